@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+// Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
+import { join } from 'node:path';
+import { ensureEngine } from '../core/setup/engine.js';
+import { cacheFolder, packageRoot } from '../core/setup/places.js';
+import { supervise } from '../core/setup/supervise.js';
+
+const args = process.argv.slice(2);
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @returns {void}
+ */
+function fail(code, message) {
+  if (args.includes('--json')) console.log(JSON.stringify({ error: { code, message } }));
+  console.error(`error: ${message}`);
+  process.exitCode = 1;
+}
+
+try {
+  const { node } = ensureEngine();
+  const env = { ...process.env, BOXWOOD_NODE: node, NODE_COMPILE_CACHE: join(cacheFolder(), 'compile-cache') };
+  const { status, crash } = await supervise(node, [join(packageRoot, 'core/cli/main.ts'), ...args], { env });
+  process.exitCode = status;
+  if (crash) {
+    const cause = crash === 'SIGKILL' ? 'the machine probably ran out of memory' : 'an input is probably damaged';
+    fail('engine-crashed', `The engine stopped with ${crash} during "boxwood ${args.join(' ')}": ${cause}.`);
+  }
+} catch (error) {
+  if (args.includes('--verbose')) console.error(error);
+  fail('setup-failed', error instanceof Error ? error.message : String(error));
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
+import { dependencyFolder } from './dependencies.js';
+import { ensureRuntime } from './runtime.js';
+
+/**
+ * Our hot loops and system calls. They need only a compiler, and use libdeflate where the runtime has it.
+ * @returns {string} The addon's file.
+ */
+export function ensureKernelsAddon() {
+  const { prefix } = ensureRuntime();
+  const folder = ensureAddon({
+    name: 'kernels',
+    label: 'Compiling the kernels',
+    ...ownSources('kernels'),
+    compileFlags: ['-O3', ...(prefix ? ['-DHAVE_LIBDEFLATE', `-I${join(prefix, 'include')}`] : [])],
+    linkFlags: prefix ? linkFrom(prefix, 'deflate') : [],
+  });
+  return addonFile(folder, 'kernels');
+}
+
+/**
+ * The `lmdb` package's addon, built on the LMDB 0.9 that it ships. Its stock binary writes data format 2, which
+ * Python refuses.
+ * @returns {string} The value for `LMDB_PREBUILD`.
+ */
+export function ensureLmdbAddon() {
+  const root = dependencyFolder('lmdb');
+  const liblmdb = join(root, 'dependencies/lmdb-data-v1/libraries/liblmdb');
+  const lz4 = join(root, 'dependencies/lz4/lib');
+  const binding = 'lmdb-js writer env compression ordered-binary misc txn dbi cursor v8-functions'.split(' ');
+  return ensureAddon({
+    name: 'lmdb',
+    label: 'Compiling LMDB',
+    sources: [
+      ...binding.map((file) => join(root, 'src', `${file}.cpp`)),
+      join(liblmdb, 'mdb.c'),
+      join(liblmdb, 'midl.c'),
+      join(lz4, 'lz4.c'),
+    ],
+    keyFiles: [join(root, 'package.json')],
+    compileFlags: ['-w', '-DMDB_MAXKEYSIZE=0', '-DNAPI_DISABLE_CPP_EXCEPTIONS', `-I${liblmdb}`, `-I${lz4}`],
+  });
+}

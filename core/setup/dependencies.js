@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { packageRoot } from './places.js';
+import { announce, runProgram, SetupError } from './steps.js';
+
+/**
+ * Installs the npm packages of a checkout when they are missing or the lock file has changed. An installed copy of
+ * Boxwood has no lock file, and npm has done this for it.
+ * @returns {void}
+ */
+export function ensureDependencies() {
+  const lockFile = join(packageRoot, 'package-lock.json');
+  if (!existsSync(lockFile)) return;
+  const wanted = createHash('sha256').update(readFileSync(lockFile)).digest('hex');
+  const stamp = join(packageRoot, 'node_modules', '.boxwood-lock');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  announce('Installing npm packages', () => {
+    runProgram('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund'], { cwd: packageRoot });
+  });
+  writeFileSync(stamp, wanted);
+}
+
+/**
+ * The folder of an npm package, found without loading it or consulting its `exports`.
+ * @param {string} name
+ * @returns {string}
+ */
+export function dependencyFolder(name) {
+  const folders = (createRequire(import.meta.url).resolve.paths(name) ?? []).map((parent) => join(parent, name));
+  const found = folders.find((folder) => existsSync(join(folder, 'package.json')));
+  if (!found) throw new SetupError(`The npm package ${name} is not installed. Run "npm install" in ${packageRoot}.`);
+  return found;
+}

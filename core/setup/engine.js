@@ -1,0 +1,15 @@
+import { ensureKernelsAddon, ensureLmdbAddon } from './addons.js';
+import { ensureDependencies } from './dependencies.js';
+import { ensureRuntime } from './runtime.js';
+
+/**
+ * Does whatever is missing for the command line to work. It takes a few milliseconds when nothing is.
+ * @returns {import('./runtime.js').Runtime}
+ */
+export function ensureEngine() {
+  ensureDependencies();
+  const runtime = ensureRuntime();
+  ensureKernelsAddon();
+  ensureLmdbAddon();
+  return runtime;
+}

@@ -1,0 +1,70 @@
+// Everything in core/setup is plain JavaScript, because it runs on the user's Node 20 before the engine's Node exists.
+import { createHash } from 'node:crypto';
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const packageRoot = resolve(fileURLToPath(new URL('../..', import.meta.url)));
+
+/**
+ * @param {{ xdgVariable: string, linux: string, mac: string }} convention
+ * @returns {string}
+ */
+function userFolder({ xdgVariable, linux, mac }) {
+  if (process.env.BOXWOOD_HOME) return resolve(process.env.BOXWOOD_HOME);
+  if (process.platform === 'darwin') return join(homedir(), mac, 'Boxwood');
+  return join(process.env[xdgVariable] || join(homedir(), linux), 'boxwood');
+}
+
+/**
+ * Holds what set-up builds or downloads. Safe to delete.
+ * @returns {string}
+ */
+export function cacheFolder() {
+  return userFolder({ xdgVariable: 'XDG_CACHE_HOME', linux: '.cache', mac: 'Library/Caches' });
+}
+
+/**
+ * Holds the catalog and the sample. `BOXWOOD_DATA` moves it without moving the cache.
+ * @returns {string}
+ */
+export function dataFolder() {
+  if (process.env.BOXWOOD_DATA) return resolve(process.env.BOXWOOD_DATA);
+  return userFolder({ xdgVariable: 'XDG_DATA_HOME', linux: '.local/share', mac: 'Library/Application Support' });
+}
+
+/**
+ * A cache folder named after everything that went into it, so that versions never share a stale build.
+ * @param {string} name
+ * @param {(string | Uint8Array)[]} ingredients
+ * @returns {string}
+ */
+export function keyedFolder(name, ingredients) {
+  const hash = createHash('sha256').update(`${process.platform}-${process.arch}`);
+  for (const ingredient of ingredients) hash.update(ingredient).update('\0');
+  return join(cacheFolder(), `${name}-${hash.digest('hex').slice(0, 12)}`);
+}
+
+/**
+ * The first of these programs that is on PATH.
+ * @param {string[]} names
+ * @returns {string | undefined}
+ */
+export function findProgram(...names) {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(isExecutable);
+}
+
+/**
+ * @param {string} path
+ * @returns {boolean}
+ */
+function isExecutable(path) {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

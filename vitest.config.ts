@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    // Generous, because the first test to need a Python library or Electron installs it.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+  },
+});
