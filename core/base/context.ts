@@ -1,0 +1,34 @@
+export interface Progress {
+  /** What is being done, such as "Converting images". */
+  stage: string;
+  done: number;
+  /** Absent when it is not known in advance. */
+  total?: number;
+  /** A plural noun, or `bytes`. */
+  unit: string;
+}
+
+/** How long work talks to whoever started it. */
+export interface Context {
+  signal: AbortSignal;
+  /** Cheap enough to call for each item: receivers thin the calls out. */
+  progress(update: Progress): void;
+  warn(message: string): void;
+}
+
+/** For callers who want no progress, no warnings and no cancellation. */
+export function silentContext(): Context {
+  return { signal: new AbortController().signal, progress: () => {}, warn: () => {} };
+}
+
+const LONGEST_STRETCH_MS = 30;
+let lastPause = 0;
+
+/** Await this between batches. A cancel is an event, and no event arrives while a loop holds the thread. */
+export async function checkpoint({ signal }: Pick<Context, 'signal'>): Promise<void> {
+  if (performance.now() - lastPause > LONGEST_STRETCH_MS) {
+    await new Promise((resume) => setImmediate(resume));
+    lastPause = performance.now();
+  }
+  signal.throwIfAborted();
+}

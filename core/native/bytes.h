@@ -1,0 +1,17 @@
+#pragma once
+#include <napi.h>
+
+#include <cstdint>
+#include <span>
+
+namespace boxwood {
+
+// The bytes behind any typed array, shared or not, without a copy.
+inline std::span<uint8_t> BytesOf(const Napi::Value& value) {
+  if (!value.IsTypedArray()) throw Napi::TypeError::New(value.Env(), "expected a typed array");
+  void* data = nullptr;
+  napi_get_typedarray_info(value.Env(), value, nullptr, nullptr, &data, nullptr, nullptr);
+  return {static_cast<uint8_t*>(data), value.As<Napi::TypedArray>().ByteLength()};
+}
+
+}  // namespace boxwood

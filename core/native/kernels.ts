@@ -1,0 +1,33 @@
+import { createRequire } from 'node:module';
+import { ensureKernelsAddon } from '../setup/addons.js';
+
+export interface DeflateCodec {
+  /** False unless the stream is valid and fills `target` exactly. */
+  inflate(source: Uint8Array, target: Uint8Array): boolean;
+  /** The bytes written, or 0 if they do not fit. */
+  deflate(source: Uint8Array, target: Uint8Array): number;
+  crc32(bytes: Uint8Array): number;
+}
+
+/** The C++ in `core/native/kernels`. */
+export interface Kernels {
+  simd: 'plain' | 'avx2' | 'avx512';
+  libdeflate?: DeflateCodec;
+  floatsToHalves(floats: NodeJS.TypedArray, halves: NodeJS.TypedArray): void;
+  halvesToFloats(halves: NodeJS.TypedArray, floats: NodeJS.TypedArray): void;
+  /** The index of the first NaN or infinity, or -1. */
+  findNonFinite(values: NodeJS.TypedArray, bytesPerValue: number): number;
+  /** Takes an exclusive lock that ends with the descriptor or the process. False if another holds it. */
+  tryLock(descriptor: number): boolean;
+  /** Exchanges two paths in one step. False where the file system cannot. */
+  swapPaths(first: string, second: string): boolean;
+  /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */
+  dieWithParent(): void;
+}
+
+let loaded: Kernels | undefined;
+
+export function kernels(): Kernels {
+  loaded ??= createRequire(import.meta.url)(ensureKernelsAddon()) as Kernels;
+  return loaded;
+}

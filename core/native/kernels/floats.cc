@@ -1,0 +1,99 @@
+// Conversion between half and single precision, and the search for NaN and infinity. Nothing need be aligned.
+#include <algorithm>
+#include <cstring>
+
+#include "bytes.h"
+#include "half.h"
+#include "simd.h"
+
+namespace boxwood {
+namespace {
+
+template <typename T>
+T Load(const uint8_t* bytes, size_t index) {
+  T value;
+  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <typename T>
+void Store(uint8_t* bytes, size_t index, T value) {
+  std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
+}
+
+#ifdef BOXWOOD_X86
+// Both return how many values they did; the caller finishes the rest. Memory is the limit, so AVX-512 gains nothing.
+BOXWOOD_AVX2 size_t NarrowAvx2(const uint8_t* from, uint8_t* to, size_t count) {
+  for (size_t i = 0; i + 8 <= count; i += 8) {
+    const __m256 floats = _mm256_loadu_ps(reinterpret_cast<const float*>(from + i * 4));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i * 2), _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+  }
+  return count - count % 8;
+}
+
+BOXWOOD_AVX2 size_t WidenAvx2(const uint8_t* from, uint8_t* to, size_t count) {
+  for (size_t i = 0; i + 8 <= count; i += 8) {
+    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i * 2));
+    _mm256_storeu_ps(reinterpret_cast<float*>(to + i * 4), _mm256_cvtph_ps(halves));
+  }
+  return count - count % 8;
+}
+#endif
+
+void FloatsToHalves(const Napi::CallbackInfo& info) {
+  const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
+  if (from.size() != to.size() * 2) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
+  const size_t count = to.size() / 2;
+  size_t i = 0;
+#ifdef BOXWOOD_X86
+  if (SimdLevel() != Simd::kPlain) i = NarrowAvx2(from.data(), to.data(), count);
+#endif
+  for (; i < count; i++) Store(to.data(), i, FloatToHalf(Load<float>(from.data(), i)));
+}
+
+void HalvesToFloats(const Napi::CallbackInfo& info) {
+  const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
+  if (from.size() * 2 != to.size()) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
+  const size_t count = from.size() / 2;
+  size_t i = 0;
+#ifdef BOXWOOD_X86
+  if (SimdLevel() != Simd::kPlain) i = WidenAvx2(from.data(), to.data(), count);
+#endif
+  for (; i < count; i++) Store(to.data(), i, HalfToFloat(Load<uint16_t>(from.data(), i)));
+}
+
+// Tests a block at a time without branching, so that the compiler vectorises the loop.
+template <typename Bits>
+double FindFullExponent(std::span<uint8_t> bytes, Bits exponent) {
+  constexpr size_t kBlock = 2048;
+  const size_t count = bytes.size() / sizeof(Bits);
+  const auto is_full = [&](size_t i) { return (Load<Bits>(bytes.data(), i) & exponent) == exponent; };
+  for (size_t start = 0; start < count; start += kBlock) {
+    const size_t end = std::min(count, start + kBlock);
+    Bits found = 0;
+    for (size_t i = start; i < end; i++) found |= is_full(i);
+    if (!found) continue;
+    while (!is_full(start)) start++;
+    return start;
+  }
+  return -1;
+}
+
+Napi::Value FindNonFinite(const Napi::CallbackInfo& info) {
+  const auto bytes = BytesOf(info[0]);
+  const uint32_t width = info[1].As<Napi::Number>();
+  const double index = width == 2   ? FindFullExponent<uint16_t>(bytes, 0x7c00)
+                       : width == 4 ? FindFullExponent<uint32_t>(bytes, 0x7f800000)
+                                    : FindFullExponent<uint64_t>(bytes, 0x7ff0000000000000);
+  return Napi::Number::New(info.Env(), index);
+}
+
+}  // namespace
+
+void ExportFloats(Napi::Env env, Napi::Object exports) {
+  exports["floatsToHalves"] = Napi::Function::New(env, FloatsToHalves);
+  exports["halvesToFloats"] = Napi::Function::New(env, HalvesToFloats);
+  exports["findNonFinite"] = Napi::Function::New(env, FindNonFinite);
+}
+
+}  // namespace boxwood

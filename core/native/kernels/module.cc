@@ -1,0 +1,31 @@
+#include <napi.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "simd.h"
+
+namespace boxwood {
+
+void ExportDeflate(Napi::Env env, Napi::Object exports);
+void ExportFloats(Napi::Env env, Napi::Object exports);
+void ExportSystem(Napi::Env env, Napi::Object exports);
+
+static Napi::Object Init(Napi::Env env, Napi::Object exports) {
+#ifdef __GLIBC__
+  // Records are a few hundred kB. By default glibc maps and unmaps each one, and the page faults cost more than the copy.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+  const char* const level_names[] = {"plain", "avx2", "avx512"};
+  exports["simd"] = level_names[static_cast<int>(SimdLevel())];
+  ExportDeflate(env, exports);
+  ExportFloats(env, exports);
+  ExportSystem(env, exports);
+  return exports;
+}
+
+NODE_API_MODULE(kernels, Init)
+
+}  // namespace boxwood

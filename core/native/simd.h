@@ -1,0 +1,33 @@
+#pragma once
+#include <cstdlib>
+#include <cstring>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#define BOXWOOD_X86 1
+#define BOXWOOD_AVX2 __attribute__((target("avx2,fma,f16c")))
+#define BOXWOOD_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq,avx2,fma,f16c")))
+#endif
+
+namespace boxwood {
+
+enum class Simd { kPlain, kAvx2, kAvx512 };
+
+// The widest instructions this CPU has. BOXWOOD_SIMD=plain|avx2 lowers it, so that tests reach every path.
+inline Simd SimdLevel() {
+  static const Simd level = [] {
+#ifdef BOXWOOD_X86
+    const char* cap = std::getenv("BOXWOOD_SIMD");
+    const auto capped_at = [cap](const char* name) { return cap && std::strcmp(cap, name) == 0; };
+    if (capped_at("plain") || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Simd::kPlain;
+    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+    return wide && !capped_at("avx2") ? Simd::kAvx512 : Simd::kAvx2;
+#else
+    return Simd::kPlain;
+#endif
+  }();
+  return level;
+}
+
+}  // namespace boxwood

@@ -1,0 +1,103 @@
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { at, BoxwoodError } from '../base/errors.ts';
+import { requireRange, type ByteSource } from '../formats/byte-source.ts';
+import { parsePythonJson, type PyValue } from '../formats/python-json.ts';
+
+/** One `read` call may not pass 2 GiB. */
+const LARGEST_READ = 1 << 30;
+
+/** An open file, read by position. */
+export class FileSource implements ByteSource, Disposable {
+  readonly path: string;
+  readonly size: number;
+  #descriptor: number;
+
+  constructor(path: string) {
+    this.path = path;
+    this.#descriptor = at({ path }, () => openSync(path, 'r'));
+    this.size = fstatSync(this.#descriptor).size;
+  }
+
+  read(offset: number, length: number): Buffer {
+    return at({ path: this.path }, () => {
+      requireRange(this.size, offset, length);
+      const bytes = Buffer.allocUnsafe(length);
+      for (let filled = 0; filled < length;) {
+        const got = readSync(this.#descriptor, bytes, filled, Math.min(length - filled, LARGEST_READ), offset + filled);
+        if (got === 0) throw new BoxwoodError('truncated', 'the file shrank while it was being read');
+        filled += got;
+      }
+      return bytes;
+    });
+  }
+
+  close(): void {
+    if (this.#descriptor >= 0) closeSync(this.#descriptor);
+    this.#descriptor = -1;
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}
+
+/** Opens a file for the length of `work`, whose errors then name it. */
+export function withFile<T>(path: string, work: (source: FileSource) => T): T {
+  const source = new FileSource(path);
+  try {
+    return at({ path }, () => work(source));
+  } finally {
+    source.close();
+  }
+}
+
+/** Up to `length` leading bytes, for telling a format by its content. */
+export function readHead(path: string, length = 64): Buffer {
+  return withFile(path, (source) => source.read(0, Math.min(length, source.size)));
+}
+
+export function readJsonFile(path: string): PyValue {
+  return at({ path }, () => parsePythonJson(readFileSync(path, 'utf8')));
+}
+
+function entryType(path: string): 'file' | 'folder' | undefined {
+  try {
+    return statSync(path).isDirectory() ? 'folder' : 'file';
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return entryType(path) === 'folder';
+}
+
+export function isFile(path: string): boolean {
+  return entryType(path) === 'file';
+}
+
+export function requireExisting(path: string): void {
+  if (!entryType(path)) throw new BoxwoodError('not-found', 'no such file or folder', { path });
+}
+
+/** Sorted names, without hidden ones: those are staging folders, `.DS_Store` and the `._*` files of macOS copies. */
+export function visibleEntries(folder: string): string[] {
+  return at({ path: folder }, () => readdirSync(folder))
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+}
+
+/** The bytes of a file, or of the visible files under a folder. */
+export function sizeOnDisk(path: string): number {
+  if (!isFolder(path)) return statSync(path).size;
+  return visibleEntries(path).reduce((sum, name) => sum + sizeOnDisk(join(path, name)), 0);
+}
+
+/** Whether `path` is `folder` or lies under it. Links are not followed. */
+export function isWithin(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}

@@ -1,0 +1,53 @@
+// boxwood.json: our own facts about an output. Python ignores the file, and nothing else is needed to read the data.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { at, BoxwoodError } from '../base/errors.ts';
+import { VERSION } from '../base/version.ts';
+import { parsePythonJson } from '../formats/python-json.ts';
+import { isFile } from './files.ts';
+
+export const PROVENANCE_FILE = 'boxwood.json';
+const FORMAT_VERSION = 1;
+
+export interface Provenance<Options = Record<string, unknown>> {
+  formatVersion: number;
+  kind: string;
+  createdBy: string;
+  /** Absolute paths. */
+  sources: string[];
+  options: Options;
+}
+
+export function writeProvenance<Options>(
+  folder: string,
+  facts: Pick<Provenance<Options>, 'kind' | 'sources' | 'options'>,
+): void {
+  const provenance: Provenance<Options> = { formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...facts };
+  writeFileSync(join(folder, PROVENANCE_FILE), `${JSON.stringify(provenance, null, 2)}\n`);
+}
+
+/** Undefined for a folder that another tool wrote. People edit these files, so every option may be absent. */
+export function readProvenance<Options = Record<string, unknown>>(
+  folder: string,
+): Provenance<Partial<Options>> | undefined {
+  const path = join(folder, PROVENANCE_FILE);
+  if (!isFile(path)) return undefined;
+  return at({ path }, () => {
+    const text = readFileSync(path, 'utf8').trim();
+    parsePythonJson(text); // For its errors, which name the line.
+    const stored = JSON.parse(text) as Partial<Provenance<Partial<Options>>> | null;
+    requireKnownVersion(stored?.formatVersion, FORMAT_VERSION);
+    return { formatVersion: FORMAT_VERSION, kind: '', createdBy: '', sources: [], options: {}, ...stored };
+  });
+}
+
+/** The check that opens every format of our own. */
+export function requireKnownVersion(version: unknown, newest: number): void {
+  if (typeof version !== 'number') throw new BoxwoodError('corrupt', 'it has no "formatVersion"');
+  if (version > newest) {
+    throw new BoxwoodError(
+      'newer-format',
+      `it has format version ${version}; Boxwood ${VERSION} reads up to ${newest}`,
+    );
+  }
+}
