@@ -1,0 +1,41 @@
+// The command line's engine. bin/boxwood.js starts it, and reports it if it crashes.
+import { CommanderError } from 'commander';
+import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { kernels } from '../native/kernels.ts';
+import { createProgram } from './program.ts';
+import { printFailure } from './report.ts';
+import { Terminal } from './terminal.ts';
+
+/** How long cancelled work gets to tidy up. Whatever it leaves, the next build clears. */
+const CANCEL_GRACE_MS = 5000;
+
+const args = process.argv.slice(2);
+const flags = { json: args.includes('--json'), verbose: args.includes('--verbose') };
+const cancellation = new AbortController();
+const terminal = new Terminal(cancellation.signal);
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  process.on(signal, () => {
+    cancellation.abort();
+    setTimeout(
+      () => process.exit(printFailure(toBoxwoodError(cancellation.signal.reason), flags, terminal)),
+      CANCEL_GRACE_MS,
+    ).unref();
+  });
+}
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+process.on('uncaughtException', (error) => process.exit(printFailure(toBoxwoodError(error), flags, terminal)));
+
+try {
+  kernels().dieWithParent();
+  await createProgram(terminal).parseAsync(args, { from: 'user' });
+} catch (error) {
+  if (!(error instanceof CommanderError)) process.exitCode = printFailure(toBoxwoodError(error), flags, terminal);
+  else if (error.exitCode !== 0) process.exitCode = printFailure(usageError(error), flags, terminal);
+}
+
+function usageError({ code, message }: CommanderError): BoxwoodError {
+  const reason = code === 'commander.help' ? 'A command is missing' : message.replace(/^error: /, '');
+  return new BoxwoodError('usage', reason, {}, { hint: 'Add --help to see the usage.' });
+}

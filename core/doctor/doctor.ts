@@ -1,0 +1,49 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { VERSION } from '../base/version.ts';
+import { counted, formatBytes } from '../base/wording.ts';
+import { kernels } from '../native/kernels.ts';
+import { findCompiler } from '../setup/compiler.js';
+import { cacheFolder, dataFolder } from '../setup/places.js';
+import { ensureRuntime } from '../setup/runtime.js';
+import type { Check } from './check.ts';
+
+export interface Report {
+  version: string;
+  engine: string;
+  simd: string;
+  devices: { type: 'cpu' | 'gpu'; name: string }[];
+  checks: Check[];
+}
+
+export async function examineMachine(): Promise<Report> {
+  const { simd } = kernels();
+  const cpu = cpus().at(0)?.model.trim() ?? process.arch;
+  const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
+  const checks: Check[] = [
+    checkRuntime(),
+    checkCompiler(),
+    { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
+    { name: 'Folders', status: 'ok', detail: `cache ${cacheFolder()}, data ${dataFolder()}` },
+  ];
+  return { version: VERSION, engine: 'native', simd, devices: [{ type: 'cpu', name: cpu }], checks };
+}
+
+function checkRuntime(): Check {
+  const name = 'Runtime';
+  const node = `Node ${process.versions.node}`;
+  if (ensureRuntime().prefix) return { name, status: 'ok', detail: `${node} with libdeflate, from conda-forge` };
+  return {
+    name,
+    status: 'warning',
+    detail: `Your own ${node}, without conda: zlib stands in for libdeflate, so image DBs build more slowly`,
+    remedy: 'Put micromamba, mamba or conda on PATH; the next command then sets up the rest.',
+  };
+}
+
+function checkCompiler(): Check {
+  const name = 'Compiler';
+  const compiler = findCompiler();
+  if (compiler) return { name, status: 'ok', detail: compiler };
+  const remedy = 'Install g++ or clang++, or name one in CXX.';
+  return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
+}

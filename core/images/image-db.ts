@@ -1,0 +1,98 @@
+import { at, BoxwoodError } from '../base/errors.ts';
+import { parsePythonJson } from '../formats/python-json.ts';
+import { LmdbReader } from '../storage/lmdb-reader.ts';
+import { readProvenance } from '../storage/provenance.ts';
+import { boxCount } from './box-count.ts';
+import { locateImageDb, type ImageDbLocation } from './locate.ts';
+import { readNbbFile } from './nbb-file.ts';
+import { decodeImageRecord, firstRows, KEYS_ENTRY, type ImageRecord } from './record.ts';
+import { nbbFileName, type VariantChoice } from './variants.ts';
+
+/** One variant of an image DB, read as UNITER's loader reads it. */
+export class ImageDb implements Disposable {
+  readonly location: ImageDbLocation;
+  /** The LMDB's folder. */
+  readonly path: string;
+  readonly lmdb: LmdbReader;
+  #keys: string[] | undefined;
+  #counts: Map<string, number> | undefined;
+
+  /** `path` is one variant's folder, or the folder that holds the variants. */
+  constructor(path: string, choice: VariantChoice = {}) {
+    this.location = locateImageDb(path, choice);
+    this.path = this.location.stored.folder;
+    this.lmdb = new LmdbReader(this.path);
+  }
+
+  get count(): number {
+    return this.lmdb.entryCount - (this.lmdb.find(KEYS_ENTRY) ? 1 : 0);
+  }
+
+  /** The folder of photos that was named when the variant was built. */
+  get photos(): string | undefined {
+    return readProvenance<{ photos: string }>(this.path)?.options.photos;
+  }
+
+  /** What to tell someone whose threshold variant has no nbb file. */
+  get recountNotice(): string | undefined {
+    const { rule, nbbFile, root, stored } = this.location;
+    if (rule.mode !== 'threshold' || nbbFile) return undefined;
+    return `${root} has no ${nbbFileName(rule)}, which UNITER's loader needs; boxes were recounted from ${stored.name}`;
+  }
+
+  /** In the order of `__keys__`, or in key order where that entry is missing. */
+  keys(): string[] {
+    this.#keys ??= this.listedKeys() ?? Array.from(this.lmdb.entries(), ({ key }) => key.toString());
+    return this.#keys;
+  }
+
+  listedKeys(): string[] | undefined {
+    const listed = this.lmdb.get(KEYS_ENTRY);
+    if (!listed) return undefined;
+    return at({ path: this.path, key: KEYS_ENTRY }, () => {
+      const keys = parsePythonJson(listed.toString());
+      if (Array.isArray(keys) && keys.every((key) => typeof key === 'string')) return keys;
+      throw new BoxwoodError('corrupt', 'this must be a JSON list of keys');
+    });
+  }
+
+  has(key: string): boolean {
+    return key !== KEYS_ENTRY && this.lmdb.find(key) !== undefined;
+  }
+
+  /** The boxes that the trainer plans for. Fewer rows may be stored. */
+  nbb(key: string): number {
+    const { rule, nbbFile } = this.location;
+    if (rule.mode === 'fixed') return rule.numBb;
+    this.#counts ??= nbbFile ? readNbbFile(nbbFile) : new Map();
+    let count = this.#counts.get(key);
+    if (count !== undefined) return count;
+    if (nbbFile) throw new BoxwoodError('unknown-key', 'the nbb file has no such image', { path: nbbFile, key });
+    count = at({ path: this.path, key }, () => boxCount(this.readStored(key, ['conf', 'norm_bb']), rule));
+    this.#counts.set(key, count);
+    return count;
+  }
+
+  /** The rows that the trainer gets. `only` names the arrays that are needed. */
+  read(key: string, only?: readonly string[]): ImageRecord {
+    const stored = this.readStored(key, only);
+    return this.location.rule.mode === 'all' ? stored : firstRows(stored, this.nbb(key));
+  }
+
+  /** Every stored row. */
+  readStored(key: string, only?: readonly string[]): ImageRecord {
+    return at({ path: this.path, key }, () => {
+      const bytes = key === KEYS_ENTRY ? undefined : this.lmdb.get(key);
+      if (!bytes) throw new BoxwoodError('unknown-key', 'no such image');
+      return decodeImageRecord(bytes, only);
+    });
+  }
+
+  close(): void {
+    this.lmdb.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}

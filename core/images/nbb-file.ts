@@ -1,0 +1,24 @@
+// The nbb file beside a threshold variant: each image's key and how many of its boxes count.
+import { writeFileSync } from 'node:fs';
+import { BoxwoodError } from '../base/errors.ts';
+import { stringifyPythonJson } from '../formats/python-json.ts';
+import { readJsonFile } from '../storage/files.ts';
+
+export function writeNbbFile(path: string, counts: Map<string, number>): void {
+  writeFileSync(path, stringifyPythonJson(counts));
+}
+
+export function readNbbFile(path: string): Map<string, number> {
+  const stored = readJsonFile(path);
+  if (!(stored instanceof Map)) throw new BoxwoodError('corrupt', 'an nbb file must be a JSON object', { path });
+  const counts = new Map<string, number>();
+  for (const [key, count] of stored) {
+    // LightningDOT's counter writes null for an input that it could not read.
+    if (count === null) continue;
+    if (typeof count !== 'number' || !Number.isInteger(count) || count < 0) {
+      throw new BoxwoodError('bad-value', `${stringifyPythonJson(count)} is not a box count`, { path, key });
+    }
+    counts.set(key, count);
+  }
+  return counts;
+}

@@ -1,0 +1,52 @@
+import type { Context } from '../base/context.ts';
+import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { someOf } from '../base/wording.ts';
+import { isFolder, readHead, requireExisting, visibleEntries } from '../storage/files.ts';
+import type { DatasetKind, Description, InspectOptions } from './kind.ts';
+
+/** The first that matches wins. Each is loaded only if those before it do not match. */
+const KINDS: (() => Promise<DatasetKind>)[] = [
+  async () => (await import('../images/describe.ts')).imageDbKind,
+
+  async () => (await import('../images/describe.ts')).featuresKind,
+
+  async () => (await import('./lmdb-kind.ts')).lmdbKind,
+];
+
+export async function inspectPath(
+  path: string,
+  options: InspectOptions & { key?: string },
+  context: Context,
+): Promise<Description & { path: string; key?: string; record?: unknown }> {
+  try {
+    const kind = await kindOf(path);
+    const description = { ...(await kind.describe(path, options, context)), path };
+    const { key } = options;
+    if (key === undefined) return description;
+    if (!kind.record) throw new BoxwoodError('usage', `--key does not apply to this kind (${description.kind})`);
+    return { ...description, key, record: await kind.record(path, key, options, context) };
+  } catch (error) {
+    throw toBoxwoodError(error, { path });
+  }
+}
+
+async function kindOf(path: string): Promise<DatasetKind> {
+  requireExisting(path);
+  for (const load of KINDS) {
+    const kind = await load();
+    if (await kind.matches(path)) return kind;
+  }
+  throw new BoxwoodError('unknown-format', whyUnknown(path), { path });
+}
+
+function whyUnknown(path: string): string {
+  if (isFolder(path)) {
+    const names = visibleEntries(path);
+    return names.length > 0 ? `not a dataset that Boxwood knows; it holds ${someOf(names)}` : 'the folder is empty';
+  }
+  const head = readHead(path).toString('latin1');
+  if (head.startsWith('version https://git-lfs')) return 'this is a Git LFS pointer, not the file; run "git lfs pull"';
+  return head
+    ? `not a format that Boxwood knows; it starts with ${JSON.stringify(head.slice(0, 16))}`
+    : 'the file is empty';
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { formatFacts } from '../../base/wording.ts';
+import { defineOperation } from '../operation.ts';
+
+const doctor = defineOperation({
+  name: 'doctor',
+  title: 'Check this machine',
+  summary: 'Report runtimes, engines and devices, with a remedy for each problem',
+  examples: ['boxwood doctor'],
+  mode: 'query',
+  input: z.object({}),
+  result: z.object({
+    version: z.string(),
+    engine: z.string(),
+    simd: z.string(),
+    devices: z.array(z.looseObject({ type: z.enum(['cpu', 'gpu']), name: z.string() })),
+    checks: z.array(
+      z.object({
+        name: z.string(),
+        status: z.enum(['ok', 'warning', 'error']),
+        detail: z.string(),
+        remedy: z.string().optional(),
+      }),
+    ),
+  }),
+  run: async () => (await import('../../doctor/doctor.ts')).examineMachine(),
+  present: ({ version, checks }) =>
+    `Boxwood ${version}\n` +
+    formatFacts(
+      checks.map(({ name, status, detail, remedy }) => [
+        `${status.padEnd(7)}  ${name}`,
+        remedy ? `${detail}\n→ ${remedy}` : detail,
+      ]),
+    ),
+  failed: ({ checks }) => checks.some(({ status }) => status === 'error'),
+});
+
+export const doctorOperations = [doctor] as const;

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { formatFacts } from '../../base/wording.ts';
+import type { Description } from '../../inspection/kind.ts';
+import { presentRecord } from '../../inspection/present-record.ts';
+import { field, path } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+import { variantFields } from '../variant-fields.ts';
+
+const inspect = defineOperation({
+  name: 'inspect',
+  title: 'Inspect',
+  summary: 'Describe anything Boxwood can read, or one record of it',
+  examples: [
+    'boxwood inspect img_db/coco_train2014',
+    'boxwood inspect img_db/coco_train2014 --key coco_train2014_000000084002.npz',
+  ],
+  mode: 'query',
+  positionals: ['path'],
+  input: z.object({
+    path: field(path, 'A database, index, package or source; its content tells which', { role: 'input' }),
+    key: field(z.string().optional(), 'Show this record', { valueName: 'KEY' }),
+    ...variantFields(true),
+  }),
+  result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),
+  async run(input, context) {
+    const { inspectPath } = await import('../../inspection/inspect.ts');
+    return inspectPath(input.path, input, context);
+  },
+  present: ({ title, path, facts, key, record }) =>
+    key === undefined ? formatFacts([[title, path], ...facts]) : `${key}\n${presentRecord(record)}`,
+});
+
+export const inspectOperations = [inspect] as const;

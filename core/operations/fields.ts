@@ -1,0 +1,86 @@
+// The pieces from which operations build their input and result schemas.
+import { z } from 'zod';
+import type { SkippedItem } from '../base/bad-items.ts';
+import { flagOf, parseSize, type FieldSpec } from './spec.ts';
+
+type FieldNotes = Partial<Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'valueName' | 'advanced' | 'type'>>;
+
+const notesBySchema = new WeakMap<z.ZodType, FieldNotes & { help: string }>();
+
+/** Describes one input. Wrap the finished schema, after `.optional()` or `.default()`. */
+export function field<Schema extends z.ZodType>(schema: Schema, help: string, notes: FieldNotes = {}): Schema {
+  const own = schema.clone(); // Fields may share a schema.
+  notesBySchema.set(own, { help, ...notes });
+  return own;
+}
+
+export const path = z.string().min(1, 'must not be empty');
+export const paths = z.array(path).min(1, 'needs at least one path');
+export const positiveInteger = z.int('must be a whole number').min(1, 'must be at least 1');
+/** Bytes, or text such as `2G`. Give its field `type: 'size'`. */
+export const size = z
+  .union([z.number(), z.string().transform(parseSize)])
+  .pipe(z.number('must be a size such as 512M or 2G').positive());
+
+export function flag(help: string, notes: FieldNotes = {}): z.ZodDefault<z.ZodBoolean> {
+  return field(z.boolean().default(false), help, notes);
+}
+
+export function outputFolder(help: string): z.ZodString {
+  return field(path, help, { role: 'output', pick: 'folder', label: 'Output folder' });
+}
+
+export function outputFile(help: string): z.ZodString {
+  return field(path, help, { role: 'output', pick: 'file', label: 'Output file' });
+}
+
+/** These mean the same everywhere. A command that has no use for one accepts and ignores it. */
+export const common = {
+  force: flag('Replace the output if it exists', { label: 'Replace existing output', advanced: true }),
+  skipBad: flag('Go on past bad items, and list them', { label: 'Skip bad items' }),
+  threads: field(positiveInteger.max(1024).optional(), 'Threads to use (default: all cores)', { advanced: true }),
+  seed: field(z.int('must be a whole number').default(0), 'Makes anything random repeatable', { advanced: true }),
+};
+
+export const skippedResult = z.array(z.custom<SkippedItem>());
+
+export const histogramResult = z.object({
+  min: z.number(),
+  max: z.number(),
+  mean: z.number(),
+  counts: z.array(z.number()),
+});
+
+export function describeField(name: string, schema: z.ZodType, positional: boolean): FieldSpec {
+  const { help, ...notes } = notesBySchema.get(schema) ?? { help: '' };
+  const absent = schema.safeParse(undefined);
+  let inner: z.core.$ZodType = schema;
+  while (inner instanceof z.ZodOptional || inner instanceof z.ZodDefault) inner = inner.unwrap();
+  const element = inner instanceof z.ZodArray ? inner.element : inner;
+  const type = notes.type ?? typeOf(element);
+  const words = flagOf(name).replace(/^-+/, '').replaceAll('-', ' ');
+  return {
+    name,
+    label: words[0].toUpperCase() + words.slice(1),
+    help,
+    type,
+    choices: element instanceof z.ZodEnum ? element.options.map(String) : undefined,
+    list: inner instanceof z.ZodArray,
+    required: !absent.success,
+    positional,
+    default: absent.data,
+    valueName: notes.role ? PATH_NAMES[notes.pick ?? 'either'] : VALUE_NAMES[type],
+    advanced: false,
+    ...notes,
+  };
+}
+
+const PATH_NAMES = { file: 'FILE', folder: 'DIR', either: 'PATH' };
+const VALUE_NAMES = { string: 'TEXT', number: 'X', integer: 'N', size: 'SIZE', boolean: '', choice: 'NAME' };
+
+function typeOf(schema: z.core.$ZodType): FieldSpec['type'] {
+  if (schema instanceof z.ZodBoolean) return 'boolean';
+  if (schema instanceof z.ZodEnum) return 'choice';
+  if (schema instanceof z.ZodNumber) return schema.format?.includes('int') ? 'integer' : 'number';
+  return 'string';
+}

@@ -1,0 +1,51 @@
+import type { z } from 'zod';
+import type { Context } from '../base/context.ts';
+import { describeField } from './fields.ts';
+import type { NextStep, OperationSpec } from './spec.ts';
+
+/** One thing Boxwood can do. The command line, the window's calls and forms, and jobs are all derived from this. */
+export interface Operation<
+  Name extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Result extends z.ZodType = z.ZodType,
+> {
+  /** The command's words: `images build`. */
+  name: Name;
+  /** For forms and menus: `Build image DB`. */
+  title: string;
+  summary: string;
+  /** Whole command lines, shown by `--help`. */
+  examples: string[];
+  /**
+   * In the window, a `job` gets an engine of its own and a row in the jobs drawer, and a `query` is answered by the
+   * long-lived engine. A `view` is a query that only feeds the window, and has no command.
+   */
+  mode: OperationSpec['mode'];
+  input: Input;
+  /** The inputs that a command takes without a flag, in order. */
+  positionals?: (keyof Input['shape'] & string)[];
+  /** What `--json` prints: fields may be added, never renamed or removed. A `path` names the dataset that was made. */
+  result: Result;
+  /** Imports its domain code with `await import`, so that listing the operations stays quick. */
+  run(input: z.output<Input>, context: Context): Promise<z.input<Result>>;
+  /** The result for people. */
+  present?(result: z.output<Result>, input: z.output<Input>): string;
+  next?(result: z.output<Result>, input: z.output<Input>): NextStep[];
+  /** Whether a result, though complete, means exit status 1. */
+  failed?(result: z.output<Result>): boolean;
+}
+
+export function defineOperation<const Name extends string, Input extends z.ZodObject, Result extends z.ZodType>(
+  operation: Operation<Name, Input, Result>,
+): Operation<Name, Input, Result> {
+  return operation;
+}
+
+export function describeOperation(operation: Operation): OperationSpec {
+  const { name, title, summary, examples, mode, input, positionals = [] } = operation;
+  const names = new Set([...positionals, ...Object.keys(input.shape)]);
+  const fields = Array.from(names, (key) =>
+    describeField(key, input.shape[key] as z.ZodType, positionals.includes(key)),
+  );
+  return { name, title, summary, examples, mode, fields };
+}

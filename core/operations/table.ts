@@ -1,0 +1,12 @@
+import type { z } from 'zod';
+import { doctorOperations } from './definitions/doctor.ts';
+import { imageOperations } from './definitions/images.ts';
+import { inspectOperations } from './definitions/inspect.ts';
+
+/** Every operation, in the order of the way through. */
+export const OPERATIONS = [...imageOperations, ...inspectOperations, ...doctorOperations] as const;
+
+export type OperationName = (typeof OPERATIONS)[number]['name'];
+type Named<Name extends OperationName> = Extract<(typeof OPERATIONS)[number], { name: Name }>;
+export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
+export type OperationResult<Name extends OperationName> = z.output<Named<Name>['result']>;

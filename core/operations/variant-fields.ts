@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { field, flag, positiveInteger } from './fields.ts';
+
+/** The flags that name an image DB variant, whether it is being built or chosen. */
+export function variantFields(advanced: boolean): {
+  confTh: z.ZodOptional<z.ZodNumber>;
+  minBb: z.ZodOptional<z.ZodInt>;
+  maxBb: z.ZodOptional<z.ZodInt>;
+  numBb: z.ZodOptional<z.ZodInt>;
+  keepAll: z.ZodDefault<z.ZodBoolean>;
+  compress: z.ZodDefault<z.ZodBoolean>;
+} {
+  return {
+    confTh: field(z.number('must be a number').optional(), 'Keep boxes with a confidence above this (default: 0.2)', {
+      label: 'Confidence threshold',
+      advanced,
+    }),
+    minBb: field(z.int().min(0, 'must not be negative').optional(), 'Keep at least this many boxes (default: 10)', {
+      label: 'Minimum boxes',
+      advanced,
+    }),
+    maxBb: field(positiveInteger.optional(), 'Keep at most this many boxes (default: 100)', {
+      label: 'Maximum boxes',
+      advanced,
+    }),
+    numBb: field(positiveInteger.optional(), 'A fixed number of boxes for each image, instead of a threshold', {
+      label: 'Fixed box count',
+      advanced,
+    }),
+    keepAll: flag('Every box, instead of a threshold', { label: 'Keep all boxes', advanced }),
+    compress: flag('The compressed variant: smaller, and slower to read', { label: 'Compressed', advanced }),
+  };
+}

@@ -1,0 +1,58 @@
+// Runs Boxwood and its Python peer one after the other, on the same files and all cores.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { cacheFolder, packageRoot } from '../../core/setup/places.js';
+import { ensureFolder } from '../../core/setup/steps.js';
+import { ensurePython } from '../../scripts/python.js';
+import { launcher } from '../support/cli.ts';
+
+// Some machines set these to work around old OpenBLAS builds, which slows current ones.
+const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, ...environment } = process.env;
+
+/** Generated inputs are kept in the cache. Change the name when the generator changes. */
+export function cachedInput(name, generate) {
+  return ensureFolder(join(cacheFolder(), 'bench', name), `Generating ${name}`, (folder) => {
+    mkdirSync(folder);
+    generate(folder);
+  });
+}
+
+export function peerCommand(script, args, pythonEnvironment = 'base') {
+  return [ensurePython(pythonEnvironment), join(packageRoot, 'test/bench/peers', script), ...args.map(String)];
+}
+
+export function boxwoodCommand(args) {
+  return [process.execPath, launcher, ...args.map(String), '--json'];
+}
+
+/** Wall time from start to exit, and the peak memory of the process tree without mapped files (Linux only). */
+export async function measure([program, ...args], env = {}) {
+  const started = performance.now();
+  const child = spawn(program, args, { env: { ...environment, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  let peakBytes = 0;
+  const sampler = setInterval(() => (peakBytes = Math.max(peakBytes, anonymousBytes(child.pid))), 50);
+  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  clearInterval(sampler);
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed:\n${stderr}`);
+  return { seconds: (performance.now() - started) / 1000, peakBytes, stdout };
+}
+
+function anonymousBytes(pid) {
+  try {
+    const own = Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024;
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
+    return children.reduce((sum, child) => sum + anonymousBytes(child), own);
+  } catch {
+    return 0;
+  }
+}
+
+/** The run with the median time. */
+export async function medianOf(runs, run) {
+  const results = [];
+  for (let index = 0; index < runs; index++) results.push(await run());
+  return results.sort((a, b) => a.seconds - b.seconds)[Math.floor(runs / 2)];
+}
