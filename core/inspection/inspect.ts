@@ -8,6 +8,7 @@ import type { DatasetKind, Description, InspectOptions } from './kind.ts';
 const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../images/describe.ts')).imageDbKind,
 
+  async () => (await import('../packages/describe.ts')).packageKind,
   async () => (await import('../images/describe.ts')).featuresKind,
 
   async () => (await import('./lmdb-kind.ts')).lmdbKind,

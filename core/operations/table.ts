@@ -2,9 +2,17 @@ import type { z } from 'zod';
 import { doctorOperations } from './definitions/doctor.ts';
 import { imageOperations } from './definitions/images.ts';
 import { inspectOperations } from './definitions/inspect.ts';
+import { packageOperations } from './definitions/packages.ts';
+import { recipeOperations } from './definitions/recipes.ts';
 
 /** Every operation, in the order of the way through. */
-export const OPERATIONS = [...imageOperations, ...inspectOperations, ...doctorOperations] as const;
+export const OPERATIONS = [
+  ...imageOperations,
+  ...inspectOperations,
+  ...packageOperations,
+  ...recipeOperations,
+  ...doctorOperations,
+] as const;
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];
 type Named<Name extends OperationName> = Extract<(typeof OPERATIONS)[number], { name: Name }>;

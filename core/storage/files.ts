@@ -61,6 +61,19 @@ export function readJsonFile(path: string): PyValue {
   return at({ path }, () => parsePythonJson(readFileSync(path, 'utf8')));
 }
 
+/** For our own files, where Python's number types and key order do not matter. */
+export function readPlainJsonFile(path: string): unknown {
+  return at({ path }, () => {
+    const text = readFileSync(path, 'utf8').trim();
+    try {
+      return JSON.parse(text) as unknown;
+    } catch (cause) {
+      parsePythonJson(text); // Its error names the line.
+      throw new BoxwoodError('bad-json', 'broken JSON: NaN and Infinity are not allowed here', {}, { cause });
+    }
+  });
+}
+
 function entryType(path: string): 'file' | 'folder' | undefined {
   try {
     return statSync(path).isDirectory() ? 'folder' : 'file';

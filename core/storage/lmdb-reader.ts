@@ -6,6 +6,8 @@ import { formatCount } from '../base/wording.ts';
 import { FileSource, isFile, isFolder } from './files.ts';
 
 export const LMDB_DATA_FILE = 'data.mdb';
+/** Any program that opens the database makes one. It holds no data. */
+export const LMDB_LOCK_FILE = 'lock.mdb';
 
 const MAGIC = 0xbeefc0de;
 const META_BYTES = 152;

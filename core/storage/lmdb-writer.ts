@@ -6,7 +6,7 @@ import type { RootDatabase } from 'lmdb';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { asBuffer } from '../formats/byte-source.ts';
 import { ensureLmdbAddon } from '../setup/addons.js';
-import { LMDB_DATA_FILE } from './lmdb-reader.ts';
+import { LMDB_DATA_FILE, LMDB_LOCK_FILE } from './lmdb-reader.ts';
 
 /** Our build of LMDB would take longer keys, which Python cannot read. */
 export const MAX_KEY_BYTES = 511;
@@ -72,7 +72,7 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
   } finally {
     await dataFile.close();
     await database.close();
-    rmSync(join(folder, 'lock.mdb'), { force: true });
+    rmSync(join(folder, LMDB_LOCK_FILE), { force: true });
   }
 }
 

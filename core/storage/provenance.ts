@@ -1,10 +1,9 @@
 // boxwood.json: our own facts about an output. Python ignores the file, and nothing else is needed to read the data.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
-import { parsePythonJson } from '../formats/python-json.ts';
-import { isFile } from './files.ts';
+import { isFile, readPlainJsonFile } from './files.ts';
 
 export const PROVENANCE_FILE = 'boxwood.json';
 const FORMAT_VERSION = 1;
@@ -33,9 +32,7 @@ export function readProvenance<Options = Record<string, unknown>>(
   const path = join(folder, PROVENANCE_FILE);
   if (!isFile(path)) return undefined;
   return at({ path }, () => {
-    const text = readFileSync(path, 'utf8').trim();
-    parsePythonJson(text); // For its errors, which name the line.
-    const stored = JSON.parse(text) as Partial<Provenance<Partial<Options>>> | null;
+    const stored = readPlainJsonFile(path) as Partial<Provenance<Partial<Options>>> | null;
     requireKnownVersion(stored?.formatVersion, FORMAT_VERSION);
     return { formatVersion: FORMAT_VERSION, kind: '', createdBy: '', sources: [], options: {}, ...stored };
   });

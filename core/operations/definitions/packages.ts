@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import { common, field, outputFile, path, paths } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+
+const exportPackage = defineOperation({
+  name: 'export',
+  title: 'Export package',
+  summary: 'Pack datasets into a tar with a manifest, checksums and a dataset card',
+  examples: ['boxwood export img_db/coco_train2014 txt_db/vqa.db index --out coco.tar --license CC-BY-4.0'],
+  mode: 'job',
+  positionals: ['paths'],
+  input: z.object({
+    paths: field(paths, 'Databases, indexes, plans and any other files', {
+      role: 'input',
+      label: 'Contents',
+      accepts: ['image-db', 'text-db', 'plan', 'index'],
+    }),
+    out: outputFile('The tar file'),
+    title: field(z.string().optional(), "The card's title (default: the file's name)"),
+    description: field(z.string().optional(), 'A paragraph for the card, in Markdown'),
+    license: field(z.string().optional(), 'The licence that the card states', { label: 'Licence' }),
+    force: common.force,
+  }),
+  result: z.object({
+    path: z.string(),
+    bytes: z.number(),
+    count: z.number(),
+    datasets: z.array(z.looseObject({ path: z.string(), kind: z.string() })),
+  }),
+  run: async (input, context) => (await import('../../packages/export.ts')).exportPackage(input, context),
+  present: (result) =>
+    formatFacts([
+      ['Package', result.path],
+      ['Size', `${formatBytes(result.bytes)} in ${counted(result.count, 'file')}`],
+      ['Holds', result.datasets.map((dataset) => dataset.path).join('\n')],
+    ]),
+  next: (result) => [{ label: 'Verify the package', operation: 'verify', input: { path: result.path } }],
+});
+
+const verify = defineOperation({
+  name: 'verify',
+  title: 'Verify package',
+  summary: 'Check a package against its manifest',
+  examples: ['boxwood verify coco.tar'],
+  mode: 'job',
+  positionals: ['path'],
+  input: z.object({
+    path: field(path, 'A package, packed or unpacked', { role: 'input', label: 'Package', accepts: ['package'] }),
+  }),
+  result: z.object({
+    ok: z.boolean(),
+    count: z.number(),
+    bytes: z.number(),
+    problems: z.array(z.object({ code: z.string(), path: z.string(), message: z.string() })),
+  }),
+  run: async (input, context) => (await import('../../packages/verify.ts')).verifyPackage(input.path, context),
+  present: ({ ok, count, bytes, problems }, input) =>
+    ok
+      ? `${input.path} is intact: ${counted(count, 'file')}, ${formatBytes(bytes)}.`
+      : [`${input.path} differs from its manifest:`, ...problems.map(({ message }) => `  ${message}`)].join('\n'),
+  failed: ({ ok }) => !ok,
+});
+
+export const packageOperations = [exportPackage, verify] as const;

@@ -1,0 +1,46 @@
+// A recipe: operations and their inputs, in order. Its relative paths start from the recipe's own folder.
+import { dirname } from 'node:path';
+import { z } from 'zod';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { readPlainJsonFile } from '../../storage/files.ts';
+import { requireKnownVersion } from '../../storage/provenance.ts';
+import type { Operation } from '../operation.ts';
+import { findOperation, parseInput } from '../run.ts';
+
+export const RECIPE_VERSION = 1;
+
+const recipeSchema = z.object({
+  formatVersion: z.number(),
+  steps: z.array(z.object({ operation: z.string(), input: z.record(z.string(), z.unknown()) })),
+});
+
+export type Recipe = z.infer<typeof recipeSchema>;
+
+export interface Step {
+  operation: Operation;
+  /** With defaults filled in and paths absolute. */
+  input: Record<string, unknown>;
+}
+
+/** Checks every step, so that a slip in the last one shows before the first has run for an hour. */
+export function readRecipe(path: string): Step[] {
+  return at({ path }, () => {
+    const stored = readPlainJsonFile(path) as Partial<Recipe> | null;
+    if (!stored?.steps) throw new BoxwoodError('unknown-format', 'not a recipe: it has no "steps"');
+    requireKnownVersion(stored.formatVersion, RECIPE_VERSION);
+    const parsed = recipeSchema.safeParse(stored);
+    if (parsed.success) return parsed.data.steps.map((step, index) => checkedStep(step, index, dirname(path)));
+    const [issue] = parsed.error.issues;
+    throw new BoxwoodError('bad-value', issue.message, { field: issue.path.join('.') });
+  });
+}
+
+function checkedStep({ operation: name, input }: Recipe['steps'][number], index: number, folder: string): Step {
+  try {
+    const operation = findOperation(name);
+    if (name === 'run' || operation.mode === 'view') throw new BoxwoodError('usage', `"${name}" cannot be a step`);
+    return { operation, input: parseInput(operation, input, folder) };
+  } catch (error) {
+    throw new BoxwoodError('bad-value', `step ${index + 1}: ${toBoxwoodError(error).reason}`, {}, { cause: error });
+  }
+}

@@ -1,0 +1,89 @@
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { describeOperation } from '../operation.ts';
+import { execute, type Outcome } from '../run.ts';
+import { fingerprint, readHistory, writeHistory, type BuiltOutput } from './history.ts';
+import { readRecipe, type Step } from './recipe.ts';
+
+export interface StepReport {
+  operation: string;
+  /** `failed` is a check that found a problem. It ends the run. */
+  status: 'done' | 'skipped' | 'failed';
+  /** What the step made. */
+  path?: string;
+  input: Record<string, unknown>;
+  result: unknown;
+}
+
+export interface ReplayOptions {
+  recipe: string;
+  /** Runs every step, and replaces outputs whoever made them. */
+  force: boolean;
+  threads?: number;
+}
+
+export async function replayRecipe(
+  { recipe, force, threads }: ReplayOptions,
+  context: Context,
+): Promise<{ steps: StepReport[] }> {
+  const steps = readRecipe(recipe);
+  const history = readHistory(recipe);
+  const reports: StepReport[] = [];
+  for (const [index, step] of steps.entries()) {
+    const { operation, input } = step;
+    const stepPrint = fingerprintOf(step);
+    const isCurrent = (built: BuiltOutput): boolean => built.stepPrint === stepPrint && isAsLeft(built);
+    const earlier = force ? undefined : history.values().find(isCurrent);
+    if (earlier) {
+      reports.push({ operation: operation.name, status: 'skipped', path: earlier.path, input, result: earlier.result });
+      continue;
+    }
+    const label = `${operation.title} (${index + 1} of ${steps.length})`;
+    const stepContext: Context = {
+      signal: context.signal,
+      warn: context.warn,
+      progress: (update) => context.progress({ ...update, stage: `${label}: ${update.stage}` }),
+    };
+    const mayReplace = (path = ''): boolean => force || history.has(path);
+    const { result, failed } = await runStep(step, threads, mayReplace, stepContext);
+    const { path } = result as { path?: string };
+    reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
+    if (failed) break;
+    if (path === undefined || pathsOf(step, 'output').length === 0) continue;
+    history.set(path, { path, stepPrint, outputPrint: fingerprint(null, [path]), result });
+    await writeHistory(recipe, history, context);
+  }
+  return { steps: reports };
+}
+
+function isAsLeft({ path, outputPrint }: BuiltOutput): boolean {
+  return fingerprint(null, [path]) === outputPrint;
+}
+
+function pathsOf({ operation, input }: Step, side: 'input' | 'output'): string[] {
+  return describeOperation(operation)
+    .fields.filter(({ role }) => role?.startsWith(side))
+    .flatMap(({ name }) => (input[name] as string | string[] | undefined) ?? []);
+}
+
+function fingerprintOf(step: Step): string {
+  const { threads: _threads, force: _force, ...options } = step.input;
+  return fingerprint([step.operation.name, options], pathsOf(step, 'input'));
+}
+
+/** Only the operation knows exactly which path it writes, so it runs without `force` until it names one. */
+async function runStep(
+  { operation, input }: Step,
+  threads: number | undefined,
+  mayReplace: (path?: string) => boolean,
+  context: Context,
+): Promise<Outcome> {
+  const given = threads !== undefined && 'threads' in operation.input.shape ? { ...input, threads } : input;
+  try {
+    return await execute(operation.name, given, context);
+  } catch (error) {
+    if (!(error instanceof BoxwoodError) || error.code !== 'output-exists' || !mayReplace(error.place.path))
+      throw error;
+    return execute(operation.name, { ...given, force: true }, context);
+  }
+}

@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import { closeSync, createReadStream, mkdirSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { basename, join, posix } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { VERSION } from '../base/version.ts';
+import { writeOutput, type StagedOutput } from '../storage/atomic-output.ts';
+import { readHead } from '../storage/files.ts';
+import { compactLmdb } from '../storage/lmdb-compact.ts';
+import { LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
+import { datasetCard, type CardText } from './card.ts';
+import { planContents, type Contents } from './contents.ts';
+import {
+  CARD_FILE,
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  SUMS_FILE,
+  sumsText,
+  type FileSum,
+  type Manifest,
+} from './manifest.ts';
+import { writeTar, type AddMember } from './tar-writer.ts';
+
+const CHUNK_BYTES = 1 << 20;
+
+export interface ExportOptions extends Partial<CardText> {
+  paths: string[];
+  out: string;
+  force: boolean;
+}
+
+export interface ExportResult {
+  path: string;
+  bytes: number;
+  /** Files, without the manifest and the list of sums. */
+  count: number;
+  datasets: Manifest['datasets'];
+}
+
+export async function exportPackage(options: ExportOptions, context: Context): Promise<ExportResult> {
+  const { paths, out, force } = options;
+  const contents = await planContents(paths, context);
+  // An earlier package inside one of the folders is not part of its successor.
+  for (const [name, source] of contents.files) if (source === out && !paths.includes(out)) contents.files.delete(name);
+  // Everything lies in one folder, so that unpacking overwrites nobody's README.
+  const top = basename(out).replace(/^\.+|\.tar$/g, '') || 'package';
+  const title = options.title ?? top;
+  const card = Buffer.from(datasetCard({ ...options, title }, contents));
+  const datasets = contents.datasets.map(({ path, description: { kind = 'other', count, dim, dtype } = {} }) => ({
+    path,
+    kind,
+    count,
+    dim,
+    dtype,
+  }));
+  const manifestFor = (files: FileSum[]): Buffer => {
+    const header = {
+      formatVersion: MANIFEST_VERSION,
+      format: 'boxwood-package',
+      createdBy: `boxwood ${VERSION}`,
+    } as const;
+    return Buffer.from(`${JSON.stringify({ ...header, title, datasets, files } satisfies Manifest, null, 2)}\n`);
+  };
+
+  await writeOutput({ path: out, force, sources: paths }, context, async (staged) => {
+    // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
+    const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
+    const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
+    const manifest = await writeTar(staged.path, async (addMember) => {
+      const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
+      await add(MANIFEST_FILE, room.length, [room]);
+      const files = [
+        { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
+        ...(await addFiles(contents, add, staged, context)),
+      ];
+      const padded = Buffer.alloc(room.length, ' ');
+      manifestFor(files).copy(padded);
+      const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
+      const sums = Buffer.from(sumsText([ownSum, ...files]));
+      await add(SUMS_FILE, sums.length, [sums]);
+      return padded;
+    });
+    overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
+  });
+  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets };
+}
+
+async function addFiles(
+  { files }: Contents,
+  add: AddMember,
+  { scratch }: StagedOutput,
+  context: Context,
+): Promise<FileSum[]> {
+  const sums: FileSum[] = [];
+  const compacted = join(scratch, 'lmdb');
+  let total = files.values().reduce((sum, source) => sum + statSync(source).size, 0);
+  let done = 0;
+  async function* read(path: string): AsyncGenerator<Buffer> {
+    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+      context.signal.throwIfAborted();
+      context.progress({ stage: 'Packing', done: (done += chunk.length), total, unit: 'bytes' });
+      yield chunk;
+    }
+  }
+  for (const [path, source] of files) {
+    const isLmdb = basename(source) === LMDB_DATA_FILE;
+    if (isLmdb) {
+      rmSync(compacted, { recursive: true, force: true });
+      mkdirSync(compacted);
+      await compactLmdb(source, compacted, context);
+    }
+    const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
+    const bytes = statSync(packed).size;
+    total += bytes - statSync(source).size;
+    sums.push({ path, bytes, sha256: await add(path, bytes, read(packed)) });
+  }
+  return sums;
+}
+
+function overwrite(path: string, position: number, bytes: Buffer): void {
+  const descriptor = openSync(path, 'r+');
+  try {
+    writeSync(descriptor, bytes, 0, bytes.length, position);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,96 @@
+// The files of a package, whether it is a tar, a gzipped tar or an unpacked folder. Nothing is ever written.
+import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { pipeline } from 'node:stream';
+import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { extract } from 'tar-stream';
+import { BoxwoodError } from '../base/errors.ts';
+import { isFile, isFolder, readHead, visibleEntries } from '../storage/files.ts';
+import { MANIFEST_FILE } from './manifest.ts';
+
+const CHUNK_BYTES = 1 << 20;
+
+export interface Member {
+  /** As the archive or folder has it, with the package's top folder if there is one. */
+  name: string;
+  size: number;
+  /** False for a link or a device, which a package never holds. */
+  isRegular: boolean;
+  /** Read it before asking for the next member, or not at all. */
+  chunks(): AsyncIterable<Buffer>;
+}
+
+function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+/** The first blocks of a tar, inflated if need be; undefined for any other file. */
+export function tarHead(path: string): Buffer | undefined {
+  let head = readHead(path, 8192);
+  try {
+    if (isGzip(head)) head = gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return undefined;
+  }
+  return head.toString('latin1', 257, 262) === 'ustar' ? head : undefined;
+}
+
+/** The folder with the manifest: `path` itself, or the only thing in it, as after unpacking into an empty folder. */
+export function unpackedFolder(path: string): string | undefined {
+  const entries = visibleEntries(path);
+  const candidates = entries.length === 1 ? [path, join(path, entries[0])] : [path];
+  return candidates.find((folder) => isFile(join(folder, MANIFEST_FILE)));
+}
+
+export function membersOf(path: string): AsyncIterable<Member> | Iterable<Member> {
+  if (!isFolder(path)) {
+    if (!tarHead(path)) throw new BoxwoodError('unknown-format', 'not a tar file', { path });
+    return tarMembers(path);
+  }
+  const folder = unpackedFolder(path);
+  if (!folder) throw new BoxwoodError('unknown-format', `not a package: it has no ${MANIFEST_FILE}`, { path });
+  return folderMembers(folder, '');
+}
+
+function* folderMembers(root: string, subfolder: string): Generator<Member> {
+  for (const entry of readdirSync(join(root, subfolder), { withFileTypes: true })) {
+    const name = posix.join(subfolder, entry.name);
+    const path = join(root, name);
+    const isRegular = entry.isFile();
+    const chunks = (): AsyncIterable<Buffer> => createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    if (entry.isDirectory()) yield* folderMembers(root, name);
+    else yield { name, size: isRegular ? statSync(path).size : 0, isRegular, chunks };
+  }
+}
+
+async function* tarMembers(path: string): AsyncGenerator<Member> {
+  const archive = extract();
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  // A failure anywhere destroys `archive`, and so reaches the loop below.
+  pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip()] : []), archive], () => {});
+  try {
+    for await (const entry of archive) {
+      const { name, size = 0, type } = entry.header;
+      const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
+      if (type !== 'directory') yield { name: name.replace(/^(\.\/)+/, ''), size, isRegular: type === 'file', chunks };
+      entry.resume();
+    }
+  } catch (error) {
+    throw tarError(error, path);
+  } finally {
+    file.destroy();
+  }
+}
+
+async function* withTarErrors(chunks: AsyncIterable<Buffer>, path: string): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    throw tarError(error, path);
+  }
+}
+
+function tarError(cause: unknown, path: string): unknown {
+  if (!(cause instanceof Error) || 'syscall' in cause) return cause;
+  return new BoxwoodError('corrupt', `the tar is truncated or damaged (${cause.message})`, { path }, { cause });
+}

@@ -1,0 +1,23 @@
+import { checkpoint, type Context } from '../base/context.ts';
+import { LmdbReader } from './lmdb-reader.ts';
+import { writeLmdb } from './lmdb-writer.ts';
+
+const ENTRIES_PER_CHECKPOINT = 64;
+
+/** Copies an LMDB in key order, which fills every page and leaves none free. It reads every entry, so damage shows. */
+export async function compactLmdb(source: string, targetFolder: string, context: Context): Promise<void> {
+  const reader = new LmdbReader(source);
+  try {
+    await writeLmdb(targetFolder, async (writer) => {
+      let done = 0;
+      for (const entry of reader.entries()) {
+        writer.put(entry.key, entry.value());
+        if (++done % ENTRIES_PER_CHECKPOINT > 0) continue;
+        context.progress({ stage: 'Compacting', done, total: reader.entryCount, unit: 'records' });
+        await checkpoint(context);
+      }
+    });
+  } finally {
+    reader.close();
+  }
+}
