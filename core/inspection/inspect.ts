@@ -1,15 +1,17 @@
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { someOf } from '../base/wording.ts';
-import { isFolder, readHead, requireExisting, visibleEntries } from '../storage/files.ts';
+import { requireExisting } from '../storage/files.ts';
 import type { DatasetKind, Description, InspectOptions } from './kind.ts';
+import { whyUnknown } from './why-unknown.ts';
 
 /** The first that matches wins. Each is loaded only if those before it do not match. */
 const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../images/describe.ts')).imageDbKind,
 
   async () => (await import('../packages/describe.ts')).packageKind,
+  async () => (await import('../indexes/describe.ts')).indexKind,
   async () => (await import('../images/describe.ts')).featuresKind,
+  async () => (await import('../vectors/describe.ts')).vectorsKind,
 
   async () => (await import('./lmdb-kind.ts')).lmdbKind,
 ];
@@ -38,16 +40,4 @@ async function kindOf(path: string): Promise<DatasetKind> {
     if (await kind.matches(path)) return kind;
   }
   throw new BoxwoodError('unknown-format', whyUnknown(path), { path });
-}
-
-function whyUnknown(path: string): string {
-  if (isFolder(path)) {
-    const names = visibleEntries(path);
-    return names.length > 0 ? `not a dataset that Boxwood knows; it holds ${someOf(names)}` : 'the folder is empty';
-  }
-  const head = readHead(path).toString('latin1');
-  if (head.startsWith('version https://git-lfs')) return 'this is a Git LFS pointer, not the file; run "git lfs pull"';
-  return head
-    ? `not a format that Boxwood knows; it starts with ${JSON.stringify(head.slice(0, 16))}`
-    : 'the file is empty';
 }

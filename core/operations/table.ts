@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { doctorOperations } from './definitions/doctor.ts';
 import { imageOperations } from './definitions/images.ts';
+import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
@@ -8,6 +9,7 @@ import { recipeOperations } from './definitions/recipes.ts';
 /** Every operation, in the order of the way through. */
 export const OPERATIONS = [
   ...imageOperations,
+  ...indexOperations,
   ...inspectOperations,
   ...packageOperations,
   ...recipeOperations,

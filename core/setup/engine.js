@@ -1,5 +1,6 @@
 import { ensureKernelsAddon, ensureLmdbAddon } from './addons.js';
 import { ensureDependencies } from './dependencies.js';
+import { ensureSearchAddons } from './faiss.js';
 import { ensureRuntime } from './runtime.js';
 
 /**
@@ -11,5 +12,6 @@ export function ensureEngine() {
   const runtime = ensureRuntime();
   ensureKernelsAddon();
   ensureLmdbAddon();
+  ensureSearchAddons();
   return runtime;
 }

@@ -1,0 +1,88 @@
+// A FAISS file made ready to search: mapped if it is exact, and otherwise read by the engine.
+import { closeSync, fstatSync, openSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { BoxwoodError } from '../base/errors.ts';
+import { toFloat32 } from '../formats/array-values.ts';
+import { byteLengthOf, ndarray, sliceRows } from '../formats/ndarray.ts';
+import { runJob } from '../native/job.ts';
+import { scanAddon } from '../native/scan.ts';
+import { threadCount } from '../parallel/pool.ts';
+import { NO_HIT } from '../vectors/ids.ts';
+import { requireEngine } from './engine.ts';
+import type { ExactLayout } from './exact-file.ts';
+import { openExactSearch, requireDevice, type ExactSearch } from './exact-search.ts';
+import type { DeviceChoice, Hits, Work } from './hits.ts';
+
+/** Labels are FAISS ids. */
+export interface LoadedIndex extends ExactSearch {
+  /** [labels, dim]. An absent label is an `unknown-key` error. */
+  reconstruct(labels: BigInt64Array, work: Work): Promise<Float32Array>;
+  /** Brings the vectors in from the disk, so that a search's time is its own. */
+  preload?(work: Work): Promise<void>;
+}
+
+export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
+  requireDevice(device);
+  return { ...(await requireEngine().read(path, work)), device: 'cpu' };
+}
+
+export async function loadExact(path: string, layout: ExactLayout, device: DeviceChoice): Promise<LoadedIndex> {
+  const { dtype, dim, count, rowsOffset, idsOffset } = layout;
+  const file = mapFile(path);
+  const vectors = ndarray(dtype, [count, dim], new Uint8Array(file, rowsOffset, byteLengthOf(dtype, [count, dim])));
+  const ids = idsOffset === undefined ? undefined : new DataView(file, idsOffset, count * 8);
+  const labelAt = (row: number): bigint => ids?.getBigInt64(row * 8, true) ?? BigInt(row);
+  const exact = await openExactSearch(vectors, layout.metric, device);
+  let isPreloaded = vectors.bytes.length > totalmem() / 2; // So large a file would only push itself out again.
+
+  /** One pass over the ids finds all the labels that are not simply their rows. */
+  function rowsOf(labels: BigInt64Array): Map<bigint, number> {
+    const rows = new Map<bigint, number>();
+    const sought = new Set<bigint>();
+    for (const label of labels) {
+      if (label >= 0 && label < count && labelAt(Number(label)) === label) rows.set(label, Number(label));
+      else sought.add(label);
+    }
+    for (let row = 0; ids && row < count && sought.size > 0; row++) {
+      if (sought.delete(labelAt(row))) rows.set(labelAt(row), row);
+    }
+    const [absent] = sought;
+    if (sought.size > 0) throw new BoxwoodError('unknown-key', 'the index has no such id', { key: String(absent) });
+    return rows;
+  }
+
+  return {
+    device: exact.device,
+    close: (): void => exact.close(),
+
+    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+      const { scores, labels: rows } = await exact.search(queries, k, work);
+      return { scores, labels: ids ? rows.map((row) => (row === NO_HIT ? row : labelAt(Number(row)))) : rows };
+    },
+
+    async reconstruct(labels: BigInt64Array): Promise<Float32Array> {
+      const rows = rowsOf(labels);
+      const values = new Float32Array(labels.length * dim);
+      labels.forEach((label, index) => {
+        const row = rows.get(label) as number;
+        values.set(toFloat32(sliceRows(vectors, row, row + 1)), index * dim);
+      });
+      return values;
+    },
+
+    async preload({ signal, threads }: Work): Promise<void> {
+      if (isPreloaded) return;
+      await runJob(signal, (cancel) => scanAddon().preload(vectors.bytes, threadCount(threads), cancel));
+      isPreloaded = true;
+    },
+  };
+}
+
+function mapFile(path: string): ArrayBuffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    return scanAddon().mapFile(descriptor, fstatSync(descriptor).size);
+  } finally {
+    closeSync(descriptor);
+  }
+}

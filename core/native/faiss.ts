@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import { ensureFaissAddon, findFaiss } from '../setup/faiss.js';
+
+/** What every job takes last. */
+export type JobTail = [threads: number, cancel: Uint8Array];
+
+/** Holds nothing until `create` or `read`. Calls go through `runJob`, and check no values: a NaN can crash FAISS. */
+export interface NativeIndex {
+  create(factory: string, dim: number, l2: boolean, ...job: JobTail): Promise<void>;
+  read(descriptor: number, ...job: JobTail): Promise<void>;
+  write(descriptor: number, ...job: JobTail): Promise<void>;
+  train(vectors: Float32Array, ...job: JobTail): Promise<void>;
+  add(vectors: Float32Array, idsOrNone: BigInt64Array, ...job: JobTail): Promise<void>;
+  search(queries: Float32Array, k: number, scores: Float32Array, ids: BigInt64Array, ...job: JobTail): Promise<void>;
+  reconstruct(ids: BigInt64Array, vectors: Float32Array, ...job: JobTail): Promise<void>;
+  close(): void;
+}
+
+/** The C++ in `core/native/faiss`. */
+export interface FaissAddon {
+  version: string;
+  Index: new () => NativeIndex;
+}
+
+let loaded: FaissAddon | undefined;
+
+/** Undefined on a machine with no libfaiss. */
+export function faissAddon(): FaissAddon | undefined {
+  const library = loaded ? undefined : findFaiss();
+  if (library) loaded = createRequire(import.meta.url)(ensureFaissAddon(library)) as FaissAddon;
+  return loaded;
+}

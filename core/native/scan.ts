@@ -1,0 +1,28 @@
+import { createRequire } from 'node:module';
+import { ensureScanAddon } from '../setup/faiss.js';
+
+/** The C++ in `core/native/scan`. Calls that take `cancel` go through `runJob`. */
+export interface ScanAddon {
+  /** Fills `scores` and `rows`, whose length gives k. */
+  search(
+    codes: Uint8Array,
+    bytesPerValue: number,
+    dim: number,
+    l2: boolean,
+    queries: Float32Array,
+    scores: Float32Array,
+    rows: BigInt64Array,
+    threads: number,
+    cancel: Uint8Array,
+  ): Promise<void>;
+  /** Read-only: a write to it ends the process. It outlives the descriptor, until it is collected. */
+  mapFile(descriptor: number, size: number): ArrayBuffer;
+  preload(mapped: Uint8Array, threads: number, cancel: Uint8Array): Promise<void>;
+}
+
+let loaded: ScanAddon | undefined;
+
+export function scanAddon(): ScanAddon {
+  loaded ??= createRequire(import.meta.url)(ensureScanAddon()) as ScanAddon;
+  return loaded;
+}

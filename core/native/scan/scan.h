@@ -1,0 +1,104 @@
+#pragma once
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "half.h"
+#include "simd.h"
+#include "top-k.h"
+
+namespace boxwood {
+
+constexpr size_t kCacheLine = 64;
+constexpr size_t kTileRows = 4;
+
+// Zeroed floats that start on a cache line.
+class AlignedFloats {
+ public:
+  explicit AlignedFloats(size_t count) : storage_(count + kCacheLine / sizeof(float)) {}
+  float* data() {
+    return reinterpret_cast<float*>((reinterpret_cast<uintptr_t>(storage_.data()) + kCacheLine - 1) & -kCacheLine);
+  }
+
+ private:
+  std::vector<float> storage_;
+};
+
+struct Scan {
+  // Row-major, and not aligned: they lie wherever the index file has them.
+  const uint8_t* codes;
+  bool halves;
+  size_t dim;
+  bool l2;
+  // Aligned, each padded with zeros to `stride` floats.
+  const float* queries;
+  size_t query_count;
+  size_t stride;
+};
+
+// Each namespace gives tiles.h the same few operations on its own vector type.
+namespace plain {
+#define BOXWOOD_TARGET
+using Vec = float __attribute__((vector_size(16)));
+constexpr size_t kTileQueries = 3;
+inline Vec WidenHalves(const uint8_t* bytes) {
+  uint16_t halves[4];
+  std::memcpy(halves, bytes, sizeof halves);
+  return Vec{HalfToFloat(halves[0]), HalfToFloat(halves[1]), HalfToFloat(halves[2]), HalfToFloat(halves[3])};
+}
+inline Vec MultiplyAdd(Vec a, Vec b, Vec sum) { return a * b + sum; }
+inline Vec SumEach(Vec a, Vec b, Vec c, Vec d) {
+  const auto sum = [](Vec v) { return (v[0] + v[1]) + (v[2] + v[3]); };
+  return Vec{sum(a), sum(b), sum(c), sum(d)};
+}
+inline bool AnyAbove(Vec v, float bar) { return (v[0] > bar) | (v[1] > bar) | (v[2] > bar) | (v[3] > bar); }
+#include "tiles.h"
+#undef BOXWOOD_TARGET
+}  // namespace plain
+
+#ifdef BOXWOOD_X86
+namespace avx2 {
+#define BOXWOOD_TARGET BOXWOOD_AVX2
+using Vec = __m256;
+constexpr size_t kTileQueries = 3;
+BOXWOOD_TARGET inline Vec WidenHalves(const uint8_t* bytes) {
+  return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i_u*>(bytes)));
+}
+BOXWOOD_TARGET inline Vec MultiplyAdd(Vec a, Vec b, Vec sum) { return _mm256_fmadd_ps(a, b, sum); }
+BOXWOOD_TARGET inline __m128 SumEach(Vec a, Vec b, Vec c, Vec d) {
+  const Vec quarters = _mm256_hadd_ps(_mm256_hadd_ps(a, b), _mm256_hadd_ps(c, d));
+  return _mm256_castps256_ps128(quarters) + _mm256_extractf128_ps(quarters, 1);
+}
+BOXWOOD_TARGET inline bool AnyAbove(__m128 v, float bar) { return _mm_movemask_ps(_mm_cmpgt_ps(v, _mm_set1_ps(bar))); }
+#include "tiles.h"
+#undef BOXWOOD_TARGET
+}  // namespace avx2
+
+namespace avx512 {
+#define BOXWOOD_TARGET BOXWOOD_AVX512
+using Vec = __m512;
+constexpr size_t kTileQueries = 6;
+BOXWOOD_TARGET inline Vec WidenHalves(const uint8_t* bytes) {
+  return _mm512_cvtph_ps(_mm256_loadu_si256(reinterpret_cast<const __m256i_u*>(bytes)));
+}
+BOXWOOD_TARGET inline Vec MultiplyAdd(Vec a, Vec b, Vec sum) { return _mm512_fmadd_ps(a, b, sum); }
+BOXWOOD_TARGET inline __m256 Fold(Vec v) { return _mm512_castps512_ps256(v) + _mm512_extractf32x8_ps(v, 1); }
+BOXWOOD_TARGET inline __m128 SumEach(Vec a, Vec b, Vec c, Vec d) {
+  return avx2::SumEach(Fold(a), Fold(b), Fold(c), Fold(d));
+}
+using avx2::AnyAbove;
+#include "tiles.h"
+#undef BOXWOOD_TARGET
+}  // namespace avx512
+#endif
+
+// Offers rows [begin, end) to each query's hits. `block` has room for them as padded floats.
+inline void ScanRows(const Scan& scan, size_t begin, size_t end, float* block, TopK* best) {
+#ifdef BOXWOOD_X86
+  if (SimdLevel() == Simd::kAvx512) return avx512::ScanRows(scan, begin, end, block, best);
+  if (SimdLevel() == Simd::kAvx2) return avx2::ScanRows(scan, begin, end, block, best);
+#endif
+  plain::ScanRows(scan, begin, end, block, best);
+}
+
+}  // namespace boxwood

@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
+import { ensureKernelsAddon } from './addons.js';
+import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
+import { ensureRuntime } from './runtime.js';
+import { SetupError } from './steps.js';
+
+/**
+ * @typedef {object} FaissLibrary
+ * @property {string} prefix Holds `include/faiss` and `lib`.
+ * @property {'faiss' | 'faiss_avx2'} name
+ */
+
+/**
+ * The libfaiss under `FAISS_ROOT` or else the runtime's, in the fastest build that this CPU runs.
+ * @returns {FaissLibrary | undefined}
+ */
+export function findFaiss() {
+  const prefix = process.env.FAISS_ROOT ? resolve(process.env.FAISS_ROOT) : ensureRuntime().prefix;
+  if (!prefix) return undefined;
+  if (!existsSync(join(prefix, 'include', 'faiss', 'Index.h'))) {
+    throw new SetupError(`${prefix} has no include/faiss/Index.h. Point FAISS_ROOT at an installed libfaiss.`);
+  }
+  const hasAvx2Build = ['so', 'dylib'].some((ending) => existsSync(join(prefix, 'lib', `libfaiss_avx2.${ending}`)));
+  const runsAvx2 = createRequire(import.meta.url)(ensureKernelsAddon()).simd !== 'plain';
+  return { prefix, name: hasAvx2Build && runsAvx2 ? 'faiss_avx2' : 'faiss' };
+}
+
+/**
+ * @param {FaissLibrary} library
+ * @returns {string} The addon's file.
+ */
+export function ensureFaissAddon({ prefix, name }) {
+  const folder = ensureAddon({
+    name: 'faiss',
+    label: 'Compiling the FAISS engine',
+    ...ownSources('faiss'),
+    compileFlags: ['-O1', `-I${join(prefix, 'include')}`],
+    linkFlags: linkFrom(prefix, name),
+  });
+  return addonFile(folder, 'faiss');
+}
+
+/**
+ * Exact search, which needs no libfaiss.
+ * @returns {string} The addon's file.
+ */
+export function ensureScanAddon() {
+  const folder = ensureAddon({
+    name: 'scan',
+    label: 'Compiling exact search',
+    ...ownSources('scan'),
+    compileFlags: [],
+  });
+  return addonFile(folder, 'scan');
+}
+
+/** @returns {void} */
+export function ensureSearchAddons() {
+  ensureScanAddon();
+  const library = findFaiss();
+  if (library) ensureFaissAddon(library);
+}

@@ -1,0 +1,104 @@
+// Turns sources into blocks that are fit to index: one type, finite values, and a distinct id for each row.
+import { checkpoint } from '../base/context.ts';
+import { BoxwoodError, toBoxwoodError, type Place } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
+import { findNonFinite, toFloat16, toFloat32, toNumbers } from '../formats/array-values.ts';
+import { ndarray, sliceRows, type NdArray } from '../formats/ndarray.ts';
+import { readIdsFile } from './ids-file.ts';
+import { numberedIds, SeenIds } from './ids.ts';
+import { totalCount } from './sources/formats.ts';
+import type { Ids, Reading, VectorBlock, VectorSource } from './sources/source.ts';
+
+export type FloatType = 'float16' | 'float32';
+
+export interface ReadOptions extends Reading {
+  dtype: FloatType;
+  /** A file with an id for each vector, in place of the sources' own. */
+  idsFile?: string;
+  /** For queries, whose ids mean nothing. */
+  allowDuplicates?: boolean;
+}
+
+/**
+ * Vectors without ids are numbered from 0 across all sources. A skipped row keeps its number, so an id is always the
+ * row's place in the input. No block is empty.
+ */
+export async function* readVectors(
+  sources: readonly VectorSource[],
+  options: ReadOptions,
+): AsyncGenerator<Required<VectorBlock>> {
+  const { dtype, idsFile, bad, context } = options;
+  const given = idsFile === undefined ? undefined : readIdsFile(idsFile);
+  const requireIdsFor = (count: number | undefined): void => {
+    if (!given || count === undefined || given.length === count) return;
+    const reason = `it has ${counted(given.length, 'id')} for ${counted(count, 'vector')}`;
+    throw new BoxwoodError('shape-mismatch', reason, { path: idsFile });
+  };
+  requireIdsFor(totalCount(sources));
+  const mayRepeat = given !== undefined || sources.some(({ hasIds }) => hasIds);
+  const seen = mayRepeat && !options.allowDuplicates ? new SeenIds() : undefined;
+  let position = 0;
+
+  for (const source of sources) {
+    const sourceStart = position;
+    try {
+      for await (const block of source.blocks(options)) {
+        await checkpoint(context);
+        const first = position;
+        position += block.vectors.shape[0];
+        if (given && position > given.length) continue; // Only counting now, for the error below.
+        const ids = given?.slice(first, position) ?? block.ids ?? numberedIds(first, position - first);
+        const vectors = asType(block.vectors, dtype);
+        const dropped = new Set<number>();
+        const drop = (row: number, code: 'non-finite' | 'duplicate-key', reason: string, place?: Place): void => {
+          const key = given || block.ids ? String(ids[row]) : undefined;
+          bad.report(
+            new BoxwoodError(code, reason, { path: source.path, key, row: first - sourceStart + row, ...place }),
+          );
+          dropped.add(row);
+        };
+        for (const { row, column } of nonFiniteRows(vectors)) {
+          drop(row, 'non-finite', whyNotFinite(block.vectors, row, column, dtype));
+        }
+        for (let row = 0; seen && row < ids.length; row++) {
+          if (dropped.has(row) || seen.add(String(ids[row]))) continue;
+          drop(row, 'duplicate-key', 'this id occurs twice', given && { path: idsFile, row: first + row });
+        }
+        if (dropped.size < ids.length) yield dropped.size > 0 ? without(dropped, vectors, ids) : { vectors, ids };
+      }
+    } catch (error) {
+      throw toBoxwoodError(error, { path: source.path });
+    }
+  }
+  requireIdsFor(position);
+}
+
+function asType(vectors: NdArray, dtype: FloatType): NdArray {
+  if (vectors.dtype === dtype) return vectors;
+  return dtype === 'float16' ? toFloat16(vectors) : ndarray(dtype, vectors.shape, toFloat32(vectors));
+}
+
+/** Each row that has a NaN or an infinity, with the first such column. */
+export function* nonFiniteRows(vectors: NdArray): Generator<{ row: number; column: number }> {
+  const [rows, dim] = vectors.shape;
+  for (let row = 0; row < rows; row++) {
+    const index = findNonFinite(sliceRows(vectors, row, rows));
+    if (index < 0) return;
+    row += Math.floor(index / dim);
+    yield { row, column: index % dim };
+  }
+}
+
+function whyNotFinite(original: NdArray, row: number, column: number, dtype: FloatType): string {
+  const value = toNumbers(sliceRows(original, row, row + 1))[column];
+  return `column ${column} is ${value}${Number.isFinite(value) ? `, which overflows ${dtype}` : ''}`;
+}
+
+function without(dropped: Set<number>, vectors: NdArray, ids: Ids): Required<VectorBlock> {
+  const kept = Array.from(ids.keys()).filter((row) => !dropped.has(row));
+  const bytes = Buffer.concat(kept.map((row) => sliceRows(vectors, row, row + 1).bytes));
+  return {
+    vectors: ndarray(vectors.dtype, [kept.length, vectors.shape[1]], bytes),
+    ids: ids.filter((_: unknown, row: number) => !dropped.has(row)),
+  };
+}

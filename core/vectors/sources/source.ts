@@ -1,0 +1,56 @@
+import type { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import type { Dtype, NdArray } from '../../formats/ndarray.ts';
+import type { VariantChoice } from '../../images/variants.ts';
+
+/** Integers, or text. Text that spells an integer is the same id as that integer. */
+export type Ids = BigInt64Array | string[];
+
+export interface VectorBlock {
+  /** [rows, dim], in any numeric type, unchecked. The block's reader may keep it. */
+  vectors: NdArray;
+  /** Present if the source has ids. */
+  ids?: Ids;
+}
+
+/** How the regions of an image become vectors: their mean, or one each. */
+export type Pool = 'mean' | 'regions';
+
+/** Each format takes what applies to it. */
+export interface SourceOptions extends Partial<VariantChoice> {
+  pool?: Pool;
+}
+
+export interface Reading {
+  /** Takes an item that cannot be read, where the rest still can. */
+  bad: BadItems;
+  context: Context;
+  threads?: number;
+}
+
+/** One file or database of vectors. It holds nothing open, and can be read any number of times. */
+export interface VectorSource {
+  /** What is read, which may be more exact than what was asked for: one variant of an image DB. */
+  path: string;
+  format: string;
+  dim: number;
+  /** The narrowest type that holds every value. */
+  dtype: Dtype;
+  /** Absent where only reading everything would tell. */
+  count?: number;
+  hasIds: boolean;
+  /** Set if the vectors are made from regions. */
+  pool?: Pool;
+  /** In order, each of about `BLOCK_BYTES`. */
+  blocks(reading: Reading): Iterable<VectorBlock> | AsyncIterable<VectorBlock>;
+}
+
+export interface VectorFormat {
+  /** Tells by content, cheaply. `path` may be a folder. */
+  matches(path: string): boolean;
+  /** Reads no more than headers. */
+  open(path: string, options: SourceOptions): VectorSource | Promise<VectorSource>;
+}
+
+export const BLOCK_BYTES = 4 << 20;
+export const MAX_DIM = 1 << 20;
