@@ -1,0 +1,147 @@
+// A text file as people save it, gzipped or not and in any common encoding, as a stream of UTF-8.
+import { isAscii, isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { startsWith } from './byte-source.ts';
+
+const CHUNK_BYTES = 1 << 20;
+const GZIP_MAGIC = Uint8Array.of(0x1f, 0x8b);
+const UTF8_BOM = Uint8Array.of(0xef, 0xbb, 0xbf);
+/** A well-formed UTF-8 sequence, in bytes read as Latin-1. */
+const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/;
+
+/** Chunks of valid UTF-8 without a byte order mark. No character is split between two of them. */
+export async function* readTextChunks(path: string, warn?: (message: string) => void): AsyncGenerator<Buffer> {
+  try {
+    const [head, chunks] = await peek(await unzipped(path));
+    const encoding = utf16EncodingOf(head);
+    yield* encoding ? transcoded(chunks, encoding) : checkedUtf8(chunks, path, warn);
+  } catch (error) {
+    throw toBoxwoodError(gzipFailure(error) ?? error, { path });
+  }
+}
+
+/** The first chunk, for telling a format by its content. */
+export async function readTextHead(path: string): Promise<string> {
+  for await (const chunk of readTextChunks(path)) return chunk.toString();
+  return '';
+}
+
+/** For files that are small by nature, such as vocabularies. */
+export async function readWholeText(path: string, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of readTextChunks(path)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) throw new BoxwoodError('limit-exceeded', `it is larger than ${maxBytes >> 20} MiB`, { path });
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+export function countNewlines(bytes: Buffer): number {
+  let count = 0;
+  for (let found = bytes.indexOf(10); found >= 0; found = bytes.indexOf(10, found + 1)) count++;
+  return count;
+}
+
+async function unzipped(path: string): Promise<AsyncIterable<Buffer>> {
+  const [head, chunks] = await peek(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
+  if (!startsWith(head, GZIP_MAGIC)) return chunks;
+  // Errors reach the consumer through the stream.
+  return pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+}
+
+async function peek(stream: AsyncIterable<Buffer>): Promise<[Buffer, AsyncIterable<Buffer>]> {
+  const iterator = stream[Symbol.asyncIterator]();
+  const first = await iterator.next();
+  async function* whole(): AsyncGenerator<Buffer> {
+    try {
+      for (let next = first; !next.done; next = await iterator.next()) yield next.value;
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [first.done ? Buffer.alloc(0) : first.value, whole()];
+}
+
+function gzipFailure(error: unknown): BoxwoodError | undefined {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'Z_BUF_ERROR') return new BoxwoodError('truncated', 'the gzip stream is cut short');
+  return code?.startsWith('Z_') ? new BoxwoodError('corrupt', `the gzip stream is damaged: ${message}`) : undefined;
+}
+
+function utf16EncodingOf([a, b, c, d]: Buffer): string | undefined {
+  if ((a === 0xff && b === 0xfe) || (a > 0 && b === 0 && c > 0 && d === 0)) return 'utf-16le';
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b > 0 && c === 0 && d > 0)) return 'utf-16be';
+  return undefined;
+}
+
+async function* transcoded(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+/** A file with no UTF-8 sequence in it is taken for Windows-1252. One that mixes the two is refused. */
+async function* checkedUtf8(
+  chunks: AsyncIterable<Buffer>,
+  path: string,
+  warn?: (message: string) => void,
+): AsyncGenerator<Buffer> {
+  let seen: 'ascii' | 'utf-8' | 'windows-1252' = 'ascii';
+  let offset = 0;
+  for await (const chunk of wholeCharacters(chunks)) {
+    if (isAscii(chunk)) {
+      yield chunk;
+    } else if (seen !== 'windows-1252' && isUtf8(chunk)) {
+      seen = 'utf-8';
+      yield offset === 0 && startsWith(chunk, UTF8_BOM) ? chunk.subarray(UTF8_BOM.length) : chunk;
+    } else if (seen === 'utf-8' || UTF8_SEQUENCE.test(chunk.toString('latin1'))) {
+      const line = (await newlinesBefore(path, offset)) + firstInvalidLine(chunk);
+      const reason = 'the file mixes UTF-8 with another encoding; save it as UTF-8';
+      throw new BoxwoodError('ambiguous', reason, { line });
+    } else {
+      if (seen === 'ascii') warn?.(`${path} is not UTF-8, and was read as Windows-1252`);
+      seen = 'windows-1252';
+      // Without `stream`, some versions of Node decode this as Latin-1.
+      yield Buffer.from(new TextDecoder(seen).decode(chunk, { stream: true }));
+    }
+    offset += chunk.length;
+  }
+}
+
+/** Holds back a chunk's last character where it may continue in the next. */
+async function* wholeCharacters(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let held: Buffer = Buffer.alloc(0);
+  for await (const next of chunks) {
+    const chunk = held.length > 0 ? Buffer.concat([held, next]) : next;
+    let last = chunk.length - 1;
+    while (last > 0 && last > chunk.length - 4 && chunk[last] >> 6 === 0b10) last--;
+    const end = chunk[last] >= 0xc0 ? last : chunk.length;
+    held = chunk.subarray(end);
+    yield chunk.subarray(0, end);
+  }
+  if (held.length > 0) yield held;
+}
+
+function firstInvalidLine(chunk: Buffer): number {
+  const lines = chunk.toString('latin1').split('\n');
+  return (
+    1 +
+    Math.max(
+      0,
+      lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1'))),
+    )
+  );
+}
+
+async function newlinesBefore(path: string, offset: number): Promise<number> {
+  let count = 0;
+  for await (const chunk of await unzipped(path)) {
+    count += countNewlines(chunk.subarray(0, offset));
+    if ((offset -= chunk.length) <= 0) break;
+  }
+  return count;
+}
