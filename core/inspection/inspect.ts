@@ -7,10 +7,13 @@ import { whyUnknown } from './why-unknown.ts';
 /** The first that matches wins. Each is loaded only if those before it do not match. */
 const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../images/describe.ts')).imageDbKind,
+  async () => (await import('../text/describe.ts')).textDbKind,
+  async () => (await import('../batching/describe.ts')).planKind,
 
   async () => (await import('../packages/describe.ts')).packageKind,
   async () => (await import('../indexes/describe.ts')).indexKind,
   async () => (await import('../images/describe.ts')).featuresKind,
+  async () => (await import('../text/describe.ts')).annotationsKind,
   async () => (await import('../vectors/describe.ts')).vectorsKind,
 
   async () => (await import('./lmdb-kind.ts')).lmdbKind,

@@ -1,14 +1,18 @@
 import type { z } from 'zod';
+import { bucketOperations } from './definitions/buckets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
+import { textOperations } from './definitions/text.ts';
 
 /** Every operation, in the order of the way through. */
 export const OPERATIONS = [
   ...imageOperations,
+  ...textOperations,
+  ...bucketOperations,
   ...indexOperations,
   ...inspectOperations,
   ...packageOperations,

@@ -1,0 +1,111 @@
+// An item's length is its text's tokens, without CLS and SEP, plus its image's boxes.
+import type { BadItems } from '../base/bad-items.ts';
+import { checkpoint, type Context } from '../base/context.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { formatCount } from '../base/wording.ts';
+import type { ImageDb } from '../images/image-db.ts';
+import type { TextDb } from '../text/text-db.ts';
+import { longestThatFits, type PlanRule } from './plan-buckets.ts';
+
+const TEXTS_PER_CHECKPOINT = 1 << 16;
+
+export interface Dataset {
+  text: TextDb;
+  /** Searched in this order. Without any, every text has `numBb` boxes. */
+  images: ImageDb[];
+}
+
+export interface LengthRule extends PlanRule {
+  numBb?: number;
+  /** -1 keeps every text. */
+  maxTxtLen: number;
+}
+
+/** The datasets' items, chained. */
+export interface Items {
+  lengths: Uint32Array;
+  /** Each item's position among its own DB's ids. */
+  rows: Uint32Array;
+  /** Where each dataset's items end. */
+  datasetEnds: number[];
+  tooLong: number;
+}
+
+export async function measureItems(
+  datasets: Dataset[],
+  rule: LengthRule,
+  badItems: BadItems,
+  context: Context,
+): Promise<Items> {
+  const total = datasets.reduce((sum, { text }) => sum + text.count, 0);
+  const [lengths, rows] = [new Uint32Array(total), new Uint32Array(total)];
+  const datasetEnds: number[] = [];
+  const maxTxtLen = rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen;
+  const limit = longestThatFits(rule);
+  let [count, tooLong, done] = [0, 0, 0];
+
+  for (const dataset of datasets) {
+    const { text } = dataset;
+    const tokens = text.lengths;
+    const lengthAt = lengthFunction(dataset, rule.numBb ?? 0);
+    const measure = (from: number, to: number): void => {
+      for (let row = from; row < to; row++) {
+        if (tokens[row] > maxTxtLen) {
+          tooLong++;
+          continue;
+        }
+        try {
+          const length = lengthAt(row);
+          if (length > limit) throw overBudget(length, tokens[row], rule);
+          lengths[count] = length;
+          rows[count++] = row;
+        } catch (error) {
+          badItems.report(error, { path: text.path, key: text.listing.nameAt(row) });
+        }
+      }
+      done += to - from;
+    };
+    for (let from = 0; from < tokens.length; from += TEXTS_PER_CHECKPOINT) {
+      await checkpoint(context);
+      measure(from, Math.min(tokens.length, from + TEXTS_PER_CHECKPOINT));
+      context.progress({ stage: 'Measuring', done, total, unit: 'texts' });
+    }
+    datasetEnds.push(count);
+  }
+  return { lengths: lengths.subarray(0, count), rows: rows.subarray(0, count), datasetEnds, tooLong };
+}
+
+/** A text with two images counts twice, as in UNITER's paired model for NLVR2. */
+function lengthFunction({ text, images }: Dataset, numBb: number): (row: number) => number {
+  const tokens = text.lengths;
+  if (images.length === 0) {
+    const copies = Math.max(1, text.count > 0 ? text.imagesAt(0).length : 0);
+    return (row) => copies * (tokens[row] + numBb);
+  }
+  const keySets = images.map((db) => new Set(db.keys()));
+  const boxesOf = (key: string): number => {
+    const db = images[keySets.findIndex((keys) => keys.has(key))] as ImageDb | undefined;
+    if (db) return db.nbb(key);
+    throw new BoxwoodError(
+      'missing-image',
+      `its image, ${key}, is not in ${images.map(({ path }) => path).join(' or ')}`,
+    );
+  };
+  return (row) => {
+    const keys = text.imagesAt(row);
+    if (keys.length === 0) throw new BoxwoodError('missing-image', 'the text names no image');
+    return keys.reduce((sum, key) => sum + tokens[row] + boxesOf(key), 0);
+  };
+}
+
+function overBudget(length: number, tokens: number, { maxTokens, multiple }: PlanRule): BoxwoodError {
+  const item = `the item has length ${length} (${tokens} tokens and ${length - tokens} for its images)`;
+  const group = multiple > 1 ? `, and the smallest batch, of ${multiple}, needs ${formatCount(length * multiple)}` : '';
+  const hint = 'Raise --max-tokens, or lower --max-txt-len or --multiple.';
+  return new BoxwoodError(
+    'over-budget',
+    `${item}${group}: more than the budget of ${formatCount(maxTokens)} tokens`,
+    {},
+    { hint },
+  );
+}

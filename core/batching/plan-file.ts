@@ -1,0 +1,108 @@
+// plan.json: the batches as lists of text ids, and all that is needed to collate them later.
+import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { at, BoxwoodError } from '../base/errors.ts';
+import { VERSION } from '../base/version.ts';
+import { ByteWriter } from '../formats/byte-writer.ts';
+import type { JsonMembers } from '../formats/json-members.ts';
+import { COMMA } from '../formats/json-scanner.ts';
+import { parsePythonJson } from '../formats/python-json.ts';
+import type { VariantChoice } from '../images/variants.ts';
+import { isFile, readHead } from '../storage/files.ts';
+import { requireKnownVersion } from '../storage/provenance.ts';
+import type { Items, LengthRule } from './item-lengths.ts';
+import type { Batches, PlannerName } from './plan-buckets.ts';
+import type { PlanStats } from './plan-stats.ts';
+
+const FORMAT_VERSION = 1;
+const WRITE_BYTES = 1 << 20;
+
+export interface PlanOptions extends LengthRule, VariantChoice {
+  planner: PlannerName;
+  seed: number;
+}
+
+export interface PlanHeader {
+  /** Absolute paths. Each dataset's image DBs are listed in the order in which to search them. */
+  datasets: { text: string; images: string[] }[];
+  options: PlanOptions;
+  stats: PlanStats;
+}
+
+export interface Plan extends PlanHeader {
+  batches: string[][];
+  /** With several datasets, whose ids may repeat: the dataset of each id in `batches`. */
+  batchDatasets?: number[][];
+}
+
+export function isPlanFile(path: string): boolean {
+  return isFile(path) && /^\s*\{\s*"kind":\s*"plan"/.test(readHead(path).toString());
+}
+
+export function readPlan(path: string): Plan {
+  return at({ path }, () => {
+    const text = readFileSync(path, 'utf8');
+    let plan: Plan & { formatVersion?: number };
+    try {
+      plan = JSON.parse(text) as Plan;
+    } catch (cause) {
+      parsePythonJson(text); // For its errors, which name the line.
+      throw new BoxwoodError('bad-json', 'broken JSON', {}, { cause });
+    }
+    requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
+    const absent = (['datasets', 'options', 'stats', 'batches'] as const).find((name) => !plan[name]);
+    if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
+    return plan;
+  });
+}
+
+/** A batch to a line. Ids are copied from each DB's `listing` as bytes. */
+export function writePlan(
+  path: string,
+  header: PlanHeader,
+  batches: Batches,
+  items: Items,
+  listings: JsonMembers[],
+): void {
+  const { order, starts, ends } = batches;
+  const { rows, datasetEnds } = items;
+  const file = openSync(path, 'w');
+  const out = new ByteWriter(2 * WRITE_BYTES);
+  const datasetOf = (item: number): number => {
+    let dataset = 0;
+    while (item >= datasetEnds[dataset]) dataset++;
+    return dataset;
+  };
+  const writeIds = (batch: Uint32Array): void => {
+    for (let position = 0; position < batch.length; position++) {
+      const [listing, row] = [listings[datasetOf(batch[position])], rows[batch[position]]];
+      const bytes = out.reserve(listing.quotedNameBytes(row) + 1);
+      if (position > 0) bytes[out.length++] = COMMA;
+      out.length = listing.copyQuotedName(row, bytes, out.length);
+    }
+  };
+  const writeLists = (name: string, writeBatch: (batch: Uint32Array) => void): void => {
+    out.appendText(`,\n"${name}": [`);
+    starts.forEach((start, batch) => {
+      out.appendText(batch > 0 ? ',\n[' : '\n[');
+      writeBatch(order.subarray(start, ends[batch]));
+      out.appendText(']');
+      if (out.length >= WRITE_BYTES) writeFileSync(file, out.take());
+    });
+    out.appendText('\n]');
+  };
+  try {
+    const members = Object.entries({
+      kind: 'plan',
+      formatVersion: FORMAT_VERSION,
+      createdBy: `boxwood ${VERSION}`,
+      ...header,
+    });
+    out.appendText(`{${members.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(',\n')}`);
+    writeLists('batches', writeIds);
+    if (listings.length > 1) writeLists('batchDatasets', (batch) => out.appendText(batch.map(datasetOf).join(',')));
+    out.appendText('}\n');
+    writeFileSync(file, out.take());
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,79 @@
+// What `inspect` says about text DBs and about the annotations they are built from.
+import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { formatRange, histogramOf, type Histogram } from '../base/histogram.ts';
+import { formatBytes, formatCount } from '../base/wording.ts';
+import { readTextHead } from '../formats/text-input.ts';
+import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
+import { isFile, sizeOnDisk } from '../storage/files.ts';
+import type { TextMeta } from './meta.ts';
+import { readSideFile, TEXTS_FILE } from './side-files.ts';
+import type { TextTask } from './tasks.ts';
+import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
+
+export interface TextDbDescription extends Description {
+  kind: 'text-db';
+  /** Lengths without CLS and SEP. */
+  tokens: Histogram;
+  imageCount?: number;
+  /** The image DB against which it was built. */
+  images?: string;
+  meta: TextMeta;
+  bytes: number;
+}
+
+export const textDbKind: DatasetKind = {
+  matches: isTextDb,
+  describe: (path: string): TextDbDescription => withTextDb(path, describeTextDb),
+  record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
+};
+
+export function describeTextDb(db: TextDb): TextDbDescription {
+  const { path, count, meta } = db;
+  const { images } = db.builtWith;
+  const tokens = histogramOf(db.lengths);
+  const imageCount = isFile(join(path, TEXTS_FILE)) ? readSideFile(path, TEXTS_FILE).count : undefined;
+  const bytes = sizeOnDisk(path);
+  const facts: [string, string][] = [
+    ['Texts', formatCount(count)],
+    ['Images', imageCount === undefined ? '–' : formatCount(imageCount)],
+    ['Tokens', formatRange(tokens)],
+    ['Tokenizer', String(meta.toker ?? meta.bert ?? '–')],
+    ['Size', formatBytes(bytes)],
+  ];
+  if (images) facts.push(['Image DB', images]);
+  if (count > 0) {
+    const id = db.listing.nameAt(0);
+    const record = db.read(id);
+    facts.push(
+      ['First text', `${id}: ${JSON.stringify(db.textOf(record) ?? record.input_ids)}`],
+      ['Fields', Object.keys(record).join(', ')],
+    );
+  }
+  return { kind: 'text-db', title: 'Text DB', count, tokens, imageCount, images, meta, bytes, facts };
+}
+
+export interface AnnotationsDescription extends Description {
+  kind: 'annotations';
+  /** Such as `VQA questions`. */
+  format: string;
+  task: TextTask;
+}
+
+export const annotationsKind: DatasetKind = {
+  async matches(path: string): Promise<boolean> {
+    // A binary file is some other kind's to explain.
+    const head = isFile(path) ? await readTextHead(path).catch(() => '') : '';
+    return /^\s*\{/.test(head) && /"(annotations|questions|images)"\s*:\s*\[\s*\{/.test(head);
+  },
+
+  async describe(path: string, _options: InspectOptions, context: Context): Promise<AnnotationsDescription> {
+    const { recognizeFile } = await import('./sources/formats.ts');
+    const { format, title, count } = await recognizeFile(path, context);
+    const facts: [string, string][] = [
+      ['Format', title],
+      ['Items', formatCount(count)],
+    ];
+    return { kind: 'annotations', title: 'Annotations', count, format: title, task: format.task, facts };
+  },
+};

@@ -1,0 +1,72 @@
+// From how an annotation names its image to the image's key.
+import { BoxwoodError } from '../base/errors.ts';
+import { someOf } from '../base/wording.ts';
+import { imageIdOf, imageKey, imageStem } from '../images/image-names.ts';
+
+export interface ImageReference {
+  id: string;
+  fileName?: string;
+  /** What the source says about the image's set, such as `coco_val2014`. */
+  prefix: string;
+}
+
+export interface ImageNaming {
+  /** Overrides what sources say. */
+  prefix?: string;
+  imageDb?: { path: string; keys: string[] };
+}
+
+/** test-dev shares the images of test2015. */
+export function cocoPrefix(split: string): string {
+  const name = split
+    .toLowerCase()
+    .replace(/^coco_/, '')
+    .replace('test-dev', 'test');
+  return `coco_${name}${/^(train|val)$/.test(name) ? '2014' : name === 'test' ? '2015' : ''}`;
+}
+
+export class ImageResolver {
+  readonly #naming: ImageNaming;
+  readonly #keys: Set<string>;
+  #aliases: Map<string, string[]> | undefined;
+
+  constructor(naming: ImageNaming) {
+    this.#naming = naming;
+    this.#keys = new Set(naming.imageDb?.keys);
+  }
+
+  resolve({ id, fileName, prefix }: ImageReference): string {
+    const stem = imageStem(fileName ?? id);
+    const number = imageIdOf(stem);
+    let key = `${stem}.npz`;
+    if (this.#naming.prefix) key = imageKey(this.#naming.prefix, number ?? id);
+    else if (/^\d+$/.test(stem)) key = imageKey(prefix, stem);
+    else if (stem.startsWith('COCO_')) key = key.toLowerCase();
+    const { imageDb } = this.#naming;
+    if (!imageDb || this.#keys.has(key)) return key;
+
+    // By id too, because the 2017 splits of COCO reuse the images of 2014.
+    const found = this.#withAlias(stem.toLowerCase()) ?? (number === undefined ? undefined : this.#withAlias(number));
+    if (found?.length === 1) return found[0];
+    const image = `its image, ${fileName ?? id},`;
+    if (found) {
+      throw new BoxwoodError('ambiguous', `${image} could be ${someOf(found)}; choose with --split or --prefix`);
+    }
+    const hint = 'Name the image DB that holds it, or leave such texts out with --skip-bad.';
+    throw new BoxwoodError('missing-image', `${image} is not in ${imageDb.path}`, {}, { hint });
+  }
+
+  /** The keys with this stem or id. */
+  #withAlias(alias: string): string[] | undefined {
+    if (!this.#aliases) {
+      this.#aliases = new Map();
+      for (const key of this.#keys) {
+        for (const name of new Set([imageStem(key).toLowerCase(), imageIdOf(key)])) {
+          if (name === undefined) continue;
+          if (!this.#aliases.get(name)?.push(key)) this.#aliases.set(name, [key]);
+        }
+      }
+    }
+    return this.#aliases.get(alias);
+  }
+}

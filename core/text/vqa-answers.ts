@@ -1,0 +1,70 @@
+// VQA's soft targets: ten people's answers, normalised as the official evaluation does, become labels and scores.
+import { at, BoxwoodError } from '../base/errors.ts';
+import { parsePythonJson, pyFloat, type PyDict, type PyValue } from '../formats/python-json.ts';
+import { readWholeText } from '../formats/text-input.ts';
+
+export type AnswerTable = Map<string, number>;
+
+const MAX_TABLE_BYTES = 64 << 20;
+/** For one, two, three and more votes. */
+const SCORES = [0.3, 0.6, 0.9, 1];
+const PUNCTUATION = /[;/[\]"{}()=+\\_\-><@`,?!]/g;
+const ARTICLES = new Set(['a', 'an', 'the']);
+const NUMBERS = 'zero one two three four five six seven eight nine ten'.split(' ');
+const CONTRACTIONS =
+  `ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't he'd he's isn't it'd it'll ma'am
+  mustn't o'clock shouldn't that's there's they'd they'll they're they've wasn't we've weren't what's where's who's won't
+  wouldn't you'd you'll you're you've`.split(/\s+/);
+const SPELLINGS = new Map<string, string>([
+  ['none', '0'],
+  ...NUMBERS.map((word, value): [string, string] => [word, String(value)]),
+  ...CONTRACTIONS.map((word): [string, string] => [word.replace("'", ''), word]),
+]);
+
+/** A JSON object from answer to label, or a list of the answers in label order. */
+export async function readAnswerTable(path: string): Promise<AnswerTable> {
+  const text = await readWholeText(path, MAX_TABLE_BYTES);
+  const stored = at({ path }, () => parsePythonJson(text));
+  const entries = Array.isArray(stored)
+    ? stored.map((answer, label) => [answer, label])
+    : stored instanceof Map
+      ? [...stored]
+      : [];
+  if (entries.length > 0 && entries.every(([answer, label]) => typeof answer === 'string' && Number.isInteger(label))) {
+    return new Map(entries as [string, number][]);
+  }
+  throw new BoxwoodError('unknown-format', 'not an answer table such as {"yes": 0, "no": 1}', { path });
+}
+
+export function normalizeAnswer(answer: string): string {
+  const hasGroupedDigits = /\d,\d/.test(answer);
+  const isDeleted = (mark: string): boolean =>
+    hasGroupedDigits || answer.includes(`${mark} `) || answer.includes(` ${mark}`);
+  const words = answer
+    .replace(PUNCTUATION, (mark) => (isDeleted(mark) ? '' : ' '))
+    .replace(/\.(?!\d)/g, '')
+    .toLowerCase()
+    .split(/\s+/);
+  return words
+    .filter((word) => word && !ARTICLES.has(word))
+    .map((word) => SPELLINGS.get(word) ?? word)
+    .join(' ');
+}
+
+/** Answers that the table lacks are left out. Scores are floats, 1.0 too, or the trainer makes an integer tensor. */
+export function softTarget(answers: PyValue | undefined, table: AnswerTable): PyDict {
+  if (!Array.isArray(answers)) throw new BoxwoodError('missing-field', 'its annotation has no list of "answers"');
+  const votes = new Map<number, number>();
+  for (const entry of answers) {
+    const answer = entry instanceof Map ? entry.get('answer') : entry;
+    if (typeof answer !== 'string') throw new BoxwoodError('bad-value', 'an answer is not text', { field: 'answers' });
+    const label = table.get(normalizeAnswer(answer));
+    if (label !== undefined) votes.set(label, (votes.get(label) ?? 0) + 1);
+  }
+  // Visual Genome's questions have a single answer.
+  const scoreOf = (count: number): number => (answers.length === 1 ? 1 : SCORES[Math.min(count, SCORES.length) - 1]);
+  return new Map<string, PyValue>([
+    ['labels', [...votes.keys()]],
+    ['scores', Array.from(votes.values(), (count) => pyFloat(scoreOf(count)))],
+  ]);
+}
