@@ -56,15 +56,16 @@ export function commandArguments(spec: OperationSpec, input: Record<string, unkn
   for (const field of spec.fields) {
     const value = input[field.name] ?? (field.required ? field.valueName : undefined);
     if (value === undefined || JSON.stringify(value) === JSON.stringify(field.default)) continue;
-    const words = [value].flat().map(String);
+    const words = [value]
+      .flat()
+      .map((item) => (field.role && looksLikeFlag(String(item)) ? `./${item}` : String(item)));
     const flag = flagOf(field.name);
     if (field.positional) positionals.push(...words);
     else if (field.type === 'boolean') flags.push(...(value ? [flag] : field.default ? [`--no-${flag.slice(2)}`] : []));
     else if (words.some(looksLikeFlag)) flags.push(...words.map((word) => `${flag}=${word}`));
     else if (words.length > 0) flags.push(flag, ...words);
   }
-  const rest = positionals.some(looksLikeFlag) ? [...flags, '--', ...positionals] : [...positionals, ...flags];
-  return [...spec.name.split(' '), ...rest];
+  return [...spec.name.split(' '), ...positionals, ...flags];
 }
 
 export function commandLine(spec: OperationSpec, input: Record<string, unknown>): string {

@@ -1,0 +1,31 @@
+import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { runProgram } from '../../core/setup/steps.js';
+import { boxwoodCommand, cachedInput, measure, medianOf, peerCommand } from './harness.ts';
+
+const IMAGES = 2000;
+
+export default async function* (scratch) {
+  const input = cachedInput(`npz-${IMAGES}`, (folder) => {
+    mkdirSync(join(folder, 'npz'));
+    const [program, ...args] = peerCommand('make_features.py', [join(folder, 'npz'), IMAGES]);
+    runProgram(program, args);
+  });
+  const [source, out] = [join(input, 'npz'), join(scratch, 'out')];
+  const afresh = (command) => () => {
+    rmSync(out, { recursive: true, force: true });
+    return measure(command);
+  };
+  for (const encoding of ['plain', 'compressed']) {
+    const flags = encoding === 'plain' ? [] : ['--compress'];
+    const ours = await medianOf(3, afresh(boxwoodCommand(['images', 'build', source, '--out', out, ...flags])));
+    const peer = await medianOf(3, afresh(peerCommand('build_images.py', [source, out, encoding])));
+    const sizeRatio = JSON.parse(ours.stdout).bytes / statSync(join(out, 'data.mdb')).size;
+    yield {
+      work: `Image DB from ${IMAGES} npz, ${encoding}`,
+      peer,
+      ours,
+      note: `${(sizeRatio * 100).toFixed(1)}% of the peer's size`,
+    };
+  }
+}

@@ -1,0 +1,91 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { silentContext } from '../../core/base/context.ts';
+import { writeOutput } from '../../core/storage/atomic-output.ts';
+import { readProvenance } from '../../core/storage/provenance.ts';
+import { failureOf } from '../support/errors.ts';
+import { snapshot, tempFolder } from '../support/files.ts';
+
+const build = (path, text, spec = {}, after = () => {}, context = silentContext()) =>
+  writeOutput({ path, force: false, folderMarkers: ['data'], ...spec }, context, async (staged) => {
+    writeFileSync(join(staged.path, 'data'), text);
+    await after();
+  });
+const dataIn = (path) => readFileSync(join(path, 'data'), 'utf8');
+const fail = () => Promise.reject(new Error('stop'));
+
+test('an output is replaced only with force, and nothing else is left', async () => {
+  const folder = tempFolder();
+  const out = join(folder, 'out');
+  await build(out, 'old');
+  expect((await failureOf(build(out, 'new'))).code).toBe('output-exists');
+  expect(dataIn(out)).toBe('old');
+  await build(out, 'new', { force: true });
+  expect(dataIn(out)).toBe('new');
+  expect(readdirSync(folder)).toEqual(['out']);
+});
+
+test('a failed build leaves the old output, and none of the folders made for it', async () => {
+  const folder = tempFolder();
+  await build(join(folder, 'out'), 'old');
+  const before = snapshot(folder);
+  await failureOf(build(join(folder, 'out'), 'new', { force: true }, fail));
+  await failureOf(build(join(folder, 'a/b/out'), 'new', {}, fail));
+  expect(snapshot(folder)).toEqual(before);
+});
+
+test('a build cancelled at its very end is not committed', async () => {
+  const folder = tempFolder();
+  const controller = new AbortController();
+  const error = await failureOf(build(join(folder, 'out'), 'x', {}, () => controller.abort(), controller));
+  expect(error.code).toBe('cancelled');
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("an empty folder is used; someone else's folder and an input's folder are kept even with force", async () => {
+  const folder = tempFolder();
+  for (const name of ['empty', 'work']) mkdirSync(join(folder, name));
+  writeFileSync(join(folder, 'work/thesis.tex'), '');
+  await build(join(folder, 'empty'), 'x');
+  expect((await failureOf(build(join(folder, 'work'), 'x', { force: true }))).code).toBe('output-conflict');
+  const overSource = build(join(folder, 'empty'), 'y', { force: true, sources: [join(folder, 'empty/data')] });
+  expect((await failureOf(overSource)).message).toContain('would destroy the input');
+  expect(dataIn(join(folder, 'empty'))).toBe('x');
+});
+
+test('a second build of one target is refused while the first runs', async () => {
+  const out = join(tempFolder(), 'out');
+  let second;
+  await build(out, 'first', {}, async () => (second = await failureOf(build(out, 'second'))));
+  expect(second.code).toBe('output-busy');
+  expect(dataIn(out)).toBe('first');
+});
+
+test('an output that a kill left moved aside is put back', async () => {
+  const folder = tempFolder();
+  await build(join(folder, 'out'), 'old');
+  mkdirSync(join(folder, '.out.partial/new'), { recursive: true });
+  renameSync(join(folder, 'out'), join(folder, '.out.partial/old'));
+  expect((await failureOf(build(join(folder, 'out'), 'new'))).code).toBe('output-exists');
+  expect(dataIn(join(folder, 'out'))).toBe('old');
+  expect(readdirSync(folder)).toEqual(['out']);
+});
+
+test('an output that is a link is rebuilt where it points', async () => {
+  const folder = tempFolder();
+  await build(join(folder, 'disk/out'), 'old');
+  symlinkSync(join(folder, 'disk/out'), join(folder, 'link'));
+  await build(join(folder, 'link'), 'new', { force: true });
+  expect(lstatSync(join(folder, 'link')).isSymbolicLink()).toBe(true);
+  expect(dataIn(join(folder, 'disk/out'))).toBe('new');
+});
+
+test('a boxwood.json from a later version is refused by name', async () => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, 'boxwood.json'), '{"formatVersion": 99}');
+  expect(await failureOf(() => readProvenance(folder))).toMatchObject({
+    code: 'newer-format',
+    place: { path: join(folder, 'boxwood.json') },
+  });
+});
