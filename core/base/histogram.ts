@@ -7,18 +7,17 @@ export interface Histogram {
 }
 
 export function histogramOf(values: Iterable<number>): Histogram {
-  const tally = new Map<number, number>();
-  let [min, max, sum, total] = [Infinity, -Infinity, 0, 0];
-  for (const value of values) {
-    tally.set(value, (tally.get(value) ?? 0) + 1);
-    min = Math.min(min, value);
-    max = Math.max(max, value);
-    sum += value;
-    total++;
+  // Indexed loops: plans count millions of lengths.
+  const all = values instanceof Uint32Array ? values : Array.from(values);
+  if (all.length === 0) return { min: 0, max: 0, mean: 0, counts: [] };
+  let [min, max] = [all[0], all[0]];
+  for (let index = 1; index < all.length; index++) {
+    min = Math.min(min, all[index]);
+    max = Math.max(max, all[index]);
   }
-  if (total === 0) return { min: 0, max: 0, mean: 0, counts: [] };
-  const counts = Array.from({ length: max - min + 1 }, (_, index) => tally.get(min + index) ?? 0);
-  return { min, max, mean: sum / total, counts };
+  const counts = new Array<number>(max - min + 1).fill(0);
+  for (let index = 0; index < all.length; index++) counts[all[index] - min]++;
+  return { min, max, mean: counts.reduce((sum, count, index) => sum + count * (min + index), 0) / all.length, counts };
 }
 
 /** `10 to 100, mean 31.4`. */
