@@ -79,7 +79,9 @@ export async function measureItems(
 function lengthFunction({ text, images }: Dataset, numBb: number): (row: number) => number {
   const tokens = text.lengths;
   if (images.length === 0) {
-    const copies = Math.max(1, text.count > 0 ? text.imagesAt(0).length : 0);
+    // One record tells, where txt2img.json would have to be read whole.
+    const firstId = text.count > 0 ? text.listing.nameAt(0) : '';
+    const copies = text.lmdb.find(firstId) ? [text.read(firstId).img_fname].flat().length : 1;
     return (row) => copies * (tokens[row] + numBb);
   }
   const keySets = images.map((db) => new Set(db.keys()));

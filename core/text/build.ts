@@ -77,8 +77,8 @@ async function fillFolder(
   const { setup, total, batches } = await format.open(files, { answers, imagesAreNamed, spool }, context);
 
   const badItems = new BadItems(skipBad);
-  const writer = new TextDbWriter(spool);
-  const { ids, lengths } = writer.columns;
+  const writer = new TextDbWriter(folder, spool);
+  const { lengths } = writer;
   const settings: EncodeSettings = { format: format.name, sourceSetup: setup, tokenizer, naming, skipBad };
   for await (const batch of mapInWorkers(encodeTexts, settings, batches, { threads, signal: context.signal })) {
     for (const key of writer.add(batch)) {
@@ -87,20 +87,20 @@ async function fillFolder(
       );
     }
     for (const error of batch.errors) badItems.report(BoxwoodError.fromData(error));
-    context.progress({ stage: 'Tokenising', done: ids.length + badItems.skipped.length, total, unit: 'texts' });
+    context.progress({ stage: 'Tokenising', done: lengths.length + badItems.skipped.length, total, unit: 'texts' });
   }
-  badItems.requireSome(ids.length, 'text', { path: options.files[0] });
+  badItems.requireSome(lengths.length, 'text', { path: options.files[0] });
 
   const { task } = format;
   const command = { annotations: options.files, output: options.out, task, toker: options.tokenizer };
-  await writer.write(folder, new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
+  await writer.finish(new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
   const images = naming.imageDb?.path;
   writeProvenance<TextDbOptions>(folder, {
     kind: 'text-db',
     sources: options.files,
     options: { task, tokenizer: options.tokenizer, images, split, prefix, answers },
   });
-  return { count: ids.length, task, tokens: histogramOf(lengths), images, skipped: badItems.skipped };
+  return { count: lengths.length, task, tokens: histogramOf(lengths), images, skipped: badItems.skipped };
 }
 
 /** One DB holds one layout. */

@@ -3,6 +3,8 @@ import { BoxwoodError } from '../base/errors.ts';
 import { someOf } from '../base/wording.ts';
 import { imageIdOf, imageKey, imageStem } from '../images/image-names.ts';
 
+const DIGITS = /^\d+$/;
+
 export interface ImageReference {
   id: string;
   fileName?: string;
@@ -36,15 +38,12 @@ export class ImageResolver {
   }
 
   resolve({ id, fileName, prefix }: ImageReference): string {
-    const stem = imageStem(fileName ?? id);
-    const number = imageIdOf(stem);
-    let key = `${stem}.npz`;
-    if (this.#naming.prefix) key = imageKey(this.#naming.prefix, number ?? id);
-    else if (/^\d+$/.test(stem)) key = imageKey(prefix, stem);
-    else if (stem.startsWith('COCO_')) key = key.toLowerCase();
+    const key = this.#usualKey(id, fileName, prefix);
     const { imageDb } = this.#naming;
     if (!imageDb || this.#keys.has(key)) return key;
 
+    const stem = imageStem(fileName ?? id);
+    const number = imageIdOf(stem);
     // By id too, because the 2017 splits of COCO reuse the images of 2014.
     const found = this.#withAlias(stem.toLowerCase()) ?? (number === undefined ? undefined : this.#withAlias(number));
     if (found?.length === 1) return found[0];
@@ -54,6 +53,15 @@ export class ImageResolver {
     }
     const hint = 'Name the image DB that holds it, or leave such texts out with --skip-bad.';
     throw new BoxwoodError('missing-image', `${image} is not in ${imageDb.path}`, {}, { hint });
+  }
+
+  #usualKey(id: string, fileName: string | undefined, sourcePrefix: string): string {
+    const { prefix } = this.#naming;
+    if (fileName === undefined && DIGITS.test(id)) return imageKey(prefix ?? sourcePrefix, id);
+    const stem = imageStem(fileName ?? id);
+    if (prefix) return imageKey(prefix, imageIdOf(stem) ?? id);
+    if (DIGITS.test(stem)) return imageKey(sourcePrefix, stem);
+    return `${stem.startsWith('COCO_') ? stem.toLowerCase() : stem}.npz`;
   }
 
   /** The keys with this stem or id. */

@@ -1,5 +1,5 @@
 // The JSON files beside a text DB's LMDB.
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at } from '../base/errors.ts';
 import { JsonMembers } from '../formats/json-members.ts';
@@ -10,57 +10,66 @@ export const LENGTHS_FILE = 'id2len.json';
 export const IMAGES_FILE = 'txt2img.json';
 export const TEXTS_FILE = 'img2txts.json';
 
-const MEMBERS_PER_WRITE = 4096;
-
-/** A column for each fact, in the order of the texts. */
-export interface TextColumns {
-  ids: string[];
-  lengths: number[];
-  images: (string | string[])[];
-}
+const WRITE_LENGTH = 1 << 16;
 
 export function readSideFile(folder: string, name: string): JsonMembers {
   const path = join(folder, name);
   return at({ path }, () => new JsonMembers(readFileSync(path)));
 }
 
-/** Byte for byte what Python's `json.dump` writes. */
-export function writeSideFiles(folder: string, meta: PyDict, { ids, lengths, images }: TextColumns): void {
-  writeFileSync(join(folder, META_FILE), stringifyPythonJson(meta, 4));
-  const quotedIds = ids.map(toJson);
-  writeObject(join(folder, LENGTHS_FILE), ids.length, (index) => `${quotedIds[index]}: ${lengths[index]}`);
-  writeObject(join(folder, IMAGES_FILE), ids.length, (index) => `${quotedIds[index]}: ${toJson(images[index])}`);
+/** Writes byte for byte what Python's `json.dump` does, as the texts arrive. */
+export class SideFileWriter {
+  readonly #folder: string;
+  readonly #lengths: ObjectFile;
+  readonly #images: ObjectFile;
+  readonly #textsByImage = new Map<string, string[]>();
 
-  const textsByImage = new Map<string, string[]>();
-  images.forEach((keys, index) => {
-    for (const key of typeof keys === 'string' ? [keys] : keys) {
-      if (!textsByImage.get(key)?.push(quotedIds[index])) textsByImage.set(key, [quotedIds[index]]);
+  constructor(folder: string) {
+    this.#folder = folder;
+    this.#lengths = new ObjectFile(join(folder, LENGTHS_FILE));
+    this.#images = new ObjectFile(join(folder, IMAGES_FILE));
+  }
+
+  add(id: string, length: number, images: string | string[]): void {
+    const name = toJson(id);
+    this.#lengths.add(name, String(length));
+    this.#images.add(name, toJson(images));
+    for (const key of typeof images === 'string' ? [images] : images) {
+      if (!this.#textsByImage.get(key)?.push(name)) this.#textsByImage.set(key, [name]);
     }
-  });
-  const groups = [...textsByImage];
-  writeObject(
-    join(folder, TEXTS_FILE),
-    groups.length,
-    (index) => `${toJson(groups[index][0])}: [${groups[index][1].join(', ')}]`,
-  );
+  }
+
+  finish(meta: PyDict): void {
+    const texts = new ObjectFile(join(this.#folder, TEXTS_FILE));
+    for (const [key, names] of this.#textsByImage) texts.add(toJson(key), `[${names.join(', ')}]`);
+    for (const file of [this.#lengths, this.#images, texts]) file.finish();
+    writeFileSync(join(this.#folder, META_FILE), stringifyPythonJson(meta, 4));
+  }
 }
 
 function toJson(value: string | string[]): string {
   return typeof value === 'string' && /^[\w.#-]*$/.test(value) ? `"${value}"` : stringifyPythonJson(value);
 }
 
-function writeObject(path: string, count: number, memberAt: (index: number) => string): void {
-  const file = openSync(path, 'w');
-  try {
-    let text = '{';
-    for (let index = 0; index < count; index++) {
-      text += index > 0 ? `, ${memberAt(index)}` : memberAt(index);
-      if (index % MEMBERS_PER_WRITE > 0) continue;
-      writeFileSync(file, text);
-      text = '';
-    }
-    writeFileSync(file, `${text}}`);
-  } finally {
-    closeSync(file);
+/** A JSON object that is written member by member. */
+class ObjectFile {
+  readonly #path: string;
+  #pending = '{';
+  #separator = '';
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  add(nameJson: string, valueJson: string): void {
+    this.#pending += `${this.#separator}${nameJson}: ${valueJson}`;
+    this.#separator = ', ';
+    if (this.#pending.length < WRITE_LENGTH) return;
+    appendFileSync(this.#path, this.#pending);
+    this.#pending = '';
+  }
+
+  finish(): void {
+    appendFileSync(this.#path, `${this.#pending}}`);
   }
 }

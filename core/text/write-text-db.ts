@@ -2,12 +2,16 @@ import { checkpoint, type Context } from '../base/context.ts';
 import type { PyDict } from '../formats/python-json.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
 import { keyOrder } from './key-order.ts';
-import { writeSideFiles, type TextColumns } from './side-files.ts';
+import { SideFileWriter } from './side-files.ts';
 import type { Spool } from './spool.ts';
 
 const RECORDS_PER_CHECKPOINT = 8192;
 
-export interface EncodedTexts extends TextColumns {
+/** A column for each fact about some texts. */
+export interface EncodedTexts {
+  ids: string[];
+  lengths: number[];
+  images: (string | string[])[];
   /** The LZ4 frames, one after the other. */
   records: Uint8Array;
   ends: number[];
@@ -15,35 +19,36 @@ export interface EncodedTexts extends TextColumns {
 
 /** Gathers texts in the order that the side files list them, then writes the records in key order. */
 export class TextDbWriter {
-  readonly columns: TextColumns = { ids: [], lengths: [], images: [] };
+  readonly lengths: number[] = [];
+  readonly #folder: string;
+  readonly #sideFiles: SideFileWriter;
   readonly #spool: Spool;
   readonly #seen = new Set<string>();
   /** For each text: its part of the spool, and its start and end there. */
   readonly #places: number[] = [];
 
-  constructor(spool: Spool) {
+  constructor(folder: string, spool: Spool) {
+    this.#folder = folder;
+    this.#sideFiles = new SideFileWriter(folder);
     this.#spool = spool;
   }
 
   /** Returns the ids that it left out because earlier texts have them. */
   add({ ids, lengths, images, records, ends }: EncodedTexts): string[] {
     const part = this.#spool.add(records);
-    const { columns } = this;
     return ids.filter((id, index) => {
-      if (this.#seen.add(id).size === columns.ids.length) return true;
-      columns.ids.push(id);
-      columns.lengths.push(lengths[index]);
-      columns.images.push(images[index]);
+      if (this.#seen.add(id).size === this.lengths.length) return true;
+      this.lengths.push(lengths[index]);
+      this.#sideFiles.add(id, lengths[index], images[index]);
       this.#places.push(part, index > 0 ? ends[index - 1] : 0, ends[index]);
       return false;
     });
   }
 
-  async write(folder: string, meta: PyDict, context: Context): Promise<void> {
-    const [{ ids }, places] = [this.columns, this.#places];
-    this.#seen.clear();
+  async finish(meta: PyDict, context: Context): Promise<void> {
+    const [ids, places] = [[...this.#seen], this.#places];
     const order = keyOrder(ids);
-    await writeLmdb(folder, async (lmdb) => {
+    await writeLmdb(this.#folder, async (lmdb) => {
       for (let done = 0; done < order.length; done += RECORDS_PER_CHECKPOINT) {
         context.progress({ stage: 'Writing', done, total: order.length, unit: 'texts' });
         await checkpoint(context);
@@ -52,6 +57,6 @@ export class TextDbWriter {
         }
       }
     });
-    writeSideFiles(folder, meta, this.columns);
+    this.#sideFiles.finish(meta);
   }
 }

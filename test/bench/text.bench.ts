@@ -19,7 +19,15 @@ function generate(folder) {
   const images = Array.from({ length: CAPTIONS / 5 }, (_, index) => {
     const file_name = `COCO_train2014_${String(index * 5 + 9).padStart(12, '0')}.jpg`;
     const coco_url = `http://images.cocodataset.org/train2014/${file_name}`;
-    return { license: 3, file_name, coco_url, height: 480, width: 640, date_captured: '2013-11-14 16:28:13', id: index * 5 + 9 };
+    return {
+      license: 3,
+      file_name,
+      coco_url,
+      height: 480,
+      width: 640,
+      date_captured: '2013-11-14 16:28:13',
+      id: index * 5 + 9,
+    };
   });
   const annotations = random.shuffle(Array.from({ length: CAPTIONS }, (_, id) => id)).map((id) => ({
     image_id: images[id % images.length].id,
@@ -31,7 +39,11 @@ function generate(folder) {
 
 export default async function* (scratch) {
   const folder = cachedInput('captions-500k', generate);
-  const [captions, vocabulary, out] = [join(folder, 'captions.json'), join(folder, 'vocab.txt'), join(scratch, 'text.db')];
+  const [captions, vocabulary, out] = [
+    join(folder, 'captions.json'),
+    join(folder, 'vocab.txt'),
+    join(scratch, 'text.db'),
+  ];
   const afresh = (command) => {
     rmSync(out, { recursive: true, force: true });
     return measure(command);
@@ -39,6 +51,8 @@ export default async function* (scratch) {
   yield {
     work: 'Text DB, 500,000 captions',
     peer: await afresh(peerCommand('text_db.py', [captions, vocabulary, out])),
-    ours: await medianOf(3, () => afresh(boxwoodCommand(['text', 'build', captions, '--tokenizer', vocabulary, '--out', out]))),
+    ours: await medianOf(3, () =>
+      afresh(boxwoodCommand(['text', 'build', captions, '--tokenizer', vocabulary, '--out', out])),
+    ),
   };
 }

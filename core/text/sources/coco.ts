@@ -1,13 +1,16 @@
 // COCO captions: `annotations` with id, image_id and caption, and `images` with id and file_name.
+import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { pickMembers, readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
 import { imageStem } from '../../images/image-names.ts';
 import { cocoPrefixOf, idIn, idText, listWith, objectReader, textIn } from './items.ts';
-import type { AnnotationFile, TextFormat } from './source.ts';
+import type { AnnotationFile, SourceOptions, TextFormat } from './source.ts';
 
 interface FileImages {
   prefix: string;
-  /** By image id. Empty if the file lists no images. */
+  /** The images that are named as COCO names them, by prefix and id. Their names need not be kept. */
+  usualIds: Set<number>;
+  /** The others' file names, by id. */
   fileNames: Map<string, string | undefined>;
 }
 
@@ -29,10 +32,7 @@ export const cocoCaptions: TextFormat<Map<string, FileImages>, JsonBatch> = {
   async open(files, options, context) {
     const setup = new Map<string, FileImages>();
     for (const file of files) {
-      const fileNames = await readFileNames(file.json?.lists.get('images'));
-      const [firstName] = fileNames.values();
-      const imagesAreNamed = options.imagesAreNamed || /\D/.test(imageStem(firstName ?? ''));
-      setup.set(file.path, { fileNames, prefix: cocoPrefixOf([file], { ...options, imagesAreNamed }, context) });
+      setup.set(file.path, await readImages(file, options, context));
     }
     const lists = files.flatMap((file) => captionsOf(file) ?? []);
     async function* batches(): AsyncGenerator<JsonBatch> {
@@ -42,25 +42,38 @@ export const cocoCaptions: TextFormat<Map<string, FileImages>, JsonBatch> = {
   },
 
   reader(setup, batch) {
-    const { prefix, fileNames } = setup.get(batch.path) as FileImages;
+    const { prefix, usualIds, fileNames } = setup.get(batch.path) as FileImages;
     return objectReader(batch, 'id', (fields, id) => {
       const imageId = idIn(fields, 'image_id', 'missing-image');
-      const fileName = fileNames.get(imageId);
-      if (fileName === undefined && fileNames.size > 0 && !fileNames.has(imageId)) {
+      const isListed = usualIds.has(Number(imageId)) || fileNames.has(imageId);
+      if (!isListed && usualIds.size + fileNames.size > 0) {
         throw new BoxwoodError('missing-image', `its image, ${imageId}, is not among the file's "images"`);
       }
-      return { id, text: textIn(fields, 'caption'), image: { id: imageId, fileName, prefix }, fields };
+      return {
+        id,
+        text: textIn(fields, 'caption'),
+        image: { id: imageId, fileName: fileNames.get(imageId), prefix },
+        fields,
+      };
     });
   },
 };
 
-async function readFileNames(images: JsonList | undefined): Promise<FileImages['fileNames']> {
-  const fileNames: FileImages['fileNames'] = new Map();
-  for await (const batch of images ? readJsonBatches(images) : []) {
+async function readImages(file: AnnotationFile, options: SourceOptions, context: Context): Promise<FileImages> {
+  const list = file.json?.lists.get('images');
+  const firstName = String((list?.first instanceof Map && list.first.get('file_name')) || '');
+  // `COCO_val2014_` in the files of 2014. Those of 2017 have only the id.
+  const lead = /^COCO_\w+_/.exec(firstName)?.[0] ?? '';
+  const imagesAreNamed = options.imagesAreNamed || /\D/.test(imageStem(firstName));
+  const prefix = lead.toLowerCase().slice(0, -1) || cocoPrefixOf([file], { ...options, imagesAreNamed }, context);
+  const images: FileImages = { prefix, usualIds: new Set(), fileNames: new Map() };
+  for await (const batch of list ? readJsonBatches(list) : []) {
     const [ids, names] = pickMembers(batch, ['id', 'file_name']);
-    names.forEach((name, index) =>
-      fileNames.set(idText(ids[index]) ?? '', typeof name === 'string' ? name : undefined),
-    );
+    ids.forEach((id, index) => {
+      const name = names[index];
+      if (typeof id === 'number' && name === `${lead}${String(id).padStart(12, '0')}.jpg`) images.usualIds.add(id);
+      else images.fileNames.set(idText(id) ?? '', typeof name === 'string' ? name : undefined);
+    });
   }
-  return fileNames;
+  return images;
 }

@@ -1,9 +1,9 @@
 // BERT's tokenizer. It works word by word, as UNITER does, and remembers each word: text repeats few of them.
 import type { Tokenizer, Tokens, WordPieceSpec } from './tokenizer.ts';
+import { WordCache } from './word-cache.ts';
 
 export const BERT_SPECIAL_PIECES = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]'];
 export const LONGEST_WORD = 100;
-const REMEMBERED_WORDS = 500_000;
 
 const SPECIAL = /(\[(?:PAD|UNK|CLS|SEP|MASK)\])/;
 const DROPPED = /[\p{Cc}\p{Cf}\p{Co}\p{Cs}\ufffd]/gu;
@@ -22,10 +22,13 @@ export class WordPieceTokenizer implements Tokenizer {
   readonly size: number;
   readonly #spec: WordPieceSpec;
   readonly #ids = new Map<string, number>();
-  readonly #words = new Map<string, Tokens>();
+  readonly #words = new WordCache((word) => this.#tokenizeWord(word));
+  /** The pieces as they are written inside a word. */
+  readonly #innerPieces: string[];
 
   constructor(spec: WordPieceSpec) {
     this.#spec = spec;
+    this.#innerPieces = spec.pieces.map((piece) => `@@${piece}`);
     this.size = spec.pieces.length;
     spec.pieces.forEach((piece, id) => this.#ids.set(piece, id));
   }
@@ -36,18 +39,23 @@ export class WordPieceTokenizer implements Tokenizer {
 
   /** A piece that does not start a word gets `@@` in front, as in LightningDOT's `toked_*` fields. */
   encode(text: string): Tokens {
-    const tokens: Tokens = { ids: [], pieces: [] };
+    const ids: number[] = [];
+    const pieces: string[] = [];
     for (let start = 0, end = 0; start < text.length; start = ++end) {
-      while (end < text.length && !isSpace(text.charCodeAt(end))) end++;
+      let hash = 0;
+      for (; end < text.length; end++) {
+        const code = text.charCodeAt(end);
+        if (isSpace(code)) break;
+        hash = (Math.imul(hash, 131) + code) | 0;
+      }
       if (end === start) continue;
-      const word = text.slice(start, end);
-      const { ids, pieces } = this.#words.get(word) ?? this.#learn(word);
-      for (let index = 0; index < ids.length; index++) {
-        tokens.ids.push(ids[index]);
-        tokens.pieces.push(pieces[index]);
+      const first = ids.length;
+      this.#words.appendIds(text, start, end, hash, ids);
+      for (let index = first; index < ids.length; index++) {
+        pieces.push((index === first ? this.#spec.pieces : this.#innerPieces)[ids[index]]);
       }
     }
-    return tokens;
+    return { ids, pieces };
   }
 
   decode(ids: readonly number[]): string {
@@ -58,18 +66,12 @@ export class WordPieceTokenizer implements Tokenizer {
       .replace(/ (?=[.,!?;:])/g, '');
   }
 
-  #learn(word: string): Tokens {
+  #tokenizeWord(word: string): number[] {
     const pieces = word.split(SPECIAL).flatMap((part, index) => {
       if (index % 2 === 1 && this.#ids.has(part)) return [part];
       return (this.#normalize(part).match(TOKEN) ?? []).flatMap((token) => this.#split(token));
     });
-    const tokens = {
-      ids: pieces.map((piece) => this.#ids.get(piece) as number),
-      pieces: pieces.map((piece, index) => (index === 0 ? piece : `@@${piece}`)),
-    };
-    if (this.#words.size >= REMEMBERED_WORDS) this.#words.clear();
-    this.#words.set(word, tokens);
-    return tokens;
+    return pieces.map((piece) => this.#ids.get(piece) as number);
   }
 
   #normalize(word: string): string {
