@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cerrno>
 #include <future>
+#include <numeric>
 
 #include "job.h"
 #include "scan.h"
@@ -17,7 +18,6 @@ constexpr size_t kBlockBytes = 128 << 10;
 constexpr size_t kRunBytes = 4 << 20;
 // Fewer multiplications than this take less time than starting a thread.
 constexpr size_t kWorkPerThread = 1 << 20;
-constexpr size_t kPageBytes = 4096;
 
 // Calls work(thread) on each of `threads` threads, this one included, and passes on an exception.
 void OnThreads(size_t threads, const std::function<void(size_t)>& work) {
@@ -29,9 +29,13 @@ void OnThreads(size_t threads, const std::function<void(size_t)>& work) {
 
 void Search(Scan scan, size_t count, size_t k, size_t threads, float* scores, int64_t* rows, CancelFlag cancel) {
   AlignedFloats padded(scan.query_count * scan.stride);
+  std::vector<float> half_norms(scan.query_count);
   for (size_t q = 0; q < scan.query_count; q++) {
-    std::copy_n(scan.queries + q * scan.dim, scan.dim, padded.data() + q * scan.stride);
+    const float* query = scan.queries + q * scan.dim;
+    std::copy_n(query, scan.dim, padded.data() + q * scan.stride);
+    if (scan.l2) half_norms[q] = HalfNormAtLeast(std::inner_product(query, query + scan.dim, query, 0.0), scan.dim);
   }
+  scan.half_norms = half_norms.data();
   scan.queries = padded.data();
 
   const bool packs = scan.query_count > 1;
@@ -42,9 +46,9 @@ void Search(Scan scan, size_t count, size_t k, size_t threads, float* scores, in
   std::atomic<size_t> next = 0;
   OnThreads(threads, [&](size_t thread) {
     best[thread].assign(scan.query_count, TopK(k));
-    AlignedFloats block(packs ? step * scan.stride : 0);
+    AlignedFloats packed(packs ? step * scan.stride : 0), norms(packs ? step : 0);
     for (size_t begin; (begin = next.fetch_add(step)) < count && !cancel.IsSet();) {
-      ScanRows(scan, begin, std::min(count, begin + step), block.data(), best[thread].data());
+      ScanRows(scan, begin, std::min(count, begin + step), {packed.data(), norms.data()}, best[thread].data());
     }
   });
 
@@ -75,7 +79,7 @@ Napi::Value SearchJob(const Napi::CallbackInfo& info) {
   }
   constexpr size_t kLineFloats = kCacheLine / sizeof(float);
   const size_t stride = (dim + kLineFloats - 1) / kLineFloats * kLineFloats;
-  const Scan scan{codes.data(), value_bytes == 2, dim, info[3].ToBoolean(), queries.data(), query_count, stride};
+  const Scan scan{codes.data(), value_bytes == 2, dim, info[3].ToBoolean(), queries.data(), query_count, stride, {}};
   return StartJob(info, [=](CancelFlag cancel) {
     const size_t count = codes.size() / (dim * value_bytes);
     Search(scan, count, rows.size() / query_count, threads, scores.data(), rows.data(), cancel);

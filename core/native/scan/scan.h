@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -10,7 +11,11 @@
 namespace boxwood {
 
 constexpr size_t kCacheLine = 64;
+constexpr size_t kPageBytes = 4096;
 constexpr size_t kTileRows = 4;
+
+// A number for each row of a tile.
+using Quad = float __attribute__((vector_size(16), may_alias));
 
 // Zeroed floats that start on a cache line.
 class AlignedFloats {
@@ -34,9 +39,24 @@ struct Scan {
   const float* queries;
   size_t query_count;
   size_t stride;
+  // For distances: HalfNormAtLeast of each query.
+  const float* half_norms;
 };
 
-// Each namespace gives tiles.h the same few operations on its own vector type.
+// A thread's aligned room for some rows as padded floats, and for HalfNormAtLeast of each.
+struct Block {
+  float* rows;
+  float* half_norms;
+};
+
+// Half a squared norm, less twice what rounding can do to it, to a product and to a distance, in sums of dim / 4 terms.
+// So product - half norms is never below minus half the distance as computed. A norm that overflows rules nothing out.
+inline float HalfNormAtLeast(float squared_norm, size_t dim) {
+  if (!std::isfinite(squared_norm)) return -std::numeric_limits<float>::infinity();
+  return squared_norm / 2 * (1 - 8 * (dim / 4 + 8) * 0x1p-24f);
+}
+
+// Each namespace gives tiles.h the same few operations on its own vector type. To AnyAbove, NaN is above.
 namespace plain {
 #define BOXWOOD_TARGET
 using Vec = float __attribute__((vector_size(16)));
@@ -51,7 +71,7 @@ inline Vec SumEach(Vec a, Vec b, Vec c, Vec d) {
   const auto sum = [](Vec v) { return (v[0] + v[1]) + (v[2] + v[3]); };
   return Vec{sum(a), sum(b), sum(c), sum(d)};
 }
-inline bool AnyAbove(Vec v, float bar) { return (v[0] > bar) | (v[1] > bar) | (v[2] > bar) | (v[3] > bar); }
+inline bool AnyAbove(Vec v, float bar) { return !(v[0] <= bar && v[1] <= bar && v[2] <= bar && v[3] <= bar); }
 #include "tiles.h"
 #undef BOXWOOD_TARGET
 }  // namespace plain
@@ -69,7 +89,7 @@ BOXWOOD_TARGET inline __m128 SumEach(Vec a, Vec b, Vec c, Vec d) {
   const Vec quarters = _mm256_hadd_ps(_mm256_hadd_ps(a, b), _mm256_hadd_ps(c, d));
   return _mm256_castps256_ps128(quarters) + _mm256_extractf128_ps(quarters, 1);
 }
-BOXWOOD_TARGET inline bool AnyAbove(__m128 v, float bar) { return _mm_movemask_ps(_mm_cmpgt_ps(v, _mm_set1_ps(bar))); }
+BOXWOOD_TARGET inline bool AnyAbove(__m128 v, float bar) { return _mm_movemask_ps(_mm_cmpnle_ps(v, _mm_set1_ps(bar))); }
 #include "tiles.h"
 #undef BOXWOOD_TARGET
 }  // namespace avx2
@@ -92,8 +112,8 @@ using avx2::AnyAbove;
 }  // namespace avx512
 #endif
 
-// Offers rows [begin, end) to each query's hits. `block` has room for them as padded floats.
-inline void ScanRows(const Scan& scan, size_t begin, size_t end, float* block, TopK* best) {
+// Offers rows [begin, end) to each query's hits.
+inline void ScanRows(const Scan& scan, size_t begin, size_t end, Block block, TopK* best) {
 #ifdef BOXWOOD_X86
   if (SimdLevel() == Simd::kAvx512) return avx512::ScanRows(scan, begin, end, block, best);
   if (SimdLevel() == Simd::kAvx2) return avx2::ScanRows(scan, begin, end, block, best);

@@ -2,7 +2,8 @@
 //
 // A tile scores four rows against a few queries, with every sum in a register. Each pair is summed in the same order in
 // any tile, so a score does not depend on the batch or the thread count, and equal rows tie exactly. Distances are sums
-// of squared differences: expanding them into norms and a product would cancel away the small ones.
+// of squared differences: expanding them into norms and a product would cancel away the small ones. The expansion is
+// half the work, though, so a batch uses it to rule rows out, with a margin for its rounding.
 
 constexpr size_t kLanes = sizeof(Vec) / sizeof(float);
 
@@ -28,9 +29,7 @@ BOXWOOD_TARGET inline Vec Accumulate(Vec row, Vec query, Vec sum) {
   return MultiplyAdd(row, query, sum);
 }
 
-template <bool kL2>
-BOXWOOD_TARGET inline void OfferTile(Vec a, Vec b, Vec c, Vec d, size_t row, size_t end, TopK& best) {
-  const auto scores = kL2 ? -SumEach(a, b, c, d) : SumEach(a, b, c, d);
+BOXWOOD_TARGET inline void OfferTile(Quad scores, size_t row, size_t end, TopK& best) {
   if (!AnyAbove(scores, best.bar())) [[likely]] return;
   for (size_t r = 0; r < kTileRows && row + r < end; r++) best.Offer(scores[r], row + r);
 }
@@ -43,7 +42,7 @@ BOXWOOD_TARGET void ScanForOne(const Scan& scan, size_t begin, size_t end, TopK&
     const uint8_t* rows[kTileRows];
     for (size_t r = 0; r < kTileRows; r++) rows[r] = scan.codes + std::min(row + r, end - 1) * row_bytes;
     // The hardware's own prefetch stops at each page.
-    const uint8_t* ahead = rows[0] + std::max<size_t>(4096, kTileRows * row_bytes);
+    const uint8_t* ahead = rows[0] + std::max(kPageBytes, kTileRows * row_bytes);
     Vec sums[kTileRows] = {};
     for (size_t i = 0; i < whole; i += kLanes) {
       for (size_t line = 0; line < kTileRows * kLanes * sizeof(Code); line += kCacheLine) {
@@ -62,7 +61,8 @@ BOXWOOD_TARGET void ScanForOne(const Scan& scan, size_t begin, size_t end, TopK&
         sums[r] = Accumulate<kL2>(tail, Load<float>(scan.queries + whole), sums[r]);
       }
     }
-    OfferTile<kL2>(sums[0], sums[1], sums[2], sums[3], row, end, best);
+    const Quad totals = SumEach(sums[0], sums[1], sums[2], sums[3]);
+    OfferTile(kL2 ? -totals : totals, row, end, best);
   }
 }
 
@@ -73,19 +73,35 @@ BOXWOOD_TARGET void Pack(const Scan& scan, size_t begin, size_t end, float* bloc
     const uint8_t* from = scan.codes + (begin + r) * scan.dim * sizeof(Code);
     Vec* to = reinterpret_cast<Vec*>(block + (r - r % kTileRows) * scan.stride) + r % kTileRows;
     size_t i = 0;
-    for (; i + kLanes <= scan.dim; i += kLanes, to += kTileRows) *to = Load<Code>(from + i * sizeof(Code));
+    for (; i + kLanes <= scan.dim; i += kLanes, to += kTileRows) {
+      __builtin_prefetch(from + i * sizeof(Code) + kPageBytes);
+      *to = Load<Code>(from + i * sizeof(Code));
+    }
     if (i < scan.dim) *to = LoadTail<Code>(from + i * sizeof(Code), scan.dim - i);
   }
 }
 
+// Negated squared distances from a packed tile's rows to a query, or to the origin if there is none.
+BOXWOOD_TARGET inline Quad NegatedDistances(const float* tile, const float* query, size_t dim) {
+  Vec sums[kTileRows] = {};
+  for (size_t i = 0; i < dim; i += kLanes) {
+    const Vec point = query ? Load<float>(query + i) : Vec{};
+#pragma GCC unroll 4
+    for (size_t r = 0; r < kTileRows; r++) {
+      sums[r] = Accumulate<true>(Load<float>(tile + i * kTileRows + r * kLanes), point, sums[r]);
+    }
+  }
+  return -SumEach(sums[0], sums[1], sums[2], sums[3]);
+}
+
 // The queries from `first` on against a packed block, kQueries at a time and then the rest. Arithmetic is the limit.
 template <bool kL2, size_t kQueries>
-BOXWOOD_TARGET void ScanPacked(const Scan& scan, size_t first, size_t begin, size_t end, float* block, TopK* best) {
+BOXWOOD_TARGET void ScanPacked(const Scan& scan, size_t first, size_t begin, size_t end, Block block, TopK* best) {
   const size_t dim = scan.dim, stride = scan.stride;
   for (; first + kQueries <= scan.query_count; first += kQueries) {
     const float* queries = scan.queries + first * stride;
     for (size_t row = begin; row < end; row += kTileRows) {
-      const float* tile = block + (row - begin) * stride;
+      const float* tile = block.rows + (row - begin) * stride;
       Vec sums[kQueries][kTileRows];
 #pragma GCC unroll 24
       for (size_t s = 0; s < kQueries * kTileRows; s++) sums[s / kTileRows][s % kTileRows] = Vec{};
@@ -96,13 +112,22 @@ BOXWOOD_TARGET void ScanPacked(const Scan& scan, size_t first, size_t begin, siz
           const Vec values = Load<float>(tile + i * kTileRows + r * kLanes);
 #pragma GCC unroll 6
           for (size_t q = 0; q < kQueries; q++) {
-            sums[q][r] = Accumulate<kL2>(values, Load<float>(queries + q * stride + i), sums[q][r]);
+            sums[q][r] = MultiplyAdd(values, Load<float>(queries + q * stride + i), sums[q][r]);
           }
         }
       } while ((i += kLanes) < dim);
+      Quad products[kQueries];
 #pragma GCC unroll 6
+      for (size_t q = 0; q < kQueries; q++) products[q] = SumEach(sums[q][0], sums[q][1], sums[q][2], sums[q][3]);
       for (size_t q = 0; q < kQueries; q++) {
-        OfferTile<kL2>(sums[q][0], sums[q][1], sums[q][2], sums[q][3], row, end, best[first + q]);
+        Quad scores = products[q];
+        if constexpr (kL2) {
+          const Quad half_of_best_case =
+              scores - *reinterpret_cast<const Quad*>(block.half_norms + row - begin) - scan.half_norms[first + q];
+          if (!AnyAbove(half_of_best_case, best[first + q].bar() / 2)) [[likely]] continue;
+          scores = NegatedDistances(tile, queries + q * stride, dim);
+        }
+        OfferTile(scores, row, end, best[first + q]);
       }
     }
   }
@@ -110,14 +135,17 @@ BOXWOOD_TARGET void ScanPacked(const Scan& scan, size_t first, size_t begin, siz
 }
 
 template <typename Code, bool kL2>
-BOXWOOD_TARGET void ScanCodes(const Scan& scan, size_t begin, size_t end, float* block, TopK* best) {
+BOXWOOD_TARGET void ScanCodes(const Scan& scan, size_t begin, size_t end, Block block, TopK* best) {
   if (scan.query_count == 1) return ScanForOne<Code, kL2>(scan, begin, end, *best);
-  Pack<Code>(scan, begin, end, block);
-  // A difference needs a register of its own.
-  ScanPacked<kL2, kTileQueries - kL2>(scan, 0, begin, end, block, best);
+  Pack<Code>(scan, begin, end, block.rows);
+  for (size_t row = 0; kL2 && row < end - begin; row += kTileRows) {
+    const Quad norms = -NegatedDistances(block.rows + row * scan.stride, nullptr, scan.dim);
+    for (size_t r = 0; r < kTileRows; r++) block.half_norms[row + r] = HalfNormAtLeast(norms[r], scan.dim);
+  }
+  ScanPacked<kL2, kTileQueries>(scan, 0, begin, end, block, best);
 }
 
-inline void ScanRows(const Scan& scan, size_t begin, size_t end, float* block, TopK* best) {
+inline void ScanRows(const Scan& scan, size_t begin, size_t end, Block block, TopK* best) {
   const auto for_halves = scan.l2 ? ScanCodes<uint16_t, true> : ScanCodes<uint16_t, false>;
   const auto for_floats = scan.l2 ? ScanCodes<float, true> : ScanCodes<float, false>;
   (scan.halves ? for_halves : for_floats)(scan, begin, end, block, best);
