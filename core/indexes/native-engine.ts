@@ -32,7 +32,9 @@ export function nativeEngine(): FaissEngine | undefined {
         await withDescriptor(path, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job)));
       } catch (thrown) {
         const error = toBoxwoodError(thrown);
-        const tag = /Index type \w+ \("(.*)"\) not recognized/.exec(error.reason)?.[1];
+        const tag = error.reason.includes('unknown qtype')
+          ? 'IxSQ'
+          : /Index type \w+ \("(.*)"\) not recognized/.exec(error.reason)?.[1];
         throw tag === undefined ? error : unreadableType(path, tag, version);
       }
       return wrap(native, dim);

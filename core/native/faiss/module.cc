@@ -1,8 +1,11 @@
 // A thin layer over libfaiss 1.7.4 or later. Every long call is a job: (…arguments, threads, cancel) gives a promise.
 #include <faiss/IVFlib.h>
+#include <faiss/IndexHNSW.h>
 #include <faiss/IndexIDMap.h>
 #include <faiss/IndexIVF.h>
+#include <faiss/IndexPreTransform.h>
 #include <faiss/IndexRefine.h>
+#include <faiss/IndexScalarQuantizer.h>
 #include <faiss/impl/AuxIndexStructures.h>
 #include <faiss/index_factory.h>
 #include <faiss/index_io.h>
@@ -54,6 +57,24 @@ bool Reconstruct(State& state, int64_t id, float* vector) {
   return true;
 }
 
+// FAISS reads a scalar quantiser of a type that it lacks, such as a later version's SQbf16, and throws only inside a
+// search's threads, which aborts the process. This makes it throw now.
+void ProbeQuantisers(const faiss::Index* index) {
+  const auto probe = [&](const faiss::ScalarQuantizer& quantiser) {
+    if (index->is_trained) delete quantiser.get_distance_computer(index->metric_type);
+  };
+  if (auto* flat = dynamic_cast<const faiss::IndexScalarQuantizer*>(index)) probe(flat->sq);
+  if (auto* ivf = dynamic_cast<const faiss::IndexIVFScalarQuantizer*>(index)) probe(ivf->sq);
+  if (auto* ivf = dynamic_cast<const faiss::IndexIVF*>(index)) ProbeQuantisers(ivf->quantizer);
+  if (auto* map = dynamic_cast<const faiss::IndexIDMap*>(index)) ProbeQuantisers(map->index);
+  if (auto* chain = dynamic_cast<const faiss::IndexPreTransform*>(index)) ProbeQuantisers(chain->index);
+  if (auto* graph = dynamic_cast<const faiss::IndexHNSW*>(index)) ProbeQuantisers(graph->storage);
+  if (auto* refined = dynamic_cast<const faiss::IndexRefine*>(index)) {
+    ProbeQuantisers(refined->base_index);
+    ProbeQuantisers(refined->refine_index);
+  }
+}
+
 void RequireFit(bool fits) {
   if (!fits) throw Failure("internal", "the arrays of a FAISS call do not fit together");
 }
@@ -95,7 +116,9 @@ class Index : public Napi::ObjectWrap<Index> {
     const std::string factory = info[0].As<Napi::String>();
     const int dim = SizeOf(info[1]);
     const auto metric = info[2].ToBoolean() ? faiss::METRIC_L2 : faiss::METRIC_INNER_PRODUCT;
-    return Run(info, false, [=](State& state) { state.index.reset(faiss::index_factory(dim, factory.c_str(), metric)); });
+    return Run(info, false, [=](State& state) {
+      state.index.reset(faiss::index_factory(dim, factory.c_str(), metric));
+    });
   }
 
   // (descriptor)
@@ -103,6 +126,7 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, false, [descriptor = SizeOf(info[0])](State& state) {
       DescriptorReader file(descriptor, running_job);
       state.index.reset(faiss::read_index(&file));
+      ProbeQuantisers(state.index.get());
     });
   }
 
