@@ -1,8 +1,10 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { VERSION } from '../base/version.ts';
 import { counted, formatBytes } from '../base/wording.ts';
+import { findEngine, type FaissEngine } from '../indexes/engine.ts';
 import { kernels } from '../native/kernels.ts';
 import { findCompiler } from '../setup/compiler.js';
+import { findFaiss } from '../setup/faiss.js';
 import { cacheFolder, dataFolder } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
 import type { Check } from './check.ts';
@@ -19,13 +21,15 @@ export async function examineMachine(): Promise<Report> {
   const { simd } = kernels();
   const cpu = cpus().at(0)?.model.trim() ?? process.arch;
   const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
+  const faiss = findEngine();
   const checks: Check[] = [
     checkRuntime(),
     checkCompiler(),
+    checkFaiss(faiss),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
     { name: 'Folders', status: 'ok', detail: `cache ${cacheFolder()}, data ${dataFolder()}` },
   ];
-  return { version: VERSION, engine: 'native', simd, devices: [{ type: 'cpu', name: cpu }], checks };
+  return { version: VERSION, engine: faiss?.name ?? 'none', simd, devices: [{ type: 'cpu', name: cpu }], checks };
 }
 
 function checkRuntime(): Check {
@@ -46,4 +50,18 @@ function checkCompiler(): Check {
   if (compiler) return { name, status: 'ok', detail: compiler };
   const remedy = 'Install g++ or clang++, or name one in CXX.';
   return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
+}
+
+function checkFaiss(engine: FaissEngine | undefined): Check {
+  const name = 'FAISS';
+  const library = findFaiss();
+  if (engine && library) {
+    return {
+      name,
+      status: 'ok',
+      detail: `${engine.name} engine, lib${library.name} ${engine.version} in ${library.prefix}`,
+    };
+  }
+  const remedy = 'Put micromamba, mamba or conda on PATH, or point FAISS_ROOT at an installed libfaiss.';
+  return { name, status: 'warning', detail: 'No library: exact indexes work, and no other type does', remedy };
 }
