@@ -1,7 +1,8 @@
 // ids.json: `{"formatVersion": 1, "ids": [...]}`. FAISS holds only integers, so a text id's label is its place here.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../base/errors.ts';
-import { readJsonFile } from '../storage/files.ts';
+import { formatBytes } from '../base/wording.ts';
+import { readJsonFile, sizeOnDisk } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Ids } from '../vectors/sources/source.ts';
 
@@ -10,6 +11,8 @@ const FORMAT_VERSION = 1;
 // One id a line, so that millions can be searched as bytes, without being parsed.
 const OPENING = `{"formatVersion": ${FORMAT_VERSION}, "ids": [\n`;
 const CLOSING = '\n]}\n';
+/** The most that Node reads at once. */
+const MAX_BYTES = 2 ** 31 - 1;
 const NEWLINE = 10;
 
 export interface IdTable {
@@ -25,6 +28,8 @@ export function writeIdTable(path: string, pieces: readonly Ids[]): void {
     appendFileSync(path, (index === 0 ? OPENING : ',\n') + lines.join(',\n'));
   }
   appendFileSync(path, CLOSING);
+  if (sizeOnDisk(path) <= MAX_BYTES) return;
+  throw new BoxwoodError('limit-exceeded', `its text ids take more than ${formatBytes(MAX_BYTES)}`, { path });
 }
 
 /** As Python writes it, so that `json.load(open(path))` works in any locale. */

@@ -60,7 +60,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   return index.use({ ...work, device }, async (loaded) => {
     const batches =
       id === undefined
-        ? queryBatches(sources, batchSize, context)
+        ? queryBatches(sources, Math.min(batchSize, total || batchSize), context)
         : [await loaded.reconstruct(BigInt64Array.of(index.labelOf(id)), work)];
     await loaded.preload?.(work);
     const results: SearchHit[][] = [];

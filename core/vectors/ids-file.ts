@@ -1,55 +1,31 @@
 // The file that `--ids` names: an npy array of integers or text, a JSON list, or one id a line.
-import { gunzipSync } from 'node:zlib';
-import { BoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError } from '../base/errors.ts';
 import { formatArrayType, formatBytes } from '../base/wording.ts';
 import { valuesOf } from '../formats/array-values.ts';
-import { memorySource } from '../formats/byte-source.ts';
+import type { ByteSource } from '../formats/byte-source.ts';
 import { elementCount, isFloat } from '../formats/ndarray.ts';
 import { decodeNpy, isNpy, readNpyHeader } from '../formats/npy.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
-import { withFile } from '../storage/files.ts';
+import { readWholeText } from '../formats/text-input.ts';
+import { readHead, withFile } from '../storage/files.ts';
 import type { Ids } from './sources/source.ts';
 
 const MAX_BYTES = 500 << 20;
+/** Not `[PAD]`, with which a vocabulary starts. */
+const JSON_LIST_START = /^\s*\[\s*("|-?\d+\s*[,\].]|\]\s*$)/;
 
-export function readIdsFile(path: string): Ids {
-  return withFile(path, (file) => {
-    if (file.size > MAX_BYTES) throw tooLarge();
-    const bytes = inflated(file.read(0, file.size));
-    if (isNpy(bytes)) return idsOfNpy(bytes);
-    const text = decodeText(bytes);
-    return /^\s*\[\s*("|-?\d[^\n]*[,\]]|-?\d+\s*\]|\]\s*$)/.test(text) ? idsOfJson(text) : idsOfLines(text);
-  });
+export async function readIdsFile(path: string): Promise<Ids> {
+  if (isNpy(readHead(path))) return withFile(path, idsOfNpy);
+  const text = await readWholeText(path, MAX_BYTES);
+  return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfJson(text) : idsOfLines(text)));
 }
 
-function tooLarge(): BoxwoodError {
-  return new BoxwoodError('limit-exceeded', `a file of ids may have up to ${formatBytes(MAX_BYTES)}`);
-}
-
-function inflated(bytes: Buffer): Buffer {
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
-  try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
-  } catch (cause) {
-    throw cause instanceof RangeError ? tooLarge() : new BoxwoodError('corrupt', 'damaged gzip data', {}, { cause });
-  }
-}
-
-function decodeText(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch (cause) {
-    throw new BoxwoodError('unknown-format', `not valid ${encoding.toUpperCase()} text`, {}, { cause });
-  }
-}
-
-function idsOfNpy(bytes: Buffer): Ids {
-  const source = memorySource(bytes);
+function idsOfNpy(source: ByteSource): Ids {
+  if (source.size > MAX_BYTES) throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_BYTES)}`);
   const { descr, shape, dataOffset } = readNpyHeader(source);
   const characters = Number(/^<U(\d+)$/.exec(descr)?.[1]);
   if (characters > 0) return utf32Strings(source.read(dataOffset, elementCount(shape) * characters * 4), characters);
-  const array = decodeNpy(bytes);
+  const array = decodeNpy(source.read(0, source.size));
   if (isFloat(array.dtype) || shape.filter((length) => length !== 1).length > 1) {
     throw new BoxwoodError('bad-value', `ids must be a list of integers or text, not ${formatArrayType(array)}`);
   }

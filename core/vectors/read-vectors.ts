@@ -28,7 +28,7 @@ export async function* readVectors(
   options: ReadOptions,
 ): AsyncGenerator<Required<VectorBlock>> {
   const { dtype, idsFile, bad, context } = options;
-  const given = idsFile === undefined ? undefined : readIdsFile(idsFile);
+  const given = idsFile === undefined ? undefined : await readIdsFile(idsFile);
   const requireIdsFor = (count: number | undefined): void => {
     if (!given || count === undefined || given.length === count) return;
     const reason = `it has ${counted(given.length, 'id')} for ${counted(count, 'vector')}`;

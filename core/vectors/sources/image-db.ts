@@ -1,69 +1,64 @@
-import { BoxwoodError } from '../../base/errors.ts';
-import { formatArrayType } from '../../base/wording.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { ndarray, type NdArray } from '../../formats/ndarray.ts';
 import { ImageDb } from '../../images/image-db.ts';
 import { isImageDb } from '../../images/locate.ts';
-import { requireField } from '../../images/record.ts';
-import { meanOfRows } from '../maths.ts';
+import { batchesOf, mapInWorkers } from '../../parallel/pool.ts';
+import { featuresOf, poolImages, type ImageToPool } from './image-vectors.ts';
 import { BLOCK_BYTES, type Reading, type SourceOptions } from './source.ts';
 import type { VectorBlock, VectorFormat, VectorSource } from './source.ts';
+
+/** With less to read than this, starting threads costs more than it saves. */
+const BYTES_WORTH_THREADS = 64 << 20;
 
 /** The features of the boxes that the trainer gets. An image's id is its key, and a region's is `key#row`. */
 export const imageDbFormat: VectorFormat = { matches: isImageDb, open };
 
 function open(path: string, options: SourceOptions): VectorSource {
   const { pool = 'mean' } = options;
-  const { folder, images, first } = peek(new ImageDb(path, options));
+  const { folder, imageCount, first } = peek(new ImageDb(path, options));
   const dim = first.shape[1];
   // A mean of float16 values is not one itself, and rounding it would reorder near neighbours.
   const dtype = pool === 'mean' ? 'float32' : first.dtype;
 
-  function vectorsOf(db: ImageDb, key: string): NdArray {
-    const features = featuresOf(db, key);
-    if (features.shape[1] !== dim || (pool === 'regions' && features.dtype !== dtype)) {
-      const reason = `its features are ${formatArrayType(features)}, but the first image's are ${formatArrayType(first)}`;
-      throw new BoxwoodError('dimension-mismatch', reason);
-    }
-    if (pool === 'regions') return features;
-    if (features.shape[0] === 0) throw new BoxwoodError('empty-input', 'it has no boxes to take the mean of');
-    return meanOfRows(features);
-  }
-
-  function* blocks({ bad, context }: Reading): Generator<VectorBlock> {
+  async function* blocks({ bad, context, threads }: Reading): AsyncGenerator<VectorBlock> {
     const db = new ImageDb(path, options);
     try {
       if (db.recountNotice) context.warn(db.recountNotice);
-      const keys = db.keys();
-      for (let next = 0; next < keys.length;) {
-        const parts: Uint8Array[] = [];
-        const ids: string[] = [];
-        // A block is sized by what is read, so that progress and cancelling stay prompt with means too.
-        const end = Math.min(keys.length, next + Math.ceil(BLOCK_BYTES / Math.max(1024, first.bytes.length)));
-        for (const key of keys.slice(next, end)) {
-          const vectors = bad.attempt({ path: folder, key }, () => vectorsOf(db, key));
-          if (!vectors) continue;
-          parts.push(vectors.bytes);
-          for (let row = 0; row < vectors.shape[0]; row++) ids.push(pool === 'mean' ? key : `${key}#${row}`);
-        }
-        next = end;
-        yield { vectors: ndarray(dtype, [ids.length, dim], Buffer.concat(parts)), ids };
+      const settings = { path: folder, pool, like: { dtype: first.dtype, shape: first.shape } };
+      const batches = batchesOf(imagesOf(db), Math.ceil(BLOCK_BYTES / Math.max(1024, first.bytes.length)));
+      const isSmall = db.lmdb.fileBytes < BYTES_WORTH_THREADS;
+      const workers = { threads: threads ?? (isSmall ? 1 : undefined), signal: context.signal };
+      for await (const { bytes, ids, errors } of mapInWorkers(poolImages, settings, batches, workers)) {
+        for (const error of errors) bad.report(BoxwoodError.fromData(error));
+        yield { vectors: ndarray(dtype, [ids.length, dim], bytes), ids };
       }
     } finally {
       db.close();
     }
   }
 
-  const count = pool === 'mean' ? images : undefined;
+  const count = pool === 'mean' ? imageCount : undefined;
   return { path: folder, format: 'image-db', dim, dtype, count, hasIds: true, pool, blocks };
 }
 
+function* imagesOf(db: ImageDb): Generator<ImageToPool> {
+  for (const key of db.keys()) {
+    try {
+      yield { key, boxes: db.location.rule.mode === 'all' ? Infinity : db.nbb(key) };
+    } catch (error) {
+      yield { error: toBoxwoodError(error).toData() };
+    }
+  }
+}
+
 /** Closes `db`. `first` is the first readable image's features: reading reports the others. */
-function peek(db: ImageDb): { folder: string; images: number; first: NdArray } {
+function peek(db: ImageDb): { folder: string; imageCount: number; first: NdArray } {
   try {
     let failure: unknown;
     for (const key of db.keys()) {
       try {
-        return { folder: db.path, images: db.count, first: featuresOf(db, key) };
+        const first = at({ path: db.path, key }, () => featuresOf(db.read(key, ['features'])));
+        return { folder: db.path, imageCount: db.count, first };
       } catch (error) {
         failure ??= error;
       }
@@ -72,10 +67,4 @@ function peek(db: ImageDb): { folder: string; images: number; first: NdArray } {
   } finally {
     db.close();
   }
-}
-
-function featuresOf(db: ImageDb, key: string): NdArray {
-  const features = requireField(db.read(key, ['features']), 'features');
-  if (features.shape.length === 2) return features;
-  throw new BoxwoodError('shape-mismatch', `features must be a matrix, not ${formatArrayType(features)}`);
 }
