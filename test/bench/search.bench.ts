@@ -61,7 +61,8 @@ export default async function* (scratch) {
   rmSync(peerIndex);
 
   for (const metric of ['ip', 'l2']) {
-    if (metric === 'l2') await measure(boxwoodCommand(['index', 'build', vectors, '--out', index, '--metric=l2', '--force']));
+    if (metric === 'l2')
+      await measure(boxwoodCommand(['index', 'build', vectors, '--out', index, '--metric=l2', '--force']));
     const plan = SEARCHES.flatMap(({ queries, batchSize }) => [queryFile(queries), batchSize]);
     const flat = await measure(peerCommand('search.py', ['flat', vectors, metric, ...plan]));
     for (const [position, { work, queries, batchSize }] of SEARCHES.entries()) {

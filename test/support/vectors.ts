@@ -1,0 +1,42 @@
+// Small matrices, and the slow search that the fast ones are held against.
+import { writeFileSync } from 'node:fs';
+import { Random } from '../../core/base/random.ts';
+import { toFloat16, toFloat32 } from '../../core/formats/array-values.ts';
+import { ndarray } from '../../core/formats/ndarray.ts';
+import { encodeNpy } from '../../core/formats/npy.ts';
+
+export const work = { signal: new AbortController().signal };
+
+export function randomMatrix(rows, dim, { seed = 1, dtype = 'float32', draw = (random) => random.normal() } = {}) {
+  const random = new Random(seed);
+  const values = Float32Array.from({ length: rows * dim }, () => draw(random));
+  const matrix = ndarray('float32', [rows, dim], values);
+  return dtype === 'float16' ? toFloat16(matrix) : matrix;
+}
+
+export function matrixOf(rows) {
+  return ndarray('float32', [rows.length, rows[0].length], Float32Array.from(rows.flat()));
+}
+
+export function writeNpy(path, array) {
+  writeFileSync(path, encodeNpy(array));
+  return path;
+}
+
+/** For each query, the best k as { row, score } in double precision, ties by row. */
+export function bruteForce(vectors, queries, metric, k) {
+  const [count, dim] = vectors.shape;
+  const [stored, asked] = [toFloat32(vectors), toFloat32(queries)];
+  return Array.from({ length: queries.shape[0] }, (_, query) =>
+    Array.from({ length: count }, (_, row) => {
+      let score = 0;
+      for (let column = 0; column < dim; column++) {
+        const [a, b] = [stored[row * dim + column], asked[query * dim + column]];
+        score += metric === 'l2' ? (a - b) ** 2 : a * b;
+      }
+      return { row, score };
+    })
+      .sort((a, b) => (metric === 'l2' ? a.score - b.score : b.score - a.score))
+      .slice(0, k),
+  );
+}
