@@ -72,12 +72,16 @@ export function writePlan(
     while (item >= datasetEnds[dataset]) dataset++;
     return dataset;
   };
+  // A batch's ids lie all over memory. In three short loops the processor fetches many at once; in one it waits for each.
+  const batchRows = new Uint32Array(header.stats.batchSizes.max);
   const writeIds = (batch: Uint32Array): void => {
-    for (let position = 0; position < batch.length; position++) {
-      const [listing, row] = [listings[datasetOf(batch[position])], rows[batch[position]]];
-      const bytes = out.reserve(listing.quotedNameBytes(row) + 1);
-      if (position > 0) bytes[out.length++] = COMMA;
-      out.length = listing.copyQuotedName(row, bytes, out.length);
+    let size = batch.length;
+    for (let i = 0; i < batch.length; i++) batchRows[i] = rows[batch[i]];
+    for (let i = 0; i < batch.length; i++) size += listings[datasetOf(batch[i])].quotedNameBytes(batchRows[i]);
+    const bytes = out.reserve(size);
+    for (let i = 0; i < batch.length; i++) {
+      if (i > 0) bytes[out.length++] = COMMA;
+      out.length = listings[datasetOf(batch[i])].copyQuotedName(batchRows[i], bytes, out.length);
     }
   };
   const writeLists = (name: string, writeBatch: (batch: Uint32Array) => void): void => {

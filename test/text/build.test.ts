@@ -184,6 +184,7 @@ describe('bad input', () => {
     ['{"annotations": [{"id": 1, "image_id": 1, "caption": "a"}, {"id" 2}]}', 'bad-json'],
     ['{"annotations": [{"id": 1, "bbox": []}]}', 'unknown-format'],
     ['{"a": 1}\n{"a": 2}\n', 'unknown-format'],
+    ['{"annotations": [{"id": 1, "image_id": 1}]}', 'empty-input'],
     ['{"annotations": []}', 'empty-input'],
     ['', 'empty-input'],
   ])('%j is refused even with --skip-bad, and nothing is left', async (text, code) => {

@@ -16,7 +16,9 @@ interface FileImages {
 
 function captionsOf(file: AnnotationFile): JsonList | undefined {
   const list = file.json?.lists.get('annotations');
-  return list?.count === 0 ? list : listWith(file, 'annotations', 'caption');
+  // A first item that lacks its caption is a bad item, unless it looks like one of COCO's objects.
+  const holdsObjects = listWith(file, 'annotations', 'bbox', 'category_id', 'segments_info');
+  return list?.count === 0 ? list : listWith(file, 'annotations', 'caption', ...(holdsObjects ? [] : ['image_id']));
 }
 
 export const cocoCaptions: TextFormat<Map<string, FileImages>, JsonBatch> = {
