@@ -56,7 +56,15 @@ function idsOfJson(text: string): string[] {
 function idsOfLines(text: string): string[] {
   const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
   while (lines.at(-1) === '') lines.pop();
-  const blank = lines.indexOf('');
-  if (blank < 0) return lines;
-  throw new BoxwoodError('bad-value', 'the line is empty, where an id is expected', { line: blank + 1 });
+  for (const [index, id] of lines.entries()) {
+    const problem = problemWith(id);
+    if (problem) throw new BoxwoodError('bad-value', problem, { line: index + 1 });
+  }
+  return lines;
+}
+
+function problemWith(line: string): string | undefined {
+  if (line === '') return 'the line is empty, where an id is expected';
+  if (line.startsWith('["')) return 'a JSON list starts here; remove the lines before it';
+  return /[^\t\P{Cc}]/u.test(line) ? `the id ${JSON.stringify(line)} holds a control character` : undefined;
 }

@@ -44,6 +44,8 @@ test("NumPy's integer and text arrays are read", async (context) => {
 
 test.for([
   ['a\n\nb', /ids, line 2: the line is empty/],
+  ['a\nb\0', /ids, line 2: .*control character/],
+  ['// ids\n["a"]', /ids, line 2: a JSON list starts here/],
   ['["a", 1.5]', /ids, row 1: an id must be an integer or text/],
   ['["a", ', /ids, line 1/],
 ])('bad ids are refused with their place: %#', async ([content, message]) => {
