@@ -7,6 +7,9 @@ import { descrOf, normalizedArray, type NdArray } from './ndarray.ts';
 // Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps.
 const packr = new Packr({ useRecords: false, mapsAsObjects: false, moreTypes: false, structuredClone: false });
 
+const PACKING_BYTES = 4 << 20;
+let packingRoom: Buffer | undefined;
+
 /** These keys are bin. With str keys Python returns a plain dict instead of an array. */
 const [ND, TYPE, KIND, SHAPE, DATA] = ['nd', 'type', 'kind', 'shape', 'data'].map((key) => Buffer.from(key));
 
@@ -23,6 +26,8 @@ export function encodeMsgpackArrays(arrays: ReadonlyMap<string, NdArray>): Uint8
     ];
     fields.set(name, new Map(parts));
   }
+  // Left alone, msgpackr allocates a new buffer of several times the record's size for every few records.
+  packr.useBuffer((packingRoom ??= Buffer.allocUnsafeSlow(PACKING_BYTES)));
   return new Uint8Array(packr.pack(fields));
 }
 

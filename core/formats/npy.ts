@@ -1,5 +1,6 @@
 // NumPy's .npy: magic, version, header length, a Python dict literal, raw elements.
 import { BoxwoodError } from '../base/errors.ts';
+import { allocate } from '../base/scratch.ts';
 import { memorySource, startsWith, type ByteSource } from './byte-source.ts';
 import { byteLengthOf, descrOf, normalizedArray, parseDescr, type Dtype, type NdArray } from './ndarray.ts';
 
@@ -78,5 +79,9 @@ export function encodeNpyHeader(dtype: Dtype, shape: readonly number[]): Buffer 
 }
 
 export function encodeNpy(array: NdArray): Buffer {
-  return Buffer.concat([encodeNpyHeader(array.dtype, array.shape), array.bytes]);
+  const header = encodeNpyHeader(array.dtype, array.shape);
+  const file = allocate(header.length + array.bytes.length);
+  file.set(header);
+  file.set(array.bytes, header.length);
+  return file;
 }

@@ -2,6 +2,7 @@ import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { histogramOf, type Histogram } from '../base/histogram.ts';
+import { release } from '../base/scratch.ts';
 import { counted } from '../base/wording.ts';
 import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import { isFolder, sizeOnDisk } from '../storage/files.ts';
@@ -47,6 +48,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     const add = (image: ConvertedImage): void => {
       checkAgainstEarlier(image, first, origins);
       writer.add(image.key, image.value, image.nbb);
+      release(image.value);
       origins.set(image.key, image.place.path);
       first ??= image;
       reordered += Number(image.reordered);

@@ -1,5 +1,6 @@
 // The part of a build that runs on worker threads: source items in, encoded records out.
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../base/errors.ts';
+import { withScratch } from '../base/scratch.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import { imageIdOf, imageKey } from './image-names.ts';
 import { prepareRecord } from './prepare-record.ts';
@@ -30,7 +31,7 @@ export const convertImages = defineTask(
     (items: SourceItem[]): (ConvertedImage | { error: ErrorData })[] =>
       items.map((item) => {
         try {
-          return convertImage(item, settings);
+          return withScratch(() => convertImage(item, settings));
         } catch (error) {
           return { error: toBoxwoodError(error, item.place).toData() };
         }

@@ -13,6 +13,8 @@ export interface DeflateCodec {
 export interface Kernels {
   simd: 'plain' | 'avx2' | 'avx512';
   libdeflate?: DeflateCodec;
+  /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
+  deflateFloats(source: Uint8Array, target: Uint8Array): number;
   floatsToHalves(floats: NodeJS.TypedArray, halves: NodeJS.TypedArray): void;
   halvesToFloats(halves: NodeJS.TypedArray, floats: NodeJS.TypedArray): void;
   /** The index of the first NaN or infinity, or -1. */

@@ -1,4 +1,5 @@
 // The entry point of every worker thread.
+import { flushCompileCache } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import { toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { movableBuffers, type Task } from './tasks.ts';
@@ -13,6 +14,8 @@ export type WorkerReply = { id: number; result: unknown } | { id: number; error:
 
 const { moduleUrl, exportName, setup } = workerData as WorkerStart;
 const tasks = (await import(moduleUrl)) as Record<string, Task<unknown, unknown, unknown>>;
+// A worker is terminated, and so never reaches the exit at which Node would save what it compiled.
+flushCompileCache();
 let prepared: ReturnType<Task<unknown, unknown, unknown>['prepare']> | undefined;
 
 async function answer({ id, item }: { id: number; item: unknown }): Promise<void> {

@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
+import { allocate } from '../base/scratch.ts';
 import { requireRange, type ByteSource } from '../formats/byte-source.ts';
 import { parsePythonJson, type PyValue } from '../formats/python-json.ts';
 
@@ -22,7 +23,7 @@ export class FileSource implements ByteSource, Disposable {
   read(offset: number, length: number): Buffer {
     return at({ path: this.path }, () => {
       requireRange(this.size, offset, length);
-      const bytes = Buffer.allocUnsafe(length);
+      const bytes = allocate(length);
       for (let filled = 0; filled < length;) {
         const got = readSync(this.#descriptor, bytes, filled, Math.min(length - filled, LARGEST_READ), offset + filled);
         if (got === 0) throw new BoxwoodError('truncated', 'the file shrank while it was being read');

@@ -131,7 +131,8 @@ export class LmdbReader implements Disposable {
 
   #page(pageNumber: number, level: number): Buffer {
     const { pageSize, depth } = this.#meta;
-    const page = this.#pages.get(pageNumber) ?? this.#readPages(pageNumber, pageSize);
+    // Copied, because the cache outlives a caller's scratch memory.
+    const page = this.#pages.get(pageNumber) ?? Buffer.from(this.#readPages(pageNumber, pageSize));
     const nodes = nodeCount(page);
     const hasRightType = (page[10] & 0x6f) === (level === depth ? LEAF_PAGE : BRANCH_PAGE);
     if (!hasRightType || nodes < 1 || PAGE_HEADER_BYTES + nodes * 2 > pageSize) {

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { getSystemErrorName } from 'node:util';
 import type { RootDatabase } from 'lmdb';
@@ -13,6 +14,9 @@ export const MAX_KEY_BYTES = 511;
 /** LMDB holds a transaction's pages in memory until it commits. */
 const TRANSACTION_BYTES = 8 << 20;
 
+/** Address space only, not disk. It cannot grow during a build, so it is the limit on a database's size. */
+const LARGEST_MAP_BYTES = 2 ** 42;
+
 export function checkKey(key: string): void {
   const bytes = Buffer.byteLength(key);
   if (bytes === 0) throw new BoxwoodError('bad-key', 'the key is empty');
@@ -22,7 +26,7 @@ export function checkKey(key: string): void {
 }
 
 export interface LmdbWriter {
-  /** `value` must stay unchanged until the database is finished. Keys in ascending byte order pack best and fastest. */
+  /** Copies the value. Keys in ascending byte order pack best and fastest. */
   put(key: string | Buffer, value: Uint8Array): void;
 }
 
@@ -30,6 +34,7 @@ export interface LmdbWriter {
 export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) => T | Promise<T>): Promise<T> {
   const database = await createDatabase(folder);
   const dataFile = await openFile(join(folder, LMDB_DATA_FILE));
+  const waitingRoom = Buffer.allocUnsafeSlow(TRANSACTION_BYTES);
   let pending: [Buffer, Buffer][] = [];
   let pendingBytes = 0;
   let greatestKey: Buffer = Buffer.alloc(0);
@@ -60,9 +65,12 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
     const result = await fill({
       put(key: string | Buffer, value: Uint8Array): void {
         if (typeof key === 'string') checkKey(key);
-        pending.push([Buffer.from(key), asBuffer(value)]);
+        const fits = pendingBytes + value.length <= TRANSACTION_BYTES;
+        if (fits) waitingRoom.set(value, pendingBytes);
+        const held = fits ? waitingRoom.subarray(pendingBytes, pendingBytes + value.length) : asBuffer(value);
+        pending.push([Buffer.from(key), held]);
         pendingBytes += key.length + value.length;
-        if (pendingBytes >= TRANSACTION_BYTES) commit();
+        if (!fits) commit();
       },
     });
     commit();
@@ -86,17 +94,22 @@ async function createDatabase(folder: string): Promise<RootDatabase<Buffer, Buff
       'The stock lmdb binary was loaded first; Python could not read what it writes',
     );
   }
-  try {
-    return lmdb.open({
-      path: folder,
-      noSubdir: false, // or a name with a dot would become a file
-      noSync: true,
-      encoding: 'binary',
-      keyEncoding: 'binary',
-      mapSize: 2 ** 30, // it grows as needed
-    });
-  } catch (error) {
-    throw lmdbFailure(error, folder);
+  for (let mapSize = LARGEST_MAP_BYTES; ; mapSize /= 2) {
+    try {
+      // Without noSubdir: false, a name with a dot would become a file.
+      return lmdb.open({
+        path: folder,
+        noSubdir: false,
+        noSync: true,
+        encoding: 'binary',
+        keyEncoding: 'binary',
+        mapSize,
+      });
+    } catch (error) {
+      // Some clusters limit a job's address space.
+      if ((error as { code?: number }).code !== constants.errno.ENOMEM || mapSize <= 2 ** 30)
+        throw lmdbFailure(error, folder);
+    }
   }
 }
 

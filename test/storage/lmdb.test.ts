@@ -67,6 +67,15 @@ test('py-lmdb reads what we write, in any key order and over several transaction
   expect(lengths).toEqual(Object.fromEntries(entries.map(([key, value]) => [key, value.length])));
 });
 
+test('a database grows past 1 GiB', async () => {
+  const folder = tempFolder();
+  const value = Buffer.alloc(5 << 20);
+  await writeLmdb(folder, (writer) => {
+    for (let i = 0; i < 220; i++) writer.put(`key${i}`, value.fill(i, 0, 1));
+  });
+  expect(withLmdb(folder, (lmdb) => [0, 1, 219].map((i) => lmdb.get(`key${i}`)[0]))).toEqual([0, 1, 219]);
+});
+
 test('an empty database has no entries', async () => {
   const folder = await write([]);
   expect(readAll(folder)).toEqual([]);
