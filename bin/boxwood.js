@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
-import { join } from 'node:path';
 import { ensureEngine } from '../core/setup/engine.js';
-import { cacheFolder, packageRoot } from '../core/setup/places.js';
+import { engineScript } from '../core/setup/engine-bundle.js';
 import { supervise } from '../core/setup/supervise.js';
 
 const args = process.argv.slice(2);
@@ -20,8 +19,9 @@ function fail(code, message) {
 
 try {
   const { node } = ensureEngine();
-  const env = { ...process.env, BOXWOOD_NODE: node, NODE_COMPILE_CACHE: join(cacheFolder(), 'compile-cache') };
-  const { status, crash } = await supervise(node, [join(packageRoot, 'core/cli/main.ts'), ...args], { env });
+  const engine = engineScript('cli');
+  const env = { ...process.env, ...engine.env, BOXWOOD_NODE: node };
+  const { status, crash } = await supervise(node, [engine.script, ...args], { env });
   process.exitCode = status;
   if (crash) {
     const cause = crash === 'SIGKILL' ? 'the machine probably ran out of memory' : 'an input is probably damaged';

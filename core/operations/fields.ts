@@ -1,5 +1,5 @@
 // The pieces from which operations build their input and result schemas.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SkippedItem } from '../base/bad-items.ts';
 import { flagOf, parseSize, type FieldSpec } from './spec.ts';
 

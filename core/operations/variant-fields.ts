@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { field, flag, positiveInteger } from './fields.ts';
 
 /** The flags that name an image DB variant, whether it is being built or chosen. */

@@ -1,5 +1,5 @@
 // manifest.json: what a package holds, with the size and SHA-256 of each file.
-import { z } from 'zod';
+import * as z from 'zod';
 import { BoxwoodError } from '../base/errors.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 

@@ -32,7 +32,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
   options: PoolOptions,
 ): AsyncGenerator<Result> {
   const threads = threadCount(options.threads);
-  const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, exportName: task.exportName, setup }, threads);
+  const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, name: task.name, setup }, threads);
   const running: Promise<Result>[] = [];
   const held: Item[] = [];
   let convert: Awaited<ReturnType<typeof task.prepare>> | undefined;

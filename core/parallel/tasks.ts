@@ -1,20 +1,29 @@
-/** A function that worker threads can run. They find it by importing its module. */
+/** A function that worker threads can run. They import its module, and find it by its name. */
 export interface Task<Setup, Item, Result> {
   moduleUrl: string;
-  exportName: string;
+  name: string;
   /** Runs once in each thread, and returns the function for one item. */
   prepare(setup: Setup): Convert<Item, Result> | Promise<Convert<Item, Result>>;
 }
 
 export type Convert<Item, Result> = (item: Item) => Result | Promise<Result>;
 
+const definedTasks = new Map<string, unknown>();
+
 /** Write `export const countWords = defineTask(import.meta.url, 'countWords', (setup) => (item) => …)`. */
 export function defineTask<Setup, Item, Result>(
   moduleUrl: string,
-  exportName: string,
+  name: string,
   prepare: Task<Setup, Item, Result>['prepare'],
 ): Task<Setup, Item, Result> {
-  return { moduleUrl, exportName, prepare };
+  const task = { moduleUrl, name, prepare };
+  definedTasks.set(name, task);
+  return task;
+}
+
+export async function loadTask(moduleUrl: string, name: string): Promise<Task<unknown, unknown, unknown>> {
+  await import(moduleUrl);
+  return definedTasks.get(name) as Task<unknown, unknown, unknown>;
 }
 
 /** Above Node's pooled buffers, which cannot be moved. */

@@ -2,25 +2,25 @@
 import { flushCompileCache } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import { toBoxwoodError, type ErrorData } from '../base/errors.ts';
-import { movableBuffers, type Task } from './tasks.ts';
+import { loadTask, movableBuffers } from './tasks.ts';
 
 export interface WorkerStart {
   moduleUrl: string;
-  exportName: string;
+  name: string;
   setup: unknown;
 }
 
 export type WorkerReply = { id: number; result: unknown } | { id: number; error: ErrorData };
 
-const { moduleUrl, exportName, setup } = workerData as WorkerStart;
-const tasks = (await import(moduleUrl)) as Record<string, Task<unknown, unknown, unknown>>;
+const { moduleUrl, name, setup } = workerData as WorkerStart;
+const task = await loadTask(moduleUrl, name);
 // A worker is terminated, and so never reaches the exit at which Node would save what it compiled.
 flushCompileCache();
-let prepared: ReturnType<Task<unknown, unknown, unknown>['prepare']> | undefined;
+let prepared: ReturnType<typeof task.prepare> | undefined;
 
 async function answer({ id, item }: { id: number; item: unknown }): Promise<void> {
   try {
-    const convert = await (prepared ??= tasks[exportName].prepare(setup));
+    const convert = await (prepared ??= task.prepare(setup));
     const result = await convert(item);
     parentPort?.postMessage({ id, result } satisfies WorkerReply, [...movableBuffers(result)]);
   } catch (error) {

@@ -28,7 +28,9 @@ export function ensureDependencies() {
  * @returns {string}
  */
 export function dependencyFolder(name) {
-  const folders = (createRequire(import.meta.url).resolve.paths(name) ?? []).map((parent) => join(parent, name));
+  const folders = (createRequire(join(packageRoot, 'package.json')).resolve.paths(name) ?? []).map((parent) =>
+    join(parent, name),
+  );
   const found = folders.find((folder) => existsSync(join(folder, 'package.json')));
   if (!found) throw new SetupError(`The npm package ${name} is not installed. Run "npm install" in ${packageRoot}.`);
   return found;

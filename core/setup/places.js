@@ -5,7 +5,9 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const packageRoot = resolve(fileURLToPath(new URL('../..', import.meta.url)));
+/** The engine's bundle lies elsewhere, and has this filled in. */
+export const packageRoot =
+  process.env.BOXWOOD_PACKAGE_ROOT ?? resolve(fileURLToPath(new URL('../..', import.meta.url)));
 
 /**
  * @param {{ xdgVariable: string, linux: string, mac: string }} convention

@@ -25,7 +25,7 @@ export function isReady(folder) {
  * Fills `folder` once, however many processes ask at the same moment. It builds in place and marks the folder last,
  * because conda and Python environments cannot be renamed.
  * @param {string} folder
- * @param {string} label What the user is told, such as "Compiling LMDB".
+ * @param {string | undefined} label What the user is told, such as "Compiling LMDB". A brief step needs none.
  * @param {(folder: string) => void} build Gets a path that does not exist yet.
  * @returns {string} The folder.
  */
@@ -35,7 +35,8 @@ export function ensureFolder(folder, label, build) {
   withLock(`${folder}.lock`, () => {
     if (isReady(folder)) return;
     rmSync(folder, { recursive: true, force: true });
-    announce(label, () => build(folder));
+    if (label) announce(label, () => build(folder));
+    else build(folder);
     writeFileSync(join(folder, READY_MARKER), '');
   });
   return folder;

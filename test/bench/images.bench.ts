@@ -4,6 +4,7 @@ import { runProgram } from '../../core/setup/steps.js';
 import { boxwoodCommand, cachedInput, measure, medianOf, peerCommand } from './harness.ts';
 
 const IMAGES = 2000;
+const PEERS = { parent: "peer built like UNITER's converter", workers: 'peer that encodes in its workers' };
 
 export default async function* (scratch) {
   const input = cachedInput(`npz-${IMAGES}`, (folder) => {
@@ -19,13 +20,14 @@ export default async function* (scratch) {
   for (const encoding of ['plain', 'compressed']) {
     const flags = encoding === 'plain' ? [] : ['--compress'];
     const ours = await medianOf(3, afresh(boxwoodCommand(['images', 'build', source, '--out', out, ...flags])));
-    const peer = await medianOf(3, afresh(peerCommand('build_images.py', [source, out, encoding])));
-    const sizeRatio = JSON.parse(ours.stdout).bytes / statSync(join(out, 'data.mdb')).size;
-    yield {
-      work: `Image DB from ${IMAGES} npz, ${encoding}`,
-      peer,
-      ours,
-      note: `${(sizeRatio * 100).toFixed(1)}% of the peer's size`,
-    };
+    for (const [encoder, peerName] of Object.entries(PEERS)) {
+      const peer = await medianOf(
+        encoding === 'plain' ? 3 : 1,
+        afresh(peerCommand('build_images.py', [source, out, encoding, encoder])),
+      );
+      const sizeRatio = JSON.parse(ours.stdout).bytes / statSync(join(out, 'data.mdb')).size;
+      const note = `${peerName}; ours is ${(sizeRatio * 100).toFixed(1)}% of its size`;
+      yield { work: `Image DB from ${IMAGES} npz, ${encoding}`, peer, ours, note };
+    }
   }
 }

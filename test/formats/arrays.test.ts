@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Random } from '../../core/base/random.ts';
 import { arrayToJson, findNonFinite, roundTo, toFloat16, toNumbers } from '../../core/formats/array-values.ts';
 import { memorySource } from '../../core/formats/byte-source.ts';
 import { deflate, inflate, zlibCodec } from '../../core/formats/deflate.ts';
@@ -9,6 +11,7 @@ import { decodeMsgpackArrays, encodeMsgpackArrays } from '../../core/formats/msg
 import { ndarray } from '../../core/formats/ndarray.ts';
 import { decodeNpy, encodeNpy, encodeNpyHeader } from '../../core/formats/npy.ts';
 import { decodeNpz, encodeNpz } from '../../core/formats/npz.ts';
+import { kernels } from '../../core/native/kernels.ts';
 import { boxwoodJson } from '../support/cli.ts';
 import { failureOf } from '../support/errors.ts';
 import { featureArrays, floats, writeNpz } from '../support/features.ts';
@@ -168,6 +171,25 @@ test('libdeflate and the zlib fallback read each other', async () => {
       expect([viaZlib, viaLibdeflate]).toEqual([Buffer.from(bytes), Buffer.from(bytes)]);
     }),
   );
+});
+
+test('zlib inflates what the float encoder writes, however skewed the bytes', async () => {
+  const recipe = fc.record({
+    seed: fc.nat(),
+    length: fc.integer({ min: 16_384, max: 70_000 }),
+    skew: fc.integer({ min: 1, max: 12 }),
+  });
+  let usedFloatEncoder = 0;
+  await fc.assert(
+    fc.property(recipe, ({ seed, length, skew }) => {
+      const random = new Random(seed);
+      const bytes = Buffer.from(Uint8Array.from({ length }, () => random.fraction() ** skew * 256));
+      usedFloatEncoder += Number(kernels().deflateFloats(bytes, Buffer.alloc(length + 500)) > 0);
+      return inflateRawSync(deflate(bytes)).equals(bytes) && inflate(deflate(bytes), length).equals(bytes);
+    }),
+  );
+  expect(usedFloatEncoder).toBeGreaterThan(20);
+  expect(deflate(Buffer.alloc(100_000)).length).toBeLessThan(1000);
 });
 
 describe('msgpack-numpy', () => {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
 import { PLANNERS, type PlannerName } from '../../batching/plan-buckets.ts';
 import { statsFacts, type PlanStats } from '../../batching/plan-stats.ts';

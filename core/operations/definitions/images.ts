@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { ruleOf } from '../../images/variants.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { counted, formatBytes, formatDuration, formatFacts, formatTable } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/array-values.ts';
 import { SCORE_MEANINGS } from '../../indexes/hits.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
 import type { Description } from '../../inspection/kind.ts';
 import { presentRecord } from '../../inspection/present-record.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { counted, formatTable } from '../../base/wording.ts';
 import { common, field, flag, outputFolder, path, positiveInteger } from '../fields.ts';

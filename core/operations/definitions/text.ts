@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { TEXT_TASKS } from '../../text/tasks.ts';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { visibleEntries } from '../../storage/files.ts';

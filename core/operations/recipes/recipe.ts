@@ -1,6 +1,6 @@
 // A recipe: operations and their inputs, in order. Its relative paths start from the recipe's own folder.
 import { dirname } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { readPlainJsonFile } from '../../storage/files.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';

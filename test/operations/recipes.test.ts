@@ -1,0 +1,76 @@
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { runOperation } from '../../core/operations/run.ts';
+import { TextDb } from '../../core/text/text-db.ts';
+import { failureOf } from '../support/errors.ts';
+import { snapshot, tempFolder } from '../support/files.ts';
+
+const sample = (options) =>
+  runOperation('sample', { out: join(tempFolder(), 'sample'), count: 12, threads: 1, ...options });
+const statuses = async (recipe, options) =>
+  (await runOperation('run', { recipe, threads: 1, ...options })).steps.map(({ status }) => status);
+
+function editRecipe(path, change) {
+  const recipe = JSON.parse(readFileSync(path, 'utf8'));
+  change(recipe);
+  writeFileSync(path, JSON.stringify(recipe));
+}
+
+test('the sample is the same for a seed, on any number of threads', async () => {
+  const [one, two, other] = await Promise.all(
+    [{}, { threads: 2 }, { seed: 1 }].map((options) => sample({ count: 20, ...options })),
+  );
+  expect(snapshot(two.folder)).toEqual(snapshot(one.folder));
+  expect(snapshot(other.folder)).not.toEqual(snapshot(one.folder));
+});
+
+test("the sample's captions have no unknown token, and its nearest scenes show the same thing", async () => {
+  const { folder, recipe } = await sample({ count: 100 });
+  await statuses(recipe);
+  using texts = new TextDb(join(folder, 'built/captions.db'));
+  expect(texts.count).toBe(500);
+  expect(texts.ids.flatMap((id) => texts.read(id).get('input_ids'))).not.toContain(1);
+  const subjectOf = (key) => texts.read(texts.textsOf(key)[0]).get('caption').split(' ').slice(1, 3);
+  let alike = 0;
+  for (let id = 1; id <= 30; id++) {
+    const key = `shapes_${String(id).padStart(12, '0')}.npz`;
+    const [[, nearest]] = (await runOperation('index search', { index: join(folder, 'built/index'), id: key, k: 2 }))
+      .results;
+    alike += Number(subjectOf(nearest.id).some((word) => subjectOf(key).includes(word)));
+  }
+  expect(alike).toBeGreaterThanOrEqual(28);
+});
+
+test('a rerun skips what is unchanged, and redoes what follows from a change', async () => {
+  const { folder, recipe } = await sample();
+  expect(await statuses(recipe)).toEqual(Array(6).fill('done'));
+  expect(await statuses(recipe)).toEqual([...Array(5).fill('skipped'), 'done']);
+  editRecipe(recipe, ({ steps }) => (steps[2].input.maxTokens = 4096));
+  expect(await statuses(recipe)).toEqual(['skipped', 'skipped', 'done', 'skipped', 'done', 'done']);
+  rmSync(join(folder, 'built/index'), { recursive: true });
+  expect(await statuses(recipe)).toEqual(['skipped', 'skipped', 'skipped', 'done', 'done', 'done']);
+  rmSync(join(folder, 'captions.json'));
+  expect((await failureOf(statuses(recipe))).message).toContain('captions.json');
+});
+
+test('an output that the recipe did not make is replaced only with force', async () => {
+  const { folder, recipe } = await sample();
+  await statuses(recipe);
+  const copy = join(folder, 'other.json');
+  renameSync(recipe, copy);
+  expect((await failureOf(statuses(copy))).code).toBe('output-exists');
+  expect(await statuses(copy, { force: true })).toEqual(Array(6).fill('done'));
+});
+
+test.each([
+  [({ steps }) => (steps[4].input.colour = 'red'), 'step 5: Unrecognized key: "colour"'],
+  [({ steps }) => (steps[1].operation = 'rm -rf'), 'step 2: There is no operation "rm -rf"'],
+  [({ steps }) => steps.push({ operation: 'run', input: { recipe: 'recipe.json' } }), 'step 7: "run" cannot be a step'],
+  [(recipe) => (recipe.formatVersion = 2), 'it has format version 2'],
+])('a bad recipe is refused before any step runs (%#)', async (change, cause) => {
+  const { folder, recipe } = await sample({ count: 1 });
+  editRecipe(recipe, change);
+  expect((await failureOf(statuses(recipe))).message).toContain(`${recipe}: ${cause}`);
+  expect(existsSync(join(folder, 'built'))).toBe(false);
+});
