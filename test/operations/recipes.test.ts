@@ -30,8 +30,8 @@ test("the sample's captions have no unknown token, and its nearest scenes show t
   await statuses(recipe);
   using texts = new TextDb(join(folder, 'built/captions.db'));
   expect(texts.count).toBe(500);
-  expect(texts.ids.flatMap((id) => texts.read(id).get('input_ids'))).not.toContain(1);
-  const subjectOf = (key) => texts.read(texts.textsOf(key)[0]).get('caption').split(' ').slice(1, 3);
+  expect(texts.ids.flatMap((id) => texts.read(id).input_ids)).not.toContain(1);
+  const subjectOf = (key) => texts.read(texts.textsOf(key)[0]).caption.split(' ').slice(1, 3);
   let alike = 0;
   for (let id = 1; id <= 30; id++) {
     const key = `shapes_${String(id).padStart(12, '0')}.npz`;
