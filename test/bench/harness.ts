@@ -5,19 +5,24 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
-import { ensureFolder } from '../../core/setup/steps.js';
+import { ensureFolder, runProgram } from '../../core/setup/steps.js';
 import { ensurePython } from '../../scripts/python.js';
 import { launcher } from '../support/cli.ts';
 
 // Some machines set these to work around old OpenBLAS builds, which slows current ones.
 const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, ...environment } = process.env;
 
-/** Generated inputs are kept in the cache. Change the name when the generator changes. */
+/**
+ * Generated inputs are kept in the cache. Change the name when the generator changes. They are flushed and read once,
+ * so that whichever side runs first does not pay for the disk.
+ */
 export function cachedInput(name, generate) {
-  return ensureFolder(join(cacheFolder(), 'bench', name), `Generating ${name}`, (folder) => {
+  const input = ensureFolder(join(cacheFolder(), 'bench', name), `Generating ${name}`, (folder) => {
     mkdirSync(folder);
     generate(folder);
   });
+  runProgram('sh', ['-c', 'sync; find . -type f -exec cat {} + > /dev/null'], { cwd: input });
+  return input;
 }
 
 export function peerCommand(script, args, pythonEnvironment = 'base') {
