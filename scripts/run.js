@@ -31,7 +31,12 @@ const TASKS = {
     ],
   },
   format: { commands: [[tool('prettier'), '--write', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra]] },
-  typecheck: { commands: [[tool('tsc')]] },
+  typecheck: {
+    commands: [
+      [tool('tsc')],
+      [tool('svelte-check'), '--workspace', 'renderer', '--tsconfig', 'tsconfig.json', '--fail-on-warnings'],
+    ],
+  },
 };
 
 try {

@@ -9,7 +9,7 @@ export interface SkippedItem {
 }
 
 /** These say nothing about the item, so skipping it would hide the real problem. */
-const NEVER_SKIPPED: ErrorCode[] = [
+export const NEVER_SKIPPED: ErrorCode[] = [
   'cancelled',
   'internal',
   'usage',

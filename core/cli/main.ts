@@ -29,7 +29,8 @@ process.on('uncaughtException', (error) => process.exit(printFailure(toBoxwoodEr
 
 try {
   kernels().dieWithParent();
-  await createProgram(terminal).parseAsync(args, { from: 'user' });
+  const namesNoCommand = args.every((arg) => arg === '--json' || arg === '--verbose');
+  await createProgram(terminal).parseAsync(namesNoCommand ? ['open', ...args] : args, { from: 'user' });
 } catch (error) {
   if (!(error instanceof CommanderError)) process.exitCode = printFailure(toBoxwoodError(error), flags, terminal);
   else if (error.exitCode !== 0) process.exitCode = printFailure(usageError(error), flags, terminal);

@@ -22,7 +22,21 @@ export function createProgram(terminal: Terminal): Command {
   for (const operation of allOperations()) {
     if (operation.mode !== 'view') addCommand(program, operation, terminal);
   }
+  addWindowCommands(program, terminal);
   return program;
+}
+
+function addWindowCommands(program: Command, terminal: Terminal): void {
+  const open = async (paths: string[], command: Command): Promise<void> =>
+    (await import('./open-window.ts')).openWindow(paths, command.optsWithGlobals(), terminal);
+  program
+    .command('open')
+    .description('Open the window, on these datasets if any are named')
+    .argument('[PATH...]', 'Datasets, or folders of them')
+    .option('--screenshot <FILE>', 'Save the view of the first PATH as a PNG, and exit')
+    .option('--force', 'Replace the screenshot if it exists')
+    .addHelpText('after', examplesText(['boxwood open img_db/coco_val2014 txt_db/coco_val.db --screenshot coco.png']))
+    .action((paths: string[], _, command: Command) => open(paths, command));
 }
 
 export function examplesText(examples: string[]): string {

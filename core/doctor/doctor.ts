@@ -4,6 +4,8 @@ import { counted, formatBytes } from '../base/wording.ts';
 import { findEngine, type FaissEngine } from '../indexes/engine.ts';
 import { kernels } from '../native/kernels.ts';
 import { findCompiler } from '../setup/compiler.js';
+import { hasDisplay } from '../setup/display.js';
+import { installedElectronVersion } from '../setup/electron.js';
 import { findFaiss } from '../setup/faiss.js';
 import { cacheFolder, dataFolder } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
@@ -26,6 +28,7 @@ export async function examineMachine(): Promise<Report> {
     checkRuntime(),
     checkCompiler(),
     checkFaiss(faiss),
+    checkWindow(),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
     { name: 'Folders', status: 'ok', detail: `cache ${cacheFolder()}, data ${dataFolder()}` },
   ];
@@ -64,4 +67,14 @@ function checkFaiss(engine: FaissEngine | undefined): Check {
   }
   const remedy = 'Put micromamba, mamba or conda on PATH, or point FAISS_ROOT at an installed libfaiss.';
   return { name, status: 'warning', detail: 'No library: exact indexes work, and no other type does', remedy };
+}
+
+function checkWindow(): Check {
+  const name = 'Window';
+  const version = installedElectronVersion();
+  const electron = version ? `Electron ${version}` : 'Electron is installed when the window first opens';
+  if (hasDisplay()) return { name, status: 'ok', detail: electron };
+  const remedy =
+    'Use a desktop session or "ssh -X". With xvfb, "boxwood open PATH --screenshot FILE.png" needs neither.';
+  return { name, status: 'warning', detail: `No display. ${electron}`, remedy };
 }

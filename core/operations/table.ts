@@ -7,6 +7,7 @@ import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { textOperations } from './definitions/text.ts';
+import { viewOperations } from './definitions/views.ts';
 
 /** Every operation, in the order of the way through. */
 export const OPERATIONS = [
@@ -18,6 +19,7 @@ export const OPERATIONS = [
   ...packageOperations,
   ...recipeOperations,
   ...doctorOperations,
+  ...viewOperations,
 ] as const;
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

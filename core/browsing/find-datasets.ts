@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import type { ImageDbDescription } from '../images/describe.ts';
+import { isImageDb, listVariants } from '../images/locate.ts';
+import { inspectPath } from '../inspection/inspect.ts';
+import { isFolder, visibleEntries } from '../storage/files.ts';
+import { readProvenance } from '../storage/provenance.ts';
+import { datasetName } from './dataset-name.ts';
+
+/** A dropped folder is searched this far, so that dropping a home folder ends soon. */
+const DEEPEST_LEVEL = 3;
+const MOST_ENTRIES_TRIED = 200;
+
+/** What the library remembers of a dataset. */
+export interface Dataset {
+  path: string;
+  name: string;
+  /** As `inspect` names it. */
+  kind: string;
+  title: string;
+  count: number;
+  /** Tells apart datasets of one name, such as the variants of an image DB. */
+  variant?: string;
+  /** What it was made from, where it records that. */
+  sources: string[];
+  photos?: string;
+}
+
+/** The dataset at `path`. With `search`, a folder that is no dataset stands for those inside it. */
+export async function findDatasets(path: string, search: boolean, context: Context): Promise<Dataset[]> {
+  try {
+    return await datasetsAt(path, context);
+  } catch (error) {
+    const isPlainFolder = error instanceof BoxwoodError && error.code === 'unknown-format' && isFolder(path);
+    const found = search && isPlainFolder ? await datasetsUnder(path, context) : [];
+    if (found.length === 0) throw error;
+    return found;
+  }
+}
+
+async function datasetsAt(path: string, context: Context): Promise<Dataset[]> {
+  const variants = isFolder(path) && isImageDb(path) ? listVariants(path).map(({ folder }) => folder) : [];
+  return Promise.all((variants.length > 0 ? variants : [path]).map((each) => describeDataset(each, context)));
+}
+
+async function describeDataset(path: string, context: Context): Promise<Dataset> {
+  const description = await inspectPath(path, {}, context);
+  const { kind, title, count } = description;
+  const { variant, photos }: Partial<ImageDbDescription> =
+    kind === 'image-db' ? (description as unknown as ImageDbDescription) : {};
+  const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
+  const sources = Array.isArray(recorded) ? recorded.map(String) : [];
+  return { path, name: datasetName(path), kind, title, count, variant, sources, photos };
+}
+
+async function datasetsUnder(root: string, context: Context): Promise<Dataset[]> {
+  const childrenOf = (folder: string, level: number): { path: string; level: number }[] =>
+    visibleEntries(folder)
+      .map((name) => ({ path: join(folder, name), level }))
+      .slice(0, MOST_ENTRIES_TRIED / 4);
+  const found: Dataset[] = [];
+  const waiting = childrenOf(root, 1);
+  for (let tried = 0; tried < Math.min(waiting.length, MOST_ENTRIES_TRIED); tried++) {
+    context.signal.throwIfAborted();
+    const { path, level } = waiting[tried];
+    try {
+      found.push(...(await datasetsAt(path, context)));
+    } catch (error) {
+      const isUnknown = error instanceof BoxwoodError && error.code === 'unknown-format';
+      if (isUnknown && level < DEEPEST_LEVEL && isFolder(path)) waiting.push(...childrenOf(path, level + 1));
+    }
+  }
+  return found;
+}

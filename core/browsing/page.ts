@@ -1,0 +1,15 @@
+export interface PageRange {
+  offset: number;
+  limit: number;
+}
+
+export interface Page<Item> {
+  total: number;
+  items: Item[];
+}
+
+/** The part of a list of `total` items that a range covers. */
+export function pageOf<Item>(total: number, { offset, limit }: PageRange, itemAt: (index: number) => Item): Page<Item> {
+  const length = Math.max(0, Math.min(limit, total - offset));
+  return { total, items: Array.from({ length }, (_, step) => itemAt(offset + step)) };
+}

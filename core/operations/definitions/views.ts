@@ -1,0 +1,53 @@
+// Operations that only feed the window. They have no command, and their results may hold typed arrays.
+import { z } from 'zod';
+import type { Context } from '../../base/context.ts';
+import { path, positiveInteger } from '../fields.ts';
+import { defineOperation, describeOperation, type Operation } from '../operation.ts';
+import type { OperationSpec } from '../spec.ts';
+
+const LARGEST_PAGE = 1000;
+
+function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawShape, Result>(
+  name: Name,
+  shape: Shape,
+  run: (input: z.output<z.ZodObject<Shape>>, context: Context) => Promise<Result>,
+): Operation<Name, z.ZodObject<Shape>, z.ZodType<Result, Result>> {
+  const result: z.ZodType<Result, Result> = z.custom<Result>();
+  return defineOperation({
+    name,
+    title: name,
+    summary: '',
+    examples: [],
+    mode: 'view',
+    input: z.object(shape),
+    result,
+    run,
+  });
+}
+
+const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
+const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
+
+export const viewOperations = [
+  defineView('view operations', {}, async (): Promise<OperationSpec[]> => {
+    const { allOperations } = await import('../run.ts');
+    return allOperations().map(describeOperation);
+  }),
+  defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
+    (await import('../../browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
+  ),
+  defineView('view images', { source: imageSource, ...range }, async (input) =>
+    (await import('../../browsing/image-cards.ts')).imagePage(input.source, input),
+  ),
+  defineView('view image', { source: imageSource, key: z.string() }, async ({ source, key }) =>
+    (await import('../../browsing/image-cards.ts')).imageDetail(source, key),
+  ),
+  defineView('view texts', { path, ...range }, async (input) =>
+    (await import('../../browsing/text-rows.ts')).textPage(input.path, input),
+  ),
+  defineView(
+    'view neighbours',
+    { index: path, id: z.string().optional(), k: range.limit, images: imageSource.optional() },
+    async (input, context) => (await import('../../browsing/neighbours.ts')).findNeighbours(input, context),
+  ),
+] as const;

@@ -1,0 +1,55 @@
+// Bundles the window into the folder named on the command line.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { build } from 'vite';
+import { packageRoot } from './places.js';
+
+const outDir = process.argv[2];
+// Tests set NODE_ENV, and would otherwise cache a development build.
+process.env.NODE_ENV = 'production';
+
+/**
+ * The bundle lives in the cache, but its modules find the engine and native packages from where their sources are.
+ * @type {import('vite').Plugin}
+ */
+const sourceLocations = {
+  name: 'source-locations',
+  transform(code, file) {
+    if (!code.includes('import.meta.url')) return undefined;
+    const path = JSON.stringify(`/${relative(packageRoot, file)}`);
+    return code.replaceAll(
+      'import.meta.url',
+      `process.getBuiltinModule('url').pathToFileURL(process.env.BOXWOOD_ROOT + ${path}).href`,
+    );
+  },
+};
+
+await build({
+  configFile: false,
+  logLevel: 'warn',
+  root: join(packageRoot, 'renderer'),
+  plugins: [svelte({ configFile: false })],
+  build: { outDir: join(outDir, 'page'), target: 'esnext', modulePreload: false, reportCompressedSize: false },
+});
+
+// One at a time, because a sandboxed preload script cannot load a shared chunk.
+for (const name of ['main', 'preload']) {
+  await build({
+    configFile: false,
+    logLevel: 'warn',
+    root: packageRoot,
+    plugins: [sourceLocations],
+    ssr: { noExternal: true, external: ['electron'] },
+    build: {
+      ssr: `electron/${name}.ts`,
+      outDir,
+      emptyOutDir: false,
+      rolldownOptions: { output: { format: 'cjs', entryFileNames: `${name}.cjs` } },
+    },
+  });
+}
+
+const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
+const manifest = { name: 'boxwood', productName: 'Boxwood', version, main: 'main.cjs' };
+writeFileSync(join(outDir, 'package.json'), JSON.stringify(manifest));

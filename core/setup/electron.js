@@ -1,0 +1,114 @@
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { dependencyFolder } from './dependencies.js';
+import { keyedFolder } from './places.js';
+import { createCondaEnvironment, ensureRuntime, findConda } from './runtime.js';
+import { ensureFolder, isReady, runProgram, SetupError } from './steps.js';
+
+/** This conda-forge package holds a stock Electron 41.1.0, for machines that cannot reach GitHub. */
+const FALLBACK = {
+  name: 'pgadmin4-desktop',
+  version: '9.11',
+  build: 'h123220d_1',
+  sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
+};
+/** A firewall that drops packets would otherwise hold the download for minutes. */
+const REACH_TIMEOUT_MS = 5000;
+const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
+const BINARY = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
+
+/** @returns {string} */
+function electronFolder() {
+  return keyedFolder('electron', [readFileSync(join(dependencyFolder('electron'), 'package.json')), FALLBACK.sha256]);
+}
+
+/**
+ * The version that set-up has installed, if it has.
+ * @returns {string | undefined}
+ */
+export function installedElectronVersion() {
+  if (!isReady(electronFolder())) return undefined;
+  return readFileSync(join(electronFolder(), 'dist', 'version'), 'utf8').trim();
+}
+
+/** @returns {string} Electron's binary. */
+export function ensureElectron() {
+  const folder = ensureFolder(electronFolder(), 'Installing Electron', (target) => {
+    mkdirSync(target);
+    if (!downloadRelease(join(target, 'dist'))) installFromConda(target);
+  });
+  return join(folder, 'dist', BINARY);
+}
+
+/**
+ * The `electron` package's own download, which checks the release against the sums that the package ships.
+ * @param {string} dist
+ * @returns {boolean}
+ */
+function downloadRelease(dist) {
+  const { node } = ensureRuntime();
+  const source = dependencyFolder('electron');
+  const isDownloaded = () => existsSync(join(source, 'dist', BINARY));
+  if (!isDownloaded() && canReachReleases(node)) {
+    spawnSync(node, [join(source, 'install.js')], { stdio: 'ignore', timeout: DOWNLOAD_TIMEOUT_MS });
+  }
+  if (!isDownloaded()) return false;
+  cpSync(join(source, 'dist'), dist, { recursive: true, verbatimSymlinks: true });
+  return true;
+}
+
+/**
+ * @param {string} node
+ * @returns {boolean}
+ */
+function canReachReleases(node) {
+  const url = process.env.ELECTRON_MIRROR ?? 'https://github.com/electron/electron/releases';
+  const probe = "fetch(process.argv[1], { method: 'HEAD' }).then(() => process.exit(0), () => process.exit(1))";
+  const env = { ...process.env, NODE_USE_ENV_PROXY: '1' };
+  return spawnSync(node, ['-e', probe, url], { env, stdio: 'ignore', timeout: REACH_TIMEOUT_MS }).status === 0;
+}
+
+/**
+ * @param {string} target
+ * @returns {void}
+ */
+function installFromConda(target) {
+  const conda = findConda();
+  if (!conda || process.platform !== 'linux' || process.arch !== 'x64') {
+    throw new SetupError(
+      'Electron could not be downloaded from GitHub. Set ELECTRON_MIRROR to a mirror of its releases, or, on ' +
+        'x86-64 Linux, put micromamba, mamba or conda on PATH. Every other command works without it.',
+    );
+  }
+  const { name, version, build, sha256 } = FALLBACK;
+  const search = ['search', '--json', '--override-channels', '-c', 'conda-forge', `${name}=${version}=${build}`];
+  const url = new RegExp(`"url": *"([^"]+/${name}-${version}-${build}\\.conda)"`).exec(runProgram(conda, search))?.[1];
+  if (!url) throw new SetupError(`Electron is out of reach: conda-forge does not list ${name} ${version}.`);
+
+  // By its URL, because the package's dependencies do not solve. A package cache of our own keeps the archive in sight.
+  const scratch = join(target, 'scratch');
+  const packages = join(scratch, 'packages');
+  createCondaEnvironment(conda, join(scratch, 'env'), [url], { ...process.env, CONDA_PKGS_DIRS: packages });
+  const archive = findArchive(packages, `${name}-${version}-${build}.conda`);
+  if (!archive || createHash('sha256').update(readFileSync(archive)).digest('hex') !== sha256) {
+    throw new SetupError(`${url} does not have the expected SHA-256 sum, so it was not used.`);
+  }
+  const dist = join(target, 'dist');
+  renameSync(join(scratch, 'env/usr/pgadmin4/bin'), dist);
+  rmSync(join(dist, 'resources/app'), { recursive: true });
+  rmSync(join(dist, 'libGLESv2.so')); // A link to the machine that built the package.
+  renameSync(join(dist, 'pgadmin4'), join(dist, BINARY));
+  rmSync(scratch, { recursive: true });
+}
+
+/**
+ * @param {string} packages
+ * @param {string} fileName
+ * @returns {string | undefined}
+ */
+function findArchive(packages, fileName) {
+  const found = readdirSync(packages, { recursive: true, encoding: 'utf8' }).find((path) => path.endsWith(fileName));
+  return found && join(packages, found);
+}

@@ -1,0 +1,58 @@
+import type Sqlite from 'better-sqlite3';
+import { openCatalogFile } from './catalog-file.ts';
+import type { Job, LibraryItem } from './model.ts';
+
+/** Remembers paths, jobs and lineage. The files are the truth: losing this loses no dataset. */
+export class Catalog {
+  readonly notice: string | undefined;
+  readonly #db: Sqlite.Database;
+
+  constructor(folder: string) {
+    ({ db: this.#db, notice: this.notice } = openCatalogFile(folder));
+  }
+
+  /** Oldest first. */
+  items(): LibraryItem[] {
+    return this.#parsed('SELECT data FROM library ORDER BY rowid');
+  }
+
+  item(path: string): LibraryItem | undefined {
+    return this.#parsed<LibraryItem>('SELECT data FROM library WHERE path = ?', path).at(0);
+  }
+
+  saveItem(item: LibraryItem): void {
+    this.#db
+      .prepare('INSERT INTO library VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET data = excluded.data')
+      .run(item.path, JSON.stringify(item));
+  }
+
+  removeItem(path: string): void {
+    this.#db.prepare('DELETE FROM library WHERE path = ?').run(path);
+  }
+
+  /** Oldest first. */
+  jobs(): Job[] {
+    return this.#parsed(`SELECT json_set(data, '$.id', id) FROM jobs ORDER BY id`);
+  }
+
+  addJob(job: Omit<Job, 'id'>): Job {
+    const { lastInsertRowid } = this.#db.prepare('INSERT INTO jobs (data) VALUES (?)').run(JSON.stringify(job));
+    return { ...job, id: Number(lastInsertRowid) };
+  }
+
+  saveJob({ id, ...job }: Job): void {
+    this.#db.prepare('UPDATE jobs SET data = ? WHERE id = ?').run(JSON.stringify(job), id);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #parsed<Row>(sql: string, ...parameters: string[]): Row[] {
+    const texts = this.#db
+      .prepare<string[], string>(sql)
+      .pluck()
+      .all(...parameters);
+    return texts.map((text) => JSON.parse(text) as Row);
+  }
+}

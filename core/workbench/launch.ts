@@ -1,0 +1,39 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { ensureElectron } from '../setup/electron.js';
+import { dataFolder, packageRoot } from '../setup/places.js';
+import { ensureRuntime } from '../setup/runtime.js';
+import { ensureWindowBundle } from '../setup/window-bundle.js';
+import type { WorkbenchOptions } from './workbench.ts';
+
+/** What the main process is told at its start. */
+export interface LaunchSettings extends Omit<WorkbenchOptions, 'emit'> {
+  /** Absolute paths to open. */
+  paths: string[];
+  /** Save the first view here, and quit. */
+  screenshot?: string;
+}
+
+/** Sets up what the window needs, and says how to start it. */
+export function windowCommand(given: Partial<LaunchSettings>): {
+  program: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
+} {
+  const settings: LaunchSettings = {
+    node: ensureRuntime().node,
+    dataFolder: dataFolder(),
+    outputFolder: join(homedir(), 'Boxwood'),
+    paths: [],
+    ...given,
+  };
+  // Editors built on Electron set ELECTRON_RUN_AS_NODE in their terminals.
+  const { ELECTRON_RUN_AS_NODE, ...inherited } = process.env;
+  // Chromium refuses to run its sandbox as root.
+  const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  return {
+    program: ensureElectron(),
+    args: [...flags, ensureWindowBundle()],
+    env: { ...inherited, BOXWOOD_ROOT: packageRoot, BOXWOOD_LAUNCH: JSON.stringify(settings) },
+  };
+}

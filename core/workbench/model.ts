@@ -1,0 +1,44 @@
+// What the workbench knows, as plain data. The window imports this.
+import type { ErrorData } from '../base/errors.ts';
+import type { Dataset } from '../browsing/find-datasets.ts';
+import type { NextStep } from '../operations/spec.ts';
+
+export interface LibraryItem extends Dataset {
+  /** The job that made it, if one did. */
+  madeBy?: number;
+  /** A folder that the user attached. It wins over the one recorded in the dataset. */
+  attachedPhotos?: string;
+}
+
+export type JobStatus = 'queued' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
+
+export interface Job {
+  id: number;
+  operation: string;
+  input: Record<string, unknown>;
+  status: JobStatus;
+  startedAt?: number;
+  endedAt?: number;
+  /** While it runs. `fraction` is absent when the total is not known. */
+  progress?: { text: string; fraction?: number };
+  enginePid?: number;
+  warnings: string[];
+  /** The result as the command line would print it. A failed job has one if its finding is the failure, as in `verify`. */
+  text?: string;
+  /** The first of the bad items that it went past. */
+  skipped?: { count: number; reasons: string[] };
+  /** The library items that it made. */
+  made: string[];
+  next: NextStep[];
+  error?: ErrorData;
+  /** Cleared from the drawer, and kept for lineage. */
+  hidden?: boolean;
+}
+
+export function isActive({ status }: Job): boolean {
+  return status === 'queued' || status === 'running';
+}
+
+export function photosOf(item: LibraryItem): string | undefined {
+  return item.attachedPhotos ?? item.photos;
+}

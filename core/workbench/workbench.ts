@@ -1,0 +1,163 @@
+import { extname, join, resolve } from 'node:path';
+import { silentContext } from '../base/context.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
+import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
+import type { OperationSpec } from '../operations/spec.ts';
+import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
+import { isFile, isFolder, isWithin } from '../storage/files.ts';
+import { Catalog } from './catalog.ts';
+import { Engine } from './engine.ts';
+import { JobQueue } from './job-queue.ts';
+import { photosOf, type Job, type LibraryItem } from './model.ts';
+import type { EngineOutcome } from './protocol.ts';
+import { suggestOutput } from './suggest-output.ts';
+
+export interface WorkbenchEvents {
+  library: LibraryItem[];
+  job: Job;
+}
+
+export interface WorkbenchOptions {
+  /** The Node that runs engines. */
+  node: string;
+  /** Holds the catalog and the sample. */
+  dataFolder: string;
+  /** Where forms suggest putting outputs. */
+  outputFolder: string;
+  emit<Name extends keyof WorkbenchEvents>(name: Name, payload: WorkbenchEvents[Name]): void;
+}
+
+/** The library, the jobs and the engines behind one window. Nothing here reads a dataset: engines do. */
+export class Workbench {
+  readonly catalog: Catalog;
+  readonly jobs: JobQueue;
+  /** Answers queries and views, and keeps their databases open. */
+  readonly browser: Engine;
+  readonly #options: WorkbenchOptions;
+  #specs: OperationSpec[] | undefined;
+
+  constructor(options: WorkbenchOptions) {
+    this.#options = options;
+    this.catalog = new Catalog(options.dataFolder);
+    this.browser = new Engine(options.node);
+    this.jobs = new JobQueue({
+      node: options.node,
+      catalog: this.catalog,
+      onChange: (job) => options.emit('job', job),
+      adopt: (job, outcome) => this.#adopt(job, outcome),
+    });
+  }
+
+  async operations(): Promise<OperationSpec[]> {
+    return (this.#specs ??= await this.#ask('view operations', {}));
+  }
+
+  async query(operation: string, input: unknown, signal: AbortSignal): Promise<unknown> {
+    if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
+    return (await this.browser.run(operation, input, { ...silentContext(), signal })).result;
+  }
+
+  /** Adds datasets to the library. One path that cannot be opened does not stop the others. */
+  async open(paths: string[]): Promise<{ opened: string[]; errors: ErrorData[] }> {
+    const opened: string[] = [];
+    const errors: ErrorData[] = [];
+    for (const path of paths) {
+      try {
+        opened.push(...(await this.#add(path, true)));
+      } catch (error) {
+        errors.push(toBoxwoodError(error).toData());
+      }
+    }
+    return { opened, errors };
+  }
+
+  /** Forgets an item. Its files stay. */
+  remove(path: string): void {
+    this.catalog.removeItem(path);
+    this.#announceLibrary();
+  }
+
+  attachPhotos(path: string, folder: string): void {
+    const item = this.catalog.item(path);
+    if (!item) throw new BoxwoodError('not-found', 'this is not in the library', { path });
+    if (!isFolder(folder)) throw new BoxwoodError('not-found', 'no such folder of photos', { path: folder });
+    this.catalog.saveItem({ ...item, attachedPhotos: resolve(folder) });
+    this.#announceLibrary();
+  }
+
+  /** The page may see pictures in the photo folders of library items, and no other file. */
+  mayServePhoto(path: string): boolean {
+    if (!PHOTO_EXTENSIONS.includes(extname(path).toLowerCase())) return false;
+    return this.catalog
+      .items()
+      .map(photosOf)
+      .some((folder) => folder && isWithin(folder, resolve(path)));
+  }
+
+  async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {
+    const spec = await this.#specOf(operation);
+    const outputs = spec.fields.filter(({ role }) => role === 'output');
+    // A query's optional output is an extra, where a job's is what brings its result into the library.
+    const wanted = outputs.filter(({ required, name }) => required || (spec.mode === 'job' && name === 'out'));
+    return Object.fromEntries(
+      wanted.map((field) => [field.name, suggestOutput(spec, field, input, this.#options.outputFolder)]),
+    );
+  }
+
+  /** Writes the sample's sources if they are not there, and runs its recipe. Returns the last job that ran. */
+  async openSample(): Promise<Job> {
+    const out = join(this.#options.dataFolder, 'sample');
+    const recipe = join(out, 'recipe.json');
+    if (!isFile(recipe)) {
+      const job = await this.jobs.submit('sample', { out, force: true }).finished;
+      if (job.status !== 'done') return job;
+    }
+    return this.jobs.submit('run', { recipe }).finished;
+  }
+
+  close(): void {
+    this.jobs.close();
+    this.browser.stop();
+    this.catalog.close();
+  }
+
+  async #adopt(job: Job, { result }: EngineOutcome): Promise<string[]> {
+    const { path, steps = [] } = result as { path?: string; steps?: { path?: string }[] };
+    const writes = (await this.#specOf(job.operation)).fields.some(({ role }) => role === 'output');
+    const made: string[] = [];
+    for (const output of new Set([writes ? path : undefined, ...steps.map((step) => step.path)])) {
+      try {
+        if (output) made.push(...(await this.#add(output, false, job.id)));
+      } catch (thrown) {
+        // Some outputs, such as a list of ids, are no dataset.
+        const { code, message } = toBoxwoodError(thrown);
+        if (code !== 'unknown-format') job.warnings.push(`Not added to the library: ${message}`);
+      }
+    }
+    return made;
+  }
+
+  async #add(path: string, search: boolean, madeBy?: number): Promise<string[]> {
+    const datasets = await this.#ask('view datasets', { path, search });
+    for (const dataset of datasets) {
+      const known = this.catalog.item(dataset.path);
+      this.catalog.saveItem({ ...known, ...dataset, madeBy: madeBy ?? known?.madeBy });
+    }
+    this.#announceLibrary();
+    return datasets.map((dataset) => dataset.path);
+  }
+
+  #announceLibrary(): void {
+    this.#options.emit('library', this.catalog.items());
+  }
+
+  async #specOf(operation: string): Promise<OperationSpec> {
+    const spec = (await this.operations()).find(({ name }) => name === operation);
+    if (!spec) throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(operation)}`);
+    return spec;
+  }
+
+  async #ask<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationResult<Name>> {
+    return (await this.browser.run(name, input, silentContext())).result as OperationResult<Name>;
+  }
+}

@@ -1,0 +1,70 @@
+// Electron's main process: one window over one workbench. core/workbench/launch.ts says how it is started.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { app, BrowserWindow, nativeTheme } from 'electron';
+import { toBoxwoodError } from '../core/base/errors.ts';
+import type { LaunchSettings } from '../core/workbench/launch.ts';
+import { Workbench } from '../core/workbench/workbench.ts';
+import { sendEvent } from './events.ts';
+import { answerCalls } from './ipc.ts';
+import { setMenu } from './menu.ts';
+import { PAGE_URL, registerScheme, servePage } from './protocol.ts';
+
+const settings = JSON.parse(process.env.BOXWOOD_LAUNCH ?? '') as LaunchSettings;
+
+app.setPath('userData', join(settings.dataFolder, 'window'));
+registerScheme();
+// One window for each catalog: a second launch hands its paths to the first.
+if (app.requestSingleInstanceLock({ paths: settings.paths })) app.whenReady().then(start).catch(fail);
+else app.quit();
+
+async function start(): Promise<void> {
+  const window = createWindow();
+  const workbench = new Workbench({ ...settings, emit: (name, payload) => sendEvent(window, name, payload as never) });
+  const onSettled = (failure?: string): void => {
+    if (settings.screenshot) saveScreenshot(window, settings.screenshot, failure).catch(fail);
+  };
+  servePage((path) => workbench.mayServePhoto(path));
+  answerCalls({ workbench, window, startPaths: settings.paths, queries: new Map(), onSettled });
+  app.on('second-instance', (_event, _args, _folder, data) => {
+    if (window.isMinimized()) window.restore();
+    window.focus();
+    sendEvent(window, 'open', (data as Pick<LaunchSettings, 'paths'>).paths);
+  });
+  app.on('window-all-closed', () => app.quit());
+  app.on('will-quit', () => workbench.close());
+  await window.loadURL(PAGE_URL);
+}
+
+function createWindow(): BrowserWindow {
+  const window = new BrowserWindow({
+    title: 'Boxwood',
+    minWidth: 900,
+    minHeight: 560,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171a' : '#ffffff',
+    webPreferences: {
+      preload: join(app.getAppPath(), 'preload.cjs'),
+      contextIsolation: true,
+      sandbox: true,
+      spellcheck: false,
+    },
+  });
+  // The menu bar takes its height from the content, so it comes first.
+  setMenu([], window);
+  window.setContentSize(1280, 720);
+  window.center();
+  window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  window.webContents.on('will-navigate', (event) => event.preventDefault());
+  return window;
+}
+
+async function saveScreenshot(window: BrowserWindow, path: string, failure?: string): Promise<void> {
+  if (failure) throw new Error(failure);
+  writeFileSync(path, (await window.webContents.capturePage()).toPNG());
+  app.quit();
+}
+
+function fail(error: unknown): void {
+  console.error(toBoxwoodError(error).message);
+  app.exit(1);
+}

@@ -1,0 +1,46 @@
+// The page and its photos come through a scheme of our own. Nothing else can be loaded.
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { app, protocol, session } from 'electron';
+import { isWithin } from '../core/storage/files.ts';
+
+const SCHEME = 'boxwood';
+export const PAGE_URL = `${SCHEME}://window/index.html`;
+
+const CONTENT_POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'";
+const PAGE_TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css' };
+
+/** Must run before the app is ready. */
+export function registerScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true } }]);
+}
+
+export function servePage(mayServePhoto: (path: string) => boolean): void {
+  const pageFolder = join(app.getAppPath(), 'page');
+  protocol.handle(SCHEME, ({ url }) => {
+    const { pathname, searchParams } = new URL(url);
+    if (pathname === '/photo') {
+      const photo = searchParams.get('path') ?? '';
+      return mayServePhoto(photo) ? respondWith(photo, `image/${extname(photo).slice(1)}`) : refusal(403);
+    }
+    const file = join(pageFolder, pathname);
+    return isWithin(pageFolder, file) ? respondWith(file, PAGE_TYPES[extname(file)]) : refusal(403);
+  });
+  session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
+  // The spell checker would download dictionaries.
+  session.defaultSession.setSpellCheckerLanguages([]);
+}
+
+async function respondWith(file: string, type = 'application/octet-stream'): Promise<Response> {
+  try {
+    const headers = { 'Content-Type': type, 'Content-Security-Policy': CONTENT_POLICY };
+    return new Response(await readFile(file), { headers });
+  } catch {
+    return refusal(404);
+  }
+}
+
+function refusal(status: number): Response {
+  return new Response(null, { status });
+}

@@ -1,0 +1,99 @@
+<!-- @component What every dataset's view has: a header with the next steps, a body, and the inspector. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import ActionSelect from '../shared/ActionSelect.svelte';
+  import MiddleClip from '../shared/MiddleClip.svelte';
+  import { layout } from '../state/layout.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
+  import type { LibraryItem } from '../../core/workbench/model.ts';
+  import Lineage from './Lineage.svelte';
+  import { nextSteps } from './next-steps.ts';
+
+  interface Props {
+    item: LibraryItem;
+    children: Snippet;
+    /** The inspector's content while something is selected. */
+    selection?: Snippet;
+    /** Its content otherwise, above the lineage. */
+    overview?: Snippet;
+    /** The body has the view's one primary button. */
+    ownsPrimary?: boolean;
+    /** An operation that the body offers itself, so the header need not. */
+    covers?: string;
+  }
+  const { item, children, selection, overview, ownsPrimary = false, covers }: Props = $props();
+
+  const STEPS_AS_BUTTONS = 2;
+  const steps = $derived(
+    nextSteps(item)
+      .filter(({ operation }) => operation !== covers)
+      .map(({ label, operation, input }) => ({ label, run: () => navigation.openForm(operation, input) })),
+  );
+  const more = $derived([
+    ...steps.slice(STEPS_AS_BUTTONS),
+    { label: 'Remove from library (keeps the files)', run: () => workbench.remove(item.path) },
+  ]);
+</script>
+
+<div class="frame">
+  <div class="centre">
+    <header class="row">
+      <div class="grow">
+        <h1 class="clip">{item.name}</h1>
+        <div class="row muted small">
+          <span class="kind">{item.title}</span><MiddleClip text={item.path} tail={20} />
+        </div>
+      </div>
+      {#each steps.slice(0, STEPS_AS_BUTTONS) as { label, run }, index (index)}
+        <button class={{ primary: index === 0 && !ownsPrimary }} onclick={run}>{label}</button>
+      {/each}
+      <ActionSelect label="More" actions={more} />
+    </header>
+    {@render children()}
+  </div>
+  {#if layout.inspector}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
+    <section class="page inspector" aria-label="Inspector" tabindex="0">
+      {#if selection}
+        {@render selection()}
+      {:else}
+        <h2>About this dataset</h2>
+        {@render overview?.()}
+        <Lineage {item} />
+      {/if}
+    </section>
+  {/if}
+</div>
+
+<style>
+  .frame {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .centre {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+  header {
+    padding: 12px 16px;
+    border-bottom: 1px solid var(--line);
+  }
+  .kind {
+    flex: none;
+    font-weight: 600;
+  }
+  .inspector {
+    flex: 0 0 var(--inspector-width);
+    gap: 16px;
+    min-width: 0;
+    border-left: 1px solid var(--line);
+    background: var(--panel);
+  }
+  .inspector > :global(*) {
+    flex-shrink: 0;
+  }
+</style>

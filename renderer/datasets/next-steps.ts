@@ -1,0 +1,16 @@
+import type { NextStep } from '../../core/operations/spec.ts';
+import type { LibraryItem } from '../../core/workbench/model.ts';
+import { workbench } from '../state/workbench.svelte.ts';
+
+/** What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. */
+export function nextSteps(item: LibraryItem): NextStep[] {
+  const job = workbench.job(item.madeBy);
+  const proposed =
+    job?.made.length === 1 ? job.next.filter(({ operation }) => workbench.spec(operation)?.mode === 'job') : [];
+  const accepting = workbench.operations.flatMap(({ name, title, mode, fields }) => {
+    const field = fields.find(({ accepts }) => accepts?.includes(item.kind));
+    if (mode !== 'job' || !field || proposed.some(({ operation }) => operation === name)) return [];
+    return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path } };
+  });
+  return [...proposed, ...accepting];
+}

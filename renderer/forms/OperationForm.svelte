@@ -1,0 +1,124 @@
+<!-- @component The form of any operation, made from its spec. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { commandLine, type FieldSpec, type OperationSpec } from '../../core/operations/spec.ts';
+  import { isActive } from '../../core/workbench/model.ts';
+  import JobOutcome from '../jobs/JobOutcome.svelte';
+  import CopyButton from '../shared/CopyButton.svelte';
+  import Dialog from '../shared/Dialog.svelte';
+  import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
+  import Field from './Field.svelte';
+  import { Form } from './form.svelte.ts';
+
+  const { spec, route }: { spec: OperationSpec; route: FormRoute } = $props();
+
+  const form = untrack(() => new Form(spec, route));
+  const fields = $derived(spec.fields.filter(({ name }) => name !== 'force'));
+  const advanced = $derived(fields.filter((field) => field.advanced));
+  const command = $derived(commandLine(spec, form.input));
+  const sources = $derived(JSON.stringify(fields.map(({ name, role }) => role === 'input' && form.values[name])));
+
+  $effect(() => {
+    void sources;
+    untrack(() => form.suggestOutputs());
+  });
+  $effect(() => {
+    const made = form.submitted ? form.job?.made.at(0) : undefined;
+    if (made) untrack(() => navigation.openDataset(made));
+  });
+  // Going back to this form finds it as it was left.
+  $effect(() => {
+    const { input } = form;
+    untrack(() => Object.assign(route, { input }));
+  });
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    void form.submit();
+  }
+</script>
+
+{#snippet group(shown: FieldSpec[])}
+  <div class="fields">
+    {#each shown as field (field.name)}<Field {field} bind:value={form.values[field.name]} />{/each}
+  </div>
+{/snippet}
+
+<form aria-label={spec.title} {onsubmit}>
+  <div class="page grow">
+    <header>
+      <h1>{spec.title}</h1>
+      <p class="muted">{spec.summary}</p>
+    </header>
+    {@render group(fields.filter((field) => !field.advanced))}
+    {#if advanced.length > 0}
+      <details><summary>More options</summary>{@render group(advanced)}</details>
+    {/if}
+  </div>
+  <footer class="stack">
+    {#if form.job && !form.blockedBy}
+      <JobOutcome job={form.job}>
+        {#if form.canSkipBad}<button type="button" onclick={() => form.skipBad()}>
+            Run again, skipping bad items
+          </button>{/if}
+      </JobOutcome>
+    {/if}
+    <div class="row">
+      <button class="primary" disabled={form.job && isActive(form.job)}>{spec.title}</button>
+      <code class="grow muted" title={command}>{command}</code>
+      <CopyButton label="Copy command" text={command} />
+    </div>
+  </footer>
+</form>
+
+{#if form.blockedBy}
+  <Dialog label="Replace the output?" onclose={() => form.dismiss()}>
+    <h2>Replace the output?</h2>
+    <p class="mono">{form.blockedBy}</p>
+    <p>This already exists. It stays as it is until the new one is complete, and is then lost.</p>
+    <div class="row choices">
+      <button onclick={() => form.dismiss()}>Keep it</button>
+      <button class="primary" onclick={() => form.submit({ force: true })}>Replace</button>
+    </div>
+  </Dialog>
+{/if}
+
+<style>
+  form {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+  .page {
+    gap: 16px;
+    padding: 16px 24px;
+  }
+  .fields {
+    display: grid;
+    grid-template-columns: repeat(3, minmax(0, 1fr));
+    gap: 16px 24px;
+    max-width: 992px;
+  }
+  summary {
+    margin-bottom: 8px;
+  }
+  footer {
+    flex: none;
+    max-height: 60%;
+    padding: 12px 24px;
+    overflow: auto;
+    border-top: 1px solid var(--line);
+  }
+  code {
+    display: -webkit-box;
+    margin-left: 8px;
+    overflow: hidden;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+  .choices {
+    justify-content: end;
+  }
+</style>

@@ -1,0 +1,24 @@
+<!-- @component A job from start to end: its progress, then its result or error. Its children are actions for an error. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { isActive, type Job } from '../../core/workbench/model.ts';
+  import ErrorNote from '../shared/ErrorNote.svelte';
+  import JobNotes from './JobNotes.svelte';
+  import JobProgress from './JobProgress.svelte';
+  import JobStatus from './JobStatus.svelte';
+
+  const { job, children }: { job: Job; children?: Snippet } = $props();
+</script>
+
+<section class="stack" aria-label="Outcome">
+  {#if job.error}
+    <ErrorNote error={job.error}>{@render children?.()}</ErrorNote>
+  {:else}
+    <div class="row">
+      <JobStatus status={job.status} />
+      {#if isActive(job)}<JobProgress {job} />{/if}
+    </div>
+    {#if job.text}<pre>{job.text}</pre>{/if}
+  {/if}
+  <JobNotes {job} />
+</section>

@@ -1,0 +1,15 @@
+<script lang="ts">
+  import { call } from '../state/bridge.ts';
+
+  const { text, label = 'Copy' }: { text: string; label?: string } = $props();
+  let copied = $state<string>();
+
+  async function copy(): Promise<void> {
+    await call('desktop.copy', { text });
+    copied = text;
+  }
+</script>
+
+<button type="button" class="quiet" onclick={copy} onblur={() => (copied = undefined)}>
+  {copied === text ? 'Copied' : label}
+</button>

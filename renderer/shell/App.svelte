@@ -1,0 +1,129 @@
+<script lang="ts">
+  import { toBoxwoodError } from '../../core/base/errors.ts';
+  import DatasetPage from '../datasets/DatasetPage.svelte';
+  import OperationForm from '../forms/OperationForm.svelte';
+  import JobsDrawer from '../jobs/JobsDrawer.svelte';
+  import ErrorNote from '../shared/ErrorNote.svelte';
+  import Loading from '../shared/Loading.svelte';
+  import { bridge, call } from '../state/bridge.ts';
+  import { layout } from '../state/layout.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { untilSettled } from '../state/settled.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
+  import { listCommands, menuEntries, runCommand, shortcutOf } from './commands.ts';
+  import Home from './Home.svelte';
+  import Palette from './Palette.svelte';
+  import Sidebar from './Sidebar.svelte';
+
+  const commands = $derived(listCommands());
+  const route = $derived(navigation.route);
+  const item = $derived(route.view === 'dataset' ? workbench.item(route.path) : undefined);
+  const spec = $derived(route.view === 'form' ? workbench.spec(route.operation) : undefined);
+  let dragging = $state(false);
+
+  bridge.on('command', (id) => runCommand(commands.find((command) => command.id === id)));
+  $effect(() => void call('desktop.menu', { entries: menuEntries(commands) }));
+  void start();
+
+  async function start(): Promise<void> {
+    await workbench.start().catch((error) => workbench.report(error));
+    await untilSettled();
+    await call('settled', { failure: document.querySelector('[role=alert] [data-message]')?.textContent });
+  }
+
+  function onkeydown(event: KeyboardEvent): void {
+    const command = commands.find(({ shortcut }) => shortcut === shortcutOf(event));
+    if (command) event.preventDefault();
+    runCommand(command);
+  }
+
+  function ondragover(event: DragEvent): void {
+    dragging = event.dataTransfer?.types.includes('Files') ?? false;
+    if (dragging) event.preventDefault();
+  }
+
+  function ondrop(event: DragEvent): void {
+    if (!dragging) return;
+    event.preventDefault();
+    dragging = false;
+    void workbench.open(Array.from(event.dataTransfer?.files ?? [], (file) => bridge.pathOf(file)).filter(Boolean));
+  }
+</script>
+
+<svelte:window
+  {onkeydown}
+  {ondragover}
+  {ondrop}
+  ondragleave={({ relatedTarget }) => (dragging &&= relatedTarget !== null)}
+  onunhandledrejection={({ reason }) => workbench.report(reason)}
+/>
+
+<div class="window">
+  {#if layout.sidebar}<Sidebar />{/if}
+  <div class="column">
+    <main class="column">
+      {#if workbench.problems.length > 0}
+        <div class="problems">
+          {#each workbench.problems as error (error)}
+            <ErrorNote {error}>
+              <button onclick={() => (workbench.problems = workbench.problems.filter((other) => other !== error))}>
+                Dismiss
+              </button>
+            </ErrorNote>
+          {/each}
+        </div>
+      {/if}
+      {#key route}
+        <svelte:boundary>
+          {#if workbench.opening}
+            <Loading label="Opening…" />
+          {:else if route.view === 'dataset' && item}
+            <DatasetPage {item} startKey={route.key} />
+          {:else if route.view === 'form' && spec}
+            <OperationForm {spec} {route} />
+          {:else if workbench.ready}
+            <Home />
+          {:else if workbench.problems.length === 0}
+            <Loading />
+          {/if}
+          {#snippet failed(error, reset)}
+            <ErrorNote error={toBoxwoodError(error).toData()}><button onclick={reset}>Try again</button></ErrorNote>
+          {/snippet}
+        </svelte:boundary>
+      {/key}
+    </main>
+    <JobsDrawer />
+  </div>
+</div>
+{#if dragging}<div class="drop"><h2>Drop to open</h2></div>{/if}
+{#if layout.palette}<Palette {commands} onclose={() => (layout.palette = false)} />{/if}
+
+<style>
+  .window {
+    display: flex;
+    height: 100vh;
+  }
+  .column {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+    min-height: 0;
+  }
+  .problems {
+    flex: none;
+    max-height: 40%;
+    overflow: auto;
+    border-bottom: 1px solid var(--line);
+  }
+  .drop {
+    position: fixed;
+    inset: 8px;
+    display: grid;
+    place-content: center;
+    border: 2px dashed var(--accent);
+    border-radius: var(--radius-floating);
+    background: color-mix(in srgb, var(--selected) 90%, transparent);
+    pointer-events: none;
+  }
+</style>

@@ -1,0 +1,32 @@
+export interface Stage {
+  title: string;
+  /** What the stage does, for the start page. */
+  summary: string;
+  /** The kinds of dataset that the library lists under it. */
+  kinds: string[];
+  /** The operation that makes one. */
+  operation: string;
+}
+
+/** The way through. */
+export const STAGES: Stage[] = [
+  {
+    title: 'Images',
+    summary: 'Region features into an image DB',
+    kinds: ['features', 'image-db'],
+    operation: 'images build',
+  },
+  {
+    title: 'Text',
+    summary: 'Captions or questions into a text DB',
+    kinds: ['annotations', 'text-db'],
+    operation: 'text build',
+  },
+  { title: 'Buckets', summary: 'Batches that fit a token budget', kinds: ['plan'], operation: 'buckets' },
+  { title: 'Index', summary: 'Vectors into a searchable index', kinds: ['vectors', 'index'], operation: 'index build' },
+  { title: 'Export', summary: 'A package with checksums and a card', kinds: ['package'], operation: 'export' },
+];
+
+export function stageOf(kind: string): Stage | undefined {
+  return STAGES.find(({ kinds }) => kinds.includes(kind));
+}

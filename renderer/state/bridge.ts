@@ -1,0 +1,40 @@
+import { BoxwoodError } from '../../core/base/errors.ts';
+import type { OperationInput, OperationName, OperationResult } from '../../core/operations/table.ts';
+import type { Bridge, CallArgs, CallName, CallResult } from '../../electron/bridge.ts';
+
+export const bridge = (window as unknown as { boxwood: Bridge }).boxwood;
+
+let lastTicket = 0;
+let callsUnderWay = 0;
+
+export function isWaiting(): boolean {
+  return callsUnderWay > 0;
+}
+
+/** Arguments must be plain data: pass deep `$state` through `$state.snapshot`. It throws `BoxwoodError`. */
+export async function call<Name extends CallName>(name: Name, args: CallArgs<Name>): Promise<CallResult<Name>> {
+  callsUnderWay++;
+  const reply = await bridge.call(name, args).finally(() => callsUnderWay--);
+  if ('error' in reply) throw BoxwoodError.fromData(reply.error);
+  return reply.value;
+}
+
+/** Runs a query or view operation in the long-lived engine. */
+export async function query<Name extends OperationName>(
+  operation: Name,
+  input: OperationInput<Name>,
+  signal: AbortSignal,
+): Promise<OperationResult<Name>> {
+  const ticket = ++lastTicket;
+  const cancel = (): void => void call('query.cancel', { ticket });
+  signal.addEventListener('abort', cancel);
+  try {
+    return (await call('query', { ticket, operation, input })) as OperationResult<Name>;
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+}
+
+export function photoUrl(path: string): string {
+  return `/photo?path=${encodeURIComponent(path)}`;
+}

@@ -1,0 +1,86 @@
+import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
+import type { OperationSpec } from '../../core/operations/spec.ts';
+import type { Job, LibraryItem } from '../../core/workbench/model.ts';
+import { bridge, call } from './bridge.ts';
+import { layout } from './layout.svelte.ts';
+import { navigation } from './navigation.svelte.ts';
+
+/** The page's copy of what the main process knows, and the actions that change it. */
+class WorkbenchState {
+  ready = $state(false);
+  operations = $state.raw<OperationSpec[]>([]);
+  library = $state.raw<LibraryItem[]>([]);
+  /** Oldest first. */
+  jobs = $state.raw<Job[]>([]);
+  /** Problems that belong to no view, such as a dropped file that cannot be read. */
+  problems = $state.raw<ErrorData[]>([]);
+  opening = $state(false);
+  preparingSample = $state(false);
+
+  async start(): Promise<void> {
+    bridge.on('library', (items) => (this.library = items));
+    bridge.on('job', (job) => {
+      const index = this.jobs.findIndex(({ id }) => id === job.id);
+      this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
+    });
+    bridge.on('open', (paths) => void this.open(paths));
+    const { operations, library, jobs, notice, paths } = await call('start', {});
+    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'view'), library, jobs });
+    if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
+    layout.jobs = jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
+    await this.open(paths);
+    this.ready = true;
+  }
+
+  item(path: string): LibraryItem | undefined {
+    return this.library.find((item) => item.path === path);
+  }
+
+  itemsOf(...kinds: string[]): LibraryItem[] {
+    return this.library.filter(({ kind }) => kinds.includes(kind));
+  }
+
+  job(id: number | undefined): Job | undefined {
+    return this.jobs.find((job) => job.id === id);
+  }
+
+  spec(operation: string): OperationSpec | undefined {
+    return this.operations.find(({ name }) => name === operation);
+  }
+
+  report(thrown: unknown): void {
+    this.problems = [toBoxwoodError(thrown).toData()];
+  }
+
+  async open(paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    this.opening = true;
+    const { opened, errors } = await call('library.open', { paths }).finally(() => (this.opening = false));
+    this.problems = errors;
+    if (opened.length > 0) navigation.openDataset(opened[0]);
+  }
+
+  async pickAndOpen(pick: 'file' | 'folder'): Promise<void> {
+    await this.open(await call('desktop.pick', { pick, title: `Open a ${pick}`, many: true }));
+  }
+
+  async attachPhotos(path: string): Promise<void> {
+    const [folder] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
+    if (folder) await call('library.attachPhotos', { path, folder });
+  }
+
+  async remove(path: string): Promise<void> {
+    navigation.go({ view: 'home' });
+    await call('library.remove', { path });
+  }
+
+  async openSample(): Promise<void> {
+    this.preparingSample = true;
+    const job = await call('jobs.sample', {}).finally(() => (this.preparingSample = false));
+    const images = job.made.find((path) => this.item(path)?.kind === 'image-db');
+    if (images) navigation.openDataset(images);
+    else layout.jobs = true;
+  }
+}
+
+export const workbench = new WorkbenchState();

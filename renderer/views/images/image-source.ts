@@ -1,0 +1,8 @@
+import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
+
+/** An image DB with its photos, and the library's text DBs for its captions. */
+export function imageSourceOf(item: LibraryItem): ImageSource {
+  return { path: item.path, photos: photosOf(item), texts: workbench.itemsOf('text-db').map(({ path }) => path) };
+}

@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { formatBytes } from '../../../core/base/wording.ts';
+  import type { PackageDescription } from '../../../core/packages/describe.ts';
+  import { isActive } from '../../../core/workbench/model.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import JobOutcome from '../../jobs/JobOutcome.svelte';
+  import Facts from '../../shared/Facts.svelte';
+  import MiddleClip from '../../shared/MiddleClip.svelte';
+  import VirtualGrid from '../../shared/VirtualGrid.svelte';
+  import { call } from '../../state/bridge.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
+  import type { ViewProps } from '../view.ts';
+
+  const { item, description }: ViewProps<PackageDescription> = $props();
+
+  /** Only a check made on this visit is shown, since the file may have changed after an earlier one. */
+  let jobId = $state<number>();
+  let selected = $state<number>();
+  const job = $derived(workbench.job(jobId));
+
+  async function verify(): Promise<void> {
+    jobId = await call('jobs.submit', { operation: 'verify', input: { path: item.path } });
+  }
+</script>
+
+<DatasetFrame {item} ownsPrimary covers="verify">
+  <div class="toolbar check">
+    <div class="grow">
+      {#if job}<JobOutcome {job} />{:else}<p class="muted">
+          Check every file against its SHA-256 sum in the manifest.
+        </p>{/if}
+    </div>
+    <button class="primary" disabled={job && isActive(job)} onclick={verify}>Verify</button>
+  </div>
+  <VirtualGrid
+    label="Files"
+    count={description.files.length}
+    cellHeight={24}
+    {selected}
+    onselect={(index) => (selected = index)}
+  >
+    {#snippet cell(index)}
+      {const { path, bytes, sha256 } = $derived(description.files[index])}
+      <div class="row small file">
+        <span class="grow mono"><MiddleClip text={path} /></span>
+        <span>{formatBytes(bytes)}</span>
+        <span class="mono muted" title={sha256}>{sha256.slice(0, 12)}…</span>
+      </div>
+    {/snippet}
+  </VirtualGrid>
+  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+</DatasetFrame>
+
+<style>
+  .check {
+    max-height: 50%;
+    padding-block: 12px;
+    overflow: auto;
+    align-items: baseline;
+  }
+  .file {
+    gap: 16px;
+    height: 24px;
+    padding: 0 16px;
+  }
+</style>

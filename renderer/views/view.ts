@@ -1,0 +1,11 @@
+import type { Description } from '../../core/inspection/kind.ts';
+import type { LibraryItem } from '../../core/workbench/model.ts';
+
+/** What every dataset's view is given. */
+export interface ViewProps<Described extends Description = Description> {
+  item: LibraryItem;
+  /** What `inspect` says about it now. */
+  description: Described;
+  /** A record to start at. */
+  startKey?: string;
+}

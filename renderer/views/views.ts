@@ -1,0 +1,21 @@
+import type { Component } from 'svelte';
+import FactsView from './generic/FactsView.svelte';
+import ImageDbView from './images/ImageDbView.svelte';
+import IndexView from './index/IndexView.svelte';
+import PackageView from './package/PackageView.svelte';
+import PlanView from './plan/PlanView.svelte';
+import TextDbView from './text/TextDbView.svelte';
+import type { ViewProps } from './view.ts';
+
+/** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
+const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  'image-db': ImageDbView,
+  'text-db': TextDbView,
+  plan: PlanView,
+  index: IndexView,
+  package: PackageView,
+};
+
+export function viewFor(kind: string): Component<ViewProps> {
+  return (VIEWS[kind] ?? FactsView) as Component<ViewProps>;
+}

@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
+import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
+import { Catalog } from '../../core/workbench/catalog.ts';
+import { Workbench } from '../../core/workbench/workbench.ts';
+import { failureOf } from '../support/errors.ts';
+import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
+import { tempFolder } from '../support/files.ts';
+
+const { signal } = new AbortController();
+
+function start(folder) {
+  const workbench = new Workbench({ node: process.execPath, dataFolder: folder, outputFolder: folder, emit() {} });
+  onTestFinished(() => workbench.close());
+  return workbench;
+}
+
+test('a finished job joins the library with its lineage, and a cancelled queued one never runs', async () => {
+  const folder = tempFolder();
+  const sources = [join(folder, 'npz')];
+  writeFeatureFolder(sources[0]);
+  const { jobs, catalog } = start(folder);
+  const first = jobs.submit('images build', { sources, out: join(folder, 'a') });
+  const second = jobs.submit('images build', { sources, out: join(folder, 'b') });
+  jobs.cancel(second.job.id);
+  expect((await second.finished).status).toBe('cancelled');
+  expect(catalog.items()).toMatchObject([{ name: 'a', kind: 'image-db', count: 5, sources, madeBy: first.job.id }]);
+  expect(readdirSync(folder)).not.toContain('b');
+});
+
+test('the browsing engine starts again after a crash', async () => {
+  const folder = tempFolder();
+  const { path } = await makeImageDb(folder);
+  const workbench = start(folder);
+  await workbench.operations();
+  process.kill(workbench.browser.pid, 'SIGKILL');
+  expect((await failureOf(workbench.query('inspect', { path }, signal))).code).toBe('engine-crashed');
+  expect(await workbench.query('inspect', { path }, signal)).toMatchObject({ count: 5 });
+});
+
+test('only pictures inside attached folders may be served', async () => {
+  const folder = tempFolder();
+  const { path } = await makeImageDb(folder);
+  const workbench = start(folder);
+  await workbench.open([path]);
+  workbench.attachPhotos(path, join(folder, 'npz'));
+  const served = ['npz/a.JPG', 'npz/a.txt', 'npz/../a.jpg', 'npz2/a.jpg'].map((name) =>
+    workbench.mayServePhoto(`${folder}/${name}`),
+  );
+  expect(served).toEqual([true, false, false, false]);
+});
+
+test('a damaged catalog is set aside', () => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, CATALOG_FILE), 'not SQLite '.repeat(100));
+  const catalog = new Catalog(folder);
+  expect(catalog.notice).toContain('damaged');
+  expect(catalog.items()).toEqual([]);
+  catalog.close();
+  expect(readdirSync(folder).filter((name) => name.includes('.damaged-'))).toHaveLength(1);
+});
+
+test('a newer catalog is left as it is', () => {
+  const folder = tempFolder();
+  const path = join(folder, CATALOG_FILE);
+  new Database(path).exec('PRAGMA user_version = 999').close();
+  const before = readFileSync(path);
+  const catalog = new Catalog(folder);
+  catalog.saveItem({ path: '/a' });
+  catalog.close();
+  expect(catalog.notice).toContain('newer Boxwood');
+  expect(readFileSync(path)).toEqual(before);
+});
