@@ -15,7 +15,11 @@
   const spec = $derived(job && workbench.spec(job.operation));
 </script>
 
-{#if job}<JobNotes {job} />{/if}
+{#if job}
+  <JobNotes {job} />
+{:else if item.sources.length === 0}
+  <p class="muted small">It was opened from disk, and does not record what it was made from.</p>
+{/if}
 {#if item.sources.length > 0}
   <Section title="Made from">
     {#each item.sources.slice(0, SOURCES_SHOWN) as source, index (index)}

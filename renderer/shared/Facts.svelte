@@ -1,9 +1,14 @@
 <!-- @component Labels and values. -->
 <script lang="ts">
-  const { facts }: { facts: readonly (readonly [string, string])[] } = $props();
+  interface Props {
+    facts: readonly (readonly [string, string])[];
+    /** Each value goes under its label, for long values in a narrow pane. */
+    stacked?: boolean;
+  }
+  const { facts, stacked = false }: Props = $props();
 </script>
 
-<dl class="small">
+<dl class={['small', { stacked }]}>
   {#each facts as [label, value], index (index)}
     <dt class="muted">{label}</dt>
     <dd>{value}</dd>
@@ -19,5 +24,11 @@
   dd {
     overflow-wrap: anywhere;
     white-space: pre-line;
+  }
+  .stacked {
+    display: block;
+  }
+  .stacked dd {
+    margin-bottom: 8px;
   }
 </style>

@@ -35,10 +35,7 @@ test('the sample gives neighbours in two clicks, and the library is there after 
 
   const again = await openWindow(context, folder);
   expect(await again.page.getByRole('navigation').innerText()).toBe(library);
-  await again
-    .region('Images')
-    .getByRole('button', { name: /shapes|^s/ })
-    .click();
+  await again.region('Images').getByRole('button', { name: 'feat_th0.2' }).click();
   await again.options('Images').first().locator('img').waitFor();
 });
 

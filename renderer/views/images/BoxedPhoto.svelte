@@ -80,10 +80,10 @@
   }
   @container (width < 240px) {
     path {
-      stroke-width: 1px;
+      stroke-width: 1.5px;
     }
     .casing {
-      stroke-width: 2px;
+      stroke-width: 2.5px;
     }
   }
 </style>

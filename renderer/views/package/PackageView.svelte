@@ -48,7 +48,7 @@
       </div>
     {/snippet}
   </VirtualGrid>
-  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+  {#snippet overview()}<Facts stacked facts={description.facts} />{/snippet}
 </DatasetFrame>
 
 <style>

@@ -41,7 +41,7 @@
 </Async>
 <Section title="Record">
   <Async loader={inspected}>
-    {#snippet children({ record })}<Facts facts={factsOf(record)} />{/snippet}
+    {#snippet children({ record })}<Facts stacked facts={factsOf(record)} />{/snippet}
   </Async>
 </Section>
 
