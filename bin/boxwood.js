@@ -2,6 +2,7 @@
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
 import { ensureEngine } from '../core/setup/engine.js';
 import { engineScript } from '../core/setup/engine-bundle.js';
+import { snapshotFlags } from '../core/setup/startup-snapshot.js';
 import { supervise } from '../core/setup/supervise.js';
 
 const args = process.argv.slice(2);
@@ -18,10 +19,10 @@ function fail(code, message) {
 }
 
 try {
-  const { node } = ensureEngine();
+  const runtime = ensureEngine();
   const engine = engineScript('cli');
-  const env = { ...process.env, ...engine.env, BOXWOOD_NODE: node };
-  const { status, crash } = await supervise(node, [engine.script, ...args], { env });
+  const env = { ...process.env, ...engine.env, BOXWOOD_NODE: runtime.node };
+  const { status, crash } = await supervise(runtime.node, [...snapshotFlags(runtime), engine.script, ...args], { env });
   process.exitCode = status;
   if (crash) {
     const cause = crash === 'SIGKILL' ? 'the machine probably ran out of memory' : 'an input is probably damaged';

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { getSystemErrorName } from 'node:util';
@@ -32,8 +33,9 @@ export interface LmdbWriter {
 
 /** Fills a new LMDB in `folder`, which should be a staged output: its `commit` is what makes the data durable. */
 export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) => T | Promise<T>): Promise<T> {
-  const database = await createDatabase(folder);
-  const dataFile = await openFile(join(folder, LMDB_DATA_FILE));
+  // Opened at the first commit, so that loading the library overlaps with the work of other threads.
+  let database: RootDatabase<Buffer, Buffer> | undefined;
+  const dataFile = await openFile(join(folder, LMDB_DATA_FILE), 'wx');
   const waitingRoom = Buffer.allocUnsafeSlow(TRANSACTION_BYTES);
   let pending: [Buffer, Buffer][] = [];
   let pendingBytes = 0;
@@ -42,12 +44,13 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
   let flushError: unknown;
 
   const commit = (): void => {
+    const opened = (database ??= createDatabase(folder));
     try {
-      database.transactionSync(() => {
+      opened.transactionSync(() => {
         for (const [key, value] of pending) {
           const append = key.compare(greatestKey) > 0;
           if (append) greatestKey = key;
-          database.putSync(key, value, { append });
+          opened.putSync(key, value, { append });
         }
       });
     } catch (error) {
@@ -79,14 +82,14 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
     return result;
   } finally {
     await dataFile.close();
-    await database.close();
+    await database?.close();
     rmSync(join(folder, LMDB_LOCK_FILE), { force: true });
   }
 }
 
-async function createDatabase(folder: string): Promise<RootDatabase<Buffer, Buffer>> {
+function createDatabase(folder: string): RootDatabase<Buffer, Buffer> {
   process.env.LMDB_PREBUILD = ensureLmdbAddon();
-  const lmdb = await import('lmdb');
+  const lmdb = createRequire(import.meta.url)('lmdb') as typeof import('lmdb');
   // The stock binary calls itself 0.9.90.
   if ((lmdb as unknown as { version: { patch: number } }).version.patch >= 90) {
     throw new BoxwoodError(

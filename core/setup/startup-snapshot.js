@@ -1,0 +1,28 @@
+// conda-forge builds Node without its start-up snapshot, so each start compiles Node's own library: 110 ms instead of 35.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureFolder } from './steps.js';
+
+/** The built-in modules that every command loads. */
+const PRELOADED = ['crypto', 'fs/promises', 'os', 'stream', 'util', 'zlib'];
+
+/**
+ * Flags that start the runtime's Node from a snapshot, or none if it cannot make or use one.
+ * @param {import('./runtime.js').Runtime} runtime
+ * @returns {string[]}
+ */
+export function snapshotFlags({ node, prefix }) {
+  // V8 options in NODE_OPTIONS would differ from those that the snapshot was made with.
+  if (!prefix || process.env.NODE_OPTIONS) return [];
+  const blob = join(prefix, 'boxwood-snapshot', 'node.blob');
+  const flags = ['--snapshot-blob', blob];
+  ensureFolder(join(prefix, 'boxwood-snapshot'), undefined, (folder) => {
+    const script = join(folder, 'preload.cjs');
+    mkdirSync(folder);
+    writeFileSync(script, PRELOADED.map((name) => `require('node:${name}');\n`).join(''));
+    spawnSync(node, [...flags, '--build-snapshot', script]);
+    if (spawnSync(node, [...flags, script]).status !== 0) rmSync(blob, { force: true });
+  });
+  return existsSync(blob) ? flags : [];
+}
