@@ -1,7 +1,10 @@
 // Everything the page may ask of the main process. The bridge's types are derived from this map.
 import { clipboard, dialog, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import { idListText } from '../core/workbench/kept-files.ts';
+import { LONGEST_TAG } from '../core/workbench/model.ts';
 import type { Workbench } from '../core/workbench/workbench.ts';
+import { saveAs } from './dialogs.ts';
 import { menuEntry, setMenu } from './menu.ts';
 
 /** What a call can reach. */
@@ -29,6 +32,7 @@ function call<Shape extends z.ZodRawShape, Result>(
 }
 
 const path = z.string().min(1);
+const ids = z.array(z.string());
 /** The engine checks `input` against the operation's own schema. */
 const request = { operation: z.string(), input: z.record(z.string(), z.unknown()) };
 
@@ -38,6 +42,7 @@ export const CALLS = {
     library: workbench.catalog.items(),
     jobs: workbench.jobs.list(),
     notice: workbench.catalog.notice,
+    settings: workbench.catalog.settings(),
     paths: startPaths,
   })),
   settled: call({ failure: z.string().optional() }, ({ failure }, host) => host.onSettled(failure)),
@@ -55,6 +60,22 @@ export const CALLS = {
     workbench.attachPhotos(args.path, args.folder),
   ),
 
+  'settings.save': call({ settings: z.record(z.string(), z.unknown()) }, ({ settings }, { workbench }) =>
+    workbench.catalog.saveSettings(settings),
+  ),
+
+  'tags.list': call({ path }, (args, { workbench }) => workbench.catalog.tags(args.path)),
+  'tags.set': call({ path, tag: z.string().min(1).max(LONGEST_TAG), ids, tagged: z.boolean() }, (args, { workbench }) =>
+    workbench.catalog.setTag(args.path, args.tag, args.ids, args.tagged),
+  ),
+  'selections.keep': call({ ids }, (args, { workbench }) =>
+    workbench.files.keepSelection(idListText(args.ids), '.txt'),
+  ),
+  'selections.saveAs': call({ ids, name: z.string() }, (args, { window }) =>
+    saveAs(window, args.name, () => idListText(args.ids)),
+  ),
+
+  'jobs.result': call({ id: z.int() }, ({ id }, { workbench }) => workbench.files.result(id)),
   'jobs.submit': call(request, ({ operation, input }, { workbench }) => workbench.jobs.submit(operation, input).job.id),
   'jobs.cancel': call({ id: z.int() }, ({ id }, { workbench }) => workbench.jobs.cancel(id)),
   'jobs.clear': call({}, (_, { workbench }) => workbench.jobs.hideFinished()),

@@ -5,7 +5,7 @@ import { sendEvent } from './events.ts';
 export const menuEntry = z.object({
   id: z.string(),
   title: z.string(),
-  menu: z.enum(['File', 'View', 'Go', 'Tools']),
+  menu: z.enum(['File', 'Edit', 'View', 'Go', 'Tools']),
   /** Such as `Mod+K`. */
   shortcut: z.string().optional(),
   enabled: z.boolean(),
@@ -37,7 +37,7 @@ export function setMenu(entries: MenuEntry[], window: BrowserWindow): void {
   const template: MenuItemConstructorOptions[] = [
     ...(process.platform === 'darwin' ? [{ role: 'appMenu' as const }] : []),
     menuOf('File', 'quit'),
-    { role: 'editMenu' },
+    menuOf('Edit', 'cut', 'copy', 'paste', 'selectAll'),
     menuOf('View', 'zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'),
     menuOf('Go'),
     menuOf('Tools'),

@@ -11,6 +11,8 @@ const Database = createRequire(import.meta.url)('better-sqlite3') as typeof Sqli
 const MIGRATIONS = [
   `CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, data TEXT NOT NULL CHECK (json_valid(data)));
    CREATE TABLE library (path TEXT PRIMARY KEY, data TEXT NOT NULL CHECK (json_valid(data)));`,
+  `CREATE TABLE settings (name TEXT PRIMARY KEY, data TEXT NOT NULL CHECK (json_valid(data)));
+   CREATE TABLE tags (path TEXT, tag TEXT, id TEXT, PRIMARY KEY (path, tag, id)) WITHOUT ROWID;`,
 ];
 
 export const CATALOG_FILE = 'catalog.sqlite';

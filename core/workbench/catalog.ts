@@ -2,7 +2,7 @@ import type Sqlite from 'better-sqlite3';
 import { openCatalogFile } from './catalog-file.ts';
 import type { Job, LibraryItem } from './model.ts';
 
-/** Remembers paths, jobs and lineage. The files are the truth: losing this loses no dataset. */
+/** Remembers paths, jobs, lineage, tags and settings. The files are the truth: losing this loses no dataset. */
 export class Catalog {
   readonly notice: string | undefined;
   readonly #db: Sqlite.Database;
@@ -42,6 +42,31 @@ export class Catalog {
 
   saveJob({ id, ...job }: Job): void {
     this.#db.prepare('UPDATE jobs SET data = ? WHERE id = ?').run(JSON.stringify(job), id);
+  }
+
+  settings(): Record<string, unknown> {
+    return Object.fromEntries(this.#parsed<[string, unknown]>('SELECT json_array(name, json(data)) FROM settings'));
+  }
+
+  saveSettings(settings: Record<string, unknown>): void {
+    const save = this.#db.prepare('INSERT OR REPLACE INTO settings VALUES (?, ?)');
+    this.#db.transaction(() => {
+      for (const [name, value] of Object.entries(settings)) save.run(name, JSON.stringify(value ?? null));
+    })();
+  }
+
+  tags(path: string): { tag: string; ids: string[] }[] {
+    return this.#parsed(
+      `SELECT json_object('tag', tag, 'ids', json_group_array(id)) FROM tags WHERE path = ? GROUP BY tag`,
+      path,
+    );
+  }
+
+  setTag(path: string, tag: string, ids: string[], tagged: boolean): void {
+    const sql = tagged
+      ? 'INSERT OR IGNORE INTO tags SELECT ?, ?, value FROM json_each(?)'
+      : 'DELETE FROM tags WHERE path = ? AND tag = ? AND id IN (SELECT value FROM json_each(?))';
+    this.#db.prepare(sql).run(path, tag, JSON.stringify(ids));
   }
 
   close(): void {

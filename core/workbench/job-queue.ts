@@ -4,6 +4,7 @@ import { toBoxwoodError } from '../base/errors.ts';
 import { Pace } from '../base/pace.ts';
 import type { Catalog } from './catalog.ts';
 import { Engine } from './engine.ts';
+import type { KeptFiles } from './kept-files.ts';
 import { isActive, type Job } from './model.ts';
 import type { EngineOutcome } from './protocol.ts';
 
@@ -15,6 +16,7 @@ const TEXT_KEPT = 100_000;
 export interface JobQueueOptions {
   node: string;
   catalog: Catalog;
+  files: KeptFiles;
   onChange(job: Job): void;
   /** Puts what a job made into the library, and returns those paths. */
   adopt(job: Job, outcome: EngineOutcome): Promise<string[]>;
@@ -77,7 +79,8 @@ export class JobQueue {
       const running = engine.run(job.operation, job.input, this.#contextFor(job, cancellation.signal));
       this.#save(job, { status: 'running', startedAt: Date.now(), enginePid: engine.pid });
       const outcome = await running;
-      end({ ...summaryOf(outcome), made: await this.#options.adopt(job, outcome) });
+      const hasResult = this.#options.files.saveResult(job.id, outcome.result);
+      end({ ...summaryOf(outcome), hasResult, made: await this.#options.adopt(job, outcome) });
       return job;
     } catch (thrown) {
       const error = toBoxwoodError(thrown).toData();

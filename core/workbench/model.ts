@@ -10,6 +10,10 @@ export interface LibraryItem extends Dataset {
   attachedPhotos?: string;
 }
 
+/** Exports leave out the records that have this tag. */
+export const LEFT_OUT_TAG = 'left out';
+export const LONGEST_TAG = 80;
+
 export type JobStatus = 'queued' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
 
 export interface Job {
@@ -25,6 +29,8 @@ export interface Job {
   warnings: string[];
   /** The result as the command line would print it. A failed job has one if its finding is the failure, as in `verify`. */
   text?: string;
+  /** Whether its whole result was kept, for a result view. */
+  hasResult?: boolean;
   /** The first of the bad items that it went past. */
   skipped?: { count: number; reasons: string[] };
   /** The library items that it made. */

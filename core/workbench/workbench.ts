@@ -8,6 +8,7 @@ import { isFile, isFolder, isWithin } from '../storage/files.ts';
 import { Catalog } from './catalog.ts';
 import { Engine } from './engine.ts';
 import { JobQueue } from './job-queue.ts';
+import { KeptFiles } from './kept-files.ts';
 import { photosOf, type Job, type LibraryItem } from './model.ts';
 import type { EngineOutcome } from './protocol.ts';
 import { suggestOutput } from './suggest-output.ts';
@@ -30,6 +31,7 @@ export interface WorkbenchOptions {
 /** The library, the jobs and the engines behind one window. Nothing here reads a dataset: engines do. */
 export class Workbench {
   readonly catalog: Catalog;
+  readonly files: KeptFiles;
   readonly jobs: JobQueue;
   /** Answers queries and views, and keeps their databases open. */
   readonly browser: Engine;
@@ -39,10 +41,12 @@ export class Workbench {
   constructor(options: WorkbenchOptions) {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
+    this.files = new KeptFiles(options.dataFolder);
     this.browser = new Engine(options.node);
     this.jobs = new JobQueue({
       node: options.node,
       catalog: this.catalog,
+      files: this.files,
       onChange: (job) => options.emit('job', job),
       adopt: (job, outcome) => this.#adopt(job, outcome),
     });

@@ -1,6 +1,10 @@
 <!-- @component What every dataset's view has: a header with the next steps, a body, and the inspector. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { formatCount } from '../../core/base/wording.ts';
+  import type { Records } from '../selections/records.ts';
+  import SelectionBar from '../selections/SelectionBar.svelte';
+  import TagList from '../selections/TagList.svelte';
   import ActionSelect from '../shared/ActionSelect.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { layout } from '../state/layout.svelte.ts';
@@ -21,9 +25,12 @@
     ownsPrimary?: boolean;
     /** An operation that the body offers itself, so the header need not. */
     covers?: string;
+    /** Feeds the selection bar. */
+    records?: Records;
   }
-  const { item, children, selection, overview, ownsPrimary = false, covers }: Props = $props();
+  const { item, children, selection, overview, ownsPrimary = false, covers, records }: Props = $props();
 
+  const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
   const STEPS_AS_BUTTONS = 2;
   const steps = $derived(
     nextSteps(item)
@@ -50,7 +57,15 @@
       {/each}
       <ActionSelect label="More" actions={more} />
     </header>
+    {#if only}
+      <section class="toolbar only" aria-label="Shown records">
+        <span class="clip">{only.label}</span>
+        <span class="grow muted count">{formatCount(only.ids.length)} of {formatCount(item.count)}</span>
+        <button class="quiet" onclick={() => navigation.openDataset(item.path)}>Show all</button>
+      </section>
+    {/if}
     {@render children()}
+    {#if records}<SelectionBar {item} {records} />{/if}
   </div>
   {#if layout.inspector}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
@@ -59,6 +74,7 @@
         {@render selection()}
       {:else}
         <h2>About this dataset</h2>
+        <TagList path={item.path} />
         {@render overview?.()}
         <Lineage {item} />
       {/if}
@@ -81,6 +97,12 @@
   header {
     padding: 12px 16px;
     border-bottom: 1px solid var(--line);
+  }
+  .only {
+    background: var(--selected);
+  }
+  .count {
+    min-width: max-content;
   }
   .kind {
     flex: none;

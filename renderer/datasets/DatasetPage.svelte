@@ -1,17 +1,19 @@
 <!-- @component Describes a library item afresh, and hands it to the view for its kind. -->
 <script lang="ts">
-  import type { LibraryItem } from '../../core/workbench/model.ts';
+  import { tags } from '../selections/tags.svelte.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import { Loader } from '../shared/loader.svelte.ts';
   import Loading from '../shared/Loading.svelte';
   import { query } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
+  import type { ViewProps } from '../views/view.ts';
   import { viewFor } from '../views/views.ts';
 
-  const { item, startKey }: { item: LibraryItem; startKey?: string } = $props();
+  const { item, startKey, only }: Omit<ViewProps, 'description'> = $props();
 
   const path = $derived(item.path);
   const description = new Loader((signal) => query('inspect', { path }, signal));
+  $effect(() => void tags.load(path));
 </script>
 
 {#if description.error}
@@ -24,7 +26,7 @@
   </div>
 {:else if description.value}
   {const View = $derived(viewFor(description.value.kind))}
-  <View {item} {startKey} description={description.value} />
+  <View {item} {startKey} {only} description={description.value} />
 {:else}
   <Loading />
 {/if}

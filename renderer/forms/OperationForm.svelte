@@ -4,27 +4,31 @@
   import { commandLine, type FieldSpec, type OperationSpec } from '../../core/operations/spec.ts';
   import { isActive } from '../../core/workbench/model.ts';
   import JobOutcome from '../jobs/JobOutcome.svelte';
+  import { RESULT_VIEWS } from '../jobs/result-views.ts';
   import CopyButton from '../shared/CopyButton.svelte';
   import Dialog from '../shared/Dialog.svelte';
   import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
   import Field from './Field.svelte';
+  import { FORM_PARTS } from './form-parts.ts';
   import { Form } from './form.svelte.ts';
 
   const { spec, route }: { spec: OperationSpec; route: FormRoute } = $props();
 
   const form = untrack(() => new Form(spec, route));
-  const fields = $derived(spec.fields.filter(({ name }) => name !== 'force'));
+  const parts = $derived(FORM_PARTS[spec.name] ?? {});
+  const fields = $derived(spec.fields.filter(({ name }) => name !== 'force' && !parts.covers?.includes(name)));
   const advanced = $derived(fields.filter((field) => field.advanced));
   const command = $derived(commandLine(spec, form.input));
-  const sources = $derived(JSON.stringify(fields.map(({ name, role }) => role === 'input' && form.values[name])));
+  const sources = $derived(JSON.stringify(spec.fields.map(({ name, role }) => role === 'input' && form.values[name])));
 
   $effect(() => {
     void sources;
     untrack(() => form.suggestOutputs());
   });
   $effect(() => {
-    const made = form.submitted ? form.job?.made.at(0) : undefined;
-    if (made) untrack(() => navigation.openDataset(made));
+    const job = form.submitted ? form.job : undefined;
+    if (job?.made.length) untrack(() => navigation.openDataset(job.made[0]));
+    else if (job?.hasResult && RESULT_VIEWS[job.operation]) untrack(() => navigation.openJob(job.id));
   });
   // Going back to this form finds it as it was left.
   $effect(() => {
@@ -45,14 +49,21 @@
 {/snippet}
 
 <form aria-label={spec.title} {onsubmit}>
-  <div class="page grow">
-    <header>
-      <h1>{spec.title}</h1>
-      <p class="muted">{spec.summary}</p>
-    </header>
-    {@render group(fields.filter((field) => !field.advanced))}
-    {#if advanced.length > 0}
-      <details><summary>More options</summary>{@render group(advanced)}</details>
+  <div class="panes">
+    <div class="page grow">
+      <header>
+        <h1>{spec.title}</h1>
+        <p class="muted">{spec.summary}</p>
+      </header>
+      {#if parts.body}<parts.body {form} />{/if}
+      {@render group(fields.filter((field) => !field.advanced))}
+      {#if advanced.length > 0}
+        <details><summary>More options</summary>{@render group(advanced)}</details>
+      {/if}
+    </div>
+    {#if parts.panel}
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
+      <section class="page panel" aria-label="Preview" tabindex="0"><parts.panel {form} /></section>
     {/if}
   </div>
   <footer class="stack">
@@ -94,9 +105,23 @@
     gap: 16px;
     padding: 16px 24px;
   }
+  .page > :global(*) {
+    flex-shrink: 0;
+  }
+  .panes {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .panel {
+    flex: 0 0 42%;
+    min-width: 0;
+    border-left: 1px solid var(--line);
+    background: var(--panel);
+  }
   .fields {
     display: grid;
-    grid-template-columns: repeat(3, minmax(0, 1fr));
+    grid-template-columns: repeat(auto-fill, minmax(240px, 1fr));
     gap: 16px 24px;
     max-width: 992px;
   }

@@ -44,6 +44,12 @@ export class Form {
     return !NEVER_SKIPPED.includes(error.code) && !NOT_ABOUT_ITEMS.test(error.code);
   }
 
+  /** Sets some inputs. `undefined` puts one back to its default. */
+  set(input: Record<string, unknown>): void {
+    const values = toFormValues(this.spec, input);
+    for (const name of Object.keys(input)) this.values[name] = values[name];
+  }
+
   /** Fills the outputs that the user has not chosen. */
   async suggestOutputs(): Promise<void> {
     const suggestions = await call('jobs.suggestOutputs', { operation: this.spec.name, input: this.input });

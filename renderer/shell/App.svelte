@@ -2,6 +2,7 @@
   import { toBoxwoodError } from '../../core/base/errors.ts';
   import DatasetPage from '../datasets/DatasetPage.svelte';
   import OperationForm from '../forms/OperationForm.svelte';
+  import JobPage from '../jobs/JobPage.svelte';
   import JobsDrawer from '../jobs/JobsDrawer.svelte';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import Loading from '../shared/Loading.svelte';
@@ -10,8 +11,9 @@
   import { navigation } from '../state/navigation.svelte.ts';
   import { untilSettled } from '../state/settled.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { listCommands, menuEntries, runCommand, shortcutOf } from './commands.ts';
+  import { listCommands, menuEntries } from './commands.ts';
   import Home from './Home.svelte';
+  import { pressKey, releaseKey, runCommand } from './keys.ts';
   import Palette from './Palette.svelte';
   import Sidebar from './Sidebar.svelte';
 
@@ -19,22 +21,18 @@
   const route = $derived(navigation.route);
   const item = $derived(route.view === 'dataset' ? workbench.item(route.path) : undefined);
   const spec = $derived(route.view === 'form' ? workbench.spec(route.operation) : undefined);
+  const job = $derived(route.view === 'job' ? workbench.job(route.id) : undefined);
+  const menu = $derived(JSON.stringify(menuEntries(commands)));
   let dragging = $state(false);
 
   bridge.on('command', (id) => runCommand(commands.find((command) => command.id === id)));
-  $effect(() => void call('desktop.menu', { entries: menuEntries(commands) }));
+  $effect(() => void call('desktop.menu', { entries: JSON.parse(menu) }));
   void start();
 
   async function start(): Promise<void> {
     await workbench.start().catch((error) => workbench.report(error));
     await untilSettled();
     await call('settled', { failure: document.querySelector('[role=alert] [data-message]')?.textContent });
-  }
-
-  function onkeydown(event: KeyboardEvent): void {
-    const command = commands.find(({ shortcut }) => shortcut === shortcutOf(event));
-    if (command) event.preventDefault();
-    runCommand(command);
   }
 
   function ondragover(event: DragEvent): void {
@@ -51,7 +49,9 @@
 </script>
 
 <svelte:window
-  {onkeydown}
+  onkeydown={(event) => pressKey(event, commands)}
+  onkeyup={releaseKey}
+  onblur={releaseKey}
   {ondragover}
   {ondrop}
   ondragleave={({ relatedTarget }) => (dragging &&= relatedTarget !== null)}
@@ -73,12 +73,14 @@
           {/each}
         </div>
       {/if}
-      {#key route}
+      {#key navigation.visit}
         <svelte:boundary>
           {#if workbench.opening}
             <Loading label="Opening…" />
           {:else if route.view === 'dataset' && item}
-            <DatasetPage {item} startKey={route.key} />
+            <DatasetPage {item} startKey={route.key} only={route.only} />
+          {:else if job}
+            <JobPage {job} />
           {:else if route.view === 'form' && spec}
             <OperationForm {spec} {route} />
           {:else if workbench.ready}
@@ -94,6 +96,9 @@
     </main>
     <JobsDrawer />
   </div>
+</div>
+<div class="announcement" aria-live="polite">
+  {#if workbench.announcement}<p>{workbench.announcement}</p>{/if}
 </div>
 {#if dragging}<div class="drop"><h2>Drop to open</h2></div>{/if}
 {#if layout.palette}<Palette {commands} onclose={() => (layout.palette = false)} />{/if}
@@ -115,6 +120,19 @@
     max-height: 40%;
     overflow: auto;
     border-bottom: 1px solid var(--line);
+  }
+  .announcement p {
+    position: fixed;
+    bottom: 80px;
+    left: 50%;
+    padding: 8px 16px;
+    border: 1px solid var(--line);
+    border-radius: var(--radius-floating);
+    background: var(--raised);
+    box-shadow: var(--shadow);
+    overflow-wrap: anywhere;
+    pointer-events: none;
+    translate: -50%;
   }
   .drop {
     position: fixed;

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Dialog from '../shared/Dialog.svelte';
-  import { runCommand, shortcutLabel, type Command } from './commands.ts';
+  import type { Command } from '../state/commands.svelte.ts';
+  import { runCommand, shortcutLabel } from './keys.ts';
 
   const { commands, onclose }: { commands: Command[]; onclose(): void } = $props();
 

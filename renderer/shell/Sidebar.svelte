@@ -4,7 +4,7 @@
   import { layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { shortcutLabel } from './commands.ts';
+  import { shortcutLabel } from './keys.ts';
   import { STAGES, stageOf } from './stages.ts';
 
   const current = $derived(navigation.route.view === 'dataset' ? navigation.route.path : undefined);

@@ -1,22 +1,9 @@
 // Every command, once. The palette, the native menu and the shortcuts are all made from this list.
 import type { MenuEntry } from '../../electron/menu.ts';
+import { offeredCommands, type Command } from '../state/commands.svelte.ts';
 import { layout } from '../state/layout.svelte.ts';
 import { navigation } from '../state/navigation.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
-
-export interface Command {
-  id: string;
-  title: string;
-  /** Without one, the command is only in the palette. */
-  menu?: MenuEntry['menu'];
-  /** Such as `Mod+Shift+O`. Mod is Cmd on macOS and Ctrl elsewhere. */
-  shortcut?: string;
-  /** Why it cannot run now. */
-  disabled?: string;
-  run(): unknown;
-}
-
-const IS_MAC = navigator.userAgent.includes('Macintosh');
 
 /** It reads state, so call it in a `$derived`. */
 export function listCommands(): Command[] {
@@ -29,7 +16,22 @@ export function listCommands(): Command[] {
     shortcut,
     run: () => (layout[pane] = !layout[pane]),
   });
+  const { state } = navigation.visit;
+  const change = (action: 'undo' | 'redo', title: string, shortcut: string, possible: boolean): Command => ({
+    id: action,
+    title,
+    menu: 'Edit',
+    shortcut,
+    disabled: possible ? undefined : `Nothing to ${action}`,
+    run() {
+      state[action]();
+      navigation.remember();
+    },
+  });
   return [
+    change('undo', 'Undo', 'Mod+Z', state.canUndo),
+    change('redo', 'Redo', 'Mod+Shift+Z', state.canRedo),
+    ...offeredCommands(),
     {
       id: 'open-folder',
       title: 'Open folder…',
@@ -100,22 +102,8 @@ export function listCommands(): Command[] {
   ];
 }
 
-export function runCommand(command: Command | undefined): void {
-  if (command && !command.disabled) command.run();
-}
-
 export function menuEntries(commands: Command[]): MenuEntry[] {
   return commands.flatMap(({ id, title, menu, shortcut, disabled }) =>
     menu ? { id, title, menu, shortcut, enabled: !disabled } : [],
   );
-}
-
-/** A key press, spelled as a command's `shortcut` is. */
-export function shortcutOf({ key, metaKey, ctrlKey, altKey, shiftKey }: KeyboardEvent): string {
-  const held = [(IS_MAC ? metaKey : ctrlKey) && 'Mod', altKey && 'Alt', shiftKey && 'Shift'].filter(Boolean);
-  return [...held, key.length === 1 ? key.toUpperCase() : key].join('+');
-}
-
-export function shortcutLabel(shortcut: string): string {
-  return shortcut.replace('Mod+', IS_MAC ? '⌘' : 'Ctrl+');
 }

@@ -1,3 +1,6 @@
+import { saveSetting, setting } from './settings.ts';
+import { VisitState } from './visit.svelte.ts';
+
 export interface FormRoute {
   view: 'form';
   operation: string;
@@ -6,36 +9,86 @@ export interface FormRoute {
   job?: number;
 }
 
-export type Route =
-  | { view: 'home' }
-  /** `key` is a record for the view to start at. */
-  | { view: 'dataset'; path: string; key?: string }
-  | FormRoute;
+/** Some records of a dataset, and why those: `Tagged blurry`, `NaN features`. */
+export interface IdFilter {
+  label: string;
+  ids: string[];
+}
+
+export interface DatasetRoute {
+  view: 'dataset';
+  path: string;
+  /** A record for the view to start at. */
+  key?: string;
+  only?: IdFilter;
+}
+
+export type Route = { view: 'home' } | { view: 'job'; id: number } | DatasetRoute | FormRoute;
+
+export interface Visit {
+  route: Route;
+  state: VisitState;
+}
+
+const VISITS_KEPT = 200;
 
 /** Where the centre of the window is, and has been. */
 class Navigation {
-  #routes = $state.raw<Route[]>([{ view: 'home' }]);
+  #visits = $state.raw<Visit[]>([{ route: { view: 'home' }, state: new VisitState() }]);
   #position = $state(0);
 
-  readonly route = $derived(this.#routes[this.#position]);
+  readonly visit = $derived(this.#visits[this.#position]);
+  readonly route = $derived(this.visit.route);
   readonly canGoBack = $derived(this.#position > 0);
-  readonly canGoForward = $derived(this.#position < this.#routes.length - 1);
+  readonly canGoForward = $derived(this.#position < this.#visits.length - 1);
 
-  go(route: Route): void {
-    this.#routes = [...this.#routes.slice(0, this.#position + 1), route];
-    this.#position++;
+  go(route: Route, values?: Record<string, unknown>): void {
+    this.#endWith(this.visit, { route, state: new VisitState(values) });
+    this.remember();
   }
 
-  openDataset(path: string, key?: string): void {
-    this.go({ view: 'dataset', path, key });
+  /** Shows a dataset as it was left, or afresh at one record. `values` sets some of its view's state. */
+  openDataset(path: string, key?: string, values?: Record<string, unknown>): void {
+    const left = key === undefined ? setting<object>(`view:${path}`) : {};
+    this.go({ view: 'dataset', path, key }, { ...left, ...values });
+  }
+
+  /** Shows only these records of a dataset. */
+  openRecords(path: string, only: IdFilter): void {
+    this.go({ view: 'dataset', path, only });
   }
 
   openForm(operation: string, input: Record<string, unknown> = {}, job?: number): void {
     this.go({ view: 'form', operation, input, job });
   }
 
+  openJob(id: number): void {
+    this.go({ view: 'job', id });
+  }
+
   step(by: -1 | 1): void {
-    if (this.#routes[this.#position + by]) this.#position += by;
+    if (this.#visits[this.#position + by]) this.#position += by;
+    this.remember();
+  }
+
+  /** Leaves a copy of the page as it is now for Back to return to. The page stays mounted. */
+  markStep(): void {
+    const { visit } = this;
+    this.#endWith({ route: visit.route, state: new VisitState(visit.state.values()) }, visit);
+  }
+
+  /** Saves the page for the next launch. The state of a passing filter must not replace the dataset's own. */
+  remember(): void {
+    const { route, state } = this.visit;
+    if (route.view === 'home') saveSetting('page', null);
+    if (route.view !== 'dataset') return;
+    saveSetting('page', route.path);
+    if (!route.only) saveSetting(`view:${route.path}`, state.values());
+  }
+
+  #endWith(...visits: Visit[]): void {
+    this.#visits = [...this.#visits.slice(0, this.#position), ...visits].slice(-VISITS_KEPT);
+    this.#position = this.#visits.length - 1;
   }
 }
 

@@ -4,6 +4,9 @@ import type { Job, LibraryItem } from '../../core/workbench/model.ts';
 import { bridge, call } from './bridge.ts';
 import { layout } from './layout.svelte.ts';
 import { navigation } from './navigation.svelte.ts';
+import { loadSettings, setting } from './settings.ts';
+
+const ANNOUNCED_FOR_MS = 5000;
 
 /** The page's copy of what the main process knows, and the actions that change it. */
 class WorkbenchState {
@@ -16,6 +19,7 @@ class WorkbenchState {
   problems = $state.raw<ErrorData[]>([]);
   opening = $state(false);
   preparingSample = $state(false);
+  announcement = $state<string>();
 
   async start(): Promise<void> {
     bridge.on('library', (items) => (this.library = items));
@@ -24,10 +28,13 @@ class WorkbenchState {
       this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
     });
     bridge.on('open', (paths) => void this.open(paths));
-    const { operations, library, jobs, notice, paths } = await call('start', {});
+    const { operations, library, jobs, notice, settings, paths } = await call('start', {});
+    loadSettings(settings);
     Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'view'), library, jobs });
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
     layout.jobs = jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
+    const lastShown = this.item(setting<string>('page') ?? '');
+    if (paths.length === 0 && lastShown) navigation.openDataset(lastShown.path);
     await this.open(paths);
     this.ready = true;
   }
@@ -50,6 +57,12 @@ class WorkbenchState {
 
   report(thrown: unknown): void {
     this.problems = [toBoxwoodError(thrown).toData()];
+  }
+
+  /** Says briefly that something is done, where nothing on the page shows it. */
+  announce(message: string): void {
+    this.announcement = message;
+    setTimeout(() => this.announcement === message && (this.announcement = undefined), ANNOUNCED_FOR_MS);
   }
 
   async open(paths: string[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Description } from '../../core/inspection/kind.ts';
 import type { LibraryItem } from '../../core/workbench/model.ts';
+import type { IdFilter } from '../state/navigation.svelte.ts';
 
 /** What every dataset's view is given. */
 export interface ViewProps<Described extends Description = Description> {
@@ -8,4 +9,6 @@ export interface ViewProps<Described extends Description = Description> {
   description: Described;
   /** A record to start at. */
   startKey?: string;
+  /** Show only these records. The frame says so, and offers to show all. */
+  only?: IdFilter;
 }

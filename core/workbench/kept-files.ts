@@ -1,0 +1,53 @@
+// What is too large for the catalog lies in files beside it.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { BoxwoodError } from '../base/errors.ts';
+
+const RESULTS_KEPT = 100;
+const LARGEST_RESULT_BYTES = 32 << 20;
+
+export class KeptFiles {
+  readonly #results: string;
+  readonly #selections: string;
+
+  constructor(dataFolder: string) {
+    this.#results = join(dataFolder, 'results');
+    this.#selections = join(dataFolder, 'selections');
+  }
+
+  /** False if it was too large to keep. */
+  saveResult(jobId: number, result: unknown): boolean {
+    const text = JSON.stringify(result);
+    if (text.length > LARGEST_RESULT_BYTES) return false;
+    mkdirSync(this.#results, { recursive: true });
+    writeFileSync(join(this.#results, `${jobId}.json`), text);
+    for (const name of readdirSync(this.#results)) {
+      if (parseInt(name) <= jobId - RESULTS_KEPT) rmSync(join(this.#results, name), { force: true });
+    }
+    return true;
+  }
+
+  async result(jobId: number): Promise<unknown> {
+    try {
+      return JSON.parse(await readFile(join(this.#results, `${jobId}.json`), 'utf8'));
+    } catch (cause) {
+      throw new BoxwoodError('not-found', 'This result is no longer kept', {}, { cause, hint: 'Run the job again.' });
+    }
+  }
+
+  /** A file for a command to name. It is named by its content and never removed, so copied commands go on working. */
+  keepSelection(text: string, extension: string): string {
+    const path = join(this.#selections, createHash('sha256').update(text).digest('hex').slice(0, 12) + extension);
+    mkdirSync(this.#selections, { recursive: true });
+    writeFileSync(path, text);
+    return path;
+  }
+}
+
+export function idListText(ids: string[]): string {
+  const broken = ids.find((id) => /[\r\n]/.test(id));
+  if (broken) throw new BoxwoodError('bad-value', 'an id list cannot hold an id with a line break', { key: broken });
+  return ids.map((id) => `${id}\n`).join('');
+}

@@ -1,0 +1,15 @@
+import type { Component } from 'svelte';
+import type { Form } from './form.svelte.ts';
+
+/** What an operation adds to its generated form. Each part reads `form.input` and writes with `form.set`. */
+export interface FormParts {
+  /** Shown above the generated fields. */
+  body?: Component<{ form: Form }>;
+  /** The fields that the parts draw themselves. */
+  covers?: string[];
+  /** Shown beside the fields: a preview, an estimate. */
+  panel?: Component<{ form: Form }>;
+}
+
+/** By operation. */
+export const FORM_PARTS: Record<string, FormParts | undefined> = {};

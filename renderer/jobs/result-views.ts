@@ -1,0 +1,11 @@
+import type { Component } from 'svelte';
+import type { Job } from '../../core/workbench/model.ts';
+
+export interface ResultProps<Result> {
+  job: Job;
+  /** What `--json` would print. */
+  result: Result;
+}
+
+/** By operation. Its form leads here when the job ends, unless the job made a dataset. */
+export const RESULT_VIEWS: Record<string, Component<ResultProps<never>> | undefined> = {};

@@ -1,0 +1,86 @@
+<!-- @component What can be done with the selected records, or with all that a filter shows. -->
+<script lang="ts">
+  import { counted, formatCount } from '../../core/base/wording.ts';
+  import { LEFT_OUT_TAG, type LibraryItem } from '../../core/workbench/model.ts';
+  import { call } from '../state/bridge.ts';
+  import { offerCommands, type Command } from '../state/commands.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
+  import type { Records } from './records.ts';
+  import TagDialog from './TagDialog.svelte';
+  import { tags } from './tags.svelte.ts';
+
+  const { item, records }: { item: LibraryItem; records: Records } = $props();
+
+  const selected = $derived(records.selected);
+  const count = $derived(selected.length || (records.filtered?.count ?? 0));
+  const subset = $derived(workbench.spec('subset'));
+  const canSubset = $derived(subset?.fields[0].accepts?.includes(item.kind));
+  const areLeftOut = $derived(
+    selected.length > 0 && selected.every((id) => tags.of(item.path, id).includes(LEFT_OUT_TAG)),
+  );
+  let tagging = $state.raw<readonly string[]>();
+
+  const actions = $derived([
+    action('tag', 'Tag…', (ids) => (tagging = ids), 'T'),
+    ...(canSubset ? [action('subset', 'Save as subset…', saveSubset)] : []),
+    action('ids', 'Save id list…', saveIds),
+    ...(canSubset ? [action('leave-out', areLeftOut ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
+  ]);
+  offerCommands(() => actions.map((command) => ({ ...command, title: `Selection: ${command.title}` })));
+
+  function action(id: string, title: string, act: (ids: string[]) => unknown, shortcut?: string): Command {
+    return {
+      id: `selection-${id}`,
+      title,
+      shortcut,
+      menu: 'Edit',
+      disabled: count > 0 ? undefined : 'Select or filter some records first',
+      run: async () => act([...(selected.length > 0 ? selected : ((await records.filtered?.ids()) ?? []))]),
+    };
+  }
+
+  async function saveSubset(ids: string[]): Promise<void> {
+    const file = await call('selections.keep', { ids });
+    if (subset) navigation.openForm(subset.name, { [subset.fields[0].name]: item.path, ids: file });
+  }
+
+  async function saveIds(ids: string[]): Promise<void> {
+    const file = await call('selections.saveAs', { ids, name: `${item.name}-ids.txt` });
+    if (file) workbench.announce(`Saved ${counted(ids.length, 'id')} to ${file}`);
+  }
+
+  async function leaveOut(ids: string[]): Promise<void> {
+    const leave = !areLeftOut;
+    await tags.set(item.path, LEFT_OUT_TAG, ids, leave);
+    workbench.announce(`Exports will ${leave ? 'leave out' : 'keep'} ${counted(ids.length, 'record')}`);
+  }
+</script>
+
+{#if count > 0}
+  <section class="toolbar" aria-label="Selection">
+    <strong>{formatCount(count)} {selected.length > 0 ? 'selected' : 'shown'}</strong>
+    {#each actions as { id, title, shortcut, run } (id)}
+      <button class="quiet" title={shortcut && `${title} (${shortcut})`} onclick={run}>{title}</button>
+    {/each}
+    <span class="grow"></span>
+    {#if selected.length > 0 && records.clear}<button class="quiet" onclick={() => records.clear?.()}>
+        Clear
+      </button>{/if}
+  </section>
+{/if}
+{#if tagging}<TagDialog path={item.path} ids={tagging} onclose={() => (tagging = undefined)} />{/if}
+
+<style>
+  section {
+    flex-wrap: wrap;
+    gap: 0 4px;
+    margin-top: auto;
+    border-top: 1px solid var(--line);
+    border-bottom: 0;
+    background: var(--panel);
+  }
+  strong {
+    margin-right: 8px;
+  }
+</style>

@@ -1,0 +1,7 @@
+/** What a view tells the selection bar. The bar acts on `selected` if there are any, and otherwise on `filtered`. */
+export interface Records {
+  selected: readonly string[];
+  /** Give it while a filter or a search narrows the view. The ids are asked for only when they are needed. */
+  filtered?: { count: number; ids(): readonly string[] | Promise<readonly string[]> };
+  clear?(): void;
+}

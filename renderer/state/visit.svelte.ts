@@ -1,0 +1,62 @@
+/** Changes closer together than this, as in a drag or in typing, are undone as one. */
+const ONE_GESTURE_MS = 500;
+
+type Values = Record<string, unknown>;
+
+class Cell {
+  value = $state.raw<unknown>();
+
+  constructor(value: unknown) {
+    this.value = value;
+  }
+}
+
+/** The state of one entry in the window's history, with its own undo. */
+export class VisitState {
+  /** One cell for each name, so that a scroll does not wake what reads a filter. */
+  readonly #cells: Record<string, Cell | undefined>;
+  #undone = $state.raw<Values[]>([]);
+  #done = $state.raw<Values[]>([]);
+  #lastChange = -Infinity;
+
+  readonly canUndo = $derived(this.#done.length > 0);
+  readonly canRedo = $derived(this.#undone.length > 0);
+
+  constructor(values: Values = {}) {
+    this.#cells = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, new Cell(value)]));
+  }
+
+  cell(name: string, initial?: unknown): Cell {
+    return (this.#cells[name] ??= new Cell(initial));
+  }
+
+  values(names = Object.keys(this.#cells)): Values {
+    return Object.fromEntries(names.map((name) => [name, this.cell(name).value]));
+  }
+
+  /** Call before `name` changes. */
+  recordForUndo(name: string): void {
+    const continues = performance.now() - this.#lastChange < ONE_GESTURE_MS;
+    const before = this.values([name]);
+    this.#done = continues ? this.#done.with(-1, { ...before, ...this.#done.at(-1) }) : [...this.#done, before];
+    this.#undone = [];
+    this.#lastChange = performance.now();
+  }
+
+  undo(): void {
+    [this.#done, this.#undone] = this.#move(this.#done, this.#undone);
+  }
+
+  redo(): void {
+    [this.#undone, this.#done] = this.#move(this.#undone, this.#done);
+  }
+
+  #move(from: Values[], to: Values[]): [Values[], Values[]] {
+    const step = from.at(-1);
+    if (!step) return [from, to];
+    const reverse = this.values(Object.keys(step));
+    for (const [name, value] of Object.entries(step)) this.cell(name).value = value;
+    this.#lastChange = -Infinity;
+    return [from.slice(0, -1), [...to, reverse]];
+  }
+}
