@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { bucketOperations } from './definitions/buckets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
+import { healthOperations } from './definitions/health.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
@@ -16,6 +17,7 @@ export const OPERATIONS = [
   ...bucketOperations,
   ...indexOperations,
   ...inspectOperations,
+  ...healthOperations,
   ...packageOperations,
   ...recipeOperations,
   ...doctorOperations,

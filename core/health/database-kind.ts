@@ -1,0 +1,40 @@
+// Tells the two kinds of DB apart even where side files are missing or the LMDB is damaged.
+import { basename, join } from 'node:path';
+import { BoxwoodError } from '../base/errors.ts';
+import { isLz4Frame } from '../formats/lz4-frame.ts';
+import { listVariants } from '../images/locate.ts';
+import { KEYS_ENTRY } from '../images/record.ts';
+import { parseVariantName } from '../images/variants.ts';
+import { isFile, isFolder, requireExisting } from '../storage/files.ts';
+import { isLmdbFolder, withLmdb } from '../storage/lmdb-reader.ts';
+import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE } from '../text/side-files.ts';
+
+export type DatabaseKind = 'image-db' | 'text-db';
+
+export const KIND_NAMES = { 'image-db': 'an image DB', 'text-db': 'a text DB' };
+
+export function databaseKind(path: string): DatabaseKind | undefined {
+  if (!isFolder(path)) return undefined;
+  if ([LENGTHS_FILE, IMAGES_FILE, TEXTS_FILE].some((name) => isFile(join(path, name)))) return 'text-db';
+  if (!isLmdbFolder(path)) return listVariants(path).length > 0 ? 'image-db' : undefined;
+  if (parseVariantName(basename(path))) return 'image-db';
+  return withLmdb(path, (lmdb) => {
+    if (lmdb.find(KEYS_ENTRY)) return 'image-db';
+    const [first] = lmdb.entries();
+    return first && isLz4Frame(first.value()) ? 'text-db' : undefined;
+  });
+}
+
+/** The kind that all the paths must share. */
+export function commonKind(paths: string[]): DatabaseKind {
+  const kinds = paths.map((path) => {
+    requireExisting(path);
+    const kind = databaseKind(path);
+    if (!kind) throw new BoxwoodError('unknown-format', 'not an image DB or a text DB', { path });
+    return kind;
+  });
+  const other = kinds.findIndex((kind) => kind !== kinds[0]);
+  if (other < 0) return kinds[0];
+  const reason = `this is ${KIND_NAMES[kinds[other]]}, but ${paths[0]} is ${KIND_NAMES[kinds[0]]}`;
+  throw new BoxwoodError('bad-value', reason, { path: paths[other] });
+}

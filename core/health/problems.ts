@@ -1,0 +1,161 @@
+// Everything that `check` can find: how serious it is, how it reads, and what to do. The window may import this.
+import type { BoxwoodError } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
+
+const EXAMPLES_KEPT = 5;
+export const KEYS_KEPT = 100_000;
+
+export type Severity = 'error' | 'warning';
+
+const REPAIR = 'Run "boxwood check --repair", which rebuilds it from the records and keeps the old one.';
+const LEAVE_OUT = 'Rebuild these from their source, or leave them out with "boxwood subset --exclude-id".';
+const LOST = `If records were lost, fetch or build the DB again. Otherwise: ${REPAIR}`;
+const BOXES = 'Boxes are fractions of the image. Check the sizes in the source (width and height swapped?) and rebuild.';
+
+/** Severity, summary and fix. `#` stands for the count with its noun. */
+const FAULTS = {
+  'bad-record': ['error', '# cannot be decoded', LEAVE_OUT],
+  'missing-field': ['error', 'a field that the trainer needs is missing from #', LEAVE_OUT],
+  'empty-db': ['error', 'the DB holds no records', 'Its build was probably cut short. Build it again.'],
+
+  'shape-mismatch': ['error', 'the arrays have wrong shapes in #', LEAVE_OUT],
+  'dimension-mismatch': ['error', 'the features of # differ in width from the rest', LEAVE_OUT],
+  'bad-dtype': ['error', 'features or boxes are not floats in #', LEAVE_OUT],
+  'dtype-mismatch': ['warning', 'the dtypes of # differ from the rest', 'See whether they come from another extractor.'],
+  'wrong-encoding': ['error', "the encoding of # is not the one in the folder's name", 'Rename or rebuild the variant.'],
+  'non-finite': ['error', 'there is a NaN or an infinity in #', LEAVE_OUT],
+  'box-outside-image': ['error', 'boxes lie outside the image in #', BOXES],
+  'box-past-edge': ['warning', 'boxes pass the edge a little in #', 'If that matters, clip them in the source.'],
+  'box-inconsistent': ['warning', "a box's width or height does not follow from its corners in #", BOXES],
+  'unsorted-confidence': [
+    'warning',
+    'boxes were cut without being sorted by confidence in #',
+    'The wrong boxes may have been kept. "boxwood images build" sorts them first.',
+  ],
+  'keys-missing': ['warning', 'there is no __keys__ entry', REPAIR],
+  'keys-mismatch': ['error', '__keys__ and the records disagree on #', LOST],
+  'nbb-mismatch': ['error', 'the nbb file and the records disagree on #', LOST],
+
+  'missing-file': ['error', 'a side file that the trainer needs is missing', REPAIR],
+  'broken-file': ['error', 'a side file cannot be read', REPAIR],
+  'missing-record': ['error', 'id2len.json lists # without a record', LOST],
+  'unlisted-record': ['warning', 'id2len.json leaves out #, which the trainer never sees', REPAIR],
+  'wrong-length': ['warning', 'id2len.json has the wrong length for #', REPAIR],
+  'txt2img-mismatch': ['error', 'txt2img.json and the records disagree on #', REPAIR],
+  'img2txts-missing': ['warning', 'there is no img2txts.json, which retrieval needs', REPAIR],
+  'img2txts-mismatch': ['error', 'img2txts.json and the records disagree on #', REPAIR],
+  'bad-meta': [
+    'error',
+    'meta.json does not give the token ids that the trainer needs',
+    'Run "boxwood check --repair --tokenizer NAME" with the tokenizer that made the DB.',
+  ],
+  'bad-refs': ['error', 'the side files of the referring expressions are wrong', 'Build the DB again from its refs.'],
+  'token-out-of-range': [
+    'error',
+    'token ids lie outside the vocabulary in #',
+    'The records and meta.json come from different tokenizers. Rebuild the DB, or correct "v_range".',
+  ],
+  'special-tokens': ['warning', 'CLS and SEP, which loaders add, are already stored in #', 'Rebuild without them.'],
+  'empty-text': [
+    'warning',
+    'there are no tokens in #, which crashes masked-language training',
+    'Leave them out with "boxwood subset --min-tokens 1".',
+  ],
+
+  'missing-image': [
+    'error',
+    'no image DB holds the image of #',
+    'Name the image DB that holds them too, or leave them out with "boxwood subset --images".',
+  ],
+  'shared-images': [
+    'warning',
+    'another DB uses # of this one',
+    'Between training and evaluation this is a leak: "boxwood subset --disjoint-from" removes it.',
+  ],
+  'stale-plan': ['error', 'the plan lists # that its text DBs lack', 'Plan again with "boxwood buckets".'],
+  'package-mismatch': ['error', 'the manifest and the package disagree on #', 'Fetch or export the package again.'],
+} satisfies Record<string, [Severity, string, string]>;
+
+export type FaultCode = keyof typeof FAULTS;
+/** What a problem counts, and so what its `keys` are: image keys, text ids or file names. */
+export type Unit = 'image' | 'text' | 'file';
+
+export interface Problem {
+  severity: Severity;
+  /** A `FaultCode`, or the error code of a dataset that cannot be opened. */
+  code: string;
+  /** The summary and the first example. */
+  message: string;
+  summary: string;
+  /** The dataset; for an image DB, the variant's folder. */
+  path: string;
+  count: number;
+  unit: Unit;
+  examples: string[];
+  fix: string;
+  /** Whether `--repair` alone removes it. */
+  repairable: boolean;
+  /** The first `KEYS_KEPT` of those affected. */
+  keys: string[];
+}
+
+/** Gathers one dataset's findings into one problem for each code. */
+export class Findings {
+  readonly path: string;
+  readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; examples: string[] }>();
+  readonly #failures: Problem[] = [];
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  add(code: FaultCode, unit: Unit, key: string, detail: string): void {
+    const found = this.#byCode.get(code) ?? { unit, keys: new Set(), examples: [] };
+    this.#byCode.set(code, found);
+    if (found.examples.length < EXAMPLES_KEPT && !found.keys.has(key)) found.examples.push(`${key}: ${detail}`);
+    found.keys.add(key);
+  }
+
+  /** For a dataset that cannot be opened, or read to its end. */
+  addFailure({ code, reason, message, hint, place }: BoxwoodError): void {
+    this.#failures.push({
+      severity: 'error',
+      code,
+      message: reason,
+      summary: reason,
+      path: this.path,
+      count: 1,
+      unit: 'file',
+      examples: [message],
+      fix: hint ?? 'Check the path. If the file is damaged, fetch or build it again.',
+      repairable: false,
+      keys: [place.path ?? this.path],
+    });
+  }
+
+  has(...codes: FaultCode[]): boolean {
+    return codes.some((code) => this.#byCode.has(code));
+  }
+
+  /** Errors first. */
+  problems(): Problem[] {
+    const found = Array.from(this.#byCode, ([code, { unit, keys, examples }]): Problem => {
+      const [severity, wording, fix] = FAULTS[code];
+      const summary = wording.replace('#', counted(keys.size, unit));
+      return {
+        severity,
+        code,
+        message: `${summary} (${keys.size > 1 ? 'such as ' : ''}${examples[0]})`,
+        summary,
+        path: this.path,
+        count: keys.size,
+        unit,
+        examples,
+        fix,
+        repairable: fix.endsWith(REPAIR),
+        keys: [...keys.values().take(KEYS_KEPT)],
+      };
+    });
+    return [...this.#failures, ...found.sort((a, b) => a.severity.localeCompare(b.severity))];
+  }
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import type { CheckResult } from '../../health/check.ts';
+import type { DiffResult } from '../../health/diff.ts';
+import { presentCheck, presentDiff } from '../../health/present.ts';
+import { common, field, flag, path, paths } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+import { variantFields } from '../variant-fields.ts';
+
+const check = defineOperation({
+  name: 'check',
+  title: 'Check datasets',
+  summary: 'Check databases, alone and against each other, and say how to fix what is wrong',
+  examples: ['boxwood check img_db/coco_val2014 txt_db/coco_val.db', 'boxwood check txt_db/vqa_train.db --repair'],
+  mode: 'job',
+  positionals: ['paths'],
+  input: z.object({
+    paths: field(paths, 'Image DBs, text DBs or folders of them; also indexes, plans and packages', {
+      role: 'input',
+      label: 'Datasets',
+      accepts: ['image-db', 'text-db', 'index', 'plan', 'package'],
+    }),
+    repair: flag('Rebuild wrong side files from the records, and keep the old ones', { label: 'Repair side files' }),
+    tokenizer: field(z.string().min(1).optional(), 'With --repair: the tokenizer from which to rebuild meta.json', {
+      role: 'input-or-name',
+      valueName: 'NAME',
+      advanced: true,
+    }),
+    threads: common.threads,
+  }),
+  result: z.custom<CheckResult>(),
+  run: async (input, context) => (await import('../../health/check.ts')).checkPaths(input, context),
+  present: presentCheck,
+  next({ problems }, { repair }) {
+    const paths = [...new Set(problems.filter(({ repairable }) => repairable).map((problem) => problem.path))];
+    if (repair || paths.length === 0) return [];
+    return [{ label: 'Repair the side files', operation: 'check', input: { paths, repair: true } }];
+  },
+  failed: ({ ok }) => !ok,
+});
+
+function database(help: string, label: string, valueName: string): z.ZodString {
+  return field(path, help, { role: 'input', pick: 'folder', label, valueName, accepts: ['image-db', 'text-db'] });
+}
+
+const diff = defineOperation({
+  name: 'diff',
+  title: 'Compare DBs',
+  summary: 'Compare two databases by their decoded records',
+  examples: ['boxwood diff txt_db/vqa_old.db txt_db/vqa_new.db', 'boxwood diff theirs/coco ours/coco --num-bb 36'],
+  mode: 'job',
+  positionals: ['a', 'b'],
+  input: z.object({
+    a: database('An image DB or a text DB', 'First DB', 'A'),
+    b: database('Another of the same kind; what only this one holds counts as added', 'Second DB', 'B'),
+    ...variantFields(true),
+    threads: common.threads,
+  }),
+  result: z.custom<DiffResult>(),
+  run: async (input, context) => (await import('../../health/diff.ts')).diffDatabases(input, context),
+  present: presentDiff,
+  failed: ({ equal }) => !equal,
+});
+
+export const healthOperations = [check, diff] as const;
