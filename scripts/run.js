@@ -22,8 +22,10 @@ const everythingOrExtra = extra.length > 0 ? extra : ['.'];
 /** @type {Record<string, { needsEngine?: boolean, commands: string[][] }>} */
 const TASKS = {
   setup: { needsEngine: true, commands: [] },
+  'setup:cuda': { needsEngine: true, commands: [['scripts/setup-cuda.js']] },
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
+  'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
   lint: {
     commands: [
       [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],

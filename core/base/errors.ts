@@ -6,6 +6,7 @@ const HINTS = {
   'setup-failed': 'Run "boxwood doctor".',
   'engine-crashed': undefined,
   unavailable: 'Run "boxwood doctor".',
+  'gpu-failed': 'Use --device cpu.',
 
   'not-found': undefined,
   'permission-denied': undefined,

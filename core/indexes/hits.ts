@@ -27,8 +27,18 @@ export function emptyHits(queryCount: number, k: number): Hits {
   return { scores: new Float32Array(queryCount * k), labels: new BigInt64Array(queryCount * k) };
 }
 
+/** As FAISS leaves the slots that it finds no hit for. */
+export function unfilledHits(queryCount: number, k: number, metric: EngineMetric): Hits {
+  const { scores, labels } = emptyHits(queryCount, k);
+  return { scores: scores.fill(metric === 'l2' ? LARGEST_FLOAT32 : -LARGEST_FLOAT32), labels: labels.fill(-1n) };
+}
+
+export const LARGEST_FLOAT32 = 3.4028234663852886e38;
+
 export interface Work {
   signal: AbortSignal;
   /** All cores if absent. */
   threads?: number;
+  /** Told when the device is not the one that was asked for, or is a software one. */
+  warn?(message: string): void;
 }

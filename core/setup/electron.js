@@ -25,6 +25,14 @@ function electronFolder() {
 }
 
 /**
+ * The folder with Electron's binary and libraries, if set-up has installed it.
+ * @returns {string | undefined}
+ */
+export function installedElectronFolder() {
+  return isReady(electronFolder()) ? join(electronFolder(), 'dist') : undefined;
+}
+
+/**
  * The version that set-up has installed, if it has.
  * @returns {string | undefined}
  */

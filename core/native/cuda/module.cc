@@ -1,0 +1,163 @@
+// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/gpu/cuda-process.js), so calls block.
+#include <cuda_runtime_api.h>
+#include <faiss/IndexFlat.h>
+#include <faiss/IndexIDMap.h>
+#include <faiss/IndexIVFFlat.h>
+#include <faiss/IndexIVFPQ.h>
+#include <faiss/IndexPreTransform.h>
+#include <faiss/IndexScalarQuantizer.h>
+#include <faiss/gpu/GpuCloner.h>
+#include <faiss/gpu/StandardGpuResources.h>
+#include <faiss/index_io.h>
+#include <faiss/utils/distances.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <typeinfo>
+
+#include "job.h"
+
+namespace boxwood {
+namespace {
+
+constexpr size_t kMaxProbes = 2048;
+
+// Never freed: at exit, CUDA may be gone before a destructor runs.
+faiss::Index* held = nullptr;
+std::vector<faiss::gpu::GpuResourcesProvider*> resources;
+
+// The part that goes to the GPUs. Id maps and transforms stay in front of it, on the host.
+faiss::Index*& Core(faiss::Index*& index) {
+  if (!index) throw std::runtime_error("no index is held");
+  if (auto* map = dynamic_cast<faiss::IndexIDMap*>(index)) return Core(map->index);
+  if (auto* chain = dynamic_cast<faiss::IndexPreTransform*>(index)) return Core(chain->index);
+  return index;
+}
+
+void Replace(faiss::Index*& index, faiss::Index* replacement) { delete std::exchange(index, replacement); }
+
+bool FitsHalves(const float* values, size_t count) {
+  return std::all_of(values, values + count, [](float value) { return std::abs(value) <= 65504; });
+}
+
+// FAISS has no fp16 IVF-Flat on the GPU, but fp16 scalar codes are the same thing.
+void NarrowLists(faiss::Index*& core) {
+  auto* flat = static_cast<faiss::IndexIVFFlat*>(core);
+  auto halves = std::make_unique<faiss::IndexIVFScalarQuantizer>(
+      flat->quantizer, flat->d, flat->nlist, faiss::ScalarQuantizer::QT_fp16, flat->metric_type, false);
+  std::vector<uint8_t> codes;
+  for (size_t list = 0; list < flat->nlist; list++) {
+    const size_t count = flat->invlists->list_size(list);
+    if (count == 0) continue;
+    const auto* vectors = reinterpret_cast<const float*>(flat->invlists->get_codes(list));
+    if (!FitsHalves(vectors, count * flat->d)) return;
+    codes.resize(count * halves->code_size);
+    halves->sq.compute_codes(vectors, codes.data(), count);
+    halves->invlists->add_entries(list, count, flat->invlists->get_ids(list), codes.data());
+  }
+  halves->is_trained = true;
+  halves->ntotal = flat->ntotal;
+  halves->nprobe = flat->nprobe;
+  halves->own_fields = std::exchange(flat->own_fields, false);
+  Replace(core, halves.release());
+}
+
+// FAISS's own count aborts when there is no driver.
+int DeviceCount() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  throw std::runtime_error(driver == 0 ? "no NVIDIA driver was found" : cudaGetErrorString(status));
+}
+
+Napi::Value Devices(const Napi::CallbackInfo& info) {
+  auto names = Napi::Array::New(info.Env());
+  for (int device = 0, count = DeviceCount(); device < count; device++) {
+    cudaDeviceProp properties{};
+    cudaGetDeviceProperties(&properties, device);
+    names.Set(uint32_t(device), std::string(properties.name));
+  }
+  return names;
+}
+
+// (path) gives why no GPU can hold the index, or nothing.
+Napi::Value Read(const Napi::CallbackInfo& info) {
+  Replace(held, faiss::read_index(info[0].As<Napi::String>().Utf8Value().c_str()));
+  auto*& core = Core(held);
+  const auto& type = typeid(*core);
+  const auto refusal = [&](const char* reason) { return Napi::String::New(info.Env(), reason); };
+  if (type != typeid(faiss::IndexIVFFlat) && type != typeid(faiss::IndexIVFScalarQuantizer) &&
+      type != typeid(faiss::IndexIVFPQ)) {
+    return refusal("CUDA holds only Flat, IVF-Flat, IVF-SQ and IVF-PQ indexes");
+  }
+  if (static_cast<faiss::IndexIVF*>(core)->nprobe > kMaxProbes) return refusal("CUDA probes at most 2,048 lists");
+  if (type == typeid(faiss::IndexIVFFlat)) NarrowLists(core);
+  return info.Env().Undefined();
+}
+
+// (rows, dim, l2) adds to a flat index, and gives the largest norm among the rows.
+Napi::Value Append(const Napi::CallbackInfo& info) {
+  const auto rows = ElementsOf<float>(info[0]);
+  const size_t dim = SizeOf(info[1]);
+  if (!held) held = new faiss::IndexFlat(dim, info[2].ToBoolean() ? faiss::METRIC_L2 : faiss::METRIC_INNER_PRODUCT);
+  held->add(rows.size() / dim, rows.data());
+  float largest = 0;
+  for (size_t at = 0; at < rows.size(); at += dim) largest = std::max(largest, faiss::fvec_norm_L2sqr(&rows[at], dim));
+  return Napi::Number::New(info.Env(), std::sqrt(largest));
+}
+
+// (fp16) splits the index over all GPUs.
+Napi::Value ToGpus(const Napi::CallbackInfo& info) {
+  std::vector<int> devices(DeviceCount());
+  std::iota(devices.begin(), devices.end(), 0);
+  while (resources.size() < devices.size()) resources.push_back(new faiss::gpu::StandardGpuResources);
+  faiss::gpu::GpuMultipleClonerOptions options;
+  options.shard = true;
+  options.useFloat16 = info[0].ToBoolean();
+  options.allowCpuCoarseQuantizer = true;
+  auto*& core = Core(held);
+  Replace(core, faiss::gpu::index_cpu_to_gpu_multiple(resources, devices, core, &options));
+  return info.Env().Undefined();
+}
+
+// (queries, k) gives { scores, labels }.
+Napi::Value Search(const Napi::CallbackInfo& info) {
+  Core(held);
+  const auto queries = ElementsOf<float>(info[0]);
+  const size_t count = queries.size() / held->d, k = SizeOf(info[1]);
+  auto scores = Napi::Float32Array::New(info.Env(), count * k);
+  auto labels = Napi::BigInt64Array::New(info.Env(), count * k);
+  held->search(count, queries.data(), k, scores.Data(), labels.Data());
+  auto hits = Napi::Object::New(info.Env());
+  hits["scores"] = scores;
+  hits["labels"] = labels;
+  return hits;
+}
+
+Napi::Object Init(Napi::Env env, Napi::Object exports) {
+  const auto define = [&](const char* name, Napi::Value (*call)(const Napi::CallbackInfo&)) {
+    exports[name] = Napi::Function::New(env, [call](const Napi::CallbackInfo& info) {
+      try {
+        return call(info);
+      } catch (const std::exception& error) {
+        throw Napi::Error::New(info.Env(), error.what());
+      }
+    });
+  };
+  define("devices", Devices);
+  define("read", Read);
+  define("append", Append);
+  define("toGpus", ToGpus);
+  define("search", Search);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(cuda, Init)
+
+}  // namespace boxwood
