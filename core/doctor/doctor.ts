@@ -10,12 +10,13 @@ import { findFaiss } from '../setup/faiss.js';
 import { cacheFolder, dataFolder } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
 import type { Check } from './check.ts';
+import { examineGpus, type GpuDevice } from './gpus.ts';
 
 export interface Report {
   version: string;
   engine: string;
   simd: string;
-  devices: { type: 'cpu' | 'gpu'; name: string }[];
+  devices: ({ type: 'cpu'; name: string } | GpuDevice)[];
   checks: Check[];
 }
 
@@ -24,15 +25,23 @@ export async function examineMachine(): Promise<Report> {
   const cpu = cpus().at(0)?.model.trim() ?? process.arch;
   const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
   const faiss = findEngine();
+  const gpus = await examineGpus();
   const checks: Check[] = [
     checkRuntime(),
     checkCompiler(),
     checkFaiss(faiss),
     checkWindow(),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
+    ...gpus.checks,
     { name: 'Folders', status: 'ok', detail: `cache ${cacheFolder()}, data ${dataFolder()}` },
   ];
-  return { version: VERSION, engine: faiss?.name ?? 'none', simd, devices: [{ type: 'cpu', name: cpu }], checks };
+  return {
+    version: VERSION,
+    engine: faiss?.name ?? 'none',
+    simd,
+    devices: [{ type: 'cpu', name: cpu }, ...gpus.devices],
+    checks,
+  };
 }
 
 function checkRuntime(): Check {

@@ -42,7 +42,7 @@ export interface BuiltIndex {
 
 export async function buildIndex(options: BuildOptions, context: Context): Promise<BuiltIndex> {
   const { out, metric, ids: idsFile, force, threads } = options;
-  requireDevice(options.device);
+  await requireDevice(options.device);
   const sources = await openVectorSources(options.sources, { ...options, except: idsFile });
   if (idsFile === undefined && !sources[0].hasIds) warnOfOrder(sources, options.sources, context);
   const [{ dim }] = sources;

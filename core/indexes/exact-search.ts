@@ -1,6 +1,7 @@
 // Exact top-k over a matrix: what exact indexes, ground truth and retrieval scores all rest on.
-import { BoxwoodError } from '../base/errors.ts';
 import { DTYPES, type NdArray } from '../formats/ndarray.ts';
+import { DeviceSearch, exactJob } from '../gpu/device-search.ts';
+import { requireGpuEngine } from '../gpu/engines.ts';
 import { runJob } from '../native/job.ts';
 import { scanAddon } from '../native/scan.ts';
 import { threadCount } from '../parallel/pool.ts';
@@ -8,8 +9,10 @@ import { emptyHits, type DeviceChoice, type EngineMetric, type Hits, type Work }
 
 /** A matrix made ready on one device. */
 export interface ExactSearch {
-  /** As results name it. */
-  device: string;
+  /** As results name it. Read it after searching: `auto` chooses when it sees the work. */
+  readonly device: string;
+  /** Chooses the device for all the queries to come and loads it, so that a search's time is its own. */
+  prepare?(queryCount: number, k: number, work: Work): Promise<void>;
   /** `queries` is [count, dim], finite and not empty. Labels are rows; of equal scores, the earlier row comes first. */
   search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
   close(): void;
@@ -21,13 +24,14 @@ export async function openExactSearch(
   metric: EngineMetric,
   device: DeviceChoice,
 ): Promise<ExactSearch> {
-  requireDevice(device);
-  return cpuSearch(vectors, metric);
+  await requireDevice(device);
+  const cpu = cpuSearch(vectors, metric);
+  return device === 'cpu' ? cpu : new DeviceSearch(exactJob(vectors, metric), cpu, device);
 }
 
-export function requireDevice(device: DeviceChoice): void {
-  if (device !== 'gpu') return;
-  throw new BoxwoodError('unavailable', 'this version of Boxwood has no GPU engine', {}, { hint: 'Use --device cpu.' });
+/** Fails if a GPU is demanded and the machine has none. */
+export async function requireDevice(device: DeviceChoice): Promise<void> {
+  if (device === 'gpu') await requireGpuEngine();
 }
 
 function cpuSearch({ dtype, shape: [, dim], bytes }: NdArray, metric: EngineMetric): ExactSearch {

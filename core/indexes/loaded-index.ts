@@ -22,7 +22,7 @@ export interface LoadedIndex extends ExactSearch {
 }
 
 export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
-  requireDevice(device);
+  await requireDevice(device);
   return { ...(await requireEngine().read(path, work)), device: 'cpu' };
 }
 
@@ -52,7 +52,10 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
   }
 
   return {
-    device: exact.device,
+    get device(): string {
+      return exact.device;
+    },
+    prepare: exact.prepare?.bind(exact),
     close: (): void => exact.close(),
 
     async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {

@@ -55,7 +55,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   const total = id === undefined ? totalCount(sources) : 1;
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
-  const work = { signal: context.signal, threads };
+  const work = { signal: context.signal, threads, warn: context.warn };
 
   return index.use({ ...work, device }, async (loaded) => {
     const batches =
@@ -63,6 +63,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
         ? queryBatches(sources, Math.min(batchSize, total || batchSize), context)
         : [await loaded.reconstruct(BigInt64Array.of(index.labelOf(id)), work)];
     await loaded.preload?.(work);
+    await loaded.prepare?.(total ?? batchSize, k, work);
     const results: SearchHit[][] = [];
     let searchMs = 0;
     for await (const batch of batches) {

@@ -63,7 +63,6 @@ test.for([
   ['unknown-key', { id: '6' }, /index, key "6": the index has no such id/],
   ['unknown-key', { id: 'cat' }, /index, key "cat"/],
   ['usage', {}, /one of --queries and --id/],
-  ['unavailable', { id: '0', device: 'gpu' }, /no GPU engine/],
 ])('a bad search is a clear %s error: %#', async ([code, input, message]) => {
   const { folder, index } = await makeIndex();
   const queries = input.queries && writeNpy(join(folder, 'q.npy'), input.queries);
