@@ -9,6 +9,9 @@ const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../images/describe.ts')).imageDbKind,
   async () => (await import('../text/describe.ts')).textDbKind,
   async () => (await import('../batching/describe.ts')).planKind,
+  async () => (await import('../retrieval/describe.ts')).evaluationKind,
+  async () => (await import('../retrieval/describe.ts')).duplicatesKind,
+  async () => (await import('../retrieval/describe.ts')).negativesKind,
 
   async () => (await import('../packages/describe.ts')).packageKind,
   async () => (await import('../indexes/describe.ts')).indexKind,

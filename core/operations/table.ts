@@ -7,6 +7,7 @@ import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
+import { retrievalOperations } from './definitions/retrieval.ts';
 import { textOperations } from './definitions/text.ts';
 import { viewOperations } from './definitions/views.ts';
 
@@ -16,6 +17,7 @@ export const OPERATIONS = [
   ...textOperations,
   ...bucketOperations,
   ...indexOperations,
+  ...retrievalOperations,
   ...inspectOperations,
   ...healthOperations,
   ...packageOperations,

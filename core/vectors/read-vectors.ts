@@ -7,7 +7,7 @@ import { ndarray, sliceRows, type NdArray } from '../formats/ndarray.ts';
 import { readIdsFile } from './ids-file.ts';
 import { numberedIds, SeenIds } from './ids.ts';
 import { totalCount } from './sources/formats.ts';
-import type { Ids, Reading, VectorBlock, VectorSource } from './sources/source.ts';
+import type { AnnotatedBlock, Ids, Reading, VectorSource } from './sources/source.ts';
 
 export type FloatType = 'float16' | 'float32';
 
@@ -17,7 +17,11 @@ export interface ReadOptions extends Reading {
   idsFile?: string;
   /** For queries, whose ids mean nothing. */
   allowDuplicates?: boolean;
+  /** For vectors that join others: the ids that are taken, and the next row number. */
+  after?: { seen: SeenIds; count: number };
 }
+
+export type CheckedBlock = AnnotatedBlock & { ids: Ids };
 
 /**
  * Vectors without ids are numbered from 0 across all sources. A skipped row keeps its number, so an id is always the
@@ -26,8 +30,8 @@ export interface ReadOptions extends Reading {
 export async function* readVectors(
   sources: readonly VectorSource[],
   options: ReadOptions,
-): AsyncGenerator<Required<VectorBlock>> {
-  const { dtype, idsFile, bad, context } = options;
+): AsyncGenerator<CheckedBlock> {
+  const { dtype, idsFile, after, bad, context } = options;
   const given = idsFile === undefined ? undefined : await readIdsFile(idsFile);
   const requireIdsFor = (count: number | undefined): void => {
     if (!given || count === undefined || given.length === count) return;
@@ -35,9 +39,12 @@ export async function* readVectors(
     throw new BoxwoodError('shape-mismatch', reason, { path: idsFile });
   };
   requireIdsFor(totalCount(sources));
-  const mayRepeat = given !== undefined || sources.some(({ hasIds }) => hasIds);
-  const seen = mayRepeat && !options.allowDuplicates ? new SeenIds() : undefined;
+  const mayRepeat = given !== undefined || after !== undefined || sources.some(({ hasIds }) => hasIds);
+  const seen = mayRepeat && !options.allowDuplicates ? (after?.seen ?? new SeenIds()) : undefined;
+  const firstNumber = after?.count ?? 0;
   let position = 0;
+  const noticed = sources.find(({ notice }) => notice);
+  if (noticed) context.warn(`${noticed.path}: ${noticed.notice}`);
 
   for (const source of sources) {
     const sourceStart = position;
@@ -47,7 +54,7 @@ export async function* readVectors(
         const first = position;
         position += block.vectors.shape[0];
         if (given && position > given.length) continue; // Only counting now, for the error below.
-        const ids = given?.slice(first, position) ?? block.ids ?? numberedIds(first, position - first);
+        const ids = given?.slice(first, position) ?? block.ids ?? numberedIds(firstNumber + first, position - first);
         const vectors = asType(block.vectors, dtype);
         const dropped = new Set<number>();
         const drop = (row: number, code: 'non-finite' | 'duplicate-key', reason: string, place?: Place): void => {
@@ -64,7 +71,8 @@ export async function* readVectors(
           if (dropped.has(row) || seen.add(String(ids[row]))) continue;
           drop(row, 'duplicate-key', 'this id occurs twice', given && { path: idsFile, row: first + row });
         }
-        if (dropped.size < ids.length) yield dropped.size > 0 ? without(dropped, vectors, ids) : { vectors, ids };
+        const checked = { ...block, vectors, ids };
+        if (dropped.size < ids.length) yield dropped.size > 0 ? without(dropped, checked) : checked;
       }
     } catch (error) {
       throw toBoxwoodError(error, { path: source.path });
@@ -94,11 +102,12 @@ function whyNotFinite(original: NdArray, row: number, column: number, dtype: Flo
   return `column ${column} is ${value}${Number.isFinite(value) ? `, which overflows ${dtype}` : ''}`;
 }
 
-function without(dropped: Set<number>, vectors: NdArray, ids: Ids): Required<VectorBlock> {
+function without(dropped: Set<number>, { vectors, ids, metadata }: CheckedBlock): CheckedBlock {
   const kept = Array.from(ids.keys()).filter((row) => !dropped.has(row));
   const bytes = Buffer.concat(kept.map((row) => sliceRows(vectors, row, row + 1).bytes));
   return {
     vectors: ndarray(vectors.dtype, [kept.length, vectors.shape[1]], bytes),
     ids: ids.filter((_: unknown, row: number) => !dropped.has(row)),
+    metadata: metadata?.filter((_, row) => !dropped.has(row)),
   };
 }

@@ -13,12 +13,33 @@ export interface VectorBlock {
   ids?: Ids;
 }
 
+/** What is known about a row besides its vector, as plain JSON. */
+export type Metadata = Record<string, unknown>;
+
+export interface AnnotatedBlock extends VectorBlock {
+  /** Present if the source has some and the reading asks for it. */
+  metadata?: Metadata[];
+}
+
 /** How the regions of an image become vectors: their mean, or one each. */
 export type Pool = 'mean' | 'regions';
 
 /** Each format takes what applies to it. */
 export interface SourceOptions extends Partial<VariantChoice> {
   pool?: Pool;
+  /** The column, array, tensor or dataset that holds the vectors, where a file has several. */
+  column?: string;
+  /** The one that holds the ids: a name, `first`, `last` or `none`. */
+  idColumn?: string;
+  /** Prefers a benchmark file's queries to its base vectors. */
+  asQueries?: boolean;
+}
+
+/** The model that made some vectors, and so must make their queries. */
+export interface EmbeddingModel {
+  /** On the Hugging Face hub, or a folder. */
+  name: string;
+  pooling: 'mean' | 'cls';
 }
 
 export interface Reading {
@@ -26,6 +47,7 @@ export interface Reading {
   bad: BadItems;
   context: Context;
   threads?: number;
+  withMetadata?: boolean;
 }
 
 /** One file or database of vectors. It holds nothing open, and can be read any number of times. */
@@ -41,8 +63,11 @@ export interface VectorSource {
   hasIds: boolean;
   /** Set if the vectors are made from regions. */
   pool?: Pool;
+  model?: EmbeddingModel;
+  /** A guess about the layout that the user should hear of. */
+  notice?: string;
   /** In order, each of about `BLOCK_BYTES`. */
-  blocks(reading: Reading): Iterable<VectorBlock> | AsyncIterable<VectorBlock>;
+  blocks(reading: Reading): Iterable<AnnotatedBlock> | AsyncIterable<AnnotatedBlock>;
 }
 
 export interface VectorFormat {

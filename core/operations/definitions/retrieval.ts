@@ -1,0 +1,131 @@
+import * as z from 'zod';
+import { formatFacts, formatTable } from '../../base/wording.ts';
+import type { FoundDuplicates } from '../../retrieval/duplicates.ts';
+import type { Evaluation, Negatives } from '../../retrieval/results.ts';
+import { duplicateFacts, evaluationFacts, negativeFacts } from '../../retrieval/wording.ts';
+import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+import { deviceField, idsField, layoutFields, metricChoice, nameField } from '../vector-fields.ts';
+
+const PAIRS_SHOWN = 20;
+const METRIC_HELP = 'Inner product, cosine, or squared distance';
+
+const splitFields = {
+  text: field(path, 'The text DB that pairs texts with images', {
+    role: 'input',
+    pick: 'folder',
+    label: 'Text DB',
+    accepts: ['text-db'],
+  }),
+  textVectors: field(path, "A vector for each text: by id, or in the text DB's order", {
+    role: 'input',
+    accepts: ['vectors'],
+  }),
+  imageVectors: field(path, 'A vector for each image: by key, or in the order in which texts first name them', {
+    role: 'input',
+    accepts: ['vectors', 'image-db'],
+  }),
+  metric: field(metricChoice.default('ip'), METRIC_HELP),
+  textIds: idsField('text vector'),
+  imageIds: idsField('image vector'),
+  textColumn: nameField('The array with the text vectors, where a file has several'),
+  imageColumn: nameField('The array with the image vectors, where a file has several'),
+  device: deviceField,
+  force: common.force,
+  threads: common.threads,
+};
+
+function optionalOutput(help: string): z.ZodOptional<z.ZodString> {
+  return field(path.optional(), help, { role: 'output', pick: 'folder', label: 'Output folder' });
+}
+
+const evaluate = defineOperation({
+  name: 'retrieval eval',
+  title: 'Score retrieval',
+  summary: 'Measure R@1, 5 and 10 from texts to images and from images to texts',
+  examples: [
+    'boxwood retrieval eval --text txt_db/val.db --text-vectors captions.npy --image-vectors images.npy --out scores',
+  ],
+  mode: 'job',
+  input: z.object({ ...splitFields, out: optionalOutput("Keeps each query's rank and best hits, for browsing") }),
+  result: z.custom<Evaluation & { path?: string; device: string }>(),
+  run: async (input, context) => (await import('../../retrieval/evaluate.ts')).evaluateRetrieval(input, context),
+  present: (result) => formatFacts([...evaluationFacts(result), ['Saved', result.path]]),
+  next: (_, { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn }) => [
+    {
+      label: 'Mine hard negatives',
+      operation: 'retrieval mine',
+      input: { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn },
+    },
+  ],
+});
+
+const mine = defineOperation({
+  name: 'retrieval mine',
+  title: 'Mine hard negatives',
+  summary: 'Find the closest wrong images for each text, and the closest wrong texts for each image',
+  examples: [
+    'boxwood retrieval mine --text txt_db/train.db --text-vectors captions --image-vectors images --out results_train',
+  ],
+  mode: 'job',
+  input: z.object({
+    ...splitFields,
+    out: outputFolder('The folder for txt2hardimgs_rank0.json and img2hardtxts.json'),
+    negatives: field(positiveInteger.max(1000).default(20), 'Negatives for each text and each image'),
+    pick: field(
+      z.enum(['hardest', 'sample']).default('hardest'),
+      'The closest, or a random draw among the closest, as in LightningDOT',
+    ),
+    seed: common.seed,
+  }),
+  result: z.custom<Negatives & { path: string; device: string }>(),
+  run: async (input, context) => (await import('../../retrieval/mine.ts')).mineNegatives(input, context),
+  present: (result) => formatFacts([['Negatives', result.path], ...negativeFacts(result)]),
+  next: (result) => [{ label: 'Export', operation: 'export', input: { paths: [result.path] } }],
+});
+
+const duplicates = defineOperation({
+  name: 'retrieval duplicates',
+  title: 'Find duplicates',
+  summary: 'Find near duplicates within a set of vectors, or leaks from one set into another',
+  examples: [
+    'boxwood retrieval duplicates img_db/train --threshold 0.98 --out duplicates',
+    'boxwood retrieval duplicates val.npy train.npy',
+  ],
+  mode: 'job',
+  positionals: ['source', 'against'],
+  input: z.object({
+    source: field(path, 'A vector file, a store or an image DB', {
+      role: 'input',
+      valueName: 'SOURCE',
+      label: 'Vectors',
+      accepts: ['vectors', 'image-db'],
+    }),
+    against: field(path.optional(), 'A second set, to find leaks', {
+      role: 'input',
+      valueName: 'OTHER',
+      label: 'Compare with',
+      accepts: ['vectors', 'image-db'],
+    }),
+    threshold: field(z.number().optional(), 'The least score of a pair, or for l2 the most (default for cosine: 0.95)'),
+    metric: field(metricChoice.default('cosine'), METRIC_HELP),
+    out: optionalOutput('Keeps every pair'),
+    ids: idsField('vector'),
+    againstIds: idsField('vector of the second set'),
+    ...layoutFields,
+    device: deviceField,
+    skipBad: common.skipBad,
+    force: common.force,
+    threads: common.threads,
+  }),
+  result: z.custom<FoundDuplicates>(),
+  run: async (input, context) => (await import('../../retrieval/duplicates.ts')).findDuplicates(input, context),
+  present(result) {
+    const facts = formatFacts([...duplicateFacts(result), ['Saved', result.path]]);
+    const rows = result.pairs.slice(0, PAIRS_SHOWN).map(({ a, b, score }) => [score.toFixed(4), a, b]);
+    const more = result.count > PAIRS_SHOWN ? `\nThe closest ${PAIRS_SHOWN} are shown; --out keeps all.` : '';
+    return rows.length > 0 ? `${facts}\n\n${formatTable([['Score', 'Id', 'Match'], ...rows])}${more}` : facts;
+  },
+});
+
+export const retrievalOperations = [evaluate, mine, duplicates] as const;

@@ -1,0 +1,58 @@
+// JSON Lines that Boxwood wrote itself, read by line number.
+import { appendFileSync } from 'node:fs';
+import { BoxwoodError } from '../base/errors.ts';
+import { withFile, type FileSource } from './files.ts';
+
+const CHUNK_BYTES = 4 << 20;
+
+export function appendJsonLines(path: string, values: Iterable<unknown>): void {
+  let text = '';
+  for (const value of values) {
+    text += `${JSON.stringify(value)}\n`;
+    if (text.length < CHUNK_BYTES) continue;
+    appendFileSync(path, text);
+    text = '';
+  }
+  appendFileSync(path, text);
+}
+
+/** Holds only where each line starts. */
+export class JsonLines<Value> {
+  readonly path: string;
+  readonly #starts = [0];
+
+  constructor(path: string) {
+    this.path = path;
+    withFile(path, (file: FileSource) => {
+      for (let offset = 0; offset < file.size; offset += CHUNK_BYTES) {
+        const chunk = file.read(offset, Math.min(CHUNK_BYTES, file.size - offset));
+        for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) this.#starts.push(offset + at + 1);
+      }
+    });
+  }
+
+  get count(): number {
+    return this.#starts.length - 1;
+  }
+
+  /** Lines [start, end), as far as they exist. */
+  slice(start: number, end: number): Value[] {
+    const [first, last] = [start, end].map((line) => Math.max(0, Math.min(line, this.count)));
+    const [from, to] = [this.#starts[first], this.#starts[last]];
+    const lines = withFile(this.path, (file) => file.read(from, to - from).toString()).split('\n', last - first);
+    return lines.map((line, index) => {
+      try {
+        return JSON.parse(line) as Value;
+      } catch (cause) {
+        throw new BoxwoodError('bad-json', 'broken JSON', { path: this.path, line: first + index + 1 }, { cause });
+      }
+    });
+  }
+
+  *values(): Generator<Value> {
+    for (let start = 0; start < this.count; start += 1024) yield* this.slice(start, start + 1024);
+  }
+
+  /** Nothing is open. This is for `OpenCache`. */
+  close(): void {}
+}
