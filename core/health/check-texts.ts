@@ -31,7 +31,12 @@ export interface TextScan {
 export async function checkTexts(findings: Findings, options: ScanOptions, context: Context): Promise<TextScan> {
   const { path } = findings;
   const vocabulary = readSide(join(path, META_FILE), readVocabulary, findings, 'bad-meta');
-  const records = await scanRecords(examineTexts, { path, vocabulary }, { ...options, unit: 'text', findings }, context);
+  const records = await scanRecords(
+    examineTexts,
+    { path, vocabulary },
+    { ...options, unit: 'text', findings },
+    context,
+  );
   const sample = records.values().find(Boolean);
   const has = (name: string): boolean => isFile(join(path, name));
   const isReferring = has(REFS_FILE) || (Boolean(sample?.isReferring) && !has(IMAGES_FILE));
@@ -100,7 +105,8 @@ function compareLengths(lengths: Map<string, number>, records: Records, findings
       findings.add('wrong-length', 'text', id, `listed as ${length}, but the record has ${facts.length}`);
     }
   }
-  for (const [id, facts] of records) if (facts && !lengths.has(id)) findings.add('unlisted-record', 'text', id, 'not listed');
+  for (const [id, facts] of records)
+    if (facts && !lengths.has(id)) findings.add('unlisted-record', 'text', id, 'not listed');
 }
 
 /** `listed` holds the texts that the trainer sees; the maps need no others. */

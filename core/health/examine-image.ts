@@ -41,7 +41,11 @@ function examineImage(value: Buffer, variant: Variant | undefined, report: Repor
   examineBoxes(toNumbers(boxes), report);
   const [rows, dim] = features.shape;
   const rule = variant?.rule;
-  return { dim, dtypes, nbb: rule?.mode === 'threshold' ? nbbRange(record.get('conf'), rows, rule, report) : undefined };
+  return {
+    dim,
+    dtypes,
+    nbb: rule?.mode === 'threshold' ? nbbRange(record.get('conf'), rows, rule, report) : undefined,
+  };
 }
 
 function examineValues(name: string, array: NdArray, report: Report): void {

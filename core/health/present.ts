@@ -33,7 +33,8 @@ export function presentCheck({ checked, problems, repaired, errors, warnings }: 
 export function presentDiff(result: DiffResult): string {
   const { equal, unchanged, keys, changes, notes } = result;
   const line = (name: keyof DiffResult['keys']): string =>
-    formatCount(result[name]) + (result[name] > 0 ? `: ${someOf(keys[name].slice(0, CHANGES_SHOWN))}` : '') +
+    formatCount(result[name]) +
+    (result[name] > 0 ? `: ${someOf(keys[name].slice(0, CHANGES_SHOWN))}` : '') +
     (result[name] > CHANGES_SHOWN ? ', …' : '');
   const counts = formatFacts([
     ['Added', line('added')],

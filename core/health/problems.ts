@@ -10,7 +10,8 @@ export type Severity = 'error' | 'warning';
 const REPAIR = 'Run "boxwood check --repair", which rebuilds it from the records and keeps the old one.';
 const LEAVE_OUT = 'Rebuild these from their source, or leave them out with "boxwood subset --exclude-id".';
 const LOST = `If records were lost, fetch or build the DB again. Otherwise: ${REPAIR}`;
-const BOXES = 'Boxes are fractions of the image. Check the sizes in the source (width and height swapped?) and rebuild.';
+const BOXES =
+  'Boxes are fractions of the image. Check the sizes in the source (width and height swapped?) and rebuild.';
 
 /** Severity, summary and fix. `#` stands for the count with its noun. */
 const FAULTS = {
@@ -21,8 +22,16 @@ const FAULTS = {
   'shape-mismatch': ['error', 'the arrays have wrong shapes in #', LEAVE_OUT],
   'dimension-mismatch': ['error', 'the features of # differ in width from the rest', LEAVE_OUT],
   'bad-dtype': ['error', 'features or boxes are not floats in #', LEAVE_OUT],
-  'dtype-mismatch': ['warning', 'the dtypes of # differ from the rest', 'See whether they come from another extractor.'],
-  'wrong-encoding': ['error', "the encoding of # is not the one in the folder's name", 'Rename or rebuild the variant.'],
+  'dtype-mismatch': [
+    'warning',
+    'the dtypes of # differ from the rest',
+    'See whether they come from another extractor.',
+  ],
+  'wrong-encoding': [
+    'error',
+    "the encoding of # is not the one in the folder's name",
+    'Rename or rebuild the variant.',
+  ],
   'non-finite': ['error', 'there is a NaN or an infinity in #', LEAVE_OUT],
   'box-outside-image': ['error', 'boxes lie outside the image in #', BOXES],
   'box-past-edge': ['warning', 'boxes pass the edge a little in #', 'If that matters, clip them in the source.'],

@@ -44,11 +44,15 @@ export async function repairImages(scan: ImageScan, findings: Findings, context:
       if (count !== undefined) mended.set(key, count);
     }
     // The twin variant shares the file, and may hold images that this one has lost.
-    const twin = findings.path.endsWith('_compressed') ? findings.path.replace(/_compressed$/, '') : `${findings.path}_compressed`;
+    const twin = findings.path.endsWith('_compressed')
+      ? findings.path.replace(/_compressed$/, '')
+      : `${findings.path}_compressed`;
     const lost = [...(counts ?? [])].filter(([key]) => !records.has(key));
-    const twinNeedsIt = lost.length > 0 && isLmdbFolder(twin) && withLmdb(twin, (lmdb) => lost.some(([key]) => lmdb.find(key)));
+    const twinNeedsIt =
+      lost.length > 0 && isLmdbFolder(twin) && withLmdb(twin, (lmdb) => lost.some(([key]) => lmdb.find(key)));
     if (twinNeedsIt) context.warn(`${nbbPath} was left alone: it is right for ${twin}, which holds more images`);
-    else replacements.push({ path: nbbPath, backup: backupOf(nbbPath), write: (staged) => writeNbbFile(staged, mended) });
+    else
+      replacements.push({ path: nbbPath, backup: backupOf(nbbPath), write: (staged) => writeNbbFile(staged, mended) });
   }
   if (!listedKeys || findings.has('keys-mismatch')) {
     const oldBytes = withLmdb(findings.path, (lmdb) => lmdb.get(KEYS_ENTRY));
@@ -97,7 +101,8 @@ export async function repairTexts(
   };
   const replacements = Array.from(named, (name): Replacement => {
     const path = join(folder, name);
-    const write = (staged: string, scratch: string): void => renameSync(join((rebuilt ??= rebuild(scratch)), name), staged);
+    const write = (staged: string, scratch: string): void =>
+      renameSync(join((rebuilt ??= rebuild(scratch)), name), staged);
     return { path, backup: backupOf(path), write };
   });
   return replace(replacements, context);

@@ -8,6 +8,7 @@ import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
+import { selectionOperations } from './definitions/selection.ts';
 import { textOperations } from './definitions/text.ts';
 import { viewOperations } from './definitions/views.ts';
 
@@ -20,6 +21,7 @@ export const OPERATIONS = [
   ...retrievalOperations,
   ...inspectOperations,
   ...healthOperations,
+  ...selectionOperations,
   ...packageOperations,
   ...recipeOperations,
   ...doctorOperations,

@@ -1,0 +1,86 @@
+// From the ids that people give to a DB's rows.
+import type { BadItems } from '../base/bad-items.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { someOf } from '../base/wording.ts';
+import { readWholeText } from '../formats/text-input.ts';
+import { isNpy } from '../formats/npy.ts';
+import { imageIdOf, imageStem } from '../images/image-names.ts';
+import { readHead } from '../storage/files.ts';
+import { TextDb } from '../text/text-db.ts';
+import { readIdsFile } from '../vectors/ids-file.ts';
+import { imagesAt, keysOf, nounOf, type Database } from './collection.ts';
+
+const MAX_LIST_BYTES = 500 << 20;
+
+export interface IdList {
+  /** The file that it came from. */
+  path?: string;
+  ids: string[];
+}
+
+/** Unlike the ids of vectors, these do not stand for rows, so an empty line or a spreadsheet's quotes do no harm. */
+export async function readIdList(path: string): Promise<IdList> {
+  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_LIST_BYTES);
+  if (text === undefined || /^\s*\[/.test(text)) {
+    return { path, ids: Array.from((await readIdsFile(path)) as ArrayLike<string | bigint>, String) };
+  }
+  const ids = text.split(/\r\n?|\n/).map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
+  return { path, ids: ids.filter(Boolean) };
+}
+
+/** Finds rows by key. An image also goes by its file's name or, in an image DB, its number; it stands for all its texts. */
+export class RowFinder {
+  readonly #db: Database;
+  readonly #rowsByKey: Map<string, number>;
+  #rowsByImage: Map<string, number[]> | undefined;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#rowsByKey = new Map(keysOf(db).map((key, row) => [key, row]));
+  }
+
+  rowsOf(id: string): number[] {
+    const own = this.#rowsByKey.get(id);
+    if (own !== undefined) return [own];
+    const db = this.#db;
+    // A number that is no text's id must not be taken for an image's.
+    if (db instanceof TextDb && /^\d+$/.test(id)) return [];
+    const stem = imageStem(id).toLowerCase();
+    const rows = (this.#rowsByImage ??= this.#indexImages()).get(stem.replace(/^0+(?=\d+$)/, '')) ?? [];
+    if (db instanceof TextDb || rows.length < 2) return rows;
+    throw new BoxwoodError('ambiguous', `it could be ${someOf(rows.map((row) => db.keys()[row]))}`, { key: id });
+  }
+
+  /** An id that the DB lacks is a bad item. */
+  require({ path, ids }: IdList, badItems: BadItems): Set<number> {
+    const rows = new Set<number>();
+    for (const id of ids) {
+      badItems.attempt({ path, key: id }, () => {
+        const found = this.rowsOf(id);
+        if (found.length === 0) {
+          const hint = '--skip-bad goes on without such ids.';
+          throw new BoxwoodError(
+            'unknown-key',
+            `there is no such ${nounOf(this.#db)} in ${this.#db.path}`,
+            {},
+            { hint },
+          );
+        }
+        for (const row of found) rows.add(row);
+      });
+    }
+    return rows;
+  }
+
+  #indexImages(): Map<string, number[]> {
+    const index = new Map<string, number[]>();
+    for (const row of this.#rowsByKey.values()) {
+      for (const key of imagesAt(this.#db, row)) {
+        for (const name of new Set([imageStem(key).toLowerCase(), imageIdOf(key)])) {
+          if (name !== undefined && !index.get(name)?.push(row)) index.set(name, [row]);
+        }
+      }
+    }
+    return index;
+  }
+}
