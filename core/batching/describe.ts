@@ -1,8 +1,8 @@
 // What `inspect` says about a plan.
-import { BoxwoodError } from '../base/errors.ts';
+import { at } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
-import { isPlanFile, readPlan, type PlanHeader } from './plan-file.ts';
+import { batchOf, isPlanFile, readPlan, type PlanHeader } from './plan-file.ts';
 import { statsFacts } from './plan-stats.ts';
 
 export interface PlanDescription extends Description, PlanHeader {
@@ -16,7 +16,11 @@ export const planKind: DatasetKind = {
     const { datasets, options, stats, batches } = readPlan(path);
     const facts: [string, string][] = [
       ['Text DBs', datasets.map(({ text }) => text).join('\n')],
-      ['Planner', `${options.planner}, ${formatCount(options.maxTokens)} tokens a batch, seed ${options.seed}`],
+      [
+        'Planner',
+        `${options.planner}, ${formatCount(options.maxTokens)} tokens a batch, seed ${options.seed}, epoch ${options.epoch ?? 0}`,
+      ],
+      ['Ranks', String(options.world ?? 1)],
       ...statsFacts(stats),
     ];
     return { kind: 'plan', title: 'Batch plan', count: batches.length, datasets, options, stats, facts };
@@ -24,12 +28,6 @@ export const planKind: DatasetKind = {
 
   /** The key is a batch's number. */
   record(path: string, key: string): { ids: string[]; datasets?: number[] } {
-    const { batches, batchDatasets } = readPlan(path);
-    const number = /^\d+$/.test(key) ? Number(key) : Infinity;
-    if (number < batches.length) return { ids: batches[number], datasets: batchDatasets?.[number] };
-    throw new BoxwoodError('unknown-key', `no such batch; they are numbered from 0 to ${batches.length - 1}`, {
-      path,
-      key,
-    });
+    return at({ path, key }, () => batchOf(readPlan(path), /^\d+$/.test(key) ? Number(key) : Infinity));
   },
 };

@@ -19,6 +19,8 @@ export interface LengthRule extends PlanRule {
   numBb?: number;
   /** -1 keeps every text. */
   maxTxtLen: number;
+  /** How NLVR2's two images are fed: in a row each with the text, or both in one. Older plans are `paired`. */
+  pairs?: 'paired' | 'triplet';
 }
 
 /** The datasets' items, chained. */
@@ -47,7 +49,7 @@ export async function measureItems(
   for (const dataset of datasets) {
     const { text } = dataset;
     const tokens = text.lengths;
-    const lengthAt = lengthFunction(dataset, rule.numBb ?? 0);
+    const lengthAt = lengthFunction(dataset, rule);
     const measure = (from: number, to: number): void => {
       for (let row = from; row < to; row++) {
         if (tokens[row] > maxTxtLen) {
@@ -75,29 +77,34 @@ export async function measureItems(
   return { lengths: lengths.subarray(0, count), rows: rows.subarray(0, count), datasetEnds, tooLong };
 }
 
-/** A text with two images counts twice, as in UNITER's paired model for NLVR2. */
-function lengthFunction({ text, images }: Dataset, numBb: number): (row: number) => number {
+function lengthFunction({ text, images }: Dataset, { numBb = 0, pairs }: LengthRule): (row: number) => number {
   const tokens = text.lengths;
+  const textCopies = (imageCount: number): number => (pairs === 'triplet' ? 1 : imageCount);
   if (images.length === 0) {
     // One record tells, where txt2img.json would have to be read whole.
     const firstId = text.count > 0 ? text.listing.nameAt(0) : '';
-    const copies = text.lmdb.find(firstId) ? [text.read(firstId).img_fname].flat().length : 1;
-    return (row) => copies * (tokens[row] + numBb);
+    const imageCount = text.lmdb.find(firstId) ? [text.read(firstId).img_fname].flat().length : 1;
+    const [copies, boxes] = [textCopies(imageCount), imageCount * numBb];
+    return (row) => copies * tokens[row] + boxes;
   }
   const keySets = images.map((db) => new Set(db.keys()));
   const boxesOf = (key: string): number => {
     const db = images[keySets.findIndex((keys) => keys.has(key))] as ImageDb | undefined;
     if (db) return db.nbb(key);
-    throw new BoxwoodError(
-      'missing-image',
-      `its image, ${key}, is not in ${images.map(({ path }) => path).join(' or ')}`,
-    );
+    throw missingImage(key, images);
   };
   return (row) => {
     const keys = text.imagesAt(row);
     if (keys.length === 0) throw new BoxwoodError('missing-image', 'the text names no image');
-    return keys.reduce((sum, key) => sum + tokens[row] + boxesOf(key), 0);
+    return keys.reduce((sum, key) => sum + boxesOf(key), textCopies(keys.length) * tokens[row]);
   };
+}
+
+export function missingImage(key: string, images: ImageDb[]): BoxwoodError {
+  return new BoxwoodError(
+    'missing-image',
+    `its image, ${key}, is not in ${images.map(({ path }) => path).join(' or ')}`,
+  );
 }
 
 function overBudget(length: number, tokens: number, { maxTokens, multiple }: PlanRule): BoxwoodError {

@@ -2,12 +2,10 @@ import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
-import { Random } from '../base/random.ts';
-import { ImageDb } from '../images/image-db.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { TextDb } from '../text/text-db.ts';
+import { withDatasets } from './datasets.ts';
 import { measureItems, type Dataset } from './item-lengths.ts';
-import { PLANNERS } from './plan-buckets.ts';
+import { planEpoch } from './plan-epoch.ts';
 import { writePlan, type PlanOptions } from './plan-file.ts';
 import { planStats, type PlanStats } from './plan-stats.ts';
 
@@ -27,36 +25,15 @@ export interface PlanResult {
   skipped: SkippedItem[];
 }
 
-export async function makePlan(request: PlanRequest, context: Context): Promise<PlanResult> {
-  const { text, images = [], out, force, skipBad, ...options } = request;
-  const opened: (TextDb | ImageDb)[] = [];
-  const keep = <Db extends TextDb | ImageDb>(db: Db): Db => (opened.push(db), db);
-  const openImages = (path: string): ImageDb => {
-    const db = keep(new ImageDb(path, options));
-    if (db.recountNotice) context.warn(db.recountNotice);
-    return db;
-  };
-  try {
-    const named = images.map(openImages);
-    const datasets = text.map((path, position): Dataset => {
-      const db = keep(new TextDb(path));
-      // As in a training config, the lists pair up. An image that its own DB lacks may be in another.
-      if (named.length > 0) return { text: db, images: [...new Set([named[position] ?? named[0], ...named])] };
-      return { text: db, images: options.numBb === undefined ? [openImages(recordedImages(db))] : [] };
-    });
+export function makePlan(request: PlanRequest, context: Context): Promise<PlanResult> {
+  const { text, images, out, force, skipBad, ...options } = request;
+  return withDatasets(request, context, async (datasets) => {
     const plan = (path?: string): Promise<PlanResult> =>
       planDatasets(datasets, options, new BadItems(skipBad), path, context);
-    if (!out) return await plan();
-    return { ...(await writeOutput({ path: out, force }, context, (staged) => plan(staged.path))), path: out };
-  } finally {
-    for (const db of opened) db.close();
-  }
-}
-
-function recordedImages(db: TextDb): string {
-  const { images } = db.builtWith;
-  if (images) return images;
-  throw new BoxwoodError('usage', "An item's length includes its boxes: give --images DIR or --num-bb N");
+    if (!out) return plan();
+    const output = { path: out, force, sources: [...text, ...(images ?? [])] };
+    return { ...(await writeOutput(output, context, (staged) => plan(staged.path))), path: out };
+  });
 }
 
 async function planDatasets(
@@ -72,12 +49,16 @@ async function planDatasets(
     throw new BoxwoodError('empty-input', `every text is longer than --max-txt-len ${options.maxTxtLen}`, place);
   }
   badItems.requireSome(items.lengths.length, 'text', place);
-  const batches = PLANNERS[options.planner](items.lengths, options, new Random(options.seed));
+  const batches = planEpoch(items.lengths, options);
   const stats = planStats(items.lengths, batches, options.maxTokens, items.tooLong);
   if (stats.batches === 0) {
-    context.warn(`--drop-last leaves no batches: the ${counted(stats.droppedLast, 'item')} fit in each bucket's last`);
+    context.warn(`--drop-last leaves no batches: it drops all ${counted(stats.droppedLast, 'item')}`);
   }
-  const sources = datasets.map(({ text, images }) => ({ text: text.path, images: images.map(({ path }) => path) }));
+  const sources = datasets.map(({ text, images }) => ({
+    text: text.path,
+    images: images.map(({ path }) => path),
+    boxRules: images.map(({ location }) => location.rule),
+  }));
   if (planPath) {
     writePlan(
       planPath,

@@ -1,4 +1,4 @@
-// UNITER's TokenBucketSampler. Pure, so that the window can preview a plan.
+// UNITER's TokenBucketSampler, and a planner that wastes less. Pure, so that the window can preview a plan.
 import { BoxwoodError } from '../base/errors.ts';
 import type { Random } from '../base/random.ts';
 
@@ -26,32 +26,63 @@ export function longestThatFits({ maxTokens, multiple }: Pick<PlanRule, 'maxToke
 
 /** Shuffles, cuts into buckets, sorts each, and sizes all its batches by its longest item. */
 export const planUniter: Planner = (lengths, rule, random) => {
-  const { maxTokens, multiple, bucketSize, dropLast } = rule;
+  const { bucketSize, dropLast } = rule;
   const order = random.shuffle(positions(lengths.length));
-  const sorter = new BucketSorter(lengths, Math.min(bucketSize, lengths.length));
+  const sorter = new BucketSorter(lengths);
   const [starts, ends]: number[][] = [[], []];
   for (let first = 0; first < order.length; first += bucketSize) {
     const end = Math.min(order.length, first + bucketSize);
-    const longest = sorter.sort(order.subarray(first, end));
-    const size = multiple * Math.floor(maxTokens / (multiple * Math.max(1, longest)));
-    if (size === 0) {
-      throw new BoxwoodError(
-        'over-budget',
-        `${multiple} items of length ${longest} pass the budget of ${maxTokens} tokens`,
-      );
-    }
+    sorter.sort(order.subarray(first, end));
+    const size = batchSize(lengths[order[first]], rule);
     // The sampler drops a bucket's last batch even when it is full.
     for (let start = first; start + (dropLast ? size : 0) < end; start += size) {
       starts.push(start);
       ends.push(Math.min(end, start + size));
     }
   }
-  const shuffled = random.shuffle(positions(starts.length));
-  return { order, starts: shuffled.map((batch) => starts[batch]), ends: shuffled.map((batch) => ends[batch]) };
+  return shuffledBatches(order, starts, ends, random);
 };
 
-export const PLANNERS = { uniter: planUniter } satisfies Record<string, Planner>;
+/** Sizes each batch by its own longest item. What does not fill a batch joins the next bucket. */
+export const planTight: Planner = (lengths, rule, random) => {
+  const order = random.shuffle(positions(lengths.length));
+  const sorter = new BucketSorter(lengths);
+  const [starts, ends]: number[][] = [[], []];
+  for (let [start, end] = [0, 0]; end < order.length;) {
+    end = Math.min(order.length, end + Math.max(rule.bucketSize, end - start));
+    sorter.sort(order.subarray(start, end));
+    const keepsShortBatch = end === order.length && !rule.dropLast;
+    while (start < end) {
+      const size = batchSize(lengths[order[start]], rule);
+      if (start + size > end && !keepsShortBatch) break;
+      starts.push(start);
+      ends.push((start = Math.min(end, start + size)));
+    }
+  }
+  return shuffledBatches(order, starts, ends, random);
+};
+
+export const PLANNERS = { uniter: planUniter, tight: planTight } satisfies Record<string, Planner>;
 export type PlannerName = keyof typeof PLANNERS;
+
+function batchSize(longest: number, { maxTokens, multiple }: PlanRule): number {
+  const size = multiple * Math.floor(maxTokens / (multiple * Math.max(1, longest)));
+  if (size > 0) return size;
+  throw new BoxwoodError(
+    'over-budget',
+    `${multiple} items of length ${longest} pass the budget of ${maxTokens} tokens`,
+  );
+}
+
+function shuffledBatches(
+  order: Uint32Array,
+  starts: number[],
+  ends: number[],
+  random: Pick<Random, 'shuffle'>,
+): Batches {
+  const shuffled = random.shuffle(positions(starts.length));
+  return { order, starts: shuffled.map((batch) => starts[batch]), ends: shuffled.map((batch) => ends[batch]) };
+}
 
 function positions(count: number): Uint32Array {
   const all = new Uint32Array(count);
@@ -62,17 +93,18 @@ function positions(count: number): Uint32Array {
 /** A counting sort: longest first, and ties in their shuffled order. */
 class BucketSorter {
   readonly #lengths: Uint32Array;
-  readonly #items: Uint32Array;
-  readonly #itemLengths: Uint32Array;
+  #items = new Uint32Array(0);
+  #itemLengths = new Uint32Array(0);
 
-  constructor(lengths: Uint32Array, capacity: number) {
+  constructor(lengths: Uint32Array) {
     this.#lengths = lengths;
-    this.#items = new Uint32Array(capacity);
-    this.#itemLengths = new Uint32Array(capacity);
   }
 
-  /** In place. Returns the greatest length. */
-  sort(bucket: Uint32Array): number {
+  /** In place. */
+  sort(bucket: Uint32Array): void {
+    if (bucket.length > this.#items.length) {
+      [this.#items, this.#itemLengths] = [new Uint32Array(bucket.length), new Uint32Array(bucket.length)];
+    }
     const [lengths, items, itemLengths] = [this.#lengths, this.#items, this.#itemLengths];
     items.set(bucket);
     let longest = 0;
@@ -81,6 +113,5 @@ class BucketSorter {
     for (let i = 0; i < bucket.length; i++) next[longest - itemLengths[i] + 1]++;
     for (let rank = 1; rank <= longest; rank++) next[rank] += next[rank - 1];
     for (let i = 0; i < bucket.length; i++) bucket[next[longest - itemLengths[i]]++] = items[i];
-    return longest;
   }
 }

@@ -6,24 +6,22 @@ import { ByteWriter } from '../formats/byte-writer.ts';
 import type { JsonMembers } from '../formats/json-members.ts';
 import { COMMA } from '../formats/json-scanner.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { BoxRule, VariantChoice } from '../images/variants.ts';
 import { isFile, readHead } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Items, LengthRule } from './item-lengths.ts';
-import type { Batches, PlannerName } from './plan-buckets.ts';
+import type { Batches } from './plan-buckets.ts';
+import type { EpochRule } from './plan-epoch.ts';
 import type { PlanStats } from './plan-stats.ts';
 
 const FORMAT_VERSION = 1;
 const WRITE_BYTES = 1 << 20;
 
-export interface PlanOptions extends LengthRule, VariantChoice {
-  planner: PlannerName;
-  seed: number;
-}
+export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {}
 
 export interface PlanHeader {
   /** Absolute paths. Each dataset's image DBs are listed in the order in which to search them. */
-  datasets: { text: string; images: string[] }[];
+  datasets: { text: string; images: string[]; boxRules?: BoxRule[] }[];
   options: PlanOptions;
   stats: PlanStats;
 }
@@ -53,6 +51,19 @@ export function readPlan(path: string): Plan {
     if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
     return plan;
   });
+}
+
+/** `datasets` gives each id's position in the plan's, where it has several. */
+export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?: number[] } {
+  const [ids, datasets] = [plan.batches.at(number), plan.batchDatasets?.at(number)];
+  if (!ids) {
+    const range = plan.batches.length > 0 ? `they are numbered from 0 to ${plan.batches.length - 1}` : 'it has none';
+    throw new BoxwoodError('unknown-key', `no such batch; ${range}`);
+  }
+  if (!Array.isArray(ids) || ids.length === 0 || datasets?.some((position) => !plan.datasets[position])) {
+    throw new BoxwoodError('corrupt', `batch ${number} is not a list of ids of the plan's datasets`);
+  }
+  return { ids: ids.map(String), datasets };
 }
 
 /** A batch to a line. Ids are copied from each DB's `listing` as bytes. */

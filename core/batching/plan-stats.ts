@@ -3,6 +3,7 @@ import { formatCount, formatShare } from '../base/wording.ts';
 import type { Batches } from './plan-buckets.ts';
 
 export interface PlanStats {
+  /** Of all ranks together. */
   batches: number;
   /** Items that are in a batch. */
   items: number;

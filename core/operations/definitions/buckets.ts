@@ -1,10 +1,15 @@
 import * as z from 'zod';
-import { formatFacts } from '../../base/wording.ts';
+import { formatArrayType, formatCount, formatFacts, someOf } from '../../base/wording.ts';
+import { GATHER_NAMES } from '../../batching/gather-index.ts';
+import type { BatchResult } from '../../batching/make-batch.ts';
 import { PLANNERS, type PlannerName } from '../../batching/plan-buckets.ts';
 import { statsFacts, type PlanStats } from '../../batching/plan-stats.ts';
+import { presentRecord } from '../../inspection/present-record.ts';
 import { common, field, flag, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
+
+const wholeNumber = z.int('must be a whole number').min(0, 'must not be negative');
 
 const buckets = defineOperation({
   name: 'buckets',
@@ -12,7 +17,7 @@ const buckets = defineOperation({
   summary: 'Plan batches under a token budget, and report padding and budget use',
   examples: [
     'boxwood buckets --text txt_db/coco_val.db --images img_db/coco_val2014 --max-tokens 10240 --out plan.json',
-    'boxwood buckets --text txt_db/vqa_train.db --num-bb 36 --max-tokens 5120 --drop-last',
+    'boxwood buckets --text txt_db/vqa_train.db --num-bb 36 --max-tokens 5120 --planner tight --world 4 --epoch 1',
   ],
   mode: 'job',
   input: z.object({
@@ -39,13 +44,25 @@ const buckets = defineOperation({
         label: 'Fixed box count',
       },
     ),
-    planner: field(z.enum(Object.keys(PLANNERS) as PlannerName[]).default('uniter'), 'How items are grouped'),
+    planner: field(
+      z.enum(Object.keys(PLANNERS) as PlannerName[]).default('uniter'),
+      "uniter repeats UNITER's sampler; tight fills the budget",
+    ),
     maxTxtLen: field(z.int().min(-1, 'must be -1 or more').default(60), 'Leave out longer texts; -1 keeps all', {
       label: 'Longest text',
     }),
     multiple: field(positiveInteger.default(8), 'Batch sizes are multiples of this', { advanced: true }),
     bucketSize: field(positiveInteger.default(8192), 'How many items are sorted together', { advanced: true }),
     dropLast: flag("Drop each bucket's last batch, as training does", { advanced: true }),
+    world: field(positiveInteger.max(100_000).default(1), 'Give this many ranks the same number of batches', {
+      label: 'Ranks',
+    }),
+    epoch: field(wholeNumber.default(0), 'Each epoch of a seed has other batches', { advanced: true }),
+    pairs: field(
+      z.enum(['paired', 'triplet']).default('paired'),
+      "NLVR2's two images: a row for each, or both in one",
+      { label: 'Image pairs', advanced: true },
+    ),
     out: field(path.optional(), 'Write the plan, with its batches of text ids', {
       role: 'output',
       pick: 'file',
@@ -65,9 +82,57 @@ const buckets = defineOperation({
     const { makePlan } = await import('../../batching/make-plan.ts');
     return makePlan(input, context);
   },
-  present: (result) => formatFacts([['Plan', result.path], ...statsFacts(result.stats)]),
+  present: ({ path, stats }, { world }) =>
+    formatFacts([
+      ['Plan', path],
+      ...statsFacts(stats),
+      ['Each rank', world > 1 ? `${formatCount(stats.batches / world)} of the batches` : undefined],
+    ]),
   next: ({ images }) =>
     images.length > 0 ? [{ label: 'Build an index', operation: 'index build', input: { sources: images } }] : [],
 });
 
-export const bucketOperations = [buckets] as const;
+const batch = defineOperation({
+  name: 'batch',
+  title: 'Collate a batch',
+  summary: "Show or save one of a plan's batches as the trainer gets it",
+  examples: [
+    'boxwood batch plan.json --number 0',
+    'boxwood batch plan.json --number 3 --gather identity --out batch.npz',
+  ],
+  mode: 'job',
+  positionals: ['plan'],
+  input: z.object({
+    plan: field(path, 'A plan from "boxwood buckets --out"', {
+      role: 'input',
+      pick: 'file',
+      valueName: 'PLAN',
+      accepts: ['plan'],
+    }),
+    number: field(wholeNumber.default(0), 'Which batch, counted from 0', { label: 'Batch number' }),
+    gather: field(z.enum(GATHER_NAMES).default('uniter'), 'Which gather index to make', { label: 'Gather index' }),
+    images: field(paths.optional(), "Image DBs to read, in place of the plan's", {
+      role: 'input',
+      pick: 'folder',
+      label: 'Image DBs',
+      accepts: ['image-db'],
+      advanced: true,
+    }),
+    out: field(path.optional(), 'Save the tensors as .npz', { role: 'output', pick: 'file', label: 'Output file' }),
+    force: common.force,
+  }),
+  result: z.custom<BatchResult>(),
+  run: async (input, context) => (await import('../../batching/make-batch.ts')).makeBatch(input, context),
+  present: ({ number, batches, ids, tensors, file }) =>
+    formatFacts([
+      ['Batch', `${number} of 0 to ${batches - 1}`],
+      ['Texts', someOf(ids)],
+      ...Object.entries(tensors).map(([name, tensor]): [string, string] => [
+        name,
+        tensor.data ? presentRecord(tensor) : formatArrayType(tensor),
+      ]),
+      ['Saved as', file],
+    ]),
+});
+
+export const bucketOperations = [buckets, batch] as const;

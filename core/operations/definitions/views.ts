@@ -4,6 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { path, positiveInteger } from '../fields.ts';
 import { defineOperation, describeOperation, type Operation } from '../operation.ts';
 import type { OperationSpec } from '../spec.ts';
+import { variantFields } from '../variant-fields.ts';
 
 const LARGEST_PAGE = 1000;
 
@@ -27,6 +28,12 @@ function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawS
 
 const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
 const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
+const itemSource = {
+  text: z.array(path).min(1),
+  images: z.array(path).optional(),
+  pairs: z.enum(['paired', 'triplet']).optional(),
+  ...variantFields(false),
+};
 
 export const viewOperations = [
   defineView('view operations', {}, async (): Promise<OperationSpec[]> => {
@@ -41,6 +48,14 @@ export const viewOperations = [
   ),
   defineView('view image', { source: imageSource, key: z.string() }, async ({ source, key }) =>
     (await import('../../browsing/image-cards.ts')).imageDetail(source, key),
+  ),
+  defineView('view item sizes', itemSource, async (input, context) =>
+    (await import('../../batching/item-sizes.ts')).readItemSizes(input, context),
+  ),
+  defineView(
+    'view batch',
+    { plan: path, number: range.offset },
+    async (input, context) => (await (await import('../../batching/make-batch.ts')).loadBatch(input, context)).layout,
   ),
   defineView('view texts', { path, ...range }, async (input) =>
     (await import('../../browsing/text-rows.ts')).textPage(input.path, input),
