@@ -1,11 +1,13 @@
 // Everything the page may ask of the main process. The bridge's types are derived from this map.
-import { clipboard, dialog, type BrowserWindow } from 'electron';
+import { clipboard, dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { idListText } from '../core/workbench/kept-files.ts';
 import { LONGEST_TAG } from '../core/workbench/model.ts';
+import { recipeOf } from '../core/workbench/saved-recipe.ts';
 import type { Workbench } from '../core/workbench/workbench.ts';
 import { saveAs } from './dialogs.ts';
 import { menuEntry, setMenu } from './menu.ts';
+import { theme } from './window-place.ts';
 
 /** What a call can reach. */
 export interface Host {
@@ -56,6 +58,8 @@ export const CALLS = {
 
   'library.open': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.open(paths)),
   'library.remove': call({ path }, (args, { workbench }) => workbench.remove(args.path)),
+  'library.missing': call({}, (_, { workbench }) => workbench.missing()),
+  'library.locate': call({ path, chosen: path }, (args, { workbench }) => workbench.locate(args.path, args.chosen)),
   'library.attachPhotos': call({ path, folder: path }, (args, { workbench }) =>
     workbench.attachPhotos(args.path, args.folder),
   ),
@@ -78,6 +82,11 @@ export const CALLS = {
   'jobs.result': call({ id: z.int() }, ({ id }, { workbench }) => workbench.files.result(id)),
   'jobs.submit': call(request, ({ operation, input }, { workbench }) => workbench.jobs.submit(operation, input).job.id),
   'jobs.cancel': call({ id: z.int() }, ({ id }, { workbench }) => workbench.jobs.cancel(id)),
+  'jobs.retry': call({ id: z.int() }, ({ id }, { workbench }) => workbench.jobs.retry(id).id),
+  'jobs.saveRecipe': call({ steps: z.array(z.object(request)) }, async ({ steps }, { workbench, window }) => {
+    const specs = await workbench.operations();
+    return saveAs(window, 'recipe.json', (file) => `${JSON.stringify(recipeOf(steps, specs, file), null, 2)}\n`);
+  }),
   'jobs.clear': call({}, (_, { workbench }) => workbench.jobs.hideFinished()),
   'jobs.sample': call({}, (_, { workbench }) => workbench.openSample()),
   'jobs.suggestOutputs': call(request, ({ operation, input }, { workbench }) =>
@@ -95,5 +104,10 @@ export const CALLS = {
     },
   ),
   'desktop.copy': call({ text: z.string() }, ({ text }) => clipboard.writeText(text)),
+  'desktop.reveal': call({ path }, (args) => shell.showItemInFolder(args.path)),
+  'desktop.theme': call({ theme }, (args, { workbench }) => {
+    nativeTheme.themeSource = args.theme;
+    workbench.catalog.saveSettings(args);
+  }),
   'desktop.menu': call({ entries: z.array(menuEntry) }, ({ entries }, { window }) => setMenu(entries, window)),
 };

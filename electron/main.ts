@@ -9,6 +9,7 @@ import { sendEvent } from './events.ts';
 import { answerCalls } from './ipc.ts';
 import { setMenu } from './menu.ts';
 import { PAGE_URL, registerScheme, servePage } from './protocol.ts';
+import { keepPlace, restoreTheme } from './window-place.ts';
 
 const settings = JSON.parse(process.env.BOXWOOD_LAUNCH ?? '') as LaunchSettings;
 
@@ -19,8 +20,10 @@ if (app.requestSingleInstanceLock({ paths: settings.paths })) app.whenReady().th
 else app.quit();
 
 async function start(): Promise<void> {
-  const window = createWindow();
   const workbench = new Workbench({ ...settings, emit: (name, payload) => sendEvent(window, name, payload as never) });
+  restoreTheme(workbench.catalog);
+  const window = createWindow();
+  keepPlace(window, workbench.catalog);
   const onSettled = (failure?: string): void => {
     if (settings.screenshot) saveScreenshot(window, settings.screenshot, failure).catch(fail);
   };
@@ -51,10 +54,10 @@ function createWindow(): BrowserWindow {
   });
   // The menu bar takes its height from the content, so it comes first.
   setMenu([], window);
-  window.setContentSize(1280, 720);
-  window.center();
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   window.webContents.on('will-navigate', (event) => event.preventDefault());
+  // Jobs live in this process, so a page that crashed loses nothing by loading again.
+  window.webContents.once('render-process-gone', () => window.isDestroyed() || window.reload());
   return window;
 }
 

@@ -7,7 +7,11 @@ import { dependencyFolder } from './dependencies.js';
 import { keyedFolder, packageRoot } from './places.js';
 import { ensureFolder } from './steps.js';
 
-const ENTRY_POINTS = { cli: 'core/cli/main.ts', worker: 'core/parallel/worker.ts' };
+const ENTRY_POINTS = {
+  cli: 'core/cli/main.ts',
+  workbench: 'core/workbench/engine-main.ts',
+  worker: 'core/parallel/worker.ts',
+};
 /** Every command loads these, and they have no native parts. Other packages stay where npm put them. */
 const BUNDLED_PACKAGES = ['zod', 'commander'];
 /** A running job still loads parts of its bundle, so an outdated one is kept this long. */

@@ -30,6 +30,18 @@ export class Catalog {
     this.#db.prepare('DELETE FROM library WHERE path = ?').run(path);
   }
 
+  /** An item's tags follow it, and items made from it point to its new place. */
+  moveItem(from: string, item: LibraryItem): void {
+    this.#db.transaction(() => {
+      this.#db.prepare('UPDATE OR REPLACE library SET path = ? WHERE path = ?').run(item.path, from);
+      this.saveItem(item);
+      this.#db.prepare('UPDATE OR REPLACE tags SET path = ? WHERE path = ?').run(item.path, from);
+      for (const other of this.items().filter(({ sources }) => sources.includes(from))) {
+        this.saveItem({ ...other, sources: other.sources.map((source) => (source === from ? item.path : source)) });
+      }
+    })();
+  }
+
   /** Oldest first. */
   jobs(): Job[] {
     return this.#parsed(`SELECT json_set(data, '$.id', id) FROM jobs ORDER BY id`);
@@ -42,6 +54,10 @@ export class Catalog {
 
   saveJob({ id, ...job }: Job): void {
     this.#db.prepare('UPDATE jobs SET data = ? WHERE id = ?').run(JSON.stringify(job), id);
+  }
+
+  removeJob(id: number): void {
+    this.#db.prepare('DELETE FROM jobs WHERE id = ?').run(id);
   }
 
   settings(): Record<string, unknown> {

@@ -1,11 +1,16 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { packageRoot } from '../setup/places.js';
 import type { EngineOutcome, EngineReply, EngineRequest } from './protocol.ts';
 
 const STDERR_KEPT = 4000;
+
+export interface EngineCommand {
+  program: string;
+  args: string[];
+  /** Added to the environment. */
+  env: Record<string, string>;
+}
 
 interface Pending {
   context: Context;
@@ -15,13 +20,13 @@ interface Pending {
 
 /** An engine process that starts on first use, and again on the first use after a crash. */
 export class Engine {
-  readonly #node: string;
+  readonly #command: EngineCommand;
   readonly #pending = new Map<number, Pending>();
   #child: ChildProcess | undefined;
   #nextId = 1;
 
-  constructor(node: string) {
-    this.#node = node;
+  constructor(command: EngineCommand) {
+    this.#command = command;
   }
 
   get pid(): number | undefined {
@@ -55,7 +60,9 @@ export class Engine {
   }
 
   #start(): ChildProcess {
-    const child = spawn(this.#node, [join(packageRoot, 'core/workbench/engine-main.ts')], {
+    const { program, args, env } = this.#command;
+    const child = spawn(program, args, {
+      env: { ...process.env, ...env },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       serialization: 'advanced',
     });

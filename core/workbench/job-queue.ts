@@ -1,20 +1,21 @@
 import type { SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
-import { toBoxwoodError } from '../base/errors.ts';
+import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { Pace } from '../base/pace.ts';
+import { formatDuration } from '../base/wording.ts';
 import type { Catalog } from './catalog.ts';
-import { Engine } from './engine.ts';
+import { Engine, type EngineCommand } from './engine.ts';
 import type { KeptFiles } from './kept-files.ts';
-import { isActive, type Job } from './model.ts';
+import { isActive, type Job, type Step } from './model.ts';
 import type { EngineOutcome } from './protocol.ts';
 
 /** How long cancelled work gets to tidy up before its engine is killed. */
 const CANCEL_GRACE_MS = 5000;
 const MESSAGES_KEPT = 200;
-const TEXT_KEPT = 100_000;
+const TEXT_KEPT = 10_000;
 
 export interface JobQueueOptions {
-  node: string;
+  engine: EngineCommand;
   catalog: Catalog;
   files: KeptFiles;
   onChange(job: Job): void;
@@ -33,7 +34,9 @@ export class JobQueue {
   constructor(options: JobQueueOptions) {
     this.#options = options;
     this.#jobs = new Map(options.catalog.jobs().map((job) => [job.id, job]));
-    for (const job of this.list().filter(isActive)) this.#save(job, { status: 'interrupted', enginePid: undefined });
+    for (const job of this.list().filter(isActive)) {
+      this.#save(job, { status: 'interrupted', progress: undefined, enginePid: undefined });
+    }
   }
 
   list(): Job[] {
@@ -49,6 +52,16 @@ export class JobQueue {
     return { job, finished };
   }
 
+  /** Runs a job again. Leave to replace an output was given for then, so it is not carried over. */
+  retry(id: number): Job {
+    const earlier = this.#jobs.get(id);
+    if (!earlier || isActive(earlier)) throw new BoxwoodError('usage', 'Only a job that has ended can be run again');
+    const { force: _force, ...input } = earlier.input;
+    const { job } = this.submit(earlier.operation, input);
+    this.#save(earlier, { retriedAs: job.id });
+    return job;
+  }
+
   cancel(id: number): void {
     const job = this.#jobs.get(id);
     if (job?.status === 'queued') this.#save(job, { status: 'cancelled' });
@@ -58,8 +71,14 @@ export class JobQueue {
     setTimeout(() => engine.stop(), CANCEL_GRACE_MS).unref();
   }
 
+  /** Those that made something are kept for lineage. */
   hideFinished(): void {
-    for (const job of this.list()) if (!isActive(job) && !job.hidden) this.#save(job, { hidden: true });
+    for (const job of this.list().filter((each) => !isActive(each) && !each.hidden)) {
+      this.#save(job, { hidden: true });
+      if (job.made.length > 0) continue;
+      this.#jobs.delete(job.id);
+      this.#options.catalog.removeJob(job.id);
+    }
   }
 
   /** Unfinished jobs stay so in the catalog, and the next start shows them as interrupted. */
@@ -70,16 +89,22 @@ export class JobQueue {
 
   async #run(job: Job): Promise<Job> {
     if (job.status !== 'queued' || this.#closed) return job;
-    const engine = new Engine(this.#options.node);
+    const engine = new Engine(this.#options.engine);
     const cancellation = new AbortController();
     this.#running = { id: job.id, engine, cancellation };
-    const end = (changes: Partial<Job>): void =>
-      this.#save(job, { ...changes, endedAt: Date.now(), progress: undefined, enginePid: undefined });
+    const startedAt = Date.now();
+    const end = (changes: Partial<Job>): void => {
+      const endedAt = Date.now();
+      const reason = changes.error ? `: ${changes.error.message}` : '';
+      log(job, `Ended as ${changes.status} after ${formatDuration(endedAt - startedAt)}${reason}`);
+      this.#save(job, { ...changes, endedAt, progress: undefined, enginePid: undefined });
+    };
     try {
       const running = engine.run(job.operation, job.input, this.#contextFor(job, cancellation.signal));
-      this.#save(job, { status: 'running', startedAt: Date.now(), enginePid: engine.pid });
+      log(job, 'Started');
+      this.#save(job, { status: 'running', startedAt, enginePid: engine.pid });
       const outcome = await running;
-      const hasResult = this.#options.files.saveResult(job.id, outcome.result);
+      const hasResult = this.#keepResult(job, outcome.result);
       end({ ...summaryOf(outcome), hasResult, made: await this.#options.adopt(job, outcome) });
       return job;
     } catch (thrown) {
@@ -92,17 +117,35 @@ export class JobQueue {
     }
   }
 
+  /** The work is done, even if there is no room to keep its report. */
+  #keepResult(job: Job, result: unknown): boolean {
+    try {
+      this.#options.files.saveResult(job.id, result);
+      return true;
+    } catch (error) {
+      job.warnings.push(`The full result was not kept: ${toBoxwoodError(error).message}`);
+      return false;
+    }
+  }
+
   #contextFor(job: Job, signal: AbortSignal): Context {
     const pace = new Pace();
+    let stage: string | undefined;
     return {
       signal,
       progress: (update) => {
         const text = `${update.stage}: ${pace.describe(update, performance.now())}`;
         job.progress = { text, fraction: update.total ? update.done / update.total : undefined };
-        this.#options.onChange(job);
+        if (update.stage === stage) return this.#options.onChange(job);
+        stage = update.stage;
+        if ((job.log?.length ?? 0) < MESSAGES_KEPT) log(job, stage);
+        // Saved, so that the log of an interrupted job says how far it came.
+        this.#save(job, {});
       },
       warn: (message) => {
-        if (job.warnings.length < MESSAGES_KEPT) job.warnings.push(message);
+        if (job.warnings.length >= MESSAGES_KEPT) return;
+        job.warnings.push(message);
+        log(job, `Warning: ${message}`);
       },
     };
   }
@@ -119,14 +162,20 @@ export class JobQueue {
   }
 }
 
+function log(job: Job, text: string): void {
+  (job.log ??= []).push({ at: Date.now(), text });
+}
+
 function summaryOf({ input, result, next, failed, text }: EngineOutcome): Partial<Job> {
-  const { skipped = [] } = result as { skipped?: SkippedItem[] };
+  const { skipped: listed, steps } = result as { skipped?: SkippedItem[]; steps?: Step[] };
+  const skipped = Array.isArray(listed) ? listed : [];
   const reasons = skipped.slice(0, MESSAGES_KEPT).map(({ reason }) => reason);
   return {
     status: failed ? 'failed' : 'done',
     input,
     next,
-    text: text?.slice(0, TEXT_KEPT),
+    text: text && text.length > TEXT_KEPT ? `${text.slice(0, TEXT_KEPT)}\n… (the command prints the rest)` : text,
+    steps: steps?.map((step) => ({ operation: step.operation, input: step.input, path: step.path })),
     skipped: skipped.length > 0 ? { count: skipped.length, reasons } : undefined,
   };
 }

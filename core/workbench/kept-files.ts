@@ -4,9 +4,10 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
+import { formatBytes } from '../base/wording.ts';
 
 const RESULTS_KEPT = 100;
-const LARGEST_RESULT_BYTES = 32 << 20;
+const LARGEST_RESULT_BYTES = 64 << 20;
 
 export class KeptFiles {
   readonly #results: string;
@@ -17,16 +18,14 @@ export class KeptFiles {
     this.#selections = join(dataFolder, 'selections');
   }
 
-  /** False if it was too large to keep. */
-  saveResult(jobId: number, result: unknown): boolean {
+  saveResult(jobId: number, result: unknown): void {
     const text = JSON.stringify(result);
-    if (text.length > LARGEST_RESULT_BYTES) return false;
+    if (text.length > LARGEST_RESULT_BYTES) throw new RangeError(`it takes ${formatBytes(text.length)}`);
     mkdirSync(this.#results, { recursive: true });
     writeFileSync(join(this.#results, `${jobId}.json`), text);
     for (const name of readdirSync(this.#results)) {
       if (parseInt(name) <= jobId - RESULTS_KEPT) rmSync(join(this.#results, name), { force: true });
     }
-    return true;
   }
 
   async result(jobId: number): Promise<unknown> {

@@ -1,9 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ensureElectron } from '../setup/electron.js';
+import { engineScript } from '../setup/engine-bundle.js';
 import { dataFolder, packageRoot } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
+import { snapshotFlags } from '../setup/startup-snapshot.js';
 import { ensureWindowBundle } from '../setup/window-bundle.js';
+import type { EngineCommand } from './engine.ts';
 import type { WorkbenchOptions } from './workbench.ts';
 
 /** What the main process is told at its start. */
@@ -14,6 +17,17 @@ export interface LaunchSettings extends Omit<WorkbenchOptions, 'emit'> {
   screenshot?: string;
 }
 
+/** Engines start as the command line's does: from the bundle and the snapshot. */
+export function engineCommand(): EngineCommand {
+  const runtime = ensureRuntime();
+  const { script, env } = engineScript('workbench');
+  return {
+    program: runtime.node,
+    args: [...snapshotFlags(runtime), script],
+    env: { ...env, BOXWOOD_NODE: runtime.node },
+  };
+}
+
 /** Sets up what the window needs, and says how to start it. */
 export function windowCommand(given: Partial<LaunchSettings>): {
   program: string;
@@ -21,7 +35,7 @@ export function windowCommand(given: Partial<LaunchSettings>): {
   env: NodeJS.ProcessEnv;
 } {
   const settings: LaunchSettings = {
-    node: ensureRuntime().node,
+    engine: engineCommand(),
     dataFolder: dataFolder(),
     outputFolder: join(homedir(), 'Boxwood'),
     paths: [],

@@ -16,10 +16,15 @@ export const LONGEST_TAG = 80;
 
 export type JobStatus = 'queued' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
 
-export interface Job {
-  id: number;
+export interface Step {
   operation: string;
   input: Record<string, unknown>;
+  /** What it made. */
+  path?: string;
+}
+
+export interface Job extends Omit<Step, 'path'> {
+  id: number;
   status: JobStatus;
   startedAt?: number;
   endedAt?: number;
@@ -27,6 +32,12 @@ export interface Job {
   progress?: { text: string; fraction?: number };
   enginePid?: number;
   warnings: string[];
+  /** Its start, each stage and warning, and its end. */
+  log?: { at: number; text: string }[];
+  /** For a recipe: what it ran, or found unchanged. */
+  steps?: Step[];
+  /** The job that took this one's place. */
+  retriedAs?: number;
   /** The result as the command line would print it. A failed job has one if its finding is the failure, as in `verify`. */
   text?: string;
   /** Whether its whole result was kept, for a result view. */

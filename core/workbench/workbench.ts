@@ -1,4 +1,5 @@
-import { extname, join, resolve } from 'node:path';
+import { access } from 'node:fs/promises';
+import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { silentContext } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
@@ -6,7 +7,7 @@ import type { OperationSpec } from '../operations/spec.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
 import { isFile, isFolder, isWithin } from '../storage/files.ts';
 import { Catalog } from './catalog.ts';
-import { Engine } from './engine.ts';
+import { Engine, type EngineCommand } from './engine.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
 import { photosOf, type Job, type LibraryItem } from './model.ts';
@@ -19,8 +20,7 @@ export interface WorkbenchEvents {
 }
 
 export interface WorkbenchOptions {
-  /** The Node that runs engines. */
-  node: string;
+  engine: EngineCommand;
   /** Holds the catalog and the sample. */
   dataFolder: string;
   /** Where forms suggest putting outputs. */
@@ -42,9 +42,9 @@ export class Workbench {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
     this.files = new KeptFiles(options.dataFolder);
-    this.browser = new Engine(options.node);
+    this.browser = new Engine(options.engine);
     this.jobs = new JobQueue({
-      node: options.node,
+      engine: options.engine,
       catalog: this.catalog,
       files: this.files,
       onChange: (job) => options.emit('job', job),
@@ -81,9 +81,32 @@ export class Workbench {
     this.#announceLibrary();
   }
 
+  /** The library items that are no longer where they were. */
+  async missing(): Promise<string[]> {
+    const gone = this.catalog.items().map(({ path }) =>
+      access(path).then(
+        () => [],
+        () => [path],
+      ),
+    );
+    return (await Promise.all(gone)).flat();
+  }
+
+  /** Points an item at its new place, and with it every missing item that moved the same way. Returns its new path. */
+  async locate(path: string, chosen: string): Promise<string> {
+    const found = await this.#move(path, chosen);
+    let [from, to] = [dirname(path), dirname(found)];
+    while (basename(from) === basename(to) && from !== dirname(from)) [from, to] = [dirname(from), dirname(to)];
+    for (const other of (await this.missing()).filter((each) => isWithin(from, each))) {
+      // One that is not there stays missing, and says so itself.
+      await this.#move(other, join(to, relative(from, other))).catch(() => {});
+    }
+    this.#announceLibrary();
+    return found;
+  }
+
   attachPhotos(path: string, folder: string): void {
-    const item = this.catalog.item(path);
-    if (!item) throw new BoxwoodError('not-found', 'this is not in the library', { path });
+    const item = this.#item(path);
     if (!isFolder(folder)) throw new BoxwoodError('not-found', 'no such folder of photos', { path: folder });
     this.catalog.saveItem({ ...item, attachedPhotos: resolve(folder) });
     this.#announceLibrary();
@@ -123,6 +146,25 @@ export class Workbench {
     this.jobs.close();
     this.browser.stop();
     this.catalog.close();
+  }
+
+  async #move(path: string, chosen: string): Promise<string> {
+    const item = this.#item(path);
+    const datasets = await this.#ask('view datasets', { path: resolve(chosen), search: true });
+    const alike = datasets.filter(({ kind, variant }) => kind === item.kind && variant === item.variant);
+    const found = alike.length === 1 ? alike[0] : alike.find(({ name }) => name === item.name);
+    if (!found) {
+      const reason = `this is not, and does not hold, ${item.name} (${item.variant ?? item.title})`;
+      throw new BoxwoodError('not-found', reason, { path: chosen });
+    }
+    this.catalog.moveItem(path, { ...item, ...found, sources: item.sources });
+    return found.path;
+  }
+
+  #item(path: string): LibraryItem {
+    const item = this.catalog.item(path);
+    if (!item) throw new BoxwoodError('not-found', 'this is not in the library', { path });
+    return item;
   }
 
   async #adopt(job: Job, { result }: EngineOutcome): Promise<string[]> {

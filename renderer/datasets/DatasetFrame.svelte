@@ -7,6 +7,7 @@
   import TagList from '../selections/TagList.svelte';
   import ActionSelect from '../shared/ActionSelect.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
+  import Splitter from '../shared/Splitter.svelte';
   import { layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
@@ -68,8 +69,15 @@
     {#if records}<SelectionBar {item} {records} />{/if}
   </div>
   {#if layout.inspector}
+    <Splitter label="Inspector width" pane="right" min={240} max={640} bind:size={layout.inspectorWidth} />
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
-    <section class="page inspector" aria-label="Inspector" tabindex="0">
+    <section
+      class="page inspector"
+      aria-label="Inspector"
+      tabindex="0"
+      data-pane
+      style:width="{layout.inspectorWidth}px"
+    >
       {#if selection}
         {@render selection()}
       {:else}
@@ -109,7 +117,8 @@
     font-weight: 600;
   }
   .inspector {
-    flex: 0 0 var(--inspector-width);
+    flex: none;
+    max-width: 60%;
     gap: 16px;
     min-width: 0;
     border-left: 1px solid var(--line);

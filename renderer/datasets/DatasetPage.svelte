@@ -19,7 +19,16 @@
 {#if description.error}
   <div class="page">
     <h1>{item.name}</h1>
+    {#if description.error.code === 'not-found'}
+      <p class="muted">It was moved or deleted, or its drive is not mounted. Its tags and lineage are kept.</p>
+    {/if}
     <ErrorNote error={description.error}>
+      {#if description.error.code === 'not-found'}
+        <button class="primary" onclick={() => workbench.locate(item, 'folder')}>Locate folder…</button>
+        {#if /\.\w+$/.test(path) && !item.kind.endsWith('-db')}
+          <button onclick={() => workbench.locate(item, 'file')}>Locate file…</button>
+        {/if}
+      {/if}
       <button onclick={() => description.retry()}>Try again</button>
       <button onclick={() => workbench.remove(path)}>Remove from library</button>
     </ErrorNote>

@@ -4,10 +4,12 @@
 
   interface Props {
     label: string;
+    /** In pixels. */
+    width?: number;
     onclose(): void;
     children: Snippet;
   }
-  const { label, onclose, children }: Props = $props();
+  const { label, width = 520, onclose, children }: Props = $props();
 
   function open(dialog: HTMLDialogElement): () => void {
     const opener = document.activeElement as HTMLElement | null;
@@ -16,11 +18,13 @@
   }
 </script>
 
-<dialog class="stack" aria-label={label} closedby="any" {onclose} {@attach open}>{@render children()}</dialog>
+<dialog class="stack" aria-label={label} style:width="{width}px" closedby="any" {onclose} {@attach open}>
+  {@render children()}
+</dialog>
 
 <style>
   dialog {
-    width: 520px;
+    max-height: 80vh;
     margin-top: 15vh;
     padding: 16px;
     border: 1px solid var(--line);

@@ -4,10 +4,12 @@
   import OperationForm from '../forms/OperationForm.svelte';
   import JobPage from '../jobs/JobPage.svelte';
   import JobsDrawer from '../jobs/JobsDrawer.svelte';
+  import RecipeDialog from '../jobs/RecipeDialog.svelte';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import Loading from '../shared/Loading.svelte';
+  import Splitter from '../shared/Splitter.svelte';
   import { bridge, call } from '../state/bridge.ts';
-  import { layout } from '../state/layout.svelte.ts';
+  import { layers, layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { untilSettled } from '../state/settled.ts';
   import { workbench } from '../state/workbench.svelte.ts';
@@ -15,8 +17,10 @@
   import Home from './Home.svelte';
   import { pressKey, releaseKey, runCommand } from './keys.ts';
   import Palette from './Palette.svelte';
+  import Shortcuts from './Shortcuts.svelte';
   import Sidebar from './Sidebar.svelte';
 
+  const MOUSE_BACK = 3;
   const commands = $derived(listCommands());
   const route = $derived(navigation.route);
   const item = $derived(route.view === 'dataset' ? workbench.item(route.path) : undefined);
@@ -27,6 +31,7 @@
 
   bridge.on('command', (id) => runCommand(commands.find((command) => command.id === id)));
   $effect(() => void call('desktop.menu', { entries: JSON.parse(menu) }));
+  $effect(() => void (document.title = item ? `${item.name} – Boxwood` : 'Boxwood'));
   void start();
 
   async function start(): Promise<void> {
@@ -52,6 +57,8 @@
   onkeydown={(event) => pressKey(event, commands)}
   onkeyup={releaseKey}
   onblur={releaseKey}
+  onfocus={() => workbench.ready && workbench.findMissing()}
+  onmouseup={({ button }) => button >= MOUSE_BACK && navigation.step(button === MOUSE_BACK ? -1 : 1)}
   {ondragover}
   {ondrop}
   ondragleave={({ relatedTarget }) => (dragging &&= relatedTarget !== null)}
@@ -59,9 +66,15 @@
 />
 
 <div class="window">
-  {#if layout.sidebar}<Sidebar />{/if}
+  {#if layout.sidebar}<Sidebar /><Splitter
+      label="Library width"
+      pane="left"
+      min={200}
+      max={400}
+      bind:size={layout.sidebarWidth}
+    />{/if}
   <div class="column">
-    <main class="column">
+    <main class="column" tabindex="-1" data-pane>
       {#if workbench.problems.length > 0}
         <div class="problems">
           {#each workbench.problems as error (error)}
@@ -101,7 +114,9 @@
   {#if workbench.announcement}<p>{workbench.announcement}</p>{/if}
 </div>
 {#if dragging}<div class="drop"><h2>Drop to open</h2></div>{/if}
-{#if layout.palette}<Palette {commands} onclose={() => (layout.palette = false)} />{/if}
+{#if layers.palette}<Palette {commands} onclose={() => (layers.palette = false)} />{/if}
+{#if layers.shortcuts}<Shortcuts {commands} onclose={() => (layers.shortcuts = false)} />{/if}
+{#if layers.recipe}<RecipeDialog steps={layers.recipe} onclose={() => (layers.recipe = undefined)} />{/if}
 
 <style>
   .window {

@@ -1,7 +1,10 @@
 <script lang="ts">
+  import MiddleClip from '../shared/MiddleClip.svelte';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { STAGES } from './stages.ts';
+
+  const RECENT_SHOWN = 5;
 </script>
 
 <div class="page">
@@ -43,12 +46,24 @@
       {/each}
     </ol>
   </section>
+  {#if navigation.recent.length > 0}
+    <section aria-label="Recent">
+      <h2>Recent</h2>
+      {#each navigation.recent.slice(0, RECENT_SHOWN) as path (path)}
+        <button class="plain row recent" onclick={() => workbench.reopen(path)}>
+          <strong class="clip">{workbench.item(path)?.name ?? path.split('/').at(-1)}</strong>
+          <span class="grow muted small"><MiddleClip text={path} tail={40} /></span>
+        </button>
+      {/each}
+    </section>
+  {/if}
 </div>
 
 <style>
   .page {
     gap: 32px;
     width: min(100%, 848px);
+    max-height: 100%;
     margin: auto;
     padding: 24px;
   }
@@ -80,6 +95,13 @@
   }
   .stage:hover {
     border-color: var(--accent);
+  }
+  .recent {
+    width: 100%;
+    height: var(--control-height);
+  }
+  .recent strong {
+    flex: 0 0 200px;
   }
   strong {
     color: var(--accent);

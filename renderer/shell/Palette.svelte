@@ -1,6 +1,11 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import Dialog from '../shared/Dialog.svelte';
+  import { Loader } from '../shared/loader.svelte.ts';
+  import { query } from '../state/bridge.ts';
   import type { Command } from '../state/commands.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
   import { runCommand, shortcutLabel } from './keys.ts';
 
   const { commands, onclose }: { commands: Command[]; onclose(): void } = $props();
@@ -8,15 +13,36 @@
   const id = $props.id();
   let typed = $state('');
   let active = $state(0);
-  const matches = $derived.by(() => {
-    const words = typed.toLowerCase().split(' ');
-    return commands.filter(({ title }) => words.every((word) => title.toLowerCase().includes(word)));
+  const text = $derived(typed.trim());
+  const named = $derived.by(() => {
+    const phrase = text.toLowerCase();
+    const rank = ({ title, disabled }: Command): number =>
+      (disabled ? 2 : 0) + (title.toLowerCase().includes(phrase) ? 0 : 1);
+    return commands
+      .filter(({ id }) => !id.startsWith('recent:'))
+      .filter(({ title }) => phrase.split(' ').every((word) => title.toLowerCase().includes(word)))
+      .sort((a, b) => rank(a) - rank(b));
   });
+  /** Every DB is opened for this, so it waits for what looks like a key. */
+  const keys = new Loader((signal) => {
+    if (!text || (named.length > 0 && !/\d/.test(text))) return undefined;
+    const [images, texts] = ['image-db', 'text-db'].map((kind) => workbench.itemsOf(kind).map(({ path }) => path));
+    return query('view find keys', { images, texts, text }, signal);
+  });
+  const matches = $derived<Command[]>([
+    ...named,
+    ...(keys.loading ? [] : (keys.value ?? [])).map(({ path, key }) => ({
+      id: `key:${path}:${key}`,
+      title: `${key} in ${workbench.item(path)?.name}`,
+      run: () => navigation.openDataset(path, key),
+    })),
+  ]);
 
   function choose(command: Command | undefined): void {
     if (!command || command.disabled) return;
-    runCommand(command);
     onclose();
+    // The palette gives the focus back first, so that a command can move it.
+    void tick().then(() => runCommand(command));
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -36,7 +62,7 @@
     aria-expanded="true"
     aria-controls={id}
     aria-activedescendant="{id}-{active}"
-    placeholder="Type a command or a dataset's name"
+    placeholder="Type a command, a dataset's name or a key"
     bind:value={typed}
     oninput={() => (active = 0)}
     {onkeydown}
@@ -58,7 +84,9 @@
       </li>
     {/each}
   </ul>
-  {#if matches.length === 0}<p class="muted">No command matches.</p>{/if}
+  {#if matches.length === 0}<p class="muted">
+      {keys.loading ? 'Looking for that key…' : 'No command, dataset or key matches.'}
+    </p>{/if}
 </Dialog>
 
 <style>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatCount } from '../../core/base/wording.ts';
   import MiddleClip from '../shared/MiddleClip.svelte';
-  import { layout } from '../state/layout.svelte.ts';
+  import { layers, layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { shortcutLabel } from './keys.ts';
@@ -37,15 +37,33 @@
         <span class="row">
           <span class="grow"><MiddleClip text={name} /></span><span class="muted small">{formatCount(count)}</span>
         </span>
-        <span class="clip muted detail">{variant ?? kind}</span>
+        {#if workbench.missing.includes(path)}
+          <span class="detail missing">! Moved or deleted</span>
+        {:else}
+          <span class="clip muted detail">{variant ?? kind}</span>
+        {/if}
       </button>
     {/each}
   </section>
 {/snippet}
 
-<nav aria-label="Library">
+{#snippet stepButton(by: -1 | 1, label: string, shortcut: string, possible: boolean)}
+  <button
+    class="quiet step"
+    aria-label={label}
+    title="{label} ({shortcutLabel(shortcut)})"
+    disabled={!possible}
+    onclick={() => navigation.step(by)}
+  >
+    {by < 0 ? '←' : '→'}
+  </button>
+{/snippet}
+
+<nav aria-label="Library" tabindex="-1" data-pane style:width="{layout.sidebarWidth}px">
   <div class="row top">
     <h2 class="grow"><button class="plain" onclick={() => navigation.go({ view: 'home' })}>Boxwood</button></h2>
+    {@render stepButton(-1, 'Back', 'Mod+[', navigation.canGoBack)}
+    {@render stepButton(1, 'Forward', 'Mod+]', navigation.canGoForward)}
     <button class="quiet" onclick={() => workbench.pickAndOpen('folder')}>Open…</button>
   </div>
   <div class="stack grow groups">
@@ -54,7 +72,7 @@
     {/each}
     {#if others.length > 0}{@render group('Other', others)}{/if}
   </div>
-  <button class="plain row muted small palette" onclick={() => (layout.palette = true)}>
+  <button class="plain row muted small palette" onclick={() => (layers.palette = true)}>
     <span class="grow">All commands</span>{shortcutLabel('Mod+K')}
   </button>
 </nav>
@@ -62,13 +80,21 @@
 <style>
   nav {
     display: flex;
-    flex: 0 0 var(--sidebar-width);
+    flex: none;
     flex-direction: column;
     min-width: 0;
     border-right: 1px solid var(--line);
     background: var(--panel);
   }
+  .step {
+    width: 24px;
+    padding: 0;
+  }
+  .missing {
+    color: var(--warn);
+  }
   .top {
+    gap: 0;
     padding: 14px 8px 12px 16px;
   }
   .groups {

@@ -1,109 +1,143 @@
 // Every command, once. The palette, the native menu and the shortcuts are all made from this list.
+import { stepsOf } from '../../core/workbench/lineage.ts';
 import type { MenuEntry } from '../../electron/menu.ts';
+import { call } from '../state/bridge.ts';
 import { offeredCommands, type Command } from '../state/commands.svelte.ts';
-import { layout } from '../state/layout.svelte.ts';
+import { chooseTheme, layers, layout, type Theme } from '../state/layout.svelte.ts';
 import { navigation } from '../state/navigation.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
+import { focusPane, focusSearch } from './panes.ts';
 
-/** It reads state, so call it in a `$derived`. */
+type Row = [id: string, title: string, run: () => unknown, more?: Partial<Command>];
+
+const THEMES: Theme[] = ['system', 'light', 'dark'];
+
+/** It reads state, so call it in a `$derived`. A view's command replaces one with the same id. */
 export function listCommands(): Command[] {
-  const { route } = navigation;
-  const item = route.view === 'dataset' ? workbench.item(route.path) : undefined;
-  const toggle = (pane: keyof typeof layout, title: string, shortcut: string): Command => ({
-    id: `toggle-${pane}`,
-    title,
-    menu: 'View',
-    shortcut,
-    run: () => (layout[pane] = !layout[pane]),
-  });
-  const { state } = navigation.visit;
-  const change = (action: 'undo' | 'redo', title: string, shortcut: string, possible: boolean): Command => ({
-    id: action,
-    title,
-    menu: 'Edit',
-    shortcut,
-    disabled: possible ? undefined : `Nothing to ${action}`,
-    run() {
-      state[action]();
-      navigation.remember();
-    },
-  });
-  return [
-    change('undo', 'Undo', 'Mod+Z', state.canUndo),
-    change('redo', 'Redo', 'Mod+Shift+Z', state.canRedo),
-    ...offeredCommands(),
-    {
-      id: 'open-folder',
-      title: 'Open folder…',
-      menu: 'File',
-      shortcut: 'Mod+O',
-      run: () => workbench.pickAndOpen('folder'),
-    },
-    {
-      id: 'open-file',
-      title: 'Open file…',
-      menu: 'File',
-      shortcut: 'Mod+Shift+O',
-      run: () => workbench.pickAndOpen('file'),
-    },
-    {
-      id: 'sample',
-      title: 'Open the sample',
-      menu: 'File',
-      disabled: workbench.preparingSample ? 'It is being prepared' : undefined,
-      run: () => workbench.openSample(),
-    },
-    {
-      id: 'attach-photos',
-      title: 'Attach photos…',
-      menu: 'File',
-      disabled: item?.kind === 'image-db' ? undefined : 'Open an image DB first',
-      run: () => item && workbench.attachPhotos(item.path),
-    },
-    {
-      id: 'remove',
-      title: 'Remove from library',
-      menu: 'File',
-      disabled: item ? undefined : 'Open a dataset first',
-      run: () => item && workbench.remove(item.path),
-    },
-    ...workbench.operations.map(({ name, title }): Command => ({
-      id: `form:${name}`,
-      title: `${title}…`,
-      menu: 'Tools',
-      run: () => navigation.openForm(name),
-    })),
-    toggle('palette', 'Command palette', 'Mod+K'),
-    toggle('sidebar', 'Toggle library', 'Mod+B'),
-    toggle('inspector', 'Toggle inspector', 'Mod+I'),
-    toggle('jobs', 'Toggle jobs', 'Mod+J'),
-    { id: 'home', title: 'Start page', menu: 'Go', run: () => navigation.go({ view: 'home' }) },
-    {
-      id: 'back',
-      title: 'Back',
-      menu: 'Go',
-      shortcut: 'Mod+[',
-      disabled: navigation.canGoBack ? undefined : 'This is the first page',
-      run: () => navigation.step(-1),
-    },
-    {
-      id: 'forward',
-      title: 'Forward',
-      menu: 'Go',
-      shortcut: 'Mod+]',
-      disabled: navigation.canGoForward ? undefined : 'This is the last page',
-      run: () => navigation.step(1),
-    },
+  const menu = (name: Command['menu'], rows: Row[]): Command[] =>
+    rows.map(([id, title, run, more]) => ({ id, title, run, menu: name, ...more }));
+  const offered = offeredCommands();
+  const standard = [
+    ...menu('File', fileRows()),
+    ...menu('Tools', toolRows()),
+    ...menu('Edit', editRows()),
+    ...menu('View', viewRows()),
+    ...menu('Go', goRows()),
+    ...menu('Help', [['shortcuts', 'Keyboard shortcuts', () => (layers.shortcuts = true), { shortcut: '?' }]]),
     ...workbench.library.map(({ path, name, title, variant }) => ({
       id: `dataset:${path}`,
       title: `Go to ${name} (${variant ?? title})`,
       run: () => navigation.openDataset(path),
     })),
   ];
+  const isReplaced = ({ id, shortcut }: Command): boolean =>
+    offered.some((command) => command.id === id || (shortcut && command.shortcut === shortcut));
+  return [...standard.filter((command) => !isReplaced(command)), ...offered];
 }
 
 export function menuEntries(commands: Command[]): MenuEntry[] {
-  return commands.flatMap(({ id, title, menu, shortcut, disabled }) =>
-    menu ? { id, title, menu, shortcut, enabled: !disabled } : [],
+  return commands.flatMap(({ id, title, menu, submenu, shortcut, disabled, checked }) =>
+    menu ? { id, title, menu, submenu, shortcut, enabled: !disabled, checked } : [],
   );
+}
+
+function unless(possible: unknown, reason: string): Partial<Command> {
+  return possible ? {} : { disabled: reason };
+}
+
+function fileRows(): Row[] {
+  const { route } = navigation;
+  const item = route.view === 'dataset' ? workbench.item(route.path) : undefined;
+  const path = item?.path ?? '';
+  const needsItem = unless(item, 'Open a dataset first');
+  return [
+    ['open-folder', 'Open folder…', () => workbench.pickAndOpen('folder'), { shortcut: 'Mod+O' }],
+    ['open-file', 'Open file…', () => workbench.pickAndOpen('file'), { shortcut: 'Mod+Shift+O' }],
+    ...navigation.recent.map((recent): Row => [
+      `recent:${recent}`,
+      recent,
+      () => workbench.reopen(recent),
+      { submenu: 'Open recent' },
+    ]),
+    [
+      'sample',
+      'Open the sample',
+      () => workbench.openSample(),
+      unless(!workbench.preparingSample, 'It is being prepared'),
+    ],
+    [
+      'save-recipe',
+      'Save history as recipe…',
+      () => (layers.recipe = stepsOf(workbench.jobs.filter(({ hidden }) => !hidden))),
+      unless(workbench.hasHistory, 'No job has finished yet'),
+    ],
+    [
+      'attach-photos',
+      'Attach photos…',
+      () => workbench.attachPhotos(path),
+      unless(item?.kind === 'image-db', 'Open an image DB first'),
+    ],
+    ['copy-path', 'Copy path', () => call('desktop.copy', { text: path }), needsItem],
+    ['reveal', 'Show in file manager', () => call('desktop.reveal', { path }), needsItem],
+    ['remove', 'Remove from library', () => workbench.remove(path), needsItem],
+  ];
+}
+
+/** A form starts with the dataset in sight, if it takes one of that kind. */
+function toolRows(): Row[] {
+  return workbench.operations.map(({ name, title, fields }) => {
+    const open = (): void => {
+      const { route } = navigation;
+      const item = route.view === 'dataset' ? workbench.item(route.path) : undefined;
+      const field = item && fields.find(({ accepts }) => accepts?.includes(item.kind));
+      navigation.openForm(name, field && { [field.name]: item.path });
+    };
+    const family = name.includes(' ') ? name[0].toUpperCase() + name.slice(1, name.indexOf(' ')) : undefined;
+    return [`form:${name}`, `${title}…`, open, { submenu: family }];
+  });
+}
+
+function editRows(): Row[] {
+  const { state } = navigation.visit;
+  const change = (action: 'undo' | 'redo'): void => {
+    state[action]();
+    navigation.remember();
+  };
+  const find = (): unknown => focusSearch() || (layers.palette = true);
+  return [
+    ['undo', 'Undo', () => change('undo'), { shortcut: 'Mod+Z', ...unless(state.canUndo, 'Nothing to undo') }],
+    ['redo', 'Redo', () => change('redo'), { shortcut: 'Mod+Shift+Z', ...unless(state.canRedo, 'Nothing to redo') }],
+    ['find', 'Find', find, { shortcut: 'Mod+F' }],
+  ];
+}
+
+function viewRows(): Row[] {
+  return [
+    ['toggle-palette', 'Command palette', () => (layers.palette = !layers.palette), { shortcut: 'Mod+K' }],
+    ['toggle-sidebar', 'Toggle library', () => (layout.sidebar = !layout.sidebar), { shortcut: 'Mod+B' }],
+    ['toggle-inspector', 'Toggle inspector', () => (layout.inspector = !layout.inspector), { shortcut: 'Mod+I' }],
+    ['toggle-jobs', 'Toggle jobs', () => (layout.jobs = !layout.jobs), { shortcut: 'Mod+J' }],
+    ...THEMES.map((theme): Row => [
+      `theme-${theme}`,
+      `Use the ${theme} theme`,
+      () => chooseTheme(theme),
+      { submenu: 'Theme', checked: layout.theme === theme },
+    ]),
+  ];
+}
+
+function goRows(): Row[] {
+  const { canGoBack, canGoForward } = navigation;
+  return [
+    ['home', 'Start page', () => navigation.go({ view: 'home' })],
+    ['back', 'Back', () => navigation.step(-1), { shortcut: 'Mod+[', ...unless(canGoBack, 'This is the first page') }],
+    [
+      'forward',
+      'Forward',
+      () => navigation.step(1),
+      { shortcut: 'Mod+]', ...unless(canGoForward, 'This is the last page') },
+    ],
+    ['next-pane', 'Next pane', () => focusPane(1), { shortcut: 'F6' }],
+    ['previous-pane', 'Previous pane', () => focusPane(-1), { shortcut: 'Shift+F6' }],
+  ];
 }

@@ -7,6 +7,9 @@ export interface Command {
   title: string;
   /** Without one, the command is only in the palette. */
   menu?: MenuEntry['menu'];
+  submenu?: string;
+  /** For one of several choices: whether it is the chosen one. */
+  checked?: boolean;
   /** Such as `Mod+Shift+O` or `S`. Mod is Cmd on macOS and Ctrl elsewhere. A single key never acts in a text field. */
   shortcut?: string;
   /** Why it cannot run now. */

@@ -1,2 +1,35 @@
-/** Which panes and layers are showing. */
-export const layout = $state({ sidebar: true, inspector: true, jobs: false, palette: false });
+import type { Step } from '../../core/workbench/model.ts';
+import { call } from './bridge.ts';
+import { saveSetting, setting } from './settings.ts';
+
+export type Theme = 'system' | 'light' | 'dark';
+
+/** Which panes are showing, and their sizes in pixels. */
+export const layout = $state({
+  sidebar: true,
+  inspector: true,
+  jobs: false,
+  sidebarWidth: 240,
+  inspectorWidth: 320,
+  jobsHeight: 140,
+  theme: 'system' as Theme,
+});
+
+/** What floats over the panes. `recipe` holds the steps that are on offer. */
+export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: Step[] }>({
+  palette: false,
+  shortcuts: false,
+});
+
+/** Restores the layout, and from then on saves it. */
+export function keepLayout(): void {
+  Object.assign(layout, setting<object>('layout'));
+  $effect.root(() => {
+    $effect(() => saveSetting('layout', { ...layout }));
+  });
+}
+
+export async function chooseTheme(theme: Theme): Promise<void> {
+  layout.theme = theme;
+  await call('desktop.theme', { theme });
+}

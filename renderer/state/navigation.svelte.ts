@@ -31,11 +31,14 @@ export interface Visit {
 }
 
 const VISITS_KEPT = 200;
+const RECENT_KEPT = 10;
 
 /** Where the centre of the window is, and has been. */
 class Navigation {
   #visits = $state.raw<Visit[]>([{ route: { view: 'home' }, state: new VisitState() }]);
   #position = $state(0);
+  /** The datasets last shown, newest first. */
+  recent = $state.raw<string[]>([]);
 
   readonly visit = $derived(this.#visits[this.#position]);
   readonly route = $derived(this.visit.route);
@@ -44,7 +47,13 @@ class Navigation {
 
   go(route: Route, values?: Record<string, unknown>): void {
     this.#endWith(this.visit, { route, state: new VisitState(values) });
+    if (route.view === 'dataset') this.keepRecent([route.path, ...this.recent.filter((path) => path !== route.path)]);
     this.remember();
+  }
+
+  keepRecent(paths: string[]): void {
+    this.recent = paths.slice(0, RECENT_KEPT);
+    saveSetting('recent', this.recent);
   }
 
   /** Shows a dataset as it was left, or afresh at one record. `values` sets some of its view's state. */

@@ -2,7 +2,7 @@ import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
 import type { Job, LibraryItem } from '../../core/workbench/model.ts';
 import { bridge, call } from './bridge.ts';
-import { layout } from './layout.svelte.ts';
+import { keepLayout, layout } from './layout.svelte.ts';
 import { navigation } from './navigation.svelte.ts';
 import { loadSettings, setting } from './settings.ts';
 
@@ -17,12 +17,19 @@ class WorkbenchState {
   jobs = $state.raw<Job[]>([]);
   /** Problems that belong to no view, such as a dropped file that cannot be read. */
   problems = $state.raw<ErrorData[]>([]);
+  /** Library items that are no longer where they were. */
+  missing = $state.raw<string[]>([]);
   opening = $state(false);
   preparingSample = $state(false);
   announcement = $state<string>();
 
+  readonly hasHistory = $derived(this.jobs.some(({ status, hidden }) => status === 'done' && !hidden));
+
   async start(): Promise<void> {
-    bridge.on('library', (items) => (this.library = items));
+    bridge.on('library', (items) => {
+      this.library = items;
+      void this.findMissing();
+    });
     bridge.on('job', (job) => {
       const index = this.jobs.findIndex(({ id }) => id === job.id);
       this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
@@ -30,9 +37,12 @@ class WorkbenchState {
     bridge.on('open', (paths) => void this.open(paths));
     const { operations, library, jobs, notice, settings, paths } = await call('start', {});
     loadSettings(settings);
+    keepLayout();
+    navigation.recent = setting<string[]>('recent') ?? [];
     Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'view'), library, jobs });
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
-    layout.jobs = jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
+    layout.jobs ||= jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
+    void this.findMissing();
     const lastShown = this.item(setting<string>('page') ?? '');
     if (paths.length === 0 && lastShown) navigation.openDataset(lastShown.path);
     await this.open(paths);
@@ -73,6 +83,25 @@ class WorkbenchState {
     if (opened.length > 0) navigation.openDataset(opened[0]);
   }
 
+  /** Shows a library item, even one that has gone, since its page offers to locate it. Opens any other path. */
+  async reopen(path: string): Promise<void> {
+    if (this.item(path)) navigation.openDataset(path);
+    else await this.open([path]);
+  }
+
+  async findMissing(): Promise<void> {
+    this.missing = await call('library.missing', {});
+  }
+
+  async locate({ path, name }: LibraryItem, pick: 'file' | 'folder'): Promise<void> {
+    const [chosen] = await call('desktop.pick', { pick, title: `Where is ${name} now?` });
+    if (!chosen) return;
+    const found = await call('library.locate', { path, chosen });
+    this.problems = [];
+    navigation.keepRecent(navigation.recent.filter((recent) => recent !== path));
+    navigation.openDataset(found, undefined, setting(`view:${path}`));
+  }
+
   async pickAndOpen(pick: 'file' | 'folder'): Promise<void> {
     await this.open(await call('desktop.pick', { pick, title: `Open a ${pick}`, many: true }));
   }
@@ -85,6 +114,7 @@ class WorkbenchState {
   async remove(path: string): Promise<void> {
     navigation.go({ view: 'home' });
     await call('library.remove', { path });
+    this.announce('Removed from the library. Its files are untouched.');
   }
 
   async openSample(): Promise<void> {

@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
+import { engineCommand } from '../../core/workbench/launch.ts';
 import { Workbench } from '../../core/workbench/workbench.ts';
 import { failureOf } from '../support/errors.ts';
 import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
@@ -12,7 +13,7 @@ import { tempFolder } from '../support/files.ts';
 const { signal } = new AbortController();
 
 function start(folder) {
-  const workbench = new Workbench({ node: process.execPath, dataFolder: folder, outputFolder: folder, emit() {} });
+  const workbench = new Workbench({ engine: engineCommand(), dataFolder: folder, outputFolder: folder, emit() {} });
   onTestFinished(() => workbench.close());
   return workbench;
 }

@@ -40,6 +40,11 @@ export const viewOperations = [
     const { allOperations } = await import('../run.ts');
     return allOperations().map(describeOperation);
   }),
+  defineView(
+    'view find keys',
+    { images: z.array(path), texts: z.array(path), text: z.string() },
+    async (input, context) => (await import('../../browsing/find-keys.ts')).findKeys(input, context),
+  ),
   defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
     (await import('../../browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
   ),

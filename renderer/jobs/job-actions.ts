@@ -1,0 +1,25 @@
+import { commandLine } from '../../core/operations/spec.ts';
+import type { Job, Step } from '../../core/workbench/model.ts';
+import { call } from '../state/bridge.ts';
+import { navigation } from '../state/navigation.svelte.ts';
+import { workbench } from '../state/workbench.svelte.ts';
+
+export function titleOf({ operation }: Step): string {
+  return workbench.spec(operation)?.title ?? operation;
+}
+
+export function commandOf({ operation, input }: Step): string {
+  const spec = workbench.spec(operation);
+  return spec ? commandLine(spec, input) : `boxwood ${operation}`;
+}
+
+/** The word on the button that runs an unfinished job again, if it has one. A recipe skips the steps that it finished. */
+export function retryLabel({ status, operation, retriedAs, error }: Job): string | undefined {
+  const isUnfinished = status === 'interrupted' || status === 'cancelled' || error !== undefined;
+  if (!isUnfinished || retriedAs) return undefined;
+  return operation === 'run' ? 'Resume' : 'Retry';
+}
+
+export async function runAndShow(operation: string, input: Record<string, unknown>): Promise<void> {
+  navigation.openJob(await call('jobs.submit', { operation, input }));
+}
