@@ -35,7 +35,7 @@ export class JobQueue {
     this.#options = options;
     this.#jobs = new Map(options.catalog.jobs().map((job) => [job.id, job]));
     for (const job of this.list().filter(isActive)) {
-      this.#save(job, { status: 'interrupted', progress: undefined, enginePid: undefined });
+      Object.assign(job, { status: 'interrupted', progress: undefined, enginePid: undefined });
     }
   }
 

@@ -66,7 +66,13 @@
       </section>
     {/if}
     {@render children()}
-    {#if records}<SelectionBar {item} {records} />{/if}
+    {#if records}<SelectionBar
+        {item}
+        records={{
+          ...records,
+          filtered: records.filtered ?? (only && { count: only.ids.length, ids: () => only.ids }),
+        }}
+      />{/if}
   </div>
   {#if layout.inspector}
     <Splitter label="Inspector width" pane="right" min={240} max={640} bind:size={layout.inspectorWidth} />

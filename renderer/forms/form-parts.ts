@@ -1,4 +1,5 @@
 import type { Component } from 'svelte';
+import DatasetChoice from './DatasetChoice.svelte';
 import type { Form } from './form.svelte.ts';
 
 /** What an operation adds to its generated form. Each part reads `form.input` and writes with `form.set`. */
@@ -12,4 +13,6 @@ export interface FormParts {
 }
 
 /** By operation. */
-export const FORM_PARTS: Record<string, FormParts | undefined> = {};
+export const FORM_PARTS: Record<string, FormParts | undefined> = {
+  check: { body: DatasetChoice, covers: ['paths'] },
+};

@@ -15,7 +15,7 @@
     <ErrorNote error={job.error}>{@render children?.()}</ErrorNote>
   {:else}
     <div class="row">
-      <JobStatus status={job.status} />
+      <JobStatus {job} />
       {#if isActive(job)}<JobProgress {job} />{/if}
     </div>
     {#if job.text}<pre>{job.text}</pre>{/if}

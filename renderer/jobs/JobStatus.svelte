@@ -1,14 +1,18 @@
 <!-- @component A job's state as an icon and a word, so that colour is never the only cue. -->
 <script lang="ts">
-  import type { JobStatus } from '../../core/workbench/model.ts';
+  import type { Job, JobStatus } from '../../core/workbench/model.ts';
 
-  const { status }: { status: JobStatus } = $props();
+  const { job }: { job: Job } = $props();
 
-  const LOOKS: Record<JobStatus, { text: string; colour: string }> = {
+  /** A check that finds a fault has itself worked. */
+  const status = $derived(job.status === 'failed' && !job.error && job.operation !== 'run' ? 'findings' : job.status);
+
+  const LOOKS: Record<JobStatus | 'findings', { text: string; colour: string }> = {
     queued: { text: '○ Queued', colour: 'muted' },
     running: { text: '● Running', colour: 'accent' },
     done: { text: '✓ Done', colour: 'ok' },
     failed: { text: '✕ Failed', colour: 'danger' },
+    findings: { text: '! Findings', colour: 'warn' },
     cancelled: { text: '– Cancelled', colour: 'muted' },
     interrupted: { text: '! Interrupted', colour: 'warn' },
   };

@@ -44,7 +44,7 @@
       </button>
     {:else if headline}
       <span class="muted">{titleOf(headline)}</span>
-      <JobStatus status={headline.status} />
+      <JobStatus job={headline} />
       {#if isActive(headline)}<JobProgress job={headline} />{/if}
       {#if waiting > 0}<span class="muted">{waiting} queued</span>{/if}
     {/if}
@@ -55,7 +55,7 @@
       <ul>
         {#each jobs as job (job.id)}
           <li class="row" data-engine-pid={job.enginePid}>
-            <JobStatus status={job.status} />
+            <JobStatus {job} />
             <span class="clip title">{titleOf(job)}</span>
             {#if isActive(job)}
               <JobProgress {job} />

@@ -1,5 +1,7 @@
 import type { Component } from 'svelte';
 import type { Job } from '../../core/workbench/model.ts';
+import CheckReport from '../views/health/CheckReport.svelte';
+import DiffReport from '../views/health/DiffReport.svelte';
 
 export interface ResultProps<Result> {
   job: Job;
@@ -8,4 +10,7 @@ export interface ResultProps<Result> {
 }
 
 /** By operation. Its form leads here when the job ends, unless the job made a dataset. */
-export const RESULT_VIEWS: Record<string, Component<ResultProps<never>> | undefined> = {};
+export const RESULT_VIEWS: Record<string, Component<ResultProps<never>> | undefined> = {
+  check: CheckReport,
+  diff: DiffReport,
+};

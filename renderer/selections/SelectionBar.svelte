@@ -7,6 +7,7 @@
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { Records } from './records.ts';
+  import { saveIdList } from './save-ids.ts';
   import TagDialog from './TagDialog.svelte';
   import { tags } from './tags.svelte.ts';
 
@@ -24,10 +25,15 @@
   const actions = $derived([
     action('tag', 'Tag…', (ids) => (tagging = ids), 'T'),
     ...(canSubset ? [action('subset', 'Save as subset…', saveSubset)] : []),
-    action('ids', 'Save id list…', saveIds),
+    action('ids', 'Save id list…', (ids) => saveIdList(ids, `${item.name}-ids.txt`)),
     ...(canSubset ? [action('leave-out', areLeftOut ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
   ]);
-  offerCommands(() => actions.map((command) => ({ ...command, title: `Selection: ${command.title}` })));
+  offerCommands(() => [
+    ...actions.map((command) => ({ ...command, title: `Selection: ${command.title}` })),
+    ...(records.clear
+      ? [{ id: 'selection-clear', title: 'Clear the selection', shortcut: 'Escape', run: records.clear }]
+      : []),
+  ]);
 
   function action(id: string, title: string, act: (ids: string[]) => unknown, shortcut?: string): Command {
     return {
@@ -43,11 +49,6 @@
   async function saveSubset(ids: string[]): Promise<void> {
     const file = await call('selections.keep', { ids });
     if (subset) navigation.openForm(subset.name, { [subset.fields[0].name]: item.path, ids: file });
-  }
-
-  async function saveIds(ids: string[]): Promise<void> {
-    const file = await call('selections.saveAs', { ids, name: `${item.name}-ids.txt` });
-    if (file) workbench.announce(`Saved ${counted(ids.length, 'id')} to ${file}`);
   }
 
   async function leaveOut(ids: string[]): Promise<void> {

@@ -3,7 +3,7 @@ import type { OperationSpec } from '../../core/operations/spec.ts';
 import type { Job, LibraryItem } from '../../core/workbench/model.ts';
 import { bridge, call } from './bridge.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
-import { navigation } from './navigation.svelte.ts';
+import { navigation, type IdFilter } from './navigation.svelte.ts';
 import { loadSettings, setting } from './settings.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
@@ -87,6 +87,12 @@ class WorkbenchState {
   async reopen(path: string): Promise<void> {
     if (this.item(path)) navigation.openDataset(path);
     else await this.open([path]);
+  }
+
+  /** For a dataset that may not be in the library yet, such as one that a check found in a folder. */
+  async showRecords(path: string, only: IdFilter): Promise<void> {
+    if (!this.item(path)) this.problems = (await call('library.open', { paths: [path] })).errors;
+    if (this.item(path)) navigation.openRecords(path, only);
   }
 
   async findMissing(): Promise<void> {
