@@ -3,7 +3,7 @@
 import { checkpoint, type Context } from '../base/context.ts';
 import { at, BoxwoodError, type Place } from '../base/errors.ts';
 import { asBuffer } from './byte-source.ts';
-import { JsonScanner, type BatchSpan } from './json-scanner.ts';
+import { JsonScanner, NEWLINE, SPACE, type BatchSpan } from './json-scanner.ts';
 import { parsePythonJson, type PyDict, type PyValue } from './python-json.ts';
 import { countNewlines, readTextChunks } from './text-input.ts';
 
@@ -96,10 +96,21 @@ export function parseItem(batch: JsonBatch, index: number): PyValue {
   }
 }
 
+/** The line on which each item starts. */
+export function itemLines(batch: JsonBatch): Uint32Array {
+  const bytes = asBuffer(batch.bytes);
+  const lines = new Uint32Array(batch.ends.length);
+  for (let index = 0, line = batch.line, next = bytes.indexOf(NEWLINE); index < lines.length; index++) {
+    let start = itemStart(batch, index);
+    while (next >= 0 && bytes[start] <= SPACE) start++;
+    for (; next >= 0 && next < start; line++) next = bytes.indexOf(NEWLINE, next + 1);
+    lines[index] = line;
+  }
+  return lines;
+}
+
 export function placeOfItem(batch: JsonBatch, index: number): Place {
-  let start = itemStart(batch, index);
-  while (batch.bytes[start] <= 0x20) start++;
-  return { path: batch.path, line: batch.line + countNewlines(asBuffer(batch.bytes).subarray(0, start)) };
+  return { path: batch.path, line: itemLines(batch)[index] };
 }
 
 /** Some members of each item, quicker than parsing the items one by one. A float that is whole comes as an integer. */

@@ -1,5 +1,6 @@
 // Follows only quotes, brackets and commas. What lies between them is left to the parser.
 import { BoxwoodError } from '../base/errors.ts';
+import { textAddon } from '../native/text.ts';
 
 const BATCH_BYTES = 256 << 10;
 /** For one item of a list, and for all that stands outside the lists. */
@@ -26,6 +27,7 @@ export class JsonScanner {
   readonly #lists: BatchSpan[][] = [];
   /** Text, and between it the number of lines that were left out. */
   readonly #skeleton: (Buffer | number)[] = [];
+  readonly #found = new Uint32Array(1 << 15);
   #skeletonBytes = 0;
   /** Where the text to keep starts, or -1 from a list's second item on. */
   #keepFrom = 0;
@@ -63,6 +65,9 @@ export class JsonScanner {
       } else {
         inString = byte === QUOTE;
         this.#nearTop(chunk, position);
+        if (byte === COMMA && this.#keepFrom < 0 && this.#depth === this.#listDepth) {
+          position = this.#skipItems(chunk, position);
+        }
       }
       if (this.verdict) break;
     }
@@ -104,6 +109,18 @@ export class JsonScanner {
       else if (byte === COMMA) this.#nextItem(chunk, position);
     }
     this.#depth += Number(opens) - Number(closes);
+  }
+
+  /** Native code does the middle of a list. Returns the last comma that it reached. */
+  #skipItems(chunk: Buffer, comma: number): number {
+    const [found, firstLine] = [this.#found, this.#line];
+    const count = textAddon().skipItems(chunk, comma + 1, found);
+    for (let slot = 0; slot < 2 * count; slot += 2) {
+      comma = found[slot];
+      this.#line = firstLine + found[slot + 1];
+      this.#endItem(this.offset + comma, false);
+    }
+    return comma;
   }
 
   #startList(position: number): void {

@@ -3,6 +3,9 @@ import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
 import { dependencyFolder } from './dependencies.js';
 import { ensureRuntime } from './runtime.js';
 
+/** The LMDB 0.9 inside the `lmdb` package. */
+const LIBLMDB = 'dependencies/lmdb-data-v1/libraries/liblmdb';
+
 /**
  * Our hot loops and system calls. They need only a compiler, and use libdeflate where the runtime has it.
  * @returns {string} The addon's file.
@@ -26,7 +29,7 @@ export function ensureKernelsAddon() {
  */
 export function ensureLmdbAddon() {
   const root = dependencyFolder('lmdb');
-  const liblmdb = join(root, 'dependencies/lmdb-data-v1/libraries/liblmdb');
+  const liblmdb = join(root, LIBLMDB);
   const lz4 = join(root, 'dependencies/lz4/lib');
   const binding = 'lmdb-js writer env compression ordered-binary misc txn dbi cursor v8-functions'.split(' ');
   return ensureAddon({
@@ -41,4 +44,21 @@ export function ensureLmdbAddon() {
     keyFiles: [join(root, 'package.json')],
     compileFlags: ['-w', '-DMDB_MAXKEYSIZE=0', '-DNAPI_DISABLE_CPP_EXCEPTIONS', `-I${liblmdb}`, `-I${lz4}`],
   });
+}
+
+/**
+ * The hot loops of text DBs. It has a copy of LMDB 0.9 of its own, to write records in bulk.
+ * @returns {string} The addon's file.
+ */
+export function ensureTextAddon() {
+  const root = dependencyFolder('lmdb');
+  const { sources, keyFiles } = ownSources('text');
+  const folder = ensureAddon({
+    name: 'text',
+    label: 'Compiling the text engine',
+    sources: [...sources, join(root, LIBLMDB, 'mdb.c'), join(root, LIBLMDB, 'midl.c')],
+    keyFiles: [...keyFiles, join(root, 'package.json')],
+    compileFlags: ['-w', `-I${join(root, LIBLMDB)}`],
+  });
+  return addonFile(folder, 'text');
 }

@@ -1,4 +1,4 @@
-import { ensureKernelsAddon, ensureLmdbAddon } from './addons.js';
+import { ensureKernelsAddon, ensureLmdbAddon, ensureTextAddon } from './addons.js';
 import { ensureDependencies } from './dependencies.js';
 import { ensureSearchAddons } from './faiss.js';
 import { ensureRuntime } from './runtime.js';
@@ -12,6 +12,7 @@ export function ensureEngine() {
   const runtime = ensureRuntime();
   ensureKernelsAddon();
   ensureLmdbAddon();
+  ensureTextAddon();
   ensureSearchAddons();
   return runtime;
 }

@@ -117,7 +117,7 @@ function createDatabase(folder: string): RootDatabase<Buffer, Buffer> {
 }
 
 /** LMDB reports system errors by number. */
-function lmdbFailure(error: unknown, path: string): BoxwoodError {
+export function lmdbFailure(error: unknown, path: string): BoxwoodError {
   const { code, message } = error as { code?: unknown; message: string };
   if (typeof code !== 'number' || code <= 0) return toBoxwoodError(error, { path });
   // LMDB calls a short write EIO, and a write comes up short when the disk fills.

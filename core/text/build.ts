@@ -1,9 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
-import { at, BoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { histogramOf, type Histogram } from '../base/histogram.ts';
-import type { PyValue } from '../formats/python-json.ts';
+import { stringifyPythonJson, type PyValue } from '../formats/python-json.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { VariantChoice } from '../images/variants.ts';
 import { mapInWorkers } from '../parallel/pool.ts';
@@ -15,17 +16,19 @@ import { cocoPrefix, type ImageNaming } from './image-resolver.ts';
 import { vocabularyMeta } from './meta.ts';
 import { LENGTHS_FILE } from './side-files.ts';
 import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
+import { placeAt, type SourceChoice } from './sources/source.ts';
 import { Spool } from './spool.ts';
-import type { TextTask } from './tasks.ts';
+import { ROW_NUMBER, type TextTask } from './tasks.ts';
 import type { TextDbOptions } from './text-db.ts';
 import { createTokenizer, loadTokenizerSpec } from './tokenizers/load.ts';
 import { TextDbWriter } from './write-text-db.ts';
 
-export interface TextBuildOptions extends VariantChoice {
+const ID_HINT = `Name another column with --id-field, or number the rows with --id-field '${ROW_NUMBER}'.`;
+
+export interface TextBuildOptions extends VariantChoice, SourceChoice {
   files: string[];
   out: string;
   tokenizer: string;
-  task?: TextTask;
   images?: string;
   split?: string;
   prefix?: string;
@@ -67,47 +70,72 @@ async function fillFolder(
   options: TextBuildOptions,
   context: Context,
 ): Promise<Omit<TextBuildResult, 'path' | 'bytes'>> {
-  const { answers, skipBad, threads, split, prefix } = options;
+  const { answers, skipBad, threads, split, prefix, idField, textField, imageField, targetField } = options;
   const files = await recognizeFiles(options, context);
   const [{ format }] = files;
-  const naming = imageNaming(options);
+  const choosesSplit = files.some((file) => file.hasSplits);
+  const namesCocoSplit =
+    split && !choosesSplit && files[0].mapping?.image !== ROW_NUMBER && /captions|vqa/.test(format.task);
+  const naming = imageNaming(prefix ?? (namesCocoSplit ? cocoPrefix(split) : undefined), options);
   const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
   const vocabulary = at({ path: options.tokenizer }, () => vocabularyMeta(createTokenizer(tokenizer)));
   const imagesAreNamed = Boolean(naming.prefix ?? naming.imageDb);
-  const { setup, total, batches } = await format.open(files, { answers, imagesAreNamed, spool }, context);
+  const source = await format.open(files, { ...options, imagesAreNamed, spool }, context);
 
+  const hint = format.name.endsWith('tables') ? ID_HINT : undefined;
   const badItems = new BadItems(skipBad);
   const writer = new TextDbWriter(folder, spool);
-  const { lengths } = writer;
-  const settings: EncodeSettings = { format: format.name, sourceSetup: setup, tokenizer, naming, skipBad };
-  for await (const batch of mapInWorkers(encodeTexts, settings, batches, { threads, signal: context.signal })) {
-    for (const key of writer.add(batch)) {
-      badItems.report(
-        new BoxwoodError('duplicate-key', 'duplicate id; an earlier text has it too', { path: batch.path, key }),
-      );
-    }
-    for (const error of batch.errors) badItems.report(BoxwoodError.fromData(error));
-    context.progress({ stage: 'Tokenising', done: lengths.length + badItems.skipped.length, total, unit: 'texts' });
+  const settings: EncodeSettings = { format: format.name, sourceSetup: source.setup, tokenizer, naming, skipBad };
+  for await (const batch of mapInWorkers(encodeTexts, settings, source.batches, { threads, signal: context.signal })) {
+    const repeats = writer.add(batch).map(({ item, id }) => {
+      const place = { ...placeAt(batch.places, item), key: id };
+      return {
+        item,
+        error: new BoxwoodError('duplicate-key', 'duplicate id; an earlier text has it too', place, { hint }),
+      };
+    });
+    const others = batch.errors.map(({ item, error }) => ({ item, error: BoxwoodError.fromData(error) }));
+    for (const { error } of [...repeats, ...others].sort((a, b) => a.item - b.item)) badItems.report(error);
+    const done = writer.count + badItems.skipped.length;
+    context.progress({ stage: 'Tokenising', done, total: source.total, unit: 'texts' });
   }
-  badItems.requireSome(lengths.length, 'text', { path: options.files[0] });
+  const { count, lengths } = writer;
+  badItems.requireSome(count, choosesSplit && split ? `text of the split "${split}"` : 'text', {
+    path: options.files[0],
+  });
 
   const { task } = format;
   const command = { annotations: options.files, output: options.out, task, toker: options.tokenizer };
   await writer.finish(new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
+  for (const [name, content] of source.sideFiles?.((id) => writer.has(id)) ?? []) {
+    writeFileSync(join(folder, name), stringifyPythonJson(content));
+  }
   const images = naming.imageDb?.path;
   writeProvenance<TextDbOptions>(folder, {
     kind: 'text-db',
     sources: options.files,
-    options: { task, tokenizer: options.tokenizer, images, split, prefix, answers },
+    options: {
+      task,
+      tokenizer: options.tokenizer,
+      images,
+      split,
+      prefix,
+      answers,
+      idField,
+      textField,
+      imageField,
+      targetField,
+    },
   });
-  return { count: lengths.length, task, tokens: histogramOf(lengths), images, skipped: badItems.skipped };
+  return { count, task, tokens: histogramOf(lengths), images, skipped: badItems.skipped };
 }
 
 /** One DB holds one layout. */
-async function recognizeFiles({ files, task }: TextBuildOptions, context: Context): Promise<RecognizedFile[]> {
+async function recognizeFiles(options: TextBuildOptions, context: Context): Promise<RecognizedFile[]> {
+  const { files, task } = options;
   const recognized: RecognizedFile[] = [];
   for (const path of files) {
-    const file = await recognizeFile(path, context);
+    const file = await recognizeFile(path, options, context);
     const [first = file] = recognized;
     if (task && file.format.task !== task) {
       throw new BoxwoodError('bad-value', `it holds ${file.title}, but --task is ${task}`, { path });
@@ -115,13 +143,17 @@ async function recognizeFiles({ files, task }: TextBuildOptions, context: Contex
     if (file.format !== first.format) {
       throw new BoxwoodError('bad-value', `it holds ${file.title}, but ${first.path} holds ${first.title}`, { path });
     }
+    if (file.problem) throw toBoxwoodError(file.problem, { path });
     recognized.push(file);
+  }
+  const [{ format }] = recognized;
+  if (!format.takesFields && (options.idField ?? options.textField ?? options.imageField)) {
+    context.warn(`--id-field, --text-field and --image-field have no effect on ${format.name}`);
   }
   return recognized;
 }
 
-function imageNaming(options: TextBuildOptions): ImageNaming {
-  const prefix = options.prefix ?? (options.split && cocoPrefix(options.split));
+function imageNaming(prefix: string | undefined, options: TextBuildOptions): ImageNaming {
   if (!options.images) return { prefix };
   const db = new ImageDb(options.images, options);
   try {

@@ -1,14 +1,11 @@
-// What `inspect` says about text DBs and about the annotations they are built from.
+// What `inspect` says about text DBs.
 import { join } from 'node:path';
-import type { Context } from '../base/context.ts';
 import { formatRange, histogramOf, type Histogram } from '../base/histogram.ts';
 import { formatBytes, formatCount } from '../base/wording.ts';
-import { readTextHead } from '../formats/text-input.ts';
-import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
+import type { DatasetKind, Description } from '../inspection/kind.ts';
 import { isFile, sizeOnDisk } from '../storage/files.ts';
 import type { TextMeta } from './meta.ts';
 import { readSideFile, TEXTS_FILE } from './side-files.ts';
-import type { TextTask } from './tasks.ts';
 import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
 
 export interface TextDbDescription extends Description {
@@ -52,28 +49,3 @@ export function describeTextDb(db: TextDb): TextDbDescription {
   }
   return { kind: 'text-db', title: 'Text DB', count, tokens, imageCount, images, meta, bytes, facts };
 }
-
-export interface AnnotationsDescription extends Description {
-  kind: 'annotations';
-  /** Such as `VQA questions`. */
-  format: string;
-  task: TextTask;
-}
-
-export const annotationsKind: DatasetKind = {
-  async matches(path: string): Promise<boolean> {
-    // A binary file is some other kind's to explain.
-    const head = isFile(path) ? await readTextHead(path).catch(() => '') : '';
-    return /^\s*\{/.test(head) && /"(annotations|questions|images)"\s*:\s*\[\s*\{/.test(head);
-  },
-
-  async describe(path: string, _options: InspectOptions, context: Context): Promise<AnnotationsDescription> {
-    const { recognizeFile } = await import('./sources/formats.ts');
-    const { format, title, count } = await recognizeFile(path, context);
-    const facts: [string, string][] = [
-      ['Format', title],
-      ['Items', formatCount(count)],
-    ];
-    return { kind: 'annotations', title: 'Annotations', count, format: title, task: format.task, facts };
-  },
-};

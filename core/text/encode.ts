@@ -5,12 +5,14 @@ import { writeLz4Frame } from '../formats/lz4-frame.ts';
 import { writeMsgpack } from '../formats/python-msgpack.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import { checkKey } from '../storage/lmdb-writer.ts';
+import { appendEntry } from './entries.ts';
 import { ImageResolver, type ImageNaming } from './image-resolver.ts';
+import { PlainEncoder } from './plain-encoder.ts';
 import { formatNamed } from './sources/formats.ts';
-import type { Example } from './sources/source.ts';
+import { placeAt, type Example, type ItemPlaces } from './sources/source.ts';
 import { createTokenizer } from './tokenizers/load.ts';
-import type { TokenizerSpec } from './tokenizers/tokenizer.ts';
-import type { EncodedTexts } from './write-text-db.ts';
+import type { Tokenizer, TokenizerSpec } from './tokenizers/tokenizer.ts';
+import type { PackedTexts } from './write-text-db.ts';
 
 export interface EncodeSettings {
   format: string;
@@ -18,11 +20,13 @@ export interface EncodeSettings {
   tokenizer: TokenizerSpec;
   naming: ImageNaming;
   skipBad: boolean;
+  /** Leaves out the native shortcut, which must give the same bytes. */
+  generalOnly?: boolean;
 }
 
-export interface EncodedBatch extends EncodedTexts {
-  path?: string;
-  errors: ErrorData[];
+export interface EncodedBatch extends PackedTexts {
+  places: ItemPlaces;
+  errors: { item: number; error: ErrorData }[];
 }
 
 export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
@@ -30,49 +34,53 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
   'encodeTexts',
   (settings) => {
     const format = formatNamed(settings.format);
-    const tokenizer = createTokenizer(settings.tokenizer);
+    let made: Tokenizer | undefined;
+    const tokenizer = (): Tokenizer => (made ??= createTokenizer(settings.tokenizer));
     const resolver = new ImageResolver(settings.naming);
-    const out = new ByteWriter();
+    const [records, entries] = [new ByteWriter(), new ByteWriter()];
+    const shortcut =
+      settings.tokenizer.kind === 'word-piece' && !settings.generalOnly
+        ? new PlainEncoder({ spec: settings.tokenizer, tokenizer, resolver, piecesField: format.piecesField })
+        : undefined;
 
-    function encode({ id, text, image, fields, laterFields }: Example, into: EncodedBatch): void {
+    function encode({ id, text, image, fields, laterFields }: Example, item: number): void {
       checkKey(id);
-      const imageKeys = Array.isArray(image) ? image.map((one) => resolver.resolve(one)) : resolver.resolve(image);
-      const { ids, pieces } = tokenizer.encode(text);
-      if (ids.length === 0) throw new BoxwoodError('bad-value', 'the text is empty, which would crash training');
-      fields.set(format.piecesField, pieces).set('input_ids', ids).set('img_fname', imageKeys);
-      laterFields?.forEach((value, name) => fields.set(name, value));
-      writeLz4Frame(out, () => writeMsgpack(out, fields));
-      into.ids.push(id);
-      into.lengths.push(ids.length);
-      into.images.push(imageKeys);
-      into.ends.push(out.length);
+      const images = Array.isArray(image) ? image.map((one) => resolver.resolve(one)) : resolver.resolve(image);
+      const { ids, pieces } = tokenizer().encode(text);
+      if (ids.length === 0 || text.trim() === '') {
+        throw new BoxwoodError('bad-value', 'the text is empty, which would crash training');
+      }
+      fields.set(format.piecesField, pieces).set('input_ids', ids);
+      if (!laterFields?.has('img_fname')) fields.set('img_fname', images);
+      laterFields?.forEach((value, name) => fields.set(name, name === 'img_fname' ? images : value));
+      writeLz4Frame(records, () => writeMsgpack(records, fields));
+      appendEntry(entries, { item, recordEnd: records.length, tokenCount: ids.length, id, images });
     }
 
     return (batch) => {
       const reader = format.reader(settings.sourceSetup, batch);
-      const { path } = reader.placeOf(0);
-      const encoded: EncodedBatch = {
-        path,
-        ids: [],
-        lengths: [],
-        images: [],
-        ends: [],
-        records: out.take(),
-        errors: [],
-      };
-      for (let index = 0; index < reader.count; index++) {
-        const start = out.length;
+      const { places, plain } = reader;
+      const errors: EncodedBatch['errors'] = [];
+      function attempt(item: number, id: string | undefined, work: () => void): void {
+        const start = records.length;
         try {
-          encode(reader.read(index), encoded);
-        } catch (error) {
+          work();
+        } catch (thrown) {
           // After broken JSON nobody knows where the next item starts.
-          if ((error as BoxwoodError).code === 'bad-json') throw error;
-          out.length = start;
-          encoded.errors.push(toBoxwoodError(error, reader.placeOf(index)).toData());
-          if (!settings.skipBad) break;
+          if ((thrown as BoxwoodError).code === 'bad-json' && !reader.isLineWise) throw thrown;
+          records.length = start;
+          const error = toBoxwoodError(thrown, { ...placeAt(places, item), key: id ?? reader.idOf(item) });
+          errors.push({ item, error: error.toData() });
         }
       }
-      return { ...encoded, records: out.take() };
+      for (let item = 0; item < reader.count && (settings.skipBad || errors.length === 0); item++) {
+        if (plain && shortcut) item = shortcut.encodeFrom(plain, item, records, entries);
+        if (item === reader.count) break;
+        let examples: Example[] = [];
+        attempt(item, undefined, () => (examples = reader.read(item)));
+        for (const example of examples) attempt(item, example.id, () => encode(example, item));
+      }
+      return { places, errors, records: records.take(), entries: entries.take() };
     };
   },
 );

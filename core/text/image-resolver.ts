@@ -10,6 +10,8 @@ export interface ImageReference {
   fileName?: string;
   /** What the source says about the image's set, such as `coco_val2014`. */
   prefix: string;
+  /** The id is no number, and follows the prefix as it is. */
+  isLiteral?: boolean;
 }
 
 export interface ImageNaming {
@@ -37,8 +39,8 @@ export class ImageResolver {
     this.#keys = new Set(naming.imageDb?.keys);
   }
 
-  resolve({ id, fileName, prefix }: ImageReference): string {
-    const key = this.#usualKey(id, fileName, prefix);
+  resolve({ id, fileName, prefix, isLiteral }: ImageReference): string {
+    const key = isLiteral ? `${this.#naming.prefix ?? prefix}_${id}.npz` : this.#usualKey(id, fileName, prefix);
     const { imageDb } = this.#naming;
     if (!imageDb || this.#keys.has(key)) return key;
 
@@ -55,11 +57,18 @@ export class ImageResolver {
     throw new BoxwoodError('missing-image', `${image} is not in ${imageDb.path}`, {}, { hint });
   }
 
+  /** What comes before the 12 digits, if that is all there is to naming an image of this prefix by its id. */
+  usualLead(sourcePrefix: string): string | undefined {
+    const lead = /^(.*_)0{12}\.npz$/.exec(this.#usualKey('0', undefined, sourcePrefix))?.[1];
+    return this.#naming.imageDb ? undefined : lead;
+  }
+
   #usualKey(id: string, fileName: string | undefined, sourcePrefix: string): string {
     const { prefix } = this.#naming;
     if (fileName === undefined && DIGITS.test(id)) return imageKey(prefix ?? sourcePrefix, id);
     const stem = imageStem(fileName ?? id);
-    if (prefix) return imageKey(prefix, imageIdOf(stem) ?? id);
+    const number = imageIdOf(stem) ?? (DIGITS.test(id) ? id : undefined);
+    if (prefix) return number === undefined ? `${prefix}_${stem}.npz` : imageKey(prefix, number);
     if (DIGITS.test(stem)) return imageKey(sourcePrefix, stem);
     return `${stem.startsWith('COCO_') ? stem.toLowerCase() : stem}.npz`;
   }

@@ -17,6 +17,11 @@ export class Spool {
     this.#memoryLeft = memoryBytes;
   }
 
+  /** For native code, which reads the parts itself. */
+  get contents(): { parts: (Buffer | number)[]; descriptor: number } {
+    return { parts: this.#parts, descriptor: this.#descriptor };
+  }
+
   /** Returns the part's number. */
   add(bytes: Uint8Array): number {
     if ((this.#memoryLeft -= bytes.length) >= 0) return this.#parts.push(asBuffer(bytes)) - 1;

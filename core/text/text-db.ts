@@ -15,7 +15,7 @@ import type { Tokenizer } from './tokenizers/tokenizer.ts';
 
 export const MAX_TEXT_TOKENS = 1_000_000;
 /** Where the tasks keep their text. */
-const TEXT_FIELDS = ['caption', 'question', 'sentence', 'sentence2', 'sent', 'raw', 'text'];
+const TEXT_FIELDS = ['caption', 'question', 'sentence', 'sentence2', 'hypothesis', 'sent', 'raw', 'text'];
 
 /** Plain JSON. */
 export interface TextRecord {
@@ -33,6 +33,10 @@ export interface TextDbOptions {
   split?: string;
   prefix?: string;
   answers?: string;
+  idField?: string;
+  textField?: string;
+  imageField?: string;
+  targetField?: string;
 }
 
 export function isTextDb(path: string): boolean {

@@ -183,7 +183,7 @@ describe('bad input', () => {
   test.each([
     ['{"annotations": [{"id": 1, "image_id": 1, "caption": "a"}, {"id" 2}]}', 'bad-json'],
     ['{"annotations": [{"id": 1, "bbox": []}]}', 'unknown-format'],
-    ['{"a": 1}\n{"a": 2}\n', 'unknown-format'],
+    ['{"a": 1}\n{"a": 2}\n', 'missing-field'],
     ['{"annotations": [{"id": 1, "image_id": 1}]}', 'empty-input'],
     ['{"annotations": []}', 'empty-input'],
     ['', 'empty-input'],

@@ -1,31 +1,63 @@
 import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
-import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
-import { TEXT_TASKS } from '../../text/tasks.ts';
-import { common, field, histogramResult, outputFolder, path, paths, skippedResult } from '../fields.ts';
+import { counted, formatBytes, formatFacts, formatTable } from '../../base/wording.ts';
+import type { TextPreview } from '../../text/preview.ts';
+import { TEXT_NOUNS, TEXT_TASKS } from '../../text/tasks.ts';
+import {
+  common,
+  field,
+  histogramResult,
+  outputFolder,
+  path,
+  paths,
+  positiveInteger,
+  skippedResult,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
 
 /** What UNITER's pre-training configs use, and the box count of its fixed mode. */
 const [USUAL_TOKEN_BUDGET, USUAL_BOX_COUNT] = [10240, 36];
 
+function columnField(help: string, label: string): z.ZodOptional<z.ZodString> {
+  return field(z.string().min(1).optional(), help, { label, valueName: 'COLUMN', advanced: true });
+}
+
+const sourceFields = {
+  task: field(z.enum(TEXT_TASKS).optional(), 'What the files hold (default: told by their content)', {
+    advanced: true,
+  }),
+  idField: columnField(
+    "The column of ids, by name or number, or # for the row's number (default: guessed)",
+    'Id column',
+  ),
+  textField: columnField('The column of texts (default: guessed)', 'Text column'),
+  imageField: columnField('The column of image names or ids (default: guessed)', 'Image column'),
+  targetField: columnField('The column of labels or answers (default: guessed, or none)', 'Target column'),
+};
+
 const build = defineOperation({
   name: 'text build',
   title: 'Build text DB',
-  summary: 'Build a text DB from captions or questions',
+  summary: 'Build a text DB from captions, questions or other annotations',
   examples: [
     'boxwood text build captions_val2014.json --out txt_db/coco_val.db --images img_db/coco_val2014',
     'boxwood text build questions.json annotations.json --answers ans2label.json --out txt_db/vqa_train.db',
+    'boxwood text build photos.csv --text-field description --image-field file --out txt_db/photos.db',
   ],
   mode: 'job',
   positionals: ['files'],
   input: z.object({
-    files: field(paths, 'COCO captions, or VQA questions with or without their annotations', {
-      role: 'input',
-      pick: 'file',
-      label: 'Annotations',
-      accepts: ['annotations'],
-    }),
+    files: field(
+      paths,
+      'COCO, Karpathy, Flickr, Conceptual Captions, VQA, NLVR2, SNLI-VE or RefCOCO files, or any table',
+      {
+        role: 'input',
+        pick: 'file',
+        label: 'Annotations',
+        accepts: ['annotations'],
+      },
+    ),
     out: outputFolder('The text DB, by convention NAME.db'),
     images: field(path.optional(), 'The image DB in which to find each image; a text without one is a bad item', {
       role: 'input',
@@ -43,10 +75,12 @@ const build = defineOperation({
       pick: 'file',
       label: 'Answer table',
     }),
-    task: field(z.enum(TEXT_TASKS).optional(), 'What the files must hold (default: told by their content)', {
-      advanced: true,
-    }),
-    split: field(z.string().min(1).optional(), 'The COCO split of the images, such as val2014', { advanced: true }),
+    ...sourceFields,
+    split: field(
+      z.string().min(1).optional(),
+      'The splits to take from a file that has several, such as train,restval; else the COCO split of the images, such as val2014',
+      { advanced: true },
+    ),
     prefix: field(z.string().min(1).optional(), 'Name each image PREFIX_<12-digit id>.npz, such as coco_train2014', {
       label: 'Key prefix',
       advanced: true,
@@ -72,10 +106,7 @@ const build = defineOperation({
   present: (result) =>
     formatFacts([
       ['Text DB', result.path],
-      [
-        'Holds',
-        `${counted(result.count, result.task === 'vqa' ? 'question' : 'caption')}, ${formatBytes(result.bytes)}`,
-      ],
+      ['Holds', `${counted(result.count, TEXT_NOUNS[result.task])}, ${formatBytes(result.bytes)}`],
       ['Tokens', formatRange(result.tokens)],
     ]),
   next: ({ path, images }) => [
@@ -92,4 +123,40 @@ const build = defineOperation({
   ],
 });
 
-export const textOperations = [build] as const;
+const preview = defineOperation({
+  name: 'text preview',
+  title: 'Preview annotations',
+  summary: "Show a file's columns and first rows, and which columns a build would use",
+  examples: ['boxwood text preview photos.csv', 'boxwood text preview photos.csv --text-field description'],
+  mode: 'query',
+  positionals: ['file'],
+  input: z.object({
+    file: field(path, 'A table or another file of annotations', {
+      role: 'input',
+      pick: 'file',
+      label: 'Annotations',
+      accepts: ['annotations'],
+    }),
+    ...sourceFields,
+    rows: field(positiveInteger.max(50).default(10), 'How many rows to show', { advanced: true }),
+  }),
+  result: z.custom<TextPreview>(),
+  async run(input, context) {
+    const { previewFile } = await import('../../text/preview.ts');
+    return previewFile(input.file, input, context);
+  },
+  present({ format, mapping, problem, columns, rows }) {
+    const facts = formatFacts([
+      ['Format', format],
+      ['Id', mapping.id],
+      ['Text', mapping.text],
+      ['Image', mapping.image],
+      ['Target', mapping.target],
+      ['Problem', problem && `${problem.message}\n${problem.hint ?? ''}`.trim()],
+    ]);
+    const short = (cell: string): string => cell.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^(.{39}).{2,}/, '$1…');
+    return `${facts}\n\n${formatTable([columns, ...rows].map((row) => row.map(short)))}`;
+  },
+});
+
+export const textOperations = [build, preview] as const;

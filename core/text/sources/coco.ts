@@ -1,65 +1,92 @@
 // COCO captions: `annotations` with id, image_id and caption, and `images` with id and file_name.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { pickMembers, readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
+import { parseItem, readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
 import { imageStem } from '../../images/image-names.ts';
+import { textAddon } from '../../native/text.ts';
+import type { ImageReference } from '../image-resolver.ts';
 import { cocoPrefixOf, idIn, idText, listWith, objectReader, textIn } from './items.ts';
-import type { AnnotationFile, SourceOptions, TextFormat } from './source.ts';
+import type { AnnotationFile, PlainItems, SourceChoice, SourceOptions, TextFormat } from './source.ts';
 
 interface FileImages {
   prefix: string;
-  /** The images that are named as COCO names them, by prefix and id. Their names need not be kept. */
-  usualIds: Set<number>;
+  /** The images that are named as COCO names them, by prefix and id, in ascending order. Their names are not kept. */
+  usualIds: Float64Array;
   /** The others' file names, by id. */
   fileNames: Map<string, string | undefined>;
 }
 
-function captionsOf(file: AnnotationFile): JsonList | undefined {
-  const list = file.json?.lists.get('annotations');
-  // A first item that lacks its caption is a bad item, unless it looks like one of COCO's objects.
-  const holdsObjects = listWith(file, 'annotations', 'bbox', 'category_id', 'segments_info');
-  return list?.count === 0 ? list : listWith(file, 'annotations', 'caption', ...(holdsObjects ? [] : ['image_id']));
+interface CocoSetup {
+  images: Map<string, FileImages>;
+  mapping: PlainItems['mapping'];
 }
 
-export const cocoCaptions: TextFormat<Map<string, FileImages>, JsonBatch> = {
+function mappingOf({
+  idField = 'id',
+  textField = 'caption',
+  imageField = 'image_id',
+}: SourceChoice): CocoSetup['mapping'] {
+  return { id: idField, text: textField, image: imageField };
+}
+
+function captionsOf(file: AnnotationFile, choice: SourceChoice): JsonList | undefined {
+  const { id, text, image } = mappingOf(choice);
+  const has = (...members: string[]): boolean => Boolean(listWith(file, 'annotations', ...members));
+  const list = file.json?.lists.get('annotations');
+  // A first item that lacks its caption is a bad item, unless it looks like one of COCO's objects.
+  const isCaption = has(text) || (has(image) && !has('bbox', 'category_id', 'segments_info'));
+  // Without ids or a list of images it is just a table.
+  const isCoco = (has(id) && has(image)) || Boolean(listWith(file, 'images', 'id'));
+  return list?.count === 0 || (isCaption && isCoco) ? list : undefined;
+}
+
+export const cocoCaptions: TextFormat<CocoSetup, JsonBatch> = {
   name: 'COCO captions',
   task: 'captions',
   piecesField: 'toked_caption',
+  takesFields: true,
 
-  recognize(file) {
-    const captions = captionsOf(file);
-    return captions && { title: 'COCO captions', count: captions.count };
+  recognize(file, choice) {
+    const captions = captionsOf(file, choice);
+    return captions && { title: 'COCO captions', count: captions.count, mapping: mappingOf(choice) };
   },
 
   async open(files, options, context) {
-    const setup = new Map<string, FileImages>();
-    for (const file of files) {
-      setup.set(file.path, await readImages(file, options, context));
-    }
-    const lists = files.flatMap((file) => captionsOf(file) ?? []);
+    const images = new Map<string, FileImages>();
+    for (const file of files) images.set(file.path, await readImages(file, options, context));
+    const lists = files.flatMap((file) => captionsOf(file, options) ?? []);
     async function* batches(): AsyncGenerator<JsonBatch> {
       for (const list of lists) yield* readJsonBatches(list);
     }
-    return { setup, total: lists.reduce((sum, { count }) => sum + count, 0), batches: batches() };
+    const total = lists.reduce((sum, { count }) => sum + count, 0);
+    return { setup: { images, mapping: mappingOf(options) }, total, batches: batches() };
   },
 
-  reader(setup, batch) {
-    const { prefix, usualIds, fileNames } = setup.get(batch.path) as FileImages;
-    return objectReader(batch, 'id', (fields, id) => {
-      const imageId = idIn(fields, 'image_id', 'missing-image');
-      const isListed = usualIds.has(Number(imageId)) || fileNames.has(imageId);
-      if (!isListed && usualIds.size + fileNames.size > 0) {
-        throw new BoxwoodError('missing-image', `its image, ${imageId}, is not among the file's "images"`);
+  reader({ images, mapping }, batch) {
+    const { prefix, usualIds, fileNames } = images.get(batch.path) as FileImages;
+    function imageOf(id: string): ImageReference {
+      if (!fileNames.has(id) && !includes(usualIds, Number(id)) && usualIds.length + fileNames.size > 0) {
+        throw new BoxwoodError('missing-image', `its image, ${id}, is not among the file's "images"`);
       }
-      return {
-        id,
-        text: textIn(fields, 'caption'),
-        image: { id: imageId, fileName: fileNames.get(imageId), prefix },
-        fields,
-      };
+      return { id, fileName: fileNames.get(id), prefix };
+    }
+    const reader = objectReader(batch, mapping.id, (fields) => {
+      const [id, image] = [idIn(fields, mapping.id), imageOf(idIn(fields, mapping.image, 'missing-image'))];
+      return [{ id, text: textIn(fields, mapping.text), image, fields }];
     });
+    return { ...reader, plain: { batch, mapping, usualIds, prefix, imageOf } };
   },
 };
+
+function includes(sorted: Float64Array, value: number): boolean {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value;
+}
 
 async function readImages(file: AnnotationFile, options: SourceOptions, context: Context): Promise<FileImages> {
   const list = file.json?.lists.get('images');
@@ -68,14 +95,20 @@ async function readImages(file: AnnotationFile, options: SourceOptions, context:
   const lead = /^COCO_\w+_/.exec(firstName)?.[0] ?? '';
   const imagesAreNamed = options.imagesAreNamed || /\D/.test(imageStem(firstName));
   const prefix = lead.toLowerCase().slice(0, -1) || cocoPrefixOf([file], { ...options, imagesAreNamed }, context);
-  const images: FileImages = { prefix, usualIds: new Set(), fileNames: new Map() };
+  const usualIds = new Float64Array(list?.count ?? 0);
+  const fileNames: FileImages['fileNames'] = new Map();
+  let usual = 0;
   for await (const batch of list ? readJsonBatches(list) : []) {
-    const [ids, names] = pickMembers(batch, ['id', 'file_name']);
-    ids.forEach((id, index) => {
-      const name = names[index];
-      if (typeof id === 'number' && name === `${lead}${String(id).padStart(12, '0')}.jpg`) images.usualIds.add(id);
-      else images.fileNames.set(idText(id) ?? '', typeof name === 'string' ? name : undefined);
-    });
+    textAddon()
+      .usualImageIds(batch.bytes, batch.ends, lead)
+      .forEach((id, index) => {
+        if (id >= 0) return void (usualIds[usual++] = id);
+        const image = parseItem(batch, index);
+        const [given, name] = image instanceof Map ? [idText(image.get('id')), image.get('file_name')] : [];
+        if (name === `${lead}${given?.padStart(12, '0')}.jpg` && /^\d{1,15}$/.test(given ?? '')) {
+          usualIds[usual++] = Number(given);
+        } else fileNames.set(given ?? '', typeof name === 'string' ? name : undefined);
+      });
   }
-  return images;
+  return { prefix, usualIds: usualIds.slice(0, usual).sort(), fileNames };
 }

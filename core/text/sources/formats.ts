@@ -1,44 +1,69 @@
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
+import { startsLikeJsonLines } from '../../formats/json-lines.ts';
 import { outlineJson } from '../../formats/json-outline.ts';
+import { isParquet } from '../../formats/parquet.ts';
 import { readTextHead } from '../../formats/text-input.ts';
+import { isFolder } from '../../storage/files.ts';
+import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
-import type { AnnotationFile, TextFormat } from './source.ts';
+import { isTextColumn, sameName } from './columns.ts';
+import { karpathy } from './karpathy.ts';
+import { nlvr2 } from './nlvr2.ts';
+import { readPickledFile, refCoco } from './refcoco.ts';
+import { snliVe } from './snli-ve.ts';
+import type { AnnotationFile, RecognizedSource, SourceChoice, TextFormat } from './source.ts';
+import { csvTable, jsonLinesTable, jsonTable, parquetTable } from './tables.ts';
 import { vqa } from './vqa.ts';
 
 /** The first that recognises a file reads it. */
-const FORMATS: TextFormat[] = [vqa, cocoCaptions];
+const FORMATS: TextFormat[] = [vqa, karpathy, cocoCaptions, refCoco, nlvr2, snliVe, captionTable, questionTable];
 
-export interface RecognizedFile extends AnnotationFile {
+export interface RecognizedFile extends RecognizedSource {
   format: TextFormat;
-  title: string;
-  count: number;
 }
 
 export function formatNamed(name: string): TextFormat {
   return FORMATS.find((format) => format.name === name) as TextFormat;
 }
 
-export async function recognizeFile(path: string, context: Context): Promise<RecognizedFile> {
-  const file = { path, json: await outlineJson(path, context) };
+export async function recognizeFile(path: string, choice: SourceChoice, context: Context): Promise<RecognizedFile> {
+  const file = await openFile(path, choice, context);
   for (const format of FORMATS) {
-    const found = format.recognize(file);
+    const found = format.recognize(file, choice);
     if (found) return { ...file, ...found, format };
   }
-  const head = (await readTextHead(path)).trim();
+  const head = file.pickled === undefined ? (await readTextHead(path)).trim() : 'pickle';
   if (!head) throw new BoxwoodError('empty-input', 'the file is empty', { path });
-  const known = FORMATS.map(({ name }) => name).join(', ');
-  const content = file.json
-    ? describeLists(file)
-    : `it is not one JSON document, and starts with ${JSON.stringify(head.slice(0, 24))}`;
-  throw new BoxwoodError('unknown-format', `not annotations that Boxwood reads (${known}): ${content}`, { path });
+  throw new BoxwoodError('unknown-format', `not annotations that Boxwood reads: ${describeContent(file, head)}`, {
+    path,
+  });
 }
 
-function describeLists({ json }: AnnotationFile): string {
-  const lists = Array.from(json?.lists ?? [], ([name, { first }]) => {
-    const members = first instanceof Map ? ` with ${someOf([...first.keys()])}` : '';
-    return `a list${name && ` "${name}"`}${members}`;
-  });
-  return `it holds ${lists.join('; ') || 'no list'}`;
+async function openFile(path: string, choice: SourceChoice, context: Context): Promise<AnnotationFile> {
+  if (isFolder(path)) throw new BoxwoodError('unknown-format', 'this is a folder; name the files in it', { path });
+  if (isParquet(path)) return { path, table: await parquetTable(path) };
+  const pickled = await readPickledFile(path);
+  if (pickled !== undefined) return { path, pickled };
+  const head = await readTextHead(path);
+  if (startsLikeJsonLines(head)) return { path, table: await jsonLinesTable(path) };
+  // A table's title may start with a bracket too.
+  if (!/^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head)) return { path, table: await csvTable(path, choice) };
+
+  const json = await outlineJson(path, context);
+  const isText = (name: string): boolean => (choice.textField ? sameName(name, choice.textField) : isTextColumn(name));
+  const isOneRow = json && [...json.header.keys()].some(isText) && !/\n./s.test(head.trim());
+  const table = json && (await jsonTable(json, isText));
+  return { path, json, table: table ?? (isOneRow || !json ? await jsonLinesTable(path) : undefined) };
+}
+
+function describeContent({ json, pickled }: AnnotationFile, head: string): string {
+  if (pickled !== undefined) return "it is a pickle, but not a list of RefCOCO's refs";
+  if (head.startsWith('version https://git-lfs')) return 'it is a Git LFS pointer; run "git lfs pull"';
+  if (head.startsWith('PK\x03\x04')) return 'it is a zip archive or a spreadsheet; unpack it, or save it as CSV';
+  if (!json)
+    return `it is no JSON, Parquet or table of two or more columns, and starts with ${JSON.stringify(head.slice(0, 24))}`;
+  const names = [...json.header.keys()].filter(Boolean);
+  return `its JSON holds no list of objects${names.length > 0 ? `, only ${someOf(names)}` : ''}`;
 }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, type ErrorCode } from '../../base/errors.ts';
-import { parseItem, placeOfItem, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
+import { itemLines, parseItem, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
 import { stringifyPythonJson, WholeFloat, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { cocoPrefix } from '../image-resolver.ts';
 import type { AnnotationFile, BatchReader, Example, SourceOptions } from './source.ts';
@@ -16,35 +16,43 @@ export function listWith({ json }: AnnotationFile, name: string, ...members: str
   return first instanceof Map && members.some((member) => first.has(member)) ? list : undefined;
 }
 
-/** Reads each item as an object with an id. An error then names that id. */
+/** Reads each item as an object. An error names its id. */
 export function objectReader(
   batch: JsonBatch,
   idField: string,
-  toExample: (fields: PyDict, id: string, index: number) => Example,
+  toExamples: (fields: PyDict, index: number) => Example[],
 ): BatchReader {
   return {
     count: batch.ends.length,
-    read(index: number): Example {
+    places: { path: batch.path, unit: 'line', numbers: itemLines(batch) },
+    read(index: number): Example[] {
       const fields = parseItem(batch, index);
       if (!(fields instanceof Map)) throw new BoxwoodError('bad-value', `${shown(fields)} is not an object`);
-      return toExample(fields, idIn(fields, idField), index);
+      return toExamples(fields, index);
     },
-    placeOf(index: number): ReturnType<BatchReader['placeOf']> {
-      const fields = parseItem(batch, index);
-      return { ...placeOfItem(batch, index), key: fields instanceof Map ? idText(fields.get(idField)) : undefined };
+    idOf(index: number): string | undefined {
+      try {
+        const fields = parseItem(batch, index);
+        return fields instanceof Map ? idText(fields.get(idField)) : undefined;
+      } catch {
+        return undefined;
+      }
     },
   };
 }
 
 /** Tables that pass through pandas come back with ids such as 42.0. */
 export function idText(value: PyValue | undefined): string | undefined {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string') return value.endsWith('.0') ? value.replace(/^(\d+)\.0$/, '$1') : value;
   const number = value instanceof WholeFloat ? value.value : value;
   return typeof number === 'bigint' || Number.isSafeInteger(number) ? String(number) : undefined;
 }
 
 export function idIn(fields: PyDict, field: string, ifAbsent: ErrorCode = 'missing-field'): string {
-  return idText(fields.get(field)) ?? refuse(fields, field, 'an id', ifAbsent);
+  const id = idText(fields.get(field)) || refuse(fields, field, 'an id', ifAbsent);
+  if (!/^\d\.\d+E\+\d+$/i.test(id)) return id;
+  const hint = 'Export it again with that column formatted as text.';
+  throw new BoxwoodError('bad-value', `a spreadsheet has rounded this id to ${id}`, { field }, { hint });
 }
 
 export function textIn(fields: PyDict, field: string): string {
@@ -52,13 +60,19 @@ export function textIn(fields: PyDict, field: string): string {
   return typeof value === 'string' ? value : refuse(fields, field, 'text', 'missing-field');
 }
 
+export function objectsIn(fields: PyDict, field: string): PyDict[] {
+  const value = fields.get(field);
+  const fits = Array.isArray(value) && value.every((item) => item instanceof Map);
+  return fits ? value : refuse(fields, field, 'a list of objects', 'missing-field');
+}
+
 function refuse(fields: PyDict, field: string, expected: string, ifAbsent: ErrorCode): never {
   const value = fields.get(field) ?? null;
-  if (value === null) throw new BoxwoodError(ifAbsent, `the item has no "${field}"`);
+  if (value === null || value === '') throw new BoxwoodError(ifAbsent, `the item has no "${field}"`);
   throw new BoxwoodError('bad-value', `${shown(value)} is not ${expected}`, { field });
 }
 
-function shown(value: PyValue): string {
+export function shown(value: PyValue): string {
   return stringifyPythonJson(value).slice(0, 60);
 }
 

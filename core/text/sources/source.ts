@@ -1,15 +1,20 @@
 import type { Context } from '../../base/context.ts';
 import type { Place } from '../../base/errors.ts';
-import type { JsonOutline } from '../../formats/json-outline.ts';
-import type { PyDict } from '../../formats/python-json.ts';
+import type { JsonBatch, JsonOutline } from '../../formats/json-outline.ts';
+import type { PyDict, PyValue } from '../../formats/python-json.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import type { Spool } from '../spool.ts';
 import type { TextTask } from '../tasks.ts';
+import type { Table } from './tables.ts';
 
 export interface AnnotationFile {
   path: string;
   /** Absent unless the file is one JSON document. */
   json?: JsonOutline;
+  /** The file as rows, if it can be seen so. */
+  table?: Table;
+  /** What a pickle holds. */
+  pickled?: PyValue;
 }
 
 /** One text, before it is tokenised. */
@@ -18,15 +23,47 @@ export interface Example {
   text: string;
   /** NLVR2 has two. */
   image: ImageReference | ImageReference[];
-  /** The record's fields before the tokens and the image name. The record is built in this map. */
+  /** The record's fields before the tokens. The record is built in this map. */
   fields: PyDict;
-  /** Those after them. */
+  /** Those after them. The image's name comes first, unless these have a place for `img_fname`. */
   laterFields?: PyDict;
 }
 
-export interface SourceOptions {
+/** What the user says about the files. */
+export interface SourceChoice {
+  task?: TextTask;
+  idField?: string;
+  textField?: string;
+  imageField?: string;
+  targetField?: string;
+}
+
+/** The column for each role. */
+export interface Mapping {
+  id?: string;
+  text?: string;
+  image?: string;
+  target?: string;
+}
+
+export interface Recognition {
+  /** Such as `VQA questions`. */
+  title: string;
+  /** The number of texts, if it is known without reading them. */
+  count?: number;
+  mapping?: Mapping;
+  /** Whether --split chooses among its texts. Otherwise it names the images. */
+  hasSplits?: boolean;
+  /** Why it cannot be built until a column is named. */
+  problem?: Error;
+}
+
+export type RecognizedSource = AnnotationFile & Recognition;
+
+export interface SourceOptions extends SourceChoice {
   /** The table from answer to label. */
   answers?: string;
+  split?: string;
   /** Whether options say what the images are called, so that a guess at their split does not matter. */
   imagesAreNamed: boolean;
   /** For what a source has to hold on to, such as one side of a join. */
@@ -34,18 +71,47 @@ export interface SourceOptions {
 }
 
 export interface OpenSource<Setup, Batch> {
-  total: number;
+  total?: number;
   /** Copied to each thread. */
   setup: Setup;
   /** Unparsed, since parsing is most of the work. */
-  batches: AsyncIterable<Batch>;
+  batches: AsyncIterable<Batch> | Iterable<Batch>;
+  /** Further JSON files for the DB's folder, by name, given which texts it has. */
+  sideFiles?(hasText: (id: string) => boolean): Map<string, PyValue>;
+}
+
+/** JSON objects whose records are their own fields, the tokens and the image's name. Native code can encode these. */
+export interface PlainItems {
+  batch: JsonBatch;
+  mapping: Required<Omit<Mapping, 'target'>>;
+  /** Sorted ids of images that the source calls `imageKey(prefix, id)`. */
+  usualIds: Float64Array;
+  prefix: string;
+  /** For any id. It throws for a bad one. */
+  imageOf(id: string): ImageReference;
 }
 
 export interface BatchReader {
   count: number;
-  /** Throws for a bad item. */
-  read(index: number): Example;
-  placeOf(index: number): Place;
+  /** The texts of one item: mostly one, none if it is of another split. Throws for a bad item. */
+  read(index: number): Example[];
+  /** Where the items are: each one's line, or its row if the file has no lines. */
+  places: ItemPlaces;
+  /** The id of a bad item, as far as it can be told. */
+  idOf(index: number): string | undefined;
+  /** Whether broken JSON spoils only its own item. */
+  isLineWise?: boolean;
+  plain?: PlainItems;
+}
+
+export interface ItemPlaces {
+  path: string;
+  unit: 'line' | 'row';
+  numbers: Uint32Array;
+}
+
+export function placeAt({ path, unit, numbers }: ItemPlaces, index: number): Place {
+  return { path, [unit]: numbers[index] };
 }
 
 /** One layout of annotations. */
@@ -54,9 +120,11 @@ export interface TextFormat<Setup = unknown, Batch = unknown> {
   task: TextTask;
   /** The record's field for the tokens' pieces. */
   piecesField: string;
-  /** What the file is and how many items it holds, if it belongs to this layout. */
-  recognize(file: AnnotationFile): { title: string; count: number } | undefined;
-  open(files: AnnotationFile[], options: SourceOptions, context: Context): Promise<OpenSource<Setup, Batch>>;
+  /** Whether --id-field, --text-field and --image-field apply. */
+  takesFields?: boolean;
+  /** Undefined unless the file belongs to this layout. */
+  recognize(file: AnnotationFile, choice: SourceChoice): Recognition | undefined;
+  open(files: RecognizedSource[], options: SourceOptions, context: Context): Promise<OpenSource<Setup, Batch>>;
   /** Runs on a worker thread. */
   reader(setup: Setup, batch: Batch): BatchReader;
 }

@@ -21,6 +21,8 @@ interface VqaBatch {
 /** Where in the spool each question's annotation is. */
 type AnnotationIndex = Map<string | undefined, [part: number, start: number, end: number]>;
 
+const MAPPING = { id: 'question_id', text: 'question', image: 'image_id' };
+
 function questionsOf(file: AnnotationFile): JsonList | undefined {
   return file.json?.lists.get('questions');
 }
@@ -36,7 +38,7 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
 
   recognize(file) {
     const [questions, annotations] = [questionsOf(file), annotationsOf(file)];
-    if (questions) return { title: 'VQA questions', count: questions.count };
+    if (questions) return { title: 'VQA questions', count: questions.count, mapping: MAPPING };
     return annotations && { title: 'VQA annotations', count: annotations.count };
   },
 
@@ -79,13 +81,15 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
   },
 
   reader: (answers, { questions, prefix, annotations }) =>
-    objectReader(questions, 'question_id', (fields, id, index) => ({
-      id,
-      text: textIn(fields, 'question'),
-      image: { id: idIn(fields, 'image_id', 'missing-image'), prefix },
-      fields,
-      laterFields: annotations && answerFields(annotations, index, fields, answers),
-    })),
+    objectReader(questions, 'question_id', (fields, index) => [
+      {
+        id: idIn(fields, 'question_id'),
+        text: textIn(fields, 'question'),
+        image: { id: idIn(fields, 'image_id', 'missing-image'), prefix },
+        fields,
+        laterFields: annotations && answerFields(annotations, index, fields, answers),
+      },
+    ]),
 };
 
 function answerFields(annotations: JsonBatch, index: number, question: PyDict, answers?: AnswerTable): PyDict {

@@ -1,0 +1,65 @@
+import { createRequire } from 'node:module';
+import { ensureTextAddon } from '../setup/addons.js';
+
+export interface NativeEncoder {
+  /** Images with these ids get `lead`, 12 digits and `.npz`. `keyOf` names the others, or gives an empty text. */
+  setImages(lead: string, usualIds: Float64Array, keyOf: (id: string) => string): void;
+  /** Writes at the two `lengths` and moves them on. Returns the item at which it stopped. */
+  encode(
+    bytes: Uint8Array,
+    ends: Uint32Array,
+    from: number,
+    to: number,
+    records: Uint8Array,
+    entries: Uint8Array,
+    lengths: Uint32Array,
+  ): number;
+}
+
+/** The texts of one DB, in the order that they arrived. */
+export interface TextList {
+  /** Takes entries as core/text/entries.ts packs them. Returns those that it left out because their ids are taken. */
+  add(entries: Uint8Array, part: number): { item: number; id: string }[];
+  has(id: string): boolean;
+  count(): number;
+  lengths(): Uint32Array;
+  /** The JSON of a side file's members from `next[0]` on, until it fills about `bytes`. Empty when there are no more. */
+  members(file: 'lengths' | 'images' | 'texts', next: Uint32Array, bytes: number): Buffer;
+  /**
+   * Writes an LMDB on a thread of its own, and counts the records in `done[0]`. A part is its records, or their offset
+   * in the open file.
+   */
+  writeLmdb(
+    folder: string,
+    parts: (Uint8Array | number)[],
+    descriptor: number,
+    done: Uint32Array,
+    cancel: Uint8Array,
+  ): Promise<void>;
+}
+
+/** The C++ in `core/native/text`. */
+export interface TextAddon {
+  /** `tokenize` takes the words that are not plain ASCII, and gives their ids and then their pieces as msgpack. */
+  Encoder: new (
+    vocabulary: string,
+    lowerCase: boolean,
+    fields: [id: string, text: string, image: string, pieces: string],
+    tokenize: (word: string) => [count: number, idBytes: number, packed: Uint8Array],
+  ) => NativeEncoder;
+  TextList: new () => TextList;
+  /** For each of COCO's images: its id if its file_name is `lead`, that id in 12 digits and `.jpg`, or else -1. */
+  usualImageIds(bytes: Uint8Array, ends: Uint32Array, lead: string): Float64Array;
+  /**
+   * Passes over whole items of a JSON list, from the start of one. For each comma that follows one it writes the comma's
+   * position and the newlines so far. Returns the number of items.
+   */
+  skipItems(chunk: Uint8Array, from: number, found: Uint32Array): number;
+}
+
+let loaded: TextAddon | undefined;
+
+export function textAddon(): TextAddon {
+  loaded ??= createRequire(import.meta.url)(ensureTextAddon()) as TextAddon;
+  return loaded;
+}

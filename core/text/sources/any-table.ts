@@ -1,0 +1,160 @@
+// Captions or questions in any table. Flickr's token files and Conceptual Captions are two such tables without a header.
+import { basename } from 'node:path';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { parsePythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
+import { imageStem } from '../../images/image-names.ts';
+import type { ImageReference } from '../image-resolver.ts';
+import { ROW_NUMBER } from '../tasks.ts';
+import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
+import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, URL_START, USUAL_NAMES } from './columns.ts';
+import { cocoPrefixOf, idIn, idText, textIn } from './items.ts';
+import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
+import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
+import type { TextFormat } from './source.ts';
+import { chosenSplits, isInSplits } from './splits.ts';
+import type { Table } from './tables.ts';
+
+interface TableSetup {
+  files: { prefix: string; splitColumn?: string }[];
+  splits?: string[];
+  answers?: AnswerTable;
+}
+
+/** As in `1000092795.jpg#0`. */
+const CAPTION_NUMBER = /(?<=\.\w+)#\d+$/;
+
+export const captionTable = tableFormat('captions');
+export const questionTable = tableFormat('vqa');
+
+function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatch> {
+  const textName = task === 'vqa' ? 'question' : 'caption';
+  return {
+    name: `${textName} tables`,
+    task,
+    piecesField: `toked_${textName}`,
+    takesFields: true,
+
+    recognize({ table }, choice) {
+      const found = table && recognizeTable(table, choice, task);
+      const isQuestions = choice.task ? choice.task === 'vqa' : /^question$/i.test(found?.mapping?.text ?? '');
+      return isQuestions === (task === 'vqa') ? found : undefined;
+    },
+
+    async open(files, options, context) {
+      const splits = files[0].hasSplits ? chosenSplits(files[0], options, context) : undefined;
+      const splitColumnOf = ({ table }: RecognizedSource): string | undefined => columnNamed(table as Table, 'split');
+      const answers = task === 'vqa' && options.answers ? await readAnswerTable(options.answers) : undefined;
+      if (task === 'vqa' && files[0].mapping?.target && !answers) {
+        context.warn('The records have their answers but no "target", which training needs: add --answers');
+      }
+      const described = files.map((file) => ({
+        prefix: prefixOf(file, options, context),
+        splitColumn: splitColumnOf(file),
+      }));
+      const wantedOf = (file: RecognizedSource): string[] =>
+        (file.table as Table).columns.filter(
+          (name) => name === splitColumnOf(file) || Object.values(file.mapping ?? {}).includes(name),
+        );
+      return {
+        setup: { files: described, splits, answers },
+        total: splits ? undefined : totalOf(files),
+        batches: tableBatches(files, context, wantedOf),
+      };
+    },
+
+    reader({ files, splits, answers }, batch) {
+      const { mapping } = batch;
+      const { prefix, splitColumn } = files[batch.file];
+      return rowReader(batch, (row, rowId) => {
+        if (splitColumn && !isInSplits(row.get(splitColumn), splits)) return [];
+        const image = mapping.image === ROW_NUMBER ? { id: rowId, prefix } : imageIn(row, mapping.image ?? '', prefix);
+        const target = mapping.target === undefined ? undefined : (row.get(mapping.target) ?? null);
+        const example = (id: string, raw: string): Example => {
+          // Padding and line endings are how a file was saved, not what it says.
+          const text = raw.trim().replace(/\r\n?/g, '\n');
+          const fields: PyDict = new Map<string, PyValue>().set('id', id).set(textName, text);
+          const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
+          return { id, text, image, fields, laterFields };
+        };
+        const texts = row.get(mapping.text ?? '');
+        if (!Array.isArray(texts)) return [example(rowId, textIn(row, mapping.text ?? ''))];
+        if (texts.length === 0) throw new BoxwoodError('bad-value', 'the list is empty', { field: mapping.text });
+        const textOf = (text: PyValue): string => textIn(new Map([[mapping.text ?? '', text]]), mapping.text ?? '');
+        return texts.map((text, place) => example(`${rowId}#${place}`, textOf(text)));
+      });
+    },
+  };
+}
+
+function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): Recognition {
+  const hasUrls = columnsLike(table, URL_START).length > 0;
+  const numbered = columnsLike(table, /\.\w+#\d+$/);
+  const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
+    const free = (names: string[]): string[] => names.filter((name) => !Object.values(mapping).includes(name));
+    const urls = columnsLike(table, URL_START);
+    if (role === 'text') return columnsLike(table, /^[^{[].*\p{L}.* .*\p{L}/su).filter((name) => !urls.includes(name));
+    if (role === 'id') return numbered.filter((name) => name === mapping.image);
+    if (role === 'target') return [];
+    const fileNames = free(columnsLike(table, IMAGE_FILE)).filter((name) => !urls.includes(name));
+    return fileNames.length === 0 && hasUrls ? [ROW_NUMBER] : fileNames;
+  };
+  const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
+  const { mapping, problem } = mapColumns(table, choice, names, ['text', 'image'], byContent);
+  const hasLists = table.sample.some((row) => Array.isArray(row.get(mapping.text ?? '')));
+  const isFlickr = !table.hasHeader && numbered.length > 0;
+  const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && hasUrls;
+  const title = `${task === 'vqa' ? 'questions' : 'captions'} in a ${table.container} table`;
+  return {
+    title: isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : title,
+    count: hasLists ? undefined : table.rowCount,
+    mapping,
+    problem,
+    hasSplits: columnNamed(table, 'split') !== undefined,
+  };
+}
+
+/** For images that are known only by a number. */
+function prefixOf(file: RecognizedSource, options: SourceOptions, context: Context): string {
+  const { path, mapping: { image = '', text = '' } = {} } = file;
+  const { sample } = file.table as Table;
+  if (image === ROW_NUMBER) {
+    const split = /train|val/i.exec(options.split ?? basename(path))?.[0].toLowerCase();
+    if (!split && !options.imagesAreNamed) {
+      context.warn(`${basename(path)} has no image names. They became gcc_train_<row>.npz; --prefix changes that`);
+    }
+    return `gcc_${split ?? 'train'}`;
+  }
+  const isFlickr =
+    /flickr/i.test(basename(path)) ||
+    file.title === 'Flickr captions' ||
+    (image === 'img_path' && text === 'sentences');
+  if (isFlickr) return 'flickr30k';
+  const hasNumbers = sample.some((row) => /^\d+(\.0+)?$/.test(imageStem(idText(row.get(image)) ?? '')));
+  return cocoPrefixOf([file], { ...options, imagesAreNamed: options.imagesAreNamed || !hasNumbers }, context);
+}
+
+function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
+  const cell = row.get(column);
+  // Hugging Face's datasets keep an image as its bytes and its path.
+  const given = cell instanceof Map ? idIn(cell, 'path', 'missing-image') : idIn(row, column, 'missing-image');
+  const name = given.trim().replace(CAPTION_NUMBER, '').replaceAll('\\', '/');
+  return /^\d+$/.test(name) ? { id: name, prefix } : { id: name, fileName: name, prefix };
+}
+
+function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
+  if (task === 'captions') return new Map([['target', typed(cell, /^-?\d|^[[{]/)]]);
+  const given = typed(cell, /^\[/);
+  const list = [given ?? []].flat().map((answer) => (typeof answer === 'number' ? String(answer) : answer));
+  const fields: PyDict = new Map([['answers', list]]);
+  return answers ? fields.set('target', softTarget(list, answers)) : fields;
+}
+
+/** A CSV file's cells are all text. One that is JSON and starts like this becomes its value. */
+function typed(cell: PyValue, start: RegExp): PyValue {
+  try {
+    return typeof cell === 'string' && start.test(cell) ? parsePythonJson(cell) : cell;
+  } catch {
+    return cell;
+  }
+}

@@ -1,0 +1,49 @@
+// Karpathy's splits of COCO and Flickr: `images`, each with its filename, split and sentences.
+import { BoxwoodError } from '../../base/errors.ts';
+import { readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
+import { imageIdOf } from '../../images/image-names.ts';
+import { idIn, listWith, objectReader, objectsIn, textIn } from './items.ts';
+import type { AnnotationFile, TextFormat } from './source.ts';
+import { chosenSplits, isInSplits } from './splits.ts';
+
+function imagesOf(file: AnnotationFile): JsonList | undefined {
+  const list = listWith(file, 'images', 'sentences');
+  const sentences = list?.first instanceof Map ? list.first.get('sentences') : undefined;
+  return Array.isArray(sentences) && typeof sentences[0] !== 'string' ? list : undefined;
+}
+
+export const karpathy: TextFormat<string[] | undefined, JsonBatch> = {
+  name: 'Karpathy splits',
+  task: 'captions',
+  piecesField: 'toked_caption',
+
+  recognize: (file) =>
+    imagesOf(file) && {
+      title: 'Karpathy splits',
+      mapping: { id: 'sentid', text: 'raw', image: 'filename' },
+      hasSplits: true,
+    },
+
+  open(files, options, context) {
+    async function* batches(): AsyncGenerator<JsonBatch> {
+      for (const file of files) yield* readJsonBatches(imagesOf(file) as JsonList);
+    }
+    return Promise.resolve({ setup: chosenSplits(files[0], options, context), batches: batches() });
+  },
+
+  reader: (splits, batch) =>
+    objectReader(batch, 'filename', (image) => {
+      if (!isInSplits(image.get('split'), splits)) return [];
+      const fileName = textIn(image, 'filename');
+      const number = imageIdOf(fileName);
+      const sentences = objectsIn(image, 'sentences');
+      if (sentences.length === 0) throw new BoxwoodError('missing-field', 'the image has no sentences');
+      return sentences.map((fields) => ({
+        id: idIn(fields, 'sentid'),
+        text: textIn(fields, 'raw'),
+        // COCO's file names say their split. Flickr's are bare numbers.
+        image: { id: number ?? fileName, fileName, prefix: image.has('cocoid') ? 'coco_val2014' : 'flickr30k' },
+        fields: fields.set('image_id', number === undefined ? fileName : Number(number)),
+      }));
+    }),
+};

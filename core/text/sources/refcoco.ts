@@ -1,0 +1,208 @@
+// RefCOCO, RefCOCO+ and RefCOCOg: a pickled list of refs, COCO's instances.json, and the order of each image's boxes.
+import { readFileSync } from 'node:fs';
+import { constants, gunzipSync } from 'node:zlib';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { at, BoxwoodError } from '../../base/errors.ts';
+import { parseItem, pickMembers, readJsonBatches, type JsonList } from '../../formats/json-outline.ts';
+import { decodePickle, isPickle } from '../../formats/pickle.ts';
+import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
+import { batchesOf } from '../../parallel/pool.ts';
+import { readHead, withFile } from '../../storage/files.ts';
+import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
+import { toPyValue } from './rows.ts';
+import type { AnnotationFile, ItemPlaces, TextFormat } from './source.ts';
+import { chosenSplits, isInSplits } from './splits.ts';
+
+const PREFIX = 'visual_grounding_coco_gt';
+const BOX_ORDER = 'iid_to_ann_ids';
+const MAX_PICKLE_BYTES = 1 << 30;
+const SENTENCES_PER_BATCH = 4096;
+
+interface RefBatch {
+  /** Each sentence's fields as JSON, which keeps 1.0 a float between threads. Without a `bbox` it is a bad item. */
+  sentences: string[];
+  places: ItemPlaces;
+}
+
+/** Undefined unless the file is a pickle, gzipped or not. */
+export function readPickledFile(path: string): PyValue | undefined {
+  return at({ path }, () => {
+    const head = readHead(path, 4096);
+    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
+    if (!isPickle(isGzip ? unzippedStart(head) : head)) return undefined;
+    if (!isGzip) return toPyValue(withFile(path, decodePickle));
+    try {
+      return toPyValue(decodePickle(gunzipSync(readFileSync(path), { maxOutputLength: MAX_PICKLE_BYTES })));
+    } catch (cause) {
+      if (cause instanceof BoxwoodError) throw cause;
+      throw new BoxwoodError('corrupt', `it cannot be unzipped: ${(cause as Error).message}`, {}, { cause });
+    }
+  });
+}
+
+function unzippedStart(head: Buffer): Buffer {
+  try {
+    return gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return head; // The reader of text says what is wrong with it.
+  }
+}
+
+function holdsRefs(file: AnnotationFile): boolean {
+  const first = Array.isArray(file.pickled) ? file.pickled[0] : file.json?.lists.get('')?.first;
+  return first instanceof Map && first.has('ann_id') && first.has('sentences');
+}
+
+function objectsOf(file: AnnotationFile): JsonList | undefined {
+  return listWith(file, 'annotations', 'bbox', 'category_id', 'segments_info');
+}
+
+function boxOrderOf({ json }: AnnotationFile): PyDict | undefined {
+  const order = json?.header.get(BOX_ORDER);
+  return order instanceof Map ? order : undefined;
+}
+
+export const refCoco: TextFormat<undefined, RefBatch> = {
+  name: 'RefCOCO',
+  task: 're',
+  piecesField: 'toked_sent',
+
+  recognize(file) {
+    const mapping = { id: 'sent_id', text: 'sent', image: 'image_id' };
+    const counts = Array.isArray(file.pickled) ? file.pickled.map(sentenceCount) : undefined;
+    if (holdsRefs(file)) {
+      return { title: 'RefCOCO refs', count: counts?.reduce((a, b) => a + b, 0), mapping, hasSplits: true };
+    }
+    const [objects, order] = [objectsOf(file), boxOrderOf(file)];
+    return objects
+      ? { title: 'COCO objects', count: objects.count }
+      : order && { title: 'box orders', count: order.size };
+  },
+
+  async open(files, options, context) {
+    const [refsFile, instances] = theTwoFiles(files);
+    const { path } = refsFile;
+    const splits = chosenSplits(refsFile, options, context);
+    const everyRef = (refsFile.pickled ?? (await itemsOf(refsFile.json?.lists.get(''), context))) as PyValue[];
+    const rows = [...everyRef.keys()].filter((row) =>
+      at({ path, row }, () => isInSplits(checkedRef(everyRef[row]).get('split'), splits)),
+    );
+    const refs = rows.map((row) => everyRef[row] as PyDict);
+    const imageIds = new Set(refs.map((ref) => idText(ref.get('image_id'))));
+    const lists = instances.json?.lists;
+    const objects = await itemsOf(lists?.get('annotations'), context, 'image_id', imageIds);
+    const images = await itemsOf(lists?.get('images'), context, 'id', imageIds);
+    const categories = await itemsOf(lists?.get('categories'), context);
+
+    const given = files.map(boxOrderOf).find(Boolean);
+    if (!given) {
+      context.warn(
+        `Each image's boxes are taken to be in the order of ${instances.path}. If the features have another, add the JSON file with "${BOX_ORDER}"`,
+      );
+    }
+    const objectsByImage = Map.groupBy(objects, (object) => idText(object.get('image_id')));
+    const boxesOf = (imageId = ''): PyValue[] =>
+      given
+        ? [given.get(imageId) ?? []].flat()
+        : (objectsByImage.get(imageId) ?? []).map((box) => box.get('id') ?? null);
+
+    const sentences = refs.flatMap((ref, index) => {
+      const [imageId, objectId] = [idText(ref.get('image_id')), idText(ref.get('ann_id'))];
+      const object = objectsByImage.get(imageId)?.find((box) => idText(box.get('id')) === objectId);
+      const bbox = (boxesOf(imageId).some((id) => idText(id) === objectId) && object?.get('bbox')) || null;
+      return objectsIn(ref, 'sentences').map((sentence) => {
+        const fields = [...only(sentence, 'sent_id sent'), ...only(ref, 'ref_id ann_id image_id')];
+        return { row: rows[index], json: stringifyPythonJson(new Map(fields).set('bbox', bbox)) };
+      });
+    });
+    const batches = Array.from(batchesOf(sentences, SENTENCES_PER_BATCH), (batch): RefBatch => ({
+      sentences: batch.map(({ json }) => json),
+      places: { path, unit: 'row', numbers: Uint32Array.from(batch, ({ row }) => row) },
+    }));
+    const listed = (image: PyDict): PyDict =>
+      new Map([
+        ...only(image, 'id file_name'),
+        ['ann_ids', boxesOf(idText(image.get('id')))],
+        ...only(image, 'height width'),
+      ]);
+    const sideFiles = (hasText: (id: string) => boolean): Map<string, PyValue> =>
+      new Map<string, PyValue>([
+        ['refs.json', refs.flatMap((ref) => withKeptSentences(ref, hasText))],
+        ['annotations.json', objects],
+        ['categories.json', categories],
+        ['images.json', images.map(listed)],
+      ]);
+    return { setup: undefined, total: sentences.length, batches, sideFiles };
+  },
+
+  reader(_setup, { sentences, places }) {
+    const fieldsAt = (index: number): PyDict => parsePythonJson(sentences[index]) as PyDict;
+    return {
+      count: sentences.length,
+      places,
+      idOf: (index) => idText(fieldsAt(index).get('sent_id')),
+      read(index) {
+        const fields = fieldsAt(index);
+        const image = { id: idIn(fields, 'image_id', 'missing-image'), prefix: PREFIX };
+        if (fields.get('bbox') === null) {
+          const reason = `its object, ${idIn(fields, 'ann_id')}, is not among the boxes of image ${image.id}`;
+          throw new BoxwoodError('unknown-key', reason);
+        }
+        return [{ id: idIn(fields, 'sent_id'), text: textIn(fields, 'sent'), image, fields }];
+      },
+    };
+  },
+};
+
+function theTwoFiles(files: AnnotationFile[]): [refs: AnnotationFile, instances: AnnotationFile] {
+  const [refs, instances] = [files.filter(holdsRefs), files.filter(objectsOf)];
+  const place = { path: files[0].path };
+  if (refs.length === 0) {
+    const hint = 'For referring expressions, give refs(unc).p or the like with it. For captions, give captions_*.json.';
+    throw new BoxwoodError('unknown-format', "it describes objects' boxes, and holds no text", place, { hint });
+  }
+  if (refs.length === 1 && instances.length === 1) return [refs[0], instances[0]];
+  throw new BoxwoodError('missing-field', 'referring expressions need one file of refs and one instances.json', place);
+}
+
+function sentenceCount(ref: PyValue): number {
+  const sentences = ref instanceof Map && ref.get('sentences');
+  return Array.isArray(sentences) ? sentences.length : 0;
+}
+
+function checkedRef(ref: PyValue): PyDict {
+  if (!(ref instanceof Map)) throw new BoxwoodError('bad-value', 'the ref is not a dict');
+  objectsIn(ref, 'sentences');
+  return ref;
+}
+
+function only(item: PyDict, names: string): [string, PyValue][] {
+  return names.split(' ').map((name) => [name, item.get(name) ?? null]);
+}
+
+/** The loader looks up every sentence that refs.json lists, so those that were skipped must go. */
+function withKeptSentences(ref: PyDict, hasText: (id: string) => boolean): PyDict[] {
+  const kept = objectsIn(ref, 'sentences').filter((sentence) => hasText(idText(sentence.get('sent_id')) ?? ''));
+  const ids = kept.map((sentence) => sentence.get('sent_id') ?? null);
+  return kept.length > 0 ? [new Map(ref).set('sent_ids', ids).set('sentences', kept)] : [];
+}
+
+/** All of a list's objects, or those whose `member` is wanted. Objects lose their outlines, which are most of the file. */
+async function itemsOf(
+  list: JsonList | undefined,
+  context: Context,
+  member?: string,
+  wanted?: Set<string | undefined>,
+): Promise<PyDict[]> {
+  const items: PyDict[] = [];
+  for await (const batch of list ? readJsonBatches(list) : []) {
+    await checkpoint(context);
+    const ids = member ? pickMembers(batch, [member])[0] : [];
+    batch.ends.forEach((_, index) => {
+      const item = !wanted || wanted.has(idText(ids[index])) ? parseItem(batch, index) : undefined;
+      if (!(item instanceof Map)) return;
+      items.push(item.has('bbox') ? new Map(only(item, 'id area bbox image_id category_id iscrowd')) : item);
+    });
+  }
+  return items;
+}
