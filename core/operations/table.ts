@@ -9,6 +9,7 @@ import { packageOperations } from './definitions/packages.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
+import { recordOperations } from './definitions/records.ts';
 import { textOperations } from './definitions/text.ts';
 import { viewOperations } from './definitions/views.ts';
 
@@ -19,6 +20,7 @@ export const OPERATIONS = [
   ...bucketOperations,
   ...indexOperations,
   ...retrievalOperations,
+  ...recordOperations,
   ...inspectOperations,
   ...healthOperations,
   ...selectionOperations,

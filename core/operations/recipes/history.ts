@@ -6,6 +6,7 @@ import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { visibleEntries } from '../../storage/files.ts';
+import { expandGlob } from '../../storage/globs.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb-reader.ts';
 
 const historySchema = z.object({
@@ -48,6 +49,6 @@ export function fingerprint(options: unknown, paths: string[]): string {
     if (!stats?.isDirectory()) hash.update(`${path}\0${stats?.size}\0${stats?.mtimeMs}\0`);
     else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) add(join(path, name));
   };
-  paths.forEach(add);
+  paths.flatMap(expandGlob).forEach(add);
   return hash.digest('hex');
 }

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { BoxwoodError } from '../base/errors.ts';
+import { counted, someOf } from '../base/wording.ts';
+import { isTfRecord } from '../formats/tfrecord.ts';
+import { isFolder, readHead, requireExisting, visibleEntries } from '../storage/files.ts';
+import { expandGlob } from '../storage/globs.ts';
+import { periodFolders } from './periods.ts';
+
+const SNIFFED_BYTES = 2048;
+/** Enough for ROOT/YYYY/MM/DD/HH/file. */
+export const FOLDER_DEPTH = 5;
+
+export interface FileChoice {
+  /** Files, folders and glob patterns. */
+  sources?: string[];
+  root?: string;
+  end?: string;
+  hours?: number;
+  days?: number;
+  missingOk?: number;
+  maxFiles?: number;
+}
+
+export interface ChosenFiles {
+  files: string[];
+  /** The periods without data, and the shards that the files' names promise but that are not among them. */
+  missing: string[];
+  /** For a window: each period's folder under the root, oldest first, with its files. */
+  periods?: { folder: string; files: string[] }[];
+}
+
+export function chooseFiles(choice: FileChoice): ChosenFiles {
+  const { sources = [], root, end, hours, days, maxFiles } = choice;
+  const hasWindow = (root ?? end ?? hours ?? days) !== undefined;
+  if (hasWindow === sources.length > 0) {
+    throw new BoxwoodError('usage', 'Name files or patterns, or else give --root, --end and --hours or --days');
+  }
+  const { files, missing, periods } = hasWindow ? filesOfWindow(choice) : filesOfPatterns(sources);
+  return { files: files.slice(0, maxFiles), missing: [...missing, ...missingShards(files)], periods };
+}
+
+function filesOfPatterns(patterns: string[]): ChosenFiles {
+  const files = patterns.flatMap((pattern) => {
+    const matches = expandGlob(pattern);
+    if (matches.length === 0)
+      throw new BoxwoodError('not-found', 'no file has or matches this name', { path: pattern });
+    const found = matches.flatMap((match) => (isFolder(match) ? [...dataFilesUnder(match, FOLDER_DEPTH)] : [match]));
+    if (found.length === 0)
+      throw new BoxwoodError('empty-input', 'there are no TFRecord files in it', { path: pattern });
+    return found;
+  });
+  return { files: [...new Set(files)].sort(), missing: [] };
+}
+
+function filesOfWindow({ root, end, hours, days, missingOk = 0 }: FileChoice): ChosenFiles {
+  const count = hours ?? days;
+  if (root === undefined || end === undefined || count === undefined || (hours && days)) {
+    throw new BoxwoodError('usage', 'A window needs --root, --end, and one of --hours and --days');
+  }
+  requireExisting(root);
+  const periods = periodFolders(end, hours ? 'hours' : 'days', count).map((folder) => ({
+    folder,
+    files: isFolder(join(root, folder)) ? [...dataFilesUnder(join(root, folder), hours ? 1 : 2)] : [],
+  }));
+  const missing = periods.filter(({ files }) => files.length === 0).map(({ folder }) => folder);
+  if (missing.length > missingOk || missing.length === count) {
+    const share = `${missing.length} of ${counted(count, hours ? 'hour' : 'day')}`;
+    const reason = `no data for ${share}, where --missing-ok allows ${missingOk}: ${someOf(missing, 100)}`;
+    throw new BoxwoodError('not-found', reason, { path: root });
+  }
+  return { files: periods.flatMap(({ files }) => files).sort(), missing, periods };
+}
+
+export function startsWithRecord(path: string): boolean {
+  return isTfRecord(readHead(path, SNIFFED_BYTES));
+}
+
+/** Markers such as `_SUCCESS` are passed over. A file whose name claims records is kept, so that its damage shows. */
+export function* dataFilesUnder(folder: string, depth: number, entriesTried = Infinity): Generator<string> {
+  for (const name of visibleEntries(folder).slice(0, entriesTried)) {
+    const path = join(folder, name);
+    if (!isFolder(path)) {
+      if (/\.(gz|tfrecords?)(-\d+-of-\d+)?$/i.test(name) || (existsSync(path) && startsWithRecord(path))) yield path;
+    } else if (depth > 1) yield* dataFilesUnder(path, depth - 1, entriesTried);
+  }
+}
+
+function missingShards(files: string[]): string[] {
+  const seen = new Set(files);
+  const missing: string[] = [];
+  const families = new Set<string>();
+  for (const file of files) {
+    const [, before, digits, after, total] = /^(.*-)(\d{1,6})(-of-(\d{1,6})(?!\d)[^/]*)$/.exec(file) ?? [];
+    if (!before || families.has(before + after)) continue;
+    families.add(before + after);
+    for (let shard = 0; shard < Number(total); shard++) {
+      const name = before + String(shard).padStart(digits.length, '0') + after;
+      if (!seen.has(name)) missing.push(name);
+    }
+  }
+  return missing;
+}
