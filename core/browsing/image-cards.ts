@@ -1,10 +1,10 @@
 import { toBoxwoodError } from '../base/errors.ts';
-import { formatArrayType } from '../base/wording.ts';
 import { toFloat32 } from '../formats/array-values.ts';
-import { requireField } from '../images/record.ts';
-import type { TextDb } from '../text/text-db.ts';
+import { requireField, type ImageRecord } from '../images/record.ts';
+import { summarizeArray, type ArraySummary } from './array-summary.ts';
+import { CLASS_FIELDS, classesOf } from './box-labels.ts';
 import { imageDbs, photosIn, textDbs } from './open-datasets.ts';
-import { pageOf, type Page, type PageRange } from './page.ts';
+import { displayText } from './text-rows.ts';
 
 /** An image DB, and where its pictures and words are. */
 export interface ImageSource {
@@ -14,13 +14,18 @@ export interface ImageSource {
   texts: string[];
 }
 
-/** What the window draws of one image. */
-export interface ImageCard {
-  key: string;
-  photo?: string;
-  /** x1, y1, x2 and y2 of each box that the trainer gets, as shares of the width and height. */
+export interface Boxes {
+  /** x1, y1, x2 and y2 of each box, as shares of the width and height. */
   boxesNorm: Float32Array;
   confidences?: Float32Array;
+  /** Each box's line in the vocabulary of class names. */
+  classes?: number[];
+}
+
+/** What the window draws of one image: the boxes that the trainer gets. */
+export interface ImageCard extends Boxes {
+  key: string;
+  photo?: string;
   /** The first few, of `captionCount`. */
   captions: string[];
   captionCount: number;
@@ -29,39 +34,36 @@ export interface ImageCard {
 }
 
 export interface ImageDetail extends ImageCard {
-  /** Each array's name and type. */
-  arrays: [string, string][];
+  arrays: ArraySummary[];
 }
 
 const CAPTIONS_IN_DETAIL = 50;
 
-export function imagePage(source: ImageSource, range: PageRange): Page<ImageCard> {
-  const keys = imageDbs.get(source.path).keys();
-  const cardOf = cardReader(source, 1);
-  return pageOf(keys.length, range, (index) => cardOf(keys[index]));
-}
-
 export function imageCards(source: ImageSource, keys: string[]): ImageCard[] {
-  return keys.map(cardReader(source, 1));
+  return keys.map(cardReader(source));
 }
 
 export function imageDetail(source: ImageSource, key: string): ImageDetail {
-  const record = imageDbs.get(source.path).read(key);
-  const arrays = Array.from(record, ([name, array]): [string, string] => [name, formatArrayType(array)]);
+  const arrays = Array.from(imageDbs.get(source.path).read(key), ([name, array]) => summarizeArray(name, array));
   return { ...cardReader(source, CAPTIONS_IN_DETAIL)(key), arrays };
 }
 
-function cardReader({ path, photos, texts }: ImageSource, captionsShown: number): (key: string) => ImageCard {
+export function boxesOf(record: ImageRecord): Boxes {
+  const [boxes, conf] = [requireField(record, 'norm_bb'), record.get('conf')];
+  return {
+    boxesNorm: toFloat32(boxes).filter((_, index) => index % boxes.shape[1] < 4),
+    confidences: conf && toFloat32(conf).slice(),
+    classes: classesOf(record),
+  };
+}
+
+export function cardReader({ path, photos, texts }: ImageSource, captionsShown = 1): (key: string) => ImageCard {
   const db = imageDbs.get(path);
   const folder = photosIn(photos);
   return (key) => {
     const card = { key, photo: folder?.find(key), ...captionsOf(key, texts, captionsShown) };
     try {
-      const record = db.read(key, ['norm_bb', 'conf']);
-      const boxes = requireField(record, 'norm_bb');
-      const boxesNorm = toFloat32(boxes).filter((_, index) => index % boxes.shape[1] < 4);
-      const conf = record.get('conf');
-      return { ...card, boxesNorm, confidences: conf && toFloat32(conf).slice() };
+      return { ...card, ...boxesOf(db.read(key, ['norm_bb', 'conf', ...CLASS_FIELDS])) };
     } catch (error) {
       return { ...card, boxesNorm: new Float32Array(), error: toBoxwoodError(error).reason };
     }
@@ -82,10 +84,4 @@ function captionsOf(key: string, texts: string[], shown: number): Pick<ImageCard
     }
   }
   return { captions, captionCount };
-}
-
-/** A record's text, or its token ids where the text cannot be had. */
-export function displayText(db: TextDb, id: string): string {
-  const record = db.read(id);
-  return db.textOf(record) ?? `[${record.input_ids.join(', ')}]`;
 }

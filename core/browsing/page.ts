@@ -6,6 +6,10 @@ export interface PageRange {
 export interface Page<Item> {
   total: number;
   items: Item[];
+  /** While a filter is still at work: the share of the records that it has seen. Asking again takes it further. */
+  searched?: number;
+  /** Under a filter: each value that the view's histogram counts, and how many matches have it. */
+  tally?: [value: number, count: number][];
 }
 
 /** The part of a list of `total` items that a range covers. */

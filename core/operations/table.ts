@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { bucketOperations } from './definitions/buckets.ts';
+import { dataViewOperations } from './definitions/data-views.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { healthOperations } from './definitions/health.ts';
 import { imageOperations } from './definitions/images.ts';
@@ -28,6 +29,7 @@ export const OPERATIONS = [
   ...recipeOperations,
   ...doctorOperations,
   ...viewOperations,
+  ...dataViewOperations,
 ] as const;
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

@@ -1,4 +1,4 @@
-// A make-believe detector: boxes, confidences, and features that reflect what each box covers.
+// A make-believe detector: boxes, classes, confidences, and features that reflect what each box covers.
 import { Random } from '../base/random.ts';
 import { toFloat16 } from '../formats/array-values.ts';
 import { ndarray, type NdArray } from '../formats/ndarray.ts';
@@ -19,10 +19,14 @@ const BOXES_PER_IMAGE = 36;
 /** The width that UNITER's models expect. */
 const FEATURE_DIM = 2048;
 
+/** What the detector can name, in the order of its class ids. */
+export const CLASS_NAMES: readonly string[] = [...SHAPES, 'ground'];
+
 interface Detection {
   /** Pixel x1, y1, x2, y2. */
   box: number[];
   conf: number;
+  label: string;
   /** What it covers, and how strongly each shows in the features. */
   traits: [name: string, weight: number][];
 }
@@ -50,6 +54,7 @@ export function detectRegions(scene: Scene, random: Random): ImageRecord {
   detections.forEach((detection, row) => features.set(featuresOf(detection, random), row * FEATURE_DIM));
   const halves = (columns: number, values: ArrayLike<number>): NdArray =>
     toFloat16(ndarray('float32', [detections.length, columns], new Float32Array(values)));
+  const classes = BigInt64Array.from(detections, ({ label }) => BigInt(CLASS_NAMES.indexOf(label)));
   return new Map([
     ['norm_bb', halves(6, detections.flatMap(normalizedBox))],
     ['features', halves(FEATURE_DIM, features)],
@@ -60,6 +65,7 @@ export function detectRegions(scene: Scene, random: Random): ImageRecord {
         detections.map(({ conf }) => conf),
       ),
     ],
+    ['objects_id', ndarray('int64', [detections.length], classes)],
   ]);
 }
 
@@ -76,6 +82,7 @@ function detectionOf(
   return {
     box,
     conf,
+    label: shape,
     traits: [
       [shape, 1],
       [colour, 1],
@@ -93,7 +100,7 @@ function strayDetection(scene: Scene, random: Random): Detection {
     [near.shape, 0.4],
     [near.colour, 0.4],
   ];
-  return { box: [x, y, x + width, y + height], conf: between(0.01, 0.21, random), traits };
+  return { box: [x, y, x + width, y + height], conf: between(0.01, 0.21, random), label: 'ground', traits };
 }
 
 function normalizedBox({ box }: Detection): number[] {

@@ -2,13 +2,14 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { Random } from '../base/random.ts';
+import { CLASS_NAMES_FILE } from '../browsing/box-labels.ts';
 import { encodeNpz } from '../formats/npz.ts';
 import { imageKey } from '../images/image-names.ts';
 import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { describeScene, vocabularyFor } from './captions.ts';
-import { detectRegions } from './detect.ts';
+import { CLASS_NAMES, detectRegions } from './detect.ts';
 import { drawScene } from './draw.ts';
 import { composeScene, SCENE_HEIGHT, SCENE_WIDTH } from './scene.ts';
 
@@ -88,6 +89,7 @@ export async function writeSample(
     }
     const vocabulary = vocabularyFor(scenes.flatMap(({ captions }) => captions));
     writeFileSync(join(folder, 'vocab.txt'), `${vocabulary.join('\n')}\n`);
+    writeFileSync(join(folder, CLASS_NAMES_FILE), `${CLASS_NAMES.join('\n')}\n`);
     writeFileSync(join(folder, 'captions.json'), JSON.stringify(cocoCaptions(scenes)));
     writeFileSync(join(folder, 'recipe.json'), `${JSON.stringify(RECIPE, null, 2)}\n`);
     writeFileSync(join(folder, NOTICE_FILE), NOTICE);

@@ -1,6 +1,6 @@
 <!-- @component A virtual grid or list over a pager, with its empty, loading and error states. -->
 <script lang="ts" generics="Item">
-  import type { Snippet } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import ErrorNote from './ErrorNote.svelte';
   import Loading from './Loading.svelte';
   import type { Pager } from './pager.svelte.ts';
@@ -13,42 +13,113 @@
     cellHeight: number;
     /** Outlives its page, which is dropped when it scrolls far out of sight. */
     selected?: Item;
+    /** For a view that remembers its selection by id, and uses `selected` only to hear of a new one. */
+    isSelected?(item: Item): boolean;
+    /** With this, Space, Mod+click and Shift+click mark several items. */
+    idOf?(item: Item): string;
+    marked?: string[];
+    /** Pixels from the top. */
+    scrolled?: number;
+    /** When this changes, the list is another one and starts at its top. */
+    listName?: string;
+    /** Enter, or a double click. */
+    onopen?(): void;
     cell: Snippet<[Item]>;
     empty: Snippet;
   }
-  let { pager, label, cellWidth, cellHeight, selected = $bindable(), cell: itemCell, empty }: Props = $props();
+  let {
+    pager,
+    selected = $bindable(),
+    isSelected,
+    idOf,
+    marked = $bindable([]),
+    scrolled = $bindable(0),
+    listName,
+    cell: itemCell,
+    empty,
+    ...passedOn
+  }: Props = $props();
 
+  let grid = $state<VirtualGrid>();
   let index = $state<number>();
   /** The keyboard can reach an item before its page has arrived. */
   let awaited = $state(false);
+  let inSight = $state.raw({ first: 0, last: 0 });
+  let shownList = untrack(() => listName);
 
-  function onselect(chosen: number | undefined): void {
-    index = chosen;
-    awaited = chosen !== undefined;
-    if (!awaited) selected = undefined;
-  }
+  const markedIds = $derived(new Set(marked));
+  const cursor = $derived.by(() => {
+    if (awaited || !isSelected) return awaited || selected ? index : undefined;
+    const { first, last } = inSight;
+    const positions = [index ?? first, ...Array.from({ length: last - first + 1 }, (_, step) => first + step)];
+    // The selected item's page may have been dropped.
+    return positions.find((position) => test(position, isSelected)) ?? (pager.at(index ?? 0) ? undefined : index);
+  });
 
   $effect(() => {
     const item = awaited && index !== undefined ? pager.at(index) : undefined;
     if (item) [selected, awaited] = [item, false];
   });
+  $effect(() => {
+    if (listName !== shownList) [shownList, index, awaited, scrolled] = [listName, undefined, false, 0];
+  });
+
+  /** Selects the item so many places on. */
+  export function step(by: number): void {
+    grid?.step(by);
+  }
+
+  export function focus(): void {
+    grid?.focus();
+  }
+
+  function test(position: number, holds: (item: Item) => boolean): boolean {
+    const item = pager.at(position);
+    return item !== undefined && holds(item);
+  }
+
+  function onselect(chosen: number | undefined): void {
+    index = chosen;
+    awaited = chosen !== undefined;
+    if (!awaited) [selected, marked] = [undefined, []];
+  }
+
+  async function onmark(from: number, to: number, how: 'toggle' | 'extend'): Promise<void> {
+    if (!idOf) return;
+    const isFirstMark = marked.length === 0;
+    const items =
+      how === 'extend'
+        ? await pager.slice(Math.min(from, to), Math.max(from, to))
+        : [isFirstMark ? pager.at(from) : undefined, pager.at(to)].filter((item) => item !== undefined);
+    const ids = items.map(idOf);
+    const unmarks = how === 'toggle' && markedIds.has(ids[0]);
+    marked = unmarks ? marked.filter((id) => id !== ids[0]) : [...new Set([...marked, ...ids])];
+  }
+
+  function onrange(first: number, last: number): void {
+    inSight = { first, last };
+    pager.show(first, last);
+  }
 </script>
 
 {#if pager.error}
   <ErrorNote error={pager.error}><button onclick={() => pager.retry()}>Try again</button></ErrorNote>
-{:else if pager.total === undefined}
+{:else if pager.total === undefined || (pager.total === 0 && pager.searched !== undefined)}
   <Loading />
 {:else if pager.total === 0}
   {@render empty()}
 {:else}
   <VirtualGrid
-    {label}
-    {cellWidth}
-    {cellHeight}
+    {...passedOn}
+    bind:this={grid}
+    bind:scrolled
     count={pager.total}
-    selected={selected || awaited ? index : undefined}
+    selected={cursor}
+    busy={pager.updating}
+    isMarked={idOf && ((position) => test(position, (item) => markedIds.has(idOf(item))))}
     {onselect}
-    onrange={(first, last) => pager.show(first, last)}
+    {onmark}
+    {onrange}
   >
     {#snippet cell(position)}
       {const item = $derived(pager.at(position))}

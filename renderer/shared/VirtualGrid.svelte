@@ -9,12 +9,35 @@
     cellWidth?: number;
     cellHeight: number;
     selected?: number;
+    /** Pixels from the top. */
+    scrolled?: number;
+    /** What is drawn is about to be replaced. */
+    busy?: boolean;
     onselect(index: number | undefined): void;
+    /** With this, several cells can be marked besides the selected one. */
+    isMarked?(index: number): boolean;
+    /** `from` is the cell that was selected before. */
+    onmark?(from: number, to: number, how: 'toggle' | 'extend'): void;
+    onopen?(): void;
     /** Told the first and last index that are drawn. */
     onrange?(first: number, last: number): void;
     cell: Snippet<[number]>;
   }
-  const { label, count, cellWidth, cellHeight, selected, onselect, onrange, cell }: Props = $props();
+  let {
+    label,
+    count,
+    cellWidth,
+    cellHeight,
+    selected,
+    scrolled = $bindable(0),
+    busy = false,
+    onselect,
+    isMarked,
+    onmark,
+    onopen,
+    onrange,
+    cell,
+  }: Props = $props();
 
   const SPARE_ROWS = 2;
   /** Chromium lays out nothing much taller. A longer list scrolls faster than its scrollbar. */
@@ -24,18 +47,44 @@
   let viewport: HTMLElement;
   let width = $state(0);
   let height = $state(0);
-  let scrollTop = $state(0);
 
   const columns = $derived(cellWidth ? Math.max(1, Math.floor(width / cellWidth)) : 1);
   const fullHeight = $derived(Math.ceil(count / columns) * cellHeight);
   const speed = $derived(fullHeight > TALLEST_PX ? (fullHeight - height) / (TALLEST_PX - height) : 1);
+  const scrollTop = $derived(Math.min(scrolled, Math.max(0, fullHeight - height)));
   const top = $derived(scrollTop * speed);
   const firstRow = $derived(Math.max(0, Math.floor(top / cellHeight) - SPARE_ROWS));
   const first = $derived(firstRow * columns);
   const last = $derived(Math.min(count, (Math.ceil((top + height) / cellHeight) + SPARE_ROWS) * columns) - 1);
-  const indexes = $derived(Array.from({ length: Math.max(0, last - first + 1) }, (_, offset) => first + offset));
+  // Before the viewport is measured, nothing is known of what is in sight.
+  const length = $derived(width > 0 ? Math.max(0, last - first + 1) : 0);
+  const indexes = $derived(Array.from({ length }, (_, offset) => first + offset));
 
-  $effect(() => onrange?.(first, last));
+  $effect(() => {
+    if (length > 0) onrange?.(first, last);
+  });
+  // Only a position that came from outside is applied: the viewport may be ahead of its last scroll event.
+  let reported = 0;
+  $effect(() => {
+    if (width > 0 && scrolled !== reported) viewport.scrollTop = reported = scrolled;
+  });
+
+  export function focus(): void {
+    viewport.focus();
+  }
+
+  /** Selects the cell so many places on, and brings it into sight. */
+  export function step(by: number, extend = false): void {
+    const index = Math.max(0, Math.min(count - 1, selected === undefined && by < count ? 0 : (selected ?? 0) + by));
+    const rowTop = Math.floor(index / columns) * cellHeight;
+    viewport.scrollTop = Math.max(rowTop + cellHeight - height, Math.min(top, rowTop)) / speed;
+    choose(index, extend ? 'extend' : undefined);
+  }
+
+  function choose(index: number, how?: 'toggle' | 'extend'): void {
+    if (how) onmark?.(selected ?? index, index, how);
+    onselect(index);
+  }
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Escape') return onselect(undefined);
@@ -50,14 +99,13 @@
       Home: -count,
       End: count,
     };
-    const step = steps[event.key];
-    if (step === undefined || count === 0) return;
+    const by = steps[event.key];
+    if (count === 0 || event.altKey) return;
+    if (by !== undefined) step(by, event.shiftKey);
+    else if (event.key === ' ' && selected !== undefined) choose(selected, 'toggle');
+    else if (event.key === 'Enter' && selected !== undefined) onopen?.();
+    else return;
     event.preventDefault();
-    const from = selected ?? (event.key === 'End' ? 0 : -step);
-    const index = Math.max(0, Math.min(count - 1, from + step));
-    const rowTop = Math.floor(index / columns) * cellHeight;
-    viewport.scrollTop = Math.max(rowTop + cellHeight - height, Math.min(top, rowTop)) / speed;
-    onselect(index);
   }
 </script>
 
@@ -66,11 +114,13 @@
   role="listbox"
   tabindex="0"
   aria-label={label}
+  aria-busy={busy}
+  aria-multiselectable={isMarked !== undefined}
   aria-activedescendant={selected !== undefined && indexes.includes(selected) ? `${id}-${selected}` : undefined}
   bind:this={viewport}
   bind:clientWidth={width}
   bind:clientHeight={height}
-  onscroll={() => (scrollTop = viewport.scrollTop)}
+  onscroll={() => (scrolled = reported = viewport.scrollTop)}
   {onkeydown}
 >
   <div class="extent" style:height="{Math.min(fullHeight, TALLEST_PX)}px">
@@ -81,14 +131,18 @@
       style:translate="0 {firstRow * cellHeight - top + scrollTop}px"
     >
       {#each indexes as index (index)}
+        {const marked = $derived(isMarked?.(index) ?? false)}
         <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (the list handles the keys) -->
         <div
           id="{id}-{index}"
           role="option"
-          aria-selected={index === selected}
+          class={{ marked }}
+          aria-selected={marked || index === selected}
           aria-posinset={index + 1}
           aria-setsize={count}
-          onclick={() => onselect(index)}
+          onclick={({ shiftKey, ctrlKey, metaKey }) =>
+            choose(index, shiftKey ? 'extend' : ctrlKey || metaKey ? 'toggle' : undefined)}
+          ondblclick={() => onopen?.()}
         >
           {@render cell(index)}
         </div>
@@ -105,6 +159,10 @@
     overflow-anchor: none;
     outline-offset: -2px;
   }
+  [aria-busy='true'] .cells {
+    opacity: 0.6;
+    transition: opacity 0s 200ms;
+  }
   .extent {
     overflow: clip;
   }
@@ -112,8 +170,12 @@
     display: grid;
   }
   [role='option'] {
-    overflow: hidden;
+    contain: strict;
     cursor: pointer;
+    user-select: none;
+  }
+  .marked {
+    box-shadow: inset 0 0 0 2px var(--accent);
   }
   [role='option']:hover {
     background: var(--hover);

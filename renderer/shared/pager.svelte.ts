@@ -6,6 +6,7 @@ import type { Page } from '../../core/browsing/page.ts';
 const PAGE_SIZE = 48;
 /** Pages this far from those in sight are dropped, so memory does not grow with scrolling. */
 const PAGES_KEPT_AROUND = 8;
+const LARGEST_PAGE = 1000;
 
 type FetchPage<Item> = (range: { offset: number; limit: number }, signal: AbortSignal) => Promise<Page<Item>>;
 
@@ -13,11 +14,17 @@ type FetchPage<Item> = (range: { offset: number; limit: number }, signal: AbortS
 export class Pager<Item> {
   /** Undefined until the first page arrives. */
   total = $state<number>();
+  /** As the latest page reports them. */
+  searched = $state<number>();
+  tally = $state.raw<Page<Item>['tally']>();
+  /** The items are those of the list before, until the first of the new one arrive. */
+  updating = $state(false);
   error = $state.raw<ErrorData>();
   readonly #pages = new SvelteMap<number, Item[]>();
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing is drawn from it
   readonly #requests = new Map<number, AbortController>();
   #fetch: FetchPage<Item> | undefined;
+  #following: AbortController | undefined;
   #wanted = { first: 0, last: 0 };
   #attempt = $state(0);
 
@@ -29,7 +36,10 @@ export class Pager<Item> {
       untrack(() => this.#sync());
       return () => {
         this.error = undefined;
-        for (const page of this.#requests.keys()) this.#drop(page);
+        this.updating = true;
+        for (const request of [this.#following, ...this.#requests.values()]) request?.abort();
+        this.#requests.clear();
+        this.#following = undefined;
       };
     });
   }
@@ -43,6 +53,16 @@ export class Pager<Item> {
   show(first: number, last: number): void {
     this.#wanted = { first: Math.floor(first / PAGE_SIZE), last: Math.floor(Math.max(first, last) / PAGE_SIZE) };
     untrack(() => this.#sync());
+  }
+
+  /** The items from `first` to `last`, in sight or not. */
+  async slice(first: number, last: number): Promise<Item[]> {
+    const items: Item[] = [];
+    for (let offset = first; this.#fetch && offset <= last; offset += LARGEST_PAGE) {
+      const limit = Math.min(LARGEST_PAGE, last + 1 - offset);
+      items.push(...(await this.#fetch({ offset, limit }, new AbortController().signal)).items);
+    }
+    return items;
   }
 
   retry(): void {
@@ -59,16 +79,33 @@ export class Pager<Item> {
   }
 
   async #load(page: number): Promise<void> {
-    if (!this.#fetch) return;
     const request = new AbortController();
     this.#requests.set(page, request);
+    let reply: Page<Item> | undefined;
+    do {
+      reply = await this.#ask(page * PAGE_SIZE, PAGE_SIZE, request.signal);
+      if (!reply) return;
+      this.#pages.set(page, reply.items);
+    } while (reply.searched !== undefined && reply.items.length < PAGE_SIZE);
+    if (reply.searched !== undefined && !this.#following) void this.#follow();
+  }
+
+  /** A filter gets further only when it is asked again. */
+  async #follow(): Promise<void> {
+    const { signal } = (this.#following = new AbortController());
+    while ((await this.#ask(0, 1, signal))?.searched !== undefined);
+  }
+
+  async #ask(offset: number, limit: number, signal: AbortSignal): Promise<Page<Item> | undefined> {
     try {
-      const { total, items } = await this.#fetch({ offset: page * PAGE_SIZE, limit: PAGE_SIZE }, request.signal);
-      if (request.signal.aborted) return;
-      this.total = total;
-      this.#pages.set(page, items);
+      const reply = await this.#fetch?.({ offset, limit }, signal);
+      if (!reply || signal.aborted) return undefined;
+      if (this.updating) this.#pages.clear();
+      Object.assign(this, { total: reply.total, searched: reply.searched, tally: reply.tally, updating: false });
+      return reply;
     } catch (thrown) {
-      if (!request.signal.aborted) this.error = toBoxwoodError(thrown).toData();
+      if (!signal.aborted) this.error = toBoxwoodError(thrown).toData();
+      return undefined;
     }
   }
 

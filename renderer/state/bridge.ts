@@ -11,10 +11,15 @@ export function isWaiting(): boolean {
   return callsUnderWay > 0;
 }
 
+/** The view does not count as drawn until `work` ends. */
+export function whileWaiting<Value>(work: Promise<Value>): Promise<Value> {
+  callsUnderWay++;
+  return work.finally(() => callsUnderWay--);
+}
+
 /** Arguments must be plain data: pass deep `$state` through `$state.snapshot`. It throws `BoxwoodError`. */
 export async function call<Name extends CallName>(name: Name, args: CallArgs<Name>): Promise<CallResult<Name>> {
-  callsUnderWay++;
-  const reply = await bridge.call(name, args).finally(() => callsUnderWay--);
+  const reply = await whileWaiting(bridge.call(name, args));
   if ('error' in reply) throw BoxwoodError.fromData(reply.error);
   return reply.value;
 }

@@ -8,7 +8,7 @@ import { variantFields } from '../variant-fields.ts';
 
 const LARGEST_PAGE = 1000;
 
-function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawShape, Result>(
+export function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawShape, Result>(
   name: Name,
   shape: Shape,
   run: (input: z.output<z.ZodObject<Shape>>, context: Context) => Promise<Result>,
@@ -26,8 +26,8 @@ function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawS
   });
 }
 
-const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
-const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
+export const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
+export const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
 const itemSource = {
   text: z.array(path).min(1),
   images: z.array(path).optional(),
@@ -48,12 +48,6 @@ export const viewOperations = [
   defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
     (await import('../../browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
   ),
-  defineView('view images', { source: imageSource, ...range }, async (input) =>
-    (await import('../../browsing/image-cards.ts')).imagePage(input.source, input),
-  ),
-  defineView('view image', { source: imageSource, key: z.string() }, async ({ source, key }) =>
-    (await import('../../browsing/image-cards.ts')).imageDetail(source, key),
-  ),
   defineView('view item sizes', itemSource, async (input, context) =>
     (await import('../../batching/item-sizes.ts')).readItemSizes(input, context),
   ),
@@ -61,9 +55,6 @@ export const viewOperations = [
     'view batch',
     { plan: path, number: range.offset },
     async (input, context) => (await (await import('../../batching/make-batch.ts')).loadBatch(input, context)).layout,
-  ),
-  defineView('view texts', { path, ...range }, async (input) =>
-    (await import('../../browsing/text-rows.ts')).textPage(input.path, input),
   ),
   defineView(
     'view neighbours',

@@ -1,51 +1,113 @@
 <!-- @component An image's boxes on its photo, or on a neutral frame. It fits the space that it is given. -->
 <script lang="ts">
-  import type { ImageCard } from '../../../core/browsing/image-cards.ts';
-  import { photoUrl } from '../../state/bridge.ts';
+  import type { Boxes } from '../../../core/browsing/image-cards.ts';
+  import { boxCountOf, coloursOf, cornersOf, labelOf, overlay, type BoxFocus } from './boxes.svelte.ts';
+  import Photo from './Photo.svelte';
 
   interface Props {
-    card: ImageCard;
+    card: Boxes & { photo?: string };
     /** The rows to draw. By default, all. */
     rows?: number[];
     /** Draws no more than the first few, for a small tile. */
     most?: number;
+    /** Rows from this one on are drawn as dropped. */
+    kept?: number;
+    /** With this, boxes answer to the pointer, and the photo is shown at its full resolution. */
+    focus?: BoxFocus;
+    /** Class names, by id. */
+    names?: readonly string[];
+    /** Labels at most so many boxes, none of which overlap. The hovered and selected ones always have a label. */
+    labels?: number;
+    /** Shows only this row's box, and around it `padding` times its size. */
+    crop?: { row: number; padding: number };
   }
-  const { card, rows, most = Infinity }: Props = $props();
+  const { card, rows, most = Infinity, kept = Infinity, focus, names = [], labels = 0, crop }: Props = $props();
 
-  const COLOURS = 7;
   let aspect = $state(4 / 3);
-  let brokenPhoto = $state<string>();
 
+  const photo = $derived(card.photo);
   const boxes = $derived(
-    (rows ?? Array.from({ length: Math.min(most, card.boxesNorm.length / 4) }, (_, row) => row)).map((row) => {
-      const [x1, y1, x2, y2] = card.boxesNorm.subarray(row * 4, row * 4 + 4);
-      return { row, outline: `M${x1} ${y1}H${x2}V${y2}H${x1}Z` };
-    }),
+    (rows ?? Array.from({ length: Math.min(most, boxCountOf(card)) }, (_, row) => row))
+      .filter((row) => row < boxCountOf(card))
+      .map((row) => {
+        const [x1, y1, x2, y2] = cornersOf(card, row);
+        return { row, x1, y1, x2, y2, outline: `M${x1} ${y1}H${x2}V${y2}H${x1}Z`, ...coloursOf(card, row) };
+      }),
   );
+  const solid = $derived(boxes.filter(({ row }) => row < kept));
+  const dropped = $derived(boxes.filter(({ row }) => row >= kept));
+  const lit = $derived(boxes.filter(({ row }) => row === focus?.hovered || row === focus?.selected));
+  const apart = $derived(
+    solid.reduce<typeof boxes>((chosen, box) => {
+      const overlaps = chosen.some(({ x1, y1, x2, y2 }) => box.x1 < x2 && x1 < box.x2 && box.y1 < y2 && y1 < box.y2);
+      return chosen.length < labels && !overlaps ? [...chosen, box] : chosen;
+    }, []),
+  );
+  const shown = $derived.by(() => {
+    if (!crop) return { x: 0, y: 0, width: 1, height: 1 };
+    const [x1, y1, x2, y2] = cornersOf(card, crop.row);
+    const [padX, padY] = [(x2 - x1) * crop.padding, (y2 - y1) * crop.padding];
+    const [x, y] = [Math.max(0, x1 - padX), Math.max(0, y1 - padY)];
+    const extent = (from: number, to: number): number => Math.max(0.01, Math.min(1, to) - from);
+    return { x, y, width: extent(x, x2 + padX), height: extent(y, y2 + padY) };
+  });
 
-  function measure({ currentTarget }: Event): void {
-    const { naturalWidth, naturalHeight } = currentTarget as HTMLImageElement;
-    aspect = naturalWidth / naturalHeight;
+  function smallestUnder({ currentTarget, clientX, clientY }: MouseEvent): number | undefined {
+    const { left, top, width, height } = (currentTarget as Element).getBoundingClientRect();
+    const [x, y] = [(clientX - left) / width, (clientY - top) / height];
+    const area = ({ x1, y1, x2, y2 }: (typeof boxes)[number]): number => (x2 - x1) * (y2 - y1);
+    const under = boxes.filter(({ x1, y1, x2, y2 }) => x >= x1 && x <= x2 && y >= y1 && y <= y2);
+    return under.sort((a, b) => area(a) - area(b)).at(0)?.row;
+  }
+
+  function pathOf(some: typeof boxes): string {
+    return some.map(({ outline }) => outline).join('');
   }
 </script>
 
 <div class="space">
-  <div class="frame" style:--aspect={aspect}>
-    {#if card.photo && card.photo !== brokenPhoto}
-      <img
-        src={photoUrl(card.photo)}
-        alt=""
-        draggable="false"
-        onload={measure}
-        onerror={() => (brokenPhoto = card.photo)}
-      />
-    {/if}
-    <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-      {#each boxes.toReversed() as { row, outline } (row)}
-        <path class="casing" d={outline} />
-        <path data-box={row} d={outline} style:stroke="var(--box-{row % COLOURS})" />
-      {/each}
-    </svg>
+  <div class="frame" style:--aspect={(aspect * shown.width) / shown.height}>
+    <!-- The table of boxes is the keyboard's route to them. -->
+    <div
+      class="whole"
+      role="presentation"
+      style:inset="{(-shown.y / shown.height) * 100}% auto auto {(-shown.x / shown.width) * 100}%"
+      style:width="{100 / shown.width}%"
+      style:height="{100 / shown.height}%"
+      onpointermove={focus && ((event) => (focus.hovered = smallestUnder(event)))}
+      onpointerleave={focus && (() => (focus.hovered = undefined))}
+      onclick={focus && ((event) => (focus.selected = smallestUnder(event)))}
+    >
+      {#if photo}<Photo {photo} sharp={focus !== undefined} onshape={(shape) => (aspect = shape)} />{/if}
+      {#if !overlay.hidden && boxes.length > 0}
+        <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+          {#if dropped.length > 0}<path class="dropped" data-dropped={dropped.length} d={pathOf(dropped)} />{/if}
+          <g class={{ faded: lit.length > 0 }}>
+            <path class="casing" d={pathOf(solid)} />
+            {#each solid.toReversed() as { row, outline, colour } (row)}
+              <path data-box={row} d={outline} style:stroke={colour} />
+            {/each}
+          </g>
+          {#each lit as { row, outline, colour } (row)}
+            <path class="casing lit" d={outline} />
+            <path class="lit" data-lit={row} d={outline} style:stroke={colour} />
+          {/each}
+        </svg>
+        {#each lit.length > 0 ? lit : apart as { row, x1, y1, colour, ink } (row)}
+          <span
+            class="label"
+            aria-hidden="true"
+            style:left="clamp(0px, {x1 * 100}% - 1px, 100% - 80px)"
+            style:top="max(0px, {y1 * 100}% - 16px)"
+            style:background={colour}
+            style:color={ink}
+          >
+            {labelOf(card, row, names)}
+            {card.confidences?.[row].toFixed(3)}
+          </span>
+        {/each}
+      {/if}
+    </div>
   </div>
 </div>
 
@@ -61,28 +123,50 @@
     position: relative;
     width: min(100cqw, 100cqh * var(--aspect));
     aspect-ratio: var(--aspect);
+    overflow: hidden;
     background: var(--line);
   }
-  img,
+  .whole,
+  .label {
+    position: absolute;
+  }
   svg {
     position: absolute;
     width: 100%;
     height: 100%;
   }
   path {
+    --stroke: 2px;
     fill: none;
-    stroke-width: 2px;
+    stroke-width: var(--stroke);
     vector-effect: non-scaling-stroke;
   }
   .casing {
     stroke: var(--box-casing);
-    stroke-width: 4px;
+    stroke-width: calc(var(--stroke) + 2px);
+  }
+  .lit {
+    --stroke: 4px;
+  }
+  .faded {
+    opacity: 0.3;
+  }
+  .dropped {
+    --stroke: 1px;
+    stroke: var(--control);
+    stroke-dasharray: 3 3;
+  }
+  .label {
+    padding: 0 4px;
+    font: var(--font-badge);
+    white-space: nowrap;
+    pointer-events: none;
   }
   @container (width < 240px) {
-    path {
+    path:not(.dropped) {
       stroke-width: 1.5px;
     }
-    .casing {
+    path.casing {
       stroke-width: 2.5px;
     }
   }

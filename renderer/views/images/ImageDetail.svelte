@@ -1,15 +1,35 @@
+<!-- @component Everything about one image, for the inspector. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { counted } from '../../../core/base/wording.ts';
   import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+  import TagChips from '../../selections/TagChips.svelte';
   import Async from '../../shared/Async.svelte';
-  import Facts from '../../shared/Facts.svelte';
+  import ErrorNote from '../../shared/ErrorNote.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
+  import ArrayList from './ArrayList.svelte';
   import BoxedPhoto from './BoxedPhoto.svelte';
+  import { boxCountOf, BoxFocus } from './boxes.svelte.ts';
+  import BoxTable from './BoxTable.svelte';
   import NearestImages from './NearestImages.svelte';
 
-  const { source, key, onchoose }: { source: ImageSource; key: string; onchoose(key: string): void } = $props();
+  interface Props {
+    source: ImageSource;
+    key: string;
+    /** Class names, by id. */
+    names?: readonly string[];
+    /** Given by an owner that shows the same boxes elsewhere. */
+    focus?: BoxFocus;
+    /** The owner shows the picture itself. */
+    withoutPicture?: boolean;
+    /** A neighbour was chosen. */
+    onchoose(key: string): void;
+    /** Buttons under the picture. They are given the selected box's row, as a search from a region needs. */
+    actions?: Snippet<[row: number | undefined]>;
+  }
+  const { source, key, names = [], focus = new BoxFocus(), withoutPicture, onchoose, actions }: Props = $props();
 
   const detail = new Loader((signal) => query('view image', { source, key }, signal));
 </script>
@@ -17,17 +37,20 @@
 <Async loader={detail}>
   {#snippet children(card)}
     <div class="stack">
-      <div class="picture"><BoxedPhoto {card} /></div>
-      <p class="mono">{card.key}</p>
-      <p class="muted small">
-        {card.error ?? counted(card.boxesNorm.length / 4, 'box', 'boxes')}{#if card.confidences?.length}, confidence
-          {Math.min(...card.confidences).toFixed(3)} to {Math.max(...card.confidences).toFixed(3)}{/if}
-      </p>
+      {#if !withoutPicture}<div class="picture">
+          <BoxedPhoto {card} {focus} {names} labels={card.classes ? 6 : 0} />
+        </div>{/if}
+      <p class="mono">{card.key} <TagChips path={source.path} id={card.key} /></p>
+      {#if actions}<div class="row actions">{@render actions(focus.selected)}</div>{/if}
     </div>
-    <NearestImages {source} key={card.key} {onchoose} />
+    {#if card.error}
+      <ErrorNote error={{ code: 'corrupt', message: card.error, reason: card.error, place: {} }} />
+    {:else}
+      <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} /></Section>
+    {/if}
     <Section title="Captions">
       {#each card.captions as caption, index (index)}
-        <p>{caption}</p>
+        <p class="caption small">{caption}</p>
       {:else}
         <p class="muted small">No text DB in the library has this image.</p>
       {/each}
@@ -35,7 +58,8 @@
         <p class="muted small">and {card.captionCount - card.captions.length} more</p>
       {/if}
     </Section>
-    <Section title="Arrays"><Facts facts={card.arrays} /></Section>
+    <NearestImages {source} key={card.key} {onchoose} />
+    <Section title="Arrays"><ArrayList path={source.path} key={card.key} arrays={card.arrays} /></Section>
   {/snippet}
 </Async>
 
@@ -43,5 +67,13 @@
   .picture {
     display: flex;
     aspect-ratio: 4 / 3;
+  }
+  .actions {
+    flex-wrap: wrap;
+    gap: 0;
+    margin: -4px -8px;
+  }
+  .caption {
+    overflow-wrap: anywhere;
   }
 </style>

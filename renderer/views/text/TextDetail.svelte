@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { TextRow } from '../../../core/browsing/text-rows.ts';
+  import { counted } from '../../../core/base/wording.ts';
   import type { LibraryItem } from '../../../core/workbench/model.ts';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
@@ -9,41 +9,41 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import BoxedPhoto from '../images/BoxedPhoto.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
+  import TokenChips from './TokenChips.svelte';
 
-  const { path, row, images }: { path: string; row: TextRow; images?: LibraryItem } = $props();
+  const { path, id, images }: { path: string; id: string; images?: LibraryItem } = $props();
 
-  const inspected = new Loader((signal) => query('inspect', { path, key: row.id }, signal));
-  const image = new Loader((signal) =>
-    images && row.images.length > 0
-      ? query('view image', { source: imageSourceOf(images), key: row.images[0] }, signal)
-      : undefined,
-  );
-
-  function factsOf(record: unknown): [string, string][] {
-    return Object.entries(record as object).map(([name, value]) => [
-      name,
-      JSON.stringify(value).replaceAll(/,(?=\d)/g, ', '),
-    ]);
-  }
+  const text = new Loader((signal) => query('view text', { path, id }, signal));
+  const pictures = new Loader((signal) => {
+    const source = images && imageSourceOf(images);
+    return (
+      source && text.value && Promise.all(text.value.images.map((key) => query('view image', { source, key }, signal)))
+    );
+  });
 </script>
 
-{#if row.text}<h2>{row.text}</h2>{/if}
-<Async loader={image}>
-  {#snippet children(card)}
-    <button
-      class="plain picture"
-      aria-label="Go to this image"
-      onclick={() => images && navigation.openDataset(images.path, card.key)}
-    >
-      <BoxedPhoto {card} most={card.photo ? 0 : 10} />
-    </button>
+<Async loader={text}>
+  {#snippet children(row)}
+    <h2>{row.text}</h2>
+    <Async loader={pictures}>
+      {#snippet children(cards)}
+        {#each cards as card, index (index)}
+          <button
+            class="plain picture"
+            aria-label="Go to {card.key}"
+            onclick={() => images && navigation.openDataset(images.path, card.key)}
+          >
+            <BoxedPhoto {card} most={card.photo ? 0 : 10} />
+          </button>
+        {/each}
+      {/snippet}
+    </Async>
+    <Section title="{counted(row.tokenCount, 'token')}{row.unknownCount ? `, ${row.unknownCount} unknown` : ''}">
+      <TokenChips full tokens={row.tokens} />
+    </Section>
+    <Section title="Record"><Facts stacked facts={row.fields} /></Section>
   {/snippet}
 </Async>
-<Section title="Record">
-  <Async loader={inspected}>
-    {#snippet children({ record })}<Facts stacked facts={factsOf(record)} />{/snippet}
-  </Async>
-</Section>
 
 <style>
   h2 {

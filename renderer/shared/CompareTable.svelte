@@ -1,0 +1,59 @@
+<!-- @component Things side by side, one to a column. Rows in which they differ are marked. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  interface Props {
+    label: string;
+    /** Each column's labelled values. */
+    columns: (readonly (readonly [string, string])[])[];
+    heading: Snippet<[number]>;
+  }
+  const { label, columns, heading }: Props = $props();
+
+  const names = $derived([...new Set(columns.flat().map(([name]) => name))]);
+</script>
+
+<table class="small" aria-label={label}>
+  <thead>
+    <tr>
+      <td></td>
+      {#each columns.keys() as index (index)}<th scope="col">{@render heading(index)}</th>{/each}
+    </tr>
+  </thead>
+  <tbody>
+    {#each names as name (name)}
+      {const values = $derived(columns.map((column) => column.find(([each]) => each === name)?.[1] ?? '–'))}
+      {const differs = $derived(values.some((value) => value !== values[0]))}
+      <tr class={{ differs }}>
+        <th scope="row" class="muted">{name}{differs ? ' ≠' : ''}</th>
+        {#each values as value, index (index)}<td>{value}</td>{/each}
+      </tr>
+    {/each}
+  </tbody>
+</table>
+
+<style>
+  table {
+    width: 100%;
+    table-layout: fixed;
+    border-collapse: collapse;
+  }
+  thead td {
+    width: var(--compare-label-width, 72px);
+  }
+  th,
+  td {
+    padding: 4px;
+    border-bottom: 1px solid var(--line);
+    overflow-wrap: anywhere;
+    text-align: left;
+    vertical-align: top;
+  }
+  tbody th {
+    padding-left: 0;
+    font-weight: 400;
+  }
+  .differs td {
+    background: var(--selected);
+  }
+</style>

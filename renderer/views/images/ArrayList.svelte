@@ -1,0 +1,54 @@
+<!-- @component A record's arrays, each with its statistics and the means to take it elsewhere. -->
+<script lang="ts">
+  import { formatArrayType } from '../../../core/base/wording.ts';
+  import type { ArraySummary } from '../../../core/browsing/array-summary.ts';
+  import { call, query } from '../../state/bridge.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
+
+  const { path, key, arrays }: { path: string; key: string; arrays: ArraySummary[] } = $props();
+
+  const { signal } = new AbortController();
+
+  function brief(value: number): string {
+    return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(3)));
+  }
+
+  async function copy(name: string): Promise<void> {
+    await call('desktop.copy', { text: await query('view array', { path, key, name }, signal) });
+    workbench.announce(`Copied ${name}`);
+  }
+
+  async function save(name: string): Promise<void> {
+    const [out] = await call('desktop.pick', { pick: 'new-file', title: `Save ${name} as .npy` });
+    if (!out) return;
+    workbench.announce(`Saved ${name} to ${await query('view save array', { path, key, name, out }, signal)}`);
+  }
+</script>
+
+{#each arrays as array (array.name)}
+  {const { name, min, max, mean, first, shape } = $derived(array)}
+  <div class="small array" role="group" aria-label={name}>
+    <div class="row">
+      <strong class="mono grow clip">{name}</strong><span class="mono">{formatArrayType(array)}</span>
+    </div>
+    <p class="muted">min {brief(min)}, max {brief(max)}, mean {brief(mean)}</p>
+    <p class="muted clip">
+      {first.map(brief).join(', ')}{shape.reduce((size, length) => size * length, 1) > first.length ? ', …' : ''}
+    </p>
+    <div class="actions">
+      <button class="quiet" onclick={() => copy(name)}>Copy</button>
+      <button class="quiet" onclick={() => save(name)}>Save as .npy…</button>
+    </div>
+  </div>
+{/each}
+
+<style>
+  .array {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 2px;
+  }
+  .actions {
+    margin-left: -8px;
+  }
+</style>

@@ -1,0 +1,208 @@
+<!-- @component An image DB's images or regions, with their filters and the inspector. -->
+<script lang="ts">
+  import { tick, untrack, type Snippet } from 'svelte';
+  import { counted, formatCount } from '../../../core/base/wording.ts';
+  import type { Span } from '../../../core/browsing/filtered-page.ts';
+  import type { ImageTile as Tile } from '../../../core/browsing/image-list.ts';
+  import type { ImageDbDescription } from '../../../core/images/describe.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import FilterChips, { spanChips } from '../../shared/FilterChips.svelte';
+  import Histogram from '../../shared/Histogram.svelte';
+  import NoMatches from '../../shared/NoMatches.svelte';
+  import PagedGrid from '../../shared/PagedGrid.svelte';
+  import { Pager } from '../../shared/pager.svelte.ts';
+  import SearchField from '../../shared/SearchField.svelte';
+  import Slider from '../../shared/Slider.svelte';
+  import { query } from '../../state/bridge.ts';
+  import { navigation } from '../../state/navigation.svelte.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
+  import type { ViewProps } from '../view.ts';
+  import { BoxFocus, className } from './boxes.svelte.ts';
+  import { ClassNames } from './class-names.svelte.ts';
+  import { imageSourceOf } from './image-source.ts';
+  import ImageComparison from './ImageComparison.svelte';
+  import ImageDetail from './ImageDetail.svelte';
+  import ImageOverview from './ImageOverview.svelte';
+  import ImageTile from './ImageTile.svelte';
+  import LabelSelect from './LabelSelect.svelte';
+  import LargeImage from './LargeImage.svelte';
+
+  type Props = ViewProps<ImageDbDescription> & { regions: boolean; modes: Snippet };
+  const { item, description, startKey, only, regions, modes }: Props = $props();
+
+  const view = viewState(
+    {
+      search: '',
+      label: undefined as number | undefined,
+      boxes: undefined as Span | undefined,
+      /** The image in the inspector, and the region through which it was reached. */
+      shown: untrack(() => (startKey === undefined ? undefined : { key: startKey })) as
+        Pick<Tile, 'key' | 'row'> | undefined,
+      large: false,
+      boxesDrawn: '10',
+      padding: 20,
+      scrolled: 0,
+    },
+    { undoable: ['search', 'label', 'boxes'] },
+  );
+  const classes = new ClassNames(untrack(() => item.path));
+  const focus = new BoxFocus();
+  let grid = $state<PagedGrid<Tile>>();
+  let marked = $state.raw<string[]>([]);
+
+  const { names } = $derived(classes);
+  const key = $derived(view.shown?.key);
+  const large = $derived(view.large && key !== undefined);
+  const source = $derived(imageSourceOf(item));
+  const filter = $derived({
+    key: view.search.trim() || undefined,
+    label: view.label,
+    boxes: view.boxes,
+    ids: only?.ids,
+  });
+  const pager = new Pager<Tile>(() => {
+    const list = { source, filter, regions };
+    return (range, signal) => query('view images', { ...list, ...range }, signal);
+  });
+  const chips = $derived([
+    ...(filter.key ? [{ label: `key has “${filter.key}”`, remove: () => (view.search = '') }] : []),
+    ...(view.label === undefined
+      ? []
+      : [{ label: className(names, view.label), remove: () => (view.label = undefined) }]),
+    ...spanChips(view.boxes, 'boxes', () => (view.boxes = undefined)),
+  ]);
+  const isFiltered = $derived(chips.length > 0 || only !== undefined);
+  const imageCount = $derived(pager.tally?.reduce((sum, [, count]) => sum + count, 0) ?? description.count);
+  const count = $derived.by(() => {
+    const images = `${isFiltered ? `${formatCount(imageCount)} of ` : ''}${counted(description.count, 'image')}`;
+    return regions ? `${counted(pager.total ?? 0, 'region')} in ${images}` : images;
+  });
+  const records = $derived({
+    selected: marked.length > 0 || key === undefined ? marked : [key],
+    filtered: isFiltered
+      ? {
+          count: imageCount,
+          ids: () => query('view image keys', { path: item.path, filter }, new AbortController().signal),
+        }
+      : undefined,
+    clear: () => ([marked, view.shown] = [[], undefined]),
+  });
+
+  $effect(() => {
+    [focus.selected, focus.hovered] = [view.shown?.row, undefined];
+  });
+
+  async function closeLarge(): Promise<void> {
+    view.large = false;
+    await tick();
+    grid?.focus();
+  }
+
+  function visit(neighbour: string): void {
+    navigation.markStep();
+    view.shown = { key: neighbour };
+  }
+</script>
+
+{#snippet selection()}
+  {#if marked.length > 1}
+    <ImageComparison {source} keys={marked} {names} />
+  {:else if key !== undefined}
+    <ImageDetail {source} {key} {names} {focus} withoutPicture={large} onchoose={visit}>
+      {#snippet actions()}
+        {#if !large}<button class="quiet" title="Enter" onclick={() => (view.large = true)}>Enlarge</button>{/if}
+      {/snippet}
+    </ImageDetail>
+  {/if}
+{/snippet}
+
+<DatasetFrame {item} {records} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
+  <div class="body">
+    <div class="body" inert={large}>
+      <div class="toolbar">
+        {@render modes()}
+        <SearchField label="Find a key" bind:value={view.search} />
+        <LabelSelect {classes} bind:value={view.label} />
+      </div>
+      {#if description.boxes.max > description.boxes.min}
+        {const isSampled = $derived(description.boxesSampled < description.count)}
+        <div class="chart">
+          <Histogram
+            histogram={description.boxes}
+            label="Boxes per image{isSampled ? ', sampled' : ''}"
+            unit="images"
+            height={28}
+            brushed={view.boxes}
+            matches={isFiltered && !isSampled ? pager.tally : undefined}
+            onbrush={(span) => (view.boxes = span)}
+          />
+        </div>
+      {/if}
+      <div class="toolbar">
+        <FilterChips {count} {chips} searched={pager.searched} />
+        {#if !regions}
+          <select aria-label="Boxes on each tile" bind:value={view.boxesDrawn}>
+            <option value="10">First 10 boxes</option>
+            <option value="Infinity">All boxes</option>
+            <option value="0">No boxes</option>
+          </select>
+        {:else if source.photos}
+          <div class="padding"><Slider label="Padding %" max={100} bind:value={view.padding} /></div>
+        {/if}
+      </div>
+      <div class="body grid">
+        <PagedGrid
+          {pager}
+          label={regions ? 'Regions' : 'Images'}
+          cellWidth={regions ? 132 : 168}
+          cellHeight={regions ? 144 : 172}
+          listName={JSON.stringify([regions, filter.key, filter.label, filter.boxes])}
+          idOf={(tile) => tile.key}
+          isSelected={(tile) => tile.key === key && tile.row === view.shown?.row}
+          onopen={() => (view.large = true)}
+          bind:this={grid}
+          bind:marked
+          bind:scrolled={view.scrolled}
+          bind:selected={() => undefined, (tile) => (view.shown = tile && { key: tile.key, row: tile.row })}
+        >
+          {#snippet cell(tile)}
+            <ImageTile
+              path={item.path}
+              {tile}
+              {names}
+              most={Number(view.boxesDrawn)}
+              label={view.label}
+              padding={view.padding / 100}
+            />
+          {/snippet}
+          {#snippet empty()}
+            <NoMatches {chips} whenUnfiltered="This image DB holds {only ? 'none of these' : 'no'} images." />
+          {/snippet}
+        </PagedGrid>
+      </div>
+    </div>
+    {#if large && key !== undefined}
+      <LargeImage {source} {key} {names} {focus} onstep={(by) => grid?.step(by)} onclose={closeLarge} />
+    {/if}
+  </div>
+  {#snippet overview()}<ImageOverview {item} {description} {classes} />{/snippet}
+</DatasetFrame>
+
+<style>
+  .body {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+  .chart {
+    padding: 4px 16px 0;
+  }
+  .padding {
+    flex: 0 0 216px;
+  }
+  .grid {
+    padding: 4px 8px 0;
+  }
+</style>

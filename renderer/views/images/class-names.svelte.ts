@@ -1,0 +1,30 @@
+import type { ClassList } from '../../../core/browsing/image-list.ts';
+import { Loader } from '../../shared/loader.svelte.ts';
+import { call, query } from '../../state/bridge.ts';
+import { saveSetting, setting } from '../../state/settings.ts';
+
+/** An image DB's class names, from the vocabulary that was attached or found. Create it while a component initialises. */
+export class ClassNames {
+  readonly list: Loader<ClassList>;
+  readonly #path: string;
+  #attached = $state<string>();
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#attached = setting(`class-names:${path}`);
+    this.list = new Loader((signal) => query('view classes', { path, vocabulary: this.#attached }, signal));
+  }
+
+  get names(): readonly string[] {
+    return this.list.value?.names ?? [];
+  }
+
+  /** A file that cannot be read is reported, and the names stay as they were. */
+  async attach(): Promise<void> {
+    const [vocabulary] = await call('desktop.pick', { pick: 'file', title: 'Choose the class names, one to a line' });
+    if (!vocabulary) return;
+    await query('view classes', { path: this.#path, vocabulary }, new AbortController().signal);
+    saveSetting(`class-names:${this.#path}`, (this.#attached = vocabulary));
+    this.list.retry();
+  }
+}
