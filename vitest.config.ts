@@ -8,5 +8,6 @@ export default defineConfig({
     // Generous, because the first test to need a Python library or Electron installs it.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    expect: { poll: { timeout: 20_000 } },
   },
 });

@@ -48,6 +48,7 @@
     {:else}
       <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} /></Section>
     {/if}
+    <NearestImages {source} key={card.key} {onchoose} />
     <Section title="Captions">
       {#each card.captions as caption, index (index)}
         <p class="caption small">{caption}</p>
@@ -58,7 +59,6 @@
         <p class="muted small">and {card.captionCount - card.captions.length} more</p>
       {/if}
     </Section>
-    <NearestImages {source} key={card.key} {onchoose} />
     <Section title="Arrays"><ArrayList path={source.path} key={card.key} arrays={card.arrays} /></Section>
   {/snippet}
 </Async>
