@@ -1,11 +1,20 @@
 // Searches on the CUDA engine.
 import { LARGEST_FLOAT16, toFloat32 } from '../formats/array-values.ts';
 import { sliceRows, type NdArray } from '../formats/ndarray.ts';
-import { unfilledHits, type EngineMetric, type Hits, type Work } from '../indexes/hits.ts';
-import { NO_HIT } from '../vectors/ids.ts';
+import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
 import { CudaProcess } from './cuda.ts';
 import type { GpuSearch } from './engines.ts';
-import { contenders, errorBound, gather, MAX_GPU_K, rescore, shortlistWidth } from './rescore.ts';
+import {
+  errorBound,
+  gather,
+  MAX_GPU_K,
+  rescore,
+  searchJob,
+  settle,
+  shortlistWidth,
+  type SearchJob,
+  type Shortlists,
+} from './shortlists.ts';
 
 const VALUES_PER_MESSAGE = 4 << 20;
 
@@ -35,36 +44,31 @@ export class CudaFlatSearch implements GpuSearch {
     if (this.vectors.shape[0] > 0) await this.#copy(true, signal);
   }
 
-  async search(queries: Float32Array, k: number, { signal }: Work): Promise<Hits> {
-    const [count, dim] = this.vectors.shape;
-    const hits = unfilledHits(queries.length / dim, k, this.metric);
-    const width = Math.min(count, shortlistWidth(k), MAX_GPU_K);
-    const scale = this.metric === 'l2' ? -0.5 : 1;
-    let open = Array.from({ length: count > 0 ? queries.length / dim : 0 }, (_, position) => position);
-    for (const fp16 of [true, false]) {
-      if (open.length === 0) break;
-      const { cuda, largestNorm } = await this.#copy(fp16, signal);
-      const { scores, labels } = await cuda.call('search', gather(queries, dim, open), width);
-      signal.throwIfAborted();
-      open = open.filter((position, index) => {
-        const query = queries.subarray(position * dim, (position + 1) * dim);
-        const listed = Array.from(
-          labels.subarray(index * width, (index + 1) * width).filter((row) => row !== NO_HIT),
-          Number,
-        );
-        const scoreAt = (rank: number): number => scale * scores[index * width + rank];
-        const fits = listed.length === width && largestNorm <= LARGEST_FLOAT16 && query.every(isHalfSized);
-        const error = fits ? errorBound(query, largestNorm, this.metric, 'both') : Infinity;
-        const rows = fp16 ? contenders({ width, scoreAt, rowAt: (rank) => listed[rank] }, k, count, error) : listed;
-        if (rows) rescore(this, query, rows, { hits, position, k });
-        return !rows;
-      });
-    }
-    return hits;
+  async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+    const { job, positions } = searchJob(this, queries, k, work);
+    if (positions.length === 0) return job.hits;
+    const { largestNorm } = await this.#copy(true, work.signal);
+    const errorOf = (query: Float32Array): number =>
+      largestNorm <= LARGEST_FLOAT16 && query.every(isHalfSized)
+        ? errorBound(query, largestNorm, this.metric, 'both')
+        : Infinity;
+    const open = await settle(job, await this.#shortlist(job, positions, true), errorOf);
+    if (open.length > 0) await rescore(job, await this.#shortlist(job, open, false));
+    return job.hits;
   }
 
   close(): void {
     for (const { cuda } of this.#copies.values()) cuda.close();
+  }
+
+  async #shortlist({ queries, k, work }: SearchJob, positions: number[], fp16: boolean): Promise<Shortlists> {
+    const [count, dim] = this.vectors.shape;
+    const { cuda } = await this.#copy(fp16, work.signal);
+    const width = Math.min(count, shortlistWidth(k), MAX_GPU_K);
+    const { scores, labels } = await cuda.call('search', gather(queries, dim, positions), width);
+    // FAISS's label for no hit, -1, wraps to NO_ROW.
+    const rows = Uint32Array.from(labels, Number);
+    return { positions, rows, scores: this.metric === 'l2' ? scores.map((distance) => -distance / 2) : scores };
   }
 
   async #copy(fp16: boolean, signal: AbortSignal): Promise<FlatCopy> {

@@ -27,8 +27,8 @@ export class CudaProcess {
   #turn: Promise<unknown> = Promise.resolve();
   isLost = false;
 
-  constructor(script = join(packageRoot, 'core/gpu/cuda-process.js'), addon = ensureCudaAddon()) {
-    const child = fork(script, [addon], {
+  constructor(addon = ensureCudaAddon()) {
+    const child = fork(join(packageRoot, 'core/gpu/cuda-process.js'), [addon], {
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -6,7 +6,7 @@ import type { ExactSearch } from '../indexes/exact-search.ts';
 import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
 import { threadCount } from '../parallel/pool.ts';
 import { findGpuEngine, requireGpuEngine, type GpuEngine, type GpuSearch } from './engines.ts';
-import { MAX_GPU_K } from './rescore.ts';
+import { MAX_GPU_K } from './shortlists.ts';
 
 // Round figures, which only have to tell a job of milliseconds from one of seconds.
 const PRODUCTS_PER_CORE_SECOND = 25e9;

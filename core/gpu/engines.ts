@@ -9,6 +9,8 @@ export interface GpuSearch {
   /** Uploads ahead of the first search. */
   load?(work: Work): Promise<void>;
   search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
+  /** Each point's best row, where that is quicker than a search for one hit. */
+  nearest?(points: Float32Array, work: Work): Promise<BigInt64Array>;
   close(): void;
 }
 

@@ -191,12 +191,3 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   atomicMax(&largest, bitcast<u32>(sum));
 }`;
 }
-
-const keyBits = new Uint32Array(1);
-const keyScore = new Float32Array(keyBits.buffer);
-
-/** Undoes the shaders' `keyOf`. */
-export function scoreOfKey(key: number): number {
-  keyBits[0] = key >= 0x80000000 ? key - 0x80000000 : ~key;
-  return keyScore[0];
-}

@@ -2,6 +2,7 @@
 import { padRows, writeParams, type GpuMatrix } from './gpu-matrix.ts';
 import { mergeShader } from './merge-shader.ts';
 import { SWEEP_QUERIES, SWEEP_ROWS, sweepShader, TILE, tiledShader, type Form } from './score-shaders.ts';
+import { NO_ROW, type Shortlists } from './shortlists.ts';
 
 const ENTRY_BYTES = 8;
 const MAX_QUERIES = 8192;
@@ -16,14 +17,14 @@ export function queriesPerPass({ gpu, paddedDim }: GpuMatrix, width: number): nu
   return Math.max(1, Math.floor(most));
 }
 
-/** Gives [queries, width] pairs of key and row, best first. `width` is at most the number of rows. */
+/** Gives [queries, width] scores and rows, best first. `width` is at most the number of rows. */
 export async function selectBest(
   matrix: GpuMatrix,
   form: Form,
   queries: Float32Array,
   width: number,
   signal: AbortSignal,
-): Promise<Uint32Array> {
+): Promise<Pick<Shortlists, 'scores' | 'rows'>> {
   const { gpu, paddedDim, storage } = matrix;
   const { bufferBytes, dispatchProducts, f16, subgroups } = gpu.settings;
   const [rowCount, dim] = matrix.vectors.shape;
@@ -70,5 +71,16 @@ export async function selectBest(
       );
     }
   }
-  return new Uint32Array(await gpu.read(best, bestBytes));
+  return splitEntries(new Uint32Array(await gpu.read(best, bestBytes)));
+}
+
+/** Undoes the shaders' `keyOf`. */
+function splitEntries(entries: Uint32Array): Pick<Shortlists, 'scores' | 'rows'> {
+  const [bits, rows] = [new Uint32Array(entries.length / 2), new Uint32Array(entries.length / 2)];
+  for (let slot = 0; slot < rows.length; slot++) {
+    const key = entries[2 * slot];
+    bits[slot] = key >= 0x80000000 ? key - 0x80000000 : ~key;
+    rows[slot] = key === 0 ? NO_ROW : entries[2 * slot + 1];
+  }
+  return { scores: new Float32Array(bits.buffer), rows };
 }

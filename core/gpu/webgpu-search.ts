@@ -1,20 +1,11 @@
 // Exact search on WebGPU. A quick pass over fp16 shortlists rows, and a bound on its error shows whether the shortlist
 // holds every hit. The queries for which it may not get a careful pass over the original values, also on the GPU.
-import { checkpoint } from '../base/context.ts';
 import type { NdArray } from '../formats/ndarray.ts';
-import { unfilledHits, type EngineMetric, type Hits, type Work } from '../indexes/hits.ts';
+import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import type { Gpu } from './gpu.ts';
-import { contenders, errorBound, gather, rescore, shortlistWidth } from './rescore.ts';
-import { scoreOfKey } from './score-shaders.ts';
 import { queriesPerPass, selectBest } from './select-best.ts';
-
-interface Job {
-  queries: Float32Array;
-  k: number;
-  hits: Hits;
-  signal: AbortSignal;
-}
+import { errorBound, gather, NO_ROW, searchJob, settle, shortlistWidth, type SearchJob } from './shortlists.ts';
 
 export class WebGpuSearch {
   readonly vectors: NdArray;
@@ -41,20 +32,22 @@ export class WebGpuSearch {
     return gpu.run(() => this.#quick.load(signal).then(() => gpu.idle()));
   }
 
-  async search(queries: Float32Array, k: number, { signal }: Work): Promise<Hits> {
-    const [count, dim] = this.vectors.shape;
-    const job = { queries, k, hits: unfilledHits(queries.length / dim, k, this.metric), signal };
-    if (count === 0) return job.hits;
-    const all = Array.from({ length: queries.length / dim }, (_, position) => position);
-    await this.#quick.gpu.run(async () => {
-      // Products with fp16 rows lose nothing that the careful pass would keep.
-      if (this.#careful === this.#quick && this.metric === 'ip') return this.#carefulPass(job, all);
-      const open = await this.#quickPass(job, all);
-      this.repeatedQueries += open.length;
-      await this.#carefulPass(job, open);
-    });
-    signal.throwIfAborted();
+  async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+    const { job, positions } = searchJob(this, queries, k, work);
+    // Products with fp16 rows lose nothing that the careful pass would keep.
+    const isLossless = this.#careful === this.#quick && this.metric === 'ip';
+    await this.#quick.gpu.run(async () =>
+      this.#carefulPass(job, isLossless ? positions : await this.#quickPass(job, positions)),
+    );
+    work.signal.throwIfAborted();
     return job.hits;
+  }
+
+  /** Centroids are few and points many, so checking shortlists on the host would cost more than fp16 saves. */
+  async nearest(points: Float32Array, work: Work): Promise<BigInt64Array> {
+    const { job, positions } = searchJob(this, points, 1, work);
+    await this.#careful.gpu.run(() => this.#carefulPass(job, positions));
+    return job.hits.labels;
   }
 
   close(): void {
@@ -63,42 +56,38 @@ export class WebGpuSearch {
   }
 
   /** Gives the queries that it could not settle. */
-  async #quickPass({ queries, k, hits, signal }: Job, positions: number[]): Promise<number[]> {
+  async #quickPass(job: SearchJob, all: number[]): Promise<number[]> {
     const [count, dim] = this.vectors.shape;
-    const width = Math.min(count, shortlistWidth(k));
+    const width = Math.min(count, shortlistWidth(job.k));
     const form = this.metric === 'l2' ? 'expanded' : 'product';
+    const rounded = this.#careful === this.#quick ? 'nothing' : 'rows';
     const open: number[] = [];
-    for (const batch of batchesOf(positions, queriesPerPass(this.#quick, width))) {
-      const entries = await selectBest(this.#quick, form, gather(queries, dim, batch), width, signal);
+    for (const positions of batchesOf(all, queriesPerPass(this.#quick, width))) {
+      const best = await selectBest(this.#quick, form, gather(job.queries, dim, positions), width, job.work.signal);
       const largestNorm = await this.#quick.largestNorm();
-      for (const [index, position] of batch.entries()) {
-        if (index % 64 === 0) await checkpoint({ signal });
-        const query = queries.subarray(position * dim, (position + 1) * dim);
-        const shortlist = {
-          width,
-          scoreAt: (rank: number): number => scoreOfKey(entries[(index * width + rank) * 2]),
-          rowAt: (rank: number): number => entries[(index * width + rank) * 2 + 1],
-        };
-        const error = errorBound(query, largestNorm, this.metric, this.#careful === this.#quick ? 'nothing' : 'rows');
-        const rows = contenders(shortlist, k, count, error);
-        if (rows) rescore(this, query, rows, { hits, position, k });
-        else open.push(position);
-      }
+      const errorOf = (query: Float32Array): number => errorBound(query, largestNorm, this.metric, rounded);
+      open.push(...(await settle(job, { positions, ...best }, errorOf)));
     }
+    this.repeatedQueries += open.length;
     return open;
   }
 
-  async #carefulPass({ queries, k, hits, signal }: Job, positions: number[]): Promise<void> {
+  async #carefulPass({ queries, k, hits, work }: SearchJob, all: number[]): Promise<void> {
     const [count, dim] = this.vectors.shape;
     const width = Math.min(count, k);
     const form = this.metric === 'l2' ? 'difference' : 'product';
-    for (const batch of batchesOf(positions, queriesPerPass(this.#careful, width))) {
-      const entries = await selectBest(this.#careful, form, gather(queries, dim, batch), width, signal);
-      batch.forEach((position, index) => {
-        for (let rank = 0; rank < width && entries[(index * width + rank) * 2] !== 0; rank++) {
-          const score = scoreOfKey(entries[(index * width + rank) * 2]);
-          hits.scores[position * k + rank] = form === 'difference' ? Math.abs(score) : score;
-          hits.labels[position * k + rank] = BigInt(entries[(index * width + rank) * 2 + 1]);
+    for (const positions of batchesOf(all, queriesPerPass(this.#careful, width))) {
+      const { scores, rows } = await selectBest(
+        this.#careful,
+        form,
+        gather(queries, dim, positions),
+        width,
+        work.signal,
+      );
+      positions.forEach((position, index) => {
+        for (let rank = 0, slot = index * width; rank < width && rows[slot] !== NO_ROW; rank++, slot++) {
+          hits.scores[position * k + rank] = form === 'difference' ? Math.abs(scores[slot]) : scores[slot];
+          hits.labels[position * k + rank] = BigInt(rows[slot]);
         }
       });
     }

@@ -1,0 +1,85 @@
+// The tests that need the real engine run after "npm run setup:cuda", which is too large for an ordinary run.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { toFloat32 } from '../../core/formats/array-values.ts';
+import { cloneToCuda, CudaFlatSearch } from '../../core/gpu/cuda-search.ts';
+import { CudaProcess, findCudaDevices } from '../../core/gpu/cuda.ts';
+import { hasNvidiaDriver, isCudaSetUp } from '../../core/setup/cuda.js';
+import { failureOf } from '../support/errors.ts';
+import { tempFolder } from '../support/files.ts';
+import { python } from '../support/python.ts';
+import { randomMatrix, work, writeNpy } from '../support/vectors.ts';
+import { expectCpuHits } from './support.ts';
+
+/** Without a driver the index stays in the engine's host memory, which tests all but the cloning. */
+class Engine extends CudaProcess {
+  call(name, ...args) {
+    return name === 'toGpus' && !hasNvidiaDriver() ? Promise.resolve() : super.call(name, ...args);
+  }
+}
+
+test('a refusal and a crash of the engine’s process both come back as errors', async () => {
+  const addon = join(tempFolder(), 'addon.cjs');
+  writeFileSync(
+    addon,
+    `exports.devices = () => { throw new Error('no NVIDIA driver was found'); };
+     exports.toGpus = () => process.kill(process.pid, 'SIGKILL');`,
+  );
+  const cuda = new CudaProcess(addon);
+  expect((await failureOf(cuda.call('devices'))).message).toMatch(/no NVIDIA driver was found/);
+  expect(await failureOf(cuda.call('toGpus', true))).toMatchObject({
+    code: 'gpu-failed',
+    message: expect.stringMatching(/SIGKILL/),
+  });
+  expect([cuda.isLost, (await failureOf(cuda.call('devices'))).code]).toEqual([true, 'gpu-failed']);
+});
+
+test.runIf(isCudaSetUp() && !hasNvidiaDriver())('with no driver, the real engine says so and lives', async () => {
+  expect(await findCudaDevices()).toEqual({ names: [], problem: 'no NVIDIA driver was found' });
+  const cuda = new CudaProcess();
+  await cuda.call('append', new Float32Array(8), 4, false);
+  expect((await failureOf(cuda.call('toGpus', true))).message).toMatch(/no NVIDIA driver/);
+  expect(cuda.isLost).toBe(false);
+  cuda.close();
+});
+
+test.runIf(isCudaSetUp()).for([
+  ['ip', 1, 1],
+  ['l2', 1, 1],
+  ['ip', 1e6, 2],
+])('flat %s search at scale %d gives the CPU’s hits from %d copies', async ([metric, scale, copies]) => {
+  const draw = (random) => scale * random.normal();
+  const [vectors, queries] = [randomMatrix(3001, 50, { draw }), randomMatrix(9, 50, { seed: 2 })];
+  let started = 0;
+  const search = new CudaFlatSearch(vectors, metric, () => (started++, new Engine()));
+  const hits = await search.search(toFloat32(queries), 100, work).finally(() => search.close());
+  await expectCpuHits(hits, vectors, queries, metric, 100);
+  expect(started).toBe(copies);
+});
+
+test.runIf(isCudaSetUp())(
+  'IVF files keep their ids and hits in fp16, and other types are declined',
+  async (context) => {
+    const folder = tempFolder();
+    const vectors = writeNpy(join(folder, 'v.npy'), randomMatrix(1000, 16));
+    const factories = ['IVF8,Flat', 'IDMap,PCA8,IVF8,SQ8', 'IDMap,HNSW8'];
+    const expected = python(context)(
+      `import faiss, numpy as np
+vectors, result = np.load(args["vectors"]), []
+for number, factory in enumerate(args["factories"]):
+    index = faiss.index_factory(16, factory)
+    index.train(vectors)
+    index.add_with_ids(vectors, np.arange(1000) * 7 + 2**40)
+    faiss.write_index(index, f'{args["folder"]}/{number}.faiss')
+    result.append(index.search(vectors[:4], 3)[1].ravel().tolist())`,
+      { vectors, factories, folder },
+    );
+    for (const number of [0, 1]) {
+      const search = await cloneToCuda(join(folder, `${number}.faiss`), new Engine());
+      const { labels } = await search.search(toFloat32(randomMatrix(4, 16)), 3, work).finally(() => search.close());
+      expect(Array.from(labels, Number)).toEqual(expected[number]);
+    }
+    expect(await cloneToCuda(join(folder, '2.faiss'), new Engine())).toMatch(/holds only Flat, IVF/);
+  },
+);
