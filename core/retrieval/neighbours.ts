@@ -1,7 +1,9 @@
 // Exact neighbours of every query, as deep as each one needs.
 import { checkpoint, type Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
 import { toFloat32 } from '../formats/array-values.ts';
+import { MAX_GPU_K } from '../gpu/shortlists.ts';
 import { openExactSearch } from '../indexes/exact-search.ts';
 import { engineMetric, type DeviceChoice, type Metric } from '../indexes/hits.ts';
 import { pickRows, type Matrix } from './matrix.ts';
@@ -9,8 +11,6 @@ import { pickRows, type Matrix } from './matrix.ts';
 const HITS_PER_BATCH = 1 << 20;
 const QUERIES_PER_BATCH = 2048;
 const DEEPER_BY = 16;
-/** GPUs keep short lists of hits. */
-const DEEPEST_ON_GPU = 128;
 
 export interface Comparison {
   metric: Metric;
@@ -32,17 +32,21 @@ export async function visitNeighbours(
   job: NeighbourSearch,
   context: Context,
 ): Promise<string> {
-  const work = { signal: context.signal, threads: job.threads };
+  const work = { signal: context.signal, threads: job.threads, warn: context.warn };
   const total = queries.ids.length;
   let [pending, done] = [Array.from(queries.ids.keys()), 0];
   let device: string | undefined;
   for (let depth = job.k; pending.length > 0; depth *= DEEPER_BY) {
     const k = Math.min(depth, candidates.ids.length);
-    const choice = device !== undefined && k > DEEPEST_ON_GPU ? 'cpu' : job.device;
+    const choice = device !== undefined && k > MAX_GPU_K ? 'cpu' : job.device;
+    if (job.device === 'gpu' && choice === 'cpu') {
+      context.warn(`The CPU finishes ${counted(pending.length, 'query', 'queries')}: a GPU cannot search so deep`);
+    }
     const search = await openExactSearch(candidates.vectors, engineMetric(job.metric), choice);
     const step = Math.min(QUERIES_PER_BATCH, Math.ceil(HITS_PER_BATCH / k));
     const unsettled: number[] = [];
     try {
+      await search.prepare?.(pending.length, k, work);
       for (let start = 0; start < pending.length; start += step) {
         await checkpoint(context);
         const batch = pending.slice(start, start + step);
