@@ -1,6 +1,9 @@
 // The numbers inside an NdArray.
 import { kernels } from '../native/kernels.ts';
 import { DTYPES, elementCount, isFloat, ndarray, type Dtype, type NdArray } from './ndarray.ts';
+import { roundToHalf } from './rounding.ts';
+
+export { LARGEST_FLOAT16, roundTo } from './rounding.ts';
 
 const VIEWS = {
   float32: Float32Array,
@@ -52,22 +55,6 @@ export function toFloat16(array: NdArray): NdArray {
   // Going through float32 unrounded would round twice.
   else kernels().floatsToHalves(Float32Array.from(toNumbers(array), roundToHalf), halves);
   return ndarray('float16', array.shape, halves);
-}
-
-/** `value` as an array of this type would hold it. NumPy does this to a scalar before it compares. */
-export function roundTo(dtype: Dtype, value: number): number {
-  return dtype === 'float16' ? roundToHalf(value) : dtype === 'float32' ? Math.fround(value) : value;
-}
-
-export const LARGEST_FLOAT16 = 65504;
-
-function roundToHalf(value: number): number {
-  if (!Number.isFinite(value) || value === 0) return value;
-  const spacing = 2 ** (Math.max(-14, Math.floor(Math.log2(Math.abs(value)))) - 10);
-  const steps = Math.abs(value) / spacing;
-  const nearest = Math.round(steps);
-  const magnitude = (nearest - steps === 0.5 && nearest % 2 === 1 ? nearest - 1 : nearest) * spacing;
-  return Math.sign(value) * (magnitude > LARGEST_FLOAT16 ? Infinity : magnitude);
 }
 
 /** The flat index of the first NaN or infinity, or -1. */

@@ -151,7 +151,7 @@ export class Hdf5File {
       const rowBytes = Math.max(1, byteLengthOf(dtype, shape.slice(1)));
       const chunkRows = Math.max(1, Math.min(shape[0], Math.floor(2 ** 20 / rowBytes)));
       const lengths = (rows: number): bigint[] => shape.with(0, rows).map(BigInt);
-      this.#h5.Module.create_dataset(this.#file.file_id, `/${name}`, 0n, {
+      const layout = {
         ...this.#h5.dtype_to_metadata('<f'),
         type: isFloat(dtype) ? TYPE_CLASS.float : TYPE_CLASS.integer,
         size: DTYPES[dtype].size,
@@ -162,7 +162,8 @@ export class Hdf5File {
         compression: 0,
         compression_opts: [],
         track_order: false,
-      });
+      };
+      this.#h5.Module.create_dataset(this.#file.file_id, `/${name}`, 0n, layout);
       this.#require(name).resize(shape);
     });
   }

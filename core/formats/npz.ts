@@ -18,9 +18,13 @@ export function listNpz(source: ByteSource): Map<string, ZipEntry> {
 }
 
 /** All arrays, or those of `only` that exist. */
-export function decodeNpz(source: ByteSource, only?: readonly string[]): Map<string, NdArray> {
+export function decodeNpz(
+  source: ByteSource,
+  only?: readonly string[],
+  members = listNpz(source),
+): Map<string, NdArray> {
   const arrays = new Map<string, NdArray>();
-  for (const [field, entry] of listNpz(source)) {
+  for (const [field, entry] of members) {
     if (only && !only.includes(field)) continue;
     const array = at({ field }, () => decodeNpy(readZipEntry(source, entry)));
     arrays.set(field, array);

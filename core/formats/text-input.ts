@@ -67,7 +67,7 @@ async function peek(stream: AsyncIterable<Buffer>): Promise<[Buffer, AsyncIterab
   return [first.done ? Buffer.alloc(0) : first.value, whole()];
 }
 
-function gzipFailure(error: unknown): BoxwoodError | undefined {
+export function gzipFailure(error: unknown): BoxwoodError | undefined {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'Z_BUF_ERROR') return new BoxwoodError('truncated', 'the gzip stream is cut short');
   return code?.startsWith('Z_') ? new BoxwoodError('corrupt', `the gzip stream is damaged: ${message}`) : undefined;

@@ -87,12 +87,18 @@ export function zipDataOffset(source: ByteSource, entry: ZipEntry): number {
   return entry.headerOffset + 30 + header.readUInt16LE(26) + header.readUInt16LE(28);
 }
 
-/** A member's bytes, with its checksum verified. */
-export function readZipEntry(source: ByteSource, entry: ZipEntry, maxBytes = MAX_MEMBER_BYTES): Buffer {
+/** Whether a member is deflated. One that is neither that nor stored is an error. */
+export function requireReadable(entry: ZipEntry): boolean {
   if (entry.encrypted) throw new BoxwoodError('unsupported-format', 'the zip member is encrypted');
   if (entry.method !== STORED && entry.method !== DEFLATED) {
     throw new BoxwoodError('unsupported-format', `zip compression method ${entry.method} is not supported`);
   }
+  return entry.method === DEFLATED;
+}
+
+/** A member's bytes, with its checksum verified. */
+export function readZipEntry(source: ByteSource, entry: ZipEntry, maxBytes = MAX_MEMBER_BYTES): Buffer {
+  const isDeflated = requireReadable(entry);
   const largest = Math.max(entry.size, entry.compressedSize);
   if (largest > maxBytes) {
     throw new BoxwoodError(
@@ -101,7 +107,7 @@ export function readZipEntry(source: ByteSource, entry: ZipEntry, maxBytes = MAX
     );
   }
   const stored = source.read(zipDataOffset(source, entry), entry.compressedSize);
-  const bytes = entry.method === DEFLATED ? inflate(stored, entry.size) : stored;
+  const bytes = isDeflated ? inflate(stored, entry.size) : stored;
   if (crc32(bytes) !== entry.crc) throw new BoxwoodError('corrupt', 'the data is damaged: its checksum is wrong');
   return bytes;
 }

@@ -1,21 +1,26 @@
+import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { histogramOf, type Histogram } from '../base/histogram.ts';
 import { release } from '../base/scratch.ts';
 import { counted } from '../base/wording.ts';
-import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import { isFolder, sizeOnDisk } from '../storage/files.ts';
-import { convertImages, type ConvertedImage, type ConvertSettings } from './convert.ts';
-import { listItems } from './sources/formats.ts';
-import { variantName } from './variants.ts';
+import { convertImages, type ConvertSettings } from './convert.ts';
+import { cutNotice } from './sources/choose-variant.ts';
+import { isBareId, readNaming } from './sources/naming.ts';
+import { resolveSources } from './sources/resolve.ts';
+import { scanImages } from './sources/scan.ts';
+import { sameRule, variantName, type Variant } from './variants.ts';
 import { writeVariant } from './write-variant.ts';
 
-const IMAGES_PER_BATCH = 12;
-
-export interface ImageBuildOptions extends ConvertSettings {
+export interface ImageBuildOptions {
   sources: string[];
   out: string;
+  variant: Variant;
+  keepOrder: boolean;
+  prefix?: string;
+  annotations?: string[];
   photos?: string;
   force: boolean;
   skipBad: boolean;
@@ -35,62 +40,54 @@ export interface ImageBuildResult {
 }
 
 export async function buildImageDb(options: ImageBuildOptions, context: Context): Promise<ImageBuildResult> {
-  const { sources, out, variant, keepOrder, prefix, photos, force, threads } = options;
-  if (photos && !isFolder(photos)) throw new BoxwoodError('not-found', 'no such folder of photos', { path: photos });
-  const items = sources.flatMap(listItems);
+  const { sources, out, variant, keepOrder, prefix, annotations, force, threads } = options;
+  if (options.photos && !isFolder(options.photos)) {
+    throw new BoxwoodError('not-found', 'no such folder of photos', { path: options.photos });
+  }
+  const { files, variants, photos } = resolveSources(sources, variant.rule, join(out, variantName(variant)));
+  const alreadyCut = variants.filter(({ rule }) => sameRule(rule, variant.rule)).map(({ folder }) => folder);
+  const settings: ConvertSettings = { variant, keepOrder, alreadyCut, naming: await readNaming(options, context) };
   const badItems = new BadItems(options.skipBad);
-  const origins = new Map<string, string | undefined>();
-  let first: ConvertedImage | undefined;
-  let [done, reordered] = [0, 0];
+  const tally = { dim: 0, reordered: 0, outside: 0, bareKey: '' };
 
-  const output = { out, variant, force, sources, options: { keepOrder, prefix, photos } };
+  const output = {
+    out,
+    variant,
+    force,
+    sources,
+    protect: variants.map(({ folder }) => folder),
+    options: { keepOrder, prefix, annotations, photos: options.photos ?? photos },
+  };
   const { path, counts } = await writeVariant(output, context, async (writer) => {
-    const add = (image: ConvertedImage): void => {
-      checkAgainstEarlier(image, first, origins);
-      writer.add(image.key, image.value, image.nbb);
-      release(image.value);
-      origins.set(image.key, image.place.path);
-      first ??= image;
-      reordered += Number(image.reordered);
-    };
-    const settings: ConvertSettings = { variant, keepOrder, prefix };
-    const batches = batchesOf(items, IMAGES_PER_BATCH);
-    for await (const batch of mapInWorkers(convertImages, settings, batches, { threads, signal: context.signal })) {
-      for (const image of batch) {
-        if ('error' in image) badItems.report(BoxwoodError.fromData(image.error));
-        else badItems.attempt(image.place, () => add(image));
-      }
-      context.progress({ stage: 'Converting', done: (done += batch.length), total: items.length, unit: 'images' });
+    const scan = { files, stage: 'Converting', badItems, threads };
+    for await (const { key, dim, value } of scanImages(convertImages, settings, scan, context)) {
+      writer.add(key, value.bytes, value.nbb);
+      release(value.bytes);
+      tally.dim = dim;
+      tally.reordered += Number(value.reordered);
+      tally.outside += Number(value.hasBoxOutside);
+      tally.bareKey ||= isBareId(key) ? key : '';
     }
-    badItems.requireSome(origins.size, 'image', { path: sources[0] });
   });
 
-  if (reordered > 0) {
-    context.warn(
-      `The boxes of ${counted(reordered, 'image')} were sorted by confidence; --keep-order leaves them as they are`,
-    );
-  }
+  const notices = [
+    ...variants.map((source) => cutNotice(source, variant.rule)),
+    tally.reordered > 0 &&
+      `The boxes of ${counted(tally.reordered, 'image')} were sorted by confidence; --keep-order leaves them as they are`,
+    tally.outside > 0 &&
+      `Boxes lie outside the frame in ${counted(tally.outside, 'image')}; if the source's image sizes are wrong, --annotations FILE replaces them`,
+    tally.bareKey &&
+      `Keys such as ${tally.bareKey} are bare ids; --prefix coco_train2014, for one, gives the names that UNITER's text DBs use`,
+  ];
+  for (const notice of notices) if (notice) context.warn(notice);
   return {
     path,
     root: out,
     variant: variantName(variant),
     count: counts.size,
-    dim: first?.dim ?? 0,
+    dim: tally.dim,
     boxes: histogramOf(counts.values()),
     bytes: sizeOnDisk(path),
     skipped: badItems.skipped,
   };
-}
-
-function checkAgainstEarlier(
-  { key, dim }: ConvertedImage,
-  first: ConvertedImage | undefined,
-  origins: Map<string, string | undefined>,
-): void {
-  if (origins.has(key))
-    throw new BoxwoodError('duplicate-key', `duplicate key; ${origins.get(key)} has it too`, { key });
-  if (first && dim !== first.dim) {
-    const reason = `it has ${dim} values for each box, but ${first.key} has ${first.dim}`;
-    throw new BoxwoodError('dimension-mismatch', reason, { field: 'features' });
-  }
 }

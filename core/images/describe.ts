@@ -1,21 +1,19 @@
-// What `inspect` says about image DBs and about the features they are built from.
+// What `inspect` says about image DBs.
 import type { Context } from '../base/context.ts';
-import { at, BoxwoodError } from '../base/errors.ts';
+import { BoxwoodError } from '../base/errors.ts';
 import { formatRange, histogramOf, type Histogram } from '../base/histogram.ts';
 import { formatArrayType, formatBytes, formatCount } from '../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../formats/array-values.ts';
 import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
-import { isLmdbFolder } from '../storage/lmdb-reader.ts';
 import { ImageDb } from './image-db.ts';
 import { isImageDb, listVariants } from './locate.ts';
 import type { ImageRecord } from './record.ts';
-import { decodeItem, findItems, listItems } from './sources/formats.ts';
 import { describeRule, type BoxRule } from './variants.ts';
 
 /** Without an nbb file every count means reading a record, so a description looks at no more than these. */
 const RECOUNT_SAMPLE = 2000;
 
-interface ArraysDescription {
+export interface ArraysDescription {
   dim?: number;
   dtype?: string;
   /** Those of the first image. */
@@ -101,38 +99,16 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
   };
 }
 
-export const featuresKind: DatasetKind = {
-  matches: (path: string): boolean => !isLmdbFolder(path) && !findItems(path).next().done,
-
-  describe(path: string): Description & ArraysDescription {
-    const items = listItems(path);
-    const { key, record } = at(items[0].place, () => decodeItem(items[0]));
-    const arrays = describeArrays(record);
-    const facts: [string, string][] = [
-      ['Format', items[0].format],
-      ['Images', formatCount(items.length)],
-      ['First image', [key, ...arrayLines(arrays)].join('\n')],
-    ];
-    return { kind: 'features', title: 'Region features', count: items.length, ...arrays, facts };
-  },
-
-  record(path: string, key: string): Record<string, ArrayJson> {
-    const item = listItems(path).find(({ place }) => place.path.endsWith(`/${key}`));
-    if (!item) throw new BoxwoodError('unknown-key', 'no such image', { path, key });
-    return recordToJson(at(item.place, () => decodeItem(item)).record);
-  },
-};
-
-function describeArrays(record: ImageRecord): ArraysDescription {
+export function describeArrays(record: ImageRecord): ArraysDescription {
   const features = record.get('features');
   const arrays = Object.fromEntries(Array.from(record, ([name, { dtype, shape }]) => [name, { dtype, shape }]));
   return { dim: features?.shape.at(1), dtype: features?.dtype, arrays };
 }
 
-function arrayLines({ arrays }: ArraysDescription): string[] {
+export function arrayLines({ arrays }: ArraysDescription): string[] {
   return Object.entries(arrays).map(([name, array]) => `${name} ${formatArrayType(array)}`);
 }
 
-function recordToJson(record: ImageRecord): Record<string, ArrayJson> {
+export function recordToJson(record: ImageRecord): Record<string, ArrayJson> {
   return Object.fromEntries(Array.from(record, ([name, array]) => [name, arrayToJson(array)]));
 }

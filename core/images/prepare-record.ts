@@ -1,8 +1,11 @@
 // From a source's arrays to the record that is stored.
 import { BoxwoodError } from '../base/errors.ts';
+import { allocate } from '../base/scratch.ts';
 import { formatArrayType } from '../base/wording.ts';
-import { findNonFinite, LARGEST_FLOAT16, toFloat16, toNumbers } from '../formats/array-values.ts';
+import { findNonFinite, toNumbers } from '../formats/array-values.ts';
 import { byteLengthOf, elementCount, sliceRows, type NdArray } from '../formats/ndarray.ts';
+import { LARGEST_FLOAT16 } from '../formats/rounding.ts';
+import { kernels } from '../native/kernels.ts';
 import { boxCount } from './box-count.ts';
 import { firstRows, mapFields, requireField, type ImageRecord } from './record.ts';
 import type { BoxRule } from './variants.ts';
@@ -17,10 +20,15 @@ export interface PreparedRecord {
 }
 
 /** Like UNITER's converter, it counts boxes before narrowing float32 to float16, and leaves other types alone. */
-export function prepareRecord(source: ImageRecord, rule: BoxRule, keepOrder: boolean): PreparedRecord {
+export function prepareRecord(
+  source: ImageRecord,
+  rule: BoxRule,
+  keepOrder: boolean,
+  knownCount?: number,
+): PreparedRecord {
   checkShapes(source);
   const narrowed = mapFields(source, narrow);
-  const nbb = boxCount(source, rule);
+  const nbb = knownCount ?? boxCount(source, rule);
   const order = keepOrder ? undefined : orderByConfidence(source.get('conf'));
   const record = order
     ? mapFields(narrowed, (array) => takeRows(array, order.slice(0, nbb)))
@@ -47,7 +55,7 @@ export function checkShapes(record: ImageRecord): void {
 }
 
 function narrow(array: NdArray, field: string): NdArray {
-  const narrowed = array.dtype === 'float32' ? toFloat16(array) : array;
+  const narrowed = array.dtype === 'float32' ? halve(array) : array;
   const index = findNonFinite(narrowed);
   if (index < 0) return narrowed;
   const columns = array.shape.at(1) ?? 1;
@@ -55,6 +63,13 @@ function narrow(array: NdArray, field: string): NdArray {
   const value = toNumbers(sliceRows(array, row, row + 1))[column];
   const problem = Number.isFinite(value) ? `${value}, which overflows float16 (at most ${LARGEST_FLOAT16})` : value;
   throw new BoxwoodError('non-finite', `column ${column} is ${problem}`, { field, row });
+}
+
+/** `toFloat16` into scratch memory. */
+function halve({ shape, bytes }: NdArray): NdArray {
+  const halves = allocate(bytes.length / 2);
+  kernels().floatsToHalves(bytes, halves);
+  return { dtype: 'float16', shape, bytes: halves };
 }
 
 /** A stable descending order, or undefined if the rows are in it already. A cut keeps the first rows, whatever they are. */
@@ -67,7 +82,7 @@ function orderByConfidence(conf: NdArray | undefined): number[] | undefined {
 function takeRows(array: NdArray, rows: number[]): NdArray {
   const shape = array.shape.with(0, rows.length);
   const rowBytes = byteLengthOf(array.dtype, shape.slice(1));
-  const bytes = new Uint8Array(rows.length * rowBytes);
+  const bytes = allocate(rows.length * rowBytes);
   rows.forEach((row, position) => bytes.set(sliceRows(array, row, row + 1).bytes, position * rowBytes));
   return { dtype: array.dtype, shape, bytes };
 }

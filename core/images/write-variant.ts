@@ -17,6 +17,8 @@ export interface VariantOutput {
   variant: Variant;
   force: boolean;
   sources: string[];
+  /** Further inputs that the output must not replace. */
+  protect?: string[];
   /** Recorded in boxwood.json. */
   options: Record<string, unknown>;
 }
@@ -28,7 +30,7 @@ export interface VariantWriter {
 
 /** Writes one variant with its `__keys__` and nbb file, all or nothing. Returns its folder and its box counts. */
 export async function writeVariant(
-  { out, variant, force, sources, options }: VariantOutput,
+  { out, variant, force, sources, protect = [], options }: VariantOutput,
   context: Context,
   fill: (writer: VariantWriter) => Promise<void>,
 ): Promise<{ path: string; counts: Map<string, number> }> {
@@ -38,7 +40,7 @@ export async function writeVariant(
   }
   const path = join(out, variantName(variant));
   const nbbPath = variant.rule.mode === 'threshold' ? join(out, nbbFileName(variant.rule)) : undefined;
-  const outputs: OutputSpec[] = [{ path, force, sources, folderMarkers: [LMDB_DATA_FILE] }];
+  const outputs: OutputSpec[] = [{ path, force, sources: [...sources, ...protect], folderMarkers: [LMDB_DATA_FILE] }];
   if (nbbPath) outputs.push({ path: nbbPath, force: true });
 
   const counts = new Map<string, number>();

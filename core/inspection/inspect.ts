@@ -16,7 +16,7 @@ const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../packages/describe.ts')).packageKind,
   async () => (await import('../indexes/describe.ts')).indexKind,
   async () => (await import('../records/describe.ts')).recordsKind,
-  async () => (await import('../images/describe.ts')).featuresKind,
+  async () => (await import('../images/describe-features.ts')).featuresKind,
   async () => (await import('../text/describe-annotations.ts')).annotationsKind,
   async () => (await import('../vectors/describe.ts')).vectorsKind,
 

@@ -15,6 +15,8 @@ export interface Kernels {
   libdeflate?: DeflateCodec;
   /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
   deflateFloats(source: Uint8Array, target: Uint8Array): number;
+  /** `text` has no padding, and `bytes` three quarters of its length. The index of the first bad character, or -1. */
+  decodeBase64(text: Uint8Array, bytes: Uint8Array): number;
   floatsToHalves(floats: NodeJS.TypedArray, halves: NodeJS.TypedArray): void;
   halvesToFloats(halves: NodeJS.TypedArray, floats: NodeJS.TypedArray): void;
   /** The index of the first NaN or infinity, or -1. */

@@ -20,7 +20,7 @@ export interface Member {
   chunks(): AsyncIterable<Buffer>;
 }
 
-function isGzip(head: Buffer): boolean {
+export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
@@ -63,16 +63,19 @@ function* folderMembers(root: string, subfolder: string): Generator<Member> {
   }
 }
 
-async function* tarMembers(path: string): AsyncGenerator<Member> {
+/** `position` tells how many bytes of the file have been read. */
+export async function* tarMembers(path: string): AsyncGenerator<Member & { position: () => number }> {
   const archive = extract();
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const position = (): number => file.bytesRead;
   // A failure anywhere destroys `archive`, and so reaches the loop below.
-  pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip()] : []), archive], () => {});
+  pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip({ chunkSize: CHUNK_BYTES })] : []), archive], () => {});
   try {
     for await (const entry of archive) {
       const { name, size = 0, type } = entry.header;
       const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
-      if (type !== 'directory') yield { name: name.replace(/^(\.\/)+/, ''), size, isRegular: type === 'file', chunks };
+      if (type !== 'directory')
+        yield { name: name.replace(/^(\.\/)+/, ''), size, isRegular: type === 'file', chunks, position };
       entry.resume();
     }
   } catch (error) {

@@ -181,7 +181,7 @@ describe('bad input', () => {
     ['a truncated file', (path) => truncateSync(writeNpz(path, good), 500), 'truncated'],
     ['an empty file', (path) => writeFileSync(path, ''), 'the file is empty'],
     ['no features', (path) => writeNpz(path, without('features')), 'no "features" array; it has norm_bb, conf'],
-    ['no confidences', (path) => writeNpz(path, without('conf')), 'no "conf" array'],
+    ['no confidences', (path) => writeNpz(path, without('conf')), '--num-bb 20 or --keep-all works'],
     [
       'unequal lengths',
       (path) => writeNpz(path, { ...good, conf: floats([2], [1, 1]) }),

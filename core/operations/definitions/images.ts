@@ -1,10 +1,40 @@
 import * as z from 'zod';
-import { formatRange } from '../../base/histogram.ts';
-import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import { formatRange, type Histogram } from '../../base/histogram.ts';
+import { counted, formatBytes, formatFacts, formatCount, formatShare, formatTable } from '../../base/wording.ts';
 import { ruleOf } from '../../images/variants.ts';
-import { common, field, flag, histogramResult, outputFolder, path, paths, skippedResult } from '../fields.ts';
+import {
+  common,
+  field,
+  flag,
+  histogramResult,
+  outputFolder,
+  path,
+  paths,
+  positiveInteger,
+  skippedResult,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
+
+const namingFields = {
+  prefix: field(z.string().min(1).optional(), 'Name each key PREFIX_<12-digit id>.npz, such as coco_train2014', {
+    label: 'Key prefix',
+    advanced: true,
+  }),
+  annotations: field(paths.optional(), "COCO JSON that gives the images' sizes, and names for bare ids", {
+    role: 'input',
+    pick: 'file',
+    label: 'Image sizes from',
+    advanced: true,
+  }),
+};
+
+const sourceField = field(path, 'Features in any layout, or an image DB', {
+  role: 'input',
+  valueName: 'SOURCE',
+  label: 'Features',
+  accepts: ['features', 'image-db'],
+});
 
 const build = defineOperation({
   name: 'images build',
@@ -13,15 +43,17 @@ const build = defineOperation({
   examples: [
     'boxwood images build features/coco_train2014 --out img_db/coco_train2014 --photos train2014',
     'boxwood images build features/flickr30k --out img_db/flickr30k --num-bb 36 --compress',
+    'boxwood images build train2014_obj36.tsv --out img_db/coco_train2014',
+    'boxwood images build img_db/vg --out img_db/vg --conf-th 0.4',
   ],
   mode: 'job',
   positionals: ['sources'],
   input: z.object({
-    sources: field(paths, 'Feature files, or folders of them', {
+    sources: field(paths, 'npz, npy, TSV, HDF5 or LMDB features, folders or archives of them, or an image DB', {
       role: 'input',
       valueName: 'SOURCE',
       label: 'Features',
-      accepts: ['features'],
+      accepts: ['features', 'image-db'],
     }),
     out: outputFolder('The folder that holds the variants; others in it are left alone'),
     photos: field(path.optional(), 'A folder of the photos, on which the window draws the boxes', {
@@ -29,10 +61,7 @@ const build = defineOperation({
       pick: 'folder',
     }),
     ...variantFields(false),
-    prefix: field(z.string().min(1).optional(), 'Name each key PREFIX_<12-digit id>.npz, such as coco_train2014', {
-      label: 'Key prefix',
-      advanced: true,
-    }),
+    ...namingFields,
     keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', { advanced: true }),
     skipBad: common.skipBad,
     force: common.force,
@@ -64,4 +93,120 @@ const build = defineOperation({
   ],
 });
 
-export const imageOperations = [build] as const;
+const thresholds = defineOperation({
+  name: 'images thresholds',
+  title: 'Explore thresholds',
+  summary: 'Show the box counts and the size that a threshold gives, without building',
+  examples: ['boxwood images thresholds features/coco_train2014 --conf-th 0.3 --min-bb 10 --max-bb 60'],
+  mode: 'query',
+  positionals: ['source'],
+  input: z.object({
+    source: sourceField,
+    ...variantFields(false),
+    ...namingFields,
+    skipBad: common.skipBad,
+    threads: common.threads,
+  }),
+  result: z.object({
+    variant: z.string(),
+    count: z.number(),
+    histogram: histogramResult,
+    meanBoxes: z.number(),
+    shareAtMin: z.number(),
+    shareAtMax: z.number(),
+    shortImages: z.number(),
+    bytes: z.number(),
+    plainBytes: z.number(),
+    compressedBytes: z.number(),
+    limitedBy: z.string().optional(),
+    cached: z.boolean(),
+    skipped: skippedResult,
+  }),
+  async run(input, context) {
+    const { exploreThresholds } = await import('../../images/thresholds.ts');
+    return exploreThresholds({ ...input, variant: { rule: ruleOf(input), compressed: input.compress } }, context);
+  },
+  present(result, input) {
+    const hasLimits = ruleOf(input).mode === 'threshold';
+    const facts = formatFacts([
+      ['Variant', result.variant],
+      ['Images', formatCount(result.count)],
+      ['Boxes', formatRange(result.histogram)],
+      ['At the minimum', hasLimits ? formatShare(result.shareAtMin) : undefined],
+      ['At the maximum', hasLimits ? formatShare(result.shareAtMax) : undefined],
+      ['Short of boxes', result.shortImages > 0 ? counted(result.shortImages, 'image') : undefined],
+      ['Size', `≈ ${formatBytes(result.plainBytes)} plain, ≈ ${formatBytes(result.compressedBytes)} compressed`],
+      ['Note', result.limitedBy],
+    ]);
+    return `${facts}\n\n${formatBars(result.histogram)}`;
+  },
+  next: (_result, { source, ...flags }) => [
+    { label: 'Build this variant', operation: 'images build', input: { sources: [source], ...flags } },
+  ],
+});
+
+const [MOST_BARS, LONGEST_BAR] = [12, 40];
+
+function formatBars({ min, max, counts }: Histogram): string {
+  const width = Math.ceil(counts.length / MOST_BARS);
+  const bins = Array.from({ length: Math.ceil(counts.length / width) }, (_, bin) => ({
+    ends: new Set([min + bin * width, Math.min(max, min + (bin + 1) * width - 1)]),
+    images: counts.slice(bin * width, (bin + 1) * width).reduce((sum, count) => sum + count, 0),
+  }));
+  const most = Math.max(...bins.map(({ images }) => images));
+  const rows = bins.map(({ ends, images }) => [
+    [...ends].join('–'),
+    formatCount(images),
+    '█'.repeat(Math.ceil((images / most) * LONGEST_BAR)),
+  ]);
+  return formatTable([['Boxes', 'Images', ''], ...rows]);
+}
+
+const encodingCost = z.object({ bytesPerImage: z.number(), imagesPerSecond: z.number() });
+const { compress: _compress, ...ruleFields } = variantFields(true);
+
+const compression = defineOperation({
+  name: 'images compression',
+  title: 'Compare plain and compressed',
+  summary: 'Measure the size and read speed of the plain and the compressed variant on a sample',
+  examples: ['boxwood images compression features/coco_train2014 --sample 500'],
+  mode: 'job',
+  positionals: ['source'],
+  input: z.object({
+    source: sourceField,
+    sample: field(positiveInteger.default(200), 'How many images to measure, from the start', {
+      label: 'Images to measure',
+    }),
+    ...ruleFields,
+    annotations: namingFields.annotations,
+    skipBad: common.skipBad,
+    threads: common.threads,
+  }),
+  result: z.object({
+    count: z.number(),
+    plain: encodingCost,
+    compressed: encodingCost,
+    sizeRatio: z.number(),
+    breakEvenBytesPerSecond: z.number().optional(),
+    skipped: skippedResult,
+  }),
+  async run(input, context) {
+    const { compareEncodings } = await import('../../images/compare-encodings.ts');
+    return compareEncodings({ ...input, rule: ruleOf(input) }, context);
+  },
+  present({ count, plain, compressed, sizeRatio, breakEvenBytesPerSecond: breakEven }) {
+    const row = (name: string, cost: typeof plain): string[] => [
+      name,
+      formatBytes(cost.bytesPerImage),
+      formatCount(cost.imagesPerSecond),
+    ];
+    return [
+      formatTable([['', 'Per image', 'Images read/s'], row('Plain', plain), row('Compressed', compressed)]),
+      '',
+      `Compressed takes ${formatShare(sizeRatio)} of the space, over ${counted(count, 'image')} read from memory on one thread.`,
+      ...(breakEven ? [`It is the quicker one from a disk slower than ${formatBytes(breakEven)}/s.`] : []),
+    ].join('\n');
+  },
+});
+
+export const imageOperations = [build, thresholds, compression] as const;

@@ -1,0 +1,107 @@
+// The files in a zip, a tar, a gzipped tar or a lone gzip, in the order in which they lie.
+import { createReadStream, statSync, type ReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import { pipeline } from 'node:stream';
+import { crc32, createGunzip, createInflateRaw } from 'node:zlib';
+import { BoxwoodError } from '../../base/errors.ts';
+import { gzipFailure } from '../../formats/text-input.ts';
+import { isZip, listZip, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
+import { isGzip, tarHead, tarMembers } from '../../packages/members.ts';
+import { readHead, withFile } from '../../storage/files.ts';
+
+const CHUNK_BYTES = 1 << 20;
+
+export interface ArchiveMember {
+  name: string;
+  /** A zip's member can be read later, and by another thread. */
+  entry?: ZipEntry;
+  /** To stop reading such a member early ends the whole tar. */
+  isInTar?: boolean;
+  /** Read it before asking for the next member, or not at all. */
+  chunks(): AsyncIterable<Buffer>;
+  /** The share of the archive that has been read. */
+  through(): number;
+}
+
+export function isLoneGzip(path: string): boolean {
+  return isGzip(readHead(path)) && !tarHead(path);
+}
+
+export async function* archiveMembers(path: string): AsyncGenerator<ArchiveMember> {
+  const { size } = statSync(path);
+  if (isZip(readHead(path))) {
+    for (const entry of withFile(path, listZip)) if (!entry.name.endsWith('/')) yield zipMember(path, size, entry);
+  } else if (isLoneGzip(path)) {
+    let file: ReadStream | undefined;
+    const chunks = (): AsyncIterable<Buffer> =>
+      gunzipped((file = createReadStream(path, { highWaterMark: CHUNK_BYTES })));
+    yield { name: basename(path).replace(/\.gz$/i, ''), chunks, through: () => (file?.bytesRead ?? 0) / size };
+  } else {
+    for await (const { name, isRegular, chunks, position } of tarMembers(path)) {
+      if (isRegular) yield { name, isInTar: true, chunks, through: () => position() / size };
+    }
+  }
+}
+
+function zipMember(path: string, archiveSize: number, entry: ZipEntry): ArchiveMember {
+  let file: ReadStream | undefined;
+  async function* chunks(): AsyncGenerator<Buffer> {
+    const isDeflated = requireReadable(entry);
+    if (entry.size === 0) return;
+    const start = withFile(path, (source) => zipDataOffset(source, entry));
+    file = createReadStream(path, { start, end: start + entry.compressedSize - 1, highWaterMark: CHUNK_BYTES });
+    let [checksum, size] = [0, 0];
+    for await (const chunk of isDeflated
+      ? withZlibErrors(pipeline(file, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {}))
+      : (file as AsyncIterable<Buffer>)) {
+      if ((size += chunk.length) > entry.size) break;
+      checksum = crc32(chunk, checksum);
+      yield chunk;
+    }
+    if (checksum !== entry.crc || size !== entry.size)
+      throw new BoxwoodError('corrupt', 'the data is damaged: its checksum is wrong');
+  }
+  return {
+    name: entry.name,
+    entry,
+    chunks,
+    through: () => (entry.headerOffset + (file?.bytesRead ?? entry.compressedSize)) / archiveSize,
+  };
+}
+
+export function gunzipped(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  return withZlibErrors(pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}));
+}
+
+async function* withZlibErrors(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    throw gzipFailure(error) ?? error;
+  }
+}
+
+/** At least `length` leading bytes where there are as many, and the whole stream again. */
+export async function withHead(
+  chunks: AsyncIterable<Buffer>,
+  length: number,
+): Promise<[Buffer, AsyncIterable<Buffer>]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const leading: Buffer[] = [];
+  for (let size = 0; size < length;) {
+    const next = await iterator.next();
+    if (next.done) break;
+    leading.push(next.value);
+    size += next.value.length;
+  }
+  const head = Buffer.concat(leading);
+  async function* whole(): AsyncGenerator<Buffer> {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [head, whole()];
+}

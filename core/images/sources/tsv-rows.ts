@@ -1,0 +1,176 @@
+// One line of a feature TSV, in each layout.
+import { at, BoxwoodError } from '../../base/errors.ts';
+import { counted, formatCount } from '../../base/wording.ts';
+import { decodeBase64 } from '../../formats/base64.ts';
+import { byteLengthOf, ndarray, type Dtype, type NdArray } from '../../formats/ndarray.ts';
+import { namesArray, splitOffBoxes } from './regions.ts';
+import type { ImageSize, Regions } from './source.ts';
+
+type JsonObject = Record<string, unknown>;
+
+/** The JSON that the side files hold for this line's image. */
+export interface SideValues {
+  labels(): unknown;
+  sizes(): unknown;
+}
+
+const [SPACE, QUOTE, APOSTROPHE, LETTER_B] = Buffer.from(' "\'b');
+/** 2048 features and the six columns of a box. */
+const VINVL_WIDTH = 2054;
+
+/** Without the quotes of a CSV writer, and without empty columns at the end. */
+export function splitFields(line: Buffer, separator: number, most: number): Buffer[] {
+  const fields: Buffer[] = [];
+  for (let start = 0; start <= line.length && fields.length < most;) {
+    const found = line.indexOf(separator, start);
+    let [from, to] = [start, found < 0 ? line.length : found];
+    start = to + 1;
+    while (from < to && line[from] <= SPACE) from++;
+    while (from < to && line[to - 1] <= SPACE) to--;
+    const isQuoted = to - from >= 2 && line[from] === QUOTE && line[to - 1] === QUOTE;
+    fields.push(isQuoted ? line.subarray(from + 1, to - 1) : line.subarray(from, to));
+  }
+  while (fields.at(-1)?.length === 0) fields.pop();
+  return fields;
+}
+
+export const ROW_DECODERS = {
+  butd(fields: Buffer[]): Regions {
+    const [, width, height, count, boxes, features] = requireColumns(fields, 6);
+    const rows = integerIn(count, 'num_boxes');
+    return {
+      size: { width: integerIn(width, 'image_w'), height: integerIn(height, 'image_h') },
+      boxes: arrayIn(boxes, 'boxes', 'float32', [rows, 4]),
+      features: matrixIn(features, rows),
+    };
+  },
+
+  lxmert(fields: Buffer[]): Regions {
+    const [, height, width, objects, conf, attributes, attributeConf, count, boxes, features] = requireColumns(
+      fields,
+      10,
+    );
+    const rows = integerIn(count, 'num_boxes');
+    return {
+      size: { width: integerIn(width, 'img_w'), height: integerIn(height, 'img_h') },
+      boxes: arrayIn(boxes, 'boxes', 'float32', [rows, 4]),
+      features: matrixIn(features, rows),
+      conf: arrayIn(conf, 'objects_conf', 'float32', [rows]),
+      labels: {
+        objects_id: arrayIn(objects, 'objects_id', 'int64', [rows]),
+        attrs_id: arrayIn(attributes, 'attrs_id', 'int64', [rows]),
+        attrs_conf: arrayIn(attributeConf, 'attrs_conf', 'float32', [rows]),
+      },
+    };
+  },
+
+  oscar(fields: Buffer[], side: SideValues): Regions {
+    const json = fields.length === 2 && fields[1].includes('{') ? objectOf(parseJsonField(fields[1])) : undefined;
+    const [count, features] = json
+      ? [textOf(json, 'num_boxes'), textOf(json, 'features')]
+      : requireColumns(fields, 3).slice(1);
+    const rows = integerIn(count, 'num_boxes');
+    // A label file may come from another run of the detector, and then says nothing about these boxes.
+    const detections = detectionsOf(side.labels() ?? []);
+    return { ...splitOffBoxes(matrixIn(features, rows)), ...(detections.length === rows && labelsOf(detections)) };
+  },
+
+  objects(fields: Buffer[], side: SideValues): Regions {
+    const json = parseJsonField(requireColumns(fields, 2)[1]);
+    const detections = detectionsOf(json);
+    if (detections.length === 0) throw new BoxwoodError('shape-mismatch', 'an image needs at least one box');
+    const vectors = detections.map((detection, row) => at({ row }, () => matrixIn(textOf(detection, 'feature'), 1)));
+    const width = vectors[0].shape[1];
+    const odd = vectors.findIndex(({ shape }) => shape[1] !== width);
+    if (odd >= 0) {
+      const reason = `it has ${vectors[odd].shape[1]} values, but the first has ${width}`;
+      throw new BoxwoodError('shape-mismatch', reason, { field: 'feature', row: odd });
+    }
+    const features = ndarray('float32', [vectors.length, width], Buffer.concat(vectors.map(({ bytes }) => bytes)));
+    if (width === VINVL_WIDTH) return { ...splitOffBoxes(features), ...labelsOf(detections) };
+    const corners = detections.flatMap(({ rect }, row) => {
+      if (Array.isArray(rect) && rect.length === 4 && rect.every(Number.isFinite)) return rect as number[];
+      throw new BoxwoodError('bad-value', 'it must be four numbers', { field: 'rect', row });
+    });
+    const boxes = ndarray('float32', [vectors.length, 4], Float32Array.from(corners));
+    return { features, boxes, size: sizeOf(json) ?? sizeOf(side.sizes()), ...labelsOf(detections) };
+  },
+};
+
+function requireColumns(fields: Buffer[], expected: number): Buffer[] {
+  if (fields.length === expected) return fields;
+  const reason = `the row has ${counted(fields.length, 'column')}, but this layout has ${expected}`;
+  throw new BoxwoodError(fields.length < expected ? 'missing-field' : 'bad-value', reason);
+}
+
+function integerIn(text: Buffer, field: string): number {
+  const spelled = text.toString('utf8', 0, 20);
+  if (/^\d{1,9}(\.0*)?$/.test(spelled)) return Number(spelled);
+  throw new BoxwoodError('bad-value', `${JSON.stringify(spelled)} is not a whole number`, { field });
+}
+
+/** Python 3 runs the extractors' code, but their CSV writer then spells the bytes as b'…'. */
+function bytesIn(text: Buffer, field: string): Buffer {
+  const isRepr = text[0] === LETTER_B && text[1] === APOSTROPHE && text.at(-1) === APOSTROPHE;
+  return at({ field }, () => decodeBase64(isRepr ? text.subarray(2, -1) : text));
+}
+
+function arrayIn(text: Buffer, field: string, dtype: Dtype, shape: number[]): NdArray {
+  const bytes = bytesIn(text, field);
+  if (bytes.length === byteLengthOf(dtype, shape)) return { dtype, shape, bytes };
+  const held = Number((bytes.length / byteLengthOf(dtype, shape.slice(1))).toFixed(2));
+  throw new BoxwoodError('shape-mismatch', `the box count is ${shape[0]}, but the data is for ${held}`, { field });
+}
+
+function matrixIn(text: Buffer, rows: number, field = 'features'): NdArray {
+  const bytes = bytesIn(text, field);
+  const width = bytes.length / 4 / rows;
+  if (Number.isInteger(width)) return { dtype: 'float32', shape: [rows, width], bytes };
+  const reason = `the box count is ${rows}, but ${formatCount(bytes.length)} bytes of float32 do not divide into as many rows`;
+  throw new BoxwoodError('shape-mismatch', reason, { field });
+}
+
+export function parseJsonField(field: Buffer): unknown {
+  const text = field.toString();
+  try {
+    // A CSV writer doubles the quotes.
+    return JSON.parse(/^[[{\s]+""\w/.test(text) ? text.replaceAll('""', '"') : text);
+  } catch (cause) {
+    throw new BoxwoodError('bad-json', `broken JSON: ${(cause as Error).message}`, {}, { cause });
+  }
+}
+
+function objectOf(value: unknown): JsonObject {
+  return typeof value === 'object' && value !== null ? (value as JsonObject) : {};
+}
+
+function textOf(object: JsonObject, name: string): Buffer {
+  const value = object[name];
+  if (typeof value === 'string' || typeof value === 'number') return Buffer.from(String(value));
+  throw new BoxwoodError('missing-field', `there is no "${name}"`);
+}
+
+function detectionsOf(json: unknown): JsonObject[] {
+  const list = Array.isArray(json) ? json : objectOf(json).objects;
+  if (Array.isArray(list)) return list.map(objectOf);
+  throw new BoxwoodError('missing-field', 'there is no list of "objects"');
+}
+
+function labelsOf(detections: JsonObject[]): Pick<Regions, 'conf' | 'labels'> {
+  const names = (member: string): NdArray | undefined =>
+    detections.some((detection) => detection[member])
+      ? namesArray(detections.map((detection) => String(detection[member] ?? '')))
+      : undefined;
+  const scores = detections.map(({ conf }) => conf);
+  const hasScores = scores.every((score) => typeof score === 'number');
+  return {
+    conf: hasScores ? ndarray('float32', [scores.length], Float32Array.from(scores)) : undefined,
+    labels: { objects_name: names('class'), attrs_name: names('attributes') },
+  };
+}
+
+function sizeOf(json: unknown): ImageSize | undefined {
+  const object = objectOf(Array.isArray(json) ? json[0] : json);
+  const [width, height] = [object.width ?? object.image_w, object.height ?? object.image_h];
+  return typeof width === 'number' && typeof height === 'number' ? { width, height } : undefined;
+}
