@@ -36,7 +36,7 @@ export function ensureFaissAddon({ prefix, name }) {
     name: 'faiss',
     label: 'Compiling the FAISS engine',
     ...ownSources('faiss'),
-    compileFlags: ['-O1', `-I${join(prefix, 'include')}`],
+    compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
     linkFlags: linkFrom(prefix, name),
   });
   return addonFile(folder, 'faiss');
@@ -59,6 +59,7 @@ export function ensureScanAddon() {
 /** @returns {void} */
 export function ensureSearchAddons() {
   ensureScanAddon();
-  const library = findFaiss();
+  // A wrong FAISS_ROOT is for the commands that need FAISS to report.
+  const library = process.env.FAISS_ROOT ? undefined : findFaiss();
   if (library) ensureFaissAddon(library);
 }

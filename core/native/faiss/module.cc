@@ -1,34 +1,26 @@
 // A thin layer over libfaiss 1.7.4 or later. Every long call is a job: (…arguments, threads, cancel) gives a promise.
-#include <faiss/IVFlib.h>
-#include <faiss/IndexHNSW.h>
-#include <faiss/IndexIDMap.h>
-#include <faiss/IndexIVF.h>
-#include <faiss/IndexPreTransform.h>
-#include <faiss/IndexRefine.h>
-#include <faiss/IndexScalarQuantizer.h>
 #include <faiss/impl/AuxIndexStructures.h>
 #include <faiss/index_factory.h>
 #include <faiss/index_io.h>
 
 #include <memory>
 #include <mutex>
+#include <numeric>
 #include <unordered_map>
 
-#include "job.h"
+#include "codes.h"
 #include "streams.h"
-
-// From the OpenMP that libfaiss brings. Linking the compiler's own could load a second one.
-extern "C" void omp_set_num_threads(int);
+#include "train.h"
+#include "validate.h"
 
 namespace boxwood {
 namespace {
 
-// FAISS has one interrupt hook for the process, and asks it from the thread that made the call.
-thread_local CancelFlag running_job;
-
 struct CancelHook : faiss::InterruptCallback {
-  bool want_interrupt() override { return running_job.IsSet(); }
+  bool want_interrupt() override { return running_job.cancel.IsSet(); }
 };
+
+constexpr size_t kPieceQueries = 64;
 
 struct State {
   std::mutex lock;
@@ -49,7 +41,7 @@ bool Reconstruct(State& state, int64_t id, float* vector) {
     id = found->second;
     index = map->index;
   }
-  auto* ivf = dynamic_cast<faiss::IndexRefine*>(index) ? nullptr : faiss::ivflib::try_extract_index_ivf(index);
+  auto* ivf = ListsWithIds(index);
   if (ivf && ivf->direct_map.no()) ivf->set_direct_map_type(faiss::DirectMap::Hashtable);
   const bool hashed = ivf && ivf->direct_map.type == faiss::DirectMap::Hashtable;
   if (hashed ? !ivf->direct_map.hashtable.count(id) : id < 0 || id >= index->ntotal) return false;
@@ -57,22 +49,36 @@ bool Reconstruct(State& state, int64_t id, float* vector) {
   return true;
 }
 
-// FAISS reads a scalar quantiser of a type that it lacks, such as a later version's SQbf16, and throws only inside a
-// search's threads, which aborts the process. This makes it throw now.
-void ProbeQuantisers(const faiss::Index* index) {
-  const auto probe = [&](const faiss::ScalarQuantizer& quantiser) {
-    if (index->is_trained) delete quantiser.get_distance_computer(index->metric_type);
-  };
-  if (auto* flat = dynamic_cast<const faiss::IndexScalarQuantizer*>(index)) probe(flat->sq);
-  if (auto* ivf = dynamic_cast<const faiss::IndexIVFScalarQuantizer*>(index)) probe(ivf->sq);
-  if (auto* ivf = dynamic_cast<const faiss::IndexIVF*>(index)) ProbeQuantisers(ivf->quantizer);
-  if (auto* map = dynamic_cast<const faiss::IndexIDMap*>(index)) ProbeQuantisers(map->index);
-  if (auto* chain = dynamic_cast<const faiss::IndexPreTransform*>(index)) ProbeQuantisers(chain->index);
-  if (auto* graph = dynamic_cast<const faiss::IndexHNSW*>(index)) ProbeQuantisers(graph->storage);
-  if (auto* refined = dynamic_cast<const faiss::IndexRefine*>(index)) {
-    ProbeQuantisers(refined->base_index);
-    ProbeQuantisers(refined->refine_index);
+// An index that numbers its own rows gets an id map when it is first given ids that are not those numbers.
+void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
+  faiss::Index* index = state.index.get();
+  if (Find<faiss::IndexIDMap>(index) || ListsWithIds(index)) return index->add_with_ids(ids.size(), vectors, ids.data());
+  int64_t row = index->ntotal;
+  if (std::all_of(ids.begin(), ids.end(), [&](int64_t id) { return id == row++; })) return index->add(ids.size(), vectors);
+  // The constructor insists on an empty index.
+  const int64_t count = std::exchange(index->ntotal, 0);
+  auto* map = new faiss::IndexIDMap2(state.index.release());
+  state.index.reset(map);
+  map->own_fields = true;
+  map->ntotal = index->ntotal = count;
+  map->id_map.resize(count);
+  std::iota(map->id_map.begin(), map->id_map.end(), 0);
+  map->add_with_ids(ids.size(), vectors, ids.data());
+}
+
+void ListIds(faiss::Index* index, std::span<int64_t> ids) {
+  if (auto* map = Find<faiss::IndexIDMap>(index)) return void(std::copy(map->id_map.begin(), map->id_map.end(), ids.begin()));
+  const auto* ivf = ListsWithIds(index);
+  if (!ivf) return std::iota(ids.begin(), ids.end(), 0);
+  auto next = ids.begin();
+  for (size_t list = 0; list < ivf->nlist; list++) {
+    next = std::copy_n(faiss::InvertedLists::ScopedIds(ivf->invlists, list).get(), ivf->get_list_size(list), next);
   }
+}
+
+Parameters ParametersIn(const Napi::Value& value) {
+  const auto numbers = ElementsOf<double>(value);
+  return {numbers[0], numbers[1], numbers[2]};
 }
 
 void RequireFit(bool fits) {
@@ -89,7 +95,14 @@ class Index : public Napi::ObjectWrap<Index> {
                            InstanceMethod<&Index::Create>("create"),
                            InstanceMethod<&Index::Read>("read"),
                            InstanceMethod<&Index::Write>("write"),
-                           InstanceMethod<&Index::Train>("train"),
+                           InstanceMethod<&Index::Describe>("describe"),
+                           InstanceMethod<&Index::Configure>("configure"),
+                           InstanceMethod<&Index::TrainAll>("train"),
+                           InstanceMethod<&Index::Transform>("transform"),
+                           InstanceMethod<&Index::Centroids>("centroids"),
+                           InstanceMethod<&Index::EncodeAll>("encode"),
+                           InstanceMethod<&Index::AddAllCodes>("addCodes"),
+                           InstanceMethod<&Index::Ids>("ids"),
                            InstanceMethod<&Index::Add>("add"),
                            InstanceMethod<&Index::Search>("search"),
                            InstanceMethod<&Index::ReconstructAll>("reconstruct"),
@@ -105,7 +118,7 @@ class Index : public Napi::ObjectWrap<Index> {
     return StartJob(info, [=, state = state_](CancelFlag cancel) {
       const std::lock_guard turn(state->lock);
       if (needs_index && !state->index) throw Failure("internal", "the index has not been created or read");
-      running_job = cancel;
+      running_job = {cancel, threads};
       omp_set_num_threads(threads);
       work(*state);
     });
@@ -124,46 +137,126 @@ class Index : public Napi::ObjectWrap<Index> {
   // (descriptor)
   Napi::Value Read(const Napi::CallbackInfo& info) {
     return Run(info, false, [descriptor = SizeOf(info[0])](State& state) {
-      DescriptorReader file(descriptor, running_job);
+      DescriptorReader file(descriptor, running_job.cancel);
       state.index.reset(faiss::read_index(&file));
-      ProbeQuantisers(state.index.get());
+      Validate(state.index.get(), state.index->d, state.index->ntotal);
     });
   }
 
   // (descriptor)
   Napi::Value Write(const Napi::CallbackInfo& info) {
     return Run(info, true, [descriptor = SizeOf(info[0])](State& state) {
-      DescriptorWriter file(descriptor, running_job);
+      DescriptorWriter file(descriptor, running_job.cancel);
       faiss::write_index(state.index.get(), &file);
     });
   }
 
-  // (vectors)
-  Napi::Value Train(const Napi::CallbackInfo& info) {
-    return Run(info, true, [vectors = ElementsOf<float>(info[0])](State& state) {
-      state.index->train(vectors.size() / state.index->d, vectors.data());
+  // Not a job: it waits for one that is running.
+  Napi::Value Describe(const Napi::CallbackInfo& info) {
+    if (!state_ || !state_->index) throw Napi::Error::New(info.Env(), "the index is not open");
+    const std::lock_guard turn(state_->lock);
+    faiss::Index* index = state_->index.get();
+    const auto* ivf = Find<faiss::IndexIVF>(index);
+    const auto [nprobe, ef_search, k_factor] = Parameters::Of(index);
+    auto facts = Napi::Object::New(info.Env());
+    facts["count"] = double(index->ntotal);
+    facts["trained"] = index->is_trained;
+    facts["lists"] = double(ivf ? ivf->nlist : 0);
+    facts["centroidDim"] = HasCentroids(ivf) ? ivf->d : 0;
+    facts["codeSize"] = double(ListsTakingCodes(index) ? ivf->sa_code_size() : 0);
+    facts["nprobe"] = nprobe;
+    facts["efSearch"] = ef_search;
+    facts["kFactor"] = k_factor;
+    return facts;
+  }
+
+  // (parameters)
+  Napi::Value Configure(const Napi::CallbackInfo& info) {
+    return Run(info, true, [parameters = ParametersIn(info[0])](State& state) { parameters.ApplyTo(state.index.get()); });
+  }
+
+  // (vectors, seed, transformsOnly, centroids)
+  Napi::Value TrainAll(const Napi::CallbackInfo& info) {
+    const Training training{int(SizeOf(info[1]) % (1 << 30)), info[2].ToBoolean(), ElementsOf<float>(info[3])};
+    return Run(info, true, [training, vectors = ElementsOf<float>(info[0])](State& state) {
+      const auto* ivf = Find<faiss::IndexIVF>(state.index.get());
+      RequireFit(training.centroids.empty() || (ivf && training.centroids.size() == ivf->nlist * ivf->d));
+      Train(state.index.get(), {vectors.size() / state.index->d, vectors.data()}, training);
     });
   }
 
-  // (vectors, ids). With no ids, FAISS numbers the rows.
+  // (vectors, transformed): the vectors as the inverted lists see them.
+  Napi::Value Transform(const Napi::CallbackInfo& info) {
+    return Run(info, true, [vectors = ElementsOf<float>(info[0]), out = ElementsOf<float>(info[1])](State& state) {
+      const auto* ivf = Find<faiss::IndexIVF>(state.index.get());
+      Rows rows{vectors.size() / state.index->d, vectors.data()};
+      RequireFit(ivf && out.size() == rows.count * ivf->d);
+      rows.ApplyAll(state.index.get());
+      std::copy_n(rows.values, out.size(), out.data());
+    });
+  }
+
+  // (centroids)
+  Napi::Value Centroids(const Napi::CallbackInfo& info) {
+    return Run(info, true, [out = ElementsOf<float>(info[0])](State& state) {
+      const auto* ivf = Find<faiss::IndexIVF>(state.index.get());
+      RequireFit(ivf && ivf->is_trained && out.size() == ivf->nlist * ivf->d);
+      ivf->quantizer->reconstruct_n(0, ivf->nlist, out.data());
+    });
+  }
+
+  // (vectors, lists, codes)
+  Napi::Value EncodeAll(const Napi::CallbackInfo& info) {
+    const auto lists = ElementsOf<int64_t>(info[1]);
+    return Run(info, true, [lists, vectors = ElementsOf<float>(info[0]), codes = BytesOf(info[2])](State& state) {
+      const auto* ivf = ListsTakingCodes(state.index.get());
+      const size_t count = vectors.size() / state.index->d;
+      RequireFit(ivf && ivf->is_trained && codes.size() == count * ivf->sa_code_size());
+      RequireFit(lists.empty() || lists.size() == count);
+      Encode(state.index.get(), {count, vectors.data()}, lists, codes.data());
+    });
+  }
+
+  // (codes, ids)
+  Napi::Value AddAllCodes(const Napi::CallbackInfo& info) {
+    return Run(info, true, [codes = BytesOf(info[0]), ids = ElementsOf<int64_t>(info[1])](State& state) {
+      const auto* ivf = ListsTakingCodes(state.index.get());
+      RequireFit(ivf && codes.size() == ids.size() * ivf->sa_code_size());
+      AddCodes(state.index.get(), codes.data(), ids);
+    });
+  }
+
+  // (vectors, ids)
   Napi::Value Add(const Napi::CallbackInfo& info) {
     return Run(info, true, [vectors = ElementsOf<float>(info[0]), ids = ElementsOf<int64_t>(info[1])](State& state) {
-      const size_t count = vectors.size() / state.index->d;
-      RequireFit(ids.empty() || ids.size() == count);
+      RequireFit(vectors.size() == ids.size() * state.index->d);
       state.rows_by_id.clear();
-      if (ids.empty()) state.index->add(count, vectors.data());
-      else state.index->add_with_ids(count, vectors.data(), ids.data());
+      AddWithIds(state, vectors.data(), ids);
     });
   }
 
-  // (queries, k, scores, ids)
+  // (ids)
+  Napi::Value Ids(const Napi::CallbackInfo& info) {
+    return Run(info, true, [ids = ElementsOf<int64_t>(info[0])](State& state) {
+      RequireFit(ids.size() == size_t(state.index->ntotal));
+      ListIds(state.index.get(), ids);
+    });
+  }
+
+  // (queries, k, scores, ids, parameters). The parameters hold for this search alone.
   Napi::Value Search(const Napi::CallbackInfo& info) {
     const auto queries = ElementsOf<float>(info[0]), scores = ElementsOf<float>(info[2]);
     const auto ids = ElementsOf<int64_t>(info[3]);
-    return Run(info, true, [=, k = SizeOf(info[1])](State& state) {
-      const size_t count = queries.size() / state.index->d;
+    return Run(info, true, [=, k = SizeOf(info[1]), parameters = ParametersIn(info[4])](State& state) {
+      faiss::Index* index = state.index.get();
+      const size_t count = queries.size() / index->d;
       RequireFit(scores.size() == count * k && ids.size() == count * k);
-      state.index->search(count, queries.data(), k, scores.data(), ids.data());
+      const std::shared_ptr<void> restore(nullptr, [index, saved = Parameters::Of(index)](void*) { saved.ApplyTo(index); });
+      parameters.ApplyTo(index);
+      // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
+      InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
+        index->search(end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
+      });
     });
   }
 
@@ -172,7 +265,7 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, true, [ids = ElementsOf<int64_t>(info[0]), vectors = ElementsOf<float>(info[1])](State& state) {
       const size_t dim = state.index->d;
       RequireFit(vectors.size() == ids.size() * dim);
-      for (size_t i = 0; i < ids.size() && !running_job.IsSet(); i++) {
+      for (size_t i = 0; i < ids.size() && !running_job.cancel.IsSet(); i++) {
         if (!Reconstruct(state, ids[i], &vectors[i * dim])) throw Failure("unknown-key", std::to_string(ids[i]));
       }
     });

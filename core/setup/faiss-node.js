@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { addonFile, ensureAddon, linkFrom } from './compiler.js';
+import { dependencyFolder } from './dependencies.js';
+import { findFaiss } from './faiss.js';
+
+/**
+ * The addon of the optional package faiss-node: the binary that its install script downloaded, or else its shipped
+ * source compiled against a libfaiss.
+ * @returns {string | undefined} Undefined if there is neither.
+ */
+export function ensureFaissNodeAddon() {
+  let root;
+  try {
+    root = dependencyFolder('faiss-node');
+  } catch {
+    return undefined;
+  }
+  if (existsSync(addonFile(root, 'faiss-node'))) return addonFile(root, 'faiss-node');
+  const library = findFaiss();
+  if (!library) return undefined;
+  const source = join(root, 'src', 'faiss.cc');
+  const folder = ensureAddon({
+    name: 'faiss-node',
+    label: 'Compiling the portable FAISS engine',
+    sources: [source],
+    keyFiles: [source],
+    // Without the last, an exception from FAISS aborts the process.
+    compileFlags: ['-O1', '-w', `-I${join(library.prefix, 'include')}`, '-DNODE_ADDON_API_CPP_EXCEPTIONS_ALL'],
+    linkFlags: linkFrom(library.prefix, library.name),
+  });
+  return addonFile(folder, 'faiss-node');
+}
