@@ -1,15 +1,14 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { VERSION } from '../base/version.ts';
 import { counted, formatBytes } from '../base/wording.ts';
-import { findEngine, type FaissEngine } from '../indexes/engine.ts';
 import { kernels } from '../native/kernels.ts';
 import { findCompiler } from '../setup/compiler.js';
 import { hasDisplay } from '../setup/display.js';
 import { installedElectronVersion } from '../setup/electron.js';
-import { findFaiss } from '../setup/faiss.js';
 import { cacheFolder, dataFolder } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
 import type { Check } from './check.ts';
+import { checkFaiss } from './faiss.ts';
 import { examineGpus, type GpuDevice } from './gpus.ts';
 
 export interface Report {
@@ -24,12 +23,12 @@ export async function examineMachine(): Promise<Report> {
   const { simd } = kernels();
   const cpu = cpus().at(0)?.model.trim() ?? process.arch;
   const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
-  const faiss = findEngine();
+  const faiss = checkFaiss();
   const gpus = await examineGpus();
   const checks: Check[] = [
     checkRuntime(),
     checkCompiler(),
-    checkFaiss(faiss),
+    faiss.check,
     checkWindow(),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
     ...gpus.checks,
@@ -37,7 +36,7 @@ export async function examineMachine(): Promise<Report> {
   ];
   return {
     version: VERSION,
-    engine: faiss?.name ?? 'none',
+    engine: faiss.engine,
     simd,
     devices: [{ type: 'cpu', name: cpu }, ...gpus.devices],
     checks,
@@ -62,20 +61,6 @@ function checkCompiler(): Check {
   if (compiler) return { name, status: 'ok', detail: compiler };
   const remedy = 'Install g++ or clang++, or name one in CXX.';
   return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
-}
-
-function checkFaiss(engine: FaissEngine | undefined): Check {
-  const name = 'FAISS';
-  const library = findFaiss();
-  if (engine && library) {
-    return {
-      name,
-      status: 'ok',
-      detail: `${engine.name} engine, lib${library.name} ${engine.version} in ${library.prefix}`,
-    };
-  }
-  const remedy = 'Put micromamba, mamba or conda on PATH, or point FAISS_ROOT at an installed libfaiss.';
-  return { name, status: 'warning', detail: 'No library: exact indexes work, and no other type does', remedy };
 }
 
 function checkWindow(): Check {

@@ -1,91 +1,75 @@
-import { basename, join } from 'node:path';
-import { BadItems, type SkippedItem } from '../base/bad-items.ts';
+import { basename } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { toFloat32 } from '../formats/array-values.ts';
-import { writeOutput } from '../storage/atomic-output.ts';
-import { sizeOnDisk } from '../storage/files.ts';
-import { writeProvenance } from '../storage/provenance.ts';
-import { asFaissIds, numberedIds } from '../vectors/ids.ts';
-import { unitRows } from '../vectors/maths.ts';
-import { readVectors } from '../vectors/read-vectors.ts';
-import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
-import type { Ids, SourceOptions, VectorSource } from '../vectors/sources/source.ts';
-import { exactFactory, ExactWriter } from './exact-file.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { resolveRank, type Rank } from '../cluster/rank.ts';
+import type { VectorSource } from '../vectors/sources/source.ts';
+import type { Phase } from './build-blocks.ts';
+import type { Build } from './build-steps.ts';
+import { buildWhole } from './build-whole.ts';
+import { chooseIndex, exactType, isExactRequest, type Choice, type IndexRequest } from './choose.ts';
 import { requireDevice } from './exact-search.ts';
-import { engineMetric, type DeviceChoice, type Metric } from './hits.ts';
-import { ID_TABLE_FILE, writeIdTable } from './id-table.ts';
-import { INDEX_FILE } from './locate.ts';
-import type { IndexFacts } from './vector-index.ts';
+import { Feed, type FeedPart } from './feed.ts';
+import { readQueries } from './ground-truth.ts';
+import { requireParameters, type DeviceChoice, type Metric } from './hits.ts';
+import type { BuiltIndex } from './index-folder.ts';
+import { countOf } from './survey.ts';
 
-export interface BuildOptions extends SourceOptions {
-  sources: string[];
+const DEFAULT_BLOCK_SIZE = 100_000;
+
+/** How to run a build, as against what it makes. */
+export interface RunOptions extends Partial<Rank> {
   out: string;
-  metric: Metric;
-  ids?: string;
   device: DeviceChoice;
-  skipBad: boolean;
   force: boolean;
   threads?: number;
+  blockSize?: number;
+  phase?: Phase;
 }
 
-export interface BuiltIndex {
-  path: string;
+export interface Design {
+  parts: FeedPart[];
+  request: IndexRequest;
+  metric: Metric;
+}
+
+export async function buildIndex(
+  design: Design,
+  options: RunOptions & { inPlace?: boolean },
+  context: Context,
+): Promise<BuiltIndex> {
+  const { parts, request, metric } = design;
+  const { out, force, device, threads, blockSize, phase, inPlace } = options;
+  const share = resolveRank(options);
+  await requireDevice(device);
+  const feed = await Feed.open(parts, { metric, context, threads });
+  if (parts[0].ids === undefined && !feed.sources[0].hasIds) warnOfOrder(feed.sources, parts[0].sources, context);
+  if (isExactRequest(request)) requireParameters(request, {});
+  // A slip in these should show now, and not after hours of encoding.
+  if (request.queries !== undefined) await readQueries(request.queries, feed.dim, feed.settings);
+  const work = { signal: context.signal, threads, warn: context.warn };
+  const build: Build = { feed, request, metric, out, force, device, work, inPlace };
+  if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
+  const { buildInBlocks } = await import('./build-blocks.ts');
+  return buildInBlocks(build, { ...share, blockSize: blockSize ?? DEFAULT_BLOCK_SIZE, phase });
+}
+
+export interface Estimate extends Omit<Choice, 'dtype'> {
   count: number;
   dim: number;
-  factory: string;
-  metric: Metric;
-  firstId: string;
-  device: string;
-  bytes: number;
-  skipped: SkippedItem[];
+  exact: boolean;
+  /** Of an exact index of the same vectors. */
+  exactBytes?: number;
 }
 
-export async function buildIndex(options: BuildOptions, context: Context): Promise<BuiltIndex> {
-  const { out, metric, ids: idsFile, force, threads } = options;
-  await requireDevice(options.device);
-  const sources = await openVectorSources(options.sources, { ...options, except: idsFile });
-  if (idsFile === undefined && !sources[0].hasIds) warnOfOrder(sources, options.sources, context);
-  const [{ dim }] = sources;
-  // Unit vectors are not float16 values, and rounding them would reorder near neighbours.
-  const dtype = metric !== 'cosine' && sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';
-  const factory = exactFactory(dtype, 'IDMap2');
-  const paths = sources.map(({ path }) => path);
-  const spec = { path: out, force, sources: paths.concat(idsFile ?? []), folderMarkers: [INDEX_FILE] };
-
-  return writeOutput(spec, context, async ({ path: folder }) => {
-    const bad = new BadItems(options.skipBad);
-    const total = totalCount(sources);
-    const pieces: Ids[] = [];
-    let count = 0;
-    const writer = new ExactWriter(join(folder, INDEX_FILE), { dtype, dim, metric: engineMetric(metric) });
-    try {
-      for await (const { vectors, ids } of readVectors(sources, { dtype, idsFile, bad, context, threads })) {
-        writer.append(metric === 'cosine' ? unitRows(toFloat32(vectors), dim) : vectors.bytes);
-        pieces.push(asFaissIds(ids) ?? ids);
-        count += ids.length;
-        context.progress({ stage: 'Adding vectors', done: count, total, unit: 'vectors' });
-      }
-      bad.requireSome(count, 'vector', { path: options.sources[0] });
-      const { idType, labels } = storeIds(folder, pieces);
-      writer.finish(count, labels);
-      const pool = sources.find((source) => source.pool)?.pool;
-      const facts: IndexFacts = { factory, metric, idType, ids: idsFile, pool };
-      writeProvenance(folder, { kind: 'index', sources: paths, options: facts });
-    } finally {
-      writer.close();
-    }
-    const [firstId, bytes] = [String(pieces[0][0]), sizeOnDisk(folder)];
-    return { path: out, count, dim, factory, metric, firstId, device: 'cpu', bytes, skipped: bad.skipped };
-  });
-}
-
-/** The labels that FAISS gets: the ids if it can hold them all, and otherwise their places in a table. */
-function storeIds(folder: string, pieces: Ids[]): { idType: IndexFacts['idType']; labels: BigInt64Array[] } {
-  const integers = pieces.map(asFaissIds);
-  if (integers.every((piece) => piece !== undefined)) return { idType: 'integer', labels: integers };
-  writeIdTable(join(folder, ID_TABLE_FILE), pieces);
-  let end = 0;
-  return { idType: 'text', labels: pieces.map(({ length }) => numberedIds((end += length) - length, length)) };
+/** What `buildIndex` would make. */
+export async function estimateIndex({ parts, request, metric }: Design, context: Context): Promise<Estimate> {
+  const feed = await Feed.open(parts, { metric, context });
+  const [count, { dim }] = [await countOf(feed), feed];
+  if (count === 0) throw new BoxwoodError('empty-input', 'it holds no vectors', { path: parts[0].sources[0] });
+  const [{ factory, bytes, dtype }, exact] = [request, {}].map((asked) =>
+    chooseIndex(asked, count, dim, exactType(feed)),
+  );
+  return { count, dim, factory, exact: dtype !== undefined, bytes, exactBytes: exact.bytes };
 }
 
 /** Row numbers depend on the order of a folder's files, and `10.npy` before `2.npy` is rarely what was meant. */

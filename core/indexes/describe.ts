@@ -1,15 +1,17 @@
 // What `inspect` says about indexes, ours and other tools'.
 import type { Context } from '../base/context.ts';
-import { formatBytes, formatCount, someOf } from '../base/wording.ts';
+import { formatBytes, formatCount, formatShare, someOf } from '../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../formats/array-values.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
 import { sizeOnDisk, withFile } from '../storage/files.ts';
 import type { Pool } from '../vectors/sources/source.ts';
 import { HEADER_BYTES, readFaissHeader, typeName } from './faiss-file.ts';
-import { SCORE_MEANINGS, type Metric } from './hits.ts';
+import { formatParameters, SCORE_MEANINGS, type Metric, type SearchParameters } from './hits.ts';
+import type { IndexFacts } from './index-folder.ts';
 import { isIndex } from './locate.ts';
-import { cachedIndex, type IndexFacts, type VectorIndex } from './vector-index.ts';
+import type { Tuning } from './tune.ts';
+import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
 export interface IndexDescription extends Description {
   kind: 'index';
@@ -27,6 +29,10 @@ export interface IndexDescription extends Description {
   /** Set if it was built from an image DB. */
   pool?: Pool;
   bytes: number;
+  /** The saved search parameters. */
+  parameters: SearchParameters;
+  /** The recall and latency curve, as measured by the build. */
+  tuning?: Tuning;
 }
 
 const POOL_MEANINGS = { mean: 'an image (the mean of its regions)', regions: 'a region, with the id key#row' };
@@ -37,8 +43,9 @@ export const indexKind: DatasetKind = {
   async describe(path: string, _: unknown, { signal }: Context): Promise<IndexDescription> {
     const index = cachedIndex(path);
     // Only reading it all tells whether an index of another layout is whole.
-    if (!index.layout) await index.use({ signal, device: 'cpu' }, async () => {});
-    return describeIndex(index);
+    if (index.layout || !index.header.trained) index.verify();
+    else return index.use({ signal, device: 'cpu' }, async ({ parameters }) => describeIndex(index, parameters));
+    return describeIndex(index, {});
   },
 
   record(path: string, key: string, _: unknown, { signal }: Context): Promise<{ vector: ArrayJson }> {
@@ -51,7 +58,7 @@ export const indexKind: DatasetKind = {
   },
 };
 
-function describeIndex(index: VectorIndex): IndexDescription {
+function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexDescription {
   const { header, layout, provenance, metric, idTable } = index;
   const { file, folder } = index.location;
   const { dim, count } = header;
@@ -66,11 +73,15 @@ function describeIndex(index: VectorIndex): IndexDescription {
     ['Ids', idTable?.count ? `text, such as ${idTable.idAt(0)}` : 'integers'],
     ['Size', formatBytes(bytes)],
   ];
+  const tuning = provenance?.options.tuning;
+  if (formatParameters(parameters)) facts.push(['Search', formatParameters(parameters)]);
+  if (tuning)
+    facts.push([`Recall@${tuning.k}`, `≈ ${formatShare(tuning.recall)}, from ${formatCount(tuning.queries)} queries`]);
   if (pool) facts.push(['Each vector', POOL_MEANINGS[pool]]);
   if (sources.length > 0) facts.push(['Built from', someOf(sources, 3)]);
   const idType = idTable ? 'text' : 'integer';
   const details = { file, factory, type, exact: Boolean(layout), metric, idType, sources, pool, bytes } as const;
-  return { kind: 'index', title: 'Index', count, dim, dtype: layout?.dtype, ...details, facts };
+  return { kind: 'index', title: 'Index', count, dim, dtype: layout?.dtype, ...details, parameters, tuning, facts };
 }
 
 function typeOf({ header: { tag, metric }, location }: VectorIndex): string {

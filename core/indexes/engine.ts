@@ -1,15 +1,61 @@
 // The contract between Boxwood and a FAISS library. Exact indexes need none: see exact-file.ts and exact-search.ts.
 import { BoxwoodError } from '../base/errors.ts';
-import type { EngineMetric, Hits, Work } from './hits.ts';
+import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
 import { nativeEngine } from './native-engine.ts';
+import { portableEngine } from './portable-engine.ts';
+
+/** The inverted lists of an IVF index, behind any transform. */
+export interface CoarseShape {
+  lists: number;
+  dim: number;
+  metric: EngineMetric;
+}
+
+/** Another device for the two costly steps of an IVF build. Vectors are [count, shape.dim], already transformed. */
+export interface CoarseDevice {
+  /** k-means: [lists, dim]. For inner products the centroids have unit length, as in FAISS. */
+  findCentroids(vectors: Float32Array, shape: CoarseShape, work: Work & { seed: number }): Promise<Float32Array>;
+  /** Each vector's best centroid. `centroids` is the same array in every call for one index. */
+  findLists(vectors: Float32Array, centroids: Float32Array, shape: CoarseShape, work: Work): Promise<BigInt64Array>;
+}
+
+export interface BuildWork extends Work {
+  /** Without one, the engine does these steps itself. */
+  coarse?: CoarseDevice;
+}
+
+export interface CreateWork extends Work {
+  /** Candidates to keep while a graph is built. */
+  efConstruction?: number;
+}
+
+export interface EngineFacts {
+  count: number;
+  trained: boolean;
+  /** The search parameters that this engine can set for it, with their values. */
+  parameters: SearchParameters;
+  /** Set for an IVF index. */
+  lists?: number;
+  /** The bytes of a row from `encode`. Absent if the index takes no codes. */
+  codeSize?: number;
+}
 
 /** An index held by FAISS, whose labels are its ids. Vectors are [count, dim]; a NaN or an infinity is an error. */
 export interface EngineIndex {
   readonly dim: number;
-  train(vectors: Float32Array, work: Work): Promise<void>;
+  /** Not while another call runs. */
+  describe(): EngineFacts;
+  train(vectors: Float32Array, work: BuildWork & { seed?: number }): Promise<void>;
   /** Without ids, rows are numbered on from those already there. */
-  add(vectors: Float32Array, ids: BigInt64Array | undefined, work: Work): Promise<void>;
-  search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
+  add(vectors: Float32Array, ids: BigInt64Array | undefined, work: BuildWork): Promise<void>;
+  /** `encode` and then `addCodes` is `add`. */
+  encode(vectors: Float32Array, work: BuildWork): Promise<Uint8Array>;
+  addCodes(codes: Uint8Array, ids: BigInt64Array, work: Work): Promise<void>;
+  /** All that it holds, in no particular order. */
+  ids(work: Work): Promise<BigInt64Array>;
+  /** Sets the parameters that are saved with the index. */
+  configure(parameters: SearchParameters, work: Work): Promise<void>;
+  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
   /** What the index holds for these ids, which is approximate if it compresses. An absent one is `unknown-key`. */
   reconstruct(ids: BigInt64Array, work: Work): Promise<Float32Array>;
   /** Writes in place: give it a path from `writeOutput`. */
@@ -19,24 +65,28 @@ export interface EngineIndex {
 }
 
 export interface FaissEngine {
-  name: 'native';
-  /** Of FAISS. */
-  version: string;
-  create(factory: string, dim: number, metric: EngineMetric, work: Work): Promise<EngineIndex>;
+  name: keyof typeof ENGINES;
+  /** Its library and version. */
+  library: string;
+  /** False if it can only number the rows. */
+  holdsIds: boolean;
+  create(factory: string, dim: number, metric: EngineMetric, work: CreateWork): Promise<EngineIndex>;
   read(path: string, work: Work): Promise<EngineIndex>;
 }
 
-/** The first that this machine has is used. */
-const ENGINES: (() => FaissEngine | undefined)[] = [nativeEngine];
+const ENGINES = { native: nativeEngine, portable: portableEngine };
 
+/** The one that `BOXWOOD_ENGINE` names, or else the first that this machine has. */
 export function findEngine(): FaissEngine | undefined {
-  return ENGINES.values()
-    .map((load) => load())
-    .find(Boolean);
+  const chosen = process.env.BOXWOOD_ENGINE;
+  if (!chosen) return nativeEngine() ?? portableEngine();
+  if (chosen === 'native' || chosen === 'portable') return ENGINES[chosen]();
+  throw new BoxwoodError('usage', `BOXWOOD_ENGINE must be native or portable (got ${JSON.stringify(chosen)})`);
 }
 
 export function requireEngine(): FaissEngine {
   const engine = findEngine();
   if (engine) return engine;
-  throw new BoxwoodError('unavailable', 'only exact indexes work without the FAISS library, which is not installed');
+  const missing = process.env.BOXWOOD_ENGINE ? `the ${process.env.BOXWOOD_ENGINE} engine` : 'a FAISS library';
+  throw new BoxwoodError('unavailable', `only exact indexes work without ${missing}, which is not installed`);
 }

@@ -82,9 +82,9 @@ export function encodeFaissHeader(tag: string, dim: number, count: number, metri
 }
 
 /** For a type, perhaps a nested one, that the FAISS library does not know. */
-export function unreadableType(path: string, tag: string, faissVersion: string): BoxwoodError {
+export function unreadableType(path: string, tag: string, library: string): BoxwoodError {
   if (!/^I\w{3}$/.test(tag)) return new BoxwoodError('corrupt', 'the index is damaged: a part has no type', { path });
-  const reason = `it holds a ${typeName(tag)} index (tag ${tag}) of a kind that FAISS ${faissVersion} cannot read`;
+  const reason = `it holds a ${typeName(tag)} index (tag ${tag}) of a kind that ${library} cannot read`;
   const hint = 'Point FAISS_ROOT at a newer libfaiss, or build an index of another type from the vectors.';
   return new BoxwoodError('newer-format', reason, { path }, { hint });
 }

@@ -1,4 +1,5 @@
 // The terms that every kind of search shares.
+import { BoxwoodError } from '../base/errors.ts';
 
 /** Cosine is the inner product of unit vectors, so engines never see it. An `l2` score is the squared distance. */
 export type Metric = 'ip' | 'cosine' | 'l2';
@@ -41,4 +42,35 @@ export interface Work {
   threads?: number;
   /** Told when the device is not the one that was asked for, or is a software one. */
   warn?(message: string): void;
+}
+
+/** More of any of these finds more of the true neighbours, and takes longer. */
+export interface SearchParameters {
+  /** Inverted lists to scan. */
+  nprobe?: number;
+  /** Candidates to keep in a graph, whether it is the index or its coarse quantiser. */
+  efSearch?: number;
+  /** A refined index ranks k times this many candidates again. */
+  kFactor?: number;
+}
+
+export const PARAMETER_NAMES = ['nprobe', 'efSearch', 'kFactor'] as const;
+
+/** Only those that are set. */
+export function parametersIn(options: SearchParameters): SearchParameters {
+  return Object.fromEntries(PARAMETER_NAMES.filter((name) => options[name]).map((name) => [name, options[name]]));
+}
+
+/** A parameter that would have no effect is a mistake worth naming. */
+export function requireParameters(given: SearchParameters, present: SearchParameters): void {
+  const idle = PARAMETER_NAMES.find((name) => given[name] && !present[name]);
+  if (!idle) return;
+  const has = Object.keys(present).join(' and ') || 'none';
+  throw new BoxwoodError('usage', `${idle} cannot be set for this index; its search parameters: ${has}`);
+}
+
+/** `nprobe 16, efSearch 32`. */
+export function formatParameters(parameters: SearchParameters): string {
+  const pairs = Object.entries(parametersIn(parameters));
+  return pairs.map((pair) => pair.join(' ')).join(', ');
 }

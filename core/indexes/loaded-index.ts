@@ -11,10 +11,13 @@ import { NO_HIT } from '../vectors/ids.ts';
 import { requireEngine } from './engine.ts';
 import type { ExactLayout } from './exact-file.ts';
 import { openExactSearch, requireDevice, type ExactSearch } from './exact-search.ts';
-import type { DeviceChoice, Hits, Work } from './hits.ts';
+import type { DeviceChoice, Hits, SearchParameters, Work } from './hits.ts';
 
 /** Labels are FAISS ids. */
 export interface LoadedIndex extends ExactSearch {
+  /** Those that a search can set, with their saved values. */
+  parameters: SearchParameters;
+  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
   /** [labels, dim]. An absent label is an `unknown-key` error. */
   reconstruct(labels: BigInt64Array, work: Work): Promise<Float32Array>;
   /** Brings the vectors in from the disk, so that a search's time is its own. */
@@ -23,7 +26,19 @@ export interface LoadedIndex extends ExactSearch {
 
 export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
   await requireDevice(device);
-  return { ...(await requireEngine().read(path, work)), device: 'cpu' };
+  const index = await requireEngine().read(path, work);
+  const { parameters, trained } = index.describe();
+  if (!trained) {
+    index.close();
+    throw new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors');
+  }
+  return {
+    device: 'cpu',
+    parameters,
+    search: index.search.bind(index),
+    reconstruct: index.reconstruct.bind(index),
+    close: index.close.bind(index),
+  };
 }
 
 export async function loadExact(path: string, layout: ExactLayout, device: DeviceChoice): Promise<LoadedIndex> {
@@ -55,6 +70,7 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
     get device(): string {
       return exact.device;
     },
+    parameters: {},
     prepare: exact.prepare?.bind(exact),
     close: (): void => exact.close(),
 
@@ -81,7 +97,8 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
   };
 }
 
-function mapFile(path: string): ArrayBuffer {
+/** Read-only. */
+export function mapFile(path: string): ArrayBuffer {
   const descriptor = openSync(path, 'r');
   try {
     return scanAddon().mapFile(descriptor, fstatSync(descriptor).size);

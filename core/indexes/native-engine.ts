@@ -1,84 +1,159 @@
 // The engine on our own addon over libfaiss.
 import { closeSync, openSync } from 'node:fs';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts';
-import { ndarray } from '../formats/ndarray.ts';
 import { faissAddon, type JobTail, type NativeIndex } from '../native/faiss.ts';
 import { runJob } from '../native/job.ts';
 import { threadCount } from '../parallel/pool.ts';
 import { withFile } from '../storage/files.ts';
-import { nonFiniteRows } from '../vectors/read-vectors.ts';
-import type { EngineIndex, FaissEngine } from './engine.ts';
-import { readFaissHeader, unreadableType } from './faiss-file.ts';
-import { emptyHits, type EngineMetric, type Hits, type Work } from './hits.ts';
+import { numberedIds } from '../vectors/ids.ts';
+import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
+import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
+import { readFaissHeader } from './faiss-file.ts';
+import { emptyHits, PARAMETER_NAMES, parametersIn } from './hits.ts';
+import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
 
 export function nativeEngine(): FaissEngine | undefined {
   const addon = faissAddon();
   if (!addon) return undefined;
-  const { version } = addon;
+  const library = `FAISS ${addon.version}`;
   return {
     name: 'native',
-    version,
+    library,
+    holdsIds: true,
 
-    async create(factory: string, dim: number, metric: EngineMetric, work: Work): Promise<EngineIndex> {
+    async create(factory: string, dim: number, metric: EngineMetric, work: CreateWork): Promise<EngineIndex> {
       const native = new addon.Index();
-      await call(work, 'bad-value', (...job) => native.create(factory, dim, metric === 'l2', ...job));
-      return wrap(native, dim);
+      await call(work, 'bad-value', (...job) =>
+        native.create(factory, dim, metric === 'l2', work.efConstruction ?? 0, ...job),
+      );
+      return new NativeEngineIndex(native, dim, metric);
     },
 
     async read(path: string, work: Work): Promise<EngineIndex> {
-      const { dim } = withFile(path, readFaissHeader);
+      const { dim, metric } = withFile(path, readFaissHeader);
       const native = new addon.Index();
       try {
         await withDescriptor(path, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job)));
       } catch (thrown) {
-        const error = toBoxwoodError(thrown);
-        const tag = error.reason.includes('unknown qtype')
-          ? 'IxSQ'
-          : /Index type \w+ \("(.*)"\) not recognized/.exec(error.reason)?.[1];
-        throw tag === undefined ? error : unreadableType(path, tag, version);
+        throw readFailure(thrown, path, library);
       }
-      return wrap(native, dim);
+      return new NativeEngineIndex(native, dim, metric === 'ip' ? 'ip' : 'l2');
     },
   };
 }
 
-function wrap(native: NativeIndex, dim: number): EngineIndex {
-  return {
-    dim,
+class NativeEngineIndex implements EngineIndex {
+  readonly dim: number;
+  readonly #native: NativeIndex;
+  /** Set where a `CoarseDevice` can serve. */
+  readonly #coarse: CoarseShape | undefined;
+  #centroids: Float32Array | undefined;
 
-    async train(vectors: Float32Array, work: Work): Promise<void> {
-      requireFinite(vectors, dim);
-      await call(work, 'bad-value', (...job) => native.train(vectors, ...job));
-    },
+  constructor(native: NativeIndex, dim: number, metric: EngineMetric) {
+    this.#native = native;
+    this.dim = dim;
+    const { lists, centroidDim } = native.describe();
+    this.#coarse = centroidDim > 0 ? { lists, dim: centroidDim, metric } : undefined;
+  }
 
-    async add(vectors: Float32Array, ids: BigInt64Array | undefined, work: Work): Promise<void> {
-      requireFinite(vectors, dim);
-      await call(work, 'bad-value', (...job) => native.add(vectors, ids ?? new BigInt64Array(), ...job));
-    },
+  describe(): EngineFacts {
+    const { count, trained, lists, codeSize, ...parameters } = this.#native.describe();
+    return {
+      count,
+      trained,
+      lists: lists || undefined,
+      codeSize: codeSize || undefined,
+      parameters: parametersIn(parameters),
+    };
+  }
 
-    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
-      requireFinite(queries, dim);
-      const { scores, labels } = emptyHits(queries.length / dim, k);
-      await call(work, 'unsupported-format', (...job) => native.search(queries, k, scores, labels, ...job));
-      return { scores, labels };
-    },
+  async train(vectors: Float32Array, work: BuildWork & { seed?: number }): Promise<void> {
+    requireFinite(vectors, this.dim);
+    const { seed = 0, coarse } = work;
+    const train = (transformsOnly: boolean, centroids: Float32Array = new Float32Array()): Promise<void> =>
+      call(work, 'bad-value', (...job) => this.#native.train(vectors, seed, transformsOnly, centroids, ...job));
+    if (!coarse || !this.#coarse) return train(false);
+    await train(true);
+    const transformed = await this.#transformed(vectors, this.#coarse, work);
+    await train(false, await coarse.findCentroids(transformed, this.#coarse, { ...work, seed }));
+  }
 
-    async reconstruct(ids: BigInt64Array, work: Work): Promise<Float32Array> {
-      const vectors = new Float32Array(ids.length * dim);
-      await call(work, 'unsupported-format', (...job) => native.reconstruct(ids, vectors, ...job));
-      return vectors;
-    },
+  async add(vectors: Float32Array, given: BigInt64Array | undefined, work: BuildWork): Promise<void> {
+    const { count, codeSize } = this.describe();
+    const ids = given ?? numberedIds(count, vectors.length / this.dim);
+    if (codeSize) return this.addCodes(await this.encode(vectors, work), ids, work);
+    requireFinite(vectors, this.dim);
+    await call(work, 'bad-value', (...job) => this.#native.add(vectors, ids, ...job));
+  }
 
-    write: (path: string, work: Work): Promise<void> =>
-      withDescriptor(path, 'w', (file) => call(work, 'unsupported-format', (...job) => native.write(file, ...job))),
+  async encode(vectors: Float32Array, work: BuildWork): Promise<Uint8Array> {
+    requireFinite(vectors, this.dim);
+    const codes = new Uint8Array((vectors.length / this.dim) * this.#native.describe().codeSize);
+    const lists = await this.#listsFromDevice(vectors, work);
+    await call(work, 'bad-value', (...job) => this.#native.encode(vectors, lists, codes, ...job));
+    return codes;
+  }
 
-    close: (): void => native.close(),
-  };
+  addCodes(codes: Uint8Array, ids: BigInt64Array, work: Work): Promise<void> {
+    return call(work, 'corrupt', (...job) => this.#native.addCodes(codes, ids, ...job));
+  }
+
+  async ids(work: Work): Promise<BigInt64Array> {
+    const ids = new BigInt64Array(this.describe().count);
+    await call(work, 'internal', (...job) => this.#native.ids(ids, ...job));
+    return ids;
+  }
+
+  configure(parameters: SearchParameters, work: Work): Promise<void> {
+    return call(work, 'bad-value', (...job) => this.#native.configure(packed(parameters), ...job));
+  }
+
+  async search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits> {
+    requireFinite(queries, this.dim);
+    const { scores, labels } = emptyHits(queries.length / this.dim, k);
+    await call(work, 'unsupported-format', (...job) =>
+      this.#native.search(queries, k, scores, labels, packed(work), ...job),
+    );
+    return { scores, labels };
+  }
+
+  async reconstruct(ids: BigInt64Array, work: Work): Promise<Float32Array> {
+    const vectors = new Float32Array(ids.length * this.dim);
+    await call(work, 'unsupported-format', (...job) => this.#native.reconstruct(ids, vectors, ...job));
+    return vectors;
+  }
+
+  write(path: string, work: Work): Promise<void> {
+    return withDescriptor(path, 'w', (file) =>
+      call(work, 'unsupported-format', (...job) => this.#native.write(file, ...job)),
+    );
+  }
+
+  close(): void {
+    this.#native.close();
+  }
+
+  /** Empty if the addon is to find them. */
+  async #listsFromDevice(vectors: Float32Array, work: BuildWork): Promise<BigInt64Array> {
+    const shape = this.#coarse;
+    if (!work.coarse || !shape) return new BigInt64Array();
+    if (!this.#centroids) {
+      const centroids = new Float32Array(shape.lists * shape.dim);
+      await call(work, 'internal', (...job) => this.#native.centroids(centroids, ...job));
+      this.#centroids = centroids;
+    }
+    return work.coarse.findLists(await this.#transformed(vectors, shape, work), this.#centroids, shape, work);
+  }
+
+  async #transformed(vectors: Float32Array, { dim }: CoarseShape, work: Work): Promise<Float32Array> {
+    const transformed = new Float32Array((vectors.length / this.dim) * dim);
+    await call(work, 'internal', (...job) => this.#native.transform(vectors, transformed, ...job));
+    return transformed;
+  }
 }
 
-function requireFinite(vectors: Float32Array, dim: number): void {
-  const [bad] = nonFiniteRows(ndarray('float32', [Math.floor(vectors.length / dim), dim], vectors));
-  if (bad) throw new BoxwoodError('non-finite', `column ${bad.column} is not a finite number`, { row: bad.row });
+function packed(parameters: SearchParameters): Float64Array {
+  return Float64Array.from(PARAMETER_NAMES, (name) => parameters[name] ?? 0);
 }
 
 async function withDescriptor(path: string, flags: string, use: (descriptor: number) => Promise<void>): Promise<void> {
@@ -90,7 +165,6 @@ async function withDescriptor(path: string, flags: string, use: (descriptor: num
   }
 }
 
-/** FAISS has one kind of exception, so the caller says what a refusal of its call means. */
 function call(work: Work, refusal: ErrorCode, start: (...job: JobTail) => Promise<void>): Promise<void> {
   return runJob(work.signal, (cancel) =>
     start(threadCount(work.threads), cancel).catch((error: NodeJS.ErrnoException) => {
@@ -99,12 +173,12 @@ function call(work: Work, refusal: ErrorCode, start: (...job: JobTail) => Promis
   );
 }
 
+const ADDON_CODES: ErrorCode[] = ['truncated', 'corrupt', 'non-finite', 'internal'];
+
 function translate(cause: NodeJS.ErrnoException, refusal: ErrorCode): Error {
   const { code, message } = cause;
   if (code === 'unknown-key') return new BoxwoodError(code, 'the index has no such id', { key: message });
-  if (code === 'truncated' || code === 'internal') return new BoxwoodError(code, message);
+  if (ADDON_CODES.includes(code as ErrorCode)) return new BoxwoodError(code as ErrorCode, message);
   if (code === 'ENOMEM') return new BoxwoodError('limit-exceeded', 'the index needs more memory than there is');
-  if (code) return Object.assign(cause, { syscall: 'io' });
-  const reason = message.replace(/^Error in .*? at \S+:\d+: (Error: )?('.*?' failed: )?/s, '');
-  return new BoxwoodError(refusal, `FAISS reports: ${reason.trim()}`, {}, { cause });
+  return code ? Object.assign(cause, { syscall: 'io' }) : faissRefusal(cause, refusal);
 }

@@ -9,8 +9,10 @@ import { unitRows } from '../vectors/maths.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
 import type { VectorSource } from '../vectors/sources/source.ts';
-import type { DeviceChoice, Hits, Metric, Work } from './hits.ts';
+import { parametersIn, requireParameters } from './hits.ts';
+import type { DeviceChoice, Hits, Metric, SearchParameters, Work } from './hits.ts';
 import type { LoadedIndex } from './loaded-index.ts';
+import { useSubset } from './subset.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
 const DEFAULT_BATCH_SIZE = 1024;
@@ -19,7 +21,9 @@ const HITS_PER_BATCH = 1 << 20;
 /** Results are one JSON document, and no text in Node may pass 512 MiB. */
 const MAX_RESULT_VALUES = 10_000_000;
 
-export interface SearchOptions {
+export interface SearchOptions extends SearchParameters {
+  /** A file of the ids to search among. */
+  within?: string;
   index: string;
   queries?: string;
   id?: string;
@@ -55,9 +59,10 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   const total = id === undefined ? totalCount(sources) : 1;
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
-  const work = { signal: context.signal, threads, warn: context.warn };
+  const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
 
-  return index.use({ ...work, device }, async (loaded) => {
+  return useSubset(index, options.within, { ...work, device }, async (loaded) => {
+    requireParameters(options, loaded.parameters);
     const batches =
       id === undefined
         ? queryBatches(sources, Math.min(batchSize, total || batchSize), context)

@@ -6,24 +6,14 @@ import { withFile } from '../storage/files.ts';
 import { OpenCache } from '../storage/open-cache.ts';
 import { readProvenance, type Provenance } from '../storage/provenance.ts';
 import { integerId } from '../vectors/ids.ts';
-import type { Pool } from '../vectors/sources/source.ts';
+import { requireChecksum } from './checksum.ts';
 import { readExactLayout, type ExactLayout } from './exact-file.ts';
 import { readFaissHeader, type FaissHeader } from './faiss-file.ts';
 import type { DeviceChoice, Metric, Work } from './hits.ts';
 import { ID_TABLE_FILE, readIdTable, type IdTable } from './id-table.ts';
+import type { IndexFacts } from './index-folder.ts';
 import { loadExact, loadWithEngine, type LoadedIndex } from './loaded-index.ts';
 import { locateIndex, type IndexLocation } from './locate.ts';
-
-/** The options in an index's boxwood.json. */
-export interface IndexFacts {
-  factory: string;
-  metric: Metric;
-  /** Text ids are in ids.json. */
-  idType: 'integer' | 'text';
-  /** The `--ids` file. */
-  ids?: string;
-  pool?: Pool;
-}
 
 export class VectorIndex {
   readonly location: IndexLocation;
@@ -33,6 +23,7 @@ export class VectorIndex {
   readonly provenance: Provenance<Partial<IndexFacts>> | undefined;
   readonly #loaded = new Map<DeviceChoice, LoadedIndex>();
   #table: IdTable | undefined;
+  #isVerified = false;
   #loading: Promise<unknown> = Promise.resolve();
   /** Whoever opened it, and each running `use`. */
   #holders = 1;
@@ -76,6 +67,12 @@ export class VectorIndex {
     throw new BoxwoodError('unknown-key', `the index has no such id${like}`, { key: id });
   }
 
+  /** Reads the whole file, once, if its build recorded a checksum. */
+  verify(): void {
+    if (!this.#isVerified) requireChecksum(this.location.file, this.provenance?.options.checksum);
+    this.#isVerified = true;
+  }
+
   /** Loads the index unless it is loaded, and keeps it so until `work` ends, even if it is closed meanwhile. */
   async use<T>(options: Work & { device: DeviceChoice }, work: (loaded: LoadedIndex) => Promise<T>): Promise<T> {
     this.#holders++;
@@ -98,6 +95,7 @@ export class VectorIndex {
 
   async #load(device: DeviceChoice, work: Work): Promise<LoadedIndex> {
     const { file } = this.location;
+    this.verify();
     // The engine's indexes stay on the CPU, and a second copy could be gigabytes.
     const choice = device === 'auto' && !this.layout ? 'cpu' : device;
     const loaded =

@@ -18,20 +18,33 @@ export interface NativeFacts {
 
 /** Holds nothing until `create` or `read`. Calls go through `runJob`, and check no values: a NaN can crash FAISS. */
 export interface NativeIndex {
-  create(factory: string, dim: number, l2: boolean, ...job: JobTail): Promise<void>;
+  create(factory: string, dim: number, l2: boolean, efConstruction: number, ...job: JobTail): Promise<void>;
   read(descriptor: number, ...job: JobTail): Promise<void>;
   write(descriptor: number, ...job: JobTail): Promise<void>;
   describe(): NativeFacts;
   /** `parameters` holds nprobe, efSearch and the refine factor; 0 leaves one as it is. */
   configure(parameters: Float64Array, ...job: JobTail): Promise<void>;
-  train(vectors: Float32Array, seed: number, transformsOnly: boolean, centroidsOrNone: Float32Array, ...job: JobTail): Promise<void>;
+  train(
+    vectors: Float32Array,
+    seed: number,
+    transformsOnly: boolean,
+    centroidsOrNone: Float32Array,
+    ...job: JobTail
+  ): Promise<void>;
   transform(vectors: Float32Array, transformed: Float32Array, ...job: JobTail): Promise<void>;
   centroids(centroids: Float32Array, ...job: JobTail): Promise<void>;
   encode(vectors: Float32Array, listsOrNone: BigInt64Array, codes: Uint8Array, ...job: JobTail): Promise<void>;
   addCodes(codes: Uint8Array, ids: BigInt64Array, ...job: JobTail): Promise<void>;
   add(vectors: Float32Array, ids: BigInt64Array, ...job: JobTail): Promise<void>;
   ids(ids: BigInt64Array, ...job: JobTail): Promise<void>;
-  search(queries: Float32Array, k: number, scores: Float32Array, ids: BigInt64Array, parameters: Float64Array, ...job: JobTail): Promise<void>;
+  search(
+    queries: Float32Array,
+    k: number,
+    scores: Float32Array,
+    ids: BigInt64Array,
+    parameters: Float64Array,
+    ...job: JobTail
+  ): Promise<void>;
   reconstruct(ids: BigInt64Array, vectors: Float32Array, ...job: JobTail): Promise<void>;
   close(): void;
 }

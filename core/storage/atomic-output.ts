@@ -65,7 +65,8 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : resolve(path);
 }
 
-function checkReplaceable({ path, force, sources = [], folderMarkers }: OutputSpec): void {
+/** `writeOutput` does this itself. Call it first where long work comes before that. */
+export function checkReplaceable({ path, force, sources = [], folderMarkers }: OutputSpec): void {
   if (!existsSync(path)) return;
   const conflict = (reason: string): BoxwoodError =>
     new BoxwoodError('output-conflict', reason, { path }, { hint: 'Choose another output.' });

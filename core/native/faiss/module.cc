@@ -124,13 +124,19 @@ class Index : public Napi::ObjectWrap<Index> {
     });
   }
 
-  // (factory, dim, l2)
+  // (factory, dim, l2, efConstruction or 0)
   Napi::Value Create(const Napi::CallbackInfo& info) {
     const std::string factory = info[0].As<Napi::String>();
     const int dim = SizeOf(info[1]);
     const auto metric = info[2].ToBoolean() ? faiss::METRIC_L2 : faiss::METRIC_INNER_PRODUCT;
-    return Run(info, false, [=](State& state) {
+    return Run(info, false, [=, ef_construction = SizeOf(info[3])](State& state) {
       state.index.reset(faiss::index_factory(dim, factory.c_str(), metric));
+      // Some types ignore the metric that they are given.
+      for (auto* part = state.index.get(); part; part = Inside(part)) {
+        if (part->metric_type != metric) throw std::runtime_error("this type works only with --metric l2");
+      }
+      auto* graph = GraphOf(state.index.get());
+      if (graph && ef_construction) graph->hnsw.efConstruction = ef_construction;
     });
   }
 

@@ -1,73 +1,109 @@
 import * as z from 'zod';
-import { counted, formatBytes, formatDuration, formatFacts, formatTable } from '../../base/wording.ts';
+import type { Context } from '../../base/context.ts';
+import {
+  counted,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatFacts,
+  formatShare,
+  formatTable,
+} from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/array-values.ts';
-import { SCORE_MEANINGS } from '../../indexes/hits.ts';
+import { formatParameters, SCORE_MEANINGS, type SearchParameters } from '../../indexes/hits.ts';
+import { rankFields, slurmFields } from '../cluster-fields.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger, skippedResult } from '../fields.ts';
+import {
+  afterBuilt,
+  blockSizeField,
+  builtResult,
+  designIn,
+  indexField,
+  metricField,
+  parameterFields,
+} from '../index-fields.ts';
+import {
+  partIn,
+  poolChoice,
+  presentBuilt,
+  requestFields,
+  requestIn,
+  sourceFields,
+  type Built,
+} from '../index-fields.ts';
 import { defineOperation } from '../operation.ts';
-import { variantFields } from '../variant-fields.ts';
+import { deviceField as device, idsField, metricChoice as metric } from '../vector-fields.ts';
 
 const QUERIES_SHOWN = 20;
 
-const metric = z.enum(['ip', 'cosine', 'l2']);
-const device = field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where to compute', { advanced: true });
+const { sources, pool, ...readingFields } = sourceFields;
+const designFields = { pool, metric: metricField, ...requestFields, ...readingFields };
 
 const build = defineOperation({
   name: 'index build',
   title: 'Build index',
-  summary: 'Build an exact FAISS index from vector files or an image DB',
+  summary: 'Build a FAISS index: exact, tuned to a recall, or of any type',
   examples: [
     'boxwood index build img_db/coco_train2014 --out indexes/coco --metric cosine',
-    'boxwood index build embeddings.npy --ids names.txt --out indexes/clip',
+    'boxwood index build embeddings.npy --ids names.txt --out indexes/clip --recall 0.95 --memory 2G',
+    'boxwood index build embeddings/ --out indexes/wiki --factory IVF65536_HNSW32,PQ64np --slurm --world 16',
   ],
   mode: 'job',
   positionals: ['sources'],
   input: z.object({
-    sources: field(paths, 'Image DBs, npy files, or folders of npy files', {
-      role: 'input',
-      valueName: 'SOURCE',
-      label: 'Vectors',
-      accepts: ['image-db', 'vectors'],
-    }),
+    sources,
     out: outputFolder('The folder that will hold index.faiss'),
-    pool: field(
-      z.enum(['mean', 'regions']).default('mean'),
-      'For an image DB: a vector for each image, or each region',
-    ),
-    metric: field(metric.default('ip'), 'Inner product, cosine, or squared distance'),
-    ids: field(path.optional(), 'An id for each vector: lines of text, a JSON list or npy (default: row numbers)', {
-      role: 'input',
-      pick: 'file',
+    ...designFields,
+    device,
+    blockSize: blockSizeField,
+    ...rankFields,
+    phase: field(z.enum(['train', 'encode', 'merge']).optional(), 'Stop a block-wise build after this step', {
       advanced: true,
     }),
-    device,
-    ...variantFields(true),
-    skipBad: common.skipBad,
+    ...slurmFields,
+    seed: common.seed,
     force: common.force,
     threads: common.threads,
   }),
+  result: builtResult,
+  // The return type is spelled out because submitting refers back to the table that holds this operation.
+  async run(input, context: Context): Promise<Built> {
+    if (!input.slurm) return (await import('../../indexes/build.ts')).buildIndex(designIn(input), input, context);
+    const stages = ['train', 'encode', 'merge'].map((phase) => ({
+      name: phase,
+      input: { phase },
+      ranks: phase === 'encode',
+    }));
+    const { submitOperation } = await import('../on-slurm.ts');
+    return (await submitOperation('index build', input, { beside: input.out, stages }, context)) as Built;
+  },
+  present: presentBuilt,
+  next: afterBuilt,
+});
+
+const estimate = defineOperation({
+  name: 'index estimate',
+  title: 'Estimate index',
+  summary: 'Show the type and size of the index that a build would make',
+  examples: ['boxwood index estimate embeddings.npy --recall 0.95 --memory 2G'],
+  mode: 'query',
+  positionals: ['sources'],
+  input: z.object({ sources, ...designFields }),
   result: z.object({
-    path: z.string(),
     count: z.number(),
     dim: z.number(),
     factory: z.string(),
-    metric,
-    firstId: z.string(),
-    device: z.string(),
-    bytes: z.number(),
-    skipped: skippedResult,
+    exact: z.boolean(),
+    bytes: z.number().optional(),
+    exactBytes: z.number().optional(),
   }),
-  run: async (input, context) => (await import('../../indexes/build.ts')).buildIndex(input, context),
-  present: (result) =>
+  run: async (input, context) => (await import('../../indexes/build.ts')).estimateIndex(designIn(input), context),
+  present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
-      ['Index', result.path],
-      ['Holds', `${counted(result.count, 'vector')} of ${result.dim} dimensions, ${formatBytes(result.bytes)}`],
-      ['Type', result.factory],
-      ['Score', SCORE_MEANINGS[result.metric]],
+      ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
+      ['Type', factory + (exact ? ' (exact)' : '')],
+      ['Size', bytes === undefined ? 'not known for this type' : `≈ ${formatBytes(bytes)}`],
     ]),
-  next: (result) => [
-    { label: 'Search', operation: 'index search', input: { index: result.path, id: result.firstId } },
-    { label: 'Export', operation: 'export', input: { paths: [result.path] } },
-  ],
 });
 
 const search = defineOperation({
@@ -81,10 +117,16 @@ const search = defineOperation({
   mode: 'query',
   positionals: ['index'],
   input: z.object({
-    index: field(path, "An index's folder, or a FAISS file", { role: 'input', valueName: 'INDEX', accepts: ['index'] }),
+    index: indexField,
     queries: field(path.optional(), 'A file of query vectors', { role: 'input', pick: 'file', accepts: ['vectors'] }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
+    within: field(path.optional(), 'Search only among the ids in this file', {
+      role: 'input',
+      pick: 'file',
+      advanced: true,
+    }),
+    ...parameterFields,
     batchSize: field(positiveInteger.optional(), 'Queries to search at once (default: 1024)', { advanced: true }),
     device,
     reconstruct: flag("Include each hit's stored vector in the JSON", { advanced: true }),
@@ -108,4 +150,85 @@ const search = defineOperation({
   },
 });
 
-export const indexOperations = [build, search] as const;
+const add = defineOperation({
+  name: 'index add',
+  title: 'Add to index',
+  summary: 'Add vectors to an index, without training it again',
+  examples: ['boxwood index add indexes/clip more.npy --ids more-names.txt'],
+  mode: 'job',
+  positionals: ['index', 'sources'],
+  input: z.object({
+    index: indexField,
+    ...sourceFields,
+    pool: field(poolChoice.optional(), "For an image DB (default: as in the index's build)", { advanced: true }),
+    threads: common.threads,
+  }),
+  result: z.object({
+    path: z.string(),
+    count: z.number(),
+    added: z.number(),
+    bytes: z.number(),
+    skipped: skippedResult,
+  }),
+  run: async (input, context) =>
+    (await import('../../indexes/change.ts')).addToIndex(input.index, partIn(input), input.threads, context),
+  present: ({ path, count, added }) =>
+    `Added ${counted(added, 'vector')} to ${path}, which now holds ${formatCount(count)}`,
+});
+
+const rebuild = defineOperation({
+  name: 'index rebuild',
+  title: 'Rebuild index',
+  summary: 'Build an index again from its recorded sources, as it was or as another type',
+  examples: ['boxwood index rebuild indexes/clip', 'boxwood index rebuild indexes/clip --recall 0.99'],
+  mode: 'job',
+  positionals: ['index'],
+  input: z.object({ index: indexField, ...requestFields, device, blockSize: blockSizeField, threads: common.threads }),
+  result: builtResult,
+  run: async (input, context) =>
+    (await import('../../indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
+  present: presentBuilt,
+  next: afterBuilt,
+});
+
+const evaluate = defineOperation({
+  name: 'index eval',
+  title: 'Evaluate index',
+  summary: "Measure an index's recall against exact search, and its latency",
+  examples: ['boxwood index eval indexes/clip --queries queries.npy'],
+  mode: 'job',
+  positionals: ['index'],
+  input: z.object({
+    index: indexField,
+    queries: field(path, 'A file of query vectors', { role: 'input', pick: 'file', accepts: ['vectors'] }),
+    k: field(positiveInteger.max(10_000).default(10), 'Hits for each query', { label: 'Hits' }),
+    vectors: field(paths.optional(), 'The indexed vectors (default: the recorded sources)', {
+      role: 'input',
+      advanced: true,
+    }),
+    ids: idsField('of --vectors'),
+    ...parameterFields,
+    device,
+    threads: common.threads,
+  }),
+  result: z.object({
+    recall: z.number(),
+    nearestFound: z.number(),
+    k: z.number(),
+    queries: z.number(),
+    parameters: z.custom<SearchParameters>(),
+    msPerQuery: z.number(),
+    latencyMs: z.object({ median: z.number(), p99: z.number() }),
+  }),
+  run: async (input, context) => (await import('../../indexes/evaluate.ts')).evaluateIndex(input, context),
+  present: ({ recall, nearestFound, k, queries, parameters, msPerQuery, latencyMs: { median, p99 } }) =>
+    formatFacts([
+      [`Recall@${k}`, `${formatShare(recall)}, over ${counted(queries, 'query', 'queries')}`],
+      ['Nearest found', formatShare(nearestFound)],
+      ['Search', formatParameters(parameters) || undefined],
+      ['One query', `${median.toFixed(3)} ms (median), ${p99.toFixed(3)} ms (99th percentile)`],
+      ['In a batch', `${msPerQuery.toFixed(3)} ms a query`],
+    ]),
+});
+
+export const indexOperations = [build, estimate, search, add, rebuild, evaluate] as const;

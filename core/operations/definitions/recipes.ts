@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { counted, formatTable } from '../../base/wording.ts';
+import { slurmFields } from '../cluster-fields.ts';
 import { common, field, flag, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 
@@ -39,12 +40,13 @@ const run = defineOperation({
   name: 'run',
   title: 'Run recipe',
   summary: 'Replay a recipe, skipping steps whose inputs and options are unchanged',
-  examples: ['boxwood run sample/recipe.json'],
+  examples: ['boxwood run sample/recipe.json', 'boxwood run recipe.json --slurm --sbatch=--cpus-per-task=16'],
   mode: 'job',
   positionals: ['recipe'],
   input: z.object({
     recipe: field(path, 'A JSON list of steps', { role: 'input', pick: 'file', valueName: 'RECIPE' }),
     force: flag('Run every step, and replace outputs that this recipe did not make', { advanced: true }),
+    ...slurmFields,
     threads: common.threads,
   }),
   result: runResult,

@@ -1,6 +1,7 @@
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { describeOperation } from '../operation.ts';
+import { submitOperation } from '../on-slurm.ts';
+import { describeOperation, type Operation } from '../operation.ts';
 import { execute, type Outcome } from '../run.ts';
 import { fingerprint, readHistory, writeHistory, type BuiltOutput } from './history.ts';
 import { readRecipe, type Step } from './recipe.ts';
@@ -20,12 +21,13 @@ export interface ReplayOptions {
   /** Runs every step, and replaces outputs whoever made them. */
   force: boolean;
   threads?: number;
+  /** Steps that make something run as Slurm jobs, one step after the other. */
+  slurm?: boolean;
+  sbatch?: string[];
 }
 
-export async function replayRecipe(
-  { recipe, force, threads }: ReplayOptions,
-  context: Context,
-): Promise<{ steps: StepReport[] }> {
+export async function replayRecipe(options: ReplayOptions, context: Context): Promise<{ steps: StepReport[] }> {
+  const { recipe, force } = options;
   const steps = readRecipe(recipe);
   const history = readHistory(recipe);
   const reports: StepReport[] = [];
@@ -45,7 +47,7 @@ export async function replayRecipe(
       progress: (update) => context.progress({ ...update, stage: `${label}: ${update.stage}` }),
     };
     const mayReplace = (path = ''): boolean => force || history.has(path);
-    const { result, failed } = await runStep(step, threads, mayReplace, stepContext);
+    const { result, failed } = await runStep(step, options, mayReplace, stepContext);
     const { path } = result as { path?: string };
     reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
     if (failed) break;
@@ -74,16 +76,34 @@ function fingerprintOf(step: Step): string {
 /** Only the operation knows exactly which path it writes, so it runs without `force` until it names one. */
 async function runStep(
   { operation, input }: Step,
-  threads: number | undefined,
+  options: ReplayOptions,
   mayReplace: (path?: string) => boolean,
   context: Context,
-): Promise<Outcome> {
+): Promise<StepOutcome> {
+  const { threads } = options;
   const given = threads !== undefined && 'threads' in operation.input.shape ? { ...input, threads } : input;
   try {
-    return await execute(operation.name, given, context);
+    return await runOnce(operation, given, options, context);
   } catch (error) {
     if (!(error instanceof BoxwoodError) || error.code !== 'output-exists' || !mayReplace(error.place.path))
       throw error;
-    return execute(operation.name, { ...given, force: true }, context);
+    return runOnce(operation, { ...given, force: true }, options, context);
   }
+}
+
+type StepOutcome = Pick<Outcome, 'result' | 'failed'>;
+
+async function runOnce(
+  operation: Operation,
+  input: Step['input'],
+  { recipe, slurm, sbatch = [] }: ReplayOptions,
+  context: Context,
+): Promise<StepOutcome> {
+  if (!slurm || operation.mode !== 'job') return execute(operation.name, input, context);
+  const submitted = { ...input, slurm, sbatch: [...sbatch, ...((input.sbatch as string[] | undefined) ?? [])] };
+  // Such an operation splits its own work into jobs.
+  if ('slurm' in operation.input.shape) return execute(operation.name, submitted, context);
+  const stages = [{ name: operation.name.replace(' ', '-') }];
+  const result = await submitOperation(operation.name, submitted, { beside: recipe, stages }, context);
+  return { result, failed: operation.failed?.(result) ?? false };
 }

@@ -1,0 +1,149 @@
+// Adding to an index, and rebuilding it. Both replace its folder in one step.
+import { join } from 'node:path';
+import type { SkippedItem } from '../base/bad-items.ts';
+import type { Context } from '../base/context.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { byteLengthOf } from '../formats/ndarray.ts';
+import { writeOutput } from '../storage/atomic-output.ts';
+import { isFile } from '../storage/files.ts';
+import { PROVENANCE_FILE, readProvenance, type Provenance } from '../storage/provenance.ts';
+import { asFaissIds, numberedIds } from '../vectors/ids.ts';
+import type { Ids } from '../vectors/sources/source.ts';
+import { addVectors } from './build-steps.ts';
+import { appendRows } from './build-whole.ts';
+import { buildIndex, type Design, type RunOptions } from './build.ts';
+import type { IndexRequest } from './choose.ts';
+import { requireEngine } from './engine.ts';
+import { ExactWriter, type ExactLayout } from './exact-file.ts';
+import { Feed, type FeedPart } from './feed.ts';
+import type { Work } from './hits.ts';
+import { keepOtherFiles, sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-folder.ts';
+import { mapFile } from './loaded-index.ts';
+import { INDEX_FILE, locateIndex } from './locate.ts';
+import { surveyFeed } from './survey.ts';
+import { VectorIndex } from './vector-index.ts';
+
+const COPY_BYTES = 64 << 20;
+
+/** The folder of an index that Boxwood built. Its index.faiss may be damaged or gone. */
+function ownFolder(path: string): { folder: string; provenance: Provenance<Partial<IndexFacts>> } {
+  const folder = isFile(join(path, PROVENANCE_FILE)) ? path : locateIndex(path).folder;
+  const provenance = folder === undefined ? undefined : readProvenance<IndexFacts>(folder);
+  if (folder !== undefined && provenance?.kind === 'index' && provenance.sources.length > 0)
+    return { folder, provenance };
+  const reason = 'Boxwood did not build this index, so it knows neither its sources nor what else depends on it';
+  throw new BoxwoodError('unsupported-format', reason, { path }, { hint: 'Use "boxwood index build".' });
+}
+
+export function recordedDesign({ sources, options }: Provenance<Partial<IndexFacts>>): Design {
+  const { ids, pool, parts = [{ sources, ids, pool }], request = {}, metric = 'ip' } = options;
+  return { parts, request, metric };
+}
+
+/** A new factory string, recall or memory limit takes the place of the whole recorded request. */
+export function rebuildIndex(
+  path: string,
+  changes: IndexRequest,
+  options: Omit<RunOptions, 'out' | 'force'>,
+  context: Context,
+): Promise<BuiltIndex> {
+  const { folder, provenance } = ownFolder(path);
+  const design = recordedDesign(provenance);
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  const isNewType = ['factory', 'recall', 'memory'].some((name) => name in given);
+  const request = { ...(isNewType ? { seed: design.request.seed } : design.request), ...given };
+  return buildIndex({ ...design, request }, { ...options, out: folder, force: true, inPlace: true }, context);
+}
+
+export interface Addition {
+  path: string;
+  count: number;
+  added: number;
+  bytes: number;
+  skipped: SkippedItem[];
+}
+
+interface Appended {
+  added: number;
+  idType: IndexFacts['idType'];
+  skipped: SkippedItem[];
+}
+
+export async function addToIndex(
+  path: string,
+  part: FeedPart,
+  threads: number | undefined,
+  context: Context,
+): Promise<Addition> {
+  const { folder } = ownFolder(path);
+  return writeOutput({ path: folder, force: true, folderMarkers: [INDEX_FILE] }, context, async ({ path: staged }) => {
+    // Read only now, under the output's lock, so that two additions at once cannot lose one.
+    const { provenance } = ownFolder(folder);
+    const index = new VectorIndex(folder);
+    index.verify();
+    const parts = [...recordedDesign(provenance).parts, { ...part, pool: part.pool ?? provenance.options.pool }];
+    const feed = await Feed.open(parts.slice(-1), { metric: index.metric, context, threads });
+    feed.requireDim(index.header.dim);
+    const { added, idType, skipped } = await (index.layout
+      ? appendExact(index, index.layout, feed, staged)
+      : appendWithEngine(index, feed, staged, { signal: context.signal, threads }));
+    keepOtherFiles(folder, staged);
+    const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
+    const bytes = sealIndex(staged, sources, { ...provenance.options, idType, parts, blocks: undefined });
+    return { path: folder, count: index.header.count + added, added, bytes, skipped };
+  });
+}
+
+function textIds({ idTable }: VectorIndex): string[] | undefined {
+  return idTable && Array.from({ length: idTable.count }, (_, label) => idTable.idAt(label));
+}
+
+async function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, folder: string): Promise<Appended> {
+  const { dtype, dim, count, rowsOffset, idsOffset } = layout;
+  if (dtype === 'float16' && feed.sources.some((source) => source.dtype !== dtype)) {
+    feed.settings.context.warn('The index holds float16, so the new vectors are rounded to that');
+  }
+  const file = mapFile(index.location.file);
+  const held =
+    textIds(index) ??
+    (idsOffset === undefined ? numberedIds(0, count) : new BigInt64Array(file.slice(idsOffset, idsOffset + count * 8)));
+  const writer = new ExactWriter(join(folder, INDEX_FILE), layout);
+  try {
+    const rows = new Uint8Array(file, rowsOffset, byteLengthOf(dtype, [count, dim]));
+    for (let start = 0; start < rows.length; start += COPY_BYTES)
+      writer.append(rows.subarray(start, start + COPY_BYTES));
+    feed.held = held;
+    const { ids, skipped } = await appendRows(writer, feed, dtype);
+    const { idType, labels } = storeIds(folder, [held, ...ids]);
+    writer.finish(labels.length, [labels]);
+    return { added: labels.length - count, idType, skipped };
+  } finally {
+    writer.close();
+  }
+}
+
+async function appendWithEngine(old: VectorIndex, feed: Feed, folder: string, work: Work): Promise<Appended> {
+  const engine = requireEngine();
+  const index = await engine.read(old.location.file, work);
+  try {
+    const held: Ids = textIds(old) ?? (await index.ids(work));
+    feed.held = held;
+    const { count, ids, skipped } = await surveyFeed(feed);
+    if (!old.idTable && !ids.every(asFaissIds)) {
+      const hint = 'Build a new index from all the vectors.';
+      throw new BoxwoodError(
+        'bad-key',
+        'the index has integer ids, and these are text',
+        { path: feed.paths.at(-1) },
+        { hint },
+      );
+    }
+    // Once there is a table, labels stay places in it.
+    const { idType, labels } = storeIds(folder, [held, ...ids], old.idTable ? 'table' : 'any');
+    await addVectors(index, feed, labels.subarray(held.length), work);
+    await index.write(join(folder, INDEX_FILE), work);
+    return { added: count, idType, skipped };
+  } finally {
+    index.close();
+  }
+}

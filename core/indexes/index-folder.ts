@@ -1,0 +1,104 @@
+// The files beside index.faiss, and what a build reports.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { SkippedItem } from '../base/bad-items.ts';
+import { sizeOnDisk, visibleEntries } from '../storage/files.ts';
+import { PROVENANCE_FILE, writeProvenance } from '../storage/provenance.ts';
+import { asFaissIds, numberedIds } from '../vectors/ids.ts';
+import type { EmbeddingModel, Ids, Pool } from '../vectors/sources/source.ts';
+import { checksumOf, type Checksum } from './checksum.ts';
+import type { IndexRequest } from './choose.ts';
+import type { Feed, FeedPart } from './feed.ts';
+import type { Metric } from './hits.ts';
+import { ID_TABLE_FILE, writeIdTable } from './id-table.ts';
+import { INDEX_FILE } from './locate.ts';
+import type { Tuning } from './tune.ts';
+
+/** The options in an index's boxwood.json. */
+export interface IndexFacts {
+  factory: string;
+  metric: Metric;
+  /** Text ids are in ids.json. */
+  idType: 'integer' | 'text';
+  /** The `--ids` file. */
+  ids?: string;
+  pool?: Pool;
+  /** What made the vectors, if all sources name the same one. */
+  model?: EmbeddingModel;
+  /** What the build and each later addition read, and what the build was asked for: enough to rebuild. */
+  parts: FeedPart[];
+  request: IndexRequest;
+  tuning?: Tuning;
+  checksum: Checksum;
+  /** Set by a block-wise build, so that a rank that comes late sees that the work is done. */
+  blocks?: { key: string; skipped: SkippedItem[]; firstId: string };
+}
+
+export interface BuiltIndex {
+  /** Absent while other ranks still have blocks to encode. */
+  path?: string;
+  count: number;
+  dim: number;
+  factory: string;
+  metric: Metric;
+  firstId: string;
+  device: string;
+  bytes: number;
+  tuning?: Tuning;
+  blocks?: { total: number; encoded: number; missing: number };
+  skipped: SkippedItem[];
+}
+
+export interface Labels {
+  idType: IndexFacts['idType'];
+  labels: BigInt64Array;
+}
+
+/**
+ * The labels that FAISS gets: the ids if it can hold them all, and otherwise their places in a table in `folder`.
+ * `holds` says what it can: any integers, only row numbers, or nothing but places in the table.
+ */
+export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 'table' = 'any'): Labels {
+  const labels = numberedIds(
+    0,
+    pieces.reduce((sum, { length }) => sum + length, 0),
+  );
+  const integers = pieces.map(asFaissIds);
+  let end = 0;
+  const isRows = (piece: BigInt64Array): boolean => piece.every((id) => id === labels[end++]);
+  if (
+    !integers.every((piece) => piece !== undefined) ||
+    holds === 'table' ||
+    (holds === 'rows' && !integers.every(isRows))
+  ) {
+    writeIdTable(join(folder, ID_TABLE_FILE), pieces);
+    return { idType: 'text', labels };
+  }
+  integers.reduce((offset, piece) => (labels.set(piece, offset), offset + piece.length), 0);
+  return { idType: 'integer', labels };
+}
+
+export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'model' | 'parts'> {
+  const [{ model }] = sources;
+  const isShared = sources.every((source) => isDeepStrictEqual(source.model, model));
+  return {
+    ids: parts[0].ids,
+    pool: sources.find((source) => source.pool)?.pool,
+    model: isShared ? model : undefined,
+    parts,
+  };
+}
+
+/** Call it when index.faiss is written. Returns the folder's size. */
+export function sealIndex(folder: string, sources: string[], facts: Partial<IndexFacts>): number {
+  const options = { ...facts, checksum: checksumOf(join(folder, INDEX_FILE)) };
+  writeProvenance(folder, { kind: 'index', sources, options });
+  return sizeOnDisk(folder);
+}
+
+/** An index that is changed keeps what people have put beside it. */
+export function keepOtherFiles(from: string, to: string): void {
+  const others = visibleEntries(from).filter((name) => ![INDEX_FILE, ID_TABLE_FILE, PROVENANCE_FILE].includes(name));
+  for (const name of others) cpSync(join(from, name), join(to, name), { recursive: true, verbatimSymlinks: true });
+}

@@ -1,0 +1,115 @@
+// `OUT.blocks`: what the ranks of a block-wise build share, and what a killed build starts again from.
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { at, BoxwoodError } from '../base/errors.ts';
+import { writeOutput } from '../storage/atomic-output.ts';
+import { readPlainJsonFile } from '../storage/files.ts';
+import { requireKnownVersion } from '../storage/provenance.ts';
+import type { Trained } from './build-steps.ts';
+import { checksumOf, requireChecksum, type Checksum } from './checksum.ts';
+import { CODES_FOLDER } from './code-blocks.ts';
+import type { EngineIndex } from './engine.ts';
+import type { Work } from './hits.ts';
+import { mapFile } from './loaded-index.ts';
+
+const FORMAT_VERSION = 1;
+const TRAINED_FOLDER = 'trained';
+const [PLAN_FILE, EMPTY_FILE, LABELS_FILE, QUERIES_FILE] = [
+  'plan.json',
+  'empty.faissindex',
+  'labels.bin',
+  'queries.bin',
+];
+
+export interface Plan extends Omit<Trained, 'labels' | 'heldOut'> {
+  formatVersion: number;
+  /** A hash of the sources and the options. */
+  key: string;
+  count: number;
+  heldOutRows: number[];
+  /** Of each other file. */
+  checksums: Record<string, Checksum>;
+}
+
+export class WorkFolder {
+  readonly path: string;
+  /** Holds the trained, empty index and the ids. It appears whole or not at all. */
+  readonly trained: string;
+  readonly emptyIndex: string;
+
+  constructor(out: string) {
+    this.path = `${out}.blocks`;
+    this.trained = join(this.path, TRAINED_FOLDER);
+    this.emptyIndex = join(this.trained, EMPTY_FILE);
+  }
+
+  /** Undefined until training has ended, and if what it left is damaged. */
+  readPlan(): Plan | undefined {
+    const path = join(this.trained, PLAN_FILE);
+    let plan: Plan;
+    try {
+      plan = readPlainJsonFile(path) as Plan;
+      for (const [name, checksum] of Object.entries(plan.checksums))
+        requireChecksum(join(this.trained, name), checksum);
+    } catch {
+      return undefined;
+    }
+    at({ path }, () => requireKnownVersion(plan.formatVersion, FORMAT_VERSION));
+    return plan;
+  }
+
+  /** `train` is given a folder for the table of ids. */
+  async writePlan(
+    key: string,
+    index: EngineIndex,
+    work: Work,
+    train: (folder: string) => Promise<Trained>,
+  ): Promise<Plan> {
+    const plan = await writeOutput(
+      { path: this.trained, force: true, folderMarkers: [PLAN_FILE] },
+      work,
+      async ({ path: folder }) => {
+        const { labels, heldOut, ...facts } = await train(folder);
+        await index.write(join(folder, EMPTY_FILE), work);
+        writeFileSync(join(folder, LABELS_FILE), labels);
+        writeFileSync(join(folder, QUERIES_FILE), heldOut.values);
+        const checksums = Object.fromEntries(readdirSync(folder).map((name) => [name, checksumOf(join(folder, name))]));
+        const made: Plan = {
+          formatVersion: FORMAT_VERSION,
+          key,
+          count: labels.length,
+          ...facts,
+          heldOutRows: heldOut.rows,
+          checksums,
+        };
+        writeFileSync(join(folder, PLAN_FILE), JSON.stringify(made));
+        return made;
+      },
+    );
+    mkdirSync(join(this.path, CODES_FOLDER), { recursive: true });
+    return plan;
+  }
+
+  readTrained(plan: Plan): Trained {
+    const labels = new BigInt64Array(mapFile(join(this.trained, LABELS_FILE)));
+    const values = new Float32Array(mapFile(join(this.trained, QUERIES_FILE)));
+    return { ...plan, labels, heldOut: { values, rows: plan.heldOutRows } };
+  }
+
+  /** Names the sources, the options and the trained index. */
+  stampOf({ key, checksums }: Plan): string {
+    return `${key} ${checksums[EMPTY_FILE].crc}`;
+  }
+
+  /** A folder of this name that holds anything else is someone's own. */
+  requireOurs(): void {
+    const names = existsSync(this.path) ? readdirSync(this.path) : [];
+    if (names.every((name) => name.startsWith('.') || name === TRAINED_FOLDER || name === CODES_FOLDER)) return;
+    const reason = 'the build would keep its blocks here, but the folder holds other files';
+    throw new BoxwoodError('output-conflict', reason, { path: this.path }, { hint: 'Choose another output.' });
+  }
+
+  remove(): void {
+    rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

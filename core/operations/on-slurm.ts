@@ -1,0 +1,38 @@
+// Runs an operation as Slurm jobs, each of which is an ordinary command.
+import { join } from 'node:path';
+import type { Context } from '../base/context.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { runOnSlurm } from '../cluster/slurm.ts';
+import { packageRoot } from '../setup/places.js';
+import { describeOperation } from './operation.ts';
+import { findOperation } from './run.ts';
+import { commandArguments, shellQuote } from './spec.ts';
+
+const DEFAULT_TASKS = 4;
+
+export interface OperationStage {
+  name: string;
+  /** What differs from the operation's input. */
+  input?: Record<string, unknown>;
+  /** An array job with a task for each rank. Only such a stage is given `--world`. */
+  ranks?: boolean;
+}
+
+/** `input` has absolute paths, and may hold the fields of `slurmFields` and `rankFields`. Returns the last result. */
+export function submitOperation(
+  name: string,
+  input: Record<string, unknown> & { world?: number; rank?: number; sbatch?: string[] },
+  { beside, stages }: { beside: string; stages: OperationStage[] },
+  context: Context,
+): Promise<unknown> {
+  const { slurm: _slurm, sbatch, rank, world = DEFAULT_TASKS, ...shared } = input;
+  if (rank !== undefined) throw new BoxwoodError('usage', '--slurm numbers the ranks itself; give only --world');
+  const spec = describeOperation(findOperation(name));
+  const jobs = stages.map((stage) => {
+    const tasks = stage.ranks ? world : undefined;
+    const words = commandArguments(spec, { ...shared, ...stage.input, world: tasks });
+    const command = [process.execPath, join(packageRoot, 'bin', 'boxwood.js'), '--json', ...words];
+    return { name: stage.name, command: command.map(shellQuote).join(' '), tasks };
+  });
+  return runOnSlurm({ beside, stages: jobs, sbatch }, context);
+}
