@@ -9,9 +9,16 @@ import { isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
 import { isLmdbFolder, LMDB_LOCK_FILE } from '../storage/lmdb-reader.ts';
 import { CARD_FILE, MANIFEST_FILE, SUMS_FILE } from './manifest.ts';
 
+export interface PackedDataset {
+  /** Inside the package. */
+  path: string;
+  /** On disk. */
+  source: string;
+  description?: Description;
+}
+
 export interface Contents {
-  /** Each with its path inside the package. */
-  datasets: { path: string; description?: Description }[];
+  datasets: PackedDataset[];
   /** From the path inside the package to the file on disk. */
   files: Map<string, string>;
 }
@@ -31,7 +38,7 @@ export async function planContents(paths: string[], context: Context): Promise<C
     for (const file of [...filesUnder(source), ...beside]) {
       contents.files.set(inPackage(file), file);
     }
-    contents.datasets.push({ path: inPackage(source), description: await describe(source, context) });
+    contents.datasets.push({ path: inPackage(source), source, description: await describe(source, context) });
   }
   return contents;
 }
@@ -54,7 +61,7 @@ function freeName(path: string, taken: Set<string>): string {
   return name;
 }
 
-function* filesUnder(path: string): Generator<string> {
+export function* filesUnder(path: string): Generator<string> {
   if (!isFolder(path)) yield path;
   else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) yield* filesUnder(join(path, name));
 }

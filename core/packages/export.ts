@@ -9,12 +9,14 @@ import { compactLmdb } from '../storage/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
 import { datasetCard, type CardText } from './card.ts';
 import { planContents, type Contents } from './contents.ts';
+import { applyTrims, planTrims, type Exclusions } from './exclusions.ts';
 import {
   CARD_FILE,
   MANIFEST_FILE,
   MANIFEST_VERSION,
   SUMS_FILE,
   sumsText,
+  topFolderOf,
   type FileSum,
   type Manifest,
 } from './manifest.ts';
@@ -22,7 +24,7 @@ import { writeTar, type AddMember } from './tar-writer.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
-export interface ExportOptions extends Partial<CardText> {
+export interface ExportOptions extends Partial<CardText>, Exclusions {
   paths: string[];
   out: string;
   force: boolean;
@@ -41,8 +43,17 @@ export async function exportPackage(options: ExportOptions, context: Context): P
   const contents = await planContents(paths, context);
   // An earlier package inside one of the folders is not part of its successor.
   for (const [name, source] of contents.files) if (source === out && !paths.includes(out)) contents.files.delete(name);
-  // Everything lies in one folder, so that unpacking overwrites nobody's README.
-  const top = basename(out).replace(/^\.+|\.tar$/g, '') || 'package';
+  const trims = await planTrims(contents, options, context);
+  const sources = [...paths, ...(options.exclude ?? [])];
+  const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
+    await applyTrims(contents, trims, staged.scratch, context);
+    return pack(contents, options, staged, context);
+  });
+  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets };
+}
+
+async function pack(contents: Contents, options: ExportOptions, staged: StagedOutput, context: Context): Promise<Manifest['datasets']> {
+  const top = topFolderOf(options.out);
   const title = options.title ?? top;
   const card = Buffer.from(datasetCard({ ...options, title }, contents));
   const datasets = contents.datasets.map(({ path, description: { kind = 'other', count, dim, dtype } = {} }) => ({
@@ -61,7 +72,6 @@ export async function exportPackage(options: ExportOptions, context: Context): P
     return Buffer.from(`${JSON.stringify({ ...header, title, datasets, files } satisfies Manifest, null, 2)}\n`);
   };
 
-  await writeOutput({ path: out, force, sources: paths }, context, async (staged) => {
     // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
     const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
     const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
@@ -80,8 +90,7 @@ export async function exportPackage(options: ExportOptions, context: Context): P
       return padded;
     });
     overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
-  });
-  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets };
+  return datasets;
 }
 
 async function addFiles(

@@ -1,4 +1,5 @@
 // manifest.json: what a package holds, with the size and SHA-256 of each file.
+import { basename } from 'node:path';
 import * as z from 'zod';
 import { BoxwoodError } from '../base/errors.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
@@ -29,6 +30,11 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 export type FileSum = Manifest['files'][number];
+
+/** Everything lies in one folder, so that unpacking overwrites nobody's README. */
+export function topFolderOf(tar: string): string {
+  return basename(tar).replace(/^\.+|\.tar$/g, '') || 'package';
+}
 
 export function parseManifest(bytes: Buffer): Manifest {
   let stored: { formatVersion?: unknown } | null;

@@ -75,7 +75,7 @@
       </JobOutcome>
     {/if}
     <div class="row">
-      <button class="primary" disabled={form.job && isActive(form.job)}>{spec.title}</button>
+      <button class="primary" disabled={form.preparing || (form.job && isActive(form.job))}>{spec.title}</button>
       <code class="grow muted" title={command}>{command}</code>
       <CopyButton label="Copy command" text={command} />
     </div>

@@ -1,4 +1,6 @@
 import type { Component } from 'svelte';
+import CardPreview from '../views/export/CardPreview.svelte';
+import ExportContents from '../views/export/ExportContents.svelte';
 import DatasetChoice from './DatasetChoice.svelte';
 import type { Form } from './form.svelte.ts';
 
@@ -14,5 +16,6 @@ export interface FormParts {
 
 /** By operation. */
 export const FORM_PARTS: Record<string, FormParts | undefined> = {
+  export: { body: ExportContents, covers: ['paths', 'exclude', 'excludeFrom'], panel: CardPreview },
   check: { body: DatasetChoice, covers: ['paths'] },
 };

@@ -15,6 +15,8 @@ export class Form {
   values = $state<Record<string, FormValue>>({});
   /** Whether `job` was started here, rather than shown from the drawer. */
   submitted = $state(false);
+  /** A part is still working out some inputs, so the form cannot be sent. */
+  preparing = $state(false);
   #jobId = $state<number>();
   #suggested: Record<string, string> = {};
 

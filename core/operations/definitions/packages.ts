@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
+import { defineView } from './views.ts';
 
 const exportPackage = defineOperation({
   name: 'export',
@@ -20,6 +21,11 @@ const exportPackage = defineOperation({
     title: field(z.string().optional(), "The card's title (default: the file's name)"),
     description: field(z.string().optional(), 'A paragraph for the card, in Markdown'),
     license: field(z.string().optional(), 'The licence that the card states', { label: 'Licence' }),
+    exclude: field(paths.optional(), 'Leave out the records in these id lists, and the texts of such images', {
+      role: 'input',
+      pick: 'file',
+    }),
+    excludeFrom: field(paths.optional(), 'The DB that each list is for (default: every DB)', { role: 'input', pick: 'folder', valueName: 'DB' }),
     force: common.force,
   }),
   result: z.object({
@@ -62,4 +68,10 @@ const verify = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
-export const packageOperations = [exportPackage, verify] as const;
+const previewExport = defineView('view export', { ...exportPackage.input.shape, out: path.optional() }, async (input, context) =>
+  (await import('../../packages/preview.ts')).previewPackage(input, context),
+);
+
+const card = defineView('view card', { path }, async (input) => (await import('../../packages/preview.ts')).readCard(input.path));
+
+export const packageOperations = [exportPackage, verify, previewExport, card] as const;

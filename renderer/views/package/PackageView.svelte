@@ -4,11 +4,15 @@
   import { isActive } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import JobOutcome from '../../jobs/JobOutcome.svelte';
+  import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
+  import { Loader } from '../../shared/loader.svelte.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
-  import { call } from '../../state/bridge.ts';
+  import { call, query } from '../../state/bridge.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
+  import Card from '../export/Card.svelte';
   import type { ViewProps } from '../view.ts';
 
   const { item, description }: ViewProps<PackageDescription> = $props();
@@ -17,6 +21,8 @@
   let jobId = $state<number>();
   let selected = $state<number>();
   const job = $derived(workbench.job(jobId));
+  const view = viewState({ part: 'files' });
+  const card = new Loader((signal) => view.part === 'card' ? query('view card', { path: item.path }, signal) : undefined);
 
   async function verify(): Promise<void> {
     jobId = await call('jobs.submit', { operation: 'verify', input: { path: item.path } });
@@ -30,8 +36,17 @@
           Check every file against its SHA-256 sum in the manifest.
         </p>{/if}
     </div>
+    <select aria-label="Show" bind:value={view.part}><option value="files">Files</option><option value="card">Card</option></select>
     <button class="primary" disabled={job && isActive(job)} onclick={verify}>Verify</button>
   </div>
+  {#if view.part === 'card'}
+    <Async loader={card}>
+      {#snippet children(markdown)}
+        <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
+        <div class="page" tabindex="0"><Card markdown={markdown ?? 'This package has no card that can be shown.'} /></div>
+      {/snippet}
+    </Async>
+  {:else}
   <VirtualGrid
     label="Files"
     count={description.files.length}
@@ -48,6 +63,7 @@
       </div>
     {/snippet}
   </VirtualGrid>
+  {/if}
   {#snippet overview()}<Facts stacked facts={description.facts} />{/snippet}
 </DatasetFrame>
 
