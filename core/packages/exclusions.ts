@@ -35,12 +35,18 @@ export async function planTrims({ datasets }: Contents, options: Exclusions, con
   const ofKind = (kind: string): PackedDataset[] => datasets.filter(({ description }) => description?.kind === kind);
   const [images, texts] = [ofKind('image-db'), ofKind('text-db')];
   return withDatabases({}, async (open) => {
-    const members = [...images, ...texts].map((dataset) => ({ dataset, db: open(dataset.source), out: new Set<number>() }));
+    const members = [...images, ...texts].map((dataset) => ({
+      dataset,
+      db: open(dataset.source),
+      out: new Set<number>(),
+    }));
     for (const [index, file] of exclude.entries()) {
       const from = excludeFrom?.[index];
       const targets = members.filter(({ dataset }) => !from || familyOf(dataset.source) === familyOf(from));
       if (targets.length === 0) {
-        throw new BoxwoodError('not-found', 'the package holds no such DB to leave records out of', { path: from ?? file });
+        throw new BoxwoodError('not-found', 'the package holds no such DB to leave records out of', {
+          path: from ?? file,
+        });
       }
       await markRows(file, targets, context);
     }
@@ -64,7 +70,11 @@ export async function applyTrims(contents: Contents, trims: Trim[], scratch: str
   for (const [index, { dataset, kept, fact }] of trims.entries()) {
     const out = join(scratch, `trimmed-${index}`);
     const { path } = await withDatabases({}, (open) =>
-      writeSelection([{ db: open(dataset.source), rows: kept }], { out, force: false, selection: { export: true } }, context),
+      writeSelection(
+        [{ db: open(dataset.source), rows: kept }],
+        { out, force: false, selection: { export: true } },
+        context,
+      ),
     );
     for (const name of contents.files.keys()) if (name.startsWith(`${dataset.path}/`)) contents.files.delete(name);
     // An image DB's nbb file lies beside its variant.

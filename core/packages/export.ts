@@ -52,7 +52,12 @@ export async function exportPackage(options: ExportOptions, context: Context): P
   return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets };
 }
 
-async function pack(contents: Contents, options: ExportOptions, staged: StagedOutput, context: Context): Promise<Manifest['datasets']> {
+async function pack(
+  contents: Contents,
+  options: ExportOptions,
+  staged: StagedOutput,
+  context: Context,
+): Promise<Manifest['datasets']> {
   const top = topFolderOf(options.out);
   const title = options.title ?? top;
   const card = Buffer.from(datasetCard({ ...options, title }, contents));
@@ -72,24 +77,24 @@ async function pack(contents: Contents, options: ExportOptions, staged: StagedOu
     return Buffer.from(`${JSON.stringify({ ...header, title, datasets, files } satisfies Manifest, null, 2)}\n`);
   };
 
-    // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
-    const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
-    const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
-    const manifest = await writeTar(staged.path, async (addMember) => {
-      const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
-      await add(MANIFEST_FILE, room.length, [room]);
-      const files = [
-        { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
-        ...(await addFiles(contents, add, staged, context)),
-      ];
-      const padded = Buffer.alloc(room.length, ' ');
-      manifestFor(files).copy(padded);
-      const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
-      const sums = Buffer.from(sumsText([ownSum, ...files]));
-      await add(SUMS_FILE, sums.length, [sums]);
-      return padded;
-    });
-    overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
+  // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
+  const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
+  const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
+  const manifest = await writeTar(staged.path, async (addMember) => {
+    const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
+    await add(MANIFEST_FILE, room.length, [room]);
+    const files = [
+      { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
+      ...(await addFiles(contents, add, staged, context)),
+    ];
+    const padded = Buffer.alloc(room.length, ' ');
+    manifestFor(files).copy(padded);
+    const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
+    const sums = Buffer.from(sumsText([ownSum, ...files]));
+    await add(SUMS_FILE, sums.length, [sums]);
+    return padded;
+  });
+  overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
   return datasets;
 }
 

@@ -101,8 +101,8 @@ class WorkbenchState {
 
   async locate({ path, name }: LibraryItem, pick: 'file' | 'folder'): Promise<void> {
     const [chosen] = await call('desktop.pick', { pick, title: `Where is ${name} now?` });
-    if (!chosen) return;
-    const found = await call('library.locate', { path, chosen });
+    const found = chosen && (await call('library.locate', { path, chosen }).catch((error) => this.report(error)));
+    if (!found) return;
     this.problems = [];
     navigation.keepRecent(navigation.recent.filter((recent) => recent !== path));
     navigation.openDataset(found, undefined, setting(`view:${path}`));

@@ -25,7 +25,9 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await region('Datasets').getByLabel('img_db').check();
   await review('check-form');
   await submit();
-  await expect.poll(textOf(region('Findings'))).toMatch(/1 error[^]*1 warning[^]*No image DB holds the image of 2 texts/);
+  await expect
+    .poll(textOf(region('Findings')))
+    .toMatch(/1 error[^]*1 warning[^]*No image DB holds the image of 2 texts/);
   await review('check');
   await button('Repair side files').click();
   await region('Repaired').getByText('id2len.json').first().waitFor();
@@ -33,7 +35,9 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   const repaired = snapshot(texts.path);
 
   await button('Show 2 texts').click();
-  await expect.poll(() => options('Texts').allInnerTexts()).toEqual([expect.stringMatching(/^11\s/), expect.stringMatching(/^12\s/)]);
+  await expect
+    .poll(() => options('Texts').allInnerTexts())
+    .toEqual([expect.stringMatching(/^11\s/), expect.stringMatching(/^12\s/)]);
   await page.keyboard.press('T');
   await page.keyboard.type(TAG);
   await review('tag');
@@ -86,7 +90,11 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await button('Save…').click();
   await page.getByText('Replay it with').waitFor();
   const { steps } = boxwoodJson(['run', join(folder, 'again/recipe.json')]);
-  expect(steps.map(({ operation, status }) => `${operation} ${status}`)).toEqual(['subset done', 'export done', 'verify done']);
+  expect(steps.map(({ operation, status }) => `${operation} ${status}`)).toEqual([
+    'subset done',
+    'export done',
+    'verify done',
+  ]);
   expect(steps[2].input.path).toBe(join(folder, 'again/recipe-built/set.tar'));
   expect(readFileSync(steps[1].path).equals(readFileSync(join(folder, 'set.tar')))).toBe(true);
   expect(await runOperation('diff', { a: subset, b: steps[0].path })).toMatchObject({ equal: true });

@@ -75,7 +75,7 @@ test('drops, menus and keys work, and the window comes back as it was left', asy
     await press('F6');
     panes.push(await page.evaluate('document.activeElement.ariaLabel ?? document.activeElement.title'));
   }
-  expect(panes).toEqual([images.path, 'Images', 'Inspector', 'Jobs']);
+  expect(panes).toEqual([images.path, 'Images', 'Boxes', 'Jobs']);
   await press('?');
   expect(await page.getByRole('dialog').innerText()).toMatch(/Next pane\s+F6[^]*Tag\s+T/);
   await review('shortcuts');
@@ -94,7 +94,10 @@ test('drops, menus and keys work, and the window comes back as it was left', asy
   await search.fill('dog');
   await expect.poll(() => options('Texts').count()).toBeGreaterThan(0);
   const size = [1100, 640];
-  await app.evaluate(({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setSize(width, height), size);
+  await app.evaluate(
+    ({ BrowserWindow }, [width, height]) => BrowserWindow.getAllWindows()[0].setSize(width, height),
+    size,
+  );
   await app.close();
 
   const again = await openWindow(context, folder);

@@ -56,6 +56,16 @@ export async function openWindow(context, folder, paths = []) {
         filePaths,
       ),
 
+    answerSave: (filePath) =>
+      app.evaluate(({ dialog }, chosen) => void (dialog.showSaveDialog = async () => ({ filePath: chosen })), filePath),
+
+    /** Runs the palette's first match. */
+    async command(words) {
+      await page.keyboard.press('ControlOrMeta+K');
+      await page.getByRole('combobox', { name: 'Command' }).fill(words);
+      await page.keyboard.press('Enter');
+    },
+
     /** Checks the screen with axe in both themes. With BOXWOOD_SCREENSHOTS set to a folder, also saves it there. */
     async review(name) {
       await page.waitForFunction(() => [...document.images].every(({ complete }) => complete));

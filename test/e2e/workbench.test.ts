@@ -41,15 +41,16 @@ test('the sample gives neighbours in two clicks, and the library is there after 
 
 test('a job can be cancelled, killed or interrupted, and the window goes on', async (context) => {
   const folder = tempFolder();
-  const { app, page, button, field, region, submit } = await openWindow(context, folder);
-  await page.keyboard.press('ControlOrMeta+K');
-  await page.keyboard.type('write the sample');
-  await page.keyboard.press('Enter');
+  const { app, page, button, field, region, submit, command, review } = await openWindow(context, folder);
+  await command('write the sample');
   await field('Scenes').fill('200000');
   await button('Jobs').click();
   const startJob = () => submit().then(() => region('Outcome').getByText('Drawing').waitFor());
 
   await startJob();
+  await region('Jobs')
+    .getByText(/of 200,000 scenes, [\d,.]+\/s, .+ left/)
+    .waitFor();
   await region('Outcome').getByRole('button', { name: 'Cancel' }).click();
   await region('Outcome').getByText('Cancelled').waitFor();
 
@@ -57,11 +58,16 @@ test('a job can be cancelled, killed or interrupted, and the window goes on', as
   process.kill(Number(await page.locator('[data-engine-pid]').getAttribute('data-engine-pid')), 'SIGKILL');
   await page.getByRole('alert').getByText('The engine stopped with SIGKILL').waitFor();
 
-  await startJob();
+  await button('Details').first().click();
+  expect(await region('Log').innerText()).toMatch(/Started[^]*Drawing[^]*failed after .* SIGKILL/);
+  await review('job-failed');
+  await page.getByRole('main').getByRole('button', { name: 'Retry' }).click();
+  await region('Outcome').getByText('Drawing').waitFor();
   await app.close();
   const again = await openWindow(context, folder);
   const rows = await again.region('Jobs').getByRole('listitem').allInnerTexts();
   expect(rows.map((row) => /\w+/.exec(row)[0])).toEqual(['Interrupted', 'Failed', 'Cancelled']);
+  expect(rows.map((row) => row.includes('Retry'))).toEqual([true, false, true]);
   expect(existsSync(join(folder, 'out/sample'))).toBe(false);
 });
 

@@ -33,7 +33,9 @@ test('an image that is left out takes its texts with it, in every variant, and t
   const copy = unpack();
   expect(jsonKeys(copy, 'img_db/nbb_th0.2_max100_min10.json')).toEqual(images.keys.toSpliced(1, 1));
   expect(jsonKeys(copy, 'text.db/id2len.json')).toEqual(['1', '2', '6', '7', '8', '9', '10']);
-  expect(await runOperation('check', { paths: [join(copy, 'img_db'), join(copy, 'text.db')] })).toMatchObject({ problems: [] });
+  expect(await runOperation('check', { paths: [join(copy, 'img_db'), join(copy, 'text.db')] })).toMatchObject({
+    problems: [],
+  });
   expect(await runOperation('verify', { path: input.out })).toMatchObject({ ok: true });
   expect([snapshot(images.root), snapshot(texts.path)]).toEqual(before);
   const { card } = await runOperation('view export', { ...input, ...exclusions });
@@ -47,7 +49,11 @@ test('a list without a DB serves every DB, and an id that none has is a warning'
   const { images, list, input } = await datasets();
   const warnings = [];
   const context = { ...silentContext(), warn: (message) => warnings.push(message) };
-  const result = await runOperation('export', { ...input, exclude: [list('ids.txt', [images.keys[0], 'nobody'])] }, context);
+  const result = await runOperation(
+    'export',
+    { ...input, exclude: [list('ids.txt', [images.keys[0], 'nobody'])] },
+    context,
+  );
   expect(result.datasets.map(({ count }) => count)).toEqual([4, 8]);
   expect(warnings).toEqual(['No DB has 1 id to leave out: nobody']);
 });

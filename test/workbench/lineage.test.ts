@@ -13,7 +13,10 @@ const steps = [
   images('/img/coco', { numBb: 10 }),
   images('/img/coco', { numBb: 36, force: true, threads: 2, compress: false }),
   images('/img/coco2', { numBb: 36 }),
-  { operation: 'text build', input: { files: ['/raw/a.json'], tokenizer: 'a/model', images: '/img/coco/36', out: '/txt/coco' } },
+  {
+    operation: 'text build',
+    input: { files: ['/raw/a.json'], tokenizer: 'a/model', images: '/img/coco/36', out: '/txt/coco' },
+  },
   { operation: 'check', input: { paths: ['/txt/coco'] } },
 ];
 

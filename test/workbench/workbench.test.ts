@@ -9,6 +9,7 @@ import { Workbench } from '../../core/workbench/workbench.ts';
 import { failureOf } from '../support/errors.ts';
 import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
+import { writeJson } from '../support/texts.ts';
 
 const { signal } = new AbortController();
 
@@ -29,6 +30,29 @@ test('a finished job joins the library with its lineage, and a cancelled queued 
   expect((await second.finished).status).toBe('cancelled');
   expect(catalog.items()).toMatchObject([{ name: 'a', kind: 'image-db', count: 5, sources, madeBy: first.job.id }]);
   expect(readdirSync(folder)).not.toContain('b');
+});
+
+test('a recipe that a quit cut short goes on from its last finished step', async () => {
+  const folder = tempFolder();
+  writeFeatureFolder(join(folder, 'npz'));
+  const recipe = join(folder, 'recipe.json');
+  const build = { operation: 'images build', input: { sources: ['npz'], out: 'img_db' } };
+  const write = (count) =>
+    writeJson(recipe, { formatVersion: 1, steps: [build, { operation: 'sample', input: { out: 'sample', count } }] });
+  write(200_000);
+  const first = start(folder);
+  const { job } = first.jobs.submit('run', { recipe, force: true });
+  await expect.poll(() => job.progress?.text, { timeout: 60_000 }).toContain('2 of 2');
+  first.close();
+
+  write(1);
+  const { jobs, files, catalog } = start(folder);
+  expect(jobs.list()).toMatchObject([{ status: 'interrupted' }]);
+  const resumed = jobs.retry(job.id);
+  await expect.poll(() => resumed.endedAt, { timeout: 60_000 }).toBeDefined();
+  expect((await files.result(resumed.id)).steps.map(({ status }) => status)).toEqual(['skipped', 'done']);
+  jobs.hideFinished();
+  expect(catalog.jobs()).toMatchObject([{ id: resumed.id, hidden: true, made: [catalog.items()[0].path] }]);
 });
 
 test('the browsing engine starts again after a crash', async () => {

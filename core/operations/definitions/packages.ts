@@ -25,7 +25,11 @@ const exportPackage = defineOperation({
       role: 'input',
       pick: 'file',
     }),
-    excludeFrom: field(paths.optional(), 'The DB that each list is for (default: every DB)', { role: 'input', pick: 'folder', valueName: 'DB' }),
+    excludeFrom: field(paths.optional(), 'The DB that each list is for (default: every DB)', {
+      role: 'input',
+      pick: 'folder',
+      valueName: 'DB',
+    }),
     force: common.force,
   }),
   result: z.object({
@@ -68,10 +72,14 @@ const verify = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
-const previewExport = defineView('view export', { ...exportPackage.input.shape, out: path.optional() }, async (input, context) =>
-  (await import('../../packages/preview.ts')).previewPackage(input, context),
+const previewExport = defineView(
+  'view export',
+  { ...exportPackage.input.shape, out: path.optional() },
+  async (input, context) => (await import('../../packages/preview.ts')).previewPackage(input, context),
 );
 
-const card = defineView('view card', { path }, async (input) => (await import('../../packages/preview.ts')).readCard(input.path));
+const card = defineView('view card', { path }, async (input) =>
+  (await import('../../packages/preview.ts')).readCard(input.path),
+);
 
 export const packageOperations = [exportPackage, verify, previewExport, card] as const;

@@ -42,7 +42,13 @@
           <input type="checkbox" bind:checked={() => !whole[path], (leave) => (whole[path] = !leave)} />
           Leave out {counted(ids.length, 'marked record')}
         </label>
-        <button type="button" class="quiet" onclick={() => navigation.openRecords(path, { label: 'Left out of exports', ids })}>Show</button>
+        <button
+          type="button"
+          class="quiet"
+          onclick={() => navigation.openRecords(path, { label: 'Left out of exports', ids })}
+        >
+          Show
+        </button>
       </div>
     {/if}
   {/snippet}

@@ -22,7 +22,9 @@
   let selected = $state<number>();
   const job = $derived(workbench.job(jobId));
   const view = viewState({ part: 'files' });
-  const card = new Loader((signal) => view.part === 'card' ? query('view card', { path: item.path }, signal) : undefined);
+  const card = new Loader((signal) =>
+    view.part === 'card' ? query('view card', { path: item.path }, signal) : undefined,
+  );
 
   async function verify(): Promise<void> {
     jobId = await call('jobs.submit', { operation: 'verify', input: { path: item.path } });
@@ -36,33 +38,37 @@
           Check every file against its SHA-256 sum in the manifest.
         </p>{/if}
     </div>
-    <select aria-label="Show" bind:value={view.part}><option value="files">Files</option><option value="card">Card</option></select>
+    <select aria-label="Show" bind:value={view.part}>
+      <option value="files">Files</option><option value="card">Card</option>
+    </select>
     <button class="primary" disabled={job && isActive(job)} onclick={verify}>Verify</button>
   </div>
   {#if view.part === 'card'}
     <Async loader={card}>
       {#snippet children(markdown)}
         <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
-        <div class="page" tabindex="0"><Card markdown={markdown ?? 'This package has no card that can be shown.'} /></div>
+        <div class="page" tabindex="0">
+          <Card markdown={markdown ?? 'This package has no card that can be shown.'} />
+        </div>
       {/snippet}
     </Async>
   {:else}
-  <VirtualGrid
-    label="Files"
-    count={description.files.length}
-    cellHeight={24}
-    {selected}
-    onselect={(index) => (selected = index)}
-  >
-    {#snippet cell(index)}
-      {const { path, bytes, sha256 } = $derived(description.files[index])}
-      <div class="row small file">
-        <span class="grow mono"><MiddleClip text={path} /></span>
-        <span>{formatBytes(bytes)}</span>
-        <span class="mono muted" title={sha256}>{sha256.slice(0, 12)}…</span>
-      </div>
-    {/snippet}
-  </VirtualGrid>
+    <VirtualGrid
+      label="Files"
+      count={description.files.length}
+      cellHeight={24}
+      {selected}
+      onselect={(index) => (selected = index)}
+    >
+      {#snippet cell(index)}
+        {const { path, bytes, sha256 } = $derived(description.files[index])}
+        <div class="row small file">
+          <span class="grow mono"><MiddleClip text={path} /></span>
+          <span>{formatBytes(bytes)}</span>
+          <span class="mono muted" title={sha256}>{sha256.slice(0, 12)}…</span>
+        </div>
+      {/snippet}
+    </VirtualGrid>
   {/if}
   {#snippet overview()}<Facts stacked facts={description.facts} />{/snippet}
 </DatasetFrame>
