@@ -9,6 +9,7 @@ const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../images/describe.ts')).imageDbKind,
   async () => (await import('../text/describe.ts')).textDbKind,
   async () => (await import('../batching/describe.ts')).planKind,
+  async () => (await import('../vectors/describe.ts')).storeKind,
   async () => (await import('../retrieval/describe.ts')).evaluationKind,
   async () => (await import('../retrieval/describe.ts')).duplicatesKind,
   async () => (await import('../retrieval/describe.ts')).negativesKind,

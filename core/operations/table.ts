@@ -12,6 +12,7 @@ import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
 import { recordOperations } from './definitions/records.ts';
 import { textOperations } from './definitions/text.ts';
+import { vectorOperations } from './definitions/vectors.ts';
 import { viewOperations } from './definitions/views.ts';
 
 /** Every operation, in the order of the way through. */
@@ -19,6 +20,7 @@ export const OPERATIONS = [
   ...imageOperations,
   ...textOperations,
   ...bucketOperations,
+  ...vectorOperations,
   ...indexOperations,
   ...retrievalOperations,
   ...recordOperations,

@@ -53,6 +53,12 @@ export function withFile<T>(path: string, work: (source: FileSource) => T): T {
   }
 }
 
+/** Opens the file for each read, so there is nothing to close. For few, large reads. */
+export function fileAt(path: string): ByteSource {
+  const size = withFile(path, (file) => file.size);
+  return { size, read: (offset: number, length: number) => withFile(path, (file) => file.read(offset, length)) };
+}
+
 /** Up to `length` leading bytes, for telling a format by its content. */
 export function readHead(path: string, length = 64): Buffer {
   return withFile(path, (source) => source.read(0, Math.min(length, source.size)));

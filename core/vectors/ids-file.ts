@@ -3,8 +3,10 @@ import { at, BoxwoodError } from '../base/errors.ts';
 import { formatArrayType, formatBytes } from '../base/wording.ts';
 import { valuesOf } from '../formats/array-values.ts';
 import type { ByteSource } from '../formats/byte-source.ts';
-import { elementCount, isFloat } from '../formats/ndarray.ts';
+import { elementCount, isFloat, type NdArray } from '../formats/ndarray.ts';
 import { decodeNpy, isNpy, readNpyHeader } from '../formats/npy.ts';
+import { decodeTextItems } from '../formats/pickle-numpy.ts';
+import { decodeObjectNpy, isObjectArray } from '../formats/pickle.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
 import { readWholeText } from '../formats/text-input.ts';
 import { readHead, withFile } from '../storage/files.ts';
@@ -17,40 +19,34 @@ const JSON_LIST_START = /^\s*\[\s*("|-?\d+\s*[,\].]|\]\s*$)/;
 export async function readIdsFile(path: string): Promise<Ids> {
   if (isNpy(readHead(path))) return withFile(path, idsOfNpy);
   const text = await readWholeText(path, MAX_BYTES);
-  return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfJson(text) : idsOfLines(text)));
+  return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfValue(parsePythonJson(text)) : idsOfLines(text)));
 }
 
-function idsOfNpy(source: ByteSource): Ids {
+export function idsOfNpy(source: ByteSource): Ids {
   if (source.size > MAX_BYTES) throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_BYTES)}`);
   const { descr, shape, dataOffset } = readNpyHeader(source);
-  const characters = Number(/^<U(\d+)$/.exec(descr)?.[1]);
-  if (characters > 0) return utf32Strings(source.read(dataOffset, elementCount(shape) * characters * 4), characters);
-  const array = decodeNpy(source.read(0, source.size));
-  if (isFloat(array.dtype) || shape.filter((length) => length !== 1).length > 1) {
-    throw new BoxwoodError('bad-value', `ids must be a list of integers or text, not ${formatArrayType(array)}`);
+  if (descr === '|O') return idsOfValue(decodeObjectNpy(source.read(0, source.size)));
+  const [, kind, width] = /^.([US])(\d+)$/.exec(descr) ?? [];
+  if (!kind) return idsOfValue(decodeNpy(source.read(0, source.size)));
+  return decodeTextItems(descr, source.read(dataOffset, elementCount(shape) * Number(width) * (kind === 'U' ? 4 : 1)));
+}
+
+/** From a list, or an array of integers or objects. */
+export function idsOfValue(value: unknown): Ids {
+  const items = isObjectArray(value) ? value.items : value;
+  if (Array.isArray(items)) return items.map(idText);
+  const array = value as NdArray | null;
+  if (!array?.dtype || isFloat(array.dtype) || array.shape.filter((length) => length !== 1).length > 1) {
+    const found = array?.dtype ? `, not ${formatArrayType(array)}` : '';
+    throw new BoxwoodError('bad-value', `ids must be a list of integers or text${found}`);
   }
   const values = valuesOf(array);
   return values instanceof BigInt64Array ? values : Array.from(values as ArrayLike<number | bigint>, String);
 }
 
-/** NumPy's text arrays: fixed-width UTF-32, padded with zeros. */
-function utf32Strings(bytes: Buffer, characters: number): string[] {
-  return Array.from({ length: bytes.length / (characters * 4) }, (_, row) => {
-    let text = '';
-    for (let column = 0; column < characters; column++) {
-      const point = bytes.readUInt32LE((row * characters + column) * 4);
-      if (point > 0x10ffff) throw new BoxwoodError('corrupt', 'this is not Unicode text', { row });
-      if (point !== 0) text += String.fromCodePoint(point);
-    }
-    return text;
-  });
-}
-
-function idsOfJson(text: string): string[] {
-  return (parsePythonJson(text) as unknown[]).map((id, row) => {
-    if (typeof id === 'string' || typeof id === 'bigint' || Number.isSafeInteger(id)) return String(id);
-    throw new BoxwoodError('bad-value', 'an id must be an integer or text', { row });
-  });
+export function idText(id: unknown, row: number): string {
+  if (typeof id === 'string' || typeof id === 'bigint' || Number.isSafeInteger(id)) return String(id);
+  throw new BoxwoodError('bad-value', 'an id must be an integer or text', { row });
 }
 
 function idsOfLines(text: string): string[] {

@@ -56,7 +56,7 @@ export async function* readVectors(
         if (given && position > given.length) continue; // Only counting now, for the error below.
         const ids = given?.slice(first, position) ?? block.ids ?? numberedIds(firstNumber + first, position - first);
         const vectors = asType(block.vectors, dtype);
-        const dropped = new Set<number>();
+        const dropped = new Set(block.gaps);
         const drop = (row: number, code: 'non-finite' | 'duplicate-key', reason: string, place?: Place): void => {
           const key = given || block.ids ? String(ids[row]) : undefined;
           bad.report(
@@ -102,12 +102,12 @@ function whyNotFinite(original: NdArray, row: number, column: number, dtype: Flo
   return `column ${column} is ${value}${Number.isFinite(value) ? `, which overflows ${dtype}` : ''}`;
 }
 
-function without(dropped: Set<number>, { vectors, ids, metadata }: CheckedBlock): CheckedBlock {
+export function without(dropped: Set<number>, { vectors, ids, metadata }: CheckedBlock): CheckedBlock {
   const kept = Array.from(ids.keys()).filter((row) => !dropped.has(row));
   const bytes = Buffer.concat(kept.map((row) => sliceRows(vectors, row, row + 1).bytes));
   return {
     vectors: ndarray(vectors.dtype, [kept.length, vectors.shape[1]], bytes),
     ids: ids.filter((_: unknown, row: number) => !dropped.has(row)),
-    metadata: metadata?.filter((_, row) => !dropped.has(row)),
+    metadata: metadata && kept.map((row) => metadata[row]),
   };
 }

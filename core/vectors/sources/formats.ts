@@ -1,32 +1,57 @@
 // Which files hold vectors. A new format is one file here and one line in FORMATS.
 import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import { whyUnknown } from '../../inspection/why-unknown.ts';
-import { isFile, isFolder, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { binFormat, vecsFormat } from './binary.ts';
+import { clipRetrievalFormat } from './clip-retrieval.ts';
+import { hdf5Format } from './hdf5.ts';
 import { imageDbFormat } from './image-db.ts';
 import { npyFormat } from './npy.ts';
-import { MAX_DIM, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
+import { npzFormat } from './npz.ts';
+import { parquetFormat } from './parquet.ts';
+import { pickleFormat, torchFormat } from './pickle.ts';
+import { safetensorsFormat } from './safetensors.ts';
+import { MAX_DIM, type EmbeddingModel, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
+import { storeFormat } from './store.ts';
+import { textFormat } from './text.ts';
+import { word2vecFormat } from './word2vec.ts';
 
-/** The first that matches wins. */
-const FORMATS: VectorFormat[] = [npyFormat, imageDbFormat];
-
-/** A vector file in a folder that has lost its first bytes must be an error, not a gap in the numbering. */
-const VECTOR_FILE_NAME = /\.npy$/i;
+/** The first that matches wins. Those without a mark of their own come last. */
+const FORMATS: VectorFormat[] = [
+  npyFormat,
+  torchFormat,
+  npzFormat,
+  parquetFormat,
+  hdf5Format,
+  safetensorsFormat,
+  pickleFormat,
+  vecsFormat,
+  binFormat,
+  word2vecFormat,
+  textFormat,
+];
+const FOLDER_FORMATS: VectorFormat[] = [storeFormat, clipRetrievalFormat, imageDbFormat];
 
 function formatOf(path: string): VectorFormat | undefined {
-  return FORMATS.find((format) => format.matches(path));
+  const [formats, head] = isFolder(path) ? [FOLDER_FORMATS, Buffer.alloc(0)] : [FORMATS, readHead(path)];
+  return formats.find((format) => format.matches(path, head));
 }
 
-/** `path` itself, or the vector files directly in it, in the order of Python's `sorted`. */
-export function* findVectorFiles(path: string): Generator<string> {
-  if (formatOf(path)) yield path;
-  else if (isFolder(path)) {
-    for (const name of visibleEntries(path)) {
-      const file = join(path, name);
-      if (isFile(file) && (VECTOR_FILE_NAME.test(name) || formatOf(file))) yield file;
-    }
-  }
+/**
+ * `path` itself, or the vector files directly in it, in the order of Python's `sorted`. Of several formats only the
+ * first counts, since the others are usually ids and metadata.
+ */
+export function findVectorFiles(path: string): string[] {
+  if (formatOf(path)) return [path];
+  if (!isFolder(path)) return [];
+  const files = visibleEntries(path)
+    .map((name) => join(path, name))
+    .filter(isFile);
+  const byFormat = Map.groupBy(files, (file) => formatOf(file) ?? FORMATS.find(({ fileName }) => fileName?.test(file)));
+  return FORMATS.map((format) => byFormat.get(format)).find(Boolean) ?? [];
 }
 
 /** Opens files, folders of them and databases, and checks that they agree on the dimension. */
@@ -37,11 +62,16 @@ export async function openVectorSources(
   const sources: VectorSource[] = [];
   for (const path of paths) {
     requireExisting(path);
-    const files = [...findVectorFiles(path)].filter((file) => file === path || file !== options.except);
+    const files = findVectorFiles(path).filter((file) => file === path || file !== options.except);
     for (const file of files.length > 0 ? files : [path]) sources.push(await openOne(file, options));
   }
+  requireOneDim(sources);
+  return sources;
+}
+
+export function requireOneDim(sources: readonly VectorSource[]): void {
   const odd = sources.find(({ dim }) => dim !== sources[0].dim);
-  if (!odd) return sources;
+  if (!odd) return;
   const reason = `its vectors have ${odd.dim} dimensions, but those of ${basename(sources[0].path)} have ${sources[0].dim}`;
   throw new BoxwoodError('dimension-mismatch', reason, { path: odd.path });
 }
@@ -63,4 +93,10 @@ async function openOne(path: string, options: SourceOptions): Promise<VectorSour
 export function totalCount(sources: readonly VectorSource[]): number | undefined {
   const total = sources.reduce((sum, { count }) => sum + (count ?? NaN), 0);
   return Number.isNaN(total) ? undefined : total;
+}
+
+/** The model that made all of these, if one did. */
+export function sharedModel(sources: readonly VectorSource[]): EmbeddingModel | undefined {
+  const [{ model }] = sources;
+  return sources.every((source) => isDeepStrictEqual(source.model, model)) ? model : undefined;
 }

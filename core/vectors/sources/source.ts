@@ -1,6 +1,6 @@
 import type { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
-import type { Dtype, NdArray } from '../../formats/ndarray.ts';
+import { byteLengthOf, type Dtype, type NdArray } from '../../formats/ndarray.ts';
 import type { VariantChoice } from '../../images/variants.ts';
 
 /** Integers, or text. Text that spells an integer is the same id as that integer. */
@@ -19,6 +19,8 @@ export type Metadata = Record<string, unknown>;
 export interface AnnotatedBlock extends VectorBlock {
   /** Present if the source has some and the reading asks for it. */
   metadata?: Metadata[];
+  /** Rows that were reported as bad. They only hold their place, so that later rows keep their numbers. */
+  gaps?: number[];
 }
 
 /** How the regions of an image become vectors: their mean, or one each. */
@@ -71,11 +73,17 @@ export interface VectorSource {
 }
 
 export interface VectorFormat {
-  /** Tells by content, cheaply. `path` may be a folder. */
-  matches(path: string): boolean;
-  /** Reads no more than headers. */
+  /** Tells by content, cheaply. `head` is a file's first bytes, and empty for a folder. */
+  matches(path: string, head: Buffer): boolean;
+  /** The usual names. In a folder, such a file that cannot be read is an error, and not a gap in the numbering. */
+  fileName?: RegExp;
+  /** Reads no more than it takes to know the dimension. */
   open(path: string, options: SourceOptions): VectorSource | Promise<VectorSource>;
 }
 
 export const BLOCK_BYTES = 4 << 20;
 export const MAX_DIM = 1 << 20;
+
+export function rowsPerBlock(dtype: Dtype, dim: number): number {
+  return Math.ceil(BLOCK_BYTES / byteLengthOf(dtype, [dim]));
+}

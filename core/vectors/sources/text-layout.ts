@@ -1,0 +1,217 @@
+// Tells from its first lines how vectors were saved as text: separator, header, and which columns are ids.
+import { parse } from 'csv-parse/sync';
+import { BoxwoodError } from '../../base/errors.ts';
+import { someOf } from '../../base/wording.ts';
+
+/** A space stands for any run of spaces and tabs. */
+const SEPARATORS = ['\t', ';', ',', '|', ' '];
+const SAMPLE_LINES = 200;
+const SAMPLE_CHARACTERS = 1 << 18;
+const MOST_TITLE_LINES = 25;
+/** With fewer rows, a column of whole numbers may count up by chance. */
+const ROWS_TO_TELL_IDS = 5;
+const NUMBER = /^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)$/i;
+const ID_HEADER = /^(|#|(.*[_ ])?(id|key|index|idx|label)|row|name|word|token|unnamed: 0)$/i;
+
+export interface TextLayout {
+  format: string;
+  separator: string;
+  decimalComma: boolean;
+  /** The line on which the rows start. */
+  firstLine: number;
+  header?: string[];
+  /** Cells in a row. The vector is cells [start, end). */
+  width: number;
+  start: number;
+  end: number;
+  idColumn?: number;
+  /** What a first line "N d" promises. */
+  count?: number;
+  notice?: string;
+}
+
+interface Row {
+  line: number;
+  cells: string[];
+  numbers: number;
+}
+
+/** Trimmed, and without the empty cells that trailing separators make. */
+export function cellsOf(line: string, separator: string): string[] {
+  let cells: string[] = line.split(separator === ' ' ? /[ \t]+/ : separator);
+  if (separator === ' ') return cells.filter(Boolean);
+  if (line.includes('"')) {
+    cells =
+      parse(line, {
+        delimiter: separator,
+        relax_quotes: true,
+        ltrim: separator !== '\t',
+        skip_records_with_error: true,
+      })[0] ?? cells;
+  }
+  cells = cells.map((cell) => cell.trim());
+  while (cells.at(-1) === '') cells.pop();
+  return cells;
+}
+
+export function numberOf(cell: string | undefined, decimalComma: boolean): number | undefined {
+  const text = (decimalComma ? cell?.replace(',', '.') : cell)?.replace('−', '-') ?? '';
+  return NUMBER.test(text) ? Number(text.replace(/inf(inity)?/i, 'Infinity')) : undefined;
+}
+
+function sampleRows(lines: string[], separator: string): Row[] {
+  const rows = lines.map((text, index) => {
+    const cells = cellsOf(text, separator);
+    return {
+      line: index + 1,
+      cells,
+      numbers: cells.filter((cell) => numberOf(cell, separator !== ',') !== undefined).length,
+    };
+  });
+  return rows.filter(({ cells }) => cells.length > 0);
+}
+
+/** Undefined unless most cells are numbers. */
+function splitSample(head: string): { separator: string; rows: Row[] } | undefined {
+  const lines = head.slice(0, Math.max(SAMPLE_CHARACTERS, 3 * head.indexOf('\n'))).split(/\r\n?|\n/, SAMPLE_LINES + 1);
+  // The last line may be cut short.
+  if (lines.length > 1 && (lines.length > SAMPLE_LINES || head.length > SAMPLE_CHARACTERS)) lines.pop();
+  const readings = SEPARATORS.filter((separator) => head.includes(separator)).map((separator) => {
+    const rows = sampleRows(lines, separator);
+    return { separator, rows, score: rows.reduce((sum, { numbers }) => sum + (numbers > 1 ? numbers : 0), 0) };
+  });
+  const best = readings.find(({ score }) => readings.every((other) => score >= other.score));
+  if (!best || (/^\s*[[{]/.test(head) && !/^\[\w+\] /.test(head))) return undefined;
+  const cellCount = best.rows
+    .slice(-Math.ceil(best.rows.length / 2))
+    .reduce((sum, { cells, numbers }) => sum + 2 * numbers - cells.length, 0);
+  return best.score > 0 && cellCount > 0 ? best : undefined;
+}
+
+export function looksLikeVectors(head: string): boolean {
+  return splitSample(head) !== undefined;
+}
+
+function commonest(values: number[]): number {
+  return [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length)[0][0];
+}
+
+/** pandas names the columns 0, 1, 2… */
+function isNumberedHeader({ cells }: Row, next: Row | undefined): boolean {
+  const first = cells.indexOf('0');
+  const last = cells.findLastIndex((cell) => /^\d+$/.test(cell));
+  const countsUp =
+    first >= 0 &&
+    first < 2 &&
+    last > first &&
+    cells.slice(first, last + 1).every((cell, index) => cell === String(index));
+  return (
+    countsUp &&
+    next !== undefined &&
+    (last - first >= 7 || ID_HEADER.test(cells[0]) || next.cells.some((cell) => /\d[.,]\d/.test(cell)))
+  );
+}
+
+export function detectLayout(head: string, idColumn: string | undefined): TextLayout {
+  const sample = splitSample(head);
+  if (!sample) throw new BoxwoodError('unknown-format', 'its lines are not rows of numbers');
+  const { separator } = sample;
+  let { rows } = sample;
+  const [count, dim] = rows[0].cells.map(Number);
+  const isCounted =
+    separator === ' ' &&
+    /^\d+ \d+$/.test(rows[0].cells.join(' ')) &&
+    dim > 1 &&
+    [dim, dim + 1].includes(rows.at(1)?.cells.length ?? 0) &&
+    rows[1].cells.length > 2;
+  if (isCounted) rows = rows.slice(1);
+  const usualNumbers = commonest(rows.filter(({ numbers }) => numbers > 1).map(({ numbers }) => numbers));
+  const isData = ({ cells, numbers }: Row): boolean =>
+    numbers >= usualNumbers || (2 * numbers > cells.length && !cells[0].startsWith('#'));
+  let first = rows.findIndex(isData);
+  if (first > MOST_TITLE_LINES) throw new BoxwoodError('unknown-format', 'its first lines are not rows of numbers');
+  const hasNumberedHeader = !isCounted && isNumberedHeader(rows[first], rows.at(first + 1));
+  if (hasNumberedHeader) first++;
+  const body = rows.slice(first).filter(isData);
+  if (body.length === 0) throw new BoxwoodError('empty-input', 'it has a header, but no rows');
+  const above = first > 0 ? rows[first - 1].cells : [];
+  const width = commonest(body.map(({ cells }) => cells.length));
+  const header = above.length === width ? above : undefined;
+  const decimalComma =
+    separator !== ',' &&
+    body.some(({ cells }) => cells.some((cell) => /^-?\d+,\d+(e[-+]?\d+)?$/i.test(cell))) &&
+    !body.some(({ cells }) => cells.some((cell) => /^-?\d+\.\d/.test(cell)));
+
+  const full = body.filter(({ cells }) => cells.length === width);
+  const column = (index: number): string[] => full.map(({ cells }) => cells[index]);
+  const isText = (index: number): boolean =>
+    2 * column(index).filter((cell) => cell !== '' && numberOf(cell, decimalComma) === undefined).length > full.length;
+  let [start, end] = [0, width];
+  while (start < end && isText(start)) start++;
+  while (end > start && isText(end - 1)) end--;
+  if (isCounted) [start, end] = [width - dim, width];
+
+  const notices = hasNumberedHeader
+    ? [`line ${rows[first - 1].line} counts the columns, so it is read as a header`]
+    : [];
+  if (first > (header ? 1 : 0)) notices.push(`the lines above line ${rows[first].line} are read as a title`);
+  let id: number | undefined;
+  if (idColumn !== undefined) id = askedColumn(idColumn, header, width);
+  else {
+    const named = [0, width - 1].filter((index) => header && ID_HEADER.test(header[index]));
+    id = named.find((index) => header?.[index] !== '') ?? (start > 0 ? 0 : end < width ? end : named.at(0));
+    if (id === undefined && !isCounted) {
+      id = numericIdColumn(column, width);
+      const which = id === 0 ? 'first' : 'last';
+      if (id !== undefined)
+        notices.push(
+          `the ${which} column (${someOf(column(id).slice(0, 2))}, …) is read as ids; --id-column none makes it part of the vector`,
+        );
+    }
+    // pandas' row numbers may stand before a column of real ids.
+    if (header?.[0] === '' && start === 0)
+      for (start++; start < end && (isText(start) || ID_HEADER.test(header[start])); start++) id = start;
+  }
+  if (id === start) start++;
+  else if (id === end - 1) end--;
+  else if (id !== undefined && id > start && id < end)
+    throw new BoxwoodError('bad-value', `the column "${idColumn}" lies among the vector's values`);
+  const format =
+    separator === ' ' ? (isCounted ? 'word2vec' : start > 0 ? 'glove' : 'text') : separator === '\t' ? 'tsv' : 'csv';
+  const layout = {
+    format,
+    separator,
+    decimalComma,
+    firstLine: rows[first].line,
+    header,
+    width,
+    start,
+    end,
+    idColumn: id,
+  };
+  return { ...layout, count: isCounted ? count : undefined, notice: notices.join('; ') || undefined };
+}
+
+function askedColumn(name: string, header: string[] | undefined, width: number): number | undefined {
+  if (header?.includes(name)) return header.indexOf(name);
+  if (name === 'none') return undefined;
+  if (name === 'first' || name === 'last') return name === 'first' ? 0 : width - 1;
+  throw new BoxwoodError('missing-field', `it has no column "${name}"; --id-column also takes first, last or none`);
+}
+
+/** An outer column of distinct whole numbers that count up, stand beside fractions, or are too long for a float32. */
+function numericIdColumn(column: (index: number) => string[], width: number): number | undefined {
+  const isWhole = (cell: string): boolean => /^-?\d+$/.test(cell);
+  const looksLikeIds = (index: number): boolean => {
+    const cells = column(index);
+    if (!cells.every(isWhole)) return false;
+    const neighbours = column(index === 0 ? 1 : index - 1);
+    if (cells.some((cell) => cell.length > 8) && !neighbours.some((cell) => isWhole(cell) && cell.length > 8))
+      return true;
+    if (cells.length < ROWS_TO_TELL_IDS || new Set(cells).size < 0.9 * cells.length) return false;
+    const countsUp = (values: string[]): boolean =>
+      values.every((cell, row) => row === 0 || Number(cell) === Number(values[row - 1]) + 1);
+    return (countsUp(cells) && !countsUp(neighbours)) || !neighbours.some(isWhole);
+  };
+  return width > 2 ? [0, width - 1].find(looksLikeIds) : undefined;
+}

@@ -1,0 +1,152 @@
+// One vector a line: TSV, CSV, GloVe, and the text of word2vec and fastText.
+import { constants, gunzipSync } from 'node:zlib';
+import { BoxwoodError } from '../../base/errors.ts';
+import { counted } from '../../base/wording.ts';
+import { ndarray } from '../../formats/ndarray.ts';
+import { readTextChunks, readTextHead } from '../../formats/text-input.ts';
+import { readHead } from '../../storage/files.ts';
+import { raggedRow, RowBlocks } from './rows.ts';
+import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
+import { cellsOf, detectLayout, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
+import { scanNumbers } from './text-numbers.ts';
+
+const HEAD_BYTES = 128 << 10;
+const MAX_LINE_BYTES = 64 << 20;
+const [LF, CR] = [10, 13];
+
+export const textFormat: VectorFormat = {
+  matches(path: string, head: Buffer): boolean {
+    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
+    if (!isGzip && head.some((byte) => byte > 0 && byte < 9)) return false;
+    try {
+      const bytes = readHead(path, isGzip ? HEAD_BYTES / 4 : HEAD_BYTES);
+      const plain = isGzip ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
+      // Without its zeros and its mark, UTF-16 reads well enough for this.
+      return looksLikeVectors(plain.toString('latin1', 0, HEAD_BYTES).replace(/\0|^[\xef\xbb\xbf\xfe\xff]+/g, ''));
+    } catch {
+      return false; // Not gzip after all.
+    }
+  },
+
+  async open(path: string, options: SourceOptions): Promise<VectorSource> {
+    const layout = detectLayout(await readTextHead(path), options.idColumn);
+    const { format, start, end, idColumn, notice } = layout;
+    const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> => readRows(path, layout, reading);
+    return { path, format, dim: end - start, dtype: 'float32', hasIds: idColumn !== undefined, notice, blocks };
+  },
+};
+
+/** Chunks that end where a line does. */
+async function* wholeLines(path: string, warn: (message: string) => void): AsyncGenerator<Buffer> {
+  let held: Buffer = Buffer.alloc(0);
+  for await (const next of readTextChunks(path, warn)) {
+    const chunk = Buffer.concat([held, next]);
+    const end = chunk.lastIndexOf(LF) + 1 || chunk.subarray(0, -1).lastIndexOf(CR) + 1;
+    held = chunk.subarray(end);
+    if (held.length > MAX_LINE_BYTES) throw new BoxwoodError('limit-exceeded', 'a line is longer than 64 MiB');
+    yield chunk.subarray(0, end);
+  }
+  if (held.length > 0) yield Buffer.concat([held, Buffer.of(LF)]);
+}
+
+async function* readRows(
+  path: string,
+  layout: TextLayout,
+  { bad, context, withMetadata }: Reading,
+): AsyncGenerator<AnnotatedBlock> {
+  const { start, end, width, idColumn, header, firstLine, count } = layout;
+  const values = new Float32Array(end - start);
+  const vector = ndarray('float32', [values.length], values);
+  const collected = new RowBlocks('float32', values.length);
+  const others = Array.from({ length: width }, (_, index) => index).filter(
+    (index) => (index < start || index >= end) && index !== idColumn,
+  );
+  const metadataOf = (cells: string[]): Metadata | undefined =>
+    withMetadata && others.length > 0
+      ? Object.fromEntries(others.map((index) => [header?.[index] || `column_${index}`, cells[index]]))
+      : undefined;
+  let [line, rows] = [0, 0];
+  for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
+    const hasReturns = chunk.includes(CR);
+    for (let from = 0, to = 0; from < chunk.length; from = to + (chunk[to] === CR && chunk[to + 1] === LF ? 2 : 1)) {
+      if (hasReturns) for (to = from; chunk[to] !== LF && chunk[to] !== CR;) to++;
+      else to = chunk.indexOf(LF, from);
+      if (++line < firstLine) continue;
+      try {
+        const cells =
+          plainLine(chunk, from, to, layout, values) ?? anyLine(chunk.toString('utf8', from, to), layout, values);
+        if (!cells) continue;
+        if (idColumn !== undefined && !cells[idColumn]) throw new BoxwoodError('bad-value', 'its id is empty');
+        collected.add(vector, idColumn === undefined ? undefined : cells[idColumn], metadataOf(cells));
+      } catch (error) {
+        bad.report(error, { path, line });
+        collected.addGap(idColumn !== undefined);
+      }
+      rows++;
+      if (collected.isFull) yield* collected.take();
+    }
+  }
+  yield* collected.take();
+  if (count === undefined || rows === count) return;
+  const reason = `its first line counts ${counted(count, 'vector')}, but it has ${rows}`;
+  bad.report(
+    new BoxwoodError(
+      rows < count ? 'truncated' : 'corrupt',
+      reason,
+      { path },
+      { hint: 'If you cropped it on purpose, add --skip-bad.' },
+    ),
+  );
+}
+
+/** The quick way, for a line of plain decimals with at most one bare cell on either side. Gives only those cells. */
+function plainLine(
+  chunk: Buffer,
+  from: number,
+  to: number,
+  { separator, start, end, width }: TextLayout,
+  values: Float32Array,
+): string[] | undefined {
+  if (start > 1 || width - end > 1) return undefined;
+  const byte = separator.charCodeAt(0);
+  const cells: string[] = [];
+  let [first, last] = [from, to];
+  while (last > first && (chunk[last - 1] === byte || chunk[last - 1] === 0x20)) last--;
+  if (start === 1) {
+    while (first < last && chunk[first] !== byte) first++;
+    cells[0] = chunk.toString('utf8', from, first++);
+  }
+  if (end < width) {
+    const cellEnd = last;
+    while (last > first && chunk[last - 1] !== byte) last--;
+    cells[end] = chunk.toString('utf8', last--, cellEnd);
+  }
+  const isBare = (cell: string | undefined): boolean => cell === undefined || /^[^\s"#]+$/.test(cell);
+  return isBare(cells[0]) && isBare(cells[end]) && scanNumbers(chunk, first, last, byte, values) ? cells : undefined;
+}
+
+/** Undefined for a line that holds no row. */
+function anyLine(text: string, layout: TextLayout, values: Float32Array): string[] | undefined {
+  const { separator, decimalComma, start, end, width, header } = layout;
+  let cells = cellsOf(text, separator);
+  if (/^[\s\x1a]*$/.test(cells.join('')) || header?.every((name, index) => name === cells[index])) return undefined;
+  if (cells[0].startsWith('#') && !cells.slice(1).some((cell) => numberOf(cell, decimalComma) !== undefined))
+    return undefined;
+  const extra = cells.length - width;
+  // GloVe has words with spaces in them.
+  if (extra > 0 && separator === ' ' && start === 1 && numberOf(cells[extra], decimalComma) === undefined) {
+    cells = [cells.slice(0, extra + 1).join(' '), ...cells.slice(extra + 1)];
+  }
+  if (cells.length !== width) throw raggedRow(Math.max(0, end - start + extra), end - start);
+  for (let index = start; index < end; index++) {
+    const value = numberOf(cells[index], decimalComma);
+    if (value === undefined) {
+      throw new BoxwoodError(
+        'bad-value',
+        `column ${index + 1} is ${JSON.stringify(cells[index].slice(0, 40))}, not a number`,
+      );
+    }
+    values[index - start] = value;
+  }
+  return cells;
+}
