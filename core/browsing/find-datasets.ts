@@ -48,7 +48,7 @@ async function describeDataset(path: string, context: Context): Promise<Dataset>
   const description = await inspectPath(path, {}, context);
   const { kind, title, count } = description;
   const { variant, photos }: Partial<ImageDbDescription> =
-    kind === 'image-db' ? (description as unknown as ImageDbDescription) : {};
+    kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
   const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
   const sources = Array.isArray(recorded) ? recorded.map(String) : [];
   return { path, name: datasetName(path), kind, title, count, variant, sources, photos };

@@ -16,6 +16,8 @@ interface Settings {
   naming: Naming;
   /** Stops at the first image without confidences, and not after the whole source. */
   needsConfidences: boolean;
+  /** Stops after so many images. */
+  most?: number;
 }
 
 interface ImageFacts {
@@ -71,6 +73,7 @@ export async function readConfidences(scan: Scan, settings: Settings, context: C
     storedCounts.push(value.storedCount);
     keyBytes += Buffer.byteLength(key);
     if (value.sizes) sized.push({ raw: rows * value.rowBytes, sizes: value.sizes });
+    if (ends.length === settings.most) break;
   }
   const sum = (pick: (sample: (typeof sized)[number]) => number): number =>
     sized.reduce((total, sample) => total + pick(sample), 0);

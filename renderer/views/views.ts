@@ -4,11 +4,15 @@ import ImageDbView from './images/ImageDbView.svelte';
 import IndexView from './index/IndexView.svelte';
 import PackageView from './package/PackageView.svelte';
 import PlanView from './plan/PlanView.svelte';
+import AnnotationsView from './sources/AnnotationsView.svelte';
+import FeaturesView from './sources/FeaturesView.svelte';
 import TextDbView from './text/TextDbView.svelte';
 import type { ViewProps } from './view.ts';
 
 /** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
 const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  features: FeaturesView,
+  annotations: AnnotationsView,
   'image-db': ImageDbView,
   'text-db': TextDbView,
   plan: PlanView,

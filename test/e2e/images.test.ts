@@ -131,6 +131,7 @@ test('class names are attached and remembered, odd names stay text, and a large 
   await button('Attach class names…').click();
   await page.getByRole('alert').getByText(`${stem}.png`).waitFor();
   await review('class-names-error');
+  await button('Dismiss').click();
   await answerDialog(vocabulary);
   await button('Attach class names…').click();
   await page.getByText('2 names from').waitFor();

@@ -27,7 +27,7 @@ test('real features and questions become a verified package, through the forms',
   await submit();
   await options('Images').nth(10).waitFor();
   expect(await options('Images').count()).toBe(11);
-  expect(await options('Images').locator('img').count()).toBe(10);
+  await expect.poll(() => options('Images').locator('img').count()).toBe(10);
   await review('images');
 
   // A vocabulary of the questions' own words keeps the test offline.

@@ -68,6 +68,7 @@ export async function openWindow(context, folder, paths = []) {
 
     /** Checks the screen with axe in both themes. With BOXWOOD_SCREENSHOTS set to a folder, also saves it there. */
     async review(name) {
+      await page.waitForFunction(() => !document.querySelector('[data-awaiting-photo]'));
       await page.waitForFunction(() => [...document.images].every(({ complete }) => complete));
       await page.evaluate(AXE);
       for (const colorScheme of ['dark', 'light']) {

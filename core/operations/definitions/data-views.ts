@@ -1,4 +1,4 @@
-// What feeds the window's views of images and texts.
+// What feeds the window's views of images, thresholds and texts.
 import * as z from 'zod';
 import { path } from '../fields.ts';
 import { defineView, imageSource, range } from './views.ts';
@@ -32,6 +32,9 @@ export const dataViewOperations = [
   ),
   defineView('view save array', { ...arrayPlace, out: path }, async (input, context) =>
     (await import('../../browsing/image-arrays.ts')).saveArray(input, input.out, context),
+  ),
+  defineView('view threshold sample', { path, photos: path.optional() }, async (input, context) =>
+    (await import('../../browsing/threshold-sample.ts')).sampleThresholds(input.path, input.photos, context),
   ),
   defineView('view texts', { path, filter: textFilter, ...range }, async (input) =>
     (await import('../../browsing/text-rows.ts')).textPage(input.path, input.filter, input),

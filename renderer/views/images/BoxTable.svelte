@@ -29,10 +29,10 @@
   function onkeydown(event: KeyboardEvent): void {
     const at = focus.selected ?? -1;
     const target = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: rows.length }[event.key];
-    if (event.key === 'Escape') focus.selected = undefined;
-    if (target === undefined) return;
+    const clears = event.key === 'Escape' && at >= 0;
+    if (target === undefined && !clears) return;
     event.preventDefault();
-    focus.selected = Math.max(0, Math.min(rows.length - 1, target));
+    focus.selected = target && Math.max(0, Math.min(rows.length - 1, target));
   }
 </script>
 

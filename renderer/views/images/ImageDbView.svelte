@@ -3,13 +3,14 @@
   import Switch from '../../shared/Switch.svelte';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import ThresholdView from '../thresholds/ThresholdView.svelte';
   import type { ViewProps } from '../view.ts';
   import { offerHidingBoxes } from './boxes.svelte.ts';
   import ImageBrowser from './ImageBrowser.svelte';
 
   const props: ViewProps<ImageDbDescription> = $props();
 
-  const MODES = ['Images', 'Regions'] as const;
+  const MODES = ['Images', 'Regions', 'Thresholds'] as const;
   const view = viewState<{ mode: (typeof MODES)[number] }>({ mode: 'Images' }, { steps: ['mode'] });
 
   offerHidingBoxes();
@@ -20,4 +21,8 @@
 
 {#snippet modes()}<Switch label="Show" choices={MODES} bind:value={view.mode} />{/snippet}
 
-<ImageBrowser {...props} {modes} regions={view.mode === 'Regions'} />
+{#if view.mode === 'Thresholds'}
+  <ThresholdView item={props.item} start={props.description.rule} root={props.description.root} {modes} />
+{:else}
+  <ImageBrowser {...props} {modes} regions={view.mode === 'Regions'} />
+{/if}

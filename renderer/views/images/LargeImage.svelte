@@ -22,6 +22,8 @@
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Escape') onclose();
     else if (event.key === 'ArrowLeft' || event.key === 'ArrowRight') onstep(event.key === 'ArrowLeft' ? -1 : 1);
+    else return;
+    event.preventDefault();
   }
 </script>
 

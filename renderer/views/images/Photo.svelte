@@ -12,13 +12,14 @@
   const { photo, sharp, onshape }: Props = $props();
 
   let src = $derived(sharp ? photoUrl(photo) : cachedThumbnail(photo));
+  let broken = $state<string>();
 
   $effect(() => {
     if (sharp) return;
     const request = new AbortController();
     thumbnailUrl(photo, request.signal).then(
       (url) => request.signal.aborted || (src = url),
-      () => {},
+      () => request.signal.aborted || (broken = photo),
     );
     return () => request.abort();
   });
@@ -29,7 +30,13 @@
   }
 </script>
 
-{#if src}<img {src} alt="" draggable="false" decoding="async" {onload} onerror={() => (src = undefined)} />{/if}
+{#if photo !== broken}
+  {#if src}
+    <img {src} alt="" draggable="false" decoding="async" {onload} onerror={() => (broken = photo)} />
+  {:else}
+    <span data-awaiting-photo></span>
+  {/if}
+{/if}
 
 <style>
   img {

@@ -2,6 +2,7 @@ import type { ClassList } from '../../../core/browsing/image-list.ts';
 import { Loader } from '../../shared/loader.svelte.ts';
 import { call, query } from '../../state/bridge.ts';
 import { saveSetting, setting } from '../../state/settings.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
 
 /** An image DB's class names, from the vocabulary that was attached or found. Create it while a component initialises. */
 export class ClassNames {
@@ -23,7 +24,11 @@ export class ClassNames {
   async attach(): Promise<void> {
     const [vocabulary] = await call('desktop.pick', { pick: 'file', title: 'Choose the class names, one to a line' });
     if (!vocabulary) return;
-    await query('view classes', { path: this.#path, vocabulary }, new AbortController().signal);
+    try {
+      await query('view classes', { path: this.#path, vocabulary }, new AbortController().signal);
+    } catch (error) {
+      return workbench.report(error);
+    }
     saveSetting(`class-names:${this.#path}`, (this.#attached = vocabulary));
     this.list.retry();
   }

@@ -1,0 +1,15 @@
+<!-- @component Region features open on the question that comes first: which boxes to keep. -->
+<script lang="ts">
+  import Facts from '../../shared/Facts.svelte';
+  import { offerHidingBoxes } from '../images/boxes.svelte.ts';
+  import ThresholdView from '../thresholds/ThresholdView.svelte';
+  import type { ViewProps } from '../view.ts';
+
+  const { item, description }: ViewProps = $props();
+
+  offerHidingBoxes();
+</script>
+
+<ThresholdView {item}>
+  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+</ThresholdView>

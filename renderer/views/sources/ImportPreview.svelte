@@ -1,0 +1,22 @@
+<!-- @component The panel of the `text build` form: its first file, as the build will read it. -->
+<script lang="ts">
+  import type { OperationInput } from '../../../core/operations/table.ts';
+  import type { Form } from '../../forms/form.svelte.ts';
+  import Empty from '../../shared/Empty.svelte';
+  import TablePreview from './TablePreview.svelte';
+
+  const { form }: { form: Form } = $props();
+
+  // One by one, so that typing in another field does not read the file again.
+  const { files, task, textField, imageField, idField, targetField } = $derived(
+    form.input as Partial<OperationInput<'text build'>>,
+  );
+  const file = $derived(files?.[0]);
+  const choice = $derived({ textField, imageField, idField, targetField });
+</script>
+
+{#if file}
+  <TablePreview {file} {task} {choice} onchoose={(change) => form.set(change)} />
+{:else}
+  <Empty message="Choose a file of annotations to see its first rows and map its columns." />
+{/if}

@@ -1,0 +1,136 @@
+<!-- @component Sliders for the box rule. The boxes, the histogram and the size follow each move. -->
+<script lang="ts">
+  import { untrack, type Snippet } from 'svelte';
+  import { counted, formatCount } from '../../../core/base/wording.ts';
+  import type { ThresholdSample } from '../../../core/browsing/threshold-sample.ts';
+  import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/images/variants.ts';
+  import type { LibraryItem } from '../../../core/workbench/model.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import ErrorNote from '../../shared/ErrorNote.svelte';
+  import Histogram from '../../shared/Histogram.svelte';
+  import { offerCommands } from '../../state/commands.svelte.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
+  import BuildVariant from './BuildVariant.svelte';
+  import EncodingComparison from './EncodingComparison.svelte';
+  import { Estimates, factsOf } from './estimates.svelte.ts';
+  import PinnedRules from './PinnedRules.svelte';
+  import PreviewTiles from './PreviewTiles.svelte';
+  import RuleSliders from './RuleSliders.svelte';
+
+  interface Props {
+    item: LibraryItem;
+    sample: ThresholdSample;
+    start?: BoxRule;
+    root?: string;
+    modes?: Snippet;
+    about?: Snippet;
+  }
+  const { item, sample, start, root, modes, about }: Props = $props();
+
+  const MOST_PINS = 2;
+  const { ends } = $derived(sample.table);
+  const mostBoxes = $derived(ends.reduce((most, end, image) => Math.max(most, end - (ends[image - 1] ?? 0)), 1));
+  const hasConfidences = $derived(sample.previews.some(({ confidences }) => confidences));
+
+  const view = untrack(() =>
+    viewState<{ rule: BoxRule; pins: BoxRule[]; compress: boolean }>(
+      { rule: start ?? (hasConfidences ? DEFAULT_RULE : { mode: 'all' }), pins: [], compress: false },
+      { undoable: ['rule', 'pins'] },
+    ),
+  );
+  const estimates = untrack(() => new Estimates(sample, item.count, () => [view.rule, ...view.pins]));
+  const estimate = $derived(estimates.of(view.rule));
+  const pinned = $derived(view.pins.map((rule) => ({ rule, estimate: estimates.of(rule) })));
+  const other = $derived(pinned.findLast(({ rule }) => !sameRule(rule, view.rule)));
+  const isPinned = $derived(view.pins.some((rule) => sameRule(rule, view.rule)));
+  const isCut = $derived(sample.cutBy !== undefined && sample.cutBy.mode !== 'all');
+
+  function pin(): void {
+    view.pins = [...view.pins, view.rule].slice(-MOST_PINS);
+  }
+
+  offerCommands(() => [
+    { id: 'pin', title: 'Pin this setting', shortcut: 'P', disabled: isPinned ? 'It is pinned' : undefined, run: pin },
+  ]);
+</script>
+
+<DatasetFrame {item} ownsPrimary>
+  <BuildVariant {item} origin={sample.origin} rule={view.rule} {root} bind:compress={view.compress}>
+    {@render modes?.()}
+    <button title="Pin this setting (P)" disabled={isPinned} onclick={pin}>Pin</button>
+  </BuildVariant>
+  <div class="controls">
+    <RuleSliders {mostBoxes} {hasConfidences} bind:rule={view.rule} />
+    <Histogram
+      histogram={estimate.histogram}
+      outline={other?.estimate.histogram}
+      axis={[0, Math.max(mostBoxes, estimate.histogram.max)]}
+      label="Boxes per image"
+      unit="images"
+      height={76}
+    />
+  </div>
+  <dl aria-label="Estimate">
+    {#each factsOf(view.rule, estimate) as [label, value] (label)}
+      <div>
+        <dt class="muted small">{label}</dt>
+        <dd>{value}</dd>
+      </div>
+    {/each}
+  </dl>
+  <div class="toolbar small muted">
+    <p class="grow">
+      <span data-basis>
+        {estimate.sampled
+          ? `From the first ${formatCount(estimate.sampled)} of ${counted(item.count, 'image')}.`
+          : `From all ${counted(estimate.count, 'image')}.`}
+      </span>
+      {#if sample.badImages > 0}Left out: {counted(sample.badImages, 'image')} that cannot be read.{/if}
+      {#if other}The outline is pin {'AB'[pinned.indexOf(other)]}.{/if}
+      {#if isCut && sample.cutBy}
+        <span class="warn">
+          ▲ This DB is already cut ({describeRule(sample.cutBy)}), so no setting brings boxes back.
+        </span>
+      {/if}
+    </p>
+    {#if !sample.isWhole && !estimates.exact.value}
+      <button class="quiet" onclick={() => (estimates.countsAll = !estimates.countsAll)}>
+        {estimates.countsAll ? 'Stop counting' : 'Count them all'}
+      </button>
+    {/if}
+  </div>
+  {#if estimates.exact.error}<ErrorNote error={estimates.exact.error} />{/if}
+  <PreviewTiles {item} previews={sample.previews} rule={view.rule} />
+  {#snippet overview()}
+    <PinnedRules
+      current={{ rule: view.rule, estimate }}
+      {pinned}
+      onuse={(rule) => (view.rule = rule)}
+      onunpin={(index) => (view.pins = view.pins.toSpliced(index, 1))}
+    />
+    <EncodingComparison origin={sample.origin} rule={view.rule} />
+    {@render about?.()}
+  {/snippet}
+</DatasetFrame>
+
+<style>
+  .controls {
+    display: grid;
+    grid-template-columns: minmax(0, 5fr) minmax(0, 6fr);
+    gap: 24px;
+    padding: 12px 16px 8px;
+  }
+  dl {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(96px, 1fr));
+    gap: 8px;
+    padding: 0 16px;
+  }
+  dd {
+    font: var(--font-section);
+    white-space: nowrap;
+  }
+  .warn {
+    color: var(--warn);
+  }
+</style>
