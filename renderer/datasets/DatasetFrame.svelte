@@ -26,16 +26,19 @@
     ownsPrimary?: boolean;
     /** An operation that the body offers itself, so the header need not. */
     covers?: string;
+    /** Operations that come last, since the body has a better way to them. */
+    demotes?: string[];
     /** Feeds the selection bar. */
     records?: Records;
   }
-  const { item, children, selection, overview, ownsPrimary = false, covers, records }: Props = $props();
+  const { item, children, selection, overview, ownsPrimary = false, covers, demotes = [], records }: Props = $props();
 
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
   const STEPS_AS_BUTTONS = 2;
   const steps = $derived(
     nextSteps(item)
       .filter(({ operation }) => operation !== covers)
+      .sort((a, b) => Number(demotes.includes(a.operation)) - Number(demotes.includes(b.operation)))
       .map(({ label, operation, input }) => ({ label, run: () => navigation.openForm(operation, input) })),
   );
   const more = $derived([

@@ -7,13 +7,15 @@
     /** Each column's labelled values. */
     columns: (readonly (readonly [string, string])[])[];
     heading: Snippet<[number]>;
+    /** Each label goes above its values, for long ones in a narrow pane. */
+    stacked?: boolean;
   }
-  const { label, columns, heading }: Props = $props();
+  const { label, columns, heading, stacked = false }: Props = $props();
 
   const names = $derived([...new Set(columns.flat().map(([name]) => name))]);
 </script>
 
-<table class="small" aria-label={label}>
+<table class={['small', { stacked }]} aria-label={label} style:--columns={columns.length}>
   <thead>
     <tr>
       <td></td>
@@ -39,7 +41,7 @@
     border-collapse: collapse;
   }
   thead td {
-    width: var(--compare-label-width, 72px);
+    width: 104px;
   }
   th,
   td {
@@ -52,6 +54,16 @@
   tbody th {
     padding-left: 0;
     font-weight: 400;
+  }
+  .stacked tr {
+    display: grid;
+    grid-template-columns: repeat(var(--columns), minmax(0, 1fr));
+  }
+  .stacked thead td,
+  .stacked tbody th {
+    grid-column: 1 / -1;
+    padding-bottom: 0;
+    border: 0;
   }
   .differs td {
     background: var(--selected);

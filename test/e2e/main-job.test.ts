@@ -7,7 +7,7 @@ import { realData } from '../support/prerequisites.ts';
 import { openWindow } from './window.ts';
 
 test('real features and questions become a verified package, through the forms', async (context) => {
-  const features = realData(context, 'reference-imgdb/npz');
+  const features = realData(context, 'reference-imgdb/npz/coco_train2014');
   const photos = realData(context, 'lxmert-tsv-coco10/images');
   const [questions, answers] = ['questions', 'annotations'].map((name) =>
     realData(context, `vqa-v2/matched_${name}.json`),

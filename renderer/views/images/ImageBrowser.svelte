@@ -16,6 +16,7 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { VARIANT_OPERATIONS } from '../thresholds/estimates.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { BoxFocus, className } from './boxes.svelte.ts';
   import { ClassNames } from './class-names.svelte.ts';
@@ -116,7 +117,7 @@
   {/if}
 {/snippet}
 
-<DatasetFrame {item} {records} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
+<DatasetFrame {item} {records} demotes={VARIANT_OPERATIONS} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
   <div class="body">
     <div class="body" inert={large}>
       <div class="toolbar">

@@ -32,7 +32,7 @@
 <h2>{counted(keys.length, 'image')}{keys.length > MOST_COLUMNS ? `, the last ${MOST_COLUMNS} shown` : ''}</h2>
 <Async loader={details}>
   {#snippet children(cards)}
-    <CompareTable label="Marked images" columns={cards.map(factsOf)}>
+    <CompareTable stacked label="Marked images" columns={cards.map(factsOf)}>
       {#snippet heading(index)}
         <div role="img" aria-label={cards[index].key}><BoxedPhoto card={cards[index]} most={5} /></div>
       {/snippet}

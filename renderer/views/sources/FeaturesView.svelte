@@ -1,6 +1,7 @@
 <!-- @component Region features open on the question that comes first: which boxes to keep. -->
 <script lang="ts">
   import Facts from '../../shared/Facts.svelte';
+  import Section from '../../shared/Section.svelte';
   import { offerHidingBoxes } from '../images/boxes.svelte.ts';
   import ThresholdView from '../thresholds/ThresholdView.svelte';
   import type { ViewProps } from '../view.ts';
@@ -11,5 +12,5 @@
 </script>
 
 <ThresholdView {item}>
-  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+  {#snippet overview()}<Section title="Source"><Facts facts={description.facts} /></Section>{/snippet}
 </ThresholdView>

@@ -30,7 +30,7 @@
 <Async loader={preview}>
   {#snippet children({ format, columns, hasHeader, rows, mapping, takesFields, problem })}
     {const nameOf = (column: string): string =>
-      column === ROW_NUMBER ? 'row number' : hasHeader ? column : `column ${column}`}
+      column === ROW_NUMBER ? 'row no.' : hasHeader ? column : `column ${column}`}
     <h2>Read as {format}</h2>
     {#if takesFields}
       <div class="roles">

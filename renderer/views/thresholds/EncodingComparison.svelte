@@ -41,7 +41,7 @@
   <Async loader={result}>
     {#snippet children({ plain, compressed, count, sizeRatio, breakEvenBytesPerSecond })}
       <CompareTable
-        --compare-label-width="104px"
+        
         label="Plain or compressed"
         columns={[plain, compressed].map(columnOf)}
       >

@@ -33,7 +33,7 @@
     <p class="muted small">Pin two settings to compare them.</p>
   {:else}
     <CompareTable
-      --compare-label-width="104px"
+      
       label="Pinned settings"
       columns={[...pinned, current].slice(0, 2).map(columnOf)}
     >

@@ -1,6 +1,6 @@
 <!-- @component Sliders for the box rule. The boxes, the histogram and the size follow each move. -->
 <script lang="ts">
-  import { untrack, type Snippet } from 'svelte';
+  import { untrack, type ComponentProps, type Snippet } from 'svelte';
   import { counted, formatCount } from '../../../core/base/wording.ts';
   import type { ThresholdSample } from '../../../core/browsing/threshold-sample.ts';
   import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/images/variants.ts';
@@ -24,8 +24,9 @@
     root?: string;
     modes?: Snippet;
     about?: Snippet;
+    frame: Partial<ComponentProps<typeof DatasetFrame>>;
   }
-  const { item, sample, start, root, modes, about }: Props = $props();
+  const { item, sample, start, root, modes, about, frame }: Props = $props();
 
   const MOST_PINS = 2;
   const { ends } = $derived(sample.table);
@@ -54,7 +55,7 @@
   ]);
 </script>
 
-<DatasetFrame {item} ownsPrimary>
+<DatasetFrame {item} {...frame}>
   <BuildVariant {item} origin={sample.origin} rule={view.rule} {root} bind:compress={view.compress}>
     {@render modes?.()}
     <button title="Pin this setting (P)" disabled={isPinned} onclick={pin}>Pin</button>

@@ -8,6 +8,7 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Loading from '../../shared/Loading.svelte';
   import { query } from '../../state/bridge.ts';
+  import { VARIANT_OPERATIONS } from './estimates.svelte.ts';
   import ThresholdExplorer from './ThresholdExplorer.svelte';
 
   interface Props {
@@ -20,15 +21,16 @@
   }
   const { item, start, root, modes, overview }: Props = $props();
 
+  const frame = $derived({ ownsPrimary: true, covers: 'images compression', demotes: root ? VARIANT_OPERATIONS : [] });
   const path = $derived(item.path);
   const photos = $derived(photosOf(item));
   const sample = new Loader((signal) => query('view threshold sample', { path, photos }, signal));
 </script>
 
 {#if sample.value}
-  {#key sample.value}<ThresholdExplorer {item} sample={sample.value} {start} {root} {modes} about={overview} />{/key}
+  {#key sample.value}<ThresholdExplorer {item} sample={sample.value} {start} {root} {modes} {frame} about={overview} />{/key}
 {:else}
-  <DatasetFrame {item} {overview} ownsPrimary>
+  <DatasetFrame {item} {overview} {...frame}>
     {#if modes}<div class="toolbar">{@render modes()}</div>{/if}
     {#if sample.error}
       <ErrorNote error={sample.error}><button onclick={() => sample.retry()}>Try again</button></ErrorNote>

@@ -9,6 +9,9 @@ import { query } from '../../state/bridge.ts';
 /** A drag asks the engine nothing until it rests this long. */
 const REST_MS = 150;
 
+/** What the explorer does for an image DB, which therefore has better next steps. */
+export const VARIANT_OPERATIONS = ['images build', 'images compression'];
+
 export interface Estimate extends ThresholdSummary {
   /** The images that it is scaled up from. Absent when it counts them all. */
   sampled?: number;
