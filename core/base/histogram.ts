@@ -10,10 +10,11 @@ export function histogramOf(values: Iterable<number>): Histogram {
   // Indexed loops: plans count millions of lengths.
   const all = values instanceof Uint32Array ? values : Array.from(values);
   if (all.length === 0) return { min: 0, max: 0, mean: 0, counts: [] };
-  let [min, max] = [all[0], all[0]];
+  let min = all[0];
+  let max = min;
   for (let index = 1; index < all.length; index++) {
-    min = Math.min(min, all[index]);
-    max = Math.max(max, all[index]);
+    if (all[index] < min) min = all[index];
+    else if (all[index] > max) max = all[index];
   }
   const counts = new Array<number>(max - min + 1).fill(0);
   for (let index = 0; index < all.length; index++) counts[all[index] - min]++;

@@ -84,6 +84,15 @@ function shuffledBatches(
   return { order, starts: shuffled.map((batch) => starts[batch]), ends: shuffled.map((batch) => ends[batch]) };
 }
 
+export type Lengths = Uint8Array | Uint16Array | Uint32Array;
+
+/** Lengths are looked up in random order, which is quicker the more of them fit the processor's cache. */
+export function narrowed(lengths: Uint32Array): Lengths {
+  let bits = 0;
+  for (let item = 0; item < lengths.length; item++) bits |= lengths[item];
+  return bits >>> 8 === 0 ? new Uint8Array(lengths) : bits >>> 16 === 0 ? new Uint16Array(lengths) : lengths;
+}
+
 function positions(count: number): Uint32Array {
   const all = new Uint32Array(count);
   for (let index = 0; index < count; index++) all[index] = index;
@@ -92,12 +101,12 @@ function positions(count: number): Uint32Array {
 
 /** A counting sort: longest first, and ties in their shuffled order. */
 class BucketSorter {
-  readonly #lengths: Uint32Array;
+  readonly #lengths: Lengths;
   #items = new Uint32Array(0);
   #itemLengths = new Uint32Array(0);
 
   constructor(lengths: Uint32Array) {
-    this.#lengths = lengths;
+    this.#lengths = narrowed(lengths);
   }
 
   /** In place. */
@@ -105,10 +114,14 @@ class BucketSorter {
     if (bucket.length > this.#items.length) {
       [this.#items, this.#itemLengths] = [new Uint32Array(bucket.length), new Uint32Array(bucket.length)];
     }
-    const [lengths, items, itemLengths] = [this.#lengths, this.#items, this.#itemLengths];
+    const lengths = this.#lengths;
+    const items = this.#items;
+    const itemLengths = this.#itemLengths;
     items.set(bucket);
     let longest = 0;
-    for (let i = 0; i < bucket.length; i++) longest = Math.max(longest, (itemLengths[i] = lengths[items[i]]));
+    // A loop of nothing but fetches lets the processor wait for many at once.
+    for (let i = 0; i < bucket.length; i++) itemLengths[i] = lengths[items[i]];
+    for (let i = 0; i < bucket.length; i++) if (itemLengths[i] > longest) longest = itemLengths[i];
     const next = new Uint32Array(longest + 2);
     for (let i = 0; i < bucket.length; i++) next[longest - itemLengths[i] + 1]++;
     for (let rank = 1; rank <= longest; rank++) next[rank] += next[rank - 1];

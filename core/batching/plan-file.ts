@@ -2,9 +2,7 @@
 import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
-import { ByteWriter } from '../formats/byte-writer.ts';
-import type { JsonMembers } from '../formats/json-members.ts';
-import { COMMA } from '../formats/json-scanner.ts';
+import { JsonMembers } from '../formats/json-members.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
 import type { BoxRule, VariantChoice } from '../images/variants.ts';
 import { isFile, readHead } from '../storage/files.ts';
@@ -15,7 +13,6 @@ import type { EpochRule } from './plan-epoch.ts';
 import type { PlanStats } from './plan-stats.ts';
 
 const FORMAT_VERSION = 1;
-const WRITE_BYTES = 1 << 20;
 
 export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {}
 
@@ -74,36 +71,12 @@ export function writePlan(
   items: Items,
   listings: JsonMembers[],
 ): void {
-  const { order, starts, ends } = batches;
   const { rows, datasetEnds } = items;
   const file = openSync(path, 'w');
-  const out = new ByteWriter(2 * WRITE_BYTES);
-  const datasetOf = (item: number): number => {
-    let dataset = 0;
-    while (item >= datasetEnds[dataset]) dataset++;
-    return dataset;
-  };
-  // A batch's ids lie all over memory. In three short loops the processor fetches many at once; in one it waits for each.
-  const batchRows = new Uint32Array(header.stats.batchSizes.max);
-  const writeIds = (batch: Uint32Array): void => {
-    let size = batch.length;
-    for (let i = 0; i < batch.length; i++) batchRows[i] = rows[batch[i]];
-    for (let i = 0; i < batch.length; i++) size += listings[datasetOf(batch[i])].quotedNameBytes(batchRows[i]);
-    const bytes = out.reserve(size);
-    for (let i = 0; i < batch.length; i++) {
-      if (i > 0) bytes[out.length++] = COMMA;
-      out.length = listings[datasetOf(batch[i])].copyQuotedName(batchRows[i], bytes, out.length);
-    }
-  };
-  const writeLists = (name: string, writeBatch: (batch: Uint32Array) => void): void => {
-    out.appendText(`,\n"${name}": [`);
-    starts.forEach((start, batch) => {
-      out.appendText(batch > 0 ? ',\n[' : '\n[');
-      writeBatch(order.subarray(start, ends[batch]));
-      out.appendText(']');
-      if (out.length >= WRITE_BYTES) writeFileSync(file, out.take());
-    });
-    out.appendText('\n]');
+  const writeLists = (name: string, joined: Buffer | string): void => {
+    writeFileSync(file, `,\n"${name}": [${joined.length > 0 ? '\n[' : ''}`);
+    writeFileSync(file, joined);
+    writeFileSync(file, `${joined.length > 0 ? ']' : ''}\n]`);
   };
   try {
     const members = Object.entries({
@@ -112,12 +85,20 @@ export function writePlan(
       createdBy: `boxwood ${VERSION}`,
       ...header,
     });
-    out.appendText(`{${members.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(',\n')}`);
-    writeLists('batches', writeIds);
-    if (listings.length > 1) writeLists('batchDatasets', (batch) => out.appendText(batch.map(datasetOf).join(',')));
-    out.appendText('}\n');
-    writeFileSync(file, out.take());
+    writeFileSync(file, `{${members.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(',\n')}`);
+    writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
+    if (listings.length > 1) writeLists('batchDatasets', joinDatasets(batches, datasetEnds));
+    writeFileSync(file, '}\n');
   } finally {
     closeSync(file);
   }
+}
+
+function joinDatasets({ order, starts, ends }: Batches, datasetEnds: number[]): string {
+  const datasetOf = (item: number): number => {
+    let dataset = 0;
+    while (item >= datasetEnds[dataset]) dataset++;
+    return dataset;
+  };
+  return Array.from(starts, (start, batch) => order.subarray(start, ends[batch]).map(datasetOf).join()).join('],\n[');
 }

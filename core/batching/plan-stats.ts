@@ -1,6 +1,6 @@
 import { formatRange, histogramOf, type Histogram } from '../base/histogram.ts';
 import { formatCount, formatShare } from '../base/wording.ts';
-import type { Batches } from './plan-buckets.ts';
+import { narrowed, type Batches, type Lengths } from './plan-buckets.ts';
 
 export interface PlanStats {
   /** Of all ranks together. */
@@ -30,14 +30,11 @@ export function planStats(
   maxTokens: number,
   tooLong = 0,
 ): PlanStats {
+  const narrow = narrowed(lengths);
   let [items, tokens, paddedTokens] = [0, 0, 0];
   for (let batch = 0; batch < starts.length; batch++) {
-    let longest = 0;
-    for (let position = starts[batch]; position < ends[batch]; position++) {
-      const length = lengths[order[position]];
-      tokens += length;
-      longest = Math.max(longest, length);
-    }
+    const [sum, longest] = sumAndLongest(narrow, order.subarray(starts[batch], ends[batch]));
+    tokens += sum;
     items += ends[batch] - starts[batch];
     paddedTokens += longest * (ends[batch] - starts[batch]);
   }
@@ -55,6 +52,17 @@ export function planStats(
     lengths: histogramOf(lengths),
     batchSizes: histogramOf(ends.map((end, batch) => end - starts[batch])),
   };
+}
+
+function sumAndLongest(lengths: Lengths, batch: Uint32Array): [number, number] {
+  let sum = 0;
+  let longest = 0;
+  for (let i = 0; i < batch.length; i++) {
+    const length = lengths[batch[i]];
+    sum += length;
+    if (length > longest) longest = length;
+  }
+  return [sum, longest];
 }
 
 export function statsFacts(stats: PlanStats): [string, string][] {

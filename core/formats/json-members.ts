@@ -1,18 +1,7 @@
 import { BoxwoodError } from '../base/errors.ts';
-import {
-  BACKSLASH,
-  CLOSE_LIST,
-  CLOSE_OBJECT,
-  COLON,
-  COMMA,
-  OPEN_LIST,
-  OPEN_OBJECT,
-  QUOTE,
-  SPACE,
-} from './json-scanner.ts';
+import { membersAddon } from '../native/members.ts';
 import { parsePythonJson, type PyValue } from './python-json.ts';
 
-const ZERO = 0x30;
 /** Numbers kept for each member: where its name and its value start and end. */
 const STRIDE = 4;
 
@@ -46,16 +35,11 @@ export class JsonMembers {
     );
   }
 
-  /** The value if it is written in digits alone, and otherwise NaN. */
-  wholeNumberAt(index: number): number {
-    const end = this.#spans[index * STRIDE + 3];
-    let value = 0;
-    for (let position = this.#spans[index * STRIDE + 2]; position < end; position++) {
-      const digit = this.#bytes[position] - ZERO;
-      if (digit < 0 || digit > 9) return NaN;
-      value = value * 10 + digit;
-    }
-    return value;
+  /** Every value. One that is not written in digits alone, or is too large, becomes 2^32 - 1. */
+  wholeNumbers(): Uint32Array {
+    const numbers = new Uint32Array(this.count);
+    membersAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
+    return numbers;
   }
 
   /** -1 if there is none. */
@@ -77,16 +61,21 @@ export class JsonMembers {
     return this.#sameSpan(first * STRIDE + 2, this, second * STRIDE + 2);
   }
 
-  quotedNameBytes(index: number): number {
-    return this.#spans[index * STRIDE + 1] - this.#spans[index * STRIDE];
-  }
-
-  /** Copies a name as JSON, quotes and all. Returns where it ends in `target`. */
-  copyQuotedName(index: number, target: Uint8Array, offset: number): number {
-    const end = this.#spans[index * STRIDE + 1];
-    for (let position = this.#spans[index * STRIDE]; position < end; position++)
-      target[offset++] = this.#bytes[position];
-    return offset;
+  /**
+   * JSON lists of names, one to a line, without the first `[` and the last `]`. Item `i` is member `rows[i]` of the
+   * first object whose end lies above `i`. List `n` holds the items `order[starts[n]]` up to `order[ends[n]]`. No list
+   * is empty, and no item is in two.
+   */
+  static joinNames(
+    objects: JsonMembers[],
+    objectEnds: number[],
+    rows: Uint32Array,
+    { order, starts, ends }: Record<'order' | 'starts' | 'ends', Uint32Array>,
+  ): Buffer {
+    const parts = objects.map((object): [Buffer, Uint32Array] => [object.#bytes, object.#spans]);
+    const joined = membersAddon().joinNames(parts, Uint32Array.from(objectEnds), rows, order, starts, ends);
+    if (!joined) throw new BoxwoodError('bad-key', 'an id is 64 KiB or longer');
+    return joined.subarray(0, -'],\n['.length);
   }
 
   #sameSpan(slot: number, other: JsonMembers, otherSlot: number): boolean {
@@ -102,50 +91,6 @@ export class JsonMembers {
 function findMembers(bytes: Buffer): Uint32Array | undefined {
   // The shortest member has five bytes. Pages that are never written cost nothing.
   const spans = new Uint32Array(Math.ceil(bytes.length / 5) * STRIDE);
-  let used = 0;
-  let position = skipSpace(bytes, bytes[0] === 0xef ? 3 : 0);
-  if (bytes[position] !== OPEN_OBJECT) return undefined;
-  if (bytes[skipSpace(bytes, position + 1)] === CLOSE_OBJECT) position = skipSpace(bytes, position + 1);
-  else {
-    do {
-      spans[used++] = position = skipSpace(bytes, position + 1);
-      if (bytes[position] !== QUOTE) return undefined;
-      spans[used++] = position = endOfString(bytes, position);
-      position = skipSpace(bytes, position);
-      if (bytes[position] !== COLON) return undefined;
-      const start = (spans[used++] = skipSpace(bytes, position + 1));
-      spans[used++] = position = endOfValue(bytes, start);
-      if (position === start) return undefined;
-      position = skipSpace(bytes, position);
-    } while (bytes[position] === COMMA);
-  }
-  const isComplete = bytes[position] === CLOSE_OBJECT && skipSpace(bytes, position + 1) === bytes.length;
-  return isComplete ? spans.subarray(0, used) : undefined;
-}
-
-function skipSpace(bytes: Buffer, position: number): number {
-  while (position < bytes.length && bytes[position] <= SPACE) position++;
-  return position;
-}
-
-function endOfString(bytes: Buffer, position: number): number {
-  for (position++; position < bytes.length; position++) {
-    const byte = bytes[position];
-    if (byte === QUOTE) break;
-    if (byte === BACKSLASH) position++;
-  }
-  return position + 1;
-}
-
-function endOfValue(bytes: Buffer, position: number): number {
-  for (let depth = 0; position < bytes.length; position++) {
-    const byte = bytes[position];
-    if (byte === QUOTE) position = endOfString(bytes, position) - 1;
-    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) depth++;
-    else if (
-      byte === CLOSE_LIST || byte === CLOSE_OBJECT ? depth-- === 0 : depth === 0 && (byte === COMMA || byte <= SPACE)
-    )
-      break;
-  }
-  return position;
+  const count = membersAddon().findMembers(bytes, spans);
+  return count < 0 ? undefined : spans.subarray(0, count * STRIDE);
 }

@@ -70,8 +70,8 @@ function membersToMap<T>(members: JsonMembers, convert: (members: JsonMembers, i
 }
 
 function lengthAt(members: JsonMembers, index: number): number {
-  const length = members.wholeNumberAt(index);
-  if (length <= MAX_TEXT_TOKENS) return length;
+  const length = members.valueAt(index);
+  if (typeof length === 'number' && Number.isInteger(length) && length >= 0 && length <= MAX_TEXT_TOKENS) return length;
   throw new BoxwoodError('bad-value', 'this is not a number of tokens', { key: members.nameAt(index) });
 }
 

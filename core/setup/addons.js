@@ -23,6 +23,15 @@ export function ensureKernelsAddon() {
 }
 
 /**
+ * Scans large JSON objects, such as id2len.json.
+ * @returns {string} The addon's file.
+ */
+export function ensureMembersAddon() {
+  const recipe = { name: 'members', label: 'Compiling the JSON scanner', ...ownSources('members'), compileFlags: [] };
+  return addonFile(ensureAddon(recipe), 'members');
+}
+
+/**
  * The `lmdb` package's addon, built on the LMDB 0.9 that it ships. Its stock binary writes data format 2, which
  * Python refuses.
  * @returns {string} The value for `LMDB_PREBUILD`.

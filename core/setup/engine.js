@@ -1,4 +1,4 @@
-import { ensureKernelsAddon, ensureLmdbAddon, ensureTextAddon } from './addons.js';
+import { ensureKernelsAddon, ensureLmdbAddon, ensureMembersAddon, ensureTextAddon } from './addons.js';
 import { ensureDependencies } from './dependencies.js';
 import { ensureSearchAddons } from './faiss.js';
 import { ensureRuntime } from './runtime.js';
@@ -11,6 +11,7 @@ export function ensureEngine() {
   ensureDependencies();
   const runtime = ensureRuntime();
   ensureKernelsAddon();
+  ensureMembersAddon();
   ensureLmdbAddon();
   ensureTextAddon();
   ensureSearchAddons();

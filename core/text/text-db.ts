@@ -189,10 +189,9 @@ export class TextDb implements Disposable {
 }
 
 function readLengths(listing: JsonMembers, path: string): Uint32Array {
-  const lengths = new Uint32Array(listing.count);
+  const lengths = listing.wholeNumbers();
   for (let index = 0; index < lengths.length; index++) {
-    const length = listing.wholeNumberAt(index);
-    if (!(length <= MAX_TEXT_TOKENS)) {
+    if (lengths[index] > MAX_TEXT_TOKENS) {
       const place = { path, key: listing.nameAt(index) };
       throw new BoxwoodError(
         'bad-value',
@@ -200,7 +199,6 @@ function readLengths(listing: JsonMembers, path: string): Uint32Array {
         place,
       );
     }
-    lengths[index] = length;
   }
   return lengths;
 }
