@@ -7,6 +7,7 @@ import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
 import { packageOperations } from './definitions/packages.ts';
+import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
@@ -24,6 +25,7 @@ export const OPERATIONS = [
   ...indexOperations,
   ...retrievalOperations,
   ...recordOperations,
+  ...partitionOperations,
   ...inspectOperations,
   ...healthOperations,
   ...selectionOperations,

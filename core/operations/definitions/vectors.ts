@@ -15,7 +15,7 @@ import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
 import { idsField, layoutFields } from '../vector-fields.ts';
 
-const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors']);
+const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors', 'tensors']);
 const made = { path: z.string(), count: z.number(), dim: z.number() };
 
 function holds({ count, dim }: { count: number; dim: number }): string {

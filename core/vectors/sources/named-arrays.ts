@@ -65,7 +65,10 @@ function chooseVectors(
 ): { chosen: NamedArray; notice?: string } {
   const numeric = arrays.filter((array) => array.pieces && array.shape.length > 0);
   if (numeric.length === 0) throw new BoxwoodError('unknown-format', 'it holds no array of numbers');
-  const asked = numeric.find(({ name }) => name === column);
+  // A checkpoint's tensors go by their names in the model, without "model_state_dict." in front.
+  const asked = numeric.find(
+    ({ name }) => name === column || (column && name.replace(/^\w*state_dict\./, '') === column),
+  );
   if (asked) return { chosen: asked };
   const matrices = numeric.filter((array) => isMatrix(array) && (array.shape.length > 1 || numeric.length === 1));
   const floats = matrices.filter(({ dtype }) => dtype.startsWith('float'));

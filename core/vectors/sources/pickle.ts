@@ -8,6 +8,7 @@ import { decodeTorch, isTorch, TORCH_CONSTRUCTORS } from '../../formats/torch.ts
 import { isZip } from '../../formats/zip.ts';
 import { fileAt } from '../../storage/files.ts';
 import { idsOfValue, idText } from '../ids-file.ts';
+import { appendedTensors } from './appended-tensors.ts';
 import { namedStoredArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';
 import { arrayOfRow, isArray, RowBlocks, rowTypeOf } from './rows.ts';
 import type { AnnotatedBlock, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
@@ -51,7 +52,7 @@ export const pickleFormat: VectorFormat = {
       );
     }
     if (ROOT_LIST.test(head)) return sourceOfRows(path, 'pickle', () => streamed(file, (stack) => stack.length === 1));
-    return openWhole(path, 'pickle', options);
+    return appendedTensors(path, file) ?? openWhole(path, 'pickle', options);
   },
 };
 

@@ -5,11 +5,12 @@ import { encodeNpyHeader } from '../../formats/npy.ts';
 import { OP } from '../../formats/pickle-tokens.ts';
 import { PICKLE_GROUP, PickleWriter } from '../../formats/pickle-writer.ts';
 import { encodeSafetensorsHeader } from '../../formats/safetensors.ts';
+import { encodePickledTensors } from '../../formats/torch-writer.ts';
 import { integerId } from '../ids.ts';
 import type { CheckedBlock, FloatType } from '../read-vectors.ts';
 import { MEGATRON_KEY } from '../sources/pickle.ts';
 
-export type ExportFormat = 'npy' | 'fvecs' | 'megatron' | 'safetensors';
+export type ExportFormat = 'npy' | 'fvecs' | 'megatron' | 'safetensors' | 'tensors';
 
 export interface Encoder {
   dtype: FloatType;
@@ -32,6 +33,7 @@ export const ENCODERS: Record<ExportFormat, (dtype: FloatType, dim: number) => E
   fvecs: () => ({ dtype: 'float32', header: () => new Uint8Array(), rows: ({ vectors }) => fvecsRows(vectors) }),
   safetensors,
   megatron,
+  tensors: (dtype) => ({ dtype, header: () => new Uint8Array(), rows: ({ vectors }) => encodePickledTensors(vectors) }),
 };
 
 function fvecsRows({ shape: [rows, dim], bytes }: NdArray): Buffer {
