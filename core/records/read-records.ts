@@ -23,7 +23,7 @@ export interface Chunk {
 }
 
 export interface RecordReading {
-  bad: BadItems;
+  bad: Pick<BadItems, 'report'>;
   signal: AbortSignal;
   /** Told of each stretch of the file that has been read. */
   onFileBytes?: (bytes: number) => void;
@@ -80,7 +80,7 @@ function parseChunk(
   bytes: Buffer,
   { spans, damaged }: { spans: Uint32Array; damaged: Uint32Array },
   first: ReturnType<Chunk['placeOf']>,
-  bad: BadItems,
+  bad: RecordReading['bad'],
 ): Chunk {
   const placeOf: Chunk['placeOf'] = (row) => ({
     path: first.path,

@@ -52,7 +52,11 @@ function copyValues(from: ColumnValues, start: number, end: number, to: ColumnVa
 }
 
 /** Holds a chunk to a schema. A record with a feature of another type or length is reported, and left out of `goodRows`. */
-export function tableOf(chunk: Chunk, specs: FeatureSpec[], bad: BadItems): { table: Table; goodRows: number[] } {
+export function tableOf(
+  chunk: Chunk,
+  specs: FeatureSpec[],
+  bad: Pick<BadItems, 'report'>,
+): { table: Table; goodRows: number[] } {
   const parsed = new Map(chunk.columns.map((column) => [column.isList ? listName(column.name) : column.name, column]));
   const problems = new Map<number, BoxwoodError>();
   const table: Table = new Map();

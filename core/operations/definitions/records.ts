@@ -5,6 +5,7 @@ import type { LabelTotals } from '../../records/pipeline/labels.ts';
 import type { FeatureStats } from '../../records/statistics.ts';
 import { common, field, flag, path, positiveInteger, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
+import { variantFields } from '../variant-fields.ts';
 
 const MAX_PERIODS = 100_000;
 const advanced = { advanced: true };
@@ -188,4 +189,75 @@ const batches = defineOperation({
     ]),
 });
 
-export const recordOperations = [scan, batches] as const;
+const featureName = (help: string): z.ZodOptional<z.ZodString> =>
+  field(z.string().optional(), help, { valueName: 'NAME' });
+
+const convert = defineOperation({
+  name: 'records convert',
+  title: 'Convert to or from TFRecords',
+  summary: 'Turn TFRecords into an image DB, a text DB, a vector store or TFRecords; or a DB into TFRecords',
+  examples: [
+    'boxwood records convert data --to vectors --features-field mean_rgb --id-field id --out store',
+    'boxwood records convert captions.db --out captions.tfrecord.gz',
+  ],
+  mode: 'job',
+  positionals: ['sources'],
+  input: z.object({
+    ...fileFields,
+    sources: field(z.array(path).default([]), 'TFRecord files, folders or patterns; or one image DB or text DB', {
+      role: 'input',
+      valueName: 'SOURCE',
+      accepts: ['records', 'image-db', 'text-db'],
+    }),
+    to: field(z.enum(['tfrecord', 'image-db', 'text-db', 'vectors']).default('tfrecord'), 'What to make', {
+      label: 'Convert to',
+    }),
+    out: field(path, 'The file or folder to make', { role: 'output', label: 'Output' }),
+    idField: featureName("The feature with each record's id, or an image's name"),
+    featuresField: featureName('The feature with the vector, or with the region features'),
+    boxesField: featureName('The feature with x1, y1, x2, y2 of each box'),
+    confField: featureName("The feature with each box's confidence"),
+    textField: featureName('The feature with the text'),
+    imageField: featureName("The feature with the name or id of a text's image"),
+    tokenizer: field(
+      z.string().default('bert-base-cased'),
+      "For a text DB: a model's name, a vocab.txt or a tokenizer.json",
+      {
+        role: 'input-or-name',
+        valueName: 'NAME',
+        ...advanced,
+      },
+    ),
+    images: field(path.optional(), 'For a text DB: the image DB in which to look images up', {
+      role: 'input',
+      accepts: ['image-db'],
+      ...advanced,
+    }),
+    prefix: field(z.string().min(1).optional(), 'Name each image PREFIX_<12-digit id>.npz', advanced),
+    compression: field(
+      z.enum(['none', 'gzip', 'zlib']).optional(),
+      'For TFRecords (default: gzip if the name ends in .gz)',
+      advanced,
+    ),
+    recordsPerFile: field(
+      positiveInteger.optional(),
+      'For TFRecords: make a folder of files with this many records',
+      advanced,
+    ),
+    ...variantFields(true),
+    skipBad: common.skipBad,
+    force: common.force,
+    threads: common.threads,
+  }),
+  result: z.object({
+    path: z.string(),
+    count: z.number(),
+    ...chosenFiles,
+    features: z.array(z.string()),
+    skipped: skippedResult,
+  }),
+  run: async (input, context) => (await import('../../records/convert/convert.ts')).convertRecords(input, context),
+  present: (result) => `Converted ${counted(result.count, 'record')} from ${describeFiles(result)} into ${result.path}`,
+});
+
+export const recordOperations = [scan, convert, batches] as const;

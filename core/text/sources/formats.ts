@@ -5,12 +5,14 @@ import { startsLikeJsonLines } from '../../formats/json-lines.ts';
 import { outlineJson } from '../../formats/json-outline.ts';
 import { isParquet } from '../../formats/parquet.ts';
 import { readTextHead } from '../../formats/text-input.ts';
+import { startsWithRecord } from '../../records/choose-files.ts';
 import { isFolder } from '../../storage/files.ts';
 import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
 import { isTextColumn, sameName } from './columns.ts';
 import { karpathy } from './karpathy.ts';
 import { nlvr2 } from './nlvr2.ts';
+import { recordTable } from './record-table.ts';
 import { readPickledFile, refCoco } from './refcoco.ts';
 import { snliVe } from './snli-ve.ts';
 import type { AnnotationFile, RecognizedSource, SourceChoice, TextFormat } from './source.ts';
@@ -44,6 +46,7 @@ export async function recognizeFile(path: string, choice: SourceChoice, context:
 async function openFile(path: string, choice: SourceChoice, context: Context): Promise<AnnotationFile> {
   if (isFolder(path)) throw new BoxwoodError('unknown-format', 'this is a folder; name the files in it', { path });
   if (isParquet(path)) return { path, table: await parquetTable(path) };
+  if (startsWithRecord(path)) return { path, table: await recordTable(path, choice.recordSchema) };
   const pickled = await readPickledFile(path);
   if (pickled !== undefined) return { path, pickled };
   const head = await readTextHead(path);

@@ -2,6 +2,7 @@ import type { Context } from '../../base/context.ts';
 import type { Place } from '../../base/errors.ts';
 import type { JsonBatch, JsonOutline } from '../../formats/json-outline.ts';
 import type { PyDict, PyValue } from '../../formats/python-json.ts';
+import type { FeatureSpec } from '../../records/schema.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import type { Spool } from '../spool.ts';
 import type { TextTask } from '../tasks.ts';
@@ -36,6 +37,8 @@ export interface SourceChoice {
   textField?: string;
   imageField?: string;
   targetField?: string;
+  /** For TFRecords. */
+  recordSchema?: FeatureSpec[];
 }
 
 /** The column for each role. */

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { at, BoxwoodError } from '../../base/errors.ts';
+import type { Example } from '../../formats/tf-example.ts';
+import { isImageDb } from '../../images/locate.ts';
+import { buildTextDb, type TextBuildOptions } from '../../text/build.ts';
+import { isTextDb } from '../../text/text-db.ts';
+import { writeStore } from '../../vectors/store/import.ts';
+import { featureNames, readExamples, type PlacedExample } from '../checked-examples.ts';
+import type { ChosenFiles, FileChoice } from '../choose-files.ts';
+import { chooseAndWarn, totalBytes } from '../scan.ts';
+import { readSchema } from '../schema.ts';
+import { examplesOfDatabase } from './from-databases.ts';
+import { toImageDb, type ImageMapping } from './to-image-db.ts';
+import { vectorSourceOf } from './to-vectors.ts';
+import { writeRecords, type RecordOutput } from './write-records.ts';
+
+export interface ConvertOptions extends FileChoice, ImageMapping, RecordOutput, Omit<TextBuildOptions, 'files'> {
+  to: 'tfrecord' | 'image-db' | 'text-db' | 'vectors';
+  schema?: string;
+}
+
+export interface Conversion extends ChosenFiles {
+  path: string;
+  count: number;
+  /** Those of the first record. */
+  features: string[];
+  skipped: SkippedItem[];
+}
+
+export async function convertRecords(options: ConvertOptions, context: Context): Promise<Conversion> {
+  const { to, sources = [] } = options;
+  const bad = new BadItems(options.skipBad);
+  const [database] = sources.filter((path) => existsSync(path) && (isTextDb(path) || isImageDb(path)));
+  if (database !== undefined) {
+    if (to !== 'tfrecord' || sources.length > 1)
+      throw new BoxwoodError('usage', 'A database is converted alone, and only --to tfrecord');
+    const first = await firstOf(examplesOfDatabase(database, options, new BadItems(true), context));
+    const written = await writeRecords(
+      examplesOfDatabase(database, options, bad, context),
+      sources,
+      options,
+      bad,
+      context,
+    );
+    return {
+      ...written,
+      files: sources,
+      missing: [],
+      features: first ? featureNames(first) : [],
+      skipped: bad.skipped,
+    };
+  }
+
+  const chosen = chooseAndWarn(options, context);
+  const { files } = chosen;
+  const specs = options.schema === undefined ? undefined : readSchema(options.schema);
+  const total = totalBytes(files);
+  const read = (policy: BadItems): AsyncGenerator<PlacedExample[]> => {
+    let done = 0;
+    const onFileBytes = (bytes: number): void =>
+      context.progress({ stage: 'Converting', done: (done += bytes), total, unit: 'bytes' });
+    return readExamples(files, specs, { bad: policy, signal: context.signal, onFileBytes });
+  };
+  const first = await firstOf(read(new BadItems(options.skipBad)));
+  if (!first) throw new BoxwoodError('empty-input', 'it holds no record that can be used', { path: files[0] });
+
+  const convert = async (): Promise<{ path: string; count: number; skipped?: SkippedItem[] }> => {
+    if (to === 'tfrecord') return writeRecords(read(bad), files, options, bad, context);
+    if (to === 'image-db') return toImageDb(read(bad), files, options, bad, context);
+    if (to === 'text-db') return buildTextDb({ ...options, files, recordSchema: specs }, context);
+    const source = at(first.place, () => vectorSourceOf(first, read, options));
+    return writeStore([source], { ...options, files }, context);
+  };
+  const { path, count, skipped = bad.skipped } = await convert();
+  return { path, count, ...chosen, features: featureNames(first), skipped };
+}
+
+async function firstOf<Item extends Example>(chunks: AsyncIterable<Item[]>): Promise<Item | undefined> {
+  for await (const [first] of chunks) if (first) return first;
+  return undefined;
+}
