@@ -11,6 +11,9 @@ import { datasetName } from './dataset-name.ts';
 /** A dropped folder is searched this far, so that dropping a home folder ends soon. */
 const DEEPEST_LEVEL = 3;
 const MOST_ENTRIES_TRIED = 200;
+/** A folder is of these kinds if it holds such files at any depth, as a project's folder does too. */
+const GATHERING_KINDS = ['features', 'records'];
+const MOST_ENTRIES_OF_A_PROJECT = 30;
 
 /** What the library remembers of a dataset. */
 export interface Dataset {
@@ -30,13 +33,24 @@ export interface Dataset {
 /** The dataset at `path`. With `search`, a folder that is no dataset stands for those inside it. */
 export async function findDatasets(path: string, search: boolean, context: Context): Promise<Dataset[]> {
   try {
-    return await datasetsAt(path, context);
+    return await (search ? partsOf(path, context) : datasetsAt(path, context));
   } catch (error) {
     const isPlainFolder = error instanceof BoxwoodError && error.code === 'unknown-format' && isFolder(path);
     const found = search && isPlainFolder ? await datasetsUnder(path, context) : [];
     if (found.length === 0) throw error;
     return found;
   }
+}
+
+/** A project's folder stands for what it holds. A folder of shards, all of one kind, stays whole. */
+async function partsOf(path: string, context: Context): Promise<Dataset[]> {
+  const whole = await datasetsAt(path, context);
+  const { kind } = whole[0];
+  const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
+  if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
+  const parts = await datasetsUnder(path, context);
+  const isProject = parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1);
+  return isProject ? parts : whole;
 }
 
 async function datasetsAt(path: string, context: Context): Promise<Dataset[]> {
@@ -65,7 +79,7 @@ async function datasetsUnder(root: string, context: Context): Promise<Dataset[]>
     context.signal.throwIfAborted();
     const { path, level } = waiting[tried];
     try {
-      found.push(...(await datasetsAt(path, context)));
+      found.push(...(await partsOf(path, context)));
     } catch (error) {
       const isUnknown = error instanceof BoxwoodError && error.code === 'unknown-format';
       if (isUnknown && level < DEEPEST_LEVEL && isFolder(path)) waiting.push(...childrenOf(path, level + 1));

@@ -95,8 +95,9 @@ export class JobQueue {
     const startedAt = Date.now();
     const end = (changes: Partial<Job>): void => {
       const endedAt = Date.now();
+      const ending = changes.error ? 'Failed' : changes.status === 'cancelled' ? 'Cancelled' : 'Finished';
       const reason = changes.error ? `: ${changes.error.message}` : '';
-      log(job, `Ended as ${changes.status} after ${formatDuration(endedAt - startedAt)}${reason}`);
+      log(job, `${ending} after ${formatDuration(endedAt - startedAt)}${reason}`);
       this.#save(job, { ...changes, endedAt, progress: undefined, enginePid: undefined });
     };
     try {

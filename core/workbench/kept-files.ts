@@ -1,6 +1,6 @@
 // What is too large for the catalog lies in files beside it.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
@@ -40,7 +40,8 @@ export class KeptFiles {
   keepSelection(text: string, extension: string): string {
     const path = join(this.#selections, createHash('sha256').update(text).digest('hex').slice(0, 12) + extension);
     mkdirSync(this.#selections, { recursive: true });
-    writeFileSync(path, text);
+    // Writing it again would change its date, and a recipe would take it for a new input.
+    if (statSync(path, { throwIfNoEntry: false })?.size !== Buffer.byteLength(text)) writeFileSync(path, text);
     return path;
   }
 }

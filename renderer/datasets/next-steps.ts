@@ -1,6 +1,10 @@
 import type { NextStep } from '../../core/operations/spec.ts';
 import type { LibraryItem } from '../../core/workbench/model.ts';
 import { workbench } from '../state/workbench.svelte.ts';
+import { STAGES } from '../shell/stages.ts';
+
+/** These come before the other jobs that accept a dataset. */
+const FOREMOST = [...STAGES.slice(0, -1).map(({ operation }) => operation), 'check', 'export'];
 
 /** What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. */
 export function nextSteps(item: LibraryItem): NextStep[] {
@@ -12,5 +16,6 @@ export function nextSteps(item: LibraryItem): NextStep[] {
     if (mode !== 'job' || !field || proposed.some(({ operation }) => operation === name)) return [];
     return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path } };
   });
-  return [...proposed, ...accepting];
+  const rank = ({ operation }: NextStep): number => [...FOREMOST, operation].indexOf(operation);
+  return [...proposed, ...accepting.sort((a, b) => rank(a) - rank(b))];
 }

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { counted, formatCount } from '../../core/base/wording.ts';
   import { LEFT_OUT_TAG, type LibraryItem } from '../../core/workbench/model.ts';
+  import { Loader } from '../shared/loader.svelte.ts';
   import { call } from '../state/bridge.ts';
   import { offerCommands, type Command } from '../state/commands.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
@@ -17,9 +18,10 @@
   const count = $derived(selected.length || (records.filtered?.count ?? 0));
   const subset = $derived(workbench.spec('subset'));
   const canSubset = $derived(subset?.fields[0].accepts?.includes(item.kind));
-  const areLeftOut = $derived(
-    selected.length > 0 && selected.every((id) => tags.of(item.path, id).includes(LEFT_OUT_TAG)),
-  );
+  const leftOut = $derived(tags.idsWith(item.path, LEFT_OUT_TAG));
+  /** A filter's ids are fetched only if there are few enough for all of them to be left out. */
+  const candidates = new Loader(async () => (count > 0 && count <= leftOut.size ? await currentIds() : []));
+  const areLeftOut = $derived(Boolean(candidates.value?.length && candidates.value.every((id) => leftOut.has(id))));
   let tagging = $state.raw<readonly string[]>();
 
   const actions = $derived([
@@ -42,8 +44,12 @@
       shortcut,
       menu: 'Edit',
       disabled: count > 0 ? undefined : 'Select or filter some records first',
-      run: async () => act([...(selected.length > 0 ? selected : ((await records.filtered?.ids()) ?? []))]),
+      run: async () => act(await currentIds()),
     };
+  }
+
+  async function currentIds(): Promise<string[]> {
+    return [...(selected.length > 0 ? selected : ((await records.filtered?.ids()) ?? []))];
   }
 
   async function saveSubset(ids: string[]): Promise<void> {
@@ -52,7 +58,7 @@
   }
 
   async function leaveOut(ids: string[]): Promise<void> {
-    const leave = !areLeftOut;
+    const leave = !ids.every((id) => leftOut.has(id));
     await tags.set(item.path, LEFT_OUT_TAG, ids, leave);
     workbench.announce(`Exports will ${leave ? 'leave out' : 'keep'} ${counted(ids.length, 'record')}`);
   }

@@ -10,16 +10,22 @@
 
 {#if tags.all(path).length > 0}
   <Section title="Tags">
-    {#each tags.all(path) as [tag, ids] (tag)}
-      <button class="plain row" onclick={() => navigation.openRecords(path, { label: `Tagged ${tag}`, ids: [...ids] })}>
-        <span class="clip grow">{tag}</span><span class="muted small">{formatCount(ids.size)}</span>
-      </button>
-    {/each}
+    <div>
+      {#each tags.all(path) as [tag, ids] (tag)}
+        <button
+          class="plain row"
+          onclick={() => navigation.openRecords(path, { label: `Tagged ${tag}`, ids: [...ids] })}
+        >
+          <span class="clip grow">{tag}</span><span class="muted small">{formatCount(ids.size)}</span>
+        </button>
+      {/each}
+    </div>
   </Section>
 {/if}
 
 <style>
   button {
+    width: 100%;
     min-height: 24px;
     color: var(--accent);
   }

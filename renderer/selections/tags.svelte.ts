@@ -1,6 +1,8 @@
 import { SvelteMap } from 'svelte/reactivity';
 import { call } from '../state/bridge.ts';
 
+const NONE: ReadonlySet<string> = new Set();
+
 /** The page's copy of the catalog's tags, for the datasets that it has shown. */
 class Tags {
   readonly #byDataset = new SvelteMap<string, [tag: string, ids: ReadonlySet<string>][]>();
@@ -8,6 +10,10 @@ class Tags {
   /** Each tag of a dataset, with its records. */
   all(path: string): [tag: string, ids: ReadonlySet<string>][] {
     return this.#byDataset.get(path) ?? [];
+  }
+
+  idsWith(path: string, tag: string): ReadonlySet<string> {
+    return this.all(path).find(([name]) => name === tag)?.[1] ?? NONE;
   }
 
   of(path: string, id: string): string[] {

@@ -45,6 +45,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await options('Texts').last().getByText(TAG).waitFor();
   await button('Leave out of exports').click();
   await page.getByText('Exports will leave out 2 records').waitFor();
+  await button('Keep in exports').waitFor();
   await review('selection');
   await answerSave(join(folder, 'ids.txt'));
   await button('Save id list…').click();
@@ -98,6 +99,16 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   expect(steps[2].input.path).toBe(join(folder, 'again/recipe-built/set.tar'));
   expect(readFileSync(steps[1].path).equals(readFileSync(join(folder, 'set.tar')))).toBe(true);
   expect(await runOperation('diff', { a: subset, b: steps[0].path })).toMatchObject({ equal: true });
+
+  const reworded = await makeTextDb(join(folder, 'reworded'), { images: 4, perImage: 3 });
+  await command('compare dbs');
+  await field('First DB').fill(texts.path);
+  await field('Second DB').fill(reworded.path);
+  await submit();
+  await region('Changes').getByText('img_fname').first().waitFor();
+  await review('diff-changes');
+  await button('In second').first().click();
+  await expect.poll(() => options('Texts').allInnerTexts()).toEqual([expect.stringMatching(/^3\s/)]);
 
   await app.close();
   const again = await openWindow(context, folder, [texts.path]);

@@ -69,10 +69,7 @@ test('real features and questions become a verified package, through the forms',
   await review('index');
 
   await button('Export').click();
-  for (const position of [1, 2, 3]) {
-    await button('Add another').click();
-    await field('Library').last().selectOption({ index: position });
-  }
+  await button('Tick all').click();
   await submit();
   await heading('coco.tar').waitFor();
   await button('Verify').click();

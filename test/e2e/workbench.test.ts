@@ -59,7 +59,7 @@ test('a job can be cancelled, killed or interrupted, and the window goes on', as
   await page.getByRole('alert').getByText('The engine stopped with SIGKILL').waitFor();
 
   await button('Details').first().click();
-  expect(await region('Log').innerText()).toMatch(/Started[^]*Drawing[^]*failed after .* SIGKILL/);
+  expect(await region('Log').innerText()).toMatch(/Started[^]*Drawing[^]*Failed after .* SIGKILL/);
   await review('job-failed');
   await page.getByRole('main').getByRole('button', { name: 'Retry' }).click();
   await region('Outcome').getByText('Drawing').waitFor();

@@ -65,6 +65,18 @@ test('the browsing engine starts again after a crash', async () => {
   expect(await workbench.query('inspect', { path }, signal)).toMatchObject({ count: 5 });
 });
 
+test("a project's folder opens as its datasets, and a folder of shards as one", async () => {
+  const folder = tempFolder();
+  await makeImageDb(join(folder, 'project'));
+  for (const shard of ['a', 'b']) writeFeatureFolder(join(folder, 'shards', shard), { prefix: shard });
+  const { opened } = await start(folder).open([join(folder, 'project'), join(folder, 'shards')]);
+  expect(opened.map((path) => path.slice(folder.length + 1))).toEqual([
+    'project/img_db/feat_th0.2_max100_min10',
+    'project/npz',
+    'shards',
+  ]);
+});
+
 test('only pictures inside attached folders may be served', async () => {
   const folder = tempFolder();
   const { path } = await makeImageDb(folder);

@@ -29,7 +29,7 @@
   });
 
   function leftOut(path: string): string[] {
-    return [...(tags.all(path).find(([tag]) => tag === LEFT_OUT_TAG)?.[1] ?? [])];
+    return [...tags.idsWith(path, LEFT_OUT_TAG)];
   }
 </script>
 

@@ -1,6 +1,6 @@
 <!-- @component What `check` found. Each problem leads to its records. -->
 <script lang="ts">
-  import { counted, formatCount } from '../../../core/base/wording.ts';
+  import { counted } from '../../../core/base/wording.ts';
   import type { CheckResult } from '../../../core/health/check.ts';
   import { runAndShow } from '../../jobs/job-actions.ts';
   import type { ResultProps } from '../../jobs/result-views.ts';
@@ -49,7 +49,7 @@
         <button class="plain mono grow dataset" onclick={() => workbench.reopen(path)}>
           <MiddleClip text={path} tail={40} />
         </button>
-        {#if count !== undefined}<span class="muted small">{formatCount(count)}</span>{/if}
+        {#if count !== undefined}<span class="muted small">{counted(count, 'item')}</span>{/if}
         {#if own.length === 0}<Verdict level="ok" text="Sound" />{/if}
       </div>
       <ul class="stack">
@@ -62,6 +62,9 @@
 <style>
   .report {
     gap: 16px;
+  }
+  .verdicts > :global(span:not(.grow)) {
+    margin-right: 8px;
   }
   .verdicts > :global(span) {
     font-size: 15px;

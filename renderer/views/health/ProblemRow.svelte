@@ -8,7 +8,8 @@
   const { problem, kind }: { problem: Problem; kind?: string } = $props();
 
   const { severity, summary, code, path, count, unit, keys, examples, fix } = $derived(problem);
-  const title = $derived(summary[0].toUpperCase() + summary.slice(1));
+  /** A file's name keeps its case. */
+  const title = $derived(summary.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
   /** A text DB's problem may count images, which are not its records. */
   const namesRecords = $derived(kind === `${unit}-db`);
 </script>
