@@ -16,6 +16,8 @@ export function nextSteps(item: LibraryItem): NextStep[] {
     if (mode !== 'job' || !field || proposed.some(({ operation }) => operation === name)) return [];
     return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path } };
   });
-  const rank = ({ operation }: NextStep): number => [...FOREMOST, operation].indexOf(operation);
+  // Building an image DB from an image DB is possible, but is not the way on.
+  const foremost = FOREMOST.filter((name) => item.kind !== 'image-db' || name !== 'images build');
+  const rank = ({ operation }: NextStep): number => [...foremost, operation].indexOf(operation);
   return [...proposed, ...accepting.sort((a, b) => rank(a) - rank(b))];
 }

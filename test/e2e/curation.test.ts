@@ -108,7 +108,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await region('Changes').getByText('img_fname').first().waitFor();
   await review('diff-changes');
   await button('In second').first().click();
-  await expect.poll(() => options('Texts').allInnerTexts()).toEqual([expect.stringMatching(/^3\s/)]);
+  await expect.poll(() => options('Texts').allInnerTexts()).toEqual([expect.stringMatching(/^10\s/)]);
 
   await app.close();
   const again = await openWindow(context, folder, [texts.path]);
