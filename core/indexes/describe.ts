@@ -43,7 +43,7 @@ export const indexKind: DatasetKind = {
   async describe(path: string, _: unknown, { signal }: Context): Promise<IndexDescription> {
     const index = cachedIndex(path);
     // Only reading it all tells whether an index of another layout is whole.
-    if (index.layout || !index.header.trained) index.verify();
+    if (index.layout) index.verify();
     else return index.use({ signal, device: 'cpu' }, async ({ parameters }) => describeIndex(index, parameters));
     return describeIndex(index, {});
   },

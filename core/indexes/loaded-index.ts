@@ -28,14 +28,12 @@ export async function loadWithEngine(path: string, device: DeviceChoice, work: W
   await requireDevice(device);
   const index = await requireEngine().read(path, work);
   const { parameters, trained } = index.describe();
-  if (!trained) {
-    index.close();
-    throw new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors');
-  }
+  const untrained = (): Promise<never> =>
+    Promise.reject(new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors'));
   return {
     device: 'cpu',
     parameters,
-    search: index.search.bind(index),
+    search: trained ? index.search.bind(index) : untrained,
     reconstruct: index.reconstruct.bind(index),
     close: index.close.bind(index),
   };

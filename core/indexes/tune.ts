@@ -33,7 +33,7 @@ const LARGEST = { nprobe: 65_536, efSearch: 4096, kFactor: 256 };
 /** For a refined IVF index, whose nprobe is what is tuned. */
 const USUAL_K_FACTOR = 8;
 /** A doubling that gains less than this has met the limit that compression sets. */
-const LEAST_GAIN = 0.003;
+const LEAST_GAIN = 0.005;
 
 /** Saves the result in the index. Those of `fixed` stay as they are; a fixed nprobe leaves nothing to tune. */
 export async function tuneIndex(
@@ -75,9 +75,12 @@ export async function tuneIndex(
   let enough: number | undefined;
   for (let value = first, stalls = 0; ; value = Math.min(last, value * 2)) {
     if (await reaches(value)) enough ??= value;
-    stalls = recallAt(value) - recallAt(value / 2) < LEAST_GAIN ? stalls + 1 : 0;
+    // Near the target, even small gains may close the gap.
+    const gap = target - recallAt(value);
+    const least = enough === undefined ? Math.min(LEAST_GAIN, Math.max(gap, 0) / 8) : LEAST_GAIN;
+    stalls = recallAt(value) - recallAt(value / 2) <= least ? stalls + 1 : 0;
     const shown = enough !== undefined && (value >= 4 * enough || recallAt(value) > 0.998);
-    if (value === last || shown || stalls === 2) break;
+    if (value === last || shown || stalls >= (value < 32 ? 3 : 1)) break;
   }
   for (let short = Math.max(first, (enough ?? 0) >> 1); enough && enough - short > Math.max(1, enough / 16);) {
     const middle: number = (short + enough) >> 1;

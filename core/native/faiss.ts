@@ -60,6 +60,8 @@ let loaded: FaissAddon | undefined;
 /** Undefined on a machine with no libfaiss. */
 export function faissAddon(): FaissAddon | undefined {
   const library = loaded ? undefined : findFaiss();
+  // OpenMP's idle threads would spin for 200 ms after each loop, which on a shared machine starves the working ones.
+  process.env.KMP_BLOCKTIME ??= '1';
   if (library) loaded = createRequire(import.meta.url)(ensureFaissAddon(library)) as FaissAddon;
   return loaded;
 }

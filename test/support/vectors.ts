@@ -40,3 +40,15 @@ export function bruteForce(vectors, queries, metric, k) {
       .slice(0, k),
   );
 }
+
+/** Overlapping clusters. Any seed draws from the same ones, so another seed gives fitting queries. */
+export function clusteredMatrix(rows, dim, seed = 1) {
+  const centres = toFloat32(randomMatrix(40, dim, { seed: 99 }));
+  const random = new Random(seed);
+  const values = new Float32Array(rows * dim);
+  for (let row = 0; row < rows; row++) {
+    const centre = random.below(40) * dim;
+    for (let column = 0; column < dim; column++) values[row * dim + column] = centres[centre + column] + random.normal();
+  }
+  return ndarray('float32', [rows, dim], values);
+}

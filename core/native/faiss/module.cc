@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "codes.h"
+#include "grow-graph.h"
 #include "streams.h"
 #include "train.h"
 #include "validate.h"
@@ -49,21 +50,41 @@ bool Reconstruct(State& state, int64_t id, float* vector) {
   return true;
 }
 
+void AddRows(faiss::Index* index, size_t count, const float* vectors) {
+  if (auto* graph = FlatGraph(index)) GrowGraph(*graph, count, vectors);
+  else index->add(count, vectors);
+}
+
 // An index that numbers its own rows gets an id map when it is first given ids that are not those numbers.
 void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
   faiss::Index* index = state.index.get();
-  if (Find<faiss::IndexIDMap>(index) || ListsWithIds(index)) return index->add_with_ids(ids.size(), vectors, ids.data());
+  auto* map = As<faiss::IndexIDMap>(index);
+  if (!map && (Find<faiss::IndexIDMap>(index) || ListsWithIds(index))) {
+    return index->add_with_ids(ids.size(), vectors, ids.data());
+  }
   int64_t row = index->ntotal;
-  if (std::all_of(ids.begin(), ids.end(), [&](int64_t id) { return id == row++; })) return index->add(ids.size(), vectors);
-  // The constructor insists on an empty index.
-  const int64_t count = std::exchange(index->ntotal, 0);
-  auto* map = new faiss::IndexIDMap2(state.index.release());
-  state.index.reset(map);
-  map->own_fields = true;
-  map->ntotal = index->ntotal = count;
-  map->id_map.resize(count);
-  std::iota(map->id_map.begin(), map->id_map.end(), 0);
-  map->add_with_ids(ids.size(), vectors, ids.data());
+  if (!map && std::all_of(ids.begin(), ids.end(), [&](int64_t id) { return id == row++; })) {
+    return AddRows(index, ids.size(), vectors);
+  }
+  if (!map) {
+    const int64_t count = std::exchange(index->ntotal, 0);  // The constructor insists on an empty index.
+    state.index.reset(map = new faiss::IndexIDMap2(state.index.release()));
+    map->own_fields = true;
+    index->ntotal = count;
+    map->id_map.resize(count);
+    std::iota(map->id_map.begin(), map->id_map.end(), 0);
+  }
+  AddRows(map->index, ids.size(), vectors);
+  map->id_map.insert(map->id_map.end(), ids.begin(), ids.end());
+  map->ntotal = map->index->ntotal;
+}
+
+void SearchPiece(faiss::Index* index, size_t count, const float* queries, size_t k, float* scores, int64_t* ids) {
+  auto* map = As<faiss::IndexIDMap>(index);
+  auto* graph = FlatGraph(map ? map->index : index);
+  if (!graph || graph->ntotal == 0) return index->search(count, queries, k, scores, ids);
+  SearchGraph(*graph, count, queries, k, scores, ids);
+  for (size_t slot = 0; map && slot < count * k; slot++) ids[slot] = ids[slot] < 0 ? -1 : map->id_map[ids[slot]];
 }
 
 void ListIds(faiss::Index* index, std::span<int64_t> ids) {
@@ -261,7 +282,7 @@ class Index : public Napi::ObjectWrap<Index> {
       parameters.ApplyTo(index);
       // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
       InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
-        index->search(end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
+        SearchPiece(index, end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
       });
     });
   }
