@@ -28,7 +28,7 @@ export const sourceFields = {
     role: 'input',
     valueName: 'SOURCE',
     label: 'Vectors',
-    accepts: ['image-db', 'vectors', 'vector-store'],
+    accepts: ['image-db', 'vectors'],
   }),
   pool: field(poolChoice.default('mean'), 'For an image DB: a vector for each image, or each region'),
   ids: idsField('vector'),
