@@ -1,6 +1,7 @@
 // A build by one process, from start to end.
 import { join } from 'node:path';
 import { writeOutput, type OutputSpec } from '../storage/atomic-output.ts';
+import { PROVENANCE_FILE } from '../storage/provenance.ts';
 import type { FloatType } from '../vectors/read-vectors.ts';
 import type { Ids } from '../vectors/sources/source.ts';
 import { addVectors, createIndex, finishIndex, sealBuild, trainIndex, type Build } from './build-steps.ts';
@@ -12,7 +13,9 @@ import { keepOtherFiles, storeIds, type BuiltIndex } from './index-folder.ts';
 import { INDEX_FILE } from './locate.ts';
 import { countOf } from './survey.ts';
 
-export function outputSpecOf({ feed, out, force }: Build): OutputSpec {
+export function outputSpecOf({ feed, out, force, inPlace }: Build): OutputSpec {
+  // A rebuild keeps the folder's other files, and may be there because index.faiss is gone.
+  if (inPlace) return { path: out, force, folderMarkers: [PROVENANCE_FILE] };
   return { path: out, force, sources: feed.paths, folderMarkers: [INDEX_FILE] };
 }
 

@@ -9,36 +9,51 @@ import { failureOf } from '../support/errors.ts';
 import { indexBench, indexHash } from '../support/indexes.ts';
 import { startSlurm } from '../support/slurm.ts';
 
-test('builds and recipes run on a real Slurm, which reports failures and cancels', { timeout: 180_000 }, async (context) => {
-  await startSlurm(context);
-  const { folder, build } = indexBench();
-  const factory = 'IVF16,PQ4np';
-  const name = `it's 100% "odd" $HOME`;
-  const built = await build({ factory, blockSize: 500, slurm: true, world: 3 }, name);
-  expect(built).toMatchObject({ count: 3000, blocks: { total: 6, encoded: 0 } });
-  expect(indexHash(built.path)).toBe(indexHash((await build({ factory }, 'serial')).path));
-  expect(readdirSync(folder).sort()).toEqual([name, 'q.npy', 'serial', 'v.npy']);
+test(
+  'builds and recipes run on a real Slurm, which reports failures and cancels',
+  { timeout: 180_000 },
+  async (context) => {
+    await startSlurm(context);
+    const { folder, build } = indexBench();
+    const factory = 'IVF16,PQ4np';
+    const name = `it's 100% "odd" $HOME`;
+    const built = await build({ factory, blockSize: 500, slurm: true, world: 3 }, name);
+    expect(built).toMatchObject({ count: 3000, blocks: { total: 6, encoded: 0 } });
+    expect(indexHash(built.path)).toBe(indexHash((await build({ factory }, 'serial')).path));
+    expect(readdirSync(folder).sort()).toEqual([name, 'q.npy', 'serial', 'v.npy']);
 
-  const recipe = join(folder, 'recipe.json');
-  const steps = [{ operation: 'export', input: { paths: ['serial'], out: 'serial.tar' } }];
-  writeFileSync(recipe, JSON.stringify({ formatVersion: 1, steps }));
-  const stages = [];
-  const watching = { ...silentContext(), progress: ({ stage }) => stages.push(stage) };
-  const statuses = async () => (await runOperation('run', { recipe, slurm: true }, watching)).steps.map(({ status }) => status);
-  const [ran, failed, killed, refused] = await Promise.all([
-    statuses(),
-    failureOf(build({ factory: 'IVF9000,Flat', slurm: true }, 'failed')),
-    failureOf(runOnSlurm({ beside: recipe, stages: [{ name: 'dies', command: "sh -c 'echo why >&2; exit 9'" }] }, silentContext())),
-    failureOf(build({ factory, slurm: true, sbatch: ['--partition=absent'] }, 'refused')),
-  ]);
-  expect([ran, await statuses()]).toEqual([['done'], ['skipped']]);
-  expect(stages.join()).toMatch(/Slurm job \d+, export/);
-  expect(failed).toMatchObject({ code: 'bad-value', message: expect.stringMatching(/^\S+v.npy: too few vectors/) });
-  expect(failed.hint).toMatch(/\(train\) failed; its logs are in/);
-  expect(killed.message).toMatch(/ended without a result:\nwhy/);
-  expect(refused.message).toMatch(/invalid partition/i);
+    const recipe = join(folder, 'recipe.json');
+    const steps = [{ operation: 'export', input: { paths: ['serial'], out: 'serial.tar' } }];
+    writeFileSync(recipe, JSON.stringify({ formatVersion: 1, steps }));
+    const stages = [];
+    const watching = { ...silentContext(), progress: ({ stage }) => stages.push(stage) };
+    const statuses = async () =>
+      (await runOperation('run', { recipe, slurm: true }, watching)).steps.map(({ status }) => status);
+    const [ran, failed, killed, refused] = await Promise.all([
+      statuses(),
+      failureOf(build({ factory: 'IVF9000,Flat', slurm: true }, 'failed')),
+      failureOf(
+        runOnSlurm(
+          { beside: recipe, stages: [{ name: 'dies', command: "sh -c 'echo why >&2; exit 9'" }] },
+          silentContext(),
+        ),
+      ),
+      failureOf(build({ factory, slurm: true, sbatch: ['--partition=absent'] }, 'refused')),
+    ]);
+    expect([ran, await statuses()]).toEqual([['done'], ['skipped']]);
+    expect(stages.join()).toMatch(/Slurm job \d+, export/);
+    expect(failed).toMatchObject({ code: 'bad-value', message: expect.stringMatching(/^\S+v.npy: too few vectors/) });
+    expect(failed.hint).toMatch(/\(train\) failed; its logs are in/);
+    expect(killed.message).toMatch(/ended without a result:\nwhy/);
+    expect(refused.message).toMatch(/invalid partition/i);
 
-  const cancelling = { ...silentContext(), signal: AbortSignal.timeout(300) };
-  await failureOf(runOnSlurm({ beside: recipe, stages: [{ name: 'sleeps', command: 'sleep 600', tasks: 2 }] }, cancelling));
-  await vi.waitUntil(() => execFileSync('squeue', ['-h'], { encoding: 'utf8' }) === '', { timeout: 30_000, interval: 200 });
-});
+    const cancelling = { ...silentContext(), signal: AbortSignal.timeout(300) };
+    await failureOf(
+      runOnSlurm({ beside: recipe, stages: [{ name: 'sleeps', command: 'sleep 600', tasks: 2 }] }, cancelling),
+    );
+    await vi.waitUntil(() => execFileSync('squeue', ['-h'], { encoding: 'utf8' }) === '', {
+      timeout: 30_000,
+      interval: 200,
+    });
+  },
+);

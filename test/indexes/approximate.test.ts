@@ -11,7 +11,18 @@ import { realData } from '../support/prerequisites.ts';
 import { python } from '../support/python.ts';
 import { bruteForce, clusteredMatrix, matrixOf, writeNpy } from '../support/vectors.ts';
 
-const TYPES = ['HNSW8', 'IDMap,HNSW8', 'HNSW8,SQ8', 'IVF16,Flat', 'IVF16,PQ8np', 'IVF16_HNSW8,SQ8', 'PCA8,IVF16,SQfp16', 'IVF16,PQ8x4fs,RFlat', 'PQ8np', 'Flat'];
+const TYPES = [
+  'HNSW8',
+  'IDMap,HNSW8',
+  'HNSW8,SQ8',
+  'IVF16,Flat',
+  'IVF16,PQ8np',
+  'IVF16_HNSW8,SQ8',
+  'PCA8,IVF16,SQfp16',
+  'IVF16,PQ8x4fs,RFlat',
+  'PQ8np',
+  'Flat',
+];
 const bigId = (row) => String(2n ** 62n + BigInt(row));
 
 function writeLines(path, lines) {
@@ -21,7 +32,10 @@ function writeLines(path, lines) {
 
 test("Python's faiss finds the same hits in every type, with ids beyond 2^53, and sizes are as estimated", async (context) => {
   const { folder, source, queries, build } = indexBench(1500);
-  const ids = writeLines(join(folder, 'ids.txt'), Array.from({ length: 1500 }, (_, row) => bigId(row)));
+  const ids = writeLines(
+    join(folder, 'ids.txt'),
+    Array.from({ length: 1500 }, (_, row) => bigId(row)),
+  );
   const built = [];
   for (const [number, factory] of TYPES.entries()) {
     const result = await build({ factory, ids, metric: number % 2 ? 'ip' : 'l2' }, `${number}`);
@@ -66,20 +80,24 @@ test.for(['HNSW8', 'OPQ2,IVF8_HNSW4,PQ2x4np'])('%s is the same on any number of 
   expect(indexHash(three.path)).toBe(indexHash(one.path));
 });
 
-test.for([{ recall: 0.95 }, { recall: 0.9, metric: 'cosine' }, { recall: 0.9, memory: '90K' }, { recall: 0.95, factory: 'HNSW8' }])(
-  'a build with %o reaches its recall on new queries, and keeps its curve',
-  async (options) => {
-    const { queries, build } = indexBench();
-    const { path, tuning, bytes } = await build(options);
-    expect((await runOperation('index eval', { index: path, queries })).recall).toBeGreaterThan(options.recall - 0.02);
-    if (options.memory) expect(bytes).toBeLessThan(90 * 1024);
-    expect(tuning.curve[0].recall).toBeLessThan(tuning.recall);
-    expect(await runOperation('inspect', { path })).toMatchObject({ parameters: tuning.parameters, tuning });
-  },
-);
+test.for([
+  { recall: 0.95 },
+  { recall: 0.9, metric: 'cosine' },
+  { recall: 0.9, memory: '90K' },
+  { recall: 0.95, factory: 'HNSW8' },
+])('a build with %o reaches its recall on new queries, and keeps its curve', async (options) => {
+  const { queries, build } = indexBench();
+  const { path, tuning, bytes } = await build(options);
+  expect((await runOperation('index eval', { index: path, queries })).recall).toBeGreaterThan(options.recall - 0.02);
+  if (options.memory) expect(bytes).toBeLessThan(90 * 1024);
+  expect(tuning.curve[0].recall).toBeLessThan(tuning.curve.at(-1).recall);
+  expect(await runOperation('inspect', { path })).toMatchObject({ parameters: tuning.parameters, tuning });
+});
 
 test('--recall 0.95 on real SIFT vectors holds for queries that were left out', async (context) => {
-  const lines = readFileSync(realData(context, 'sift-5k-ngt', 'sift-dataset-5k.tsv'), 'utf8').trim().split('\n');
+  const lines = readFileSync(realData(context, 'sift-5k-ngt', 'sift-dataset-5k.tsv'), 'utf8')
+    .trim()
+    .split('\n');
   const rows = lines.map((line) => line.split('\t').slice(0, 128).map(Number));
   const folder = tempFolder();
   const [base, asked] = [true, false].map((isBase) => matrixOf(rows.filter((_, row) => row % 10 > 0 === isBase)));
@@ -88,7 +106,8 @@ test('--recall 0.95 on real SIFT vectors holds for queries that were left out', 
   const options = { sources: [writeNpy(join(folder, 'v.npy'), base)], out: join(folder, 'index'), metric: 'l2' };
   const { path, bytes, factory } = await runOperation('index build', { ...options, recall: 0.95, memory: '1M' });
   const found = await hitIds(path, { queries });
-  const recall = truth.flatMap((hits, query) => hits.filter(({ row }) => found[query].includes(`${row}`))).length / 5000;
+  const recall =
+    truth.flatMap((hits, query) => hits.filter(({ row }) => found[query].includes(`${row}`))).length / 5000;
   expect(factory).toMatch(/^IVF/);
   expect(bytes).toBeLessThan(2 ** 20);
   expect(recall).toBeGreaterThan(0.94);
@@ -115,7 +134,10 @@ test.for([
 ])('%o is refused, and leaves nothing', async ([options, code, message]) => {
   const { folder, build } = indexBench(300);
   for (const blockSize of [undefined, 100]) {
-    expect(await failureOf(build({ ...options, blockSize }))).toMatchObject({ code, message: expect.stringMatching(message) });
+    expect(await failureOf(build({ ...options, blockSize }))).toMatchObject({
+      code,
+      message: expect.stringMatching(message),
+    });
     expect(readdirSync(folder).sort()).toEqual(['q.npy', 'v.npy']);
   }
 });
@@ -130,18 +152,30 @@ test('search parameters hold for one search, and a large k gives fewer hits', as
   expect(few).not.toContain('-1');
 });
 
-test.for([undefined, 'IVF16,Flat', 'HNSW8'])('a search within some ids of %s finds all of them, in order', async (factory) => {
-  const { folder, matrix, build } = indexBench(800);
-  const ids = writeLines(join(folder, 'ids.txt'), Array.from({ length: 800 }, (_, row) => `n${row}`));
-  const { path } = await build({ factory, ids });
-  const chosen = [700, 3, 41, 300];
-  const within = writeLines(join(folder, 'some.txt'), chosen.map((row) => `n${row}`));
-  const [ranked] = bruteForce(matrix, sliceRows(matrix, 9, 10), 'l2', 800);
-  const expected = ranked.filter(({ row }) => chosen.includes(row)).map(({ row }) => `n${row}`);
-  expect(await hitIds(path, { id: 'n9', within })).toEqual([expected]);
-  writeLines(within, ['n1', 'absent']);
-  expect(await failureOf(hitIds(path, { id: 'n9', within }))).toMatchObject({ code: 'unknown-key', place: { path: within } });
-});
+test.for([undefined, 'IVF16,Flat', 'HNSW8'])(
+  'a search within some ids of %s finds all of them, in order',
+  async (factory) => {
+    const { folder, matrix, build } = indexBench(800);
+    const ids = writeLines(
+      join(folder, 'ids.txt'),
+      Array.from({ length: 800 }, (_, row) => `n${row}`),
+    );
+    const { path } = await build({ factory, ids });
+    const chosen = [700, 3, 41, 300];
+    const within = writeLines(
+      join(folder, 'some.txt'),
+      chosen.map((row) => `n${row}`),
+    );
+    const [ranked] = bruteForce(matrix, sliceRows(matrix, 9, 10), 'l2', 800);
+    const expected = ranked.filter(({ row }) => chosen.includes(row)).map(({ row }) => `n${row}`);
+    expect(await hitIds(path, { id: 'n9', within })).toEqual([expected]);
+    writeLines(within, ['n1', 'absent']);
+    expect(await failureOf(hitIds(path, { id: 'n9', within }))).toMatchObject({
+      code: 'unknown-key',
+      place: { path: within },
+    });
+  },
+);
 
 test.for([undefined, 'IVF8,Flat', 'HNSW8'])('%s takes more vectors, and a rebuild keeps their ids', async (factory) => {
   const { folder, queries, build } = indexBench(500);
@@ -180,20 +214,23 @@ test('bad rows are named before training, or skipped with the others keeping the
   }
 });
 
-test.for([undefined, 'IVF4,SQ8', 'HNSW4'])('a flipped bit in %s is always an error, and a crash never', async (factory) => {
-  const { folder, queries, build } = indexBench(200, 4);
-  const { path } = await build({ factory });
-  const whole = readFileSync(join(path, 'index.faiss'));
-  const codes = new Set();
-  for (let offset = 0; offset < whole.length; offset += offset < 200 ? 7 : 211) {
-    const damaged = Buffer.from(whole);
-    damaged[offset] ^= 4;
-    writeFileSync(join(path, 'index.faiss'), damaged);
-    codes.add((await failureOf(hitIds(path, { queries }))).code);
-    // Without the checksum, changed values pass, and changed structure must not.
-    writeFileSync(join(folder, `${offset}.faiss`), damaged);
-    await hitIds(join(folder, `${offset}.faiss`), { queries }).catch(({ code }) => codes.add(code));
-  }
-  expect(codes).toContain('corrupt');
-  expect(codes).not.toContain('internal');
-});
+test.for([undefined, 'IVF4,SQ8', 'HNSW4'])(
+  'a flipped bit in %s is always an error, and a crash never',
+  async (factory) => {
+    const { folder, queries, build } = indexBench(200, 4);
+    const { path } = await build({ factory });
+    const whole = readFileSync(join(path, 'index.faiss'));
+    const codes = new Set();
+    for (let offset = 0; offset < whole.length; offset += offset < 200 ? 7 : 211) {
+      const damaged = Buffer.from(whole);
+      damaged[offset] ^= 4;
+      writeFileSync(join(path, 'index.faiss'), damaged);
+      codes.add((await failureOf(hitIds(path, { queries }))).code);
+      // Without the checksum, changed values pass, and changed structure must not.
+      writeFileSync(join(folder, `${offset}.faiss`), damaged);
+      await hitIds(join(folder, `${offset}.faiss`), { queries }).catch(({ code }) => codes.add(code));
+    }
+    expect(codes).toContain('corrupt');
+    expect(codes).not.toContain('internal');
+  },
+);

@@ -27,7 +27,9 @@ test.for(['IVF16,Flat', 'IVF16,PQ4np', 'IVF16_HNSW8,SQ8', 'PCA8,IVF16,SQfp16', '
 
 test('ranks may come one after the other, over several files and with text ids', async () => {
   const { folder, matrix, build } = indexBench();
-  const sources = [0, 1000, 2000].map((row) => writeNpy(join(folder, `${row}.npy`), sliceRows(matrix, row, row + 1000)));
+  const sources = [0, 1000, 2000].map((row) =>
+    writeNpy(join(folder, `${row}.npy`), sliceRows(matrix, row, row + 1000)),
+  );
   const ids = join(folder, 'ids.txt');
   writeFileSync(ids, Array.from({ length: 3000 }, (_, row) => `n${row}`).join('\n'));
   const rank = (number) => build({ ...options, sources, ids, rank: number, world: 3 });
@@ -65,7 +67,10 @@ test('a restart keeps sound blocks, redoes damaged ones, and refuses those of an
   const [cut, flipped, swapped] = readdirSync(codes).map((name) => join(codes, name));
   const bytes = readFileSync(flipped);
   writeFileSync(swapped, bytes);
-  writeFileSync(flipped, bytes.map((byte, at) => (at % 512 === 511 && at > 2048 ? byte ^ 1 : byte)));
+  writeFileSync(
+    flipped,
+    bytes.map((byte, at) => (at % 512 === 511 && at > 2048 ? byte ^ 1 : byte)),
+  );
   truncateSync(cut, 1000);
   expect((await failureOf(build({ ...options, seed: 5 }))).message).toMatch(/unfinished build/);
   const { path, blocks } = await build(options);

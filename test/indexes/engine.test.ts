@@ -32,31 +32,42 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
     expect((await runOperation('doctor', {})).engine).toBe(name);
   });
 
-  test.for([['Flat', 'ip', {}], ['IVF4,Flat', 'l2', { nprobe: 4 }], ['HNSW16', 'ip', { efSearch: 400 }]])(
-    'gives exact hits from %s by %s when it looks everywhere, also through a file', async ([factory, metric, parameters], context) => {
-    const engine = engineFor(context);
-    const path = join(tempFolder(), '索引 "1".faiss');
-    const built = await engine.create(factory, 16, metric, work);
-    await built.train(vectors, work);
-    await built.add(vectors, undefined, work);
-    await built.configure(parameters, work);
-    await built.write(path, work);
-    const index = await engine.read(path, work);
-    expect(index.describe()).toMatchObject({ count: 400, trained: true, parameters });
-    const { labels, scores } = await index.search(vectors.subarray(0, 16), 402, work);
-    const [truth] = bruteForce(matrix, randomMatrix(1, 16), metric, 5);
-    expect([...labels.subarray(0, 5)]).toEqual(truth.map(({ row }) => BigInt(row)));
-    expect(scores[1]).toBeCloseTo(truth[1].score, 4);
-    expect(labels.at(-1)).toBe(-1n);
-    writeFileSync(path, readFileSync(path).subarray(0, 5000));
-    expect((await failureOf(engine.read(path, work))).code).toBe('truncated');
-  });
+  test.for([
+    ['Flat', 'ip', {}],
+    ['IVF4,Flat', 'l2', { nprobe: 4 }],
+    ['HNSW16', 'ip', { efSearch: 400 }],
+  ])(
+    'gives exact hits from %s by %s when it looks everywhere, also through a file',
+    async ([factory, metric, parameters], context) => {
+      const engine = engineFor(context);
+      const path = join(tempFolder(), '索引 "1".faiss');
+      const built = await engine.create(factory, 16, metric, work);
+      await built.train(vectors, work);
+      await built.add(vectors, undefined, work);
+      await built.configure(parameters, work);
+      await built.write(path, work);
+      const index = await engine.read(path, work);
+      expect(index.describe()).toMatchObject({ count: 400, trained: true, parameters });
+      const { labels, scores } = await index.search(vectors.subarray(0, 16), 402, work);
+      const [truth] = bruteForce(matrix, randomMatrix(1, 16), metric, 5);
+      expect([...labels.subarray(0, 5)]).toEqual(truth.map(({ row }) => BigInt(row)));
+      expect(scores[1]).toBeCloseTo(truth[1].score, 4);
+      expect(labels.at(-1)).toBe(-1n);
+      writeFileSync(path, readFileSync(path).subarray(0, 5000));
+      expect((await failureOf(engine.read(path, work))).code).toBe('truncated');
+    },
+  );
 
   test('builds to a recall, with ids beyond 2^53, and either engine searches the result', async (context) => {
     engineFor(context);
     const { folder, source, queries, build } = indexBench();
     const ids = join(folder, 'ids.txt');
-    writeFileSync(ids, numberedIds(0, 3000).map((row) => 2n ** 62n + row).join('\n'));
+    writeFileSync(
+      ids,
+      numberedIds(0, 3000)
+        .map((row) => 2n ** 62n + row)
+        .join('\n'),
+    );
     const { path } = await build({ recall: 0.95, ids, blockSize: 1000 });
     expect((await runOperation('index eval', { index: path, queries })).recall).toBeGreaterThan(0.94);
     expect((await runOperation('index add', { index: path, sources: [queries] })).count).toBe(3200);
@@ -64,22 +75,21 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
     expect((await hitIds(path, { queries: source, k: 1 }))[9]).toEqual([String(2n ** 62n + 9n)]);
   });
 
-test('what FAISS refuses, or would crash on, is an error', async (context) => {
-  const engine = engineFor(context);
-  expect((await failureOf(engine.create('Nonsense', 16, 'ip', work))).reason).toMatch(/^FAISS reports: .*Nonsense/);
-  const index = await engine.create('IVF8,Flat', 16, 'l2', work);
-  expect((await failureOf(index.train(vectors.subarray(0, 32), work))).message).toMatch(/training points/);
-  await index.train(vectors, work);
-  const error = await failureOf(index.add(vectors.with(35, NaN), undefined, work));
-  expect(error).toMatchObject({ code: 'non-finite', place: { row: 2 } });
-});
+  test('what FAISS refuses, or would crash on, is an error', async (context) => {
+    const engine = engineFor(context);
+    expect((await failureOf(engine.create('Nonsense', 16, 'ip', work))).reason).toMatch(/^FAISS reports: .*Nonsense/);
+    const index = await engine.create('IVF8,Flat', 16, 'l2', work);
+    expect((await failureOf(index.train(vectors.subarray(0, 32), work))).message).toMatch(/training points/);
+    await index.train(vectors, work);
+    const error = await failureOf(index.add(vectors.with(35, NaN), undefined, work));
+    expect(error).toMatchObject({ code: 'non-finite', place: { row: 2 } });
+  });
 
-test('a full disk is reported', async (context) => {
-  if (!existsSync('/dev/full')) context.skip('this system has no /dev/full');
-  const index = await engineFor(context).create('Flat', 16, 'ip', work);
-  expect(await failureOf(index.write('/dev/full', work))).toMatchObject({ code: 'disk-full' });
-});
-
+  test('a full disk is reported', async (context) => {
+    if (!existsSync('/dev/full')) context.skip('this system has no /dev/full');
+    const index = await engineFor(context).create('Flat', 16, 'ip', work);
+    expect(await failureOf(index.write('/dev/full', work))).toMatchObject({ code: 'disk-full' });
+  });
 });
 
 test('the portable engine says what it cannot do', async (context) => {
@@ -91,7 +101,10 @@ test('the portable engine says what it cannot do', async (context) => {
 
 test('a wrong FAISS_ROOT stops only what needs FAISS', () => {
   const { folder, source } = indexBench(50);
-  const build = (...flags) => boxwood(['index', 'build', source, '--out', join(folder, 'index'), '--force', ...flags], { env: { FAISS_ROOT: folder } });
+  const build = (...flags) =>
+    boxwood(['index', 'build', source, '--out', join(folder, 'index'), '--force', ...flags], {
+      env: { FAISS_ROOT: folder },
+    });
   expect(build().status).toBe(0);
   expect(build('--factory=HNSW8')).toMatchObject({ status: 1, stderr: expect.stringContaining('FAISS_ROOT') });
 });

@@ -20,7 +20,9 @@ export function indexBench(count = 3000, dim = 16) {
 }
 
 export function indexHash(folder) {
-  return createHash('sha1').update(readFileSync(join(folder, 'index.faiss'))).digest('hex');
+  return createHash('sha1')
+    .update(readFileSync(join(folder, 'index.faiss')))
+    .digest('hex');
 }
 
 export async function hitIds(index, options) {

@@ -66,5 +66,8 @@ export async function startSlurm(context) {
   await vi.waitUntil(() => existsSync(at('socket')), { timeout: 20_000 });
   start('slurmctld', '-D');
   start('slurmd', '-D', '-N', 'node');
-  await vi.waitUntil(() => /^idle$/m.test(execFileSync('sinfo', ['-h', '-o', '%T'], { encoding: 'utf8' })), { timeout: 40_000, interval: 250 });
+  await vi.waitUntil(() => /^idle$/m.test(execFileSync('sinfo', ['-h', '-o', '%T'], { encoding: 'utf8' })), {
+    timeout: 40_000,
+    interval: 250,
+  });
 }

@@ -48,7 +48,8 @@ export function clusteredMatrix(rows, dim, seed = 1) {
   const values = new Float32Array(rows * dim);
   for (let row = 0; row < rows; row++) {
     const centre = random.below(40) * dim;
-    for (let column = 0; column < dim; column++) values[row * dim + column] = centres[centre + column] + random.normal();
+    for (let column = 0; column < dim; column++)
+      values[row * dim + column] = centres[centre + column] + random.normal();
   }
   return ndarray('float32', [rows, dim], values);
 }
