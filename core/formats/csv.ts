@@ -18,7 +18,7 @@ export async function openCsv(
   isColumnName: (cell: string) => boolean = () => false,
 ): Promise<CsvFile | undefined> {
   const head = await readTextHead(path);
-  const dialect = head.includes('\0') ? undefined : detectDialect(head, isColumnName);
+  const dialect = isBinary(head) ? undefined : detectDialect(head, isColumnName);
   return dialect && { path, ...dialect };
 }
 
@@ -67,6 +67,12 @@ export function checkedCells({ width, separator }: Dialect, { cells, line }: Csv
     if (/^"[^"]*[\r\n]/.test(cell) && cell.includes(separator)) throw openQuote({ line });
     return cell.replace(LINE_BREAK, '\n').trim();
   });
+}
+
+/** A stray control character in a text is not enough. */
+function isBinary(head: string): boolean {
+  const start = head.slice(0, 4096);
+  return start.replace(/[^\p{Cc}]|\s/gu, '').length > Math.max(4, start.length / 50);
 }
 
 function openQuote(place: { path?: string; line: number }): BoxwoodError {

@@ -1,7 +1,9 @@
 // Streams JSON files whose bulk is in lists at the top. One quick pass finds where the items lie, without parsing them;
 // batches of items can then be parsed on any thread.
+import { statSync } from 'node:fs';
 import { checkpoint, type Context } from '../base/context.ts';
 import { at, BoxwoodError, type Place } from '../base/errors.ts';
+import { readHead, withFile } from '../storage/files.ts';
 import { asBuffer } from './byte-source.ts';
 import { JsonScanner, NEWLINE, SPACE, type BatchSpan } from './json-scanner.ts';
 import { parsePythonJson, type PyDict, type PyValue } from './python-json.ts';
@@ -12,6 +14,8 @@ export interface JsonList {
   count: number;
   first?: PyValue;
   spans: BatchSpan[];
+  /** Whether the file is neither zipped nor transcoded, so that the spans are places in it. */
+  isVerbatim: boolean;
 }
 
 export interface JsonOutline {
@@ -33,16 +37,19 @@ export interface JsonBatch {
 /** Undefined for a file that does not start like JSON, and for JSON Lines. */
 export async function outlineJson(path: string, context: Context): Promise<JsonOutline | undefined> {
   const scanner = new JsonScanner();
+  let start: Buffer | undefined;
   for await (const chunk of readTextChunks(path, context.warn)) {
     await checkpoint(context);
+    start ??= chunk.subarray(0, 4);
     at({ path }, () => scanner.scan(chunk));
     context.progress({ stage: 'Reading', done: scanner.offset, unit: 'bytes' });
     if (scanner.verdict) break;
   }
   if (scanner.verdict === 'not-json' || !scanner.hasStarted) return undefined;
+  const isVerbatim = statSync(path).size === scanner.offset && readHead(path, 4).equals(start as Buffer);
   const lists = scanner
     .finish()
-    .map((spans) => ({ path, spans, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
+    .map((spans) => ({ path, spans, isVerbatim, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
   let top: PyValue;
   try {
     top = parsePythonJson(scanner.skeleton(false));
@@ -62,7 +69,18 @@ export async function outlineJson(path: string, context: Context): Promise<JsonO
   return { header, lists: new Map(named.map(complete)) };
 }
 
-export async function* readJsonBatches({ path, spans }: JsonList): AsyncGenerator<JsonBatch> {
+export async function* readJsonBatches({ path, spans, isVerbatim }: JsonList): AsyncGenerator<JsonBatch> {
+  if (isVerbatim) {
+    for (const { start, line, ends } of spans) {
+      yield {
+        path,
+        line,
+        bytes: withFile(path, (file) => file.read(start, ends[ends.length - 1])),
+        ends: ends.slice(),
+      };
+    }
+    return;
+  }
   let [next, offset] = [0, 0];
   let parts: Buffer[] = [];
   for await (const chunk of readTextChunks(path)) {

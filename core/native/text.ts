@@ -18,24 +18,18 @@ export interface NativeEncoder {
 
 /** The texts of one DB, in the order that they arrived. */
 export interface TextList {
-  /** Takes entries as core/text/entries.ts packs them. Returns those that it left out because their ids are taken. */
-  add(entries: Uint8Array, part: number): { item: number; id: string }[];
+  /**
+   * Takes entries as core/text/entries.ts packs them, with records to copy or their offset in a file. Returns those
+   * that it left out because their ids are taken.
+   */
+  add(entries: Uint8Array, records: Uint8Array | number): { item: number; id: string }[];
   has(id: string): boolean;
   count(): number;
   lengths(): Uint32Array;
   /** The JSON of a side file's members from `next[0]` on, until it fills about `bytes`. Empty when there are no more. */
   members(file: 'lengths' | 'images' | 'texts', next: Uint32Array, bytes: number): Buffer;
-  /**
-   * Writes an LMDB on a thread of its own, and counts the records in `done[0]`. A part is its records, or their offset
-   * in the open file.
-   */
-  writeLmdb(
-    folder: string,
-    parts: (Uint8Array | number)[],
-    descriptor: number,
-    done: Uint32Array,
-    cancel: Uint8Array,
-  ): Promise<void>;
+  /** Once only, on a thread of its own. `descriptor` is that file's. It counts the records in `done[0]`. */
+  writeLmdb(folder: string, descriptor: number, done: Uint32Array, cancel: Uint8Array): Promise<void>;
 }
 
 /** The C++ in `core/native/text`. */

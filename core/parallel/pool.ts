@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { checkpoint } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { movableBuffers, type Task } from './tasks.ts';
-import type { WorkerReply, WorkerStart } from './worker.ts';
+import type { WorkerReply, WorkerRequest, WorkerStart } from './worker.ts';
 
 const WORKER_URL = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
 /** Enough that no thread waits while the consumer writes, and few enough to bound memory. */
@@ -14,6 +14,29 @@ export interface PoolOptions {
   /** All cores if absent. With 1, the work is done on the calling thread. */
   threads?: number;
   signal: AbortSignal;
+  /** From `withEarlyThreads`. */
+  early?: Worker[];
+}
+
+/** Starts a task's threads now, so that they load while `work` is still finding out what to give them. */
+export async function withEarlyThreads<T>(
+  { moduleUrl, name }: WorkerStart,
+  count: number,
+  work: (early: Worker[]) => Promise<T>,
+): Promise<T> {
+  const early = Array.from({ length: count }, () => startWorker({ moduleUrl, name }));
+  // One that fails is dropped. The thread that takes its place meets the same fault, and reports it.
+  for (const worker of early)
+    worker.on('error', () => early.includes(worker) && early.splice(early.indexOf(worker), 1));
+  try {
+    return await work(early);
+  } finally {
+    await Promise.all(early.map((worker) => worker.terminate()));
+  }
+}
+
+function startWorker(workerData: WorkerStart): Worker {
+  return new Worker(WORKER_URL, { workerData, execArgv: [] });
 }
 
 export function threadCount(requested?: number): number {
@@ -32,7 +55,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
   options: PoolOptions,
 ): AsyncGenerator<Result> {
   const threads = threadCount(options.threads);
-  const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, name: task.name, setup }, threads);
+  const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, name: task.name }, setup, threads, options.early);
   const running: Promise<Result>[] = [];
   const held: Item[] = [];
   let convert: Awaited<ReturnType<typeof task.prepare>> | undefined;
@@ -74,11 +97,15 @@ interface Member<Result> {
 class Pool<Item, Result> {
   readonly #members: Member<Result>[] = [];
   readonly #start: WorkerStart;
+  readonly #setup: unknown;
+  readonly #early: Worker[];
   readonly #size: number;
   #nextId = 0;
   #failure: Error | undefined;
 
-  constructor(start: WorkerStart, size: number) {
+  constructor(start: WorkerStart, setup: unknown, size: number, early: Worker[] = []) {
+    this.#setup = setup;
+    this.#early = early;
     this.#start = start;
     this.#size = size;
   }
@@ -104,7 +131,8 @@ class Pool<Item, Result> {
   }
 
   #addMember(): Member<Result> {
-    const worker = new Worker(WORKER_URL, { workerData: this.#start, execArgv: [] });
+    const worker = this.#early.pop() ?? startWorker(this.#start);
+    worker.postMessage({ setup: this.#setup } satisfies WorkerRequest);
     const member: Member<Result> = { worker, waiting: new Map() };
     worker.on('message', (reply: WorkerReply) => {
       const waiter = member.waiting.get(reply.id);

@@ -7,15 +7,18 @@ import { loadTask, movableBuffers } from './tasks.ts';
 export interface WorkerStart {
   moduleUrl: string;
   name: string;
-  setup: unknown;
 }
+
+/** The setup comes first, and once. */
+export type WorkerRequest = { setup: unknown } | { id: number; item: unknown };
 
 export type WorkerReply = { id: number; result: unknown } | { id: number; error: ErrorData };
 
-const { moduleUrl, name, setup } = workerData as WorkerStart;
+const { moduleUrl, name } = workerData as WorkerStart;
 const task = await loadTask(moduleUrl, name);
 // A worker is terminated, and so never reaches the exit at which Node would save what it compiled.
 flushCompileCache();
+let setup: unknown;
 let prepared: ReturnType<typeof task.prepare> | undefined;
 
 async function answer({ id, item }: { id: number; item: unknown }): Promise<void> {
@@ -28,4 +31,7 @@ async function answer({ id, item }: { id: number; item: unknown }): Promise<void
   }
 }
 
-parentPort?.on('message', (request: { id: number; item: unknown }) => void answer(request));
+parentPort?.on(
+  'message',
+  (request: WorkerRequest) => void ('id' in request ? answer(request) : (setup = request.setup)),
+);

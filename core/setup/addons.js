@@ -67,7 +67,7 @@ export function ensureTextAddon() {
     label: 'Compiling the text engine',
     sources: [...sources, join(root, LIBLMDB, 'mdb.c'), join(root, LIBLMDB, 'midl.c')],
     keyFiles: [...keyFiles, join(root, 'package.json')],
-    compileFlags: ['-w', `-I${join(root, LIBLMDB)}`],
+    compileFlags: ['-w', '-ftree-vectorize', `-I${join(root, LIBLMDB)}`],
   });
   return addonFile(folder, 'text');
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Worker } from 'node:worker_threads';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
@@ -7,9 +8,9 @@ import { histogramOf, type Histogram } from '../base/histogram.ts';
 import { stringifyPythonJson, type PyValue } from '../formats/python-json.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { VariantChoice } from '../images/variants.ts';
-import { mapInWorkers } from '../parallel/pool.ts';
+import { mapInWorkers, threadCount, withEarlyThreads } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { sizeOnDisk } from '../storage/files.ts';
+import { isFile, sizeOnDisk } from '../storage/files.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { encodeTexts, type EncodeSettings } from './encode.ts';
 import { cocoPrefix, type ImageNaming } from './image-resolver.ts';
@@ -23,6 +24,9 @@ import type { TextDbOptions } from './text-db.ts';
 import { createTokenizer, loadTokenizerSpec } from './tokenizers/load.ts';
 import { TextDbWriter } from './write-text-db.ts';
 
+/** From here on, threads are sure to be needed. */
+const LARGE_FILE_BYTES = 4 << 20;
+const MOST_EARLY_THREADS = 4;
 const ID_HINT = `Name another column with --id-field, or number the rows with --id-field '${ROW_NUMBER}'.`;
 
 export interface TextBuildOptions extends VariantChoice, SourceChoice {
@@ -56,7 +60,13 @@ export async function buildTextDb(options: TextBuildOptions, context: Context): 
   const built = await writeOutput(output, context, async (staged) => {
     const spool = new Spool(join(staged.scratch, 'spool'));
     try {
-      return await fillFolder(staged.path, spool, options, context);
+      const threads = threadCount(options.threads);
+      const isLarge = files.some((path) => isFile(path) && sizeOnDisk(path) > LARGE_FILE_BYTES);
+      return await withEarlyThreads(
+        encodeTexts,
+        isLarge && threads > 1 ? Math.min(threads, MOST_EARLY_THREADS) : 0,
+        (early) => fillFolder(staged.path, spool, early, options, context),
+      );
     } finally {
       spool.close();
     }
@@ -67,6 +77,7 @@ export async function buildTextDb(options: TextBuildOptions, context: Context): 
 async function fillFolder(
   folder: string,
   spool: Spool,
+  early: Worker[],
   options: TextBuildOptions,
   context: Context,
 ): Promise<Omit<TextBuildResult, 'path' | 'bytes'>> {
@@ -86,7 +97,11 @@ async function fillFolder(
   const badItems = new BadItems(skipBad);
   const writer = new TextDbWriter(folder, spool);
   const settings: EncodeSettings = { format: format.name, sourceSetup: source.setup, tokenizer, naming, skipBad };
-  for await (const batch of mapInWorkers(encodeTexts, settings, source.batches, { threads, signal: context.signal })) {
+  for await (const batch of mapInWorkers(encodeTexts, settings, source.batches, {
+    threads,
+    early,
+    signal: context.signal,
+  })) {
     const repeats = writer.add(batch).map(({ item, id }) => {
       const place = { ...placeAt(batch.places, item), key: id };
       return {

@@ -1,5 +1,6 @@
 // The work of each thread: parse a batch, tokenise it, name its images and encode its records.
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
+import { release } from '../base/scratch.ts';
 import { ByteWriter } from '../formats/byte-writer.ts';
 import { writeLz4Frame } from '../formats/lz4-frame.ts';
 import { writeMsgpack } from '../formats/python-msgpack.ts';
@@ -80,6 +81,7 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
         attempt(item, undefined, () => (examples = reader.read(item)));
         for (const example of examples) attempt(item, example.id, () => encode(example, item));
       }
+      if (plain) release(plain.batch.bytes);
       return { places, errors, records: records.take(), entries: entries.take() };
     };
   },

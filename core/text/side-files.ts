@@ -2,6 +2,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at } from '../base/errors.ts';
+import { release } from '../base/scratch.ts';
 import { ByteWriter } from '../formats/byte-writer.ts';
 import { JsonMembers } from '../formats/json-members.ts';
 import { stringifyPythonJson, type PyDict } from '../formats/python-json.ts';
@@ -31,7 +32,8 @@ export function* writeSideFiles(folder: string, texts: TextList, meta: PyDict): 
     const [path, next] = [join(folder, name), new Uint32Array(1)];
     writeFileSync(path, '{');
     for (let members; (members = texts.members(content, next, WRITE_BYTES)).length > 0;) {
-      yield appendFileSync(path, members);
+      appendFileSync(path, members);
+      yield release(members);
     }
     appendFileSync(path, '}');
   }

@@ -17,19 +17,22 @@ export class Spool {
     this.#memoryLeft = memoryBytes;
   }
 
-  /** For native code, which reads the parts itself. */
-  get contents(): { parts: (Buffer | number)[]; descriptor: number } {
-    return { parts: this.#parts, descriptor: this.#descriptor };
+  /** Of the file, or -1 while there is none. */
+  get descriptor(): number {
+    return this.#descriptor;
   }
 
   /** Returns the part's number. */
   add(bytes: Uint8Array): number {
-    if ((this.#memoryLeft -= bytes.length) >= 0) return this.#parts.push(asBuffer(bytes)) - 1;
+    return this.#parts.push(this.spill(bytes) ?? asBuffer(bytes)) - 1;
+  }
+
+  /** The offset at which it wrote the bytes, or undefined if the caller may keep them in memory. */
+  spill(bytes: Uint8Array): number | undefined {
+    if ((this.#memoryLeft -= bytes.length) >= 0) return undefined;
     if (this.#descriptor < 0) this.#descriptor = openSync(this.#path, 'w+');
     writeFileSync(this.#descriptor, bytes);
-    this.#parts.push(this.#fileBytes);
-    this.#fileBytes += bytes.length;
-    return this.#parts.length - 1;
+    return (this.#fileBytes += bytes.length) - bytes.length;
   }
 
   read(part: number, start: number, end: number): Buffer {

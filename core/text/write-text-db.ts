@@ -1,10 +1,13 @@
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { checkpoint, type Context } from '../base/context.ts';
+import { release } from '../base/scratch.ts';
 import type { PyDict } from '../formats/python-json.ts';
 import { runJob } from '../native/job.ts';
 import { textAddon } from '../native/text.ts';
 import { lmdbFailure } from '../storage/lmdb-writer.ts';
-import { writeSideFiles } from './side-files.ts';
+import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE, writeSideFiles } from './side-files.ts';
 import type { Spool } from './spool.ts';
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -40,9 +43,11 @@ export class TextDbWriter {
     return this.#texts.has(id);
   }
 
-  /** Returns the texts that it left out because earlier ones have their ids. */
+  /** Uses up the buffers. Returns the texts that it left out because earlier ones have their ids. */
   add({ entries, records }: PackedTexts): { item: number; id: string }[] {
-    return this.#texts.add(entries, this.#spool.add(records));
+    const repeats = this.#texts.add(entries, this.#spool.spill(records) ?? records);
+    [entries, records].forEach(release);
+    return repeats;
   }
 
   async finish(meta: PyDict, context: Context): Promise<void> {
@@ -51,16 +56,19 @@ export class TextDbWriter {
     report();
     const failure = new AbortController();
     const signal = AbortSignal.any([context.signal, failure.signal]);
-    const { parts, descriptor } = this.#spool.contents;
     const records = runJob(signal, (cancel) =>
-      this.#texts.writeLmdb(this.#folder, parts, descriptor, done, cancel).catch((error: Error & { code?: string }) => {
-        throw lmdbFailure(Object.assign(error, { code: Number(error.code) || undefined }), this.#folder);
-      }),
+      this.#texts
+        .writeLmdb(this.#folder, this.#spool.descriptor, done, cancel)
+        .catch((error: Error & { code?: string }) => {
+          throw lmdbFailure(Object.assign(error, { code: Number(error.code) || undefined }), this.#folder);
+        }),
     );
     const ended = records.catch(() => {}).then(() => true);
     try {
       const steps = writeSideFiles(this.#folder, this.#texts, meta);
       while (!steps.next().done) await checkpoint(context);
+      // While the records are being written, so that the final sync has little left to do.
+      await Promise.all([LENGTHS_FILE, IMAGES_FILE, TEXTS_FILE].map((name) => flush(join(this.#folder, name))));
     } catch (error) {
       failure.abort(error);
     }
@@ -69,4 +77,9 @@ export class TextDbWriter {
     await records;
     signal.throwIfAborted();
   }
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.datasync().finally(() => file.close());
 }

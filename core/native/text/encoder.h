@@ -3,7 +3,7 @@
 #include <napi.h>
 
 #include "flat-json.h"
-#include "words.h"
+#include "tokens.h"
 
 namespace boxwood {
 
@@ -15,7 +15,7 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
   }
 
   explicit Encoder(const Napi::CallbackInfo& info)
-      : ObjectWrap(info), words_(info[0].ToString().Utf8Value(), info[1].ToBoolean(), info[3].As<Napi::Function>()) {
+      : ObjectWrap(info), tokens_({info[0].ToString().Utf8Value(), info[1].ToBoolean(), info[3].As<Napi::Function>()}) {
     uint32_t place = 0;
     for (std::string* name : {&id_field_, &text_field_, &image_field_, &pieces_field_}) {
       *name = info[2].As<Napi::Array>().Get(place++).ToString();
@@ -23,13 +23,12 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
   }
 
  private:
-  // From this size on a record is compressed, which the general path does.
-  static constexpr size_t kSmallestCompressed = 512;
+  static_assert(FlatObject::kMostBytes <= Tokens::kLongestText);
   static constexpr uint64_t kUsualIdLimit = 1 << 27;
   static constexpr uint32_t kStoredRaw = 0x80000000;
 
   void SetImages(const Napi::CallbackInfo& info) {
-    lead_ = info[0].ToString();
+    usual_key_ = info[0].ToString().Utf8Value() + "000000000000.npz";
     is_usual_.clear(), asked_ = {}, answers_.clear();
     for (const double id : ElementsOf<double>(info[1])) {
       if (id >= kUsualIdLimit) break;
@@ -48,7 +47,7 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
       Packer record{record_room + lengths[0]}, entry{entry_room + lengths[1]};
       if (!object_.Parse(ItemAt(bytes, ends, item)) || !Understand() || !WriteRecord(record)) break;
       lengths[0] = record.at - record_room;
-      for (const uint32_t value : {uint32_t(item), lengths[0], token_count_, kSingleImage}) entry.LittleEndian(value);
+      for (const uint32_t value : {uint32_t(item), lengths[0], tokens_.count, kSingleImage}) entry.LittleEndian(value);
       for (const std::string_view text : {id_, image_}) entry.LittleEndian(text.size()), entry.Raw(text);
       lengths[1] = entry.at - entry_room;
     }
@@ -63,34 +62,20 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
     // An id with a point may be a number that a spreadsheet has changed.
     if (id->kind > Member::kNumber || id_.empty() || id_.find('.') != id_.npos) return false;
     image_ = ImageKey(*image);
-    return !image_.empty() && Tokenize(text->text);
+    return !image_.empty() && tokens_.Read(text->text);
   }
 
   std::string_view ImageKey(const Member& image) {
     if (image.number < is_usual_.size() && is_usual_[image.number]) {
-      return usual_key_.assign(lead_).append(ZerosFor(image.text)).append(image.text).append(".npz");
+      Packer digits{usual_key_.data() + usual_key_.size() - 16};
+      digits.Raw("000000000000"), digits.at -= image.text.size(), digits.Raw(image.text);
+      return usual_key_;
     }
     if (const uint32_t index = asked_.Find(image.text); index != StringTable::kAbsent) return answers_[index];
     const Napi::HandleScope scope(Env());
     answers_.push_back(key_of_.Call({Napi::String::New(Env(), image.text.data(), image.text.size())}).ToString());
     return answers_[asked_.Add(image.text)];
   }
-
-  bool Tokenize(std::string_view text) {
-    const auto is_space = [](uint8_t c) { return c <= ' ' && (c >= 0x1c || (c >= '\t' && c <= '\r')); };
-    ids_ = {id_room_}, pieces_ = {piece_room_}, token_count_ = 0;
-    for (size_t start = 0, end = 0; start < text.size(); start = ++end) {
-      while (end < text.size() && !is_space(text[end])) end++;
-      if (end == start) continue;
-      if (end - start > Words::kLongestWord) return false;
-      const WordTokens word = words_.TokensOf(text.substr(start, end - start));
-      if (TokenBytes() + word.ids.size() + word.pieces.size() >= kSmallestCompressed) return false;
-      ids_.Raw(word.ids), pieces_.Raw(word.pieces), token_count_ += word.count;
-    }
-    return token_count_ > 0;
-  }
-
-  size_t TokenBytes() const { return (ids_.at - id_room_) + (pieces_.at - piece_room_); }
 
   // An LZ4 frame with one stored block, as core/formats/lz4-frame.ts writes it.
   bool WriteRecord(Packer& out) const {
@@ -104,20 +89,20 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
       else if (member.kind == Member::kNumber) out.Number(member.number);
       else out.Tagged(member.kind == Member::kNull ? 0xc0 : member.kind == Member::kTrue ? 0xc3 : 0xc2);
     }
-    if (out.at - content + TokenBytes() + image_.size() >= kSmallestCompressed) return false;
-    out.String(pieces_field_), out.ListOf(token_count_), out.Raw({piece_room_, pieces_.at});
-    out.String("input_ids"), out.ListOf(token_count_), out.Raw({id_room_, ids_.at});
+    if (out.at - content + tokens_.ids.size() + tokens_.pieces.size() + image_.size() >= Tokens::kMostBytes) return false;
+    out.String(pieces_field_), out.ListOf(tokens_.count), out.Raw(tokens_.pieces);
+    out.String("input_ids"), out.ListOf(tokens_.count), out.Raw(tokens_.ids);
     out.String("img_fname"), out.String(image_);
     const size_t size = out.at - content;
     block_size.LittleEndian(kStoredRaw | size);
     out.LittleEndian(0);
-    return size < kSmallestCompressed;
+    return size < Tokens::kMostBytes;
   }
 
-  Words words_;
+  Tokens tokens_;
   std::string id_field_, text_field_, image_field_, pieces_field_;
 
-  std::string lead_, usual_key_;
+  std::string usual_key_;
   std::vector<bool> is_usual_;
   Napi::FunctionReference key_of_;
   StringTable asked_;
@@ -126,9 +111,6 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
   // The item at hand.
   FlatObject object_;
   std::string_view id_, image_;
-  uint32_t token_count_;
-  Packer ids_, pieces_;
-  char id_room_[kSmallestCompressed], piece_room_[kSmallestCompressed];
 };
 
 }  // namespace boxwood

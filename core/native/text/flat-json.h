@@ -129,9 +129,4 @@ inline std::string_view ItemAt(const uint8_t* bytes, const uint32_t* ends, size_
   return {reinterpret_cast<const char*>(bytes) + start, ends[index] - start};
 }
 
-// Pads a number's digits to the 12 of an image's name.
-inline std::string_view ZerosFor(std::string_view digits) {
-  return std::string_view("000000000000").substr(digits.size() < 12 ? digits.size() : 12);
-}
-
 }  // namespace boxwood

@@ -17,7 +17,8 @@ static Napi::Value UsualImageIds(const Napi::CallbackInfo& info) {
     if (!image.Parse(ItemAt(bytes, ends.data(), index))) continue;
     const Member *id = image.Find("id"), *name = image.Find("file_name");
     if (!id || !name || id->kind != Member::kNumber || name->kind != Member::kString) continue;
-    if (name->text == usual.assign(lead).append(ZerosFor(id->text)).append(id->text).append(".jpg")) ids[index] = id->number;
+    usual.assign(lead).append(12 - std::min<size_t>(12, id->text.size()), '0').append(id->text).append(".jpg");
+    if (name->text == usual) ids[index] = id->number;
   }
   return ids;
 }

@@ -23,6 +23,8 @@ interface TableSetup {
 
 /** As in `1000092795.jpg#0`. */
 const CAPTION_NUMBER = /(?<=\.\w+)#\d+$/;
+/** Letters and a space near the start, and not JSON. */
+const WORDS = /^(?![{[])(?=.{0,200}\p{L}).{1,200} \S/su;
 
 export const captionTable = tableFormat('captions');
 export const questionTable = tableFormat('vqa');
@@ -93,7 +95,7 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
     const free = (names: string[]): string[] => names.filter((name) => !Object.values(mapping).includes(name));
     const urls = columnsLike(table, URL_START);
-    if (role === 'text') return columnsLike(table, /^[^{[].*\p{L}.* .*\p{L}/su).filter((name) => !urls.includes(name));
+    if (role === 'text') return columnsLike(table, WORDS).filter((name) => !urls.includes(name));
     if (role === 'id') return numbered.filter((name) => name === mapping.image);
     if (role === 'target') return [];
     const fileNames = free(columnsLike(table, IMAGE_FILE)).filter((name) => !urls.includes(name));

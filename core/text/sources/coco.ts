@@ -1,6 +1,7 @@
 // COCO captions: `annotations` with id, image_id and caption, and `images` with id and file_name.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { release } from '../../base/scratch.ts';
 import { parseItem, readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
 import { imageStem } from '../../images/image-names.ts';
 import { textAddon } from '../../native/text.ts';
@@ -109,6 +110,7 @@ async function readImages(file: AnnotationFile, options: SourceOptions, context:
           usualIds[usual++] = Number(given);
         } else fileNames.set(given ?? '', typeof name === 'string' ? name : undefined);
       });
+    release(batch.bytes);
   }
   return { prefix, usualIds: usualIds.slice(0, usual).sort(), fileNames };
 }

@@ -51,6 +51,11 @@ async function openFile(path: string, choice: SourceChoice, context: Context): P
   if (pickled !== undefined) return { path, pickled };
   const head = await readTextHead(path);
   if (startsLikeJsonLines(head)) return { path, table: await jsonLinesTable(path) };
+  const preamble = /^\s*(```|\/\/|\/\*|#)[^\n]*\n\s*(\{|\[\s*\{)/.exec(head)?.[1];
+  if (preamble) {
+    const reason = `broken JSON: it starts with ${preamble === '```' ? "Markdown's ```" : 'a comment'}; remove that line`;
+    throw new BoxwoodError('bad-json', reason, { path, line: 1 });
+  }
   // A table's title may start with a bracket too.
   if (!/^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head)) return { path, table: await csvTable(path, choice) };
 

@@ -54,7 +54,7 @@ export function rowReader(
   const idColumn = mapping.id ?? ROW_NUMBER;
   const columns = Object.values(mapping).filter((name): name is string => Boolean(name) && name !== ROW_NUMBER);
   function read(row: PyDict, index: number): Example[] {
-    if (row.size === 0) return [];
+    if (row.size === 0) return []; // An empty row.
     for (const name of columns) {
       const spelling = row.has(name) ? undefined : [...row.keys()].find((key) => sameName(key, name));
       if (spelling !== undefined) row.set(name, row.get(spelling) as PyValue);
@@ -77,13 +77,15 @@ export function rowReader(
   };
 }
 
-/** What a Parquet decoder gives, as JSON's values. Bytes are left out. */
+/** What Parquet or a pickle gives, as JSON's values. Bytes are left out. */
 export function toPyValue(value: unknown, depth = 0): PyValue {
   if (depth > MAX_JSON_DEPTH) throw new BoxwoodError('limit-exceeded', `a value nests over ${MAX_JSON_DEPTH} levels`);
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   if (value === undefined || value === null || value instanceof Uint8Array) return null;
   if (typeof value !== 'object') return value as PyValue;
   if (value instanceof Date) return value.toJSON();
-  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, (item) => toPyValue(item, depth + 1));
-  return new Map(Object.entries(value).map(([name, item]) => [name, toPyValue(item, depth + 1)]));
+  if (Symbol.iterator in value && !(value instanceof Map))
+    return Array.from(value as Iterable<unknown>, (item) => toPyValue(item, depth + 1));
+  const members: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
+  return new Map(members.map(([name, item]) => [String(name), toPyValue(item, depth + 1)]));
 }
