@@ -5,6 +5,7 @@ import { presentRecord } from '../../inspection/present-record.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
+import { layoutFields } from '../vector-fields.ts';
 
 const inspect = defineOperation({
   name: 'inspect',
@@ -19,6 +20,7 @@ const inspect = defineOperation({
   input: z.object({
     path: field(path, 'A database, index, package or source; its content tells which', { role: 'input' }),
     key: field(z.string().optional(), 'Show this record', { valueName: 'KEY' }),
+    ...layoutFields,
     ...variantFields(true),
   }),
   result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),

@@ -1,5 +1,8 @@
 import * as z from 'zod';
+import type { Context } from '../../base/context.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import type { Embedded } from '../../embedding/embed.ts';
+import { rankFields, slurmFields } from '../cluster-fields.ts';
 import {
   common,
   field,
@@ -13,7 +16,7 @@ import {
 } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
-import { idsField, layoutFields } from '../vector-fields.ts';
+import { idsField, layoutFields, nameField } from '../vector-fields.ts';
 
 const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors', 'tensors']);
 const made = { path: z.string(), count: z.number(), dim: z.number() };
@@ -138,4 +141,64 @@ const merge = defineOperation({
   next: storeSteps,
 });
 
-export const vectorOperations = [importVectors, exportVectors, merge] as const;
+const embed = defineOperation({
+  name: 'vectors embed',
+  title: 'Embed texts or photos',
+  summary: 'Make a vector store from captions or photos with an ONNX model; a restart keeps what is done',
+  examples: [
+    'boxwood vectors embed txt_db/val.db --model Xenova/all-MiniLM-L6-v2 --out stores/captions',
+    'boxwood vectors embed photos/ --model Xenova/clip-vit-base-patch32 --out stores/photos --slurm --world 8',
+  ],
+  mode: 'job',
+  positionals: ['source'],
+  input: z.object({
+    source: field(path, 'A text DB, an annotation file or a folder of photos', {
+      role: 'input',
+      valueName: 'SOURCE',
+      label: 'Texts or photos',
+      accepts: ['text-db', 'annotations'],
+    }),
+    model: field(
+      path.default('Xenova/all-MiniLM-L6-v2'),
+      'A model on the Hugging Face hub, or its folder; photos need one such as CLIP',
+      { role: 'input-or-name', valueName: 'NAME' },
+    ),
+    out: outputFolder("The store's folder"),
+    pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", {
+      advanced: true,
+    }),
+    idField: nameField("An annotation table's column of ids"),
+    textField: nameField("An annotation table's column of texts"),
+    split: nameField('The split to take from an annotation file that has several'),
+    batchSize: field(positiveInteger.max(4096).default(32), 'Items that the model gets at once', { advanced: true }),
+    blockSize: field(
+      positiveInteger.max(100_000).optional(),
+      'Items that are saved at once (default: 4096 texts or 256 photos)',
+      { advanced: true },
+    ),
+    ...rankFields,
+    blocksOnly: flag('Stop when the blocks are embedded, without writing the store', { advanced: true }),
+    ...slurmFields,
+    skipBad: common.skipBad,
+    force: common.force,
+    threads: common.threads,
+  }),
+  result: z.custom<Embedded>(),
+  async run(input, context: Context): Promise<Embedded> {
+    if (!input.slurm) return (await import('../../embedding/embed.ts')).embedSource(input, context);
+    const stages = [{ name: 'embed', input: { blocksOnly: true }, ranks: true }, { name: 'merge' }];
+    const { submitOperation } = await import('../on-slurm.ts');
+    return (await submitOperation('vectors embed', input, { beside: input.out, stages }, context)) as Embedded;
+  },
+  present: ({ path, count, dim = 0, blocks }, { model }) =>
+    path === undefined
+      ? `Embedded ${counted(blocks.embedded, 'block')}; ${blocks.missing} of ${blocks.total} are left to other ranks. The run that finds them all writes the store.`
+      : formatFacts([
+          ['Store', path],
+          ['Holds', holds({ count, dim })],
+          ['Model', model],
+        ]),
+  next: ({ path }) => (path === undefined ? [] : storeSteps({ path })),
+});
+
+export const vectorOperations = [importVectors, embed, exportVectors, merge] as const;

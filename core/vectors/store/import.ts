@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
@@ -9,8 +8,8 @@ import { SeenIds } from '../ids.ts';
 import { readVectors } from '../read-vectors.ts';
 import { openVectorSources, sharedModel, totalCount } from '../sources/formats.ts';
 import type { SourceOptions, VectorSource } from '../sources/source.ts';
-import { isStore, VECTORS_FILE } from './vector-store.ts';
-import { withStoreWriter } from './write-store.ts';
+import { isStore } from './vector-store.ts';
+import { storeOutput, withStoreWriter } from './write-store.ts';
 
 export interface ImportOptions extends SourceOptions {
   files: string[];
@@ -43,7 +42,7 @@ export async function writeStore(
 ): Promise<ImportedStore> {
   const { files, out, ids: idsFile, allowOverwrite = false, threads } = options;
   const [{ dim }] = sources;
-  const isStoreAlready = existsSync(out) && isStore(out);
+  const isStoreAlready = isStore(out);
   if (isStoreAlready && !options.force && !options.append) {
     throw new BoxwoodError('output-exists', 'already exists; --force replaces it, and --append adds to it', {
       path: out,
@@ -51,9 +50,7 @@ export async function writeStore(
   }
   const appends = isStoreAlready && options.append === true;
   const paths = sources.map(({ path }) => path);
-  // A folder of the user's own may hold a vectors.npy too.
-  const folderMarkers = isStoreAlready ? [VECTORS_FILE] : ['vector store'];
-  const spec = { path: out, force: options.force || appends, sources: paths.concat(idsFile ?? []), folderMarkers };
+  const spec = storeOutput(out, options.force || appends, paths.concat(idsFile ?? []));
   const bad = new BadItems(options.skipBad ?? false);
 
   const counts = await writeOutput(spec, context, ({ path: folder }) =>

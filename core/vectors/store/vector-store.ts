@@ -1,5 +1,4 @@
 // A vector store: a folder with float16 rows in vectors.npy, their ids, and perhaps a line of metadata for each.
-import { closeSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { counted, formatArrayType } from '../../base/wording.ts';
@@ -7,7 +6,7 @@ import { valuesOf } from '../../formats/array-values.ts';
 import type { NdArray } from '../../formats/ndarray.ts';
 import { decodeNpy } from '../../formats/npy.ts';
 import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../indexes/id-table.ts';
-import { scanAddon } from '../../native/scan.ts';
+import { mapFile } from '../../indexes/loaded-index.ts';
 import { fileAt, isFile } from '../../storage/files.ts';
 import { JsonLines } from '../../storage/json-lines.ts';
 import { readProvenance } from '../../storage/provenance.ts';
@@ -34,15 +33,7 @@ export function isStore(path: string): boolean {
 }
 
 function mapNpy(path: string): NdArray {
-  return at({ path }, () => {
-    const descriptor = openSync(path, 'r');
-    try {
-      const { size } = fstatSync(descriptor);
-      return decodeNpy(new Uint8Array(size > 0 ? scanAddon().mapFile(descriptor, size) : new ArrayBuffer(0)));
-    } finally {
-      closeSync(descriptor);
-    }
-  });
+  return at({ path }, () => decodeNpy(new Uint8Array(mapFile(path))));
 }
 
 /** Each part is opened when first needed, and unmapped when it is collected. */

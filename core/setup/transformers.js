@@ -1,0 +1,25 @@
+import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { keyedFolder, packageRoot } from './places.js';
+import { ensureFolder, runProgram } from './steps.js';
+
+/**
+ * `@huggingface/transformers` and ONNX Runtime take 470 MB, so they go into the cache when something is first embedded.
+ * The CPU binaries come inside the packages, and need no install script.
+ * @returns {string} A folder from which the package resolves.
+ */
+export function ensureTransformers() {
+  const pinned = join(packageRoot, 'core/setup/transformers');
+  // npm leaves a file named package-lock.json out of a published package.
+  const lock = join(pinned, 'lock.json');
+  return ensureFolder(
+    keyedFolder('transformers', [readFileSync(lock)]),
+    'Installing the embedding runtime',
+    (folder) => {
+      mkdirSync(folder);
+      copyFileSync(join(pinned, 'package.json'), join(folder, 'package.json'));
+      copyFileSync(lock, join(folder, 'package-lock.json'));
+      runProgram('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder });
+    },
+  );
+}
