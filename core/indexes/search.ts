@@ -2,6 +2,7 @@ import { BadItems } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
+import type { Query } from '../embedding/query.ts';
 import { arrayToJson, toFloat32, type ArrayJson } from '../formats/array-values.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import { NO_HIT } from '../vectors/ids.ts';
@@ -21,7 +22,7 @@ const HITS_PER_BATCH = 1 << 20;
 /** Results are one JSON document, and no text in Node may pass 512 MiB. */
 const MAX_RESULT_VALUES = 10_000_000;
 
-export interface SearchOptions extends SearchParameters {
+export interface SearchOptions extends SearchParameters, Query {
   /** A file of the ids to search among. */
   within?: string;
   index: string;
@@ -49,14 +50,17 @@ export interface SearchResults {
 
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
   const { id, queries, device, threads, reconstruct } = options;
-  if ((id === undefined) === (queries === undefined)) throw new BoxwoodError('usage', 'Give one of --queries and --id');
-  const sources = queries === undefined ? [] : await openVectorSources([queries]);
+  if ([queries, id, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
+    throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
+  }
+  const sources = queries === undefined ? [] : await openVectorSources([queries], { asQueries: true });
   const index = cachedIndex(options.index);
   const { dim, count } = index.header;
   requireDim(sources, dim);
   const k = Math.max(1, Math.min(options.k, count));
   const batchSize = Math.min(options.batchSize ?? DEFAULT_BATCH_SIZE, Math.ceil(HITS_PER_BATCH / k));
-  const total = id === undefined ? totalCount(sources) : 1;
+  const total = queries === undefined ? 1 : totalCount(sources);
+  const embedded = (queries ?? id) === undefined ? [await embedFor(options, index, context)] : undefined;
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
@@ -65,7 +69,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
     requireParameters(options, loaded.parameters);
     const batches =
       id === undefined
-        ? queryBatches(sources, Math.min(batchSize, total || batchSize), context)
+        ? (embedded ?? queryBatches(sources, Math.min(batchSize, total || batchSize), context))
         : [await loaded.reconstruct(BigInt64Array.of(index.labelOf(id)), work)];
     await loaded.preload?.(work);
     await loaded.prepare?.(total ?? batchSize, k, work);
@@ -82,6 +86,11 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
     if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
     return { results, metric: index.metric, device: loaded.device, searchMs };
   });
+}
+
+async function embedFor(query: Query, { provenance, header }: VectorIndex, context: Context): Promise<Float32Array> {
+  const { embedQuery } = await import('../embedding/query.ts');
+  return embedQuery(query, { model: provenance?.options.model, dim: header.dim }, context);
 }
 
 function requireDim([source]: VectorSource[], dim: number): void {

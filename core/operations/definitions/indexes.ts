@@ -112,6 +112,7 @@ const search = defineOperation({
   summary: 'Find the nearest vectors to each query, or to one that the index holds',
   examples: [
     'boxwood index search indexes/clip --queries queries.npy -k 5',
+    'boxwood index search indexes/captions --text "a dog on a beach"',
     'boxwood index search indexes/coco --id coco_train2014_000000084002.npz',
   ],
   mode: 'query',
@@ -120,6 +121,13 @@ const search = defineOperation({
     index: indexField,
     queries: field(path.optional(), 'A file of query vectors', { role: 'input', pick: 'file', accepts: ['vectors'] }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
+    text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
+    image: field(path.optional(), 'Search with this photo, embedded likewise', { role: 'input', pick: 'file' }),
+    model: field(path.optional(), 'That model, if the index does not record it', {
+      role: 'input-or-name',
+      valueName: 'NAME',
+      advanced: true,
+    }),
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     within: field(path.optional(), 'Search only among the ids in this file', {
       role: 'input',
