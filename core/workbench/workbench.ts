@@ -168,10 +168,12 @@ export class Workbench {
   }
 
   async #adopt(job: Job, { result }: EngineOutcome): Promise<string[]> {
-    const { path, steps = [] } = result as { path?: string; steps?: { path?: string }[] };
+    const { path, steps = [], parts } = result as { path?: string; steps?: { path?: string }[]; parts?: unknown };
+    // A recipe's steps and a split's parts are datasets of their own.
+    const pieces = Array.isArray(parts) ? (parts as typeof steps) : steps;
     const writes = (await this.#specOf(job.operation)).fields.some(({ role }) => role === 'output');
     const made: string[] = [];
-    for (const output of new Set([writes ? path : undefined, ...steps.map((step) => step.path)])) {
+    for (const output of new Set([writes ? path : undefined, ...pieces.map((piece) => piece.path)])) {
       try {
         if (output) made.push(...(await this.#add(output, false, job.id)));
       } catch (thrown) {
