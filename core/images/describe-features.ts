@@ -9,7 +9,7 @@ import type { DatasetKind, Description, InspectOptions } from '../inspection/kin
 import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
 import { imageStem } from './image-names.ts';
 import type { ImageRecord } from './record.ts';
-import { archiveMembers, withHead } from './sources/archive-members.ts';
+import { archiveMembers, passOver, withHead } from './sources/archive-members.ts';
 import { discover, formatByName } from './sources/discover.ts';
 import { hdf5LayoutOf } from './sources/hdf5.ts';
 import { INFO_SUFFIX, namesRegions, withContent } from './sources/image-files.ts';
@@ -189,7 +189,7 @@ async function archiveHoldsFeatures(path: string): Promise<boolean> {
     if (!formatByName(name) && (/\.tsv/i.test(name) || looks === GLANCE.looks)) {
       const [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
       const isFeatures = dialectOf(head) !== undefined;
-      for await (const _ of chunks) if (isFeatures || !member.isInTar) break;
+      await passOver(chunks, () => isFeatures || !member.isInTar);
       if (isFeatures) return true;
     }
     if (--looks === 0) break;

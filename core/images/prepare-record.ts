@@ -83,6 +83,6 @@ function takeRows(array: NdArray, rows: number[]): NdArray {
   const shape = array.shape.with(0, rows.length);
   const rowBytes = byteLengthOf(array.dtype, shape.slice(1));
   const bytes = allocate(rows.length * rowBytes);
-  rows.forEach((row, position) => bytes.set(sliceRows(array, row, row + 1).bytes, position * rowBytes));
+  rows.forEach((row, to) => bytes.set(array.bytes.subarray(row * rowBytes, (row + 1) * rowBytes), to * rowBytes));
   return { dtype: array.dtype, shape, bytes };
 }

@@ -74,6 +74,7 @@ test('a TSV gives the same DB however it was saved', async () => {
       ',',
     ),
     lines(rows.map((fields) => fields.map((field, column) => (column > 3 ? `b'${field}'` : field)))),
+    lines(rows.map((fields) => fields.map((field, column) => (column > 3 ? field : `${field}.0`)))),
     gzipSync(lines(rows)),
   ];
   const databaseOf = async (content) => snapshot((await build(save(content))).path)['data.mdb'];

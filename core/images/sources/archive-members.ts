@@ -105,3 +105,9 @@ export async function withHead(
   }
   return [head, whole()];
 }
+
+/** Reads on until the end or until `mayStop`, and closes the stream. */
+export async function passOver(chunks: AsyncIterable<Buffer>, mayStop: () => boolean): Promise<void> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  while (!(await iterator.next()).done) if (mayStop()) await iterator.return?.();
+}

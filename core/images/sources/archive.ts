@@ -4,7 +4,7 @@ import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { isHdf5 } from '../../formats/hdf5.ts';
 import { MAX_MEMBER_BYTES } from '../../formats/zip.ts';
 import { isGzip } from '../../packages/members.ts';
-import { archiveMembers, gunzipped, isLoneGzip, withHead, type ArchiveMember } from './archive-members.ts';
+import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead, type ArchiveMember } from './archive-members.ts';
 import { formatByName } from './discover.ts';
 import { filesItem, INFO_SUFFIX, infoPathOf, type FileRef, type FilesItem, type ImageFile } from './image-files.ts';
 import { IMAGES_PER_ITEM } from './source.ts';
@@ -54,7 +54,7 @@ export async function* archiveItems(
     } else if (dialect || isHdf5(head) || DATABASE_PART.test(name)) {
       await spool.add(archive, name, chunks, signal);
     } else {
-      for await (const _ of chunks) if (!member.isInTar || signal.aborted) break;
+      await passOver(chunks, () => !member.isInTar || signal.aborted);
     }
   }
 

@@ -49,7 +49,9 @@ export function requireSources(path: string): Discovery {
   if (found.files.length > 0) return found;
   if (found.refusal) throw found.refusal;
   if (!isFolder(path))
-    throw new BoxwoodError('unknown-format', `no region features here: ${whyUnknown(path)}`, { path });
+    throw new BoxwoodError('unknown-format', whyUnknown(path).replace('that Boxwood knows', 'of region features'), {
+      path,
+    });
   const names = visibleEntries(path);
   const holds = names.length > 0 ? `it holds ${someOf(names)}` : 'it is empty';
   throw new BoxwoodError('empty-input', `there are no region features in this folder; ${holds}`, { path });

@@ -80,6 +80,8 @@ export function nameIn(fields: Buffer[]): string {
     fields
       .at(0)
       ?.toString('utf8', 0, LONGEST_NAME_BYTES)
-      .replace(/^\uFEFF"?(.*?)"?$/, '$1') ?? ''
+      .replace(/^\uFEFF"?(.*?)"?$/, '$1')
+      // pandas spells whole numbers so, once a column has a gap.
+      .replace(/^(\d+)\.0+$/, '$1') ?? ''
   );
 }

@@ -120,6 +120,7 @@ export function tsvReader(): ItemReader<TsvItem> {
 /** A title or the names of the columns. Even a short row of data has a number or JSON, or is a bare image name. */
 function isHeading(line: Buffer, fields: Buffer[]): boolean {
   return (
-    line.length < LONGEST_HEADING_BYTES && !fields.some((field) => /^[[{]|^\d+$|^\S*\d{5}\S*$/.test(field.toString()))
+    line.length < LONGEST_HEADING_BYTES &&
+    !fields.some((field) => /^[[{]|^\d+(\.0*)?$|^\S*\d{5}\S*$/.test(field.toString()))
   );
 }
