@@ -62,7 +62,7 @@ export async function readConfidences(scan: Scan, settings: Settings, context: C
     const Floats: new (length: number) => ConfidenceTable['confidences'] =
       PRECISIONS[value.precision] === 'float64' || confidences instanceof Float64Array ? Float64Array : Float32Array;
     if (end + rows > confidences.length || confidences.constructor !== Floats) {
-      const larger = new Floats((end + rows) * 2);
+      const larger: ConfidenceTable['confidences'] = new Floats((end + rows) * 2);
       larger.set(confidences.subarray(0, end));
       confidences = larger;
     }
