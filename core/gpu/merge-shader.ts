@@ -1,9 +1,34 @@
-// WGSL that folds each query's new candidates into its sorted list of the best. One workgroup takes one query.
+// WGSL that folds each query's new candidates into its sorted list of the best.
 import { PARAMS } from './score-shaders.ts';
 
+const LISTS = `${PARAMS}
+@group(0) @binding(1) var<storage, read_write> best: array<vec2u>;
+@group(0) @binding(2) var<storage, read_write> counts: array<u32>;
+@group(0) @binding(3) var<storage> candidates: array<vec2u>;
+
+// An entry is (key, row).
+fn isAhead(a: vec2u, b: vec2u) -> bool { return a.x > b.x || (a.x == b.x && a.y < b.y); }`;
+
+export const PICK_QUERIES = 64;
+
+/** For lists of one, as in k-means, a thread takes a query. */
+export const PICK_SHADER = `${LISTS}
+@compute @workgroup_size(${PICK_QUERIES})
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let query = id.x;
+  if (query >= p.queries) { return; }
+  var top = best[query];
+  for (var at = 0u; at < counts[query]; at++) {
+    let entry = candidates[query * p.capacity + at];
+    if (isAhead(entry, top)) { top = entry; }
+  }
+  best[query] = top;
+  counts[query] = 0;
+}`;
+
 /**
- * It takes a candidate for each thread at a time. An entry's new place is the number of entries ahead of it, among the
- * candidates and in the list, so nothing is swapped and the list need not fit workgroup memory.
+ * A workgroup takes one query, and a candidate for each thread at a time. An entry's new place is the number of entries
+ * ahead of it, among the candidates and in the list, so nothing is swapped and the list need not fit workgroup memory.
  */
 export function mergeShader(threads: number): string {
   const countAhead = (name: string, entryAt: string): string => `
@@ -16,17 +41,12 @@ fn ${name}(entry: vec2u, first: u32, length: u32) -> u32 {
   }
   return low;
 }`;
-  return `${PARAMS}
-@group(0) @binding(1) var<storage, read_write> best: array<vec2u>;
-@group(0) @binding(2) var<storage, read_write> counts: array<u32>;
-@group(0) @binding(3) var<storage> candidates: array<vec2u>;
+  return `${LISTS}
 const THREADS = ${threads}u;
 var<workgroup> waiting: u32;
 var<workgroup> unsorted: array<vec2u, THREADS>;
 var<workgroup> sorted: array<vec2u, THREADS>;
 
-// An entry is (key, row).
-fn isAhead(a: vec2u, b: vec2u) -> bool { return a.x > b.x || (a.x == b.x && a.y < b.y); }
 ${countAhead('aheadInList', 'best')}
 ${countAhead('aheadInPiece', 'sorted')}
 

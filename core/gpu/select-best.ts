@@ -1,6 +1,6 @@
 // One pass over a matrix on the GPU. Only each query's best rows come back.
 import { padRows, writeParams, type GpuMatrix } from './gpu-matrix.ts';
-import { mergeShader } from './merge-shader.ts';
+import { mergeShader, PICK_QUERIES, PICK_SHADER } from './merge-shader.ts';
 import { SWEEP_QUERIES, SWEEP_ROWS, sweepShader, TILE, tiledShader, type Form } from './score-shaders.ts';
 import { NO_ROW, type Shortlists } from './shortlists.ts';
 
@@ -32,7 +32,8 @@ export async function selectBest(
   const variant = { storage, form, f16, subgroups };
   const [code, groupQueries, groupRows] =
     count > MAX_SWEPT_QUERIES ? [tiledShader(variant), TILE, TILE] : [sweepShader(variant), SWEEP_QUERIES, SWEEP_ROWS];
-  const merge = mergeShader(width <= 64 ? 64 : 256);
+  const [merge, mergeGroups] =
+    width === 1 ? [PICK_SHADER, Math.ceil(count / PICK_QUERIES)] : [mergeShader(width <= 64 ? 64 : 256), count];
   const queryGroups = Math.ceil(count / groupQueries);
 
   // Every row of a chunk may be a candidate for every query, so the lists cannot overflow.
@@ -67,7 +68,7 @@ export async function selectBest(
           buffers: [params, rows, form === 'expanded' ? norms : undefined, queryBuffer, best, counts, candidates],
           groups: [queryGroups, Math.ceil((end - begin) / groupRows)],
         },
-        { code: merge, buffers: [params, best, counts, candidates], groups: [count] },
+        { code: merge, buffers: [params, best, counts, candidates], groups: [mergeGroups] },
       );
     }
   }

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { resolveRank, type Rank } from '../cluster/rank.ts';
+import { GpuCoarseDevice } from '../gpu/coarse-device.ts';
 import type { VectorSource } from '../vectors/sources/source.ts';
 import type { Phase } from './build-blocks.ts';
 import type { Build } from './build-steps.ts';
@@ -46,11 +47,19 @@ export async function buildIndex(
   if (isExactRequest(request)) requireParameters(request, {});
   // A slip in these should show now, and not after hours of encoding.
   if (request.queries !== undefined) await readQueries(request.queries, feed.dim, feed.settings);
-  const work = { signal: context.signal, threads, warn: context.warn };
+  const coarse = device === 'cpu' ? undefined : new GpuCoarseDevice(device, context);
+  const work = { signal: context.signal, threads, warn: context.warn, coarse };
   const build: Build = { feed, request, metric, out, force, device, work, inPlace };
-  if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
-  const { buildInBlocks } = await import('./build-blocks.ts');
-  return buildInBlocks(build, { ...share, blockSize: blockSize ?? DEFAULT_BLOCK_SIZE, phase });
+  const run = async (): Promise<BuiltIndex> => {
+    if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
+    const { buildInBlocks } = await import('./build-blocks.ts');
+    return buildInBlocks(build, { ...share, blockSize: blockSize ?? DEFAULT_BLOCK_SIZE, phase });
+  };
+  const built = { ...(await run().finally(() => coarse?.close())), device: coarse?.device ?? 'cpu' };
+  if (device === 'gpu' && built.device === 'cpu') {
+    context.warn('The CPU built this index: a GPU only trains and fills IVF lists, and only with the native engine');
+  }
+  return built;
 }
 
 export interface Estimate extends Omit<Choice, 'dtype'> {

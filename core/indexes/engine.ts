@@ -13,10 +13,12 @@ export interface CoarseShape {
 
 /** Another device for the two costly steps of an IVF build. Vectors are [count, shape.dim], already transformed. */
 export interface CoarseDevice {
+  /** Asked before each step. The engine does one that the device declines, or that gives undefined. */
+  takes(step: 'centroids' | 'lists', count: number, shape: CoarseShape, work: Work): Promise<boolean>;
   /** k-means: [lists, dim]. For inner products the centroids have unit length, as in FAISS. */
-  findCentroids(vectors: Float32Array, shape: CoarseShape, work: Work & { seed: number }): Promise<Float32Array>;
+  findCentroids(vectors: Float32Array, shape: CoarseShape, work: Work & { seed: number }): Promise<Float32Array | undefined>;
   /** Each vector's best centroid. `centroids` is the same array in every call for one index. */
-  findLists(vectors: Float32Array, centroids: Float32Array, shape: CoarseShape, work: Work): Promise<BigInt64Array>;
+  findLists(vectors: Float32Array, centroids: Float32Array, shape: CoarseShape, work: Work): Promise<BigInt64Array | undefined>;
 }
 
 export interface BuildWork extends Work {

@@ -72,10 +72,10 @@ class NativeEngineIndex implements EngineIndex {
     const { seed = 0, coarse } = work;
     const train = (transformsOnly: boolean, centroids: Float32Array = new Float32Array()): Promise<void> =>
       call(work, 'bad-value', (...job) => this.#native.train(vectors, seed, transformsOnly, centroids, ...job));
-    if (!coarse || !this.#coarse) return train(false);
+    if (!this.#coarse || !(await coarse?.takes('centroids', vectors.length / this.dim, this.#coarse, work))) return train(false);
     await train(true);
     const transformed = await this.#transformed(vectors, this.#coarse, work);
-    await train(false, await coarse.findCentroids(transformed, this.#coarse, { ...work, seed }));
+    await train(false, await coarse?.findCentroids(transformed, this.#coarse, { ...work, seed }));
   }
 
   async add(vectors: Float32Array, given: BigInt64Array | undefined, work: BuildWork): Promise<void> {
@@ -136,13 +136,15 @@ class NativeEngineIndex implements EngineIndex {
   /** Empty if the addon is to find them. */
   async #listsFromDevice(vectors: Float32Array, work: BuildWork): Promise<BigInt64Array> {
     const shape = this.#coarse;
-    if (!work.coarse || !shape) return new BigInt64Array();
+    const none = new BigInt64Array();
+    if (!shape || !(await work.coarse?.takes('lists', vectors.length / this.dim, shape, work))) return none;
     if (!this.#centroids) {
       const centroids = new Float32Array(shape.lists * shape.dim);
       await call(work, 'internal', (...job) => this.#native.centroids(centroids, ...job));
       this.#centroids = centroids;
     }
-    return work.coarse.findLists(await this.#transformed(vectors, shape, work), this.#centroids, shape, work);
+    const transformed = await this.#transformed(vectors, shape, work);
+    return (await work.coarse?.findLists(transformed, this.#centroids, shape, work)) ?? none;
   }
 
   async #transformed(vectors: Float32Array, { dim }: CoarseShape, work: Work): Promise<Float32Array> {

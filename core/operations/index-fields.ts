@@ -120,7 +120,7 @@ export const builtResult = z.object({
 
 export type Built = z.output<typeof builtResult>;
 
-export function presentBuilt({ path, count, dim, bytes, factory, metric, tuning, blocks }: Built): string {
+export function presentBuilt({ path, count, dim, bytes, factory, metric, device, tuning, blocks }: Built): string {
   if (path === undefined && blocks) {
     const left = `${blocks.missing} of ${blocks.total} are still missing; whoever ends the last one writes the index`;
     return `Encoded ${counted(blocks.encoded, 'block')}. ${left}.`;
@@ -130,6 +130,7 @@ export function presentBuilt({ path, count, dim, bytes, factory, metric, tuning,
     ['Holds', `${counted(count, 'vector')} of ${dim} dimensions, ${formatBytes(bytes)}`],
     ['Type', factory],
     ['Score', SCORE_MEANINGS[metric]],
+    ['Device', device],
   ]);
   if (!tuning) return facts;
   const rows = tuning.curve.map(({ parameters, recall, msPerQuery }) => {
