@@ -1,9 +1,11 @@
 // Searches on the CUDA engine.
+import { formatCount } from '../base/wording.ts';
 import { LARGEST_FLOAT16, toFloat32 } from '../formats/array-values.ts';
 import { sliceRows, type NdArray } from '../formats/ndarray.ts';
-import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
+import type { EngineMetric, Hits, SearchParameters, Work } from '../indexes/hits.ts';
 import { CudaProcess } from './cuda.ts';
 import type { GpuSearch } from './engines.ts';
+import { gpuFailure } from './gpu.ts';
 import {
   errorBound,
   gather,
@@ -16,6 +18,7 @@ import {
   type Shortlists,
 } from './shortlists.ts';
 
+const MAX_PROBES = 2048;
 const VALUES_PER_MESSAGE = 4 << 20;
 
 interface FlatCopy {
@@ -65,7 +68,7 @@ export class CudaFlatSearch implements GpuSearch {
     const [count, dim] = this.vectors.shape;
     const { cuda } = await this.#copy(fp16, work.signal);
     const width = Math.min(count, shortlistWidth(k), MAX_GPU_K);
-    const { scores, labels } = await cuda.call('search', gather(queries, dim, positions), width);
+    const { scores, labels } = await cuda.call('search', gather(queries, dim, positions), width, 0);
     // FAISS's label for no hit, -1, wraps to NO_ROW.
     const rows = Uint32Array.from(labels, Number);
     return { positions, rows, scores: this.metric === 'l2' ? scores.map((distance) => -distance / 2) : scores };
@@ -98,7 +101,11 @@ function isHalfSized(value: number): boolean {
 }
 
 /** An IVF index file on the GPUs, or why it cannot go there. The file itself stays a CPU index. */
-export async function cloneToCuda(path: string, cuda = new CudaProcess()): Promise<GpuSearch | string> {
+export async function cloneToCuda(
+  path: string,
+  savedProbes: number,
+  cuda = new CudaProcess(),
+): Promise<GpuSearch | string> {
   const refusal = await cuda
     .call('read', path)
     .then(async (reason) => reason ?? (await cuda.call('toGpus', true)))
@@ -112,7 +119,10 @@ export async function cloneToCuda(path: string, cuda = new CudaProcess()): Promi
     get isLost(): boolean {
       return cuda.isLost;
     },
-    search: (queries, k) => cuda.call('search', queries, k),
+    async search(queries: Float32Array, k: number, { nprobe = savedProbes }: SearchParameters): Promise<Hits> {
+      if (nprobe > MAX_PROBES) throw gpuFailure(`CUDA probes at most ${formatCount(MAX_PROBES)} lists`);
+      return cuda.call('search', queries, k, nprobe);
+    },
     close: () => cuda.close(),
   };
 }

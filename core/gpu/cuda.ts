@@ -15,7 +15,8 @@ interface CudaAddon {
   /** Adds to a flat index, and gives the largest norm among the rows. */
   append(rows: Float32Array, dim: number, l2: boolean): number;
   toGpus(fp16: boolean): void;
-  search(queries: Float32Array, k: number): Hits;
+  /** For a flat index, `nprobe` is 0. */
+  search(queries: Float32Array, k: number, nprobe: number): Hits;
 }
 
 const KEPT_STDERR_CHARACTERS = 500;

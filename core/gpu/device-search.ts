@@ -1,17 +1,14 @@
 // A search that chooses its device when it sees the work, and says so when that is not the one asked for.
+import { statSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import type { NdArray } from '../formats/ndarray.ts';
+import type { EngineFacts } from '../indexes/engine.ts';
 import type { ExactSearch } from '../indexes/exact-search.ts';
 import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
-import { threadCount } from '../parallel/pool.ts';
-import { findGpuEngine, requireGpuEngine, type GpuEngine, type GpuSearch } from './engines.ts';
+import { announce, engineFor, fallBack, gainsFromGpu, isGpuFailure, warnOnce, type GpuChoice } from './choice.ts';
+import type { GpuEngine, GpuSearch } from './engines.ts';
 import { MAX_GPU_K } from './shortlists.ts';
-
-// Round figures, which only have to tell a job of milliseconds from one of seconds.
-const PRODUCTS_PER_CORE_SECOND = 25e9;
-const GPU_START_SECONDS = 0.5;
-const UPLOAD_BYTES_PER_SECOND = 2e9;
 
 export interface GpuJob {
   dim: number;
@@ -27,33 +24,28 @@ export function exactJob(vectors: NdArray, metric: EngineMetric): GpuJob {
   return { dim, bytes: 2 * values, productsPerQuery: values, open: (engine) => engine.openExact(vectors, metric) };
 }
 
-/** Whether the CPU would take longer over these products than a GPU takes to get ready. */
-export function gainsFromGpu(products: number, uploadBytes: number, threads: number | undefined): boolean {
-  const cpuSeconds = products / (threadCount(threads) * PRODUCTS_PER_CORE_SECOND);
-  return cpuSeconds > GPU_START_SECONDS + uploadBytes / UPLOAD_BYTES_PER_SECOND;
-}
-
-/** `auto` never takes a software adapter. */
-export function engineFor(choice: 'auto' | 'gpu'): Promise<GpuEngine | undefined> {
-  return choice === 'gpu' ? requireGpuEngine() : findGpuEngine('hardware');
+/** An approximate index, which only CUDA can hold, and only if it has lists. */
+export function fileJob(path: string, dim: number, { count, lists, parameters }: EngineFacts): GpuJob {
+  const { nprobe = 1 } = parameters;
+  const productsPerQuery = lists ? (lists + (count * Math.min(nprobe, lists)) / lists) * dim : 0;
+  return { dim, bytes: statSync(path).size, productsPerQuery, open: (engine) => engine.openFile(path, nprobe) };
 }
 
 export class DeviceSearch implements ExactSearch {
   device = 'cpu';
   readonly #job: GpuJob;
   readonly #cpu: Pick<ExactSearch, 'search' | 'close'>;
-  readonly #choice: 'auto' | 'gpu';
+  readonly #choice: GpuChoice;
   readonly #findEngine: typeof engineFor;
   #gpu: { engine: GpuEngine; search: GpuSearch } | undefined;
-  /** Why the CPU does the work from now on. Empty if that needs no mention. */
+  /** Why the engine cannot hold this index. */
   #refusal: string | undefined;
+  #hasFailed = false;
   /** Many small searches add up to a large job. */
   #queriesSoFar = 0;
   #turn: Promise<unknown> = Promise.resolve();
-  /** A job's calls share a signal, and it hears each warning once. */
-  readonly #told = new WeakMap<AbortSignal, Set<string>>();
 
-  constructor(job: GpuJob, cpu: Pick<ExactSearch, 'search' | 'close'>, choice: 'auto' | 'gpu', findEngine = engineFor) {
+  constructor(job: GpuJob, cpu: Pick<ExactSearch, 'search' | 'close'>, choice: GpuChoice, findEngine = engineFor) {
     this.#job = job;
     this.#cpu = cpu;
     this.#choice = choice;
@@ -85,11 +77,9 @@ export class DeviceSearch implements ExactSearch {
         const gpu = await this.#choose(queryCount, k, work);
         return gpu && (await use(gpu));
       } catch (error) {
-        if (!(error instanceof BoxwoodError && error.code === 'gpu-failed')) throw error;
-        this.#dropGpu();
-        if (this.#choice === 'gpu') throw error;
-        this.#refusal = '';
-        this.#warn(work, `Continuing on the CPU, because ${error.reason}`);
+        if (isGpuFailure(error)) this.#dropGpu();
+        fallBack(error, this.#choice, work);
+        this.#hasFailed = true;
         return undefined;
       }
     });
@@ -98,38 +88,31 @@ export class DeviceSearch implements ExactSearch {
   }
 
   async #choose(queryCount: number, k: number, work: Work): Promise<GpuSearch | undefined> {
+    if (this.#hasFailed) return undefined;
     const isDemanded = this.#choice === 'gpu';
     if (isDemanded && this.#gpu?.search.isLost) this.#dropGpu();
     const { bytes, productsPerQuery } = this.#job;
     const products = (this.#queriesSoFar + queryCount) * productsPerQuery;
     if (!this.#gpu && !isDemanded && !gainsFromGpu(products, bytes, work.threads)) return undefined;
-    if (this.#refusal === undefined) {
-      const engine = this.#gpu?.engine ?? (await this.#findEngine(this.#choice));
-      if (engine && k > MAX_GPU_K) return this.#refuseK(k, work);
-      const search = this.#gpu?.search ?? (await (engine && this.#job.open(engine))) ?? '';
-      if (engine && typeof search !== 'string') {
-        this.#gpu = { engine, search };
-        this.device = engine.device;
-        if (engine.software) this.#warn(work, `${engine.device} emulates a GPU, and is far slower than --device cpu`);
-        return search;
-      }
-      this.#refusal = search as string;
+    const engine = this.#gpu?.engine ?? (await this.#findEngine(this.#choice));
+    if (!engine) return undefined;
+    if (k > MAX_GPU_K) return this.#refuseK(k, work);
+    const search = this.#gpu?.search ?? this.#refusal ?? (await this.#job.open(engine));
+    if (typeof search === 'string') {
+      this.#refusal = search;
+      warnOnce(work, `This index stays on the CPU: ${search}`);
+      return undefined;
     }
-    if (isDemanded) this.#warn(work, `This index stays on the CPU: ${this.#refusal}`);
-    return undefined;
+    this.#gpu = { engine, search };
+    this.device = announce(engine, work);
+    return search;
   }
 
   #refuseK(k: number, work: Work): undefined {
     const reason = `a GPU finds at most ${formatCount(MAX_GPU_K)} hits for a query, and k is ${formatCount(k)}`;
     if (this.#choice === 'gpu') throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use --device cpu.' });
-    this.#warn(work, `Searching on the CPU, because ${reason}`);
+    warnOnce(work, `Searching on the CPU, because ${reason}`);
     return undefined;
-  }
-
-  #warn(work: Work, message: string): void {
-    const told = this.#told.get(work.signal) ?? new Set();
-    if (!told.has(message)) work.warn?.(message);
-    this.#told.set(work.signal, told.add(message));
   }
 
   #dropGpu(): void {

@@ -1,14 +1,14 @@
 // The GPU engines that this machine has. None is loaded until it is asked for.
 import { BoxwoodError } from '../base/errors.ts';
 import type { NdArray } from '../formats/ndarray.ts';
-import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
+import type { EngineMetric, Hits, SearchParameters, Work } from '../indexes/hits.ts';
 import type { Adapter } from './adapter.ts';
 
 export interface GpuSearch {
   readonly isLost: boolean;
   /** Uploads ahead of the first search. */
   load?(work: Work): Promise<void>;
-  search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
+  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
   /** Each point's best row, where that is quicker than a search for one hit. */
   nearest?(points: Float32Array, work: Work): Promise<BigInt64Array>;
   close(): void;
@@ -20,7 +20,7 @@ export interface GpuEngine {
   software: boolean;
   openExact(vectors: NdArray, metric: EngineMetric): Promise<GpuSearch>;
   /** Gives a search, or why this engine cannot hold the index. */
-  openFile(path: string): Promise<GpuSearch | string>;
+  openFile(path: string, savedProbes: number): Promise<GpuSearch | string>;
 }
 
 export function webGpuEngine(adapter: Adapter): GpuEngine {
@@ -41,7 +41,7 @@ export function cudaEngine(names: string[]): GpuEngine {
     device: `gpu: ${names.length > 1 ? `${names.length} × ` : ''}${[...new Set(names)].join(', ')} (CUDA)`,
     software: false,
     openExact: async (vectors, metric) => new (await import('./cuda-search.ts')).CudaFlatSearch(vectors, metric),
-    openFile: async (path) => (await import('./cuda-search.ts')).cloneToCuda(path),
+    openFile: async (path, savedProbes) => (await import('./cuda-search.ts')).cloneToCuda(path, savedProbes),
   };
 }
 

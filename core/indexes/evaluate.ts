@@ -51,6 +51,7 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
     const queries = await readQueries(options.queries, dim, settings);
     const k = Math.max(1, Math.min(options.k, count));
     await loaded.preload?.(work);
+    await loaded.prepare?.(queries.length / dim, k, work);
     const started = performance.now();
     const { labels } = await loaded.search(queries, k, work);
     const total = queries.length / dim;

@@ -4,6 +4,7 @@ import { totalmem } from 'node:os';
 import { BoxwoodError } from '../base/errors.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { byteLengthOf, ndarray, sliceRows } from '../formats/ndarray.ts';
+import { DeviceSearch, fileJob } from '../gpu/device-search.ts';
 import { runJob } from '../native/job.ts';
 import { scanAddon } from '../native/scan.ts';
 import { threadCount } from '../parallel/pool.ts';
@@ -27,15 +28,21 @@ export interface LoadedIndex extends ExactSearch {
 export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
   await requireDevice(device);
   const index = await requireEngine().read(path, work);
-  const { parameters, trained } = index.describe();
   const untrained = (): Promise<never> =>
     Promise.reject(new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors'));
+  const facts = index.describe();
+  const { parameters, trained } = facts;
+  const chosen = device === 'cpu' ? undefined : new DeviceSearch(fileJob(path, index.dim, facts), index, device);
+  const searcher = chosen ?? index;
   return {
-    device: 'cpu',
+    get device(): string {
+      return chosen?.device ?? 'cpu';
+    },
+    prepare: chosen?.prepare.bind(chosen),
     parameters,
-    search: trained ? index.search.bind(index) : untrained,
+    search: trained ? searcher.search.bind(searcher) : untrained,
     reconstruct: index.reconstruct.bind(index),
-    close: index.close.bind(index),
+    close: searcher.close.bind(searcher),
   };
 }
 

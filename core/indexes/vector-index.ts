@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
+import { isCudaSetUp } from '../setup/cuda.js';
 import { withFile } from '../storage/files.ts';
 import { OpenCache } from '../storage/open-cache.ts';
 import { readProvenance, type Provenance } from '../storage/provenance.ts';
@@ -96,8 +97,8 @@ export class VectorIndex {
   async #load(device: DeviceChoice, work: Work): Promise<LoadedIndex> {
     const { file } = this.location;
     this.verify();
-    // The engine's indexes stay on the CPU, and a second copy could be gigabytes.
-    const choice = device === 'auto' && !this.layout ? 'cpu' : device;
+    // Without CUDA the engine's indexes stay on the CPU, and a second copy could be gigabytes.
+    const choice = device === 'auto' && !this.layout && !isCudaSetUp() ? 'cpu' : device;
     const loaded =
       this.#loaded.get(choice) ??
       (await (this.layout ? loadExact(file, this.layout, choice) : loadWithEngine(file, choice, work)));

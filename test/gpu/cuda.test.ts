@@ -72,14 +72,18 @@ for number, factory in enumerate(args["factories"]):
     index.train(vectors)
     index.add_with_ids(vectors, np.arange(1000) * 7 + 2**40)
     faiss.write_index(index, f'{args["folder"]}/{number}.faiss')
+    if 'IVF' in factory:
+        faiss.extract_index_ivf(index).nprobe = 3
     result.append(index.search(vectors[:4], 3)[1].ravel().tolist())`,
       { vectors, factories, folder },
     );
     for (const number of [0, 1]) {
-      const search = await cloneToCuda(join(folder, `${number}.faiss`), new Engine());
-      const { labels } = await search.search(toFloat32(randomMatrix(4, 16)), 3, work).finally(() => search.close());
+      const search = await cloneToCuda(join(folder, `${number}.faiss`), 1, new Engine());
+      const { labels } = await search
+        .search(toFloat32(randomMatrix(4, 16)), 3, { ...work, nprobe: 3 })
+        .finally(() => search.close());
       expect(Array.from(labels, Number)).toEqual(expected[number]);
     }
-    expect(await cloneToCuda(join(folder, '2.faiss'), new Engine())).toMatch(/holds only Flat, IVF/);
+    expect(await cloneToCuda(join(folder, '2.faiss'), 1, new Engine())).toMatch(/holds only Flat, IVF/);
   },
 );

@@ -40,7 +40,7 @@ test.for([
   [1, 2048, 'cosine', 2101, FEW, 'float32'],
   [50, 1, 'cosine', 1001, 131, 'float32'],
   [50, 100, 'ip', 3001, MANY, 'float32'],
-  [50, 2048, 'l2', 3001, MANY, 'float16'],
+  [50, 2048, 'l2', 2701, 17, 'float16'],
   [512, 1, 'l2', 389, MANY, 'float32'],
   [512, 100, 'cosine', 389, MANY, 'float32'],
   [512, 2048, 'ip', 2691, FEW, 'float16'],

@@ -6,6 +6,7 @@
 #include <faiss/IndexIVFPQ.h>
 #include <faiss/IndexPreTransform.h>
 #include <faiss/IndexScalarQuantizer.h>
+#include <faiss/gpu/GpuAutoTune.h>
 #include <faiss/gpu/GpuCloner.h>
 #include <faiss/gpu/StandardGpuResources.h>
 #include <faiss/index_io.h>
@@ -21,8 +22,6 @@
 
 namespace boxwood {
 namespace {
-
-constexpr size_t kMaxProbes = 2048;
 
 // Never freed: at exit, CUDA may be gone before a destructor runs.
 faiss::Index* held = nullptr;
@@ -94,7 +93,9 @@ Napi::Value Read(const Napi::CallbackInfo& info) {
       type != typeid(faiss::IndexIVFPQ)) {
     return refusal("CUDA holds only Flat, IVF-Flat, IVF-SQ and IVF-PQ indexes");
   }
-  if (static_cast<faiss::IndexIVF*>(core)->nprobe > kMaxProbes) return refusal("CUDA probes at most 2,048 lists");
+  if (!dynamic_cast<faiss::IndexFlat*>(static_cast<faiss::IndexIVF*>(core)->quantizer)) {
+    return refusal("CUDA needs a flat coarse quantiser");
+  }
   if (type == typeid(faiss::IndexIVFFlat)) NarrowLists(core);
   return info.Env().Undefined();
 }
@@ -118,15 +119,15 @@ Napi::Value ToGpus(const Napi::CallbackInfo& info) {
   faiss::gpu::GpuMultipleClonerOptions options;
   options.shard = true;
   options.useFloat16 = info[0].ToBoolean();
-  options.allowCpuCoarseQuantizer = true;
   auto*& core = Core(held);
   Replace(core, faiss::gpu::index_cpu_to_gpu_multiple(resources, devices, core, &options));
   return info.Env().Undefined();
 }
 
-// (queries, k) gives { scores, labels }.
+// (queries, k, nprobe) gives { scores, labels }. For a flat index, nprobe is 0.
 Napi::Value Search(const Napi::CallbackInfo& info) {
-  Core(held);
+  auto* core = Core(held);
+  if (const size_t nprobe = SizeOf(info[2])) faiss::gpu::GpuParameterSpace().set_index_parameter(core, "nprobe", nprobe);
   const auto queries = ElementsOf<float>(info[0]);
   const size_t count = queries.size() / held->d, k = SizeOf(info[1]);
   auto scores = Napi::Float32Array::New(info.Env(), count * k);
