@@ -65,6 +65,7 @@ export class PickleMachine {
           throw new BoxwoodError('limit-exceeded', 'the pickle holds more objects than fit in 2 GiB');
         }
       }
+      return undefined;
     } catch (error) {
       const isOurs = error instanceof BoxwoodError || (error as { syscall?: string }).syscall;
       throw toBoxwoodError(isOurs ? error : damaged((error as Error).message), { offset });

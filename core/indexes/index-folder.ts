@@ -1,11 +1,11 @@
 // The files beside index.faiss, and what a build reports.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { SkippedItem } from '../base/bad-items.ts';
 import { sizeOnDisk, visibleEntries } from '../storage/files.ts';
 import { PROVENANCE_FILE, writeProvenance } from '../storage/provenance.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
+import { sharedModel } from '../vectors/sources/formats.ts';
 import type { EmbeddingModel, Ids, Pool } from '../vectors/sources/source.ts';
 import { checksumOf, type Checksum } from './checksum.ts';
 import type { IndexRequest } from './choose.ts';
@@ -80,12 +80,10 @@ export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 
 }
 
 export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'model' | 'parts'> {
-  const [{ model }] = sources;
-  const isShared = sources.every((source) => isDeepStrictEqual(source.model, model));
   return {
     ids: parts[0].ids,
     pool: sources.find((source) => source.pool)?.pool,
-    model: isShared ? model : undefined,
+    model: sharedModel(sources),
     parts,
   };
 }

@@ -39,6 +39,8 @@ export interface SearchHit {
   id: string;
   score: number;
   vector?: ArrayJson;
+  /** For a typed or photo query, where the indexed store has it. */
+  text?: string;
 }
 
 export interface SearchResults {
@@ -84,6 +86,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
     }
     if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
+    if (embedded) (await import('../embedding/query.ts')).addTexts(results[0], index.provenance?.sources ?? []);
     return { results, metric: index.metric, device: loaded.device, searchMs };
   });
 }

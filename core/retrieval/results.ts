@@ -93,7 +93,7 @@ export function isResult(kind: ResultKind, path: string): boolean {
 
 export function readSummary<Kind extends ResultKind>(kind: Kind, path: string): Summaries[Kind] {
   if (!isResult(kind, path)) throw new BoxwoodError('unknown-format', `this is no saved ${kind} result`, { path });
-  return readProvenance(path)?.options as Summaries[Kind];
+  return readProvenance<Summaries[Kind]>(path)?.options as Summaries[Kind];
 }
 
 export interface Page<Row> {

@@ -107,7 +107,7 @@ export function without(dropped: Set<number>, { vectors, ids, metadata }: Checke
   const bytes = Buffer.concat(kept.map((row) => sliceRows(vectors, row, row + 1).bytes));
   return {
     vectors: ndarray(vectors.dtype, [kept.length, vectors.shape[1]], bytes),
-    ids: ids.filter((_: unknown, row: number) => !dropped.has(row)),
+    ids: Array.isArray(ids) ? kept.map((row) => ids[row]) : BigInt64Array.from(kept, (row) => ids[row]),
     metadata: metadata && kept.map((row) => metadata[row]),
   };
 }

@@ -141,7 +141,7 @@ const search = defineOperation({
     threads: common.threads,
   }),
   result: z.object({
-    results: z.custom<{ id: string; score: number; vector?: ArrayJson }[][]>(),
+    results: z.custom<{ id: string; score: number; vector?: ArrayJson; text?: string }[][]>(),
     metric: z.enum([...metric.options, 'other']),
     device: z.string(),
     searchMs: z.number(),
@@ -150,7 +150,14 @@ const search = defineOperation({
   present({ results, metric, device, searchMs }) {
     const rows = results
       .slice(0, QUERIES_SHOWN)
-      .flatMap((hits, query) => hits.map(({ id, score }, rank) => [`${query}`, `${rank + 1}`, score.toFixed(4), id]));
+      .flatMap((hits, query) =>
+        hits.map(({ id, score, text }, rank) => [
+          `${query}`,
+          `${rank + 1}`,
+          score.toFixed(4),
+          text ? `${id}  ${text.replace(/[\s\p{Cc}]+/gu, ' ')}` : id,
+        ]),
+      );
     const table = [['Query', 'Rank', 'Score', 'Id'], ...rows].map((row) => (results.length > 1 ? row : row.slice(1)));
     const more = results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
     const took = `${counted(results.length, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;

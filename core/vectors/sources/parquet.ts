@@ -80,7 +80,7 @@ async function open(path: string, options: SourceOptions): Promise<VectorSource>
     for await (const { firstRow, rowCount, columns } of readRowGroups(file, [
       ...others,
       name,
-      ...(hasIds ? [idName] : []),
+      ...(idName === undefined ? [] : [idName]),
     ])) {
       const [vectors, ids] = columns.slice(others.length);
       for (let row = 0; row < rowCount; row++) {

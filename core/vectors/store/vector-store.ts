@@ -81,11 +81,16 @@ export class VectorStore {
     return Array.from({ length: Math.min(end, this.count) - start }, (_, row) => ids.idAt(start + row));
   }
 
-  rowOf(id: string): number {
+  findRow(id: string): number | undefined {
     const [ids, integer] = [this.#openIds(), integerId(id)];
     const row =
       ids instanceof BigInt64Array ? (integer === undefined ? -1 : ids.indexOf(integer)) : (ids.labelOf(id) ?? -1);
-    if (row >= 0) return row;
+    return row < 0 ? undefined : row;
+  }
+
+  rowOf(id: string): number {
+    const row = this.findRow(id);
+    if (row !== undefined) return row;
     throw new BoxwoodError('unknown-key', `no such vector among ${counted(this.count, 'row')}`, {
       path: this.path,
       key: id,
