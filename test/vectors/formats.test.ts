@@ -109,7 +109,7 @@ test.for([
   ['a header and quotes', 'id,x,y,z\n"a, b",0.5,-1,2\n\nc, 3, 4.25, 5\n', ['a, b', 'c']],
   ['long ids', `${BIG[0]},0.5,-1,2\n7,3,4.25,5\n`, BIG],
   ['fastText', '2 3\n1990 0.5 -1 2 \n# 3 4.25 5 \n', ['1990', '#']],
-  ['GloVe', ', 0.5 -1 2\n. . . 3 4.25 5\n', [',', '. . .']],
+  ['GloVe', ', 0.5 -1 2\n. . 3 4.25 5\n', [',', '. .']],
 ])('text is read with %s', async ([, content, ids = ['0', '1']]) => {
   expect(await readAll(textFile(content))).toMatchObject({ rows: GRID, ids });
 });
