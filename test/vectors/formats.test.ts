@@ -124,6 +124,11 @@ test.for([
   expect((await readAll(path, { skipBad: true })).ids).toEqual(['0', '2']);
 });
 
+test.for(['id,x,y,z\na,n/a,2,3\nb,4,5,6\nc,7,8,9', 'id,x,y,z\na,?,?,?\nb,4,5,6\nc,7,8,9', '#DIV/0!,2,3\n4,5,6\n7,8,9'])(
+  'a bad first row is not taken for a header: %j',
+  async (content) => expect((await failureOf(readAll(textFile(content)))).message).toMatch(/line [12]: .*not a number/),
+);
+
 test('null and ragged Parquet rows, and several matrices, get errors that say what to do', async (context) => {
   const folder = tempFolder();
   python(context)(

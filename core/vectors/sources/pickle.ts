@@ -15,7 +15,7 @@ import type { AnnotatedBlock, Reading, SourceOptions, VectorFormat, VectorSource
 
 export const MEGATRON_KEY = 'embed_data';
 const DICT_LEVELS = 3;
-const ROOT_LIST = /^\x80(\x04|\x05)\x95.{8}\]|^\x80.\]|^\(l|^\]/s;
+const ROOT_LIST = /^\x80.(\x95.{8})?\]|^\(l|^\]/s;
 
 interface Rows {
   keys?: PickleValue[];

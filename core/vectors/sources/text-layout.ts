@@ -126,15 +126,21 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
     rows[1].cells.length > 2;
   if (isCounted) rows = rows.slice(1);
   const usualNumbers = commonest(rows.filter(({ numbers }) => numbers > 1).map(({ numbers }) => numbers));
-  const isData = ({ cells, numbers }: Row): boolean =>
-    numbers >= usualNumbers || (2 * numbers > cells.length && !cells[0].startsWith('#'));
-  let first = rows.findIndex(isData);
+  const usualWidth = commonest(rows.filter(({ numbers }) => numbers > 1).map(({ cells }) => cells.length));
+  const isComment = ({ cells }: Row): boolean => /^#( |$)/.test(cells[0]) && (separator === ' ' || cells[0] !== '#');
+  // A first row with a bad cell must be an error, and not pass for a title or a header.
+  const isData = (row: Row): boolean =>
+    row.numbers >= usualNumbers ||
+    (!isComment(row) && (2 * row.numbers > row.cells.length || (row.numbers > 0 && row.cells.length === usualWidth)));
+  const isHeader = (row: Row): boolean => row.cells.length === usualWidth && !isComment(row) && !isData(row);
+  const top = rows.findIndex((row) => isData(row) || isHeader(row));
+  let first = isHeader(rows[top]) ? top + 1 : top;
   if (first > MOST_TITLE_LINES) throw new BoxwoodError('unknown-format', 'its first lines are not rows of numbers');
-  const hasNumberedHeader = !isCounted && isNumberedHeader(rows[first], rows.at(first + 1));
+  const hasNumberedHeader = !isCounted && first === top && isNumberedHeader(rows[first], rows.at(first + 1));
   if (hasNumberedHeader) first++;
   const body = rows.slice(first).filter(isData);
   if (body.length === 0) throw new BoxwoodError('empty-input', 'it has a header, but no rows');
-  const above = first > 0 ? rows[first - 1].cells : [];
+  const above = first > 0 && !isComment(rows[first - 1]) ? rows[first - 1].cells : [];
   const width = commonest(body.map(({ cells }) => cells.length));
   const header = above.length === width ? above : undefined;
   const decimalComma =

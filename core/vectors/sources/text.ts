@@ -68,7 +68,11 @@ async function* readRows(
   let [line, rows] = [0, 0];
   for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
     const hasReturns = chunk.includes(CR);
-    for (let from = 0, to = 0; from < chunk.length; from = to + (chunk[to] === CR && chunk[to + 1] === LF ? 2 : 1)) {
+    for (
+      let from = 0, to: number;
+      from < chunk.length;
+      from = to + (chunk[to] === CR && chunk[to + 1] === LF ? 2 : 1)
+    ) {
       if (hasReturns) for (to = from; chunk[to] !== LF && chunk[to] !== CR;) to++;
       else to = chunk.indexOf(LF, from);
       if (++line < firstLine) continue;
@@ -129,7 +133,7 @@ function plainLine(
 function anyLine(text: string, layout: TextLayout, values: Float32Array): string[] | undefined {
   const { separator, decimalComma, start, end, width, header } = layout;
   let cells = cellsOf(text, separator);
-  if (/^[\s\x1a]*$/.test(cells.join('')) || header?.every((name, index) => name === cells[index])) return undefined;
+  if (/^[\s\p{Cc}]*$/u.test(cells.join('')) || header?.every((name, index) => name === cells[index])) return undefined;
   if (cells[0].startsWith('#') && !cells.slice(1).some((cell) => numberOf(cell, decimalComma) !== undefined))
     return undefined;
   const extra = cells.length - width;
