@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { imageIdOf, imageStem } from '../images/image-names.ts';
 
@@ -9,13 +9,28 @@ export class PhotoFolder {
   readonly #byStem = new Map<string, string>();
   /** Null where several photos have the id, since a wrong photo is worse than none. */
   readonly #byId = new Map<string, string | null>();
+  readonly #folder: string;
+  #isScanned = false;
 
   constructor(folder: string) {
-    this.#scan(folder, 1);
+    this.#folder = folder;
   }
 
   find(key: string): string | undefined {
+    if (!this.#isScanned) {
+      const usual = this.#underUsualName(imageStem(key));
+      if (usual) return usual;
+      this.#scan(this.#folder, 1);
+      this.#isScanned = true;
+    }
     return this.#byStem.get(imageStem(key).toLowerCase()) ?? this.#byId.get(imageIdOf(key) ?? '') ?? undefined;
+  }
+
+  /** Listing 120,000 photos takes longer than a first page may. COCO's keys are in lower case, and its files are not. */
+  #underUsualName(stem: string): string | undefined {
+    return [stem, stem.replace(/^coco_/, 'COCO_')]
+      .flatMap((name) => ['.jpg', '.png'].map((extension) => join(this.#folder, name + extension)))
+      .find((path) => existsSync(path));
   }
 
   #scan(folder: string, levelsBelow: number): void {

@@ -4,7 +4,7 @@ import { LmdbReader } from '../storage/lmdb-reader.ts';
 import { readProvenance } from '../storage/provenance.ts';
 import { boxCount } from './box-count.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
-import { readNbbFile } from './nbb-file.ts';
+import { sharedNbbFile } from './nbb-file.ts';
 import { decodeImageRecord, firstRows, KEYS_ENTRY, type ImageRecord } from './record.ts';
 import { nbbFileName, type VariantChoice } from './variants.ts';
 
@@ -50,7 +50,7 @@ export class ImageDb implements Disposable {
     const listed = this.lmdb.get(KEYS_ENTRY);
     if (!listed) return undefined;
     return at({ path: this.path, key: KEYS_ENTRY }, () => {
-      const keys = parsePythonJson(listed.toString());
+      const keys = parseKeys(listed.toString());
       if (Array.isArray(keys) && keys.every((key) => typeof key === 'string')) return keys;
       throw new BoxwoodError('corrupt', 'this must be a JSON list of keys');
     });
@@ -64,7 +64,7 @@ export class ImageDb implements Disposable {
   nbb(key: string): number {
     const { rule, nbbFile } = this.location;
     if (rule.mode === 'fixed') return rule.numBb;
-    this.#counts ??= nbbFile ? readNbbFile(nbbFile) : new Map();
+    this.#counts ??= nbbFile ? sharedNbbFile(nbbFile) : new Map();
     let count = this.#counts.get(key);
     if (count !== undefined) return count;
     if (nbbFile) throw new BoxwoodError('unknown-key', 'the nbb file has no such image', { path: nbbFile, key });
@@ -94,5 +94,14 @@ export class ImageDb implements Disposable {
 
   [Symbol.dispose](): void {
     this.close();
+  }
+}
+
+/** The built-in parser is several times quicker, and ours says where the text is broken. */
+function parseKeys(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parsePythonJson(text);
   }
 }

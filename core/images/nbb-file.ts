@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { readJsonFile } from '../storage/files.ts';
+import { changeStamp } from '../storage/open-cache.ts';
 
 export function writeNbbFile(path: string, counts: Map<string, number>): void {
   writeFileSync(path, stringifyPythonJson(counts));
@@ -21,4 +22,13 @@ export function readNbbFile(path: string): Map<string, number> {
     counts.set(key, count);
   }
   return counts;
+}
+
+let lastRead: { stamp: string; counts: Map<string, number> } | undefined;
+
+/** Shared, so not to be changed. The window describes a DB twice and then pages it, each time through a new reader. */
+export function sharedNbbFile(path: string): Map<string, number> {
+  const stamp = `${path} ${changeStamp(path)}`;
+  if (lastRead?.stamp !== stamp) lastRead = { stamp, counts: readNbbFile(path) };
+  return lastRead.counts;
 }
