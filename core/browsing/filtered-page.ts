@@ -40,7 +40,13 @@ function advance(sieve: Sieve): Scan {
   const scans = scansByOwner.get(sieve.owner) ?? new Map<string, Scan>();
   scansByOwner.set(sieve.owner, scans);
   const name = JSON.stringify(sieve.filter);
-  const scan: Scan = scans.get(name) ?? { entriesAt: sieve.prepare(), next: 0, matches: [], ends: [], tally: new Map() };
+  const scan: Scan = scans.get(name) ?? {
+    entriesAt: sieve.prepare(),
+    next: 0,
+    matches: [],
+    ends: [],
+    tally: new Map(),
+  };
   scans.delete(name);
   scans.set(name, scan);
   if (scans.size > SCANS_KEPT) scans.delete([...scans.keys()][0]);

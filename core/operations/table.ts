@@ -11,6 +11,7 @@ import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
+import { recordViewOperations } from './definitions/record-views.ts';
 import { recordOperations } from './definitions/records.ts';
 import { textOperations } from './definitions/text.ts';
 import { vectorOperations } from './definitions/vectors.ts';
@@ -33,6 +34,7 @@ export const OPERATIONS = [
   ...recipeOperations,
   ...doctorOperations,
   ...viewOperations,
+  ...recordViewOperations,
   ...dataViewOperations,
 ] as const;
 

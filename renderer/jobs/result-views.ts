@@ -2,6 +2,8 @@ import type { Component } from 'svelte';
 import type { Job } from '../../core/workbench/model.ts';
 import CheckReport from '../views/health/CheckReport.svelte';
 import DiffReport from '../views/health/DiffReport.svelte';
+import BatchesReport from '../views/records/BatchesReport.svelte';
+import ScanReport from '../views/records/ScanReport.svelte';
 
 export interface ResultProps<Result> {
   job: Job;
@@ -13,4 +15,6 @@ export interface ResultProps<Result> {
 export const RESULT_VIEWS: Record<string, Component<ResultProps<never>> | undefined> = {
   check: CheckReport,
   diff: DiffReport,
+  'records scan': ScanReport,
+  'records batches': BatchesReport,
 };

@@ -3,7 +3,9 @@ import FactsView from './generic/FactsView.svelte';
 import ImageDbView from './images/ImageDbView.svelte';
 import IndexView from './index/IndexView.svelte';
 import PackageView from './package/PackageView.svelte';
+import PartitionsView from './partitions/PartitionsView.svelte';
 import PlanView from './plan/PlanView.svelte';
+import RecordsView from './records/RecordsView.svelte';
 import AnnotationsView from './sources/AnnotationsView.svelte';
 import FeaturesView from './sources/FeaturesView.svelte';
 import TextDbView from './text/TextDbView.svelte';
@@ -17,6 +19,8 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   'text-db': TextDbView,
   plan: PlanView,
   index: IndexView,
+  records: RecordsView,
+  partitions: PartitionsView,
   package: PackageView,
 };
 

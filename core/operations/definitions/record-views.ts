@@ -1,0 +1,14 @@
+import { path, paths } from '../fields.ts';
+import { defineView, range } from './views.ts';
+
+export const recordViewOperations = [
+  defineView('view record timeline', { path }, async (input) =>
+    (await import('../../browsing/record-timeline.ts')).recordTimeline(input.path),
+  ),
+  defineView('view record stats', { files: paths }, async ({ files }, context) =>
+    (await import('../../browsing/record-pages.ts')).recordStats(files, context),
+  ),
+  defineView('view records', { files: paths, ...range }, async (input, context) =>
+    (await import('../../browsing/record-pages.ts')).recordPage(input.files, input, context),
+  ),
+] as const;

@@ -1,0 +1,49 @@
+import type { Subgraph } from '../../../core/partitions/neighbourhood.ts';
+
+export interface Dot {
+  type: string;
+  id: string;
+  part: number;
+  hop: number;
+  /** From -1 to 1. */
+  x: number;
+  y: number;
+}
+
+/** A ring for each hop, on which nodes stand near the node that reached them. Each pair is linked once. */
+export function radialLayout({ nodes, edges }: Subgraph): { dots: Dot[]; links: [Dot, Dot][] } {
+  const byType = new Map(
+    nodes.map(({ type, members }) => [
+      type,
+      members.map(({ id, part, hop }): Dot => ({ type, id, part, hop, x: 0, y: 0 })),
+    ]),
+  );
+  const dots = [...byType.values()].flat();
+  const numbers = new Map(dots.map((dot, number) => [dot, number]));
+  const dotAt = (type: string, position: number): Dot => byType.get(type)?.[position] as Dot;
+  const pairs = edges.flatMap(({ type, row, col }) =>
+    row.map((from, index): [Dot, Dot] => [dotAt(type[0], from), dotAt(type[2], col[index])]),
+  );
+
+  const parents = new Map(pairs.filter(([from, to]) => to.hop === from.hop + 1).map(([from, to]) => [to, from]));
+  const angles = new Map<Dot | undefined, number>();
+  const parentAngle = (dot: Dot): number => angles.get(parents.get(dot)) ?? 0;
+  const lastHop = Math.max(1, ...dots.map(({ hop }) => hop));
+  for (let hop = 1; hop <= lastHop; hop++) {
+    const ring = dots
+      .filter((dot) => dot.hop === hop)
+      .sort((a, b) => parentAngle(a) - parentAngle(b) || a.part - b.part);
+    ring.forEach((dot, place) => {
+      const angle = (2 * Math.PI * (place + 0.5)) / ring.length;
+      angles.set(dot, angle);
+      [dot.x, dot.y] = [Math.sin(angle), -Math.cos(angle)].map((unit) => (unit * hop) / lastHop);
+    });
+  }
+  const links = new Map(pairs.map((pair) => [String(pair.map((dot) => numbers.get(dot)).sort()), pair]));
+  return { dots, links: [...links.values()] };
+}
+
+/** Colours repeat after seven parts, so the number on each mark decides. */
+export function partColours(part: number): { fill: string; ink: string } {
+  return { fill: `var(--box-${part % 7})`, ink: part % 7 === 4 ? 'var(--box-ink-light)' : 'var(--box-casing)' };
+}
