@@ -61,7 +61,7 @@ export async function makeBatch(
   return { ...layout, tensors: Object.fromEntries(tensors), file: out };
 }
 
-export function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: BatchLayout; rows: Row[] }> {
+function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: BatchLayout; rows: Row[] }> {
   const plan = readPlan(choice.plan);
   const { number } = choice;
   const { ids, datasets: positions } = at({ path: choice.plan }, () => batchOf(plan, number));
@@ -82,7 +82,7 @@ export function loadBatch(choice: BatchChoice, context: Context): Promise<{ layo
   });
 }
 
-function openDatasets({ datasets, options }: Plan, replacements: string[] | undefined, open: Opener): Dataset[] {
+export function openDatasets({ datasets, options }: Plan, replacements: string[] | undefined, open: Opener): Dataset[] {
   const named = replacements?.map((path) => open.images(path, options));
   return datasets.map(({ text, images, boxRules }, position) => ({
     text: open.text(text),
@@ -96,7 +96,7 @@ function choiceOf(rule: BoxRule): VariantChoice {
   return rule.mode === 'all' ? { keepAll: true } : rule;
 }
 
-function rowsOf(dataset: Dataset, id: string, { pairs, numBb = 0 }: PlanOptions): Row[] {
+export function rowsOf(dataset: Dataset, id: string, { pairs, numBb = 0 }: PlanOptions): Row[] {
   const { text, images } = dataset;
   const { CLS, SEP } = text.meta;
   if (!Number.isInteger(CLS) || !Number.isInteger(SEP)) {

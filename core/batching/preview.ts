@@ -20,6 +20,8 @@ export interface Preview {
   batches: Batches;
   /** The items that were planned for, which `batches.order` counts. */
   items: ItemSizes;
+  /** Each of them as a position among all the items. */
+  positions: Uint32Array;
   /** Items left out because the smallest batch of them passes the budget. `buckets` needs --skip-bad for these. */
   overBudget: number;
 }
@@ -35,10 +37,12 @@ export interface BatchRow {
 export function previewPlan({ tokens, lengths }: ItemSizes, rule: PreviewRule): Preview {
   const [maxTxtLen, limit] = [rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen, longestThatFits(rule)];
   const kept = { tokens: new Uint32Array(tokens.length), lengths: new Uint32Array(tokens.length) };
+  const positions = new Uint32Array(tokens.length);
   let [count, tooLong] = [0, 0];
   for (let item = 0; item < tokens.length; item++) {
     if (tokens[item] > maxTxtLen) tooLong++;
     else if (lengths[item] <= limit) {
+      positions[count] = item;
       kept.tokens[count] = tokens[item];
       kept.lengths[count++] = lengths[item];
     }
@@ -46,7 +50,7 @@ export function previewPlan({ tokens, lengths }: ItemSizes, rule: PreviewRule): 
   const items = { tokens: kept.tokens.subarray(0, count), lengths: kept.lengths.subarray(0, count) };
   const batches = planEpoch(items.lengths, rule);
   const stats = planStats(items.lengths, batches, rule.maxTokens, tooLong);
-  return { stats, batches, items, overBudget: tokens.length - tooLong - count };
+  return { stats, batches, items, positions, overBudget: tokens.length - tooLong - count };
 }
 
 export function comparePlanners(sizes: ItemSizes, rule: Omit<PreviewRule, 'planner'>): Record<PlannerName, Preview> {

@@ -70,7 +70,6 @@ test('a batch holds the rows that are stored, where the plan counted the minimum
     { id: '1', text: 7, boxes: 4, padding: 1 },
   ]);
   expect(tensors.img_feat).toMatchObject({ dtype: 'float32', shape: [2, 4, 16], data: { length: 128 } });
-  expect((await runOperation('view batch', { plan, number: 0 })).rows).toEqual(rows);
   expect((await failureOf(runOperation('batch', { plan, number: 1 }))).message).toContain('numbered from 0 to 0');
 });
 

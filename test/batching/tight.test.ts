@@ -74,7 +74,8 @@ test('more ranks than items is an error', () => {
 test('a preview from lengths that were read once equals the plan', async () => {
   const source = { text: [(await makeTextDb(tempFolder(), { images: 40 })).path], numBb: 7 };
   const rule = { ...RULE, maxTokens: 130, multiple: 2, maxTxtLen: 9, world: 2 };
-  const previews = comparePlanners(await runOperation('view item sizes', source), rule);
+  const { path: plan } = await runOperation('buckets', { ...source, maxTokens: 999, out: `${tempFolder()}/plan.json` });
+  const previews = comparePlanners(await runOperation('view item sizes', { plan }), rule);
   for (const planner of ['uniter', 'tight']) {
     expect(previews[planner].stats).toEqual((await runOperation('buckets', { ...source, ...rule, planner })).stats);
   }

@@ -194,7 +194,7 @@ const featureName = (help: string): z.ZodOptional<z.ZodString> =>
 
 const convert = defineOperation({
   name: 'records convert',
-  title: 'Convert to or from TFRecords',
+  title: 'Convert TFRecords',
   summary: 'Turn TFRecords into an image DB, a text DB, a vector store or TFRecords; or a DB into TFRecords',
   examples: [
     'boxwood records convert data --to vectors --features-field mean_rgb --id-field id --out store',

@@ -1,10 +1,10 @@
 // Operations that only feed the window. They have no command, and their results may hold typed arrays.
 import { z } from 'zod';
 import type { Context } from '../../base/context.ts';
+import { GATHER_NAMES } from '../../batching/gather-index.ts';
 import { path, positiveInteger } from '../fields.ts';
 import { defineOperation, describeOperation, type Operation } from '../operation.ts';
 import type { OperationSpec } from '../spec.ts';
-import { variantFields } from '../variant-fields.ts';
 
 const LARGEST_PAGE = 1000;
 
@@ -28,12 +28,6 @@ export function defineView<const Name extends `view ${string}`, Shape extends z.
 
 export const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
 export const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
-const itemSource = {
-  text: z.array(path).min(1),
-  images: z.array(path).optional(),
-  pairs: z.enum(['paired', 'triplet']).optional(),
-  ...variantFields(false),
-};
 
 export const viewOperations = [
   defineView('view operations', {}, async (): Promise<OperationSpec[]> => {
@@ -48,13 +42,17 @@ export const viewOperations = [
   defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
     (await import('../../browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
   ),
-  defineView('view item sizes', itemSource, async (input, context) =>
-    (await import('../../batching/item-sizes.ts')).readItemSizes(input, context),
+  defineView('view item sizes', { plan: path }, async ({ plan }, context) =>
+    (await import('../../batching/item-sizes.ts')).readItemSizes(plan, context),
   ),
   defineView(
     'view batch',
-    { plan: path, number: range.offset },
-    async (input, context) => (await (await import('../../batching/make-batch.ts')).loadBatch(input, context)).layout,
+    {
+      plan: path,
+      items: z.array(z.object({ dataset: range.offset, row: range.offset })).min(1),
+      gather: z.enum(GATHER_NAMES),
+    },
+    async (input, context) => (await import('../../batching/item-sizes.ts')).glimpseBatch(input, context),
   ),
   defineView(
     'view neighbours',

@@ -10,7 +10,7 @@ export interface Dot {
   y: number;
 }
 
-/** A ring for each hop, on which nodes stand near the node that reached them. Each pair is linked once. */
+/** A ring for each hop, and for each node a wedge that holds those it reached. Each pair is linked once. */
 export function radialLayout({ nodes, edges }: Subgraph): { dots: Dot[]; links: [Dot, Dot][] } {
   const byType = new Map(
     nodes.map(({ type, members }) => [
@@ -26,19 +26,21 @@ export function radialLayout({ nodes, edges }: Subgraph): { dots: Dot[]; links: 
   );
 
   const parents = new Map(pairs.filter(([from, to]) => to.hop === from.hop + 1).map(([from, to]) => [to, from]));
-  const angles = new Map<Dot | undefined, number>();
-  const parentAngle = (dot: Dot): number => angles.get(parents.get(dot)) ?? 0;
+  const children = Map.groupBy(dots, (dot) => parents.get(dot));
+  const leavesOf = (dot: Dot): number => children.get(dot)?.reduce((sum, child) => sum + leavesOf(child), 0) ?? 1;
   const lastHop = Math.max(1, ...dots.map(({ hop }) => hop));
-  for (let hop = 1; hop <= lastHop; hop++) {
-    const ring = dots
-      .filter((dot) => dot.hop === hop)
-      .sort((a, b) => parentAngle(a) - parentAngle(b) || a.part - b.part);
-    ring.forEach((dot, place) => {
-      const angle = (2 * Math.PI * (place + 0.5)) / ring.length;
-      angles.set(dot, angle);
-      [dot.x, dot.y] = [Math.sin(angle), -Math.cos(angle)].map((unit) => (unit * hop) / lastHop);
-    });
-  }
+  const roots = children.get(undefined) ?? [];
+  const turnPerLeaf = (2 * Math.PI) / roots.reduce((sum, root) => sum + leavesOf(root), 0);
+  const place = (siblings: Dot[], start: number): void => {
+    for (const dot of siblings) {
+      const wedge = leavesOf(dot) * turnPerLeaf;
+      const angle = start + wedge / 2;
+      [dot.x, dot.y] = [Math.sin(angle), -Math.cos(angle)].map((unit) => (unit * dot.hop) / lastHop);
+      place(children.get(dot) ?? [], start);
+      start += wedge;
+    }
+  };
+  place(roots, 0);
   const links = new Map(pairs.map((pair) => [String(pair.map((dot) => numbers.get(dot)).sort()), pair]));
   return { dots, links: [...links.values()] };
 }

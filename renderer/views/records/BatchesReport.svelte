@@ -9,8 +9,7 @@
   const { result }: ResultProps<OperationResult<'records batches'>> = $props();
 </script>
 
-<!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
-<div class="page" tabindex="0">
+<div class="stack">
   <p>
     {counted(result.batches, 'batch', 'batches')} of {counted(result.batchSize, 'row')}, from {counted(
       result.recordsRead,
@@ -35,3 +34,9 @@
     <Facts facts={Object.entries(result.features).map(([name, array]) => [name, formatArrayType(array)])} />
   </Section>
 </div>
+
+<style>
+  div {
+    gap: 24px;
+  }
+</style>
