@@ -49,7 +49,8 @@ async function partsOf(path: string, context: Context): Promise<Dataset[]> {
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
   if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
   const parts = await datasetsUnder(path, context);
-  const isProject = parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1 && kind !== 'records');
+  const isProject =
+    parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1 && kind !== 'records');
   return isProject ? parts : whole;
 }
 

@@ -16,6 +16,7 @@ const KINDS: (() => Promise<DatasetKind>)[] = [
 
   async () => (await import('../packages/describe.ts')).packageKind,
   async () => (await import('../indexes/describe.ts')).indexKind,
+  async () => (await import('../maps/vector-map.ts')).mapKind,
   async () => (await import('../partitions/describe.ts')).partitionsKind,
   async () => (await import('../partitions/checkpoints.ts')).checkpointsKind,
   async () => (await import('../records/describe.ts')).recordsKind,

@@ -6,6 +6,7 @@ import { healthOperations } from './definitions/health.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
+import { mapOperations } from './definitions/maps.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
@@ -25,6 +26,7 @@ export const OPERATIONS = [
   ...vectorOperations,
   ...indexOperations,
   ...retrievalOperations,
+  ...mapOperations,
   ...recordOperations,
   ...partitionOperations,
   ...inspectOperations,

@@ -2,10 +2,13 @@ import type { Component } from 'svelte';
 import FactsView from './generic/FactsView.svelte';
 import ImageDbView from './images/ImageDbView.svelte';
 import IndexView from './index/IndexView.svelte';
+import MapView from './map/MapView.svelte';
 import PackageView from './package/PackageView.svelte';
 import PartitionsView from './partitions/PartitionsView.svelte';
 import PlanView from './plan/PlanView.svelte';
 import RecordsView from './records/RecordsView.svelte';
+import DuplicatesView from './retrieval/DuplicatesView.svelte';
+import EvaluationView from './retrieval/EvaluationView.svelte';
 import AnnotationsView from './sources/AnnotationsView.svelte';
 import FeaturesView from './sources/FeaturesView.svelte';
 import TextDbView from './text/TextDbView.svelte';
@@ -19,6 +22,9 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   'text-db': TextDbView,
   plan: PlanView,
   index: IndexView,
+  evaluation: EvaluationView,
+  duplicates: DuplicatesView,
+  map: MapView,
   records: RecordsView,
   partitions: PartitionsView,
   package: PackageView,

@@ -24,7 +24,7 @@ const partition = defineOperation({
     source: field(path, 'Vectors, or an image DB', {
       role: 'input',
       valueName: 'SOURCE',
-      accepts: ['vector-store', 'vectors', 'image-db'],
+      accepts: ['vectors', 'image-db'],
     }),
     out: outputFolder('Where the parts go'),
     parts: field(z.int().min(2, 'must be at least 2').max(4096), 'How many parts'),

@@ -1,0 +1,109 @@
+// What a vector's id stands for: an image, one of its regions, or a text.
+import { isImageDb, locateImageDb } from '../images/locate.ts';
+import { pairPage, queryPage, readSummary, type Direction, type RankedQuery } from '../retrieval/results.ts';
+import { isFolder } from '../storage/files.ts';
+import { readProvenance } from '../storage/provenance.ts';
+import { isTextDb } from '../text/text-db.ts';
+import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
+import { imageDbs, textDbs } from './open-datasets.ts';
+import type { Page, PageRange } from './page.ts';
+import { displayText } from './text-rows.ts';
+
+export interface Subject {
+  id: string;
+  card?: ImageCard;
+  /** The box, for a region. */
+  row?: number;
+  text?: string;
+  /** The database that holds it. */
+  home?: string;
+}
+
+/** As from a map to an index, a store, and the text DB that was embedded. */
+const LONGEST_LINEAGE = 4;
+
+function textDbBehind(path: string, depth = 0): string | undefined {
+  if (isTextDb(path)) return path;
+  const sources = isFolder(path) && depth < LONGEST_LINEAGE && !isImageDb(path) ? readProvenance(path)?.sources : [];
+  return sources?.length === 1 ? textDbBehind(sources[0], depth + 1) : undefined;
+}
+
+/** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the library too. */
+export function subjectReader(origin: string, library: ImageSource[]): (id: string) => Subject {
+  const texts = textDbBehind(origin);
+  const own = isImageDb(origin) ? locateImageDb(origin).stored.folder : undefined;
+  const images = [
+    ...library.filter(({ path }) => path === own),
+    ...library,
+    ...(own ? [{ path: own, texts: [] }] : []),
+  ];
+  const holds = (source: ImageSource, key: string): boolean =>
+    isFolder(source.path) && imageDbs.get(source.path).has(key);
+  return (id) => {
+    if (texts && textDbs.get(texts).lmdb.find(id))
+      return { id, text: displayText(textDbs.get(texts), id), home: texts };
+    const [, key = id, row] = /^(.*)#(\d+)$/s.exec(id) ?? [];
+    const source = images.find((candidate) => holds(candidate, key));
+    return source
+      ? { id, card: cardReader(source)(key), row: row === undefined ? undefined : Number(row), home: source.path }
+      : { id };
+  };
+}
+
+export interface Candidate extends Subject {
+  rank: number;
+  score: number;
+  isTrue: boolean;
+}
+
+export interface JudgedQuery extends Pick<RankedQuery, 'rank'> {
+  query: Subject;
+  /** The best few, and then the true match if it is not among them. */
+  candidates: Candidate[];
+}
+
+export function judgedQueries(
+  {
+    path,
+    direction,
+    images,
+    ...range
+  }: { path: string; direction: Direction; order: 'worst' | 'best'; images: ImageSource[] } & PageRange,
+  hitsShown: number,
+): Page<JudgedQuery> {
+  const { text, imageVectors } = readSummary('evaluation', path);
+  const readers = [subjectReader(text, []), subjectReader(imageVectors, images)];
+  const [readQuery, readHit] = direction === 'textToImage' ? readers : readers.toReversed();
+  const { total, rows } = queryPage(path, direction, range);
+  const items = rows.map(({ id, rank, score, targets, hits }) => {
+    const candidates = hits
+      .slice(0, hitsShown)
+      .map((hit, place) => ({
+        ...readHit(hit.id),
+        rank: place + 1,
+        score: hit.score,
+        isTrue: targets.includes(hit.id),
+      }));
+    if (rank > hitsShown)
+      candidates.push({ ...readHit(hits.at(rank - 1)?.id ?? targets[0]), rank, score, isTrue: true });
+    return { query: readQuery(id), rank, candidates };
+  });
+  return { total, items };
+}
+
+export interface SubjectPair {
+  a: Subject;
+  b: Subject;
+  score: number;
+}
+
+export function subjectPairs({
+  path,
+  images,
+  ...range
+}: { path: string; images: ImageSource[] } & PageRange): Page<SubjectPair> {
+  const { source, against = source } = readSummary('duplicates', path);
+  const [readFirst, readSecond] = [source, against].map((origin) => subjectReader(origin, images));
+  const { total, rows } = pairPage(path, range);
+  return { total, items: rows.map(({ a, b, score }) => ({ a: readFirst(a), b: readSecond(b), score })) };
+}

@@ -1,0 +1,98 @@
+import { BadItems } from '../base/bad-items.ts';
+import type { Context } from '../base/context.ts';
+import type { Random } from '../base/random.ts';
+import { toFloat32 } from '../formats/array-values.ts';
+import { sliceRows } from '../formats/ndarray.ts';
+import type { Metric } from '../indexes/hits.ts';
+import { isIndex } from '../indexes/locate.ts';
+import { cachedIndex } from '../indexes/vector-index.ts';
+import { withFile } from '../storage/files.ts';
+import { readVectors } from '../vectors/read-vectors.ts';
+import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
+import type { SourceOptions } from '../vectors/sources/source.ts';
+
+export interface VectorSample {
+  ids: string[];
+  vectors: Float32Array;
+  dim: number;
+  /** How many the source has. */
+  total: number;
+  /** An index's own. */
+  metric?: Metric;
+}
+
+/** At most `size` vectors, each as likely as any other. */
+export async function sampleVectors(
+  path: string,
+  size: number,
+  options: SourceOptions,
+  random: Random,
+  context: Context,
+): Promise<VectorSample> {
+  if (!isIndex(path)) return sampleSources([path], size, options, random, context);
+  const index = cachedIndex(path);
+  const { header, layout, provenance, idTable } = index;
+  const metric = index.metric === 'other' ? undefined : index.metric;
+  // An approximate index cannot list integer ids, but its sources can.
+  if (!layout && !idTable && provenance) {
+    return {
+      ...(await sampleSources(
+        provenance.sources,
+        size,
+        { ...provenance.options, idsFile: provenance.options.ids },
+        random,
+        context,
+      )),
+      metric,
+    };
+  }
+  const rows = random
+    .shuffle(new Uint32Array(header.count).map((_, row) => row))
+    .subarray(0, size)
+    .sort();
+  const idsOffset = layout?.idsOffset;
+  const labels = withFile(index.location.file, (file) =>
+    BigInt64Array.from(rows, (row) =>
+      idsOffset === undefined ? BigInt(row) : file.read(idsOffset + 8 * row, 8).readBigInt64LE(),
+    ),
+  );
+  const work = { signal: context.signal };
+  const vectors = await index.use({ ...work, device: 'cpu' }, (loaded) => loaded.reconstruct(labels, work));
+  return {
+    ids: Array.from(labels, (label) => index.idOf(label)),
+    vectors,
+    dim: header.dim,
+    total: header.count,
+    metric,
+  };
+}
+
+/** Reservoir sampling, since not every source knows its count. */
+async function sampleSources(
+  paths: string[],
+  size: number,
+  options: SourceOptions & { idsFile?: string },
+  random: Random,
+  context: Context,
+): Promise<VectorSample> {
+  const sources = await openVectorSources(paths, options);
+  const [{ dim }] = sources;
+  const vectors = new Float32Array(Math.min(size, totalCount(sources) ?? size) * dim);
+  const ids: string[] = [];
+  let total = 0;
+  for await (const block of readVectors(sources, {
+    dtype: 'float32',
+    idsFile: options.idsFile,
+    bad: new BadItems(false),
+    context,
+  })) {
+    for (let row = 0; row < block.ids.length; row++, total++) {
+      const slot = total < size ? total : random.below(total + 1);
+      if (slot >= size) continue;
+      ids[slot] = String(block.ids[row]);
+      vectors.set(toFloat32(sliceRows(block.vectors, row, row + 1)), slot * dim);
+    }
+    context.progress({ stage: 'Sampling', done: total, total: totalCount(sources), unit: 'vectors' });
+  }
+  return { ids, vectors: vectors.subarray(0, ids.length * dim), dim, total };
+}

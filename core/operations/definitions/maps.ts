@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { counted } from '../../base/wording.ts';
+import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+import { defineView, imageSource, range } from './views.ts';
+
+const map = defineOperation({
+  name: 'map',
+  title: 'Draw a map',
+  summary: 'Project vectors onto a plane, keeping neighbours near, for the window to show',
+  examples: ['boxwood map index --out map'],
+  mode: 'job',
+  positionals: ['source'],
+  input: z.object({
+    source: field(path, 'Vectors, an index or an image DB', {
+      role: 'input',
+      valueName: 'SOURCE',
+      accepts: ['vectors', 'index', 'image-db'],
+    }),
+    out: outputFolder('Where the map goes'),
+    sample: field(positiveInteger.max(100_000).default(10_000), 'The most points; a larger source is sampled', {
+      label: 'Most points',
+    }),
+    metric: field(
+      z.enum(['cosine', 'l2', 'ip']).optional(),
+      "What makes vectors neighbours (default: the index's metric, or cosine)",
+    ),
+    pool: field(
+      z.enum(['mean', 'regions']).default('mean'),
+      'For an image DB: a point for each image, or for each region',
+      { advanced: true },
+    ),
+    column: field(z.string().optional(), 'The array that holds the vectors, where a file has several', {
+      valueName: 'NAME',
+      advanced: true,
+    }),
+    device: field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where neighbours are searched', { advanced: true }),
+    seed: common.seed,
+    force: common.force,
+    threads: common.threads,
+  }),
+  result: z.object({ path: z.string(), count: z.number(), total: z.number() }),
+  run: async (input, context) => (await import('../../maps/vector-map.ts')).makeMap(input, context),
+  present: ({ path, count }) => `Mapped ${counted(count, 'vector')} in ${path}. "boxwood open" shows it.`,
+});
+
+const images = z.array(imageSource);
+const direction = z.enum(['textToImage', 'imageToText']);
+
+export const mapOperations = [
+  map,
+  defineView('view map', { path }, async (input) => (await import('../../maps/vector-map.ts')).readMap(input.path)),
+  defineView('view subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) =>
+    input.ids.map((await import('../../browsing/subjects.ts')).subjectReader(input.origin, input.images)),
+  ),
+  defineView(
+    'view queries',
+    { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
+    async (input) => (await import('../../browsing/subjects.ts')).judgedQueries(input, input.hits),
+  ),
+  defineView('view pairs', { path, images, ...range }, async (input) =>
+    (await import('../../browsing/subjects.ts')).subjectPairs(input),
+  ),
+] as const;

@@ -1,0 +1,112 @@
+<!-- @component A retrieval evaluation, query by query, from the worst failure on. -->
+<script lang="ts">
+  import { formatCount } from '../../../core/base/wording.ts';
+  import type { Candidate, JudgedQuery } from '../../../core/browsing/subjects.ts';
+  import { SCORE_MEANINGS } from '../../../core/indexes/hits.ts';
+  import type { Description } from '../../../core/inspection/kind.ts';
+  import type { Evaluation } from '../../../core/retrieval/results.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import Empty from '../../shared/Empty.svelte';
+  import Facts from '../../shared/Facts.svelte';
+  import PagedGrid from '../../shared/PagedGrid.svelte';
+  import { Pager } from '../../shared/pager.svelte.ts';
+  import Section from '../../shared/Section.svelte';
+  import Switch from '../../shared/Switch.svelte';
+  import { query } from '../../state/bridge.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
+  import type { ViewProps } from '../view.ts';
+  import { libraryImages } from './library.ts';
+  import SubjectDetail from './SubjectDetail.svelte';
+  import SubjectTile from './SubjectTile.svelte';
+
+  const { item, description }: ViewProps<Description & Evaluation> = $props();
+
+  const HITS_SHOWN = 4;
+  const view = viewState({ direction: 'Text to image', order: 'Worst first', scroll: 0 });
+  let selected = $state.raw<JudgedQuery>();
+  let marked = $state<string[]>([]);
+
+  const direction = $derived(view.direction === 'Text to image' ? 'textToImage' : 'imageToText');
+  const pager = new Pager<JudgedQuery>(() => {
+    const order = view.order === 'Worst first' ? 'worst' : 'best';
+    const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: libraryImages() } as const;
+    return (range, signal) => query('view queries', { ...asked, ...range }, signal);
+  });
+  const titleOf = ({ isTrue, rank }: Candidate): string =>
+    `${isTrue ? '✓ True match, rank' : 'Rank'} ${formatCount(rank)}`;
+</script>
+
+{#snippet detail()}
+  {#if selected}
+    <Section title="Query"><SubjectDetail subject={selected.query} /></Section>
+    {#each selected.candidates.toSorted((a, b) => Number(b.isTrue) - Number(a.isTrue)) as candidate (candidate.rank)}
+      <Section title={titleOf(candidate)}><SubjectDetail subject={candidate} /></Section>
+    {/each}
+  {/if}
+{/snippet}
+
+<DatasetFrame {item} selection={selected && detail} records={{ selected: marked, clear: () => (marked = []) }}>
+  <div class="toolbar">
+    <Switch label="Direction" choices={['Text to image', 'Image to text']} bind:value={view.direction} />
+    <Switch label="Order" choices={['Worst first', 'Best first']} bind:value={view.order} />
+    <span class="grow small muted clip meaning">{SCORE_MEANINGS[description.metric]}</span>
+  </div>
+  <PagedGrid
+    {pager}
+    label="Queries"
+    listName={view.direction + view.order}
+    cellHeight={124}
+    idOf={({ query }) => query.id}
+    bind:selected
+    bind:marked
+    bind:scrolled={view.scroll}
+  >
+    {#snippet cell({ query: asked, candidates })}
+      <div class="query small">
+        <figure class="asked">
+          <SubjectTile subject={asked} />
+          <figcaption class="muted clip">Query</figcaption>
+        </figure>
+        {#each candidates as candidate (candidate.rank)}
+          <figure class={{ true: candidate.isTrue }}>
+            <SubjectTile subject={candidate} />
+            <figcaption class="row">
+              <strong class="grow clip">
+                {candidate.isTrue ? '✓ ' : ''}{formatCount(candidate.rank)}
+              </strong>{candidate.score.toFixed(4)}
+            </figcaption>
+          </figure>
+        {/each}
+      </div>
+    {/snippet}
+    {#snippet empty()}<Empty message="This evaluation has no queries." />{/snippet}
+  </PagedGrid>
+  {#snippet overview()}<Facts stacked facts={description.facts} />{/snippet}
+</DatasetFrame>
+
+<style>
+  .meaning {
+    text-align: right;
+  }
+  .query {
+    display: grid;
+    grid-template-columns: repeat(6, minmax(0, 112px));
+    gap: 8px;
+    height: 100%;
+    padding: 10px 16px 0;
+    border-bottom: 1px solid var(--line);
+  }
+  figcaption {
+    margin-top: 4px;
+  }
+  .asked {
+    margin-right: 8px;
+  }
+  .true {
+    color: var(--ok);
+  }
+  .true > :global(:first-child) {
+    outline: 2px solid var(--ok);
+    outline-offset: 1px;
+  }
+</style>

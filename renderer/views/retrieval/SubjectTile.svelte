@@ -1,0 +1,35 @@
+<!-- @component What a vector stands for: its photo, its text, or failing those its id. -->
+<script lang="ts">
+  import type { Subject } from '../../../core/browsing/subjects.ts';
+  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+
+  const { subject }: { subject: Subject } = $props();
+  const { id, card, row, text } = $derived(subject);
+</script>
+
+<span class="tile small" title={text ? `${id}: ${text}` : id}>
+  {#if card}
+    <BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />
+  {:else}
+    <span class={['words', { mono: text === undefined }]}>{text ?? id}</span>
+  {/if}
+</span>
+
+<style>
+  .tile {
+    display: flex;
+    width: 100%;
+    aspect-ratio: 4 / 3;
+    overflow: hidden;
+    border-radius: var(--radius);
+  }
+  .words {
+    flex: 1;
+    padding: 4px 6px;
+    overflow: hidden;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+    background: var(--raised);
+    overflow-wrap: anywhere;
+  }
+</style>
