@@ -2,6 +2,13 @@
 import type { FieldSpec, OperationSpec } from '../operations/spec.ts';
 import type { Job, Step } from './model.ts';
 
+/** These have no output of their own: they change the dataset that they are given. */
+const IN_PLACE = ['index add', 'index rebuild'];
+
+export function writesDataset(operation: string, fields: FieldSpec[]): boolean {
+  return IN_PLACE.includes(operation) || fields.some(({ role }) => role === 'output');
+}
+
 /** Every finished step, oldest first. A recipe stands for its own steps. */
 export function stepsOf(jobs: Job[]): Step[] {
   return jobs.flatMap(({ status, steps, operation, input, made }) =>
@@ -16,7 +23,7 @@ export function stepsBehind(path: string, steps: Step[], specs: OperationSpec[])
   for (const step of steps.toReversed()) {
     const outputs = step.path ? [step.path] : pathsOf(step, specs, 'output');
     const rest = wanted.filter((each) => !outputs.some((output) => overlap(output, each)));
-    if (rest.length === wanted.length || pathsOf(step, specs, 'output').length === 0) continue;
+    if (rest.length === wanted.length || !writesDataset(step.operation, fieldsOf(step, specs))) continue;
     behind.unshift(step);
     wanted = [...rest, ...pathsOf(step, specs, 'input')];
   }

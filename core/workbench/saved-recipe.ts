@@ -10,7 +10,7 @@ const LEFT_OUT = ['force', 'threads'];
 
 /**
  * The recipe to save at `file`. Its outputs go to a folder beside it, and later steps read them there, so a replay
- * works at once and never touches what the window built.
+ * works at once and does not replace what the window built.
  */
 export function recipeOf(steps: Step[], specs: OperationSpec[], file: string): Recipe {
   const built = `${basename(file, extname(file))}-built`;

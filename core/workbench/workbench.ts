@@ -10,6 +10,7 @@ import { Catalog } from './catalog.ts';
 import { Engine, type EngineCommand } from './engine.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
+import { writesDataset } from './lineage.ts';
 import { photosOf, type Job, type LibraryItem } from './model.ts';
 import type { EngineOutcome } from './protocol.ts';
 import { suggestOutput } from './suggest-output.ts';
@@ -171,7 +172,7 @@ export class Workbench {
     const { path, steps = [], parts } = result as { path?: string; steps?: { path?: string }[]; parts?: unknown };
     // A recipe's steps and a split's parts are datasets of their own.
     const pieces = Array.isArray(parts) ? (parts as typeof steps) : steps;
-    const writes = (await this.#specOf(job.operation)).fields.some(({ role }) => role === 'output');
+    const writes = writesDataset(job.operation, (await this.#specOf(job.operation)).fields);
     const made: string[] = [];
     for (const output of new Set([writes ? path : undefined, ...pieces.map((piece) => piece.path)])) {
       try {

@@ -31,7 +31,7 @@
 <Dialog label="Save as recipe" width={640} {onclose}>
   <h2>Save as recipe</h2>
   <p class="muted">
-    <code>boxwood run</code> replays these steps into a folder beside the recipe. What you built here stays as it is.
+    <code>boxwood run</code> replays these steps into a folder beside the recipe.
   </p>
   <ol>
     {#each offered as step, index (index)}

@@ -91,7 +91,8 @@
           {#if workbench.opening}
             <Loading label="Opening…" />
           {:else if route.view === 'dataset' && item}
-            <DatasetPage {item} startKey={route.key} only={route.only} />
+            <!-- A job may make the dataset anew while it is in sight. -->
+            {#key item.madeBy}<DatasetPage {item} startKey={route.key} only={route.only} />{/key}
           {:else if job}
             <JobPage {job} />
           {:else if route.view === 'form' && spec}

@@ -24,6 +24,12 @@ test('lineage holds the steps that a dataset needed, and no others', () => {
   expect(stepsBehind('/txt/coco', steps, specs)).toEqual([steps[1], steps[3]]);
 });
 
+test('an index that was added to has both steps behind it', () => {
+  const build = { operation: 'index build', input: { sources: ['/a.npy'], out: '/i' }, path: '/i' };
+  const add = { operation: 'index add', input: { index: '/i', sources: ['/b.npy'] }, path: '/i' };
+  expect(stepsBehind('/i', [build, ...steps, add], specs)).toEqual([build, add]);
+});
+
 test('a saved recipe builds beside itself, and its steps follow their inputs there', () => {
   const saved = recipeOf([steps[1], steps[3], steps[4]], specs, '/p/mine.json').steps.map(({ input }) => input);
   const texts = 'mine-built/txt-2/coco';
