@@ -1,6 +1,8 @@
 // Searching and growing FAISS's HNSW graph over float vectors. The walk is FAISS's own, and finds the same hits, but it
 // fetches the vectors of all of a node's neighbours at once, where FAISS 1.7.4 waits for memory at each.
 #pragma once
+#include <sys/mman.h>
+
 #include <limits>
 #include <span>
 
@@ -57,6 +59,22 @@ inline faiss::IndexHNSW* FlatGraph(faiss::Index* index) {
   return graph && As<faiss::IndexFlat>(graph->storage) && graph->metric_type <= faiss::METRIC_L2 ? graph : nullptr;
 }
 
+// A walk jumps all over memory, and with small pages each jump also misses the address cache. Linux 6.1 and later can
+// move memory to large pages; elsewhere this does nothing.
+inline void UseLargePages([[maybe_unused]] faiss::IndexHNSW& index) {
+#ifdef __linux__
+  const auto collapse = [](const auto& items) {
+    constexpr int kMadviseCollapse = 25;
+    constexpr uintptr_t kPageBytes = 2 << 20;
+    const uintptr_t begin = (uintptr_t(items.data()) + kPageBytes - 1) & -kPageBytes;
+    const uintptr_t end = uintptr_t(items.data() + items.size()) & -kPageBytes;
+    if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, kMadviseCollapse);
+  };
+  collapse(As<faiss::IndexFlat>(index.storage)->codes);
+  collapse(index.hnsw.neighbors);
+#endif
+}
+
 // One thread's view of a graph.
 class Walker {
  public:
@@ -86,17 +104,21 @@ class Walker {
   // The best `width` nodes that a walk from `start` finds, best first.
   std::vector<Candidate>& Explore(const float* query, int start, int level, size_t width) {
     best_.assign(1, {Cost(query, start), start});
-    See(start);
+    size_t seen_count = 0;
+    See({&start, 1}, seen_count);
     for (size_t next = 0; next < best_.size();) {
       best_[next].expanded = true;
-      const size_t first_fresh = visited_.size();
-      for (const int node : Links(best_[next].node, level)) {
-        if (node < 0) break;
-        if (See(node)) Fetch(node, 0, 32);
+      const auto fresh = See(Links(best_[next].node, level), seen_count);
+      if (next + 1 < best_.size()) __builtin_prefetch(Links(best_[next + 1].node, level).data());
+      for (const int node : fresh) Fetch(node, 0, 32);
+      // All costs come before any choice, so that no mispredicted branch interrupts the loads.
+      if (costs_.size() < fresh.size()) costs_.resize(fresh.size());
+      for (size_t at = 0; at < fresh.size(); at++) {
+        if (at + 2 < fresh.size()) Fetch(fresh[at + 2], 32, 256);
+        costs_[at] = Cost(query, fresh[at]);
       }
-      for (size_t at = first_fresh; at < visited_.size(); at++) {
-        if (at + 2 < visited_.size()) Fetch(visited_[at + 2], 32, 256);
-        const Candidate found{Cost(query, visited_[at]), visited_[at]};
+      for (size_t at = 0; at < fresh.size(); at++) {
+        const Candidate found{costs_[at], fresh[at]};
         if (best_.size() == width) {
           if (found.cost >= best_.back().cost) continue;
           best_.pop_back();
@@ -104,12 +126,10 @@ class Walker {
         const size_t place = std::upper_bound(best_.begin(), best_.end(), found) - best_.begin();
         best_.insert(best_.begin() + place, found);
         next = std::min(next, place);
-        __builtin_prefetch(Links(found.node, level).data());
       }
       while (next < best_.size() && best_[next].expanded) next++;
     }
-    for (const int node : visited_) seen_[node / 64] = 0;
-    visited_.clear();
+    for (size_t at = 0; at < seen_count; at++) seen_[visited_[at] / 64] = 0;
     return best_;
   }
 
@@ -125,16 +145,21 @@ class Walker {
   }
 
  private:
-  // False if it was seen before.
-  bool See(int node) {
-    const uint64_t bit = uint64_t{1} << (node & 63);
-    if (seen_[node >> 6] & bit) return false;
-    seen_[node >> 6] |= bit;
-    visited_.push_back(node);
-    return true;
+  // Those of `nodes` that were not seen before. They join the first `count` of `visited_`.
+  std::span<const int> See(std::span<const int> nodes, size_t& count) {
+    if (visited_.size() < count + nodes.size()) visited_.resize(2 * (count + nodes.size()));
+    const size_t first = count;
+    for (const int node : nodes) {
+      if (node < 0) break;
+      visited_[count] = node;
+      count += ~seen_[node >> 6] >> (node & 63) & 1;
+      seen_[node >> 6] |= uint64_t{1} << (node & 63);
+    }
+    return {visited_.data() + first, count - first};
   }
 
-  void Fetch(int node, size_t from, size_t to) const {
+  // GCC drops a call to a function that only prefetches, as one without effect.
+  [[gnu::always_inline]] void Fetch(int node, size_t from, size_t to) const {
     for (size_t i = from; i < std::min(to, dim_); i += 16) __builtin_prefetch(VectorOf(node) + i);
   }
 
@@ -144,6 +169,7 @@ class Walker {
   CostFunction cost_;
   std::vector<uint64_t> seen_;
   std::vector<int> visited_;
+  std::vector<float> costs_;
   std::vector<Candidate> best_;
 };
 

@@ -11,7 +11,7 @@ namespace boxwood {
 
 // The nodes of a wave cannot see each other, so a wave is a small, random part of the graph.
 constexpr size_t kNodesPerWaveNode = 100;
-constexpr size_t kLargestWave = 512;
+constexpr size_t kLargestWave = 2048;
 // A smaller wave is not worth waking other threads for.
 constexpr size_t kSmallestSharedWave = 32;
 
@@ -27,6 +27,7 @@ inline void LinkBack(const Walker& walker, const BackLink& link) {
   if (links.back() < 0) return void(*std::find(links.begin(), links.end(), -1) = link.to);
   const float* vector = walker.VectorOf(link.from);
   std::vector<Candidate> candidates{{walker.Cost(vector, link.to), link.to}};
+  for (const int node : links) __builtin_prefetch(walker.VectorOf(node));
   for (const int node : links) candidates.push_back({walker.Cost(vector, node), node});
   std::sort(candidates.begin(), candidates.end());
   walker.Choose(candidates, links, true);
@@ -72,6 +73,7 @@ inline void GrowGraph(faiss::IndexHNSW& index, size_t count, const float* vector
   index.storage->add(count, vectors);
   index.ntotal = index.storage->ntotal;
   graph.prepare_level_tab(count);
+  UseLargePages(index);
   // Inputs are often sorted, with near vectors side by side.
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), before);

@@ -167,6 +167,7 @@ class Index : public Napi::ObjectWrap<Index> {
       DescriptorReader file(descriptor, running_job.cancel);
       state.index.reset(faiss::read_index(&file));
       Validate(state.index.get(), state.index->d, state.index->ntotal);
+      if (auto* graph = FlatGraph(Find<faiss::IndexHNSW>(state.index.get()))) UseLargePages(*graph);
     });
   }
 
