@@ -3,8 +3,8 @@
 import { statSync } from 'node:fs';
 import { checkpoint, type Context } from '../base/context.ts';
 import { at, BoxwoodError, type Place } from '../base/errors.ts';
-import { readHead, withFile } from '../storage/files.ts';
 import { asBuffer } from './byte-source.ts';
+import { readFileRange } from './file-range.ts';
 import { JsonScanner, NEWLINE, SPACE, type BatchSpan } from './json-scanner.ts';
 import { parsePythonJson, type PyDict, type PyValue } from './python-json.ts';
 import { countNewlines, readTextChunks } from './text-input.ts';
@@ -46,7 +46,7 @@ export async function outlineJson(path: string, context: Context): Promise<JsonO
     if (scanner.verdict) break;
   }
   if (scanner.verdict === 'not-json' || !scanner.hasStarted) return undefined;
-  const isVerbatim = statSync(path).size === scanner.offset && readHead(path, 4).equals(start as Buffer);
+  const isVerbatim = statSync(path).size === scanner.offset && Boolean(start?.equals(readFileRange(path, 0, start.length)));
   const lists = scanner
     .finish()
     .map((spans) => ({ path, spans, isVerbatim, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
@@ -75,7 +75,7 @@ export async function* readJsonBatches({ path, spans, isVerbatim }: JsonList): A
       yield {
         path,
         line,
-        bytes: withFile(path, (file) => file.read(start, ends[ends.length - 1])),
+        bytes: readFileRange(path, start, ends[ends.length - 1]),
         ends: ends.slice(),
       };
     }

@@ -1,8 +1,10 @@
 // Parquet, one row group at a time. hyparquet decodes it, and is loaded only when such a file is opened.
+import { statSync } from 'node:fs';
 import type { AsyncBuffer, FileMetaData, SchemaTree } from 'hyparquet';
-import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { formatBytes } from '../base/wording.ts';
-import { isFile, readHead, withFile } from '../storage/files.ts';
+import { requireRange } from './byte-source.ts';
+import { readFileRange } from './file-range.ts';
 
 const MAGIC = 'PAR1';
 /** What the wanted columns of one row group may hold once they are decompressed. */
@@ -30,13 +32,15 @@ export interface RowGroup {
 }
 
 export function isParquet(path: string): boolean {
-  return isFile(path) && readHead(path, MAGIC.length).toString('latin1') === MAGIC;
+  const stats = at({ path }, () => statSync(path, { throwIfNoEntry: false }));
+  if (!stats?.isFile() || stats.size < MAGIC.length) return false;
+  return readFileRange(path, 0, MAGIC.length).toString('latin1') === MAGIC;
 }
 
 /** Reads only the footer. Nothing stays open. */
 export async function openParquet(path: string): Promise<ParquetFile> {
   const { parquetMetadataAsync, parquetSchema } = await import('hyparquet');
-  const tail = withFile(path, (file) => file.read(Math.max(0, file.size - MAGIC.length), MAGIC.length));
+  const tail = readFileRange(path, Math.max(0, slicesOf(path).byteLength - MAGIC.length), MAGIC.length);
   if (tail.toString('latin1') !== MAGIC) {
     throw new BoxwoodError('truncated', 'the Parquet file is truncated: its footer is missing', { path });
   }
@@ -88,10 +92,13 @@ function describeColumn(column: SchemaTree): ParquetColumn {
 }
 
 function slicesOf(path: string): AsyncBuffer {
-  const byteLength = withFile(path, ({ size }) => size);
+  const byteLength = at({ path }, () => statSync(path).size);
   return {
     byteLength,
-    slice: (start, end = byteLength) => withFile(path, (file) => new Uint8Array(file.read(start, end - start)).buffer),
+    slice(start: number, end = byteLength): ArrayBuffer {
+      requireRange(byteLength, start, end - start);
+      return readFileRange(path, start, end - start).buffer;
+    },
   };
 }
 
