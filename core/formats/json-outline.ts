@@ -46,7 +46,8 @@ export async function outlineJson(path: string, context: Context): Promise<JsonO
     if (scanner.verdict) break;
   }
   if (scanner.verdict === 'not-json' || !scanner.hasStarted) return undefined;
-  const isVerbatim = statSync(path).size === scanner.offset && Boolean(start?.equals(readFileRange(path, 0, start.length)));
+  const isVerbatim =
+    statSync(path).size === scanner.offset && Boolean(start?.equals(readFileRange(path, 0, start.length)));
   const lists = scanner
     .finish()
     .map((spans) => ({ path, spans, isVerbatim, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
