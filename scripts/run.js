@@ -26,6 +26,7 @@ const TASKS = {
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
   'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
+  screenshots: { needsEngine: true, commands: [['scripts/screenshots.ts']] },
   lint: {
     commands: [
       [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],

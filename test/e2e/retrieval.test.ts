@@ -84,12 +84,12 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
   await expect.poll(nearest).toEqual(Array.from(neighbours.subarray(0, 10), (point) => ids[point]));
   await review('map');
 
-  await page.mouse.move(x + 2, y + 2);
+  await page.mouse.move(x + 12, y + 2);
   await page.mouse.down();
   for (const [right, down] of [
     [width / 2, 2],
     [width / 2, height - 2],
-    [2, height - 2],
+    [12, height - 2],
   ])
     await page.mouse.move(x + right, y + down);
   await page.mouse.up();

@@ -118,7 +118,7 @@
     {/snippet}
   </Async>
   {#snippet overview()}
-    <Histogram histogram={description.stats.lengths} label="Item length (tokens and boxes)" unit="items" />
+    <Histogram histogram={description.stats.lengths} label="Item length" unit="items" />
     <Facts facts={description.facts} />
   {/snippet}
 </DatasetFrame>
