@@ -1,20 +1,15 @@
-import { readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { toBoxwoodError, type ErrorCode } from '../base/errors.ts';
-import { listVariants } from '../images/locate.ts';
 import { packageKind } from '../packages/describe.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
-import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
 import { checkImagesExist, checkSharedImages, type Scanned } from './check-between.ts';
 import { checkImages, type ImageScan } from './check-images.ts';
 import { checkOther } from './check-others.ts';
 import { checkTexts, type TextScan } from './check-texts.ts';
-import { databaseKind } from './database-kind.ts';
+import { databaseKind, databasesUnder } from './database-kind.ts';
 import { Findings, type Problem } from './problems.ts';
 import { repairImages, repairTexts, type Repair } from './repair.ts';
 
-const SEARCH_DEPTH = 4;
 /** These say nothing about the dataset. */
 const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable'];
 
@@ -103,20 +98,6 @@ async function attempt<T>(findings: Findings, work: () => T | Promise<T>): Promi
 
 /** A folder stands for the DBs in it, and an image DB for its variants. */
 function datasetsAt(path: string): string[] {
-  if (basename(path) === LMDB_DATA_FILE && !isFolder(path)) return [dirname(path)];
-  const found = isFolder(path) && !packageKind.matches(path) ? databasesUnder(path, SEARCH_DEPTH) : [];
+  const found = isFolder(path) && !packageKind.matches(path) ? databasesUnder(path) : [];
   return found.length > 0 ? found : [path];
-}
-
-function databasesUnder(folder: string, depth: number): string[] {
-  if (isLmdbFolder(folder)) return [folder];
-  const kind = databaseKind(folder);
-  if (kind) return kind === 'text-db' ? [folder] : listVariants(folder).map((variant) => variant.folder);
-  if (depth === 0) return [];
-  return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
-    .map(({ name }) => join(folder, name))
-    .filter(isFolder)
-    .sort()
-    .flatMap((child) => databasesUnder(child, depth - 1));
 }

@@ -1,15 +1,18 @@
 // Tells the two kinds of DB apart even where side files are missing or the LMDB is damaged.
+import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { isLz4Frame } from '../formats/lz4-frame.ts';
 import { listVariants } from '../images/locate.ts';
 import { KEYS_ENTRY } from '../images/record.ts';
 import { parseVariantName } from '../images/variants.ts';
-import { isFile, isFolder, requireExisting } from '../storage/files.ts';
+import { contentsNote, isFile, isFolder, requireExisting } from '../storage/files.ts';
 import { isLmdbFolder, withLmdb } from '../storage/lmdb-reader.ts';
 import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE } from '../text/side-files.ts';
 
 export type DatabaseKind = 'image-db' | 'text-db';
+
+const SEARCH_DEPTH = 4;
 
 export const KIND_NAMES = { 'image-db': 'an image DB', 'text-db': 'a text DB' };
 
@@ -30,11 +33,25 @@ export function commonKind(paths: string[]): DatabaseKind {
   const kinds = paths.map((path) => {
     requireExisting(path);
     const kind = databaseKind(path);
-    if (!kind) throw new BoxwoodError('unknown-format', 'not an image DB or a text DB', { path });
+    if (!kind) throw new BoxwoodError('unknown-format', `not an image DB or a text DB${contentsNote(path)}`, { path });
     return kind;
   });
   const other = kinds.findIndex((kind) => kind !== kinds[0]);
   if (other < 0) return kinds[0];
   const reason = `this is ${KIND_NAMES[kinds[other]]}, but ${paths[0]} is ${KIND_NAMES[kinds[0]]}`;
   throw new BoxwoodError('bad-value', reason, { path: paths[other] });
+}
+
+/** The text DBs, image DB variants and other LMDBs in a folder. */
+export function databasesUnder(folder: string, depth = SEARCH_DEPTH): string[] {
+  if (isLmdbFolder(folder)) return [folder];
+  const kind = databaseKind(folder);
+  if (kind) return kind === 'text-db' ? [folder] : listVariants(folder).map((variant) => variant.folder);
+  if (depth === 0) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
+    .map(({ name }) => join(folder, name))
+    .filter(isFolder)
+    .sort()
+    .flatMap((child) => databasesUnder(child, depth - 1));
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { isZip } from '../formats/zip.ts';
-import { isFile, isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
+import { contentsNote, isFile, isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
 import { isLmdbFolder, withLmdb } from '../storage/lmdb-reader.ts';
 import { KEYS_ENTRY } from './record.ts';
 import { chosenRule, DEFAULT_RULE, describeRule, nbbFileName, parseVariantName, sameRule } from './variants.ts';
@@ -42,7 +42,8 @@ export function isImageDb(path: string): boolean {
 export function locateImageDb(path: string, choice: VariantChoice = {}): ImageDbLocation {
   requireExisting(path);
   if (!isImageDb(path)) {
-    throw new BoxwoodError('unknown-format', 'not an image DB, or a folder of its variants (feat_…, all)', { path });
+    const reason = `not an image DB, or a folder of its variants (feat_…, all)${contentsNote(path)}`;
+    throw new BoxwoodError('unknown-format', reason, { path });
   }
   const isOneVariant = isLmdbFolder(path);
   const root = isOneVariant ? dirname(path) : path;

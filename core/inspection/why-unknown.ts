@@ -1,11 +1,10 @@
-import { someOf } from '../base/wording.ts';
-import { isFolder, readHead, visibleEntries } from '../storage/files.ts';
+import { contentsNote, isFolder, readHead } from '../storage/files.ts';
 
 /** What to tell someone about a file or folder that no reader takes. */
 export function whyUnknown(path: string): string {
   if (isFolder(path)) {
-    const names = visibleEntries(path);
-    return names.length > 0 ? `not a dataset that Boxwood knows; it holds ${someOf(names)}` : 'the folder is empty';
+    const contents = contentsNote(path);
+    return contents ? `not a dataset that Boxwood knows${contents}` : 'the folder is empty';
   }
   const head = readHead(path).toString('latin1');
   if (head.startsWith('version https://git-lfs')) return 'this is a Git LFS pointer, not the file; run "git lfs pull"';

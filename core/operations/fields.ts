@@ -3,7 +3,9 @@ import * as z from 'zod';
 import type { SkippedItem } from '../base/bad-items.ts';
 import { flagOf, parseSize, type FieldSpec } from './spec.ts';
 
-type FieldNotes = Partial<Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'valueName' | 'advanced' | 'type'>>;
+type FieldNotes = Partial<
+  Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'asGiven' | 'valueName' | 'advanced' | 'type'>
+>;
 
 const notesBySchema = new WeakMap<z.ZodType, FieldNotes & { help: string }>();
 

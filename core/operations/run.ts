@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { z } from 'zod';
 import { silentContext, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { withDatabasesMeant } from './database-paths.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import { flagOf, type FieldSpec, type NextStep } from './spec.ts';
 import { OPERATIONS, type OperationInput, type OperationName, type OperationResult } from './table.ts';
@@ -54,7 +55,7 @@ export interface Outcome {
 export async function execute(name: string, raw: unknown, context: Context, baseFolder?: string): Promise<Outcome> {
   try {
     const operation = findOperation(name);
-    const input = parseInput(operation, raw, baseFolder);
+    const input = withDatabasesMeant(parseInput(operation, raw, baseFolder), describeOperation(operation).fields);
     const result = operation.result.parse(await operation.run(input, context));
     return { input, result, next: operation.next?.(result, input) ?? [], failed: operation.failed?.(result) ?? false };
   } catch (error) {

@@ -18,6 +18,8 @@ export interface FieldSpec {
   pick?: 'file' | 'folder';
   /** For inputs: the kinds of dataset, as `inspect` names them, that a form should offer. */
   accepts?: string[];
+  /** A folder that holds only a DB usually stands for that DB. Here it stands for itself. */
+  asGiven?: boolean;
   /** Stands for the value in help: `DIR`, `N`. */
   valueName: string;
   /** Forms tuck it away. */

@@ -2,6 +2,7 @@
 import { basename, dirname, join, posix, relative } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import { databasesUnder } from '../health/database-kind.ts';
 import { isImageDb, listVariants, locateImageDb } from '../images/locate.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import type { Description } from '../inspection/kind.ts';
@@ -38,7 +39,13 @@ export async function planContents(paths: string[], context: Context): Promise<C
     for (const file of [...filesUnder(source), ...beside]) {
       contents.files.set(inPackage(file), file);
     }
-    contents.datasets.push({ path: inPackage(source), source, description: await describe(source, context) });
+    const description = await describe(source, context);
+    // A folder such as `txt_db` is packed as it is, and stands for the DBs in it.
+    const inside = description || !isFolder(source) ? [] : databasesUnder(source);
+    if (inside.length === 0) contents.datasets.push({ path: inPackage(source), source, description });
+    for (const db of inside) {
+      contents.datasets.push({ path: inPackage(db), source: db, description: await describe(db, context) });
+    }
   }
   return contents;
 }

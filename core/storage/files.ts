@@ -2,6 +2,7 @@ import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, st
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
+import { someOf } from '../base/wording.ts';
 import { requireRange, type ByteSource } from '../formats/byte-source.ts';
 import { parsePythonJson, type PyValue } from '../formats/python-json.ts';
 
@@ -108,6 +109,12 @@ export function visibleEntries(folder: string): string[] {
   return at({ path: folder }, () => readdirSync(folder))
     .filter((name) => !name.startsWith('.'))
     .sort();
+}
+
+/** Ends a message that refuses a folder, since the user may have meant something in it. */
+export function contentsNote(path: string): string {
+  const names = isFolder(path) ? visibleEntries(path) : [];
+  return names.length > 0 ? `; it holds ${someOf(names)}` : '';
 }
 
 /** The bytes of a file, or of the visible files under a folder. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
 import type { Description } from '../../inspection/kind.ts';
 import { presentRecord } from '../../inspection/present-record.ts';
+import { databaseMeantBy } from '../database-paths.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -26,7 +27,7 @@ const inspect = defineOperation({
   result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),
   async run(input, context) {
     const { inspectPath } = await import('../../inspection/inspect.ts');
-    return inspectPath(input.path, input, context);
+    return inspectPath(databaseMeantBy(input.path), input, context);
   },
   present: ({ title, path, facts, key, record }) =>
     key === undefined ? formatFacts([[title, path], ...facts]) : `${key}\n${presentRecord(record)}`,

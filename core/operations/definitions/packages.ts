@@ -16,6 +16,7 @@ const exportPackage = defineOperation({
       role: 'input',
       label: 'Contents',
       accepts: ['image-db', 'text-db', 'plan', 'index'],
+      asGiven: true,
     }),
     out: outputFile('The tar file'),
     title: field(z.string().optional(), "The card's title (default: the file's name)"),

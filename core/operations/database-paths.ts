@@ -1,0 +1,32 @@
+// People name a DB by its data.mdb, or by the folder into which they unpacked it.
+import { basename, dirname, join } from 'node:path';
+import { parseVariantName } from '../images/variants.ts';
+import { isFile, isFolder, visibleEntries } from '../storage/files.ts';
+import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
+import type { FieldSpec } from './spec.ts';
+
+const MOST_WRAPPERS = 4;
+
+/** The DB for which `path` stands, or else `path`. */
+export function databaseMeantBy(path: string): string {
+  if (basename(path) === LMDB_DATA_FILE && isFile(path)) return dirname(path);
+  for (let folder = path, depth = 0; depth <= MOST_WRAPPERS && isFolder(folder); depth++) {
+    const names = visibleEntries(folder);
+    const isVariant = (name: string): boolean => Boolean(parseVariantName(name)) && isLmdbFolder(join(folder, name));
+    if (isLmdbFolder(folder) || names.some(isVariant)) return folder;
+    if (names.length !== 1) break;
+    folder = join(folder, names[0]);
+  }
+  return path;
+}
+
+/** Applies that to each input that takes a DB. */
+export function withDatabasesMeant(input: Record<string, unknown>, fields: FieldSpec[]): Record<string, unknown> {
+  const meant = { ...input };
+  for (const { name, accepts, asGiven } of fields) {
+    const value = input[name] as string | string[] | undefined;
+    if (asGiven || !value || !accepts?.some((kind) => kind === 'image-db' || kind === 'text-db')) continue;
+    meant[name] = Array.isArray(value) ? value.map(databaseMeantBy) : databaseMeantBy(value);
+  }
+  return meant;
+}
