@@ -1,6 +1,7 @@
 // The nbb file beside a threshold variant: each image's key and how many of its boxes count.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
+import { JsonMembers } from '../formats/json-members.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { readJsonFile } from '../storage/files.ts';
 import { changeStamp } from '../storage/open-cache.ts';
@@ -24,11 +25,24 @@ export function readNbbFile(path: string): Map<string, number> {
   return counts;
 }
 
+const LARGEST_PLAIN_COUNT = 1_000_000;
 let lastRead: { stamp: string; counts: Map<string, number> } | undefined;
 
 /** Shared, so not to be changed. The window describes a DB twice and then pages it, each time through a new reader. */
 export function sharedNbbFile(path: string): Map<string, number> {
   const stamp = `${path} ${changeStamp(path)}`;
-  if (lastRead?.stamp !== stamp) lastRead = { stamp, counts: readNbbFile(path) };
+  if (lastRead?.stamp !== stamp) lastRead = { stamp, counts: plainCounts(path) ?? readNbbFile(path) };
   return lastRead.counts;
+}
+
+/** The usual file, without the general parser. Undefined for any other, which `readNbbFile` reads or explains. */
+function plainCounts(path: string): Map<string, number> | undefined {
+  try {
+    const members = new JsonMembers(readFileSync(path));
+    const counts = new Map<string, number>();
+    members.wholeNumbers().forEach((count, index) => counts.set(members.nameAt(index), count));
+    return counts.values().every((count) => count <= LARGEST_PLAIN_COUNT) ? counts : undefined;
+  } catch {
+    return undefined;
+  }
 }

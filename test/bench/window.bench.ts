@@ -45,7 +45,7 @@ function installProbes() {
       const slider = document.querySelector('main input[type=range]');
       const estimate = () => document.querySelector('[aria-label=Estimate]').textContent;
       const times = [];
-      for (let step = 42; step < 88; step++) {
+      for (let step = 42; step < 84; step++) {
         const [before, started] = [estimate(), performance.now()];
         slider.value = String(step / 100);
         slider.dispatchEvent(new Event('input', { bubbles: true }));
@@ -148,4 +148,10 @@ async function* measureWindow(app, page, input, scratch) {
   await page.getByRole('listbox', { name: 'Images' }).waitFor();
   yield await scroll('images while a build runs');
   if ((await page.locator('progress').count()) === 0) throw new Error('The build ended before the measurement did');
+
+  await show('Thresholds');
+  await page.getByRole('button', { name: 'Cancel' }).first().click();
+  const countAll = () => page.getByRole('button', { name: 'Count them all' }).click();
+  const counted = await timed(countAll, '[data-basis]', `From all ${formatCount(IMAGES)}`);
+  yield row('Exact figures for a threshold', counted, 'the confidences are cached after the first run');
 }

@@ -46,12 +46,10 @@
     },
     { undoable: ['search', 'label', 'boxes'] },
   );
-  const classes = new ClassNames(untrack(() => item.path));
   const focus = new BoxFocus();
   let grid = $state<PagedGrid<Tile>>();
   let marked = $state.raw<string[]>([]);
 
-  const { names } = $derived(classes);
   const key = $derived(view.shown?.key);
   const large = $derived(view.large && key !== undefined);
   const source = $derived(imageSourceOf(item));
@@ -65,6 +63,9 @@
     const list = { source, filter, regions };
     return (range, signal) => query('view images', { ...list, ...range }, signal);
   });
+  // After the pager, so that the engine answers for the first page first.
+  const classes = new ClassNames(untrack(() => item.path));
+  const { names } = $derived(classes);
   const chips = $derived([
     ...(filter.key ? [{ label: `key has “${filter.key}”`, remove: () => (view.search = '') }] : []),
     ...(view.label === undefined
@@ -117,7 +118,12 @@
   {/if}
 {/snippet}
 
-<DatasetFrame {item} {records} demotes={VARIANT_OPERATIONS} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
+<DatasetFrame
+  {item}
+  {records}
+  demotes={VARIANT_OPERATIONS}
+  selection={key !== undefined || marked.length > 1 ? selection : undefined}
+>
   <div class="body">
     <div class="body" inert={large}>
       <div class="toolbar">
