@@ -104,6 +104,9 @@ export const CALLS = {
     },
   ),
   'desktop.copy': call({ text: z.string() }, ({ text }) => clipboard.writeText(text)),
+  'desktop.saveText': call({ name: z.string(), text: z.string() }, ({ name, text }, { window }) =>
+    saveAs(window, name, () => text),
+  ),
   'desktop.reveal': call({ path }, (args) => shell.showItemInFolder(args.path)),
   'desktop.theme': call({ theme }, (args, { workbench }) => {
     nativeTheme.themeSource = args.theme;

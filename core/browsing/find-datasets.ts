@@ -7,6 +7,7 @@ import { inspectPath } from '../inspection/inspect.ts';
 import { isFolder, visibleEntries } from '../storage/files.ts';
 import { readProvenance } from '../storage/provenance.ts';
 import { datasetName } from './dataset-name.ts';
+import { embeddedPhotos } from './hit-subjects.ts';
 
 /** A dropped folder is searched this far, so that dropping a home folder ends soon. */
 const DEEPEST_LEVEL = 3;
@@ -66,7 +67,16 @@ async function describeDataset(path: string, context: Context): Promise<Dataset>
     kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
   const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
   const sources = Array.isArray(recorded) ? recorded.map(String) : [];
-  return { path, name: datasetName(path), kind, title, count, variant, sources, photos };
+  return {
+    path,
+    name: datasetName(path),
+    kind,
+    title,
+    count,
+    variant,
+    sources,
+    photos: photos ?? embeddedPhotos(sources),
+  };
 }
 
 async function datasetsUnder(root: string, context: Context): Promise<Dataset[]> {

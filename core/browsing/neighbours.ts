@@ -1,54 +1,76 @@
 import type { Context } from '../base/context.ts';
-import { SCORE_MEANINGS } from '../indexes/hits.ts';
+import { BoxwoodError } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
+import { toFloat32 } from '../formats/array-values.ts';
+import { sliceRows } from '../formats/ndarray.ts';
+import { SCORE_MEANINGS, type SearchParameters } from '../indexes/hits.ts';
 import { searchIndex } from '../indexes/search.ts';
 import { cachedIndex } from '../indexes/vector-index.ts';
-import { imageCards, type ImageCard, type ImageSource } from './image-cards.ts';
+import { featuresOf } from '../vectors/sources/image-vectors.ts';
+import { splitRegionId, subjectReader, type Subject } from './hit-subjects.ts';
+import type { ImageSource } from './image-cards.ts';
+import { imageDbs } from './open-datasets.ts';
 
-export interface Hit {
-  id: string;
+export interface Hit extends Subject {
   score: number;
-  /** Where the index was built from an image DB that is at hand. */
-  card?: ImageCard;
-  /** The box's row, for a region. */
-  row?: number;
+}
+
+/** One of these. */
+export interface Question {
+  /** `key#row` is a region in any index of an image DB. Among regions, an image's key stands for its first. */
+  id?: string;
+  text?: string;
+  /** A photo's file. */
+  image?: string;
 }
 
 export interface Neighbours {
-  query: Omit<Hit, 'score'>;
+  /** For a search by id. */
+  query?: Subject;
+  /** What `index search` takes to repeat this. It has no way to name a region that the index does not hold. */
+  repeatable?: Question;
   /** Closest first, without the query itself. */
   hits: Hit[];
   scoreMeaning: string;
+  device: string;
+  searchMs: number;
 }
 
-export interface NeighbourQuery {
+export interface NeighbourQuery extends Question {
   index: string;
-  /** Without one, the first id of an index with text ids. An image's key stands for its first region. */
-  id?: string;
   k: number;
-  images?: ImageSource;
+  parameters?: SearchParameters;
+  /** The image DBs in which to look for what the hits stand for. */
+  images: ImageSource[];
 }
 
-export async function findNeighbours(
-  { index, id, k, images }: NeighbourQuery,
-  context: Context,
-): Promise<Neighbours | null> {
-  const { idTable, provenance } = cachedIndex(index);
-  const holdsRegions = provenance?.options.pool === 'regions';
-  const named = id ?? (idTable?.count ? idTable.idAt(0) : undefined);
-  if (named === undefined) return null;
-  const queryId = holdsRegions && !/#\d+$/.test(named) ? `${named}#0` : named;
-  const search = { index, id: queryId, k: k + 1, device: 'auto', reconstruct: false } as const;
-  const { results, metric } = await searchIndex(search, context);
-  const found = results[0].filter((hit) => hit.id !== queryId).slice(0, k);
+/** With no question, it asks for the first id of an index with text ids. */
+export async function findNeighbours(input: NeighbourQuery, context: Context): Promise<Neighbours | null> {
+  const { index, text, image, k, parameters, images } = input;
+  const opened = cachedIndex(index);
+  const [{ idTable }, pool] = [opened, opened.provenance?.options.pool];
+  const isEmbedded = (text ?? image) !== undefined;
+  let id = isEmbedded ? undefined : (input.id ?? (idTable?.count ? idTable.idAt(0) : undefined));
+  if (!isEmbedded && id === undefined) return null;
+  if (id !== undefined && pool === 'regions' && splitRegionId(id).row === undefined) id += '#0';
 
-  const picture = (vectorId: string): Pick<Hit, 'card' | 'row'> => {
-    const region = holdsRegions ? /^(.*)#(\d+)$/s.exec(vectorId) : null;
-    const card = images && imageCards(images, [region?.[1] ?? vectorId])[0];
-    return card && !card.error ? { card, row: region ? Number(region[2]) : undefined } : {};
-  };
-  return {
-    query: { id: queryId, ...picture(queryId) },
-    hits: found.map((hit) => ({ id: hit.id, score: hit.score, ...picture(hit.id) })),
-    scoreMeaning: SCORE_MEANINGS[metric],
-  };
+  const subjectOf = subjectReader(opened, images);
+  const query = id === undefined ? undefined : subjectOf(id);
+  const vector = query && pool === 'mean' ? regionVector(query, opened.header.dim) : undefined;
+  const repeatable = vector ? undefined : { id, text, image };
+  const search = { index, ...repeatable, vector, ...parameters, k: k + 1, device: 'auto', reconstruct: false } as const;
+  const { results, metric, device, searchMs } = await searchIndex(search, context);
+  const others = results[0].filter((hit) => hit.id !== id).slice(0, k);
+  const hits = others.map((hit) => ({ ...subjectOf(hit.id), score: hit.score }));
+  return { query, repeatable, hits, scoreMeaning: SCORE_MEANINGS[metric], device, searchMs };
+}
+
+function regionVector({ card, imageDb: path, row }: Subject, dim: number): Float32Array | undefined {
+  if (!card || path === undefined || row === undefined) return undefined;
+  const place = { path, key: card.key };
+  const features = featuresOf(imageDbs.get(path).read(card.key, ['features']));
+  const [rows, width] = features.shape;
+  if (row >= rows) throw new BoxwoodError('unknown-key', `it has only ${counted(rows, 'box', 'boxes')}`, place);
+  if (width === dim) return toFloat32(sliceRows(features, row, row + 1)).slice();
+  throw new BoxwoodError('dimension-mismatch', `it has ${width} dimensions, but the index has ${dim}`, place);
 }

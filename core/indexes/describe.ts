@@ -28,6 +28,8 @@ export interface IndexDescription extends Description {
   sources: string[];
   /** Set if it was built from an image DB. */
   pool?: Pool;
+  /** What made its vectors, and so can embed a text or a photo as a query. */
+  model?: string;
   bytes: number;
   /** The saved search parameters. */
   parameters: SearchParameters;
@@ -78,9 +80,11 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
   if (tuning)
     facts.push([`Recall@${tuning.k}`, `≈ ${formatShare(tuning.recall)}, from ${formatCount(tuning.queries)} queries`]);
   if (pool) facts.push(['Each vector', POOL_MEANINGS[pool]]);
+  const model = provenance?.options.model?.name;
+  if (model) facts.push(['Model', model]);
   if (sources.length > 0) facts.push(['Built from', someOf(sources, 3)]);
   const idType = idTable ? 'text' : 'integer';
-  const details = { file, factory, type, exact: Boolean(layout), metric, idType, sources, pool, bytes } as const;
+  const details = { file, factory, type, exact: Boolean(layout), metric, idType, sources, pool, model, bytes } as const;
   return { kind: 'index', title: 'Index', count, dim, dtype: layout?.dtype, ...details, parameters, tuning, facts };
 }
 

@@ -28,6 +28,8 @@ export interface SearchOptions extends SearchParameters, Query {
   index: string;
   queries?: string;
   id?: string;
+  /** One query of the index's dimensions. */
+  vector?: Float32Array;
   k: number;
   batchSize?: number;
   device: DeviceChoice;
@@ -52,7 +54,7 @@ export interface SearchResults {
 
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
   const { id, queries, device, threads, reconstruct } = options;
-  if ([queries, id, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
+  if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
   const sources = queries === undefined ? [] : await openVectorSources([queries], { asQueries: true });
@@ -62,7 +64,8 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   const k = Math.max(1, Math.min(options.k, count));
   const batchSize = Math.min(options.batchSize ?? DEFAULT_BATCH_SIZE, Math.ceil(HITS_PER_BATCH / k));
   const total = queries === undefined ? 1 : totalCount(sources);
-  const embedded = (queries ?? id) === undefined ? [await embedFor(options, index, context)] : undefined;
+  const embedded =
+    (queries ?? id) === undefined ? [options.vector ?? (await embedFor(options, index, context))] : undefined;
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };

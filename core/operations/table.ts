@@ -3,6 +3,7 @@ import { bucketOperations } from './definitions/buckets.ts';
 import { dataViewOperations } from './definitions/data-views.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { healthOperations } from './definitions/health.ts';
+import { hitViewOperations } from './definitions/hit-views.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
@@ -37,6 +38,7 @@ export const OPERATIONS = [
   ...doctorOperations,
   ...viewOperations,
   ...recordViewOperations,
+  ...hitViewOperations,
   ...dataViewOperations,
 ] as const;
 

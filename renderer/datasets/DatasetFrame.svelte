@@ -70,7 +70,7 @@
     {/if}
     {@render children()}
     {#if records}<SelectionBar
-        {item}
+        item={records.of ?? item}
         records={{
           ...records,
           filtered: records.filtered ?? (only && { count: only.ids.length, ids: () => only.ids }),

@@ -1,6 +1,7 @@
 import type { Component } from 'svelte';
 import CardPreview from '../views/export/CardPreview.svelte';
 import ExportContents from '../views/export/ExportContents.svelte';
+import IndexEstimate from '../views/index/IndexEstimate.svelte';
 import ImportPreview from '../views/sources/ImportPreview.svelte';
 import DatasetChoice from './DatasetChoice.svelte';
 import type { Form } from './form.svelte.ts';
@@ -19,5 +20,6 @@ export interface FormParts {
 export const FORM_PARTS: Record<string, FormParts | undefined> = {
   export: { body: ExportContents, covers: ['paths', 'exclude', 'excludeFrom'], panel: CardPreview },
   'text build': { panel: ImportPreview, covers: ['idField', 'textField', 'imageField', 'targetField'] },
+  'index build': { panel: IndexEstimate },
   check: { body: DatasetChoice, covers: ['paths'] },
 };

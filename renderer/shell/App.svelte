@@ -46,9 +46,11 @@
   }
 
   function ondrop(event: DragEvent): void {
-    if (!dragging) return;
-    event.preventDefault();
+    // A view may have taken the drop, as a search takes a photo.
+    const isToOpen = dragging && !event.defaultPrevented;
     dragging = false;
+    if (!isToOpen) return;
+    event.preventDefault();
     void workbench.open(Array.from(event.dataTransfer?.files ?? [], (file) => bridge.pathOf(file)).filter(Boolean));
   }
 </script>

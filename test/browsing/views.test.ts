@@ -29,7 +29,7 @@ test('a hit in an index of regions names its image and row, and is never the que
   const { path, keys } = await makeImageDb(folder);
   const index = join(folder, 'index');
   await runOperation('index build', { sources: [path], out: index, pool: 'regions', metric: 'cosine' });
-  const { query, hits } = await runOperation('view neighbours', { index, id: keys[1], k: 3, images: { path } });
+  const { query, hits } = await runOperation('view neighbours', { index, id: keys[1], k: 3, images: [{ path }] });
   expect(query.id).toBe(`${keys[1]}#0`);
   expect(hits).toHaveLength(3);
   expect(hits.map(({ id }) => id)).not.toContain(query.id);

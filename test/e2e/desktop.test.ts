@@ -7,16 +7,7 @@ import { launcher } from '../support/cli.ts';
 import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { makeTextDb } from '../support/texts.ts';
-import { openWindow } from './window.ts';
-
-async function drop(page, ...files) {
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files, dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
-    if (type === 'dragOver') await page.getByText('Drop to open').waitFor();
-  }
-}
+import { drop, openWindow } from './window.ts';
 
 /** The native menu's item at these labels. */
 function menu(app, labels, action) {

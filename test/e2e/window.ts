@@ -16,6 +16,15 @@ export function needWindow(context) {
   need(context, hasDisplay() || findProgram('Xvfb'), 'there is no display, and Xvfb is not installed');
 }
 
+export async function drop(page, ...files) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files, dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+    if (type === 'dragOver') await page.getByText('Drop to open').waitFor();
+  }
+}
+
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
 export async function openWindow(context, folder, paths = []) {
   needWindow(context);

@@ -54,9 +54,4 @@ export const viewOperations = [
     },
     async (input, context) => (await import('../../batching/item-sizes.ts')).glimpseBatch(input, context),
   ),
-  defineView(
-    'view neighbours',
-    { index: path, id: z.string().optional(), k: range.limit, images: imageSource.optional() },
-    async (input, context) => (await import('../../browsing/neighbours.ts')).findNeighbours(input, context),
-  ),
 ] as const;

@@ -1,26 +1,61 @@
 <!-- @component Search hits with rank and score. Choosing one makes it the next query. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import type { Hit } from '../../../core/browsing/neighbours.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
+  import { metadataFacts } from '../index/metadata-facts.ts';
   import BoxedPhoto from './BoxedPhoto.svelte';
 
-  const { hits, compact = false, onchoose }: { hits: Hit[]; compact?: boolean; onchoose(hit: Hit): void } = $props();
+  interface Props {
+    hits: Hit[];
+    compact?: boolean;
+    /** The ids that are ticked. Without it, hits cannot be. */
+    selected?: string[];
+    /** Shown under a hit. */
+    note?: Snippet<[Hit]>;
+    onchoose(hit: Hit): void;
+  }
+  let { hits, compact = false, selected = $bindable(), note, onchoose }: Props = $props();
+
+  const FIELDS_SHOWN = 3;
+  const hasPictures = $derived(hits.some(({ card }) => card));
+
+  function toggle(id: string): void {
+    selected = selected?.includes(id) ? selected.filter((other) => other !== id) : [...(selected ?? []), id];
+  }
 </script>
 
-<ol class={{ compact }} aria-label="Hits">
+<ol class={{ compact, lines: !hasPictures }} aria-label="Hits">
   {#each hits as hit, rank (rank)}
-    {const { card, row } = $derived(hit)}
-    <li>
-      <button class="plain small" title={hit.id} onclick={() => onchoose(hit)}>
-        {#if card}
+    {const { id, card, row } = $derived(hit)}
+    {const caption = $derived(hit.text ?? card?.captions[0])}
+    <li class={{ selected: selected?.includes(id) }}>
+      <button class="plain small" title={id} onclick={() => onchoose(hit)}>
+        {#if hasPictures}
           <span class="picture">
-            <BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />
+            {#if card}<BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />{/if}
           </span>
         {/if}
         <span class="row"><strong class="grow">{rank + 1}</strong>{hit.score.toFixed(4)}</span>
-        {#if !compact || !card}<span class="mono muted"><MiddleClip text={hit.id} /></span>{/if}
-        {#if !compact && card?.captions.length}<span class="clip">{card.captions[0]}</span>{/if}
+        {#if !compact && caption}<span class="caption">{caption}</span>{/if}
+        {#if !compact || !card}<span class="mono muted"><MiddleClip text={id} /></span>{/if}
+        {#if !compact && !card}
+          {#each metadataFacts(hit).slice(0, FIELDS_SHOWN) as [name, value] (name)}
+            <span class="clip"><span class="muted">{name}</span> {value}</span>
+          {/each}
+        {/if}
       </button>
+      {#if selected}
+        <label>
+          <input
+            type="checkbox"
+            aria-label="Select hit {rank + 1}"
+            checked={selected.includes(id)}
+            onchange={() => toggle(id)}
+          />
+        </label>
+      {/if}
+      {@render note?.(hit)}
     </li>
   {/each}
 </ol>
@@ -28,12 +63,30 @@
 <style>
   ol {
     display: grid;
-    grid-template-columns: repeat(auto-fill, minmax(150px, 1fr));
-    gap: 16px;
+    grid-template-columns: repeat(auto-fill, minmax(148px, 1fr));
+    gap: 8px;
+  }
+  li {
+    position: relative;
+    min-width: 0;
+    padding: 4px;
+    border-radius: var(--radius);
+  }
+  .selected {
+    background: var(--selected);
   }
   .compact {
     grid-template-columns: repeat(3, minmax(0, 1fr));
-    gap: 8px;
+  }
+  .compact li {
+    padding: 0;
+  }
+  .lines:not(.compact) {
+    grid-template-columns: repeat(auto-fill, minmax(240px, 1fr));
+  }
+  .lines:not(.compact) li {
+    padding: 8px 8px 8px 32px;
+    border: 1px solid var(--line);
   }
   button {
     display: grid;
@@ -45,8 +98,26 @@
   button:hover {
     color: var(--accent);
   }
+  label {
+    position: absolute;
+    top: 4px;
+    left: 4px;
+    display: grid;
+    place-content: center;
+    width: 24px;
+    height: 24px;
+  }
   .picture {
     display: flex;
     aspect-ratio: 4 / 3;
+    background: var(--panel);
+  }
+  .caption {
+    display: -webkit-box;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 3;
+    line-clamp: 3;
   }
 </style>

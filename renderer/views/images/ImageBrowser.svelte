@@ -16,6 +16,7 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { findSimilar, offerFindSimilar } from '../index/library-indexes.ts';
   import { VARIANT_OPERATIONS } from '../thresholds/estimates.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { BoxFocus, className } from './boxes.svelte.ts';
@@ -90,6 +91,10 @@
     clear: () => ([marked, view.shown] = [[], undefined]),
   });
 
+  offerFindSimilar(
+    () => key,
+    (shown) => findSimilar(item, shown, focus.selected),
+  );
   $effect(() => {
     [focus.selected, focus.hovered] = [view.shown?.row, undefined];
   });

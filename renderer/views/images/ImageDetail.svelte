@@ -48,7 +48,7 @@
     {:else}
       <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} /></Section>
     {/if}
-    <NearestImages {source} key={card.key} {onchoose} />
+    <NearestImages {source} key={card.key} row={focus.selected} {onchoose} />
     <Section title="Captions">
       {#each card.captions as caption, index (index)}
         <p class="caption small">{caption}</p>

@@ -1,4 +1,4 @@
-<!-- @component An image's nearest neighbours in an index of its DB, or the offer to build one. -->
+<!-- @component The nearest neighbours of an image or of its selected box, or the offer to build an index. -->
 <script lang="ts">
   import type { ImageSource } from '../../../core/browsing/image-cards.ts';
   import Async from '../../shared/Async.svelte';
@@ -6,14 +6,21 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import { workbench } from '../../state/workbench.svelte.ts';
+  import { indexOf, regionId } from '../index/library-indexes.ts';
   import HitTiles from './HitTiles.svelte';
 
-  const { source, key, onchoose }: { source: ImageSource; key: string; onchoose(key: string): void } = $props();
+  interface Props {
+    source: ImageSource;
+    key: string;
+    row?: number;
+    onchoose(key: string): void;
+  }
+  const { source, key, row, onchoose }: Props = $props();
 
-  const index = $derived(workbench.itemsOf('index').findLast(({ sources }) => sources.includes(source.path)));
-  const neighbours = new Loader(
-    (signal) => index && query('view neighbours', { index: index.path, id: key, k: 6, images: source }, signal),
+  const id = $derived(regionId(key, row));
+  const index = $derived(indexOf(source.path, row !== undefined)?.path);
+  const neighbours = new Loader((signal) =>
+    index ? query('view neighbours', { index, id, k: 6, images: [source] }, signal) : undefined,
   );
 </script>
 
@@ -23,8 +30,10 @@
       {#snippet children(found)}
         <HitTiles compact hits={found?.hits ?? []} onchoose={({ card, id }) => onchoose(card?.key ?? id)} />
         <div class="row small">
-          <span class="muted grow">{found?.scoreMeaning}</span>
-          <button class="quiet" onclick={() => navigation.openDataset(index.path, key)}>See more</button>
+          <span class="muted grow">
+            {found?.query?.row === undefined ? '' : `Of box ${found.query.row}: `}{found?.scoreMeaning}
+          </span>
+          <button class="quiet" title="S" onclick={() => navigation.openDataset(index, id)}>See more</button>
         </div>
       {/snippet}
     </Async>

@@ -1,0 +1,50 @@
+<!-- @component Everything about the ticked hit, for the inspector. -->
+<script lang="ts">
+  import type { Hit } from '../../../core/browsing/neighbours.ts';
+  import Facts from '../../shared/Facts.svelte';
+  import { workbench } from '../../state/workbench.svelte.ts';
+  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+  import { imageSourceOf } from '../images/image-source.ts';
+  import ImageDetail from '../images/ImageDetail.svelte';
+  import { regionId } from './library-indexes.ts';
+  import { metadataFacts } from './metadata-facts.ts';
+
+  interface Props {
+    hit: Hit;
+    /** The index is of the image DB, so that images and regions can be its queries. */
+    pooled: boolean;
+    names: readonly string[];
+    onsearch(id: string): void;
+  }
+  const { hit, pooled, names, onsearch }: Props = $props();
+
+  const { card } = $derived(hit);
+  const images = $derived(workbench.item(hit.imageDb ?? ''));
+</script>
+
+{#if pooled && images && card}
+  {#key hit.id}
+    <ImageDetail source={imageSourceOf(images)} key={card.key} {names} onchoose={onsearch}>
+      {#snippet actions(row)}
+        <button class="quiet" onclick={() => onsearch(row === undefined ? hit.id : regionId(card.key, row))}>
+          {row === undefined ? 'Search with this hit' : `Search with box ${row}`}
+        </button>
+      {/snippet}
+    </ImageDetail>
+  {/key}
+{:else}
+  <h2>{hit.text ?? hit.id}</h2>
+  {#if card}<div class="picture"><BoxedPhoto {card} most={card.photo ? 0 : 10} /></div>{/if}
+  <Facts facts={[['Id', hit.id], ['Score', String(hit.score)], ...metadataFacts(hit)]} />
+  <div><button title="S" onclick={() => onsearch(hit.id)}>Search with this hit</button></div>
+{/if}
+
+<style>
+  h2 {
+    overflow-wrap: anywhere;
+  }
+  .picture {
+    display: flex;
+    aspect-ratio: 4 / 3;
+  }
+</style>

@@ -1,0 +1,52 @@
+// How the library's indexes and the datasets behind them belong together.
+import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+import type { LibraryItem } from '../../../core/workbench/model.ts';
+import { offerCommands } from '../../state/commands.svelte.ts';
+import { navigation } from '../../state/navigation.svelte.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
+import { imageSourceOf } from '../images/image-source.ts';
+
+/** What an index was built from, and in place of a vector store what that was made from. */
+export function originsOf({ sources }: LibraryItem): string[] {
+  return sources.flatMap((path) => {
+    const item = workbench.item(path);
+    return item?.kind === 'vectors' ? item.sources : path;
+  });
+}
+
+/** The newest index of a dataset, and for choice one of regions or one of whole records. */
+export function indexOf(path: string, ofRegions = false): LibraryItem | undefined {
+  const indexes = workbench.itemsOf('index').filter((index) => originsOf(index).includes(path));
+  const holdsRegions = ({ count }: LibraryItem): boolean => count > (workbench.item(path)?.count ?? 0);
+  return indexes.findLast((index) => holdsRegions(index) === ofRegions) ?? indexes.at(-1);
+}
+
+/** The image DBs that an index was built from, or else all: texts and plain vectors may name any image. */
+export function imagesFor({ sources }: LibraryItem): ImageSource[] {
+  const all = workbench.itemsOf('image-db');
+  const own = all.filter(({ path }) => sources.includes(path));
+  return (own.length > 0 ? own : all).map(imageSourceOf);
+}
+
+export function regionId(key: string, row: number | undefined): string {
+  return row === undefined ? key : `${key}#${row}`;
+}
+
+/** Offers `S` for as long as the calling view is shown. `search` gets the selected record's id. */
+export function offerFindSimilar(selected: () => string | undefined, search: (id: string) => void): void {
+  offerCommands(() => {
+    const id = selected();
+    const disabled = id === undefined ? 'Select a record first' : undefined;
+    const run = (): unknown => id !== undefined && search(id);
+    return [{ id: 'find-similar', title: 'Find similar', shortcut: 'S', menu: 'Edit', disabled, run }];
+  });
+}
+
+/** Searches an index of an image or text DB. Without one, it opens the form that leads to one. */
+export function findSimilar({ path, kind, name }: LibraryItem, key: string, row?: number): void {
+  const index = indexOf(path, row !== undefined);
+  if (index) return navigation.openDataset(index.path, regionId(key, row));
+  workbench.announce(`To find similar records, ${name} needs an index`);
+  if (kind === 'text-db') navigation.openForm('vectors embed', { source: path });
+  else navigation.openForm('index build', { sources: [path] });
+}

@@ -1,0 +1,8 @@
+import type { Subject } from '../../../core/browsing/hit-subjects.ts';
+
+export function metadataFacts({ metadata = {} }: Subject): [name: string, value: string][] {
+  return Object.entries(metadata).map(([name, value]) => [
+    name,
+    typeof value === 'string' ? value : JSON.stringify(value),
+  ]);
+}

@@ -1,0 +1,24 @@
+import { counted } from '../../../core/base/wording.ts';
+import type { Neighbours, Question } from '../../../core/browsing/neighbours.ts';
+import { call } from '../../state/bridge.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
+
+const FORMAT_VERSION = 1;
+
+/** Asks where, and writes the query and its hits as JSON. */
+export async function saveHits(index: string, question: Question, found: Neighbours): Promise<void> {
+  const hits = found.hits.map(({ id, score, card, row, text, metadata }, place) => ({
+    rank: place + 1,
+    id,
+    score,
+    image: card?.key,
+    row,
+    photo: card?.photo,
+    text: text ?? card?.captions[0],
+    metadata,
+  }));
+  const query = found.query ? { id: found.query.id } : question;
+  const document = { formatVersion: FORMAT_VERSION, index, query, score: found.scoreMeaning, hits };
+  const file = await call('desktop.saveText', { name: 'hits.json', text: `${JSON.stringify(document, null, 2)}\n` });
+  if (file) workbench.announce(`Saved ${counted(hits.length, 'hit')} to ${file}`);
+}
