@@ -14,7 +14,7 @@ import { floats } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { openWindow } from './window.ts';
 
-/** Each caption gets its image's vector, blurred enough that some are retrieved badly. */
+/** Each caption gets its image's vector, blurred. The first one's noise is the sample's own direction for circles, so it fails badly. */
 function writeCaptionVectors(path, images, text) {
   using imageDb = new ImageDb(images);
   using textDb = new TextDb(text);

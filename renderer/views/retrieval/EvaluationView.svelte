@@ -32,6 +32,11 @@
     const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: libraryImages() } as const;
     return (range, signal) => query('view queries', { ...asked, ...range }, signal);
   });
+  // Text ids and image keys do not mix in one selection.
+  $effect(() => {
+    void direction;
+    [selected, marked] = [undefined, []];
+  });
   const titleOf = ({ isTrue, rank }: Candidate): string =>
     `${isTrue ? '✓ True match, rank' : 'Rank'} ${formatCount(rank)}`;
 </script>

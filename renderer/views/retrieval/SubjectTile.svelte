@@ -11,7 +11,7 @@
   {#if card}
     <BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />
   {:else}
-    <span class={['words', { mono: text === undefined }]}>{text ?? id}</span>
+    <span class="frame"><span class={['words', { mono: text === undefined }]}>{text ?? id}</span></span>
   {/if}
 </span>
 
@@ -24,6 +24,14 @@
     border-radius: var(--radius);
   }
   .words {
+    display: -webkit-box;
+    overflow: hidden;
+    color: var(--text);
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 4;
+    line-clamp: 4;
+  }
+  .frame {
     flex: 1;
     padding: 4px 6px;
     overflow: hidden;
