@@ -13,6 +13,8 @@ export interface Dialect {
   separator: string;
   /** False for files, such as Conceptual Captions, in which a quote is an ordinary character. */
   isQuoted: boolean;
+  /** Spark and MySQL put a backslash before a quote, where others double it. */
+  isEscaped?: boolean;
   /** Trimmed. Absent if the first row is data. */
   header?: string[];
   width: number;
@@ -25,10 +27,13 @@ export interface CsvRow {
   cells: string[];
 }
 
-export function parserOptions({ separator, isQuoted }: Pick<Dialect, 'separator' | 'isQuoted'>): Options {
+type Quoting = Pick<Dialect, 'separator' | 'isQuoted' | 'isEscaped'>;
+
+export function parserOptions({ separator, isQuoted, isEscaped }: Quoting): Options {
   return {
     delimiter: separator,
     quote: isQuoted ? '"' : false,
+    escape: isEscaped ? '\\' : '"',
     record_delimiter: ['\r\n', '\n', '\r'],
     ltrim: isQuoted && separator !== '\t',
     relax_quotes: true,
@@ -55,10 +60,10 @@ export function detectDialect(head: string, isColumnName: (cell: string) => bool
   );
   const best = readings.reduce((winner, reading) => (reading.score > winner.score ? reading : winner));
   if (best.score === 0) return undefined;
-  const { separator, width, header, firstLine } = best;
+  const { separator, isEscaped, width, header, firstLine } = best;
   // Without a header it is no spreadsheet's export, and a late caption may well start with a quote.
-  const isBare = separator === '\t' && !header && !/(^|\t)"([^"]|"")*"(\t|$)/m.test(sample);
-  return { separator, isQuoted: best.isQuoted && !isBare, header, width, firstLine };
+  const isBare = separator === '\t' && !header && !isEscaped && !/(^|\t)"([^"]|"")*"(\t|$)/m.test(sample);
+  return { separator, isQuoted: best.isQuoted && !isBare, isEscaped, header, width, firstLine };
 }
 
 function read(
@@ -67,7 +72,8 @@ function read(
   isQuoted: boolean,
   isColumnName: (cell: string) => boolean,
 ): Dialect & { score: number } {
-  const rows = sampleRows(sample, separator, isQuoted);
+  const isEscaped = isQuoted && escapesQuotes(sample, separator);
+  const rows = sampleRows(sample, { separator, isQuoted, isEscaped });
   const namesIn = ({ cells }: CsvRow): number => (cells.length > 1 ? cells.filter(isColumnName).length : 0);
   const top = rows.slice(0, MOST_TITLE_ROWS);
   const usualWidth = commonest(rows.map(({ cells }) => cells.length));
@@ -91,12 +97,25 @@ function read(
   const isReadThrough = 2 * linesRead >= sample.split(/\n\s*\S/).length - 1;
   const fit = (fitting.length / body.length) * (isReadThrough ? 1 : 0.1) * (isQuoted ? 1 : 0.7);
   const firstLine = first.line + (header ? linesOf(first.cells) : 0);
-  return { separator, isQuoted, header, width, firstLine, score: fit + (named ? mostNames : 0) };
+  return { separator, isQuoted, isEscaped, header, width, firstLine, score: fit + (named ? mostNames : 0) };
 }
 
-function sampleRows(sample: string, separator: string, isQuoted: boolean): CsvRow[] {
+/** Whether the quotes are well-formed with backslashes, and only so. */
+function escapesQuotes(sample: string, separator: string): boolean {
+  const isWellFormed = (isEscaped: boolean): boolean => {
+    try {
+      parse(sample, { ...parserOptions({ separator, isQuoted: true, isEscaped }), relax_quotes: false });
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  return sample.includes('\\"') && isWellFormed(true) && !isWellFormed(false);
+}
+
+function sampleRows(sample: string, quoting: Quoting): CsvRow[] {
   // The sample may end inside quotes.
-  const records = parse(sample, { ...parserOptions({ separator, isQuoted }), skip_records_with_error: true });
+  const records = parse(sample, { ...parserOptions(quoting), skip_records_with_error: true });
   let next = 1;
   const rows = records.map((cells) => ({ cells, line: (next += linesOf(cells)) - linesOf(cells) }));
   return rows.filter(({ cells }) => !isBlank(cells));

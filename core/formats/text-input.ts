@@ -100,7 +100,8 @@ async function* checkedUtf8(
       yield offset === 0 && startsWith(chunk, UTF8_BOM) ? chunk.subarray(UTF8_BOM.length) : chunk;
     } else if (seen === 'utf-8' || UTF8_SEQUENCE.test(chunk.toString('latin1'))) {
       const line = (await newlinesBefore(path, offset)) + firstInvalidLine(chunk);
-      const reason = 'the file mixes UTF-8 with another encoding; save it as UTF-8';
+      const reason =
+        'the file mixes UTF-8 with another encoding, or is in one such as Shift JIS or GBK; save it as UTF-8';
       throw new BoxwoodError('ambiguous', reason, { line });
     } else {
       if (seen === 'ascii') warn?.(`${path} is not UTF-8, and was read as Windows-1252`);

@@ -16,7 +16,9 @@ import { encodeTexts, type EncodeSettings } from './encode.ts';
 import { cocoPrefix, type ImageNaming } from './image-resolver.ts';
 import { vocabularyMeta } from './meta.ts';
 import { LENGTHS_FILE } from './side-files.ts';
+import { isFlickrTable } from './sources/any-table.ts';
 import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
+import { annotationsAt } from './sources/in-folder.ts';
 import { placeAt, type SourceChoice } from './sources/source.ts';
 import { Spool } from './spool.ts';
 import { ROW_NUMBER, type TextTask } from './tasks.ts';
@@ -53,8 +55,11 @@ export interface TextBuildResult {
   skipped: SkippedItem[];
 }
 
-export async function buildTextDb(options: TextBuildOptions, context: Context): Promise<TextBuildResult> {
-  const { files, out, tokenizer, images, answers, force } = options;
+export async function buildTextDb(given: TextBuildOptions, context: Context): Promise<TextBuildResult> {
+  const files: string[] = [];
+  for (const path of given.files) files.push(...(await annotationsAt(path, given, context)));
+  const options = { ...given, files };
+  const { out, tokenizer, images, answers, force } = options;
   const sources = [...files, tokenizer, ...(images ? [images] : []), ...(answers ? [answers] : [])];
   const output = { path: out, force, sources, folderMarkers: [LENGTHS_FILE] };
   const built = await writeOutput(output, context, async (staged) => {
@@ -86,7 +91,11 @@ async function fillFolder(
   const [{ format }] = files;
   const choosesSplit = files.some((file) => file.hasSplits);
   const namesCocoSplit =
-    split && !choosesSplit && files[0].mapping?.image !== ROW_NUMBER && /captions|vqa/.test(format.task);
+    split &&
+    !choosesSplit &&
+    !isFlickrTable(files[0]) &&
+    files[0].mapping?.image !== ROW_NUMBER &&
+    /captions|vqa/.test(format.task);
   const naming = imageNaming(prefix ?? (namesCocoSplit ? cocoPrefix(split) : undefined), options);
   const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
   const vocabulary = at({ path: options.tokenizer }, () => vocabularyMeta(createTokenizer(tokenizer)));

@@ -30,7 +30,8 @@ async function holdsAnnotations(path: string): Promise<boolean> {
   if (/^\s*(\{|\[\s*\{)/.test(head)) {
     const names = Array.from(head.slice(0, 1 << 16).matchAll(/"([\w ]{1,20})"\s*:/g), ([, name]) => name);
     const hasKnownList = /"(annotations|questions|images)"\s*:\s*\[\s*\{|"iid_to_ann_ids"/.test(head);
-    return hasKnownList || names.some((name) => isTextColumn(name) || name === 'sentence2');
+    const isByImage = /^\s*\{\s*"[^"]+\.(jpe?g|png|webp)"\s*:[\s[]*"/i.test(head);
+    return hasKnownList || isByImage || names.some((name) => isTextColumn(name) || name === 'sentence2');
   }
   const { mapping, table, problem } = await recognizeFile(path, {}, silentContext());
   return Boolean(table?.hasHeader ? table.columns.some(isTextColumn) || (mapping?.text && mapping.image) : !problem);

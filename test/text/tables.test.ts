@@ -22,6 +22,9 @@ function delimited(separator, { header = Object.keys(ROWS[0]), end = '\n' } = {}
 const lines = (rows, end = '\n') => rows.map((row) => JSON.stringify(row) + end).join('');
 const summary = ({ records }) => records.map(({ id, caption, img_fname }) => [id, caption, img_fname]);
 const contentOf = ({ path }) => ({ ...snapshot(path), 'meta.json': 0, 'boxwood.json': 0 });
+const NAMES = Object.keys(ROWS[0]);
+const byColumn = (pack) =>
+  JSON.stringify(Object.fromEntries(NAMES.map((name) => [name, pack(ROWS.map((row) => row[name]))])));
 let plainContent;
 
 test.each([
@@ -39,6 +42,11 @@ test.each([
   ['gzip', gzipSync(delimited(','))],
   ['JSON', JSON.stringify(ROWS, null, 2)],
   ['JSON inside an object', JSON.stringify({ licenses: [{ id: 1 }], data: ROWS })],
+  ['a backslash before each quote', delimited(',').replace('""red""', '\\"red\\"')],
+  ['JSON with a map for each column', byColumn((cells) => ({ ...cells }))],
+  ['JSON with a list for each column', byColumn((cells) => cells)],
+  ['JSON with a key for each row', JSON.stringify({ ...ROWS })],
+  ['JSON with columns and data', JSON.stringify({ columns: NAMES, index: [0, 1, 2], data: ROWS.map(Object.values) })],
   ['JSON Lines', lines(ROWS)],
   ['JSON Lines with a mark, CRLF and empty lines', `\ufeff\r\n${lines(ROWS, '\r\n\r\n')}`],
   ['JSON Lines with CR, and mixed letter case', lines(ROWS, '\r').replace('"caption"', '"Caption"')],
@@ -81,6 +89,50 @@ test('columns are named by name or number, or told by content, and rows are numb
     ['0', 'A dog', 'dog.npz'],
     ['1', 'A small cat', 'cat.npz'],
   ]);
+});
+
+test.each([
+  ['a map from image to captions', JSON.stringify({ 'dog.jpg': ['A dog, red', "It's a dog"] })],
+  ['JSON in a cell', 'image,raw\ndog.jpg,"[""A dog, red"", ""It\\u0027s a dog""]"\n'],
+  ["Python's list in a cell", `image,captions\ndog.jpg,"['A dog, red', ""It's a dog""]"\n`],
+  ["NumPy's array in a cell", `image,captions\ndog.jpg,"['A dog, red'\n 'It\\'s a dog']"\n`],
+])('%s gives a record for each caption', async (_, content) => {
+  expect(summary(await buildFrom([content]))).toEqual([
+    ['0#0', 'A dog, red', 'dog.npz'],
+    ['0#1', "It's a dog", 'dog.npz'],
+  ]);
+  const path = join(tempFolder(), 'captions');
+  writeFileSync(path, content);
+  expect(await runOperation('inspect', { path })).toMatchObject({ kind: 'annotations', count: 2 });
+});
+
+test('brackets and backslashes in a caption stay as they are', async () => {
+  const { records } = await buildFrom(['image,text\na.jpg,"[""A"" dog]"\nb.jpg,"A cat, \\"\n']);
+  expect(records.map(({ caption }) => caption)).toEqual(['["A" dog]', 'A cat, \\']);
+});
+
+test.each([
+  '10.jpg#0\tA dog\n',
+  '{"img_path": "10.jpg", "sentences": ["A dog"]}\n',
+  'image_name| comment_number| comment\n10.jpg| 0| A dog\n',
+])("--split does not give COCO's names to the images of Flickr file %#", async (content) => {
+  expect((await buildFrom([content], { split: 'test' })).records[0].img_fname).toBe('flickr30k_000000000010.npz');
+});
+
+test('a folder stands for its one set of texts, and two sets are not mixed', async () => {
+  const folder = tempFolder();
+  const build = () => buildFrom([], { files: [folder] });
+  writeFileSync(join(folder, 'README'), 'Text, image\nA dog, a.jpg\n');
+  expect((await failureOf(build())).message).toContain('there are no texts in this folder; it holds README');
+  const question = { question_id: 1, image_id: 2 };
+  writeFileSync(join(folder, 'q.json'), JSON.stringify({ questions: [{ ...question, question: 'A dog?' }] }));
+  writeFileSync(
+    join(folder, 'a.json'),
+    JSON.stringify({ annotations: [{ ...question, answers: [{ answer: 'no' }] }] }),
+  );
+  expect((await build()).records).toMatchObject([{ question: 'A dog?', answers: [{ answer: 'no' }] }]);
+  writeFileSync(join(folder, 'val.csv'), delimited(','));
+  expect((await failureOf(build())).message).toContain('name the files to use: a.json, q.json, val.csv');
 });
 
 test('a split column is chosen from, and a target keeps its type', async () => {
@@ -138,6 +190,8 @@ describe('bad input', () => {
       'line 6: the file mixes',
     ],
     [`// notes\n${lines(ROWS)}`, {}, 'bad-json', 'it starts with a comment'],
+    [`My captions\n${lines(ROWS)}`, {}, 'bad-json', 'it starts with a title'],
+    ['{"image": ["a.jpg"], "text": ["A", "B"]}', {}, 'shape-mismatch', 'it has 2 values, but "image" has 1'],
     [delimited(','), { task: 're' }, 'bad-value', 'but --task is re'],
   ])('case %# is refused with its cause, even with --skip-bad', async (content, options, code, words) => {
     const error = await failureOf(buildFrom([content], { ...options, skipBad: true }));

@@ -9,6 +9,7 @@ import { ROW_NUMBER } from '../tasks.ts';
 import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
 import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, URL_START, USUAL_NAMES } from './columns.ts';
 import { cocoPrefixOf, idIn, idText, textIn } from './items.ts';
+import { listIn } from './list-cell.ts';
 import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
 import type { TextFormat } from './source.ts';
@@ -79,8 +80,8 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
           const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
           return { id, text, image, fields, laterFields };
         };
-        const texts = row.get(mapping.text ?? '');
-        if (!Array.isArray(texts)) return [example(rowId, textIn(row, mapping.text ?? ''))];
+        const texts = listIn(row.get(mapping.text ?? ''));
+        if (!texts) return [example(rowId, textIn(row, mapping.text ?? ''))];
         if (texts.length === 0) throw new BoxwoodError('bad-value', 'the list is empty', { field: mapping.text });
         const textOf = (text: PyValue): string => textIn(new Map([[mapping.text ?? '', text]]), mapping.text ?? '');
         return texts.map((text, place) => example(`${rowId}#${place}`, textOf(text)));
@@ -103,7 +104,7 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   };
   const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
   const { mapping, problem } = mapColumns(table, choice, names, ['text', 'image'], byContent);
-  const hasLists = table.sample.some((row) => Array.isArray(row.get(mapping.text ?? '')));
+  const hasLists = table.sample.some((row) => listIn(row.get(mapping.text ?? '')));
   const isFlickr = !table.hasHeader && numbered.length > 0;
   const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && hasUrls;
   const title = `${task === 'vqa' ? 'questions' : 'captions'} in a ${table.container} table`;
@@ -116,9 +117,20 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   };
 }
 
+/** By its name, or by the columns of a well-known copy. */
+export function isFlickrTable({ path, title, table, mapping }: RecognizedSource): boolean {
+  if (!table || mapping?.image === ROW_NUMBER) return false;
+  return (
+    /flickr/i.test(basename(path)) ||
+    title === 'Flickr captions' ||
+    (mapping?.image === 'img_path' && mapping.text === 'sentences') ||
+    (mapping?.image === 'image_name' && table.columns.includes('comment_number'))
+  );
+}
+
 /** For images that are known only by a number. */
 function prefixOf(file: RecognizedSource, options: SourceOptions, context: Context): string {
-  const { path, mapping: { image = '', text = '' } = {} } = file;
+  const { path, mapping: { image = '' } = {} } = file;
   const { sample } = file.table as Table;
   if (image === ROW_NUMBER) {
     const split = /train|val/i.exec(options.split ?? basename(path))?.[0].toLowerCase();
@@ -127,11 +139,7 @@ function prefixOf(file: RecognizedSource, options: SourceOptions, context: Conte
     }
     return `gcc_${split ?? 'train'}`;
   }
-  const isFlickr =
-    /flickr/i.test(basename(path)) ||
-    file.title === 'Flickr captions' ||
-    (image === 'img_path' && text === 'sentences');
-  if (isFlickr) return 'flickr30k';
+  if (isFlickrTable(file)) return 'flickr30k';
   const hasNumbers = sample.some((row) => /^\d+(\.0+)?$/.test(imageStem(idText(row.get(image)) ?? '')));
   return cocoPrefixOf([file], { ...options, imagesAreNamed: options.imagesAreNamed || !hasNumbers }, context);
 }
@@ -146,7 +154,7 @@ function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
 
 function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
   if (task === 'captions') return new Map([['target', typed(cell, /^-?\d|^[[{]/)]]);
-  const given = typed(cell, /^\[/);
+  const given = listIn(cell) ?? typed(cell, /^\[/);
   const list = [given ?? []].flat().map((answer) => (typeof answer === 'number' ? String(answer) : answer));
   const fields: PyDict = new Map([['answers', list]]);
   return answers ? fields.set('target', softTarget(list, answers)) : fields;

@@ -11,6 +11,7 @@ import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
 import { isTextColumn, sameName } from './columns.ts';
 import { karpathy } from './karpathy.ts';
+import { keyedTable } from './keyed-table.ts';
 import { nlvr2 } from './nlvr2.ts';
 import { recordTable } from './record-table.ts';
 import { readPickledFile, refCoco } from './refcoco.ts';
@@ -56,13 +57,16 @@ async function openFile(path: string, choice: SourceChoice, context: Context): P
     const reason = `broken JSON: it starts with ${preamble === '```' ? "Markdown's ```" : 'a comment'}; remove that line`;
     throw new BoxwoodError('bad-json', reason, { path, line: 1 });
   }
+  if (/^\s*[^\s[{][^\t\n]*\n\s*(\[\s*)?\{\s*"[^"\n]*"\s*:/.test(head)) {
+    throw new BoxwoodError('bad-json', 'broken JSON: it starts with a title; remove that line', { path, line: 1 });
+  }
   // A table's title may start with a bracket too.
   if (!/^\s*(\{|\[\s*([[\]{"\d]|$))/.test(head)) return { path, table: await csvTable(path, choice) };
 
   const json = await outlineJson(path, context);
   const isText = (name: string): boolean => (choice.textField ? sameName(name, choice.textField) : isTextColumn(name));
   const isOneRow = json && [...json.header.keys()].some(isText) && !/\n./s.test(head.trim());
-  const table = json && (await jsonTable(json, isText));
+  const table = json && ((await jsonTable(json, isText)) ?? (await keyedTable(path, json, isText)));
   return { path, json, table: table ?? (isOneRow || !json ? await jsonLinesTable(path) : undefined) };
 }
 

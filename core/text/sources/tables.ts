@@ -10,8 +10,8 @@ import { isKnownColumn, sameName } from './columns.ts';
 import { toPyValue, type RowBatch } from './rows.ts';
 import type { SourceChoice } from './source.ts';
 
-const SAMPLE_ROWS = 50;
-const ROWS_PER_BATCH = 2048;
+export const SAMPLE_ROWS = 50;
+export const ROWS_PER_BATCH = 2048;
 
 export interface Table {
   /** `CSV`, `JSON Lines`, … */
@@ -23,7 +23,7 @@ export interface Table {
   sample: PyDict[];
   rowCount?: number;
   /** `wanted` spares reading other columns, where the format allows that. */
-  batches(context: Context, wanted?: string[]): AsyncIterable<RowBatch>;
+  batches(context: Context, wanted?: string[]): AsyncIterable<RowBatch> | Iterable<RowBatch>;
 }
 
 export async function csvTable(path: string, choice: SourceChoice): Promise<Table | undefined> {
