@@ -66,7 +66,10 @@
 
 {#if count > 0}
   <section class="toolbar" aria-label="Selection">
-    <strong>{formatCount(count)} {selected.length > 0 ? 'selected' : 'shown'}</strong>
+    <strong>
+      {records.noun ? counted(count, records.noun) : formatCount(count)}
+      {selected.length > 0 ? 'selected' : 'shown'}
+    </strong>
     {#each actions as { id, title, shortcut, run } (id)}
       <button class="quiet" title={shortcut && `${title} (${shortcut})`} onclick={run}>{title}</button>
     {/each}

@@ -67,10 +67,11 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   await page.keyboard.press('ControlOrMeta+[');
   await expectHits(found, nearest);
 
-  await button('Copy as command').click();
-  await expect
-    .poll(() => app.evaluate(({ clipboard }) => clipboard.readText()))
-    .toBe(`boxwood index search ${means} --id ${key} -k 25`);
+  const copiedCommand = async () => {
+    await page.getByRole('button', { name: /^(Copy as command|Copied)$/ }).click();
+    return app.evaluate(({ clipboard }) => clipboard.readText());
+  };
+  await expect.poll(copiedCommand, SOON).toBe(`boxwood index search ${means} --id ${key} -k 25`);
   await answerSave(join(folder, 'hits.json'));
   await button('Save hits…').click();
   await page.getByText('Saved 24 hits').waitFor();
@@ -87,6 +88,10 @@ test('images and regions are searched, compared, tagged and saved', async (conte
 
   // An index of whole images is asked with the region's own vector.
   await button('Choose a region…').click();
+  await region('Query').locator('[data-box="0"]').waitFor();
+  const { x, y, width, height } = await region('Query').locator('[data-box="0"]').boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await expect.poll(() => field('Id').inputValue(), SOON).toMatch(/3\.npz#\d+$/);
   await options('Boxes').nth(2).click();
   const regions = join(folder, 'regions');
   await runOperation('index build', { sources: [images], out: regions, pool: 'regions' });
@@ -128,13 +133,15 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const id = `${key}#2`;
   await field('Id').fill(id);
   await button('Search').click();
-  await curve.getByRole('radio').first().check();
-  const boxes = await searched(tuned, { id, nprobe: 1 });
+  await curve.getByRole('radio').last().check();
+  const { nprobe } = tuning.curve.at(-1).parameters;
+  await expect.poll(copiedCommand, SOON).toContain(`--nprobe ${nprobe}`);
+  const boxes = await searched(tuned, { id, nprobe });
   await expectHits(region('Hits of tuned'), boxes);
   expect(await hitsIn(region('Hits of tuned')).first().locator('[data-box]').getAttribute('data-box')).toBe(
     boxes[0].split('#')[1],
   );
-  await field('Compare with').selectOption({ label: 'means' });
+  await field('Compare with').selectOption({ label: 'Against means' });
   const wholes = await searched(means, { queries });
   await expectHits(found, wholes);
   const shared = boxes.filter((box) => wholes.includes(box.split('#')[0])).length;

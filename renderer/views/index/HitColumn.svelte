@@ -15,7 +15,8 @@
     otherRank?(hit: Hit): number;
     /** Where a hit's tags are kept. */
     recordOf(hit: Hit): { path: string; id: string };
-    selected: string[];
+    /** Without it, hits cannot be ticked, and show no tags. */
+    selected?: string[];
     onchoose(hit: Hit): void;
   }
   let { name, answer, otherRank, recordOf, selected = $bindable(), onchoose }: Props = $props();
@@ -33,7 +34,7 @@
           {#snippet note(hit)}
             {const rank = $derived(otherRank?.(hit))}
             {#if rank}<p class="small shared">✓ Rank {rank} in the other</p>{/if}
-            <TagChips {...recordOf(hit)} />
+            {#if selected}<TagChips {...recordOf(hit)} />{/if}
           {/snippet}
         </HitTiles>
       {:else}

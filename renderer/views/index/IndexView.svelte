@@ -61,11 +61,14 @@
   const rivalAnswer = new Loader((signal) =>
     rival && (isAsked || found) ? search(rival, isAsked ? view.question : { id: found?.query?.id }, signal) : undefined,
   );
+  /** Only then can its hits join the selection. */
+  const sharesRecords = $derived(origin && rival && originsOf(rival).every((path) => path === origin.path));
   const hits = $derived(found?.hits ?? []);
   const rivalHits = $derived(rivalAnswer.value?.hits ?? []);
   const chosen = $derived(selected.flatMap((id) => [...hits, ...rivalHits].find((hit) => hit.id === id) ?? []));
   const records = $derived({
     of: origin,
+    noun: pool === 'regions' && origin ? 'image' : undefined,
     selected: recordIds(chosen),
     filtered: { count: recordIds(hits).length, ids: () => recordIds(hits) },
     clear: () => (selected = []),
@@ -134,7 +137,7 @@
       {#if rivals.length > 0}
         <select aria-label="Compare with" bind:value={() => rival?.path ?? '', (path) => (view.rival = path)}>
           <option value="">{rival ? 'No comparison' : 'Compare with…'}</option>
-          {#each rivals as { path, name } (path)}<option value={path}>{name}</option>{/each}
+          {#each rivals as { path, name } (path)}<option value={path}>Against {name}</option>{/each}
         </select>
       {/if}
       <span class="grow clip small" role="status">
@@ -163,7 +166,7 @@
           otherRank={(hit) => rankIn(hits, hit)}
           {recordOf}
           onchoose={({ id }) => ask({ id })}
-          bind:selected
+          bind:selected={() => (sharesRecords ? selected : undefined), (ids = []) => (selected = ids)}
         />
       {/if}
     </div>

@@ -10,9 +10,9 @@
   const [LEFT, RIGHT, TOP, BOTTOM] = [40, 276, 8, 112];
   const saved = $derived(formatParameters(tuning.parameters));
   const slowest = $derived(Math.max(0.001, ...tuning.curve.map(({ msPerQuery }) => msPerQuery)));
-  const floor = $derived(
-    Math.min(0.9, Math.floor(Math.min(tuning.target, ...tuning.curve.map(({ recall }) => recall)) * 10) / 10),
-  );
+  const lowest = $derived(Math.min(tuning.target, ...tuning.curve.map(({ recall }) => recall)));
+  /** A round share below every mark, so that none lies on the axis. */
+  const floor = $derived(Math.max(0, Math.ceil(lowest * 20) - 1) / 20);
   const heightOf = (recall: number): number => BOTTOM - ((recall - floor) / (1 - floor)) * (BOTTOM - TOP);
   const points = $derived(
     tuning.curve.map((point) => ({
