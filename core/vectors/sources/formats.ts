@@ -5,8 +5,10 @@ import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import { whyUnknown } from '../../inspection/why-unknown.ts';
 import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { filesInRole } from './benchmark-folder.ts';
 import { binFormat, vecsFormat } from './binary.ts';
 import { clipRetrievalFormat } from './clip-retrieval.ts';
+import { faissFormat } from './faiss.ts';
 import { hdf5Format } from './hdf5.ts';
 import { imageDbFormat } from './image-db.ts';
 import { npyFormat } from './npy.ts';
@@ -19,7 +21,7 @@ import { storeFormat } from './store.ts';
 import { textFormat } from './text.ts';
 import { word2vecFormat } from './word2vec.ts';
 
-/** The first that matches wins. Those without a mark of their own come last. */
+/** The first that matches wins. Those without a mark of their own come late, and an index is made from the others. */
 const FORMATS: VectorFormat[] = [
   npyFormat,
   torchFormat,
@@ -32,6 +34,7 @@ const FORMATS: VectorFormat[] = [
   binFormat,
   word2vecFormat,
   textFormat,
+  faissFormat,
 ];
 const FOLDER_FORMATS: VectorFormat[] = [storeFormat, clipRetrievalFormat, imageDbFormat];
 
@@ -62,8 +65,11 @@ export async function openVectorSources(
   const sources: VectorSource[] = [];
   for (const path of paths) {
     requireExisting(path);
-    const files = findVectorFiles(path).filter((file) => file === path || file !== options.except);
+    const found = findVectorFiles(path).filter((file) => file === path || file !== options.except);
+    const { files, notice } = filesInRole(found, options.asQueries);
+    const first = sources.length;
     for (const file of files.length > 0 ? files : [path]) sources.push(await openOne(file, options));
+    if (notice) sources[first].notice = [notice, sources[first].notice ?? []].flat().join('; ');
   }
   requireOneDim(sources);
   return sources;
@@ -79,7 +85,8 @@ export function requireOneDim(sources: readonly VectorSource[]): void {
 async function openOne(path: string, options: SourceOptions): Promise<VectorSource> {
   try {
     const source = await formatOf(path)?.open(path, options);
-    if (!source) throw new BoxwoodError('unknown-format', `no vectors can be read from it: ${whyUnknown(path)}`);
+    if (!source)
+      throw new BoxwoodError('unknown-format', `no vectors can be read from it: ${await whyNoVectors(path)}`);
     if (source.dim === 0) throw new BoxwoodError('empty-input', 'its vectors have no dimensions');
     if (source.dim <= MAX_DIM) return source;
     const reason = `its vectors have ${formatCount(source.dim)} dimensions; the limit is ${formatCount(MAX_DIM)}`;
@@ -87,6 +94,15 @@ async function openOne(path: string, options: SourceOptions): Promise<VectorSour
   } catch (error) {
     throw toBoxwoodError(error, { path });
   }
+}
+
+async function whyNoVectors(path: string): Promise<string> {
+  const { recordsKind } = await import('../../records/describe.ts');
+  if (await recordsKind.matches(path))
+    return 'it holds TFRecords; "boxwood records convert --to vectors" makes a store of them';
+  const { textDbKind } = await import('../../text/describe.ts');
+  if (await textDbKind.matches(path)) return 'it is a text DB; "boxwood vectors embed" makes vectors of its texts';
+  return whyUnknown(path);
 }
 
 /** Undefined if any source does not know its own. */
