@@ -1,16 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { silentContext } from '../../core/base/context.ts';
 import { runOnSlurm } from '../../core/cluster/slurm.ts';
 import { runOperation } from '../../core/operations/run.ts';
+import { ensureTransformers } from '../../core/setup/transformers.js';
 import { failureOf } from '../support/errors.ts';
 import { indexBench, indexHash } from '../support/indexes.ts';
+import { readAll } from '../support/read-vectors.ts';
 import { startSlurm } from '../support/slurm.ts';
+import { makeTextDb } from '../support/texts.ts';
+import { writeTinyClip } from '../support/tiny-clip.ts';
+
+beforeAll(() => void ensureTransformers(), 600_000);
 
 test(
-  'builds and recipes run on a real Slurm, which reports failures and cancels',
+  'builds, embedding and recipes run on a real Slurm, which reports failures and cancels',
   { timeout: 180_000 },
   async (context) => {
     await startSlurm(context);
@@ -21,6 +27,21 @@ test(
     expect(built).toMatchObject({ count: 3000, blocks: { total: 6, encoded: 0 } });
     expect(indexHash(built.path)).toBe(indexHash((await build({ factory }, 'serial')).path));
     expect(readdirSync(folder).sort()).toEqual([name, 'q.npy', 'serial', 'v.npy']);
+
+    const embed = {
+      source: (await makeTextDb(folder)).path,
+      model: writeTinyClip(join(folder, 'model')),
+      blockSize: 2,
+    };
+    const alone = await runOperation('vectors embed', { ...embed, out: join(folder, 'alone') });
+    const shared = await runOperation('vectors embed', {
+      ...embed,
+      out: join(folder, 'shared'),
+      slurm: true,
+      world: 2,
+    });
+    expect(shared).toMatchObject({ count: 10, blocks: { total: 5, embedded: 0 } });
+    expect(await readAll(shared.path)).toEqual(await readAll(alone.path));
 
     const recipe = join(folder, 'recipe.json');
     const steps = [{ operation: 'export', input: { paths: ['serial'], out: 'serial.tar' } }];
