@@ -4,6 +4,7 @@ import { checkpoint } from '../base/context.ts';
 import { toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
+import { listIn } from './sources/list-cell.ts';
 import { rowCountOf, rowReader } from './sources/rows.ts';
 import type { Mapping, SourceChoice } from './sources/source.ts';
 import type { TextTask } from './tasks.ts';
@@ -64,14 +65,14 @@ function cellText(value: PyValue): string {
 export async function countTexts({ count, table, mapping, format }: RecognizedFile, context: Context): Promise<number> {
   if (count !== undefined || !table) return count ?? 0;
   const column = format.takesFields ? (mapping?.text ?? table.columns[0]) : 'sentences';
-  const hasLists = table.sample.some((row) => Array.isArray(row.get(column)));
+  const hasLists = table.sample.some((row) => listIn(row.get(column)));
   let total = 0;
   for await (const rows of table.batches(context, [column])) {
     await checkpoint(context);
     total += rowCountOf(rows);
     if (!hasLists) continue;
     const reader = rowReader({ rows, firstRow: 0, file: 0, mapping: { text: column } }, (row: PyDict) => {
-      total += [row.get(column)].flat().length - 1;
+      total += (listIn(row.get(column))?.length ?? 1) - 1;
       return [];
     });
     for (let index = 0; index < reader.count; index++) {
