@@ -173,7 +173,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   const { page, button, field, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
   const found = region('Hits of colours');
 
-  await region('Index').getByRole('button', { name: 'colours-store' }).waitFor();
+  await region('Index').getByTitle(at('colours-store')).waitFor();
   await review('search-empty');
   await field('Text').fill('something blue');
   await button('Search').click();
@@ -193,7 +193,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   ).toBe(4);
   expect(await page.getByRole('alert').count()).toBe(0);
 
-  await region('Index').getByRole('button', { name: 'trees' }).click();
+  await region('Index').getByTitle(at('trees')).click();
   await expectHits(region('Hits of trees'), ['t1', 't2']);
   expect(await region('Hits of trees').innerText()).toMatch(/lower is closer[^]*tree <i>elm<\/i>/);
   await review('hits-plain');
