@@ -45,6 +45,8 @@ export function windowCommand(given: Partial<LaunchSettings>): {
   const { ELECTRON_RUN_AS_NODE, ...inherited } = process.env;
   // Chromium refuses to run its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  // Otherwise Chromium keeps half a gigabyte of decoded photos that have scrolled out of sight.
+  flags.push('--enable-low-end-device-mode');
   return {
     program: ensureElectron(),
     args: [...flags, ensureWindowBundle()],

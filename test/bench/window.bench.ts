@@ -38,6 +38,8 @@ function installProbes() {
       for (let frame = 1; frame <= frames; frame++) {
         list.scrollTop = frame % 20 ? list.scrollTop + 120 : (list.scrollHeight * (frame - 10)) / frames;
         await drawn();
+        // A pause, as to look, in which every photo in sight loads.
+        while (frame % 20 === 10 && list.querySelector('[data-awaiting-photo], .placeholder')) await drawn();
       }
       return longest;
     },

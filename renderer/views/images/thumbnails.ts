@@ -6,6 +6,8 @@ const CACHE_BYTES = 32 << 20;
 const SMALL_FILE_BYTES = 200 << 10;
 const THUMBNAIL_WIDTH = 480;
 const LOADS_AT_ONCE = 3;
+/** A tile that only flies past is never decoded. */
+const SETTLING_MS = 100;
 
 /** By photo, the least recently used first. */
 const cache = new Map<string, { url: string; bytes: number }>();
@@ -25,6 +27,8 @@ export function cachedThumbnail(photo: string): string | undefined {
 }
 
 async function load(photo: string, signal: AbortSignal): Promise<string> {
+  await new Promise((resume) => setTimeout(resume, SETTLING_MS));
+  signal.throwIfAborted();
   if (loading < LOADS_AT_ONCE) loading++;
   else await new Promise<void>((resume) => waiting.push(resume));
   try {
