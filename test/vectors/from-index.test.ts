@@ -33,5 +33,6 @@ test('a dataset that gives no vectors is named for what it is', async (context) 
   const why = async (path) => (await failureOf(readAll(path))).message;
   expect(await why((await indexBench(100).build({ factory: 'HNSW8' })).path)).toMatch(/only an exact index/);
   expect(await why((await makeTextDb(tempFolder())).path)).toMatch(/text DB; "boxwood vectors embed"/);
+  expect(await why(realData(context, 'clip-retrieval-folder/index'))).toMatch(/several indexes/);
   expect(await why(realData(context, 'tfrecord-tfx'))).toMatch(/records convert --to vectors/);
 });

@@ -37,5 +37,6 @@ async function open(path: string, { idColumn }: SourceOptions): Promise<VectorSo
   }
 
   const notice = index.metric === 'cosine' ? 'a cosine index holds its vectors scaled to length 1' : undefined;
-  return { path, format: 'faiss', dim, dtype, count, hasIds, notice, blocks };
+  const model = index.provenance?.options.model;
+  return { path, format: 'faiss', dim, dtype, count, hasIds, model, notice, blocks };
 }

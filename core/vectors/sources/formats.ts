@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { formatCount } from '../../base/wording.ts';
+import { formatCount, someOf } from '../../base/wording.ts';
 import { whyUnknown } from '../../inspection/why-unknown.ts';
 import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../../storage/files.ts';
 import { filesInRole } from './benchmark-folder.ts';
@@ -66,6 +66,10 @@ export async function openVectorSources(
   for (const path of paths) {
     requireExisting(path);
     const found = findVectorFiles(path).filter((file) => file === path || file !== options.except);
+    if (found.length > 1 && formatOf(found[0]) === faissFormat) {
+      const names = someOf(found.map((file) => basename(file)));
+      throw new BoxwoodError('ambiguous', `it holds several indexes; name one of ${names}`, { path });
+    }
     const { files, notice } = filesInRole(found, options.asQueries);
     const first = sources.length;
     for (const file of files.length > 0 ? files : [path]) sources.push(await openOne(file, options));
