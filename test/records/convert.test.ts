@@ -148,3 +148,11 @@ test('records become records again: unchanged, or cut to a schema with its defau
     await lines(writeRecords(join(folder, 'expected'), [{ a: ints(1) }, { a: ints(5) }])),
   );
 });
+
+test('TFRecords are not written under the name of another format', async () => {
+  const folder = tempFolder();
+  const source = writeRecords(join(folder, 'a'), [{ a: floats(1, 2) }]);
+  const failure = await failureOf(convert(source, { out: join(folder, 'vectors.npy') }));
+  expect(failure).toMatchObject({ code: 'usage', hint: expect.stringContaining('--to') });
+  expect(readdirSync(folder)).toEqual(['a']);
+});

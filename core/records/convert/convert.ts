@@ -29,8 +29,16 @@ export interface Conversion extends ChosenFiles {
   skipped: SkippedItem[];
 }
 
+/** TFRecords are the default, so such a name means that `--to` was forgotten. */
+const OTHER_FORMAT = /\.(npy|npz|db|lmdb|fvecs|parquet|csv|tsv|jsonl?|pkl|pt|safetensors|h5|hdf5)$/i;
+
 export async function convertRecords(options: ConvertOptions, context: Context): Promise<Conversion> {
   const { to, sources = [] } = options;
+  const misleading = to === 'tfrecord' && OTHER_FORMAT.exec(options.out);
+  if (misleading) {
+    const hint = 'Add --to image-db, text-db or vectors, or choose a name such as out.tfrecord.';
+    throw new BoxwoodError('usage', `--out ends in ${misleading[0]}, but TFRecords would be written`, {}, { hint });
+  }
   const bad = new BadItems(options.skipBad);
   const [database] = sources.filter((path) => existsSync(path) && (isTextDb(path) || isImageDb(path)));
   if (database !== undefined) {
