@@ -36,7 +36,10 @@ const fileSchema = z.object({
 
 /** Checks a file's content against a zod schema, and names the first setting that is wrong. */
 export function parseSettings<Schema extends z.ZodType>(schema: Schema, stored: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(stored);
+  const parsed = schema.safeParse(stored, {
+    error: ({ code, input }) =>
+      code === 'invalid_type' && (input ?? null) === null ? 'it is missing or empty' : undefined,
+  });
   if (parsed.success) return parsed.data;
   const [{ message, path }] = parsed.error.issues;
   throw new BoxwoodError('bad-value', message, { field: path.join('.') || undefined });

@@ -121,7 +121,7 @@ export function readSettings(path: string): Settings {
 
 function parseYaml(text: string): unknown {
   try {
-    return parse(text, { logLevel: 'error' });
+    return parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error' });
   } catch (cause) {
     const line = cause instanceof YAMLParseError ? cause.linePos?.[0].line : undefined;
     throw new BoxwoodError(
