@@ -147,6 +147,9 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const shared = boxes.filter((box) => wholes.includes(box.split('#')[0])).length;
   await page.getByText(`${shared} of 24 in both`).waitFor();
   expect(await region('Hits of tuned').getByText('in the other').count()).toBe(shared);
+  const inBoth = wholes.filter((whole) => boxes.some((box) => box.startsWith(whole)));
+  expect(inBoth.length).toBeLessThan(24);
+  expect(await found.getByText('in the other').count()).toBe(inBoth.length);
   await review('hits-compared');
 });
 
