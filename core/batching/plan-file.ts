@@ -1,11 +1,12 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
 import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { JsonMembers } from '../formats/json-members.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
 import type { BoxRule, VariantChoice } from '../images/variants.ts';
-import { isFile, readHead } from '../storage/files.ts';
+import { isFile, isFolder, readHead } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Items, LengthRule } from './item-lengths.ts';
 import type { Batches } from './plan-buckets.ts';
@@ -46,8 +47,21 @@ export function readPlan(path: string): Plan {
     requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
     const absent = (['datasets', 'options', 'stats', 'batches'] as const).find((name) => !plan[name]);
     if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
-    return plan;
+    const find = (recorded: string): string => relocated(recorded, dirname(path));
+    const datasets = plan.datasets.map((set) => ({ ...set, text: find(set.text), images: set.images.map(find) }));
+    return { ...plan, datasets };
   });
+}
+
+/** A DB that is gone from its recorded place may have moved with the plan, as in an unpacked package. */
+function relocated(recorded: string, planFolder: string): string {
+  const parts = recorded.split(sep).filter(Boolean);
+  const tails = parts.flatMap((first, start) => {
+    const rest = parts.slice(start + 1).join(sep);
+    // In a package, a name that is taken has its parent's in front.
+    return [join(first, rest), `${first}-${rest}`];
+  });
+  return [recorded, ...tails.map((tail) => join(planFolder, tail))].find(isFolder) ?? recorded;
 }
 
 /** `datasets` gives each id's position in the plan's, where it has several. */

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { collate } from '../../core/batching/collate.ts';
@@ -99,3 +100,20 @@ test("the manual's batch sampler feeds every item to one rank, as many batches t
   expect(ranks[1][0]).toEqual(batches[1].map((id, place) => `${batchDatasets[1][place]}:${id}`));
   expect([ranks.flat(2).length, new Set(ranks.flat(2)).size]).toEqual([28, 28]);
 }, 600_000);
+
+test('a plan gives the same batch in an unpacked package, where two DBs had one name', async () => {
+  const [folder, other, elsewhere] = [tempFolder(), tempFolder(), tempFolder()];
+  const { root } = await makeImageDb(folder);
+  const texts = [(await makeTextDb(folder, { images: 1 })).path, (await makeTextDb(other, { images: 3 })).path];
+  const { path: plan } = await planOf(texts, { images: [root] });
+  const { rows } = await runOperation('batch', { plan });
+  const { path: tar } = await runOperation('export', {
+    paths: [root, ...texts, plan],
+    out: join(elsewhere, 'all.tar'),
+  });
+  execFileSync('tar', ['xf', tar, '-C', elsewhere]);
+  for (const path of [root, ...texts]) renameSync(path, `${path}.gone`);
+  const unpacked = join(elsewhere, 'all/plan.json');
+  expect((await runOperation('batch', { plan: unpacked })).rows).toEqual(rows);
+  expect(await runOperation('check', { paths: [unpacked] })).toMatchObject({ ok: true });
+});
