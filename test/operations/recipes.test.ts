@@ -50,6 +50,8 @@ test('a rerun skips what is unchanged, and redoes what follows from a change', a
   expect(await statuses(recipe)).toEqual(['skipped', 'skipped', 'done', 'skipped', 'done', 'done']);
   rmSync(join(folder, 'built/index'), { recursive: true });
   expect(await statuses(recipe)).toEqual(['skipped', 'skipped', 'skipped', 'done', 'done', 'done']);
+  rmSync(join(folder, 'built/shapes/nbb_th0.2_max100_min10.json'));
+  expect(await statuses(recipe)).toEqual(Array(6).fill('done'));
   rmSync(join(folder, 'captions.json'));
   expect((await failureOf(statuses(recipe))).message).toContain('captions.json');
 });

@@ -1,5 +1,8 @@
+import { basename, dirname, join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { nbbFileName, parseVariantName } from '../../images/variants.ts';
+import { isFile } from '../../storage/files.ts';
 import { submitOperation } from '../on-slurm.ts';
 import { describeOperation, type Operation } from '../operation.ts';
 import { execute, type Outcome } from '../run.ts';
@@ -59,7 +62,13 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
 }
 
 function isAsLeft({ path, outputPrint }: BuiltOutput): boolean {
-  return fingerprint(null, [path]) === outputPrint;
+  return fingerprint(null, [path]) === outputPrint && !lacksNbbFile(path);
+}
+
+/** It lies beside a variant's folder. Its date says nothing, since the twin variant writes it too. */
+function lacksNbbFile(path: string): boolean {
+  const rule = parseVariantName(basename(path))?.rule;
+  return rule?.mode === 'threshold' && !isFile(join(dirname(path), nbbFileName(rule)));
 }
 
 function pathsOf({ operation, input }: Step, side: 'input' | 'output'): string[] {
