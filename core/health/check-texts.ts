@@ -77,8 +77,9 @@ function lengthAt(members: JsonMembers, index: number): number {
 
 function idsAt(members: JsonMembers, index: number): string[] {
   const ids = members.valueAt(index);
-  if (Array.isArray(ids)) return ids.map(String);
-  throw new BoxwoodError('bad-value', 'this is not a list of ids', { key: members.nameAt(index) });
+  // The trainer looks them up as they are, and 7 is not "7".
+  if (Array.isArray(ids) && ids.every((id) => typeof id === 'string')) return ids;
+  throw new BoxwoodError('bad-value', 'this is not a list of ids in quotes', { key: members.nameAt(index) });
 }
 
 function readVocabulary(path: string): Vocabulary {

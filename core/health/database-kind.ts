@@ -6,7 +6,7 @@ import { isLz4Frame } from '../formats/lz4-frame.ts';
 import { listVariants } from '../images/locate.ts';
 import { KEYS_ENTRY } from '../images/record.ts';
 import { parseVariantName } from '../images/variants.ts';
-import { contentsNote, isFile, isFolder, requireExisting } from '../storage/files.ts';
+import { contentsNote, isFile, isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
 import { isLmdbFolder, withLmdb } from '../storage/lmdb-reader.ts';
 import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE } from '../text/side-files.ts';
 
@@ -19,13 +19,22 @@ export const KIND_NAMES = { 'image-db': 'an image DB', 'text-db': 'a text DB' };
 export function databaseKind(path: string): DatabaseKind | undefined {
   if (!isFolder(path)) return undefined;
   if ([LENGTHS_FILE, IMAGES_FILE, TEXTS_FILE].some((name) => isFile(join(path, name)))) return 'text-db';
+  if (isVariant(path)) return 'image-db';
   if (!isLmdbFolder(path)) return listVariants(path).length > 0 ? 'image-db' : undefined;
-  if (parseVariantName(basename(path))) return 'image-db';
   return withLmdb(path, (lmdb) => {
     if (lmdb.find(KEYS_ENTRY)) return 'image-db';
     const [first] = lmdb.entries();
     return first && isLz4Frame(first.value()) ? 'text-db' : undefined;
   });
+}
+
+/** Also one that has lost its data.mdb, unless its name is the everyday word `all`. */
+function isVariant(path: string): boolean {
+  const name = basename(path);
+  return (
+    Boolean(parseVariantName(name)) &&
+    (isLmdbFolder(path) || (name.startsWith('feat_') && isFolder(path) && listVariants(path).length === 0))
+  );
 }
 
 /** The kind that all the paths must share. */
@@ -44,9 +53,13 @@ export function commonKind(paths: string[]): DatabaseKind {
 
 /** The text DBs, image DB variants and other LMDBs in a folder. */
 export function databasesUnder(folder: string, depth = SEARCH_DEPTH): string[] {
-  if (isLmdbFolder(folder)) return [folder];
+  if (isLmdbFolder(folder) || isVariant(folder)) return [folder];
   const kind = databaseKind(folder);
-  if (kind) return kind === 'text-db' ? [folder] : listVariants(folder).map((variant) => variant.folder);
+  if (kind === 'text-db') return [folder];
+  if (kind)
+    return visibleEntries(folder)
+      .map((name) => join(folder, name))
+      .filter(isVariant);
   if (depth === 0) return [];
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))

@@ -130,7 +130,8 @@ export class Findings {
     this.#failures.push({
       severity: 'error',
       code,
-      message: reason,
+      // The file at fault may be one in the dataset, or one that it names.
+      message: place.path === this.path ? reason : message,
       summary: reason,
       path: this.path,
       count: 1,

@@ -206,3 +206,19 @@ test('a repair does not spoil the nbb file for a twin variant that is whole', as
   expect((await check(root, { repair: true })).problems).toMatchObject([{ code: 'nbb-mismatch', path }]);
   expect(existsSync(join(path, `${NBB}.bak`))).toBe(false);
 });
+
+test('a variant that has lost its data.mdb is an error that names the file, beside a whole one too', async () => {
+  const folder = tempFolder();
+  const { root, path } = await makeImageDb(folder);
+  await runOperation('images build', { sources: [root], out: root, compress: true });
+  rmSync(join(path, 'data.mdb'));
+  const problems = [{ path, message: expect.stringContaining('data.mdb: no such file') }];
+  expect(await check(root)).toMatchObject({ ok: false, problems, checked: { length: 2 } });
+});
+
+test('ids that img2txts.json holds as numbers are an error, which a repair mends', async () => {
+  const { path } = await makeTextDb(tempFolder());
+  await setMember('img2txts.json', KEY, [7, 8])(path);
+  expect(found(await check(path))).toEqual(['error broken-file img2txts.json']);
+  expect(await check(path, { repair: true })).toMatchObject({ problems: [], repaired: { length: 1 } });
+});
