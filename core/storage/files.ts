@@ -18,7 +18,13 @@ export class FileSource implements ByteSource, Disposable {
   constructor(path: string) {
     this.path = path;
     this.#descriptor = at({ path }, () => openSync(path, 'r'));
-    this.size = fstatSync(this.#descriptor).size;
+    const stats = fstatSync(this.#descriptor);
+    this.size = stats.size;
+    if (stats.isFIFO()) {
+      this.close();
+      const reason = 'this is a pipe, which can be read only once; save it to a file';
+      throw new BoxwoodError('unsupported-format', reason, { path });
+    }
   }
 
   read(offset: number, length: number): Buffer {

@@ -3,7 +3,7 @@ import { readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
-import { isWithin } from './files.ts';
+import { isFile, isWithin } from './files.ts';
 
 /**
  * A locked, hidden folder beside a target, in which its replacement is built. Its name follows from the target's, so
@@ -26,6 +26,11 @@ export class Staging {
     this.path = join(this.#folder, 'new');
     this.scratch = join(this.#folder, 'scratch');
     this.#previous = join(this.#folder, 'old');
+    if (isFile(dirname(target))) {
+      throw new BoxwoodError('output-conflict', 'this is a file, and the output needs a folder here', {
+        path: dirname(target),
+      });
+    }
     this.#firstFolderMade = at({ path: target }, () => mkdirSync(dirname(target), { recursive: true }));
     this.#lock = this.#acquireLock();
     this.#restorePrevious();

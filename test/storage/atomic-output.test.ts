@@ -89,3 +89,9 @@ test('a boxwood.json from a later version is refused by name', async () => {
     place: { path: join(folder, 'boxwood.json') },
   });
 });
+
+test("a file in the place of the output's folder is named as the cause", async () => {
+  const file = join(tempFolder(), 'img_db');
+  writeFileSync(file, 'mine');
+  expect((await failureOf(build(join(file, 'all'), 'new'))).message).toContain('img_db: this is a file');
+});
