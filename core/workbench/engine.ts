@@ -1,9 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { constants, getPriority, setPriority } from 'node:os';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import type { EngineOutcome, EngineReply, EngineRequest } from './protocol.ts';
 
 const STDERR_KEPT = 4000;
+const BACKGROUND_PRIORITY = constants.priority.PRIORITY_BELOW_NORMAL;
 
 export interface EngineCommand {
   program: string;
@@ -21,12 +23,15 @@ interface Pending {
 /** An engine process that starts on first use, and again on the first use after a crash. */
 export class Engine {
   readonly #command: EngineCommand;
+  readonly #isBackground: boolean;
   readonly #pending = new Map<number, Pending>();
   #child: ChildProcess | undefined;
   #nextId = 1;
 
-  constructor(command: EngineCommand) {
+  /** A background engine gets only the processor time that the window leaves. */
+  constructor(command: EngineCommand, { isBackground = false } = {}) {
     this.#command = command;
+    this.#isBackground = isBackground;
   }
 
   get pid(): number | undefined {
@@ -66,6 +71,7 @@ export class Engine {
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       serialization: 'advanced',
     });
+    if (this.#isBackground && child.pid) setPriority(child.pid, Math.max(getPriority(), BACKGROUND_PRIORITY));
     let stderr = '';
     child.stderr?.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-STDERR_KEPT)));
     child.on('message', (reply: EngineReply) => this.#receive(reply));

@@ -89,7 +89,7 @@ export class JobQueue {
 
   async #run(job: Job): Promise<Job> {
     if (job.status !== 'queued' || this.#closed) return job;
-    const engine = new Engine(this.#options.engine);
+    const engine = new Engine(this.#options.engine, { isBackground: true });
     const cancellation = new AbortController();
     this.#running = { id: job.id, engine, cancellation };
     const startedAt = Date.now();
