@@ -62,7 +62,7 @@ test.for([
   ['empty-input', { queries: randomMatrix(0, 2) }, /q.npy: it holds no queries/],
   ['unknown-key', { id: '6' }, /index, key "6": the index has no such id/],
   ['unknown-key', { id: 'cat' }, /index, key "cat"/],
-  ['usage', {}, /one of --queries and --id/],
+  ['usage', {}, /one of --queries, --id, --text and --image/],
 ])('a bad search is a clear %s error: %#', async ([code, input, message]) => {
   const { folder, index } = await makeIndex();
   const queries = input.queries && writeNpy(join(folder, 'q.npy'), input.queries);
