@@ -45,6 +45,7 @@ async function tour(page: Page): Promise<void> {
   await save(page, 'thresholds', 'light');
 }
 
+mkdirSync(PICTURES, { recursive: true });
 mkdirSync(folder);
 const display = await someDisplay();
 try {

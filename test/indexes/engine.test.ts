@@ -114,7 +114,7 @@ test('another device can supply the centroids and the lists, behind a transform'
   const chosen = Float32Array.of(9, 0, 0, 0, -9, 0, 0, 0);
   const findCentroids = vi.fn(async () => chosen);
   const findLists = vi.fn(async (rows) => new BigInt64Array(rows.length / 4).fill(1n));
-  const onDevice = { ...work, coarse: { findCentroids, findLists } };
+  const onDevice = { ...work, coarse: { takes: async () => true, findCentroids, findLists } };
   await index.train(vectors, onDevice);
   const codes = await index.encode(vectors, onDevice);
   expect(findCentroids.mock.calls[0][1]).toEqual({ lists: 2, dim: 4, metric: 'l2' });

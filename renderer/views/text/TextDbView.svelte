@@ -140,7 +140,7 @@
     isSelected={({ id }) => id === view.id}
     bind:marked
     bind:scrolled={view.scrolled}
-    bind:selected={() => undefined, (row) => (view.id = row?.id)}
+    bind:selected={(): TextRow | undefined => undefined, (row) => (view.id = row?.id)}
   >
     {#snippet cell(row)}
       <div
