@@ -15,9 +15,8 @@ const folder = join(tmpdir(), 'boxwood-demo');
 async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Promise<void> {
   await page.emulateMedia({ colorScheme });
   await page.mouse.move(0, 0);
-  await page.waitForFunction(
-    `!document.querySelector('[data-awaiting-photo], [aria-busy=true]') && [...document.images].every((image) => image.complete)`,
-  );
+  await page.locator('[data-awaiting-photo], [aria-busy=true]').first().waitFor({ state: 'detached' });
+  await page.evaluate('Promise.allSettled([...document.images].map((image) => image.decode()))');
   await page.screenshot({ path: join(PICTURES, `${name}.png`) });
 }
 
@@ -39,8 +38,9 @@ async function tour(page: Page): Promise<void> {
   await page.getByRole('region', { name: 'input_ids' }).waitFor();
   await save(page, 'buckets', 'dark');
 
-  await open('features');
-  await page.getByRole('slider').first().fill('0.4');
+  await open('shapes');
+  await page.getByRole('radio', { name: 'Thresholds' }).check();
+  await page.getByRole('slider').first().fill('0.6');
   await page.getByRole('main').locator('img').nth(3).waitFor();
   await save(page, 'thresholds', 'light');
 }
