@@ -76,14 +76,12 @@ export function judgedQueries(
   const [readQuery, readHit] = direction === 'textToImage' ? readers : readers.toReversed();
   const { total, rows } = queryPage(path, direction, range);
   const items = rows.map(({ id, rank, score, targets, hits }) => {
-    const candidates = hits
-      .slice(0, hitsShown)
-      .map((hit, place) => ({
-        ...readHit(hit.id),
-        rank: place + 1,
-        score: hit.score,
-        isTrue: targets.includes(hit.id),
-      }));
+    const candidates = hits.slice(0, hitsShown).map((hit, place) => ({
+      ...readHit(hit.id),
+      rank: place + 1,
+      score: hit.score,
+      isTrue: targets.includes(hit.id),
+    }));
     if (rank > hitsShown)
       candidates.push({ ...readHit(hits.at(rank - 1)?.id ?? targets[0]), rank, score, isTrue: true });
     return { query: readQuery(id), rank, candidates };

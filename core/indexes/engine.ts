@@ -16,9 +16,18 @@ export interface CoarseDevice {
   /** Asked before each step. The engine does one that the device declines, or that gives undefined. */
   takes(step: 'centroids' | 'lists', count: number, shape: CoarseShape, work: Work): Promise<boolean>;
   /** k-means: [lists, dim]. For inner products the centroids have unit length, as in FAISS. */
-  findCentroids(vectors: Float32Array, shape: CoarseShape, work: Work & { seed: number }): Promise<Float32Array | undefined>;
+  findCentroids(
+    vectors: Float32Array,
+    shape: CoarseShape,
+    work: Work & { seed: number },
+  ): Promise<Float32Array | undefined>;
   /** Each vector's best centroid. `centroids` is the same array in every call for one index. */
-  findLists(vectors: Float32Array, centroids: Float32Array, shape: CoarseShape, work: Work): Promise<BigInt64Array | undefined>;
+  findLists(
+    vectors: Float32Array,
+    centroids: Float32Array,
+    shape: CoarseShape,
+    work: Work,
+  ): Promise<BigInt64Array | undefined>;
 }
 
 export interface BuildWork extends Work {

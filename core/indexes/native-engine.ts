@@ -72,7 +72,8 @@ class NativeEngineIndex implements EngineIndex {
     const { seed = 0, coarse } = work;
     const train = (transformsOnly: boolean, centroids: Float32Array = new Float32Array()): Promise<void> =>
       call(work, 'bad-value', (...job) => this.#native.train(vectors, seed, transformsOnly, centroids, ...job));
-    if (!this.#coarse || !(await coarse?.takes('centroids', vectors.length / this.dim, this.#coarse, work))) return train(false);
+    if (!this.#coarse || !(await coarse?.takes('centroids', vectors.length / this.dim, this.#coarse, work)))
+      return train(false);
     await train(true);
     const transformed = await this.#transformed(vectors, this.#coarse, work);
     await train(false, await coarse?.findCentroids(transformed, this.#coarse, { ...work, seed }));

@@ -14,7 +14,7 @@ export default async function* (scratch) {
   const peerType = JSON.parse(readFileSync(`${peerIndex}.json`, 'utf8')).index_key;
   const peerRecall = await recallOf(peerIndex, input);
   // autofaiss tunes to a time and not to a recall, so the second build is asked for the recall that it reached.
-  for (const target of [0.95, Math.min(peerRecall, 0.998)]) {
+  for (const target of [0.95, peerRecall]) {
     const ours = await buildOurs(input, index, ['--recall', target, '--memory', MEMORY]);
     const { factory, bytes } = JSON.parse(ours.stdout);
     const recall = await recallOf(index, input);

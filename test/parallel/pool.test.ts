@@ -29,7 +29,8 @@ test('an endless source is read only a little ahead, and a cancel ends it', asyn
     for (;;) yield read++;
   }
   const consume = async () => {
-    for await (const _ of mapInWorkers(scale, 1, endless(), { threads: 2, signal: controller.signal })) {
+    for await (const result of mapInWorkers(scale, 1, endless(), { threads: 2, signal: controller.signal })) {
+      expect(result).toBeDefined();
       if (++received === 5) controller.abort();
     }
   };

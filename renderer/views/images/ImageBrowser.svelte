@@ -175,7 +175,9 @@
           bind:this={grid}
           bind:marked
           bind:scrolled={view.scrolled}
-          bind:selected={(): Tile | undefined => undefined, (tile) => (view.shown = tile && { key: tile.key, row: tile.row })}
+          bind:selected={
+            (): Tile | undefined => undefined, (tile) => (view.shown = tile && { key: tile.key, row: tile.row })
+          }
         >
           {#snippet cell(tile)}
             <ImageTile

@@ -17,7 +17,11 @@
 <h2>{counted(ids.length, 'text')}{ids.length > MOST_COLUMNS ? `, the last ${MOST_COLUMNS} shown` : ''}</h2>
 <Async loader={texts}>
   {#snippet children(rows)}
-    <CompareTable stacked label="Marked texts" columns={rows.map((row) => [['Tokens', String(row.tokenCount)], ...row.fields])}>
+    <CompareTable
+      stacked
+      label="Marked texts"
+      columns={rows.map((row) => [['Tokens', String(row.tokenCount)], ...row.fields])}
+    >
       {#snippet heading(index)}<span class="mono">{rows[index].id}</span>{/snippet}
     </CompareTable>
   {/snippet}

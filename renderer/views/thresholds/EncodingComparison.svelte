@@ -40,11 +40,7 @@
   {#if job && finishedId === undefined}<JobOutcome {job} />{/if}
   <Async loader={result}>
     {#snippet children({ plain, compressed, count, sizeRatio, breakEvenBytesPerSecond })}
-      <CompareTable
-        
-        label="Plain or compressed"
-        columns={[plain, compressed].map(columnOf)}
-      >
+      <CompareTable label="Plain or compressed" columns={[plain, compressed].map(columnOf)}>
         {#snippet heading(index)}{index === 0 ? 'Plain' : 'Compressed'}{/snippet}
       </CompareTable>
       <p class="muted small">

@@ -32,11 +32,7 @@
   {#if pinned.length === 0}
     <p class="muted small">Pin two settings to compare them.</p>
   {:else}
-    <CompareTable
-      
-      label="Pinned settings"
-      columns={[...pinned, current].slice(0, 2).map(columnOf)}
-    >
+    <CompareTable label="Pinned settings" columns={[...pinned, current].slice(0, 2).map(columnOf)}>
       {#snippet heading(index)}
         {const name = $derived('AB'[index])}
         {#if pinned[index]}

@@ -28,7 +28,15 @@
 </script>
 
 {#if sample.value}
-  {#key sample.value}<ThresholdExplorer {item} sample={sample.value} {start} {root} {modes} {frame} about={overview} />{/key}
+  {#key sample.value}<ThresholdExplorer
+      {item}
+      sample={sample.value}
+      {start}
+      {root}
+      {modes}
+      {frame}
+      about={overview}
+    />{/key}
 {:else}
   <DatasetFrame {item} {overview} {...frame}>
     {#if modes}<div class="toolbar">{@render modes()}</div>{/if}
