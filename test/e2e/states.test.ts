@@ -1,0 +1,68 @@
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { encodeNpy } from '../../core/formats/npy.ts';
+import { runOperation } from '../../core/operations/run.ts';
+import { CALL_CHANNEL } from '../../electron/bridge.ts';
+import { tempFolder } from '../support/files.ts';
+import { randomMatrix } from '../support/vectors.ts';
+import { buildSample } from './sample.ts';
+import { openWindow } from './window.ts';
+
+async function oneOfEachKind(folder) {
+  const { images, texts: text } = await buildSample(folder);
+  const make = (name, operation, input) =>
+    runOperation(operation, { ...input, out: join(folder, name) }).then(() => join(folder, name));
+  const textVectors = join(folder, 'captions.npy');
+  writeFileSync(textVectors, encodeNpy(randomMatrix(300, 2048)));
+  return [
+    images,
+    text,
+    textVectors,
+    join(folder, 'sample/features'),
+    join(folder, 'sample/captions.json'),
+    await make('plan.json', 'buckets', { text: [text], images: [images], maxTokens: 2048 }),
+    await make('index', 'index build', { sources: [images] }),
+    await make('scores', 'retrieval eval', { text, textVectors, imageVectors: images }),
+    await make('twins', 'retrieval duplicates', { source: images }),
+    await make('map', 'map', { source: images }),
+    await make('parts', 'partition', { source: images, text, parts: 2 }),
+    await make('logs', 'records convert', { sources: [text], to: 'tfrecord' }),
+    await make('all.tar', 'export', { paths: [text] }),
+  ];
+}
+
+/** Runs in the main process. Queries wait until `failQueries()`, and from then on fail, except those named in `spared`. */
+function interceptQueries({ ipcMain }, channel) {
+  const handle = ipcMain._invokeHandlers.get(channel);
+  const error = { code: 'corrupt', message: 'The disk is on fire', reason: 'The disk is on fire', place: {} };
+  let failure;
+  globalThis.holdQueries = (spared) => {
+    globalThis.spared = spared;
+    failure = new Promise((settle) => (globalThis.failQueries = () => settle({ error })));
+  };
+  ipcMain.removeHandler(channel);
+  ipcMain.handle(channel, (event, name, args) =>
+    name === 'query' && !globalThis.spared.includes(args.operation) ? failure : handle(event, name, args),
+  );
+}
+
+test('every view shows that it is loading, and why it could not', async (context) => {
+  const folder = tempFolder();
+  const paths = await oneOfEachKind(folder);
+  const { app, page, review } = await openWindow(context, folder, paths);
+  await page.getByRole('navigation').getByText('all.tar').waitFor();
+  await page.getByRole('listbox', { name: 'Images' }).waitFor();
+  await app.evaluate(interceptQueries, CALL_CHANNEL);
+  for (const path of paths.toReversed()) {
+    const name = path === paths[0] ? 'shapes' : basename(path);
+    // A package and a vector file show only what `inspect` tells.
+    const spared = /\.(tar|npy)$/.test(name) ? [] : ['inspect'];
+    await app.evaluate((_, names) => globalThis.holdQueries(names), spared);
+    await page.getByRole('navigation').getByText(name, { exact: true }).click();
+    await expect.poll(() => page.getByRole('main').innerText()).toMatch(/(Loading|Reading).*…/);
+    await app.evaluate(() => globalThis.failQueries());
+    await expect.poll(() => page.getByRole('main').innerText()).toMatch(/The disk is on fire\s+Try again/);
+  }
+  await review('view-failed');
+});
