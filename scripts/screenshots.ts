@@ -40,7 +40,7 @@ async function tour(page: Page): Promise<void> {
 
   await open('shapes');
   await page.getByRole('radio', { name: 'Thresholds' }).check();
-  await page.getByRole('slider').first().fill('0.6');
+  await page.getByRole('slider').first().fill('0.25');
   await page.getByRole('main').locator('img').nth(3).waitFor();
   await save(page, 'thresholds', 'light');
 }
