@@ -39,10 +39,6 @@ export interface ImageDetail extends ImageCard {
 
 const CAPTIONS_IN_DETAIL = 50;
 
-export function imageCards(source: ImageSource, keys: string[]): ImageCard[] {
-  return keys.map(cardReader(source));
-}
-
 export function imageDetail(source: ImageSource, key: string): ImageDetail {
   const arrays = Array.from(imageDbs.get(source.path).read(key), ([name, array]) => summarizeArray(name, array));
   return { ...cardReader(source, CAPTIONS_IN_DETAIL)(key), arrays };

@@ -4,6 +4,7 @@ import { pairPage, queryPage, readSummary, type Direction, type RankedQuery } fr
 import { isFolder } from '../storage/files.ts';
 import { readProvenance } from '../storage/provenance.ts';
 import { isTextDb } from '../text/text-db.ts';
+import { splitRegionId } from './hit-subjects.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, textDbs } from './open-datasets.ts';
 import type { Page, PageRange } from './page.ts';
@@ -42,11 +43,9 @@ export function subjectReader(origin: string, library: ImageSource[]): (id: stri
   return (id) => {
     if (texts && textDbs.get(texts).lmdb.find(id))
       return { id, text: displayText(textDbs.get(texts), id), home: texts };
-    const [, key = id, row] = /^(.*)#(\d+)$/s.exec(id) ?? [];
+    const { key, row } = splitRegionId(id);
     const source = images.find((candidate) => holds(candidate, key));
-    return source
-      ? { id, card: cardReader(source)(key), row: row === undefined ? undefined : Number(row), home: source.path }
-      : { id };
+    return source ? { id, card: cardReader(source)(key), row, home: source.path } : { id };
   };
 }
 

@@ -2,6 +2,7 @@
 // holds every hit. The queries for which it may not get a careful pass over the original values, also on the GPU.
 import type { NdArray } from '../formats/ndarray.ts';
 import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
+import { batchesOf } from '../parallel/pool.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import type { Gpu } from './gpu.ts';
 import { queriesPerPass, selectBest } from './select-best.ts';
@@ -92,8 +93,4 @@ export class WebGpuSearch {
       });
     }
   }
-}
-
-function* batchesOf(positions: number[], size: number): Generator<number[]> {
-  for (let start = 0; start < positions.length; start += size) yield positions.slice(start, start + size);
 }
