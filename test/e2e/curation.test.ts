@@ -21,6 +21,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   const { app, page, button, field, heading, region, options, submit, review, command, answerSave } = window;
   const textOf = (locator) => () => locator.innerText();
 
+  await page.getByRole('listbox', { name: /^(Images|Texts)$/ }).waitFor();
   await command('check datasets');
   await region('Datasets').getByLabel('img_db').check();
   await review('check-form');
