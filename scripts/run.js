@@ -26,6 +26,7 @@ const TASKS = {
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
   'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
+  fuzz: { needsEngine: true, commands: [['test/fuzz/main.ts', ...extra]] },
   screenshots: { needsEngine: true, commands: [['scripts/screenshots.ts']] },
   lint: {
     commands: [
