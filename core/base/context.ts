@@ -24,11 +24,23 @@ export function silentContext(): Context {
 const LONGEST_STRETCH_MS = 30;
 let lastPause = 0;
 
+function nextTurn(): Promise<void> {
+  return new Promise((resume) => setImmediate(resume));
+}
+
 /** Await this between batches. A cancel is an event, and no event arrives while a loop holds the thread. */
 export async function checkpoint({ signal }: Pick<Context, 'signal'>): Promise<void> {
   if (performance.now() - lastPause > LONGEST_STRETCH_MS) {
-    await new Promise((resume) => setImmediate(resume));
+    await nextTurn();
     lastPause = performance.now();
   }
+  signal.throwIfAborted();
+}
+
+/** Before a step that cannot be undone. Unlike `checkpoint`, it sees every cancel that has been sent. */
+export async function lastCheckpoint({ signal }: Pick<Context, 'signal'>): Promise<void> {
+  // The event loop looks for events between two of these, but not always before the first.
+  await nextTurn();
+  await nextTurn();
   signal.throwIfAborted();
 }

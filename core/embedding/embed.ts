@@ -1,11 +1,13 @@
 // Embeds in blocks, which ranks share and a restart keeps. Whoever finds them all finished writes the store.
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
+import { removeTree } from '../storage/files.ts';
+import { hiddenBeside } from '../storage/staging.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { storeOutput, withStoreWriter } from '../vectors/store/write-store.ts';
@@ -44,7 +46,7 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
   const model = { name: options.model, pooling };
   const bad = new BadItems(skipBad);
   const { modality, items } = await listItems(options, bad, context);
-  const folder = join(dirname(out), `.${basename(out)}.blocks`);
+  const folder = hiddenBeside(out, 'blocks');
   const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], [model, skipBad]);
   const fingerprint = hashOf(blocks.map(({ hash }) => hash));
   const tally = { total: blocks.length, embedded: 0, missing: 0 };
@@ -77,7 +79,7 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
     if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return pending();
     throw error;
   }
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  removeTree(folder);
   return finished();
 }
 

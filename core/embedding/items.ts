@@ -1,12 +1,12 @@
 // What there is to embed: the texts of a text DB or an annotation file, or the photos under a folder.
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { BadItems } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type Place } from '../base/errors.ts';
 import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
+import { temporaryFolder } from '../storage/temporary-folder.ts';
 import { recognizeFile } from '../text/sources/formats.ts';
 import { placeAt, type SourceChoice } from '../text/sources/source.ts';
 import { Spool } from '../text/spool.ts';
@@ -94,8 +94,8 @@ async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context
   // Texts need no images to be embedded.
   if (file.problem) file = await recognizeFile(path, (choice = { ...options, imageField: ROW_NUMBER }), context);
   if (file.problem) throw toBoxwoodError(file.problem, { path });
-  const scratch = mkdtempSync(join(tmpdir(), 'boxwood-'));
-  const spool = new Spool(join(scratch, 'spool'));
+  const scratch = temporaryFolder();
+  const spool = new Spool(join(scratch.path, 'spool'));
   try {
     const { setup, batches, total } = await file.format.open(
       [file],
@@ -121,6 +121,6 @@ async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context
     return items;
   } finally {
     spool.close();
-    rmSync(scratch, { recursive: true });
+    scratch.remove();
   }
 }

@@ -1,16 +1,17 @@
 // Rebuilds side files from the records. Each old one is kept beside the new, and no record changes.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { checkpoint, type Context } from '../base/context.ts';
 import { at } from '../base/errors.ts';
 import { stringifyPythonJson, type PyDict } from '../formats/python-json.ts';
 import { writeNbbFile } from '../images/nbb-file.ts';
 import { KEYS_ENTRY } from '../images/record.ts';
-import { writeOutputs } from '../storage/atomic-output.ts';
+import { writeSeparateOutputs } from '../storage/atomic-output.ts';
 import { isFile, readJsonFile } from '../storage/files.ts';
 import { isLmdbFolder, LMDB_DATA_FILE, LmdbReader, withLmdb } from '../storage/lmdb-reader.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
 import { readProvenance } from '../storage/provenance.ts';
+import { clearLeftoversIn } from '../storage/staging.ts';
 import { vocabularyMeta } from '../text/meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, SideFileWriter, TEXTS_FILE } from '../text/side-files.ts';
 import { createTokenizer, findTokenizerFile, loadTokenizerSpec } from '../text/tokenizers/load.ts';
@@ -34,6 +35,7 @@ interface Replacement extends Repair {
 export async function repairImages(scan: ImageScan, findings: Findings, context: Context): Promise<Repair[]> {
   const { records, listedKeys, nbbPath, counts } = scan;
   const keys = keepingOrder([...(listedKeys ?? []), ...(counts?.keys() ?? [])], records);
+  for (const folder of nbbPath ? [findings.path, dirname(nbbPath)] : [findings.path]) clearLeftoversIn(folder);
   const replacements: Replacement[] = [];
   if (nbbPath && (!counts || findings.has('nbb-mismatch'))) {
     const mended = new Map<string, number>();
@@ -58,7 +60,7 @@ export async function repairImages(scan: ImageScan, findings: Findings, context:
     const oldBytes = withLmdb(findings.path, (lmdb) => lmdb.get(KEYS_ENTRY));
     replacements.push({
       path: join(findings.path, LMDB_DATA_FILE),
-      backup: oldBytes && unusedBackupName(join(findings.path, `${KEYS_ENTRY}.json`)),
+      backup: oldBytes && backupName(join(findings.path, `${KEYS_ENTRY}.json`), oldBytes),
       oldBytes,
       async write(staged, scratch) {
         await copyWithKeys(findings.path, scratch, keys, context);
@@ -76,6 +78,7 @@ export async function repairTexts(
   context: Context,
 ): Promise<Repair[]> {
   const { path: folder } = findings;
+  clearLeftoversIn(folder);
   const problems = findings.problems().filter(({ repairable }) => repairable);
   const named = new Set(problems.flatMap(({ unit, keys }) => (unit === 'file' ? keys : [])));
   // The three files list the same texts, so a change to that list changes them all.
@@ -156,24 +159,26 @@ async function copyWithKeys(from: string, to: string, keys: string[], context: C
 }
 
 function backupOf(path: string): string | undefined {
-  return existsSync(path) ? unusedBackupName(path) : undefined;
+  return existsSync(path) ? backupName(path, readFileSync(path)) : undefined;
 }
 
-function unusedBackupName(path: string): string {
+/** The first that is free, or that already holds these bytes, as after a repair that was killed. */
+function backupName(path: string, bytes: Buffer): string {
+  const isTaken = (name: string): boolean => existsSync(name) && !(isFile(name) && readFileSync(name).equals(bytes));
   let name = `${path}.bak`;
-  for (let number = 2; existsSync(name); number++) name = `${path}.bak${number}`;
+  for (let number = 2; isTaken(name); number++) name = `${path}.bak${number}`;
   return name;
 }
 
 /** Nothing is renamed until all is on the disk, and then the backups go first. */
 async function replace(replacements: Replacement[], context: Context): Promise<Repair[]> {
   if (replacements.length === 0) return [];
-  const kept = replacements.filter(({ backup }) => backup);
+  const kept = replacements.filter(({ backup }) => backup && !existsSync(backup));
   const outputs = [
     ...kept.map(({ backup }) => ({ path: backup as string, force: false })),
     ...replacements.map(({ path }) => ({ path, force: true })),
   ];
-  await writeOutputs(outputs, context, async (staged) => {
+  await writeSeparateOutputs(outputs, context, async (staged) => {
     kept.forEach(({ path, oldBytes }, index) => writeFileSync(staged[index].path, oldBytes ?? readFileSync(path)));
     for (const [index, replacement] of replacements.entries()) {
       const { path, scratch } = staged[kept.length + index];

@@ -11,6 +11,7 @@ import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, Fais
 import { readFaissHeader } from './faiss-file.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from './hits.ts';
 import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
+import { requireSoundStructure } from './structure/indexes.ts';
 
 export function nativeEngine(): FaissEngine | undefined {
   const addon = faissAddon();
@@ -31,6 +32,7 @@ export function nativeEngine(): FaissEngine | undefined {
 
     async read(path: string, work: Work): Promise<EngineIndex> {
       const { dim, metric } = withFile(path, readFaissHeader);
+      withFile(path, requireSoundStructure);
       const native = new addon.Index();
       try {
         await withDescriptor(path, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job)));

@@ -1,18 +1,19 @@
 // The engine on the package faiss-node, for machines without a libfaiss. Its calls block, and copy every number.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkpoint } from '../base/context.ts';
 import { at, BoxwoodError, type ErrorCode } from '../base/errors.ts';
 import { ensureFaissNodeAddon } from '../setup/faiss-node.js';
 import { withFile } from '../storage/files.ts';
+import { temporaryFolder } from '../storage/temporary-folder.ts';
 import { NO_HIT } from '../vectors/ids.ts';
 import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
 import type { CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
 import { readFaissHeader } from './faiss-file.ts';
 import { emptyHits, parametersIn, type EngineMetric, type Hits, type SearchParameters, type Work } from './hits.ts';
 import { findStoredParameter, type StoredParameter } from './stored-parameter.ts';
+import { requireSoundStructure } from './structure/indexes.ts';
 
 interface NodeIndex {
   ntotal(): number;
@@ -51,6 +52,7 @@ export function portableEngine(): FaissEngine | undefined {
 
     async read(path: string): Promise<EngineIndex> {
       withFile(path, readFaissHeader);
+      withFile(path, requireSoundStructure);
       try {
         const index = call('corrupt', () => indexes.read(path));
         return new PortableIndex(indexes, index, { parameter: withFile(path, findStoredParameter) });
@@ -109,12 +111,12 @@ class PortableIndex implements EngineIndex {
       parameter.value = Math.min(value, parameter.lists ?? Infinity);
       const bytes = this.#bytes();
       bytes.writeInt32LE(parameter.value, parameter.offset);
-      const folder = mkdtempSync(join(tmpdir(), 'boxwood-'));
+      const folder = temporaryFolder();
       try {
-        writeFileSync(join(folder, 'index'), bytes);
-        this.#index = call('internal', () => this.#indexes.read(join(folder, 'index')));
+        writeFileSync(join(folder.path, 'index'), bytes);
+        this.#index = call('internal', () => this.#indexes.read(join(folder.path, 'index')));
       } finally {
-        rmSync(folder, { recursive: true });
+        folder.remove();
       }
     }
   }

@@ -1,7 +1,7 @@
 // Every output is built under another name, synced and renamed: after a kill there is the old one or the new one.
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { checkpoint, type Context } from '../base/context.ts';
+import { lastCheckpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { isFolder, isWithin } from './files.ts';
 import { Staging } from './staging.ts';
@@ -34,11 +34,46 @@ export function writeOutput<T>(
   return writeOutputs([spec], context, ([staged]) => build(staged));
 }
 
-/** Builds several outputs and, only when all are on the disk, renames them one right after the other, in order. */
-export async function writeOutputs<T>(
+/**
+ * Builds an output and the files that describe it, such as its ids. No system call renames several things at once, so
+ * a kill can leave the output without these files. It never leaves it beside those of another build.
+ */
+export function writeOutputs<T>(
   specs: readonly OutputSpec[],
   context: Pick<Context, 'signal'>,
   build: (staged: StagedOutput[]) => T | Promise<T>,
+): Promise<T> {
+  return stage(specs, context, build, commitTogether);
+}
+
+/** Builds outputs that are each right on their own and, only when all are on the disk, renames them in order. */
+export function writeSeparateOutputs<T>(
+  specs: readonly OutputSpec[],
+  context: Pick<Context, 'signal'>,
+  build: (staged: StagedOutput[]) => T | Promise<T>,
+): Promise<T> {
+  return stage(specs, context, build, (stagings) => stagings.forEach((staging) => staging.commit()));
+}
+
+function commitTogether([main, ...companions]: Staging[]): void {
+  if (!existsSync(main.target)) return [...companions, main].forEach((staging) => staging.commit());
+  const changing = companions.filter((staging) => staging.changesFile());
+  const undos: (() => void)[] = [];
+  try {
+    for (const staging of changing) undos.push(staging.withdraw());
+    main.commit();
+  } catch (error) {
+    for (const undo of undos) undo();
+    throw error;
+  }
+  for (const staging of companions) staging.commit();
+}
+
+async function stage<T>(
+  specs: readonly OutputSpec[],
+  context: Pick<Context, 'signal'>,
+  build: (staged: StagedOutput[]) => T | Promise<T>,
+  commit: (stagings: Staging[]) => void,
 ): Promise<T> {
   const stagings: Staging[] = [];
   try {
@@ -51,8 +86,9 @@ export async function writeOutputs<T>(
     }
     const result = await build(stagings);
     for (const staging of stagings) staging.sync();
-    await checkpoint(context);
-    for (const staging of stagings) staging.commit();
+    await lastCheckpoint(context);
+    commit(stagings);
+    for (const staging of stagings) staging.syncCommit();
     return result;
   } catch (thrown) {
     throw namingTheTarget(toBoxwoodError(thrown), specs[0].path);

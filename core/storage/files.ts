@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { chmodSync, closeSync, fstatSync, lstatSync, openSync, readdirSync } from 'node:fs';
+import { readFileSync, readSync, rmSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
@@ -8,6 +9,7 @@ import { parsePythonJson, type PyValue } from '../formats/python-json.ts';
 
 /** One `read` call may not pass 2 GiB. */
 const LARGEST_READ = 1 << 30;
+const COMPARED_BYTES = 4 << 20;
 
 /** An open file, read by position. */
 export class FileSource implements ByteSource, Disposable {
@@ -71,6 +73,16 @@ export function readHead(path: string, length = 64): Buffer {
   return withFile(path, (source) => source.read(0, Math.min(length, source.size)));
 }
 
+export function haveSameBytes(first: string, second: string): boolean {
+  const [a, b] = [fileAt(first), fileAt(second)];
+  if (a.size !== b.size) return false;
+  for (let offset = 0; offset < a.size; offset += COMPARED_BYTES) {
+    const length = Math.min(COMPARED_BYTES, a.size - offset);
+    if (!a.read(offset, length).equals(b.read(offset, length))) return false;
+  }
+  return true;
+}
+
 export function readJsonFile(path: string): PyValue {
   return at({ path }, () => parsePythonJson(readFileSync(path, 'utf8')));
 }
@@ -127,6 +139,23 @@ export function contentsNote(path: string): string {
 export function sizeOnDisk(path: string): number {
   if (!isFolder(path)) return statSync(path).size;
   return visibleEntries(path).reduce((sum, name) => sum + sizeOnDisk(join(path, name)), 0);
+}
+
+/** Removes a file or folder if it is there, even one with write-protected folders inside. */
+export function removeTree(path: string): void {
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch {
+    unprotect(path);
+    remove();
+  }
+}
+
+function unprotect(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unprotect(join(path, name));
 }
 
 /** Whether `path` is `folder` or lies under it. Links are not followed. */

@@ -1,28 +1,39 @@
-import { closeSync, existsSync, fstatSync, fsyncSync, lstatSync, mkdirSync, openSync } from 'node:fs';
-import { readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { closeSync, existsSync, fsyncSync, lstatSync, mkdirSync, openSync } from 'node:fs';
+import { readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
-import { isFile, isWithin } from './files.ts';
+import { haveSameBytes, isFile, isFolder, isWithin, removeTree } from './files.ts';
+import { tryLock, type Lock } from './lock.ts';
+
+const LONGEST_NAME_BYTES = 255;
+
+/** The hidden entry `.NAME.ending` beside `target`. A name too long for that is replaced by its hash. */
+export function hiddenBeside(target: string, ending: string): string {
+  const name = `.${basename(target)}.${ending}`;
+  const hashed = (): string => `.${createHash('sha256').update(name).digest('hex').slice(0, 16)}.${ending}`;
+  return join(dirname(target), Buffer.byteLength(name) > LONGEST_NAME_BYTES ? hashed() : name);
+}
 
 /**
  * A locked, hidden folder beside a target, in which its replacement is built. Its name follows from the target's, so
  * a second build finds the lock, and a build after a kill finds the leftovers and clears them.
  */
 export class Staging {
+  readonly target: string;
   /** Where to build. It does not exist yet. */
   readonly path: string;
   /** An empty folder for working files, removed with the staging. */
   readonly scratch: string;
-  readonly #target: string;
   readonly #folder: string;
   readonly #previous: string;
-  readonly #firstFolderMade: string | undefined;
-  readonly #lock: number;
+  readonly #outermostMade: string;
+  readonly #lock: Lock | undefined;
 
   constructor(target: string) {
-    this.#target = target;
-    this.#folder = join(dirname(target), `.${basename(target)}.partial`);
+    this.target = target;
+    this.#folder = this.#outermostMade = hiddenBeside(target, 'partial');
     this.path = join(this.#folder, 'new');
     this.scratch = join(this.#folder, 'scratch');
     this.#previous = join(this.#folder, 'old');
@@ -31,12 +42,15 @@ export class Staging {
         path: dirname(target),
       });
     }
-    this.#firstFolderMade = at({ path: target }, () => mkdirSync(dirname(target), { recursive: true }));
-    this.#lock = this.#acquireLock();
-    this.#restorePrevious();
-    for (const leftover of [this.path, this.scratch, this.#previous])
-      rmSync(leftover, { recursive: true, force: true });
-    mkdirSync(this.scratch);
+    while (!existsSync(dirname(this.#outermostMade))) this.#outermostMade = dirname(this.#outermostMade);
+    try {
+      this.#lock = at({ path: target }, () => this.#acquireLock());
+      this.#clear();
+      mkdirSync(this.scratch);
+    } catch (error) {
+      this.release();
+      throw error;
+    }
   }
 
   /** Flushes what was built to the disk. Call it before `commit`. */
@@ -44,52 +58,89 @@ export class Staging {
     syncTree(this.path);
   }
 
+  /** Whether the target is a file that the new one would change. */
+  changesFile(): boolean {
+    return isFile(this.target) && !haveSameBytes(this.target, this.path);
+  }
+
+  /** Takes the old target out of sight, and returns what puts it back. After a kill it stays gone. */
+  withdraw(): () => void {
+    const withdrawn = join(this.scratch, 'withdrawn');
+    renameSync(this.target, withdrawn);
+    return () => renameSync(withdrawn, this.target);
+  }
+
   commit(): void {
-    if (!existsSync(this.#target) || !statSync(this.#target).isDirectory()) {
-      renameSync(this.path, this.#target);
-    } else if (!kernels().swapPaths(this.path, this.#target)) {
+    if (!isFolder(this.target)) {
+      renameSync(this.path, this.target);
+    } else if (!kernels().swapPaths(this.path, this.target)) {
       // NFS cannot swap. After a kill between these two, the next build puts the old one back.
-      renameSync(this.#target, this.#previous);
-      renameSync(this.path, this.#target);
+      renameSync(this.target, this.#previous);
+      renameSync(this.path, this.target);
     }
-    syncEntry(dirname(this.#target));
+  }
+
+  /** Makes a commit survive a power cut. */
+  syncCommit(): void {
+    syncEntry(dirname(this.target));
   }
 
   /** Removes every trace but a committed target, down to parent folders that were made for it. */
   release(): void {
-    this.#restorePrevious();
-    for (const part of [this.path, this.scratch, this.#previous, join(this.#folder, 'lock')]) {
-      rmSync(part, { recursive: true, force: true });
-    }
-    closeSync(this.#lock);
-    const outermost = this.#firstFolderMade ?? this.#folder;
     try {
-      for (let folder = this.#folder; isWithin(outermost, folder); folder = dirname(folder)) rmdirSync(folder);
+      if (this.#lock) this.#clear();
+    } finally {
+      this.#lock?.release();
+    }
+    try {
+      for (let folder = this.#folder; isWithin(this.#outermostMade, folder); folder = dirname(folder)) {
+        if (existsSync(folder)) rmdirSync(folder);
+      }
     } catch {
       // It holds the target, or someone else's files.
     }
   }
 
-  #acquireLock(): number {
-    const lockPath = join(this.#folder, 'lock');
+  #acquireLock(): Lock {
+    let lock: Lock | undefined;
     mkdirSync(this.#folder, { recursive: true });
-    const lock = openSync(lockPath, 'a');
-    // The file may have been unlinked by a build that ended between our open and our lock.
-    if (kernels().tryLock(lock) && statSync(lockPath, { throwIfNoEntry: false })?.ino === fstatSync(lock).ino) {
-      return lock;
+    try {
+      lock = tryLock(join(this.#folder, 'lock'));
+    } catch (error) {
+      // A build that was ending has just removed the folder.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
     }
-    closeSync(lock);
-    throw new BoxwoodError('output-busy', 'another build is writing this output', { path: this.#target });
+    if (lock) return lock;
+    throw new BoxwoodError('output-busy', 'another build is writing this output', { path: this.target });
   }
 
-  #restorePrevious(): void {
-    if (existsSync(this.#previous) && !existsSync(this.#target)) renameSync(this.#previous, this.#target);
+  #clear(): void {
+    if (existsSync(this.#previous) && !existsSync(this.target)) renameSync(this.#previous, this.target);
+    [this.path, this.scratch, this.#previous].forEach(removeTree);
+  }
+}
+
+/** Clears what a killed build of `target` left, for a rerun that finds it has nothing to write. */
+export function clearLeftovers(target: string): void {
+  try {
+    if (existsSync(hiddenBeside(target, 'partial'))) new Staging(target).release();
+  } catch {
+    // A build is at work there, or the folder is not ours to change.
+  }
+}
+
+/** `clearLeftovers` for every target in a folder. */
+export function clearLeftoversIn(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const target = /^\.(.+)\.partial$/s.exec(name)?.[1];
+    if (target) clearLeftovers(join(folder, target));
   }
 }
 
 function syncTree(path: string): void {
-  if (lstatSync(path).isDirectory()) for (const name of readdirSync(path)) syncTree(join(path, name));
-  syncEntry(path);
+  const stats = lstatSync(path);
+  if (stats.isDirectory()) for (const name of readdirSync(path)) syncTree(join(path, name));
+  if (!stats.isSymbolicLink()) syncEntry(path);
 }
 
 function syncEntry(path: string): void {

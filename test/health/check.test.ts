@@ -182,7 +182,7 @@ test('a repair keeps the order of id2len.json, every backup, and the files that 
   const { path } = await makeTextDb(tempFolder(), { images: 2 });
   const file = join(path, 'id2len.json');
   for (const backup of [`${file}.bak`, `${file}.bak2`]) {
-    writeFileSync(file, '{"4": 1, "2": 6, "3": 7, "1": 5}');
+    writeFileSync(file, `{"4": ${backup.length + 100}, "2": 6, "3": 7, "1": 5}`);
     expect((await check(path, { repair: true })).repaired).toEqual([{ path: file, backup }]);
   }
   expect(withTextDb(path, ({ ids, lengths }) => [ids.join(), lengths.join()])).toEqual(['4,2,3,1', '8,6,7,5']);

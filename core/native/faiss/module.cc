@@ -166,7 +166,7 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, false, [descriptor = SizeOf(info[0])](State& state) {
       DescriptorReader file(descriptor, running_job.cancel);
       state.index.reset(faiss::read_index(&file));
-      Validate(state.index.get(), state.index->d, state.index->ntotal);
+      Validate(state.index.get());
       if (auto* graph = FlatGraph(Find<faiss::IndexHNSW>(state.index.get()))) UseLargePages(*graph);
     });
   }

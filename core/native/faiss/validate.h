@@ -1,6 +1,7 @@
-// FAISS trusts its files. These checks find the damage that would make a search read outside its arrays.
+// FAISS trusts its files. core/indexes/structure checks their sizes; this checks the values that a search uses as positions.
 #pragma once
-#include <faiss/IndexPQ.h>
+#include <faiss/IndexIVFPQR.h>
+#include <faiss/IndexNSG.h>
 
 #include "parts.h"
 
@@ -10,21 +11,10 @@ inline void RequireSound(bool sound, const char* part) {
   if (!sound) throw Failure("corrupt", std::string("the index is damaged: ") + part + " does not fit the rest");
 }
 
-inline void ValidateQuantiser(const faiss::ScalarQuantizer& sq, const faiss::Index& index, size_t code_size) {
-  // A type that FAISS lacks, such as a later version's SQbf16, would throw inside a search's threads, which aborts.
+// A type that FAISS lacks, such as a later version's SQbf16, would throw inside a search's threads, which aborts.
+inline void RequireKnownType(const faiss::ScalarQuantizer& sq, const faiss::Index& index) {
   const faiss::ScalarQuantizer fresh(index.d, sq.qtype);
-  if (!index.is_trained) return;
-  using Sq = faiss::ScalarQuantizer;
-  const bool ranged = sq.qtype == Sq::QT_8bit || sq.qtype == Sq::QT_6bit || sq.qtype == Sq::QT_4bit;
-  const bool uniform = sq.qtype == Sq::QT_8bit_uniform || sq.qtype == Sq::QT_4bit_uniform;
-  RequireSound(sq.d == fresh.d && sq.trained.size() >= (ranged ? 2 * sq.d : uniform ? 2 : 0), "its scalar quantiser");
-  delete sq.get_distance_computer(index.metric_type);
-  RequireSound(code_size == fresh.code_size, "its code size");
-}
-
-inline void ValidateQuantiser(const faiss::ProductQuantizer& pq, const faiss::Index& index, size_t code_size) {
-  RequireSound(pq.d == size_t(index.d) && pq.centroids.size() == pq.d * pq.ksub && pq.code_size == code_size,
-               "its product quantiser");
+  if (index.is_trained) delete sq.get_distance_computer(index.metric_type);
 }
 
 inline void ValidateGraph(const faiss::HNSW& graph, size_t count) {
@@ -48,36 +38,41 @@ inline void ValidateGraph(const faiss::HNSW& graph, size_t count) {
   RequireSound(sound && (count == 0 ? graph.entry_point == -1 : reaches(graph.entry_point, graph.max_level)), "its graph");
 }
 
-inline void Validate(faiss::Index* index, int dim, int64_t count) {
-  RequireSound(index && index->d == dim && index->ntotal == count, "the size of a part");
-  if (auto* chain = As<faiss::IndexPreTransform>(index)) {
-    for (const auto* transform : chain->chain) {
-      RequireSound(transform->d_in == dim && transform->d_out > 0, "a transform");
-      dim = transform->d_out;
-      const auto* linear = dynamic_cast<const faiss::LinearTransform*>(transform);
-      RequireSound(!linear || !linear->is_trained || linear->A.size() == size_t(dim) * linear->d_in, "a transform");
-    }
+// `ids_are_rows`: another part looks up what it holds by the ids in these lists.
+inline void ValidateLists(const faiss::IndexIVF& ivf, bool ids_are_rows) {
+  RequireSound(ivf.invlists && ivf.invlists->compute_ntotal() == size_t(ivf.ntotal), "the size of its lists");
+  for (size_t list = 0; ids_are_rows && list < ivf.nlist; list++) {
+    const faiss::InvertedLists::ScopedIds ids(ivf.invlists, list);
+    for (size_t row = 0; row < ivf.get_list_size(list); row++) RequireSound(uint64_t(ids[row]) < uint64_t(ivf.ntotal), "an id");
   }
-  if (auto* inner = Inside(index)) Validate(inner, dim, count);
-  if (auto* map = As<faiss::IndexIDMap>(index)) RequireSound(map->id_map.size() == size_t(count), "its list of ids");
-  if (auto* refined = As<faiss::IndexRefine>(index)) Validate(refined->refine_index, dim, count);
-  if (auto* flat = As<faiss::IndexScalarQuantizer>(index)) ValidateQuantiser(flat->sq, *flat, flat->code_size);
-  if (auto* flat = As<faiss::IndexPQ>(index)) ValidateQuantiser(flat->pq, *flat, flat->code_size);
-  if (auto* flat = As<faiss::IndexFlatCodes>(index)) {
-    RequireSound(flat->codes.size() == count * flat->code_size, "the length of its codes");
-  }
+  const auto require_place = [&](int64_t place) {
+    const size_t list = faiss::lo_listno(place);
+    RequireSound(place == -1 || (list < ivf.nlist && faiss::lo_offset(place) < ivf.get_list_size(list)), "its id map");
+  };
+  for (const int64_t place : ivf.direct_map.array) require_place(place);
+  for (const auto& [id, place] : ivf.direct_map.hashtable) require_place(place);
+}
+
+// Also lowers search widths that are beyond the index's size, on which some types would never end.
+inline void Validate(faiss::Index* index, bool ids_are_rows = false) {
+  RequireSound(index, "a part");
+  auto* refined = As<faiss::IndexRefine>(index);
+  if (auto* inner = Inside(index)) Validate(inner, ids_are_rows || refined || As<faiss::IndexIDMap>(index));
+  if (refined) Validate(refined->refine_index);
+  if (auto* flat = As<faiss::IndexScalarQuantizer>(index)) RequireKnownType(flat->sq, *flat);
   if (auto* graph = As<faiss::IndexHNSW>(index)) {
-    Validate(graph->storage, dim, count);
-    RequireSound(graph->storage->metric_type <= faiss::METRIC_L2 || graph->storage->metric_type == graph->metric_type,
-                 "its metric");
-    ValidateGraph(graph->hnsw, count);
+    Validate(graph->storage);
+    ValidateGraph(graph->hnsw, graph->ntotal);
+  }
+  if (auto* graph = As<faiss::IndexNSG>(index)) {
+    Validate(graph->storage);
+    graph->nsg.search_L = std::min<int64_t>(graph->nsg.search_L, graph->ntotal);
   }
   if (auto* ivf = As<faiss::IndexIVF>(index)) {
-    Validate(ivf->quantizer, dim, ivf->is_trained ? ivf->nlist : ivf->quantizer->ntotal);
-    RequireSound(ivf->metric_type <= faiss::METRIC_L2 || ivf->metric_type == ivf->quantizer->metric_type, "its metric");
-    RequireSound(ivf->invlists && ivf->invlists->compute_ntotal() == size_t(count), "the size of its lists");
-    if (auto* sq = As<faiss::IndexIVFScalarQuantizer>(ivf)) ValidateQuantiser(sq->sq, *ivf, ivf->code_size);
-    if (auto* pq = As<faiss::IndexIVFPQ>(ivf)) ValidateQuantiser(pq->pq, *ivf, ivf->code_size);
+    Validate(ivf->quantizer, true);
+    ValidateLists(*ivf, ids_are_rows || As<faiss::IndexIVFPQR>(ivf));
+    if (auto* sq = As<faiss::IndexIVFScalarQuantizer>(ivf)) RequireKnownType(sq->sq, *ivf);
+    ivf->nprobe = std::min(ivf->nprobe, ivf->nlist);
   }
 }
 

@@ -1,54 +1,128 @@
 // What a recipe has built, kept beside it. Without this file a rerun skips nothing, and replaces nothing unasked.
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
-import type { Context } from '../../base/context.ts';
+import { silentContext } from '../../base/context.ts';
+import { at } from '../../base/errors.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { visibleEntries } from '../../storage/files.ts';
+import { isFolder, isWithin, readPlainJsonFile, visibleEntries } from '../../storage/files.ts';
 import { expandGlob } from '../../storage/globs.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb-reader.ts';
+import { requireKnownVersion } from '../../storage/provenance.ts';
+import { clearLeftovers, hiddenBeside } from '../../storage/staging.ts';
+
+const FORMAT_VERSION = 1;
 
 const historySchema = z.object({
-  formatVersion: z.literal(1),
+  /** Where the recipe was when this was written. */
+  folder: z.string().optional(),
   outputs: z.array(z.object({ path: z.string(), stepPrint: z.string(), outputPrint: z.string(), result: z.unknown() })),
+  /** A step that has not been seen to end: its outputs, and what was at and in them before. */
+  begun: z.object({ stepPrint: z.string(), outputs: z.array(z.string()), present: z.array(z.string()) }).optional(),
 });
 
-export type BuiltOutput = z.infer<typeof historySchema>['outputs'][number];
+type Stored = z.infer<typeof historySchema>;
+export type BuiltOutput = Stored['outputs'][number];
 
-function historyPath(recipe: string): string {
-  return join(dirname(recipe), `.${basename(recipe)}.state`);
+export class History {
+  readonly #path: string;
+  readonly #folder: string;
+  readonly #outputs: Map<string, BuiltOutput>;
+  #begun: Stored['begun'];
+  /** Whether an earlier run began the current step, and may have made its output. */
+  #wasKilled = false;
+
+  constructor(recipe: string) {
+    this.#path = hiddenBeside(recipe, 'state');
+    this.#folder = dirname(recipe);
+    clearLeftovers(this.#path);
+    const stored = readStored(this.#path);
+    const { outputs, begun } = moved(stored, stored.folder ?? this.#folder, this.#folder);
+    this.#outputs = new Map(outputs.map((output) => [output.path, output]));
+    this.#begun = begun;
+  }
+
+  /** What this step made, as far as it is as the step left it. */
+  unchangedOutputs(stepPrint: string): BuiltOutput[] {
+    return [...this.#outputs.values()].filter(
+      (built) => built.stepPrint === stepPrint && this.fingerprint(null, [built.path]) === built.outputPrint,
+    );
+  }
+
+  /** Whether the recipe made this, perhaps in a run that was killed before it could say so. */
+  owns(path: string): boolean {
+    const { outputs = [], present = [] } = this.#begun ?? {};
+    const isNew = outputs.some((output) => output === path || output === dirname(path)) && !present.includes(path);
+    return isNew || this.#outputs.has(path);
+  }
+
+  async begin(stepPrint: string, outputs: string[]): Promise<void> {
+    this.#wasKilled = this.#begun?.stepPrint === stepPrint;
+    if (this.#wasKilled) return;
+    const inside = (path: string): string[] =>
+      isFolder(path) ? visibleEntries(path).map((name) => join(path, name)) : [];
+    const present = outputs.filter(existsSync).flatMap((output) => [output, ...inside(output)]);
+    this.#begun = { stepPrint, outputs, present: present.filter((path) => !this.owns(path)) };
+    await this.#save();
+  }
+
+  /** The step failed, so whatever appears at its outputs from now on is someone else's. */
+  async abandon(): Promise<void> {
+    if (this.#wasKilled) return;
+    this.#begun = undefined;
+    await this.#save();
+  }
+
+  async finish(built: Omit<BuiltOutput, 'outputPrint'>): Promise<void> {
+    this.#outputs.set(built.path, { ...built, outputPrint: this.fingerprint(null, [built.path]) });
+    this.#begun = undefined;
+    await this.#save();
+  }
+
+  /**
+   * Changes with `options`, and with the name, size or date of any file under `paths`, but not when the recipe's folder
+   * moves. Contents are not read.
+   */
+  fingerprint(options: unknown, paths: string[]): string {
+    const hash = createHash('sha256').update(JSON.stringify(moved(options, this.#folder, '.')));
+    const add = (path: string): void => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats?.isDirectory())
+        hash.update(`${movedPath(path, this.#folder, '.')}\0${stats?.size}\0${stats?.mtimeMs}\0`);
+      else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) add(join(path, name));
+    };
+    paths.flatMap(expandGlob).forEach(add);
+    return hash.digest('hex');
+  }
+
+  /** A step that has finished is recorded even if the run is being cancelled. */
+  #save(): Promise<void> {
+    const stored: Stored = { folder: this.#folder, outputs: [...this.#outputs.values()], begun: this.#begun };
+    const text = JSON.stringify({ formatVersion: FORMAT_VERSION, ...stored });
+    return writeOutput({ path: this.#path, force: true }, silentContext(), ({ path }) => writeFileSync(path, text));
+  }
 }
 
-/** By output path. */
-export function readHistory(recipe: string): Map<string, BuiltOutput> {
+/** One that is absent or damaged counts as empty. */
+function readStored(path: string): Stored {
+  let stored: { formatVersion?: unknown } | null;
   try {
-    const { outputs } = historySchema.parse(JSON.parse(readFileSync(historyPath(recipe), 'utf8')));
-    return new Map(outputs.map((output) => [output.path, output]));
+    stored = readPlainJsonFile(path) as typeof stored;
   } catch {
-    return new Map();
+    return { outputs: [] };
   }
+  const version = stored?.formatVersion;
+  if (typeof version === 'number') at({ path }, () => requireKnownVersion(version, FORMAT_VERSION));
+  return historySchema.safeParse(stored).data ?? { outputs: [] };
 }
 
-export async function writeHistory(recipe: string, history: Map<string, BuiltOutput>, context: Context): Promise<void> {
-  const text = JSON.stringify({ formatVersion: 1, outputs: [...history.values()] });
-  try {
-    // A step that has finished is recorded even if the run is being cancelled.
-    const never = { signal: new AbortController().signal };
-    await writeOutput({ path: historyPath(recipe), force: true }, never, ({ path }) => writeFileSync(path, text));
-  } catch (error) {
-    context.warn(`The next run cannot skip finished steps: ${(error as Error).message}`);
-  }
+function movedPath(text: string, from: string, to: string): string {
+  return isAbsolute(text) && isWithin(from, text) ? join(to, relative(from, text)) : text;
 }
 
-/** Changes with `options`, and with the name, size or date of any file under `paths`. Contents are not read. */
-export function fingerprint(options: unknown, paths: string[]): string {
-  const hash = createHash('sha256').update(JSON.stringify(options));
-  const add = (path: string): void => {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isDirectory()) hash.update(`${path}\0${stats?.size}\0${stats?.mtimeMs}\0`);
-    else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) add(join(path, name));
-  };
-  paths.flatMap(expandGlob).forEach(add);
-  return hash.digest('hex');
+/** A copy of plain data in which every path under `from` lies under `to`. */
+function moved<T>(data: T, from: string, to: string): T {
+  const move = (_: string, value: unknown): unknown => (typeof value === 'string' ? movedPath(value, from, to) : value);
+  return from === to ? data : (JSON.parse(JSON.stringify(data, move)) as T);
 }

@@ -6,7 +6,7 @@ import { isFile } from '../../storage/files.ts';
 import { submitOperation } from '../on-slurm.ts';
 import { describeOperation, type Operation } from '../operation.ts';
 import { execute, type Outcome } from '../run.ts';
-import { fingerprint, readHistory, writeHistory, type BuiltOutput } from './history.ts';
+import { History } from './history.ts';
 import { readRecipe, type Step } from './recipe.ts';
 
 export interface StepReport {
@@ -32,13 +32,12 @@ export interface ReplayOptions {
 export async function replayRecipe(options: ReplayOptions, context: Context): Promise<{ steps: StepReport[] }> {
   const { recipe, force } = options;
   const steps = readRecipe(recipe);
-  const history = readHistory(recipe);
+  const history = new History(recipe);
   const reports: StepReport[] = [];
   for (const [index, step] of steps.entries()) {
     const { operation, input } = step;
-    const stepPrint = fingerprintOf(step);
-    const isCurrent = (built: BuiltOutput): boolean => built.stepPrint === stepPrint && isAsLeft(built);
-    const earlier = force ? undefined : history.values().find(isCurrent);
+    const stepPrint = fingerprintOf(step, history);
+    const earlier = force ? undefined : history.unchangedOutputs(stepPrint).find(({ path }) => !lacksNbbFile(path));
     if (earlier) {
       reports.push({ operation: operation.name, status: 'skipped', path: earlier.path, input, result: earlier.result });
       continue;
@@ -49,20 +48,24 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
       warn: context.warn,
       progress: (update) => context.progress({ ...update, stage: `${label}: ${update.stage}` }),
     };
-    const mayReplace = (path = ''): boolean => force || history.has(path);
-    const { result, failed } = await runStep(step, options, mayReplace, stepContext);
+    const mayReplace = (path = ''): boolean => force || history.owns(path);
+    const outputs = pathsOf(step, 'output');
+    // A recipe may lie in a folder that cannot be written. `finish` says so.
+    const ignore = (): void => {};
+    if (outputs.length > 0) await history.begin(stepPrint, outputs).catch(ignore);
+    const { result, failed } = await runStep(step, options, mayReplace, stepContext).catch(async (error: unknown) => {
+      if (outputs.length > 0) await history.abandon().catch(ignore);
+      throw error;
+    });
     const { path } = result as { path?: string };
     reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
     if (failed) break;
-    if (path === undefined || pathsOf(step, 'output').length === 0) continue;
-    history.set(path, { path, stepPrint, outputPrint: fingerprint(null, [path]), result });
-    await writeHistory(recipe, history, context);
+    if (path === undefined || outputs.length === 0) continue;
+    await history
+      .finish({ path, stepPrint, result })
+      .catch(({ message }: Error) => context.warn(`The next run cannot skip finished steps: ${message}`));
   }
   return { steps: reports };
-}
-
-function isAsLeft({ path, outputPrint }: BuiltOutput): boolean {
-  return fingerprint(null, [path]) === outputPrint && !lacksNbbFile(path);
 }
 
 /** It lies beside a variant's folder. Its date says nothing, since the twin variant writes it too. */
@@ -77,9 +80,9 @@ function pathsOf({ operation, input }: Step, side: 'input' | 'output'): string[]
     .flatMap(({ name }) => (input[name] as string | string[] | undefined) ?? []);
 }
 
-function fingerprintOf(step: Step): string {
+function fingerprintOf(step: Step, history: History): string {
   const { threads: _threads, force: _force, ...options } = step.input;
-  return fingerprint([step.operation.name, options], pathsOf(step, 'input'));
+  return history.fingerprint([step.operation.name, options], pathsOf(step, 'input'));
 }
 
 /** Only the operation knows exactly which path it writes, so it runs without `force` until it names one. */
