@@ -1,8 +1,6 @@
 #!/usr/bin/env node
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
-import { ensureEngine } from '../core/setup/engine.js';
-import { engineScript } from '../core/setup/engine-bundle.js';
-import { snapshotFlags } from '../core/setup/startup-snapshot.js';
+import { prepareEngine } from '../core/setup/engine.js';
 import { supervise } from '../core/setup/supervise.js';
 
 const args = process.argv.slice(2);
@@ -19,10 +17,9 @@ function fail(code, message) {
 }
 
 try {
-  const runtime = ensureEngine();
-  const engine = engineScript('cli');
-  const env = { ...process.env, ...engine.env, BOXWOOD_NODE: runtime.node };
-  const { status, crash } = await supervise(runtime.node, [...snapshotFlags(runtime), engine.script, ...args], { env });
+  const engine = prepareEngine('cli');
+  const env = { ...process.env, ...engine.env, BOXWOOD_LAUNCHER_PID: String(process.pid) };
+  const { status, crash } = await supervise(engine.program, [...engine.args, ...args], { env });
   process.exitCode = status;
   if (crash) {
     const cause = crash === 'SIGKILL' ? 'the machine probably ran out of memory' : 'an input is probably damaged';

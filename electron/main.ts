@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { app, BrowserWindow, nativeTheme } from 'electron';
 import { toBoxwoodError } from '../core/base/errors.ts';
-import type { LaunchSettings } from '../core/workbench/launch.ts';
+import { launchSettings, type LaunchSettings } from '../core/workbench/launch.ts';
 import { Workbench } from '../core/workbench/workbench.ts';
 import { sendEvent } from './events.ts';
 import { answerCalls } from './ipc.ts';
@@ -11,7 +11,10 @@ import { setMenu } from './menu.ts';
 import { PAGE_URL, registerScheme, servePage } from './protocol.ts';
 import { keepPlace, restoreTheme } from './window-place.ts';
 
-const settings = JSON.parse(process.env.BOXWOOD_LAUNCH ?? '') as LaunchSettings;
+// The app can be started without the command line, as macOS does.
+const settings = process.env.BOXWOOD_LAUNCH
+  ? (JSON.parse(process.env.BOXWOOD_LAUNCH) as LaunchSettings)
+  : launchSettings({});
 
 app.setPath('userData', join(settings.dataFolder, 'window'));
 registerScheme();
@@ -42,6 +45,7 @@ async function start(): Promise<void> {
 function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Boxwood',
+    icon: join(app.getAppPath(), 'icon.png'),
     minWidth: 900,
     minHeight: 560,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171a' : '#ffffff',

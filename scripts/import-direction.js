@@ -15,6 +15,7 @@ const LEVELS = {
   'core/operations': 6,
   'core/workbench': 7,
   'core/cli': 8,
+  'core/library': 8,
   electron: 8,
   renderer: 9,
   scripts: 10,

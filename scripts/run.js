@@ -22,12 +22,13 @@ const everythingOrExtra = extra.length > 0 ? extra : ['.'];
 /** @type {Record<string, { needsEngine?: boolean, commands: string[][] }>} */
 const TASKS = {
   setup: { needsEngine: true, commands: [] },
-  'setup:cuda': { needsEngine: true, commands: [['scripts/setup-cuda.js']] },
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
   'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
   fuzz: { needsEngine: true, commands: [['test/fuzz/main.ts', ...extra]] },
   screenshots: { needsEngine: true, commands: [['scripts/screenshots.ts']] },
+  types: { commands: [['scripts/library-types.ts']] },
+  dist: { needsEngine: true, commands: [['scripts/dist/main.ts', ...extra]] },
   lint: {
     commands: [
       [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],

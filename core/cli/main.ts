@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
+import { GLOBAL_FLAGS } from './flags.ts';
 import { createProgram } from './program.ts';
 import { printFailure } from './report.ts';
 import { Terminal } from './terminal.ts';
@@ -28,12 +29,20 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 process.on('uncaughtException', (error) => process.exit(printFailure(toBoxwoodError(error), flags, terminal)));
 
 try {
-  kernels().dieWithParent();
-  const namesNoCommand = args.every((arg) => arg === '--json' || arg === '--verbose');
-  await createProgram(terminal).parseAsync(namesNoCommand ? ['open', ...args] : args, { from: 'user' });
+  dieWithLauncher();
+  const firstWord = args.find((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
+  const words = firstWord === undefined ? ['open', ...args] : args;
+  await createProgram(terminal, firstWord).parseAsync(words, { from: 'user' });
 } catch (error) {
   if (!(error instanceof CommanderError)) process.exitCode = printFailure(toBoxwoodError(error), flags, terminal);
   else if (error.exitCode !== 0) process.exitCode = printFailure(usageError(error), flags, terminal);
+}
+
+function dieWithLauncher(): void {
+  kernels().dieWithParent();
+  // It may have been killed before that took hold.
+  if (Number(process.env.BOXWOOD_LAUNCHER_PID ?? process.ppid) !== process.ppid) process.exit(1);
+  delete process.env.BOXWOOD_LAUNCHER_PID;
 }
 
 function usageError({ code, message }: CommanderError): BoxwoodError {

@@ -1,15 +1,16 @@
 // `boxwood` and `boxwood open`.
-import { spawn } from 'node:child_process';
+import { spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { findDatasets } from '../browsing/find-datasets.ts';
 import { execute, findOperation } from '../operations/run.ts';
 import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
+import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, requireExisting } from '../storage/files.ts';
+import { temporaryFolder } from '../storage/temporary-folder.ts';
 import { someDisplay } from '../workbench/virtual-display.ts';
 import { windowCommand, type LaunchSettings } from '../workbench/launch.ts';
 import { printOutcome } from './report.ts';
@@ -20,14 +21,13 @@ const STDERR_KEPT = 2000;
 
 export interface OpenFlags {
   screenshot?: string;
-  force?: boolean;
-  json?: boolean;
+  force: boolean;
+  json: boolean;
 }
 
-export async function openWindow(given: string[], flags: OpenFlags, terminal: Terminal): Promise<void> {
-  const paths = given.map((path) => resolve(path));
+export async function openWindow(paths: string[], flags: OpenFlags, terminal: Terminal): Promise<void> {
   paths.forEach(requireExisting);
-  if (flags.screenshot) return saveScreenshot(paths, resolve(flags.screenshot), flags, terminal);
+  if (flags.screenshot) return saveScreenshot(paths, flags.screenshot, flags, terminal);
   if (hasDisplay()) return runWindow({ paths }, {}, terminal.signal);
   if (paths.length === 0) return runSample(flags, terminal);
   const hint = 'Add --screenshot FILE.png for a picture of the view, or use "boxwood inspect".';
@@ -35,25 +35,27 @@ export async function openWindow(given: string[], flags: OpenFlags, terminal: Te
 }
 
 async function saveScreenshot(paths: string[], path: string, flags: OpenFlags, terminal: Terminal): Promise<void> {
-  if (isFile(path) && !flags.force)
-    throw new BoxwoodError('output-exists', 'already exists; --force replaces it', { path });
   // What cannot be read fails here, with its own error code.
   for (const each of paths) await findDatasets(each, true, terminal);
-  const display = await someDisplay();
-  // A catalog of its own leaves the user's library, and any open window, alone.
-  const scratch = mkdtempSync(join(tmpdir(), 'boxwood-screenshot-'));
-  try {
-    const screenshot = join(scratch, 'view.png');
-    const signal = AbortSignal.any([terminal.signal, AbortSignal.timeout(SCREENSHOT_TIMEOUT_MS)]);
-    await runWindow({ paths, screenshot, dataFolder: scratch }, display.env, signal);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, readFileSync(screenshot));
-  } finally {
-    display.close();
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
+  await writeOutput({ path, force: flags.force, sources: paths }, terminal, async (staged) => {
+    writeFileSync(staged.path, await capture(paths, terminal));
+  });
   if (flags.json) terminal.printJson({ path });
   else terminal.print(`Saved ${path}`);
+}
+
+async function capture(paths: string[], terminal: Terminal): Promise<Buffer> {
+  const display = await someDisplay();
+  // A catalog of its own leaves the user's library, and any open window, alone.
+  const scratch = temporaryFolder();
+  try {
+    const screenshot = join(scratch.path, 'view.png');
+    await runWindow({ paths, screenshot, dataFolder: scratch.path }, display.env, terminal.signal);
+    return readFileSync(screenshot);
+  } finally {
+    display.close();
+    scratch.remove();
+  }
 }
 
 /** Chromium's chatter on stderr is shown only if the window fails. */
@@ -63,10 +65,14 @@ async function runWindow(
   signal: AbortSignal,
 ): Promise<void> {
   const { program, args, env } = windowCommand(settings);
-  const child = spawn(program, args, { env: { ...env, ...display }, stdio: ['ignore', 'ignore', 'pipe'], signal });
+  // Counted from here, because setting the window up may take minutes.
+  const timeout = settings.screenshot ? SCREENSHOT_TIMEOUT_MS : undefined;
+  const stdio: StdioOptions = ['ignore', 'ignore', 'pipe'];
+  const child = spawn(program, args, { env: { ...env, ...display }, stdio, signal, timeout });
   let stderr = '';
-  child.stderr.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-STDERR_KEPT)));
+  child.stderr?.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-STDERR_KEPT)));
   const [status, crash] = (await once(child, 'close')) as [number | null, string | null];
+  if (timeout && child.killed) throw new BoxwoodError('unavailable', `The window drew nothing in ${timeout / 1000} s`);
   if (status !== 0)
     throw new BoxwoodError('unavailable', `The window stopped with ${crash ?? `status ${status}`}:\n${stderr.trim()}`);
 }
@@ -76,8 +82,5 @@ async function runSample({ json }: OpenFlags, terminal: Terminal): Promise<void>
   const out = join(dataFolder(), 'sample');
   const recipe = join(out, 'recipe.json');
   if (!isFile(recipe)) await execute('sample', { out, force: true }, terminal);
-  const outcome = await execute('run', { recipe }, terminal);
-  if (outcome.failed) process.exitCode = 1;
-  if (json) terminal.printJson(outcome.result);
-  else printOutcome(findOperation('run'), outcome, terminal);
+  printOutcome(findOperation('run'), await execute('run', { recipe }, terminal), json, terminal);
 }

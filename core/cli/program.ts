@@ -1,50 +1,35 @@
-// The commands, derived from the table of operations.
+// The table of commands, as commander's parser and help.
 import { Argument, Command, Option } from 'commander';
 import { VERSION } from '../base/version.ts';
 import { common, describeField } from '../operations/fields.ts';
-import { describeOperation, type Operation } from '../operations/operation.ts';
-import { allOperations, execute } from '../operations/run.ts';
-import { flagOf, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
-import { printOutcome } from './report.ts';
+import type { FieldSpec, OperationSpec } from '../operations/spec.ts';
+import { allCommands, type TableCommand } from './commands.ts';
+import { GLOBAL_FLAGS, spelledFlag } from './flags.ts';
 import type { Terminal } from './terminal.ts';
 
-export function createProgram(terminal: Terminal): Command {
+/** Given the first word of a command line, it leaves out the commands that cannot be meant, which saves time. */
+export function createProgram(terminal: Terminal, firstWord?: string): Command {
   const program = new Command('boxwood')
     .description('Build, see and check multimodal datasets. With no command, opens the window.')
     .version(VERSION)
-    .option('--json', 'Print one JSON document on stdout')
-    .option('--verbose', 'Show a stack trace with an error')
     .configureHelp({ showGlobalOptions: true })
     // Errors are printed by main, in the same form as all others.
     .configureOutput({ outputError: () => {} })
     .exitOverride()
     .addHelpText('after', examplesText(['boxwood sample --out sample', 'boxwood images build --help']));
-  for (const operation of allOperations()) {
-    if (operation.mode !== 'view') addCommand(program, operation, terminal);
-  }
-  addWindowCommands(program, terminal);
+  for (const [flag, help] of Object.entries(GLOBAL_FLAGS)) program.option(flag, help);
+  const commands = allCommands();
+  const meant = commands.filter(({ name }) => name.split(' ')[0] === firstWord);
+  for (const command of meant.length > 0 ? meant : commands) addCommand(program, command, terminal);
   return program;
 }
 
-function addWindowCommands(program: Command, terminal: Terminal): void {
-  const open = async (paths: string[], command: Command): Promise<void> =>
-    (await import('./open-window.ts')).openWindow(paths, command.optsWithGlobals(), terminal);
-  program
-    .command('open')
-    .description('Open the window, on these datasets if any are named')
-    .argument('[PATH...]', 'Datasets, or folders of them')
-    .option('--screenshot <FILE>', 'Save the view of the first PATH as a PNG, and exit')
-    .option('--force', 'Replace the screenshot if it exists')
-    .addHelpText('after', examplesText(['boxwood open img_db/coco_val2014 txt_db/coco_val.db --screenshot coco.png']))
-    .action((paths: string[], _, command: Command) => open(paths, command));
-}
-
-export function examplesText(examples: string[]): string {
+function examplesText(examples: string[]): string {
   return `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((example) => `  ${example}`).join('\n')}`;
 }
 
-function addCommand(program: Command, operation: Operation, terminal: Terminal): void {
-  const spec = describeOperation(operation);
+function addCommand(program: Command, { describe, run }: TableCommand, terminal: Terminal): void {
+  const spec = describe();
   const command = parentOf(program, spec)
     .command(spec.name.slice(spec.name.indexOf(' ') + 1))
     .description(spec.summary)
@@ -53,16 +38,14 @@ function addCommand(program: Command, operation: Operation, terminal: Terminal):
   for (const field of positionals) command.addArgument(argumentFor(field));
   for (const field of spec.fields) if (!field.positional) command.addOption(optionFor(field));
   for (const [name, schema] of Object.entries(common)) {
-    if (!(name in operation.input.shape)) command.addOption(optionFor(describeField(name, schema, false)).hideHelp());
+    if (spec.fields.some((field) => field.name === name)) continue;
+    command.addOption(optionFor(describeField(name, schema, false)).hideHelp());
   }
-  command.action(async () => {
+  command.action(() => {
     const given = command.optsWithGlobals<Record<string, unknown>>();
     positionals.forEach(({ name }, index) => (given[name] = command.processedArgs[index]));
     const raw = Object.fromEntries(spec.fields.map((field) => [field.name, typed(field, given[field.name])]));
-    const outcome = await execute(spec.name, raw, terminal);
-    if (given.json) terminal.printJson(outcome.result);
-    else printOutcome(operation, outcome, terminal);
-    if (outcome.failed) process.exitCode = 1;
+    return run(raw, Boolean(given.json), terminal);
   });
 }
 
@@ -84,13 +67,10 @@ function argumentFor({ valueName, list, required, help }: FieldSpec): Argument {
 }
 
 function optionFor(field: FieldSpec): Option {
-  const flag = flagOf(field.name);
-  if (field.type === 'boolean') return new Option(field.default ? `--no-${flag.slice(2)}` : flag, field.help);
-  const note = field.required
-    ? ' (required)'
-    : field.default === undefined
-      ? ''
-      : ` (default: ${String(field.default)})`;
+  const flag = spelledFlag(field);
+  if (field.type === 'boolean') return new Option(flag, field.help);
+  const defaults = [field.default ?? []].flat().join(' ');
+  const note = field.required ? ' (required)' : defaults && ` (default: ${defaults})`;
   const value = field.choices?.join('|') ?? field.valueName;
   return new Option(`${flag} <${value}${field.list ? '...' : ''}>`, field.help + note);
 }

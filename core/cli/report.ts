@@ -9,7 +9,14 @@ import { commandLine, type NextStep } from '../operations/spec.ts';
 import { isWithin } from '../storage/files.ts';
 import type { Terminal } from './terminal.ts';
 
-export function printOutcome(operation: Operation, { input, result, next }: Outcome, terminal: Terminal): void {
+export function printOutcome(
+  operation: Operation,
+  { input, result, next, failed }: Outcome,
+  json: boolean,
+  terminal: Terminal,
+): void {
+  if (failed) process.exitCode = 1;
+  if (json) return terminal.printJson(result);
   const { skipped = [] } = result as { skipped?: SkippedItem[] };
   for (const { reason } of skipped) terminal.note(`skipped: ${reason}`);
   terminal.print(operation.present?.(result, input) ?? JSON.stringify(result, null, 2));

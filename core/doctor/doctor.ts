@@ -5,7 +5,7 @@ import { kernels } from '../native/kernels.ts';
 import { findCompiler } from '../setup/compiler.js';
 import { hasDisplay } from '../setup/display.js';
 import { installedElectronVersion } from '../setup/electron.js';
-import { cacheFolder, dataFolder } from '../setup/places.js';
+import { cacheFolder, dataFolder, isApp } from '../setup/places.js';
 import { ensureRuntime } from '../setup/runtime.js';
 import type { Check } from './check.ts';
 import { checkFaiss } from './faiss.ts';
@@ -59,6 +59,7 @@ function checkCompiler(): Check {
   const name = 'Compiler';
   const compiler = findCompiler();
   if (compiler) return { name, status: 'ok', detail: compiler };
+  if (isApp) return { name, status: 'ok', detail: 'None is needed: the app carries its engine' };
   const remedy = 'Install g++ or clang++, or name one in CXX.';
   return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
 }

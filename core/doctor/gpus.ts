@@ -1,7 +1,6 @@
 import { findAdapter, type Adapter } from '../gpu/adapter.ts';
 import { findCudaDevices, type CudaDevices } from '../gpu/cuda.ts';
 import { hasNvidiaDriver, isCudaSetUp } from '../setup/cuda.js';
-import { packageRoot } from '../setup/places.js';
 import type { Check } from './check.ts';
 
 export type GpuDevice = { type: 'gpu'; name: string; engine: 'webgpu' | 'cuda'; software: boolean };
@@ -31,6 +30,6 @@ export function checkCuda({ names, problem }: CudaDevices, hasDriver: boolean, i
     return { name, status: 'warning', detail: `Set up, but ${problem}`, remedy };
   }
   if (!hasDriver) return { name, status: 'ok', detail: 'No NVIDIA driver, so the CUDA engine is not needed' };
-  const remedy = `Run "npm run setup:cuda" in ${packageRoot} (1.8 GB).`;
+  const remedy = 'Run "boxwood setup --cuda" (1.8 GB). In a checkout, "npm run setup:cuda" does the same.';
   return { name, status: 'warning', detail: 'There is an NVIDIA driver, but the CUDA engine is not set up', remedy };
 }

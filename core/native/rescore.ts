@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { addonFile, ensureAddon, ownSources } from '../setup/compiler.js';
+import { ensureRescoreAddon } from '../setup/addons.js';
 
 /** The C++ in `core/native/rescore`. It goes through `runJob`. */
 export interface RescoreAddon {
@@ -26,12 +26,6 @@ let loaded: RescoreAddon | undefined;
 
 /** Compiled when a GPU is first used. */
 export function rescoreAddon(): RescoreAddon {
-  if (loaded) return loaded;
-  const folder = ensureAddon({
-    name: 'rescore',
-    label: 'Compiling the host’s part of GPU search',
-    ...ownSources('rescore'),
-    compileFlags: ['-O3'],
-  });
-  return (loaded = createRequire(import.meta.url)(addonFile(folder, 'rescore')) as RescoreAddon);
+  loaded ??= createRequire(import.meta.url)(ensureRescoreAddon()) as RescoreAddon;
+  return loaded;
 }

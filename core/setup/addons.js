@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
+import { addonFile, ensureAddon, ensureOwnAddon, linkFrom, ownSources } from './compiler.js';
 import { dependencyFolder } from './dependencies.js';
 import { ensureRuntime } from './runtime.js';
 
@@ -12,14 +12,10 @@ const LIBLMDB = 'dependencies/lmdb-data-v1/libraries/liblmdb';
  */
 export function ensureKernelsAddon() {
   const { prefix } = ensureRuntime();
-  const folder = ensureAddon({
-    name: 'kernels',
-    label: 'Compiling the kernels',
-    ...ownSources('kernels'),
+  return ensureOwnAddon('kernels', 'Compiling the kernels', {
     compileFlags: ['-O3', ...(prefix ? ['-DHAVE_LIBDEFLATE', `-I${join(prefix, 'include')}`] : [])],
     linkFlags: prefix ? linkFrom(prefix, 'deflate') : [],
   });
-  return addonFile(folder, 'kernels');
 }
 
 /**
@@ -27,8 +23,15 @@ export function ensureKernelsAddon() {
  * @returns {string} The addon's file.
  */
 export function ensureMembersAddon() {
-  const recipe = { name: 'members', label: 'Compiling the JSON scanner', ...ownSources('members'), compileFlags: [] };
-  return addonFile(ensureAddon(recipe), 'members');
+  return ensureOwnAddon('members', 'Compiling the JSON scanner');
+}
+
+/**
+ * Scores again, exactly, the candidates that a GPU found.
+ * @returns {string} The addon's file.
+ */
+export function ensureRescoreAddon() {
+  return ensureOwnAddon('rescore', 'Compiling the host’s part of GPU search', { compileFlags: ['-O3'] });
 }
 
 /**

@@ -1,5 +1,5 @@
 // Bundles the window into the folder named on the command line.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { build } from 'vite';
@@ -25,6 +25,9 @@ const sourceLocations = {
   },
 };
 
+/** The command line names the root. An app that was started by its icon has it among its resources. */
+const APP_ROOT = "process.env.BOXWOOD_ROOT ??= process.resourcesPath + '/boxwood';";
+
 await build({
   configFile: false,
   logLevel: 'warn',
@@ -34,7 +37,7 @@ await build({
 });
 
 // One at a time, because a sandboxed preload script cannot load a shared chunk.
-for (const name of ['main', 'preload']) {
+for (const [name, intro] of Object.entries({ main: APP_ROOT, preload: '' })) {
   await build({
     configFile: false,
     logLevel: 'warn',
@@ -45,11 +48,20 @@ for (const name of ['main', 'preload']) {
       ssr: `electron/${name}.ts`,
       outDir,
       emptyOutDir: false,
-      rolldownOptions: { output: { format: 'cjs', entryFileNames: `${name}.cjs` } },
+      rolldownOptions: { output: { format: 'cjs', entryFileNames: `${name}.cjs`, intro } },
     },
   });
 }
 
-const { version } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
-const manifest = { name: 'boxwood', productName: 'Boxwood', version, main: 'main.cjs' };
+copyFileSync(join(packageRoot, 'electron/icon.png'), join(outDir, 'icon.png'));
+const { version, description } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
+const manifest = {
+  name: 'boxwood',
+  productName: 'Boxwood',
+  desktopName: 'boxwood.desktop',
+  version,
+  description,
+  author: 'The Boxwood contributors',
+  main: 'main.cjs',
+};
 writeFileSync(join(outDir, 'package.json'), JSON.stringify(manifest));

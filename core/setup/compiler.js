@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { dependencyFolder } from './dependencies.js';
-import { findProgram, keyedFolder, packageRoot } from './places.js';
+import { cacheFolder, carriedFolder, findProgram, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureFolder, runProgram, SetupError } from './steps.js';
 
@@ -14,6 +14,8 @@ import { ensureFolder, runProgram, SetupError } from './steps.js';
  * @property {string[]} compileFlags
  * @property {string[]} [linkFlags]
  */
+
+const COMMON_FLAGS = ['-c', '-O2', '-fPIC', '-fvisibility=hidden'];
 
 /** @returns {string | undefined} */
 export function findCompiler() {
@@ -44,7 +46,23 @@ export function ownSources(name) {
  */
 export function linkFrom(prefix, ...libraries) {
   const folder = join(prefix, 'lib');
-  return [`-L${folder}`, '-Xlinker', '-rpath', '-Xlinker', folder, ...libraries.map((library) => `-l${library}`)];
+  // From the addon's own place, so that a cache can be moved, and the app can carry both.
+  const origin = process.platform === 'darwin' ? '@loader_path' : '$ORIGIN';
+  const isSibling = [cacheFolder(), carriedFolder].includes(dirname(prefix));
+  const atRunTime = isSibling ? `${origin}/../../../${basename(prefix)}/lib` : folder;
+  return [`-L${folder}`, '-Xlinker', '-rpath', '-Xlinker', atRunTime, ...libraries.map((library) => `-l${library}`)];
+}
+
+/**
+ * Checkouts, installed copies and the app share a build, wherever they are.
+ * @param {string} flag
+ * @returns {string}
+ */
+function withoutPlaces(flag) {
+  return flag
+    .replace(/^-I.*\/node_modules\//, '-I')
+    .replace(`${carriedFolder}/`, '')
+    .replace(`${cacheFolder()}/`, '');
 }
 
 /**
@@ -54,10 +72,19 @@ export function linkFrom(prefix, ...libraries) {
  */
 export function ensureAddon(recipe) {
   const { name, compileFlags, linkFlags = [] } = recipe;
-  // Checkouts at different paths share a build.
-  const flags = [...compileFlags, ...linkFlags].map((flag) => flag.replace(packageRoot, ''));
+  const flags = [...COMMON_FLAGS, ...compileFlags, ...linkFlags].map(withoutPlaces);
   const folder = keyedFolder(name, [...flags, ...recipe.keyFiles.map((file) => readFileSync(file))]);
   return ensureFolder(folder, recipe.label, () => compile(recipe, folder));
+}
+
+/**
+ * @param {string} name A folder in core/native.
+ * @param {string} label
+ * @param {Partial<Pick<AddonRecipe, 'compileFlags' | 'linkFlags'>>} [flags]
+ * @returns {string} The addon's file.
+ */
+export function ensureOwnAddon(name, label, flags = {}) {
+  return addonFile(ensureAddon({ name, label, ...ownSources(name), compileFlags: [], ...flags }), name);
 }
 
 /**
@@ -80,7 +107,9 @@ function compile({ name, sources, compileFlags, linkFlags = [] }, folder) {
   const output = addonFile(folder, name);
   mkdirSync(dirname(output), { recursive: true });
   const includes = [nodeHeaders(), dependencyFolder('node-addon-api'), join(packageRoot, 'core', 'native')];
-  const common = ['-c', '-O2', '-fPIC', '-fvisibility=hidden', ...includes.map((path) => `-I${path}`)];
+  // Assertions would otherwise name this machine's folders in the app.
+  const hidden = [cacheFolder(), packageRoot].map((path) => `-ffile-prefix-map=${path}=.`);
+  const common = [...COMMON_FLAGS, ...hidden, ...includes.map((path) => `-I${path}`)];
   const objects = sources.map((source) => {
     const object = join(folder, `${basename(source)}.o`);
     const language = source.endsWith('.c') ? ['-x', 'c'] : ['-std=c++20'];

@@ -1,7 +1,7 @@
-// The FAISS CUDA engine. It is 1.8 GB, so only "npm run setup:cuda" installs it.
+// The FAISS CUDA engine. It is 1.8 GB, so only "boxwood setup --cuda" installs it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
+import { ensureOwnAddon, linkFrom } from './compiler.js';
 import { findProgram, keyedFolder } from './places.js';
 import { createCondaEnvironment, findConda } from './runtime.js';
 import { ensureFolder, isReady, SetupError } from './steps.js';
@@ -39,12 +39,8 @@ function ensureCudaEnvironment() {
 /** @returns {string} The addon's file. */
 export function ensureCudaAddon() {
   const prefix = ensureCudaEnvironment();
-  const folder = ensureAddon({
-    name: 'cuda',
-    label: 'Compiling the CUDA engine',
-    ...ownSources('cuda'),
+  return ensureOwnAddon('cuda', 'Compiling the CUDA engine', {
     compileFlags: ['-O1', `-I${join(prefix, 'include')}`, `-I${join(prefix, 'targets/x86_64-linux/include')}`],
     linkFlags: linkFrom(prefix, 'faiss', 'cudart'),
   });
-  return addonFile(folder, 'cuda');
 }

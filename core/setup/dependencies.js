@@ -25,13 +25,29 @@ export function ensureDependencies() {
 /**
  * The folder of an npm package, found without loading it or consulting its `exports`.
  * @param {string} name
+ * @param {string} [dependent] The folder of the package that needs it.
+ * @returns {string | undefined}
+ */
+export function findDependency(name, dependent = packageRoot) {
+  return searchPath(dependent)
+    .map((parent) => join(parent, name))
+    .find((folder) => existsSync(join(folder, 'package.json')));
+}
+
+/**
+ * @param {string} dependent
+ * @returns {string[]} The node_modules folders in which a package's imports are looked up.
+ */
+export function searchPath(dependent) {
+  return createRequire(join(dependent, 'package.json')).resolve.paths('any-package') ?? [];
+}
+
+/**
+ * @param {string} name
  * @returns {string}
  */
 export function dependencyFolder(name) {
-  const folders = (createRequire(join(packageRoot, 'package.json')).resolve.paths(name) ?? []).map((parent) =>
-    join(parent, name),
-  );
-  const found = folders.find((folder) => existsSync(join(folder, 'package.json')));
+  const found = findDependency(name);
   if (!found) throw new SetupError(`The npm package ${name} is not installed. Run "npm install" in ${packageRoot}.`);
   return found;
 }

@@ -1,9 +1,19 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { dependencyFolder } from './dependencies.js';
-import { keyedFolder } from './places.js';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { dependencyFolder, searchPath } from './dependencies.js';
+import { carriedFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { createCondaEnvironment, ensureRuntime, findConda } from './runtime.js';
 import { ensureFolder, isReady, runProgram, SetupError } from './steps.js';
 
@@ -14,10 +24,14 @@ const FALLBACK = {
   build: 'h123220d_1',
   sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
 };
+/** Where that package is unpacked, inside Electron's folder in the cache. */
+export const CONDA_PREFIX = 'scratch/env';
 /** A firewall that drops packets would otherwise hold the download for minutes. */
 const REACH_TIMEOUT_MS = 5000;
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
 const BINARY = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
+/** From the folder that holds `resources/boxwood`, as electron-builder.yml lays the app out. */
+const APP_BINARY = process.platform === 'darwin' ? 'MacOS/Boxwood' : 'boxwood-window';
 
 /** @returns {string} */
 function electronFolder() {
@@ -29,6 +43,7 @@ function electronFolder() {
  * @returns {string | undefined}
  */
 export function installedElectronFolder() {
+  if (isApp) return join(packageRoot, '../..');
   return isReady(electronFolder()) ? join(electronFolder(), 'dist') : undefined;
 }
 
@@ -37,12 +52,14 @@ export function installedElectronFolder() {
  * @returns {string | undefined}
  */
 export function installedElectronVersion() {
-  if (!isReady(electronFolder())) return undefined;
-  return readFileSync(join(electronFolder(), 'dist', 'version'), 'utf8').trim();
+  const folder = installedElectronFolder();
+  if (!folder) return undefined;
+  return readFileSync(isApp ? join(carriedFolder, 'electron-version') : join(folder, 'version'), 'utf8').trim();
 }
 
 /** @returns {string} Electron's binary. */
 export function ensureElectron() {
+  if (isApp) return join(packageRoot, '../..', APP_BINARY);
   const folder = ensureFolder(electronFolder(), 'Installing Electron', (target) => {
     mkdirSync(target);
     if (!downloadRelease(join(target, 'dist'))) installFromConda(target);
@@ -58,13 +75,26 @@ export function ensureElectron() {
 function downloadRelease(dist) {
   const { node } = ensureRuntime();
   const source = dependencyFolder('electron');
-  const isDownloaded = () => existsSync(join(source, 'dist', BINARY));
-  if (!isDownloaded() && canReachReleases(node)) {
-    spawnSync(node, [join(source, 'install.js')], { stdio: 'ignore', timeout: DOWNLOAD_TIMEOUT_MS });
+  if (existsSync(join(source, 'dist', BINARY))) {
+    cpSync(join(source, 'dist'), dist, { recursive: true, verbatimSymlinks: true });
+  } else if (canReachReleases(node)) {
+    // The script unpacks beside itself, and the package may be read-only, so a copy of it runs.
+    const copy = `${dist}-download`;
+    mkdirSync(copy);
+    for (const file of ['install.js', 'package.json', 'checksums.json']) {
+      copyFileSync(join(source, file), join(copy, file));
+    }
+    const NODE_PATH = searchPath(realpathSync(source)).join(delimiter);
+    const env = { ...process.env, NODE_PATH, electron_config_cache: join(copy, 'archives') };
+    const { status } = spawnSync(node, [join(copy, 'install.js')], {
+      env,
+      stdio: 'ignore',
+      timeout: DOWNLOAD_TIMEOUT_MS,
+    });
+    if (status === 0) renameSync(join(copy, 'dist'), dist);
+    rmSync(copy, { recursive: true });
   }
-  if (!isDownloaded()) return false;
-  cpSync(join(source, 'dist'), dist, { recursive: true, verbatimSymlinks: true });
-  return true;
+  return existsSync(dist);
 }
 
 /**
@@ -96,15 +126,16 @@ function installFromConda(target) {
   if (!url) throw new SetupError(`Electron is out of reach: conda-forge does not list ${name} ${version}.`);
 
   // By its URL, because the package's dependencies do not solve. A package cache of our own keeps the archive in sight.
-  const scratch = join(target, 'scratch');
+  const prefix = join(target, CONDA_PREFIX);
+  const scratch = dirname(prefix);
   const packages = join(scratch, 'packages');
-  createCondaEnvironment(conda, join(scratch, 'env'), [url], { ...process.env, CONDA_PKGS_DIRS: packages });
+  createCondaEnvironment(conda, prefix, [url], { ...process.env, CONDA_PKGS_DIRS: packages });
   const archive = findArchive(packages, `${name}-${version}-${build}.conda`);
   if (!archive || createHash('sha256').update(readFileSync(archive)).digest('hex') !== sha256) {
     throw new SetupError(`${url} does not have the expected SHA-256 sum, so it was not used.`);
   }
   const dist = join(target, 'dist');
-  renameSync(join(scratch, 'env/usr/pgadmin4/bin'), dist);
+  renameSync(join(prefix, 'usr/pgadmin4/bin'), dist);
   rmSync(join(dist, 'resources/app'), { recursive: true });
   rmSync(join(dist, 'libGLESv2.so')); // A link to the machine that built the package.
   renameSync(join(dist, 'pgadmin4'), join(dist, BINARY));

@@ -3,17 +3,18 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { dependencyFolder } from './dependencies.js';
-import { keyedFolder, packageRoot } from './places.js';
+import { dependencyFolder, findDependency } from './dependencies.js';
+import { carriedFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { ensureFolder } from './steps.js';
 
 const ENTRY_POINTS = {
   cli: 'core/cli/main.ts',
   workbench: 'core/workbench/engine-main.ts',
+  readers: 'core/library/readers-main.ts',
   worker: 'core/parallel/worker.ts',
 };
 /** Every command loads these, and they have no native parts. Other packages stay where npm put them. */
-const BUNDLED_PACKAGES = ['zod', 'commander'];
+export const BUNDLED_PACKAGES = ['zod', 'commander'];
 /** A running job still loads parts of its bundle, so an outdated one is kept this long. */
 const KEEP_OUTDATED_MS = 7 * 24 * 3600_000;
 
@@ -22,13 +23,20 @@ const KEEP_OUTDATED_MS = 7 * 24 * 3600_000;
  * @returns {{ script: string, env: Record<string, string> }} What Node should run, and variables to add for it.
  */
 export function engineScript(entry) {
+  const folder = isApp ? join(carriedFolder, 'engine') : ensureBundle();
+  const compileCache = isApp ? keyedFolder('compile-cache', [manifestText()]) : join(folder, 'compile-cache');
+  return { script: join(folder, `${entry}.js`), env: { NODE_COMPILE_CACHE: compileCache } };
+}
+
+/** @returns {string} */
+function ensureBundle() {
   const family = keyedFolder('engine', [packageRoot]);
   const version = basename(keyedFolder('bundle', [...stamps(join(packageRoot, 'core')), manifestText()]));
-  const folder = ensureFolder(join(family, version), undefined, (target) => {
+  return ensureFolder(join(family, version), undefined, (folder) => {
     removeOutdated(family);
-    bundle(target);
+    bundleEngine(folder, { 'process.env.BOXWOOD_PACKAGE_ROOT': JSON.stringify(packageRoot) });
+    linkPackages(folder);
   });
-  return { script: join(folder, `${entry}.js`), env: { NODE_COMPILE_CACHE: join(folder, 'compile-cache') } };
 }
 
 /** @returns {string} */
@@ -49,15 +57,18 @@ function stamps(folder) {
   });
 }
 
+/** @returns {string[]} */
+export function externalPackages() {
+  const { dependencies, optionalDependencies } = JSON.parse(manifestText());
+  return Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !BUNDLED_PACKAGES.includes(name));
+}
+
 /**
- * @param {string} folder
+ * @param {string} folder Two levels below the package's root, unless `define` says where that is.
+ * @param {Record<string, string>} [define]
  * @returns {void}
  */
-function bundle(folder) {
-  const { dependencies, optionalDependencies } = JSON.parse(manifestText());
-  const external = Object.keys({ ...dependencies, ...optionalDependencies }).filter(
-    (name) => !BUNDLED_PACKAGES.includes(name),
-  );
+export function bundleEngine(folder, define = {}) {
   /** @type {typeof import('esbuild')} */
   const esbuild = createRequire(import.meta.url)(dependencyFolder('esbuild'));
   esbuild.buildSync({
@@ -69,19 +80,23 @@ function bundle(folder) {
     format: 'esm',
     platform: 'node',
     target: 'node22',
-    external,
-    define: { 'process.env.BOXWOOD_PACKAGE_ROOT': JSON.stringify(packageRoot) },
+    external: externalPackages(),
+    define,
     logLevel: 'silent',
   });
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }\n');
-  for (const name of external) {
+}
+
+/**
+ * @param {string} folder
+ * @returns {void}
+ */
+function linkPackages(folder) {
+  for (const name of externalPackages()) {
+    const installed = findDependency(name);
     const link = join(folder, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
-    try {
-      symlinkSync(dependencyFolder(name), link);
-    } catch (error) {
-      if (!optionalDependencies?.[name]) throw error;
-    }
+    if (installed) symlinkSync(installed, link);
   }
 }
 

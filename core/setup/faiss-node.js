@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { addonFile, ensureAddon, linkFrom } from './compiler.js';
-import { dependencyFolder } from './dependencies.js';
+import { findDependency } from './dependencies.js';
 import { findFaiss } from './faiss.js';
 
 /**
@@ -10,12 +10,8 @@ import { findFaiss } from './faiss.js';
  * @returns {string | undefined} Undefined if there is neither.
  */
 export function ensureFaissNodeAddon() {
-  let root;
-  try {
-    root = dependencyFolder('faiss-node');
-  } catch {
-    return undefined;
-  }
+  const root = findDependency('faiss-node');
+  if (!root) return undefined;
   if (existsSync(addonFile(root, 'faiss-node'))) return addonFile(root, 'faiss-node');
   const library = findFaiss();
   if (!library) return undefined;

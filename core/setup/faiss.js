@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { ensureKernelsAddon } from './addons.js';
-import { addonFile, ensureAddon, linkFrom, ownSources } from './compiler.js';
+import { ensureOwnAddon, linkFrom } from './compiler.js';
 import { ensureRuntime } from './runtime.js';
 import { SetupError } from './steps.js';
 
@@ -32,14 +32,10 @@ export function findFaiss() {
  * @returns {string} The addon's file.
  */
 export function ensureFaissAddon({ prefix, name }) {
-  const folder = ensureAddon({
-    name: 'faiss',
-    label: 'Compiling the FAISS engine',
-    ...ownSources('faiss'),
+  return ensureOwnAddon('faiss', 'Compiling the FAISS engine', {
     compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
     linkFlags: linkFrom(prefix, name),
   });
-  return addonFile(folder, 'faiss');
 }
 
 /**
@@ -47,13 +43,7 @@ export function ensureFaissAddon({ prefix, name }) {
  * @returns {string} The addon's file.
  */
 export function ensureScanAddon() {
-  const folder = ensureAddon({
-    name: 'scan',
-    label: 'Compiling exact search',
-    ...ownSources('scan'),
-    compileFlags: [],
-  });
-  return addonFile(folder, 'scan');
+  return ensureOwnAddon('scan', 'Compiling exact search');
 }
 
 /** @returns {void} */

@@ -1,6 +1,6 @@
 // Everything in core/setup is plain JavaScript, because it runs on the user's Node 20 before the engine's Node exists.
 import { createHash } from 'node:crypto';
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,6 +8,10 @@ import { fileURLToPath } from 'node:url';
 /** The engine's bundle lies elsewhere, and has this filled in. */
 export const packageRoot =
   process.env.BOXWOOD_PACKAGE_ROOT ?? resolve(fileURLToPath(new URL('../..', import.meta.url)));
+
+/** What set-up would otherwise put in the cache, under the same names. Only the app has this folder. */
+export const carriedFolder = join(packageRoot, 'carried');
+export const isApp = existsSync(carriedFolder);
 
 /**
  * @param {{ xdgVariable: string, linux: string, mac: string }} convention
@@ -37,7 +41,8 @@ export function dataFolder() {
 }
 
 /**
- * A cache folder named after everything that went into it, so that versions never share a stale build.
+ * A folder named after everything that went into it, so that versions never share a stale build. It is in the cache,
+ * unless the app carries it.
  * @param {string} name
  * @param {(string | Uint8Array)[]} ingredients
  * @returns {string}
@@ -45,7 +50,8 @@ export function dataFolder() {
 export function keyedFolder(name, ingredients) {
   const hash = createHash('sha256').update(`${process.platform}-${process.arch}`);
   for (const ingredient of ingredients) hash.update(ingredient).update('\0');
-  return join(cacheFolder(), `${name}-${hash.digest('hex').slice(0, 12)}`);
+  const key = `${name}-${hash.digest('hex').slice(0, 12)}`;
+  return join(isApp && existsSync(join(carriedFolder, key)) ? carriedFolder : cacheFolder(), key);
 }
 
 /**

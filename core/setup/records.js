@@ -1,15 +1,9 @@
-import { addonFile, ensureAddon, ownSources } from './compiler.js';
+import { ensureOwnAddon } from './compiler.js';
 
 /**
  * TFRecord checksums and parsing.
  * @returns {string} The addon's file.
  */
 export function ensureRecordsAddon() {
-  const recipe = {
-    name: 'records',
-    label: 'Compiling the TFRecord parser',
-    ...ownSources('records'),
-    compileFlags: [],
-  };
-  return addonFile(ensureAddon(recipe), 'records');
+  return ensureOwnAddon('records', 'Compiling the TFRecord parser');
 }

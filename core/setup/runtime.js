@@ -68,7 +68,7 @@ function ownRuntime() {
 }
 
 /**
- * The environment for development tools, in which `node` is the engine's Node.
+ * An environment in which `node` and `npm` are the engine's.
  * @param {Runtime} runtime
  * @returns {NodeJS.ProcessEnv}
  */

@@ -8,7 +8,7 @@ export class SetupError extends Error {
   code = 'setup-failed';
 }
 
-const READY_MARKER = '.boxwood-ready';
+export const READY_MARKER = '.boxwood-ready';
 const LOCK_POLL_MS = 200;
 /** Longer than any step takes. It frees a lock left by another machine that shares this home folder. */
 const LOCK_EXPIRY_MS = 30 * 60_000;

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keyedFolder, packageRoot } from './places.js';
+import { ensureRuntime, toolEnvironment } from './runtime.js';
 import { ensureFolder, runProgram } from './steps.js';
 
 /**
@@ -19,7 +20,9 @@ export function ensureTransformers() {
       mkdirSync(folder);
       copyFileSync(join(pinned, 'package.json'), join(folder, 'package.json'));
       copyFileSync(lock, join(folder, 'package-lock.json'));
-      runProgram('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder });
+      // The runtime's own npm, because a user of the app may have no other.
+      const env = toolEnvironment(ensureRuntime());
+      runProgram('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder, env });
     },
   );
 }

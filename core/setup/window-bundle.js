@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { dependencyFolder } from './dependencies.js';
-import { cacheFolder, keyedFolder, packageRoot } from './places.js';
+import { cacheFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureFolder, runProgram } from './steps.js';
 
@@ -15,9 +15,10 @@ const KEPT_UNUSED_MS = 7 * 24 * 3600_000;
  * @returns {string} The folder, which Electron runs as an app.
  */
 export function ensureWindowBundle() {
+  if (isApp) return join(packageRoot, '../app');
   const sources = SOURCE_FOLDERS.flatMap((name) =>
     readdirSync(join(packageRoot, name), { recursive: true, encoding: 'utf8' }).map((file) => join(name, file)),
-  ).filter((file) => /\.(js|ts|svelte|css|html)$/.test(file));
+  ).filter((file) => /\.(js|ts|svelte|css|html|png)$/.test(file));
   const folder = keyedFolder('window', [
     ...['package.json', ...sources.sort()].flatMap((file) => [file, readFileSync(join(packageRoot, file))]),
     ...BUNDLED_PACKAGES.map((name) => readFileSync(join(dependencyFolder(name), 'package.json'))),

@@ -1,10 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ensureElectron } from '../setup/electron.js';
-import { engineScript } from '../setup/engine-bundle.js';
+import { prepareEngine } from '../setup/engine.js';
 import { dataFolder, packageRoot } from '../setup/places.js';
-import { ensureRuntime } from '../setup/runtime.js';
-import { snapshotFlags } from '../setup/startup-snapshot.js';
 import { ensureWindowBundle } from '../setup/window-bundle.js';
 import type { EngineCommand } from './engine.ts';
 import type { WorkbenchOptions } from './workbench.ts';
@@ -17,14 +15,17 @@ export interface LaunchSettings extends Omit<WorkbenchOptions, 'emit'> {
   screenshot?: string;
 }
 
-/** Engines start as the command line's does: from the bundle and the snapshot. */
 export function engineCommand(): EngineCommand {
-  const runtime = ensureRuntime();
-  const { script, env } = engineScript('workbench');
+  return prepareEngine('workbench');
+}
+
+export function launchSettings(given: Partial<LaunchSettings>): LaunchSettings {
   return {
-    program: runtime.node,
-    args: [...snapshotFlags(runtime), script],
-    env: { ...env, BOXWOOD_NODE: runtime.node },
+    engine: engineCommand(),
+    dataFolder: dataFolder(),
+    outputFolder: join(homedir(), 'Boxwood'),
+    paths: [],
+    ...given,
   };
 }
 
@@ -34,13 +35,6 @@ export function windowCommand(given: Partial<LaunchSettings>): {
   args: string[];
   env: NodeJS.ProcessEnv;
 } {
-  const settings: LaunchSettings = {
-    engine: engineCommand(),
-    dataFolder: dataFolder(),
-    outputFolder: join(homedir(), 'Boxwood'),
-    paths: [],
-    ...given,
-  };
   // Editors built on Electron set ELECTRON_RUN_AS_NODE in their terminals.
   const { ELECTRON_RUN_AS_NODE, ...inherited } = process.env;
   // Chromium refuses to run its sandbox as root.
@@ -50,6 +44,6 @@ export function windowCommand(given: Partial<LaunchSettings>): {
   return {
     program: ensureElectron(),
     args: [...flags, ensureWindowBundle()],
-    env: { ...inherited, BOXWOOD_ROOT: packageRoot, BOXWOOD_LAUNCH: JSON.stringify(settings) },
+    env: { ...inherited, BOXWOOD_ROOT: packageRoot, BOXWOOD_LAUNCH: JSON.stringify(launchSettings(given)) },
   };
 }

@@ -1,0 +1,93 @@
+// The table of commands: one for each operation, and those that only a terminal has.
+import * as z from 'zod';
+import { field, flag, path } from '../operations/fields.ts';
+import { describeOperation, type Operation } from '../operations/operation.ts';
+import { allOperations, execute, parseInput } from '../operations/run.ts';
+import type { OperationSpec } from '../operations/spec.ts';
+import { printOutcome } from './report.ts';
+import type { Terminal } from './terminal.ts';
+
+export interface TableCommand {
+  name: string;
+  describe(): OperationSpec;
+  run(raw: Record<string, unknown>, json: boolean, terminal: Terminal): Promise<void>;
+}
+
+export function allCommands(): TableCommand[] {
+  const operations = allOperations().filter(({ mode }) => mode !== 'view');
+  return [...operations.map(commandFor), open, setup, completion];
+}
+
+function commandFor(operation: Operation): TableCommand {
+  return {
+    name: operation.name,
+    describe: () => describeOperation(operation),
+    async run(raw, json, terminal) {
+      printOutcome(operation, await execute(operation.name, raw, terminal), json, terminal);
+    },
+  };
+}
+
+function terminalCommand<Input extends z.ZodObject>(
+  definition: Pick<Operation<string, Input>, 'name' | 'summary' | 'examples' | 'input' | 'positionals'>,
+  run: (input: z.output<Input>, json: boolean, terminal: Terminal) => Promise<void>,
+): TableCommand {
+  const operation = { ...definition, title: definition.name, mode: 'query' } as unknown as Operation;
+  return {
+    name: operation.name,
+    describe: () => describeOperation(operation),
+    run: (raw, json, terminal) => run(parseInput(operation, raw) as z.output<Input>, json, terminal),
+  };
+}
+
+const open = terminalCommand(
+  {
+    name: 'open',
+    summary: 'Open the window, on these datasets if any are named',
+    examples: ['boxwood open img_db/coco_val2014 txt_db/coco_val.db --screenshot coco.png'],
+    positionals: ['paths'],
+    input: z.object({
+      paths: field(z.array(path).default([]), 'Datasets, or folders of them', { role: 'input' }),
+      screenshot: field(path.optional(), 'Save the view of the first PATH as a PNG, and exit', {
+        role: 'output',
+        pick: 'file',
+      }),
+      force: flag('Replace the screenshot if it exists'),
+    }),
+  },
+  async ({ paths, ...flags }, json, terminal) =>
+    (await import('./open-window.ts')).openWindow(paths, { ...flags, json }, terminal),
+);
+
+const setup = terminalCommand(
+  {
+    name: 'setup',
+    summary: 'Install and compile now what commands would otherwise set up on first use',
+    examples: ['boxwood setup --window'],
+    input: z.object({
+      window: flag('Also Electron and the window'),
+      embedding: flag('Also the runtime that embeds texts and photos (470 MB)'),
+      cuda: flag('Also the FAISS CUDA engine (1.8 GB), which nothing else installs'),
+    }),
+  },
+  async (parts, json, terminal) => (await import('./set-up.ts')).setUp(parts, json, terminal),
+);
+
+const completion = terminalCommand(
+  {
+    name: 'completion',
+    summary: 'Print the script that makes Tab complete commands, flags and values',
+    examples: ['boxwood completion bash > ~/.local/share/bash-completion/completions/boxwood'],
+    positionals: ['shell'],
+    input: z.object({ shell: field(z.enum(['bash', 'zsh']), 'bash or zsh', { valueName: 'SHELL' }) }),
+  },
+  async ({ shell }, json, terminal) => {
+    const { completionScript } = await import('./completion.ts');
+    const script = completionScript(
+      shell,
+      allCommands().map((command) => command.describe()),
+    );
+    if (json) terminal.printJson({ script });
+    else terminal.print(script);
+  },
+);

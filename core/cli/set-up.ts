@@ -1,0 +1,31 @@
+// `boxwood setup`. The launcher has already set up what every command needs.
+import { findCudaDevices } from '../gpu/cuda.ts';
+import { ensureCudaAddon } from '../setup/cuda.js';
+import { ensureElectron } from '../setup/electron.js';
+import { ensureRareAddons } from '../setup/engine.js';
+import { cacheFolder } from '../setup/places.js';
+import { ensureTransformers } from '../setup/transformers.js';
+import { ensureWindowBundle } from '../setup/window-bundle.js';
+import type { Terminal } from './terminal.ts';
+
+export async function setUp(
+  parts: { window: boolean; embedding: boolean; cuda: boolean },
+  json: boolean,
+  terminal: Terminal,
+): Promise<void> {
+  ensureRareAddons();
+  if (parts.window) {
+    ensureElectron();
+    ensureWindowBundle();
+  }
+  if (parts.embedding) ensureTransformers();
+  if (parts.cuda) {
+    ensureCudaAddon();
+    const { names, problem } = await findCudaDevices();
+    terminal.note(
+      `The CUDA engine is set up${problem ? `, but cannot run here: ${problem}` : ` for ${names.join(', ')}`}.`,
+    );
+  }
+  if (json) terminal.printJson({ cache: cacheFolder() });
+  else terminal.print(`Boxwood is set up. Its cache is ${cacheFolder()}`);
+}

@@ -1,0 +1,48 @@
+import { spawnSync } from 'node:child_process';
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+
+/** The Node that the user typed `npm test` with, which may be older than the engine's. */
+export const usersNode = process.env.npm_node_execpath ?? process.execPath;
+
+/** For a whole file of tests. Its name has a space, as users' folders do. */
+export function sharedFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'boxwood shipping-'));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function succeed([program, ...args], options = {}) {
+  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: 'utf8', ...options });
+  if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${error ?? ''}\n${stdout}${stderr}`);
+  return { stdout, stderr };
+}
+
+/** Equal lists mean that nothing in the folder was written. */
+export function changeTimes(folder) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .map((path) => `${path} ${lstatSync(path).mtimeMs}`);
+}
+
+/** `boxwood` takes arguments, runs them in `folder`, and gives the JSON. */
+export function expectSampleRuns(boxwood, folder) {
+  boxwood('sample', '--out', 'sample', '--count', '40');
+  const { steps } = boxwood('run', 'sample/recipe.json');
+  expect(steps.length).toBeGreaterThan(3);
+  expect(new Set(steps.map(({ status }) => status))).toEqual(new Set(['done']));
+  const [images, index] = ['images build', 'index build'].map(
+    (name) => steps.find((step) => step.operation === name).path,
+  );
+  const id = 'shapes_000000000007.npz';
+  expect(boxwood('index', 'search', index, '--id', id).results[0][0].id).toBe(id);
+
+  // The window takes its picture only once it has drawn the view.
+  boxwood('open', images, '--screenshot', 'window.png');
+  const picture = readFileSync(join(folder, 'window.png'));
+  expect(picture.toString('latin1', 1, 4)).toBe('PNG');
+  expect(picture.length).toBeGreaterThan(50_000);
+  return { images };
+}
