@@ -1,13 +1,16 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import type { PlanDescription } from '../batching/describe.ts';
 import type { ImageDbDescription } from '../images/describe.ts';
 import { isImageDb, listVariants } from '../images/locate.ts';
 import { inspectPath } from '../inspection/inspect.ts';
+import type { Description } from '../inspection/kind.ts';
 import { isFolder, visibleEntries } from '../storage/files.ts';
 import { readProvenance } from '../storage/provenance.ts';
+import { isTextDb } from '../text/text-db.ts';
+import { isStore, type StoreFacts } from '../vectors/store/vector-store.ts';
 import { datasetName } from './dataset-name.ts';
-import { embeddedPhotos } from './hit-subjects.ts';
 
 /** A dropped folder is searched this far, so that dropping a home folder ends soon. */
 const DEEPEST_LEVEL = 3;
@@ -65,8 +68,7 @@ async function describeDataset(path: string, context: Context): Promise<Dataset>
   const { kind, title, count } = description;
   const { variant, photos }: Partial<ImageDbDescription> =
     kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
-  const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
-  const sources = Array.isArray(recorded) ? recorded.map(String) : [];
+  const sources = sourcesOf(path, description);
   return {
     path,
     name: datasetName(path),
@@ -77,6 +79,23 @@ async function describeDataset(path: string, context: Context): Promise<Dataset>
     sources,
     photos: photos ?? embeddedPhotos(sources),
   };
+}
+
+function sourcesOf(path: string, description: Description): string[] {
+  if (description.kind === 'plan') {
+    return [...new Set((description as PlanDescription).datasets.flatMap(({ text, images }) => [text, ...images]))];
+  }
+  const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
+  return Array.isArray(recorded) ? recorded.map(String) : [];
+}
+
+/** The folder of photos that was embedded into one of these vector stores. */
+function embeddedPhotos(paths: string[]): string | undefined {
+  return paths
+    .filter(isStore)
+    .map((path) => readProvenance<StoreFacts>(path))
+    .flatMap((store) => (store?.options.fingerprint ? store.sources : []))
+    .find((source) => isFolder(source) && !isTextDb(source));
 }
 
 async function datasetsUnder(root: string, context: Context): Promise<Dataset[]> {

@@ -7,9 +7,11 @@ import { SCORE_MEANINGS, type SearchParameters } from '../indexes/hits.ts';
 import { searchIndex } from '../indexes/search.ts';
 import { cachedIndex } from '../indexes/vector-index.ts';
 import { featuresOf } from '../vectors/sources/image-vectors.ts';
-import { splitRegionId, subjectReader, type Subject } from './hit-subjects.ts';
+import { hitReader } from './hit-subjects.ts';
 import type { ImageSource } from './image-cards.ts';
 import { imageDbs } from './open-datasets.ts';
+import { splitRegionId } from './region-id.ts';
+import type { Subject } from './subjects.ts';
 
 export interface Hit extends Subject {
   score: number;
@@ -54,7 +56,7 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   if (!isEmbedded && id === undefined) return null;
   if (id !== undefined && pool === 'regions' && splitRegionId(id).row === undefined) id += '#0';
 
-  const subjectOf = subjectReader(opened, images);
+  const subjectOf = hitReader(opened, images);
   const query = id === undefined ? undefined : subjectOf(id);
   const vector = query && pool === 'mean' ? regionVector(query, opened.header.dim) : undefined;
   const repeatable = vector ? undefined : { id, text, image };

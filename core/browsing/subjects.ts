@@ -4,20 +4,34 @@ import { pairPage, queryPage, readSummary, type Direction, type RankedQuery } fr
 import { isFolder } from '../storage/files.ts';
 import { readProvenance } from '../storage/provenance.ts';
 import { isTextDb } from '../text/text-db.ts';
-import { splitRegionId } from './hit-subjects.ts';
+import type { Metadata } from '../vectors/sources/source.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, textDbs } from './open-datasets.ts';
 import type { Page, PageRange } from './page.ts';
+import { splitRegionId } from './region-id.ts';
 import { displayText } from './text-rows.ts';
 
 export interface Subject {
   id: string;
+  /** Its image, or the image that its text is about. */
   card?: ImageCard;
-  /** The box, for a region. */
+  /** The image DB that holds the card's image, if one does. */
+  imageDb?: string;
+  /** The box's row, for a region. */
   row?: number;
   text?: string;
-  /** The database that holds it. */
-  home?: string;
+  /** The text DB that holds it, if it was looked up in one. */
+  textDb?: string;
+  /** The rest of what its vector store has on it. */
+  metadata?: Metadata;
+}
+
+export type Picture = Pick<Subject, 'card' | 'imageDb'>;
+
+/** From the first of `images` that holds the key. One that has gone is passed over. */
+export function findPicture(images: ImageSource[], key: string): Picture | undefined {
+  const source = images.find(({ path }) => isFolder(path) && isImageDb(path) && imageDbs.get(path).has(key));
+  return source && { card: cardReader(source)(key), imageDb: source.path };
 }
 
 /** As from a map to an index, a store, and the text DB that was embedded. */
@@ -38,14 +52,12 @@ export function subjectReader(origin: string, library: ImageSource[]): (id: stri
     ...library,
     ...(own ? [{ path: own, texts: [] }] : []),
   ];
-  const holds = (source: ImageSource, key: string): boolean =>
-    isFolder(source.path) && imageDbs.get(source.path).has(key);
   return (id) => {
     if (texts && textDbs.get(texts).lmdb.find(id))
-      return { id, text: displayText(textDbs.get(texts), id), home: texts };
+      return { id, text: displayText(textDbs.get(texts), id), textDb: texts };
     const { key, row } = splitRegionId(id);
-    const source = images.find((candidate) => holds(candidate, key));
-    return source ? { id, card: cardReader(source)(key), row, home: source.path } : { id };
+    const picture = findPicture(images, key);
+    return picture ? { id, row, ...picture } : { id };
   };
 }
 

@@ -4,6 +4,7 @@
   import type { LibraryItem } from '../../core/workbench/model.ts';
   import { commandOf, titleOf } from '../jobs/job-actions.ts';
   import JobNotes from '../jobs/JobNotes.svelte';
+  import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import Section from '../shared/Section.svelte';
@@ -25,25 +26,26 @@
   {#if paths.length > 0}
     <Section {title}>
       {#each paths.slice(0, PATHS_SHOWN) as path, index (index)}
-        <button class="plain small link" onclick={() => workbench.reopen(path)}>
-          <MiddleClip text={path} tail={28} />
+        {const known = $derived(workbench.item(path))}
+        <button class="plain small row link" title={path} onclick={() => workbench.reopen(path)}>
+          {#if known}
+            <span class="clip">{known.name}</span><span class="clip grow muted">{known.variant ?? known.title}</span>
+          {:else}
+            <MiddleClip text={path} tail={28} />
+          {/if}
         </button>
       {/each}
     </Section>
   {/if}
 {/snippet}
 
-{#if job}
-  <JobNotes {job} />
-{:else if item.sources.length === 0}
-  <p class="muted small">It was opened from disk, and does not record what it was made from.</p>
-{/if}
+{#if job}<JobNotes {job} />{/if}
 {@render links('Made from', item.sources)}
 {#if own}
   <Section title="Made by">
     {#if steps.length > 1}<p class="small">{steps.map(titleOf).join(' → ')}</p>{/if}
-    <code>{commandOf(own)}</code>
-    <div class="actions">
+    <p class="small"><CommandLine command={commandOf(own)} /></p>
+    <div class="links">
       <CopyButton label="Copy command" text={commandOf(own)} />
       {#if steps.length > 0}<button class="quiet" onclick={() => (layers.recipe = steps)}>Save as recipe…</button>{/if}
     </div>
@@ -55,8 +57,5 @@
   .link {
     min-height: 24px;
     color: var(--accent);
-  }
-  .actions {
-    margin-left: -8px;
   }
 </style>

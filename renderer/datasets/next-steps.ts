@@ -1,20 +1,26 @@
 import type { NextStep } from '../../core/operations/spec.ts';
-import type { LibraryItem } from '../../core/workbench/model.ts';
+import { photosOf, type LibraryItem } from '../../core/workbench/model.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { STAGES } from '../shell/stages.ts';
 
 /** These come before the other jobs that accept a dataset. */
 const FOREMOST = [...STAGES.slice(0, -1).map(({ operation }) => operation), 'check', 'export'];
 
-/** What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. */
+/**
+ * What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. Each
+ * is labelled with the title of the form that it opens.
+ */
 export function nextSteps(item: LibraryItem): NextStep[] {
   const job = workbench.job(item.madeBy);
-  const proposed =
-    job?.made.length === 1 ? job.next.filter(({ operation }) => workbench.spec(operation)?.mode === 'job') : [];
+  const proposed = (job?.made.length === 1 ? job.next : []).flatMap((step) => {
+    const spec = workbench.spec(step.operation);
+    return spec?.mode === 'job' ? { ...step, label: spec.title } : [];
+  });
   const accepting = workbench.operations.flatMap(({ name, title, mode, fields }) => {
     const field = fields.find(({ accepts }) => accepts?.includes(item.kind));
     if (mode !== 'job' || !field || proposed.some(({ operation }) => operation === name)) return [];
-    return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path } };
+    const photos = name === 'images build' ? { photos: photosOf(item) } : {};
+    return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path, ...photos } };
   });
   // Building an image DB from an image DB is possible, but is not the way on.
   const foremost = FOREMOST.filter((name) => item.kind !== 'image-db' || name !== 'images build');

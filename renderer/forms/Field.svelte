@@ -7,6 +7,11 @@
   let { field, value = $bindable() }: { field: FieldSpec; value: FormValue } = $props();
   const id = $props.id();
 
+  /** A short default that only the help names goes into the empty control. */
+  const [, bareHelp, placeholder] = $derived(
+    (field.choices ? undefined : /^(.*) \(default: (.{1,28})\)$/.exec(field.help)) ?? [],
+  );
+
   function place(paths: string[], texts: string[], index: number): void {
     value = texts.toSpliced(index, 1, ...paths);
   }
@@ -38,6 +43,7 @@
           <input
             class={['grow', { mono: field.role }]}
             {...common}
+            {placeholder}
             bind:value={() => text, (typed) => place([typed], texts, index)}
           />
         {/if}
@@ -45,15 +51,21 @@
         {#if texts.length > 1}
           <button type="button" aria-label="Remove this one" onclick={() => place([], texts, index)}>−</button>
         {/if}
-        {#if field.list && index === texts.length - 1}
-          <button type="button" aria-label="Add another" title="Add another" onclick={() => (value = [...texts, ''])}>
+        {#if field.list}
+          <button
+            type="button"
+            style:visibility={index < texts.length - 1 ? 'hidden' : undefined}
+            aria-label="Add another"
+            title="Add another"
+            onclick={() => (value = [...texts, ''])}
+          >
             +
           </button>
         {/if}
       </div>
     {/each}
   {/if}
-  <p id="{id}-help" class="muted small">{field.help}</p>
+  <p id="{id}-help" class="muted small">{bareHelp ?? field.help}</p>
 </div>
 
 <style>

@@ -5,6 +5,7 @@
   import { isActive } from '../../core/workbench/model.ts';
   import JobOutcome from '../jobs/JobOutcome.svelte';
   import { RESULT_VIEWS } from '../jobs/result-views.ts';
+  import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import Dialog from '../shared/Dialog.svelte';
   import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
@@ -76,7 +77,7 @@
     {/if}
     <div class="row">
       <button class="primary" disabled={form.preparing || (form.job && isActive(form.job))}>{spec.title}</button>
-      <code class="grow muted" title={command}>{command}</code>
+      <p class="grow muted small command" title={command}><CommandLine {command} /></p>
       <CopyButton label="Copy command" text={command} />
     </div>
   </footer>
@@ -135,7 +136,7 @@
     overflow: auto;
     border-top: 1px solid var(--line);
   }
-  code {
+  .command {
     display: -webkit-box;
     margin-left: 8px;
     overflow: hidden;

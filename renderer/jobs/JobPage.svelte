@@ -2,6 +2,7 @@
 <script lang="ts">
   import { isActive, type Job } from '../../core/workbench/model.ts';
   import Async from '../shared/Async.svelte';
+  import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import { Loader } from '../shared/loader.svelte.ts';
   import Section from '../shared/Section.svelte';
@@ -62,7 +63,8 @@
   {/if}
   <Section title="Command">
     <div class="row">
-      <code class="grow">{commandOf(job)}</code><CopyButton label="Copy command" text={commandOf(job)} />
+      <p class="grow small"><CommandLine command={commandOf(job)} /></p>
+      <CopyButton label="Copy command" text={commandOf(job)} />
     </div>
   </Section>
   {#if log}

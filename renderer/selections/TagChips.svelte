@@ -5,7 +5,7 @@
   const { path, id }: { path: string; id: string } = $props();
 </script>
 
-{#each tags.of(path, id) as tag (tag)}<span class="clip" title="Tagged {tag}">{tag}</span>{/each}
+{#each tags.of(path, id) as tag (tag)}<span class="badge clip" title="Tagged {tag}">{tag}</span>{/each}
 
 <style>
   span {
@@ -13,11 +13,6 @@
     flex: none;
     max-width: 96px;
     margin-right: 4px;
-    padding: 0 4px;
-    border-radius: var(--radius);
-    background: var(--accent);
-    color: var(--on-accent);
-    font: var(--font-badge);
     vertical-align: top;
   }
 </style>

@@ -15,7 +15,7 @@
   const names = $derived([...new Set(columns.flat().map(([name]) => name))]);
 </script>
 
-<table class={['small', { stacked }]} aria-label={label} style:--columns={columns.length}>
+<table class={{ stacked }} aria-label={label} style:--columns={columns.length}>
   <thead>
     <tr>
       <td></td>
@@ -38,7 +38,6 @@
   table {
     width: 100%;
     table-layout: fixed;
-    border-collapse: collapse;
   }
   thead td {
     width: 104px;
@@ -46,10 +45,7 @@
   th,
   td {
     padding: 4px;
-    border-bottom: 1px solid var(--line);
     overflow-wrap: anywhere;
-    text-align: left;
-    vertical-align: top;
   }
   tbody th {
     padding-left: 0;

@@ -30,4 +30,7 @@
   .row {
     flex-wrap: wrap;
   }
+  .row > :global(.quiet:first-child) {
+    margin-left: -8px;
+  }
 </style>

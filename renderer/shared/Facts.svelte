@@ -4,12 +4,14 @@
     facts: readonly (readonly [string, string])[];
     /** Each value goes under its label, for long values in a narrow pane. */
     stacked?: boolean;
+    /** The labels of those that the page shows in another way. */
+    except?: string[];
   }
-  const { facts, stacked = false }: Props = $props();
+  const { facts, stacked = false, except = [] }: Props = $props();
 </script>
 
 <dl class={['small', { stacked }]}>
-  {#each facts as [label, value], index (index)}
+  {#each facts.filter(([label]) => !except.includes(label)) as [label, value], index (index)}
     <dt class="muted">{label}</dt>
     <dd>{value}</dd>
   {/each}

@@ -5,14 +5,23 @@
 </script>
 
 <span class="whole" title={text}>
-  <span class="clip">{letters.slice(0, -tail).join('')}</span>{letters.slice(-tail).join('')}
+  <span class="clip" aria-hidden="true">{letters.slice(0, -tail).join('')}</span><span aria-hidden="true">
+    {letters.slice(-tail).join('')}
+  </span>
 </span>
 
 <style>
   .whole {
+    position: relative;
     display: flex;
     min-width: 0;
     overflow: hidden;
+  }
+  /* A screen reader would take the two parts for two words. It gets the text in one piece, which is never drawn or copied. */
+  .whole::before {
+    position: absolute;
+    clip-path: inset(50%);
+    content: attr(title);
   }
   .whole,
   .clip {

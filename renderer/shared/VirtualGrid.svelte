@@ -136,7 +136,7 @@
         <div
           id="{id}-{index}"
           role="option"
-          class={{ marked }}
+          class={{ marked, cursor: index === selected }}
           aria-selected={marked || index === selected}
           aria-posinset={index + 1}
           aria-setsize={count}
@@ -175,7 +175,15 @@
     user-select: none;
   }
   .marked {
-    box-shadow: inset 0 0 0 2px var(--accent);
+    box-shadow: inset 0 0 0 1px var(--accent);
+  }
+  /* The focus ring goes to the cell that the keys act on, if that is drawn. */
+  .viewport[aria-activedescendant] {
+    outline: none;
+  }
+  .viewport:focus-visible .cursor {
+    outline: 2px solid var(--accent);
+    outline-offset: -2px;
   }
   [role='option']:hover {
     background: var(--hover);

@@ -3,7 +3,7 @@ import type { OperationSpec } from '../../core/operations/spec.ts';
 import type { Job, LibraryItem } from '../../core/workbench/model.ts';
 import { bridge, call } from './bridge.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
-import { navigation, type IdFilter } from './navigation.svelte.ts';
+import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
 import { loadSettings, setting } from './settings.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
@@ -19,10 +19,12 @@ class WorkbenchState {
   problems = $state.raw<ErrorData[]>([]);
   /** Library items that are no longer where they were. */
   missing = $state.raw<string[]>([]);
-  opening = $state(false);
+  /** The latest request to open paths, while it lasts, and the page from which it was made. */
+  #openRequest = $state.raw<{ from: Visit }>();
   preparingSample = $state(false);
   announcement = $state<string>();
 
+  readonly opening = $derived(this.#openRequest?.from === navigation.visit);
   readonly hasHistory = $derived(this.jobs.some(({ status, hidden }) => status === 'done' && !hidden));
 
   async start(): Promise<void> {
@@ -77,10 +79,14 @@ class WorkbenchState {
 
   async open(paths: string[]): Promise<void> {
     if (paths.length === 0) return;
-    this.opening = true;
-    const { opened, errors } = await call('library.open', { paths }).finally(() => (this.opening = false));
-    this.problems = errors;
-    if (opened.length > 0) navigation.openDataset(opened[0]);
+    const request = (this.#openRequest = { from: navigation.visit });
+    try {
+      const { opened, errors } = await call('library.open', { paths });
+      this.problems = errors;
+      if (opened.length > 0 && this.#openRequest === request) this.#arrive(opened[0], request.from);
+    } finally {
+      if (this.#openRequest === request) this.#openRequest = undefined;
+    }
   }
 
   /** Shows a library item, even one that has gone, since its page offers to locate it. Opens any other path. */
@@ -124,11 +130,18 @@ class WorkbenchState {
   }
 
   async openSample(): Promise<void> {
+    const from = navigation.visit;
     this.preparingSample = true;
     const job = await call('jobs.sample', {}).finally(() => (this.preparingSample = false));
     const images = job.made.find((path) => this.item(path)?.kind === 'image-db');
-    if (images) navigation.openDataset(images);
+    if (images) this.#arrive(images, from);
     else layout.jobs = true;
+  }
+
+  /** Shows a dataset that took a while to come, unless the user has gone to another page meanwhile. */
+  #arrive(path: string, from: Visit): void {
+    if (navigation.visit === from) navigation.openDataset(path);
+    else this.announce(`${this.item(path)?.name ?? path} is in the library`);
   }
 }
 

@@ -21,7 +21,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   const { app, page, button, field, heading, region, options, submit, review, command, answerSave } = window;
   const textOf = (locator) => () => locator.innerText();
 
-  await page.getByRole('listbox', { name: /^(Images|Texts)$/ }).waitFor();
+  await options('Texts').first().waitFor();
   await command('check datasets');
   await region('Datasets').getByLabel('img_db').check();
   await review('check-form');
@@ -81,7 +81,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await submit();
   await button('Verify').click();
   await region('Outcome').getByText('is intact').waitFor();
-  await field('Show').selectOption('Card');
+  await page.getByRole('radio', { name: 'Card' }).check();
   await expect.poll(textOf(card)).toMatch(/text\.db\s+Text DB\s+10/);
   await review('package-card');
   expect(snapshot(texts.path)).toEqual(repaired);

@@ -135,7 +135,7 @@ test('a copied command runs as it is, and moved datasets are located with their 
   await button('Locate folder…').click();
   await region('Tags').getByText('left out').waitFor();
   await expect.poll(() => missing.count()).toBe(0);
-  expect(await region('Made from').innerText()).toContain('moved/npz');
+  expect(await region('Made from').getByRole('button').getAttribute('title')).toBe(join(folder, 'moved/npz'));
 
   await menu(app, ['File', 'Remove from library'], 'click');
   await page.getByText('Its files are untouched').waitFor();

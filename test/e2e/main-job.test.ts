@@ -33,7 +33,7 @@ test('real features and questions become a verified package, through the forms',
   // A vocabulary of the questions' own words keeps the test offline.
   const words = new Set(readFileSync(questions, 'utf8').match(/[A-Za-z]+|\?/g));
   writeFileSync(join(folder, 'vocab.txt'), ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]', '!', ...words].join('\n'));
-  await button('Build a text DB').click();
+  await button('Build text DB').click();
   await field('Annotations').fill(questions);
   await button('Add another').click();
   await field('Annotations 2').fill(answers);
@@ -54,7 +54,7 @@ test('real features and questions become a verified package, through the forms',
   await page.getByRole('img', { name: /^Item length/ }).waitFor();
   await review('plan');
 
-  await button('Build an index').click();
+  await button('Build index').click();
   await field('Metric').selectOption('cosine');
   await submit();
   const id = 'coco_train2014_000000131486.npz';
@@ -68,8 +68,9 @@ test('real features and questions become a verified package, through the forms',
   expect(await hits.first().innerText()).toContain(expected[0].score.toFixed(4));
   await review('index');
 
-  await button('Export').click();
+  await button('Export package').click();
   await button('Tick all').click();
+  await field('Output file').fill(join(folder, 'out/coco.tar'));
   await submit();
   await heading('coco.tar').waitFor();
   await button('Verify').click();

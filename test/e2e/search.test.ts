@@ -20,6 +20,16 @@ const hitsIn = (place) => place.getByRole('list', { name: 'Hits' }).getByRole('b
 const expectHits = (place, ids) =>
   expect.poll(() => hitsIn(place).evaluateAll((all) => all.map(({ title }) => title)), SOON).toEqual(ids);
 
+/** To the nearest 50, since the preview is a JPEG. */
+function expectQueryColour(query, colour) {
+  const colourOf = (image) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext('2d');
+    canvas.drawImage(image, 0, 0);
+    return Array.from(canvas.getImageData(0, 0, 1, 1).data.slice(0, 3), (value) => Math.round(value / 50) * 50);
+  };
+  return expect.poll(() => query.getByRole('img').evaluate(colourOf), SOON).toEqual(colour);
+}
+
 /** What the command finds, without a query that the index holds. */
 async function searched(index, query) {
   const [hits] = (await runOperation('index search', { index, k: 25, ...query })).results;
@@ -47,6 +57,41 @@ test('a new user reaches the hits of a search on the sample in three clicks', as
   expect(await region('Hits of index').innerText()).toMatch(/cosine, higher is closer · .* ms on \w+/);
   await region('Search by text or photo').getByRole('button', { name: 'Embed texts or photos…' }).waitFor();
   await review('hits');
+});
+
+test('S searches from a box and from a ticked hit, and without an index leads to the form for one', async (context) => {
+  const folder = tempFolder();
+  const { images, texts } = await buildSample(folder);
+  const { page, field, heading, options, region, submit } = await openWindow(context, folder, [texts, images]);
+  const openImages = () => region('Images').getByTitle(images).click();
+
+  await options('Texts').first().click();
+  await field('Search the texts').press('s');
+  expect(await field('Search the texts').inputValue()).toBe('s');
+  await options('Texts').first().click();
+  await page.keyboard.press('s');
+  expect(await field('Texts or photos').inputValue()).toBe(texts);
+
+  await openImages();
+  await options('Images').first().waitFor();
+  await page.keyboard.press('s');
+  await options('Images').nth(1).click();
+  await page.keyboard.press('s');
+  await heading('Build index').waitFor();
+  const index = join(folder, 'regions');
+  await field('Pool').selectOption('regions');
+  await field('Output folder').fill(index);
+  await submit();
+  await heading('regions').waitFor();
+
+  await openImages();
+  await options('Boxes').nth(3).click();
+  await page.keyboard.press('s');
+  const nearest = await searched(index, { id: 'shapes_000000000002.npz#3' });
+  await expectHits(region('Hits of regions'), nearest);
+  await field('Select hit 5').check();
+  await page.keyboard.press('s');
+  await expectHits(region('Hits of regions'), await searched(index, { id: nearest[4] }));
 });
 
 test('images and regions are searched, compared, tagged and saved', async (context) => {
@@ -173,7 +218,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
     writer.finish([], {});
   });
   await runOperation('index build', { sources: [at('trees-store')], out: at('trees'), metric: 'l2' });
-  const { page, button, field, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
+  const { app, page, button, field, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
   const found = region('Hits of colours');
 
   await region('Index').getByTitle(at('colours-store')).waitFor();
@@ -189,17 +234,22 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   await drop(page, at('dropped.png'));
   await expectHits(found, ['red.png', 'blue.png', 'green.png']);
   await review('hits-photo');
-  expect(
-    await region('Query')
-      .getByRole('img')
-      .evaluate(({ naturalWidth }) => naturalWidth),
-  ).toBe(4);
+  await expectQueryColour(region('Query'), [200, 0, 0]);
+  await page.keyboard.press('ControlOrMeta+[');
+  await expectQueryColour(region('Query'), [0, 200, 0]);
   expect(await page.getByRole('alert').count()).toBe(0);
 
   await region('Index').getByTitle(at('trees')).click();
   await expectHits(region('Hits of trees'), ['t1', 't2']);
   expect(await region('Hits of trees').innerText()).toMatch(/lower is closer[^]*tree <i>elm<\/i>/);
   await review('hits-plain');
+
+  await region('Index').getByTitle(at('colours'), { exact: true }).click();
+  await found.waitFor();
+  await app.close();
+  const again = await openWindow(context, folder);
+  await expectHits(again.region('Hits of colours'), ['green.png', 'red.png', 'blue.png']);
+  await expectQueryColour(again.region('Query'), [0, 200, 0]);
 });
 
 test('captions answer a typed query with their photos, through MiniLM', { timeout: 300_000 }, async (context) => {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { encodeNpy } from '../../core/formats/npy.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { CALL_CHANNEL } from '../../electron/bridge.ts';
+import { makeImageDb } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { randomMatrix } from '../support/vectors.ts';
 import { buildSample } from './sample.ts';
@@ -65,4 +66,41 @@ test('every view shows that it is loading, and why it could not', async (context
     await expect.poll(() => page.getByRole('main').innerText()).toMatch(/The disk is on fire\s+Try again/);
   }
   await review('view-failed');
+});
+
+/** Runs in the main process. Opening a path waits until `finishOpening()`. */
+function holdOpening({ ipcMain }, channel) {
+  const handle = ipcMain._invokeHandlers.get(channel);
+  const held = new Promise((resume) => (globalThis.finishOpening = resume));
+  ipcMain.removeHandler(channel);
+  ipcMain.handle(channel, async (event, name, args) => {
+    if (name === 'library.open') await held;
+    return handle(event, name, args);
+  });
+}
+
+test('a dataset given at launch leaves alone a form that was opened meanwhile', async (context) => {
+  const folder = tempFolder();
+  const { path } = await makeImageDb(folder);
+  const { app, page, button, field, options } = await openWindow(context, folder, [path]);
+  await options('Images').first().waitFor();
+
+  await app.evaluate(holdOpening, CALL_CHANNEL);
+  await page.reload();
+  await page.getByText('Opening…').waitFor();
+  await button('New: Plan batches').click();
+  await field('Token budget').fill('777');
+  await app.evaluate(() => globalThis.finishOpening());
+  await page.getByText('img_db is in the library').waitFor();
+  expect(await field('Token budget').inputValue()).toBe('777');
+});
+
+test("a key that is shortened in the middle is one word in a screen reader's tree", async (context) => {
+  const folder = tempFolder();
+  const { path, keys } = await makeImageDb(folder);
+  const { page, options } = await openWindow(context, folder, [path]);
+  await options('Images').getByTitle(keys[0]).waitFor();
+  const { nodes } = await (await page.context().newCDPSession(page)).send('Accessibility.getFullAXTree');
+  const names = nodes.filter(({ role }) => role?.value === 'option').map(({ name }) => name.value);
+  expect(names).toContainEqual(expect.stringContaining(keys[0]));
 });

@@ -24,7 +24,7 @@
       <h3>{@render inline(block.slice(3))}</h3>
     {:else if rule?.startsWith('| ---')}
       {const aligns = $derived(cellsOf(rule).map((cell) => (cell.endsWith(':') ? 'right' : 'left')))}
-      <table class="small">
+      <table>
         <tbody>
           {#each [head, ...rows] as line, row (row)}
             <tr>
@@ -54,15 +54,7 @@
     font: var(--font-body);
     font-weight: 600;
   }
-  table {
-    border-collapse: collapse;
-  }
-  tr {
-    border-bottom: 1px solid var(--line);
-  }
   tr > :global(*) {
     min-width: 88px;
-    padding: 4px 8px 4px 0;
-    vertical-align: top;
   }
 </style>

@@ -35,7 +35,7 @@
     <p class="muted clip">
       {first.map(brief).join(', ')}{shape.reduce((size, length) => size * length, 1) > first.length ? ', …' : ''}
     </p>
-    <div class="actions">
+    <div class="links">
       <button class="quiet" onclick={() => copy(name)}>Copy</button>
       <button class="quiet" onclick={() => save(name)}>Save as .npy…</button>
     </div>
@@ -47,8 +47,5 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 2px;
-  }
-  .actions {
-    margin-left: -8px;
   }
 </style>

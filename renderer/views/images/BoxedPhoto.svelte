@@ -1,7 +1,8 @@
 <!-- @component An image's boxes on its photo, or on a neutral frame. It fits the space that it is given. -->
 <script lang="ts">
   import type { Boxes } from '../../../core/browsing/image-cards.ts';
-  import { boxCountOf, coloursOf, cornersOf, labelOf, overlay, type BoxFocus } from './boxes.svelte.ts';
+  import { boxCountOf, coloursOf, cornersOf, overlay, type BoxFocus } from './boxes.svelte.ts';
+  import BoxLabels from './BoxLabels.svelte';
   import Photo from './Photo.svelte';
 
   interface Props {
@@ -16,7 +17,7 @@
     focus?: BoxFocus;
     /** Class names, by id. */
     names?: readonly string[];
-    /** Labels at most so many boxes, none of which overlap. The hovered and selected ones always have a label. */
+    /** Labels at most so many boxes, none of which overlap. A hovered or selected box takes their place. */
     labels?: number;
     /** Shows only this row's box, and around it `padding` times its size. */
     crop?: { row: number; padding: number };
@@ -42,6 +43,11 @@
       const overlaps = chosen.some(({ x1, y1, x2, y2 }) => box.x1 < x2 && x1 < box.x2 && box.y1 < y2 && y1 < box.y2);
       return chosen.length < labels && !overlaps ? [...chosen, box] : chosen;
     }, []),
+  );
+  const labelled = $derived(
+    (lit.length > 0 ? lit : apart)
+      .map(({ row }) => row)
+      .sort((a, b) => Number(b === focus?.hovered) - Number(a === focus?.hovered)),
   );
   const shown = $derived.by(() => {
     if (!crop) return { x: 0, y: 0, width: 1, height: 1 };
@@ -93,19 +99,7 @@
             <path class="lit" data-lit={row} d={outline} style:stroke={colour} />
           {/each}
         </svg>
-        {#each lit.length > 0 ? lit : apart as { row, x1, y1, colour, ink } (row)}
-          <span
-            class="label"
-            aria-hidden="true"
-            style:left="clamp(0px, {x1 * 100}% - 1px, 100% - 80px)"
-            style:top="max(0px, {y1 * 100}% - 16px)"
-            style:background={colour}
-            style:color={ink}
-          >
-            {labelOf(card, row, names)}
-            {card.confidences?.[row].toFixed(3)}
-          </span>
-        {/each}
+        {#if labelled.length > 0}<BoxLabels {card} {names} rows={labelled} />{/if}
       {/if}
     </div>
   </div>
@@ -126,8 +120,7 @@
     overflow: hidden;
     background: var(--line);
   }
-  .whole,
-  .label {
+  .whole {
     position: absolute;
   }
   svg {
@@ -155,12 +148,6 @@
     --stroke: 1px;
     stroke: var(--control);
     stroke-dasharray: 3 3;
-  }
-  .label {
-    padding: 0 4px;
-    font: var(--font-badge);
-    white-space: nowrap;
-    pointer-events: none;
   }
   @container (width < 240px) {
     path:not(.dropped) {

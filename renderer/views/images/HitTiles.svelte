@@ -4,7 +4,7 @@
   import type { Hit } from '../../../core/browsing/neighbours.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { metadataFacts } from '../index/metadata-facts.ts';
-  import BoxedPhoto from './BoxedPhoto.svelte';
+  import PlainPhoto from './PlainPhoto.svelte';
 
   interface Props {
     hits: Hit[];
@@ -25,7 +25,7 @@
   }
 </script>
 
-<ol class={{ compact, lines: !hasPictures }} aria-label="Hits">
+<ol class={{ compact, lines: !hasPictures, tickable: selected }} aria-label="Hits">
   {#each hits as hit, rank (rank)}
     {const { id, card, row } = $derived(hit)}
     {const caption = $derived(hit.text ?? card?.captions[0])}
@@ -33,10 +33,10 @@
       <button class="plain small" title={id} onclick={() => onchoose(hit)}>
         {#if hasPictures}
           <span class="picture">
-            {#if card}<BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />{/if}
+            {#if card}<PlainPhoto {card} {row} />{/if}
           </span>
         {/if}
-        <span class="row"><strong class="grow">{rank + 1}</strong>{hit.score.toFixed(4)}</span>
+        <span class="row rank"><strong>{rank + 1}</strong><span class="muted">{hit.score.toFixed(4)}</span></span>
         {#if !compact && caption}<span class="caption">{caption}</span>{/if}
         {#if !compact || !card}<span class="mono muted"><MiddleClip text={id} /></span>{/if}
         {#if !compact && !card}
@@ -108,9 +108,15 @@
     height: 24px;
   }
   .picture {
-    display: flex;
-    aspect-ratio: 4 / 3;
     background: var(--panel);
+  }
+  /* The tick box sits at the end of the rank's line, under the picture, whose height follows from its width. */
+  .tickable:not(.lines) .rank {
+    height: 24px;
+  }
+  .tickable:not(.lines) label {
+    inset: 6px 0 auto auto;
+    margin-top: calc((100% - 8px) * 3 / 4);
   }
   .caption {
     display: -webkit-box;

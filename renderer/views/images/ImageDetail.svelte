@@ -41,7 +41,7 @@
           <BoxedPhoto {card} {focus} {names} labels={card.classes ? 6 : 0} />
         </div>{/if}
       <p class="mono">{card.key} <TagChips path={source.path} id={card.key} /></p>
-      {#if actions}<div class="row actions">{@render actions(focus.selected)}</div>{/if}
+      {#if actions}<div class="links">{@render actions(focus.selected)}</div>{/if}
     </div>
     {#if card.error}
       <ErrorNote error={{ code: 'corrupt', message: card.error, reason: card.error, place: {} }} />
@@ -64,14 +64,8 @@
 </Async>
 
 <style>
-  .picture {
-    display: flex;
-    aspect-ratio: 4 / 3;
-  }
-  .actions {
-    flex-wrap: wrap;
-    gap: 0;
-    margin: -4px -8px;
+  .links {
+    margin-block: -4px;
   }
   .caption {
     overflow-wrap: anywhere;

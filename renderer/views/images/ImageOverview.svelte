@@ -45,4 +45,4 @@
     <div><button onclick={() => classes.attach()}>{file ? 'Change' : 'Attach'} class names…</button></div>
   </Section>
 {/if}
-<Facts facts={description.facts.filter(([label]) => label !== 'Photos')} />
+<Facts facts={description.facts} except={['Photos']} />

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
   import type { ImageTile } from '../../../core/browsing/image-list.ts';
+  import { regionId } from '../../../core/browsing/region-id.ts';
   import TagChips from '../../selections/TagChips.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import BoxedPhoto from './BoxedPhoto.svelte';
@@ -34,7 +35,7 @@
   {:else}
     <BoxedPhoto {card} rows={[row]} crop={card.photo && row < boxCountOf(card) ? { row, padding } : undefined} />
   {/if}
-  <span class="mono muted"><MiddleClip text={row === undefined ? key : `${key}#${row}`} /></span>
+  <span class="mono muted"><MiddleClip text={regionId(key, row)} /></span>
   <span class={['clip', { error }]} title={line}><TagChips {path} id={key} />{line}</span>
 </div>
 

@@ -1,12 +1,13 @@
 <!-- @component The nearest neighbours of an image or of its selected box, or the offer to build an index. -->
 <script lang="ts">
   import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+  import { regionId } from '../../../core/browsing/region-id.ts';
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import { indexOf, regionId } from '../index/library-indexes.ts';
+  import { indexOf } from '../index/library-indexes.ts';
   import HitTiles from './HitTiles.svelte';
 
   interface Props {

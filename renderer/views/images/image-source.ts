@@ -6,3 +6,7 @@ import { workbench } from '../../state/workbench.svelte.ts';
 export function imageSourceOf(item: LibraryItem): ImageSource {
   return { path: item.path, photos: photosOf(item), texts: workbench.itemsOf('text-db').map(({ path }) => path) };
 }
+
+export function libraryImages(): ImageSource[] {
+  return workbench.itemsOf('image-db').map(imageSourceOf);
+}

@@ -38,7 +38,7 @@ async function load(photo: string, signal: AbortSignal): Promise<string> {
     const response = await fetch(photoUrl(photo));
     if (!response.ok) throw new Error(`${photo} cannot be read`);
     const file = await response.blob();
-    const small = file.size > SMALL_FILE_BYTES ? await shrink(file) : file;
+    const small = file.size > SMALL_FILE_BYTES ? await shrink(file, THUMBNAIL_WIDTH) : file;
     return cachedThumbnail(photo) ?? remember(photo, small);
   } finally {
     const next = waiting.shift();
@@ -47,8 +47,8 @@ async function load(photo: string, signal: AbortSignal): Promise<string> {
   }
 }
 
-async function shrink(file: Blob): Promise<Blob> {
-  const bitmap = await createImageBitmap(file, { resizeWidth: THUMBNAIL_WIDTH, resizeQuality: 'medium' });
+export async function shrink(file: Blob, width: number): Promise<Blob> {
+  const bitmap = await createImageBitmap(file, { resizeWidth: width, resizeQuality: 'medium' });
   const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
   canvas.getContext('2d', { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
   bitmap.close();

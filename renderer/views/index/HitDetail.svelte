@@ -1,12 +1,12 @@
 <!-- @component Everything about the ticked hit, for the inspector. -->
 <script lang="ts">
   import type { Hit } from '../../../core/browsing/neighbours.ts';
+  import { regionId } from '../../../core/browsing/region-id.ts';
   import Facts from '../../shared/Facts.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+  import PlainPhoto from '../images/PlainPhoto.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
   import ImageDetail from '../images/ImageDetail.svelte';
-  import { regionId } from './library-indexes.ts';
   import { metadataFacts } from './metadata-facts.ts';
 
   interface Props {
@@ -34,17 +34,7 @@
   {/key}
 {:else}
   <h2>{hit.text ?? hit.id}</h2>
-  {#if card}<div class="picture"><BoxedPhoto {card} most={card.photo ? 0 : 10} /></div>{/if}
+  {#if card}<div class="picture"><PlainPhoto {card} /></div>{/if}
   <Facts facts={[['Id', hit.id], ['Score', String(hit.score)], ...metadataFacts(hit)]} />
   <div><button title="S" onclick={() => onsearch(hit.id)}>Search with this hit</button></div>
 {/if}
-
-<style>
-  h2 {
-    overflow-wrap: anywhere;
-  }
-  .picture {
-    display: flex;
-    aspect-ratio: 4 / 3;
-  }
-</style>

@@ -33,7 +33,13 @@
   const HIT_COUNTS = [12, 24, 48, 96, 192];
   const MOST_IDS_LISTED = 1000;
   const view = viewState(
-    { question: untrack((): Question => ({ id: startKey ?? only?.ids[0] })), k: 24, rival: '', setting: '' },
+    {
+      question: untrack((): Question => ({ id: startKey ?? only?.ids[0] })),
+      preview: '',
+      k: 24,
+      rival: '',
+      setting: '',
+    },
     { steps: ['question'] },
   );
   let selected = $state.raw<string[]>([]);
@@ -97,8 +103,8 @@
     return query('view neighbours', input, signal);
   }
 
-  function ask(question: Question): void {
-    [view.question, selected] = [question, []];
+  function ask(question: Question, preview = ''): void {
+    [view.question, view.preview, selected] = [question, preview, []];
     scroller?.scrollTo(0, 0);
   }
 
@@ -124,7 +130,7 @@
 <DatasetFrame {item} {records} ownsPrimary selection={chosen.length === 1 ? selection : undefined}>
   <SearchBar index={item.path} hasModel={model !== undefined} question={view.question} onask={ask} />
   {#if isAsked || found}
-    <PinnedQuery question={view.question} subject={found?.query} {pool} {names} onask={ask} />
+    <PinnedQuery question={view.question} preview={view.preview} subject={found?.query} {pool} {names} onask={ask} />
     <div class="toolbar">
       {#if only}
         <select aria-label="Query" bind:value={() => view.question.id, (id) => ask({ id })}>
@@ -177,7 +183,7 @@
   {/if}
   {#snippet overview()}
     {#if tuning}<Section title="Recall and latency"><RecallCurve {tuning} bind:setting={view.setting} /></Section>{/if}
-    <Facts facts={description.facts} />
+    <Facts facts={description.facts} except={['Built from']} />
     {#if !model}
       <Section title="Search by text or photo">
         <p class="muted small">

@@ -1,18 +1,21 @@
 <!-- @component The query, above its hits. An image opens out, so that one of its regions can be the next. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Subject } from '../../../core/browsing/hit-subjects.ts';
+  import type { Subject } from '../../../core/browsing/subjects.ts';
   import type { Question } from '../../../core/browsing/neighbours.ts';
+  import { regionId } from '../../../core/browsing/region-id.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import BoxedPhoto from '../images/BoxedPhoto.svelte';
   import { BoxFocus } from '../images/boxes.svelte.ts';
   import BoxTable from '../images/BoxTable.svelte';
-  import { regionId } from './library-indexes.ts';
+  import PlainPhoto from '../images/PlainPhoto.svelte';
   import { metadataFacts } from './metadata-facts.ts';
-  import { queryPhotoUrl } from './query-photos.ts';
+  import { showPreview } from './query-photo.ts';
 
   interface Props {
     question: Question;
+    /** Of the question's photo. */
+    preview: string;
     /** What an id stands for, once that is known. */
     subject?: Subject;
     /** What the index's vectors are, if it is of an image DB. */
@@ -20,7 +23,7 @@
     names: readonly string[];
     onask(question: Question): void;
   }
-  const { question, subject, pool, names, onask }: Props = $props();
+  const { question, preview, subject, pool, names, onask }: Props = $props();
 
   const focus = new BoxFocus();
   let choosing = $state(false);
@@ -28,7 +31,6 @@
   const card = $derived(subject?.card);
   const row = $derived(subject?.row);
   const id = $derived(question.id ?? subject?.id);
-  const photo = $derived(question.image && queryPhotoUrl(question.image));
   const caption = $derived(
     subject &&
       (subject.text ??
@@ -53,10 +55,10 @@
     <div class="picture"><BoxedPhoto {card} {focus} {names} labels={6} /></div>
   {:else if card}
     <div class="picture">
-      <BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />
+      <PlainPhoto {card} {row} />
     </div>
-  {:else if photo}
-    <img class="picture" src={photo} alt="The query" />
+  {:else if preview}
+    <img class="picture" alt="The query" {@attach showPreview(preview)} />
   {/if}
   <div class="grow stack">
     {#if card && choosing}
@@ -77,7 +79,7 @@
       </div>
       {#if card && subject?.imageDb}
         {const imageDb = $derived(subject.imageDb)}
-        <div class="row actions">
+        <div class="links">
           {#if pool}<button class="quiet" onclick={() => (choosing = true)}>Choose a region…</button>{/if}
           {#if pool === 'mean' && row !== undefined}
             <button class="quiet" onclick={() => onask({ id: card.key })}>Use the whole image</button>
@@ -98,7 +100,6 @@
     background: var(--panel);
   }
   .picture {
-    display: flex;
     flex: none;
     width: 112px;
     height: 84px;
@@ -107,9 +108,5 @@
   .choosing .picture {
     width: 50%;
     height: 260px;
-  }
-  .actions {
-    gap: 0;
-    margin-left: -8px;
   }
 </style>

@@ -37,8 +37,10 @@
     <circle class={{ used: name === inUse }} cx={x} cy={y} r={name === inUse ? 5 : 3} />
   {/each}
 </svg>
-<table class="small">
-  <thead class="muted"><tr><th>Search with</th><th>Recall@{tuning.k}</th><th>ms</th></tr></thead>
+<table>
+  <thead class="muted">
+    <tr><th>Search with</th><th class="number">Recall@{tuning.k}</th><th class="number">ms</th></tr>
+  </thead>
   <tbody>
     {#each points as { name, recall, msPerQuery } (name)}
       <tr>
@@ -56,8 +58,8 @@
             </span>
           </label>
         </td>
-        <td>{formatShare(recall)}</td>
-        <td>{msPerQuery.toFixed(3)}</td>
+        <td class="number">{formatShare(recall)}</td>
+        <td class="number">{msPerQuery.toFixed(3)}</td>
       </tr>
     {/each}
   </tbody>
@@ -94,21 +96,6 @@
   }
   .used {
     fill: var(--accent);
-  }
-  table {
-    border-collapse: collapse;
-  }
-  th,
-  td {
-    padding: 0;
-    font-weight: 400;
-    text-align: right;
-  }
-  tr > :first-child {
-    text-align: left;
-  }
-  label {
-    min-height: 24px;
   }
   label input[type='radio'] {
     height: auto;

@@ -1,15 +1,16 @@
 <!-- @component Asks an index by id, and one that knows its model by text or by a photo, picked or dropped. -->
 <script lang="ts">
   import type { Question } from '../../../core/browsing/neighbours.ts';
+  import { bridge } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import { keepQueryPhoto } from './query-photos.ts';
+  import { previewOf } from './query-photo.ts';
 
   interface Props {
     index: string;
     hasModel: boolean;
     question: Question;
-    onask(question: Question): void;
+    onask(question: Question, preview?: string): void;
   }
   const { index, hasModel, question, onask }: Props = $props();
 
@@ -27,8 +28,12 @@
     if (typed.trim()) onask({ [by]: typed.trim() });
   }
 
+  async function askByPhoto(file: File): Promise<void> {
+    onask({ image: bridge.pathOf(file) }, await previewOf(file));
+  }
+
   function onpick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
-    if (input.files?.length) onask({ image: keepQueryPhoto(input.files[0]) });
+    if (input.files?.length) void askByPhoto(input.files[0]);
     input.value = '';
   }
 
@@ -36,7 +41,7 @@
     const file = event.dataTransfer?.files[0];
     if (!hasModel || !file?.type.startsWith('image/')) return;
     event.preventDefault();
-    onask({ image: keepQueryPhoto(file) });
+    void askByPhoto(file);
   }
 </script>
 

@@ -1,10 +1,11 @@
 // How the library's indexes and the datasets behind them belong together.
 import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+import { regionId } from '../../../core/browsing/region-id.ts';
 import type { LibraryItem } from '../../../core/workbench/model.ts';
 import { offerCommands } from '../../state/commands.svelte.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
-import { imageSourceOf } from '../images/image-source.ts';
+import { libraryImages } from '../images/image-source.ts';
 
 /** What an index was built from, and in place of a vector store what that was made from. */
 export function originsOf({ sources }: LibraryItem): string[] {
@@ -23,13 +24,9 @@ export function indexOf(path: string, ofRegions = false): LibraryItem | undefine
 
 /** The image DBs that an index was built from, or else all: texts and plain vectors may name any image. */
 export function imagesFor({ sources }: LibraryItem): ImageSource[] {
-  const all = workbench.itemsOf('image-db');
+  const all = libraryImages();
   const own = all.filter(({ path }) => sources.includes(path));
-  return (own.length > 0 ? own : all).map(imageSourceOf);
-}
-
-export function regionId(key: string, row: number | undefined): string {
-  return row === undefined ? key : `${key}#${row}`;
+  return own.length > 0 ? own : all;
 }
 
 /** Offers `S` for as long as the calling view is shown. `search` gets the selected record's id. */

@@ -7,7 +7,8 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import { isInLibrary, libraryImages, showInDatabase } from '../retrieval/library.ts';
+  import { libraryImages } from '../images/image-source.ts';
+  import { homeOf, showInHome } from '../retrieval/subject-home.ts';
   import SubjectDetail from '../retrieval/SubjectDetail.svelte';
   import SubjectTile from '../retrieval/SubjectTile.svelte';
   import type { ViewProps } from '../view.ts';
@@ -37,7 +38,7 @@
     return listed.length > 0 ? query('view subjects', asked, signal) : undefined;
   });
   const selected = $derived(lassoed.map((point) => ids[point]));
-  const home = $derived(subjects.value?.at(0)?.home);
+  const home = $derived(homeOf(subjects.value?.at(0)));
 
   function select(points: number[]): void {
     [lassoed, view.id] = [points, ''];
@@ -61,8 +62,8 @@
       </Section>
       {#if picked !== undefined}
         <button onclick={() => select(listed)}>Select with its neighbours</button>
-      {:else if home && isInLibrary(home)}
-        <button onclick={() => showInDatabase(home, 'Selected on the map', selected)}>Show in their DB</button>
+      {:else if home}
+        <button onclick={() => showInHome(home, 'Selected on the map', selected)}>Show in their DB</button>
       {/if}
     {/snippet}
   </Async>

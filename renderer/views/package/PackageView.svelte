@@ -8,6 +8,7 @@
   import Facts from '../../shared/Facts.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
+  import Switch from '../../shared/Switch.svelte';
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import { call, query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
@@ -38,9 +39,11 @@
           Check every file against its SHA-256 sum in the manifest.
         </p>{/if}
     </div>
-    <select aria-label="Show" bind:value={view.part}>
-      <option value="files">Files</option><option value="card">Card</option>
-    </select>
+    <Switch
+      label="Show"
+      choices={['Files', 'Card']}
+      bind:value={() => (view.part === 'card' ? 'Card' : 'Files'), (part) => (view.part = part.toLowerCase())}
+    />
     <button class="primary" disabled={job && isActive(job)} onclick={verify}>Verify</button>
   </div>
   {#if view.part === 'card'}
@@ -78,7 +81,10 @@
     max-height: 50%;
     padding-block: 12px;
     overflow: auto;
-    align-items: baseline;
+    align-items: start;
+  }
+  .check p {
+    padding-top: 4px;
   }
   .file {
     gap: 16px;

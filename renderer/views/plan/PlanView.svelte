@@ -119,7 +119,7 @@
   </Async>
   {#snippet overview()}
     <Histogram histogram={description.stats.lengths} label="Item length" unit="items" />
-    <Facts facts={description.facts} />
+    <Facts facts={description.facts} except={['Item length', 'Text DBs']} />
   {/snippet}
 </DatasetFrame>
 

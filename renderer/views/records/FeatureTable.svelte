@@ -22,7 +22,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
 <div class="page" tabindex="0">
-  <table class="small" aria-label="Features">
+  <table aria-label="Features">
     <thead class="muted">
       <tr>
         <th>Feature</th><th>Type</th>
@@ -53,20 +53,15 @@
   .page {
     padding-top: 8px;
   }
-  table {
-    border-collapse: collapse;
-  }
   th,
   td {
     max-width: 160px;
-    height: 24px;
-    padding: 0 12px 0 0;
-    border-bottom: 1px solid var(--line);
-    text-align: left;
     white-space: nowrap;
   }
   .number {
     max-width: 96px;
-    text-align: right;
+  }
+  tr > :last-child {
+    padding-left: 8px;
   }
 </style>

@@ -65,6 +65,7 @@
 
 <style>
   .controls {
+    --slider-label-width: 96px;
     max-width: 420px;
   }
   select {

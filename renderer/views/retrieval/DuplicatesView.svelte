@@ -14,8 +14,9 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { libraryImages } from '../images/image-source.ts';
   import type { ViewProps } from '../view.ts';
-  import { isInLibrary, libraryImages, showInDatabase } from './library.ts';
+  import { homeOf, showInHome } from './subject-home.ts';
   import SubjectDetail from './SubjectDetail.svelte';
   import SubjectTile from './SubjectTile.svelte';
 
@@ -29,7 +30,7 @@
     return (range, signal) => query('view pairs', { ...asked, ...range }, signal);
   });
   const seconds = $derived([...new Set(view.marked.map((pair) => (JSON.parse(pair) as string[])[1]))]);
-  const home = $derived(selected?.b.home ?? pager.at(0)?.b.home);
+  const home = $derived(homeOf((selected ?? pager.at(0))?.b));
 </script>
 
 {#snippet detail()}
@@ -46,8 +47,8 @@
       <span class="grow muted clip">
         {counted(description.count, 'pair')} by {SCORE_MEANINGS[description.metric]}. Space marks a pair's second.
       </span>
-      {#if home && isInLibrary(home)}
-        <button disabled={seconds.length === 0} onclick={() => showInDatabase(home, 'Marked as duplicates', seconds)}>
+      {#if home}
+        <button disabled={seconds.length === 0} onclick={() => showInHome(home, 'Marked as duplicates', seconds)}>
           Show marked in their DB
         </button>
       {/if}

@@ -14,8 +14,8 @@
   import Switch from '../../shared/Switch.svelte';
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { libraryImages } from '../images/image-source.ts';
   import type { ViewProps } from '../view.ts';
-  import { libraryImages } from './library.ts';
   import SubjectDetail from './SubjectDetail.svelte';
   import SubjectTile from './SubjectTile.svelte';
 
@@ -76,9 +76,9 @@
           <figure class={{ true: candidate.isTrue }}>
             <SubjectTile subject={candidate} />
             <figcaption class="row">
-              <strong class="grow clip">
+              <strong class="clip">
                 {candidate.isTrue ? '✓ ' : ''}{formatCount(candidate.rank)}
-              </strong>{candidate.score.toFixed(4)}
+              </strong><span class={{ muted: !candidate.isTrue }}>{candidate.score.toFixed(4)}</span>
             </figcaption>
           </figure>
         {/each}

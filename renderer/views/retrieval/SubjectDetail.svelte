@@ -2,11 +2,12 @@
   import type { Subject } from '../../../core/browsing/subjects.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import { isInLibrary } from './library.ts';
+  import { homeOf } from './subject-home.ts';
   import SubjectTile from './SubjectTile.svelte';
 
   const { subject }: { subject: Subject } = $props();
-  const { id, card, text, home } = $derived(subject);
+  const { id, card, text } = $derived(subject);
+  const home = $derived(homeOf(subject));
 </script>
 
 <div class="stack">
@@ -14,7 +15,7 @@
   {#if text ?? card?.captions[0]}<p>{text ?? card?.captions[0]}</p>{/if}
   <div class="row mono muted">
     <span class="grow"><MiddleClip text={id} /></span>
-    {#if home && isInLibrary(home)}<button class="quiet" onclick={() => navigation.openDataset(home, card?.key ?? id)}>
+    {#if home}<button class="quiet" onclick={() => navigation.openDataset(home.path, card?.key ?? id)}>
         Open
       </button>{/if}
   </div>

@@ -1,7 +1,7 @@
 <!-- @component What a vector stands for: its photo, its text, or failing those its id. -->
 <script lang="ts">
   import type { Subject } from '../../../core/browsing/subjects.ts';
-  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+  import PlainPhoto from '../images/PlainPhoto.svelte';
 
   const { subject }: { subject: Subject } = $props();
   const { id, card, row, text } = $derived(subject);
@@ -9,7 +9,7 @@
 
 <span class="tile small" title={text ? `${id}: ${text}` : id}>
   {#if card}
-    <BoxedPhoto {card} rows={row === undefined ? undefined : [row]} most={card.photo ? 0 : 5} />
+    <PlainPhoto {card} {row} />
   {:else}
     <span class="frame"><span class={['words', { mono: text === undefined }]}>{text ?? id}</span></span>
   {/if}

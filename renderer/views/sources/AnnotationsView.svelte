@@ -26,9 +26,7 @@
     <span class="muted small">Next you choose the tokenizer and the image DB.</span>
   </div>
   <!-- The preview shows the columns as they are chosen now. -->
-  {#snippet overview()}<Facts
-      facts={description.facts.filter(([label]) => !['Read as', 'Problem'].includes(label))}
-    />{/snippet}
+  {#snippet overview()}<Facts facts={description.facts} except={['Read as', 'Problem']} />{/snippet}
 </DatasetFrame>
 
 <style>

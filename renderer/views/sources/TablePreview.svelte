@@ -63,13 +63,13 @@
       {const taken = $derived(columns.map((column) => roles.filter((role) => mapping[role] === column)))}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
       <section aria-label="First rows" tabindex="0">
-        <table class="small">
+        <table>
           <thead>
             <tr>
               {#each columns as column, index (index)}
                 <th scope="col">
                   {nameOf(column)}
-                  {#each taken[index] as role (role)}<span class="role">{ROLES[role]}</span>{/each}
+                  {#each taken[index] as role (role)}<span class="badge">{ROLES[role]}</span>{/each}
                 </th>
               {/each}
             </tr>
@@ -111,23 +111,13 @@
   }
   table {
     min-width: 100%;
-    border-collapse: collapse;
   }
   th,
   td {
     max-width: 320px;
-    height: 24px;
-    padding: 0 16px 0 0;
-    border-bottom: 1px solid var(--line);
-    text-align: left;
     white-space: nowrap;
   }
-  .role {
+  .badge {
     margin-left: 4px;
-    padding: 0 4px;
-    border-radius: var(--radius);
-    background: var(--accent);
-    color: var(--on-accent);
-    font: var(--font-badge);
   }
 </style>

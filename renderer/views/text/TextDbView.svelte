@@ -204,9 +204,6 @@
     gap: 4px;
     white-space: nowrap;
   }
-  .number {
-    text-align: right;
-  }
   .bad {
     color: var(--danger);
   }

@@ -7,7 +7,7 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+  import PlainPhoto from '../images/PlainPhoto.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
   import TokenChips from './TokenChips.svelte';
 
@@ -33,7 +33,7 @@
             aria-label="Go to {card.key}"
             onclick={() => images && navigation.openDataset(images.path, card.key)}
           >
-            <BoxedPhoto {card} most={card.photo ? 0 : 10} />
+            <PlainPhoto {card} />
           </button>
         {/each}
       {/snippet}
@@ -46,12 +46,7 @@
 </Async>
 
 <style>
-  h2 {
-    overflow-wrap: anywhere;
-  }
   .picture {
-    display: flex;
     align-items: stretch;
-    aspect-ratio: 4 / 3;
   }
 </style>

@@ -20,8 +20,8 @@
     {const stored = $derived(card.scores.length)}
     <li class="small">
       <BoxedPhoto {card} {kept} />
-      <span class="row">
-        <span class="mono muted grow"><MiddleClip text={card.key} /></span>
+      <span class="row caption">
+        <span class="mono muted clip"><MiddleClip text={card.key} /></span>
         <span data-kept={kept} class={{ short: kept > stored }}>{kept > stored ? '▲ ' : ''}{kept} of {stored}</span>
       </span>
     </li>
@@ -53,6 +53,11 @@
     flex-direction: column;
     gap: 2px;
     contain: strict;
+  }
+  .caption {
+    justify-content: center;
+    padding: 0 12px;
+    white-space: nowrap;
   }
   .short {
     color: var(--warn);

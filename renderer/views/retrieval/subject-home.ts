@@ -1,0 +1,16 @@
+// From what a vector stands for to its record, which can be tagged, left out or saved in a subset.
+import { splitRegionId } from '../../../core/browsing/region-id.ts';
+import type { Subject } from '../../../core/browsing/subjects.ts';
+import type { LibraryItem } from '../../../core/workbench/model.ts';
+import { navigation } from '../../state/navigation.svelte.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
+
+/** The DB that holds a subject, if that is in the library. */
+export function homeOf(subject: Subject | undefined): LibraryItem | undefined {
+  return workbench.item(subject?.textDb ?? subject?.imageDb ?? '');
+}
+
+export function showInHome({ path, kind }: LibraryItem, label: string, ids: readonly string[]): void {
+  const keys = kind === 'image-db' ? ids.map((id) => splitRegionId(id).key) : ids;
+  navigation.openRecords(path, { label, ids: [...new Set(keys)] });
+}
