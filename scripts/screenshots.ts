@@ -1,68 +1,107 @@
-// `npm run screenshots` remakes the README's pictures from the generated sample.
+// `npm run screenshots` does in the window what docs/tutorial.md says, and remakes the manual's pictures on the way.
 import { mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { _electron, type Page } from 'playwright-core';
+import { _electron, type ElectronApplication, type Locator, type Page } from 'playwright-core';
 import { runOperation } from '../core/operations/run.ts';
 import { packageRoot } from '../core/setup/places.js';
 import { windowCommand } from '../core/workbench/launch.ts';
 import { someDisplay } from '../core/workbench/virtual-display.ts';
 
-const PICTURES = join(packageRoot, 'docs/pictures');
+const pictures = process.argv[2] ?? join(packageRoot, 'docs/pictures');
 /** A fixed name, because the pictures show it. */
 const folder = join(tmpdir(), 'boxwood-demo');
+const sample = join(folder, 'sample');
+const SLOWEST_STEP_MS = 90_000;
 
 async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Promise<void> {
   await page.emulateMedia({ colorScheme });
   await page.mouse.move(0, 0);
   await page.locator('[data-awaiting-photo], [aria-busy=true]').first().waitFor({ state: 'detached' });
   await page.evaluate('Promise.allSettled([...document.images].map((image) => image.decode()))');
-  await page.screenshot({ path: join(PICTURES, `${name}.png`) });
+  await page.screenshot({ path: join(pictures, `${name}.png`) });
 }
 
-async function tour(page: Page): Promise<void> {
-  const options = (list: string): ReturnType<Page['getByRole']> =>
-    page.getByRole('listbox', { name: list }).getByRole('option');
-  const open = (name: string): Promise<void> => page.getByRole('navigation').getByText(name, { exact: true }).click();
+async function followTutorial(app: ElectronApplication): Promise<void> {
+  const page = await app.firstWindow();
+  page.setDefaultTimeout(SLOWEST_STEP_MS);
+  const main = page.getByRole('main');
+  const click = (name: string): Promise<void> => page.getByRole('button', { name, exact: true }).click();
+  const field = (name: string): Locator => main.getByLabel(name, { exact: true });
+  const region = (name: string): Locator => page.getByRole('region', { name, exact: true });
+  const options = (list: string): Locator => page.getByRole('listbox', { name: list }).getByRole('option');
+  const outputSuggested = (): Promise<void> => main.getByText('--out /').waitFor();
+  const send = (): Promise<void> => outputSuggested().then(() => main.locator('form button.primary').click());
 
-  await options('Images').nth(2).click();
-  await page.getByRole('button', { name: 'See more' }).waitFor();
-  await save(page, 'images', 'light');
+  // Playwright cannot reach a native dialog.
+  await app.evaluate(
+    ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] })),
+    join(sample, 'photos'),
+  );
+  await click('Attach photos…');
+  await main.locator('img').nth(5).waitFor();
+  await page.getByRole('slider').first().fill('0.25');
+  await save(page, 'thresholds', 'light');
 
-  await page.getByRole('button', { name: 'See more' }).click();
-  await page.getByRole('region', { name: 'Hits of index' }).locator('img').nth(7).waitFor();
-  await save(page, 'hits', 'dark');
+  await click('Build image DB');
+  await field('Output folder').fill(join(folder, 'Boxwood/img_db/shapes'));
+  await save(page, 'form', 'light');
+  await send();
 
-  await open('plan.json');
+  await click('Build text DB');
+  await field('Annotations').fill(join(sample, 'captions.json'));
+  await field('Tokenizer').fill(join(sample, 'vocab.txt'));
+  await send();
+  await options('Texts').nth(5).click();
+  await region('Inspector').locator('img').waitFor();
+  await save(page, 'texts', 'light');
+
+  await click('Plan batches');
+  await field('Token budget').fill('2048');
+  await send();
   await options('Batches of tight').nth(1).click();
-  await page.getByRole('region', { name: 'input_ids' }).waitFor();
+  await region('input_ids').waitFor();
   await save(page, 'buckets', 'dark');
 
-  await open('shapes');
-  await page.getByRole('radio', { name: 'Thresholds' }).check();
-  await page.getByRole('slider').first().fill('0.25');
-  await page.getByRole('main').locator('img').nth(3).waitFor();
-  await save(page, 'thresholds', 'light');
+  await click('Build index');
+  await field('Metric').selectOption('cosine');
+  await send();
+  await page.getByRole('list', { name: 'Hits' }).locator('img').nth(7).waitFor();
+  await save(page, 'hits', 'dark');
+
+  await region('Images').getByRole('button', { name: 'feat_th' }).click();
+  await options('Images').nth(2).click();
+  await region('Nearest neighbours').locator('img').nth(2).waitFor();
+  await save(page, 'images', 'light');
+
+  await click('New: Export package');
+  await click('Tick all');
+  await field('Output file').fill(join(folder, 'Boxwood/shapes.tar'));
+  await send();
+  await click('Verify');
+  await region('Outcome').getByText('is intact').waitFor();
+  await page.getByRole('radio', { name: 'Card' }).check();
+  await page.getByRole('article').waitFor();
+  await save(page, 'package', 'light');
 }
 
-mkdirSync(PICTURES, { recursive: true });
+mkdirSync(pictures, { recursive: true });
 mkdirSync(folder);
 const display = await someDisplay();
 try {
-  const { recipe } = await runOperation('sample', { out: join(folder, 'sample') });
-  const built = (await runOperation('run', { recipe })).steps.flatMap(({ path }) => path ?? []);
-  const paths = [...built, join(folder, 'sample/features')];
+  await runOperation('sample', { out: sample });
   const { program, args, env } = windowCommand({
     dataFolder: join(folder, 'data'),
-    outputFolder: join(folder, 'out'),
-    paths,
+    outputFolder: join(folder, 'Boxwood'),
+    paths: [join(sample, 'features')],
   });
   const app = await _electron.launch({
     executablePath: program,
-    args,
+    // Text without coloured fringes scales better, and makes smaller files.
+    args: [...args, '--disable-lcd-text'],
     env: { ...env, ...display.env } as Record<string, string>,
   });
-  await tour(await app.firstWindow()).finally(() => app.close());
+  await followTutorial(app).finally(() => app.close());
 } finally {
   display.close();
   rmSync(folder, { recursive: true, force: true });

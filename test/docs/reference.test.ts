@@ -1,0 +1,9 @@
+import { expect, test } from 'vitest';
+import { allOperations } from '../../core/operations/run.ts';
+import { COMMANDS, referencePage } from './reference.ts';
+
+test('docs/commands.md is up to date (remake it with: npm test -- test/docs/reference --update)', async () => {
+  const operations = allOperations().filter(({ mode }) => mode !== 'view');
+  expect([...COMMANDS.keys()]).toEqual(expect.arrayContaining(operations.map(({ name }) => name)));
+  await expect(referencePage()).toMatchFileSnapshot('../../docs/commands.md');
+});

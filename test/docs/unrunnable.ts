@@ -1,0 +1,11 @@
+// What the manual prints but examples.test.ts cannot run. names.test.ts still checks that its commands and flags exist.
+
+/** A pattern for a shell command or for a whole block of another language, and the reason. */
+export const UNRUNNABLE = [
+  [/^npm test\b/, 'it would run this test again'],
+  [/^npm start$/, 'it is `boxwood` without a command, which does run'],
+  [/^npm run bench\b/, 'a benchmark takes minutes, and needs the machine to itself'],
+  [/ConcatDataset\(datasets\)/, "it needs a trainer's datasets; test/batching/batch.test.ts supplies them and runs it"],
+];
+
+export const isRunnable = (code) => !UNRUNNABLE.some(([pattern]) => pattern.test(code));
