@@ -1,13 +1,11 @@
 // What a vector's id stands for: an image, one of its regions, or a text.
 import { isImageDb, locateImageDb } from '../images/locate.ts';
-import { pairPage, queryPage, readSummary, type Direction, type RankedQuery } from '../retrieval/results.ts';
 import { isFolder } from '../storage/files.ts';
 import { readProvenance } from '../storage/provenance.ts';
 import { isTextDb } from '../text/text-db.ts';
 import type { Metadata } from '../vectors/sources/source.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, textDbs } from './open-datasets.ts';
-import type { Page, PageRange } from './page.ts';
 import { splitRegionId } from './region-id.ts';
 import { displayText } from './text-rows.ts';
 
@@ -59,60 +57,4 @@ export function subjectReader(origin: string, library: ImageSource[]): (id: stri
     const picture = findPicture(images, key);
     return picture ? { id, row, ...picture } : { id };
   };
-}
-
-export interface Candidate extends Subject {
-  rank: number;
-  score: number;
-  isTrue: boolean;
-}
-
-export interface JudgedQuery extends Pick<RankedQuery, 'rank'> {
-  query: Subject;
-  /** The best few, and then the true match if it is not among them. */
-  candidates: Candidate[];
-}
-
-export function judgedQueries(
-  {
-    path,
-    direction,
-    images,
-    ...range
-  }: { path: string; direction: Direction; order: 'worst' | 'best'; images: ImageSource[] } & PageRange,
-  hitsShown: number,
-): Page<JudgedQuery> {
-  const { text, imageVectors } = readSummary('evaluation', path);
-  const readers = [subjectReader(text, []), subjectReader(imageVectors, images)];
-  const [readQuery, readHit] = direction === 'textToImage' ? readers : readers.toReversed();
-  const { total, rows } = queryPage(path, direction, range);
-  const items = rows.map(({ id, rank, score, targets, hits }) => {
-    const candidates = hits.slice(0, hitsShown).map((hit, place) => ({
-      ...readHit(hit.id),
-      rank: place + 1,
-      score: hit.score,
-      isTrue: targets.includes(hit.id),
-    }));
-    if (rank > hitsShown)
-      candidates.push({ ...readHit(hits.at(rank - 1)?.id ?? targets[0]), rank, score, isTrue: true });
-    return { query: readQuery(id), rank, candidates };
-  });
-  return { total, items };
-}
-
-export interface SubjectPair {
-  a: Subject;
-  b: Subject;
-  score: number;
-}
-
-export function subjectPairs({
-  path,
-  images,
-  ...range
-}: { path: string; images: ImageSource[] } & PageRange): Page<SubjectPair> {
-  const { source, against = source } = readSummary('duplicates', path);
-  const [readFirst, readSecond] = [source, against].map((origin) => subjectReader(origin, images));
-  const { total, rows } = pairPage(path, range);
-  return { total, items: rows.map(({ a, b, score }) => ({ a: readFirst(a), b: readSecond(b), score })) };
 }

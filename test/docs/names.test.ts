@@ -36,6 +36,7 @@ function faultsOfNpm(line) {
   if (!(name in JSON.parse(read('package.json')).scripts)) return [`${line}: no such script`];
   const paths = rest.match(/test\/\S+/g) ?? [];
   const [, source] = new RegExp(`^ +'?${name}'?: .*?\\[\\['([\\w/.-]+)'`, 'm').exec(read('scripts/run.js')) ?? [];
+  if (source && !exists(source)) return [`${line}: no ${source}`];
   const flags = source ? flagsIn(rest) : [];
   return [
     ...paths.filter((path) => !exists(path) && !exists(`${path}.test.ts`)),
@@ -43,7 +44,8 @@ function faultsOfNpm(line) {
   ].map((missing) => `${line}: no ${missing}`);
 }
 
-function faultsOf(code) {
+function faultsOf(given) {
+  const code = given.replace(/^(\w+=\S+ )+/, '');
   if (/^boxwood( |$)/.test(code)) return faultsOfBoxwood(code);
   if (code.startsWith('npm ')) return faultsOfNpm(code);
   if (SOURCE_PATH.test(code)) return exists(code) ? [] : [`${code}: no such file`];

@@ -1,9 +1,10 @@
 // Works through a page as its reader would: one shell, block after block.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
+import { packageRoot } from '../../core/setup/places.js';
 import { needWindow } from '../e2e/window.ts';
 import { needAdapter } from '../gpu/support.ts';
 import { launcher } from '../support/cli.ts';
@@ -15,12 +16,15 @@ import { isRunnable } from './unrunnable.ts';
 
 const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 const opensWindow = (command) => /^boxwood open\b/.test(command);
+const isProgram = ({ language, code }) => ['python', 'js'].includes(language) && isRunnable(code);
 
 /** The shell lines that do what a block asks of its reader. `file` holds the block's code. */
 function linesFor(block, file, context) {
   if (block.file) return [`cp ${quoted(file)} ${quoted(block.file)}`];
-  if (block.language === 'python' && isRunnable(block.code))
-    return [`${quoted(python(context)('result = sys.executable'))} ${quoted(file)}`];
+  if (isProgram(block)) {
+    const interpreter = block.language === 'js' ? process.execPath : python(context)('result = sys.executable');
+    return [`${quoted(interpreter)} ${quoted(file)}`];
+  }
   return commandsIn(block)
     .filter(isRunnable)
     .map((command) =>
@@ -34,15 +38,22 @@ async function supplyMachine(commands, context) {
   if (commands.some((command) => command.includes('--slurm'))) await startSlurm(context);
 }
 
+/** As `npm link` does: scripts in `folder` can import Boxwood, and the folder returned holds its command. */
+function linkBoxwood(folder) {
+  const bin = join(folder, 'node_modules/.bin');
+  mkdirSync(bin, { recursive: true });
+  symlinkSync(packageRoot, join(folder, 'node_modules/boxwood'));
+  symlinkSync(launcher, join(bin, 'boxwood'));
+  return bin;
+}
+
 function linePattern(line) {
   const literal = (part) => part.replace(/[^\w ]/g, '\\$&');
   return new RegExp(`^${line.split('…').map(literal).join('.*')}$`, 'm');
 }
 
 export function hasExamples(page) {
-  return readPage(page).blocks.some(
-    (block) => commandsIn(block).some(isRunnable) || (block.language === 'python' && isRunnable(block.code)),
-  );
+  return readPage(page).blocks.some((block) => commandsIn(block).some(isRunnable) || isProgram(block));
 }
 
 /** Fails at the first command that does, and where a block's output is not as the page shows it. */
@@ -52,16 +63,13 @@ export async function followPage(page, folder, context) {
   const outputOf = (index) => join(scratch, `output-${index}`);
   const script = ['set -o errexit -o pipefail', `trap 'echo "failed: $BASH_COMMAND" >&2' ERR`];
   blocks.forEach((block, index) => {
-    const file = join(scratch, `block-${index}`);
+    const file = join(scratch, `block-${index}.${block.language === 'js' ? 'mjs' : 'txt'}`);
     writeFileSync(file, block.code);
     script.push(`exec > ${quoted(outputOf(index))}`, ...linesFor(block, file, context));
   });
   await supplyMachine(script, context);
 
-  const bin = join(scratch, 'bin');
-  mkdirSync(bin);
-  const shim = `#!/bin/sh\nexec ${quoted(process.execPath)} ${quoted(launcher)} "$@"\n`;
-  writeFileSync(join(bin, 'boxwood'), shim, { mode: 0o755 });
+  const bin = linkBoxwood(scratch);
   // Without a display, plain `boxwood` runs the sample and ends.
   const env = { ...process.env, PATH: bin + delimiter + process.env.PATH, DISPLAY: '', WAYLAND_DISPLAY: '' };
   const shell = spawn('bash', ['-c', script.join('\n')], { cwd: folder, env, stdio: ['ignore', 'ignore', 'pipe'] });

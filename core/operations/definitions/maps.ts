@@ -56,9 +56,9 @@ export const mapOperations = [
   defineView(
     'view queries',
     { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
-    async (input) => (await import('../../browsing/subjects.ts')).judgedQueries(input, input.hits),
+    async (input) => (await import('../../browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
   ),
   defineView('view pairs', { path, images, ...range }, async (input) =>
-    (await import('../../browsing/subjects.ts')).subjectPairs(input),
+    (await import('../../browsing/retrieval-pages.ts')).subjectPairs(input),
   ),
 ] as const;

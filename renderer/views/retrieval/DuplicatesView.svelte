@@ -1,7 +1,7 @@
 <!-- @component Near duplicates in pairs, closest first. Marking a pair picks its second member. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { SubjectPair } from '../../../core/browsing/subjects.ts';
+  import type { SubjectPair } from '../../../core/browsing/retrieval-pages.ts';
   import { SCORE_MEANINGS } from '../../../core/indexes/hits.ts';
   import type { Description } from '../../../core/inspection/kind.ts';
   import type { Duplicates } from '../../../core/retrieval/results.ts';

@@ -1,7 +1,7 @@
 <!-- @component A retrieval evaluation, query by query, from the worst failure on. -->
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
-  import type { Candidate, JudgedQuery } from '../../../core/browsing/subjects.ts';
+  import type { Candidate, JudgedQuery } from '../../../core/browsing/retrieval-pages.ts';
   import { SCORE_MEANINGS } from '../../../core/indexes/hits.ts';
   import type { Description } from '../../../core/inspection/kind.ts';
   import type { Evaluation } from '../../../core/retrieval/results.ts';
