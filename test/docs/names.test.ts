@@ -9,6 +9,7 @@ import { COMMANDS, program } from './reference.ts';
 import { UNRUNNABLE } from './unrunnable.ts';
 
 const LANGUAGES = ['', 'sh', 'python', 'js', 'text', 'json'];
+const OTHER_PROGRAMS_FLAGS = ['--ignore-scripts'];
 const SOURCE_PATH = /^(bin|core|electron|fixtures|renderer|scripts|test|\.ci)\/[\w./-]*$/;
 
 const read = (path) => readFileSync(join(packageRoot, path), 'utf8');
@@ -52,10 +53,7 @@ function faultsOf(given) {
   if ([...COMMANDS.keys()].some((name) => code.startsWith(`${name} `))) return faultsOfBoxwood(`boxwood ${code}`);
   if (!code.startsWith('--')) return [];
   const known = [program, ...COMMANDS.values()].flatMap(flagsOf);
-  const scriptFlags = PAGES.flatMap(codeOf)
-    .filter((line) => line.startsWith('npm '))
-    .flatMap(flagsIn);
-  return flagsIn(code).filter((flag) => !known.includes(flag) && !scriptFlags.includes(flag));
+  return flagsIn(code).filter((flag) => !known.includes(flag) && !OTHER_PROGRAMS_FLAGS.includes(flag));
 }
 
 const pages = new Map(PAGES.map((page) => [page, readPage(page)]));
