@@ -58,5 +58,7 @@ function row(cells: string[]): string {
 
 /** Names and keys stay text, whatever Markdown or HTML they hold. An underscore inside a word is no markup. */
 function asText(text: string): string {
-  return text.replace(/[\\`*[\]<>|&#~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&').replace(/\s*[\r\n]\s*/g, '; ');
+  return text
+    .replace(/[\\`*[\]<>|&#~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+    .replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? '; ' : space));
 }

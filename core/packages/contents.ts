@@ -1,7 +1,8 @@
 // Which files go into a package, and under which names.
+import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import type { Context } from '../base/context.ts';
-import { BoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError } from '../base/errors.ts';
 import { databasesUnder } from '../health/database-kind.ts';
 import { isImageDb, listVariants, locateImageDb } from '../images/locate.ts';
 import { inspectPath } from '../inspection/inspect.ts';
@@ -68,9 +69,16 @@ function freeName(path: string, taken: Set<string>): string {
   return name;
 }
 
-export function* filesUnder(path: string): Generator<string> {
-  if (!isFolder(path)) yield path;
-  else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) yield* filesUnder(join(path, name));
+/** Links are followed. `above` are the real folders that lead here. */
+export function* filesUnder(path: string, above: string[] = []): Generator<string> {
+  const stats = at({ path }, () => statSync(path));
+  if (stats.isFile()) return yield path;
+  if (!stats.isDirectory()) throw new BoxwoodError('unsupported-format', 'a pipe or device cannot be packed', { path });
+  const real = realpathSync(path);
+  if (above.includes(real)) throw new BoxwoodError('bad-value', 'this link leads to a folder that holds it', { path });
+  for (const name of visibleEntries(path)) {
+    if (name !== LMDB_LOCK_FILE) yield* filesUnder(join(path, name), [...above, real]);
+  }
 }
 
 /** Anything may be packed, such as a licence. A dataset that is damaged may not. */

@@ -2,9 +2,10 @@
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream';
-import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { BoxwoodError } from '../base/errors.ts';
+import { isGzip, plainStart } from '../formats/gzip.ts';
 import { isFile, isFolder, readHead, visibleEntries } from '../storage/files.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 
@@ -14,24 +15,19 @@ export interface Member {
   /** As the archive or folder has it, with the package's top folder if there is one. */
   name: string;
   size: number;
-  /** False for a link or a device, which a package never holds. */
+  /** False for a folder, and for a link or a device, which a package never holds. */
   isRegular: boolean;
+  /** Only a tar lists its folders. */
+  isFolder?: boolean;
   /** Read it before asking for the next member, or not at all. */
   chunks(): AsyncIterable<Buffer>;
 }
 
-export function isGzip(head: Buffer): boolean {
-  return head[0] === 0x1f && head[1] === 0x8b;
-}
+export { isGzip };
 
 /** The first blocks of a tar, inflated if need be; undefined for any other file. */
 export function tarHead(path: string): Buffer | undefined {
-  let head = readHead(path, 8192);
-  try {
-    if (isGzip(head)) head = gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
-  } catch {
-    return undefined;
-  }
+  const head = plainStart(readHead(path, 8192));
   return head.toString('latin1', 257, 262) === 'ustar' ? head : undefined;
 }
 
@@ -74,8 +70,10 @@ export async function* tarMembers(path: string): AsyncGenerator<Member & { posit
     for await (const entry of archive) {
       const { name, size = 0, type } = entry.header;
       const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
-      if (type !== 'directory')
-        yield { name: name.replace(/^(\.\/)+/, ''), size, isRegular: type === 'file', chunks, position };
+      // A sparse file has its real name and size in fields that only some programs read.
+      const isSparse = Object.keys((entry.header as { pax?: object }).pax ?? {}).some((key) => key.includes('sparse'));
+      const kind = { isRegular: type === 'file' && !isSparse, isFolder: type === 'directory' && size === 0 };
+      yield { name: name.replace(/^(\.\/+)+/, ''), size, ...kind, chunks, position };
       entry.resume();
     }
   } catch (error) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
@@ -37,15 +37,20 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
   let done = 0;
   try {
     for await (const member of membersOf(path)) {
-      const name = member.name.startsWith(prefix) ? member.name.slice(prefix.length) : `../${member.name}`;
-      if (!member.isRegular) report('unexpected', name, 'a link or special file, which a package never holds');
-      else if (leavesFolder(member.name)) report('unexpected', name, 'it would be unpacked outside the package');
+      const whole = member.isFolder ? member.name.replace(/(?<=[^/])$/, '/') : member.name;
+      const isInside = whole.startsWith(prefix);
+      const name = isInside ? whole.slice(prefix.length) : `../${whole}`;
+      if (member.isFolder && /^(\.\/)?$/.test(whole)) continue;
+      if (!isInside || leavesFolder(whole)) report('unexpected', name, 'it would be unpacked outside the package');
+      else if (member.isFolder) continue;
+      else if (!member.isRegular) report('unexpected', name, 'a link or special file, which a package never holds');
+      else if (name !== posix.normalize(name)) report('unexpected', name, 'this is another spelling of a name');
       else if (found.has(name)) report('unexpected', name, 'the tar holds it twice');
       else if (expected.has(name)) {
-        const hash = createHash('sha256');
+        const sum = createHash('sha256');
         for await (const chunk of member.chunks()) {
           context.signal.throwIfAborted();
-          hash.update(chunk);
+          sum.update(chunk);
           context.progress({
             stage: 'Verifying',
             done: Math.min(bytes, (done += chunk.length)),
@@ -53,7 +58,7 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
             unit: 'bytes',
           });
         }
-        found.set(name, { path: name, bytes: member.size, sha256: hash.digest('hex') });
+        found.set(name, { path: name, bytes: member.size, sha256: sum.digest('hex') });
       } else if (posix.basename(name) !== LMDB_LOCK_FILE) report('unexpected', name, 'the manifest does not list it');
     }
   } catch (error) {
@@ -70,19 +75,13 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
       report('changed', listed.path, "its SHA-256 differs from the manifest's");
   }
   const [ownSum, sums] = [found.get(MANIFEST_FILE), found.get(SUMS_FILE)];
-  if (
-    ownSum &&
-    sums &&
-    sums.sha256 !==
-      createHash('sha256')
-        .update(sumsText([ownSum, ...manifest.files]))
-        .digest('hex')
-  ) {
+  if (ownSum && sums && sums.sha256 !== hash('sha256', sumsText([ownSum, ...manifest.files]))) {
     report('changed', MANIFEST_FILE, `it and ${SUMS_FILE} disagree, so one of them was changed`);
   }
   return { ok: problems.length === 0, count: manifest.files.length, bytes, problems };
 }
 
+/** On Windows too. */
 function leavesFolder(name: string): boolean {
-  return posix.isAbsolute(name) || name.split('/').includes('..');
+  return /^([/\\]|[a-z]:[/\\])/i.test(name) || name.split(/[/\\]/).includes('..');
 }
