@@ -1,12 +1,14 @@
 // Tells from its first lines how a CSV or TSV file was saved: separator, quoting, title lines and header.
 import type { Options } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
+import { commonest } from './commonest.ts';
 
 /** In order of preference. */
 const SEPARATORS = ['\t', ',', ';', '|'];
 const SAMPLE_LINES = 200;
 const MOST_TITLE_ROWS = 20;
 export const MAX_ROW_BYTES = 64 << 20;
+export const MAX_COLUMNS = 1 << 16;
 export const LINE_BREAK = /\r\n?|\n/g;
 
 export interface Dialect {
@@ -76,7 +78,7 @@ function read(
   const rows = sampleRows(sample, { separator, isQuoted, isEscaped });
   const namesIn = ({ cells }: CsvRow): number => (cells.length > 1 ? cells.filter(isColumnName).length : 0);
   const top = rows.slice(0, MOST_TITLE_ROWS);
-  const usualWidth = commonest(rows.map(({ cells }) => cells.length));
+  const usualWidth = commonest(rows.map(({ cells }) => cells.length).sort((a, b) => b - a));
   const isFull = ({ cells }: CsvRow): boolean =>
     cells.length === usualWidth && !/^#/.test(cells[0]) && cells.filter((cell) => cell.trim()).length > 1;
   const firstFull = top.find(isFull);
@@ -121,17 +123,12 @@ function sampleRows(sample: string, quoting: Quoting): CsvRow[] {
   return rows.filter(({ cells }) => !isBlank(cells));
 }
 
-function commonest(widths: number[]): number {
-  const votes = Map.groupBy(widths, (width) => width);
-  return [...votes].sort(([a, ofA], [b, ofB]) => ofB.length - ofA.length || b - a).at(0)?.[0] ?? 0;
-}
-
 /** Short names that are no numbers or file names, and do not just count up into the next row. */
 function looksLikeHeader(cells: string[], next: string[] = []): boolean {
   const withoutDigits = (cell = ''): string => cell.replace(/\d+/g, '0');
   return cells.every(
     (cell, column) =>
-      /^\s*([\p{L}_][\p{L}\p{N}_:()#-]*( [\p{L}\p{N}_()#-]+){0,2})?\s*$/u.test(cell) &&
+      /^([\p{L}_][\p{L}\p{N}_:()#-]*( [\p{L}\p{N}_()#-]+){0,2})?$/u.test(cell.trim()) &&
       !(/\d/.test(cell) && withoutDigits(cell) === withoutDigits(next[column])),
   );
 }

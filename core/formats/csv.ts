@@ -1,8 +1,16 @@
 // CSV and TSV as people save them, streamed in batches of rows.
 import { Parser, type CsvError } from 'csv-parse';
-import { BoxwoodError } from '../base/errors.ts';
-import { counted } from '../base/wording.ts';
-import { detectDialect, isBlank, LINE_BREAK, linesOf, MAX_ROW_BYTES, parserOptions } from './csv-dialect.ts';
+import { BoxwoodError, type Place } from '../base/errors.ts';
+import { counted, formatCount } from '../base/wording.ts';
+import {
+  detectDialect,
+  isBlank,
+  LINE_BREAK,
+  linesOf,
+  MAX_COLUMNS,
+  MAX_ROW_BYTES,
+  parserOptions,
+} from './csv-dialect.ts';
 import type { CsvRow, Dialect } from './csv-dialect.ts';
 import { readTextChunks, readTextHead } from './text-input.ts';
 
@@ -19,6 +27,7 @@ export async function openCsv(
 ): Promise<CsvFile | undefined> {
   const head = await readTextHead(path);
   const dialect = isBinary(head) ? undefined : detectDialect(head, isColumnName);
+  if (dialect && dialect.width > MAX_COLUMNS) throw tooWide({ path, line: dialect.firstLine });
   return dialect && { path, ...dialect };
 }
 
@@ -38,9 +47,14 @@ export async function* readCsvRows(file: CsvFile, warn?: (message: string) => vo
   // Failures arrive through the callbacks below.
   parser.on('readable', collect).on('error', () => {});
   const feed = async (chunk?: Buffer): Promise<void> => {
-    const error = await new Promise((done) => (chunk ? parser.write(chunk, done) : parser.end(done)));
+    const error = await new Promise((done) =>
+      withoutStacks(() => (chunk ? parser.write(chunk, done) : parser.end(done))),
+    );
     collect();
     if (error) throw parserFailure(error as CsvError, file.path, line);
+    // The parser's own limit does not count empty cells.
+    const { record } = (parser as unknown as { state: { record: string[] } }).state;
+    if (record.length > MAX_COLUMNS) throw tooWide({ path: file.path, line });
   };
   try {
     for await (const chunk of fromLine(readTextChunks(file.path, warn), file.firstLine)) {
@@ -69,15 +83,30 @@ export function checkedCells({ width, separator }: Dialect, { cells, line }: Csv
   });
 }
 
+/** The parser makes an error, and drops it, for each empty or ragged row. Their stacks would take most of the time. */
+function withoutStacks(work: () => void): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 /** A stray control character in a text is not enough. */
 function isBinary(head: string): boolean {
   const start = head.slice(0, 4096);
   return start.replace(/[^\p{Cc}]|\s/gu, '').length > Math.max(4, start.length / 50);
 }
 
-function openQuote(place: { path?: string; line: number }): BoxwoodError {
+function openQuote(place: Place): BoxwoodError {
   const reason = 'a quote opens in this row and is not closed, so it is unclear where the row ends';
   return new BoxwoodError('ambiguous', reason, place, { hint: 'Put the cell in quotes, and double those inside it.' });
+}
+
+function tooWide(place: Place): BoxwoodError {
+  return new BoxwoodError('limit-exceeded', `a row has more than ${formatCount(MAX_COLUMNS)} cells`, place);
 }
 
 function parserFailure({ code, message }: CsvError, path: string, line: number): BoxwoodError {

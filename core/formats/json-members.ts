@@ -1,6 +1,7 @@
 import { BoxwoodError } from '../base/errors.ts';
 import { membersAddon } from '../native/members.ts';
 import { parsePythonJson, type PyValue } from './python-json.ts';
+import { MAX_WHOLE_TEXT_BYTES } from './text-input.ts';
 
 /** Numbers kept for each member: where its name and its value start and end. */
 const STRIDE = 4;
@@ -18,7 +19,7 @@ export class JsonMembers {
   constructor(bytes: Buffer) {
     const spans = findMembers(bytes);
     if (!spans) {
-      parsePythonJson(bytes.toString()); // For its errors, which name the line.
+      if (bytes.length <= MAX_WHOLE_TEXT_BYTES) parsePythonJson(bytes.toString()); // For its errors, which name the line.
       throw new BoxwoodError('corrupt', 'this must be a JSON object');
     }
     [this.#bytes, this.#spans, this.count] = [bytes, spans, spans.length / STRIDE];

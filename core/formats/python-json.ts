@@ -15,6 +15,10 @@ export type PyValue = null | boolean | number | bigint | WholeFloat | string | P
 export type PyDict = Map<string, PyValue>;
 
 export const MAX_JSON_DEPTH = 200;
+/** As in Python. Longer ones take quadratic time. */
+const MAX_INTEGER_DIGITS = 4300;
+/** The most that a `Map` holds. */
+const MAX_MEMBERS = 2 ** 24;
 
 export function pyFloat(value: number): number | WholeFloat {
   return Number.isInteger(value) ? new WholeFloat(value) : value;
@@ -57,6 +61,16 @@ export function parsePythonJson(text: string, firstLine = 1): PyValue {
   return new Parser(text, firstLine).document();
 }
 
+/** Where Python's number types and key order do not matter. It is quicker, and its errors name the line too. */
+export function parsePlainJson(text: string): unknown {
+  try {
+    return JSON.parse(text) as unknown;
+  } catch (cause) {
+    parsePythonJson(text);
+    throw new BoxwoodError('bad-json', 'broken JSON: NaN and Infinity are not allowed here', {}, { cause });
+  }
+}
+
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?/y;
 // eslint-disable-next-line no-control-regex -- JSON forbids raw control characters in strings
 const STRING_STOP = /["\\\x00-\x1f]/g;
@@ -87,11 +101,7 @@ class Parser {
   }
 
   #value(depth: number): PyValue {
-    if (depth > MAX_JSON_DEPTH) {
-      throw new BoxwoodError('limit-exceeded', `JSON nests deeper than ${MAX_JSON_DEPTH} levels`, {
-        line: this.#line(),
-      });
-    }
+    if (depth > MAX_JSON_DEPTH) this.#refuse(`JSON nests deeper than ${MAX_JSON_DEPTH} levels`);
     const first = this.#peek();
     if (first === '"') return this.#string();
     if (first === '{') return this.#dict(depth);
@@ -107,6 +117,7 @@ class Parser {
       if (this.#peek() !== '"') this.#fail('a name in double quotes');
       const key = this.#string();
       if (!this.#accept(':')) this.#fail('":"');
+      if (dict.size === MAX_MEMBERS) this.#refuse(`an object has more than ${MAX_MEMBERS} members`);
       dict.set(key, this.#value(depth + 1));
     } while (this.#accept(','));
     return this.#accept('}') ? dict : this.#fail('"," or "}"');
@@ -149,7 +160,9 @@ class Parser {
       this.#position = NUMBER.lastIndex;
       const value = Number(match[0]);
       if (match[1] ?? match[2]) return pyFloat(value);
-      return Number.isSafeInteger(value) ? value + 0 : BigInt(match[0]);
+      if (Number.isSafeInteger(value)) return value + 0;
+      if (match[0].length > MAX_INTEGER_DIGITS) this.#refuse(`an integer has more than ${MAX_INTEGER_DIGITS} digits`);
+      return BigInt(match[0]);
     }
     const [word, value] = WORDS.find(([text]) => this.#text.startsWith(text, this.#position)) ?? this.#fail('a value');
     this.#position += word.length;
@@ -171,7 +184,13 @@ class Parser {
   }
 
   #line(): number {
-    return this.#firstLine + this.#text.slice(0, this.#position).split('\n').length - 1;
+    let line = this.#firstLine;
+    for (let at = 0; at < this.#position; at++) if (this.#text[at] === '\n') line++;
+    return line;
+  }
+
+  #refuse(reason: string): never {
+    throw new BoxwoodError('limit-exceeded', reason, { line: this.#line() });
   }
 
   #fail(expected: string): never {

@@ -24,6 +24,7 @@ export function isSafetensors(head: Buffer): boolean {
 /** Tensors of types that NumPy lacks, other than bfloat16, are left out. */
 export function readSafetensors(source: ByteSource): Map<string, StoredArray> {
   const length = Number(source.read(0, 8).readBigUInt64LE());
+  if (length > MAX_HEADER_BYTES) throw new BoxwoodError('limit-exceeded', 'its header claims more than 100 MB');
   const header = parsePythonJson(source.read(8, length).toString());
   const tensors = new Map<string, StoredArray>();
   for (const [field, entry] of header instanceof Map ? header : []) {

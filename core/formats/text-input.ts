@@ -1,13 +1,19 @@
 // A text file as people save it, gzipped or not and in any common encoding, as a stream of UTF-8.
 import { isAscii, isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { formatCount } from '../base/wording.ts';
 import { startsWith } from './byte-source.ts';
+import { isGzip } from './gzip.ts';
+import { wideDecoderFor, type WideDecoder } from './wide-text.ts';
 
 const CHUNK_BYTES = 1 << 20;
-const GZIP_MAGIC = Uint8Array.of(0x1f, 0x8b);
+/** V8 ends the process when a text is split into about twice as many. */
+const MAX_LINES = 2 ** 26;
+/** Just under the longest string. */
+export const MAX_WHOLE_TEXT_BYTES = 500 << 20;
 const UTF8_BOM = Uint8Array.of(0xef, 0xbb, 0xbf);
 /** A well-formed UTF-8 sequence, in bytes read as Latin-1. */
 const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/;
@@ -16,8 +22,8 @@ const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\x
 export async function* readTextChunks(path: string, warn?: (message: string) => void): AsyncGenerator<Buffer> {
   try {
     const [head, chunks] = await peek(await unzipped(path));
-    const encoding = utf16EncodingOf(head);
-    yield* encoding ? transcoded(chunks, encoding) : checkedUtf8(chunks, path, warn);
+    const decode = wideDecoderFor(head);
+    yield* decode ? transcoded(chunks, decode) : checkedUtf8(chunks, path, warn);
   } catch (error) {
     throw toBoxwoodError(gzipFailure(error) ?? error, { path });
   }
@@ -30,15 +36,38 @@ export async function readTextHead(path: string): Promise<string> {
 }
 
 /** For files that are small by nature, such as vocabularies. */
-export async function readWholeText(path: string, maxBytes: number): Promise<string> {
+export async function readWholeText(path: string, maxBytes: number, maxLines = MAX_LINES): Promise<string> {
+  requireSize(at({ path }, () => statSync(path)).size, maxBytes, path);
   const chunks: Buffer[] = [];
-  let size = 0;
+  let [size, lines] = [0, 0];
   for await (const chunk of readTextChunks(path)) {
     chunks.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) throw new BoxwoodError('limit-exceeded', `it is larger than ${maxBytes >> 20} MiB`, { path });
+    requireSize((size += chunk.length), maxBytes, path);
+    if ((lines += countLineEnds(chunk)) > maxLines) {
+      throw new BoxwoodError('limit-exceeded', `it has more than ${formatCount(maxLines)} lines`, { path });
+    }
   }
   return Buffer.concat(chunks).toString();
+}
+
+/** For JSON and YAML, which are always Unicode. */
+export function readUnicodeFile(path: string, maxBytes = MAX_WHOLE_TEXT_BYTES): string {
+  return at({ path }, () => {
+    requireSize(statSync(path).size, maxBytes, path);
+    const bytes = readFileSync(path);
+    const decode = wideDecoderFor(bytes);
+    return decode ? decode(bytes) + decode() : bytes.toString('utf8', startsWith(bytes, UTF8_BOM) ? 3 : 0);
+  });
+}
+
+function requireSize(size: number, maxBytes: number, path: string): void {
+  if (size > maxBytes) throw new BoxwoodError('limit-exceeded', `it is larger than ${maxBytes >> 20} MiB`, { path });
+}
+
+function countLineEnds(bytes: Buffer): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) if (bytes[at] === 10 || (bytes[at] === 13 && bytes[at + 1] !== 10)) count++;
+  return count;
 }
 
 export function countNewlines(bytes: Buffer): number {
@@ -49,7 +78,7 @@ export function countNewlines(bytes: Buffer): number {
 
 async function unzipped(path: string): Promise<AsyncIterable<Buffer>> {
   const [head, chunks] = await peek(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
-  if (!startsWith(head, GZIP_MAGIC)) return chunks;
+  if (!isGzip(head)) return chunks;
   // Errors reach the consumer through the stream.
   return pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
 }
@@ -73,15 +102,9 @@ export function gzipFailure(error: unknown): BoxwoodError | undefined {
   return code?.startsWith('Z_') ? new BoxwoodError('corrupt', `the gzip stream is damaged: ${message}`) : undefined;
 }
 
-function utf16EncodingOf([a, b, c, d]: Buffer): string | undefined {
-  if ((a === 0xff && b === 0xfe) || (a > 0 && b === 0 && c > 0 && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b > 0 && c === 0 && d > 0)) return 'utf-16be';
-  return undefined;
-}
-
-async function* transcoded(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+async function* transcoded(chunks: AsyncIterable<Buffer>, decode: WideDecoder): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(decode(chunk));
+  decode();
 }
 
 /** A file with no UTF-8 sequence in it is taken for Windows-1252. One that mixes the two is refused. */

@@ -1,6 +1,7 @@
 // TFRecord framing: a u64 length, its masked CRC-32C, the payload, and the payload's.
 import { constants, unzipSync } from 'node:zlib';
 import { recordsAddon } from '../native/records.ts';
+import { isGzip } from './gzip.ts';
 
 export const RECORD_HEADER_BYTES = 12;
 
@@ -18,7 +19,7 @@ function isHeader(head: Buffer): boolean {
 /** A plain header is tested first, because a length can begin like a gzip or zlib stream. */
 export function compressionOf(head: Buffer): Compression {
   if (head.length < 2 || isHeader(head)) return 'none';
-  if (head[0] === 0x1f && head[1] === 0x8b) return 'gzip';
+  if (isGzip(head)) return 'gzip';
   return (head[0] & 0x8f) === 8 && head.readUInt16BE(0) % 31 === 0 && !mayBeHeader(head) ? 'zlib' : 'none';
 }
 

@@ -84,8 +84,8 @@ export function isTorch(source: ByteSource): boolean {
 /** A zip or legacy container, or else a plain pickle that may hold tensors. */
 export function decodeTorch(input: Uint8Array | ByteSource, options: PickleOptions = {}): PickleValue {
   const source = input instanceof Uint8Array ? memorySource(input) : input;
-  if (isZip(source.read(0, Math.min(source.size, 4)))) return settle(readZip(source, options), options.lazy);
-  if (isTorch(source)) return settle(readLegacy(source, options), options.lazy);
+  if (isZip(source.read(0, Math.min(source.size, 4)))) return settle(readZip(source, options), source, options.lazy);
+  if (isTorch(source)) return settle(readLegacy(source, options), source, options.lazy);
   return decodePickle(source, { ...options, constructors: TORCH_CONSTRUCTORS });
 }
 

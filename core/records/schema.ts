@@ -23,7 +23,6 @@ export interface FeatureSpec {
 
 const value = z.union([z.number(), z.string()]);
 const fileSchema = z.object({
-  formatVersion: z.number().default(SCHEMA_VERSION),
   schema: z.array(
     z.object({
       feature_name: z.string(),
@@ -47,8 +46,9 @@ export function parseSettings<Schema extends z.ZodType>(schema: Schema, stored: 
 
 export function readSchema(path: string): FeatureSpec[] {
   return at({ path }, () => {
-    const stored = parseSettings(fileSchema, readPlainJsonFile(path));
-    requireKnownVersion(stored.formatVersion, SCHEMA_VERSION);
+    const json = readPlainJsonFile(path) as { formatVersion?: unknown } | null;
+    requireKnownVersion(json?.formatVersion ?? SCHEMA_VERSION, SCHEMA_VERSION);
+    const stored = parseSettings(fileSchema, json);
     const names = new Set<string>();
     return stored.schema.map(({ feature_name: name, dtype, length, default: given }) => {
       if (names.has(name)) throw new BoxwoodError('duplicate-key', 'the schema lists it twice', { field: name });

@@ -24,14 +24,19 @@ async function holdsAnnotations(path: string): Promise<boolean> {
     const hasVectors = columns.some(({ type, isList }) => isList && /FLOAT|DOUBLE/.test(type));
     return !hasVectors && columns.some(({ type }) => type === 'STRING');
   }
-  const start = readHead(path, 1 << 16);
-  if (isPickle(start)) return start.includes('ann_id') && start.includes('sentences');
+  const bytes = readHead(path, 1 << 16);
+  if (isPickle(bytes)) return bytes.includes('ann_id') && bytes.includes('sentences');
   const head = await readTextHead(path);
   if (/^\s*(\{|\[\s*\{)/.test(head)) {
-    const names = Array.from(head.slice(0, 1 << 16).matchAll(/"([\w ]{1,20})"\s*:/g), ([, name]) => name);
+    const start = head.slice(0, 1 << 16);
+    // pandas lists the names under "columns". Those with a number are words, as in a vocabulary.
+    const listed = /^\s*\{\s*"columns"\s*:\s*\[([^\]]*)/.exec(start)?.[1].split(',') ?? [];
+    const names = [...listed, ...Array.from(start.matchAll(/"([\w ]{1,20})"\s*:\s*[^\s\d]/g), ([, name]) => name)];
     const hasKnownList = /"(annotations|questions|images)"\s*:\s*\[\s*\{|"iid_to_ann_ids"/.test(head);
     const isByImage = /^\s*\{\s*"[^"]+\.(jpe?g|png|webp)"\s*:[\s[]*"/i.test(head);
-    return hasKnownList || isByImage || names.some((name) => isTextColumn(name) || name === 'sentence2');
+    if (hasKnownList || isByImage || names.some((name) => isTextColumn(name) || /^(sentence2|input_ids)$/.test(name)))
+      return true;
+    return /"yes"\s*:\s*\d/.test(head) && !(await recognizeFile(path, {}, silentContext())).problem;
   }
   const { mapping, table, problem } = await recognizeFile(path, {}, silentContext());
   return Boolean(table?.hasHeader ? table.columns.some(isTextColumn) || (mapping?.text && mapping.image) : !problem);

@@ -7,6 +7,7 @@ import { writeMsgpack } from '../formats/python-msgpack.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import { checkKey } from '../storage/lmdb-writer.ts';
 import { appendEntry } from './entries.ts';
+import { givenTokens } from './given-tokens.ts';
 import { ImageResolver, type ImageNaming } from './image-resolver.ts';
 import { PlainEncoder } from './plain-encoder.ts';
 import { formatNamed } from './sources/formats.ts';
@@ -44,14 +45,15 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
         ? new PlainEncoder({ spec: settings.tokenizer, tokenizer, resolver, piecesField: format.piecesField })
         : undefined;
 
-    function encode({ id, text, image, fields, laterFields }: Example, item: number): void {
+    function encode({ id, text, tokens, image, fields, laterFields }: Example, item: number): void {
       checkKey(id);
       const images = Array.isArray(image) ? image.map((one) => resolver.resolve(one)) : resolver.resolve(image);
-      const { ids, pieces } = tokenizer().encode(text);
-      if (ids.length === 0 || text.trim() === '') {
+      const { ids, pieces } = tokens ? givenTokens(tokens, tokenizer()) : tokenizer().encode(text);
+      if (ids.length === 0 || (!tokens && text.trim() === '')) {
         throw new BoxwoodError('bad-value', 'the text is empty, which would crash training');
       }
-      fields.set(format.piecesField, pieces).set('input_ids', ids);
+      if (pieces) fields.set(format.piecesField, pieces);
+      fields.set('input_ids', ids);
       if (!laterFields?.has('img_fname')) fields.set('img_fname', images);
       laterFields?.forEach((value, name) => fields.set(name, name === 'img_fname' ? images : value));
       writeLz4Frame(records, () => writeMsgpack(records, fields));

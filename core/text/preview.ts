@@ -3,6 +3,7 @@ import type { Context } from '../base/context.ts';
 import { checkpoint } from '../base/context.ts';
 import { toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../formats/python-json.ts';
+import { listsTexts } from './sources/any-table.ts';
 import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
 import { listIn } from './sources/list-cell.ts';
 import { rowCountOf, rowReader } from './sources/rows.ts';
@@ -65,7 +66,7 @@ function cellText(value: PyValue): string {
 export async function countTexts({ count, table, mapping, format }: RecognizedFile, context: Context): Promise<number> {
   if (count !== undefined || !table) return count ?? 0;
   const column = format.takesFields ? (mapping?.text ?? table.columns[0]) : 'sentences';
-  const hasLists = table.sample.some((row) => listIn(row.get(column)));
+  const hasLists = listsTexts(table, column);
   let total = 0;
   for await (const rows of table.batches(context, [column])) {
     await checkpoint(context);

@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import type { JsonMembers } from '../formats/json-members.ts';
 import { readLz4Frame } from '../formats/lz4-frame.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { readMsgpackAsJson } from '../formats/python-msgpack.ts';
+import { readUnicodeFile } from '../formats/text-input.ts';
 import { isFile, readJsonFile, requireExisting } from '../storage/files.ts';
 import { isLmdbFolder, LmdbReader } from '../storage/lmdb-reader.ts';
 import { readProvenance } from '../storage/provenance.ts';
@@ -180,7 +180,7 @@ export class TextDb implements Disposable {
     const name = toker ?? bert;
     try {
       const path = typeof name === 'string' ? findTokenizerFile(name) : undefined;
-      const tokenizer = path ? createTokenizer(parseTokenizerFile(path, readFileSync(path, 'utf8'))) : null;
+      const tokenizer = path ? createTokenizer(parseTokenizerFile(path, readUnicodeFile(path))) : null;
       return tokenizer && Math.abs(tokenizer.size - (v_range?.[1] ?? tokenizer.size)) <= 1 ? tokenizer : null;
     } catch {
       return null; // The record can be shown without its text.

@@ -2,6 +2,7 @@
 import { at, BoxwoodError } from '../base/errors.ts';
 import { parsePythonJson, pyFloat, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { readWholeText } from '../formats/text-input.ts';
+import { readPickledFile } from './sources/pickled.ts';
 
 export type AnswerTable = Map<string, number>;
 
@@ -9,6 +10,7 @@ const MAX_TABLE_BYTES = 64 << 20;
 /** For one, two, three and more votes. */
 const SCORES = [0.3, 0.6, 0.9, 1];
 const PUNCTUATION = /[;/[\]"{}()=+\\_\-><@`,?!]/g;
+const SPECIAL_PIECE = /^(\[CLS\]|<\/s>|<\|endoftext\|>)$/;
 const ARTICLES = new Set(['a', 'an', 'the']);
 const NUMBERS = 'zero one two three four five six seven eight nine ten'.split(' ');
 const CONTRACTIONS =
@@ -21,10 +23,9 @@ const SPELLINGS = new Map<string, string>([
   ...CONTRACTIONS.map((word): [string, string] => [word.replace("'", ''), word]),
 ]);
 
-/** A JSON object from answer to label, or a list of the answers in label order. */
+/** JSON or a pickle: a map from answer to label, or a list of the answers in label order. */
 export async function readAnswerTable(path: string): Promise<AnswerTable> {
-  const text = await readWholeText(path, MAX_TABLE_BYTES);
-  const stored = at({ path }, () => parsePythonJson(text));
+  const stored = readPickledFile(path) ?? (await readJson(path));
   const entries = Array.isArray(stored)
     ? stored.map((answer, label) => [answer, label])
     : stored instanceof Map
@@ -34,6 +35,17 @@ export async function readAnswerTable(path: string): Promise<AnswerTable> {
     return new Map(entries as [string, number][]);
   }
   throw new BoxwoodError('unknown-format', 'not an answer table such as {"yes": 0, "no": 1}', { path });
+}
+
+async function readJson(path: string): Promise<PyValue> {
+  const text = await readWholeText(path, MAX_TABLE_BYTES);
+  return at({ path }, () => parsePythonJson(text));
+}
+
+/** For a file that nobody called one. A tokenizer's vocab.json has the same form, but also has special pieces. */
+export function looksLikeAnswerTable(stored: PyValue | undefined): stored is AnswerTable {
+  if (!(stored instanceof Map) || !stored.has('yes') || !stored.has('no')) return false;
+  return stored.entries().every(([answer, label]) => Number.isInteger(label) && !SPECIAL_PIECE.test(answer));
 }
 
 export function normalizeAnswer(answer: string): string {

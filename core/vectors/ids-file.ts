@@ -8,22 +8,23 @@ import { decodeNpy, isNpy, readNpyHeader } from '../formats/npy.ts';
 import { decodeTextItems } from '../formats/pickle-numpy.ts';
 import { decodeObjectNpy, isObjectArray } from '../formats/pickle.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
-import { readWholeText } from '../formats/text-input.ts';
+import { MAX_WHOLE_TEXT_BYTES, readWholeText } from '../formats/text-input.ts';
 import { readHead, withFile } from '../storage/files.ts';
 import type { Ids } from './sources/source.ts';
 
-const MAX_BYTES = 500 << 20;
+export const MAX_IDS_BYTES = MAX_WHOLE_TEXT_BYTES;
 /** Not `[PAD]`, with which a vocabulary starts. */
 const JSON_LIST_START = /^\s*\[\s*("|-?\d+\s*[,\].]|\]\s*$)/;
 
 export async function readIdsFile(path: string): Promise<Ids> {
   if (isNpy(readHead(path))) return withFile(path, idsOfNpy);
-  const text = await readWholeText(path, MAX_BYTES);
+  const text = await readWholeText(path, MAX_IDS_BYTES);
   return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfValue(parsePythonJson(text)) : idsOfLines(text)));
 }
 
 export function idsOfNpy(source: ByteSource): Ids {
-  if (source.size > MAX_BYTES) throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_BYTES)}`);
+  if (source.size > MAX_IDS_BYTES)
+    throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_IDS_BYTES)}`);
   const { descr, shape, dataOffset } = readNpyHeader(source);
   if (descr === '|O') return idsOfValue(decodeObjectNpy(source.read(0, source.size)));
   const [, kind, width] = /^.([US])(\d+)$/.exec(descr) ?? [];

@@ -1,5 +1,6 @@
 // Parses the protocol buffers Example and SequenceExample into a column for each feature name.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <deque>
@@ -98,6 +99,8 @@ struct Column {
 class ExampleParser {
  public:
   static constexpr size_t kMaxColumns = 100000;
+  // An integer may take one byte in the record, and takes eight here. Floats do not grow, so they are not counted.
+  static constexpr size_t kMaxValues = 1 << 26;
   std::deque<Column> columns;
 
   explicit ExampleParser(const uint8_t* input) : input_(input) {}
@@ -106,6 +109,7 @@ class ExampleParser {
   void Parse(Bytes record, uint32_t row) {
     try {
       size_t position = 0;
+      values_ = 0;
       for (Message example(record); example.Next();) {
         if (!example.Holds(1) && !example.Holds(2)) continue;
         for (Message features(example.bytes); features.Next();) {
@@ -119,6 +123,10 @@ class ExampleParser {
   }
 
  private:
+  void Count(size_t values) {
+    if ((values_ += values) > kMaxValues) throw Malformed{"it has more than 67,108,864 values"};
+  }
+
   void ParseEntry(Bytes entry, bool is_list, uint32_t row, size_t position) {
     std::string_view name;
     Bytes value;
@@ -148,6 +156,7 @@ class ExampleParser {
   }
 
   void ParseFeature(Bytes feature, Column& column, uint32_t row) {
+    Count(1);
     column.AddEntry(row, kNoKind);
     for (Message kinds(feature); kinds.Next();) {
       if (kinds.type != Message::kDelimited || kinds.field > kInts) continue;
@@ -164,8 +173,10 @@ class ExampleParser {
     const uint8_t kind = column.kinds.back();
     uint32_t& count = column.counts.back();
     if (kind == kInts && values.type == Message::kVarint) {
+      Count(1);
       column.ints.push_back(values.number), count++;
     } else if (kind == kInts && values.type == Message::kDelimited) {
+      Count(std::ranges::count_if(values.bytes, [](uint8_t byte) { return byte < 0x80; }));
       for (Message packed(values.bytes); !packed.AtEnd(); count++) column.ints.push_back(packed.Varint());
     } else if (kind == kFloats && (values.type == Message::kDelimited || values.type == Message::kFixed32)) {
       if (values.bytes.size() % 4 != 0) throw Malformed{"a list of floats has a partial value"};
@@ -175,6 +186,7 @@ class ExampleParser {
       std::memcpy(&column.floats[before], values.bytes.data(), values.bytes.size());
       count += values.bytes.size() / 4;
     } else if (kind == kBytes && values.type == Message::kDelimited) {
+      Count(1);
       const uint32_t start = values.bytes.data() - input_;
       column.spans.push_back(start);
       column.spans.push_back(start + values.bytes.size()), count++;
@@ -184,6 +196,7 @@ class ExampleParser {
   }
 
   const uint8_t* input_;
+  size_t values_ = 0;
   std::unordered_map<std::string_view, Column*> by_name_[2];
 };
 

@@ -86,7 +86,9 @@ class TextList : public Napi::ObjectWrap<TextList> {
 
   const char* Keep(std::span<char> records) {
     if (slabs_.empty() || slabs_.back().size() + records.size() > slabs_.back().capacity()) {
-      slabs_.emplace_back().reserve(std::max(kSlabBytes, records.size()));
+      // The first is no larger than it must be, since a failed build leaves its slabs to the collector.
+      const size_t least = slabs_.empty() ? 0 : kSlabBytes;
+      slabs_.emplace_back().reserve(std::max({least, records.size(), sizeof(std::string)}));
     }
     std::string& slab = slabs_.back().append(records.data(), records.size());
     return slab.data() + slab.size() - records.size();

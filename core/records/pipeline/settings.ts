@@ -1,11 +1,13 @@
 // A pipeline's settings file, in YAML or JSON, with the names that recap pipelines use.
-import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { parse, YAMLParseError } from 'yaml';
+import { LineCounter, parse, YAMLParseError } from 'yaml';
 import * as z from 'zod';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { readUnicodeFile } from '../../formats/text-input.ts';
 import type { FileChoice } from '../choose-files.ts';
 import { parseSettings } from '../schema.ts';
+
+const MAX_SETTINGS_BYTES = 1 << 20;
 
 const count = z.int().min(1);
 const rate = z.number().gt(0).max(1).default(1);
@@ -94,7 +96,7 @@ export type Preprocess = NonNullable<Settings['preprocess']>;
 /** Paths in the result are absolute, from the file's own folder. */
 export function readSettings(path: string): Settings {
   return at({ path }, () => {
-    const settings = parseSettings(settingsSchema, parseYaml(readFileSync(path, 'utf8')));
+    const settings = parseSettings(settingsSchema, parseYaml(readUnicodeFile(path, MAX_SETTINGS_BYTES)));
     const {
       inputs,
       explicit_datetime_inputs: hourly,
@@ -120,16 +122,13 @@ export function readSettings(path: string): Settings {
 }
 
 function parseYaml(text: string): unknown {
+  const lineCounter = new LineCounter();
   try {
-    return parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error' });
+    // Pretty errors quote their line, which takes minutes where a long line has many.
+    return parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error', prettyErrors: false, lineCounter });
   } catch (cause) {
-    const line = cause instanceof YAMLParseError ? cause.linePos?.[0].line : undefined;
-    throw new BoxwoodError(
-      'bad-value',
-      `broken YAML: ${(cause as Error).message.split(/ at line|\n/)[0]}`,
-      { line },
-      { cause },
-    );
+    const line = cause instanceof YAMLParseError ? lineCounter.linePos(cause.pos[0]).line : undefined;
+    throw new BoxwoodError('bad-value', `broken YAML: ${(cause as Error).message}`, { line }, { cause });
   }
 }
 

@@ -8,7 +8,7 @@ import type { ImageReference } from '../image-resolver.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
 import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, URL_START, USUAL_NAMES } from './columns.ts';
-import { cocoPrefixOf, idIn, idText, textIn } from './items.ts';
+import { cocoPrefixOf, idIn, idText, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
 import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
@@ -26,6 +26,8 @@ interface TableSetup {
 const CAPTION_NUMBER = /(?<=\.\w+)#\d+$/;
 /** Letters and a space near the start, and not JSON. */
 const WORDS = /^(?![{[])(?=.{0,200}\p{L}).{1,200} \S/su;
+
+const TOKENS_COLUMN = 'input_ids';
 
 export const captionTable = tableFormat('captions');
 export const questionTable = tableFormat('vqa');
@@ -73,11 +75,14 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
         if (splitColumn && !isInSplits(row.get(splitColumn), splits)) return [];
         const image = mapping.image === ROW_NUMBER ? { id: rowId, prefix } : imageIn(row, mapping.image ?? '', prefix);
         const target = mapping.target === undefined ? undefined : (row.get(mapping.target) ?? null);
+        const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
+        if (mapping.text === TOKENS_COLUMN) {
+          return [{ id: rowId, text: '', tokens: tokensIn(row), image, fields: new Map([['id', rowId]]), laterFields }];
+        }
         const example = (id: string, raw: string): Example => {
           // Padding and line endings are how a file was saved, not what it says.
           const text = raw.trim().replace(/\r\n?/g, '\n');
           const fields: PyDict = new Map<string, PyValue>().set('id', id).set(textName, text);
-          const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
           return { id, text, image, fields, laterFields };
         };
         const texts = listIn(row.get(mapping.text ?? ''));
@@ -96,7 +101,10 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
     const free = (names: string[]): string[] => names.filter((name) => !Object.values(mapping).includes(name));
     const urls = columnsLike(table, URL_START);
-    if (role === 'text') return columnsLike(table, WORDS).filter((name) => !urls.includes(name));
+    if (role === 'text') {
+      const withWords = columnsLike(table, WORDS).filter((name) => !urls.includes(name));
+      return withWords.length > 0 ? withWords : table.columns.filter((name) => name === TOKENS_COLUMN);
+    }
     if (role === 'id') return numbered.filter((name) => name === mapping.image);
     if (role === 'target') return [];
     const fileNames = free(columnsLike(table, IMAGE_FILE)).filter((name) => !urls.includes(name));
@@ -104,7 +112,7 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   };
   const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
   const { mapping, problem } = mapColumns(table, choice, names, ['text', 'image'], byContent);
-  const hasLists = table.sample.some((row) => listIn(row.get(mapping.text ?? '')));
+  const hasLists = listsTexts(table, mapping.text ?? '');
   const isFlickr = !table.hasHeader && numbered.length > 0;
   const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && hasUrls;
   const title = `${task === 'vqa' ? 'questions' : 'captions'} in a ${table.container} table`;
@@ -115,6 +123,17 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
     problem,
     hasSplits: columnNamed(table, 'split') !== undefined,
   };
+}
+
+/** Whether a row may hold several texts. */
+export function listsTexts({ sample }: Table, column: string): boolean {
+  return column !== TOKENS_COLUMN && sample.some((row) => listIn(row.get(column)));
+}
+
+function tokensIn(row: PyDict): number[] {
+  const ids = [typed(row.get(TOKENS_COLUMN) ?? [], /^[[\d]/)].flat();
+  if (ids.every((id) => Number.isSafeInteger(id))) return ids as number[];
+  throw new BoxwoodError('bad-value', `${shown(ids)} is not a list of token ids`, { field: TOKENS_COLUMN });
 }
 
 /** By its name, or by the columns of a well-known copy. */

@@ -39,6 +39,11 @@ export function sameName(first: string, second: string): boolean {
   return first === second || (nameKey(first) === nameKey(second) && nameKey(first) !== '');
 }
 
+/** The first spelling of each. */
+export function distinctNames(names: string[]): string[] {
+  return Array.from(Map.groupBy(names, (name) => nameKey(name) || name).values(), ([first]) => first);
+}
+
 export function isKnownColumn(name: string): boolean {
   return KNOWN.has(nameKey(name));
 }

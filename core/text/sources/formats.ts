@@ -13,8 +13,9 @@ import { isTextColumn, sameName } from './columns.ts';
 import { karpathy } from './karpathy.ts';
 import { keyedTable } from './keyed-table.ts';
 import { nlvr2 } from './nlvr2.ts';
+import { readPickledFile } from './pickled.ts';
 import { recordTable } from './record-table.ts';
-import { readPickledFile, refCoco } from './refcoco.ts';
+import { refCoco } from './refcoco.ts';
 import { snliVe } from './snli-ve.ts';
 import type { AnnotationFile, RecognizedSource, SourceChoice, TextFormat } from './source.ts';
 import { csvTable, jsonLinesTable, jsonTable, parquetTable } from './tables.ts';
@@ -65,7 +66,8 @@ async function openFile(path: string, choice: SourceChoice, context: Context): P
 
   const json = await outlineJson(path, context);
   const isText = (name: string): boolean => (choice.textField ? sameName(name, choice.textField) : isTextColumn(name));
-  const isOneRow = json && [...json.header.keys()].some(isText) && !/\n./s.test(head.trim());
+  const hasText = json?.header.entries().some(([name, value]) => isText(name) && typeof value !== 'number');
+  const isOneRow = hasText && !/\n./s.test(head.trim());
   const table = json && ((await jsonTable(json, isText)) ?? (await keyedTable(path, json, isText)));
   return { path, json, table: table ?? (isOneRow || !json ? await jsonLinesTable(path) : undefined) };
 }

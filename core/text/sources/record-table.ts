@@ -7,9 +7,7 @@ import { featureNames, featureOf, readExamples } from '../../records/checked-exa
 import { asText, listName } from '../../records/examples.ts';
 import type { FeatureSpec } from '../../records/schema.ts';
 import { toPyValue, type RowBatch } from './rows.ts';
-import type { Table } from './tables.ts';
-
-const SAMPLE_ROWS = 50;
+import { SAMPLE_ROWS, type Table } from './tables.ts';
 
 export async function recordTable(path: string, specs?: FeatureSpec[]): Promise<Table> {
   let first: Example[] = [];

@@ -1,51 +1,21 @@
 // RefCOCO, RefCOCO+ and RefCOCOg: a pickled list of refs, COCO's instances.json, and the order of each image's boxes.
-import { readFileSync } from 'node:fs';
-import { constants, gunzipSync } from 'node:zlib';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { parseItem, pickMembers, readJsonBatches, type JsonList } from '../../formats/json-outline.ts';
-import { decodePickle, isPickle } from '../../formats/pickle.ts';
 import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { batchesOf } from '../../parallel/pool.ts';
-import { readHead, withFile } from '../../storage/files.ts';
 import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
-import { toPyValue } from './rows.ts';
 import type { AnnotationFile, ItemPlaces, TextFormat } from './source.ts';
 import { chosenSplits, isInSplits } from './splits.ts';
 
 const PREFIX = 'visual_grounding_coco_gt';
 const BOX_ORDER = 'iid_to_ann_ids';
-const MAX_PICKLE_BYTES = 1 << 30;
 const SENTENCES_PER_BATCH = 4096;
 
 interface RefBatch {
   /** Each sentence's fields as JSON, which keeps 1.0 a float between threads. Without a `bbox` it is a bad item. */
   sentences: string[];
   places: ItemPlaces;
-}
-
-/** Undefined unless the file is a pickle, gzipped or not. */
-export function readPickledFile(path: string): PyValue | undefined {
-  return at({ path }, () => {
-    const head = readHead(path, 4096);
-    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
-    if (!isPickle(isGzip ? unzippedStart(head) : head)) return undefined;
-    if (!isGzip) return toPyValue(withFile(path, decodePickle));
-    try {
-      return toPyValue(decodePickle(gunzipSync(readFileSync(path), { maxOutputLength: MAX_PICKLE_BYTES })));
-    } catch (cause) {
-      if (cause instanceof BoxwoodError) throw cause;
-      throw new BoxwoodError('corrupt', `it cannot be unzipped: ${(cause as Error).message}`, {}, { cause });
-    }
-  });
-}
-
-function unzippedStart(head: Buffer): Buffer {
-  try {
-    return gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH });
-  } catch {
-    return head; // The reader of text says what is wrong with it.
-  }
 }
 
 function holdsRefs(file: AnnotationFile): boolean {

@@ -22,6 +22,8 @@ export interface AnnotationFile {
 export interface Example {
   id: string;
   text: string;
+  /** Token ids, where a source has only those. The text is then empty. */
+  tokens?: number[];
   /** NLVR2 has two. */
   image: ImageReference | ImageReference[];
   /** The record's fields before the tokens. The record is built in this map. */

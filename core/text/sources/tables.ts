@@ -6,7 +6,7 @@ import { readJsonLineBatches } from '../../formats/json-lines.ts';
 import { parseItem, readJsonBatches, type JsonBatch, type JsonOutline } from '../../formats/json-outline.ts';
 import { openParquet, readRowGroups } from '../../formats/parquet.ts';
 import type { PyDict } from '../../formats/python-json.ts';
-import { isKnownColumn, sameName } from './columns.ts';
+import { distinctNames, isKnownColumn, sameName } from './columns.ts';
 import { toPyValue, type RowBatch } from './rows.ts';
 import type { SourceChoice } from './source.ts';
 
@@ -86,8 +86,7 @@ async function objectTable(
   async function* batches({ warn }: Context): AsyncGenerator<RowBatch> {
     for await (const batch of read(warn)) yield { kind: 'objects', batch, isLineWise: rowCount === undefined };
   }
-  const names = [...new Set(sample.flatMap((row) => [...row.keys()]))];
-  const columns = names.filter((name, index) => names.findIndex((other) => sameName(name, other)) === index);
+  const columns = distinctNames(sample.flatMap((row) => [...row.keys()]));
   return { container, columns, hasHeader: true, sample, rowCount, batches };
 }
 

@@ -7,7 +7,7 @@ import { itemStart, parseItem, pickMembers, placeOfItem, readJsonBatches } from 
 import type { JsonBatch, JsonList } from '../../formats/json-outline.ts';
 import type { PyDict } from '../../formats/python-json.ts';
 import type { Spool } from '../spool.ts';
-import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
+import { looksLikeAnswerTable, readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
 import { cocoPrefixOf, idIn, idText, listWith, objectReader, textIn } from './items.ts';
 import type { AnnotationFile, TextFormat } from './source.ts';
 
@@ -31,14 +31,20 @@ function annotationsOf(file: AnnotationFile): JsonList | undefined {
   return listWith(file, 'annotations', 'question_id', 'answers');
 }
 
+function answerTableOf({ json, pickled }: AnnotationFile): AnswerTable | undefined {
+  const stored = json?.header ?? pickled;
+  return looksLikeAnswerTable(stored) ? stored : undefined;
+}
+
 export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
   name: 'VQA v2',
   task: 'vqa',
   piecesField: 'toked_question',
 
   recognize(file) {
-    const [questions, annotations] = [questionsOf(file), annotationsOf(file)];
+    const [questions, annotations, table] = [questionsOf(file), annotationsOf(file), answerTableOf(file)];
     if (questions) return { title: 'VQA questions', count: questions.count, mapping: MAPPING };
+    if (table) return { title: 'VQA answer table', count: table.size };
     return annotations && { title: 'VQA annotations', count: annotations.count };
   },
 
@@ -50,7 +56,8 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
       throw new BoxwoodError('missing-field', reason, { path: files[0].path });
     }
     const hasAnswers = annotationFiles.length > 0;
-    if (hasAnswers && !options.answers) {
+    const setup = await chosenAnswers(files, options.answers);
+    if (hasAnswers && !setup) {
       // A table made from these files would give labels that no released model shares.
       context.warn(
         'The records have their answers but no "target", which training needs: add --answers ans2label.json',
@@ -58,7 +65,6 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
     } else if (options.answers && !hasAnswers) {
       context.warn('--answers has no effect without a file of annotations');
     }
-    const setup = options.answers ? await readAnswerTable(options.answers) : undefined;
     const index = await spoolAnnotations(annotationFiles, options.spool, context);
 
     async function* batches(): AsyncGenerator<VqaBatch> {
@@ -91,6 +97,14 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
       },
     ]),
 };
+
+/** The table that --answers names, or else the one among the files. */
+async function chosenAnswers(files: AnnotationFile[], named?: string): Promise<AnswerTable | undefined> {
+  if (named) return readAnswerTable(named);
+  const [first, second] = files.filter(answerTableOf);
+  if (!second) return first && answerTableOf(first);
+  throw new BoxwoodError('ambiguous', 'a second answer table; choose one with --answers', { path: second.path });
+}
 
 function answerFields(annotations: JsonBatch, index: number, question: PyDict, answers?: AnswerTable): PyDict {
   const annotation = parseItem(annotations, index);

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { parsePythonJson } from '../../formats/python-json.ts';
+import { parsePlainJson } from '../../formats/python-json.ts';
 import { readWholeText } from '../../formats/text-input.ts';
 import { isFile, isFolder, readJsonFile } from '../../storage/files.ts';
 import type { Context } from '../../base/context.ts';
@@ -11,6 +11,7 @@ import type { Tokenizer, TokenizerSpec } from './tokenizer.ts';
 import { BERT_SPECIAL_PIECES, LONGEST_WORD, WordPieceTokenizer } from './word-piece.ts';
 
 export const MAX_TOKENIZER_BYTES = 256 << 20;
+const MAX_TOKENIZER_LINES = 2 ** 23;
 
 /** The file for a path, a model's folder or a model that was downloaded before. */
 export function findTokenizerFile(source: string): string | undefined {
@@ -26,7 +27,7 @@ export async function loadTokenizerSpec(source: string, context: Context): Promi
     throw new BoxwoodError('not-found', reason, { path: source });
   }
   path ??= await downloadTokenizer(source, context);
-  return parseTokenizerFile(path, await readWholeText(path, MAX_TOKENIZER_BYTES));
+  return parseTokenizerFile(path, await readWholeText(path, MAX_TOKENIZER_BYTES, MAX_TOKENIZER_LINES));
 }
 
 export function parseTokenizerFile(path: string, text: string): TokenizerSpec {
@@ -36,10 +37,9 @@ export function parseTokenizerFile(path: string, text: string): TokenizerSpec {
 }
 
 function parseVocabulary(text: string, folder: string): TokenizerSpec {
-  const pieces = text
-    .replace(/[\r\n]+$/, '')
-    .split(/\r\n?|\n/)
-    .map((line) => line.replace(/[ \t]+$/, ''));
+  const lines = text.split(/\r\n?|\n/);
+  while (lines.at(-1) === '') lines.pop();
+  const pieces = lines.map((line) => line.replace(/(?<![ \t])[ \t]+$/, ''));
   if (!pieces.includes('[UNK]')) {
     throw new BoxwoodError('unknown-format', 'not a tokenizer.json, nor a BERT vocabulary: no line of it is [UNK]');
   }
@@ -63,13 +63,7 @@ interface TokenizerJson {
 }
 
 function parseTokenizerJson(json: string): TokenizerSpec {
-  let parsed: TokenizerJson;
-  try {
-    parsed = JSON.parse(json) as TokenizerJson;
-  } catch (cause) {
-    parsePythonJson(json); // For its errors, which name the line.
-    throw new BoxwoodError('bad-json', 'broken JSON', {}, { cause });
-  }
+  const parsed = parsePlainJson(json) as TokenizerJson;
   const vocabulary = parsed.model?.vocab;
   if (!vocabulary) throw new BoxwoodError('unknown-format', 'not a tokenizer.json: it has no "model" with a "vocab"');
   const entries = isPlainBert(parsed) ? Object.entries(vocabulary).sort((a, b) => a[1] - b[1]) : undefined;
@@ -88,7 +82,10 @@ function isPlainBert({ added_tokens = [], normalizer, pre_tokenizer, model }: To
     model?.unk_token === '[UNK]' &&
     model.continuing_subword_prefix === '##' &&
     model.max_input_chars_per_word === LONGEST_WORD &&
-    added_tokens.every(({ content }) => BERT_SPECIAL_PIECES.includes(content) && model.vocab?.[content] !== undefined)
+    Array.isArray(added_tokens) &&
+    added_tokens.every(
+      (token) => BERT_SPECIAL_PIECES.includes(token?.content) && model.vocab?.[token.content] !== undefined,
+    )
   );
 }
 

@@ -2,6 +2,7 @@
 import { parse } from 'csv-parse/sync';
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
+import { commonest } from '../../formats/commonest.ts';
 
 /** A space stands for any run of spaces and tabs. */
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
@@ -10,7 +11,7 @@ const SAMPLE_CHARACTERS = 1 << 18;
 const MOST_TITLE_LINES = 25;
 /** With fewer rows, a column of whole numbers may count up by chance. */
 const ROWS_TO_TELL_IDS = 5;
-const NUMBER = /^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)$/i;
+const NUMBER = /^[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)$/i;
 const ID_HEADER = /^(|#|(.*[_ ])?(id|key|index|idx|label)|row|name|word|token|unnamed: 0)$/i;
 
 export interface TextLayout {
@@ -90,10 +91,6 @@ function splitSample(head: string): { separator: string; rows: Row[] } | undefin
 
 export function looksLikeVectors(head: string): boolean {
   return splitSample(head) !== undefined;
-}
-
-function commonest(values: number[]): number {
-  return [...Map.groupBy(values, (value) => value)].sort(([, a], [, b]) => b.length - a.length)[0][0];
 }
 
 /** pandas names the columns 0, 1, 2… */

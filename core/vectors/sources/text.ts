@@ -1,7 +1,7 @@
 // One vector a line: TSV, CSV, GloVe, and the text of word2vec and fastText.
-import { constants, gunzipSync } from 'node:zlib';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
+import { isGzip, plainStart } from '../../formats/gzip.ts';
 import { ndarray } from '../../formats/ndarray.ts';
 import { readTextChunks, readTextHead } from '../../formats/text-input.ts';
 import { readHead } from '../../storage/files.ts';
@@ -16,16 +16,11 @@ const [LF, CR] = [10, 13];
 
 export const textFormat: VectorFormat = {
   matches(path: string, head: Buffer): boolean {
-    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
-    if (!isGzip && head.some((byte) => byte > 0 && byte < 9)) return false;
-    try {
-      const bytes = readHead(path, isGzip ? HEAD_BYTES / 4 : HEAD_BYTES);
-      const plain = isGzip ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
-      // Without its zeros and its mark, UTF-16 reads well enough for this.
-      return looksLikeVectors(plain.toString('latin1', 0, HEAD_BYTES).replace(/\0|^[\xef\xbb\xbf\xfe\xff]+/g, ''));
-    } catch {
-      return false; // Not gzip after all.
-    }
+    if (!isGzip(head) && head.some((byte) => byte > 0 && byte < 9)) return false;
+    const start = plainStart(readHead(path, isGzip(head) ? HEAD_BYTES / 4 : HEAD_BYTES));
+    // Without their zeros and their mark, UTF-16 and UTF-32 read well enough for this.
+    const text = start.toString('latin1', 0, HEAD_BYTES).replaceAll('\0', '');
+    return !isGzip(start) && looksLikeVectors(text.replace(/^[\xef\xbb\xbf\xfe\xff]+/, ''));
   },
 
   async open(path: string, options: SourceOptions): Promise<VectorSource> {

@@ -6,7 +6,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { sliceRows } from '../../formats/ndarray.ts';
 import { stringifyPythonJson } from '../../formats/python-json.ts';
 import { writeOutput, writeOutputs } from '../../storage/atomic-output.ts';
-import { sizeOnDisk } from '../../storage/files.ts';
+import { isFile, sizeOnDisk } from '../../storage/files.ts';
 import { integerId } from '../ids.ts';
 import { readVectors, type CheckedBlock, type FloatType } from '../read-vectors.ts';
 import { openVectorSources, totalCount } from '../sources/formats.ts';
@@ -107,7 +107,9 @@ export async function writeExport(
     );
     return { path, format, count, dim, bytes: sizeOnDisk(path) };
   }
-  const idsFile = format !== 'megatron' && sources.some(({ hasIds }) => hasIds) ? `${out}.ids.json` : undefined;
+  // Row numbers replace the ids of an earlier export, which would pass for those of these vectors.
+  const needsIds = (format !== 'megatron' && sources.some(({ hasIds }) => hasIds)) || isFile(`${out}.ids.json`);
+  const idsFile = needsIds ? `${out}.ids.json` : undefined;
   const specs = [out, idsFile ?? []].flat().map((path) => ({ ...spec, path }));
   const count = await writeOutputs(specs, context, ([file, ids]) =>
     writeFiles(sources, [file.path], encoder, ids?.path, context),
