@@ -1,12 +1,12 @@
 // Embeds in blocks, which ranks share and a restart keeps. Whoever finds them all finished writes the store.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
-import { removeTree } from '../storage/files.ts';
+import { makeFolders, removeTree } from '../storage/files.ts';
 import { hiddenBeside } from '../storage/staging.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
@@ -95,7 +95,7 @@ async function embedBlocks(
   for (const block of blocks) {
     const embedded = await embedBlock(block, { ...work, onDone }, context);
     // Made here, so that a failed write does not take it away from under another rank.
-    mkdirSync(dirname(block.path), { recursive: true });
+    makeFolders(dirname(block.path));
     await writeBlock(block, embedded, context);
   }
 }

@@ -34,6 +34,7 @@ const LARGEST = { nprobe: 65_536, efSearch: 4096, kFactor: 256 };
 const USUAL_K_FACTOR = 8;
 /** A doubling that gains less than this has met the limit that compression sets. */
 const LEAST_GAIN = 0.005;
+const RETIMINGS = 3;
 
 /** Saves the result in the index. Those of `fixed` stay as they are; a fixed nprobe leaves nothing to tune. */
 export async function tuneIndex(
@@ -51,6 +52,12 @@ export async function tuneIndex(
   const wanted = truth.map(others);
   const points = new Map<number, CurvePoint & { error: number }>();
 
+  async function timedSearch(parameters: SearchParameters): Promise<{ labels: BigInt64Array; msPerQuery: number }> {
+    const started = performance.now();
+    const { labels } = await index.search(queries, k, { ...work, ...parameters });
+    return { labels, msPerQuery: (performance.now() - started) / truth.length };
+  }
+
   /** Whether the value reaches the target with room for the luck of the sample. */
   async function reaches(value: number): Promise<boolean> {
     const parameters: SearchParameters = {
@@ -60,9 +67,7 @@ export async function tuneIndex(
       ...fixed,
     };
     context.progress({ stage: 'Tuning the search', done: points.size, unit: 'settings' });
-    const started = performance.now();
-    const { labels } = await index.search(queries, k, { ...work, ...parameters });
-    const msPerQuery = (performance.now() - started) / truth.length;
+    const { labels, msPerQuery } = await timedSearch(parameters);
     const found = truth.map((_, query) => others(labels.subarray(query * k, (query + 1) * k), query));
     const { recall, error } = recallOf(found, wanted);
     points.set(value, { parameters, recall, error, msPerQuery });
@@ -96,6 +101,18 @@ export async function tuneIndex(
     const { parameters, recall, msPerQuery } = points.get(value) as CurvePoint;
     return { parameters, recall, msPerQuery };
   });
+  await retimeOutliers(curve, async (parameters) => (await timedSearch(parameters)).msPerQuery);
   await index.configure(curve[chosen].parameters, work);
   return { ...curve[chosen], k: TUNING_K, queries: truth.length, target, curve };
+}
+
+/** Load can only add time, so a setting that took longer than a dearer one was disturbed, and is timed again. */
+async function retimeOutliers(curve: CurvePoint[], time: (parameters: SearchParameters) => Promise<number>): Promise<void> {
+  let dearerMs = Infinity;
+  for (const point of curve.toReversed()) {
+    for (let left = RETIMINGS; left > 0 && point.msPerQuery > dearerMs; left--) {
+      point.msPerQuery = Math.min(point.msPerQuery, await time(point.parameters));
+    }
+    dearerMs = point.msPerQuery;
+  }
 }

@@ -1,9 +1,9 @@
 // `OUT.blocks`: what the ranks of a block-wise build share, and what a killed build starts again from.
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { readPlainJsonFile } from '../storage/files.ts';
+import { makeFolders, readPlainJsonFile, removeTree } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Trained } from './build-steps.ts';
 import { checksumOf, requireChecksum, type Checksum } from './checksum.ts';
@@ -49,12 +49,13 @@ export class WorkFolder {
     let plan: Plan;
     try {
       plan = readPlainJsonFile(path) as Plan;
+      at({ path }, () => requireKnownVersion(plan.formatVersion, FORMAT_VERSION));
       for (const [name, checksum] of Object.entries(plan.checksums))
         requireChecksum(join(this.trained, name), checksum);
-    } catch {
+    } catch (error) {
+      if ((error as BoxwoodError).code === 'newer-format') throw error;
       return undefined;
     }
-    at({ path }, () => requireKnownVersion(plan.formatVersion, FORMAT_VERSION));
     return plan;
   }
 
@@ -86,7 +87,7 @@ export class WorkFolder {
         return made;
       },
     );
-    mkdirSync(join(this.path, CODES_FOLDER), { recursive: true });
+    makeFolders(join(this.path, CODES_FOLDER));
     return plan;
   }
 
@@ -110,6 +111,6 @@ export class WorkFolder {
   }
 
   remove(): void {
-    rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
+    removeTree(this.path);
   }
 }

@@ -10,7 +10,7 @@ import type { FieldSpec } from './spec.ts';
 const MOST_WRAPPERS = 4;
 
 /** The DB for which `path` stands, or else `path`. */
-export function databaseMeantBy(path: string): string {
+function databaseMeantBy(path: string): string {
   if (basename(path) === LMDB_DATA_FILE && isFile(path)) return dirname(path);
   if (isFolder(path) && hasSeveralEntries(path)) return path;
   for (let folder = path, depth = 0; depth <= MOST_WRAPPERS && isFolder(folder); depth++) {
@@ -39,10 +39,14 @@ function hasSeveralEntries(path: string): boolean {
 /** Applies `databaseMeantBy` to each input that takes a DB. */
 export function withDatabasesMeant(input: Record<string, unknown>, fields: FieldSpec[]): Record<string, unknown> {
   const meant = { ...input };
-  for (const { name, accepts, asGiven } of fields) {
+  for (const { name } of fields.filter(standsForDatabase)) {
     const value = input[name] as string | string[] | undefined;
-    if (asGiven || !value || !accepts?.some((kind) => kind === 'image-db' || kind === 'text-db')) continue;
+    if (!value) continue;
     meant[name] = Array.isArray(value) ? value.map(databaseMeantBy) : databaseMeantBy(value);
   }
   return meant;
+}
+
+function standsForDatabase({ accepts = [], asGiven }: FieldSpec): boolean {
+  return asGiven === undefined ? accepts.includes('image-db') || accepts.includes('text-db') : !asGiven;
 }

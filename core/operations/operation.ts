@@ -41,7 +41,15 @@ export function defineOperation<const Name extends string, Input extends z.ZodOb
   return operation;
 }
 
+const specs = new WeakMap<Operation, OperationSpec>();
+
 export function describeOperation(operation: Operation): OperationSpec {
+  const spec = specs.get(operation) ?? specOf(operation);
+  specs.set(operation, spec);
+  return spec;
+}
+
+function specOf(operation: Operation): OperationSpec {
   const { name, title, summary, examples, mode, input, positionals = [] } = operation;
   const names = new Set([...positionals, ...Object.keys(input.shape)]);
   const fields = Array.from(names, (key) =>

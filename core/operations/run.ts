@@ -55,11 +55,26 @@ export interface Outcome {
 export async function execute(name: string, raw: unknown, context: Context, baseFolder?: string): Promise<Outcome> {
   try {
     const operation = findOperation(name);
-    const input = withDatabasesMeant(parseInput(operation, raw, baseFolder), describeOperation(operation).fields);
-    const result = operation.result.parse(await operation.run(input, context));
+    const input = enter(operation, raw, baseFolder);
+    const result = operation.result.parse(await runExplained(operation, input, context));
     return { input, result, next: operation.next?.(result, input) ?? [], failed: operation.failed?.(result) ?? false };
   } catch (error) {
     throw toBoxwoodError(error);
+  }
+}
+
+/** Where the paths that people give come in. A view's paths come from the library, and have been through this. */
+function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
+  const input = parseInput(operation, raw, baseFolder);
+  return operation.mode === 'view' ? input : withDatabasesMeant(input, describeOperation(operation).fields);
+}
+
+async function runExplained(operation: Operation, input: Record<string, unknown>, context: Context): Promise<unknown> {
+  try {
+    return await operation.run(input, context);
+  } catch (error) {
+    const { explainWrongInput } = await import('./wrong-input.ts');
+    throw await explainWrongInput(toBoxwoodError(error), input, describeOperation(operation).fields);
   }
 }
 

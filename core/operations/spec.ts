@@ -18,7 +18,7 @@ export interface FieldSpec {
   pick?: 'file' | 'folder';
   /** For inputs: the kinds of dataset, as `inspect` names them, that a form should offer. */
   accepts?: string[];
-  /** A folder that holds only a DB usually stands for that DB. Here it stands for itself. */
+  /** Whether a folder that holds only a DB stands for itself. By default it stands for the DB where one is accepted. */
   asGiven?: boolean;
   /** Stands for the value in help: `DIR`, `N`. */
   valueName: string;

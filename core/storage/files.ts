@@ -1,6 +1,6 @@
-import { chmodSync, closeSync, fstatSync, lstatSync, openSync, readdirSync } from 'node:fs';
+import { chmodSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readdirSync } from 'node:fs';
 import { readFileSync, readSync, rmSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
 import { someOf } from '../base/wording.ts';
@@ -139,6 +139,18 @@ export function contentsNote(path: string): string {
 export function sizeOnDisk(path: string): number {
   if (!isFolder(path)) return statSync(path).size;
   return visibleEntries(path).reduce((sum, name) => sum + sizeOnDisk(join(path, name)), 0);
+}
+
+/** Like a recursive `mkdirSync`, which reports a full or read-only disk as "no such file". */
+export function makeFolders(path: string): void {
+  if (isFolder(path)) return;
+  makeFolders(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    // Another process may have been quicker.
+    if (!isFolder(path)) throw error;
+  }
 }
 
 /** Removes a file or folder if it is there, even one with write-protected folders inside. */

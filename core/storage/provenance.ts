@@ -34,7 +34,15 @@ export function readProvenance<Options = Record<string, unknown>>(
   return at({ path }, () => {
     const stored = readPlainJsonFile(path) as Partial<Provenance<Partial<Options>>> | null;
     requireKnownVersion(stored?.formatVersion, FORMAT_VERSION);
-    return { formatVersion: FORMAT_VERSION, kind: '', createdBy: '', sources: [], options: {}, ...stored };
+    const provenance = { formatVersion: FORMAT_VERSION, kind: '', createdBy: '', sources: [], options: {}, ...stored };
+    const { kind, sources, options } = provenance;
+    const wrong = Object.entries({
+      kind: typeof kind !== 'string' && 'text',
+      sources: !(Array.isArray(sources) && sources.every((source) => typeof source === 'string')) && 'a list of paths',
+      options: (typeof options !== 'object' || !options || Array.isArray(options)) && 'an object',
+    }).find(([, expected]) => expected);
+    if (wrong) throw new BoxwoodError('corrupt', `it must be ${wrong[1]}`, { field: wrong[0] });
+    return provenance;
   });
 }
 

@@ -4,7 +4,7 @@ import { readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
-import { haveSameBytes, isFile, isFolder, isWithin, removeTree } from './files.ts';
+import { haveSameBytes, isFile, isFolder, isWithin, makeFolders, removeTree } from './files.ts';
 import { tryLock, type Lock } from './lock.ts';
 
 const LONGEST_NAME_BYTES = 255;
@@ -103,8 +103,8 @@ export class Staging {
 
   #acquireLock(): Lock {
     let lock: Lock | undefined;
-    mkdirSync(this.#folder, { recursive: true });
     try {
+      makeFolders(this.#folder);
       lock = tryLock(join(this.#folder, 'lock'));
     } catch (error) {
       // A build that was ending has just removed the folder.

@@ -14,38 +14,49 @@ const MIGRATIONS = [
   `CREATE TABLE settings (name TEXT PRIMARY KEY, data TEXT NOT NULL CHECK (json_valid(data)));
    CREATE TABLE tags (path TEXT, tag TEXT, id TEXT, PRIMARY KEY (path, tag, id)) WITHOUT ROWID;`,
 ];
+const TABLES = ['jobs', 'library', 'settings', 'tags'];
+/** SQLite gives the plain error for a table that is not as expected. */
+const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
 export const CATALOG_FILE = 'catalog.sqlite';
 
 /** `notice` tells the user why the library is not what they left. */
 export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?: string } {
   const path = join(folder, CATALOG_FILE);
-  const temporary = (why: string): { db: Sqlite.Database; notice: string } => ({
-    db: openAndMigrate(':memory:'),
-    notice: `${path} ${why}. It is left as it is, and this library lasts only until you quit.`,
-  });
   try {
     mkdirSync(folder, { recursive: true });
-    return { db: openAndMigrate(path) };
+    return openOrReplace(path);
   } catch (error) {
-    if (error instanceof NewerCatalog) return temporary('was written by a newer Boxwood');
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(code ?? '')) return temporary(`cannot be used (${message})`);
-    const aside = `${path}.damaged-${Date.now()}`;
-    renameSync(path, aside);
-    const notice = `The catalog was damaged and is now ${aside}. Your datasets are untouched: open them again.`;
-    return { db: openAndMigrate(path), notice };
+    const why = error instanceof NewerCatalog ? 'was written by a newer Boxwood' : `cannot be used (${(error as Error).message})`;
+    return {
+      db: openAndMigrate(':memory:'),
+      notice: `${path} ${why}. It is left as it is, and this library lasts only until you quit.`,
+    };
   }
 }
 
 class NewerCatalog extends Error {}
+
+function openOrReplace(path: string): { db: Sqlite.Database; notice?: string } {
+  try {
+    return { db: openAndMigrate(path) };
+  } catch (error) {
+    if (!DAMAGE.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+  }
+  const aside = `${path}.damaged-${Date.now()}`;
+  renameSync(path, aside);
+  const db = openAndMigrate(path);
+  salvage(aside, db);
+  const notice = `The catalog was damaged and is now ${aside}. What could be read is kept. Your datasets are untouched: open any that are missing again.`;
+  return { db, notice };
+}
 
 function openAndMigrate(path: string): Sqlite.Database {
   const db = new Database(path);
   try {
     const version = db.pragma('user_version', { simple: true }) as number;
     if (version > MIGRATIONS.length) throw new NewerCatalog();
-    if (db.pragma('quick_check', { simple: true }) !== 'ok')
+    if (db.pragma('integrity_check', { simple: true }) !== 'ok' || !hasSchemaOf(db, version))
       throw new Database.SqliteError('damaged', 'SQLITE_CORRUPT');
     db.transaction(() => {
       for (const migration of MIGRATIONS.slice(version)) db.exec(migration);
@@ -56,4 +67,32 @@ function openAndMigrate(path: string): Sqlite.Database {
     db.close();
     throw error;
   }
+}
+
+/** SQLite's own check passes a table whose definition has changed. */
+function hasSchemaOf(db: Sqlite.Database, version: number): boolean {
+  const schemaOf = (each: Sqlite.Database): string =>
+    each.prepare(`SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_stat*' ORDER BY name`).pluck().all().join();
+  const model = new Database(':memory:').exec(MIGRATIONS.slice(0, version).join('\n'));
+  const expected = schemaOf(model);
+  model.close();
+  return schemaOf(db) === expected;
+}
+
+/** Copies each table as far as it can be read. Tags are someone's work, and exist nowhere else. */
+function salvage(damagedPath: string, db: Sqlite.Database): void {
+  const copy = db.transaction((table: string) => {
+    let damaged: Sqlite.Database | undefined;
+    try {
+      damaged = new Database(damagedPath, { readonly: true });
+      const rows = damaged.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw();
+      const insert = db.prepare(`INSERT OR IGNORE INTO ${table} VALUES (${rows.columns().map(() => '?').join()})`);
+      for (const row of rows.iterate()) insert.run(row);
+    } catch {
+      // The rows before the damage are kept.
+    } finally {
+      damaged?.close();
+    }
+  });
+  TABLES.forEach((table) => copy(table));
 }

@@ -1,6 +1,28 @@
 import type Sqlite from 'better-sqlite3';
+import * as z from 'zod';
 import { openCatalogFile } from './catalog-file.ts';
-import type { Job, LibraryItem } from './model.ts';
+import { JOB_STATUSES, type Job, type LibraryItem } from './model.ts';
+
+// SQLite keeps no checksums, so a row can be valid JSON and yet damaged. One that lacks what the window needs is left out.
+const texts = z.array(z.string());
+const itemShape = z.object({
+  path: z.string(),
+  name: z.string(),
+  kind: z.string(),
+  title: z.string(),
+  count: z.number(),
+  sources: texts,
+});
+const jobShape = z.object({
+  operation: z.string(),
+  input: z.object({}),
+  status: z.enum(JOB_STATUSES),
+  warnings: texts,
+  made: texts,
+  next: z.array(z.object({ label: z.string(), operation: z.string(), input: z.object({}) })),
+});
+const isItem = (row: unknown): row is LibraryItem => itemShape.safeParse(row).success;
+const isJob = (row: unknown): row is Job => jobShape.safeParse(row).success;
 
 /** Remembers paths, jobs, lineage, tags and settings. The files are the truth: losing this loses no dataset. */
 export class Catalog {
@@ -13,11 +35,11 @@ export class Catalog {
 
   /** Oldest first. */
   items(): LibraryItem[] {
-    return this.#parsed('SELECT data FROM library ORDER BY rowid');
+    return this.#parsed('SELECT data FROM library ORDER BY rowid').filter(isItem);
   }
 
   item(path: string): LibraryItem | undefined {
-    return this.#parsed<LibraryItem>('SELECT data FROM library WHERE path = ?', path).at(0);
+    return this.#parsed('SELECT data FROM library WHERE path = ?', path).find(isItem);
   }
 
   saveItem(item: LibraryItem): void {
@@ -44,7 +66,7 @@ export class Catalog {
 
   /** Oldest first. */
   jobs(): Job[] {
-    return this.#parsed(`SELECT json_set(data, '$.id', id) FROM jobs ORDER BY id`);
+    return this.#parsed(`SELECT json_set(data, '$.id', id) FROM jobs ORDER BY id`).filter(isJob);
   }
 
   addJob(job: Omit<Job, 'id'>): Job {
@@ -90,10 +112,10 @@ export class Catalog {
   }
 
   #parsed<Row>(sql: string, ...parameters: string[]): Row[] {
-    const texts = this.#db
+    const rows = this.#db
       .prepare<string[], string>(sql)
       .pluck()
       .all(...parameters);
-    return texts.map((text) => JSON.parse(text) as Row);
+    return rows.map((text) => JSON.parse(text) as Row);
   }
 }

@@ -3,9 +3,11 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError } from '../base/errors.ts';
 import { formatBytes } from '../base/wording.ts';
+import { requireKnownVersion } from '../storage/provenance.ts';
 
+const RESULT_VERSION = 1;
 const RESULTS_KEPT = 100;
 const LARGEST_RESULT_BYTES = 64 << 20;
 
@@ -19,7 +21,7 @@ export class KeptFiles {
   }
 
   saveResult(jobId: number, result: unknown): void {
-    const text = JSON.stringify(result);
+    const text = JSON.stringify({ formatVersion: RESULT_VERSION, result });
     if (text.length > LARGEST_RESULT_BYTES) throw new RangeError(`it takes ${formatBytes(text.length)}`);
     mkdirSync(this.#results, { recursive: true });
     writeFileSync(join(this.#results, `${jobId}.json`), text);
@@ -29,11 +31,17 @@ export class KeptFiles {
   }
 
   async result(jobId: number): Promise<unknown> {
+    const path = join(this.#results, `${jobId}.json`);
+    let stored: { formatVersion?: number; result?: unknown };
     try {
-      return JSON.parse(await readFile(join(this.#results, `${jobId}.json`), 'utf8'));
+      stored = { ...JSON.parse(await readFile(path, 'utf8')) };
     } catch (cause) {
       throw new BoxwoodError('not-found', 'This result is no longer kept', {}, { cause, hint: 'Run the job again.' });
     }
+    // A file without a version is the bare result.
+    if (stored.formatVersion === undefined) return stored;
+    at({ path }, () => requireKnownVersion(stored.formatVersion, RESULT_VERSION));
+    return stored.result;
   }
 
   /** A file for a command to name. It is named by its content and never removed, so copied commands go on working. */

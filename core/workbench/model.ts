@@ -14,7 +14,8 @@ export interface LibraryItem extends Dataset {
 export const LEFT_OUT_TAG = 'left out';
 export const LONGEST_TAG = 80;
 
-export type JobStatus = 'queued' | 'running' | 'done' | 'failed' | 'cancelled' | 'interrupted';
+export const JOB_STATUSES = ['queued', 'running', 'done', 'failed', 'cancelled', 'interrupted'] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
 
 export interface Step {
   operation: string;

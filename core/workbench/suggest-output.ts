@@ -5,7 +5,7 @@ import { flagOf, type FieldSpec, type OperationSpec } from '../operations/spec.t
 
 /**
  * A free path in `folder` for an output. Its name follows the operation's own example: `--out img_db/coco` puts the
- * first input's name under `img_db`, and `--out plan.json` gives `plan.json`.
+ * first input's name under `img_db`, and `--out plan.json` gives `plan.json`. A package is named after its first input.
  */
 export function suggestOutput(
   spec: OperationSpec,
@@ -17,7 +17,8 @@ export function suggestOutput(
   const extension = field.pick === 'file' ? extname(example) : '';
   const source = spec.fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
   const [group, member] = example.split('/');
-  const stem = member && source ? join(group, datasetName(String(source)).split('.')[0]) : basename(example, extension);
+  const own = source ? datasetName(String(source)).split('.')[0] : '';
+  const stem = own && member ? join(group, own) : extension === '.tar' ? own || 'package' : basename(example, extension);
   for (let copy = 1; ; copy++) {
     const path = join(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
     if (!existsSync(path)) return path;

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
@@ -87,16 +87,6 @@ test('only pictures inside attached folders may be served', async () => {
     workbench.mayServePhoto(`${folder}/${name}`),
   );
   expect(served).toEqual([true, false, false, false]);
-});
-
-test('a damaged catalog is set aside', () => {
-  const folder = tempFolder();
-  writeFileSync(join(folder, CATALOG_FILE), 'not SQLite '.repeat(100));
-  const catalog = new Catalog(folder);
-  expect(catalog.notice).toContain('damaged');
-  expect(catalog.items()).toEqual([]);
-  catalog.close();
-  expect(readdirSync(folder).filter((name) => name.includes('.damaged-'))).toHaveLength(1);
 });
 
 test('a newer catalog is left as it is', () => {

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
 import type { Description } from '../../inspection/kind.ts';
 import { presentRecord } from '../../inspection/present-record.ts';
-import { databaseMeantBy } from '../database-paths.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -19,7 +18,7 @@ const inspect = defineOperation({
   mode: 'query',
   positionals: ['path'],
   input: z.object({
-    path: field(path, 'A database, index, package or source; its content tells which', { role: 'input' }),
+    path: field(path, 'A database, index, package or source; its content tells which', { role: 'input', asGiven: false }),
     key: field(z.string().optional(), 'Show this record', { valueName: 'KEY' }),
     ...layoutFields,
     ...variantFields(true),
@@ -27,7 +26,7 @@ const inspect = defineOperation({
   result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),
   async run(input, context) {
     const { inspectPath } = await import('../../inspection/inspect.ts');
-    return inspectPath(databaseMeantBy(input.path), input, context);
+    return inspectPath(input.path, input, context);
   },
   present: ({ title, path, facts, key, record }) =>
     key === undefined ? formatFacts([[title, path], ...facts]) : `${key}\n${presentRecord(record)}`,
