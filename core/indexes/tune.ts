@@ -107,7 +107,10 @@ export async function tuneIndex(
 }
 
 /** Load can only add time, so a setting that took longer than a dearer one was disturbed, and is timed again. */
-async function retimeOutliers(curve: CurvePoint[], time: (parameters: SearchParameters) => Promise<number>): Promise<void> {
+async function retimeOutliers(
+  curve: CurvePoint[],
+  time: (parameters: SearchParameters) => Promise<number>,
+): Promise<void> {
   let dearerMs = Infinity;
   for (const point of curve.toReversed()) {
     for (let left = RETIMINGS; left > 0 && point.msPerQuery > dearerMs; left--) {

@@ -10,7 +10,7 @@ import type { FieldSpec } from './spec.ts';
 const MOST_WRAPPERS = 4;
 
 /** The DB for which `path` stands, or else `path`. */
-function databaseMeantBy(path: string): string {
+export function databaseMeantBy(path: string): string {
   if (basename(path) === LMDB_DATA_FILE && isFile(path)) return dirname(path);
   if (isFolder(path) && hasSeveralEntries(path)) return path;
   for (let folder = path, depth = 0; depth <= MOST_WRAPPERS && isFolder(folder); depth++) {

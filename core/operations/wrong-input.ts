@@ -32,7 +32,13 @@ export async function explainWrongInput(
   const field = fields.find(({ name, accepts }) => accepts && [input[name]].flat().includes(path));
   if (!path || !field || field.asGiven || UNRELATED.includes(error.code)) return error;
   for (const { kind, matches, what, hint } of KINDS) {
-    if (field.accepts?.includes(kind) || !(await Promise.resolve(path).then(matches).catch(() => false))) continue;
+    if (
+      field.accepts?.includes(kind) ||
+      !(await Promise.resolve(path)
+        .then(matches)
+        .catch(() => false))
+    )
+      continue;
     const taker = field.positional ? 'this command' : flagOf(field.name);
     const reason = `this is ${what}; ${taker} takes ${field.accepts?.join(' or ')}`;
     return new BoxwoodError('unknown-format', reason, { path }, { hint, cause: error });

@@ -27,7 +27,8 @@ export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?:
     mkdirSync(folder, { recursive: true });
     return openOrReplace(path);
   } catch (error) {
-    const why = error instanceof NewerCatalog ? 'was written by a newer Boxwood' : `cannot be used (${(error as Error).message})`;
+    const why =
+      error instanceof NewerCatalog ? 'was written by a newer Boxwood' : `cannot be used (${(error as Error).message})`;
     return {
       db: openAndMigrate(':memory:'),
       notice: `${path} ${why}. It is left as it is, and this library lasts only until you quit.`,
@@ -86,7 +87,12 @@ function salvage(damagedPath: string, db: Sqlite.Database): void {
     try {
       damaged = new Database(damagedPath, { readonly: true });
       const rows = damaged.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw();
-      const insert = db.prepare(`INSERT OR IGNORE INTO ${table} VALUES (${rows.columns().map(() => '?').join()})`);
+      const insert = db.prepare(
+        `INSERT OR IGNORE INTO ${table} VALUES (${rows
+          .columns()
+          .map(() => '?')
+          .join()})`,
+      );
       for (const row of rows.iterate()) insert.run(row);
     } catch {
       // The rows before the damage are kept.

@@ -18,7 +18,8 @@ export function suggestOutput(
   const source = spec.fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
   const [group, member] = example.split('/');
   const own = source ? datasetName(String(source)).split('.')[0] : '';
-  const stem = own && member ? join(group, own) : extension === '.tar' ? own || 'package' : basename(example, extension);
+  const stem =
+    own && member ? join(group, own) : extension === '.tar' ? own || 'package' : basename(example, extension);
   for (let copy = 1; ; copy++) {
     const path = join(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
     if (!existsSync(path)) return path;

@@ -56,12 +56,25 @@ test('a rerun skips what is unchanged, and redoes what follows from a change', a
   expect((await failureOf(statuses(recipe))).message).toContain('captions.json');
 });
 
+test('a recipe whose folder has moved skips what it built, and still replaces it', async () => {
+  const { folder, recipe } = await sample();
+  await statuses(recipe);
+  const moved = join(tempFolder(), 'elsewhere');
+  renameSync(folder, moved);
+  const { steps } = await runOperation('run', { recipe: join(moved, 'recipe.json'), threads: 1 });
+  expect(steps.map(({ status }) => status)).toEqual([...Array(5).fill('skipped'), 'done']);
+  expect(JSON.stringify(steps)).not.toContain(folder);
+  editRecipe(join(moved, 'recipe.json'), (edited) => (edited.steps[2].input.maxTokens = 4096));
+  expect(await statuses(join(moved, 'recipe.json'))).toEqual(['skipped', 'skipped', 'done', 'skipped', 'done', 'done']);
+});
+
 test('an output that the recipe did not make is replaced only with force', async () => {
   const { folder, recipe } = await sample();
   await statuses(recipe);
   const copy = join(folder, 'other.json');
   renameSync(recipe, copy);
-  expect((await failureOf(statuses(copy))).code).toBe('output-exists');
+  // A run that was refused must not come to own the output either.
+  for (let run = 0; run < 2; run++) expect((await failureOf(statuses(copy))).code).toBe('output-exists');
   expect(await statuses(copy, { force: true })).toEqual(Array(6).fill('done'));
 });
 

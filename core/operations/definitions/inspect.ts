@@ -18,7 +18,10 @@ const inspect = defineOperation({
   mode: 'query',
   positionals: ['path'],
   input: z.object({
-    path: field(path, 'A database, index, package or source; its content tells which', { role: 'input', asGiven: false }),
+    path: field(path, 'A database, index, package or source; its content tells which', {
+      role: 'input',
+      asGiven: false,
+    }),
     key: field(z.string().optional(), 'Show this record', { valueName: 'KEY' }),
     ...layoutFields,
     ...variantFields(true),

@@ -1,5 +1,5 @@
 // Operations that only feed the window. They have no command, and their results may hold typed arrays.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { GATHER_NAMES } from '../../batching/gather-index.ts';
 import { path, positiveInteger } from '../fields.ts';

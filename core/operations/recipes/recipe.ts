@@ -7,7 +7,7 @@ import { requireKnownVersion } from '../../storage/provenance.ts';
 import type { Operation } from '../operation.ts';
 import { findOperation, parseInput } from '../run.ts';
 
-export const RECIPE_VERSION = 1;
+const RECIPE_VERSION = 1;
 
 const recipeSchema = z.object({
   formatVersion: z.number(),
@@ -26,8 +26,8 @@ export interface Step {
 export function readRecipe(path: string): Step[] {
   return at({ path }, () => {
     const stored = readPlainJsonFile(path) as Partial<Recipe> | null;
+    if (stored?.steps || stored?.formatVersion) requireKnownVersion(stored.formatVersion, RECIPE_VERSION);
     if (!stored?.steps) throw new BoxwoodError('unknown-format', 'not a recipe: it has no "steps"');
-    requireKnownVersion(stored.formatVersion, RECIPE_VERSION);
     const parsed = recipeSchema.safeParse(stored);
     if (parsed.success) return parsed.data.steps.map((step, index) => checkedStep(step, index, dirname(path)));
     const [issue] = parsed.error.issues;

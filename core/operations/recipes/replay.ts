@@ -39,7 +39,8 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
     const stepPrint = fingerprintOf(step, history);
     const earlier = force ? undefined : history.unchangedOutputs(stepPrint).find(({ path }) => !lacksNbbFile(path));
     if (earlier) {
-      reports.push({ operation: operation.name, status: 'skipped', path: earlier.path, input, result: earlier.result });
+      const { result } = earlier;
+      reports.push({ operation: operation.name, status: 'skipped', path: pathIn(result), input, result });
       continue;
     }
     const label = `${operation.title} (${index + 1} of ${steps.length})`;
@@ -57,15 +58,21 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
       if (outputs.length > 0) await history.abandon().catch(ignore);
       throw error;
     });
-    const { path } = result as { path?: string };
+    const path = pathIn(result);
     reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
     if (failed) break;
-    if (path === undefined || outputs.length === 0) continue;
+    // A file that is no dataset, such as a saved schema, is not named by the result.
+    const made = path ?? outputs.find(isFile);
+    if (made === undefined || outputs.length === 0) continue;
     await history
-      .finish({ path, stepPrint, result })
+      .finish({ path: made, stepPrint, result })
       .catch(({ message }: Error) => context.warn(`The next run cannot skip finished steps: ${message}`));
   }
   return { steps: reports };
+}
+
+function pathIn(result: unknown): string | undefined {
+  return (result as { path?: string } | undefined)?.path;
 }
 
 /** It lies beside a variant's folder. Its date says nothing, since the twin variant writes it too. */

@@ -1,0 +1,133 @@
+// How to run every command on the shared sources. `at` names a source, and `to` a place in the folder of outputs.
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { runOperation } from '../../core/operations/run.ts';
+import { chmodTree } from './processes.ts';
+
+const captions = (at) => ({ files: [at('captions.json')], tokenizer: at('vocab.txt') });
+const retrieval = (at) => ({ text: at('texts'), textVectors: at('few.npy'), imageVectors: at('six') });
+
+function copy(from, to) {
+  cpSync(from, to, { recursive: true });
+  chmodTree('u+w', to);
+}
+
+const buildIndex = (at, to) => runOperation('index build', { sources: [at('six')], out: to('index') });
+
+/**
+ * `input` makes the new output. The old one is made by the same input with `old` laid over it, or else by `prepare`.
+ * `resumes` names what a stopped run keeps for the next, and `companions` the files that describe the main output.
+ * `again` is the error of a command that cannot be done twice. `inSteps` marks one whose every rename is complete.
+ */
+export function writingCases(at, to) {
+  const out = to('out');
+  const recipe = JSON.stringify({
+    formatVersion: 1,
+    steps: [
+      { operation: 'text build', input: { ...captions(at), out: 'texts' } },
+      { operation: 'buckets', input: { text: ['texts'], numBb: 36, maxTokens: 1024, out: 'plan.json' } },
+    ],
+  });
+  const nbb = ['out/nbb_th0.2_max100_min10.json'];
+  return {
+    'images build': {
+      input: { sources: [at('features')], out },
+      old: { sources: [at('features/shapes_000000000001.npz')] },
+      companions: nbb,
+    },
+    'images build, from an archive': {
+      input: { sources: [at('archives/images.tar.gz')], out, numBb: 10 },
+      old: { sources: [at('features/shapes_000000000001.npz')] },
+    },
+    'images compression': { input: { source: at('features') }, prepare: () => {} },
+    'text build': { input: { ...captions(at), out }, old: { prefix: 'old' } },
+    buckets: { input: { text: [at('texts')], numBb: 36, maxTokens: 1024, out }, old: { maxTokens: 2048 } },
+    batch: { input: { plan: at('plan.json'), out }, old: { number: 1 } },
+    'vectors import': { input: { files: [at('few')], out }, old: { files: [at('six')] } },
+    'vectors import, appending': {
+      input: { files: [at('few')], out, append: true },
+      old: { files: [at('six')] },
+      again: 'duplicate-key',
+    },
+    'vectors embed': {
+      input: { source: at('texts'), model: at('model'), out, blockSize: 16 },
+      old: { source: at('photos') },
+      resumes: '.out.blocks',
+    },
+    'vectors export': {
+      input: { store: at('few'), out: to('out.npy') },
+      old: { store: at('six') },
+      companions: ['out.npy.ids.json'],
+    },
+    'vectors merge': {
+      input: { folder: at('shards_tmp'), out },
+      prepare: () => runOperation('vectors import', { files: [at('six')], out }),
+    },
+    'index build': { input: { sources: [at('few')], out }, old: { metric: 'l2' } },
+    'index build, in blocks': {
+      input: { sources: [at('vectors.npy')], factory: 'IVF4,Flat', blockSize: 200, out },
+      old: { factory: undefined, blockSize: undefined },
+      resumes: 'out.blocks',
+    },
+    'index add': {
+      input: { index: to('index'), sources: [at('few')] },
+      prepare: () => buildIndex(at, to),
+      again: 'duplicate-key',
+    },
+    'index rebuild': { input: { index: to('index'), factory: 'HNSW4' }, prepare: () => buildIndex(at, to) },
+    'retrieval eval': { input: { ...retrieval(at), out }, old: { metric: 'l2' } },
+    'retrieval mine': { input: { ...retrieval(at), negatives: 2, out }, old: { negatives: 1 } },
+    'retrieval duplicates': { input: { source: at('few'), threshold: 0.5, out }, old: { threshold: 0.9 } },
+    map: { input: { source: at('few'), out }, old: { source: at('six') } },
+    'records scan': {
+      input: { sources: [at('records')], saveSchema: out },
+      old: { sources: [at('records/a.tfrecord')] },
+    },
+    'records convert': {
+      input: { sources: [at('texts')], to: 'tfrecord', recordsPerFile: 16, compression: 'gzip', out },
+      old: { recordsPerFile: 8 },
+    },
+    'records batches': { input: { sources: [at('records/a.tfrecord')], batchSize: 8, out }, old: { batchSize: 4 } },
+    partition: { input: { source: at('few'), parts: 2, out }, old: { parts: 3 } },
+    neighbourhood: { input: { partitions: at('parts'), nodes: ['1'], out }, old: { nodes: ['2'] } },
+    check: {
+      input: { paths: [to('texts')], repair: true },
+      prepare() {
+        copy(at('texts'), to('texts'));
+        writeFileSync(to('texts/id2len.json'), '{');
+        rmSync(to('texts/txt2img.json'));
+      },
+      inSteps: true,
+    },
+    subset: { input: { source: at('images'), count: 3, out }, old: { count: 2 }, companions: nbb },
+    merge: {
+      input: { sources: [at('split/part0.db'), at('split/part1.db')], out },
+      old: { sources: [at('other split/part0.db'), at('other split/part1.db')] },
+    },
+    split: { input: { source: at('texts'), parts: 2, out }, old: { parts: 3 } },
+    export: { input: { paths: [at('texts'), at('index')], out: to('out.tar') }, old: { title: 'Old' } },
+    sample: { input: { count: 2, out }, old: { count: 1 } },
+    run: {
+      input: { recipe: to('recipe.json'), force: false },
+      prepare: () => writeFileSync(to('recipe.json'), recipe),
+      resumes: '.recipe.json.state',
+      inSteps: true,
+    },
+  };
+}
+
+export function readingCases(at) {
+  return {
+    'images thresholds': { source: at('images') },
+    'text preview': { file: at('captions.json') },
+    'index estimate': { sources: [at('vectors.npy')] },
+    'index search': { index: at('index'), queries: at('few.npy') },
+    'index eval': { index: at('index'), queries: at('few.npy') },
+    inspect: { path: at('images') },
+    diff: { a: at('texts'), b: at('texts') },
+    verify: { path: at('package.tar') },
+    doctor: {},
+  };
+}
+
+export const operationOf = (caseName) => caseName.split(',')[0];
+export const WRITING_CASES = Object.keys(writingCases(String, String));

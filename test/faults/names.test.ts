@@ -1,0 +1,82 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { runOperation } from '../../core/operations/run.ts';
+import { boxwoodJson } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+import { python } from '../support/python.ts';
+import { hiddenIn } from './contents.ts';
+
+const NAMES = {
+  'spaces, dots and quotes': (name) => ` ${name} v1.2 "it's" $(x) \`y\` \\ *.`,
+  'other scripts': (name) => `${name} данные 数据 بيانات e\u0301 🙂`,
+  'a leading dash and a line break': (name) => `./-${name}\n--force`,
+  'the most bytes that a name may have': (name) => name.padEnd(255, '_'),
+};
+
+test.for(Object.keys(NAMES))('the main job runs on names with %s, and Python reads it', async (kind, context) => {
+  const cwd = join(tempFolder(), NAMES[kind]('project'));
+  const name = NAMES[kind];
+  await runOperation('sample', { out: cwd, count: 4, threads: 1 });
+  for (const each of ['features', 'photos', 'captions.json', 'vocab.txt'])
+    renameSync(join(cwd, each), join(cwd, name(each)));
+  const [images, texts, plan, index, tar] = ['images', 'texts', 'plan', 'index', 'package'].map(name);
+  const command = (...words) => boxwoodJson(words, { cwd });
+
+  const { path } = command('images', 'build', name('features'), '--photos', name('photos'), '--out', images);
+  command('text', 'build', name('captions.json'), '--tokenizer', name('vocab.txt'), '--images', images, '--out', texts);
+  command('buckets', '--text', texts, '--images', images, '--max-tokens', '2048', '--out', plan);
+  command('index', 'build', images, '--out', index);
+  command('export', images, texts, plan, index, '--out', tar);
+  expect(command('verify', tar).ok).toBe(true);
+  expect(hiddenIn(cwd)).toEqual([]);
+
+  const unpacked = tempFolder();
+  execFileSync('tar', ['-xf', join(cwd, tar), '-C', unpacked]);
+  const top = join(unpacked, readdirSync(unpacked)[0]);
+  expect(await runOperation('verify', { path: top })).toMatchObject({ ok: true });
+  expect(await runOperation('check', { paths: [join(top, images), join(top, texts)] })).toMatchObject({ errors: 0 });
+  await runOperation('batch', { plan: join(top, plan) });
+  const id = 'shapes_000000000001.npz';
+  expect((await runOperation('index search', { index: join(top, index), id })).results[0]).toHaveLength(4);
+
+  const counts = python(context)(
+    `
+    import faiss, lmdb
+    entries = [lmdb.open(path, readonly=True, lock=False).stat()["entries"] for path in args["databases"]]
+    result = [*entries, faiss.read_index(args["index"]).ntotal]
+    `,
+    { databases: [path, join(cwd, texts)], index: join(cwd, index, 'index.faiss') },
+  );
+  expect(counts).toEqual([5, 20, 4]);
+});
+
+test('captions that look like formulas stay as they are, and no export is a file that a spreadsheet would run', async () => {
+  const folder = tempFolder();
+  const at = (name) => join(folder, name);
+  const captions = ['=1+1', '+SUM(A1:A2)', '-2+3', '@A1'];
+  await runOperation('sample', { out: at('sample'), count: 1, threads: 1 });
+  writeFileSync(at('in.csv'), `id,image,caption\n${captions.map((text, id) => `${id},a.jpg,${text}\n`).join('')}`);
+  await runOperation('text build', { files: [at('in.csv')], tokenizer: at('sample/vocab.txt'), out: at('out/texts') });
+  for (const [id, caption] of captions.entries()) {
+    expect((await runOperation('inspect', { path: at('out/texts'), key: String(id) })).record).toMatchObject({
+      caption,
+    });
+  }
+
+  // Boxwood writes no CSV or TSV. Whoever adds such an export must guard these cells, and test that here.
+  const root = join(import.meta.dirname, '../..');
+  const sources = ['core', 'electron', 'renderer'].flatMap((top) =>
+    readdirSync(join(root, top), { recursive: true })
+      .filter((name) => /\.(ts|svelte)$/.test(name))
+      .map((name) => join(top, name)),
+  );
+  const namesTable = /\.[ct]sv['"`]\s*[,)};]|text\/csv|csv-stringify/;
+  const writesFile = /writeOutputs?\(|saveAs\(|saveText|(write|append)FileSync\(/;
+  const suspects = sources.filter((name) => {
+    const text = readFileSync(join(root, name), 'utf8');
+    return namesTable.test(text) && writesFile.test(text);
+  });
+  expect(suspects).toEqual([]);
+});

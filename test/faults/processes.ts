@@ -1,0 +1,86 @@
+// Runs the real command line with a fault planted in it. tripwire.cc says how.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeOperation } from '../../core/operations/operation.ts';
+import { findOperation } from '../../core/operations/run.ts';
+import { commandArguments } from '../../core/operations/spec.ts';
+import { findProgram, keyedFolder } from '../../core/setup/places.js';
+import { ensureFolder } from '../../core/setup/steps.js';
+import { launcher } from '../support/cli.ts';
+import { tempFolder } from '../support/files.ts';
+import { need } from '../support/prerequisites.ts';
+
+/** How many random moments, or random flaws, each case gets. */
+export const rounds = (usual) => usual * Number(process.env.BOXWOOD_FAULT_ROUNDS ?? 1);
+
+/** Root passes every permission check, unless it gives up the right to. */
+const UNPRIVILEGED =
+  process.getuid() === 0 ? ['setpriv', '--inh-caps=-all', '--bounding-set=-dac_override,-dac_read_search,-fowner'] : [];
+
+export function needFaults(context) {
+  need(context, process.platform === 'linux', 'faults are planted only on Linux');
+  need(context, process.getuid() !== 0 || findProgram('setpriv'), 'root needs setpriv to obey permissions');
+}
+
+function tripwire() {
+  const source = join(import.meta.dirname, 'tripwire.cc');
+  const folder = ensureFolder(keyedFolder('tripwire', [readFileSync(source)]), undefined, (target) => {
+    mkdirSync(target, { recursive: true });
+    // Linked statically, or the system's libstdc++ would be loaded in the place of the runtime's newer one.
+    const linking = ['-shared', '-fPIC', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'];
+    const flags = ['-std=c++17', '-O1', '-fvisibility-inlines-hidden', ...linking];
+    execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', join(target, 'tripwire.so'), '-ldl']);
+  });
+  return join(folder, 'tripwire.so');
+}
+
+export function argumentsOf(operation, input) {
+  return [...commandArguments(describeOperation(findOperation(operation)), input), '--json'];
+}
+
+/** Starts a command that obeys permissions, in a process group of its own, as a shell would. */
+export function start(args, { watch = '/nowhere', fault = '', step = 0, call = '', env = {} } = {}) {
+  const log = join(tempFolder(), 'log');
+  const planted = {
+    LD_PRELOAD: tripwire(),
+    TRIP_FOLDER: watch,
+    TRIP_LOG: log,
+    TRIP_FAULT: fault,
+    TRIP_STEP: step,
+    TRIP_CALL: call,
+  };
+  const [program, ...words] = [...UNPRIVILEGED, process.execPath, launcher, ...args];
+  const child = spawn(program, words, { env: { ...process.env, ...planted, ...env }, detached: true });
+  const output = { stdout: '', stderr: '' };
+  for (const name in output) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  const lines = () => (existsSync(log) ? readFileSync(log, 'utf8').split('\0').slice(0, -1) : []);
+  // The pipes close only when the engine too has gone.
+  const ended = once(child, 'close').then(([status, signal]) => ({
+    status: status ?? signal,
+    ...output,
+    error: output.stdout.startsWith('{"error"') ? JSON.parse(output.stdout.split('\n')[0]).error : undefined,
+    /** Each call that changed a file, as `name path`. */
+    steps: lines().filter((line) => line.includes(' ')),
+    tripped: lines().includes('tripped'),
+    survived: lines().includes('survived'),
+  }));
+  const engine = () =>
+    Number(
+      lines()
+        .find((line) => line.startsWith('pid='))
+        ?.slice(4),
+    );
+  return {
+    ended,
+    isPaused: () => engine() > 0 && /\) T /.test(readFileSync(`/proc/${engine()}/stat`, 'utf8')),
+    resume: () => process.kill(engine(), 'SIGCONT'),
+  };
+}
+
+export const run = (args, options) => start(args, options).ended;
+
+export function chmodTree(mode, path) {
+  spawnSync('chmod', ['-R', mode, path]);
+}
