@@ -3,7 +3,7 @@ import { compressFrameSync, decompressFrameSync } from 'lz4-napi';
 import { BoxwoodError } from '../base/errors.ts';
 import type { ByteWriter } from './byte-writer.ts';
 
-export const MAX_FRAME_CONTENT_BYTES = 64 << 20;
+const MAX_FRAME_CONTENT_BYTES = 64 << 20;
 /** Compressing less than this saves next to nothing, and takes longer than making the record did. */
 const SMALLEST_COMPRESSED_BYTES = 512;
 

@@ -29,6 +29,14 @@ export function isFloat(dtype: Dtype): boolean {
   return dtype.startsWith('float');
 }
 
+/** As in NumPy. */
+const MAX_DIMENSIONS = 64;
+
+export function isShape(value: unknown): value is number[] {
+  const isLength = (item: unknown): boolean => Number.isSafeInteger(item) && (item as number) >= 0;
+  return Array.isArray(value) && value.length <= MAX_DIMENSIONS && value.every(isLength);
+}
+
 export function elementCount(shape: readonly number[]): number {
   return shape.reduce((product, length) => product * length, 1);
 }

@@ -2,11 +2,10 @@
 import { BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
 import { memorySource, startsWith, type ByteSource } from './byte-source.ts';
-import { byteLengthOf, descrOf, normalizedArray, parseDescr, type Dtype, type NdArray } from './ndarray.ts';
+import { byteLengthOf, descrOf, isShape, normalizedArray, parseDescr, type Dtype, type NdArray } from './ndarray.ts';
 
 const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
 const MAX_HEADER_BYTES = 1 << 20;
-const MAX_DIMENSIONS = 64;
 const DATA_ALIGNMENT = 64;
 /** NumPy leaves room for the first axis to grow to this many digits. */
 const GROWTH_DIGITS = 21;
@@ -51,7 +50,7 @@ function parseHeaderText(text: string): Omit<NpyHeader, 'dataOffset'> {
     ?.map((length) => length.trim())
     .filter(Boolean)
     .map((length) => (/^\d+L?$/.test(length) ? parseInt(length, 10) : NaN));
-  if (!descr || !order || !shape?.every(Number.isSafeInteger) || shape.length > MAX_DIMENSIONS) {
+  if (!descr || !order || !isShape(shape)) {
     throw new BoxwoodError('corrupt', `the .npy header is damaged: ${JSON.stringify(text.trim().slice(0, 100))}`);
   }
   return { descr, fortranOrder: order === 'True', shape };

@@ -8,7 +8,7 @@ import { readFileRange } from './file-range.ts';
 
 const MAGIC = 'PAR1';
 /** What the wanted columns of one row group may hold once they are decompressed. */
-export const MAX_ROW_GROUP_BYTES = 4 * 2 ** 30;
+const MAX_ROW_GROUP_BYTES = 4 * 2 ** 30;
 
 export interface ParquetColumn {
   name: string;

@@ -3,7 +3,8 @@ import { BoxwoodError } from '../base/errors.ts';
 import { valuesOf } from './array-values.ts';
 import { memorySource, type ByteSource } from './byte-source.ts';
 import { elementCount, normalizedArray } from './ndarray.ts';
-import { damaged, lengthsOf, narrowInteger, Span, type Constructors, type PickleValue } from './pickle-values.ts';
+import { damaged, lengthsOf, narrowInteger, type Constructors, type PickleValue } from './pickle-values.ts';
+import { Span } from './span.ts';
 import { columnMajorStrides, StoredArray, storedItemSize } from './stored-array.ts';
 
 /** Arrays share one through the memo, and BUILD gives it its byte order afterwards. */

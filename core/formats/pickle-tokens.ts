@@ -1,7 +1,8 @@
 // A pickle's opcodes and their arguments, protocols 0 to 5.
 import { BoxwoodError } from '../base/errors.ts';
 import { requireRange, type ByteSource } from './byte-source.ts';
-import { damaged, Span } from './pickle-values.ts';
+import { damaged } from './pickle-values.ts';
+import { Span } from './span.ts';
 
 // prettier-ignore
 export const OP = {

@@ -1,6 +1,6 @@
 // What a pickle is read into, and written from.
 import { BoxwoodError } from '../base/errors.ts';
-import type { ByteSource } from './byte-source.ts';
+import { isShape } from './ndarray.ts';
 import type { StoredArray } from './stored-array.ts';
 
 /**
@@ -49,24 +49,6 @@ export class Global {
 /** Stands in for a Python function or class. `null` allows a name that is only ever passed as an argument. */
 export type Constructors = Record<string, ((args: unknown[]) => unknown) | null>;
 
-/** Bytes that are still in their file. */
-export class Span implements ByteSource {
-  readonly size: number;
-  readonly #source: ByteSource;
-  readonly #start: number;
-
-  constructor(source: ByteSource, start: number, size: number) {
-    this.size = size;
-    this.#source = source;
-    this.#start = start;
-  }
-
-  read(offset: number, length: number): Buffer {
-    if (offset < 0 || offset + length > this.size) throw damaged('data is read past its end');
-    return this.#source.read(this.#start + offset, length);
-  }
-}
-
 export function damaged(what: string): BoxwoodError {
   return new BoxwoodError('corrupt', `the pickle is damaged: ${what}`);
 }
@@ -75,11 +57,8 @@ export function narrowInteger(value: bigint): number | bigint {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }
 
-const MAX_DIMENSIONS = 64;
-
 /** A shape, or strides. */
 export function lengthsOf(value: unknown): number[] {
-  const isLength = (item: unknown): item is number => Number.isSafeInteger(item) && (item as number) >= 0;
-  if (Array.isArray(value) && value.length <= MAX_DIMENSIONS && value.every(isLength)) return [...value];
+  if (isShape(value)) return [...value];
   throw damaged('an array has no valid shape');
 }

@@ -1,9 +1,9 @@
 // safetensors: the length of a JSON header, the header, and row-major data.
 import { BoxwoodError } from '../base/errors.ts';
-import { requireRange, type ByteSource } from './byte-source.ts';
-import { byteLengthOf, descrOf, DTYPES, elementCount, type Dtype, type NdArray } from './ndarray.ts';
-import { Span } from './pickle-values.ts';
+import type { ByteSource } from './byte-source.ts';
+import { byteLengthOf, descrOf, DTYPES, elementCount, isShape, type Dtype, type NdArray } from './ndarray.ts';
 import { parsePythonJson } from './python-json.ts';
+import { Span } from './span.ts';
 import { StoredArray, storedItemSize } from './stored-array.ts';
 
 /** The format's own limit. */
@@ -32,21 +32,16 @@ export function readSafetensors(source: ByteSource): Map<string, StoredArray> {
     if (!descr || !(entry instanceof Map)) continue;
     const [shape, offsets] = [entry.get('shape'), entry.get('data_offsets')];
     if (
-      !areLengths(shape) ||
-      !areLengths(offsets) ||
+      !isShape(shape) ||
+      !isShape(offsets) ||
       offsets[1] - offsets[0] !== elementCount(shape) * storedItemSize(descr)
     ) {
       throw new BoxwoodError('corrupt', "the tensor's shape does not fit its offsets", { field });
     }
     const [start, size] = [8 + length + offsets[0], offsets[1] - offsets[0]];
-    requireRange(source.size, start, size);
     tensors.set(field, new StoredArray({ data: new Span(source, start, size), descr, shape }));
   }
   return tensors;
-}
-
-function areLengths(value: unknown): value is number[] {
-  return Array.isArray(value) && value.length <= 64 && value.every((item) => Number.isSafeInteger(item) && item >= 0);
 }
 
 /** For tensors whose data follows in this order. It is padded to `size`, so that room can be left for it. */

@@ -1,10 +1,11 @@
 // What `torch.save` and `pickle.dump` make of tensors. A tensor is read as a `StoredArray`, bfloat16 as float32.
 import { BoxwoodError } from '../base/errors.ts';
-import { memorySource, requireRange, startsWith, type ByteSource } from './byte-source.ts';
+import { memorySource, startsWith, type ByteSource } from './byte-source.ts';
 import { descrOf, DTYPES, type Dtype } from './ndarray.ts';
 import { rawData } from './pickle-numpy.ts';
-import { damaged, Global, lengthsOf, Span, type Constructors } from './pickle-values.ts';
+import { damaged, Global, lengthsOf, type Constructors } from './pickle-values.ts';
 import { decodePickle, runPickle, settle, type PickleOptions, type PickleValue } from './pickle.ts';
+import { Span } from './span.ts';
 import { StoredArray, storedItemSize } from './stored-array.ts';
 import { isZip, listZip, readZipEntry, zipDataOffset, type ZipEntry } from './zip.ts';
 
@@ -122,7 +123,7 @@ function readZip(source: ByteSource, options: PickleOptions): unknown {
     const entry = byName.get(`data/${key}`);
     if (entry?.size !== storage.size) throw damaged(`storage ${key} is missing or has the wrong size`);
     if (entry.method !== 0) storage.data = memorySource(readZipEntry(source, entry));
-    else storage.data = spanOf(source, zipDataOffset(source, entry), entry.size);
+    else storage.data = new Span(source, zipDataOffset(source, entry), entry.size);
   }
   return value;
 }
@@ -143,13 +144,8 @@ function readLegacy(source: ByteSource, options: PickleOptions): unknown {
     const count = Number(source.read(offset, 8).readBigInt64LE());
     if (!storage || count * storedItemSize(storage.descr) !== storage.size)
       throw damaged('a storage has the wrong size');
-    storage.data = spanOf(source, offset + 8, storage.size);
+    storage.data = new Span(source, offset + 8, storage.size);
     offset += 8 + storage.size;
   }
   return value;
-}
-
-function spanOf(source: ByteSource, start: number, size: number): Span {
-  requireRange(source.size, start, size);
-  return new Span(source, start, size);
 }

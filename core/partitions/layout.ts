@@ -7,7 +7,7 @@ import { decodePickle } from '../formats/pickle.ts';
 import { edgeTypeName, ONLY_EDGE_TYPE, ONLY_NODE_TYPE, type EdgeType } from './graph.ts';
 
 export const META_FILE = 'META';
-export const MAX_PARTS = 4096;
+const MAX_PARTS = 4096;
 
 export class Layout {
   readonly folder: string;

@@ -45,7 +45,7 @@ export function asText(bytes: Buffer): string | undefined {
   }
 }
 
-export function valuesToJson(values: FeatureValues): ValuesJson {
+function valuesToJson(values: FeatureValues): ValuesJson {
   if (Array.isArray(values)) return values.map((bytes) => asText(bytes) ?? { base64: bytes.toString('base64') });
   return values && Array.from(values as ArrayLike<number | bigint>, numberToJson);
 }

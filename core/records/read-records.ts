@@ -6,7 +6,7 @@ import { RECORD_HEADER_BYTES } from '../formats/tfrecord.ts';
 import { recordsAddon, type ParsedColumn } from '../native/records.ts';
 import { inflateFile } from './inflate-file.ts';
 
-export const MAX_RECORD_BYTES = 1 << 30;
+const MAX_RECORD_BYTES = 1 << 30;
 
 /** Some consecutive records of one file, parsed. */
 export interface Chunk {

@@ -73,7 +73,7 @@ function checkDefault({ name, dtype, length, default: values }: FeatureSpec): vo
   const reason =
     length === VARIABLE
       ? 'a feature of variable length has no default'
-      : `the default must be 1 or ${length} ${dtype} values`;
+      : `the default must be one ${dtype} value${length > 1 ? `, or ${length} of them` : ''}`;
   throw new BoxwoodError('bad-value', reason, { field: name });
 }
 

@@ -25,13 +25,15 @@ export interface RowRef {
   row: number;
 }
 
+/** For one feature of a chunk, which is a MiB or so of the file. */
+const MAX_FILLED_VALUES = 2 ** 28;
 const KIND_NAMES = Object.keys(KIND);
 
 export function typeOfValues(values: ColumnValues): FeatureType {
   return Array.isArray(values) ? 'bytes' : values instanceof Float32Array ? 'float32' : 'int64';
 }
 
-export function emptyValues(dtype: FeatureType, count: number): ColumnValues {
+function emptyValues(dtype: FeatureType, count: number): ColumnValues {
   if (dtype === 'bytes') return new Array<Buffer>(count).fill(Buffer.alloc(0));
   return dtype === 'float32' ? new Float32Array(count) : new BigInt64Array(count);
 }
@@ -73,7 +75,7 @@ export function tableOf(
 
 function columnOf(
   parsed: ParsedColumn | undefined,
-  { bytes, count }: Chunk,
+  { bytes, count, placeOf }: Chunk,
   spec: FeatureSpec,
   reject: (row: number, reason: string) => void,
 ): Column {
@@ -98,6 +100,10 @@ function columnOf(
     return { length, values, offsets };
   }
 
+  if (count * length > MAX_FILLED_VALUES) {
+    const reason = `records lack the ${counted(length, 'value')} that the schema says, and that many cannot be filled in`;
+    throw new BoxwoodError('limit-exceeded', reason, { path: placeOf(0).path, field: spec.name });
+  }
   const filled = emptyValues(dtype, count * length);
   const fallback = defaultValues(spec);
   for (let row = 0; row < count; row++) {

@@ -25,7 +25,7 @@ export const textDbKind: DatasetKind = {
   record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
 };
 
-export function describeTextDb(db: TextDb): TextDbDescription {
+function describeTextDb(db: TextDb): TextDbDescription {
   const { path, count, meta } = db;
   const { images } = db.builtWith;
   const tokens = histogramOf(db.lengths);

@@ -2,6 +2,7 @@
 import { at, BoxwoodError } from '../base/errors.ts';
 import { parsePythonJson, pyFloat, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { readWholeText } from '../formats/text-input.ts';
+import { idText, shown } from './sources/items.ts';
 import { readPickledFile } from './sources/pickled.ts';
 
 export type AnswerTable = Map<string, number>;
@@ -31,10 +32,14 @@ export async function readAnswerTable(path: string): Promise<AnswerTable> {
     : stored instanceof Map
       ? [...stored]
       : [];
-  if (entries.length > 0 && entries.every(([answer, label]) => typeof answer === 'string' && Number.isInteger(label))) {
-    return new Map(entries as [string, number][]);
-  }
-  throw new BoxwoodError('unknown-format', 'not an answer table such as {"yes": 0, "no": 1}', { path });
+  const refusal = 'not an answer table such as {"yes": 0, "no": 1}';
+  if (entries.length === 0) throw new BoxwoodError('unknown-format', refusal, { path });
+  return new Map(
+    entries.map(([answer, label]) => {
+      if (typeof answer === 'string' && /^\d{1,9}$/.test(idText(label) ?? '')) return [answer, Number(idText(label))];
+      throw new BoxwoodError('unknown-format', `${refusal}: it has ${shown(answer)}: ${shown(label)}`, { path });
+    }),
+  );
 }
 
 async function readJson(path: string): Promise<PyValue> {

@@ -14,7 +14,8 @@ import { recordsAddon } from '../../core/native/records.ts';
 import { boxwood, launcher } from '../support/cli.ts';
 import { editEntry } from '../support/damage.ts';
 import { tempFolder } from '../support/files.ts';
-import { makeTextDb, textBuildInput } from '../support/texts.ts';
+import { ints, numbered, writeRecords } from '../support/records.ts';
+import { makeTextDb, textBuildInput, writeJson } from '../support/texts.ts';
 import { matrixOf, writeNpy } from '../support/vectors.ts';
 import { spawnCapped } from './capped.ts';
 
@@ -101,6 +102,17 @@ test.each([
   expect(stdout + stderr).toMatch(reason);
   expect(stdout + stderr).toContain('input');
   expect(status).toBe(1);
+});
+
+test('a schema whose length would fill gigabytes is refused', async () => {
+  const folder = tempFolder();
+  writeRecords(
+    join(folder, 'input'),
+    numbered(1000, (id) => ({ id: ints(id) })),
+  );
+  writeJson(join(folder, 's.json'), { schema: [{ feature_name: 'id', dtype: 'int64_list', length: 10_000_000 }] });
+  const { stderr } = await capped([...RECORDS.split(' '), '--schema', 's.json'], folder);
+  expect(stderr).toMatch(/field "id": records lack the 10,000,000 values/);
 });
 
 test('an LZ4 bomb is refused', async () => {

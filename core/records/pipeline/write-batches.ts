@@ -63,7 +63,7 @@ export interface BatchResult extends ChosenFiles {
   skipped: SkippedItem[];
 }
 
-export function batchFileName(number: number): string {
+function batchFileName(number: number): string {
   return `batch-${String(number).padStart(6, '0')}.npz`;
 }
 

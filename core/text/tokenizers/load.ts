@@ -10,7 +10,7 @@ import { downloadTokenizer, findDownloaded, isModelName, TOKENIZER_FILES } from 
 import type { Tokenizer, TokenizerSpec } from './tokenizer.ts';
 import { BERT_SPECIAL_PIECES, LONGEST_WORD, WordPieceTokenizer } from './word-piece.ts';
 
-export const MAX_TOKENIZER_BYTES = 256 << 20;
+const MAX_TOKENIZER_BYTES = 256 << 20;
 const MAX_TOKENIZER_LINES = 2 ** 23;
 
 /** The file for a path, a model's folder or a model that was downloaded before. */
@@ -37,9 +37,8 @@ export function parseTokenizerFile(path: string, text: string): TokenizerSpec {
 }
 
 function parseVocabulary(text: string, folder: string): TokenizerSpec {
-  const lines = text.split(/\r\n?|\n/);
-  while (lines.at(-1) === '') lines.pop();
-  const pieces = lines.map((line) => line.replace(/(?<![ \t])[ \t]+$/, ''));
+  const pieces = text.split(/\r\n?|\n/).map((line) => line.replace(/(?<![ \t])[ \t]+$/, ''));
+  while (pieces.at(-1) === '') pieces.pop();
   if (!pieces.includes('[UNK]')) {
     throw new BoxwoodError('unknown-format', 'not a tokenizer.json, nor a BERT vocabulary: no line of it is [UNK]');
   }

@@ -3,7 +3,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { counted, formatCount } from '../../base/wording.ts';
 import type { ByteSource } from '../../formats/byte-source.ts';
 import { descrOf, DTYPES, ndarray, type Dtype } from '../../formats/ndarray.ts';
-import { Span } from '../../formats/pickle-values.ts';
+import { Span } from '../../formats/span.ts';
 import { StoredArray } from '../../formats/stored-array.ts';
 import { fileAt } from '../../storage/files.ts';
 import { sourceOfMatrix } from './npy.ts';

@@ -20,7 +20,7 @@ export interface NamedArray {
 }
 
 /** Models often leave an axis of length one: [N, 1, d]. A lone vector has no row axis, and so gives its first. */
-export function rowAxisOf(shape: number[]): number {
+function rowAxisOf(shape: number[]): number {
   return Math.max(
     0,
     shape.slice(0, -1).findIndex((length) => length !== 1),

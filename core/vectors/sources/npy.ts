@@ -1,7 +1,7 @@
-import { requireRange, type ByteSource } from '../../formats/byte-source.ts';
+import type { ByteSource } from '../../formats/byte-source.ts';
 import { byteLengthOf, parseDescr } from '../../formats/ndarray.ts';
 import { isNpy, readNpyHeader } from '../../formats/npy.ts';
-import { Span } from '../../formats/pickle-values.ts';
+import { Span } from '../../formats/span.ts';
 import { columnMajorStrides, StoredArray } from '../../formats/stored-array.ts';
 import { fileAt } from '../../storage/files.ts';
 import { namedStoredArray, sourceOfArrays } from './named-arrays.ts';
@@ -21,7 +21,6 @@ export function sourceOfMatrix(path: string, format: string, array: StoredArray)
 export function storedNpy(source: ByteSource): StoredArray {
   const { descr, fortranOrder, shape, dataOffset } = readNpyHeader(source);
   const size = byteLengthOf(parseDescr(descr).dtype, shape);
-  requireRange(source.size, dataOffset, size);
   const strides = fortranOrder ? columnMajorStrides(shape) : undefined;
   return new StoredArray({ data: new Span(source, dataOffset, size), descr, shape, strides });
 }

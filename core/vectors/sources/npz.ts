@@ -6,7 +6,7 @@ import { memorySource, type ByteSource } from '../../formats/byte-source.ts';
 import { byteLengthOf, normalizedArray, parseDescr, type NdArray } from '../../formats/ndarray.ts';
 import { readNpyHeader } from '../../formats/npy.ts';
 import { listNpz } from '../../formats/npz.ts';
-import { isZip, readZipEntry, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
+import { isZip, readZipEntry, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
 import { fileAt, withFile } from '../../storage/files.ts';
 import { idsOfNpy, MAX_IDS_BYTES } from '../ids-file.ts';
 import { namedStoredArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';
@@ -34,7 +34,7 @@ export const npzFormat: VectorFormat = {
 function member(path: string, file: ByteSource, name: string, entry: ZipEntry): NamedArray {
   const start = zipDataOffset(file, entry);
   const stored = file.read(start, Math.min(HEAD_BYTES, entry.compressedSize));
-  const head = entry.method === 0 ? stored : inflatedHead(stored);
+  const head = requireReadable(entry) ? inflatedHead(stored) : stored;
   const { descr, shape, fortranOrder, dataOffset } = readNpyHeader(memorySource(head));
   const whole = (maxBytes?: number): ByteSource => memorySource(readZipEntry(fileAt(path), entry, maxBytes));
   const ids = (): ReturnType<typeof idsOfNpy> => idsOfNpy(whole(MAX_IDS_BYTES));

@@ -12,6 +12,8 @@ const MOST_TITLE_LINES = 25;
 /** With fewer rows, a column of whole numbers may count up by chance. */
 const ROWS_TO_TELL_IDS = 5;
 const NUMBER = /^[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)$/i;
+/** As a spreadsheet shows them: 1,200.5, 1.200,5, 1 200, (1.5) and 1.5-. */
+const FORMATTED_NUMBER = /^(-?\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|\(\d[\d.,]*\)|\d[\d.,]*-)$/;
 const ID_HEADER = /^(|#|(.*[_ ])?(id|key|index|idx|label)|row|name|word|token|unnamed: 0)$/i;
 
 export interface TextLayout {
@@ -60,13 +62,18 @@ export function numberOf(cell: string | undefined, decimalComma: boolean): numbe
   return NUMBER.test(text) ? Number(text.replace(/inf(inity)?/i, 'Infinity')) : undefined;
 }
 
+/** A formatted number is not read. It counts here so that it is refused by name, and its column not taken for text. */
+function meansNumber(cell: string, separator: string, decimalComma = separator !== ','): boolean {
+  return numberOf(cell, decimalComma) !== undefined || (separator !== ' ' && FORMATTED_NUMBER.test(cell));
+}
+
 function sampleRows(lines: string[], separator: string): Row[] {
   const rows = lines.map((text, index) => {
     const cells = cellsOf(text, separator);
     return {
       line: index + 1,
       cells,
-      numbers: cells.filter((cell) => numberOf(cell, separator !== ',') !== undefined).length,
+      numbers: cells.filter((cell) => meansNumber(cell, separator)).length,
     };
   });
   return rows.filter(({ cells }) => cells.length > 0);
@@ -148,7 +155,7 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
   const full = body.filter(({ cells }) => cells.length === width);
   const column = (index: number): string[] => full.map(({ cells }) => cells[index]);
   const isText = (index: number): boolean =>
-    2 * column(index).filter((cell) => cell !== '' && numberOf(cell, decimalComma) === undefined).length > full.length;
+    2 * column(index).filter((cell) => cell !== '' && !meansNumber(cell, separator, decimalComma)).length > full.length;
   let [start, end] = [0, width];
   while (start < end && isText(start)) start++;
   while (end > start && isText(end - 1)) end--;

@@ -19,8 +19,8 @@ export const textFormat: VectorFormat = {
     if (!isGzip(head) && head.some((byte) => byte > 0 && byte < 9)) return false;
     const start = plainStart(readHead(path, isGzip(head) ? HEAD_BYTES / 4 : HEAD_BYTES));
     // Without their zeros and their mark, UTF-16 and UTF-32 read well enough for this.
-    const text = start.toString('latin1', 0, HEAD_BYTES).replaceAll('\0', '');
-    return !isGzip(start) && looksLikeVectors(text.replace(/^[\xef\xbb\xbf\xfe\xff]+/, ''));
+    const text = start.toString('utf8', 0, HEAD_BYTES).replaceAll('\0', '');
+    return !isGzip(start) && looksLikeVectors(text.replace(/^[\ufeff\ufffd]+/, ''));
   },
 
   async open(path: string, options: SourceOptions): Promise<VectorSource> {
@@ -60,7 +60,7 @@ async function* readRows(
     withMetadata && others.length > 0
       ? Object.fromEntries(others.map((index) => [header?.[index] || `column_${index}`, cells[index]]))
       : undefined;
-  let [line, rows] = [0, 0];
+  let [line, rows, lastId] = [0, 0, ''];
   for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
     const hasReturns = chunk.includes(CR);
     for (
@@ -76,7 +76,7 @@ async function* readRows(
           plainLine(chunk, from, to, layout, values) ?? anyLine(chunk.toString('utf8', from, to), layout, values);
         if (!cells) continue;
         if (idColumn !== undefined && !cells[idColumn]) throw new BoxwoodError('bad-value', 'its id is empty');
-        collected.add(vector, idColumn === undefined ? undefined : cells[idColumn], metadataOf(cells));
+        collected.add(vector, idColumn === undefined ? undefined : (lastId = cells[idColumn]), metadataOf(cells));
       } catch (error) {
         bad.report(error, { path, line });
         collected.addGap(idColumn !== undefined);
@@ -86,6 +86,9 @@ async function* readRows(
     }
   }
   yield* collected.take();
+  if (header && /^(grand )?total$/i.test(lastId)) {
+    context.warn(`${path}: its last row, "${lastId}", is read as a vector; remove it if it is a spreadsheet's sum`);
+  }
   if (count === undefined || rows === count) return;
   const reason = `its first line counts ${counted(count, 'vector')}, but it has ${rows}`;
   bad.report(
