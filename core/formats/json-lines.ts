@@ -23,11 +23,17 @@ export function startsLikeJsonLines(head: string): boolean {
 /** Empty lines count towards the item below them. */
 export async function* readJsonLineBatches(path: string, warn?: (message: string) => void): AsyncGenerator<JsonBatch> {
   let pending: Buffer = Buffer.alloc(0);
+  const waiting: Buffer[] = [];
   let line = 1;
   let endsInReturn: boolean | undefined;
   let isSpread: boolean | undefined;
   const endFrom = (bytes: Buffer, from: number): number =>
     isSpread ? spreadEnd(bytes, from) : bytes.indexOf(NEWLINE, from);
+  function join(): void {
+    pending = Buffer.concat([pending, ...waiting.splice(0)]);
+    // A byte must stand between two items, and `json.dump` in a loop writes none.
+    if (isSpread) pending = replaced(pending, '\n}{', '\n} {');
+  }
   function* take(length: number): Generator<JsonBatch> {
     const bytes = Buffer.from(pending.subarray(0, length));
     const batch = { path, line, bytes, ends: isSpread ? spreadEnds(bytes) : lineEnds(bytes) };
@@ -39,16 +45,19 @@ export async function* readJsonLineBatches(path: string, warn?: (message: string
     endsInReturn ??= !read.includes(NEWLINE) && /\}[ \t]*\r\s*\{/.test(read.toString());
     const chunk = endsInReturn ? replaced(read, '\r', '\n') : read;
     isSpread ??= SPREAD_OBJECT.test(chunk.toString('latin1'));
-    pending = Buffer.concat([pending, chunk]);
-    // A byte must stand between two items, and `json.dump` in a loop writes none.
-    if (isSpread) pending = replaced(pending, '\n}{', '\n} {');
-    for (let cut; (cut = endFrom(pending, BATCH_BYTES)) >= 0;) yield* take(cut + 1);
-    if (pending.length > MAX_JSON_PART_BYTES) {
+    // The chunks of a long item wait, since joining each would take quadratic time.
+    waiting.push(chunk);
+    if (chunk.includes(isSpread ? '}' : '\n')) {
+      join();
+      for (let cut; (cut = endFrom(pending, BATCH_BYTES)) >= 0;) yield* take(cut + 1);
+    }
+    if (waiting.reduce((bytes, { length }) => bytes + length, pending.length) > MAX_JSON_PART_BYTES) {
       const place = { path, line: line + countNewlines(pending.subarray(0, BATCH_BYTES)) };
       const reason = `the ${isSpread ? 'object' : 'line'} is longer than ${MAX_JSON_PART_BYTES >> 20} MiB`;
       throw new BoxwoodError('limit-exceeded', reason, place);
     }
   }
+  join();
   yield* take(pending.length);
 }
 

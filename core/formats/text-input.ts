@@ -65,6 +65,7 @@ function requireSize(size: number, maxBytes: number, path: string): void {
 }
 
 function countLineEnds(bytes: Buffer): number {
+  if (!bytes.includes(10) && !bytes.includes(13)) return 0;
   let count = 0;
   for (let at = 0; at < bytes.length; at++) if (bytes[at] === 10 || (bytes[at] === 13 && bytes[at + 1] !== 10)) count++;
   return count;

@@ -17,7 +17,7 @@ export const TARGETS = {
   ...group(arrayTargets, 400),
   ...group(vectorTargets, 40),
   ...group(featureTargets, 30),
-  ...group(annotationTargets, 20),
+  ...group(annotationTargets, 15),
   ...group(recordTargets, 20),
   ...group(outputTargets, 20),
 };

@@ -33,15 +33,19 @@ export const textFormat: VectorFormat = {
 
 /** Chunks that end where a line does. */
 async function* wholeLines(path: string, warn: (message: string) => void): AsyncGenerator<Buffer> {
-  let held: Buffer = Buffer.alloc(0);
-  for await (const next of readTextChunks(path, warn)) {
-    const chunk = Buffer.concat([held, next]);
+  let held: Buffer[] = [];
+  for await (const chunk of readTextChunks(path, warn)) {
     const end = chunk.lastIndexOf(LF) + 1 || chunk.subarray(0, -1).lastIndexOf(CR) + 1;
-    held = chunk.subarray(end);
-    if (held.length > MAX_LINE_BYTES) throw new BoxwoodError('limit-exceeded', 'a line is longer than 64 MiB');
-    yield chunk.subarray(0, end);
+    if (end > 0) {
+      yield Buffer.concat([...held, chunk.subarray(0, end)]);
+      held = [];
+    }
+    held.push(chunk.subarray(end));
+    if (held.reduce((bytes, { length }) => bytes + length, 0) > MAX_LINE_BYTES) {
+      throw new BoxwoodError('limit-exceeded', 'a line is longer than 64 MiB');
+    }
   }
-  if (held.length > 0) yield Buffer.concat([held, Buffer.of(LF)]);
+  if (held.some(({ length }) => length > 0)) yield Buffer.concat([...held, Buffer.of(LF)]);
 }
 
 async function* readRows(
