@@ -1,12 +1,12 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
-import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import * as z from 'zod';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { JsonMembers } from '../formats/json-members.ts';
-import { parsePythonJson } from '../formats/python-json.ts';
 import type { BoxRule, VariantChoice } from '../images/variants.ts';
-import { isFile, isFolder, readHead } from '../storage/files.ts';
+import { isFile, isFolder, readHead, readPlainJsonFile } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Items, LengthRule } from './item-lengths.ts';
 import type { Batches } from './plan-buckets.ts';
@@ -30,23 +30,49 @@ export interface Plan extends PlanHeader {
   batchDatasets?: number[][];
 }
 
+const histogram = z.object({ min: z.number(), max: z.number(), mean: z.number(), counts: z.array(z.number()) });
+const boxRule = z.discriminatedUnion('mode', [
+  z.object({ mode: z.literal('threshold'), confTh: z.number(), minBb: z.int(), maxBb: z.int() }),
+  z.object({ mode: z.literal('fixed'), numBb: z.int() }),
+  z.object({ mode: z.literal('all') }),
+]);
+/** A plan may hold millions of ids, so `batchOf` checks each batch when it is asked for. */
+const largeList = z.custom(Array.isArray, 'it must be a list');
+
+/** What reading a plan relies on. */
+const planShape = z.object({
+  datasets: z
+    .array(
+      z
+        .object({ text: z.string(), images: z.array(z.string()), boxRules: z.array(boxRule).optional() })
+        .refine(({ images, boxRules = images }) => boxRules.length === images.length, 'each image DB needs a box rule'),
+    )
+    .min(1),
+  options: z.object({ planner: z.string(), maxTokens: z.number(), seed: z.number(), numBb: z.int().min(0).optional() }),
+  stats: z.object({
+    batches: z.number(),
+    items: z.number(),
+    padding: z.number(),
+    budgetUse: z.number(),
+    lengths: histogram,
+    batchSizes: histogram,
+  }),
+  batches: largeList,
+  batchDatasets: largeList.optional(),
+});
+
 export function isPlanFile(path: string): boolean {
   return isFile(path) && /^\s*\{\s*"kind":\s*"plan"/.test(readHead(path).toString());
 }
 
 export function readPlan(path: string): Plan {
   return at({ path }, () => {
-    const text = readFileSync(path, 'utf8');
-    let plan: Plan & { formatVersion?: number };
-    try {
-      plan = JSON.parse(text) as Plan;
-    } catch (cause) {
-      parsePythonJson(text); // For its errors, which name the line.
-      throw new BoxwoodError('bad-json', 'broken JSON', {}, { cause });
-    }
+    const plan = readPlainJsonFile(path) as Plan & { formatVersion?: number };
     requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
     const absent = (['datasets', 'options', 'stats', 'batches'] as const).find((name) => !plan[name]);
     if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
+    const [issue] = planShape.safeParse(plan).error?.issues ?? [];
+    if (issue) throw new BoxwoodError('corrupt', issue.message, { field: issue.path.join('.') });
     const find = (recorded: string): string => relocated(recorded, dirname(path));
     const datasets = plan.datasets.map((set) => ({ ...set, text: find(set.text), images: set.images.map(find) }));
     return { ...plan, datasets };
@@ -71,7 +97,11 @@ export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?:
     const range = plan.batches.length > 0 ? `they are numbered from 0 to ${plan.batches.length - 1}` : 'it has none';
     throw new BoxwoodError('unknown-key', `no such batch; ${range}`);
   }
-  if (!Array.isArray(ids) || ids.length === 0 || datasets?.some((position) => !plan.datasets[position])) {
+  const fitsPlan = (positions: number[]): boolean =>
+    Array.isArray(positions) &&
+    positions.length === ids.length &&
+    positions.every((position) => plan.datasets[position]);
+  if (!Array.isArray(ids) || ids.length === 0 || (datasets && !fitsPlan(datasets))) {
     throw new BoxwoodError('corrupt', `batch ${number} is not a list of ids of the plan's datasets`);
   }
   return { ids: ids.map(String), datasets };

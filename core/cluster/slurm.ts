@@ -1,12 +1,13 @@
 // Submits Boxwood commands as a chain of Slurm jobs, and follows them to the end.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Context } from '../base/context.ts';
 import { at, BoxwoodError, type ErrorData } from '../base/errors.ts';
 import { findProgram } from '../setup/places.js';
+import { makeFolders } from '../storage/files.ts';
 
 export interface SlurmStage {
   /** A word for the job's name and its logs. */
@@ -47,7 +48,7 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
     );
   }
   const folder = at({ path: beside }, () => {
-    mkdirSync(dirname(beside), { recursive: true });
+    makeFolders(dirname(beside));
     return mkdtempSync(join(dirname(beside), `${basename(beside)}.slurm-`));
   });
   const jobs: Job[] = [];

@@ -32,7 +32,7 @@ export function checkImagesExist({ findings, scan }: Scanned<TextScan>, images: 
 
 function recordedImages(textDb: string): KeySet[] {
   const path = readProvenance<{ images: string }>(textDb)?.options.images;
-  if (!path || !isLmdbFolder(path)) return [];
+  if (typeof path !== 'string' || !isLmdbFolder(path)) return [];
   const db = new ImageDb(path);
   try {
     return [new Set(recordKeys(db.lmdb, 'image'))];

@@ -7,10 +7,8 @@ import { isNpy } from '../formats/npy.ts';
 import { imageIdOf, imageStem } from '../images/image-names.ts';
 import { readHead } from '../storage/files.ts';
 import { TextDb } from '../text/text-db.ts';
-import { readIdsFile } from '../vectors/ids-file.ts';
+import { MAX_IDS_BYTES, readIdsFile } from '../vectors/ids-file.ts';
 import { imagesAt, keysOf, nounOf, type Database } from './collection.ts';
-
-const MAX_LIST_BYTES = 500 << 20;
 
 export interface IdList {
   /** The file that it came from. */
@@ -20,7 +18,7 @@ export interface IdList {
 
 /** Unlike the ids of vectors, these do not stand for rows, so an empty line or a spreadsheet's quotes do no harm. */
 export async function readIdList(path: string): Promise<IdList> {
-  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_LIST_BYTES);
+  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_IDS_BYTES);
   if (text === undefined || /^\s*\[/.test(text)) {
     return { path, ids: Array.from((await readIdsFile(path)) as ArrayLike<string | bigint>, String) };
   }

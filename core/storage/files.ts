@@ -1,15 +1,18 @@
 import { chmodSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readdirSync } from 'node:fs';
-import { readFileSync, readSync, rmSync, statSync } from 'node:fs';
+import { readSync, rmSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
 import { someOf } from '../base/wording.ts';
 import { requireRange, type ByteSource } from '../formats/byte-source.ts';
-import { parsePythonJson, type PyValue } from '../formats/python-json.ts';
+import { parsePlainJson, parsePythonJson, type PyValue } from '../formats/python-json.ts';
+import { readUnicodeFile } from '../formats/text-input.ts';
 
 /** One `read` call may not pass 2 GiB. */
 const LARGEST_READ = 1 << 30;
 const COMPARED_BYTES = 4 << 20;
+/** The last is for a path with a NUL in it. */
+const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 
 /** An open file, read by position. */
 export class FileSource implements ByteSource, Disposable {
@@ -84,20 +87,12 @@ export function haveSameBytes(first: string, second: string): boolean {
 }
 
 export function readJsonFile(path: string): PyValue {
-  return at({ path }, () => parsePythonJson(readFileSync(path, 'utf8')));
+  return at({ path }, () => parsePythonJson(readUnicodeFile(path)));
 }
 
 /** For our own files, where Python's number types and key order do not matter. */
 export function readPlainJsonFile(path: string): unknown {
-  return at({ path }, () => {
-    const text = readFileSync(path, 'utf8').trim();
-    try {
-      return JSON.parse(text) as unknown;
-    } catch (cause) {
-      parsePythonJson(text); // Its error names the line.
-      throw new BoxwoodError('bad-json', 'broken JSON: NaN and Infinity are not allowed here', {}, { cause });
-    }
-  });
+  return at({ path }, () => parsePlainJson(readUnicodeFile(path)));
 }
 
 function entryType(path: string): 'file' | 'folder' | undefined {
@@ -105,7 +100,7 @@ function entryType(path: string): 'file' | 'folder' | undefined {
     return statSync(path).isDirectory() ? 'folder' : 'file';
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    if (NO_SUCH_PATH.includes(code ?? '')) return undefined;
     throw error;
   }
 }

@@ -1,10 +1,11 @@
 // What is too large for the catalog lies in files beside it.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { formatBytes } from '../base/wording.ts';
+import { makeFolders } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 
 const RESULT_VERSION = 1;
@@ -23,7 +24,7 @@ export class KeptFiles {
   saveResult(jobId: number, result: unknown): void {
     const text = JSON.stringify({ formatVersion: RESULT_VERSION, result });
     if (text.length > LARGEST_RESULT_BYTES) throw new RangeError(`it takes ${formatBytes(text.length)}`);
-    mkdirSync(this.#results, { recursive: true });
+    makeFolders(this.#results);
     writeFileSync(join(this.#results, `${jobId}.json`), text);
     for (const name of readdirSync(this.#results)) {
       if (parseInt(name) <= jobId - RESULTS_KEPT) rmSync(join(this.#results, name), { force: true });
@@ -47,7 +48,7 @@ export class KeptFiles {
   /** A file for a command to name. It is named by its content and never removed, so copied commands go on working. */
   keepSelection(text: string, extension: string): string {
     const path = join(this.#selections, createHash('sha256').update(text).digest('hex').slice(0, 12) + extension);
-    mkdirSync(this.#selections, { recursive: true });
+    makeFolders(this.#selections);
     // Writing it again would change its date, and a recipe would take it for a new input.
     if (statSync(path, { throwIfNoEntry: false })?.size !== Buffer.byteLength(text)) writeFileSync(path, text);
     return path;

@@ -89,6 +89,18 @@ test.for(TYPES)("another tool's %s, cut or with a flipped bit, gives hits or a c
   expect(refused).toBeGreaterThan(0);
 });
 
+test.for(['SQ8', 'PQ4x4', 'IVF4,Flat', 'IVF4,PQ4x4', 'IVF4_HNSW4,SQfp16'])(
+  'a flipped bit in the tag of %s, which may name another type, is survived',
+  async (type, context) => {
+    const [whole, scratch] = [readFileSync(fileOf(context, type)), tempFolder()];
+    for (let bit = 0; bit < 32; bit++) {
+      const index = join(scratch, `${bit}.faiss`);
+      writeFileSync(index, flipped(whole, bit >> 3, bit & 7));
+      expect([await ask('index search', { index, queries, device: 'cpu' })].filter(isFault), `bit ${bit}`).toEqual([]);
+    }
+  },
+);
+
 test.for([undefined, 'IVF4,PQ4x4np', 'HNSW4'])('in our own index (%s), every flipped bit is found', async (factory) => {
   const index = join(tempFolder(), 'index');
   const sources = [writeNpy(join(tempFolder(), 'vectors.npy'), clusteredMatrix(300, 8))];

@@ -125,9 +125,9 @@ const additive =
   };
 
 const twoLayers: Body = (file, part) => {
-  const centroids = index(file, part.depth + 1);
+  const coarse = index(file, part.depth + 1);
   const lists = file.size();
-  requireSound(centroids.dim === part.dim && (centroids.count === lists || !part.trained), 'its number of lists');
+  requireSound(coarse.dim === part.dim && (coarse.count === lists || !part.trained), 'its number of lists');
   file.skip(1);
   const { codeBytes } = productQuantiser(file, part);
   const listBytes = Math.ceil(Math.log2(lists) / 8);
@@ -137,7 +137,9 @@ const twoLayers: Body = (file, part) => {
 
 const layeredGraph: Body = (file, part) => {
   for (const elementBytes of [8, 4, 4, 8, 4]) file.array(elementBytes);
-  file.skip(20);
+  file.skip(16);
+  const beam = file.int();
+  requireSound(beam >= 1 && beam <= LARGEST.beam, 'its graph');
   inner(file, part);
 };
 
@@ -158,13 +160,19 @@ const flatGraph: Body = (file, part) => {
   inner(file, part);
 };
 
+/** Returns the number of lists. */
+function centroids(file: FaissCursor, part: Part): number {
+  const [lists, probes] = [file.size(), file.size()];
+  requireSound(lists > 0 && probes > 0, 'its number of lists');
+  inner(file, part, { count: lists });
+  return lists;
+}
+
 /** An IVF index. `rest` reads what follows its centroids, and is given a reader of its lists. */
 const inverted =
   (rest: (file: FaissCursor, part: Part, lists: (rows: ListRows) => void) => void): Body =>
   (file, part) => {
-    const lists = file.size();
-    requireSound(lists > 0 && file.size() > 0, 'its number of lists');
-    inner(file, part, { count: lists });
+    const lists = centroids(file, part);
     const directMap = file.byte();
     requireSound(directMap <= HASHED_DIRECT_MAP && file.array(8) === (directMap === 1 ? part.count : 0), 'its id map');
     if (directMap === HASHED_DIRECT_MAP) file.array(16);
@@ -296,12 +304,13 @@ const invertedAdditive = (kind: AdditiveKind): Body =>
     lists(codeBytes);
   });
 
-const invertedScalar = inverted((file, part, lists) => {
-  const codeBytes = scalarQuantiser(file, part);
-  codeSize(file, codeBytes);
-  file.flag();
-  lists(codeBytes);
-});
+const invertedScalar = (hasResidualFlag: boolean): Body =>
+  inverted((file, part, lists) => {
+    const codeBytes = scalarQuantiser(file, part);
+    codeSize(file, codeBytes);
+    if (hasResidualFlag) file.flag();
+    lists(codeBytes);
+  });
 
 const invertedProduct = (isRefined: boolean): Body =>
   inverted((file, part, lists) => {
@@ -314,6 +323,26 @@ const invertedProduct = (isRefined: boolean): Body =>
     kFactor(file);
   });
 
+// Early versions of FAISS wrote these, and one flipped bit turns today's tags into theirs. Their start tells which it is.
+const earlyQuantised: Body = (file, { dim }) => {
+  requireSound(file.size() === dim, 'its quantiser');
+  throw new UnknownPart();
+};
+
+/** Its lists hold fewer rows than it counts, so only its start is checked too. */
+const deduplicating = inverted((file) => {
+  file.array(8);
+  throw new UnknownPart();
+});
+
+const earlyInverted: Body = (file, part) => {
+  const lists = centroids(file, part);
+  let ids = 0;
+  for (let list = 0; list < lists; list++) ids += file.array(8);
+  requireSound(ids === part.count, 'the size of its lists');
+  throw new UnknownPart();
+};
+
 /** By tag. An entry with several tags has them apart by spaces. */
 const BODIES: Record<string, Body> = Object.fromEntries(
   Object.entries<Body>({
@@ -322,7 +351,9 @@ const BODIES: Record<string, Body> = Object.fromEntries(
     IxPT: transformed,
     IxRF: refined,
     IxSQ: (file, part) => codes(file, part, scalarQuantiser(file, part)),
-    IxPq: product,
+    'IxPq IxPo': product,
+    'IxPQ IxRQ': earlyQuantised,
+    'IvFl IvFL IvSQ IvPQ IvQR': earlyInverted,
     IxHe: hashed,
     Imiq: multiIndex,
     ImRQ: residualCentroids,
@@ -330,7 +361,9 @@ const BODIES: Record<string, Body> = Object.fromEntries(
     'IHNf IHNp IHNs IHN2': layeredGraph,
     'INSf INSp INSs': flatGraph,
     IwFl: inverted((_, { dim }, lists) => lists(dim * 4)),
-    IwSq: invertedScalar,
+    IwFd: deduplicating,
+    IwSq: invertedScalar(true),
+    IwSQ: invertedScalar(false),
     IwPQ: invertedProduct(false),
     IwQR: invertedProduct(true),
     IPfs: productScan,

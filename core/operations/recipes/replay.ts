@@ -51,6 +51,7 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
     };
     const mayReplace = (path = ''): boolean => force || history.owns(path);
     const outputs = pathsOf(step, 'output');
+    const printsBefore = outputs.map((output) => history.fingerprint(null, [output]));
     // A recipe may lie in a folder that cannot be written. `finish` says so.
     const ignore = (): void => {};
     if (outputs.length > 0) await history.begin(stepPrint, outputs).catch(ignore);
@@ -61,8 +62,8 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
     const path = pathIn(result);
     reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
     if (failed) break;
-    // A file that is no dataset, such as a saved schema, is not named by the result.
-    const made = path ?? outputs.find(isFile);
+    // Not every result names what was made.
+    const made = path ?? outputs.find((output, place) => history.fingerprint(null, [output]) !== printsBefore[place]);
     if (made === undefined || outputs.length === 0) continue;
     await history
       .finish({ path: made, stepPrint, result })
