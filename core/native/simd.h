@@ -7,6 +7,8 @@
 #define BOXWOOD_X86 1
 #define BOXWOOD_AVX2 __attribute__((target("avx2,fma,f16c")))
 #define BOXWOOD_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq,avx2,fma,f16c")))
+#define BOXWOOD_AVX512_BYTES \
+  __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq,avx512vbmi,avx512vbmi2,gfni,avx2,bmi,bmi2,popcnt")))
 #endif
 
 namespace boxwood {
@@ -29,5 +31,14 @@ inline Simd SimdLevel() {
   }();
   return level;
 }
+
+#ifdef BOXWOOD_X86
+// Whether BOXWOOD_AVX512_BYTES code can run: on Intel since Ice Lake, and on AMD since Zen 4.
+inline bool HasAvx512Bytes() {
+  static const bool has = SimdLevel() == Simd::kAvx512 && __builtin_cpu_supports("avx512vbmi") &&
+                          __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("gfni");
+  return has;
+}
+#endif
 
 }  // namespace boxwood

@@ -1,0 +1,96 @@
+// Inflates dense data, such as arrays of floats, with AVX-512.
+//
+// In such data literals and short matches alternate at random, so an ordinary decoder mispredicts a branch every few
+// bytes. This one decodes without branching, in many places of a block at once.
+#pragma once
+#include "inflate-output.h"
+
+namespace boxwood::inflate {
+
+class DenseInflater {
+ public:
+  // False if the stream is invalid, does not fill `target` exactly, or does not suit this method.
+  BOXWOOD_AVX512_BYTES bool Inflate(std::span<const uint8_t> source, std::span<uint8_t> target) {
+    if (target.size() > INT32_MAX) return false;
+    source_ = source;
+    position_ = setbacks_ = 0;
+    output_.Start(target);
+    size_t expected = kUsualBlockBits;
+    for (bool last = false; !last;) {
+      const uint8_t* const header = Header();
+      size_t read = position_ % 8 + 3;
+      last = BitsAt(header, read - 3) & 1;
+      const uint32_t type = BitsAt(header, read - 2) & 3;
+      if (type == kFixed) codes_.UseFixed();
+      if (type > kDynamic || (type == kDynamic && !codes_.Read(header, read)) || !Advance(read)) return false;
+      const size_t start = position_;
+      if (!(type == kStored ? CopyStoredBlock() : InflateBlock(expected + expected / 32))) return false;
+      if (type == kStored) continue;
+      if (!last && position_ - start < expected / 4 && !Setback()) return false;
+      expected = std::max(position_ - start, kShortestSpanBits * 4);
+    }
+    return output_.IsFull();
+  }
+
+ private:
+  enum BlockType { kStored, kFixed, kDynamic };
+
+  // zlib ends a block after 16,383 tokens, so one block's size predicts the next.
+  static constexpr size_t kUsualBlockBits = 160'000;
+  static constexpr size_t kShortestSpanBits = Lanes::kCount * 256, kLongestSpanBits = Lanes::kCount * Lanes::kLongestStride * 8;
+
+  // The input from the current byte on, where a whole header can be read even past its end.
+  const uint8_t* Header() {
+    const auto rest = source_.subspan(position_ / 8);
+    if (rest.size() >= sizeof last_header_) return rest.data();
+    std::ranges::copy(rest, last_header_);
+    return last_header_;
+  }
+
+  // Moves to a position counted from the current byte. False if that is past the input.
+  bool Advance(size_t position) {
+    position_ = position_ / 8 * 8 + position;
+    return position_ <= source_.size() * 8;
+  }
+
+  // Counts work that was thrown away. False once an ordinary decoder would do better.
+  bool Setback() { return ++setbacks_ <= 2 + position_ / (2 * kUsualBlockBits); }
+
+  bool CopyStoredBlock() {
+    const size_t start = (position_ + 7) / 8 + 4;
+    if (start > source_.size()) return false;
+    const uint16_t size = Load<uint16_t>(&source_[start - 4]), complement = Load<uint16_t>(&source_[start - 2]);
+    position_ = (start + size) * 8;
+    return (size ^ complement) == 0xffff && size <= source_.size() - start && output_.Append(source_.data() + start, size);
+  }
+
+  BOXWOOD_AVX512_BYTES bool InflateBlock(size_t expected) {
+    for (size_t beyond = kShortestSpanBits;; beyond = std::min(3 * beyond, kLongestSpanBits)) {
+      const size_t start = position_, left = source_.size() * 8 - position_;
+      const Outcome outcome = InflateSpan(std::clamp(std::min(expected, left), kShortestSpanBits, kLongestSpanBits));
+      if (outcome != Outcome::kGoesOn) return outcome == Outcome::kBlockEnded;
+      expected = std::max(expected - std::min(expected, position_ - start), beyond);
+    }
+  }
+
+  BOXWOOD_AVX512_BYTES Outcome InflateSpan(size_t bits) {
+    const int joined = lanes_.Run(codes_, source_.subspan(position_ / 8), position_ % 8, bits / 8 / Lanes::kCount);
+    for (int lane = 0;; lane++) {
+      size_t used = 0;
+      const Outcome outcome = output_.Write(codes_, lanes_.WordsOf(lane), used);
+      if (outcome == Outcome::kGoesOn && lane + 1 < joined) continue;
+      if (outcome == Outcome::kGoesOn && joined < Lanes::kCount && !Setback()) return Outcome::kFailed;
+      return Advance(lanes_.PositionAfter(lane, used)) ? outcome : Outcome::kFailed;
+    }
+  }
+
+  BlockCodes codes_;
+  Lanes lanes_;
+  Output output_;
+  std::span<const uint8_t> source_;
+  size_t position_ = 0;  // in bits
+  size_t setbacks_ = 0;
+  uint8_t last_header_[BlockCodes::kMostHeaderBytes] = {};
+};
+
+}  // namespace boxwood::inflate
