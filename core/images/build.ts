@@ -7,6 +7,7 @@ import { release } from '../base/scratch.ts';
 import { counted } from '../base/wording.ts';
 import { isFolder, sizeOnDisk } from '../storage/files.ts';
 import { convertImages, type ConvertSettings } from './convert.ts';
+import { NativeConverter } from './native-convert.ts';
 import { cutNotice } from './sources/choose-variant.ts';
 import { isBareId, readNaming } from './sources/naming.ts';
 import { resolveSources } from './sources/resolve.ts';
@@ -59,7 +60,9 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     options: { keepOrder, prefix, annotations, photos: options.photos ?? photos },
   };
   const { path, counts } = await writeVariant(output, context, async (writer) => {
-    const scan = { files, stage: 'Converting', badItems, threads };
+    const shortcut = new NativeConverter(settings, threads);
+    const scan = { files, stage: 'Converting', badItems, threads, shortcut };
+    try {
     for await (const { key, dim, value } of scanImages(convertImages, settings, scan, context)) {
       writer.add(key, value.bytes, value.nbb);
       release(value.bytes);
@@ -68,6 +71,9 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       tally.outside += Number(value.hasBoxOutside);
       tally.bareKey ||= isBareId(key) ? key : '';
     }
+} finally {
+shortcut.close();
+}
   });
 
   const notices = [

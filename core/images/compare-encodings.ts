@@ -1,11 +1,11 @@
 // What compression saves and costs, measured on the first images of a source.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { withLmdb } from '../storage/lmdb-reader.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
+import { temporaryFolder } from '../storage/temporary-folder.ts';
 import { convertImages } from './convert.ts';
 import { decodeImageRecord } from './record.ts';
 import { readNaming } from './sources/naming.ts';
@@ -46,10 +46,10 @@ export async function compareEncodings(options: ComparisonOptions, context: Cont
   const { rule, sample, skipBad, threads } = options;
   const { files } = resolveSources([options.source], rule);
   const naming = await readNaming(options, context);
-  const scratch = mkdtempSync(join(tmpdir(), 'boxwood-compare-'));
+  const scratch = temporaryFolder();
 
   async function measure(compressed: boolean): Promise<{ cost: EncodingCost; count: number; skipped: SkippedItem[] }> {
-    const folder = join(scratch, String(compressed));
+    const folder = join(scratch.path, String(compressed));
     mkdirSync(folder);
     const scan = { files, stage: 'Sampling', badItems: new BadItems(skipBad), threads };
     const settings = { variant: { rule, compressed }, keepOrder: false, naming, alreadyCut: [] };
@@ -94,6 +94,6 @@ export async function compareEncodings(options: ComparisonOptions, context: Cont
       skipped,
     };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    scratch.remove();
   }
 }

@@ -44,7 +44,7 @@ export const convertImages = defineTask(
 );
 
 /** Detectors overshoot the edge by a few pixels. A wrong image size overshoots by more. */
-const EDGE_TOLERANCE = 0.02;
+export const EDGE_TOLERANCE = 0.02;
 
 function hasBoxOutside(record: ImageRecord): boolean {
   return toFloat32(requireField(record, 'norm_bb')).some(

@@ -6,6 +6,8 @@ import { stringifyPythonJson } from '../formats/python-json.ts';
 import { readJsonFile } from '../storage/files.ts';
 import { changeStamp } from '../storage/open-cache.ts';
 
+const LARGEST_COUNT = 1_000_000;
+
 export function writeNbbFile(path: string, counts: Map<string, number>): void {
   writeFileSync(path, stringifyPythonJson(counts));
 }
@@ -17,7 +19,7 @@ export function readNbbFile(path: string): Map<string, number> {
   for (const [key, count] of stored) {
     // LightningDOT's counter writes null for an input that it could not read.
     if (count === null) continue;
-    if (typeof count !== 'number' || !Number.isInteger(count) || count < 0) {
+    if (typeof count !== 'number' || !Number.isInteger(count) || count < 0 || count > LARGEST_COUNT) {
       throw new BoxwoodError('bad-value', `${stringifyPythonJson(count)} is not a box count`, { path, key });
     }
     counts.set(key, count);
@@ -25,7 +27,6 @@ export function readNbbFile(path: string): Map<string, number> {
   return counts;
 }
 
-const LARGEST_PLAIN_COUNT = 1_000_000;
 let lastRead: { stamp: string; counts: Map<string, number> } | undefined;
 
 /** Shared, so not to be changed. The window describes a DB twice and then pages it, each time through a new reader. */
@@ -41,7 +42,7 @@ function plainCounts(path: string): Map<string, number> | undefined {
     const members = new JsonMembers(readFileSync(path));
     const counts = new Map<string, number>();
     members.wholeNumbers().forEach((count, index) => counts.set(members.nameAt(index), count));
-    return counts.values().every((count) => count <= LARGEST_PLAIN_COUNT) ? counts : undefined;
+    return counts.values().every((count) => count <= LARGEST_COUNT) ? counts : undefined;
   } catch {
     return undefined;
   }

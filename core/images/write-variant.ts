@@ -5,7 +5,7 @@ import { stringifyPythonJson } from '../formats/python-json.ts';
 import { writeOutputs, type OutputSpec } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
 import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
-import { writeLmdb } from '../storage/lmdb-writer.ts';
+import { writeLargeValueLmdb } from '../storage/lmdb-large-values.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { readNbbFile, writeNbbFile } from './nbb-file.ts';
 import { KEYS_ENTRY } from './record.ts';
@@ -45,7 +45,7 @@ export async function writeVariant(
 
   const counts = new Map<string, number>();
   await writeOutputs(outputs, context, async ([folder, nbbFile]) => {
-    await writeLmdb(folder.path, async (lmdb) => {
+    await writeLargeValueLmdb(folder.path, async (lmdb) => {
       await fill({
         add(key: string, value: Uint8Array, nbb: number): void {
           if (key === KEYS_ENTRY)

@@ -9,10 +9,31 @@ export interface DeflateCodec {
   crc32(bytes: Uint8Array): number;
 }
 
+/** `BoxRule` in record-cutter.h, and the encoding. */
+export interface NpzSettings {
+  mode: 'all' | 'fixed' | 'threshold';
+  least: number;
+  most: number;
+  halfThreshold: number;
+  floatThreshold: number;
+  keepOrder: boolean;
+  compressed: boolean;
+  edgeTolerance: number;
+}
+
+export interface NpzConverter {
+  /** Puts the records one after another in `room`, and gives a `Verdict` of npz-images.cc. */
+  convert(paths: string[], room: Uint8Array, facts: Uint32Array): Promise<number>;
+  close(): void;
+}
+
 /** The C++ in `core/native/kernels`. */
 export interface Kernels {
   simd: 'plain' | 'avx2' | 'avx512';
   libdeflate?: DeflateCodec;
+  /** Our own inflater alone, where the CPU can run it. Also false for a valid stream that does not suit it. */
+  inflateDense?: DeflateCodec['inflate'];
+  NpzConverter?: new (settings: NpzSettings, threads: number) => NpzConverter;
   /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
   deflateFloats(source: Uint8Array, target: Uint8Array): number;
   /** `text` has no padding, and `bytes` three quarters of its length. The index of the first bad character, or -1. */
@@ -25,6 +46,8 @@ export interface Kernels {
   tryLock(descriptor: number): boolean;
   /** Exchanges two paths in one step. False where the file system cannot. */
   swapPaths(first: string, second: string): boolean;
+  /** How far into `bytes` the first address is that `alignment`, a power of two, divides. */
+  bytesToAlignment(bytes: Uint8Array, alignment: number): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */
   dieWithParent(): void;
 }

@@ -18,6 +18,12 @@ export interface PoolOptions {
   early?: Worker[];
 }
 
+/** A quicker way to the task's results, for the items that it takes. */
+export interface Shortcut<Item, Result> {
+  /** Undefined, at once or later, leaves the item to the task. */
+  run(item: Item): Promise<Result | undefined> | undefined;
+}
+
 /** Starts a task's threads now, so that they load while `work` is still finding out what to give them. */
 export async function withEarlyThreads<T>(
   { moduleUrl, name }: WorkerStart,
@@ -52,7 +58,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
   task: Task<Setup, Item, Result>,
   setup: Setup,
   items: Iterable<Item> | AsyncIterable<Item>,
-  options: PoolOptions,
+  options: PoolOptions & { shortcut?: Shortcut<Item, Result> },
 ): AsyncGenerator<Result> {
   const threads = threadCount(options.threads);
   const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, name: task.name }, setup, threads, options.early);
@@ -60,12 +66,24 @@ export async function* mapInWorkers<Setup, Item, Result>(
   const held: Item[] = [];
   let convert: Awaited<ReturnType<typeof task.prepare>> | undefined;
   const runHere = async (item: Item): Promise<Result> => (convert ??= await task.prepare(setup))(item);
+  const run = (item: Item): Promise<Result> => (threads === 1 || seen === 1 ? runHere(item) : pool.run(item));
+  let seen = 0;
   try {
     for await (const item of items) {
       await checkpoint(options);
-      if (threads === 1) yield await runHere(item);
-      else if (held.push(item) > 1 || running.length > 0) running.push(...held.splice(0).map((next) => pool.run(next)));
-      if (running.length >= threads * ITEMS_AHEAD_PER_THREAD) yield await (running.shift() as Promise<Result>);
+      const isFirst = seen++ === 0;
+      const quick = options.shortcut?.run(item);
+      if (isFirst && !quick && threads > 1) {
+        held.push(item);
+        continue;
+      }
+      running.push(...held.splice(0).map(run));
+      const result = quick ? quick.then((found) => found ?? run(item)) : run(item);
+      // Results are awaited in order, so a later one may fail before anyone listens.
+      result.catch(() => {});
+      running.push(result);
+      const ahead = threads === 1 && !quick ? 1 : threads * ITEMS_AHEAD_PER_THREAD;
+      while (running.length >= ahead) yield await (running.shift() as Promise<Result>);
     }
     for (const only of held) yield await runHere(only);
     for (let next = running.shift(); next; next = running.shift()) {
@@ -122,6 +140,7 @@ class Pool<Item, Result> {
   }
 
   async close(): Promise<void> {
+    this.#failure ??= new Error('The threads have been closed');
     await Promise.all(this.#members.map(({ worker }) => worker.terminate()));
   }
 

@@ -21,13 +21,18 @@ export interface NamedImage extends ReadyRecord {
 export function decodeImage(pending: PendingImage, { prefix, annotated }: Naming): NamedImage {
   const decoded = pending.decode();
   const { name } = pending;
-  if ('record' in decoded) return { ...decoded, key: prefix ? prefixedKey(prefix, name) : name };
+  if ('record' in decoded) return { ...decoded, key: readyKey(name, { prefix }) };
   const known = annotated?.get(imageIdOf(name) ?? '');
   const record = recordOfRegions(known ? { ...decoded, size: known } : decoded);
   return {
     record,
     key: prefix ? prefixedKey(prefix, name) : usualKey(known && isBareId(name) ? known.fileName : name),
   };
+}
+
+/** The key of an image in UNITER's own layout. */
+export function readyKey(name: string, { prefix }: Naming): string {
+  return prefix ? prefixedKey(prefix, name) : name;
 }
 
 export function isBareId(name: string): boolean {

@@ -3,7 +3,7 @@ import type { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../base/errors.ts';
 import { withScratch } from '../../base/scratch.ts';
-import { mapInWorkers } from '../../parallel/pool.ts';
+import { mapInWorkers, type Shortcut } from '../../parallel/pool.ts';
 import type { Task } from '../../parallel/tasks.ts';
 import { checkKey } from '../../storage/lmdb-writer.ts';
 import { requireField } from '../record.ts';
@@ -12,11 +12,13 @@ import { decodeImage, type NamedImage, type Naming } from './naming.ts';
 import type { SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
-type Outcome<Value> = { place: Place; key: string; dim: number; value: Value } | { error: ErrorData };
+export type Outcome<Value> = { place: Place; key: string; dim: number; value: Value } | { error: ErrorData };
 
 export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> {
   lines: number;
   outcomes: Outcome<Value>[];
+  /** Lets the values' memory be used again. */
+  release?(): void;
 }
 
 /** The worker's half. `work` runs inside `withScratch`, and is told the image's position in its item. */
@@ -43,18 +45,19 @@ export function forEachImage<Value>(
   };
 }
 
-export interface Scan {
+export interface Scan<Value> {
   files: SourceFile[];
   stage: string;
   badItems: BadItems;
   threads?: number;
+  shortcut?: Shortcut<Item, ItemResult<Value>>;
 }
 
-/** Yields the good images in their sources' order. Having none is an error. */
+/** Yields the good images in their sources' order, each valid until the next. Having none is an error. */
 export async function* scanImages<Setup, Value>(
   task: Task<Setup, Item, ItemResult<Value>>,
   setup: Setup,
-  { files, stage, badItems, threads }: Scan,
+  { files, stage, badItems, threads, shortcut }: Scan<Value>,
   context: Context,
 ): AsyncGenerator<{ key: string; dim: number; value: Value }> {
   const { signal } = context;
@@ -63,7 +66,7 @@ export async function* scanImages<Setup, Value>(
   let first: { key: string; dim: number } | undefined;
   let linesBefore = 0;
   try {
-    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), { threads, signal })) {
+    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), { threads, signal, shortcut })) {
       if (!result.continues) linesBefore = 0;
       const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
       for (const outcome of result.outcomes) {
@@ -77,6 +80,7 @@ export async function* scanImages<Setup, Value>(
         first ??= { key: outcome.key, dim: outcome.dim };
         yield outcome;
       }
+      result.release?.();
       linesBefore += result.lines;
       if (result.progress) context.progress({ stage, ...result.progress });
     }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "bytes.h"
+#include "kernels.h"
 
 namespace boxwood {
 namespace {
@@ -115,15 +116,13 @@ void WriteHeader(BitWriter& writer, const Lengths& lengths) {
   for (const uint8_t bits : lengths) writer.Write(ReverseBits(bits, 4), 4);
 }
 
-// Returns the bytes written, or 0 if the data is not of this kind or would not fit.
-Napi::Value DeflateFloats(const Napi::CallbackInfo& info) {
-  const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
+}  // namespace
+
+size_t DeflateFloats(Bytes from, Room to) {
   const Counts counts = CountBytes(from);
   const Lengths lengths = CodeLengths(counts, (from.size() >> (kLongestCode - 1)) + 1);
   const uint64_t total_bits = std::inner_product(counts.begin(), counts.end(), lengths.begin(), uint64_t{0});
-  if (total_bits < from.size() * kLeastBitsPerByte || total_bits / 8 + kHeaderBytes > to.size()) {
-    return Napi::Number::New(info.Env(), 0);
-  }
+  if (total_bits < from.size() * kLeastBitsPerByte || total_bits / 8 + kHeaderBytes > to.size()) return 0;
   const auto codes = CodesFor(lengths);
   BitWriter writer{to.data()};
   WriteHeader(writer, lengths);
@@ -137,13 +136,13 @@ Napi::Value DeflateFloats(const Napi::CallbackInfo& info) {
   }
   for (; i < from.size(); i++) writer.Write(codes[from[i]], lengths[from[i]]);
   writer.Write(codes[kEndOfBlock], lengths[kEndOfBlock]);
-  return Napi::Number::New(info.Env(), writer.out - to.data() + (writer.count > 0));
+  return writer.out - to.data() + (writer.count > 0);
 }
 
-}  // namespace
-
 void ExportDeflateFloats(Napi::Env env, Napi::Object exports) {
-  exports["deflateFloats"] = Napi::Function::New(env, DeflateFloats);
+  exports["deflateFloats"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
+    return Napi::Number::New(info.Env(), DeflateFloats(BytesOf(info[0]), BytesOf(info[1])));
+  });
 }
 
 }  // namespace boxwood

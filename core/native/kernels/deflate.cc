@@ -1,4 +1,4 @@
-// Raw deflate streams and CRC-32 through libdeflate. Without it nothing is exported, and Node's zlib serves.
+// Raw deflate streams and CRC-32. Without libdeflate nothing is exported, and Node's zlib serves.
 #include "bytes.h"
 
 #ifdef HAVE_LIBDEFLATE
@@ -6,42 +6,63 @@
 
 #include <memory>
 
+#include "kernels.h"
+#include "simd.h"
+
+#ifdef BOXWOOD_X86
+#include "inflate.h"
+#endif
+
 namespace boxwood {
 namespace {
 
 // Higher levels look harder for matches, which float data does not have: they cost time and save nothing.
 constexpr int kLevel = 1;
 
-Napi::Value Inflate(const Napi::CallbackInfo& info) {
-  thread_local std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
-  const auto result =
-      libdeflate_deflate_decompress(decompressor.get(), from.data(), from.size(), to.data(), to.size(), nullptr);
-  return Napi::Boolean::New(info.Env(), result == LIBDEFLATE_SUCCESS);
-}
+// libdeflate is the quicker for short streams, and for those with long matches.
+bool IsDense(Bytes from, Room to) { return from.size() >= 16 << 10 && from.size() >= to.size() / 5 * 3; }
 
-Napi::Value Deflate(const Napi::CallbackInfo& info) {
-  thread_local std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
-  const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
-  return Napi::Number::New(info.Env(),
-                           libdeflate_deflate_compress(compressor.get(), from.data(), from.size(), to.data(), to.size()));
+#ifdef BOXWOOD_X86
+bool InflateDense(Bytes from, Room to) {
+  thread_local const auto inflater = std::unique_ptr<inflate::DenseInflater>(new inflate::DenseInflater);
+  return inflater->Inflate(from, to);
 }
-
-Napi::Value Crc32(const Napi::CallbackInfo& info) {
-  const auto bytes = BytesOf(info[0]);
-  return Napi::Number::New(info.Env(), libdeflate_crc32(0, bytes.data(), bytes.size()));
-}
+#endif
 
 }  // namespace
 
+bool Inflate(Bytes from, Room to) {
+#ifdef BOXWOOD_X86
+  if (IsDense(from, to) && HasAvx512Bytes() && InflateDense(from, to)) return true;
+#endif
+  thread_local std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  return libdeflate_deflate_decompress(decompressor.get(), from.data(), from.size(), to.data(), to.size(), nullptr) ==
+         LIBDEFLATE_SUCCESS;
+}
+
+size_t Deflate(Bytes from, Room to) {
+  thread_local std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(kLevel), libdeflate_free_compressor);
+  return libdeflate_deflate_compress(compressor.get(), from.data(), from.size(), to.data(), to.size());
+}
+
+uint32_t Crc32(Bytes bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
+
 void ExportDeflate(Napi::Env env, Napi::Object exports) {
+  using Call = const Napi::CallbackInfo&;
   auto codec = Napi::Object::New(env);
-  codec["inflate"] = Napi::Function::New(env, Inflate);
-  codec["deflate"] = Napi::Function::New(env, Deflate);
-  codec["crc32"] = Napi::Function::New(env, Crc32);
+  codec["inflate"] = Napi::Function::New(
+      env, [](Call info) { return Napi::Boolean::New(info.Env(), Inflate(BytesOf(info[0]), BytesOf(info[1]))); });
+  codec["deflate"] = Napi::Function::New(
+      env, [](Call info) { return Napi::Number::New(info.Env(), Deflate(BytesOf(info[0]), BytesOf(info[1]))); });
+  codec["crc32"] = Napi::Function::New(env, [](Call info) { return Napi::Number::New(info.Env(), Crc32(BytesOf(info[0]))); });
   exports["libdeflate"] = codec;
+#ifdef BOXWOOD_X86
+  if (!HasAvx512Bytes()) return;
+  exports["inflateDense"] = Napi::Function::New(
+      env, [](Call info) { return Napi::Boolean::New(info.Env(), InflateDense(BytesOf(info[0]), BytesOf(info[1]))); });
+#endif
 }
 
 }  // namespace boxwood

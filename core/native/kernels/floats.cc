@@ -4,6 +4,7 @@
 
 #include "bytes.h"
 #include "half.h"
+#include "kernels.h"
 #include "simd.h"
 
 namespace boxwood {
@@ -43,12 +44,7 @@ BOXWOOD_AVX2 size_t WidenAvx2(const uint8_t* from, uint8_t* to, size_t count) {
 void FloatsToHalves(const Napi::CallbackInfo& info) {
   const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
   if (from.size() != to.size() * 2) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
-  const size_t count = to.size() / 2;
-  size_t i = 0;
-#ifdef BOXWOOD_X86
-  if (SimdLevel() != Simd::kPlain) i = NarrowAvx2(from.data(), to.data(), count);
-#endif
-  for (; i < count; i++) Store(to.data(), i, FloatToHalf(Load<float>(from.data(), i)));
+  NarrowFloats(from, to);
 }
 
 void HalvesToFloats(const Napi::CallbackInfo& info) {
@@ -64,36 +60,52 @@ void HalvesToFloats(const Napi::CallbackInfo& info) {
 
 // Tests a block at a time without branching, so that the compiler vectorises the loop.
 template <typename Bits>
-double FindFullExponent(std::span<uint8_t> bytes, Bits exponent) {
+__attribute__((always_inline)) inline double FindFullExponent(Bytes bytes, Bits exponent) {
   constexpr size_t kBlock = 2048;
   const size_t count = bytes.size() / sizeof(Bits);
   const auto is_full = [&](size_t i) { return (Load<Bits>(bytes.data(), i) & exponent) == exponent; };
   for (size_t start = 0; start < count; start += kBlock) {
     const size_t end = std::min(count, start + kBlock);
-    Bits found = 0;
-    for (size_t i = start; i < end; i++) found |= is_full(i);
-    if (!found) continue;
+    // Only a full exponent carries into the sign when its lowest bit is added.
+    Bits carries = 0;
+    for (size_t i = start; i < end; i++) carries |= (Load<Bits>(bytes.data(), i) & exponent) + (exponent & -exponent);
+    if (carries >> (8 * sizeof(Bits) - 1) == 0) continue;
     while (!is_full(start)) start++;
     return start;
   }
   return -1;
 }
 
-Napi::Value FindNonFinite(const Napi::CallbackInfo& info) {
-  const auto bytes = BytesOf(info[0]);
-  const uint32_t width = info[1].As<Napi::Number>();
-  const double index = width == 2   ? FindFullExponent<uint16_t>(bytes, 0x7c00)
-                       : width == 4 ? FindFullExponent<uint32_t>(bytes, 0x7f800000)
-                                    : FindFullExponent<uint64_t>(bytes, 0x7ff0000000000000);
-  return Napi::Number::New(info.Env(), index);
-}
+#ifdef BOXWOOD_X86
+BOXWOOD_AVX2 double FindNonFiniteHalf(Bytes bytes) { return FindFullExponent<uint16_t>(bytes, 0x7c00); }
+#endif
 
 }  // namespace
+
+void NarrowFloats(Bytes from, Room to) {
+  const size_t count = to.size() / 2;
+  size_t i = 0;
+#ifdef BOXWOOD_X86
+  if (SimdLevel() != Simd::kPlain) i = NarrowAvx2(from.data(), to.data(), count);
+#endif
+  for (; i < count; i++) Store(to.data(), i, FloatToHalf(Load<float>(from.data(), i)));
+}
+
+double FindNonFinite(Bytes values, size_t width) {
+#ifdef BOXWOOD_X86
+  if (width == 2 && SimdLevel() != Simd::kPlain) return FindNonFiniteHalf(values);
+#endif
+  return width == 2   ? FindFullExponent<uint16_t>(values, 0x7c00)
+         : width == 4 ? FindFullExponent<uint32_t>(values, 0x7f800000)
+                      : FindFullExponent<uint64_t>(values, 0x7ff0000000000000);
+}
 
 void ExportFloats(Napi::Env env, Napi::Object exports) {
   exports["floatsToHalves"] = Napi::Function::New(env, FloatsToHalves);
   exports["halvesToFloats"] = Napi::Function::New(env, HalvesToFloats);
-  exports["findNonFinite"] = Napi::Function::New(env, FindNonFinite);
+  exports["findNonFinite"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
+    return Napi::Number::New(info.Env(), FindNonFinite(BytesOf(info[0]), info[1].As<Napi::Number>().Uint32Value()));
+  });
 }
 
 }  // namespace boxwood
