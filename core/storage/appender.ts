@@ -1,11 +1,12 @@
 // Appends to a large new file in the background, past the page cache where the system allows that. Filling the cache
 // would take more CPU time than all the rest of writing, and would push the inputs out of it.
-import { closeSync, constants, openSync, write, writeSync } from 'node:fs';
-import { at } from '../base/errors.ts';
+import { closeSync, constants, fdatasync, openSync, write, writeSync } from 'node:fs';
+import { at, toBoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
 
 const CHUNK_BYTES = 2 << 20;
 const CHUNKS = 8;
+const SYNC_EVERY_BYTES = 4 * CHUNK_BYTES;
 /** Of the memory that a direct write takes. */
 const ALIGNMENT = 4096;
 
@@ -20,6 +21,7 @@ export class Appender {
   #chunk: Buffer;
   #chunkStart = 0;
   #filled = 0;
+  #syncing: Promise<void> | undefined;
   #failure: Error | undefined;
 
   constructor(path: string) {
@@ -47,16 +49,16 @@ export class Appender {
     }
   }
 
-  /** Writes what is left, and then `head` over the start of the file. It does not sync. */
+  /** Writes what is left, and then `head` over the start of the file. The caller must still sync. */
   async finish(head: Uint8Array): Promise<void> {
-    await Promise.all(this.#writing);
+    await Promise.all([...this.#writing, this.#syncing]);
     if (this.#failure) throw this.#failure;
     this.#writeNow(this.#chunk.subarray(0, this.#filled), this.#chunkStart);
     this.#writeNow(head, 0);
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#writing);
+    await Promise.all([...this.#writing, this.#syncing]);
     if (this.#direct !== undefined) closeSync(this.#direct);
     at({ path: this.#path }, () => closeSync(this.#file));
   }
@@ -69,6 +71,18 @@ export class Appender {
     if (next) this.#writeLater(chunk, start);
     else this.#writeRest(chunk, start, this.#tryWrite(chunk, start));
     [this.#chunk, this.#chunkStart, this.#filled] = [next ?? chunk, start + CHUNK_BYTES, 0];
+    if (this.#chunkStart % SYNC_EVERY_BYTES === 0) this.#syncing ??= this.#sync();
+  }
+
+  /** The disk catches up while we work, so that the final sync has little left to do. */
+  #sync(): Promise<void> {
+    return new Promise((resolve) =>
+      fdatasync(this.#file, (error) => {
+        if (error) this.#failure ??= toBoxwoodError(error, { path: this.#path });
+        this.#syncing = undefined;
+        resolve();
+      }),
+    );
   }
 
   #quickest(): number {

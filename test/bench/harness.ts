@@ -29,8 +29,11 @@ export function peerCommand(script, args, pythonEnvironment = 'base') {
   return [ensurePython(pythonEnvironment), join(packageRoot, 'test/bench/peers', script), ...args.map(String)];
 }
 
+/** The Node that ran npm, as it would run the `boxwood` command. This script runs on the engine's. */
+export const usersNode = process.env.npm_node_execpath ?? process.execPath;
+
 export function boxwoodCommand(args) {
-  return [process.execPath, launcher, ...args.map(String), '--json'];
+  return [usersNode, launcher, ...args.map(String), '--json'];
 }
 
 /** Wall time from start to exit, and the peak memory of the process tree without mapped files (Linux only). */
