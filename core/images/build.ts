@@ -63,17 +63,17 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     const shortcut = new NativeConverter(settings, threads);
     const scan = { files, stage: 'Converting', badItems, threads, shortcut };
     try {
-    for await (const { key, dim, value } of scanImages(convertImages, settings, scan, context)) {
-      writer.add(key, value.bytes, value.nbb);
-      release(value.bytes);
-      tally.dim = dim;
-      tally.reordered += Number(value.reordered);
-      tally.outside += Number(value.hasBoxOutside);
-      tally.bareKey ||= isBareId(key) ? key : '';
+      for await (const { key, dim, value } of scanImages(convertImages, settings, scan, context)) {
+        writer.add(key, value.bytes, value.nbb);
+        release(value.bytes);
+        tally.dim = dim;
+        tally.reordered += Number(value.reordered);
+        tally.outside += Number(value.hasBoxOutside);
+        tally.bareKey ||= isBareId(key) ? key : '';
+      }
+    } finally {
+      shortcut.close();
     }
-} finally {
-shortcut.close();
-}
   });
 
   const notices = [

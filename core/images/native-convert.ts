@@ -34,8 +34,16 @@ export class NativeConverter implements Shortcut<Item, ItemResult<ConvertedImage
 
   run(item: Item): Promise<ItemResult<ConvertedImage> | undefined> | undefined {
     if (!this.#converter || this.#declines >= MOST_DECLINES || item.format !== 'files') return undefined;
-    const onDisk = item.files.every(({ format, path, bytes, zip }) => format === 'npz' && !bytes && !zip && !/\.gz$/i.test(path));
-    return onDisk ? this.#convert(this.#converter, item, item.files.map(({ path }) => path)) : undefined;
+    const onDisk = item.files.every(
+      ({ format, path, bytes, zip }) => format === 'npz' && !bytes && !zip && !/\.gz$/i.test(path),
+    );
+    return onDisk
+      ? this.#convert(
+          this.#converter,
+          item,
+          item.files.map(({ path }) => path),
+        )
+      : undefined;
   }
 
   close(): void {
@@ -43,7 +51,11 @@ export class NativeConverter implements Shortcut<Item, ItemResult<ConvertedImage
     this.#declines = MOST_DECLINES;
   }
 
-  async #convert(converter: NpzConverter, item: Item, paths: string[]): Promise<ItemResult<ConvertedImage> | undefined> {
+  async #convert(
+    converter: NpzConverter,
+    item: Item,
+    paths: string[],
+  ): Promise<ItemResult<ConvertedImage> | undefined> {
     const room = this.#rooms.pop() ?? Buffer.allocUnsafeSlow(this.#roomBytes);
     const release = (): void => void (room.length === this.#roomBytes && this.#rooms.push(room));
     const facts = new Uint32Array(FACTS * paths.length);

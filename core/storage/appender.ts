@@ -30,7 +30,9 @@ export class Appender {
     this.#direct = openDirect(path);
     this.#useDirect = this.#direct !== undefined;
     const memory = alignedMemory(CHUNKS * CHUNK_BYTES);
-    this.#free = Array.from({ length: CHUNKS }, (_, index) => memory.subarray(index * CHUNK_BYTES).subarray(0, CHUNK_BYTES));
+    this.#free = Array.from({ length: CHUNKS }, (_, index) =>
+      memory.subarray(index * CHUNK_BYTES).subarray(0, CHUNK_BYTES),
+    );
     this.#chunk = this.#free.pop() as Buffer;
   }
 
@@ -40,7 +42,7 @@ export class Appender {
 
   /** Copies the bytes. */
   append(bytes: Uint8Array): void {
-    for (let done = 0; done < bytes.length; ) {
+    for (let done = 0; done < bytes.length;) {
       const part = bytes.subarray(done, done + CHUNK_BYTES - this.#filled);
       this.#chunk.set(part, this.#filled);
       done += part.length;
@@ -90,7 +92,7 @@ export class Appender {
   }
 
   #writeLater(chunk: Buffer, start: number): void {
-    const { promise, resolve } = Promise.withResolvers<void>();
+    const { promise, resolve }: PromiseWithResolvers<void> = Promise.withResolvers();
     this.#writing.add(promise);
     write(this.#quickest(), chunk, 0, chunk.length, start, (error, written) => {
       try {
@@ -121,7 +123,8 @@ export class Appender {
 
   #writeNow(bytes: Uint8Array, start: number): void {
     at({ path: this.#path }, () => {
-      for (let done = 0; done < bytes.length; ) done += writeSync(this.#file, bytes, done, bytes.length - done, start + done);
+      for (let done = 0; done < bytes.length;)
+        done += writeSync(this.#file, bytes, done, bytes.length - done, start + done);
     });
   }
 }

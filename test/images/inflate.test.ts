@@ -51,7 +51,10 @@ const parts = fc.array(
 function streamOf(chosen) {
   const contents = chosen.map(({ kind, size, seed }) => CONTENTS[kind](size, uniform(seed)));
   const pieces = chosen.map((options, index) =>
-    deflateRawSync(contents[index], { ...options, finishFlush: index + 1 < chosen.length ? constants.Z_SYNC_FLUSH : undefined }),
+    deflateRawSync(contents[index], {
+      ...options,
+      finishFlush: index + 1 < chosen.length ? constants.Z_SYNC_FLUSH : undefined,
+    }),
   );
   return { content: Buffer.concat(contents), stream: Buffer.concat(pieces) };
 }
@@ -94,7 +97,7 @@ test('the dense inflater accepts a damaged stream only where zlib reads the same
     const { content, stream } = streamOf(chosen);
     for (const place of places) {
       const damaged = Buffer.from(stream);
-      damaged[(place >> 3) % damaged.length] ^= 1 << place % 8;
+      damaged[(place >> 3) % damaged.length] ^= 1 << (place % 8);
       const inflated = inflateDense(damaged, content.length);
       verdicts[inflated ? 'accepted' : 'refused']++;
       if (inflated) expect(inflated.equals(inflateRawSync(damaged))).toBe(true);

@@ -15,7 +15,8 @@ const entriesOf = (count, keyBytes, sizeOf) =>
 const CASES = {
   'no entry': () => [],
   'one entry': () => entriesOf(1, 7, () => 0),
-  'sizes around a node and a page': () => entriesOf(90, 20, (index) => [2000, 4070, 8160][index % 3] + Math.floor(index / 3)),
+  'sizes around a node and a page': () =>
+    entriesOf(90, 20, (index) => [2000, 4070, 8160][index % 3] + Math.floor(index / 3)),
   'a last branch that would have one child': () => entriesOf(56, 511, () => 1),
   'a deep tree': () => entriesOf(3000, 400, (index) => index),
   'more than is ever on its way to the disk': () => entriesOf(12, 7, (index) => index * 777_777),
@@ -26,7 +27,9 @@ test.for(Object.keys(CASES))('py-lmdb reads, compacts and changes a DB with %s',
   const [folder, entries] = [tempFolder(), CASES[name]()];
   await writeLargeValueLmdb(folder, (writer) => entries.forEach(([key, value]) => writer.put(key, value)));
   const expected = entries.map(([key, value]) => `${key} ${digest(value)}`).sort();
-  const ours = withLmdb(folder, (lmdb) => Array.from(lmdb.entries(), (entry) => `${entry.key} ${digest(entry.value())}`));
+  const ours = withLmdb(folder, (lmdb) =>
+    Array.from(lmdb.entries(), (entry) => `${entry.key} ${digest(entry.value())}`),
+  );
   expect(ours).toEqual(expected);
 
   const found = python(context)(

@@ -29,7 +29,11 @@ async function takesAndAgrees(paths, settings = USUAL) {
   if (!native) return false;
   const general = await (await convertImages.prepare(settings))(item);
   const plain = ({ outcomes }) =>
-    outcomes.map(({ value, ...rest }) => ({ ...rest, ...value, bytes: value && Buffer.from(value.bytes).toString('base64') }));
+    outcomes.map(({ value, ...rest }) => ({
+      ...rest,
+      ...value,
+      bytes: value && Buffer.from(value.bytes).toString('base64'),
+    }));
   expect(plain(native)).toEqual(plain(general));
   return true;
 }
@@ -45,15 +49,28 @@ const rules = fc.oneof(
   }),
 );
 const anySettings = fc
-  .record({ rule: rules, compressed: fc.boolean(), keepOrder: fc.boolean(), prefix: fc.constantFrom(undefined, 'coco_val2014') })
-  .map(({ rule, compressed, keepOrder, prefix }) => ({ ...USUAL, variant: { rule, compressed }, keepOrder, naming: { prefix } }));
+  .record({
+    rule: rules,
+    compressed: fc.boolean(),
+    keepOrder: fc.boolean(),
+    prefix: fc.constantFrom(undefined, 'coco_val2014'),
+  })
+  .map(({ rule, compressed, keepOrder, prefix }) => ({
+    ...USUAL,
+    variant: { rule, compressed },
+    keepOrder,
+    naming: { prefix },
+  }));
 
 const anyImage = fc.record({
   rows: fc.constantFrom(1, 2, 13, 127, 128, 300),
   dim: fc.constantFrom(1, 7, 128, 300),
   halves: fc.subarray(['features', 'norm_bb', 'conf']),
   // Ties, and values that are equal to a threshold only once they are rounded.
-  confidences: fc.array(fc.constantFrom(0, 0.1, 0.19996, 0.2, 0.20001, 0.3, 0.30004, 0.9), { minLength: 1, size: 'medium' }),
+  confidences: fc.array(fc.constantFrom(0, 0.1, 0.19996, 0.2, 0.20001, 0.3, 0.30004, 0.9), {
+    minLength: 1,
+    size: 'medium',
+  }),
   corner: fc.constantFrom(0.5, -0.02, -0.03, 1.02, 1.03),
   confHasColumn: fc.boolean(),
   order: fc.shuffledSubarray(['features', 'norm_bb', 'conf', 'labels', 'scores'], { minLength: 5 }),
@@ -63,9 +80,18 @@ const anyImage = fc.record({
 function npzOf({ rows, dim, halves, confidences, corner, confHasColumn, order, deflated }) {
   const values = (count, make) => Array.from({ length: count }, (_, index) => make(index));
   const arrays = {
-    features: floats([rows, dim], values(rows * dim, (index) => Math.max(0, 9 * Math.sin(index * index)))),
-    norm_bb: floats([rows, 6], values(rows * 6, (index) => (index === 6 ? corner : (index % 7) / 7))),
-    conf: floats(confHasColumn ? [rows, 1] : [rows], values(rows, (row) => confidences[row] ?? 0)),
+    features: floats(
+      [rows, dim],
+      values(rows * dim, (index) => Math.max(0, 9 * Math.sin(index * index))),
+    ),
+    norm_bb: floats(
+      [rows, 6],
+      values(rows * 6, (index) => (index === 6 ? corner : (index % 7) / 7)),
+    ),
+    conf: floats(
+      confHasColumn ? [rows, 1] : [rows],
+      values(rows, (row) => confidences[row] ?? 0),
+    ),
     labels: { dtype: 'int64', shape: [rows], bytes: Buffer.from(BigInt64Array.from(values(rows, BigInt)).buffer) },
     scores: { dtype: 'float64', shape: [rows], bytes: Buffer.from(Float64Array.from(values(rows, Math.sqrt)).buffer) },
   };
@@ -91,13 +117,18 @@ test('real files are taken too', async (context) => {
 
 test('a file with any one byte changed is declined, or read as the general converter reads it', async () => {
   const folder = tempFolder();
-  const members = Object.entries(featureArrays({ rows: 2, dim: 2 })).map(([name, array]) => [`${name}.npy`, encodeNpy(array)]);
+  const members = Object.entries(featureArrays({ rows: 2, dim: 2 })).map(([name, array]) => [
+    `${name}.npy`,
+    encodeNpy(array),
+  ]);
   const changes = (bytes) =>
     Array.from(bytes, (byte, at) => Buffer.from(bytes).fill(at % 2 ? byte ^ 1 : 0xff, at, at + 1));
   // Changing a member before it is zipped gets past the checksum.
   const files = [
     ...changes(encodeZip(members, false)),
-    ...members.flatMap(([name, npy], index) => changes(npy).map((changed) => encodeZip(members.with(index, [name, changed]), false))),
+    ...members.flatMap(([name, npy], index) =>
+      changes(npy).map((changed) => encodeZip(members.with(index, [name, changed]), false)),
+    ),
   ];
   const verdicts = new Set();
   for (const [index, file] of files.entries()) {

@@ -6,7 +6,8 @@ import { crc32, createGunzip, createInflateRaw } from 'node:zlib';
 import { BoxwoodError } from '../../base/errors.ts';
 import { gzipFailure } from '../../formats/text-input.ts';
 import { isZip, listZip, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
-import { isGzip, tarHead, tarMembers } from '../../packages/members.ts';
+import { isGzip } from '../../formats/gzip.ts';
+import { tarHead, tarMembers } from '../../packages/members.ts';
 import { readHead, withFile } from '../../storage/files.ts';
 
 const CHUNK_BYTES = 1 << 20;

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { isHdf5 } from '../../formats/hdf5.ts';
 import { MAX_MEMBER_BYTES } from '../../formats/zip.ts';
-import { isGzip } from '../../packages/members.ts';
+import { isGzip } from '../../formats/gzip.ts';
 import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead, type ArchiveMember } from './archive-members.ts';
 import { formatByName } from './discover.ts';
 import { filesItem, INFO_SUFFIX, infoPathOf, type FileRef, type FilesItem, type ImageFile } from './image-files.ts';

@@ -45,7 +45,7 @@ export function forEachImage<Value>(
   };
 }
 
-export interface Scan<Value> {
+export interface Scan<Value = never> {
   files: SourceFile[];
   stage: string;
   badItems: BadItems;
@@ -66,7 +66,11 @@ export async function* scanImages<Setup, Value>(
   let first: { key: string; dim: number } | undefined;
   let linesBefore = 0;
   try {
-    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), { threads, signal, shortcut })) {
+    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), {
+      threads,
+      signal,
+      shortcut,
+    })) {
       if (!result.continues) linesBefore = 0;
       const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
       for (const outcome of result.outcomes) {
