@@ -28,6 +28,7 @@ export default defineConfig(
     files: ['**/*.svelte', '**/*.svelte.ts'],
     languageOptions: { parserOptions: { parser: ts.parser } },
   },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['renderer/**', 'test/e2e/**', 'test/bench/**'], languageOptions: { globals: globals.browser } },
   {
     files: ['{core,electron,renderer,fixtures}/**/*.{ts,svelte}'],

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
-import { prepareEngine } from '../core/setup/engine.js';
+import { launchCommand, recallLaunch, sourceStamp } from '../core/setup/launch-record.js';
 import { supervise } from '../core/setup/supervise.js';
 
 const args = process.argv.slice(2);
@@ -17,7 +17,8 @@ function fail(code, message) {
 }
 
 try {
-  const engine = prepareEngine('cli');
+  const record = recallLaunch(sourceStamp()) ?? (await import('../core/setup/engine.js')).ensureEngine();
+  const engine = launchCommand(record, 'cli');
   const env = { ...process.env, ...engine.env, BOXWOOD_LAUNCHER_PID: String(process.pid) };
   const { status, crash } = await supervise(engine.program, [...engine.args, ...args], { env });
   process.exitCode = status;

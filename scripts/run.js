@@ -47,7 +47,8 @@ const TASKS = {
 try {
   const { needsEngine, commands } = TASKS[taskName];
   ensureDependencies();
-  const runtime = needsEngine ? ensureEngine() : ensureRuntime();
+  if (needsEngine) ensureEngine();
+  const runtime = ensureRuntime();
   const env = { ...toolEnvironment(runtime), NODE_COMPILE_CACHE: join(cacheFolder(), 'compile-cache') };
   for (const command of commands) {
     const { status } = await supervise(runtime.node, command, { cwd: packageRoot, env });

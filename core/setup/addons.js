@@ -7,10 +7,17 @@ import { ensureRuntime } from './runtime.js';
 const LIBLMDB = 'dependencies/lmdb-data-v1/libraries/liblmdb';
 
 /**
+ * In an engine, what its launcher found. Each thread would otherwise hash the sources again.
+ * @type {Partial<Record<'kernels' | 'members' | 'lmdb' | 'text', string>>}
+ */
+export const knownAddons = {};
+
+/**
  * Our hot loops and system calls. They need only a compiler, and use libdeflate where the runtime has it.
  * @returns {string} The addon's file.
  */
 export function ensureKernelsAddon() {
+  if (knownAddons.kernels) return knownAddons.kernels;
   const { prefix } = ensureRuntime();
   return ensureOwnAddon('kernels', 'Compiling the kernels', {
     compileFlags: ['-O3', ...(prefix ? ['-DHAVE_LIBDEFLATE', `-I${join(prefix, 'include')}`] : [])],
@@ -23,7 +30,7 @@ export function ensureKernelsAddon() {
  * @returns {string} The addon's file.
  */
 export function ensureMembersAddon() {
-  return ensureOwnAddon('members', 'Compiling the JSON scanner');
+  return knownAddons.members ?? ensureOwnAddon('members', 'Compiling the JSON scanner');
 }
 
 /**
@@ -40,6 +47,7 @@ export function ensureRescoreAddon() {
  * @returns {string} The value for `LMDB_PREBUILD`.
  */
 export function ensureLmdbAddon() {
+  if (knownAddons.lmdb) return knownAddons.lmdb;
   const root = dependencyFolder('lmdb');
   const liblmdb = join(root, LIBLMDB);
   const lz4 = join(root, 'dependencies/lz4/lib');
@@ -63,6 +71,7 @@ export function ensureLmdbAddon() {
  * @returns {string} The addon's file.
  */
 export function ensureTextAddon() {
+  if (knownAddons.text) return knownAddons.text;
   const root = dependencyFolder('lmdb');
   const { sources, keyFiles } = ownSources('text');
   const folder = ensureAddon({

@@ -6,40 +6,45 @@ import {
   ensureTextAddon,
 } from './addons.js';
 import { ensureDependencies } from './dependencies.js';
-import { engineScript } from './engine-bundle.js';
+import { ensureEngineBundle } from './engine-bundle.js';
 import { ensureSearchAddons } from './faiss.js';
+import { launchCommand, recallLaunch, rememberLaunch, sourceStamp } from './launch-record.js';
 import { ensureRecordsAddon } from './records.js';
 import { ensureRuntime } from './runtime.js';
-import { snapshotFlags } from './startup-snapshot.js';
+import { ensureSnapshot } from './startup-snapshot.js';
 
 /**
  * Does whatever set-up is missing, and says how to start an engine process.
- * @param {Parameters<typeof engineScript>[0]} entry
- * @returns {{ program: string, args: string[], env: Record<string, string> }} `env` is added to the environment.
+ * @param {import('./launch-record.js').EngineEntry} entry
+ * @returns {ReturnType<typeof launchCommand>}
  */
 export function prepareEngine(entry) {
-  const runtime = ensureEngine();
-  const { script, env } = engineScript(entry);
-  return {
-    program: runtime.node,
-    args: [...snapshotFlags(runtime), script],
-    env: { ...env, BOXWOOD_NODE: runtime.node },
-  };
+  return launchCommand(recallLaunch(sourceStamp()) ?? ensureEngine(), entry);
 }
 
 /**
- * Does whatever is missing for the command line to work. It takes a few milliseconds when nothing is.
- * @returns {import('./runtime.js').Runtime}
+ * Checks all that an engine needs, and makes what is missing.
+ * @returns {import('./launch-record.js').LaunchRecord}
  */
 export function ensureEngine() {
   ensureDependencies();
+  const stamp = sourceStamp();
   const runtime = ensureRuntime();
-  ensureKernelsAddon();
-  ensureMembersAddon();
-  ensureLmdbAddon();
-  ensureTextAddon();
+  const addons = {
+    kernels: ensureKernelsAddon(),
+    members: ensureMembersAddon(),
+    lmdb: ensureLmdbAddon(),
+    text: ensureTextAddon(),
+  };
   ensureSearchAddons();
-  return runtime;
+  const record = {
+    node: runtime.node,
+    snapshot: ensureSnapshot(runtime),
+    build: { ...ensureEngineBundle(stamp), addons },
+  };
+  // Without conda, every command looks for it again.
+  if (runtime.prefix) rememberLaunch(stamp, record);
+  return record;
 }
 
 /**

@@ -22,9 +22,16 @@ export function findFaiss() {
   if (!existsSync(join(prefix, 'include', 'faiss', 'Index.h'))) {
     throw new SetupError(`${prefix} has no include/faiss/Index.h. Point FAISS_ROOT at an installed libfaiss.`);
   }
-  const hasAvx2Build = ['so', 'dylib'].some((ending) => existsSync(join(prefix, 'lib', `libfaiss_avx2.${ending}`)));
   const runsAvx2 = createRequire(import.meta.url)(ensureKernelsAddon()).simd !== 'plain';
-  return { prefix, name: hasAvx2Build && runsAvx2 ? 'faiss_avx2' : 'faiss' };
+  return { prefix, name: hasAvx2Build(prefix) && runsAvx2 ? 'faiss_avx2' : 'faiss' };
+}
+
+/**
+ * @param {string} prefix
+ * @returns {boolean}
+ */
+export function hasAvx2Build(prefix) {
+  return ['so', 'dylib'].some((ending) => existsSync(join(prefix, 'lib', `libfaiss_avx2.${ending}`)));
 }
 
 /**

@@ -1,13 +1,11 @@
 // Everything in core/setup is plain JavaScript, because it runs on the user's Node 20 before the engine's Node exists.
-import { createHash } from 'node:crypto';
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** The engine's bundle lies elsewhere, and has this filled in. */
-export const packageRoot =
-  process.env.BOXWOOD_PACKAGE_ROOT ?? resolve(fileURLToPath(new URL('../..', import.meta.url)));
+export const packageRoot = resolve(fileURLToPath(new URL('../..', import.meta.url)));
 
 /** What set-up would otherwise put in the cache, under the same names. Only the app has this folder. */
 export const carriedFolder = join(packageRoot, 'carried');
@@ -48,6 +46,9 @@ export function dataFolder() {
  * @returns {string}
  */
 export function keyedFolder(name, ingredients) {
+  // Loaded here, because most commands hash nothing.
+  /** @type {typeof import('node:crypto')} */
+  const { createHash } = createRequire(import.meta.url)('node:crypto');
   const hash = createHash('sha256').update(`${process.platform}-${process.arch}`);
   for (const ingredient of ingredients) hash.update(ingredient).update('\0');
   const key = `${name}-${hash.digest('hex').slice(0, 12)}`;

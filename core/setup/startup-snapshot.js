@@ -8,21 +8,21 @@ import { ensureFolder } from './steps.js';
 const PRELOADED = ['crypto', 'fs/promises', 'os', 'stream', 'util', 'zlib'];
 
 /**
- * Flags that start the runtime's Node from a snapshot, or none if it cannot make or use one.
+ * A snapshot for the runtime's Node to start from, unless it cannot make or use one.
  * @param {import('./runtime.js').Runtime} runtime
- * @returns {string[]}
+ * @returns {string | undefined}
  */
-export function snapshotFlags({ node, prefix }) {
-  // V8 options in NODE_OPTIONS would differ from those that the snapshot was made with.
-  if (!prefix || process.env.NODE_OPTIONS) return [];
+export function ensureSnapshot({ node, prefix }) {
+  if (!prefix) return undefined;
   const blob = join(prefix, 'boxwood-snapshot', 'node.blob');
   const flags = ['--snapshot-blob', blob];
   ensureFolder(join(prefix, 'boxwood-snapshot'), undefined, (folder) => {
     const script = join(folder, 'preload.cjs');
     mkdirSync(folder);
     writeFileSync(script, PRELOADED.map((name) => `require('node:${name}');\n`).join(''));
-    spawnSync(node, [...flags, '--build-snapshot', script]);
-    if (spawnSync(node, [...flags, script]).status !== 0) rmSync(blob, { force: true });
+    const env = { ...process.env, NODE_OPTIONS: undefined };
+    spawnSync(node, [...flags, '--build-snapshot', script], { env });
+    if (spawnSync(node, [...flags, script], { env }).status !== 0) rmSync(blob, { force: true });
   });
-  return existsSync(blob) ? flags : [];
+  return existsSync(blob) ? blob : undefined;
 }

@@ -1,14 +1,12 @@
 // Lays out what electron-builder.yml expects.
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { ensureKernelsAddon, ensureLmdbAddon, ensureMembersAddon, ensureTextAddon } from '../../core/setup/addons.js';
 import { installedElectronVersion } from '../../core/setup/electron.js';
-import { ensureRareAddons } from '../../core/setup/engine.js';
-import { bundleEngine } from '../../core/setup/engine-bundle.js';
-import { ensureFaissAddon, ensureScanAddon } from '../../core/setup/faiss.js';
-import { packageRoot } from '../../core/setup/places.js';
+import { ensureEngine, ensureRareAddons } from '../../core/setup/engine.js';
+import { BUNDLE_FILE } from '../../core/setup/engine-bundle.js';
+import { ensureFaissAddon, ensureScanAddon, hasAvx2Build } from '../../core/setup/faiss.js';
+import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';
-import { snapshotFlags } from '../../core/setup/startup-snapshot.js';
 import { SetupError } from '../../core/setup/steps.js';
 import { ensureWindowBundle } from '../../core/setup/window-bundle.js';
 import { writeNotices } from './notices.ts';
@@ -19,8 +17,7 @@ import { copyRuntime } from './runtime.ts';
 const OWN_FILES = ['package.json', 'LICENSE', 'bin', 'core/setup', 'core/native', 'core/gpu/cuda-process.js'];
 
 export function stageApp(stage: string): void {
-  const runtime = ensureRuntime();
-  const { prefix } = runtime;
+  const { prefix } = ensureRuntime();
   if (!prefix)
     throw new SetupError('The app carries the runtime from conda-forge. Put micromamba, mamba or conda on PATH.');
   const root = join(stage, 'boxwood');
@@ -31,32 +28,25 @@ export function stageApp(stage: string): void {
   const packages = carriedPackages();
   for (const folder of packages) copyPackage(folder, join(root, relative(packageRoot, folder)));
 
-  const snapshot = snapshotFlags(runtime).at(-1);
-  if (!snapshot) throw new SetupError('The start-up snapshot could not be made. Unset NODE_OPTIONS.');
+  const { snapshot, build } = ensureEngine();
+  if (!snapshot) throw new SetupError('The start-up snapshot could not be made.');
   const condaPackages = copyRuntime(prefix, join(carried, basename(prefix)), relative(prefix, dirname(snapshot)));
-  for (const folder of addonFolders(prefix)) cpSync(folder, join(carried, basename(folder)), { recursive: true });
-  mkdirSync(join(carried, 'engine'));
-  bundleEngine(join(carried, 'engine'));
+  for (const path of [...Object.values(build.addons), ...otherAddons(prefix)]) {
+    const [folder] = relative(cacheFolder(), path).split('/');
+    cpSync(join(cacheFolder(), folder), join(carried, folder), { recursive: true });
+  }
+  cpSync(build.bundle, join(carried, BUNDLE_FILE));
   writeFileSync(join(carried, 'electron-version'), installedElectronVersion() ?? '');
 
   writeCommand(join(stage, 'command'), basename(prefix), relative(prefix, snapshot));
   writeNotices(join(stage, 'THIRD-PARTY-NOTICES.txt'), condaPackages, [...packages, ...bundledPackages()]);
 }
 
-function addonFolders(prefix: string): string[] {
-  // The user's CPU chooses between these, not the builder's.
-  const libraries = (['faiss', 'faiss_avx2'] as const).filter((name) =>
-    ['so', 'dylib'].some((ending) => existsSync(join(prefix, 'lib', `lib${name}.${ending}`))),
-  );
-  const files = [
-    ensureKernelsAddon(),
-    ensureMembersAddon(),
-    ensureTextAddon(),
-    ensureScanAddon(),
-    ...libraries.map((name) => ensureFaissAddon({ prefix, name })),
-    ...ensureRareAddons(),
-  ];
-  return [ensureLmdbAddon(), ...files.map((file) => join(file, '../../..'))];
+/** Those that are not set up for every command. */
+function otherAddons(prefix: string): string[] {
+  // The user's CPU chooses between the builds of FAISS, not the builder's.
+  const avx2 = hasAvx2Build(prefix) ? [ensureFaissAddon({ prefix, name: 'faiss_avx2' })] : [];
+  return [ensureScanAddon(), ensureFaissAddon({ prefix, name: 'faiss' }), ...avx2, ...ensureRareAddons()];
 }
 
 function writeCommand(path: string, runtime: string, snapshot: string): void {

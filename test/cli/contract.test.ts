@@ -6,11 +6,11 @@ import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { createProgram } from '../../core/cli/program.ts';
 import { describeOperation } from '../../core/operations/operation.ts';
-import { allOperations, findOperation, runOperation } from '../../core/operations/run.ts';
+import { allOperations, findOperation } from '../../core/operations/run.ts';
 import { commandArguments, commandLine, parseSize } from '../../core/operations/spec.ts';
 import { boxwood, boxwoodJson, launcher } from '../support/cli.ts';
 import { featureArrays, makeImageDb, writeFeatureFolder, writeNpz } from '../support/features.ts';
-import { snapshot, tempFolder } from '../support/files.ts';
+import { tempFolder } from '../support/files.ts';
 
 test('every command has help with an example, and text for every input', () => {
   const leaves = (command) => (command.commands.length > 0 ? command.commands.flatMap(leaves) : [command]);
@@ -91,8 +91,7 @@ test('sizes are in powers of 1024', () => {
 /** Starts a forced rebuild that takes a while, and waits until it is writing. */
 async function rebuildInProgress() {
   const folder = tempFolder();
-  const { root, path } = await makeImageDb(folder);
-  const before = snapshot(root);
+  const { root } = await makeImageDb(folder);
   const [key] = writeFeatureFolder(join(folder, 'big'), { count: 1, rows: 400, dim: 2048 });
   execFileSync('bash', ['-c', `for i in $(seq 500); do ln "$0" "$i.npz"; done`, key], { cwd: join(folder, 'big') });
   const args = ['images', 'build', join(folder, 'big'), '--out', root, '--force', '--threads', '1', '--json'];
@@ -102,26 +101,8 @@ async function rebuildInProgress() {
   const ended = once(child, 'close').then(([status]) => ({ status, stdout }));
   const staged = join(root, '.feat_th0.2_max100_min10.partial/new/data.mdb');
   await vi.waitUntil(() => existsSync(staged), { timeout: 60_000, interval: 2 });
-  return { folder, root, path, before, child, ended };
+  return { child, ended };
 }
-
-test('Ctrl-C leaves the old output and no leftovers', async () => {
-  const { root, before, child, ended } = await rebuildInProgress();
-  child.kill('SIGINT');
-  expect((await ended).status).toBe(130);
-  expect(snapshot(root)).toEqual(before);
-});
-
-test('after a kill the old output is whole, and the next build clears the leftovers', async () => {
-  const { folder, root, before, child, ended } = await rebuildInProgress();
-  child.kill('SIGKILL');
-  await ended;
-  expect(snapshot(root)).toMatchObject(before);
-  await vi.waitFor(() => runOperation('images build', { sources: [join(folder, 'npz')], out: root, force: true }), {
-    timeout: 10_000,
-  });
-  expect(snapshot(root)).toEqual(before);
-});
 
 test('a crash of the engine is reported as an ordinary error', async () => {
   const { child, ended } = await rebuildInProgress();

@@ -10,7 +10,7 @@ import { someDisplay } from '../../core/workbench/virtual-display.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { needWindow } from '../e2e/window.ts';
 import { need } from '../support/prerequisites.ts';
-import { expectSampleRuns, sharedFolder, succeed } from './support.ts';
+import { expectPackagesLoad, expectSampleRuns, sharedFolder, succeed } from './support.ts';
 
 const folder = sharedFolder();
 const [release, unpacked, installed] = ['release', 'unpacked', 'installed'].map((name) => join(folder, name));
@@ -69,26 +69,26 @@ function pick(object, ...names) {
   return Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
 }
 
-test('the tar.gz runs the sample, FAISS and the window from its command line', (context) => {
+test('the tar.gz runs the sample, FAISS and the window from its command line', async (context) => {
   needWindow(context);
   const { home, boxwood } = isolated('tar-home', join(app, 'boxwood'));
   const { images } = expectSampleRuns(boxwood, home);
   expect(boxwood('index', 'build', images, '--factory', 'HNSW8', '--out', 'graph').count).toBe(40);
   expect(boxwood('images', 'build', images, '--compress', '--out', 'small').count).toBe(40);
+  await expectPackagesLoad(boxwood, home);
   const { engine, checks } = boxwood('doctor');
   expect(engine).toBe('native');
   expect(checks.find(({ name }) => name === 'Compiler').detail).toMatch(/^None is needed/);
   expect(checks.find(({ name }) => name === 'WebGPU').detail).not.toMatch(/^No adapter/);
   boxwood('setup', '--window');
-  expect(readdirSync(join(home, '.cache/boxwood')).filter((name) => !name.startsWith('compile-cache'))).toEqual([]);
+  expect(readdirSync(join(home, '.cache/boxwood')).filter((name) => !/^(code-|launch$)/.test(name))).toEqual([]);
 });
 
-test('every package that the engine loads is carried', () => {
+test('npm, and the packages that no other test here loads, are carried', () => {
   const root = join(app, 'resources/boxwood');
   const runtime = readdirSync(join(root, 'carried')).find((name) => name.startsWith('runtime-'));
   const { script } = isolated('node-home', join(root, 'carried', runtime, 'bin/node'));
-  const names = ['@huggingface/tokenizers', 'better-sqlite3', 'csv-parse', 'h5wasm/node', 'hyparquet'];
-  names.push('hyparquet-compressors', 'lz4-napi', 'msgpackr', 'tar-stream', 'webgpu', 'yaml');
+  const names = ['@huggingface/tokenizers', 'hyparquet', 'hyparquet-compressors'];
   const loader = join(root, 'load.mjs');
   writeFileSync(loader, names.map((name) => `await import('${name}');`).join('\n'));
   succeed([script, loader]);

@@ -1,28 +1,25 @@
 // Boxwood as npm installs it: from the tarball into a project, and from a git URL for the whole machine.
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { ensureElectron } from '../../core/setup/electron.js';
-import { cacheFolder, packageRoot } from '../../core/setup/places.js';
+import { packageRoot } from '../../core/setup/places.js';
 import { needWindow } from '../e2e/window.ts';
-import { changeTimes, expectSampleRuns, sharedFolder, succeed, usersNode } from './support.ts';
+import { borrowCache, changeTimes, expectSampleRuns, sharedFolder, succeed, usersNode } from './support.ts';
 
 const folder = sharedFolder();
 const NPM = process.env.npm_execpath ? [usersNode, process.env.npm_execpath] : ['npm'];
 // faiss-node's install script goes to GitHub, so scripts are run apart.
 const INSTALL = [...NPM, 'install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund'];
-/** These are slow to make. The bundles and one addon are made by the installed copy. */
-const BORROWED = /^(runtime|electron|kernels|lmdb|text|scan|faiss)-[0-9a-f]{12}$/;
 
 /** A folder to work in, with a cache of its own. */
 function workplace(name) {
   const [cwd, home] = [join(folder, name), join(folder, `${name}-home`)];
   for (const path of [cwd, home]) mkdirSync(path);
   ensureElectron();
-  for (const piece of readdirSync(cacheFolder()).filter((entry) => BORROWED.test(entry))) {
-    symlinkSync(join(cacheFolder(), piece), join(home, piece));
-  }
+  // The installed copy compiles the one addon that is not borrowed.
+  borrowCache(home, 'electron');
   return { cwd, env: { ...process.env, BOXWOOD_HOME: home } };
 }
 

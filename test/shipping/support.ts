@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
+import { withHdf5 } from '../../core/formats/hdf5.ts';
+import { cacheFolder } from '../../core/setup/places.js';
+import { writeVocabulary } from '../support/texts.ts';
 
 /** The Node that the user typed `npm test` with, which may be older than the engine's. */
 export const usersNode = process.env.npm_node_execpath ?? process.execPath;
@@ -12,6 +15,16 @@ export function sharedFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'boxwood shipping-'));
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** Links into a new cache what is slow to make. The bundles are left for the copy under test to make. */
+export function borrowCache(home, ...more) {
+  const borrowed = ['runtime', 'kernels', 'lmdb', 'text', 'scan', 'faiss', ...more];
+  for (const piece of readdirSync(cacheFolder())) {
+    if (borrowed.includes(/^(.+)-[0-9a-f]{12}$/.exec(piece)?.[1]))
+      symlinkSync(join(cacheFolder(), piece), join(home, piece));
+  }
+  return home;
 }
 
 export function succeed([program, ...args], options = {}) {
@@ -45,4 +58,30 @@ export function expectSampleRuns(boxwood, folder) {
   expect(picture.toString('latin1', 1, 4)).toBe('PNG');
   expect(picture.length).toBeGreaterThan(50_000);
   return { images };
+}
+
+/** Formats that the sample does not use, each read by a package of its own. */
+export async function expectPackagesLoad(boxwood, folder) {
+  await withHdf5(join(folder, 'a.h5'), 'create', (file) => file.create('train', 'float32', [3, 2]));
+  expect(boxwood('inspect', 'a.h5')).toMatchObject({ count: 3, dim: 2 });
+
+  writeFileSync(join(folder, 'a.csv'), 'id,caption,image\n1,"a cat, asleep",x.jpg\n2,a dog,y.jpg\n');
+  writeVocabulary(join(folder, 'words.txt'));
+  expect(boxwood('text', 'build', 'a.csv', '--tokenizer', 'words.txt', '--out', 'csv.db').count).toBe(2);
+
+  writeFileSync(join(folder, 'a.yaml'), 'global_batch_size: 2\n');
+  boxwood('records', 'convert', 'csv.db', '--out', 'a.tfrecord');
+  boxwood('records', 'scan', 'a.tfrecord', '--save-schema', 'schema.json');
+  const batches = [
+    'records',
+    'batches',
+    'a.tfrecord',
+    '--schema',
+    'schema.json',
+    '--config',
+    'a.yaml',
+    '--out',
+    'batches',
+  ];
+  expect(boxwood(...batches).count).toBe(2);
 }
