@@ -42,44 +42,38 @@ export function ensureRescoreAddon() {
 }
 
 /**
- * The `lmdb` package's addon, built on the LMDB 0.9 that it ships. Its stock binary writes data format 2, which
- * Python refuses.
- * @returns {string} The value for `LMDB_PREBUILD`.
+ * Writes LMDBs.
+ * @returns {string} The addon's file.
  */
 export function ensureLmdbAddon() {
-  if (knownAddons.lmdb) return knownAddons.lmdb;
-  const root = dependencyFolder('lmdb');
-  const liblmdb = join(root, LIBLMDB);
-  const lz4 = join(root, 'dependencies/lz4/lib');
-  const binding = 'lmdb-js writer env compression ordered-binary misc txn dbi cursor v8-functions'.split(' ');
-  return ensureAddon({
-    name: 'lmdb',
-    label: 'Compiling LMDB',
-    sources: [
-      ...binding.map((file) => join(root, 'src', `${file}.cpp`)),
-      join(liblmdb, 'mdb.c'),
-      join(liblmdb, 'midl.c'),
-      join(lz4, 'lz4.c'),
-    ],
-    keyFiles: [join(root, 'package.json')],
-    compileFlags: ['-w', '-DMDB_MAXKEYSIZE=0', '-DNAPI_DISABLE_CPP_EXCEPTIONS', `-I${liblmdb}`, `-I${lz4}`],
-  });
+  return ensureAddonWithLmdb('lmdb', 'Compiling LMDB');
 }
 
 /**
- * The hot loops of text DBs. It has a copy of LMDB 0.9 of its own, to write records in bulk.
+ * The hot loops of text DBs, which write their records themselves.
  * @returns {string} The addon's file.
  */
 export function ensureTextAddon() {
-  if (knownAddons.text) return knownAddons.text;
+  return ensureAddonWithLmdb('text', 'Compiling the text engine');
+}
+
+/**
+ * The `lmdb` package serves only for its source of LMDB 0.9. Its stock binary writes data format 2, which Python
+ * refuses, and its binding never closes a database when it is built on 0.9.
+ * @param {string} name
+ * @param {string} label
+ * @returns {string} The addon's file.
+ */
+function ensureAddonWithLmdb(name, label) {
+  if (knownAddons[name]) return knownAddons[name];
   const root = dependencyFolder('lmdb');
-  const { sources, keyFiles } = ownSources('text');
+  const { sources, keyFiles } = ownSources(name);
   const folder = ensureAddon({
-    name: 'text',
-    label: 'Compiling the text engine',
+    name,
+    label,
     sources: [...sources, join(root, LIBLMDB, 'mdb.c'), join(root, LIBLMDB, 'midl.c')],
     keyFiles: [...keyFiles, join(root, 'package.json')],
     compileFlags: ['-w', '-ftree-vectorize', `-I${join(root, LIBLMDB)}`],
   });
-  return addonFile(folder, 'text');
+  return addonFile(folder, name);
 }

@@ -57,11 +57,9 @@ export class TextDbWriter {
     const failure = new AbortController();
     const signal = AbortSignal.any([context.signal, failure.signal]);
     const records = runJob(signal, (cancel) =>
-      this.#texts
-        .writeLmdb(this.#folder, this.#spool.descriptor, done, cancel)
-        .catch((error: Error & { code?: string }) => {
-          throw lmdbFailure(Object.assign(error, { code: Number(error.code) || undefined }), this.#folder);
-        }),
+      this.#texts.writeLmdb(this.#folder, this.#spool.descriptor, done, cancel).catch((error: unknown) => {
+        throw lmdbFailure(error, this.#folder);
+      }),
     );
     const ended = records.catch(() => {}).then(() => true);
     try {

@@ -76,6 +76,17 @@ test('a database grows past 1 GiB', async () => {
   expect(withLmdb(folder, (lmdb) => [0, 1, 219].map((i) => lmdb.get(`key${i}`)[0]))).toEqual([0, 1, 219]);
 });
 
+test('many small entries in no order fit, and writing leaves nothing open', async () => {
+  const openFiles = () => readdirSync('/dev/fd').length;
+  await write([]);
+  const [before, folder] = [openFiles(), tempFolder()];
+  await writeLmdb(folder, (writer) => {
+    for (let i = 0; i < 400_000; i++) writer.put(`${(i * 7919) % 400_000}`, Buffer.alloc(i % 200));
+  });
+  expect(openFiles()).toBe(before);
+  expect(withLmdb(folder, (lmdb) => [lmdb.entryCount, lmdb.get('7919').length])).toEqual([400_000, 1]);
+});
+
 test('an empty database has no entries', async () => {
   const folder = await write([]);
   expect(readAll(folder)).toEqual([]);

@@ -188,7 +188,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
       }
       const Text& text = texts_[order[turn]];
       const Part& part = parts_[text.part];
-      char* const room = lmdb.Append(Fetched(ids_, order, turn), text.record_bytes);
+      char* const room = lmdb.Put(Fetched(ids_, order, turn), text.record_bytes, true);
       if (part.bytes) std::memcpy(room, part.bytes + text.record_start, text.record_bytes);
       else if (pread(descriptor, room, text.record_bytes, part.offset + text.record_start) != text.record_bytes) {
         throw Failure("", "the records that waited in a temporary file could not be read back");
