@@ -34,7 +34,9 @@
   const { item, children, selection, overview, ownsPrimary = false, covers, demotes = [], records }: Props = $props();
 
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
-  const STEPS_AS_BUTTONS = 2;
+  const ROOMY_PX = 640;
+  let width = $state(ROOMY_PX);
+  const stepsAsButtons = $derived(width < ROOMY_PX ? 1 : 2);
   const steps = $derived(
     nextSteps(item)
       .filter(({ operation }) => operation !== covers)
@@ -42,13 +44,13 @@
       .map(({ label, operation, input }) => ({ label, run: () => navigation.openForm(operation, input) })),
   );
   const more = $derived([
-    ...steps.slice(STEPS_AS_BUTTONS),
+    ...steps.slice(stepsAsButtons),
     { label: 'Remove from library (keeps the files)', run: () => workbench.remove(item.path) },
   ]);
 </script>
 
 <div class="frame">
-  <div class="centre">
+  <div class="centre" bind:clientWidth={width}>
     <header class="row">
       <div class="grow">
         <h1 class="clip">{item.name}</h1>
@@ -56,7 +58,7 @@
           <span class="kind">{item.title}</span><MiddleClip text={item.path} tail={20} />
         </div>
       </div>
-      {#each steps.slice(0, STEPS_AS_BUTTONS) as { label, run }, index (index)}
+      {#each steps.slice(0, stepsAsButtons) as { label, run }, index (index)}
         <button class={{ primary: index === 0 && !ownsPrimary }} onclick={run}>{label}</button>
       {/each}
       <ActionSelect label="More" actions={more} />
@@ -109,7 +111,7 @@
     display: flex;
     flex: 1;
     flex-direction: column;
-    min-width: 0;
+    min-width: var(--least-centre);
   }
   header {
     padding: 12px 16px;
@@ -126,8 +128,7 @@
     font-weight: 600;
   }
   .inspector {
-    flex: none;
-    max-width: 60%;
+    container: inspector / inline-size;
     gap: 16px;
     min-width: 0;
     border-left: 1px solid var(--line);

@@ -17,7 +17,7 @@
   }
 </script>
 
-<div class={['field', { wide: field.role || field.list }]}>
+<div class={['field', { wide: field.role || (field.list && field.type === 'string') }]}>
   {#if typeof value === 'boolean'}
     <label class="row"><input type="checkbox" aria-describedby="{id}-help" bind:checked={value} />{field.label}</label>
   {:else}
@@ -76,6 +76,12 @@
   }
   .wide {
     grid-column: 1 / -1;
+  }
+  .wide .row {
+    flex-wrap: wrap;
+  }
+  .wide input {
+    min-width: 160px;
   }
   label {
     font-weight: 600;

@@ -24,7 +24,9 @@ export function toInput(spec: OperationSpec, values: Record<string, FormValue>):
       continue;
     }
     const isNumeric = type === 'number' || type === 'integer';
+    // A list of numbers may be typed into one control, as on the command line.
     const given = value
+      .flatMap((text) => (list && isNumeric ? text.split(/,?\s+/) : text))
       .filter((text) => text.trim())
       .map((text) => (isNumeric && !Number.isNaN(Number(text)) ? Number(text) : text));
     if (given.length > 0) input[name] = list ? given : given[0];

@@ -27,6 +27,14 @@
     overflow-wrap: anywhere;
     white-space: pre-line;
   }
+  @container inspector (width < 240px) {
+    dl {
+      display: block;
+    }
+    dd {
+      margin-bottom: 8px;
+    }
+  }
   .stacked {
     display: block;
   }

@@ -133,6 +133,9 @@
     min-width: 0;
     min-height: 0;
   }
+  .window > .column {
+    min-width: calc(var(--least-centre) + var(--least-inspector));
+  }
   .problems {
     flex: none;
     max-height: 40%;

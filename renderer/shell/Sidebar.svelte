@@ -61,7 +61,7 @@
 
 <nav aria-label="Library" tabindex="-1" data-pane style:width="{layout.sidebarWidth}px">
   <div class="row top">
-    <h2 class="grow"><button class="plain" onclick={() => navigation.go({ view: 'home' })}>Boxwood</button></h2>
+    <h2><button class="plain" onclick={() => navigation.go({ view: 'home' })}>Boxwood</button></h2>
     {@render stepButton(-1, 'Back', 'Mod+[', navigation.canGoBack)}
     {@render stepButton(1, 'Forward', 'Mod+]', navigation.canGoForward)}
     <button class="quiet" onclick={() => workbench.pickAndOpen('folder')}>Open…</button>
@@ -80,14 +80,16 @@
 <style>
   nav {
     display: flex;
-    flex: none;
     flex-direction: column;
     min-width: 0;
     border-right: 1px solid var(--line);
     background: var(--panel);
   }
+  h2 {
+    flex: 1 0 auto;
+  }
   .step {
-    width: 24px;
+    flex: 0 1 24px;
     padding: 0;
   }
   .missing {
@@ -96,6 +98,7 @@
   .top {
     gap: 0;
     padding: 14px 8px 12px 16px;
+    overflow: hidden;
   }
   .groups {
     padding: 0 8px 8px;

@@ -68,6 +68,40 @@ test('every view shows that it is loading, and why it could not', async (context
   await review('view-failed');
 });
 
+/** Runs in the page. The headings and controls of a view that are squeezed, or stick out of its pane. */
+function misfits(title) {
+  const pane = title.closest('header').parentElement;
+  const isMisfit = (element) => {
+    const { right, width } = element.getBoundingClientRect();
+    const least = element.matches('h1, input:not([type=number], [type=checkbox], [type=radio])') ? 48 : 0;
+    return element.checkVisibility() && (width < least || right > pane.getBoundingClientRect().right + 1);
+  };
+  return [...pane.querySelectorAll('h1, button, input, select, dd')].filter(isMisfit).map(({ outerHTML }) => outerHTML);
+}
+
+test('every view fits the smallest window', async (context) => {
+  const folder = tempFolder();
+  const paths = await oneOfEachKind(folder);
+  const { app, page, heading, options } = await openWindow(context, folder, paths);
+  await options('Images').first().waitFor();
+  const width = await app.evaluate(({ BrowserWindow }) => {
+    const [window] = BrowserWindow.getAllWindows();
+    window.setSize(...window.getMinimumSize());
+    return window.getMinimumSize()[0];
+  });
+  await page.waitForFunction((most) => innerWidth <= most, width);
+  for (const path of paths.toReversed()) {
+    const name = path === paths[0] ? 'shapes' : basename(path);
+    await page.getByRole('navigation').getByText(name, { exact: true }).click();
+    await heading(name).waitFor({ state: 'attached' });
+    await page
+      .getByText(/^(Loading|Reading).*…/)
+      .first()
+      .waitFor({ state: 'detached' });
+    await expect.poll(() => heading(name).evaluate(misfits), { message: name }).toEqual([]);
+  }
+});
+
 /** Runs in the main process. Opening a path waits until `finishOpening()`. */
 function holdOpening({ ipcMain }, channel) {
   const handle = ipcMain._invokeHandlers.get(channel);

@@ -125,8 +125,12 @@
 
 <style>
   .limits {
-    gap: 24px;
+    gap: 4px 24px;
     padding-block: 8px;
+  }
+  .limits > div {
+    --slider-label-width: 84px;
+    min-width: 240px;
   }
   .planners {
     display: flex;

@@ -35,7 +35,7 @@
           Save as a plan…
         </button>{/if}
     </div>
-    <dl class="row">
+    <dl>
       {#each figures as [title, value] (title)}<div>
           <dt class="small muted">{title}</dt>
           <dd>{value}</dd>
@@ -68,7 +68,7 @@
     display: flex;
     flex: 1;
     flex-direction: column;
-    min-width: 0;
+    container-type: inline-size;
   }
   section:not(:first-child) {
     border-left: 1px solid var(--line);
@@ -80,7 +80,15 @@
     line-height: 24px;
   }
   dl {
+    display: grid;
+    grid-template-columns: repeat(4, auto);
     justify-content: space-between;
+    gap: 4px 8px;
+  }
+  @container (width < 320px) {
+    dl {
+      grid-template-columns: 1fr 1fr;
+    }
   }
   dd {
     font: var(--font-section);

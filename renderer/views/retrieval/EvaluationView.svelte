@@ -76,9 +76,9 @@
           <figure class={{ true: candidate.isTrue }}>
             <SubjectTile subject={candidate} />
             <figcaption class="row">
-              <strong class="clip">
+              <strong>
                 {candidate.isTrue ? '✓ ' : ''}{formatCount(candidate.rank)}
-              </strong><span class={{ muted: !candidate.isTrue }}>{candidate.score.toFixed(4)}</span>
+              </strong><span class={['clip', { muted: !candidate.isTrue }]}>{candidate.score.toFixed(4)}</span>
             </figcaption>
           </figure>
         {/each}
@@ -103,6 +103,7 @@
   }
   figcaption {
     margin-top: 4px;
+    white-space: nowrap;
   }
   .asked {
     margin-right: 8px;

@@ -117,7 +117,7 @@
 <style>
   .controls {
     display: grid;
-    grid-template-columns: minmax(0, 5fr) minmax(0, 6fr);
+    grid-template-columns: minmax(248px, 5fr) minmax(0, 6fr);
     gap: 24px;
     padding: 12px 16px 8px;
   }
