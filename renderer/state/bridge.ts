@@ -28,15 +28,15 @@ export async function call<Name extends CallName>(name: Name, args: CallArgs<Nam
 export async function query<Name extends OperationName>(
   operation: Name,
   input: OperationInput<Name>,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<OperationResult<Name>> {
   const ticket = ++lastTicket;
   const cancel = (): void => void call('query.cancel', { ticket });
-  signal.addEventListener('abort', cancel);
+  signal?.addEventListener('abort', cancel);
   try {
     return (await call('query', { ticket, operation, input })) as OperationResult<Name>;
   } finally {
-    signal.removeEventListener('abort', cancel);
+    signal?.removeEventListener('abort', cancel);
   }
 }
 

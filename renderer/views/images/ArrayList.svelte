@@ -2,26 +2,21 @@
 <script lang="ts">
   import { formatArrayType } from '../../../core/base/wording.ts';
   import type { ArraySummary } from '../../../core/browsing/array-summary.ts';
+  import { rounded } from '../../shared/rounded.ts';
   import { call, query } from '../../state/bridge.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
 
   const { path, key, arrays }: { path: string; key: string; arrays: ArraySummary[] } = $props();
 
-  const { signal } = new AbortController();
-
-  function brief(value: number): string {
-    return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(3)));
-  }
-
   async function copy(name: string): Promise<void> {
-    await call('desktop.copy', { text: await query('view array', { path, key, name }, signal) });
+    await call('desktop.copy', { text: await query('view array', { path, key, name }) });
     workbench.announce(`Copied ${name}`);
   }
 
   async function save(name: string): Promise<void> {
     const [out] = await call('desktop.pick', { pick: 'new-file', title: `Save ${name} as .npy` });
     if (!out) return;
-    workbench.announce(`Saved ${name} to ${await query('view save array', { path, key, name, out }, signal)}`);
+    workbench.announce(`Saved ${name} to ${await query('view save array', { path, key, name, out })}`);
   }
 </script>
 
@@ -31,9 +26,11 @@
     <div class="row">
       <strong class="mono grow clip">{name}</strong><span class="mono">{formatArrayType(array)}</span>
     </div>
-    <p class="muted">min {brief(min)}, max {brief(max)}, mean {brief(mean)}</p>
+    <p class="muted">min {rounded(min)}, max {rounded(max)}, mean {rounded(mean)}</p>
     <p class="muted clip">
-      {first.map(brief).join(', ')}{shape.reduce((size, length) => size * length, 1) > first.length ? ', …' : ''}
+      {first.map((value) => rounded(value)).join(', ')}{shape.reduce((size, length) => size * length, 1) > first.length
+        ? ', …'
+        : ''}
     </p>
     <div class="links">
       <button class="quiet" onclick={() => copy(name)}>Copy</button>

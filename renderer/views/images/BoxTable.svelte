@@ -136,9 +136,6 @@
   [aria-selected='true'] {
     box-shadow: inset 2px 0 var(--accent);
   }
-  .number {
-    text-align: right;
-  }
   .swatch {
     height: 10px;
     border: 1px solid var(--control);

@@ -85,7 +85,7 @@
     filtered: isFiltered
       ? {
           count: imageCount,
-          ids: () => query('view image keys', { path: item.path, filter }, new AbortController().signal),
+          ids: () => query('view image keys', { path: item.path, filter }),
         }
       : undefined,
     clear: () => ([marked, view.shown] = [[], undefined]),

@@ -35,7 +35,7 @@
     <button title="Left arrow" onclick={() => onstep(-1)}>Previous</button>
     <button title="Right arrow" onclick={() => onstep(1)}>Next</button>
   </div>
-  <div class="picture">
+  <div class="stage">
     <Async loader={detail}>
       {#snippet children(card)}<BoxedPhoto {card} {focus} {names} labels={12} />{/snippet}
     </Async>
@@ -51,7 +51,7 @@
     outline: none;
     background: var(--bg);
   }
-  .picture {
+  .stage {
     display: flex;
     flex: 1;
     min-height: 0;

@@ -25,7 +25,7 @@ export class ClassNames {
     const [vocabulary] = await call('desktop.pick', { pick: 'file', title: 'Choose the class names, one to a line' });
     if (!vocabulary) return;
     try {
-      await query('view classes', { path: this.#path, vocabulary }, new AbortController().signal);
+      await query('view classes', { path: this.#path, vocabulary });
     } catch (error) {
       return workbench.report(error);
     }

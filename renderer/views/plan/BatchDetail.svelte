@@ -6,6 +6,7 @@
   import { previewRows, type Preview } from '../../../core/batching/preview.ts';
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
+  import { rounded } from '../../shared/rounded.ts';
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import BatchPicture from './BatchPicture.svelte';
@@ -31,7 +32,6 @@
     });
     return query('view batch', { plan, items, gather }, signal);
   });
-  const brief = (value: number): number => (Number.isInteger(value) ? value : Number(value.toPrecision(3)));
 </script>
 
 <div class="row">
@@ -39,7 +39,7 @@
   {#if onsave}<button class="quiet" onclick={() => onsave(gather)}>Save as npz…</button>{/if}
 </div>
 <figure class="stack">
-  <div class="picture"><BatchPicture {rows} {width} label="The rows of batch {number}" /></div>
+  <div class="batch"><BatchPicture {rows} {width} label="The rows of batch {number}" /></div>
   <figcaption class="small muted">
     {counted(rows.length, 'row')} of {width} positions. The tensors add CLS and SEP.
   </figcaption>
@@ -59,14 +59,14 @@
           <b class="grow">{tensor.name}</b><span class="muted">{formatArrayType(tensor)}</span>
         </div>
         <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
-        <pre tabindex="0">{tensor.rows.map((row) => row.map(brief).join(' ')).join('\n')}</pre>
+        <pre tabindex="0">{tensor.rows.map((row) => row.map((value) => rounded(value)).join(' ')).join('\n')}</pre>
       </section>
     {/each}
   {/snippet}
 </Async>
 
 <style>
-  .picture {
+  .batch {
     height: 120px;
   }
   section {

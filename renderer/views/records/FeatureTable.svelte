@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
   import type { RecordStats } from '../../../core/browsing/record-pages.ts';
+  import { rounded } from '../../shared/rounded.ts';
 
   const { features, count }: Pick<RecordStats, 'features' | 'count'> = $props();
 
@@ -10,7 +11,7 @@
   function number(value: number | string | undefined, dtype: string): string {
     if (value === undefined || typeof value === 'string') return value ?? '–';
     if (dtype === 'bytes') return formatBytes(value);
-    return String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+    return rounded(value, 4);
   }
 
   function remark({ distinct, values, isPhoto, nonFinite }: RecordStats['features'][number]): string {

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { RecordStats } from '../../../core/browsing/record-pages.ts';
   import Empty from '../../shared/Empty.svelte';
+  import { rounded } from '../../shared/rounded.ts';
   import Slider from '../../shared/Slider.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
   import LabelBars from './LabelBars.svelte';
@@ -28,7 +29,7 @@
   const positives = $derived(label?.distinct?.find(([value]) => value === '1')?.[1] ?? 0);
   /** A record without the label is a negative. */
   const negatives = $derived(stats.count - positives);
-  const weight = (share: number): string => String(Number((1 / share).toPrecision(3)));
+  const weight = (share: number): string => rounded(1 / share);
 
   function makeBatches(): void {
     navigation.openForm('records batches', { sources, labels: [label?.name], keepPositives, keepNegatives });

@@ -64,9 +64,7 @@
   );
   const records = $derived({
     selected: marked.length > 0 || view.id === undefined ? marked : [view.id],
-    filtered: isFiltered
-      ? { count: pager.total ?? 0, ids: () => query('view text ids', { path, filter }, new AbortController().signal) }
-      : undefined,
+    filtered: isFiltered ? { count: pager.total ?? 0, ids: () => query('view text ids', { path, filter }) } : undefined,
     clear: () => ([marked, view.id] = [[], undefined]),
   });
   let hoveredLength = $state<number>();
