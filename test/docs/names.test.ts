@@ -41,7 +41,7 @@ function faultsOfNpm(line) {
   const flags = source ? flagsIn(rest) : [];
   return [
     ...paths.filter((path) => !exists(path) && !exists(`${path}.test.ts`)),
-    ...flags.filter((flag) => !new RegExp(`parseArgs\\([^;]*\\b${flag.slice(2)}'?: `).test(read(source))),
+    ...flags.filter((flag) => !new RegExp(`[{,]\\s+'?${flag.slice(2)}'?: `).test(read(source))),
   ].map((missing) => `${line}: no ${missing}`);
 }
 

@@ -25,11 +25,14 @@ function linesFor(block, file, context) {
     const interpreter = block.language === 'js' ? process.execPath : python(context)('result = sys.executable');
     return [`${quoted(interpreter)} ${quoted(file)}`];
   }
-  return commandsIn(block)
-    .filter(isRunnable)
-    .map((command) =>
-      opensWindow(command) && !command.includes('--screenshot') ? `${command} --screenshot view.png --force` : command,
-    );
+  return commandsIn(block).filter(isRunnable).map(lineFor);
+}
+
+function lineFor(command) {
+  if (command.startsWith('npm ')) return `(cd ${quoted(packageRoot)} && ${command})`;
+  return opensWindow(command) && !command.includes('--screenshot')
+    ? `${command} --screenshot view.png --force`
+    : command;
 }
 
 async function supplyMachine(commands, context) {

@@ -3,8 +3,8 @@
 /** A pattern for a shell command or for a whole block of another language, and the reason. */
 export const UNRUNNABLE = [
   [/^npm test\b/, 'it would run this test again'],
-  [/^npm start$/, 'it is `boxwood` without a command, which does run'],
   [/^npm run bench\b/, 'a benchmark takes minutes, and needs the machine to itself'],
+  [/^npm run fuzz(?!.*--cases)/, 'it runs for minutes'],
   [/ConcatDataset\(datasets\)/, "it needs a trainer's datasets; test/batching/batch.test.ts supplies them and runs it"],
 ];
 
