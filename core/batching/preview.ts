@@ -34,7 +34,7 @@ export interface BatchRow {
 }
 
 /** The same batches as `buckets` makes with these flags. */
-export function previewPlan({ tokens, lengths }: ItemSizes, rule: PreviewRule): Preview {
+function previewPlan({ tokens, lengths }: ItemSizes, rule: PreviewRule): Preview {
   const [maxTxtLen, limit] = [rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen, longestThatFits(rule)];
   const kept = { tokens: new Uint32Array(tokens.length), lengths: new Uint32Array(tokens.length) };
   const positions = new Uint32Array(tokens.length);

@@ -11,6 +11,7 @@ import { checkReplaceable } from '../storage/atomic-output.ts';
 import { sizeOnDisk, withFile } from '../storage/files.ts';
 import { changeStamp } from '../storage/open-cache.ts';
 import { readProvenance } from '../storage/provenance.ts';
+import { clearLeftovers } from '../storage/staging.ts';
 import { createIndex, finishIndex, trainIndex, type Build } from './build-steps.ts';
 import { buildWhole, outputSpecOf, writeIndexFolder } from './build-whole.ts';
 import { checksumOf } from './checksum.ts';
@@ -114,6 +115,7 @@ function finished({ out, key, world, phase, folder }: BlockBuild): BuiltIndex | 
   if (facts?.blocks?.key !== key || sizeOnDisk(file) === 0 || checksumOf(file).crc !== facts.checksum?.crc)
     return undefined;
   folder.requireOurs();
+  clearLeftovers(out);
   folder.remove();
   const { count, dim } = withFile(file, readFaissHeader);
   const {

@@ -11,7 +11,7 @@ import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, Fais
 import { readFaissHeader } from './faiss-file.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from './hits.ts';
 import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
-import { requireSoundStructure } from './structure/indexes.ts';
+import { requireSoundStructure } from './structure/walk.ts';
 
 export function nativeEngine(): FaissEngine | undefined {
   const addon = faissAddon();

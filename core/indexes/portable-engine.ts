@@ -13,7 +13,7 @@ import type { CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine
 import { readFaissHeader } from './faiss-file.ts';
 import { emptyHits, parametersIn, type EngineMetric, type Hits, type SearchParameters, type Work } from './hits.ts';
 import { findStoredParameter, type StoredParameter } from './stored-parameter.ts';
-import { requireSoundStructure } from './structure/indexes.ts';
+import { requireSoundStructure } from './structure/walk.ts';
 
 interface NodeIndex {
   ntotal(): number;

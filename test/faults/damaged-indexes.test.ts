@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { Random } from '../../core/base/random.ts';
 import { memorySource } from '../../core/formats/byte-source.ts';
-import { requireSoundStructure } from '../../core/indexes/structure/indexes.ts';
+import { requireSoundStructure } from '../../core/indexes/structure/walk.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { boxwood } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';

@@ -3,6 +3,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { vi } from 'vitest';
 import { describeOperation } from '../../core/operations/operation.ts';
 import { findOperation } from '../../core/operations/run.ts';
 import { commandArguments } from '../../core/operations/spec.ts';
@@ -14,6 +15,7 @@ import { need } from '../support/prerequisites.ts';
 
 /** How many random moments, or random flaws, each case gets. */
 export const rounds = (usual) => usual * Number(process.env.BOXWOOD_FAULT_ROUNDS ?? 1);
+vi.setConfig({ testTimeout: rounds(300_000) });
 
 /** Root passes every permission check, unless it gives up the right to. */
 const UNPRIVILEGED =

@@ -13,7 +13,7 @@ export function entriesOf(folder) {
   return withLmdb(folder, (lmdb) => new Map(lmdb.entries().map((entry) => [String(entry.key), entry.value()])));
 }
 
-export async function writeEntries(folder, entries) {
+async function writeEntries(folder, entries) {
   const fresh = join(folder, 'fresh');
   mkdirSync(fresh, { recursive: true });
   await writeLmdb(fresh, (lmdb) => entries.forEach((value, key) => lmdb.put(key, value)));
@@ -37,7 +37,7 @@ export function editImage(folder, key, fields) {
   });
 }
 
-export function textFrame(record) {
+function textFrame(record) {
   const out = new ByteWriter();
   writeLz4Frame(out, () => writeMsgpack(out, parsePythonJson(JSON.stringify(record))));
   return out.take();
@@ -55,7 +55,7 @@ export function editJson(path, change) {
 }
 
 /** A text DB as another tool would write it, with `files` beside id2len.json and meta.json. */
-export async function writeForeignTextDb(folder, records, files = {}) {
+async function writeForeignTextDb(folder, records, files = {}) {
   const entries = Object.entries(records);
   await writeEntries(folder, new Map(entries.map(([id, record]) => [id, textFrame(record)])));
   const all = {
