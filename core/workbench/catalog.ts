@@ -10,7 +10,7 @@ const itemShape = z.object({
   name: z.string(),
   kind: z.string(),
   title: z.string(),
-  count: z.number(),
+  count: z.number().nullable(),
   sources: texts,
 });
 const jobShape = z.object({

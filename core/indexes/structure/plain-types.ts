@@ -3,7 +3,8 @@ import { UnknownPart, requireSound } from './cursor.ts';
 import { type Body, LARGEST, codeSize, codes, inner, kFactor } from './part.ts';
 import { type AdditiveKind, additiveQuantiser, productQuantiser, transform } from './quantisers.ts';
 
-export const flat: Body = (file, { count, dim }) => requireSound(file.array(4) === count * dim, 'the length of its vectors');
+export const flat: Body = (file, { count, dim }) =>
+  requireSound(file.array(4) === count * dim, 'the length of its vectors');
 
 export const idMap: Body = (file, part) => {
   inner(part);

@@ -4,9 +4,30 @@ import { BoxwoodError } from '../../base/errors.ts';
 import type { ByteSource } from '../../formats/byte-source.ts';
 import { FaissCursor, UnknownPart, requireSound } from './cursor.ts';
 import { additiveScan, invertedAdditiveScan, invertedProductScan, productScan } from './fast-scan-types.ts';
-import { deduplicating, earlyInverted, inverted, invertedAdditive, invertedProduct, invertedScalar } from './inverted-types.ts';
+import {
+  deduplicating,
+  earlyInverted,
+  inverted,
+  invertedAdditive,
+  invertedProduct,
+  invertedScalar,
+} from './inverted-types.ts';
 import { type Body, type Part, codes } from './part.ts';
-import { additive, earlyQuantised, flat, flatGraph, hashed, idMap, layeredGraph, multiIndex, product, refined, residualCentroids, transformed, twoLayers } from './plain-types.ts';
+import {
+  additive,
+  earlyQuantised,
+  flat,
+  flatGraph,
+  hashed,
+  idMap,
+  layeredGraph,
+  multiIndex,
+  product,
+  refined,
+  residualCentroids,
+  transformed,
+  twoLayers,
+} from './plain-types.ts';
 import { type AdditiveKind, scalarQuantiser } from './quantisers.ts';
 
 const DEEPEST_NESTING = 32;
