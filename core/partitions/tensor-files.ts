@@ -1,5 +1,5 @@
 // The two kinds of file in a partition: one saved tensor of indexes, and tensors pickled end to end.
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { valuesOf } from '../formats/array-values.ts';
@@ -8,7 +8,7 @@ import { decodePickles } from '../formats/pickle.ts';
 import { StoredArray } from '../formats/stored-array.ts';
 import { encodePickledTensors, encodeTorch } from '../formats/torch-writer.ts';
 import { decodeTorch, TORCH_CONSTRUCTORS } from '../formats/torch.ts';
-import { withFile } from '../storage/files.ts';
+import { makeFolders, withFile } from '../storage/files.ts';
 
 export function asInt64(values: Uint32Array | Int32Array): NdArray {
   const words = new Int32Array(values.length * 2);
@@ -20,7 +20,7 @@ export function asInt64(values: Uint32Array | Int32Array): NdArray {
 }
 
 export function saveIndexes(path: string, values: Uint32Array | Int32Array): void {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolders(dirname(path));
   writeFileSync(path, encodeTorch(asInt64(values)));
 }
 
@@ -41,7 +41,7 @@ export function loadIndexes(path: string, limit = 2 ** 32): Uint32Array {
 }
 
 export function appendTensor(path: string, tensor: NdArray): void {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolders(dirname(path));
   appendFileSync(path, encodePickledTensors(tensor));
 }
 

@@ -1,10 +1,10 @@
-import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkpoint, type Context } from '../base/context.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import { writeIdTable } from '../indexes/id-table.ts';
 import { batchesOf } from '../parallel/pool.ts';
 import { pickRows } from '../retrieval/matrix.ts';
+import { makeFolders } from '../storage/files.ts';
 import { membersByPart, type Book, type Edges } from './graph.ts';
 import type { Layout } from './layout.ts';
 import { featureBlocks, type Nodes } from './nodes.ts';
@@ -15,7 +15,7 @@ const IDS_PER_WRITE = 100_000;
 export async function writeNodes(layout: Layout, nodes: Nodes, book: Book, context: Context): Promise<void> {
   const { type, ids, dtype, dim } = nodes;
   saveIndexes(layout.nodeBook(type), book);
-  mkdirSync(dirname(layout.nodeIds(type)), { recursive: true });
+  makeFolders(dirname(layout.nodeIds(type)));
   writeIdTable(layout.nodeIds(type), [...batchesOf(ids, IDS_PER_WRITE)]);
   membersByPart(book, layout.parts).forEach((members, part) => {
     const folder = layout.features(type, part);
