@@ -23,8 +23,6 @@ export interface Member {
   chunks(): AsyncIterable<Buffer>;
 }
 
-export { isGzip };
-
 /** The first blocks of a tar, inflated if need be; undefined for any other file. */
 export function tarHead(path: string): Buffer | undefined {
   const head = plainStart(readHead(path, 8192));

@@ -5,6 +5,7 @@ import { featureTargets } from './targets/features.ts';
 import { outputTargets } from './targets/outputs.ts';
 import { recordTargets } from './targets/records.ts';
 import { roundTripTargets } from './targets/round-trips.ts';
+import { shortcutTargets } from './targets/shortcuts.ts';
 import { vectorTargets } from './targets/vectors.ts';
 
 /** `quickCases` is how many cases `npm test` runs of each. */
@@ -15,6 +16,7 @@ function group(targets, quickCases) {
 export const TARGETS = {
   ...group(roundTripTargets, 50),
   ...group(arrayTargets, 400),
+  ...group(shortcutTargets, 100),
   ...group(vectorTargets, 40),
   ...group(featureTargets, 30),
   ...group(annotationTargets, 15),
