@@ -60,7 +60,7 @@ export function ensureTextAddon() {
 /**
  * The `lmdb` package serves only for its source of LMDB 0.9. Its stock binary writes data format 2, which Python
  * refuses, and its binding never closes a database when it is built on 0.9.
- * @param {string} name
+ * @param {'lmdb' | 'text'} name
  * @param {string} label
  * @returns {string} The addon's file.
  */

@@ -110,7 +110,13 @@ The software that Boxwood carries is listed in ${INSTALLED}/resources/THIRD-PART
 
 export async function packDeb(tree: string, quick: boolean): Promise<string> {
   const file = join(dirname(tree), `boxwood_${manifest.version}_${ARCHITECTURE}.deb`);
-  await run('dpkg-deb', ['--root-owner-group', ...(quick ? ['-Zgzip', '-z1'] : ['-Zxz', '-z2']), '--build', tree, file]);
+  await run('dpkg-deb', [
+    '--root-owner-group',
+    ...(quick ? ['-Zgzip', '-z1'] : ['-Zxz', '-z2']),
+    '--build',
+    tree,
+    file,
+  ]);
   return file;
 }
 

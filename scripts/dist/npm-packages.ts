@@ -1,12 +1,12 @@
 // The npm packages that go into the app.
 import { cpSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { findDependency } from '../../core/setup/dependencies.js';
+import { dependencyFolder, findDependency } from '../../core/setup/dependencies.js';
 import { BUNDLED_PACKAGES, externalPackages } from '../../core/setup/engine-bundle.js';
 import { packageRoot } from '../../core/setup/places.js';
 
 /** Their work is done when the app is built, or the app has the native engine in their place. */
-const NOT_CARRIED = /^(electron|esbuild|vite|svelte|@sveltejs\/.*|faiss-node|@lmdb\/.*|.*-musl)$/;
+const NOT_CARRIED = /^(electron|esbuild|vite|svelte|@sveltejs\/.*|faiss-node|lmdb|.*-musl)$/;
 /** Folders with a binary for each platform. */
 const BY_PLATFORM = /^(?:dist|prebuilds)\/((?:darwin|linux|linuxmusl|win32|android|ios)-[^/.]+)/;
 const OWN_PLATFORM = [`${process.platform}-${process.arch}`, `${process.platform}-universal`];
@@ -16,9 +16,9 @@ export function carriedPackages(): string[] {
   return withDependencies(externalPackages(), (name) => !NOT_CARRIED.test(name));
 }
 
-/** The folders of the packages whose code may be inside the engine's bundle or the window's. */
+/** The folders of the packages whose code may be inside the engine's bundle, the window's, or an addon. */
 export function bundledPackages(): string[] {
-  return withDependencies([...BUNDLED_PACKAGES, 'svelte'], () => true);
+  return [...withDependencies([...BUNDLED_PACKAGES, 'svelte'], () => true), dependencyFolder('lmdb')];
 }
 
 function withDependencies(names: string[], isWanted: (name: string) => boolean): string[] {

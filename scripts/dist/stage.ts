@@ -14,7 +14,15 @@ import { bundledPackages, carriedPackages, copyPackage } from './npm-packages.ts
 import { copyRuntime } from './runtime.ts';
 
 /** Set-up still runs in the app. It names addons by their sources, and can compile the CUDA engine. */
-const OWN_FILES = ['package.json', 'LICENSE', 'bin', 'core/setup', 'core/native', 'core/gpu/cuda-process.js'];
+const OWN_FILES = [
+  'node_modules/lmdb/package.json',
+  'package.json',
+  'LICENSE',
+  'bin',
+  'core/setup',
+  'core/native',
+  'core/gpu/cuda-process.js',
+];
 
 export function stageApp(stage: string): void {
   const { prefix } = ensureRuntime();
