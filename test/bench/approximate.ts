@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { formatShare } from '../../core/base/wording.ts';
 import { runProgram } from '../../core/setup/steps.js';
-import { boxwoodCommand, cachedInput, measure, medianOf, peerCommand } from './harness.ts';
+import { boxwoodCommand, cachedInput, inTurns, measure, peerCommand } from './harness.ts';
 
 export function clusteredInput(count, dim, parts = 1) {
   const folder = cachedInput(`clustered-${count}-${dim}`, (made) => {
@@ -26,12 +26,13 @@ export function recallNote(ours, peer) {
 }
 
 /** Each side searches its own index with all the queries at once. Loading is left out. */
-export async function searchTimes(index, peerIndex, queries, { runs = 3, flags = [] } = {}) {
+export async function searchTimes(index, peerIndex, queries, { runs = 7, flags = [] } = {}) {
   const printed = async (command) => JSON.parse((await measure(command)).stdout);
   const ours = boxwoodCommand(['index', 'search', index, '--queries', queries, '--batch-size=5000', ...flags]);
   const peer = peerCommand('approximate.py', ['search', peerIndex, queries]);
-  return {
-    peer: await medianOf(runs, async () => ({ seconds: await printed(peer) })),
-    ours: await medianOf(runs, async () => ({ seconds: (await printed(ours)).searchMs / 1000 })),
-  };
+  const [peerRun, ourRun] = await inTurns(runs, [
+    async () => ({ seconds: await printed(peer) }),
+    async () => ({ seconds: (await printed(ours)).searchMs / 1000 }),
+  ]);
+  return { peer: peerRun, ours: ourRun };
 }

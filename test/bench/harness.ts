@@ -1,7 +1,7 @@
 // Runs Boxwood and its Python peer one after the other, on the same files and all cores.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
@@ -63,4 +63,30 @@ export async function medianOf(runs, run) {
   const results = [];
   for (let index = 0; index < runs; index++) results.push(await run());
   return results.sort((a, b) => a.seconds - b.seconds)[Math.floor(runs / 2)];
+}
+
+/** The median of each, from turns that alternate, so that a change in the machine's speed touches all alike. */
+export async function inTurns(turns, sides) {
+  const results = sides.map(() => []);
+  for (let turn = 0; turn < turns; turn++) for (const [side, run] of sides.entries()) results[side].push(await run());
+  return Promise.all(results.map((runs) => medianOf(turns, () => runs.pop())));
+}
+
+/** Measures a command whose output must not exist yet. The disk first finishes what earlier runs left it. */
+export function afresh(out, command) {
+  return () => {
+    rmSync(out, { recursive: true, force: true });
+    runProgram('sync', []);
+    return measure(command);
+  };
+}
+
+/** How near a build comes to reading its source while it copies its finished output to the disk. */
+export async function shareOfCopying(ours, source, output, scratch) {
+  const [copy, read] = [join(scratch, 'copy'), 'find -L "$1" -type f -exec cat {} + > /dev/null'];
+  runProgram('sh', ['-c', read, 'sh', output]);
+  const script = `${read} & cp -R --reflink=never "$2" "$3" && sync -f "$3" && wait $!`;
+  const { seconds } = await medianOf(3, afresh(copy, ['sh', '-c', script, 'sh', source, output, copy]));
+  rmSync(copy, { recursive: true });
+  return `plain copying takes ${Math.round((100 * seconds) / ours.seconds)}% of our time`;
 }

@@ -1,33 +1,35 @@
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runProgram } from '../../core/setup/steps.js';
-import { boxwoodCommand, cachedInput, measure, medianOf, peerCommand } from './harness.ts';
+import { afresh, boxwoodCommand, cachedInput, inTurns, peerCommand, shareOfCopying } from './harness.ts';
 
 const IMAGES = 2000;
 const PEERS = { parent: "peer built like UNITER's converter", workers: 'peer that encodes in its workers' };
 
-export default async function* (scratch) {
+export function npzInput() {
   const input = cachedInput(`npz-${IMAGES}`, (folder) => {
     mkdirSync(join(folder, 'npz'));
     const [program, ...args] = peerCommand('make_features.py', [join(folder, 'npz'), IMAGES]);
     runProgram(program, args);
   });
-  const [source, out] = [join(input, 'npz'), join(scratch, 'out')];
-  const afresh = (command) => () => {
-    rmSync(out, { recursive: true, force: true });
-    return measure(command);
-  };
+  return join(input, 'npz');
+}
+
+export default async function* (scratch) {
+  const [source, ourOut, peerOut] = [npzInput(), join(scratch, 'ours'), join(scratch, 'peer')];
   for (const encoding of ['plain', 'compressed']) {
     const flags = encoding === 'plain' ? [] : ['--compress'];
-    const ours = await medianOf(3, afresh(boxwoodCommand(['images', 'build', source, '--out', out, ...flags])));
-    for (const [encoder, peerName] of Object.entries(PEERS)) {
-      const peer = await medianOf(
-        encoding === 'plain' ? 3 : 1,
-        afresh(peerCommand('build_images.py', [source, out, encoding, encoder])),
-      );
-      const sizeRatio = JSON.parse(ours.stdout).bytes / statSync(join(out, 'data.mdb')).size;
-      const note = `${peerName}; ours is ${(sizeRatio * 100).toFixed(1)}% of its size`;
-      yield { work: `Image DB from ${IMAGES} npz, ${encoding}`, peer, ours, note };
+    const [ours, ...peers] = await inTurns(encoding === 'plain' ? 5 : 3, [
+      afresh(ourOut, boxwoodCommand(['images', 'build', source, '--out', ourOut, ...flags])),
+      ...Object.keys(PEERS).map((encoder) =>
+        afresh(peerOut, peerCommand('build_images.py', [source, peerOut, encoding, encoder])),
+      ),
+    ]);
+    const size = (100 * JSON.parse(ours.stdout).bytes) / statSync(join(peerOut, 'data.mdb')).size;
+    const facts = [`ours is ${size.toFixed(1)}% of its size`, await shareOfCopying(ours, source, ourOut, scratch)];
+    for (const [index, name] of Object.values(PEERS).entries()) {
+      const note = `${name}; ${facts[index]}`;
+      yield { work: `Image DB from ${IMAGES} npz, ${encoding}`, peer: peers[index], ours, note };
     }
   }
 }

@@ -26,7 +26,7 @@ for (const name of chosen) {
   const scratch = mkdtempSync(join(tmpdir(), 'boxwood-bench-'));
   try {
     for await (const { work, peer, ours, note = '' } of benchmark(scratch)) {
-      const ratio = peer ? `${(peer.seconds / ours.seconds).toFixed(1)}×` : '–';
+      const ratio = peer ? `${(peer.seconds / ours.seconds).toFixed(2)}×` : '–';
       table.push([work, time(peer), time(ours), ratio, memory(peer), memory(ours), note]);
       console.error(`${work}: ${peer ? ratio : time(ours)}`);
     }
