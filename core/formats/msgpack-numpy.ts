@@ -4,8 +4,13 @@ import { at, BoxwoodError } from '../base/errors.ts';
 import { asBuffer } from './byte-source.ts';
 import { descrOf, normalizedArray, type NdArray } from './ndarray.ts';
 
-// Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps.
-const packr = new Packr({ useRecords: false, mapsAsObjects: false, moreTypes: false, structuredClone: false });
+let made: Packr | undefined;
+
+/** Made when it is first needed, because loading the package takes 12 ms. */
+function packr(): Packr {
+  // Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps.
+  return (made ??= new Packr({ useRecords: false, mapsAsObjects: false, moreTypes: false, structuredClone: false }));
+}
 
 const PACKING_BYTES = 4 << 20;
 let packingRoom: Buffer | undefined;
@@ -27,8 +32,8 @@ export function encodeMsgpackArrays(arrays: ReadonlyMap<string, NdArray>): Uint8
     fields.set(name, new Map(parts));
   }
   // Left alone, msgpackr allocates a new buffer of several times the record's size for every few records.
-  packr.useBuffer((packingRoom ??= Buffer.allocUnsafeSlow(PACKING_BYTES)));
-  return new Uint8Array(packr.pack(fields));
+  packr().useBuffer((packingRoom ??= Buffer.allocUnsafeSlow(PACKING_BYTES)));
+  return new Uint8Array(packr().pack(fields));
 }
 
 /** The arrays are views of `bytes`. */
@@ -46,7 +51,7 @@ export function decodeMsgpackArrays(bytes: Uint8Array): Map<string, NdArray> {
 
 function unpack(bytes: Uint8Array): unknown {
   try {
-    return packr.unpack(asBuffer(bytes));
+    return packr().unpack(asBuffer(bytes));
   } catch (cause) {
     throw new BoxwoodError('corrupt', 'the record is not valid msgpack', {}, { cause });
   }
