@@ -9,8 +9,8 @@ import { ensureFolder, runProgram } from '../../core/setup/steps.js';
 import { ensurePython } from '../../scripts/python.js';
 import { launcher } from '../support/cli.ts';
 
-// Some machines set these to work around old OpenBLAS builds, which slows current ones.
-const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, ...environment } = process.env;
+// Some machines set these. The first two slow current OpenBLAS builds, and the last slows every start of Node 20.
+const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, NODE_EXTRA_CA_CERTS: _certificates, ...environment } = process.env;
 
 /**
  * Generated inputs are kept in the cache. Change the name when the generator changes. They are flushed and read once,
