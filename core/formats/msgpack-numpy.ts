@@ -2,7 +2,7 @@
 import { Packr } from 'msgpackr';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { asBuffer } from './byte-source.ts';
-import { descrOf, normalizedArray, type NdArray } from './ndarray.ts';
+import { descrOf, isShape, normalizedArray, type NdArray } from './ndarray.ts';
 
 let made: Packr | undefined;
 
@@ -70,8 +70,4 @@ function decodeArray(value: unknown): NdArray {
     throw new BoxwoodError('corrupt', 'the value is not a msgpack-numpy array');
   }
   return normalizedArray(String(parts.get('type')), shape, data);
-}
-
-function isShape(value: unknown): value is number[] {
-  return Array.isArray(value) && value.every((length) => Number.isSafeInteger(length) && length >= 0);
 }

@@ -15,7 +15,7 @@ const ENTRY_POINTS = {
 
 // A worker thread imports its task's module by that module's `import.meta.url`, so these have names of their own.
 const taskModules = globSync('core/**/*.ts', { cwd: packageRoot }).filter((file) =>
-  /\bdefineTask\(\s*import\.meta\.url/.test(readFileSync(join(packageRoot, file), 'utf8')),
+  /\bdefineTask\b/.test(readFileSync(join(packageRoot, file), 'utf8')),
 );
 const modules = [...Object.entries(ENTRY_POINTS), ...taskModules.map((file) => [file, file])];
 
