@@ -10,7 +10,12 @@ import { ensurePython } from '../../scripts/python.js';
 import { launcher } from '../support/cli.ts';
 
 // Some machines set these. The first two slow current OpenBLAS builds, and the last slows every start of Node 20.
-const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, NODE_EXTRA_CA_CERTS: _certificates, ...environment } = process.env;
+const {
+  OPENBLAS_CORETYPE: _core,
+  OPENBLAS_L2_SIZE: _cache,
+  NODE_EXTRA_CA_CERTS: _certificates,
+  ...environment
+} = process.env;
 
 /**
  * Generated inputs are kept in the cache. Change the name when the generator changes. They are flushed and read once,

@@ -82,6 +82,10 @@ test('a TSV gives the same DB however it was saved', async () => {
   for (const form of forms) expect(await databaseOf(form)).toBe(expected);
 });
 
+test('lines that end in a bare CR are named as the cause', async () => {
+  expect((await failureOf(build(save(lines([row(1), row(2)], '\t', '\r'))))).message).toContain('bare CR');
+});
+
 test.each([
   ['a short row', (fields) => fields.slice(0, 4), 'the row has 4 columns, but this layout has 6'],
   ['a stray character', (fields) => fields.with(5, `AAAA!${fields[5].slice(5)}`), 'bad base64: character 5 is "!"'],

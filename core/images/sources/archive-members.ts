@@ -2,13 +2,13 @@
 import { createReadStream, statSync, type ReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream';
-import { crc32, createGunzip, createInflateRaw } from 'node:zlib';
-import { BoxwoodError } from '../../base/errors.ts';
+import { createGunzip } from 'node:zlib';
 import { gzipFailure } from '../../formats/text-input.ts';
-import { isZip, listZip, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
+import { isZip, listZip, type ZipEntry } from '../../formats/zip.ts';
 import { isGzip } from '../../formats/gzip.ts';
 import { tarHead, tarMembers } from '../../packages/members.ts';
 import { readHead, withFile } from '../../storage/files.ts';
+import { zipMemberChunks } from '../../storage/zip-stream.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -45,28 +45,12 @@ export async function* archiveMembers(path: string): AsyncGenerator<ArchiveMembe
 }
 
 function zipMember(path: string, archiveSize: number, entry: ZipEntry): ArchiveMember {
-  let file: ReadStream | undefined;
-  async function* chunks(): AsyncGenerator<Buffer> {
-    const isDeflated = requireReadable(entry);
-    if (entry.size === 0) return;
-    const start = withFile(path, (source) => zipDataOffset(source, entry));
-    file = createReadStream(path, { start, end: start + entry.compressedSize - 1, highWaterMark: CHUNK_BYTES });
-    let [checksum, size] = [0, 0];
-    for await (const chunk of isDeflated
-      ? withZlibErrors(pipeline(file, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {}))
-      : (file as AsyncIterable<Buffer>)) {
-      if ((size += chunk.length) > entry.size) break;
-      checksum = crc32(chunk, checksum);
-      yield chunk;
-    }
-    if (checksum !== entry.crc || size !== entry.size)
-      throw new BoxwoodError('corrupt', 'the data is damaged: its checksum is wrong');
-  }
+  let read = entry.compressedSize;
   return {
     name: entry.name,
     entry,
-    chunks,
-    through: () => (entry.headerOffset + (file?.bytesRead ?? entry.compressedSize)) / archiveSize,
+    chunks: () => zipMemberChunks(path, entry, (storedBytes) => (read = storedBytes)),
+    through: () => (entry.headerOffset + read) / archiveSize,
   };
 }
 

@@ -26,6 +26,8 @@ export interface TsvItem extends TsvFile, Omit<SourceItem, 'format'> {
   content: Uint8Array | { start: number; end: number };
 }
 
+const BARE_CR = 'its lines end in a bare CR; save it with LF or CRLF';
+
 export const NO_FEATURES =
   'this TSV lists boxes and labels, but no box has a "feature"; the features are in another file';
 
@@ -105,11 +107,14 @@ export function tsvReader(): ItemReader<TsvItem> {
           // LXMERT's names keep the capitals of COCO's photos, and its keys do not.
           name: layout === 'lxmert' ? name.toLowerCase() : name,
           place: { path, line, key: name },
-          decode: () =>
-            ROW_DECODERS[layout](fields, {
-              labels: () => sideValue('labels', name),
-              sizes: () => sideValue('sizes', name),
-            }),
+          decode: () => {
+            const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
+            try {
+              return ROW_DECODERS[layout](fields, sideLines);
+            } catch (error) {
+              throw /\r[^\r]/.test(bytes.toString('latin1')) ? new BoxwoodError('unsupported-format', BARE_CR) : error;
+            }
+          },
         });
       }
     });

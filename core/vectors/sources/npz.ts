@@ -1,6 +1,4 @@
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { constants, crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
+import { constants, inflateRawSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { memorySource, type ByteSource } from '../../formats/byte-source.ts';
 import { byteLengthOf, normalizedArray, parseDescr, type NdArray } from '../../formats/ndarray.ts';
@@ -8,13 +6,13 @@ import { readNpyHeader } from '../../formats/npy.ts';
 import { listNpz } from '../../formats/npz.ts';
 import { isZip, readZipEntry, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
 import { fileAt, withFile } from '../../storage/files.ts';
+import { damagedMember, zipMemberChunks } from '../../storage/zip-stream.ts';
 import { idsOfNpy, MAX_IDS_BYTES } from '../ids-file.ts';
 import { namedStoredArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';
 import { storedNpy } from './npy.ts';
 import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
 const HEAD_BYTES = 4096;
-const CHUNK_BYTES = 1 << 20;
 
 export const npzFormat: VectorFormat = {
   matches: (path: string, head: Buffer): boolean => isZip(head) && (head.includes('.npy') || /\.npz$/i.test(path)),
@@ -40,7 +38,7 @@ function member(path: string, file: ByteSource, name: string, entry: ZipEntry): 
   const ids = (): ReturnType<typeof idsOfNpy> => idsOfNpy(whole(MAX_IDS_BYTES));
   if (!/^.[fiub]/.test(descr)) return { name, dtype: descr, shape, ids };
   const { dtype } = parseDescr(descr);
-  if (entry.size !== dataOffset + byteLengthOf(dtype, shape)) throw damaged('its size does not fit its shape');
+  if (entry.size !== dataOffset + byteLengthOf(dtype, shape)) throw damagedMember('its size does not fit its shape');
 
   async function* pieces(rows: number): AsyncGenerator<NdArray> {
     if (fortranOrder || shape.length !== 2)
@@ -48,7 +46,7 @@ function member(path: string, file: ByteSource, name: string, entry: ZipEntry): 
     const rowBytes = byteLengthOf(dtype, shape.slice(1));
     let rest: Buffer = Buffer.alloc(0);
     let [skip, left] = [dataOffset, shape[0]];
-    for await (const chunk of memberChunks(path, start, entry)) {
+    for await (const chunk of zipMemberChunks(path, entry)) {
       rest = Buffer.concat([rest, chunk.subarray(skip)]);
       skip = Math.max(0, skip - chunk.length);
       const ready = Math.min(left, Math.floor(rest.length / rowBytes));
@@ -61,31 +59,10 @@ function member(path: string, file: ByteSource, name: string, entry: ZipEntry): 
   return { name, dtype, shape, ids, pieces };
 }
 
-function damaged(why: string): BoxwoodError {
-  return new BoxwoodError('corrupt', `the data is damaged: ${why}`);
-}
-
 function inflatedHead(stored: Buffer): Buffer {
   try {
     return inflateRawSync(stored, { finishFlush: constants.Z_SYNC_FLUSH });
   } catch (error) {
-    throw damaged((error as Error).message);
+    throw damagedMember((error as Error).message);
   }
-}
-
-/** A member of any size. Its checksum is verified at the end. */
-async function* memberChunks(path: string, start: number, entry: ZipEntry): AsyncGenerator<Buffer> {
-  const stored = createReadStream(path, { start, end: start + entry.compressedSize - 1, highWaterMark: CHUNK_BYTES });
-  const chunks = entry.method === 0 ? stored : pipeline(stored, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {});
-  let [crc, size] = [0, 0];
-  try {
-    for await (const chunk of chunks as AsyncIterable<Buffer>) {
-      crc = crc32(chunk, crc);
-      if ((size += chunk.length) > entry.size) break;
-      yield chunk;
-    }
-  } catch (error) {
-    throw (error as NodeJS.ErrnoException).code?.startsWith('Z_') ? damaged((error as Error).message) : error;
-  }
-  if (crc !== entry.crc || size !== entry.size) throw damaged('its checksum is wrong');
 }
