@@ -159,7 +159,9 @@ export class LmdbReader implements Disposable {
 
   #entry(page: Buffer, index: number): LmdbEntry {
     const node = this.#node(page, index);
-    return { key: page.subarray(node + NODE_HEADER_BYTES, keyEnd(page, node)), value: () => this.#value(page, node) };
+    const key = page.subarray(node + NODE_HEADER_BYTES, keyEnd(page, node));
+    if (key.length === 0) throw this.#damage(`page ${readUint64(page, 0)} has an entry without a key`);
+    return { key, value: () => this.#value(page, node) };
   }
 
   #value(page: Buffer, node: number): Buffer {

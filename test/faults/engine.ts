@@ -6,8 +6,6 @@ import { engineCommand } from '../../core/workbench/launch.ts';
 
 const HANG_MS = 60_000;
 const MEMORY_KIB = 2 << 20;
-/** The limit is for one damaged file, not for what a long run of writes adds up to. */
-const CALLS_PER_PROCESS = 250;
 /** What damage must never lead to. */
 const FAULTS = ['internal', 'engine-crashed', 'limit-exceeded', 'hang'];
 
@@ -17,9 +15,7 @@ export function cappedEngine() {
   const capped = ['-c', `ulimit -d ${MEMORY_KIB}; ulimit -c 0; exec "$@"`, 'sh', program, ...args];
   const engine = new Engine({ program: '/bin/sh', args: capped, env });
   afterAll(() => engine.stop());
-  let asked = 0;
   return async (operation, input) => {
-    if (++asked % CALLS_PER_PROCESS === 0) engine.stop();
     const timer = setTimeout(() => engine.stop(), HANG_MS);
     try {
       return await engine.run(operation, input, silentContext());
