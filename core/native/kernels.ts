@@ -10,7 +10,7 @@ export interface DeflateCodec {
 }
 
 /** `BoxRule` in record-cutter.h, and the encoding. */
-export interface NpzSettings {
+export interface ConverterSettings {
   mode: 'all' | 'fixed' | 'threshold';
   least: number;
   most: number;
@@ -21,9 +21,17 @@ export interface NpzSettings {
   edgeTolerance: number;
 }
 
-export interface NpzConverter {
-  /** Puts the records one after another in `room`, and gives a `Verdict` of npz-images.cc. */
-  convert(paths: string[], room: Uint8Array, facts: Uint32Array): Promise<number>;
+/** Each job fills `room` and `facts` as image-converter.cc says, and gives the count of images, or why there is none. */
+export interface ImageConverter {
+  fromNpz(room: Uint8Array, facts: Uint32Array, paths: string[]): Promise<number>;
+  fromTsv(
+    room: Uint8Array,
+    facts: Uint32Array,
+    path: string,
+    start: number,
+    end: number,
+    hasLabels: boolean,
+  ): Promise<number>;
   close(): void;
 }
 
@@ -33,7 +41,7 @@ export interface Kernels {
   libdeflate?: DeflateCodec;
   /** Our own inflater alone, where the CPU can run it. Also false for a valid stream that does not suit it. */
   inflateDense?: DeflateCodec['inflate'];
-  NpzConverter?: new (settings: NpzSettings, threads: number) => NpzConverter;
+  ImageConverter?: new (settings: ConverterSettings, threads: number) => ImageConverter;
   /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
   deflateFloats(source: Uint8Array, target: Uint8Array): number;
   /** `text` has no padding, and `bytes` three quarters of its length. The index of the first bad character, or -1. */

@@ -10,6 +10,7 @@ import { convertImages } from '../../core/images/convert.ts';
 import { ImageDb } from '../../core/images/image-db.ts';
 import { NativeConverter } from '../../core/images/native-convert.ts';
 import { filesItem } from '../../core/images/sources/image-files.ts';
+import { tsvItems } from '../../core/images/sources/tsv.ts';
 import { DEFAULT_RULE } from '../../core/images/variants.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { featureArrays, floats, writeFeatureFolder, writeNpz } from '../support/features.ts';
@@ -19,11 +20,17 @@ import { realData } from '../support/prerequisites.ts';
 const USUAL = { variant: { rule: DEFAULT_RULE, compressed: false }, keepOrder: false, naming: {}, alreadyCut: [] };
 
 /** Whether the native converter took the files. Where it did, it must agree with the general one to the byte. */
-async function takesAndAgrees(paths, settings = USUAL) {
-  const item = filesItem(
-    paths.map((path) => ({ format: 'npz', path })),
-    1,
+function takesAndAgrees(paths, settings = USUAL) {
+  return takesItemAndAgrees(
+    filesItem(
+      paths.map((path) => ({ format: 'npz', path })),
+      1,
+    ),
+    settings,
   );
+}
+
+async function takesItemAndAgrees(item, settings = USUAL) {
   const converter = new NativeConverter(settings, 1);
   const native = await converter.run(item).finally(() => converter.close());
   if (!native) return false;
@@ -34,7 +41,7 @@ async function takesAndAgrees(paths, settings = USUAL) {
       ...value,
       bytes: value && Buffer.from(value.bytes).toString('base64'),
     }));
-  expect(plain(native)).toEqual(plain(general));
+  expect([native.lines, native.continues, plain(native)]).toEqual([general.lines, general.continues, plain(general)]);
   return true;
 }
 
@@ -171,4 +178,61 @@ test('a build that is partly declined keeps its order, on any number of threads'
     built.push(readFileSync(join(path, 'data.mdb')));
   }
   expect(built[0].equals(built[1])).toBe(true);
+});
+
+function tsvRow({ rows, dim, confidences }, name, hasLabels, asRepr) {
+  const text = (Type, count, make) => {
+    const encoded = Buffer.from(Type.from({ length: count }, (_, index) => make(index)).buffer).toString('base64');
+    return asRepr ? `b'${encoded}'` : encoded;
+  };
+  const [ids, scores] = [
+    (step) => text(BigInt64Array, rows, (row) => BigInt(row * step)),
+    (make) => text(Float32Array, rows, make),
+  ];
+  const labels = hasLabels ? [ids(2), scores((row) => confidences[row] ?? 0), ids(3), scores(Math.sin)] : [];
+  const boxes = text(Float32Array, rows * 4, (index) => 250 * Math.sin(index) ** 2 + (index & 2) * 125);
+  return [name, 641, 479, ...labels, rows, boxes, text(Float32Array, rows * dim, Math.cos)].join('\t');
+}
+
+test('any stretch of an ordinary TSV is taken, and gives the records of the general converter', async () => {
+  const path = join(tempFolder(), 'features.tsv');
+  const names = fc.constantFrom('7', '7.0', 'COCO_val2014_000000000009', 'dev-1-2-img0', 'a/b.jpg');
+  const file = fc.record({
+    images: fc.array(fc.tuple(anyImage, names), { minLength: 1, maxLength: 4 }),
+    hasLabels: fc.boolean(),
+    asRepr: fc.boolean(),
+    ending: fc.constantFrom('\n', '\r\n'),
+    isEnded: fc.boolean(),
+  });
+  const property = fc.asyncProperty(file, anySettings, fc.nat(), async (made, settings, somewhere) => {
+    fc.pre(made.hasLabels || settings.variant.rule.mode !== 'threshold');
+    const rows = made.images.map(([image, name]) => tsvRow(image, name, made.hasLabels, made.asRepr) + made.ending);
+    const content = made.isEnded ? rows.join('') : rows.join('').trimEnd();
+    writeFileSync(path, content);
+    const item = { ...tsvItems({ format: 'tsv', path }).next().value };
+    const cut = somewhere % 2 ? somewhere % content.length : rows[0].length - 1 + (somewhere % 3);
+    for (const stretch of [
+      { start: 0, end: cut },
+      { start: cut, end: content.length },
+    ]) {
+      expect(await takesItemAndAgrees({ ...item, content: stretch }, settings)).toBe(true);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 80 });
+});
+
+test('a row with any one byte changed is declined, or read as the general converter reads it', async () => {
+  const folder = tempFolder();
+  const row = Buffer.from(`${tsvRow({ rows: 2, dim: 20, confidences: [0.1, 0.5] }, 'COCO_1', true, false)}\n`);
+  writeFileSync(join(folder, 'good.tsv'), row);
+  const item = tsvItems({ format: 'tsv', path: join(folder, 'good.tsv') }).next().value;
+  const verdicts = new Set();
+  for (let at = 0; at < row.length; at++) {
+    for (const byte of at < 70 ? Buffer.from('0/ "=\t\n\xe9', 'latin1') : [Buffer.from('/=\t\xc1', 'latin1')[at % 4]]) {
+      const path = join(folder, `${at}-${byte}.tsv`);
+      writeFileSync(path, Buffer.from(row).fill(byte, at, at + 1));
+      verdicts.add(await takesItemAndAgrees({ ...item, path }));
+    }
+  }
+  expect(verdicts).toEqual(new Set([false, true]));
 });

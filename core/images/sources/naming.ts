@@ -26,13 +26,18 @@ export function decodeImage(pending: PendingImage, { prefix, annotated }: Naming
   const record = recordOfRegions(known ? { ...decoded, size: known } : decoded);
   return {
     record,
-    key: prefix ? prefixedKey(prefix, name) : usualKey(known && isBareId(name) ? known.fileName : name),
+    key: regionsKey(known && !prefix && isBareId(name) ? known.fileName : name, { prefix }),
   };
 }
 
 /** The key of an image in UNITER's own layout. */
 export function readyKey(name: string, { prefix }: Naming): string {
   return prefix ? prefixedKey(prefix, name) : name;
+}
+
+/** The key of an image in any other layout. */
+export function regionsKey(name: string, { prefix }: Naming): string {
+  return prefix ? prefixedKey(prefix, name) : usualKey(name);
 }
 
 export function isBareId(name: string): boolean {

@@ -104,8 +104,7 @@ export function tsvReader(): ItemReader<TsvItem> {
         if (fields.length === 0 || (isAtTop &&= isHeading(bytes, fields))) continue;
         const name = nameIn(fields);
         visit({
-          // LXMERT's names keep the capitals of COCO's photos, and its keys do not.
-          name: layout === 'lxmert' ? name.toLowerCase() : name,
+          name: rowName(name, layout),
           place: { path, line, key: name },
           decode: () => {
             const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
@@ -120,6 +119,11 @@ export function tsvReader(): ItemReader<TsvItem> {
     });
     return line;
   };
+}
+
+/** LXMERT's names keep the capitals of COCO's photos, and its keys do not. */
+export function rowName(name: string, layout: TsvItem['layout']): string {
+  return layout === 'lxmert' ? name.toLowerCase() : name;
 }
 
 /** A title or the names of the columns. Even a short row of data has a number or JSON, or is a bare image name. */

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "bytes.h"
+#include "kernels.h"
 #include "simd.h"
 
 namespace boxwood {
@@ -21,7 +22,7 @@ BOXWOOD_AVX2 __m256i InBothLanes(__m128i table) { return _mm256_broadcastsi128_s
 
 // Turns 32 characters into 24 bytes at a time, by the nibble look-ups of Muła and Lemire. It returns how many
 // characters it did, and stops before a block with a bad one.
-BOXWOOD_AVX2 size_t DecodeAvx2(std::span<uint8_t> text, std::span<uint8_t> bytes) {
+BOXWOOD_AVX2 size_t DecodeAvx2(Bytes text, Room bytes) {
   // A high nibble stands for one bit, and a low nibble for the bits of the high ones with which it is invalid.
   const __m256i bit_of_high = InBothLanes(_mm_setr_epi8(16, 16, 1, 2, 4, 8, 4, 8, 16, 16, 16, 16, 16, 16, 16, 16));
   const __m256i bad_with_low = InBothLanes(_mm_setr_epi8(21, 17, 17, 17, 17, 17, 17, 17, 17, 17, 19, 26, 27, 27, 27, 26));
@@ -44,14 +45,32 @@ BOXWOOD_AVX2 size_t DecodeAvx2(std::span<uint8_t> text, std::span<uint8_t> bytes
   }
   return read;
 }
+
+// The same for 64 characters, whose values one permute finds.
+BOXWOOD_AVX512_BYTES size_t DecodeAvx512(Bytes text, Room bytes) {
+  static constexpr auto kOrder = [] {
+    std::array<uint8_t, 64> order{};
+    for (int at = 0; at < 48; at++) order[at] = at / 3 * 4 + 2 - at % 3;
+    return order;
+  }();
+  const __m512i low = _mm512_loadu_si512(&kValues[0]), high = _mm512_loadu_si512(&kValues[64]);
+  size_t read = 0;
+  for (size_t written = 0; read + 64 <= text.size() && written + 64 <= bytes.size(); read += 64, written += 48) {
+    const __m512i chars = _mm512_loadu_si512(&text[read]), sixes = _mm512_permutex2var_epi8(low, chars, high);
+    if (_mm512_movepi8_mask(chars | sixes)) break;
+    const __m512i triples = _mm512_madd_epi16(_mm512_maddubs_epi16(sixes, _mm512_set1_epi16(0x0140)), _mm512_set1_epi32(0x00011000));
+    _mm512_storeu_si512(&bytes[written], _mm512_permutexvar_epi8(_mm512_loadu_si512(&kOrder), triples));
+  }
+  return read;
+}
 #endif
 
-Napi::Value DecodeBase64(const Napi::CallbackInfo& info) {
-  const auto text = BytesOf(info[0]), bytes = BytesOf(info[1]);
-  if (bytes.size() != text.size() * 3 / 4) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
+}  // namespace
+
+double DecodeBase64(Bytes text, Room bytes) {
   size_t read = 0;
 #ifdef BOXWOOD_X86
-  if (SimdLevel() != Simd::kPlain) read = DecodeAvx2(text, bytes);
+  if (SimdLevel() != Simd::kPlain) read = HasAvx512Bytes() ? DecodeAvx512(text, bytes) : DecodeAvx2(text, bytes);
 #endif
   size_t written = read / 4 * 3;
   for (; read + 4 <= text.size(); read += 4, written += 3) {
@@ -62,15 +81,19 @@ Napi::Value DecodeBase64(const Napi::CallbackInfo& info) {
   }
   for (uint32_t bits = 0, held = 0; read < text.size(); read++) {
     const uint8_t value = kValues[text[read]];
-    if (value == kInvalid) return Napi::Number::New(info.Env(), read);
+    if (value == kInvalid) return read;
     bits = bits << 6 | value;
     if ((held += 6) >= 8) bytes[written++] = bits >> (held -= 8);
   }
-  return Napi::Number::New(info.Env(), -1);
+  return -1;
 }
 
-}  // namespace
-
-void ExportBase64(Napi::Env env, Napi::Object exports) { exports["decodeBase64"] = Napi::Function::New(env, DecodeBase64); }
+void ExportBase64(Napi::Env env, Napi::Object exports) {
+  exports["decodeBase64"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
+    const auto text = BytesOf(info[0]), bytes = BytesOf(info[1]);
+    if (bytes.size() != text.size() * 3 / 4) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
+    return Napi::Number::New(info.Env(), DecodeBase64(text, bytes));
+  });
+}
 
 }  // namespace boxwood

@@ -16,6 +16,9 @@ size_t Deflate(Bytes from, Room to);
 size_t DeflateFloats(Bytes from, Room to);
 uint32_t Crc32(Bytes bytes);
 
+// `text` has no padding, and `bytes` three quarters of its length. The index of the first bad character, or -1.
+double DecodeBase64(Bytes text, Room bytes);
+
 // `halves` may start where `floats` does.
 void NarrowFloats(Bytes floats, Room halves);
 // The index of the first NaN or infinity, or -1.

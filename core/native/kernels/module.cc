@@ -12,7 +12,7 @@ void ExportBase64(Napi::Env env, Napi::Object exports);
 void ExportDeflate(Napi::Env env, Napi::Object exports);
 void ExportDeflateFloats(Napi::Env env, Napi::Object exports);
 void ExportFloats(Napi::Env env, Napi::Object exports);
-void ExportNpzImages(Napi::Env env, Napi::Object exports);
+void ExportImageConverter(Napi::Env env, Napi::Object exports);
 void ExportSystem(Napi::Env env, Napi::Object exports);
 
 static Napi::Object Init(Napi::Env env, Napi::Object exports) {
@@ -27,7 +27,7 @@ static Napi::Object Init(Napi::Env env, Napi::Object exports) {
   ExportDeflate(env, exports);
   ExportDeflateFloats(env, exports);
   ExportFloats(env, exports);
-  ExportNpzImages(env, exports);
+  ExportImageConverter(env, exports);
   ExportSystem(env, exports);
   return exports;
 }

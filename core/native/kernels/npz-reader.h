@@ -9,36 +9,10 @@
 #include <charconv>
 #include <cstring>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "kernels.h"
+#include "source-array.h"
 
 namespace boxwood {
-
-struct Array {
-  std::string_view name;
-  // As NumPy spells it, such as <f2.
-  std::string_view type;
-  uint32_t rows = 0, columns = 1;
-  bool has_columns = false;
-  Room bytes;
-
-  size_t ValueBytes() const { return type[2] - '0'; }
-  size_t RowBytes() const { return columns * ValueBytes(); }
-};
-
-// Memory that is used again, and so is neither cleared nor given back.
-class Scratch {
- public:
-  Room Take(size_t size) {
-    if (size > bytes_.size()) bytes_.resize(size);
-    return {bytes_.data(), size};
-  }
-
- private:
-  std::vector<uint8_t> bytes_;
-};
 
 class NpzReader {
  public:
@@ -75,7 +49,6 @@ class NpzReader {
   };
 
   static size_t Aligned(size_t size) { return (size + 63) / 64 * 64; }
-  static std::string_view TextOf(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
   bool Load(const std::string& path) {
     // Opening a pipe would wait for a writer.

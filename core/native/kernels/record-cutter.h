@@ -1,10 +1,12 @@
 // From a source's arrays to those that are stored: what `prepareRecord` in core/images does, without its explanations.
 #pragma once
+#include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <optional>
 
 #include "half.h"
-#include "npz-reader.h"
+#include "source-array.h"
 
 namespace boxwood {
 

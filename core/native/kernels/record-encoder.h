@@ -1,8 +1,10 @@
 // An image's arrays in their two stored encodings: the very bytes that `encodeImageRecord` in core/images gives.
 #pragma once
+#include <algorithm>
 #include <stdexcept>
+#include <string>
 
-#include "npz-reader.h"
+#include "source-array.h"
 
 namespace boxwood {
 
@@ -21,7 +23,7 @@ class RecordEncoder {
     if (size_ + bytes.size() <= room_.size()) std::ranges::copy(bytes, room_.begin() + size_);
     size_ += bytes.size();
   }
-  void Put(std::string_view text) { Put({reinterpret_cast<const uint8_t*>(text.data()), text.size()}); }
+  void Put(std::string_view text) { Put(BytesOfText(text)); }
   void PutByte(uint8_t byte) { Put(Bytes(&byte, 1)); }
   void PutLittle(size_t value, int width) {
     for (int at = 0; at < width; at++) PutByte(value >> 8 * at);

@@ -22,7 +22,9 @@ class ThreadPool {
     if (closed_) throw Napi::Error::New(info.Env(), "the threads have been closed");
     if (threads_.size() < size_) threads_.emplace_back([this] { Serve(); });
     auto* job = new Job{Napi::Promise::Deferred(info.Env()), std::move(work)};
-    for (size_t i = 0; i < info.Length(); i++) job->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
+    for (size_t i = 0; i < info.Length(); i++) {
+      if (info[i].IsObject()) job->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
+    }
     const std::lock_guard lock(mutex_);
     waiting_.push_back(job);
     changed_.notify_one();
