@@ -36,8 +36,9 @@ async function takesItemAndAgrees(item, settings = USUAL) {
   if (!native) return false;
   const general = await (await convertImages.prepare(settings))(item);
   const plain = ({ outcomes }) =>
-    outcomes.map(({ value, ...rest }) => ({
+    outcomes.map(({ value, error, ...rest }) => ({
       ...rest,
+      error: error && { ...error, stack: undefined },
       ...value,
       bytes: value && Buffer.from(value.bytes).toString('base64'),
     }));
