@@ -40,6 +40,7 @@ export function writingCases(at, to) {
     },
     'images compression': { input: { source: at('features') }, prepare: () => {} },
     'text build': { input: { ...captions(at), out }, old: { prefix: 'old' } },
+    'text export': { input: { text: at('texts'), out }, prepare: () => writeFileSync(out, 'id\r\n') },
     buckets: { input: { text: [at('texts')], numBb: 36, maxTokens: 1024, out }, old: { maxTokens: 2048 } },
     batch: { input: { plan: at('plan.json'), out }, old: { number: 1 } },
     'vectors import': { input: { files: [at('few')], out }, old: { files: [at('six')] } },

@@ -52,12 +52,13 @@ test.for(Object.keys(NAMES))('the main job runs on names with %s, and Python rea
   expect(counts).toEqual([5, 20, 4]);
 });
 
-test('captions that look like formulas stay as they are, and no export is a file that a spreadsheet would run', async () => {
+test('captions that look like formulas stay as they are in a DB, and stay text in a CSV export', async (context) => {
   const folder = tempFolder();
   const at = (name) => join(folder, name);
-  const captions = ['=1+1', '+SUM(A1:A2)', '-2+3', '@A1'];
+  const formulas = ['=1+1', '+SUM(A1:A2)', '-2+3', '@A1', '="a","b"'];
+  const captions = [...formulas, 'a "café", 1 = 1\nand;=more'];
   await runOperation('sample', { out: at('sample'), count: 1, threads: 1 });
-  writeFileSync(at('in.csv'), `id,image,caption\n${captions.map((text, id) => `${id},a.jpg,${text}\n`).join('')}`);
+  writeFileSync(at('in.csv'), `id,image,caption\n${captions.map((text, id) => `${id},a.jpg,"${text.replaceAll('"', '""')}"\n`).join('')}`);
   await runOperation('text build', { files: [at('in.csv')], tokenizer: at('sample/vocab.txt'), out: at('out/texts') });
   for (const [id, caption] of captions.entries()) {
     expect((await runOperation('inspect', { path: at('out/texts'), key: String(id) })).record).toMatchObject({
@@ -65,18 +66,11 @@ test('captions that look like formulas stay as they are, and no export is a file
     });
   }
 
-  // Boxwood writes no CSV or TSV. Whoever adds such an export must guard these cells, and test that here.
-  const root = join(import.meta.dirname, '../..');
-  const sources = ['core', 'electron', 'renderer'].flatMap((top) =>
-    readdirSync(join(root, top), { recursive: true })
-      .filter((name) => /\.(ts|svelte)$/.test(name))
-      .map((name) => join(top, name)),
-  );
-  const namesTable = /\.[ct]sv['"`]\s*[,)};]|text\/csv|csv-stringify/;
-  const writesFile = /writeOutputs?\(|saveAs\(|saveText|(write|append)FileSync\(/;
-  const suspects = sources.filter((name) => {
-    const text = readFileSync(join(root, name), 'utf8');
-    return namesTable.test(text) && writesFile.test(text);
-  });
-  expect(suspects).toEqual([]);
+  await runOperation('text export', { text: at('out/texts'), out: at('out.csv') });
+  const rows = python(context)('import csv; result = list(csv.reader(open(args, encoding="utf-8-sig", newline="")))', at('out.csv'));
+  expect(rows.map(([id, , , text]) => [id, text])).toEqual([
+    ['id', 'text'],
+    ...captions.map((caption, id) => [String(id), id < formulas.length ? `'${caption}` : caption]),
+  ]);
+  expect(rows[1].slice(1, 3)).toEqual(['a.npz', expect.stringMatching(/^\d+$/)]);
 });

@@ -7,6 +7,7 @@ import {
   common,
   field,
   histogramResult,
+  outputFile,
   outputFolder,
   path,
   paths,
@@ -159,4 +160,25 @@ const preview = defineOperation({
   },
 });
 
-export const textOperations = [build, preview] as const;
+const exportTable = defineOperation({
+  name: 'text export',
+  title: 'Export texts as CSV',
+  summary: "Write a text DB's ids, images, lengths and texts as a CSV file for a spreadsheet",
+  examples: ['boxwood text export captions.db --out captions.csv'],
+  mode: 'job',
+  positionals: ['text'],
+  input: z.object({
+    text: field(path, 'The text DB', { role: 'input', pick: 'folder', valueName: 'DB', label: 'Text DB', accepts: ['text-db'] }),
+    out: outputFile('The CSV file'),
+    force: common.force,
+  }),
+  result: z.object({ path: z.string(), count: z.number(), bytes: z.number() }),
+  run: async (input, context) => (await import('../../text/export-table.ts')).exportTable(input, context),
+  present: (result) =>
+    formatFacts([
+      ['Wrote', result.path],
+      ['Holds', `${counted(result.count, 'text')}, ${formatBytes(result.bytes)}`],
+    ]),
+});
+
+export const textOperations = [build, preview, exportTable] as const;
