@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { kernels } from '../../core/native/kernels.ts';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureFolder, runProgram } from '../../core/setup/steps.js';
 import { ensurePython } from '../../scripts/python.js';
@@ -30,8 +31,11 @@ export function cachedInput(name, generate) {
   return input;
 }
 
+/** The OpenBLAS in faiss's wheel takes CPUs that it does not know for a Pentium 4, and is then five times slower. */
+const PEER_BLAS = { avx512: ['OPENBLAS_CORETYPE=SkylakeX'], avx2: ['OPENBLAS_CORETYPE=Haswell'], plain: [] };
+
 export function peerCommand(script, args, pythonEnvironment = 'base') {
-  return [ensurePython(pythonEnvironment), join(packageRoot, 'test/bench/peers', script), ...args.map(String)];
+  return ['env', ...PEER_BLAS[kernels().simd], ensurePython(pythonEnvironment), join(packageRoot, 'test/bench/peers', script), ...args.map(String)];
 }
 
 /** The Node that ran npm, as it would run the `boxwood` command. This script runs on the engine's. */

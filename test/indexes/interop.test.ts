@@ -78,6 +78,38 @@ else:
   await expectAgreement(python(context), setUp, { source, queries, index: path, metric: 'ip', pool });
 });
 
+test.for([
+  ['IVF16,PQ20np', 'L2'],
+  ['IVF16,PQ20np', 'INNER_PRODUCT'],
+  ['IVF16,PQ5np', 'L2'],
+  ['IDMap,PCA16,IVF16_HNSW8,PQ8np', 'L2'],
+  ['IVF16,PQ10x4np', 'L2'],
+  ['IVF16,PQ10np,RFlat', 'L2'],
+])('searching %s by %s gives the hits and scores of faiss', async ([factory, metric], context) => {
+  const [folder, k] = [tempFolder(), 7];
+  const source = writeNpy(join(folder, 'v.npy'), randomMatrix(1500, 40));
+  const queries = writeNpy(join(folder, 'q.npy'), randomMatrix(150, 40, { seed: 2 }));
+  const index = join(folder, 'index.faiss');
+  const theirs = python(context)(
+    `
+    import faiss, numpy as np
+    x = np.load(args["source"])
+    index = faiss.index_factory(40, args["factory"], getattr(faiss, "METRIC_" + args["metric"]))
+    index.train(x)
+    index.add(x) if "RFlat" in args["factory"] else index.add_with_ids(x, np.arange(1500) * 3)
+    faiss.extract_index_ivf(index).nprobe = 3
+    faiss.write_index(index, args["index"])
+    scores, ids = index.search(np.load(args["queries"]), args["k"])
+    result = {"scores": scores.ravel().tolist(), "ids": ids.astype(str).tolist()}`,
+    { source, queries, factory, metric, index, k },
+  );
+  const { results } = await runOperation('index search', { index, queries, k });
+  results.flat().forEach(({ score }, slot) => expect(score / theirs.scores[slot]).toBeCloseTo(1, 4));
+  // Sums in another order may swap a near tie.
+  const agreeing = idsOf(results).filter((ids, query) => ids.join() === theirs.ids[query].join());
+  expect(agreeing.length).toBeGreaterThanOrEqual(148);
+});
+
 test("indexes that Python's faiss wrote describe themselves and give its hits", async (context) => {
   const folder = tempFolder();
   const source = writeNpy(join(folder, 'v.npy'), randomMatrix(1000, 16));

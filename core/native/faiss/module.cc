@@ -10,6 +10,7 @@
 
 #include "codes.h"
 #include "grow-graph.h"
+#include "pq-search.h"
 #include "streams.h"
 #include "train.h"
 #include "validate.h"
@@ -79,12 +80,23 @@ void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
   map->ntotal = map->index->ntotal;
 }
 
-void SearchPiece(faiss::Index* index, size_t count, const float* queries, size_t k, float* scores, int64_t* ids) {
-  auto* map = As<faiss::IndexIDMap>(index);
-  auto* graph = FlatGraph(map ? map->index : index);
-  if (!graph || graph->ntotal == 0) return index->search(count, queries, k, scores, ids);
-  SearchGraph(*graph, count, queries, k, scores, ids);
-  for (size_t slot = 0; map && slot < count * k; slot++) ids[slot] = ids[slot] < 0 ? -1 : map->id_map[ids[slot]];
+// `lists` is there if the index has lists that it can search.
+void SearchPiece(faiss::Index* index, PqSearch* lists, size_t count, const float* queries, size_t k, float* scores,
+                 int64_t* ids) {
+  if (auto* map = As<faiss::IndexIDMap>(index)) {
+    SearchPiece(map->index, lists, count, queries, k, scores, ids);
+    for (size_t slot = 0; slot < count * k; slot++) ids[slot] = ids[slot] < 0 ? -1 : map->id_map.at(ids[slot]);
+  } else if (auto* chain = lists ? As<faiss::IndexPreTransform>(index) : nullptr) {
+    const float* const changed = chain->apply_chain(count, queries);
+    const std::unique_ptr<const float[]> owned(changed == queries ? nullptr : changed);
+    SearchPiece(chain->index, lists, count, changed, k, scores, ids);
+  } else if (lists && As<faiss::IndexIVFPQ>(index)) {
+    lists->Search(count, queries, k, scores, ids);
+  } else if (auto* graph = FlatGraph(index); graph && graph->ntotal > 0) {
+    SearchGraph(*graph, count, queries, k, scores, ids);
+  } else {
+    index->search(count, queries, k, scores, ids);
+  }
 }
 
 void ListIds(faiss::Index* index, std::span<int64_t> ids) {
@@ -281,9 +293,11 @@ class Index : public Napi::ObjectWrap<Index> {
       RequireFit(scores.size() == count * k && ids.size() == count * k);
       const std::shared_ptr<void> restore(nullptr, [index, saved = Parameters::Of(index)](void*) { saved.ApplyTo(index); });
       parameters.ApplyTo(index);
+      const auto* suited = PqSearch::Suited(Find<faiss::IndexIVF>(index));
+      const auto lists = suited ? std::make_unique<PqSearch>(*suited) : nullptr;
       // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
       InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
-        SearchPiece(index, end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
+        SearchPiece(index, lists.get(), end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
       });
     });
   }
