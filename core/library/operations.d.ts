@@ -289,6 +289,22 @@ export interface Operations {
       };
     };
   };
+  /** Write a text DB's ids, images, lengths and texts as a CSV file for a spreadsheet */
+  'text export': {
+    input: {
+      /** The text DB */
+      text: string;
+      /** The CSV file */
+      out: string;
+      /** Replace the output if it exists */
+      force?: boolean;
+    };
+    result: {
+      path: string;
+      count: number;
+      bytes: number;
+    };
+  };
   /** Plan batches under a token budget, and report padding and budget use */
   buckets: {
     input: {

@@ -54,8 +54,6 @@ export interface Kernels {
   tryLock(descriptor: number): boolean;
   /** Exchanges two paths in one step. False where the file system cannot. */
   swapPaths(first: string, second: string): boolean;
-  /** How far into `bytes` the first address is that `alignment`, a power of two, divides. */
-  bytesToAlignment(bytes: Uint8Array, alignment: number): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */
   dieWithParent(): void;
 }

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { ensureRecordsAddon } from '../setup/records.js';
+import { ensureRecordsAddon } from '../setup/addons.js';
 
 /** What one entry of a column holds. `noSteps` stands for an empty feature list. */
 export const KIND = { none: 0, bytes: 1, float32: 2, int64: 3, noSteps: 4 } as const;

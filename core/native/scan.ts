@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { ensureScanAddon } from '../setup/faiss.js';
+import { ensureScanAddon } from '../setup/addons.js';
 
 /** The C++ in `core/native/scan`. Calls that take `cancel` go through `runJob`. */
 export interface ScanAddon {

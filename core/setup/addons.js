@@ -42,6 +42,22 @@ export function ensureRescoreAddon() {
 }
 
 /**
+ * Exact search, which needs no libfaiss.
+ * @returns {string} The addon's file.
+ */
+export function ensureScanAddon() {
+  return ensureOwnAddon('scan', 'Compiling exact search');
+}
+
+/**
+ * TFRecord checksums and parsing.
+ * @returns {string} The addon's file.
+ */
+export function ensureRecordsAddon() {
+  return ensureOwnAddon('records', 'Compiling the TFRecord parser');
+}
+
+/**
  * Writes LMDBs.
  * @returns {string} The addon's file.
  */

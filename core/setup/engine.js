@@ -2,6 +2,7 @@ import {
   ensureKernelsAddon,
   ensureLmdbAddon,
   ensureMembersAddon,
+  ensureRecordsAddon,
   ensureRescoreAddon,
   ensureTextAddon,
 } from './addons.js';
@@ -9,7 +10,6 @@ import { ensureDependencies } from './dependencies.js';
 import { ensureEngineBundle } from './engine-bundle.js';
 import { ensureSearchAddons } from './faiss.js';
 import { launchCommand, recallLaunch, rememberLaunch, sourceStamp } from './launch-record.js';
-import { ensureRecordsAddon } from './records.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureSnapshot } from './startup-snapshot.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { ensureKernelsAddon } from './addons.js';
+import { ensureKernelsAddon, ensureScanAddon } from './addons.js';
 import { ensureOwnAddon, linkFrom } from './compiler.js';
 import { ensureRuntime } from './runtime.js';
 import { SetupError } from './steps.js';
@@ -43,14 +43,6 @@ export function ensureFaissAddon({ prefix, name }) {
     compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
     linkFlags: linkFrom(prefix, name),
   });
-}
-
-/**
- * Exact search, which needs no libfaiss.
- * @returns {string} The addon's file.
- */
-export function ensureScanAddon() {
-  return ensureOwnAddon('scan', 'Compiling exact search');
 }
 
 /** @returns {void} */

@@ -1,6 +1,6 @@
 // Writes a new LMDB 0.9 file in one pass, for values of some kilobytes or more, with keys in any order. Each value goes
-// straight to pages of its own, and the tree is built over the sorted keys at the end. The library would copy every
-// value twice more, through its transaction and the page cache.
+// straight to pages of its own, and the tree is built over the sorted keys at the end. The library would hold each
+// value in a transaction first, and leave pages half empty where keys come out of order.
 import { join } from 'node:path';
 import { Appender } from './appender.ts';
 import { LMDB_DATA_FILE } from './lmdb-reader.ts';

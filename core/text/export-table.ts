@@ -40,7 +40,9 @@ export async function exportTable(
       }
     });
     if (withoutText > 0) {
-      context.warn(`The text is left empty for ${counted(withoutText, 'record')}: only token ids are stored, and the vocabulary is not on this machine`);
+      context.warn(
+        `The text is left empty for ${counted(withoutText, 'record')}: only token ids are stored, and the vocabulary is not on this machine`,
+      );
     }
     return { path: out, count: db.count, bytes: sizeOnDisk(out) };
   } finally {

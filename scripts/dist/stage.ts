@@ -2,9 +2,10 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { installedElectronVersion } from '../../core/setup/electron.js';
+import { ensureScanAddon } from '../../core/setup/addons.js';
 import { ensureEngine, ensureRareAddons } from '../../core/setup/engine.js';
 import { BUNDLE_FILE } from '../../core/setup/engine-bundle.js';
-import { ensureFaissAddon, ensureScanAddon, hasAvx2Build } from '../../core/setup/faiss.js';
+import { ensureFaissAddon, hasAvx2Build } from '../../core/setup/faiss.js';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';
 import { SetupError } from '../../core/setup/steps.js';

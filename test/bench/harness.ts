@@ -35,7 +35,13 @@ export function cachedInput(name, generate) {
 const PEER_BLAS = { avx512: ['OPENBLAS_CORETYPE=SkylakeX'], avx2: ['OPENBLAS_CORETYPE=Haswell'], plain: [] };
 
 export function peerCommand(script, args, pythonEnvironment = 'base') {
-  return ['env', ...PEER_BLAS[kernels().simd], ensurePython(pythonEnvironment), join(packageRoot, 'test/bench/peers', script), ...args.map(String)];
+  return [
+    'env',
+    ...PEER_BLAS[kernels().simd],
+    ensurePython(pythonEnvironment),
+    join(packageRoot, 'test/bench/peers', script),
+    ...args.map(String),
+  ];
 }
 
 /** The Node that ran npm, as it would run the `boxwood` command. This script runs on the engine's. */

@@ -58,7 +58,10 @@ test('captions that look like formulas stay as they are in a DB, and stay text i
   const formulas = ['=1+1', '+SUM(A1:A2)', '-2+3', '@A1', '="a","b"'];
   const captions = [...formulas, 'a "café", 1 = 1\nand;=more'];
   await runOperation('sample', { out: at('sample'), count: 1, threads: 1 });
-  writeFileSync(at('in.csv'), `id,image,caption\n${captions.map((text, id) => `${id},a.jpg,"${text.replaceAll('"', '""')}"\n`).join('')}`);
+  writeFileSync(
+    at('in.csv'),
+    `id,image,caption\n${captions.map((text, id) => `${id},a.jpg,"${text.replaceAll('"', '""')}"\n`).join('')}`,
+  );
   await runOperation('text build', { files: [at('in.csv')], tokenizer: at('sample/vocab.txt'), out: at('out/texts') });
   for (const [id, caption] of captions.entries()) {
     expect((await runOperation('inspect', { path: at('out/texts'), key: String(id) })).record).toMatchObject({
@@ -67,7 +70,10 @@ test('captions that look like formulas stay as they are in a DB, and stay text i
   }
 
   await runOperation('text export', { text: at('out/texts'), out: at('out.csv') });
-  const rows = python(context)('import csv; result = list(csv.reader(open(args, encoding="utf-8-sig", newline="")))', at('out.csv'));
+  const rows = python(context)(
+    'import csv; result = list(csv.reader(open(args, encoding="utf-8-sig", newline="")))',
+    at('out.csv'),
+  );
   expect(rows.map(([id, , , text]) => [id, text])).toEqual([
     ['id', 'text'],
     ...captions.map((caption, id) => [String(id), id < formulas.length ? `'${caption}` : caption]),

@@ -14,8 +14,6 @@
 #include <unistd.h>
 #endif
 
-#include "bytes.h"
-
 namespace boxwood {
 namespace {
 
@@ -39,11 +37,6 @@ Napi::Value SwapPaths(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), swapped);
 }
 
-Napi::Value BytesToAlignment(const Napi::CallbackInfo& info) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(BytesOf(info[0]).data());
-  return Napi::Number::New(info.Env(), -address % info[1].As<Napi::Number>().Uint32Value());
-}
-
 void DieWithParent(const Napi::CallbackInfo&) {
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -55,7 +48,6 @@ void DieWithParent(const Napi::CallbackInfo&) {
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
   exports["swapPaths"] = Napi::Function::New(env, SwapPaths);
-  exports["bytesToAlignment"] = Napi::Function::New(env, BytesToAlignment);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
 }
 

@@ -168,7 +168,13 @@ const exportTable = defineOperation({
   mode: 'job',
   positionals: ['text'],
   input: z.object({
-    text: field(path, 'The text DB', { role: 'input', pick: 'folder', valueName: 'DB', label: 'Text DB', accepts: ['text-db'] }),
+    text: field(path, 'The text DB', {
+      role: 'input',
+      pick: 'folder',
+      valueName: 'DB',
+      label: 'Text DB',
+      accepts: ['text-db'],
+    }),
     out: outputFile('The CSV file'),
     force: common.force,
   }),
