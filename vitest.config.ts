@@ -1,9 +1,11 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    maxWorkers: process.env.CI ? 2 : undefined,
+    // Vitest would leave one of two cores idle.
+    maxWorkers: process.env.CI || availableParallelism() <= 2 ? 2 : undefined,
     setupFiles: ['test/support/setup.ts'],
     // Generous, because the first test to need a Python library or Electron installs it.
     testTimeout: 300_000,
