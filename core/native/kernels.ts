@@ -35,6 +35,13 @@ export interface ImageConverter {
   close(): void;
 }
 
+export interface Move {
+  from: string;
+  to: string;
+  /** Exchanges the two. */
+  swap?: boolean;
+}
+
 /** The C++ in `core/native/kernels`. */
 export interface Kernels {
   simd: 'plain' | 'avx2' | 'avx512';
@@ -54,6 +61,8 @@ export interface Kernels {
   tryLock(descriptor: number): boolean;
   /** Exchanges two paths in one step. False where the file system cannot. */
   swapPaths(first: string, second: string): boolean;
+  /** Makes all the moves, even if this process is killed among them, or makes none and returns the error's number. */
+  moveTogether(moves: Move[]): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */
   dieWithParent(): void;
 }

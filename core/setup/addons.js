@@ -20,7 +20,8 @@ export function ensureKernelsAddon() {
   if (knownAddons.kernels) return knownAddons.kernels;
   const { prefix } = ensureRuntime();
   return ensureOwnAddon('kernels', 'Compiling the kernels', {
-    compileFlags: ['-O3', ...(prefix ? ['-DHAVE_LIBDEFLATE', `-I${join(prefix, 'include')}`] : [])],
+    // Without a PLT, the child that renames outputs never needs the loader's lock, which a killed thread may hold.
+    compileFlags: ['-O3', '-fno-plt', ...(prefix ? ['-DHAVE_LIBDEFLATE', `-I${join(prefix, 'include')}`] : [])],
     linkFlags: prefix ? linkFrom(prefix, 'deflate') : [],
   });
 }

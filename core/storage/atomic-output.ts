@@ -34,10 +34,7 @@ export function writeOutput<T>(
   return writeOutputs([spec], context, ([staged]) => build(staged));
 }
 
-/**
- * Builds an output and the files that describe it, such as its ids. No system call renames several things at once, so
- * a kill can leave the output without these files. It never leaves it beside those of another build.
- */
+/** Builds an output and the files that describe it, such as its ids, and replaces them together. */
 export function writeOutputs<T>(
   specs: readonly OutputSpec[],
   context: Pick<Context, 'signal'>,
@@ -56,17 +53,9 @@ export function writeSeparateOutputs<T>(
 }
 
 function commitTogether([main, ...companions]: Staging[]): void {
-  if (!existsSync(main.target)) return [...companions, main].forEach((staging) => staging.commit());
-  const changing = companions.filter((staging) => staging.changesFile());
-  const undos: (() => void)[] = [];
-  try {
-    for (const staging of changing) undos.push(staging.withdraw());
-    main.commit();
-  } catch (error) {
-    for (const undo of undos) undo();
-    throw error;
-  }
-  for (const staging of companions) staging.commit();
+  const changing = companions.filter((staging) => !staging.changesNothing());
+  if (changing.length > 0) main.commitWith(changing);
+  else main.commit();
 }
 
 async function stage<T>(

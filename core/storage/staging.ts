@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, lstatSync, mkdirSync, openSync } from 'node:fs';
 import { readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { at, BoxwoodError } from '../base/errors.ts';
-import { kernels } from '../native/kernels.ts';
+import { getSystemErrorName } from 'node:util';
+import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { kernels, type Move } from '../native/kernels.ts';
 import { haveSameBytes, isFile, isFolder, isWithin, makeFolders, removeTree } from './files.ts';
 import { tryLock, type Lock } from './lock.ts';
 
@@ -58,16 +59,25 @@ export class Staging {
     syncTree(this.path);
   }
 
-  /** Whether the target is a file that the new one would change. */
-  changesFile(): boolean {
-    return isFile(this.target) && !haveSameBytes(this.target, this.path);
+  /** Whether the target is a file that already has the new one's bytes. */
+  changesNothing(): boolean {
+    return isFile(this.target) && haveSameBytes(this.target, this.path);
   }
 
-  /** Takes the old target out of sight, and returns what puts it back. After a kill it stays gone. */
-  withdraw(): () => void {
-    const withdrawn = join(this.scratch, 'withdrawn');
-    renameSync(this.target, withdrawn);
-    return () => renameSync(withdrawn, this.target);
+  /** Commits this output and the files that describe it. Their old ones go first, so that no two builds ever mix. */
+  commitWith(companions: Staging[]): void {
+    const withdrawals = companions
+      .filter(({ target }) => existsSync(target))
+      .map(({ target, scratch }) => ({ from: target, to: join(scratch, 'withdrawn') }));
+    const placing = ({ path, target }: Staging): Move => ({ from: path, to: target });
+    const around = (...own: Move[]): number =>
+      kernels().moveTogether([...withdrawals, ...own, ...companions.map(placing)]);
+    const errno = existsSync(this.target)
+      ? around({ ...placing(this), swap: true }) && around({ from: this.target, to: this.#previous }, placing(this))
+      : around(placing(this));
+    if (errno === 0) return;
+    const facts = { code: getSystemErrorName(-errno), syscall: 'rename' };
+    throw toBoxwoodError(Object.assign(new Error(`renaming failed with ${facts.code}`), facts), { path: this.target });
   }
 
   commit(): void {

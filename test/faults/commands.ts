@@ -15,7 +15,7 @@ const buildIndex = (at, to) => runOperation('index build', { sources: [at('six')
 
 /**
  * `input` makes the new output. The old one is made by the same input with `old` laid over it, or else by `prepare`.
- * `resumes` names what a stopped run keeps for the next, and `companions` the files that describe the main output.
+ * `resumes` names what a stopped run keeps for the next.
  * `again` is the error of a command that cannot be done twice. `inSteps` marks one whose every rename is complete.
  */
 export function writingCases(at, to) {
@@ -27,12 +27,10 @@ export function writingCases(at, to) {
       { operation: 'buckets', input: { text: ['texts'], numBb: 36, maxTokens: 1024, out: 'plan.json' } },
     ],
   });
-  const nbb = ['out/nbb_th0.2_max100_min10.json'];
   return {
     'images build': {
       input: { sources: [at('features')], out },
       old: { sources: [at('features/shapes_000000000001.npz')] },
-      companions: nbb,
     },
     'images build, from an archive': {
       input: { sources: [at('archives/images.tar.gz')], out, numBb: 10 },
@@ -57,7 +55,6 @@ export function writingCases(at, to) {
     'vectors export': {
       input: { store: at('few'), out: to('out.npy') },
       old: { store: at('six') },
-      companions: ['out.npy.ids.json'],
     },
     'vectors merge': {
       input: { folder: at('shards_tmp'), out },
@@ -99,7 +96,6 @@ export function writingCases(at, to) {
       },
       inSteps: true,
     },
-    subset: { input: { source: at('images'), count: 3, out }, old: { count: 2 }, companions: nbb },
     merge: {
       input: { sources: [at('split/part0.db'), at('split/part1.db')], out },
       old: { sources: [at('other split/part0.db'), at('other split/part1.db')] },

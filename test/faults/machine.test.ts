@@ -124,7 +124,26 @@ test('of several builds that start together, each succeeds or is told why not', 
   expect([await countOf(out), hiddenIn(folder)]).toEqual([6, []]);
 });
 
-test('a kill at any step of the commit never pairs a DB with the box counts of another', async (context) => {
+test.for([{}, { TRIP_NO_EXCHANGE: '1' }])(
+  'a kill at any step of the commit leaves a DB with its box counts (%j)',
+  async (env, context) => {
+    needFaults(context);
+    const traced = await rebuild();
+    const renames = (await run(traced.args, { watch: traced.folder, env })).steps.filter((step) =>
+      step.startsWith('rename'),
+    );
+    expect(renames.length).toBeGreaterThanOrEqual(3);
+    for (const number of renames.keys()) {
+      const { folder, out, args } = await rebuild();
+      const stopped = await run(args, { watch: folder, fault: 'kill-both', call: 'rename', step: number + 1, env });
+      expect(stopped).toMatchObject({ tripped: true, status: 'SIGKILL' });
+      const counts = JSON.parse(readFileSync(join(out, 'nbb_th0.2_max100_min10.json'), 'utf8'));
+      expect(Object.keys(counts)).toHaveLength(await countOf(out));
+    }
+  },
+);
+
+test('a kill of the renaming child too never pairs a DB with the box counts of another', async (context) => {
   needFaults(context);
   const traced = await rebuild();
   const { steps } = await run(traced.args, { watch: traced.folder });
@@ -132,7 +151,7 @@ test('a kill at any step of the commit never pairs a DB with the box counts of a
   expect(renames).toHaveLength(3);
   for (const number of renames.keys()) {
     const { folder, out, args } = await rebuild();
-    expect(await run(args, { watch: folder, fault: 'kill-both', call: 'rename', step: number + 1 })).toMatchObject({
+    expect(await run(args, { watch: folder, fault: 'kill-all', call: 'rename', step: number + 1 })).toMatchObject({
       tripped: true,
     });
     const counts = join(out, 'nbb_th0.2_max100_min10.json');

@@ -31,7 +31,7 @@ function tripwire() {
   const folder = ensureFolder(keyedFolder('tripwire', [readFileSync(source)]), undefined, (target) => {
     mkdirSync(target, { recursive: true });
     // Linked statically, or the system's libstdc++ would be loaded in the place of the runtime's newer one.
-    const linking = ['-shared', '-fPIC', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL'];
+    const linking = ['-shared', '-fPIC', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL,-z,now'];
     const flags = ['-std=c++17', '-O1', '-fvisibility-inlines-hidden', ...linking];
     execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', join(target, 'tripwire.so'), '-ldl']);
   });

@@ -90,11 +90,9 @@ async function stageCase(name) {
   };
 }
 
-function expectOldOrNew({ before, after, contents, inSteps, companions = [] }, note, isKilled = false) {
+function expectOldOrNew({ before, after, contents, inSteps }, note) {
   const found = contents();
-  const without = (state) => Object.fromEntries(Object.entries(state).filter(([file]) => !companions.includes(file)));
-  const allowed = [before, after, ...(isKilled ? [without(before), without(after)] : [])];
-  if (!inSteps) return expect(allowed, note).toContainEqual(found);
+  if (!inSteps) return expect([before, after], note).toContainEqual(found);
   for (const file of Object.keys({ ...before, ...found }))
     expect([before[file], after[file]], note).toContain(found[file]);
 }
@@ -132,7 +130,7 @@ test.for(WRITING_CASES)('%s, stopped anywhere, leaves the old output or the new'
     // Background syncs make the number of steps vary a little.
     if (stopped.tripped) kills++;
     expect(stopped, note).toMatchObject({ status: stopped.tripped ? KILLED_STATUS[fault] : 0, survived: false });
-    expectOldOrNew(staged, note, true);
+    expectOldOrNew(staged, note);
     await staged.expectRerunToMend(note);
   }
   expect(kills).toBeGreaterThanOrEqual(2);

@@ -15,11 +15,15 @@
 #include <cstdlib>
 #include <string>
 
-#define REAL(name, type) (reinterpret_cast<type>(dlsym(RTLD_NEXT, name)))
+// Each is looked up once, and `rename` at the start: a killed thread may keep the loader's lock from the renaming child.
+#define REAL(name, type) ([] { static const auto real = reinterpret_cast<type>(dlsym(RTLD_NEXT, name)); return real; }())
 
 namespace {
 
 enum Effect { kNeedsRoom, kNeedsNone };
+
+// Of the process that loaded this. A child that borrows its memory to rename files sees the same.
+const pid_t kEngine = getpid(), kLauncher = getppid(), kGroup = getpgrp();
 
 std::string Setting(const char* name) { return getenv(name) ? getenv(name) : ""; }
 
@@ -48,12 +52,13 @@ bool Step(const char* call, const std::string& path, Effect effect) {
   if (counts && step == chosen) {
     Log("tripped");
     Log("pid=" + std::to_string(getpid()));
-    if (fault == "kill-engine") kill(getpid(), SIGKILL);
-    if (fault == "kill-both") kill(0, SIGKILL);
-    if (fault == "ctrl-c") kill(0, SIGINT);
+    if (fault == "kill-engine") kill(kEngine, SIGKILL);
+    if (fault == "kill-both") kill(-kGroup, SIGKILL);
+    if (fault == "ctrl-c") kill(-kGroup, SIGINT);
     if (fault == "pause") kill(getpid(), SIGSTOP);
-    if (fault == "kill-launcher") {
-      kill(getppid(), SIGKILL);
+    if (fault == "kill-all") kill(-kGroup, SIGKILL), kill(getpid(), SIGKILL);
+    if (fault == "kill-launcher") kill(kLauncher, SIGKILL);
+    if (fault == "kill-launcher" && getpid() == kEngine) {
       sleep(30);
       Log("survived");
     }
@@ -69,7 +74,7 @@ bool Step(const char* call, const std::string& path, Effect effect) {
 #define WATCH(result, name, parameters, arguments, path, effect) \
   extern "C" result Watch_##name parameters __asm__(#name);      \
   result Watch_##name parameters {                               \
-    static const auto real = REAL(#name, result(*) parameters);  \
+    const auto real = REAL(#name, result(*) parameters);         \
     return Step(#name, path, effect) ? -1 : real arguments;      \
   }
 
@@ -88,10 +93,12 @@ WATCH(int, unlinkat, (int folder, const char* name, int flags), (folder, name, f
 WATCH(int, remove, (const char* path), (path), path, kNeedsNone)
 WATCH(int, rmdir, (const char* path), (path), path, kNeedsNone)
 
+static const int kRenameIsLookedUp = Watch_rename("", "");
+
 #define WATCH_OPEN(name)                                                                                \
   extern "C" int Watch_##name(const char* path, int flags, ...) __asm__(#name);                         \
   int Watch_##name(const char* path, int flags, ...) {                                                  \
-    static const auto real = REAL(#name, int (*)(const char*, int, ...));                               \
+    const auto real = REAL(#name, int (*)(const char*, int, ...));                                      \
     va_list rest;                                                                                       \
     va_start(rest, flags);                                                                              \
     const int mode = va_arg(rest, int);                                                                 \
@@ -116,6 +123,6 @@ extern "C" long syscall(long number, ...) noexcept {
   }
   // No guarded static here: its guard may itself wait through this function.
   static std::atomic<long (*)(long, ...)> real;
-  if (!real) real = REAL("syscall", long (*)(long, ...));
+  if (!real) real = reinterpret_cast<long (*)(long, ...)>(dlsym(RTLD_NEXT, "syscall"));
   return real.load()(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

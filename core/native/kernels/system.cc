@@ -7,10 +7,12 @@
 #include <csignal>
 #include <cstdio>
 #include <string>
+#include <vector>
 
 #ifdef __linux__
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #endif
 
@@ -24,17 +26,65 @@ Napi::Value TryLock(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), !held);
 }
 
-Napi::Value SwapPaths(const Napi::CallbackInfo& info) {
-  const std::string first = info[0].As<Napi::String>(), second = info[1].As<Napi::String>();
+bool Swap(const char* first, const char* second) {
 #if defined(__linux__)
   constexpr unsigned kExchange = 2;  // RENAME_EXCHANGE, which older C libraries do not declare
-  const bool swapped = syscall(SYS_renameat2, AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(), kExchange) == 0;
+  return syscall(SYS_renameat2, AT_FDCWD, first, AT_FDCWD, second, kExchange) == 0;
 #elif defined(__APPLE__)
-  const bool swapped = renamex_np(first.c_str(), second.c_str(), RENAME_SWAP) == 0;
+  return renamex_np(first, second, RENAME_SWAP) == 0;
 #else
-  const bool swapped = false;
+  return errno = ENOTSUP, false;
 #endif
-  return Napi::Boolean::New(info.Env(), swapped);
+}
+
+Napi::Value SwapPaths(const Napi::CallbackInfo& info) {
+  const std::string first = info[0].As<Napi::String>(), second = info[1].As<Napi::String>();
+  return Napi::Boolean::New(info.Env(), Swap(first.c_str(), second.c_str()));
+}
+
+struct Move {
+  std::string from, to;
+  bool swap;
+};
+
+// Returns 0, or undoes what it did and returns the error's number.
+int MoveAll(const std::vector<Move>& moves) {
+  const auto make = [](const char* from, const char* to, bool swap) { return swap ? Swap(from, to) : rename(from, to) == 0; };
+  for (size_t done = 0; done < moves.size(); done++) {
+    if (make(moves[done].from.c_str(), moves[done].to.c_str(), moves[done].swap)) continue;
+    const int error = errno;
+    while (done-- > 0) make(moves[done].to.c_str(), moves[done].from.c_str(), moves[done].swap);
+    return error;
+  }
+  return 0;
+}
+
+// No system call renames several things at once. A child outside our process group does the next best: it finishes
+// even if we are killed meanwhile.
+Napi::Value MoveTogether(const Napi::CallbackInfo& info) {
+  const auto list = info[0].As<Napi::Array>();
+  std::vector<Move> moves;
+  for (uint32_t index = 0; index < list.Length(); index++) {
+    const auto move = list.Get(index).As<Napi::Object>();
+    moves.push_back({move.Get("from").ToString(), move.Get("to").ToString(), move.Get("swap").ToBoolean()});
+  }
+#ifdef __linux__
+  // The child borrows our memory, so it can report there, and must run none of our signal handlers.
+  volatile int error = EINTR;
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t child = vfork();
+  if (child == 0) {
+    setsid();
+    error = MoveAll(moves);
+    _exit(0);
+  }
+  if (child > 0) waitpid(child, nullptr, 0);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (child > 0) return Napi::Number::New(info.Env(), error);
+#endif
+  return Napi::Number::New(info.Env(), MoveAll(moves));
 }
 
 void DieWithParent(const Napi::CallbackInfo&) {
@@ -48,6 +98,7 @@ void DieWithParent(const Napi::CallbackInfo&) {
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
   exports["swapPaths"] = Napi::Function::New(env, SwapPaths);
+  exports["moveTogether"] = Napi::Function::New(env, MoveTogether);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
 }
 
