@@ -96,6 +96,7 @@ export function writingCases(at, to) {
       },
       inSteps: true,
     },
+    subset: { input: { source: at('images'), count: 3, out }, old: { count: 2 } },
     merge: {
       input: { sources: [at('split/part0.db'), at('split/part1.db')], out },
       old: { sources: [at('other split/part0.db'), at('other split/part1.db')] },
