@@ -37,6 +37,8 @@ const HINTS = {
   'unknown-key': undefined,
   'missing-image': undefined,
   'over-budget': undefined,
+  'changed-source': undefined,
+  'model-mismatch': undefined,
 } satisfies Record<string, string | undefined>;
 
 export type ErrorCode = keyof typeof HINTS;

@@ -4,6 +4,7 @@ import { extname, join } from 'node:path';
 import type { BadItems } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type Place } from '../base/errors.ts';
+import { PassedOverList } from '../base/passed-over.ts';
 import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
@@ -99,7 +100,7 @@ async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context
   try {
     const { setup, batches, total } = await file.format.open(
       [file],
-      { ...choice, imagesAreNamed: true, spool },
+      { ...choice, imagesAreNamed: true, spool, passedOver: new PassedOverList() },
       context,
     );
     const [items, seen] = [[] as Item[], new SeenIds()];

@@ -1,7 +1,7 @@
 import { at, BoxwoodError } from '../base/errors.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
 import { LmdbReader } from '../storage/lmdb-reader.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { boxCount } from './box-count.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
 import { sharedNbbFile } from './nbb-file.ts';
@@ -30,7 +30,7 @@ export class ImageDb implements Disposable {
 
   /** The folder of photos that was named when the variant was built. */
   get photos(): string | undefined {
-    return readProvenance<{ photos: string }>(this.path)?.options.photos;
+    return resolveProvenance<{ photos: string }>(this.path)?.options.photos;
   }
 
   /** What to tell someone whose threshold variant has no nbb file. */

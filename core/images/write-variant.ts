@@ -4,7 +4,8 @@ import { BoxwoodError } from '../base/errors.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { writeOutputs, type OutputSpec } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
-import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
+import { isLmdbFolder } from '../storage/lmdb-reader.ts';
 import { writeLargeValueLmdb } from '../storage/lmdb-large-values.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { readNbbFile, writeNbbFile } from './nbb-file.ts';
@@ -40,7 +41,7 @@ export async function writeVariant(
   }
   const path = join(out, variantName(variant));
   const nbbPath = variant.rule.mode === 'threshold' ? join(out, nbbFileName(variant.rule)) : undefined;
-  const outputs: OutputSpec[] = [{ path, force, sources: [...sources, ...protect], folderMarkers: [LMDB_DATA_FILE] }];
+  const outputs: OutputSpec[] = [{ path, force, sources: [...sources, ...protect], folder: LAYOUTS.imageVariant }];
   if (nbbPath) outputs.push({ path: nbbPath, force: true });
 
   const counts = new Map<string, number>();

@@ -24,8 +24,6 @@ export interface Build {
   work: BuildWork;
   /** Set for a block-wise build, whose result may not depend on the thread count. */
   key?: string;
-  /** Set for a rebuild, which keeps the other files of the folder. */
-  inPlace?: boolean;
 }
 
 /** What training leaves for the later steps, besides the index. */

@@ -1,7 +1,7 @@
 // A build by one process, from start to end.
 import { join } from 'node:path';
 import { writeOutput, type OutputSpec } from '../storage/atomic-output.ts';
-import { PROVENANCE_FILE } from '../storage/provenance.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import type { FloatType } from '../vectors/read-vectors.ts';
 import type { Ids } from '../vectors/sources/source.ts';
 import { addVectors, createIndex, finishIndex, sealBuild, trainIndex, type Build } from './build-steps.ts';
@@ -9,23 +9,16 @@ import { chooseIndex, exactType, isExactRequest } from './choose.ts';
 import { exactFactory, ExactWriter } from './exact-file.ts';
 import type { Feed } from './feed.ts';
 import { engineMetric } from './hits.ts';
-import { keepOtherFiles, storeIds, type BuiltIndex } from './index-folder.ts';
+import { storeIds, type BuiltIndex } from './index-folder.ts';
 import { INDEX_FILE } from './locate.ts';
 import { countOf } from './survey.ts';
 
-export function outputSpecOf({ feed, out, force, inPlace }: Build): OutputSpec {
-  // A rebuild keeps the folder's other files, and may be there because index.faiss is gone.
-  if (inPlace) return { path: out, force, folderMarkers: [PROVENANCE_FILE] };
-  return { path: out, force, sources: feed.paths, folderMarkers: [INDEX_FILE] };
+export function outputSpecOf({ feed, out, force }: Build): OutputSpec {
+  return { path: out, force, sources: feed.paths, folder: LAYOUTS.index };
 }
 
 export function writeIndexFolder<T>(build: Build, fill: (folder: string) => Promise<T>): Promise<T> {
-  const { feed, out, inPlace } = build;
-  return writeOutput(outputSpecOf(build), feed.settings.context, async ({ path: folder }) => {
-    const result = await fill(folder);
-    if (inPlace) keepOtherFiles(out, folder);
-    return result;
-  });
+  return writeOutput(outputSpecOf(build), build.feed.settings.context, ({ path }) => fill(path));
 }
 
 export function buildWhole(build: Build): Promise<BuiltIndex> {

@@ -33,13 +33,9 @@ export interface Design {
   metric: Metric;
 }
 
-export async function buildIndex(
-  design: Design,
-  options: RunOptions & { inPlace?: boolean },
-  context: Context,
-): Promise<BuiltIndex> {
+export async function buildIndex(design: Design, options: RunOptions, context: Context): Promise<BuiltIndex> {
   const { parts, request, metric } = design;
-  const { out, force, device, threads, blockSize, phase, inPlace } = options;
+  const { out, force, device, threads, blockSize, phase } = options;
   const share = resolveRank(options);
   await requireDevice(device);
   const feed = await Feed.open(parts, { metric, context, threads });
@@ -49,7 +45,7 @@ export async function buildIndex(
   if (request.queries !== undefined) await readQueries(request.queries, feed.dim, feed.settings);
   const coarse = device === 'cpu' ? undefined : new GpuCoarseDevice(device, context);
   const work = { signal: context.signal, threads, warn: context.warn, coarse };
-  const build: Build = { feed, request, metric, out, force, device, work, inPlace };
+  const build: Build = { feed, request, metric, out, force, device, work };
   const run = async (): Promise<BuiltIndex> => {
     if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
     const { buildInBlocks } = await import('./build-blocks.ts');

@@ -6,6 +6,7 @@ import { BoxwoodError } from '../base/errors.ts';
 import { byteLengthOf } from '../formats/ndarray.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { PROVENANCE_FILE, readProvenance, type Provenance } from '../storage/provenance.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
 import type { Ids } from '../vectors/sources/source.ts';
@@ -17,7 +18,7 @@ import { requireEngine } from './engine.ts';
 import { ExactWriter, type ExactLayout } from './exact-file.ts';
 import { Feed, type FeedPart } from './feed.ts';
 import type { Work } from './hits.ts';
-import { keepOtherFiles, sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-folder.ts';
+import { sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-folder.ts';
 import { mapFile } from './loaded-index.ts';
 import { INDEX_FILE, locateIndex } from './locate.ts';
 import { surveyFeed } from './survey.ts';
@@ -52,7 +53,7 @@ export function rebuildIndex(
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
   const isNewType = ['factory', 'recall', 'memory'].some((name) => name in given);
   const request = { ...(isNewType ? { seed: design.request.seed } : design.request), ...given };
-  return buildIndex({ ...design, request }, { ...options, out: folder, force: true, inPlace: true }, context);
+  return buildIndex({ ...design, request }, { ...options, out: folder, force: true }, context);
 }
 
 export interface Addition {
@@ -76,7 +77,7 @@ export async function addToIndex(
   context: Context,
 ): Promise<Addition> {
   const { folder } = ownFolder(path);
-  return writeOutput({ path: folder, force: true, folderMarkers: [INDEX_FILE] }, context, async ({ path: staged }) => {
+  return writeOutput({ path: folder, force: true, folder: LAYOUTS.index }, context, async ({ path: staged }) => {
     // Read only now, under the output's lock, so that two additions at once cannot lose one.
     const { provenance } = ownFolder(folder);
     const index = new VectorIndex(folder);
@@ -87,7 +88,6 @@ export async function addToIndex(
     const { added, idType, skipped } = await (index.layout
       ? appendExact(index, index.layout, feed, staged)
       : appendWithEngine(index, feed, staged, { signal: context.signal, threads }));
-    keepOtherFiles(folder, staged);
     const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
     const bytes = sealIndex(staged, sources, { ...provenance.options, idType, parts, blocks: undefined });
     return { path: folder, count: index.header.count + added, added, bytes, skipped };

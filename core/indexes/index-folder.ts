@@ -1,9 +1,8 @@
 // The files beside index.faiss, and what a build reports.
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SkippedItem } from '../base/bad-items.ts';
-import { sizeOnDisk, visibleEntries } from '../storage/files.ts';
-import { PROVENANCE_FILE, writeProvenance } from '../storage/provenance.ts';
+import { sizeOnDisk } from '../storage/files.ts';
+import { writeProvenance } from '../storage/provenance.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
 import { sharedModel } from '../vectors/sources/formats.ts';
 import type { EmbeddingModel, Ids, Pool } from '../vectors/sources/source.ts';
@@ -93,10 +92,4 @@ export function sealIndex(folder: string, sources: string[], facts: Partial<Inde
   const options = { ...facts, checksum: checksumOf(join(folder, INDEX_FILE)) };
   writeProvenance(folder, { kind: 'index', sources, options });
   return sizeOnDisk(folder);
-}
-
-/** An index that is changed keeps what people have put beside it. */
-export function keepOtherFiles(from: string, to: string): void {
-  const others = visibleEntries(from).filter((name) => ![INDEX_FILE, ID_TABLE_FILE, PROVENANCE_FILE].includes(name));
-  for (const name of others) cpSync(join(from, name), join(to, name), { recursive: true, verbatimSymlinks: true });
 }

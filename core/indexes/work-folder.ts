@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { makeFolders, readPlainJsonFile, removeTree } from '../storage/files.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Trained } from './build-steps.ts';
 import { checksumOf, requireChecksum, type Checksum } from './checksum.ts';
@@ -67,7 +68,7 @@ export class WorkFolder {
     train: (folder: string) => Promise<Trained>,
   ): Promise<Plan> {
     const plan = await writeOutput(
-      { path: this.trained, force: true, folderMarkers: [PLAN_FILE] },
+      { path: this.trained, force: true, folder: LAYOUTS.trainedIndex },
       work,
       async ({ path: folder }) => {
         const { labels, heldOut, ...facts } = await train(folder);

@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'bad-key'
   | 'bad-value'
   | 'cancelled'
+  | 'changed-source'
   | 'cluster-failed'
   | 'corrupt'
   | 'dimension-mismatch'
@@ -19,6 +20,7 @@ export type ErrorCode =
   | 'limit-exceeded'
   | 'missing-field'
   | 'missing-image'
+  | 'model-mismatch'
   | 'newer-format'
   | 'non-finite'
   | 'not-found'
@@ -246,6 +248,13 @@ export interface Operations {
         item: string;
         code: ErrorCode;
         reason: string;
+      }[];
+      passedOver: {
+        cause: string;
+        path: string;
+        unit: 'line' | 'row';
+        count: number;
+        ranges: [number, number][];
       }[];
       images?: string;
     };

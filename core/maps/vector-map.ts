@@ -14,6 +14,7 @@ import { ID_TABLE_FILE, readIdTable, writeIdTable } from '../indexes/id-table.ts
 import type { DatasetKind, Description } from '../inspection/kind.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { readProvenance, writeProvenance } from '../storage/provenance.ts';
 import { unitRows } from '../vectors/maths.ts';
 import type { SourceOptions } from '../vectors/sources/source.ts';
@@ -47,28 +48,24 @@ export function makeMap(
   context: Context,
 ): Promise<{ path: string; count: number; total: number }> {
   const { source, out, force, seed } = options;
-  return writeOutput(
-    { path: out, force, sources: [source], folderMarkers: [POSITIONS_FILE] },
-    context,
-    async ({ path }) => {
-      const random = new Random(seed);
-      const { ids, dim, total, ...sample } = await sampleVectors(source, options.sample, options, random, context);
-      if (ids.length < 3)
-        throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${ids.length}`, { path: source });
-      const metric = options.metric ?? sample.metric ?? 'cosine';
-      const vectors = metric === 'cosine' ? unitRows(sample.vectors, dim) : sample.vectors;
-      const neighbours = await nearestOthers(ndarray('float32', [ids.length, dim], vectors), metric, options, context);
-      const positions = await project(vectors, dim, neighbours, random, context);
-      writeFileSync(join(path, POSITIONS_FILE), encodeNpy(ndarray('float32', [ids.length, 2], positions)));
-      writeFileSync(
-        join(path, NEIGHBOURS_FILE),
-        encodeNpy(ndarray('int32', [ids.length, neighbours.length / ids.length], neighbours)),
-      );
-      writeIdTable(join(path, ID_TABLE_FILE), [ids]);
-      writeProvenance<MapFacts>(path, { kind: 'map', sources: [source], options: { total, metric, seed } });
-      return { path: out, count: ids.length, total };
-    },
-  );
+  return writeOutput({ path: out, force, sources: [source], folder: LAYOUTS.map }, context, async ({ path }) => {
+    const random = new Random(seed);
+    const { ids, dim, total, ...sample } = await sampleVectors(source, options.sample, options, random, context);
+    if (ids.length < 3)
+      throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${ids.length}`, { path: source });
+    const metric = options.metric ?? sample.metric ?? 'cosine';
+    const vectors = metric === 'cosine' ? unitRows(sample.vectors, dim) : sample.vectors;
+    const neighbours = await nearestOthers(ndarray('float32', [ids.length, dim], vectors), metric, options, context);
+    const positions = await project(vectors, dim, neighbours, random, context);
+    writeFileSync(join(path, POSITIONS_FILE), encodeNpy(ndarray('float32', [ids.length, 2], positions)));
+    writeFileSync(
+      join(path, NEIGHBOURS_FILE),
+      encodeNpy(ndarray('int32', [ids.length, neighbours.length / ids.length], neighbours)),
+    );
+    writeIdTable(join(path, ID_TABLE_FILE), [ids]);
+    writeProvenance<MapFacts>(path, { kind: 'map', sources: [source], options: { total, metric, seed } });
+    return { path: out, count: ids.length, total };
+  });
 }
 
 async function nearestOthers(

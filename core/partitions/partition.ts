@@ -4,6 +4,7 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { writeOutput, type StagedOutput } from '../storage/atomic-output.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { TextDb } from '../text/text-db.ts';
 import type { FloatType } from '../vectors/read-vectors.ts';
@@ -12,7 +13,7 @@ import type { SourceOptions } from '../vectors/sources/source.ts';
 import { atRandom, byHash, byRange, type Method } from './assign.ts';
 import { byCluster } from './cluster.ts';
 import { ONLY_EDGE_TYPE, ONLY_NODE_TYPE, reversed, type Book, type Edges } from './graph.ts';
-import { Layout, META_FILE } from './layout.ts';
+import { Layout } from './layout.ts';
 import { neighbourEdges, type NeighbourOptions } from './neighbour-edges.ts';
 import { captionNodes, vectorNodes, type Nodes } from './nodes.ts';
 import { PartitionedGraph, type PartitionSummary } from './partitioned-graph.ts';
@@ -41,7 +42,7 @@ export async function partition(
   const sources = [source, text, index].filter((path) => path !== undefined);
   const bad = new BadItems(options.skipBad);
   const summary = await writeOutput(
-    { path: out, force, sources, folderMarkers: [META_FILE] },
+    { path: out, force, sources, folder: LAYOUTS.partitions },
     context,
     async (staged) => {
       const texts = text === undefined ? undefined : new TextDb(text);

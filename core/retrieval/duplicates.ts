@@ -6,6 +6,7 @@ import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { appendJsonLines } from '../storage/json-lines.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { loadMatrix, requireSameDim, type MatrixOptions } from './matrix.ts';
 import { shortScore, visitNeighbours, type Comparison } from './neighbours.ts';
@@ -84,7 +85,7 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
   }
 
   if (out === undefined) return find();
-  const spec = { path: out, force, sources, folderMarkers: [PAIRS_FILE] };
+  const spec = { path: out, force, sources, folder: LAYOUTS.duplicates };
   return { ...(await writeOutput(spec, context, ({ path }) => find(path))), path: out };
 }
 

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { appendJsonLines } from '../storage/json-lines.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { shortScore, visitNeighbours, type Comparison } from './neighbours.ts';
-import { RANKS_FILES, RESULT_MARKERS, type Evaluation, type RankedQuery, type Recalls } from './results.ts';
+import { RANKS_FILES, type Evaluation, type RankedQuery, type Recalls } from './results.ts';
 import { loadSplit, sourcePaths, type SplitOptions, type Task } from './split.ts';
 
 const CUT_OFFS = [1, 5, 10];
@@ -49,7 +50,7 @@ export async function evaluateRetrieval(
   }
 
   if (out === undefined) return evaluate();
-  const spec = { path: out, force, sources, folderMarkers: [RESULT_MARKERS.evaluation] };
+  const spec = { path: out, force, sources, folder: LAYOUTS.evaluation };
   return { ...(await writeOutput(spec, context, ({ path }) => evaluate(path))), path: out };
 }
 

@@ -8,6 +8,7 @@ import { counted } from '../base/wording.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { batchesOf } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { visitNeighbours } from './neighbours.ts';
 import { HARD_IMAGES_FILE, HARD_TEXTS_FILE, type Negatives } from './results.ts';
@@ -25,7 +26,7 @@ export function mineNegatives(
 ): Promise<Negatives & { path: string; device: string }> {
   const { text, textVectors, imageVectors, textIds, imageIds, metric, negatives, pick, out, force } = options;
   const sources = sourcePaths(options);
-  return writeOutput({ path: out, force, sources, folderMarkers: [HARD_TEXTS_FILE] }, context, async ({ path }) => {
+  return writeOutput({ path: out, force, sources, folder: LAYOUTS.negatives }, context, async ({ path }) => {
     const { textToImage, imageToText } = await loadSplit(options, context);
     const device = await mineInto(join(path, HARD_IMAGES_FILE), textToImage, 'image', options, context);
     await mineInto(join(path, HARD_TEXTS_FILE), imageToText, 'text', options, context);

@@ -81,7 +81,7 @@ interface Summaries {
 }
 
 export type ResultKind = keyof Summaries;
-export const RESULT_MARKERS = {
+const RESULT_MARKERS = {
   evaluation: RANKS_FILES.textToImage,
   duplicates: PAIRS_FILE,
   negatives: HARD_TEXTS_FILE,

@@ -8,6 +8,7 @@ import { imageKey } from '../images/image-names.ts';
 import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { describeScene, vocabularyFor } from './captions.ts';
 import { CLASS_NAMES, detectRegions } from './detect.ts';
 import { drawScene } from './draw.ts';
@@ -79,7 +80,7 @@ export async function writeSample(
   context: Context,
 ): Promise<{ folder: string; recipe: string; count: number }> {
   const { out, count, seed, force, threads } = options;
-  await writeOutput({ path: out, force, folderMarkers: [NOTICE_FILE] }, context, async ({ path: folder }) => {
+  await writeOutput({ path: out, force, folder: LAYOUTS.sample }, context, async ({ path: folder }) => {
     for (const name of ['photos', 'features']) mkdirSync(join(folder, name));
     const ids = Array.from({ length: count }, (_, index) => index + 1);
     const scenes: WrittenScene[] = [];

@@ -7,6 +7,7 @@ import { counted } from '../base/wording.ts';
 import type { DatabaseKind } from '../health/database-kind.ts';
 import type { VariantChoice } from '../images/variants.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { dealRows } from './draw.ts';
 import { readIdList, RowFinder } from './named-rows.ts';
@@ -49,7 +50,7 @@ export function splitDatabase(options: SplitOptions, context: Context): Promise<
     const db = open(source);
     const badItems = new BadItems(options.skipBad);
     const chosen = lists.length > 0 ? await listedRows(db, lists, badItems, context) : randomRows(db, weights, seed);
-    const output = { path: out, force, sources: [db.path, ...lists], folderMarkers: [SPLIT_FILE] };
+    const output = { path: out, force, sources: [db.path, ...lists], folder: LAYOUTS.split };
     const parts = await writeOutput(output, context, async ({ path: folder }) => {
       const written: SplitResult['parts'] = [];
       for (const [position, rows] of chosen.entries()) {

@@ -13,10 +13,11 @@ import { encodeImageRecord } from '../images/record.ts';
 import { writeVariant } from '../images/write-variant.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, readJsonFile, sizeOnDisk } from '../storage/files.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { keyOrder } from '../text/key-order.ts';
-import { LENGTHS_FILE, META_FILE, SideFileWriter } from '../text/side-files.ts';
+import { META_FILE, SideFileWriter } from '../text/side-files.ts';
 import type { TextDb } from '../text/text-db.ts';
 import { imagesAt, type Database } from './collection.ts';
 import { writeReferringFiles } from './referring-files.ts';
@@ -94,7 +95,7 @@ async function writeTexts(
 ): Promise<string> {
   const sources = [...parts.map(({ db }) => db.path), ...inputs];
   const [{ db: first }] = parts;
-  await writeOutput({ path: out, force, sources, folderMarkers: [LENGTHS_FILE] }, context, async ({ path: folder }) => {
+  await writeOutput({ path: out, force, sources, folder: LAYOUTS.textDb }, context, async ({ path: folder }) => {
     const sideFiles = new SideFileWriter(folder);
     const ids: string[] = [];
     const owners: TextDb[] = [];

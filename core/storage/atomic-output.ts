@@ -1,23 +1,13 @@
 // Every output is built under another name, synced and renamed: after a kill there is the old one or the new one.
-import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { lastCheckpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { isFolder, isWithin } from './files.ts';
+import { realPath } from './files.ts';
+import { checkReplaceable, type OutputSpec } from './replaceable.ts';
 import { Staging } from './staging.ts';
 
-export interface OutputSpec {
-  path: string;
-  /** Allows replacing an existing output. */
-  force: boolean;
-  /** Inputs, which the output must not replace or swallow. */
-  sources?: readonly string[];
-  /**
-   * Makes the output a folder. Even with `force`, an existing folder is replaced only if it holds one of these names:
-   * `--out . --force` must not delete someone's work.
-   */
-  folderMarkers?: readonly string[];
-}
+export { checkReplaceable, type OutputSpec };
 
 /** Where to build one output. A folder exists and is empty; a file does not exist yet. */
 export interface StagedOutput {
@@ -68,10 +58,10 @@ async function stage<T>(
   try {
     for (const spec of specs) {
       // An output that is a link, as to a scratch disk, is rebuilt where it points.
-      const staging = new Staging(realPath(spec.path));
+      const staging = new Staging(existsSync(spec.path) ? realPath(spec.path) : resolve(spec.path), spec.folder);
       stagings.push(staging);
       checkReplaceable(spec);
-      if (spec.folderMarkers) mkdirSync(staging.path);
+      if (spec.folder) mkdirSync(staging.path);
     }
     const result = await build(stagings);
     for (const staging of stagings) staging.sync();
@@ -84,31 +74,6 @@ async function stage<T>(
   } finally {
     for (const staging of stagings.toReversed()) staging.release();
   }
-}
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
-}
-
-/** `writeOutput` does this itself. Call it first where long work comes before that. */
-export function checkReplaceable({ path, force, sources = [], folderMarkers }: OutputSpec): void {
-  if (!existsSync(path)) return;
-  const conflict = (reason: string): BoxwoodError =>
-    new BoxwoodError('output-conflict', reason, { path }, { hint: 'Choose another output.' });
-  if (isFolder(path) !== Boolean(folderMarkers)) {
-    throw conflict(
-      folderMarkers ? 'this is a file, and the output is a folder' : 'this is a folder, and the output is a file',
-    );
-  }
-  if (folderMarkers && readdirSync(path).length === 0) return;
-  const swallowed = sources.find((source) => isWithin(realPath(path), realPath(source)));
-  if (swallowed) throw conflict(`replacing this would destroy the input ${swallowed}`);
-  if (folderMarkers && !folderMarkers.some((name) => existsSync(join(path, name)))) {
-    throw conflict(
-      `this folder already exists and holds other files (no ${folderMarkers.join(' or ')}), so it is kept`,
-    );
-  }
-  if (!force) throw new BoxwoodError('output-exists', 'already exists; --force replaces it', { path });
 }
 
 /** People know the output by its own name, not by its staging folder's. */

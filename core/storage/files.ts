@@ -1,6 +1,6 @@
 import { chmodSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readdirSync } from 'node:fs';
-import { readSync, rmSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { existsSync, readSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
 import { someOf } from '../base/wording.ts';
@@ -163,6 +163,12 @@ function unprotect(path: string): void {
   if (!lstatSync(path).isDirectory()) return;
   chmodSync(path, 0o700);
   for (const name of readdirSync(path)) unprotect(join(path, name));
+}
+
+/** With every symbolic link followed, as far as the path exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }
 
 /** Whether `path` is `folder` or lies under it. Links are not followed. */

@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { isFile, readPlainJsonFile } from './files.ts';
+import { PROVENANCE_FILE } from './layouts.ts';
+import { Links, makeLinks, parseLinks, type Link } from './links.ts';
 
-export const PROVENANCE_FILE = 'boxwood.json';
+export { PROVENANCE_FILE };
 const FORMAT_VERSION = 1;
 
 export interface Provenance<Options = Record<string, unknown>> {
@@ -15,17 +17,26 @@ export interface Provenance<Options = Record<string, unknown>> {
   /** Absolute paths. */
   sources: string[];
   options: Options;
+  /** One for each path among the sources and the options. */
+  links: Link[];
 }
 
+/** `carried` are links to what an earlier output read and this one takes over, from `Links.carried`. */
 export function writeProvenance<Options>(
   folder: string,
   facts: Pick<Provenance<Options>, 'kind' | 'sources' | 'options'>,
+  carried: readonly Link[] = [],
 ): void {
-  const provenance: Provenance<Options> = { formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...facts };
+  const links = makeLinks(folder, [facts.sources, facts.options], carried);
+  const header = { formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}` };
+  const provenance: Provenance<Options> = { ...header, ...facts, links };
   writeFileSync(join(folder, PROVENANCE_FILE), `${JSON.stringify(provenance, null, 2)}\n`);
 }
 
-/** Undefined for a folder that another tool wrote. People edit these files, so every option may be absent. */
+/**
+ * As it is stored, with the paths of that day: use `resolveProvenance` to open any of them. Undefined for a folder that
+ * another tool wrote. People edit these files, so every option may be absent.
+ */
 export function readProvenance<Options = Record<string, unknown>>(
   folder: string,
 ): Provenance<Partial<Options>> | undefined {
@@ -42,8 +53,23 @@ export function readProvenance<Options = Record<string, unknown>>(
       options: (typeof options !== 'object' || !options || Array.isArray(options)) && 'an object',
     }).find(([, expected]) => expected);
     if (wrong) throw new BoxwoodError('corrupt', `it must be ${wrong[1]}`, { field: wrong[0] });
-    return provenance;
+    return { ...provenance, links: parseLinks(stored?.links) };
   });
+}
+
+export interface ResolvedProvenance<Options> extends Omit<Provenance<Partial<Options>>, 'links'> {
+  /** Says of each path whether it is found, changed or missing. */
+  links: Links;
+}
+
+/** With every path among the sources and the options at its present place. */
+export function resolveProvenance<Options = Record<string, unknown>>(
+  folder: string,
+): ResolvedProvenance<Options> | undefined {
+  const stored = readProvenance<Options>(folder);
+  if (!stored) return undefined;
+  const links = new Links(folder, stored.links);
+  return { ...stored, sources: links.resolve(stored.sources), options: links.resolve(stored.options), links };
 }
 
 /** The check that opens every format of our own. */

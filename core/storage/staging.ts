@@ -6,7 +6,10 @@ import { getSystemErrorName } from 'node:util';
 import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { kernels, type Move } from '../native/kernels.ts';
 import { haveSameBytes, isFile, isFolder, isWithin, makeFolders, removeTree } from './files.ts';
+import type { FolderLayout } from './layouts.ts';
 import { tryLock, type Lock } from './lock.ts';
+import { ownershipOf } from './ownership.ts';
+import { finishExchange, planExchange } from './shared-folder.ts';
 
 const LONGEST_NAME_BYTES = 255;
 
@@ -15,6 +18,11 @@ export function hiddenBeside(target: string, ending: string): string {
   const name = `.${basename(target)}.${ending}`;
   const hashed = (): string => `.${createHash('sha256').update(name).digest('hex').slice(0, 16)}.${ending}`;
   return join(dirname(target), Buffer.byteLength(name) > LONGEST_NAME_BYTES ? hashed() : name);
+}
+
+/** Where a path inside a staged output will be once that is committed. Any other path stays as it is. */
+export function committedPath(path: string): string {
+  return path.replace(/\/\.([^/]+)\.partial\/new(?=\/|$)/gs, '/$1');
 }
 
 /**
@@ -27,13 +35,15 @@ export class Staging {
   readonly path: string;
   /** An empty folder for working files, removed with the staging. */
   readonly scratch: string;
+  readonly #layout: FolderLayout | undefined;
   readonly #folder: string;
   readonly #previous: string;
   readonly #outermostMade: string;
   readonly #lock: Lock | undefined;
 
-  constructor(target: string) {
+  constructor(target: string, layout?: FolderLayout) {
     this.target = target;
+    this.#layout = layout;
     this.#folder = this.#outermostMade = hiddenBeside(target, 'partial');
     this.path = join(this.#folder, 'new');
     this.scratch = join(this.#folder, 'scratch');
@@ -56,6 +66,8 @@ export class Staging {
 
   /** Flushes what was built to the disk. Call it before `commit`. */
   sync(): void {
+    const [unlisted] = this.#layout ? ownershipOf(this.path, this.#layout).strangers : [];
+    if (unlisted) throw new Error(`${unlisted} is not in the layout of ${this.#layout?.title}`);
     syncTree(this.path);
   }
 
@@ -70,18 +82,23 @@ export class Staging {
       .filter(({ target }) => existsSync(target))
       .map(({ target, scratch }) => ({ from: target, to: join(scratch, 'withdrawn') }));
     const placing = ({ path, target }: Staging): Move => ({ from: path, to: target });
-    const around = (...own: Move[]): number =>
+    const around = (own: Move[]): number =>
       kernels().moveTogether([...withdrawals, ...own, ...companions.map(placing)]);
-    const errno = existsSync(this.target)
-      ? around({ ...placing(this), swap: true }) && around({ from: this.target, to: this.#previous }, placing(this))
-      : around(placing(this));
-    if (errno === 0) return;
-    const facts = { code: getSystemErrorName(-errno), syscall: 'rename' };
-    throw toBoxwoodError(Object.assign(new Error(`renaming failed with ${facts.code}`), facts), { path: this.target });
+    const exchange = this.#exchange();
+    if (exchange) return this.#require(around(exchange));
+    this.#require(
+      existsSync(this.target)
+        ? around([{ ...placing(this), swap: true }]) &&
+            around([{ from: this.target, to: this.#previous }, placing(this)])
+        : around([placing(this)]),
+    );
   }
 
   commit(): void {
-    if (!isFolder(this.target)) {
+    const exchange = this.#exchange();
+    if (exchange) {
+      this.#require(kernels().moveTogether(exchange));
+    } else if (!isFolder(this.target)) {
       renameSync(this.path, this.target);
     } else if (!kernels().swapPaths(this.path, this.target)) {
       // NFS cannot swap. After a kill between these two, the next build puts the old one back.
@@ -93,6 +110,7 @@ export class Staging {
   /** Makes a commit survive a power cut. */
   syncCommit(): void {
     syncEntry(dirname(this.target));
+    if (this.#layout) syncEntry(this.target);
   }
 
   /** Removes every trace but a committed target, down to parent folders that were made for it. */
@@ -111,6 +129,22 @@ export class Staging {
     }
   }
 
+  /** The renames for a folder that must stay where it is, because it holds someone's files or is the working folder. */
+  #exchange(): Move[] | undefined {
+    if (!this.#layout || !isFolder(this.target)) return undefined;
+    const old = ownershipOf(this.target, this.#layout);
+    if (old.strangers.length === 0 && process.cwd() !== this.target) return undefined;
+    const moves = planExchange(this.#folder, this.target, old, ownershipOf(this.path, this.#layout).own);
+    syncEntry(this.#folder);
+    return moves;
+  }
+
+  #require(errno: number): void {
+    if (errno === 0) return;
+    const facts = { code: getSystemErrorName(-errno), syscall: 'rename' };
+    throw toBoxwoodError(Object.assign(new Error(`renaming failed with ${facts.code}`), facts), { path: this.target });
+  }
+
   #acquireLock(): Lock {
     let lock: Lock | undefined;
     try {
@@ -126,6 +160,7 @@ export class Staging {
 
   #clear(): void {
     if (existsSync(this.#previous) && !existsSync(this.target)) renameSync(this.#previous, this.target);
+    finishExchange(this.#folder, this.target);
     [this.path, this.scratch, this.#previous].forEach(removeTree);
   }
 }

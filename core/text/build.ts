@@ -5,12 +5,14 @@ import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { histogramOf, type Histogram } from '../base/histogram.ts';
+import { PassedOverList, type PassedOver } from '../base/passed-over.ts';
 import { stringifyPythonJson, type PyValue } from '../formats/python-json.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { VariantChoice } from '../images/variants.ts';
 import { mapInWorkers, threadCount, withEarlyThreads } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, sizeOnDisk } from '../storage/files.ts';
+import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { encodeTexts, type EncodeSettings } from './encode.ts';
 import { cocoPrefix, type ImageNaming } from './image-resolver.ts';
@@ -53,6 +55,7 @@ export interface TextBuildResult {
   /** The image DB variant against which names were resolved. */
   images?: string;
   skipped: SkippedItem[];
+  passedOver: PassedOver[];
 }
 
 export async function buildTextDb(given: TextBuildOptions, context: Context): Promise<TextBuildResult> {
@@ -61,7 +64,7 @@ export async function buildTextDb(given: TextBuildOptions, context: Context): Pr
   const options = { ...given, files };
   const { out, tokenizer, images, answers, force } = options;
   const sources = [...files, tokenizer, ...(images ? [images] : []), ...(answers ? [answers] : [])];
-  const output = { path: out, force, sources, folderMarkers: [LENGTHS_FILE] };
+  const output = { path: out, force, sources, folder: LAYOUTS.textDb };
   const built = await writeOutput(output, context, async (staged) => {
     const spool = new Spool(join(staged.scratch, 'spool'));
     try {
@@ -100,7 +103,8 @@ async function fillFolder(
   const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
   const vocabulary = at({ path: options.tokenizer }, () => vocabularyMeta(createTokenizer(tokenizer)));
   const imagesAreNamed = Boolean(naming.prefix ?? naming.imageDb);
-  const source = await format.open(files, { ...options, imagesAreNamed, spool }, context);
+  const passedOver = new PassedOverList();
+  const source = await format.open(files, { ...options, imagesAreNamed, spool, passedOver }, context);
 
   const hint = format.name.endsWith('tables') ? ID_HINT : undefined;
   const badItems = new BadItems(skipBad);
@@ -120,6 +124,7 @@ async function fillFolder(
     });
     const others = batch.errors.map(({ item, error }) => ({ item, error: BoxwoodError.fromData(error) }));
     for (const { error } of [...repeats, ...others].sort((a, b) => a.item - b.item)) badItems.report(error);
+    passedOver.merge(batch.passedOver);
     const done = writer.count + badItems.skipped.length;
     context.progress({ stage: 'Tokenising', done, total: source.total, unit: 'texts' });
   }
@@ -151,7 +156,14 @@ async function fillFolder(
       targetField,
     },
   });
-  return { count, task, tokens: histogramOf(lengths), images, skipped: badItems.skipped };
+  return {
+    count,
+    task,
+    tokens: histogramOf(lengths),
+    images,
+    skipped: badItems.skipped,
+    passedOver: passedOver.entries,
+  };
 }
 
 /** One DB holds one layout. */

@@ -1,5 +1,6 @@
 // The work of each thread: parse a batch, tokenise it, name its images and encode its records.
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
+import type { PassedOver } from '../base/passed-over.ts';
 import { release } from '../base/scratch.ts';
 import { ByteWriter } from '../formats/byte-writer.ts';
 import { writeLz4Frame } from '../formats/lz4-frame.ts';
@@ -29,6 +30,7 @@ export interface EncodeSettings {
 export interface EncodedBatch extends PackedTexts {
   places: ItemPlaces;
   errors: { item: number; error: ErrorData }[];
+  passedOver: PassedOver[];
 }
 
 export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
@@ -84,7 +86,8 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
         for (const example of examples) attempt(item, example.id, () => encode(example, item));
       }
       if (plain) release(plain.batch.bytes);
-      return { places, errors, records: records.take(), entries: entries.take() };
+      const passedOver = reader.passedOver?.entries ?? [];
+      return { places, errors, passedOver, records: records.take(), entries: entries.take() };
     };
   },
 );

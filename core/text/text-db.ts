@@ -7,7 +7,7 @@ import { readMsgpackAsJson } from '../formats/python-msgpack.ts';
 import { readUnicodeFile } from '../formats/text-input.ts';
 import { isFile, readJsonFile, requireExisting } from '../storage/files.ts';
 import { isLmdbFolder, LmdbReader } from '../storage/lmdb-reader.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import type { TextMeta } from './meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, readSideFile, TEXTS_FILE } from './side-files.ts';
 import { createTokenizer, findTokenizerFile, parseTokenizerFile } from './tokenizers/load.ts';
@@ -94,7 +94,7 @@ export class TextDb implements Disposable {
 
   /** Empty for a DB that another tool wrote. */
   get builtWith(): Partial<TextDbOptions> {
-    return readProvenance<TextDbOptions>(this.path)?.options ?? {};
+    return resolveProvenance<TextDbOptions>(this.path)?.options ?? {};
   }
 
   read(id: string): TextRecord {

@@ -8,10 +8,14 @@ import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 
 const build = (path, text, spec = {}, after = () => {}, context = silentContext()) =>
-  writeOutput({ path, force: false, folderMarkers: ['data'], ...spec }, context, async (staged) => {
-    writeFileSync(join(staged.path, 'data'), text);
-    await after();
-  });
+  writeOutput(
+    { path, force: false, folder: { title: 'data', marker: 'data', entries: ['data'] }, ...spec },
+    context,
+    async (staged) => {
+      writeFileSync(join(staged.path, 'data'), text);
+      await after();
+    },
+  );
 const dataIn = (path) => readFileSync(join(path, 'data'), 'utf8');
 const fail = () => Promise.reject(new Error('stop'));
 

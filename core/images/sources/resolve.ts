@@ -1,4 +1,4 @@
-import { readProvenance } from '../../storage/provenance.ts';
+import { resolveProvenance } from '../../storage/provenance.ts';
 import type { StoredVariant } from '../locate.ts';
 import type { BoxRule } from '../variants.ts';
 import { sourceVariant } from './choose-variant.ts';
@@ -24,7 +24,7 @@ export function resolveSources(paths: string[], rule: BoxRule, output?: string):
       if (file.format !== 'image-db') return file;
       const variant = sourceVariant(file.path, rule, output);
       variants.push(variant);
-      const recorded = readProvenance<{ photos: string }>(variant.folder)?.options.photos;
+      const recorded = resolveProvenance<{ photos: string }>(variant.folder)?.options.photos;
       if (recorded) photos.add(recorded);
       return { ...file, path: variant.folder };
     });

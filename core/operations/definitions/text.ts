@@ -1,41 +1,16 @@
 import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
-import { counted, formatBytes, formatFacts, formatTable } from '../../base/wording.ts';
-import type { TextPreview } from '../../text/preview.ts';
+import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
+import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { TEXT_NOUNS, TEXT_TASKS } from '../../text/tasks.ts';
-import {
-  common,
-  field,
-  histogramResult,
-  outputFile,
-  outputFolder,
-  path,
-  paths,
-  positiveInteger,
-  skippedResult,
-} from '../fields.ts';
+import { common, field, histogramResult, outputFile, outputFolder, path, paths, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
+import { sourceFields } from '../source-fields.ts';
 import { variantFields } from '../variant-fields.ts';
+import { preview } from './text-preview.ts';
 
 /** What UNITER's pre-training configs use, and the box count of its fixed mode. */
 const [USUAL_TOKEN_BUDGET, USUAL_BOX_COUNT] = [10240, 36];
-
-function columnField(help: string, label: string): z.ZodOptional<z.ZodString> {
-  return field(z.string().min(1).optional(), help, { label, valueName: 'COLUMN', advanced: true });
-}
-
-const sourceFields = {
-  task: field(z.enum(TEXT_TASKS).optional(), 'What the files hold (default: told by their content)', {
-    advanced: true,
-  }),
-  idField: columnField(
-    "The column of ids, by name or number, or # for the row's number (default: guessed)",
-    'Id column',
-  ),
-  textField: columnField('The column of texts (default: guessed)', 'Text column'),
-  imageField: columnField('The column of image names or ids (default: guessed)', 'Image column'),
-  targetField: columnField('The column of labels or answers (default: guessed, or none)', 'Target column'),
-};
 
 const build = defineOperation({
   name: 'text build',
@@ -99,6 +74,7 @@ const build = defineOperation({
     bytes: z.number(),
     images: z.string().optional(),
     skipped: skippedResult,
+    passedOver: z.custom<PassedOver[]>(),
   }),
   async run(input, context) {
     const { buildTextDb } = await import('../../text/build.ts');
@@ -109,6 +85,7 @@ const build = defineOperation({
       ['Text DB', result.path],
       ['Holds', `${counted(result.count, TEXT_NOUNS[result.task])}, ${formatBytes(result.bytes)}`],
       ['Tokens', formatRange(result.tokens)],
+      ['Passed over', formatPassedOver(result.passedOver)],
     ]),
   next: ({ path, images }) => [
     {
@@ -122,42 +99,6 @@ const build = defineOperation({
     },
     ...(images ? [{ label: 'Build an index', operation: 'index build', input: { sources: [images] } }] : []),
   ],
-});
-
-const preview = defineOperation({
-  name: 'text preview',
-  title: 'Preview annotations',
-  summary: "Show a file's columns and first rows, and which columns a build would use",
-  examples: ['boxwood text preview photos.csv', 'boxwood text preview photos.csv --text-field description'],
-  mode: 'query',
-  positionals: ['file'],
-  input: z.object({
-    file: field(path, 'A table or another file of annotations', {
-      role: 'input',
-      pick: 'file',
-      label: 'Annotations',
-      accepts: ['annotations'],
-    }),
-    ...sourceFields,
-    rows: field(positiveInteger.max(50).default(10), 'How many rows to show', { advanced: true }),
-  }),
-  result: z.custom<TextPreview>(),
-  async run(input, context) {
-    const { previewFile } = await import('../../text/preview.ts');
-    return previewFile(input.file, input, context);
-  },
-  present({ format, mapping, problem, columns, rows }) {
-    const facts = formatFacts([
-      ['Format', format],
-      ['Id', mapping.id],
-      ['Text', mapping.text],
-      ['Image', mapping.image],
-      ['Target', mapping.target],
-      ['Problem', problem && `${problem.message}\n${problem.hint ?? ''}`.trim()],
-    ]);
-    const short = (cell: string): string => cell.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^(.{39}).{2,}/, '$1…');
-    return `${facts}\n\n${formatTable([columns, ...rows].map((row) => row.map(short)))}`;
-  },
 });
 
 const exportTable = defineOperation({

@@ -7,7 +7,8 @@ import type { Context } from '../../base/context.ts';
 import { encodeExample, type Example } from '../../formats/tf-example.ts';
 import { frameRecord, type Compression } from '../../formats/tfrecord.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { PROVENANCE_FILE, writeProvenance } from '../../storage/provenance.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
+import { writeProvenance } from '../../storage/provenance.ts';
 
 export interface RecordOutput {
   out: string;
@@ -48,7 +49,7 @@ export async function writeRecords(
       ? pipeline(framed(most), createWriteStream(path))
       : pipeline(framed(most), compression === 'gzip' ? createGzip() : createDeflate(), createWriteStream(path));
 
-  const output = { path: out, force, sources, folderMarkers: recordsPerFile ? [PROVENANCE_FILE] : undefined };
+  const output = { path: out, force, sources, folder: recordsPerFile ? LAYOUTS.records : undefined };
   await writeOutput(output, context, async ({ path }) => {
     if (!recordsPerFile) await writeFile(path, Infinity);
     else {

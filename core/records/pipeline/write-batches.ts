@@ -9,6 +9,7 @@ import { ndarray } from '../../formats/ndarray.ts';
 import { encodeNpz } from '../../formats/npz.ts';
 import { batchesOf } from '../../parallel/pool.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import type { ChosenFiles } from '../choose-files.ts';
 import { readRecords } from '../read-records.ts';
@@ -79,7 +80,7 @@ export async function writeBatches(options: BatchOptions, context: Context): Pro
   const run = new BatchRun(pipeline, options, context);
   if (out === undefined) return run.run(() => {});
   const folder = world > 1 ? join(out, `rank-${rank}`) : out;
-  const output = { path: folder, force, sources: pipeline.files, folderMarkers: [batchFileName(0)] };
+  const output = { path: folder, force, sources: pipeline.files, folder: LAYOUTS.recordBatches };
   return writeOutput(output, context, async ({ path }) => {
     const result = await run.run((tensors, number) =>
       writeFileSync(join(path, batchFileName(number)), encodeNpz(tensors, false)),

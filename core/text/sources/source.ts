@@ -1,5 +1,6 @@
 import type { Context } from '../../base/context.ts';
 import type { Place } from '../../base/errors.ts';
+import type { PassedOverList } from '../../base/passed-over.ts';
 import type { JsonBatch, JsonOutline } from '../../formats/json-outline.ts';
 import type { PyDict, PyValue } from '../../formats/python-json.ts';
 import type { FeatureSpec } from '../../records/schema.ts';
@@ -73,6 +74,8 @@ export interface SourceOptions extends SourceChoice {
   imagesAreNamed: boolean;
   /** For what a source has to hold on to, such as one side of a join. */
   spool: Spool;
+  /** Takes the lines that the main thread sees to be no texts. */
+  passedOver: PassedOverList;
 }
 
 export interface OpenSource<Setup, Batch> {
@@ -107,6 +110,8 @@ export interface BatchReader {
   /** Whether broken JSON spoils only its own item. */
   isLineWise?: boolean;
   plain?: PlainItems;
+  /** The items that `read` found to be no texts. */
+  passedOver?: PassedOverList;
 }
 
 export interface ItemPlaces {

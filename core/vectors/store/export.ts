@@ -7,6 +7,7 @@ import { sliceRows } from '../../formats/ndarray.ts';
 import { stringifyPythonJson } from '../../formats/python-json.ts';
 import { writeOutput, writeOutputs } from '../../storage/atomic-output.ts';
 import { isFile, sizeOnDisk } from '../../storage/files.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
 import { integerId } from '../ids.ts';
 import { readVectors, type CheckedBlock, type FloatType } from '../read-vectors.ts';
 import { openVectorSources, totalCount } from '../sources/formats.ts';
@@ -96,7 +97,7 @@ export async function writeExport(
   const spec = { force, sources: sources.map(({ path }) => path) };
   if (shards) {
     const path = `${withoutExtension(out)}_tmp`;
-    const count = await writeOutput({ ...spec, path, folderMarkers: ['0.pkl'] }, context, ({ path: folder }) =>
+    const count = await writeOutput({ ...spec, path, folder: LAYOUTS.vectorShards }, context, ({ path: folder }) =>
       writeFiles(
         sources,
         Array.from({ length: shards }, (_, rank) => join(folder, `${rank}.pkl`)),

@@ -5,18 +5,18 @@ import { encodeNpyHeader } from '../../formats/npy.ts';
 import { ID_TABLE_FILE, writeIdTable } from '../../indexes/id-table.ts';
 import type { OutputSpec } from '../../storage/atomic-output.ts';
 import { appendJsonLines, JsonLines } from '../../storage/json-lines.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { asFaissIds } from '../ids.ts';
 import { without, type CheckedBlock } from '../read-vectors.ts';
 import type { Ids, Metadata } from '../sources/source.ts';
-import { INTEGER_IDS_FILE, isStore, METADATA_FILE, STORE_KIND, VECTORS_FILE, type StoreFacts } from './vector-store.ts';
+import { INTEGER_IDS_FILE, METADATA_FILE, STORE_KIND, VECTORS_FILE, type StoreFacts } from './vector-store.ts';
 
 /** One `Map` holds no more than 2^24 entries. */
 const IDS_PER_MAP = 2 ** 23;
 
-/** A folder of the user's own may hold a vectors.npy too, so only a real store is ever replaced. */
 export function storeOutput(path: string, force: boolean, sources: string[]): OutputSpec {
-  return { path, force, sources, folderMarkers: isStore(path) ? [VECTORS_FILE] : ['vector store'] };
+  return { path, force, sources, folder: LAYOUTS.store };
 }
 
 /** One `writeSync` may write less than it was given. */

@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { formatFacts, formatTable } from '../../base/wording.ts';
+import type { TextPreview } from '../../text/preview.ts';
+import { field, path, positiveInteger } from '../fields.ts';
+import { defineOperation } from '../operation.ts';
+import { sourceFields } from '../source-fields.ts';
+
+export const preview = defineOperation({
+  name: 'text preview',
+  title: 'Preview annotations',
+  summary: "Show a file's columns and first rows, and which columns a build would use",
+  examples: ['boxwood text preview photos.csv', 'boxwood text preview photos.csv --text-field description'],
+  mode: 'query',
+  positionals: ['file'],
+  input: z.object({
+    file: field(path, 'A table or another file of annotations', {
+      role: 'input',
+      pick: 'file',
+      label: 'Annotations',
+      accepts: ['annotations'],
+    }),
+    ...sourceFields,
+    rows: field(positiveInteger.max(50).default(10), 'How many rows to show', { advanced: true }),
+  }),
+  result: z.custom<TextPreview>(),
+  async run(input, context) {
+    const { previewFile } = await import('../../text/preview.ts');
+    return previewFile(input.file, input, context);
+  },
+  present({ format, mapping, problem, columns, rows }) {
+    const facts = formatFacts([
+      ['Format', format],
+      ['Id', mapping.id],
+      ['Text', mapping.text],
+      ['Image', mapping.image],
+      ['Target', mapping.target],
+      ['Problem', problem && `${problem.message}\n${problem.hint ?? ''}`.trim()],
+    ]);
+    const short = (cell: string): string => cell.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^(.{39}).{2,}/, '$1…');
+    return `${facts}\n\n${formatTable([columns, ...rows].map((row) => row.map(short)))}`;
+  },
+});

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { TEXT_TASKS } from '../text/tasks.ts';
+import { field } from './fields.ts';
+
+function columnField(help: string, label: string): z.ZodOptional<z.ZodString> {
+  return field(z.string().min(1).optional(), help, { label, valueName: 'COLUMN', advanced: true });
+}
+
+/** What a user can say about a file of annotations. */
+export const sourceFields = {
+  task: field(z.enum(TEXT_TASKS).optional(), 'What the files hold (default: told by their content)', {
+    advanced: true,
+  }),
+  idField: columnField(
+    "The column of ids, by name or number, or # for the row's number (default: guessed)",
+    'Id column',
+  ),
+  textField: columnField('The column of texts (default: guessed)', 'Text column'),
+  imageField: columnField('The column of image names or ids (default: guessed)', 'Image column'),
+  targetField: columnField('The column of labels or answers (default: guessed, or none)', 'Target column'),
+};

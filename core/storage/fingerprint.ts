@@ -1,0 +1,102 @@
+// A short text that changes when the content of a file or folder does, and stays when it is copied or moved.
+import { createHash, type Hash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFile, isFolder, readPlainJsonFile, withFile } from './files.ts';
+import { LAYOUTS, PROVENANCE_FILE } from './layouts.ts';
+import { layoutOf, ownershipOf } from './ownership.ts';
+
+/** A query checks its links, so it cannot read a whole DB. Larger things are sampled evenly. */
+export const MOST_BYTES_READ = 16 << 20;
+const MOST_FILES_READ = 1024;
+const BLOCK_BYTES = 4096;
+const MOST_BLOCKS = 512;
+/** These change when a DB is opened, repaired or packed. Its records do not. */
+const BOOKKEEPING = [PROVENANCE_FILE, 'lock.mdb', 'meta.json'];
+
+/**
+ * `BUDGET:HASH`, from the names of all files and at most `budget` bytes of them. Undefined for an image folder, of
+ * which only a variant is ever read. `standIns` maps a file to one that is read in its place.
+ */
+export function fingerprintOf(
+  path: string,
+  budget = MOST_BYTES_READ,
+  standIns?: ReadonlyMap<string, string>,
+): string | undefined {
+  const names = isFolder(path) ? filesOf(path) : [''];
+  if (!names) return undefined;
+  const hash = createHash('sha256').update(JSON.stringify([names, recordedChecksum(path)]));
+  const stride = Math.ceil(names.length / MOST_FILES_READ);
+  const files = names
+    .filter((_, index) => index % stride === 0)
+    .map((name) => standIns?.get(join(path, name)) ?? join(path, name))
+    .map((file) => ({ file, size: readableSize(file) }))
+    .sort((a, b) => a.size - b.size);
+  let left = budget;
+  // Smallest first, so that what a small file leaves of its share goes to the large ones.
+  for (const [done, { file, size }] of files.entries()) {
+    const share = Math.min(size, Math.max(BLOCK_BYTES, Math.floor(left / (files.length - done))));
+    hash.update(`${size},`);
+    if (size > 0) hashSample(hash, file, share);
+    left -= share;
+  }
+  return `${budget}:${hash.digest('hex').slice(0, 32)}`;
+}
+
+export function budgetOf(fingerprint: string): number {
+  return Math.min(parseInt(fingerprint) || MOST_BYTES_READ, MOST_BYTES_READ);
+}
+
+export function hasFingerprint(path: string, fingerprint: string): boolean {
+  return fingerprintOf(path, budgetOf(fingerprint)) === fingerprint;
+}
+
+function filesOf(folder: string): string[] | undefined {
+  const layout = layoutOf(folder);
+  if (layout === LAYOUTS.imageFolder) return undefined;
+  if (!layout?.kind) return filesUnder(folder, '');
+  return ownershipOf(folder, layout)
+    .own.filter((name) => !BOOKKEEPING.includes(name))
+    .sort()
+    .flatMap((name) => (isFolder(join(folder, name)) ? filesUnder(folder, name) : [name]));
+}
+
+/** Outputs that were built into a source's folder are no part of the source. */
+function filesUnder(root: string, inside: string): string[] {
+  return listing(join(root, inside)).flatMap(({ name, isDirectory }) => {
+    const path = inside ? `${inside}/${name}` : name;
+    if (!isDirectory) return [path];
+    return layoutOf(join(root, path))?.kind ? [] : filesUnder(root, path);
+  });
+}
+
+function listing(folder: string): { name: string; isDirectory: boolean }[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !name.startsWith('.'))
+    .map((entry) => ({ name: entry.name, isDirectory: entry.isDirectory() }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Outputs that carry a checksum of all their bytes are told apart by it, however large they are. */
+function recordedChecksum(path: string): unknown {
+  const file = join(path, PROVENANCE_FILE);
+  return isFile(file)
+    ? (readPlainJsonFile(file) as { options?: { checksum?: unknown } })?.options?.checksum
+    : undefined;
+}
+
+/** A dangling link, a link to a folder and a pipe count by their names alone. */
+function readableSize(file: string): number {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() ? stats.size : 0;
+}
+
+function hashSample(hash: Hash, path: string, bytes: number): void {
+  withFile(path, (file) => {
+    const blocks = bytes >= file.size ? 1 : Math.min(MOST_BLOCKS, Math.max(2, Math.floor(bytes / BLOCK_BYTES)));
+    const length = Math.min(file.size, Math.floor(bytes / blocks));
+    for (let block = 0; block < blocks; block++) {
+      hash.update(file.read(block && Math.floor(((file.size - length) * block) / (blocks - 1)), length));
+    }
+  });
+}

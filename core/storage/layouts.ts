@@ -1,0 +1,116 @@
+// What each kind of output folder consists of. Boxwood replaces or deletes these entries, and no others.
+import { join } from 'node:path';
+import { readPlainJsonFile } from './files.ts';
+
+export const PROVENANCE_FILE = 'boxwood.json';
+
+export type NamePattern = string | RegExp;
+/** A file, or a folder with what it may hold. */
+export type LayoutEntry = NamePattern | { folder: NamePattern; holds: readonly LayoutEntry[] };
+
+export interface FolderLayout {
+  /** For messages, such as "an index". */
+  title: string;
+  /** As boxwood.json names it. */
+  kind?: string;
+  /** The entry by which the kind is known without a boxwood.json. A kind without one needs that file. */
+  marker?: NamePattern;
+  /** A function is for a folder that lists its own parts. */
+  entries: readonly LayoutEntry[] | ((folder: string) => LayoutEntry[]);
+  /** Names that only Boxwood adds. In a folder that another tool wrote, a file of such a name is someone else's. */
+  additions?: readonly string[];
+}
+
+const LMDB_FILES = ['data.mdb', 'lock.mdb'];
+const TEXT_DB_FILES = [
+  ...LMDB_FILES,
+  ...['id2len', 'txt2img', 'img2txts', 'meta'].map((name) => `${name}.json`),
+  ...['refs', 'annotations', 'categories', 'images'].map((name) => `${name}.json`),
+  /^ans2label\.(pkl|json)$/,
+];
+const NBB_FILE = /^nbb_th[\d.e+-]+_max\d+_min\d+\.json$/;
+const VARIANT_FOLDER = /^(all|feat_numbb\d+|feat_th[\d.e+-]+_max\d+_min\d+)(_compressed)?$/;
+const VARIANTS = [NBB_FILE, { folder: VARIANT_FOLDER, holds: [...LMDB_FILES, PROVENANCE_FILE] }];
+
+/** A graph with several types of nodes or edges has a folder for each. */
+function plainOrTyped(folder: string, files: string[]): LayoutEntry {
+  return { folder, holds: [...files, { folder: /./, holds: files }] };
+}
+
+function splitEntries(folder: string): LayoutEntry[] {
+  let summary: { formatVersion?: unknown; sizes?: object } | null;
+  try {
+    summary = readPlainJsonFile(join(folder, 'split.json')) as typeof summary;
+  } catch {
+    return [];
+  }
+  // Many datasets come with a split.json of their own.
+  if (typeof summary?.formatVersion !== 'number' || !summary.sizes) return [];
+  const parts = Object.keys(summary.sizes).flatMap((name) => [
+    { folder: `${name}.db`, holds: [...TEXT_DB_FILES, PROVENANCE_FILE] },
+    { folder: name, holds: VARIANTS },
+  ]);
+  return ['split.json', ...parts];
+}
+
+export const LAYOUTS = {
+  textDb: { title: 'a text DB', kind: 'text-db', marker: 'id2len.json', entries: TEXT_DB_FILES },
+  imageVariant: { title: 'an image DB', kind: 'image-db', marker: 'data.mdb', entries: LMDB_FILES },
+  /** Never written as a whole: each variant is an output of its own. */
+  imageFolder: { title: 'an image DB', marker: VARIANT_FOLDER, entries: VARIANTS },
+  split: { title: 'a split', marker: 'split.json', entries: splitEntries },
+  store: {
+    title: 'a vector store',
+    kind: 'vector-store',
+    entries: ['vectors.npy', 'ids.json', 'ids.npy', 'metadata.jsonl'],
+  },
+  vectorShards: { title: 'a folder of shards', marker: '0.pkl', entries: [/^(0|[1-9]\d*)\.pkl$/] },
+  index: { title: 'an index', kind: 'index', marker: 'index.faiss', entries: ['index.faiss'], additions: ['ids.json'] },
+  trainedIndex: {
+    title: 'a trained index',
+    marker: 'empty.faissindex',
+    entries: ['plan.json', 'empty.faissindex', 'labels.bin', 'queries.bin', 'ids.json'],
+  },
+  map: { title: 'a map', kind: 'map', entries: ['positions.npy', 'neighbours.npy', 'ids.json'] },
+  evaluation: {
+    title: 'a retrieval evaluation',
+    kind: 'evaluation',
+    entries: ['text_to_image.jsonl', 'image_to_text.jsonl', 'scores.json'],
+  },
+  duplicates: { title: 'a list of duplicates', kind: 'duplicates', entries: ['pairs.jsonl'] },
+  negatives: {
+    title: 'a set of hard negatives',
+    kind: 'negatives',
+    entries: ['txt2hardimgs_rank0.json', 'img2hardtxts.json'],
+  },
+  records: { title: 'a set of TFRecords', kind: 'records', entries: [/^part-\d{5,}\.tfrecord(\.gz|\.zz)?$/] },
+  recordBatches: { title: 'a set of batches', kind: 'record-batches', entries: [/^batch-\d{6,}\.npz$/] },
+  partitions: {
+    title: 'a partitioned graph',
+    kind: 'partitions',
+    marker: 'META',
+    entries: [
+      'META',
+      /^(node|edge)_pb\.pt$/,
+      'node_ids.json',
+      { folder: /^(node|edge)_pb$/, holds: [/\.pt$/] },
+      { folder: 'node_ids', holds: [/\.json$/] },
+      {
+        folder: /^part\d+$/,
+        holds: [
+          plainOrTyped('graph', ['rows.pt', 'cols.pt', 'eids.pt']),
+          plainOrTyped('node_feat', ['feats.pkl', 'ids.pkl', 'id2idx.pt']),
+        ],
+      },
+    ],
+  },
+  sample: {
+    title: 'the sample',
+    marker: 'SYNTHETIC.txt',
+    entries: [
+      ...['SYNTHETIC.txt', 'vocab.txt', 'objects_vocab.txt', 'captions.json', 'recipe.json'],
+      { folder: 'photos', holds: [/^shapes_\d{12}\.png$/] },
+      { folder: 'features', holds: [/^shapes_\d{12}\.npz$/] },
+    ],
+  },
+} satisfies Record<string, FolderLayout>;
