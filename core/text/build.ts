@@ -134,7 +134,9 @@ async function fillFolder(
   });
 
   const { task } = format;
-  const command = { annotations: options.files, output: options.out, task, toker: options.tokenizer };
+  // Some of UNITER's trainers read the vocabulary's name as `toker`, and others as `bert`.
+  const [toker, bert] = [options.tokenizer, options.tokenizer];
+  const command = { annotations: options.files, output: options.out, task, toker, bert };
   await writer.finish(new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
   for (const [name, content] of source.sideFiles?.((id) => writer.has(id)) ?? []) {
     writeFileSync(join(folder, name), stringifyPythonJson(content));
