@@ -8,6 +8,7 @@ import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
 import { makeFolders, removeTree } from '../storage/files.ts';
 import { hiddenBeside } from '../storage/staging.ts';
+import { weightsOf } from '../vectors/same-model.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { storeOutput, withStoreWriter } from '../vectors/store/write-store.ts';
@@ -73,7 +74,8 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
   if (tally.missing > 0 || options.blocksOnly) return pending();
 
   try {
-    await writeOutput(spec, context, ({ path }) => joinBlocks(blocks, path, bad, { source, model, fingerprint }));
+    const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint };
+    await writeOutput(spec, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
   } catch (error) {
     if (isDoneByOthers()) return finished();
     if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return pending();

@@ -1,8 +1,8 @@
 // The part of @huggingface/transformers that is used. It is not installed with Boxwood, so its own types are absent.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { cacheFolder } from '../setup/places.js';
 import { ensureTransformers } from '../setup/transformers.js';
+import { downloadedModelsFolder } from '../vectors/same-model.ts';
 
 export interface Tensor {
   dims: number[];
@@ -44,7 +44,7 @@ export function loadTransformers(): Transformers {
     '@huggingface/transformers',
   ) as Transformers;
   const { HF_ENDPOINT, HF_HUB_OFFLINE = '' } = process.env;
-  library.env.cacheDir = join(cacheFolder(), 'models');
+  library.env.cacheDir = downloadedModelsFolder();
   library.env.remoteHost = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/`;
   library.env.allowRemoteModels = !/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE);
   return library;

@@ -1,10 +1,10 @@
 // Which files hold vectors. A new format is one file here and one line in FORMATS.
 import { basename, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatCount, someOf } from '../../base/wording.ts';
 import { whyUnknown } from '../../inspection/why-unknown.ts';
 import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { requireOneModel } from '../same-model.ts';
 import { filesInRole } from './benchmark-folder.ts';
 import { binFormat, vecsFormat } from './binary.ts';
 import { clipRetrievalFormat } from './clip-retrieval.ts';
@@ -57,7 +57,7 @@ export function findVectorFiles(path: string): string[] {
   return FORMATS.map((format) => byFormat.get(format)).find(Boolean) ?? [];
 }
 
-/** Opens files, folders of them and databases, and checks that they agree on the dimension. */
+/** Opens files, folders of them and databases, and checks that they agree on the dimension and the model. */
 export async function openVectorSources(
   paths: readonly string[],
   options: SourceOptions & { except?: string } = {},
@@ -76,6 +76,7 @@ export async function openVectorSources(
     if (notice) sources[first].notice = [notice, sources[first].notice ?? []].flat().join('; ');
   }
   requireOneDim(sources);
+  requireOneModel(sources);
   return sources;
 }
 
@@ -115,8 +116,8 @@ export function totalCount(sources: readonly VectorSource[]): number | undefined
   return Number.isNaN(total) ? undefined : total;
 }
 
-/** The model that made all of these, if one did. */
+/** The model that made all of these, if that is known. Two different ones are an error. */
 export function sharedModel(sources: readonly VectorSource[]): EmbeddingModel | undefined {
-  const [{ model }] = sources;
-  return sources.every((source) => isDeepStrictEqual(source.model, model)) ? model : undefined;
+  const known = requireOneModel(sources);
+  return sources.every(({ model }) => model) ? known : undefined;
 }

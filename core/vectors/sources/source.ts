@@ -42,6 +42,8 @@ export interface EmbeddingModel {
   /** On the Hugging Face hub, or a folder. */
   name: string;
   pooling: 'mean' | 'cls';
+  /** A fingerprint for each ONNX file, by which the model is known under another name. */
+  weights?: Record<string, string>;
 }
 
 export interface Reading {
@@ -66,6 +68,8 @@ export interface VectorSource {
   /** Set if the vectors are made from regions. */
   pool?: Pool;
   model?: EmbeddingModel;
+  /** In place of `model`, where it made only some of the rows and the others are of unknown origin. */
+  partialModel?: EmbeddingModel;
   /** A guess about the layout that the user should hear of. */
   notice?: string;
   /** In order, each of about `BLOCK_BYTES`. */

@@ -7,7 +7,8 @@ export const storeFormat: VectorFormat = {
   matches: isStore,
   open(path: string): VectorSource {
     const { dim, count, facts } = new VectorStore(path);
-    const hasIds = !facts.numbered;
+    const { model, partialModel, numbered } = facts;
+    const hasIds = !numbered;
 
     // Read and not mapped, so that a pass over the store leaves nothing in this process's memory.
     async function* blocks(reading: Reading): AsyncGenerator<AnnotatedBlock> {
@@ -21,6 +22,6 @@ export const storeFormat: VectorFormat = {
       }
     }
 
-    return { path, format: 'store', dim, dtype: 'float16', count, hasIds, model: facts.model, blocks };
+    return { path, format: 'store', dim, dtype: 'float16', count, hasIds, model, partialModel, blocks };
   },
 };

@@ -9,7 +9,7 @@ import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../indexes/id-table
 import { mapFile } from '../../indexes/loaded-index.ts';
 import { fileAt, isFile } from '../../storage/files.ts';
 import { JsonLines } from '../../storage/json-lines.ts';
-import { readProvenance } from '../../storage/provenance.ts';
+import { readProvenance, resolveProvenance } from '../../storage/provenance.ts';
 import { integerId } from '../ids.ts';
 import { storedNpy } from '../sources/npy.ts';
 import type { EmbeddingModel, Ids, Metadata } from '../sources/source.ts';
@@ -24,6 +24,8 @@ export interface StoreFacts {
   /** Whether the ids are only row numbers, because the vectors came without any. */
   numbered?: boolean;
   model?: EmbeddingModel;
+  /** In place of `model`, where other rows are of unknown origin. */
+  partialModel?: EmbeddingModel;
   /** Of the model and the items that were embedded. */
   fingerprint?: string;
 }
@@ -41,7 +43,7 @@ export class VectorStore {
   readonly path: string;
   readonly count: number;
   readonly dim: number;
-  readonly facts: StoreFacts;
+  #facts?: StoreFacts;
   #vectors?: NdArray;
   #ids?: BigInt64Array | IdTable;
   #metadata?: JsonLines<Metadata>;
@@ -57,7 +59,11 @@ export class VectorStore {
     }
     this.path = path;
     [this.count, this.dim] = array.shape;
-    this.facts = readProvenance<StoreFacts>(path)?.options ?? {};
+  }
+
+  /** With a model's folder at its present place. */
+  get facts(): StoreFacts {
+    return (this.#facts ??= resolveProvenance<StoreFacts>(this.path)?.options ?? {});
   }
 
   /** Mapped. */
