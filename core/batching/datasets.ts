@@ -3,6 +3,8 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { VariantChoice } from '../images/variants.ts';
+import type { LinkTarget } from '../storage/links.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { TextDb } from '../text/text-db.ts';
 import type { Dataset } from './item-lengths.ts';
 
@@ -49,14 +51,32 @@ export function withDatasets<T>(
     const datasets = choice.text.map((path, position): Dataset => {
       const text = open.text(path);
       if (named.length > 0) return { text, images: searchOrder(named, position) };
-      return { text, images: choice.numBb === undefined ? [open.images(recordedImages(text), choice)] : [] };
+      return { text, images: choice.numBb === undefined ? [open.images(recordedImages(text, context), choice)] : [] };
     });
     return work(datasets);
   });
 }
 
-function recordedImages(db: TextDb): string {
-  const { images } = db.builtWith;
-  if (images) return images;
-  throw new BoxwoodError('usage', "An item's length includes its boxes: give --images DIR or --num-bb N");
+/** The image DB variant against which a text DB was built. */
+export function linkedImages(textDb: string): LinkTarget | undefined {
+  const provenance = resolveProvenance<{ images: unknown }>(textDb);
+  const path = provenance?.options.images;
+  return typeof path === 'string' ? provenance?.links.follow(path) : undefined;
+}
+
+function recordedImages(db: TextDb, context: Context): string {
+  const linked = linkedImages(db.path);
+  const advice = "An item's length includes its boxes: give --images DIR or --num-bb N";
+  if (!linked) throw new BoxwoodError('usage', advice);
+  const { path, state } = linked;
+  if (state === 'missing') {
+    throw new BoxwoodError(
+      'not-found',
+      `this was the image DB of ${db.path}, and is gone`,
+      { path },
+      { hint: `${advice}.` },
+    );
+  }
+  if (state === 'changed') context.warn(`${path} has changed since ${db.path} was built against it`);
+  return path;
 }

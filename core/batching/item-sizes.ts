@@ -26,7 +26,7 @@ export function readItemSizes(path: string, context: Context): Promise<PlanItems
   const plan = readPlan(path);
   return withOpener(context, async (open) => {
     const datasets = openDatasets(plan, undefined, open);
-    const { lengths, rows, datasetEnds } = await measureItems(
+    const { lengths, claimed, rows, datasetEnds } = await measureItems(
       datasets,
       { ...plan.options, ...NO_LIMITS },
       new BadItems(true),
@@ -38,7 +38,7 @@ export function readItemSizes(path: string, context: Context): Promise<PlanItems
       for (let item = datasetEnds[position - 1] ?? 0; item < datasetEnds[position]; item++)
         tokens[item] = own[rows[item]];
     });
-    return { tokens, lengths, rows, datasetEnds };
+    return { tokens, lengths, claimed, rows, datasetEnds };
   });
 }
 

@@ -14,7 +14,9 @@ import { boxesIn, collate, type Regions, type Row } from './collate.ts';
 import { searchOrder, withOpener, type Opener } from './datasets.ts';
 import type { GatherName } from './gather-index.ts';
 import { missingImage, type Dataset } from './item-lengths.ts';
-import { batchOf, readPlan, type Plan, type PlanOptions } from './plan-file.ts';
+import { overBudget, planFaults, stalePlan } from './plan-faults.ts';
+import { batchOf, databasesOf, readPlan, type Plan, type PlanOptions } from './plan-file.ts';
+import { followPlanLinks } from './plan-links.ts';
 import { paddedRows, type BatchRow } from './preview.ts';
 
 /** As JSON, a real batch's features would be hundreds of megabytes. */
@@ -66,20 +68,53 @@ function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: Bat
   const { number } = choice;
   const { ids, datasets: positions } = at({ path: choice.plan }, () => batchOf(plan, number));
   return withOpener(context, async (open) => {
-    const datasets = openDatasets(plan, choice.images, open);
+    const datasets = await openIfFitting(plan, choice, open, context);
+    let longest = 0;
     const rows: Row[] = [];
     const labels: Omit<BatchLayout['rows'][number], 'padding'>[] = [];
     for (const [place, id] of ids.entries()) {
       const dataset = positions?.[place] ?? 0;
-      for (const row of rowsOf(datasets[dataset], id, plan.options)) {
+      const { listing, lengths, path } = datasets[dataset].text;
+      const listed = listing.indexOf(id);
+      if (listed < 0) throw stalePlan(choice.plan, { id, detail: `${path} does not list this text` });
+      const own = rowsOf(datasets[dataset], id, plan.options);
+      longest = Math.max(
+        longest,
+        own.reduce((sum, row) => sum + lengths[listed] + boxesIn(row), 0),
+      );
+      for (const row of own) {
         const images = row.regions.flatMap(({ arrays }) => arrays?.key ?? []);
         rows.push(row);
         labels.push({ id, dataset, images, text: row.tokens.length, boxes: boxesIn(row) });
       }
       await checkpoint(context);
     }
+    const excess = overBudget(number, ids.length, longest, plan.options.maxTokens);
+    if (excess && !choice.images) throw stalePlan(choice.plan, { detail: excess });
+    if (excess) context.warn(`With these image DBs, ${excess}`);
     return { layout: { number, batches: plan.batches.length, ids, rows: paddedRows(labels) }, rows };
   });
+}
+
+/** Measuring every item is slow, so it is done only if a DB has changed. */
+async function openIfFitting(plan: Plan, choice: BatchChoice, open: Opener, context: Context): Promise<Dataset[]> {
+  const used = choice.images ? plan.datasets.map(({ text }) => text) : databasesOf(plan);
+  const targets = followPlanLinks(choice.plan, plan.links, used);
+  const gone = targets.find(({ state }) => state === 'missing');
+  if (gone) {
+    const reason = `this was a DB of the plan ${choice.plan}, and is gone`;
+    throw new BoxwoodError('not-found', reason, { path: gone.path });
+  }
+  const datasets = openDatasets(plan, choice.images, open);
+  const changed = targets.filter(({ state }) => state === 'changed');
+  if (changed.length === 0) return datasets;
+  for await (const fault of planFaults(plan, datasets, context)) {
+    // Other image DBs may well give other lengths.
+    if (!choice.images || fault.kind === 'missing-text') throw stalePlan(choice.plan, fault);
+  }
+  for (const { path } of changed)
+    context.warn(`${path} has changed since the plan was made, but still holds its items`);
+  return datasets;
 }
 
 export function openDatasets({ datasets, options }: Plan, replacements: string[] | undefined, open: Opener): Dataset[] {

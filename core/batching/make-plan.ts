@@ -3,10 +3,12 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { makeLinks } from '../storage/links.ts';
 import { withDatasets } from './datasets.ts';
 import { measureItems, type Dataset } from './item-lengths.ts';
-import { planEpoch } from './plan-epoch.ts';
-import { writePlan, type PlanOptions } from './plan-file.ts';
+import { planEpoch, plannedLength } from './plan-epoch.ts';
+import { databasesOf, writePlan, type PlanOptions } from './plan-file.ts';
+import { planFolder } from './plan-links.ts';
 import { planStats, type PlanStats } from './plan-stats.ts';
 
 export interface PlanRequest extends PlanOptions {
@@ -25,14 +27,23 @@ export interface PlanResult {
   skipped: SkippedItem[];
 }
 
+interface PlanTarget {
+  staged: string;
+  final: string;
+}
+
 export function makePlan(request: PlanRequest, context: Context): Promise<PlanResult> {
   const { text, images, out, force, skipBad, ...options } = request;
   return withDatasets(request, context, async (datasets) => {
-    const plan = (path?: string): Promise<PlanResult> =>
-      planDatasets(datasets, options, new BadItems(skipBad), path, context);
+    const plan = (file?: PlanTarget): Promise<PlanResult> =>
+      planDatasets(datasets, options, new BadItems(skipBad), file, context);
     if (!out) return plan();
-    const output = { path: out, force, sources: [...text, ...(images ?? [])] };
-    return { ...(await writeOutput(output, context, (staged) => plan(staged.path))), path: out };
+    const variants = datasets.flatMap((dataset) => dataset.images.map(({ path }) => path));
+    const output = { path: out, force, sources: [...text, ...(images ?? variants)] };
+    return {
+      ...(await writeOutput(output, context, (staged) => plan({ staged: staged.path, final: out }))),
+      path: out,
+    };
   });
 }
 
@@ -40,7 +51,7 @@ async function planDatasets(
   datasets: Dataset[],
   options: PlanOptions,
   badItems: BadItems,
-  planPath: string | undefined,
+  file: PlanTarget | undefined,
   context: Context,
 ): Promise<PlanResult> {
   const items = await measureItems(datasets, options, badItems, context);
@@ -49,7 +60,15 @@ async function planDatasets(
     throw new BoxwoodError('empty-input', `every text is longer than --max-txt-len ${options.maxTxtLen}`, place);
   }
   badItems.requireSome(items.lengths.length, 'text', place);
-  const batches = planEpoch(items.lengths, options);
+  const batches = planEpoch(plannedLength(options.planner, items.lengths, items.claimed), options);
+  const overcounted =
+    items.claimed === items.lengths ? 0 : items.claimed.filter((length, item) => length > items.lengths[item]).length;
+  if (overcounted > 0 && options.planner === 'uniter') {
+    context.warn(
+      `UNITER's sampler counts boxes that do not exist for ${counted(overcounted, 'item')}, so its batches are smaller than ` +
+        'they could be. The figures count the boxes that exist, and --planner tight plans by those',
+    );
+  }
   const stats = planStats(items.lengths, batches, options.maxTokens, items.tooLong);
   if (stats.batches === 0) {
     context.warn(`--drop-last leaves no batches: it drops all ${counted(stats.droppedLast, 'item')}`);
@@ -59,10 +78,11 @@ async function planDatasets(
     images: images.map(({ path }) => path),
     boxRules: images.map(({ location }) => location.rule),
   }));
-  if (planPath) {
+  if (file) {
+    const links = makeLinks(planFolder(file.final), databasesOf({ datasets: sources }));
     writePlan(
-      planPath,
-      { datasets: sources, options, stats },
+      file.staged,
+      { datasets: sources, options, stats, links },
       batches,
       items,
       datasets.map(({ text }) => text.listing),

@@ -12,6 +12,11 @@ export interface EpochRule extends PlanRule {
   world?: number;
 }
 
+/** UNITER's sampler goes by the boxes that its loader assumes, so only those give the batches of a real run. */
+export function plannedLength<Length>(planner: PlannerName, present: Length, claimed: Length): Length {
+  return planner === 'uniter' ? claimed : present;
+}
+
 export function planEpoch(lengths: Uint32Array, rule: EpochRule): Batches {
   const { planner, seed, epoch = 0, world = 1, dropLast } = rule;
   const batches = PLANNERS[planner](lengths, rule, new Random(seed, epoch));

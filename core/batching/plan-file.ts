@@ -1,16 +1,17 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
 import * as z from 'zod';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { VERSION } from '../base/version.ts';
 import { JsonMembers } from '../formats/json-members.ts';
 import type { BoxRule, VariantChoice } from '../images/variants.ts';
-import { isFile, isFolder, readHead, readPlainJsonFile } from '../storage/files.ts';
+import { isFile, readHead, readPlainJsonFile } from '../storage/files.ts';
+import { parseLinks, type Link } from '../storage/links.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import type { Items, LengthRule } from './item-lengths.ts';
 import type { Batches } from './plan-buckets.ts';
 import type { EpochRule } from './plan-epoch.ts';
+import { placeFinder, planFolder } from './plan-links.ts';
 import type { PlanStats } from './plan-stats.ts';
 
 const FORMAT_VERSION = 1;
@@ -22,6 +23,8 @@ export interface PlanHeader {
   datasets: { text: string; images: string[]; boxRules?: BoxRule[] }[];
   options: PlanOptions;
   stats: PlanStats;
+  /** One for each DB, from the plan's folder. Older plans have none. */
+  links?: Link[];
 }
 
 export interface Plan extends PlanHeader {
@@ -65,7 +68,8 @@ export function isPlanFile(path: string): boolean {
   return isFile(path) && /^\s*\{\s*"kind":\s*"plan"/.test(readHead(path).toString());
 }
 
-export function readPlan(path: string): Plan {
+/** With its DBs at their present places. Copies inside the folder `within`, an unpacked package, come first. */
+export function readPlan(path: string, within?: string): Plan {
   return at({ path }, () => {
     const plan = readPlainJsonFile(path) as Plan & { formatVersion?: number };
     requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
@@ -73,21 +77,14 @@ export function readPlan(path: string): Plan {
     if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
     const [issue] = planShape.safeParse(plan).error?.issues ?? [];
     if (issue) throw new BoxwoodError('corrupt', issue.message, { field: issue.path.join('.') });
-    const find = (recorded: string): string => relocated(recorded, dirname(path));
+    const find = placeFinder(planFolder(path), parseLinks(plan.links), within);
     const datasets = plan.datasets.map((set) => ({ ...set, text: find(set.text), images: set.images.map(find) }));
     return { ...plan, datasets };
   });
 }
 
-/** A DB that is gone from its recorded place may have moved with the plan, as in an unpacked package. */
-function relocated(recorded: string, planFolder: string): string {
-  const parts = recorded.split(sep).filter(Boolean);
-  const tails = parts.flatMap((first, start) => {
-    const rest = parts.slice(start + 1).join(sep);
-    // In a package, a name that is taken has its parent's in front.
-    return [join(first, rest), `${first}-${rest}`];
-  });
-  return [recorded, ...tails.map((tail) => join(planFolder, tail))].find(isFolder) ?? recorded;
+export function databasesOf({ datasets }: Pick<PlanHeader, 'datasets'>): string[] {
+  return datasets.flatMap(({ text, images }) => [text, ...images]);
 }
 
 /** `datasets` gives each id's position in the plan's, where it has several. */

@@ -1,6 +1,6 @@
 // Plans from lengths that were read once, so that the window can follow a slider. Pure.
 import { longestThatFits, PLANNERS, type Batches, type PlannerName } from './plan-buckets.ts';
-import { planEpoch, type EpochRule } from './plan-epoch.ts';
+import { planEpoch, plannedLength, type EpochRule } from './plan-epoch.ts';
 import { planStats, type PlanStats } from './plan-stats.ts';
 
 /** Every text of some datasets, chained. */
@@ -9,6 +9,8 @@ export interface ItemSizes {
   tokens: Uint32Array;
   /** What counts against the budget: tokens and boxes. */
   lengths: Uint32Array;
+  /** The same as UNITER's loader counts them, with boxes that may not exist. */
+  claimed?: Uint32Array;
 }
 
 export interface PreviewRule extends EpochRule {
@@ -34,21 +36,23 @@ export interface BatchRow {
 }
 
 /** The same batches as `buckets` makes with these flags. */
-function previewPlan({ tokens, lengths }: ItemSizes, rule: PreviewRule): Preview {
+function previewPlan({ tokens, lengths, claimed = lengths }: ItemSizes, rule: PreviewRule): Preview {
   const [maxTxtLen, limit] = [rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen, longestThatFits(rule)];
   const kept = { tokens: new Uint32Array(tokens.length), lengths: new Uint32Array(tokens.length) };
   const positions = new Uint32Array(tokens.length);
+  const [planned, keptPlanned] = [plannedLength(rule.planner, lengths, claimed), new Uint32Array(tokens.length)];
   let [count, tooLong] = [0, 0];
   for (let item = 0; item < tokens.length; item++) {
     if (tokens[item] > maxTxtLen) tooLong++;
-    else if (lengths[item] <= limit) {
+    else if (planned[item] <= limit) {
+      keptPlanned[count] = planned[item];
       positions[count] = item;
       kept.tokens[count] = tokens[item];
       kept.lengths[count++] = lengths[item];
     }
   }
   const items = { tokens: kept.tokens.subarray(0, count), lengths: kept.lengths.subarray(0, count) };
-  const batches = planEpoch(items.lengths, rule);
+  const batches = planEpoch(keptPlanned.subarray(0, count), rule);
   const stats = planStats(items.lengths, batches, rule.maxTokens, tooLong);
   return { stats, batches, items, positions, overBudget: tokens.length - tooLong - count };
 }

@@ -5,7 +5,7 @@ import { resolveProvenance } from '../storage/provenance.ts';
 import { boxCount } from './box-count.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
 import { sharedNbbFile } from './nbb-file.ts';
-import { decodeImageRecord, firstRows, KEYS_ENTRY, type ImageRecord } from './record.ts';
+import { decodeImageRecord, firstRows, KEYS_ENTRY, rowCount, type ImageRecord } from './record.ts';
 import { nbbFileName, type VariantChoice } from './variants.ts';
 
 /** One variant of an image DB, read as UNITER's loader reads it. */
@@ -71,6 +71,11 @@ export class ImageDb implements Disposable {
     count = at({ path: this.path, key }, () => boxCount(this.readStored(key, ['conf', 'norm_bb']), rule));
     this.#counts.set(key, count);
     return count;
+  }
+
+  /** How many rows the trainer gets: `nbb`, or fewer where fewer are stored. It reads the record. */
+  boxesPresent(key: string): number {
+    return rowCount(this.read(key, ['norm_bb']));
   }
 
   /** The rows that the trainer gets. `only` names the arrays that are needed. */
