@@ -2,8 +2,9 @@
 import { createHash, type Hash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFile, isFolder, readPlainJsonFile, withFile } from './files.ts';
+import { isFile, isFolder, readPlainJsonFile, realPath, withFile } from './files.ts';
 import { LAYOUTS, PROVENANCE_FILE } from './layouts.ts';
+import { changeStamp } from './open-cache.ts';
 import { layoutOf, ownershipOf } from './ownership.ts';
 
 /** A query checks its links, so it cannot read a whole DB. Larger things are sampled evenly. */
@@ -43,12 +44,16 @@ export function fingerprintOf(
   return `${budget}:${hash.digest('hex').slice(0, 32)}`;
 }
 
-export function budgetOf(fingerprint: string): number {
-  return Math.min(parseInt(fingerprint) || MOST_BYTES_READ, MOST_BYTES_READ);
-}
+/** The window asks again with every page, and must still see a replacement. */
+const verdicts = new Map<string, { stamp: string; isSame: boolean }>();
 
 export function hasFingerprint(path: string, fingerprint: string): boolean {
-  return fingerprintOf(path, budgetOf(fingerprint)) === fingerprint;
+  const budget = Math.min(parseInt(fingerprint) || MOST_BYTES_READ, MOST_BYTES_READ);
+  if (!layoutOf(path)?.kind) return fingerprintOf(path, budget) === fingerprint;
+  const [key, stamp] = [`${fingerprint} ${path}`, changeStamp(path)];
+  if (verdicts.get(key)?.stamp !== stamp)
+    verdicts.set(key, { stamp, isSame: fingerprintOf(path, budget) === fingerprint });
+  return verdicts.get(key)?.isSame === true;
 }
 
 function filesOf(folder: string): string[] | undefined {
@@ -61,20 +66,18 @@ function filesOf(folder: string): string[] | undefined {
     .flatMap((name) => (isFolder(join(folder, name)) ? filesUnder(folder, name) : [name]));
 }
 
-/** Outputs that were built into a source's folder are no part of the source. */
-function filesUnder(root: string, inside: string): string[] {
-  return listing(join(root, inside)).flatMap(({ name, isDirectory }) => {
-    const path = inside ? `${inside}/${name}` : name;
-    if (!isDirectory) return [path];
-    return layoutOf(join(root, path))?.kind ? [] : filesUnder(root, path);
-  });
-}
-
-function listing(folder: string): { name: string; isDirectory: boolean }[] {
+/** Outputs that were built into a source's folder are no part of the source. `above` are the real folders so far. */
+function filesUnder(root: string, inside: string, above: string[] = []): string[] {
+  const folder = realPath(join(root, inside));
+  if (above.includes(folder)) return [];
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => !name.startsWith('.'))
-    .map((entry) => ({ name: entry.name, isDirectory: entry.isDirectory() }))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const path = inside ? `${inside}/${entry.name}` : entry.name;
+      if (!entry.isDirectory() && !(entry.isSymbolicLink() && isFolder(join(root, path)))) return [path];
+      return layoutOf(join(root, path))?.kind ? [] : filesUnder(root, path, [...above, folder]);
+    });
 }
 
 /** Outputs that carry a checksum of all their bytes are told apart by it, however large they are. */
@@ -85,7 +88,7 @@ function recordedChecksum(path: string): unknown {
     : undefined;
 }
 
-/** A dangling link, a link to a folder and a pipe count by their names alone. */
+/** A dangling link and a pipe count by their names alone. */
 function readableSize(file: string): number {
   const stats = statSync(file, { throwIfNoEntry: false });
   return stats?.isFile() ? stats.size : 0;

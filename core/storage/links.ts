@@ -1,6 +1,7 @@
 // Links from an output to what it was made from. They survive a move, and tell when their target is no longer the same.
 import { existsSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { notingConsulted } from '../base/consulted.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { realPath } from './files.ts';
 import { fingerprintOf, hasFingerprint, MOST_BYTES_READ } from './fingerprint.ts';
@@ -66,6 +67,14 @@ export class Links {
     const [code, what] =
       target.state === 'missing' ? (['not-found', 'is gone'] as const) : (['changed-source', 'has changed'] as const);
     throw new BoxwoodError(code, `this was ${role} ${this.#folder}, and ${what}`, { path: target.path }, { hint });
+  }
+
+  /** The place of a file that lay in a linked folder, such as a photo that a store names. */
+  placeInside(path: string): string {
+    for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) {
+      if (this.#links.has(folder)) return join(this.place(folder), relative(folder, path));
+    }
+    return path;
   }
 
   /** A copy of `value` in which each linked path is its target's place. */
@@ -136,7 +145,7 @@ export function parseLinks(stored: unknown): Link[] {
 /** A photo folder may hold a corner that the user cannot read. That is no reason to lose a finished build. */
 function fingerprintIfReadable(path: string, budget: number): string | undefined {
   try {
-    return fingerprintOf(path, budget);
+    return notingConsulted(undefined, () => fingerprintOf(path, budget));
   } catch {
     return undefined;
   }

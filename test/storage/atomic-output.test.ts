@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { silentContext } from '../../core/base/context.ts';
 import { writeOutput } from '../../core/storage/atomic-output.ts';
 import { readProvenance } from '../../core/storage/provenance.ts';
+import { clearLeftovers } from '../../core/storage/staging.ts';
 import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 
@@ -98,4 +99,56 @@ test("a file in the place of the output's folder is named as the cause", async (
   const file = join(tempFolder(), 'img_db');
   writeFileSync(file, 'mine');
   expect((await failureOf(build(join(file, 'all'), 'new'))).message).toContain('img_db: this is a file');
+});
+
+const NESTED = { title: 'parts', marker: 'list', entries: ['list', { folder: /^part\d$/, holds: ['rows'] }] };
+const buildParts = (path, count, text) =>
+  writeOutput({ path, force: true, folder: NESTED }, silentContext(), (staged) => {
+    writeFileSync(join(staged.path, 'list'), text);
+    for (let part = 0; part < count; part++) {
+      mkdirSync(join(staged.path, `part${part}`));
+      writeFileSync(join(staged.path, `part${part}/rows`), text);
+    }
+  });
+const filesIn = (folder) => Object.keys(snapshot(folder)).filter((name) => lstatSync(join(folder, name)).isFile());
+
+test("only an output's own entries are replaced, at any depth, and the folder itself stays", async () => {
+  const out = join(tempFolder(), 'out');
+  await buildParts(out, 4, 'old');
+  for (const name of ['notes.txt', '.git', 'part0/log', 'part2/log']) writeFileSync(join(out, name), name);
+  const { ino } = lstatSync(out);
+  await buildParts(out, 2, 'new');
+  expect(filesIn(out)).toEqual(['.git', 'list', 'notes.txt', 'part0/log', 'part0/rows', 'part1/rows', 'part2/log']);
+  expect(readFileSync(join(out, 'part0/rows'), 'utf8')).toBe('new');
+  expect(lstatSync(out).ino).toBe(ino);
+});
+
+test("a stranger's file with a name that the new output needs is kept, with the old output", async () => {
+  const folder = tempFolder();
+  await buildParts(join(folder, 'out'), 1, 'old');
+  writeFileSync(join(folder, 'out/part1'), 'mine');
+  const before = snapshot(folder);
+  expect((await failureOf(buildParts(join(folder, 'out'), 2, 'new'))).message).toContain('needs the name part1');
+  expect(snapshot(folder)).toEqual(before);
+});
+
+test.for([
+  ['while the old entries left is undone', 'withdrawn', 'old'],
+  ['while the new entries arrived is finished', 'placing', 'new'],
+])('an exchange that a power cut stopped %s', async ([, phase, expected]) => {
+  const folder = tempFolder();
+  const out = join(folder, 'out');
+  await buildParts(out, 1, expected);
+  writeFileSync(join(out, 'notes.txt'), 'mine');
+  const before = snapshot(folder);
+  for (const name of new Set(['withdrawn', phase])) mkdirSync(join(folder, '.out.partial', name), { recursive: true });
+  if (phase === 'placing') writeFileSync(join(folder, '.out.partial/withdrawn/list'), 'old');
+  renameSync(join(out, 'list'), join(folder, '.out.partial', phase, 'list'));
+  clearLeftovers(out);
+  expect(snapshot(folder)).toEqual(before);
+});
+
+test('a build that writes what its layout does not list fails, since that could never be replaced', async () => {
+  const out = join(tempFolder(), 'out');
+  expect((await failureOf(build(out, 'x', { folder: NESTED }))).message).toContain('data is not in the layout');
 });
