@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { field, flag, path } from '../operations/fields.ts';
 import { describeOperation, type Operation } from '../operations/operation.ts';
 import { allOperations, execute, parseInput } from '../operations/run.ts';
+import { reportingJobReads } from '../operations/job-reads.ts';
 import type { OperationSpec } from '../operations/spec.ts';
 import { printOutcome } from './report.ts';
 import type { Terminal } from './terminal.ts';
@@ -23,7 +24,8 @@ function commandFor(operation: Operation): TableCommand {
     name: operation.name,
     describe: () => describeOperation(operation),
     async run(raw, json, terminal) {
-      printOutcome(operation, await execute(operation.name, raw, terminal), json, terminal);
+      const outcome = await reportingJobReads(() => execute(operation.name, raw, terminal));
+      printOutcome(operation, outcome, json, terminal);
     },
   };
 }

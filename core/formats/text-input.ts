@@ -3,6 +3,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { noteConsulted } from '../base/consulted.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import { startsWith } from './byte-source.ts';
@@ -52,6 +53,7 @@ export async function readWholeText(path: string, maxBytes: number, maxLines = M
 
 /** For JSON and YAML, which are always Unicode. */
 export function readUnicodeFile(path: string, maxBytes = MAX_WHOLE_TEXT_BYTES): string {
+  noteConsulted(path);
   return at({ path }, () => {
     requireSize(statSync(path).size, maxBytes, path);
     const bytes = readFileSync(path);
@@ -78,6 +80,7 @@ export function countNewlines(bytes: Buffer): number {
 }
 
 async function unzipped(path: string): Promise<AsyncIterable<Buffer>> {
+  noteConsulted(path);
   const [head, chunks] = await peek(createReadStream(path, { highWaterMark: CHUNK_BYTES }));
   if (!isGzip(head)) return chunks;
   // Errors reach the consumer through the stream.

@@ -2,8 +2,9 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { runOnSlurm } from '../cluster/slurm.ts';
+import { runOnSlurm, type SlurmStage } from '../cluster/slurm.ts';
 import { packageRoot } from '../setup/places.js';
+import { collectingJobReads } from './job-reads.ts';
 import { describeOperation } from './operation.ts';
 import { findOperation } from './run.ts';
 import { commandArguments, shellQuote } from './spec.ts';
@@ -28,11 +29,13 @@ export function submitOperation(
   const { slurm: _slurm, sbatch, rank, world = DEFAULT_TASKS, ...shared } = input;
   if (rank !== undefined) throw new BoxwoodError('usage', '--slurm numbers the ranks itself; give only --world');
   const spec = describeOperation(findOperation(name));
-  const jobs = stages.map((stage) => {
+  const jobFor = (stage: OperationStage, prefix: string[]): SlurmStage => {
     const tasks = stage.ranks ? world : undefined;
     const words = commandArguments(spec, { ...shared, ...stage.input, world: tasks });
-    const command = [process.execPath, join(packageRoot, 'bin', 'boxwood.js'), '--json', ...words];
+    const command = [...prefix, process.execPath, join(packageRoot, 'bin', 'boxwood.js'), '--json', ...words];
     return { name: stage.name, command: command.map(shellQuote).join(' '), tasks };
-  });
-  return runOnSlurm({ beside, stages: jobs, sbatch }, context);
+  };
+  return collectingJobReads(beside, (prefix) =>
+    runOnSlurm({ beside, stages: stages.map((stage) => jobFor(stage, prefix)), sbatch }, context),
+  );
 }

@@ -1,6 +1,7 @@
 import { chmodSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readdirSync } from 'node:fs';
 import { existsSync, readSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { noteConsulted } from '../base/consulted.ts';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { allocate } from '../base/scratch.ts';
 import { someOf } from '../base/wording.ts';
@@ -22,6 +23,7 @@ export class FileSource implements ByteSource, Disposable {
 
   constructor(path: string) {
     this.path = path;
+    noteConsulted(path);
     this.#descriptor = at({ path }, () => openSync(path, 'r'));
     const stats = fstatSync(this.#descriptor);
     this.size = stats.size;
@@ -97,12 +99,14 @@ export function readPlainJsonFile(path: string): unknown {
 
 function entryType(path: string): 'file' | 'folder' | undefined {
   try {
-    return statSync(path).isDirectory() ? 'folder' : 'file';
+    if (statSync(path).isDirectory()) return 'folder';
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (NO_SUCH_PATH.includes(code ?? '')) return undefined;
-    throw error;
+    if (!NO_SUCH_PATH.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    noteConsulted(path);
+    return undefined;
   }
+  noteConsulted(path);
+  return 'file';
 }
 
 export function isFolder(path: string): boolean {

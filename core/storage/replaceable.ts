@@ -1,6 +1,7 @@
 // What an output may take the place of.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { notingConsulted } from '../base/consulted.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { isFolder, isWithin, realPath } from './files.ts';
 import { PROVENANCE_FILE, type FolderLayout } from './layouts.ts';
@@ -17,7 +18,12 @@ export interface OutputSpec {
 }
 
 /** `writeOutput` does this itself. Call it first where long work comes before that. */
-export function checkReplaceable({ path, force, sources, folder }: OutputSpec): void {
+export function checkReplaceable(spec: OutputSpec): void {
+  // What lies around an output has no bearing on its content.
+  notingConsulted(undefined, () => refuseConflicts(spec));
+}
+
+function refuseConflicts({ path, force, sources, folder }: OutputSpec): void {
   const exists = existsSync(path);
   if (exists && isFolder(path) !== Boolean(folder)) {
     const reason = folder ? 'this is a file, and the output is a folder' : 'this is a folder, and the output is a file';

@@ -89,3 +89,65 @@ test.each([
   expect((await failureOf(statuses(recipe))).message).toContain(`${recipe}: ${cause}`);
   expect(existsSync(join(folder, 'built'))).toBe(false);
 });
+
+function recipeOf(folder, ...steps) {
+  const path = join(folder, 'steps.json');
+  const listed = steps.map(([operation, input]) => ({ operation, input }));
+  writeFileSync(path, JSON.stringify({ formatVersion: 1, steps: listed }));
+  return path;
+}
+
+test('a step runs again when a side file of its tokenizer appears, changes or goes', async () => {
+  const { folder } = await sample({ count: 2 });
+  const recipe = recipeOf(folder, ['text build', { files: ['captions.json'], tokenizer: 'vocab.txt', out: 'texts' }]);
+  const config = join(folder, 'tokenizer_config.json');
+  expect(await statuses(recipe)).toEqual(['done']);
+  for (const change of [
+    () => writeFileSync(config, '{"do_lower_case": true}'),
+    () => writeFileSync(config, '{"do_lower_case": false}'),
+    () => rmSync(config),
+  ]) {
+    writeFileSync(join(folder, 'notes.txt'), String(change));
+    expect(await statuses(recipe)).toEqual(['skipped']);
+    change();
+    expect(await statuses(recipe)).toEqual(['done']);
+  }
+});
+
+test('a step runs again when the label file beside its features changes', async () => {
+  const folder = tempFolder();
+  const features = Buffer.from(Float32Array.of(...Array(2048).fill(1), 0, 0, 0.5, 0.5, 0.5, 0.5).buffer).toString(
+    'base64',
+  );
+  writeFileSync(join(folder, 'train.feature.tsv'), `7\t${JSON.stringify({ num_boxes: 1, features })}\n`);
+  const label = (conf) => {
+    const objects = [{ class: 'cat', rect: [0, 0, 50, 50], conf }];
+    writeFileSync(join(folder, 'train.label.tsv'), `7\t${JSON.stringify({ image_h: 100, image_w: 100, objects })}\n`);
+  };
+  const recipe = recipeOf(folder, ['images build', { sources: ['train.feature.tsv'], out: 'img', keepAll: true }]);
+  label(0.5);
+  expect([await statuses(recipe), await statuses(recipe)]).toEqual([['done'], ['skipped']]);
+  label(0.25);
+  expect(await statuses(recipe)).toEqual(['done']);
+  const { record } = await runOperation('inspect', { path: join(folder, 'img'), key: '7.npz', keepAll: true });
+  expect(record.conf.data).toEqual([0.25]);
+});
+
+test('a plan is made again when the image DB that it takes by default changes, and twin variants settle', async () => {
+  const { folder } = await sample({ count: 4 });
+  const images = { sources: ['features'], out: 'img' };
+  const texts = { files: ['captions.json'], tokenizer: 'vocab.txt', images: 'img', out: 'texts' };
+  const twins = recipeOf(
+    folder,
+    ['images build', images],
+    ['images build', { ...images, compress: true }],
+    ['text build', texts],
+  );
+  await statuses(twins);
+  expect(await statuses(twins)).toEqual(Array(3).fill('skipped'));
+
+  const recipe = recipeOf(folder, ['buckets', { text: ['texts'], maxTokens: 512, out: 'plan.json' }]);
+  expect([await statuses(recipe), await statuses(recipe)]).toEqual([['done'], ['skipped']]);
+  await runOperation('images build', { sources: [join(folder, 'features')], out: join(folder, 'img'), force: true });
+  expect(await statuses(recipe)).toEqual(['done']);
+});

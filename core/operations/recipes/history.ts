@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { silentContext } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { isFolder, isWithin, readPlainJsonFile, visibleEntries } from '../../storage/files.ts';
+import { isFile, isFolder, isWithin, readPlainJsonFile, visibleEntries } from '../../storage/files.ts';
 import { expandGlob } from '../../storage/globs.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb-reader.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
@@ -17,7 +17,16 @@ const FORMAT_VERSION = 1;
 const historySchema = z.object({
   /** Where the recipe was when this was written. */
   folder: z.string().optional(),
-  outputs: z.array(z.object({ path: z.string(), stepPrint: z.string(), outputPrint: z.string(), result: z.unknown() })),
+  outputs: z.array(
+    z.object({
+      path: z.string(),
+      stepPrint: z.string(),
+      outputPrint: z.string(),
+      result: z.unknown(),
+      /** What the step read or looked for besides its inputs. A step that lacks this list runs again. */
+      consulted: z.object({ paths: z.array(z.string()), print: z.string() }).optional(),
+    }),
+  ),
   /** A step that has not been seen to end: its outputs, and what was at and in them before. */
   begun: z.object({ stepPrint: z.string(), outputs: z.array(z.string()), present: z.array(z.string()) }).optional(),
 });
@@ -46,7 +55,10 @@ export class History {
   /** What this step made, as far as it is as the step left it. */
   unchangedOutputs(stepPrint: string): BuiltOutput[] {
     return [...this.#outputs.values()].filter(
-      (built) => built.stepPrint === stepPrint && this.fingerprint(null, [built.path]) === built.outputPrint,
+      ({ path, outputPrint, consulted, ...built }) =>
+        built.stepPrint === stepPrint &&
+        this.fingerprint(null, [path]) === outputPrint &&
+        consulted?.print === this.#printOfFiles(consulted?.paths ?? []),
     );
   }
 
@@ -74,8 +86,9 @@ export class History {
     await this.#save();
   }
 
-  async finish(built: Omit<BuiltOutput, 'outputPrint'>): Promise<void> {
-    this.#outputs.set(built.path, { ...built, outputPrint: this.fingerprint(null, [built.path]) });
+  async finish(built: Omit<BuiltOutput, 'outputPrint' | 'consulted'>, paths: string[]): Promise<void> {
+    const consulted = { paths, print: this.#printOfFiles(paths) };
+    this.#outputs.set(built.path, { ...built, outputPrint: this.fingerprint(null, [built.path]), consulted });
     this.#begun = undefined;
     await this.#save();
   }
@@ -94,6 +107,15 @@ export class History {
     };
     paths.flatMap(expandGlob).forEach(add);
     return hash.digest('hex');
+  }
+
+  /** An absent file counts too, since the step would read it if it were there. */
+  #printOfFiles(paths: string[]): string {
+    const stateOf = (path: string): unknown => {
+      const file = isFile(path) ? statSync(path) : undefined;
+      return file ? [file.size, file.mtimeMs] : isFolder(path);
+    };
+    return this.fingerprint(paths.map(stateOf), []);
   }
 
   /** A step that has finished is recorded even if the run is being cancelled. */

@@ -1,8 +1,10 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { notingConsulted } from '../../base/consulted.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { nbbFileName, parseVariantName } from '../../images/variants.ts';
 import { isFile } from '../../storage/files.ts';
+import { expandGlob } from '../../storage/globs.ts';
 import { submitOperation } from '../on-slurm.ts';
 import { describeOperation, type Operation } from '../operation.ts';
 import { execute, type Outcome } from '../run.ts';
@@ -55,7 +57,9 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
     // A recipe may lie in a folder that cannot be written. `finish` says so.
     const ignore = (): void => {};
     if (outputs.length > 0) await history.begin(stepPrint, outputs).catch(ignore);
-    const { result, failed } = await runStep(step, options, mayReplace, stepContext).catch(async (error: unknown) => {
+    const consulted = new Set<string>();
+    const running = notingConsulted(consulted, () => runStep(step, options, mayReplace, stepContext));
+    const { result, failed } = await running.catch(async (error: unknown) => {
       if (outputs.length > 0) await history.abandon().catch(ignore);
       throw error;
     });
@@ -66,7 +70,7 @@ export async function replayRecipe(options: ReplayOptions, context: Context): Pr
     const made = path ?? outputs.find((output, place) => history.fingerprint(null, [output]) !== printsBefore[place]);
     if (made === undefined || outputs.length === 0) continue;
     await history
-      .finish({ path: made, stepPrint, result })
+      .finish({ path: made, stepPrint, result }, otherInputs(step, consulted))
       .catch(({ message }: Error) => context.warn(`The next run cannot skip finished steps: ${message}`));
   }
   return { steps: reports };
@@ -86,6 +90,14 @@ function pathsOf({ operation, input }: Step, side: 'input' | 'output'): string[]
   return describeOperation(operation)
     .fields.filter(({ role }) => role?.startsWith(side))
     .flatMap(({ name }) => (input[name] as string | string[] | undefined) ?? []);
+}
+
+/** The consulted files that are neither under the step's own paths, nor working files. */
+function otherInputs(step: Step, consulted: Set<string>): string[] {
+  const own = new Set([...pathsOf(step, 'input'), ...pathsOf(step, 'output')].flatMap(expandGlob));
+  const isOwn = (path: string): boolean => own.has(path) || (path !== dirname(path) && isOwn(dirname(path)));
+  const isWorkingFile = (path: string): boolean => /\/\.[^/]+\.partial(\/|$)|\/lock\.mdb$/.test(path);
+  return [...consulted].filter((path) => isAbsolute(path) && !isOwn(path) && !isWorkingFile(path)).sort();
 }
 
 function fingerprintOf(step: Step, history: History): string {
