@@ -2,7 +2,6 @@
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
-import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { openEmbedder, type Embedder, type Modality } from './embedder.ts';
 
 export interface Query {
@@ -40,15 +39,4 @@ export async function embedQuery(
     'dimension-mismatch',
     `${model.name} gives ${vector.length} dimensions, but the index has ${index.dim}`,
   );
-}
-
-/** Gives each hit its text, where the stores that were indexed are still there. */
-export function addTexts(hits: { id: string; text?: string }[], sources: string[]): void {
-  for (const store of sources.filter(isStore).map((path) => new VectorStore(path))) {
-    for (const hit of hits) {
-      const row = store.findRow(hit.id);
-      const text = row === undefined ? undefined : store.metadata?.slice(row, row + 1)[0].text;
-      if (typeof text === 'string') hit.text = text;
-    }
-  }
 }

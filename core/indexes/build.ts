@@ -34,11 +34,20 @@ export interface Design {
 }
 
 export async function buildIndex(design: Design, options: RunOptions, context: Context): Promise<BuiltIndex> {
+  const feed = await Feed.open(design.parts, { metric: design.metric, context, threads: options.threads });
+  return buildFromFeed(feed, design, options, context);
+}
+
+export async function buildFromFeed(
+  feed: Feed,
+  design: Design,
+  options: RunOptions,
+  context: Context,
+): Promise<BuiltIndex> {
   const { parts, request, metric } = design;
   const { out, force, device, threads, blockSize, phase } = options;
   const share = resolveRank(options);
   await requireDevice(device);
-  const feed = await Feed.open(parts, { metric, context, threads });
   if (parts[0].ids === undefined && !feed.sources[0].hasIds) warnOfOrder(feed.sources, parts[0].sources, context);
   if (isExactRequest(request)) requireParameters(request, {});
   // A slip in these should show now, and not after hours of encoding.

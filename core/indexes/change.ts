@@ -3,57 +3,81 @@ import { join } from 'node:path';
 import type { SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import { someOf } from '../base/wording.ts';
 import { byteLengthOf } from '../formats/ndarray.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
-import { PROVENANCE_FILE, readProvenance, type Provenance } from '../storage/provenance.ts';
+import { PROVENANCE_FILE, resolveProvenance } from '../storage/provenance.ts';
+import type { Link } from '../storage/links.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
 import type { Ids } from '../vectors/sources/source.ts';
 import { addVectors } from './build-steps.ts';
 import { appendRows } from './build-whole.ts';
-import { buildIndex, type Design, type RunOptions } from './build.ts';
+import { buildFromFeed, type RunOptions } from './build.ts';
 import type { IndexRequest } from './choose.ts';
 import { requireEngine } from './engine.ts';
 import { ExactWriter, type ExactLayout } from './exact-file.ts';
 import { Feed, type FeedPart } from './feed.ts';
 import type { Work } from './hits.ts';
 import { sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-folder.ts';
+import { indexedRowsOf, stillHolds } from './indexed-rows.ts';
 import { mapFile } from './loaded-index.ts';
 import { INDEX_FILE, locateIndex } from './locate.ts';
+import { changedSources, recordedParts, sourceStates, type IndexProvenance } from './sources.ts';
 import { surveyFeed } from './survey.ts';
 import { VectorIndex } from './vector-index.ts';
 
 const COPY_BYTES = 64 << 20;
 
 /** The folder of an index that Boxwood built. Its index.faiss may be damaged or gone. */
-function ownFolder(path: string): { folder: string; provenance: Provenance<Partial<IndexFacts>> } {
+function ownFolder(path: string): { folder: string; provenance: IndexProvenance } {
   const folder = isFile(join(path, PROVENANCE_FILE)) ? path : locateIndex(path).folder;
-  const provenance = folder === undefined ? undefined : readProvenance<IndexFacts>(folder);
+  const provenance = folder === undefined ? undefined : resolveProvenance<IndexFacts>(folder);
   if (folder !== undefined && provenance?.kind === 'index' && provenance.sources.length > 0)
     return { folder, provenance };
   const reason = 'Boxwood did not build this index, so it knows neither its sources nor what else depends on it';
   throw new BoxwoodError('unsupported-format', reason, { path }, { hint: 'Use "boxwood index build".' });
 }
 
-export function recordedDesign({ sources, options }: Provenance<Partial<IndexFacts>>): Design {
-  const { ids, pool, parts = [{ sources, ids, pool }], request = {}, metric = 'ip' } = options;
-  return { parts, request, metric };
+export interface RebuiltIndex extends BuiltIndex {
+  /** Sources that are not as they were at the last build. */
+  changedSources: string[];
+  /** What lies beside a moved index in a source's place, but differs from it. The unchanged source was read. */
+  passedOver: string[];
 }
 
 /** A new factory string, recall or memory limit takes the place of the whole recorded request. */
-export function rebuildIndex(
+export async function rebuildIndex(
   path: string,
   changes: IndexRequest,
   options: Omit<RunOptions, 'out' | 'force'>,
   context: Context,
-): Promise<BuiltIndex> {
+): Promise<RebuiltIndex> {
   const { folder, provenance } = ownFolder(path);
-  const design = recordedDesign(provenance);
+  const { request: recorded = {}, metric = 'ip' } = provenance.options;
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
   const isNewType = ['factory', 'recall', 'memory'].some((name) => name in given);
-  const request = { ...(isNewType ? { seed: design.request.seed } : design.request), ...given };
-  return buildIndex({ ...design, request }, { ...options, out: folder, force: true }, context);
+  const request = { ...(isNewType ? { seed: recorded.seed } : recorded), ...given };
+  const parts = recordedParts(provenance);
+  const feed = await Feed.open(parts, { metric, context, threads: options.threads });
+  const changed = changedSources(provenance, feed);
+  if (changed.length > 0) {
+    context.warn(`Rebuilding from sources that have changed since they were indexed: ${someOf(changed, 3)}`);
+  }
+  const passedOver = sourceStates(provenance).flatMap(({ path: source, changedBeside }) => {
+    if (changedBeside === undefined) return [];
+    const remedy = 'To index the other, use "boxwood index build"';
+    context.warn(`The rebuild reads ${source}, which is unchanged, and not ${changedBeside}, which differs. ${remedy}`);
+    return [changedBeside];
+  });
+  const built = await buildFromFeed(
+    feed,
+    { parts, request, metric },
+    { ...options, out: folder, force: true },
+    context,
+  );
+  return { ...built, changedSources: changed, passedOver };
 }
 
 export interface Addition {
@@ -82,16 +106,40 @@ export async function addToIndex(
     const { provenance } = ownFolder(folder);
     const index = new VectorIndex(folder);
     index.verify();
-    const parts = [...recordedDesign(provenance).parts, { ...part, pool: part.pool ?? provenance.options.pool }];
+    const parts = [...recordedParts(provenance), { ...part, pool: part.pool ?? provenance.options.pool }];
     const feed = await Feed.open(parts.slice(-1), { metric: index.metric, context, threads });
     feed.requireDim(index.header.dim);
     const { added, idType, skipped } = await (index.layout
       ? appendExact(index, index.layout, feed, staged)
       : appendWithEngine(index, feed, staged, { signal: context.signal, threads }));
     const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
-    const bytes = sealIndex(staged, sources, { ...provenance.options, idType, parts, blocks: undefined });
+    const { stores, carried } = linksAfterAdding(provenance, feed);
+    const facts = { ...provenance.options, idType, parts, stores, blocks: undefined };
+    const bytes = sealIndex(staged, sources, facts, carried);
     return { path: folder, count: index.header.count + added, added, bytes, skipped };
   });
+}
+
+/**
+ * The vectors that the index held are not read again, so their sources keep their fingerprints. The exception is a store
+ * that has only grown and is now added again: the index has caught up with it.
+ */
+function linksAfterAdding(provenance: IndexProvenance, feed: Feed): Pick<IndexFacts, 'stores'> & { carried: Link[] } {
+  const { sources, options, links } = provenance;
+  const { stores = [] } = options;
+  const byOwnIds = feed.parts[0].ids === undefined ? feed.sources.filter(({ hasIds }) => hasIds) : [];
+  const grown = stores.filter((rows) => byOwnIds.some(({ path }) => path === rows.path) && stillHolds(rows));
+  const isKept = (path: string): boolean => !grown.some((rows) => rows.path === path);
+  const carried = links.carried([sources, options]).filter(({ path }) => isKept(path));
+  const earlier = new Set(sources.filter(isKept));
+  const read = feed.sources.map(({ path }) => path);
+  const stale = read.filter((path) => earlier.has(path) && links.follow(path).state === 'changed');
+  if (stale.length > 0) {
+    const remedy = '"boxwood index rebuild" replaces them';
+    feed.settings.context.warn(`The index keeps the vectors that ${someOf(stale, 3)} held before changing; ${remedy}`);
+  }
+  const renewed = indexedRowsOf(read.filter((path) => !earlier.has(path)));
+  return { stores: [...stores.filter(({ path }) => isKept(path)), ...renewed], carried };
 }
 
 function textIds({ idTable }: VectorIndex): string[] | undefined {

@@ -4,12 +4,15 @@ import { formatBytes, formatCount, formatShare, someOf } from '../base/wording.t
 import { arrayToJson, type ArrayJson } from '../formats/array-values.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
+import { sourceFacts } from '../inspection/source-facts.ts';
 import { sizeOnDisk, withFile } from '../storage/files.ts';
+import type { LinkTarget } from '../storage/links.ts';
 import type { Pool } from '../vectors/sources/source.ts';
 import { HEADER_BYTES, readFaissHeader, typeName } from './faiss-file.ts';
 import { formatParameters, SCORE_MEANINGS, type Metric, type SearchParameters } from './hits.ts';
 import type { IndexFacts } from './index-folder.ts';
 import { isIndex } from './locate.ts';
+import { sourceStates } from './sources.ts';
 import type { Tuning } from './tune.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
@@ -26,6 +29,8 @@ export interface IndexDescription extends Description {
   idType: IndexFacts['idType'];
   /** What it was built from; for an image DB, the variant's folder. Empty for another tool's index. */
   sources: string[];
+  /** Each source and file of ids, and whether it is still as it was. */
+  sourceStates: LinkTarget[];
   /** Set if it was built from an image DB. */
   pool?: Pool;
   /** What made its vectors, and so can embed a text or a photo as a query. */
@@ -83,9 +88,22 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
   const model = provenance?.options.model?.name;
   if (model) facts.push(['Model', model]);
   if (sources.length > 0) facts.push(['Built from', someOf(sources, 3)]);
+  const states = provenance ? sourceStates(provenance) : [];
+  facts.push(...sourceFacts(states));
   const idType = idTable ? 'text' : 'integer';
   const details = { file, factory, type, exact: Boolean(layout), metric, idType, sources, pool, model, bytes } as const;
-  return { kind: 'index', title: 'Index', count, dim, dtype: layout?.dtype, ...details, parameters, tuning, facts };
+  return {
+    kind: 'index',
+    title: 'Index',
+    count,
+    dim,
+    dtype: layout?.dtype,
+    ...details,
+    sourceStates: states,
+    parameters,
+    tuning,
+    facts,
+  };
 }
 
 function typeOf({ header: { tag, metric }, location }: VectorIndex): string {

@@ -4,10 +4,10 @@ import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { NO_HIT } from '../vectors/ids.ts';
 import type { Ids } from '../vectors/sources/source.ts';
-import { recordedDesign } from './change.ts';
-import { Feed, type FeedPart } from './feed.ts';
+import { Feed, type FeedSettings } from './feed.ts';
 import { exactNeighbours, readQueries, recallOf } from './ground-truth.ts';
 import { parametersIn, requireParameters, type DeviceChoice, type SearchParameters } from './hits.ts';
+import { openUnchangedSources } from './sources.ts';
 import { surveyFeed } from './survey.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
@@ -49,6 +49,7 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
       throw new BoxwoodError('unsupported-format', 'only inner-product and L2 indexes can be evaluated');
     const settings = { metric: index.metric, context, threads };
     const queries = await readQueries(options.queries, dim, settings);
+    const feed = await openTruth(index, options, settings);
     const k = Math.max(1, Math.min(options.k, count));
     await loaded.preload?.(work);
     await loaded.prepare?.(queries.length / dim, k, work);
@@ -68,8 +69,7 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
         .filter((label) => label !== NO_HIT)
         .map((label) => index.idOf(label)),
     );
-    const parts = partsOf(index, options);
-    const truth = parts ? await trueIds(index, await Feed.open(parts, settings), queries, k, device) : found;
+    const truth = feed ? await trueIds(index, feed, queries, k, device) : found;
     return {
       recall: recallOf(found, truth).recall,
       nearestFound: recallOf(
@@ -86,9 +86,19 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
 }
 
 /** Undefined for another tool's exact index, which is its own truth. */
-function partsOf({ provenance, layout }: VectorIndex, { vectors, ids }: EvaluateOptions): FeedPart[] | undefined {
-  if (vectors) return [{ sources: vectors, ids, pool: provenance?.options.pool }];
-  if (provenance?.sources.length) return recordedDesign(provenance).parts;
+async function openTruth(
+  { provenance, layout }: VectorIndex,
+  { vectors, ids }: EvaluateOptions,
+  settings: FeedSettings,
+): Promise<Feed | undefined> {
+  if (vectors) return Feed.open([{ sources: vectors, ids, pool: provenance?.options.pool }], settings);
+  if (ids !== undefined) throw new BoxwoodError('usage', '--ids names the rows of --vectors, which is not given');
+  if (provenance?.sources.length) {
+    return openUnchangedSources(provenance, settings, {
+      consequence: 'it cannot give the true neighbours',
+      hint: 'Use "boxwood index rebuild" first, or name the indexed vectors with --vectors.',
+    });
+  }
   if (layout) return undefined;
   throw new BoxwoodError('usage', 'this index does not record what it was built from; give that with --vectors');
 }

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { SkippedItem } from '../base/bad-items.ts';
 import { sizeOnDisk } from '../storage/files.ts';
+import type { Link } from '../storage/links.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
 import { sharedModel } from '../vectors/sources/formats.ts';
@@ -11,6 +12,7 @@ import type { IndexRequest } from './choose.ts';
 import type { Feed, FeedPart } from './feed.ts';
 import type { Metric } from './hits.ts';
 import { ID_TABLE_FILE, writeIdTable } from './id-table.ts';
+import { indexedRowsOf, type IndexedRows } from './indexed-rows.ts';
 import { INDEX_FILE } from './locate.ts';
 import type { Tuning } from './tune.ts';
 
@@ -27,6 +29,8 @@ export interface IndexFacts {
   model?: EmbeddingModel;
   /** What the build and each later addition read, and what the build was asked for: enough to rebuild. */
   parts: FeedPart[];
+  /** Of the sources that are vector stores. */
+  stores?: IndexedRows[];
   request: IndexRequest;
   tuning?: Tuning;
   checksum: Checksum;
@@ -78,18 +82,19 @@ export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 
   return { idType: 'integer', labels };
 }
 
-export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'model' | 'parts'> {
+export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'model' | 'parts' | 'stores'> {
   return {
     ids: parts[0].ids,
     pool: sources.find((source) => source.pool)?.pool,
     model: sharedModel(sources),
     parts,
+    stores: indexedRowsOf(sources.map(({ path }) => path)),
   };
 }
 
 /** Call it when index.faiss is written. Returns the folder's size. */
-export function sealIndex(folder: string, sources: string[], facts: Partial<IndexFacts>): number {
+export function sealIndex(folder: string, sources: string[], facts: Partial<IndexFacts>, carried: Link[] = []): number {
   const options = { ...facts, checksum: checksumOf(join(folder, INDEX_FILE)) };
-  writeProvenance(folder, { kind: 'index', sources, options });
+  writeProvenance(folder, { kind: 'index', sources, options }, carried);
   return sizeOnDisk(folder);
 }

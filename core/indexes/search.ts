@@ -89,7 +89,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
     }
     if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
-    if (embedded) (await import('../embedding/query.ts')).addTexts(results[0], index.provenance?.sources ?? []);
+    if (embedded) await addTexts(results[0], index, context);
     return { results, metric: index.metric, device: loaded.device, searchMs };
   });
 }
@@ -97,6 +97,15 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
 async function embedFor(query: Query, { provenance, header }: VectorIndex, context: Context): Promise<Float32Array> {
   const { embedQuery } = await import('../embedding/query.ts');
   return embedQuery(query, { model: provenance?.options.model, dim: header.dim }, context);
+}
+
+async function addTexts(hits: SearchHit[], { provenance }: VectorIndex, context: Context): Promise<void> {
+  const metadata = (await import('./hit-metadata.ts')).hitMetadata(provenance);
+  for (const warning of metadata.warnings) context.warn(warning);
+  for (const hit of hits) {
+    const text = metadata.of(hit.id)?.text;
+    if (typeof text === 'string') hit.text = text;
+  }
 }
 
 function requireDim([source]: VectorSource[], dim: number): void {

@@ -5,7 +5,7 @@ import { counted } from '../base/wording.ts';
 import { isCudaSetUp } from '../setup/cuda.js';
 import { withFile } from '../storage/files.ts';
 import { OpenCache } from '../storage/open-cache.ts';
-import { readProvenance, type Provenance } from '../storage/provenance.ts';
+import { readProvenance, resolveProvenance } from '../storage/provenance.ts';
 import { integerId } from '../vectors/ids.ts';
 import { requireChecksum } from './checksum.ts';
 import { readExactLayout, type ExactLayout } from './exact-file.ts';
@@ -15,13 +15,15 @@ import { ID_TABLE_FILE, readIdTable, type IdTable } from './id-table.ts';
 import type { IndexFacts } from './index-folder.ts';
 import { loadExact, loadWithEngine, type LoadedIndex } from './loaded-index.ts';
 import { locateIndex, type IndexLocation } from './locate.ts';
+import type { IndexProvenance } from './sources.ts';
 
 export class VectorIndex {
   readonly location: IndexLocation;
   readonly header: FaissHeader;
   /** Set for an exact index. */
   readonly layout: ExactLayout | undefined;
-  readonly provenance: Provenance<Partial<IndexFacts>> | undefined;
+  /** As stored: for its paths, use `provenance`. */
+  readonly #facts: Partial<IndexFacts>;
   readonly #loaded = new Map<DeviceChoice, LoadedIndex>();
   #table: IdTable | undefined;
   #isVerified = false;
@@ -35,17 +37,23 @@ export class VectorIndex {
     const { file, folder } = this.location;
     this.header = withFile(file, readFaissHeader);
     this.layout = withFile(file, readExactLayout);
-    this.provenance = folder === undefined ? undefined : readProvenance<IndexFacts>(folder);
+    this.#facts = (folder === undefined ? undefined : readProvenance<IndexFacts>(folder))?.options ?? {};
+  }
+
+  /** Resolved anew each time, since a source may change while the index stays open. */
+  get provenance(): IndexProvenance | undefined {
+    const { folder } = this.location;
+    return folder === undefined ? undefined : resolveProvenance<IndexFacts>(folder);
   }
 
   get metric(): Metric | 'other' {
     const { metric } = this.header;
-    return metric === 'ip' && this.provenance?.options.metric === 'cosine' ? 'cosine' : metric;
+    return metric === 'ip' && this.#facts.metric === 'cosine' ? 'cosine' : metric;
   }
 
   /** Undefined where labels are the ids themselves. */
   get idTable(): IdTable | undefined {
-    if (this.#table || this.provenance?.options.idType !== 'text') return this.#table;
+    if (this.#table || this.#facts.idType !== 'text') return this.#table;
     const path = join(this.location.folder as string, ID_TABLE_FILE);
     const table = readIdTable(path);
     if (table.count === this.header.count) return (this.#table = table);
@@ -70,7 +78,7 @@ export class VectorIndex {
 
   /** Reads the whole file, once, if its build recorded a checksum. */
   verify(): void {
-    if (!this.#isVerified) requireChecksum(this.location.file, this.provenance?.options.checksum);
+    if (!this.#isVerified) requireChecksum(this.location.file, this.#facts.checksum);
     this.#isVerified = true;
   }
 

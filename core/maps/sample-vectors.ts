@@ -1,14 +1,13 @@
-import { BadItems } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import type { Random } from '../base/random.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { sliceRows } from '../formats/ndarray.ts';
+import { Feed } from '../indexes/feed.ts';
 import type { Metric } from '../indexes/hits.ts';
 import { isIndex } from '../indexes/locate.ts';
+import { openUnchangedSources } from '../indexes/sources.ts';
 import { cachedIndex } from '../indexes/vector-index.ts';
 import { withFile } from '../storage/files.ts';
-import { readVectors } from '../vectors/read-vectors.ts';
-import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
 import type { SourceOptions } from '../vectors/sources/source.ts';
 
 export interface VectorSample {
@@ -29,22 +28,22 @@ export async function sampleVectors(
   random: Random,
   context: Context,
 ): Promise<VectorSample> {
-  if (!isIndex(path)) return sampleSources([path], size, options, random, context);
+  if (!isIndex(path))
+    return sampleFeed(await Feed.open([{ ...options, sources: [path] }], { metric: 'other', context }), size, random);
   const index = cachedIndex(path);
   const { header, layout, provenance, idTable } = index;
   const metric = index.metric === 'other' ? undefined : index.metric;
   // An approximate index cannot list integer ids, but its sources can.
   if (!layout && !idTable && provenance) {
-    return {
-      ...(await sampleSources(
-        provenance.sources,
-        size,
-        { ...provenance.options, idsFile: provenance.options.ids },
-        random,
-        context,
-      )),
-      metric,
-    };
+    const feed = await openUnchangedSources(
+      provenance,
+      { metric: index.metric, context },
+      {
+        consequence: 'it cannot stand for the index in a map',
+        hint: 'Use "boxwood index rebuild" first, or map the vectors themselves.',
+      },
+    );
+    return { ...(await sampleFeed(feed, size, random)), metric };
   }
   const rows = random
     .shuffle(new Uint32Array(header.count).map((_, row) => row))
@@ -68,31 +67,19 @@ export async function sampleVectors(
 }
 
 /** Reservoir sampling, since not every source knows its count. */
-async function sampleSources(
-  paths: string[],
-  size: number,
-  options: SourceOptions & { idsFile?: string },
-  random: Random,
-  context: Context,
-): Promise<VectorSample> {
-  const sources = await openVectorSources(paths, options);
-  const [{ dim }] = sources;
-  const vectors = new Float32Array(Math.min(size, totalCount(sources) ?? size) * dim);
+async function sampleFeed(feed: Feed, size: number, random: Random): Promise<VectorSample> {
+  const { dim, count, settings } = feed;
+  const vectors = new Float32Array(Math.min(size, count ?? size) * dim);
   const ids: string[] = [];
   let total = 0;
-  for await (const block of readVectors(sources, {
-    dtype: 'float32',
-    idsFile: options.idsFile,
-    bad: new BadItems(false),
-    context,
-  })) {
+  for await (const block of feed.blocks('float32', feed.newBadItems())) {
     for (let row = 0; row < block.ids.length; row++, total++) {
       const slot = total < size ? total : random.below(total + 1);
       if (slot >= size) continue;
       ids[slot] = String(block.ids[row]);
       vectors.set(toFloat32(sliceRows(block.vectors, row, row + 1)), slot * dim);
     }
-    context.progress({ stage: 'Sampling', done: total, total: totalCount(sources), unit: 'vectors' });
+    settings.context.progress({ stage: 'Sampling', done: total, total: count, unit: 'vectors' });
   }
   return { ids, vectors: vectors.subarray(0, ids.length * dim), dim, total };
 }

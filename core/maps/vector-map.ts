@@ -12,10 +12,11 @@ import { openExactSearch } from '../indexes/exact-search.ts';
 import { engineMetric, type DeviceChoice, type Metric } from '../indexes/hits.ts';
 import { ID_TABLE_FILE, readIdTable, writeIdTable } from '../indexes/id-table.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
+import { sourceFacts } from '../inspection/source-facts.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
-import { readProvenance, writeProvenance } from '../storage/provenance.ts';
+import { readProvenance, resolveProvenance, writeProvenance } from '../storage/provenance.ts';
 import { unitRows } from '../vectors/maths.ts';
 import type { SourceOptions } from '../vectors/sources/source.ts';
 import { project } from './project.ts';
@@ -119,10 +120,12 @@ export const mapKind: DatasetKind = {
 
   describe(path: string): Description {
     const count = readMap(path).ids.length;
-    const { total = count, metric = '' } = readProvenance<MapFacts>(path)?.options ?? {};
+    const provenance = resolveProvenance<MapFacts>(path);
+    const { total = count, metric = '' } = provenance?.options ?? {};
     const facts: [string, string][] = [
       ['Points', count < total ? `${formatCount(count)}, sampled from ${formatCount(total)}` : formatCount(count)],
       ['Neighbours by', metric],
+      ...sourceFacts(provenance?.sources.map((source) => provenance.links.follow(source)) ?? []),
     ];
     return { kind: 'map', title: 'Map', count, facts };
   },

@@ -1,8 +1,26 @@
 // What `inspect` says about saved retrieval results.
 import { BoxwoodError } from '../base/errors.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
-import { isResult, rankedQueries, readSummary, savedPairs, type Pair, type RankedQuery } from './results.ts';
+import { sourceFacts } from '../inspection/source-facts.ts';
+import type { LinkTarget } from '../storage/links.ts';
+import {
+  isResult,
+  rankedQueries,
+  readSummary,
+  resultSources,
+  savedPairs,
+  type Pair,
+  type RankedQuery,
+} from './results.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from './wording.ts';
+
+function withSources(
+  path: string,
+  facts: Description['facts'],
+): Pick<Description, 'facts'> & { sourceStates: LinkTarget[] } {
+  const sourceStates = resultSources(path);
+  return { sourceStates, facts: [...facts, ...sourceFacts(sourceStates)] };
+}
 
 export const evaluationKind: DatasetKind = {
   matches: (path: string): boolean => isResult('evaluation', path),
@@ -10,7 +28,13 @@ export const evaluationKind: DatasetKind = {
   describe(path: string): Description {
     const summary = readSummary('evaluation', path);
     const count = summary.textToImage.queries + summary.imageToText.queries;
-    return { ...summary, kind: 'evaluation', title: 'Retrieval scores', count, facts: evaluationFacts(summary) };
+    return {
+      ...summary,
+      kind: 'evaluation',
+      title: 'Retrieval scores',
+      count,
+      ...withSources(path, evaluationFacts(summary)),
+    };
   },
 
   /** The key is a text's id or an image's key. */
@@ -30,7 +54,7 @@ export const duplicatesKind: DatasetKind = {
 
   describe(path: string): Description {
     const summary = readSummary('duplicates', path);
-    return { ...summary, kind: 'duplicates', title: 'Near duplicates', facts: duplicateFacts(summary) };
+    return { ...summary, kind: 'duplicates', title: 'Near duplicates', ...withSources(path, duplicateFacts(summary)) };
   },
 
   record(path: string, key: string): { pairs: Pair[] } {
@@ -50,6 +74,12 @@ export const negativesKind: DatasetKind = {
   describe(path: string): Description {
     const summary = readSummary('negatives', path);
     const count = summary.texts + summary.images;
-    return { ...summary, kind: 'negatives', title: 'Hard negatives', count, facts: negativeFacts(summary) };
+    return {
+      ...summary,
+      kind: 'negatives',
+      title: 'Hard negatives',
+      count,
+      ...withSources(path, negativeFacts(summary)),
+    };
   },
 };

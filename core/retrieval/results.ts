@@ -4,8 +4,9 @@ import { BoxwoodError } from '../base/errors.ts';
 import type { Metric } from '../indexes/hits.ts';
 import { isFile, isFolder } from '../storage/files.ts';
 import { JsonLines } from '../storage/json-lines.ts';
+import type { LinkTarget } from '../storage/links.ts';
 import { OpenCache } from '../storage/open-cache.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { readProvenance, resolveProvenance } from '../storage/provenance.ts';
 import type { SplitSources } from './split.ts';
 
 export type Direction = 'textToImage' | 'imageToText';
@@ -93,7 +94,13 @@ export function isResult(kind: ResultKind, path: string): boolean {
 
 export function readSummary<Kind extends ResultKind>(kind: Kind, path: string): Summaries[Kind] {
   if (!isResult(kind, path)) throw new BoxwoodError('unknown-format', `this is no saved ${kind} result`, { path });
-  return readProvenance<Summaries[Kind]>(path)?.options as Summaries[Kind];
+  return resolveProvenance<Summaries[Kind]>(path)?.options as Summaries[Kind];
+}
+
+/** What a saved result was computed from, and whether that is still the same. */
+export function resultSources(path: string): LinkTarget[] {
+  const provenance = resolveProvenance(path);
+  return provenance?.sources.map((source) => provenance.links.follow(source)) ?? [];
 }
 
 export interface Page<Row> {

@@ -199,7 +199,7 @@ const rebuild = defineOperation({
   mode: 'job',
   positionals: ['index'],
   input: z.object({ index: indexField, ...requestFields, device, blockSize: blockSizeField, threads: common.threads }),
-  result: builtResult,
+  result: builtResult.extend({ changedSources: z.array(z.string()), passedOver: z.array(z.string()) }),
   run: async (input, context) =>
     (await import('../../indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
   present: presentBuilt,
