@@ -7,7 +7,7 @@ import { isImageDb, listVariants } from '../images/locate.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import type { Description } from '../inspection/kind.ts';
 import { isFolder, visibleEntries } from '../storage/files.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { isTextDb } from '../text/text-db.ts';
 import { isStore, type StoreFacts } from '../vectors/store/vector-store.ts';
 import { datasetName } from './dataset-name.ts';
@@ -85,7 +85,7 @@ function sourcesOf(path: string, description: Description): string[] {
   if (description.kind === 'plan') {
     return [...new Set((description as PlanDescription).datasets.flatMap(({ text, images }) => [text, ...images]))];
   }
-  const recorded = isFolder(path) ? readProvenance(path)?.sources : undefined;
+  const recorded = isFolder(path) ? resolveProvenance(path)?.sources : undefined;
   return Array.isArray(recorded) ? recorded.map(String) : [];
 }
 
@@ -93,7 +93,7 @@ function sourcesOf(path: string, description: Description): string[] {
 function embeddedPhotos(paths: string[]): string | undefined {
   return paths
     .filter(isStore)
-    .map((path) => readProvenance<StoreFacts>(path))
+    .map((path) => resolveProvenance<StoreFacts>(path))
     .flatMap((store) => (store?.options.fingerprint ? store.sources : []))
     .find((source) => isFolder(source) && !isTextDb(source));
 }

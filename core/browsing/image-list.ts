@@ -1,7 +1,7 @@
 // An image DB as a list of images or of regions, narrowed by a filter.
 import type { Context } from '../base/context.ts';
 import type { ImageDb } from '../images/image-db.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { CLASS_FIELDS, classesOf, findClassNames, readClassNames } from './box-labels.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
@@ -93,7 +93,7 @@ export async function listClasses(path: string, attached: string | undefined): P
     for (const id of classesAt(db, index)) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
   const common = [...counts].sort((a, b) => b[1] - a[1]).map(([id]) => id);
-  const sources = [readProvenance(db.path)?.sources ?? []].flat().slice(0, 1).map(String);
+  const sources = resolveProvenance(db.path)?.sources.slice(0, 1) ?? [];
   const file = attached ?? findClassNames([db.location.root, ...sources]);
   return { file, names: file ? await readClassNames(file) : [], common };
 }

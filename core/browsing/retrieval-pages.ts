@@ -1,8 +1,13 @@
 // Pages of a saved evaluation or list of duplicates, with what their ids stand for.
 import { pairPage, queryPage, readSummary, type Direction, type RankedQuery } from '../retrieval/results.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import type { ImageSource } from './image-cards.ts';
 import type { Page, PageRange } from './page.ts';
 import { subjectReader, type Subject } from './subjects.ts';
+
+function readerOf(result: string, source: string, images: ImageSource[]): (id: string) => Subject {
+  return subjectReader(resolveProvenance(result)?.links.follow(source) ?? { path: source, state: 'found' }, images);
+}
 
 export interface Candidate extends Subject {
   rank: number;
@@ -26,7 +31,7 @@ export function judgedQueries(
   hitsShown: number,
 ): Page<JudgedQuery> {
   const { text, imageVectors } = readSummary('evaluation', path);
-  const readers = [subjectReader(text, []), subjectReader(imageVectors, images)];
+  const readers = [readerOf(path, text, []), readerOf(path, imageVectors, images)];
   const [readQuery, readHit] = direction === 'textToImage' ? readers : readers.toReversed();
   const { total, rows } = queryPage(path, direction, range);
   const items = rows.map(({ id, rank, score, targets, hits }) => {
@@ -55,7 +60,7 @@ export function subjectPairs({
   ...range
 }: { path: string; images: ImageSource[] } & PageRange): Page<SubjectPair> {
   const { source, against = source } = readSummary('duplicates', path);
-  const [readFirst, readSecond] = [source, against].map((origin) => subjectReader(origin, images));
+  const [readFirst, readSecond] = [source, against].map((origin) => readerOf(path, origin, images));
   const { total, rows } = pairPage(path, range);
   return { total, items: rows.map(({ a, b, score }) => ({ a: readFirst(a), b: readSecond(b), score })) };
 }

@@ -1,7 +1,8 @@
 // What a vector's id stands for: an image, one of its regions, or a text.
 import { isImageDb, locateImageDb } from '../images/locate.ts';
 import { isFolder } from '../storage/files.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import type { LinkTarget } from '../storage/links.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { isTextDb } from '../text/text-db.ts';
 import type { Metadata } from '../vectors/sources/source.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
@@ -35,15 +36,18 @@ export function findPicture(images: ImageSource[], key: string): Picture | undef
 /** As from a map to an index, a store, and the text DB that was embedded. */
 const LONGEST_LINEAGE = 4;
 
+/** A source that has changed may have other texts under the same ids, so the trail ends there. */
 function textDbBehind(path: string, depth = 0): string | undefined {
   if (isTextDb(path)) return path;
-  const sources = isFolder(path) && depth < LONGEST_LINEAGE && !isImageDb(path) ? readProvenance(path)?.sources : [];
-  return sources?.length === 1 ? textDbBehind(sources[0], depth + 1) : undefined;
+  const provenance =
+    isFolder(path) && depth < LONGEST_LINEAGE && !isImageDb(path) ? resolveProvenance(path) : undefined;
+  const source = provenance?.sources.length === 1 ? provenance.links.follow(provenance.sources[0]) : undefined;
+  return source?.state === 'found' ? textDbBehind(source.path, depth + 1) : undefined;
 }
 
 /** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the library too. */
-export function subjectReader(origin: string, library: ImageSource[]): (id: string) => Subject {
-  const texts = textDbBehind(origin);
+export function subjectReader({ path: origin, state }: LinkTarget, library: ImageSource[]): (id: string) => Subject {
+  const texts = state === 'found' ? textDbBehind(origin) : undefined;
   const own = isImageDb(origin) ? locateImageDb(origin).stored.folder : undefined;
   const images = [
     ...library.filter(({ path }) => path === own),

@@ -14,7 +14,7 @@ import { resolveSources } from '../images/sources/resolve.ts';
 import { forEachImage, scanImages, type Scan } from '../images/sources/scan.ts';
 import type { BoxRule } from '../images/variants.ts';
 import { defineTask } from '../parallel/tasks.ts';
-import { readProvenance } from '../storage/provenance.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import { boxesOf, type Boxes } from './image-cards.ts';
 import { photosIn } from './open-datasets.ts';
 
@@ -58,13 +58,14 @@ export const readPreview = defineTask(import.meta.url, 'readPreview', (naming: N
   }),
 );
 
-/** An image DB has lost boxes, so the features that it was built from stand in for it while they are there. */
+/** An image DB has lost boxes, so the features that it was built from stand in for it while they are unchanged. */
 function originOf(path: string): Origin {
   if (!isImageDb(path)) return { source: path };
   const { root, stored } = locateImageDb(path);
-  const { sources = [], options = {} } = readProvenance<Origin>(stored.folder) ?? {};
+  const { sources = [], options = {}, links } = resolveProvenance<Origin>(stored.folder) ?? {};
   const { prefix, annotations, keepOrder } = options;
-  const isUsable = sources.length === 1 && [...sources, ...(annotations ?? [])].every((file) => existsSync(file));
+  const isAsItWas = (file: string): boolean => links?.follow(file).state === 'found';
+  const isUsable = sources.length === 1 && [...sources, ...(annotations ?? [])].every(isAsItWas);
   if (isUsable && !isImageDb(sources[0])) return { source: sources[0], prefix, annotations, keepOrder };
   return { source: existsSync(root) && isImageDb(root) ? root : path };
 }

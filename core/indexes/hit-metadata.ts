@@ -1,5 +1,7 @@
 // The texts and other metadata of hits, from the stores that were indexed.
+import type { Links } from '../storage/links.ts';
 import { OpenCache } from '../storage/open-cache.ts';
+import { resolveProvenance } from '../storage/provenance.ts';
 import type { Metadata } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { stillHolds, type IndexedRows } from './indexed-rows.ts';
@@ -20,7 +22,7 @@ export interface HitMetadata {
 }
 
 export function hitMetadata(provenance: IndexProvenance | undefined): HitMetadata {
-  const usable: { store: VectorStore; count: number }[] = [];
+  const usable: { store: VectorStore; count: number; links?: Links }[] = [];
   const warnings: string[] = [];
   const parts = provenance ? recordedParts(provenance) : [];
   // A store's own ids are not the index's if others were given.
@@ -39,14 +41,20 @@ export function hitMetadata(provenance: IndexProvenance | undefined): HitMetadat
     }
     const { store } = stores.get(path);
     // Row numbers ran on from the sources before it.
-    if (!store.facts.numbered || path === sources[0]) usable.push({ store, count: rows?.count ?? store.count });
+    if (store.facts.numbered && path !== sources[0]) continue;
+    usable.push({ store, count: rows?.count ?? store.count, links: resolveProvenance(path)?.links });
   }
   return {
     warnings,
     of(id: string): Metadata | undefined {
-      for (const { store, count } of usable) {
+      for (const { store, count, links } of usable) {
         const row = store.findRow(id);
-        if (row !== undefined && row < count) return store.metadata?.slice(row, row + 1)[0];
+        if (row === undefined || row >= count) continue;
+        const metadata = store.metadata?.slice(row, row + 1)[0];
+        // An embedded photo has moved with its folder.
+        return links && typeof metadata?.path === 'string'
+          ? { ...metadata, path: links.placeInside(metadata.path) }
+          : metadata;
       }
       return undefined;
     },

@@ -50,9 +50,10 @@ const direction = z.enum(['textToImage', 'imageToText']);
 export const mapOperations = [
   map,
   defineView('view map', { path }, async (input) => (await import('../../maps/vector-map.ts')).readMap(input.path)),
-  defineView('view subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) =>
-    input.ids.map((await import('../../browsing/subjects.ts')).subjectReader(input.origin, input.images)),
-  ),
+  defineView('view subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
+    const { subjectReader } = await import('../../browsing/subjects.ts');
+    return input.ids.map(subjectReader({ path: input.origin, state: 'found' }, input.images));
+  }),
   defineView(
     'view queries',
     { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
