@@ -5,12 +5,13 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { writeIdList } from '../storage/id-list-file.ts';
 import { appendJsonLines } from '../storage/json-lines.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { loadMatrix, requireSameDim, type MatrixOptions } from './matrix.ts';
 import { shortScore, visitNeighbours, type Comparison } from './neighbours.ts';
-import { PAIRS_FILE, type Duplicates, type Pair } from './results.ts';
+import { DROP_FILE, PAIRS_FILE, type Duplicates, type Pair } from './results.ts';
 
 const DEFAULT_COSINE = 0.95;
 /** In float32, a unit vector's cosine with its own copy may fall short of 1. */
@@ -75,10 +76,14 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
     );
     links.sort((x, y) => sign * (y.score - x.score) || x.a - y.a || x.b - y.b);
     const pairOf = ({ a, b, score }: Link): Pair => ({ a: first.ids[a], b: second.ids[b], score: shortScore(score) });
-    const tally = against ? { affected: new Set(links.map(({ a }) => a)).size } : countGroups(links, first.ids.length);
+    const { dropped, ...tally } = against ? leakedRows(links) : groupRows(links, first.ids.length);
     const summary = { source, against, metric, threshold, count: links.length, vectors: first.ids.length, ...tally };
     if (folder) {
       appendJsonLines(join(folder, PAIRS_FILE), links.values().map(pairOf));
+      writeIdList(
+        join(folder, DROP_FILE),
+        Array.from(dropped, (row) => first.ids[row]),
+      );
       writeProvenance<Duplicates>(folder, { kind: 'duplicates', sources, options: summary });
     }
     return { ...summary, pairs: links.slice(0, PAIRS_LISTED).map(pairOf), device, skipped: bad.skipped };
@@ -98,7 +103,13 @@ function thresholdOf({ metric, threshold }: DuplicateOptions): number {
   return threshold ?? DEFAULT_COSINE;
 }
 
-function countGroups(links: Link[], rows: number): { affected: number; groups: number } {
+function leakedRows(links: Link[]): { affected: number; dropped: Int32Array } {
+  const dropped = Int32Array.from(new Set(links.map(({ a }) => a))).sort();
+  return { affected: dropped.length, dropped };
+}
+
+/** Pairs link rows into groups. The first row of each group stays, and the others are dropped. */
+function groupRows(links: Link[], rows: number): { affected: number; groups: number; dropped: Int32Array } {
   const parents = Int32Array.from({ length: rows }, (_, row) => row);
   const rootOf = (row: number): number => {
     while (parents[row] !== row) row = parents[row] = parents[parents[row]];
@@ -107,7 +118,11 @@ function countGroups(links: Link[], rows: number): { affected: number; groups: n
   const members = new Set<number>();
   for (const { a, b } of links) {
     members.add(a).add(b);
-    parents[rootOf(a)] = rootOf(b);
+    const roots = [rootOf(a), rootOf(b)];
+    parents[Math.max(...roots)] = Math.min(...roots);
   }
-  return { affected: members.size, groups: new Set([...members].map(rootOf)).size };
+  const dropped = Int32Array.from(members)
+    .filter((row) => rootOf(row) !== row)
+    .sort();
+  return { affected: members.size, groups: members.size - dropped.length, dropped };
 }

@@ -13,6 +13,7 @@ export type Direction = 'textToImage' | 'imageToText';
 
 export const RANKS_FILES = { textToImage: 'text_to_image.jsonl', imageToText: 'image_to_text.jsonl' };
 export const PAIRS_FILE = 'pairs.jsonl';
+export const DROP_FILE = 'drop.txt';
 export const HARD_IMAGES_FILE = 'txt2hardimgs_rank0.json';
 export const HARD_TEXTS_FILE = 'img2hardtxts.json';
 

@@ -2,29 +2,10 @@
 import type { BadItems } from '../base/bad-items.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { someOf } from '../base/wording.ts';
-import { readWholeText } from '../formats/text-input.ts';
-import { isNpy } from '../formats/npy.ts';
 import { imageIdOf, imageStem } from '../images/image-names.ts';
-import { readHead } from '../storage/files.ts';
 import { TextDb } from '../text/text-db.ts';
-import { MAX_IDS_BYTES, readIdsFile } from '../vectors/ids-file.ts';
 import { imagesAt, keysOf, nounOf, type Database } from './collection.ts';
-
-export interface IdList {
-  /** The file that it came from. */
-  path?: string;
-  ids: string[];
-}
-
-/** Unlike the ids of vectors, these do not stand for rows, so an empty line or a spreadsheet's quotes do no harm. */
-export async function readIdList(path: string): Promise<IdList> {
-  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_IDS_BYTES);
-  if (text === undefined || /^\s*\[/.test(text)) {
-    return { path, ids: Array.from((await readIdsFile(path)) as ArrayLike<string | bigint>, String) };
-  }
-  const ids = text.split(/\r\n?|\n/).map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
-  return { path, ids: ids.filter(Boolean) };
-}
+import { requireIds, type IdList } from './id-list.ts';
 
 /** Finds rows by key. An image also goes by its file's name or, in an image DB, its number; it stands for all its texts. */
 export class RowFinder {
@@ -35,6 +16,14 @@ export class RowFinder {
   constructor(db: Database) {
     this.#db = db;
     this.#rowsByKey = new Map(keysOf(db).map((key, row) => [key, row]));
+  }
+
+  hasKey(id: string): boolean {
+    return this.#rowsByKey.has(id);
+  }
+
+  knows(id: string): boolean {
+    return this.rowsOf(id).length > 0;
   }
 
   rowsOf(id: string): number[] {
@@ -50,7 +39,9 @@ export class RowFinder {
   }
 
   /** An id that the DB lacks is a bad item. */
-  require({ path, ids }: IdList, badItems: BadItems): Set<number> {
+  require(list: IdList, badItems: BadItems): Set<number> {
+    const { path, ids } = list;
+    requireIds(list, (id) => this.knows(id));
     const rows = new Set<number>();
     for (const id of ids) {
       badItems.attempt({ path, key: id }, () => {

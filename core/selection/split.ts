@@ -10,7 +10,8 @@ import { writeOutput } from '../storage/atomic-output.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { dealRows } from './draw.ts';
-import { readIdList, RowFinder } from './named-rows.ts';
+import { readIdList } from './id-list.ts';
+import { RowFinder } from './named-rows.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
 const SPLIT_FILE = 'split.json';

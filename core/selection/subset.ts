@@ -6,7 +6,8 @@ import type { VariantChoice } from '../images/variants.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { drawRows } from './draw.ts';
 import { rowTests, type Filters } from './filters.ts';
-import { readIdList, RowFinder, type IdList } from './named-rows.ts';
+import { readIdList, requireIds, type IdList } from './id-list.ts';
+import { RowFinder } from './named-rows.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
 const ROWS_PER_CHECKPOINT = 1024;
@@ -76,6 +77,7 @@ async function idLists(file: string | undefined, ids: string[] | undefined): Pro
 
 /** An exclusion list often serves several DBs, so an id that this one lacks is no error. */
 function excludedRows(finder: RowFinder, lists: IdList[], context: Context): Set<number> {
+  for (const list of lists) requireIds(list, (id) => finder.knows(id));
   const ids = lists.flatMap((list) => list.ids);
   const found = ids.map((id) => finder.rowsOf(id));
   const unknown = ids.filter((_, index) => found[index].length === 0);

@@ -15,7 +15,7 @@ import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, readJsonFile, sizeOnDisk } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
-import { writeProvenance } from '../storage/provenance.ts';
+import { resolveProvenance, writeProvenance } from '../storage/provenance.ts';
 import { keyOrder } from '../text/key-order.ts';
 import { META_FILE, SideFileWriter } from '../text/side-files.ts';
 import type { TextDb } from '../text/text-db.ts';
@@ -119,7 +119,10 @@ async function writeTexts(
     sideFiles.finish(storedMeta(first));
     writeTaskFiles(folder, parts);
     const images = sharedValue(parts.map(({ db }) => db.builtWith.images));
-    writeProvenance(folder, { kind: 'text-db', sources, options: { ...first.builtWith, images, selection } });
+    const inherited = { ...first.builtWith, images };
+    // The texts were matched against the image DB of that day, whatever has become of it.
+    const carried = resolveProvenance(first.path)?.links.carried(inherited);
+    writeProvenance(folder, { kind: 'text-db', sources, options: { ...inherited, selection } }, carried);
   });
   return out;
 }

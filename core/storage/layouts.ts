@@ -28,7 +28,7 @@ const TEXT_DB_FILES = [
   ...['refs', 'annotations', 'categories', 'images'].map((name) => `${name}.json`),
   /^ans2label\.(pkl|json)$/,
 ];
-const NBB_FILE = /^nbb_th[\d.e+-]+_max\d+_min\d+\.json$/;
+export const NBB_FILE = /^nbb_th[\d.e+-]+_max\d+_min\d+\.json$/;
 const VARIANT_FOLDER = /^(all|feat_numbb\d+|feat_th[\d.e+-]+_max\d+_min\d+)(_compressed)?$/;
 const VARIANTS = [NBB_FILE, { folder: VARIANT_FOLDER, holds: [...LMDB_FILES, PROVENANCE_FILE] }];
 
@@ -77,7 +77,7 @@ export const LAYOUTS = {
     kind: 'evaluation',
     entries: ['text_to_image.jsonl', 'image_to_text.jsonl', 'scores.json'],
   },
-  duplicates: { title: 'a list of duplicates', kind: 'duplicates', entries: ['pairs.jsonl'] },
+  duplicates: { title: 'a list of duplicates', kind: 'duplicates', entries: ['pairs.jsonl', 'drop.txt'] },
   negatives: {
     title: 'a set of hard negatives',
     kind: 'negatives',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
 import { pairPage, queryPage } from '../../core/retrieval/results.ts';
+import { readIdList } from '../../core/selection/id-list.ts';
 import { failureOf } from '../support/errors.ts';
 import { tempFolder } from '../support/files.ts';
 import { python } from '../support/python.ts';
@@ -134,4 +135,28 @@ test('a scaled copy in another set is a leak at cosine 1', async () => {
     affected: 1,
     pairs: [{ a: '1', b: '0' }],
   });
+});
+
+test('drop.txt leaves one of each group, or names the leaks, in a form that subset reads back', async () => {
+  const folder = tempFolder();
+  const source = writeNpy(join(folder, 'a.npy'), matrixOf([[0], [9], [0.5], [1], [20], [9]]));
+  const against = writeNpy(join(folder, 'b.npy'), matrixOf([[20], [9]]));
+  const dropped = async (names, more = {}) => {
+    const [ids, out] = [join(folder, 'ids.json'), join(folder, 'out')];
+    writeFileSync(ids, JSON.stringify(names));
+    await runOperation('retrieval duplicates', {
+      source,
+      ids,
+      metric: 'l2',
+      threshold: 0.3,
+      out,
+      force: true,
+      ...more,
+    });
+    return (await readIdList(join(out, 'drop.txt'))).ids;
+  };
+  expect(await dropped([...'abcdef'])).toEqual(['c', 'd', 'f']);
+  expect(readFileSync(join(folder, 'out/drop.txt'), 'utf8')).toBe('c\nd\nf\n');
+  expect(await dropped([...'abcdef'], { against })).toEqual(['b', 'e', 'f']);
+  expect(await dropped(['a', 'b', 'two\nlines', ' d', 'e', '"f"'])).toEqual(['two\nlines', ' d', '"f"']);
 });
