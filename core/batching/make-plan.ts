@@ -47,7 +47,7 @@ export function makePlan(request: PlanRequest, context: Context): Promise<PlanRe
   });
 }
 
-async function planDatasets(
+export async function planDatasets(
   datasets: Dataset[],
   options: PlanOptions,
   badItems: BadItems,

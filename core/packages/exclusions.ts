@@ -1,15 +1,16 @@
-// Leaving records out of a package. The DBs on disk stay as they are: trimmed copies are packed in their place.
-import { join, posix, relative } from 'node:path';
+// Which records the exclusion lists leave out of a package.
 import type { Context } from '../base/context.ts';
-import { BoxwoodError } from '../base/errors.ts';
+import { at, BoxwoodError } from '../base/errors.ts';
 import { counted, formatCount, someOf } from '../base/wording.ts';
 import { isImageDb, locateImageDb } from '../images/locate.ts';
-import { inspectPath } from '../inspection/inspect.ts';
 import { imagesAt, keysOf, nounOf, withDatabases, type Database } from '../selection/collection.ts';
-import { readIdList, RowFinder } from '../selection/named-rows.ts';
-import { writeSelection } from '../selection/write-selection.ts';
+import { readIdList, requireIds } from '../selection/id-list.ts';
+import { RowFinder } from '../selection/named-rows.ts';
 import { isLmdbFolder } from '../storage/lmdb-reader.ts';
-import { filesUnder, type Contents, type PackedDataset } from './contents.ts';
+import type { Contents, PackedDataset } from './contents.ts';
+
+/** They hold vectors, texts or ids of their own, which cannot be taken out. */
+const UNTRIMMED_KINDS = ['index', 'vectors', 'map', 'evaluation', 'duplicates', 'negatives', 'partitions'];
 
 export interface Exclusions {
   /** Files of ids. */
@@ -18,9 +19,18 @@ export interface Exclusions {
   excludeFrom?: string[];
 }
 
+export interface LeftOut {
+  /** The DB, inside the package. */
+  path: string;
+  kind: string;
+  count: number;
+  total: number;
+}
+
 export interface Trim {
   dataset: PackedDataset;
   kept: number[];
+  leftOut: LeftOut;
   /** For the card. */
   fact: [string, string];
 }
@@ -58,31 +68,11 @@ export async function planTrims({ datasets }: Contents, options: Exclusions, con
       keysOf(db).forEach((_, row) => imagesAt(db, row).some((key) => gone.has(key)) && out.add(row));
     }
     const trims = members.filter(({ out }) => out.size > 0).map(trimOf);
-    for (const { path } of trims.length > 0 ? [...ofKind('index'), ...ofKind('plan')] : []) {
-      context.warn(`${path} is packed as it is, and may still name records that are left out`);
+    for (const { path } of trims.length > 0 ? UNTRIMMED_KINDS.flatMap(ofKind) : []) {
+      context.warn(`${path} is packed as it is, and may still hold records that are left out`);
     }
     return trims;
   });
-}
-
-/** Writes the trimmed copies into `scratch`, and points `contents` at them. */
-export async function applyTrims(contents: Contents, trims: Trim[], scratch: string, context: Context): Promise<void> {
-  for (const [index, { dataset, kept, fact }] of trims.entries()) {
-    const out = join(scratch, `trimmed-${index}`);
-    const { path } = await withDatabases({}, (open) =>
-      writeSelection(
-        [{ db: open(dataset.source), rows: kept }],
-        { out, force: false, selection: { export: true } },
-        context,
-      ),
-    );
-    for (const name of contents.files.keys()) if (name.startsWith(`${dataset.path}/`)) contents.files.delete(name);
-    // An image DB's nbb file lies beside its variant.
-    const top = path === out ? dataset.path : posix.dirname(dataset.path);
-    for (const file of filesUnder(out)) contents.files.set(posix.join(top, relative(out, file)), file);
-    const description = await inspectPath(path, {}, context);
-    dataset.description = { ...description, facts: [...description.facts, fact] };
-  }
 }
 
 interface Member {
@@ -93,24 +83,34 @@ interface Member {
 }
 
 async function markRows(file: string, targets: Member[], context: Context): Promise<void> {
-  const { ids } = await readIdList(file);
-  const unknown = new Set(ids);
-  for (const { db, out } of targets) {
-    const finder = new RowFinder(db);
-    for (const id of ids) {
-      for (const row of finder.rowsOf(id)) {
-        out.add(row);
-        unknown.delete(id);
-      }
+  const list = await readIdList(file);
+  const finders = targets.map((member) => ({ ...member, finder: new RowFinder(member.db) }));
+  const knows = (id: string, among = finders): boolean => among.some(({ finder }) => finder.knows(id));
+  const [images, texts] = ['image', 'text'].map((noun) => finders.filter(({ db }) => nounOf(db) === noun));
+  const isTextId = (id: string): boolean => texts.some(({ finder }) => finder.hasKey(id));
+  at({ path: file }, () => {
+    requireIds(list, knows);
+    const numbers = list.ids.filter((id) => /^\d+$/.test(id));
+    const [ofText, ofImage] = [numbers.find(isTextId), numbers.find((id) => !isTextId(id) && knows(id, images))];
+    if (ofText !== undefined && ofImage !== undefined) {
+      const reason = `${ofText} is a text's id, but ${ofImage} is only an image's number, so the list may be of either`;
+      throw new BoxwoodError('ambiguous', reason, {}, { hint: 'Name the DB that it is for with --exclude-from.' });
     }
-  }
-  if (unknown.size > 0) context.warn(`No DB has ${counted(unknown.size, 'id')} to leave out: ${someOf([...unknown])}`);
+    for (const id of list.ids) {
+      // A text's own id comes before an image that merely goes by the same name or number.
+      const meant = isTextId(id) ? finders.filter(({ finder }) => finder.hasKey(id)) : finders;
+      for (const { finder, out } of meant) for (const row of finder.rowsOf(id)) out.add(row);
+    }
+  });
+  const unknown = [...new Set(list.ids)].filter((id) => !knows(id));
+  if (unknown.length > 0) context.warn(`No DB has ${counted(unknown.length, 'id')} to leave out: ${someOf(unknown)}`);
 }
 
 function trimOf({ dataset, db, out }: Member): Trim {
   const kept = keysOf(db).flatMap((_, row) => (out.has(row) ? [] : row));
   if (kept.length === 0) throw new BoxwoodError('empty-input', `every ${nounOf(db)} is left out`, { path: db.path });
-  return { dataset, kept, fact: ['Left out', `${formatCount(out.size)} of ${counted(db.count, nounOf(db))}`] };
+  const leftOut = { path: dataset.path, kind: dataset.description?.kind ?? '', count: out.size, total: db.count };
+  return { dataset, kept, leftOut, fact: ['Left out', `${formatCount(out.size)} of ${counted(db.count, nounOf(db))}`] };
 }
 
 /** The variants of an image DB can share an nbb file, so they lose the same images. */

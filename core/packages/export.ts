@@ -1,15 +1,17 @@
 import { createHash } from 'node:crypto';
 import { closeSync, createReadStream, mkdirSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { VERSION } from '../base/version.ts';
 import { writeOutput, type StagedOutput } from '../storage/atomic-output.ts';
-import { readHead } from '../storage/files.ts';
+import { readHead, realPath } from '../storage/files.ts';
+import { fingerprintOf, MOST_BYTES_READ } from '../storage/fingerprint.ts';
 import { compactLmdb } from '../storage/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
 import { datasetCard, type CardText } from './card.ts';
 import { planContents, type Contents } from './contents.ts';
-import { applyTrims, planTrims, type Exclusions } from './exclusions.ts';
+import { packageKind } from './describe.ts';
+import { planTrims, type Exclusions, type LeftOut } from './exclusions.ts';
 import {
   CARD_FILE,
   MANIFEST_FILE,
@@ -20,7 +22,9 @@ import {
   type FileSum,
   type Manifest,
 } from './manifest.ts';
+import { findHolders, notPacked, relinked, type Holder, type NotPacked, type PackedDbs } from './package-links.ts';
 import { writeTar, type AddMember } from './tar-writer.ts';
+import { applyTrims } from './trimming.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -36,24 +40,41 @@ export interface ExportResult {
   /** Files, without the manifest and the list of sums. */
   count: number;
   datasets: Manifest['datasets'];
+  leftOut: LeftOut[];
+  notPacked: NotPacked[];
+}
+
+interface Relinking {
+  holders: Holder[];
+  /** DBs, by their paths in the package. */
+  trimmed: Set<string>;
 }
 
 export async function exportPackage(options: ExportOptions, context: Context): Promise<ExportResult> {
   const { paths, out, force } = options;
   const contents = await planContents(paths, context);
   // An earlier package inside one of the folders is not part of its successor.
-  for (const [name, source] of contents.files) if (source === out && !paths.includes(out)) contents.files.delete(name);
+  const earlier = [...contents.files].filter(([, source]) => isSameFile(source, out) && !paths.includes(source));
+  if (earlier.length > 0 && packageKind.matches(out)) for (const [name] of earlier) contents.files.delete(name);
   const trims = await planTrims(contents, options, context);
-  const sources = [...paths, ...(options.exclude ?? [])];
+  const holders = findHolders(contents);
+  const sources = [...contents.files.values(), ...(options.exclude ?? [])];
   const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
-    await applyTrims(contents, trims, staged.scratch, context);
-    return pack(contents, options, staged, context);
+    await applyTrims(contents, trims, holders, staged.scratch, context);
+    const trimmed = new Set(trims.map(({ dataset }) => dataset.path));
+    return pack(contents, { holders, trimmed }, options, staged, context);
   });
-  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets };
+  const facts = { leftOut: trims.map(({ leftOut }) => leftOut), notPacked: notPacked(holders) };
+  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
+}
+
+function isSameFile(first: string, second: string): boolean {
+  return basename(first) === basename(second) && realPath(first) === realPath(second);
 }
 
 async function pack(
   contents: Contents,
+  links: Relinking,
   options: ExportOptions,
   staged: StagedOutput,
   context: Context,
@@ -85,7 +106,7 @@ async function pack(
     await add(MANIFEST_FILE, room.length, [room]);
     const files = [
       { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
-      ...(await addFiles(contents, add, staged, context)),
+      ...(await addFiles(contents, links, add, staged, context)),
     ];
     const padded = Buffer.alloc(room.length, ' ');
     manifestFor(files).copy(padded);
@@ -100,13 +121,15 @@ async function pack(
 
 async function addFiles(
   { files }: Contents,
+  { holders, trimmed }: Relinking,
   add: AddMember,
   { scratch }: StagedOutput,
   context: Context,
 ): Promise<FileSum[]> {
   const sums: FileSum[] = [];
   const compacted = join(scratch, 'lmdb');
-  let total = files.values().reduce((sum, source) => sum + statSync(source).size, 0);
+  const held = new Set(holders.map(({ path }) => path));
+  let total = files.entries().reduce((sum, [path, source]) => sum + (held.has(path) ? 0 : statSync(source).size), 0);
   let done = 0;
   async function* read(path: string): AsyncGenerator<Buffer> {
     for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
@@ -115,7 +138,9 @@ async function addFiles(
       yield chunk;
     }
   }
+  const dbs: PackedDbs = new Map();
   for (const [path, source] of files) {
+    if (held.has(path)) continue;
     const isLmdb = basename(source) === LMDB_DATA_FILE;
     if (isLmdb) {
       rmSync(compacted, { recursive: true, force: true });
@@ -123,9 +148,18 @@ async function addFiles(
       await compactLmdb(source, compacted, context);
     }
     const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
+    if (isLmdb) {
+      const fingerprint = fingerprintOf(dirname(source), MOST_BYTES_READ, new Map([[source, packed]]));
+      dbs.set(posix.dirname(path), { fingerprint, isTrimmed: trimmed.has(posix.dirname(path)) });
+    }
     const bytes = statSync(packed).size;
     total += bytes - statSync(source).size;
     sums.push({ path, bytes, sha256: await add(path, bytes, read(packed)) });
+  }
+  // These come last, since they hold the fingerprints of the compacted DBs.
+  for (const holder of holders) {
+    const bytes = relinked(holder, files.get(holder.path) as string, dbs);
+    sums.push({ path: holder.path, bytes: bytes.length, sha256: await add(holder.path, bytes.length, [bytes]) });
   }
   return sums;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentContext } from '../../core/base/context.ts';
@@ -74,4 +74,66 @@ test('the preview is the card that is packed', async () => {
   const { card } = await runOperation('view export', options);
   await runOperation('export', options);
   expect(await runOperation('view card', { path: input.out })).toBe(card);
+});
+
+test("a text's id leaves out that text and not the image of the same number, and the result counts it", async () => {
+  const { images, list, input } = await datasets();
+  const result = await runOperation('export', { ...input, exclude: [list('one.txt', ['1'])] });
+  expect(result.datasets.map(({ count }) => count)).toEqual([5, 9]);
+  expect(result.leftOut).toEqual([{ path: 'text.db', kind: 'text-db', count: 1, total: 10 }]);
+  const named = { exclude: [list('one.txt', ['1'])], excludeFrom: [images.path], force: true };
+  expect((await runOperation('export', { ...input, ...named })).leftOut.map(({ count }) => count)).toEqual([1, 2]);
+});
+
+test('numbers of which only some are texts are not split between texts and images by a guess', async () => {
+  const folder = tempFolder();
+  const images = await makeImageDb(folder);
+  const texts = await makeTextDb(folder, { images: 2, perImage: 1 }, { images: images.path });
+  writeFileSync(join(folder, 'ids.txt'), '2\n4\n');
+  const input = { paths: [images.root, texts.path], exclude: [join(folder, 'ids.txt')], out: join(folder, 'set.tar') };
+  expect(await failureOf(runOperation('export', input))).toMatchObject({ code: 'ambiguous' });
+});
+
+test.for([
+  ['{"a":"1","b":"2","score":0.99}\n', 'a pair of duplicates'],
+  ['{"id": 1}\n{"id": 2}\n', 'JSON'],
+  ['{\n "ids": [1]\n}\n', 'JSON'],
+  ["['1', '2']\n", 'Python'],
+  ['1\t0.5\n2\t0.25\n', 'several columns'],
+  ['id,reason\n1,blurred\n', 'several columns'],
+  ['PAR1\x15\x04\x15', 'binary'],
+])('%j is no list of ids, for subset or for export', async ([content, cause]) => {
+  const { texts, list, input } = await datasets();
+  const path = list('list', [content]);
+  for (const run of [
+    () => runOperation('export', { ...input, exclude: [path] }),
+    () => runOperation('subset', { source: texts.path, exclude: path, out: input.out }),
+    () => runOperation('subset', { source: texts.path, ids: path, skipBad: true, out: input.out }),
+  ]) {
+    expect(await failureOf(run)).toMatchObject({ place: { path, line: 1 }, reason: expect.stringContaining(cause) });
+  }
+  expect(existsSync(input.out)).toBe(false);
+});
+
+test('a plan is made again without the records that are left out, and an index knows that it is outdated', async () => {
+  const { images, texts, list, unpack, input } = await datasets();
+  const [plan, index] = ['plan.json', 'index'].map((name) => join(texts.path, '..', name));
+  await runOperation('buckets', { text: [texts.path], maxTokens: 512, out: plan });
+  await runOperation('index build', { sources: [images.root], out: index });
+  writeFileSync(join(texts.path, 'NOTES.txt'), 'mine');
+  const exclude = [list('ids.txt', [images.keys[0], '7'])];
+  await runOperation('export', { ...input, paths: [...input.paths, plan, index], exclude });
+  const copy = unpack();
+  for (const path of [images.root, texts.path]) rmSync(path, { recursive: true });
+
+  const { batches, stats } = JSON.parse(readFileSync(join(copy, 'plan.json'), 'utf8'));
+  expect([batches.flat().sort(), stats.items]).toEqual([['10', '3', '4', '5', '6', '8', '9'], 7]);
+  expect(readFileSync(join(copy, 'text.db/NOTES.txt'), 'utf8')).toBe('mine');
+  const warnings = [];
+  const context = { ...silentContext(), warn: (message) => warnings.push(message) };
+  await runOperation('batch', { plan: join(copy, 'plan.json') }, context);
+  await runOperation('buckets', { text: [join(copy, 'text.db')], maxTokens: 512 }, context);
+  expect(warnings).toEqual([]);
+  expect(await runOperation('index rebuild', { index: join(copy, 'index') }, context)).toMatchObject({ count: 4 });
+  expect(warnings).toEqual([expect.stringContaining('changed')]);
 });

@@ -1,8 +1,22 @@
 import * as z from 'zod';
-import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../base/wording.ts';
+import type { LeftOut } from '../../packages/exclusions.ts';
+import type { NotPacked } from '../../packages/package-links.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { defineView } from './views.ts';
+
+const NOT_PACKED_SHOWN = 5;
+
+function leftOutLine({ path, kind, count, total }: LeftOut): string {
+  return `${formatCount(count)} of ${counted(total, kind === 'text-db' ? 'text' : 'image')} in ${path}`;
+}
+
+function notPackedLines(items: NotPacked[]): string {
+  const lines = items.slice(0, NOT_PACKED_SHOWN).map(({ path, usedBy }) => `${path}, used by ${someOf(usedBy, 3)}`);
+  const rest = items.length - lines.length;
+  return [...lines, ...(rest > 0 ? [`and ${formatCount(rest)} more`] : [])].join('\n');
+}
 
 const exportPackage = defineOperation({
   name: 'export',
@@ -38,13 +52,17 @@ const exportPackage = defineOperation({
     bytes: z.number(),
     count: z.number(),
     datasets: z.array(z.looseObject({ path: z.string(), kind: z.string() })),
+    leftOut: z.array(z.object({ path: z.string(), kind: z.string(), count: z.number(), total: z.number() })),
+    notPacked: z.array(z.object({ path: z.string(), usedBy: z.array(z.string()) })),
   }),
   run: async (input, context) => (await import('../../packages/export.ts')).exportPackage(input, context),
-  present: (result) =>
+  present: (result, { exclude }) =>
     formatFacts([
       ['Package', result.path],
       ['Size', `${formatBytes(result.bytes)} in ${counted(result.count, 'file')}`],
       ['Holds', result.datasets.map((dataset) => dataset.path).join('\n')],
+      ['Left out', exclude && (result.leftOut.map(leftOutLine).join('\n') || 'nothing')],
+      ['Not packed', result.notPacked.length > 0 ? notPackedLines(result.notPacked) : undefined],
     ]),
   next: (result) => [{ label: 'Verify the package', operation: 'verify', input: { path: result.path } }],
 });
