@@ -105,6 +105,9 @@ async function openIfFitting(plan: Plan, choice: BatchChoice, open: Opener, cont
     const reason = `this was a DB of the plan ${choice.plan}, and is gone`;
     throw new BoxwoodError('not-found', reason, { path: gone.path });
   }
+  for (const { path, changedBeside } of targets) {
+    if (changedBeside) context.warn(`${changedBeside} has changed, so the original was read: ${path}`);
+  }
   const datasets = openDatasets(plan, choice.images, open);
   const changed = targets.filter(({ state }) => state === 'changed');
   if (changed.length === 0) return datasets;

@@ -7,6 +7,7 @@ import { readNbbFile } from '../images/nbb-file.ts';
 import { KEYS_ENTRY } from '../images/record.ts';
 import { nbbFileName, parseVariantName } from '../images/variants.ts';
 import { examineImages, type ImageFacts } from './examine-image.ts';
+import { GROUND_TRUTH_PREFIX } from './examine-text.ts';
 import type { FaultCode, Findings } from './problems.ts';
 import { readSide } from './read-side.ts';
 import { scanRecords, type ScanOptions } from './scan-records.ts';
@@ -28,6 +29,12 @@ export async function checkImages(findings: Findings, options: ScanOptions, cont
 
   const listedKeys = readListedKeys(findings);
   if (listedKeys) compareKeys(listedKeys, records, 'keys-mismatch', findings);
+  const rule = variant?.rule;
+  if (rule?.mode === 'fixed') {
+    // Ground-truth records hold one box for each object, and their loader counts them.
+    const isExempt = (key: string): boolean => options.for !== 'mrc' && key.startsWith(GROUND_TRUTH_PREFIX);
+    reportFewerBoxes(records, (key) => (isExempt(key) ? 0 : rule.numBb), findings);
+  }
   if (variant?.rule.mode !== 'threshold') return { records, listedKeys };
 
   const nbbPath = join(dirname(path), nbbFileName(variant.rule));
@@ -39,7 +46,18 @@ export async function checkImages(findings: Findings, options: ScanOptions, cont
       findings.add('nbb-mismatch', 'image', key, `the file says ${count}, and the record gives ${nbb.likeliest}`);
     }
   }
+  // A count that breaks the rule is reported as that.
+  const claimed = (key: string): number => (findings.hasKey('nbb-mismatch', key) ? 0 : (counts?.get(key) ?? 0));
+  reportFewerBoxes(records, claimed, findings);
   return { records, listedKeys, nbbPath, counts };
+}
+
+function reportFewerBoxes(records: ImageScan['records'], claimed: (key: string) => number, findings: Findings): void {
+  for (const [key, facts] of records) {
+    if (facts && facts.rows < claimed(key)) {
+      findings.add('fewer-boxes', 'image', key, `it has ${facts.rows}, and the loader assumes ${claimed(key)}`);
+    }
+  }
 }
 
 function reportMinority(

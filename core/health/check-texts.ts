@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import { formatShare } from '../base/wording.ts';
 import type { JsonMembers } from '../formats/json-members.ts';
 import { stringifyPythonJson, type PyValue } from '../formats/python-json.ts';
 import { isFile, readJsonFile, readPlainJsonFile } from '../storage/files.ts';
@@ -17,6 +18,8 @@ export const REFS_FILE = 'refs.json';
 export const REFERRING_FILES = [REFS_FILE, 'annotations.json', 'categories.json', 'images.json'];
 /** Some vocabularies keep their special tokens just past the ordinary ones. */
 const SPECIALS_PAST_RANGE = 256;
+/** A vocabulary that suits the language leaves almost none. */
+const HIGH_UNKNOWN_SHARE = 0.05;
 
 type Records = Map<string, TextFacts | undefined>;
 
@@ -26,6 +29,9 @@ export interface TextScan {
   listedIds: string[];
   /** Referring expressions have no image maps. */
   isReferring: boolean;
+  /** From meta.json and id2len.json, if they can be read. */
+  vocabulary?: Vocabulary;
+  lengths?: Map<string, number>;
 }
 
 export async function checkTexts(findings: Findings, options: ScanOptions, context: Context): Promise<TextScan> {
@@ -33,7 +39,7 @@ export async function checkTexts(findings: Findings, options: ScanOptions, conte
   const vocabulary = readSide(join(path, META_FILE), readVocabulary, findings, 'bad-meta');
   const records = await scanRecords(
     examineTexts,
-    { path, vocabulary },
+    { path, vocabulary, task: options.for },
     { ...options, unit: 'text', findings },
     context,
   );
@@ -55,7 +61,32 @@ export async function checkTexts(findings: Findings, options: ScanOptions, conte
     findings.add('img2txts-missing', 'file', TEXTS_FILE, 'no such file');
   }
   if (isReferring) checkReferringFiles(records, findings);
-  return { records, listedIds: [...(lengths?.keys() ?? []), ...(images?.keys() ?? [])], isReferring };
+  if (vocabulary) reportNames(vocabulary, isReferring, findings);
+  reportUnknownTokens(records, findings);
+  const listedIds = [...(lengths?.keys() ?? []), ...(images?.keys() ?? [])];
+  return { records, listedIds, isReferring, vocabulary, lengths };
+}
+
+function reportNames({ names: { bert, toker } }: Vocabulary, isReferring: boolean, findings: Findings): void {
+  if (bert === undefined && toker === undefined)
+    findings.add('tokenizer-unnamed', 'file', META_FILE, 'both are absent');
+  else if (bert === undefined) findings.add('bert-missing', 'file', META_FILE, `"toker" is ${JSON.stringify(toker)}`);
+  else if (toker === undefined && isReferring) {
+    findings.add('toker-missing', 'file', META_FILE, `"bert" is ${JSON.stringify(bert)}`);
+  }
+}
+
+function reportUnknownTokens(records: Records, findings: Findings): void {
+  let [unknown, all] = [0, 0];
+  for (const facts of records.values()) {
+    unknown += facts?.unknown ?? 0;
+    all += facts?.length ?? 0;
+  }
+  if (unknown <= all * HIGH_UNKNOWN_SHARE) return;
+  const overall = `${formatShare(unknown / all)} in the whole DB`;
+  for (const [id, facts] of records) {
+    if (facts?.unknown) findings.add('unknown-tokens', 'text', id, `${facts.unknown} of ${facts.length}; ${overall}`);
+  }
 }
 
 export function imageKeysOf(facts: TextFacts | undefined): string[] {
@@ -95,7 +126,9 @@ function readVocabulary(path: string): Vocabulary {
     if (isId(id) && id < end + SPECIALS_PAST_RANGE) return id;
     throw new BoxwoodError('bad-value', `"${name}" is ${id === undefined ? 'missing' : 'not in the vocabulary'}`);
   });
-  return { size: Math.max(end, cls + 1, sep + 1, mask + 1, isId(meta.UNK) ? meta.UNK + 1 : 0), cls, sep };
+  const unk = isId(meta.UNK) ? meta.UNK : undefined;
+  const [bert, toker] = [meta.bert, meta.toker].map((name) => (typeof name === 'string' ? name : undefined));
+  return { size: Math.max(end, cls + 1, sep + 1, mask + 1, (unk ?? 0) + 1), cls, sep, unk, names: { bert, toker } };
 }
 
 function compareLengths(lengths: Map<string, number>, records: Records, findings: Findings): void {

@@ -1,7 +1,8 @@
 // What can be said about one image's record alone. This runs on worker threads.
 import { findNonFinite, roundTo, toNumbers } from '../formats/array-values.ts';
+import { memorySource } from '../formats/byte-source.ts';
 import { isFloat, sliceRows, type NdArray } from '../formats/ndarray.ts';
-import { isZip } from '../formats/zip.ts';
+import { isZip, listZip } from '../formats/zip.ts';
 import { checkShapes } from '../images/prepare-record.ts';
 import { decodeImageRecord, requireField } from '../images/record.ts';
 import type { ThresholdRule, Variant } from '../images/variants.ts';
@@ -14,7 +15,12 @@ const HARMLESS_EXCESS = 0.01;
 const SMALL_EXCESS = 0.1;
 
 export interface ImageFacts {
+  rows: number;
   dim: number;
+  /** Of `soft_labels`. */
+  labelWidth?: number;
+  /** Older NumPy stored its argument `allow_pickle` among the arrays. */
+  hasStrayMember: boolean;
   /** Of the features and the boxes. */
   dtypes: string;
   /** In a threshold variant: the counts that the nbb file may hold, and the one that a repair writes. */
@@ -42,7 +48,10 @@ function examineImage(value: Buffer, variant: Variant | undefined, report: Repor
   const [rows, dim] = features.shape;
   const rule = variant?.rule;
   return {
+    rows,
     dim,
+    labelWidth: record.get('soft_labels')?.shape.at(1),
+    hasStrayMember: isZip(value) && listZip(memorySource(value)).some(({ name }) => name === 'allow_pickle.npy'),
     dtypes,
     nbb: rule?.mode === 'threshold' ? nbbRange(record.get('conf'), rows, rule, report) : undefined,
   };

@@ -4,7 +4,9 @@ import { readMsgpackAsJson } from '../formats/python-msgpack.ts';
 import { imageKey } from '../images/image-names.ts';
 import { defineTask } from '../parallel/tasks.ts';
 import type { TextRecord } from '../text/text-db.ts';
+import { examineForTask } from './examine-target.ts';
 import { examineEach, type Report } from './scan-records.ts';
+import type { TaskName } from './tasks.ts';
 
 /** Referring expressions train on ground-truth boxes, and are evaluated on those or on detected ones. */
 export const [GROUND_TRUTH_PREFIX, DETECTED_PREFIX] = ['visual_grounding_coco_gt', 'visual_grounding_det_coco'];
@@ -13,6 +15,9 @@ export interface Vocabulary {
   size: number;
   cls: number;
   sep: number;
+  unk?: number;
+  /** Trainers differ in the field from which they read the vocabulary's name. */
+  names: { bert?: string; toker?: string };
 }
 
 export interface TextFacts {
@@ -20,13 +25,17 @@ export interface TextFacts {
   /** As txt2img.json should have them. Absent if the record names none. */
   images?: string | string[];
   isReferring?: boolean;
+  /** What a referring expression points at: `image_id` and `ann_id`. */
+  referent?: { image: number; object: unknown };
+  /** How many tokens are UNK, if any is. */
+  unknown?: number;
 }
 
 export const examineTexts = defineTask(
   import.meta.url,
   'examineTexts',
-  ({ path, vocabulary }: { path: string; vocabulary?: Vocabulary }) =>
-    examineEach(path, (value, report) => examineText(value, vocabulary, report)),
+  ({ path, vocabulary, task }: { path: string; vocabulary?: Vocabulary; task?: TaskName }) =>
+    examineEach(path, (value, report) => examineText(value, vocabulary, task, report)),
 );
 
 /** A referring expression may name its image by number alone. */
@@ -36,8 +45,14 @@ export function imagesOfRecord({ img_fname, ann_id, image_id }: TextRecord): str
   return ann_id !== undefined && typeof image_id === 'number' ? imageKey(GROUND_TRUTH_PREFIX, image_id) : undefined;
 }
 
-function examineText(value: Buffer, vocabulary: Vocabulary | undefined, report: Report): TextFacts | undefined {
-  const record = readMsgpackAsJson(readLz4Frame(value)) as TextRecord | null;
+function examineText(
+  value: Buffer,
+  vocabulary: Vocabulary | undefined,
+  task: TaskName | undefined,
+  report: Report,
+): TextFacts | undefined {
+  const packed = readLz4Frame(value);
+  const record = readMsgpackAsJson(packed) as TextRecord | null;
   if (!record || !Array.isArray(record.input_ids)) {
     report('missing-field', 'it has no list "input_ids"');
     return undefined;
@@ -56,5 +71,11 @@ function examineText(value: Buffer, vocabulary: Vocabulary | undefined, report: 
   const facts: TextFacts = { length: tokens.length, images: imagesOfRecord(record) };
   if (!facts.images) report('missing-field', 'it has no "img_fname"');
   if ('ann_id' in record && 'ref_id' in record) facts.isReferring = true;
+  if ('ann_id' in record && typeof record.image_id === 'number') {
+    facts.referent = { image: record.image_id, object: record.ann_id };
+  }
+  const unknown = tokens.reduce((count, token) => count + Number(token === vocabulary?.unk), 0);
+  if (unknown > 0) facts.unknown = unknown;
+  if (task) examineForTask(record, packed, task, report);
   return facts;
 }

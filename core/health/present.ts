@@ -1,6 +1,6 @@
 // The results of `check` and `diff`, for people.
 import { counted, formatCount, formatFacts, someOf } from '../base/wording.ts';
-import type { CheckResult } from './check.ts';
+import type { CheckResult, Training } from './check.ts';
 import type { DiffResult } from './diff.ts';
 
 const CHANGES_SHOWN = 5;
@@ -10,9 +10,10 @@ const ITEM_NOUNS: Record<string, [string, string?]> = {
   plan: ['batch', 'batches'],
   package: ['file'],
   index: ['vector'],
+  'vector-store': ['vector'],
 };
 
-export function presentCheck({ checked, problems, repaired, errors, warnings }: CheckResult): string {
+export function presentCheck({ checked, problems, repaired, errors, warnings, training }: CheckResult): string {
   const sections = checked.map(({ path, kind = '', count }) => {
     const own = problems.filter((problem) => problem.path === path);
     const size = count === undefined ? '' : ` (${counted(count, ...(ITEM_NOUNS[kind] ?? ['item']))})`;
@@ -27,7 +28,15 @@ export function presentCheck({ checked, problems, repaired, errors, warnings }: 
     ...repaired.map(({ path, backup }) => `Rebuilt ${path}${backup ? `; the old content is in ${backup}` : ''}`),
     ...sections,
     problems.length > 0 ? `${counted(errors, 'error')}, ${counted(warnings, 'warning')}.` : 'No problems.',
+    ...(training ? [presentTraining(training)] : []),
   ].join('\n');
+}
+
+export function presentTraining({ task, ready, unchecked }: Training): string {
+  if (!ready) return `No: UNITER cannot train ${task} on these DBs.`;
+  if (!unchecked) return `Yes: UNITER can train ${task} on these DBs.`;
+  const [given, other] = unchecked === 'image-db' ? ['texts', 'image'] : ['images', 'text'];
+  return `Yes for the ${given}: they suit UNITER's ${task}. No ${other} DB was checked; name it too for a full answer.`;
 }
 
 export function presentDiff(result: DiffResult): string {

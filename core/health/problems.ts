@@ -10,6 +10,10 @@ export type Severity = 'error' | 'warning';
 const REPAIR = 'Run "boxwood check --repair", which rebuilds it from the records and keeps the old one.';
 const LEAVE_OUT = 'Rebuild these from their source, or leave them out with "boxwood subset --exclude-id".';
 const LOST = `If records were lost, fetch or build the DB again. Otherwise: ${REPAIR}`;
+const PLAN_AGAIN = 'Plan again with "boxwood buckets".';
+const ROW_ORDER =
+  'The record must hold every object of images.json, in that order. Build the image DB with --num-bb 100 from unsorted ground-truth boxes, and then the text DB with --images.';
+const ADD_NAME = 'Run "boxwood check --repair", which adds it and changes nothing else.';
 const BOXES =
   'Boxes are fractions of the image. Check the sizes in the source (width and height swapped?) and rebuild.';
 
@@ -41,6 +45,11 @@ const FAULTS = {
     'boxes were cut without being sorted by confidence in #',
     'The wrong boxes may have been kept. "boxwood images build" sorts them first.',
   ],
+  'fewer-boxes': [
+    'warning',
+    "there are fewer boxes than UNITER's loader assumes in #, which crashes masked region classification",
+    'Other tasks still train. For that one, build a threshold variant with a lower --min-bb, or leave these out with "boxwood subset --exclude-id".',
+  ],
   'keys-missing': ['warning', 'there is no __keys__ entry', REPAIR],
   'keys-mismatch': ['error', '__keys__ and the records disagree on #', LOST],
   'nbb-mismatch': ['error', 'the nbb file and the records disagree on #', LOST],
@@ -57,6 +66,18 @@ const FAULTS = {
     'error',
     'meta.json does not give the token ids that the trainer needs',
     'Run "boxwood check --repair --tokenizer NAME" with the tokenizer that made the DB.',
+  ],
+  'bert-missing': ['warning', 'meta.json has no "bert", which pre-training, VQA and SNLI-VE read', ADD_NAME],
+  'toker-missing': ['warning', 'meta.json has no "toker", which the trainer of referring expressions reads', ADD_NAME],
+  'tokenizer-unnamed': [
+    'warning',
+    'meta.json has neither "bert" nor "toker", one of which most trainers read',
+    'Run "boxwood check --repair --tokenizer NAME" with the tokenizer that made the DB.',
+  ],
+  'unknown-tokens': [
+    'warning',
+    'a high share of the tokens is unknown to the vocabulary, in #',
+    'Build the DB with a --tokenizer that knows the language, and see whether the texts were read in the right encoding.',
   ],
   'bad-refs': ['error', 'the side files of the referring expressions are wrong', 'Build the DB again from its refs.'],
   'token-out-of-range': [
@@ -81,13 +102,80 @@ const FAULTS = {
     'another DB uses # of this one',
     'Between training and evaluation this is a leak: "boxwood subset --disjoint-from" removes it.',
   ],
-  'stale-plan': ['error', 'the plan lists # that its text DBs lack', 'Plan again with "boxwood buckets".'],
+  'wrong-target-box': ['error', 'the target of # is not the annotated box', ROW_ORDER],
+  'wrong-box-count': ['error', 'the image of # does not have one box for each annotated object', ROW_ORDER],
+  'link-missing': [
+    'warning',
+    '# of this dataset cannot be found',
+    'Put it back, or keep the two together when you move them. For a text DB, name its image DB too.',
+  ],
+  'link-changed': ['warning', '# changed after this dataset was made', 'If the change matters, build this again.'],
+  'stale-plan': ['error', 'the plan lists # that its text DBs lack', PLAN_AGAIN],
+  'plan-image-missing': ['error', "the plan's image DBs lack the image of #", PLAN_AGAIN],
+  'plan-lengths': ['error', 'the lengths for which the plan was made no longer hold', PLAN_AGAIN],
   'package-mismatch': ['error', 'the manifest and the package disagree on #', 'Fetch or export the package again.'],
+
+  'bad-target': [
+    'error',
+    "the task's target is missing or wrong in #",
+    'Build the DB for this task, from annotations that have answers.',
+  ],
+  'wrong-image-count': [
+    'error',
+    'the number of images does not suit the task in #',
+    'NLVR2 takes two, and the other tasks one.',
+  ],
+  'wrong-task': [
+    'error',
+    'these are referring expressions, without the image map that this task reads',
+    'Check them with --for re.',
+  ],
+  'one-image': ['error', 'there is no second image from which to draw negatives', 'Add the texts of other images.'],
+  'long-text': [
+    'warning',
+    'there are more than 60 tokens, the default max_txt_len, in #',
+    'The loader drops such texts, and that of referring expressions crashes. Raise max_txt_len in the config, or leave them out with "boxwood subset --max-tokens 60".',
+  ],
+  'large-vocabulary': [
+    'error',
+    'the vocabulary is larger than the 28,996 tokens of the released models',
+    'Build the DB with --tokenizer bert-base-cased. A model of your own needs "vocab_size" raised in its config.',
+  ],
+  'tokenizer-mismatch': [
+    'error',
+    'the text DBs name different tokenizers, which the trainer refuses',
+    'Build them with the same --tokenizer. If only the spelling differs, make it the same in meta.json.',
+  ],
+  'images-in-several-dbs': [
+    'error',
+    'the trainer gives a text DB one image DB, which lacks the image of #',
+    'Join the image DBs with "boxwood merge".',
+  ],
+  'unusable-variant': [
+    'error',
+    "UNITER's loader cannot open this variant",
+    'Make one that it can from this one, with "boxwood images build".',
+  ],
+  'wrong-feature-width': [
+    'error',
+    'the features of # are not 2,048 wide',
+    "Use other features, or change IMG_DIM in UNITER's utils/const.py.",
+  ],
+  'bad-soft-labels': [
+    'error',
+    'there are no soft_labels of 1,601 classes in #',
+    'Build from features that have them, or train without this task.',
+  ],
+  'unreadable-for-mrc': [
+    'error',
+    'the loader of masked region classification cannot use #',
+    'Build the variant again with "boxwood images build", from float16 or float32 arrays.',
+  ],
 } satisfies Record<string, [Severity, string, string]>;
 
 export type FaultCode = keyof typeof FAULTS;
 /** What a problem counts, and so what its `keys` are: image keys, text ids or file names. */
-export type Unit = 'image' | 'text' | 'file';
+export type Unit = 'image' | 'text' | 'file' | 'source';
 
 export interface Problem {
   severity: Severity;
@@ -113,6 +201,7 @@ export class Findings {
   readonly path: string;
   readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; examples: string[] }>();
   readonly #failures: Problem[] = [];
+  readonly #madeErrors = new Set<FaultCode>();
 
   constructor(path: string) {
     this.path = path;
@@ -147,13 +236,22 @@ export class Findings {
     return codes.some((code) => this.#byCode.has(code));
   }
 
+  hasKey(code: FaultCode, key: string): boolean {
+    return this.#byCode.get(code)?.keys.has(key) ?? false;
+  }
+
+  /** For warnings that stop the task which was asked about. */
+  makeErrors(codes: FaultCode[]): void {
+    for (const code of codes) this.#madeErrors.add(code);
+  }
+
   /** Errors first. */
   problems(): Problem[] {
     const found = Array.from(this.#byCode, ([code, { unit, keys, examples }]): Problem => {
       const [severity, wording, fix] = FAULTS[code];
       const summary = wording.replace('#', counted(keys.size, unit));
       return {
-        severity,
+        severity: this.#madeErrors.has(code) ? 'error' : severity,
         code,
         message: `${summary} (${keys.size > 1 ? 'such as ' : ''}${examples[0]})`,
         summary,
@@ -162,7 +260,7 @@ export class Findings {
         unit,
         examples,
         fix,
-        repairable: fix.endsWith(REPAIR),
+        repairable: fix.endsWith(REPAIR) || fix === ADD_NAME,
         keys: [...keys.values().take(KEYS_KEPT)],
       };
     });

@@ -2,22 +2,19 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkpoint, type Context } from '../base/context.ts';
-import { at } from '../base/errors.ts';
-import { stringifyPythonJson, type PyDict } from '../formats/python-json.ts';
+import { stringifyPythonJson } from '../formats/python-json.ts';
 import { writeNbbFile } from '../images/nbb-file.ts';
 import { KEYS_ENTRY } from '../images/record.ts';
 import { writeSeparateOutputs } from '../storage/atomic-output.ts';
-import { isFile, readJsonFile } from '../storage/files.ts';
+import { isFile } from '../storage/files.ts';
 import { isLmdbFolder, LMDB_DATA_FILE, LmdbReader, withLmdb } from '../storage/lmdb-reader.ts';
 import { writeLmdb } from '../storage/lmdb-writer.ts';
-import { readProvenance } from '../storage/provenance.ts';
 import { clearLeftoversIn } from '../storage/staging.ts';
-import { vocabularyMeta } from '../text/meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, SideFileWriter, TEXTS_FILE } from '../text/side-files.ts';
-import { createTokenizer, findTokenizerFile, loadTokenizerSpec } from '../text/tokenizers/load.ts';
 import type { ImageScan } from './check-images.ts';
 import type { TextScan } from './check-texts.ts';
 import type { Findings } from './problems.ts';
+import { mendedMeta } from './repair-meta.ts';
 
 export interface Repair {
   /** The file that was written. */
@@ -57,6 +54,7 @@ export async function repairImages(scan: ImageScan, findings: Findings, context:
       replacements.push({ path: nbbPath, backup: backupOf(nbbPath), write: (staged) => writeNbbFile(staged, mended) });
   }
   if (!listedKeys || findings.has('keys-mismatch')) {
+    context.warn(`Mending ${KEYS_ENTRY} rewrites ${findings.path}, so what was made from it may call it changed`);
     const oldBytes = withLmdb(findings.path, (lmdb) => lmdb.get(KEYS_ENTRY));
     replacements.push({
       path: join(findings.path, LMDB_DATA_FILE),
@@ -89,8 +87,9 @@ export async function repairTexts(
   for (const name of relists && !isReferring ? [IMAGES_FILE, TEXTS_FILE] : []) {
     if (isFile(join(folder, name))) named.add(name);
   }
-  const meta = findings.has('bad-meta') ? await mendedMeta(folder, tokenizer, context) : undefined;
+  const meta = await mendedMeta(findings, tokenizer, context);
   if (meta) named.add(META_FILE);
+  else named.delete(META_FILE);
 
   let rebuilt: string | undefined;
   const rebuild = (scratch: string): string => {
@@ -118,25 +117,6 @@ function keepingOrder(listed: string[], records: Map<string, unknown>): string[]
   // Numbers were most likely written in their own order, not in the LMDB's.
   if (others.every((key) => /^\d+$/.test(key))) others.sort((a, b) => a.length - b.length);
   return [...kept, ...others];
-}
-
-/** The records do not say which vocabulary they use, so this takes the one that is given or that the build recorded. */
-async function mendedMeta(folder: string, given: string | undefined, context: Context): Promise<PyDict | undefined> {
-  const recorded = readProvenance<{ tokenizer: string }>(folder)?.options.tokenizer;
-  const name = given ?? (recorded && findTokenizerFile(recorded) ? recorded : undefined);
-  if (!name) return undefined;
-  const spec = await loadTokenizerSpec(name, context);
-  const vocabulary = at({ path: name }, () => vocabularyMeta(createTokenizer(spec)));
-  return new Map([...readableMeta(join(folder, META_FILE)), ['toker', name], ...vocabulary]);
-}
-
-function readableMeta(path: string): PyDict {
-  try {
-    const stored = readJsonFile(path);
-    return stored instanceof Map ? stored : new Map();
-  } catch {
-    return new Map(); // That is the fault being repaired.
-  }
 }
 
 /** Changing the LMDB in place could not be undone after a kill, and would upset a trainer that is reading it. */

@@ -7,11 +7,14 @@ import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import type { Task } from '../parallel/tasks.ts';
 import { LmdbReader, withLmdb } from '../storage/lmdb-reader.ts';
 import type { FaultCode, Findings } from './problems.ts';
+import type { TaskName } from './tasks.ts';
 
 export const KEYS_PER_BATCH = { image: 64, text: 4096 };
 
 export interface ScanOptions {
   threads?: number;
+  /** The task whose needs are checked too. */
+  for?: TaskName;
 }
 
 /** What a worker says of one record. `facts` is absent if the record is of no use. */

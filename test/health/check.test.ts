@@ -97,7 +97,7 @@ test.each([
   expect(found(await check(path))).toContain(expected);
 });
 
-test('few boxes, a confidence that rounds to the threshold, and twin variants are no problem', async () => {
+test('few boxes, a confidence that rounds to the threshold, and twin variants are no error', async () => {
   const folder = tempFolder();
   writeFeatureFolder(join(folder, 'npz'), { count: 2, rows: 4 });
   const conf = floats(
@@ -109,7 +109,11 @@ test('few boxes, a confidence that rounds to the threshold, and twin variants ar
   for (const variant of [{}, { compress: true }, { numBb: 36 }, { keepAll: true }]) {
     await runOperation('images build', { ...input, ...variant });
   }
-  expect(await check(input.out)).toMatchObject({ problems: [], checked: { length: 4 } });
+  expect(await check(input.out)).toMatchObject({
+    ok: true,
+    problems: [3, 2, 2].map((count) => ({ code: 'fewer-boxes', count })),
+    checked: { length: 4 },
+  });
 });
 
 test('a variant under the name of the other encoding is an error', async () => {
@@ -163,7 +167,12 @@ test('plans, packages and indexes are checked too', async () => {
   setMember('id2len.json', '3', undefined)(text.path);
   writeFileSync(tar, readFileSync(tar, 'latin1').replace('"10": 7', '"10": 8'), 'latin1');
   truncateSync(join(index, 'index.faiss'), 150);
-  expect((await check([plan, tar, index])).problems.map(({ path }) => path)).toEqual([plan, tar, index]);
+  expect((await check([plan, tar, index])).problems).toMatchObject([
+    { path: plan, code: 'stale-plan' },
+    { path: plan, code: 'link-changed' },
+    { path: tar, code: 'package-mismatch' },
+    { path: index, severity: 'error' },
+  ]);
 });
 
 test('a repair rebuilds missing and broken side files as the build wrote them', async () => {

@@ -60,7 +60,15 @@ async function writeForeignTextDb(folder, records, files = {}) {
   await writeEntries(folder, new Map(entries.map(([id, record]) => [id, textFrame(record)])));
   const all = {
     'id2len.json': Object.fromEntries(entries.map(([id, record]) => [id, record.input_ids.length])),
-    'meta.json': { UNK: 100, CLS: 101, SEP: 102, MASK: 103, v_range: [106, 28996] },
+    'meta.json': {
+      UNK: 100,
+      CLS: 101,
+      SEP: 102,
+      MASK: 103,
+      v_range: [106, 28996],
+      toker: 'bert-base-cased',
+      bert: 'bert-base-cased',
+    },
     ...files,
   };
   for (const [name, value] of Object.entries(all)) writeFileSync(join(folder, name), JSON.stringify(value));

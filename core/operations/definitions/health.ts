@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { CheckResult } from '../../health/check.ts';
 import type { DiffResult } from '../../health/diff.ts';
 import { presentCheck, presentDiff } from '../../health/present.ts';
+import { TASK_NAMES } from '../../health/tasks.ts';
 import { common, field, flag, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -10,7 +11,11 @@ const check = defineOperation({
   name: 'check',
   title: 'Check datasets',
   summary: 'Check databases, alone and against each other, and say how to fix what is wrong',
-  examples: ['boxwood check img_db/coco_val2014 txt_db/coco_val.db', 'boxwood check txt_db/vqa_train.db --repair'],
+  examples: [
+    'boxwood check img_db/coco_val2014 txt_db/coco_val.db',
+    'boxwood check img_db/coco_train2014 txt_db/vqa_train.db --for vqa',
+    'boxwood check txt_db/vqa_train.db --repair',
+  ],
   mode: 'job',
   positionals: ['paths'],
   input: z.object({
@@ -18,6 +23,9 @@ const check = defineOperation({
       role: 'input',
       label: 'Datasets',
       accepts: ['image-db', 'text-db', 'index', 'plan', 'package'],
+    }),
+    for: field(z.enum(TASK_NAMES).optional(), "Also say whether this task of UNITER's can train on the DBs", {
+      label: 'Training task',
     }),
     repair: flag('Rebuild wrong side files from the records, and keep the old ones', { label: 'Repair side files' }),
     tokenizer: field(z.string().min(1).optional(), 'With --repair: the tokenizer from which to rebuild meta.json', {
