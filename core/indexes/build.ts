@@ -1,9 +1,7 @@
-import { basename } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { resolveRank, type Rank } from '../cluster/rank.ts';
 import { GpuCoarseDevice } from '../gpu/coarse-device.ts';
-import type { VectorSource } from '../vectors/sources/source.ts';
 import type { Phase } from './build-blocks.ts';
 import type { Build } from './build-steps.ts';
 import { buildWhole } from './build-whole.ts';
@@ -44,11 +42,10 @@ export async function buildFromFeed(
   options: RunOptions,
   context: Context,
 ): Promise<BuiltIndex> {
-  const { parts, request, metric } = design;
+  const { request, metric } = design;
   const { out, force, device, threads, blockSize, phase } = options;
   const share = resolveRank(options);
   await requireDevice(device);
-  if (parts[0].ids === undefined && !feed.sources[0].hasIds) warnOfOrder(feed.sources, parts[0].sources, context);
   if (isExactRequest(request)) requireParameters(request, {});
   // A slip in these should show now, and not after hours of encoding.
   if (request.queries !== undefined) await readQueries(request.queries, feed.dim, feed.settings);
@@ -84,17 +81,4 @@ export async function estimateIndex({ parts, request, metric }: Design, context:
     chooseIndex(asked, count, dim, exactType(feed)),
   );
   return { count, dim, factory, exact: dtype !== undefined, bytes, exactBytes: exact.bytes };
-}
-
-/** Row numbers depend on the order of a folder's files, and `10.npy` before `2.npy` is rarely what was meant. */
-function warnOfOrder(sources: VectorSource[], given: string[], context: Context): void {
-  if (given.length > 1 || sources.length < 2) return;
-  const names = sources.map(({ path }) => basename(path));
-  const { compare } = new Intl.Collator('en', { numeric: true });
-  const late = names.findIndex((name, index) => index > 0 && compare(names[index - 1], name) > 0);
-  if (late < 0) return;
-  const order = `${names[late - 1]} comes before ${names[late]}`;
-  context.warn(
-    `Vectors are numbered in the order of Python's sorted(), so ${order}; list the files to choose the order`,
-  );
 }

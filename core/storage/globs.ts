@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join, parse, resolve, sep } from 'node:path';
+import { isDangling } from './dangling.ts';
 import { isFolder, visibleEntries } from './files.ts';
 
 /**
  * The paths that match a pattern, sorted. `*`, `?` and `[…]` match within one name. A name that exists is taken as it
- * is, so that folders with brackets in their names need no escaping.
+ * is, so that folders with brackets in their names need no escaping. A dangling link on the way is a match itself,
+ * since it may have led to some.
  */
 export function expandGlob(pattern: string): string[] {
   const { root } = parse(resolve(pattern));
   const matchesIn = (folder: string, segment: string): string[] => {
-    if (existsSync(join(folder, segment))) return [join(folder, segment)];
+    if (isDangling(folder)) return [folder];
+    if (existsSync(join(folder, segment)) || isDangling(join(folder, segment))) return [join(folder, segment)];
     if (!/[*?[]/.test(segment) || !isFolder(folder)) return [];
     const matcher = segmentMatcher(segment);
     return visibleEntries(folder).flatMap((name) => (matcher.test(name) ? [join(folder, name)] : []));

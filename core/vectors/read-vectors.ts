@@ -1,13 +1,16 @@
 // Turns sources into blocks that are fit to index: one type, finite values, and a distinct id for each row.
 import { checkpoint } from '../base/context.ts';
-import { BoxwoodError, toBoxwoodError, type Place } from '../base/errors.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorCode, type Place } from '../base/errors.ts';
+import { formatPassedOver, PassedOverList } from '../base/passed-over.ts';
 import { counted } from '../base/wording.ts';
 import { findNonFinite, toFloat16, toFloat32, toNumbers } from '../formats/array-values.ts';
 import { ndarray, sliceRows, type NdArray } from '../formats/ndarray.ts';
+import { warnOfEach } from './dropped.ts';
 import { readIdsFile } from './ids-file.ts';
 import { numberedIds, SeenIds } from './ids.ts';
 import { totalCount } from './sources/formats.ts';
 import type { AnnotatedBlock, Ids, Reading, VectorSource } from './sources/source.ts';
+import { underflowedRows } from './underflow.ts';
 
 export type FloatType = 'float16' | 'float32';
 
@@ -19,6 +22,8 @@ export interface ReadOptions extends Reading {
   allowDuplicates?: boolean;
   /** For vectors that join others: the ids that are taken, and the next row number. */
   after?: { seen: SeenIds; count: number };
+  /** Told at the end how many rows there were, skipped ones included. */
+  onEnd?: (rows: number) => void;
 }
 
 export type CheckedBlock = AnnotatedBlock & { ids: Ids };
@@ -43,13 +48,13 @@ export async function* readVectors(
   const seen = mayRepeat && !options.allowDuplicates ? (after?.seen ?? new SeenIds()) : undefined;
   const firstNumber = after?.count ?? 0;
   let position = 0;
-  const noticed = sources.find(({ notice }) => notice);
-  if (noticed) context.warn(`${noticed.path}: ${noticed.notice}`);
+  const passedOver = options.passedOver ?? new PassedOverList();
+  warnOfEach(sources, ({ notice }) => notice, context);
 
   for (const source of sources) {
     const sourceStart = position;
     try {
-      for await (const block of source.blocks(options)) {
+      for await (const block of source.blocks({ ...options, passedOver })) {
         await checkpoint(context);
         const first = position;
         position += block.vectors.shape[0];
@@ -57,7 +62,7 @@ export async function* readVectors(
         const ids = given?.slice(first, position) ?? block.ids ?? numberedIds(firstNumber + first, position - first);
         const vectors = asType(block.vectors, dtype);
         const dropped = new Set(block.gaps);
-        const drop = (row: number, code: 'non-finite' | 'duplicate-key', reason: string, place?: Place): void => {
+        const drop = (row: number, code: ErrorCode, reason: string, place?: Place): void => {
           const key = given || block.ids ? String(ids[row]) : undefined;
           bad.report(
             new BoxwoodError(code, reason, { path: source.path, key, row: first - sourceStart + row, ...place }),
@@ -67,6 +72,7 @@ export async function* readVectors(
         for (const { row, column } of nonFiniteRows(vectors)) {
           drop(row, 'non-finite', whyNotFinite(block.vectors, row, column, dtype));
         }
+        for (const { row, reason } of underflowedRows(block.vectors, vectors)) drop(row, 'bad-value', reason);
         for (let row = 0; seen && row < ids.length; row++) {
           if (dropped.has(row) || seen.add(String(ids[row]))) continue;
           drop(row, 'duplicate-key', 'this id occurs twice', given && { path: idsFile, row: first + row });
@@ -79,6 +85,10 @@ export async function* readVectors(
     }
   }
   requireIdsFor(position);
+  options.onEnd?.(position);
+  // A caller without a summary of its own still tells of lines that may have been rows.
+  const unusual = formatPassedOver(passedOver.entries.filter(({ cause }) => cause !== 'header'));
+  if (unusual && !options.passedOver) context.warn(`Passed over ${unusual}`);
 }
 
 function asType(vectors: NdArray, dtype: FloatType): NdArray {

@@ -1,5 +1,6 @@
 // Vectors of two models can be compared without any error, and the scores mean nothing. So models are told apart here.
 import { basename, isAbsolute, join } from 'node:path';
+import type { Context } from '../base/context.ts';
 import { BoxwoodError, type Place } from '../base/errors.ts';
 import { cacheFolder } from '../setup/places.js';
 import { isFile } from '../storage/files.ts';
@@ -9,6 +10,8 @@ import type { EmbeddingModel, VectorSource } from './sources/source.ts';
 const TOWER_FILES = ['text_model.onnx', 'vision_model.onnx'];
 const WEIGHT_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
 const BYTES_READ = 1 << 20;
+const MIXING_HINT =
+  'Vectors of different models cannot be compared. If these share one space, --mix-models joins them.';
 
 /** A name from a flag comes without a pooling. */
 export type NamedModel = Partial<EmbeddingModel> & { name: string };
@@ -53,6 +56,22 @@ export function requireSameModel(expected: NamedModel | undefined, found: NamedM
   if (!difference) return;
   const hint = 'Vectors of different models cannot be compared. Embed everything with one model.';
   throw new BoxwoodError('model-mismatch', difference, place, { hint });
+}
+
+/** `requireOneModel` for a command with --mix-models. Vectors that are mixed have no model. */
+export function modelOfAll(
+  sources: readonly VectorSource[],
+  mixModels: boolean | undefined,
+  context: Pick<Context, 'warn'>,
+): EmbeddingModel | undefined {
+  try {
+    return requireOneModel(sources);
+  } catch (error) {
+    if (!(error instanceof BoxwoodError) || error.code !== 'model-mismatch') throw error;
+    if (!mixModels) throw new BoxwoodError(error.code, error.reason, error.place, { hint: MIXING_HINT });
+    context.warn(`${error.message}. They are mixed, and the output names no model`);
+    return undefined;
+  }
 }
 
 /** The model of all those vectors that name one. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
+import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import type { Embedded } from '../../embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
@@ -20,6 +21,12 @@ import { idsField, layoutFields, nameField } from '../vector-fields.ts';
 
 const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors', 'tensors']);
 const made = { path: z.string(), count: z.number(), dim: z.number() };
+const firstRow = field(
+  z.enum(['header', 'vector']).optional(),
+  "What a text file's first row is, where it reads 0, 1, 2, … (default: detected)",
+  { advanced: true },
+);
+const mixModels = flag('Join vectors that different models made', { advanced: true });
 
 function holds({ count, dim }: { count: number; dim: number }): string {
   return `${counted(count, 'vector')} of ${dim} dimensions`;
@@ -52,19 +59,28 @@ const importVectors = defineOperation({
     out: outputFolder("The store's folder"),
     ids: idsField('vector'),
     ...layoutFields,
+    firstRow,
     append: flag('Add to the store if it exists', { advanced: true }),
     allowOverwrite: flag('Let a later vector replace an earlier one with the same id', { advanced: true }),
+    mixModels,
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
   }),
-  result: z.object({ ...made, overwritten: z.number(), bytes: z.number(), skipped: skippedResult }),
+  result: z.object({
+    ...made,
+    overwritten: z.number(),
+    bytes: z.number(),
+    skipped: skippedResult,
+    passedOver: z.custom<PassedOver[]>(),
+  }),
   run: async (input, context) => (await import('../../vectors/store/import.ts')).importVectors(input, context),
   present: (result) =>
     formatFacts([
       ['Store', result.path],
       ['Holds', `${holds(result)}, ${formatBytes(result.bytes)}`],
       ['Overwritten', result.overwritten > 0 ? counted(result.overwritten, 'vector') : undefined],
+      ['Passed over', formatPassedOver(result.passedOver)],
     ]),
   next: storeSteps,
 });
@@ -94,6 +110,7 @@ const exportVectors = defineOperation({
       { advanced: true },
     ),
     ...layoutFields,
+    firstRow,
     force: common.force,
   }),
   result: z.object({ ...made, format: exportFormat, bytes: z.number(), idsFile: z.string().optional() }),
@@ -129,6 +146,7 @@ const merge = defineOperation({
     }),
     world: field(positiveInteger.optional(), 'The number of ranks, so that a missing last shard is noticed'),
     removeShards: flag('Delete the shards once the output is safely written', { advanced: true }),
+    mixModels,
     force: common.force,
   }),
   result: z.object({ ...made, shards: z.number() }),

@@ -1,12 +1,13 @@
 // clip-retrieval's folder: img_emb/, text_emb/ and metadata/, whose files of one number align by row.
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { counted } from '../../base/wording.ts';
+import { counted, someOf } from '../../base/wording.ts';
 import { openParquet, readRowGroups } from '../../formats/parquet.ts';
 import { isFolder, visibleEntries } from '../../storage/files.ts';
 import { idText } from '../ids-file.ts';
 import { npyFormat } from './npy.ts';
 import { idColumnOf, metadataAt, plainColumns } from './parquet.ts';
+import { missingShardError, shardNotices } from './shard-set.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
 const FOLDERS: Record<string, string | undefined> = {
@@ -23,16 +24,23 @@ export const clipRetrievalFormat: VectorFormat = {
 };
 
 function modalitiesOf(path: string): string[] {
-  return ['img_emb', 'text_emb'].filter((name) => numberedFiles(join(path, name)).size > 0);
+  return ['img_emb', 'text_emb'].filter((name) => listNumbered(join(path, name)).length > 0);
 }
 
 function numberedFiles(folder: string): Map<number, string> {
+  const files = listNumbered(folder);
+  const twice = files.find(([number], index) => number === files[index - 1]?.[0]);
+  if (twice) throw new BoxwoodError('ambiguous', `another file has the number ${twice[0]} too`, { path: twice[1] });
+  return new Map(files);
+}
+
+function listNumbered(folder: string): [number, string][] {
   const names = isFolder(folder) ? visibleEntries(folder) : [];
   const numbered = names.map((name): [number, string] => [
     Number(/_(\d+)\.(npy|parquet)$/.exec(name)?.[1]),
     join(folder, name),
   ]);
-  return new Map(numbered.filter(([number]) => number >= 0).sort(([a], [b]) => a - b));
+  return numbered.filter(([number]) => number >= 0).sort(([a], [b]) => a - b);
 }
 
 async function open(path: string, { column, idColumn }: SourceOptions): Promise<VectorSource> {
@@ -41,7 +49,8 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
   if (!modality || !present.includes(modality))
     throw new BoxwoodError('missing-field', `it has no "${column}", only ${present.join(' and ')}`);
   const tables = numberedFiles(join(path, 'metadata'));
-  const parts = Array.from(numberedFiles(join(path, modality)), ([number, file]) => ({
+  const files = numberedFiles(join(path, modality));
+  const parts = Array.from(files, ([number, file]) => ({
     source: at({ path: file }, () => npyFormat.open(file, {}) as VectorSource),
     table: tables.get(number),
   }));
@@ -53,6 +62,15 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
     });
   const idName =
     idColumn && tables.size > 0 ? idColumnOf(await openParquet([...tables.values()][0]), idColumn, []) : undefined;
+  const numberedFolder = idName === undefined ? join(path, modality) : undefined;
+  const notices = shardNotices([...files.values()], idName === undefined, numberedFolder);
+  const orphans = [...tables.keys()].filter((number) => !files.has(number));
+  if (numberedFolder && orphans.some((number) => number < Math.max(...files.keys())))
+    throw missingShardError(
+      orphans.map((number) => `${modality}_${number}.npy`),
+      numberedFolder,
+    );
+  if (orphans.length > 0) notices.push(`there are no vectors for the metadata numbered ${someOf(orphans.map(String))}`);
 
   async function* blocks(reading: Reading): AsyncGenerator<AnnotatedBlock> {
     for (const { source, table } of parts) {
@@ -70,11 +88,10 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
   }
 
   const count = parts.reduce((sum, { source }) => sum + (source.count ?? 0), 0);
-  const notice =
-    column === undefined && present.length > 1
-      ? 'the image vectors are read; --column text picks the others'
-      : undefined;
-  return { path, format: 'clip-retrieval', dim, dtype, count, hasIds: idName !== undefined, notice, blocks };
+  if (column === undefined && present.length > 1)
+    notices.push('the image vectors are read; --column text picks the others');
+  const [hasIds, hasMetadata, notice] = [idName !== undefined, tables.size > 0, notices.join('; ') || undefined];
+  return { path, format: 'clip-retrieval', dim, dtype, count, hasIds, hasMetadata, notice, blocks };
 }
 
 async function readTable(path: string | undefined, vectors: VectorSource): Promise<Metadata[]> {

@@ -1,9 +1,15 @@
 // Which files hold vectors. A new format is one file here and one line in FORMATS.
-import { basename, join } from 'node:path';
+import { basename, extname, join } from 'node:path';
+import { BadItems } from '../../base/bad-items.ts';
+import { silentContext } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { formatCount, someOf } from '../../base/wording.ts';
+import { formatCount } from '../../base/wording.ts';
+import { asBuffer } from '../../formats/byte-source.ts';
+import { isFaissFile } from '../../indexes/faiss-file.ts';
 import { whyUnknown } from '../../inspection/why-unknown.ts';
+import { isDangling, refuseDangling } from '../../storage/dangling.ts';
 import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { familyOf } from '../../storage/shard-names.ts';
 import { requireOneModel } from '../same-model.ts';
 import { filesInRole } from './benchmark-folder.ts';
 import { binFormat, vecsFormat } from './binary.ts';
@@ -16,9 +22,10 @@ import { npzFormat } from './npz.ts';
 import { parquetFormat } from './parquet.ts';
 import { pickleFormat, torchFormat } from './pickle.ts';
 import { safetensorsFormat } from './safetensors.ts';
+import { namesOf, shardNotices } from './shard-set.ts';
 import { MAX_DIM, type EmbeddingModel, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
 import { storeFormat } from './store.ts';
-import { textFormat } from './text.ts';
+import { hasListCells, textFormat } from './text.ts';
 import { word2vecFormat } from './word2vec.ts';
 
 /** The first that matches wins. Those without a mark of their own come late, and an index is made from the others. */
@@ -39,6 +46,7 @@ const FORMATS: VectorFormat[] = [
 const FOLDER_FORMATS: VectorFormat[] = [storeFormat, clipRetrievalFormat, imageDbFormat];
 
 function formatOf(path: string): VectorFormat | undefined {
+  if (isDangling(path)) return undefined;
   const [formats, head] = isFolder(path) ? [FOLDER_FORMATS, Buffer.alloc(0)] : [FORMATS, readHead(path)];
   return formats.find((format) => format.matches(path, head));
 }
@@ -48,36 +56,71 @@ function formatOf(path: string): VectorFormat | undefined {
  * first counts, since the others are usually ids and metadata.
  */
 export function findVectorFiles(path: string): string[] {
-  if (formatOf(path)) return [path];
-  if (!isFolder(path)) return [];
-  const files = visibleEntries(path)
-    .map((name) => join(path, name))
-    .filter(isFile);
-  const byFormat = Map.groupBy(files, (file) => formatOf(file) ?? FORMATS.find(({ fileName }) => fileName?.test(file)));
-  return FORMATS.map((format) => byFormat.get(format)).find(Boolean) ?? [];
+  return sortOut(path).found;
+}
+
+/** A file that is named like those found counts among them, so that its damage shows. `others` might hold vectors. */
+function sortOut(path: string): { found: string[]; others: string[] } {
+  if (formatOf(path)) return { found: [path], others: [] };
+  const names = isFolder(path) ? visibleEntries(path) : [];
+  const files = names.map((name) => join(path, name)).filter((file) => !isFolder(file));
+  const formats = files.map((file) => formatOf(file) ?? FORMATS.find(({ fileName }) => fileName?.test(file)));
+  const first = FORMATS.find((format) => formats.includes(format));
+  if (!first) return { found: [], others: [] };
+  const known = files.filter((_, index) => formats[index] === first);
+  const [families, extensions] = [new Set(known.map(familyOf)), new Set(known.map((file) => extname(file)))];
+  const found = new Set(
+    files.filter((file) => families.has(familyOf(file)) || (extensions.has(extname(file)) && isDangling(file))),
+  );
+  const others = files.filter((file, index) => !found.has(file) && (formats[index] ?? extensions.has(extname(file))));
+  return { found: [...found], others };
 }
 
 /** Opens files, folders of them and databases, and checks that they agree on the dimension and the model. */
 export async function openVectorSources(
   paths: readonly string[],
-  options: SourceOptions & { except?: string } = {},
+  options: SourceOptions & { except?: string; mixModels?: boolean } = {},
 ): Promise<VectorSource[]> {
-  const sources: VectorSource[] = [];
-  for (const path of paths) {
-    requireExisting(path);
-    const found = findVectorFiles(path).filter((file) => file === path || file !== options.except);
-    if (found.length > 1 && formatOf(found[0]) === faissFormat) {
-      const names = someOf(found.map((file) => basename(file)));
-      throw new BoxwoodError('ambiguous', `it holds several indexes; name one of ${names}`, { path });
-    }
-    const { files, notice } = filesInRole(found, options.asQueries);
-    const first = sources.length;
-    for (const file of files.length > 0 ? files : [path]) sources.push(await openOne(file, options));
-    if (notice) sources[first].notice = [notice, sources[first].notice ?? []].flat().join('; ');
-  }
+  let sources: VectorSource[] = [];
+  for (const path of paths) sources = sources.concat(await openPath(path, options));
+  if (paths.length > 1)
+    addNotices(
+      sources[0],
+      shardNotices(
+        paths,
+        sources.some(({ hasIds }) => !hasIds),
+      ),
+    );
   requireOneDim(sources);
-  requireOneModel(sources);
+  if (!options.mixModels) requireOneModel(sources);
   return sources;
+}
+
+async function openPath(path: string, options: SourceOptions & { except?: string }): Promise<VectorSource[]> {
+  refuseDangling(path);
+  requireExisting(path);
+  const listed = sortOut(path);
+  const [found, others] = [listed.found, listed.others].map((files) =>
+    files.filter((file) => file === path || file !== options.except),
+  );
+  if (found.length > 1 && formatOf(found[0]) === faissFormat)
+    throw new BoxwoodError('ambiguous', `it holds several indexes; name one of ${namesOf(found)}`, { path });
+  const { files, notice } = filesInRole(found, options.asQueries);
+  if (files.length === 0) return [await openOne(path, options)];
+  const sources: VectorSource[] = [];
+  for (const file of files) sources.push(await openOne(file, options));
+  if (files[0] === path) return sources;
+  const isNumbered = sources.some(({ hasIds }) => !hasIds);
+  addNotices(sources[0], [
+    notice,
+    ...shardNotices(files, isNumbered, path, options.except !== undefined),
+    others.length > 0 ? `other files of its folder are not read: ${namesOf(others)}` : undefined,
+  ]);
+  return sources;
+}
+
+function addNotices(source: VectorSource, notices: (string | undefined)[]): void {
+  source.notice = [...notices, source.notice].filter(Boolean).join('; ') || undefined;
 }
 
 export function requireOneDim(sources: readonly VectorSource[]): void {
@@ -89,15 +132,28 @@ export function requireOneDim(sources: readonly VectorSource[]): void {
 
 async function openOne(path: string, options: SourceOptions): Promise<VectorSource> {
   try {
-    const source = await formatOf(path)?.open(path, options);
+    refuseDangling(path);
+    const isAskedList = (): boolean => options.column !== undefined && isFile(path) && hasListCells(path);
+    const source = await (formatOf(path) ?? (isAskedList() ? textFormat : undefined))?.open(path, options);
     if (!source)
       throw new BoxwoodError('unknown-format', `no vectors can be read from it: ${await whyNoVectors(path)}`);
     if (source.dim === 0) throw new BoxwoodError('empty-input', 'its vectors have no dimensions');
+    await refuseSerializedIndex(source);
     if (source.dim <= MAX_DIM) return source;
     const reason = `its vectors have ${formatCount(source.dim)} dimensions; the limit is ${formatCount(MAX_DIM)}`;
     throw new BoxwoodError('limit-exceeded', reason);
   } catch (error) {
     throw toBoxwoodError(error, { path });
+  }
+}
+
+/** `faiss.serialize_index` gives an array of bytes, which would pass for one long vector. */
+async function refuseSerializedIndex(source: VectorSource): Promise<void> {
+  if (source.dtype !== 'uint8' || source.count !== 1) return;
+  for await (const { vectors } of source.blocks({ bad: new BadItems(true), context: silentContext() })) {
+    if (!isFaissFile(asBuffer(vectors.bytes.subarray(0, 64)))) return;
+    const hint = 'Save it as an index file, which Boxwood reads: array.tofile("index.faiss")';
+    throw new BoxwoodError('unsupported-format', 'it holds a serialised FAISS index, not vectors', {}, { hint });
   }
 }
 

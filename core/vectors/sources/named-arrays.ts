@@ -136,5 +136,6 @@ export function sourceOfArrays(
     }
   }
 
-  return { path, format, dim, dtype, count, hasIds: idArray !== undefined, notice, blocks };
+  const unread = arrays.filter((array) => array !== chosen && array !== idArray).map(({ name }) => name);
+  return { path, format, dim, dtype, count, hasIds: idArray !== undefined, unread, notice, blocks };
 }

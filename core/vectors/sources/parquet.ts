@@ -98,5 +98,8 @@ async function open(path: string, options: SourceOptions): Promise<VectorSource>
     yield* collected.take();
   }
 
-  return { path, format: 'parquet', dim, dtype, count: file.rowCount, hasIds, blocks };
+  const plain = plainColumns(file);
+  const unread = file.columns.map((column) => column.name).filter((other) => other !== name && !plain.includes(other));
+  const hasMetadata = plain.some((other) => other !== idName);
+  return { path, format: 'parquet', dim, dtype, count: file.rowCount, hasIds, hasMetadata, unread, blocks };
 }

@@ -71,7 +71,9 @@ function openWhole(path: string, format: string, options: SourceOptions): Vector
   }
   const byId = root instanceof Map ? (root.get(options.column ?? MEGATRON_KEY) ?? root) : root;
   if (byId instanceof Map && isVector(byId.values().next().value) && byId.values().every(isVector)) {
-    return sourceOfRows(path, format, () => [{ keys: [...byId.keys()], values: [...byId.values()] }]);
+    const others = root instanceof Map && root !== byId ? [...root].filter(([, value]) => value !== byId) : [];
+    const unread = others.flatMap(([key]) => (typeof key === 'string' ? [key] : []));
+    return { ...sourceOfRows(path, format, () => [{ keys: [...byId.keys()], values: [...byId.values()] }]), unread };
   }
   return sourceOfArrays(path, format, [...arraysIn(root, '')], options);
 }

@@ -3,6 +3,7 @@ import { BoxwoodError, type Place } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { toFloat16, toFloat32, toNumbers } from '../../formats/array-values.ts';
 import { byteLengthOf, elementCount, ndarray, type Dtype, type NdArray } from '../../formats/ndarray.ts';
+import { underflowedRows } from '../underflow.ts';
 import { rowsPerBlock, type AnnotatedBlock, type Metadata } from './source.ts';
 
 export type RowType = Extract<Dtype, `float${string}`>;
@@ -68,12 +69,12 @@ export class RowBlocks {
     const array = arrayOfRow(row);
     if (elementCount(array.shape) !== this.#dim) throw raggedRow(elementCount(array.shape), this.#dim);
     if (array.dtype === this.#dtype) return array.bytes;
-    if (this.#dtype === 'float16') return toFloat16(array).bytes;
-    return ndarray(
-      this.#dtype,
-      array.shape,
-      this.#dtype === 'float32' ? toFloat32(array) : new Float64Array(toNumbers(array)),
-    ).bytes;
+    const original = { ...array, shape: [1, this.#dim] };
+    if (this.#dtype === 'float64') return ndarray('float64', original.shape, new Float64Array(toNumbers(array))).bytes;
+    const narrowed =
+      this.#dtype === 'float16' ? toFloat16(original) : ndarray('float32', original.shape, toFloat32(original));
+    for (const { reason } of underflowedRows(original, narrowed)) throw new BoxwoodError('bad-value', reason);
+    return narrowed.bytes;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
+import type { PassedOverList } from '../../base/passed-over.ts';
 import { byteLengthOf, type Dtype, type NdArray } from '../../formats/ndarray.ts';
 import type { VariantChoice } from '../../images/variants.ts';
 
@@ -33,6 +34,8 @@ export interface SourceOptions extends Partial<VariantChoice> {
   column?: string;
   /** The one that holds the ids: a name, `first`, `last` or `none`. */
   idColumn?: string;
+  /** What a text file's first row is, where it reads 0, 1, 2, … */
+  firstRow?: 'header' | 'vector';
   /** Prefers a benchmark file's queries to its base vectors. */
   asQueries?: boolean;
 }
@@ -52,6 +55,8 @@ export interface Reading {
   context: Context;
   threads?: number;
   withMetadata?: boolean;
+  /** Takes the lines that hold no row. */
+  passedOver?: PassedOverList;
 }
 
 /** One file or database of vectors. It holds nothing open, and can be read any number of times. */
@@ -65,6 +70,9 @@ export interface VectorSource {
   /** Absent where only reading everything would tell. */
   count?: number;
   hasIds: boolean;
+  hasMetadata?: boolean;
+  /** The arrays and columns that are neither vectors, ids nor metadata. */
+  unread?: string[];
   /** Set if the vectors are made from regions. */
   pool?: Pool;
   model?: EmbeddingModel;

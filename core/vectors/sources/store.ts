@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isStore, VectorStore, VECTORS_FILE } from '../store/vector-store.ts';
+import { isFile } from '../../storage/files.ts';
+import { isStore, METADATA_FILE, VectorStore, VECTORS_FILE } from '../store/vector-store.ts';
 import { npyFormat } from './npy.ts';
 import type { AnnotatedBlock, Reading, VectorFormat, VectorSource } from './source.ts';
 
@@ -22,6 +23,7 @@ export const storeFormat: VectorFormat = {
       }
     }
 
-    return { path, format: 'store', dim, dtype: 'float16', count, hasIds, model, partialModel, blocks };
+    const hasMetadata = isFile(join(path, METADATA_FILE));
+    return { path, format: 'store', dim, dtype: 'float16', count, hasIds, hasMetadata, model, partialModel, blocks };
   },
 };

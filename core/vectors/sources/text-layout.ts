@@ -3,6 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
 import { commonest } from '../../formats/commonest.ts';
+import type { SourceOptions } from './source.ts';
 
 /** A space stands for any run of spaces and tabs. */
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
@@ -23,6 +24,9 @@ export interface TextLayout {
   /** The line on which the rows start. */
   firstLine: number;
   header?: string[];
+  /** The last line of the header or title, or 0. */
+  headerLine: number;
+  hasFractions: boolean;
   /** Cells in a row. The vector is cells [start, end). */
   width: number;
   start: number;
@@ -60,6 +64,11 @@ export function cellsOf(line: string, separator: string): string[] {
 export function numberOf(cell: string | undefined, decimalComma: boolean): number | undefined {
   const text = (decimalComma ? cell?.replace(',', '.') : cell)?.replace('−', '-') ?? '';
   return NUMBER.test(text) ? Number(text.replace(/inf(inity)?/i, 'Infinity')) : undefined;
+}
+
+/** As R, pandas, databases and spreadsheets write a value that is absent. */
+export function isMissingValue(cell: string): boolean {
+  return /^(<?NA>?|#?N\/A|None|null|\\N|#[A-Z/0]+[!?])$/i.test(cell);
 }
 
 /** A formatted number is not read. It counts here so that it is refused by name, and its column not taken for text. */
@@ -100,23 +109,31 @@ export function looksLikeVectors(head: string): boolean {
   return splitSample(head) !== undefined;
 }
 
-/** pandas names the columns 0, 1, 2… */
-function isNumberedHeader({ cells }: Row, next: Row | undefined): boolean {
+function hasFractions(rows: Row[]): boolean {
+  return rows.some(({ cells }) => cells.some((cell) => /\d[.,]\d/.test(cell)));
+}
+
+/** pandas names the columns 0, 1, 2… Undefined unless the row reads so. */
+function guessNumberedRow({ cells, line }: Row, below: Row[]): SourceOptions['firstRow'] {
   const first = cells.indexOf('0');
   const last = cells.findLastIndex((cell) => /^\d+$/.test(cell));
   const countsUp =
-    first >= 0 &&
-    first < 2 &&
-    last > first &&
-    cells.slice(first, last + 1).every((cell, index) => cell === String(index));
-  return (
-    countsUp &&
-    next !== undefined &&
-    (last - first >= 7 || ID_HEADER.test(cells[0]) || next.cells.some((cell) => /\d[.,]\d/.test(cell)))
-  );
+    first >= 0 && last > first && cells.slice(first, last + 1).every((cell, index) => cell === String(index));
+  if (!countsUp || below.length === 0) return undefined;
+  if (first > 0 && cells.slice(0, first).every((cell) => ID_HEADER.test(cell))) return 'header';
+  if (first > 1) return undefined;
+  if (last - first >= 7 || hasFractions(below.slice(0, 1))) return 'header';
+  if (first === 1) return undefined;
+  // The count goes on in the next row, or down a column of ids.
+  const startsWith = (row: Row, number: number): boolean => row.cells[0] === String(number);
+  if (below[0].cells.every((cell, index) => cell === String(last + 1 + index))) return 'vector';
+  if (below.length >= ROWS_TO_TELL_IDS - 1 && below.every((row, index) => startsWith(row, index + 1))) return 'vector';
+  if (last > 1) return 'header';
+  const hint = 'Say which with --first-row header or --first-row vector, in "boxwood vectors import".';
+  throw new BoxwoodError('ambiguous', "0 and 1 may be a vector, or pandas' names of the columns", { line }, { hint });
 }
 
-export function detectLayout(head: string, idColumn: string | undefined): TextLayout {
+export function detectLayout(head: string, { idColumn, firstRow }: SourceOptions): TextLayout {
   const sample = splitSample(head);
   if (!sample) throw new BoxwoodError('unknown-format', 'its lines are not rows of numbers');
   const { separator } = sample;
@@ -135,18 +152,24 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
   // A first row with a bad cell must be an error, and not pass for a title or a header.
   const isData = (row: Row): boolean =>
     row.numbers >= usualNumbers ||
+    row.cells.filter(isMissingValue).length > 1 ||
     (!isComment(row) && (2 * row.numbers > row.cells.length || (row.numbers > 0 && row.cells.length === usualWidth)));
   const isHeader = (row: Row): boolean => row.cells.length === usualWidth && !isComment(row) && !isData(row);
   const top = rows.findIndex((row) => isData(row) || isHeader(row));
   let first = isHeader(rows[top]) ? top + 1 : top;
   if (first > MOST_TITLE_LINES) throw new BoxwoodError('unknown-format', 'its first lines are not rows of numbers');
-  const hasNumberedHeader = !isCounted && first === top && isNumberedHeader(rows[first], rows.at(first + 1));
+  if (firstRow === 'vector') first = top;
+  const mayBeNumbered = !isCounted && first === top;
+  const guess = mayBeNumbered && !firstRow ? guessNumberedRow(rows[first], rows.slice(first + 1)) : undefined;
+  const hasNumberedHeader = mayBeNumbered && (firstRow ?? guess) === 'header';
   if (hasNumberedHeader) first++;
   const body = rows.slice(first).filter(isData);
   if (body.length === 0) throw new BoxwoodError('empty-input', 'it has a header, but no rows');
   const above = first > 0 && !isComment(rows[first - 1]) ? rows[first - 1].cells : [];
   const width = commonest(body.map(({ cells }) => cells.length));
-  const header = above.length === width ? above : undefined;
+  // With `index_label=False`, pandas gives its row numbers no cell in the header.
+  const lacksIndex = hasNumberedHeader && above.length === width - 1;
+  const header = lacksIndex ? ['', ...above] : above.length === width ? above : undefined;
   const decimalComma =
     separator !== ',' &&
     body.some(({ cells }) => cells.some((cell) => /^-?\d+,\d+(e[-+]?\d+)?$/i.test(cell))) &&
@@ -161,9 +184,13 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
   while (end > start && isText(end - 1)) end--;
   if (isCounted) [start, end] = [width - dim, width];
 
-  const notices = hasNumberedHeader
-    ? [`line ${rows[first - 1].line} counts the columns, so it is read as a header`]
-    : [];
+  const notices: string[] = [];
+  if (guess === 'header')
+    notices.push(
+      `line ${rows[first - 1].line} counts the columns, so it is read as a header; --first-row vector keeps it`,
+    );
+  if (guess === 'vector')
+    notices.push(`line ${rows[first].line} counts up, but is read as a vector; --first-row header leaves it out`);
   if (first > (header ? 1 : 0)) notices.push(`the lines above line ${rows[first].line} are read as a title`);
   let id: number | undefined;
   if (idColumn !== undefined) id = askedColumn(idColumn, header, width);
@@ -186,6 +213,10 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
   else if (id === end - 1) end--;
   else if (id !== undefined && id > start && id < end)
     throw new BoxwoodError('bad-value', `the column "${idColumn}" lies among the vector's values`);
+  const names = header?.slice(start, end) ?? [];
+  const odd = names.filter((name) => !/\d$/.test(name));
+  if (odd.length > 0 && 2 * odd.length < names.length)
+    notices.push(`every column of numbers is read into the vector, also ${someOf(odd)}`);
   const format =
     separator === ' ' ? (isCounted ? 'word2vec' : start > 0 ? 'glove' : 'text') : separator === '\t' ? 'tsv' : 'csv';
   const layout = {
@@ -193,6 +224,8 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
     separator,
     decimalComma,
     firstLine: rows[first].line,
+    headerLine: first > 0 ? rows[first - 1].line : Number(isCounted),
+    hasFractions: hasFractions(body),
     header,
     width,
     start,
@@ -202,7 +235,7 @@ export function detectLayout(head: string, idColumn: string | undefined): TextLa
   return { ...layout, count: isCounted ? count : undefined, notice: notices.join('; ') || undefined };
 }
 
-function askedColumn(name: string, header: string[] | undefined, width: number): number | undefined {
+export function askedColumn(name: string, header: string[] | undefined, width: number): number | undefined {
   if (header?.includes(name)) return header.indexOf(name);
   if (name === 'none') return undefined;
   if (name === 'first' || name === 'last') return name === 'first' ? 0 : width - 1;

@@ -5,9 +5,10 @@ import { isGzip, plainStart } from '../../formats/gzip.ts';
 import { ndarray } from '../../formats/ndarray.ts';
 import { readTextChunks, readTextHead } from '../../formats/text-input.ts';
 import { readHead } from '../../storage/files.ts';
+import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
 import { raggedRow, RowBlocks } from './rows.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
-import { cellsOf, detectLayout, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
+import { cellsOf, detectLayout, isMissingValue, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
 import { scanNumbers } from './text-numbers.ts';
 
 const HEAD_BYTES = 128 << 10;
@@ -17,19 +18,40 @@ const [LF, CR] = [10, 13];
 export const textFormat: VectorFormat = {
   matches(path: string, head: Buffer): boolean {
     if (!isGzip(head) && head.some((byte) => byte > 0 && byte < 9)) return false;
-    const start = plainStart(readHead(path, isGzip(head) ? HEAD_BYTES / 4 : HEAD_BYTES));
-    // Without their zeros and their mark, UTF-16 and UTF-32 read well enough for this.
-    const text = start.toString('utf8', 0, HEAD_BYTES).replaceAll('\0', '');
-    return !isGzip(start) && looksLikeVectors(text.replace(/^[\ufeff\ufffd]+/, ''));
+    const text = roughStart(path, isGzip(head));
+    if (looksLikeVectors(text)) return true;
+    const table = findListTable(text);
+    return table !== undefined && likelyLists(table).length > 0;
   },
 
   async open(path: string, options: SourceOptions): Promise<VectorSource> {
-    const layout = detectLayout(await readTextHead(path), options.idColumn);
-    const { format, start, end, idColumn, notice } = layout;
+    const head = await readTextHead(path);
+    const table = findListTable(head);
+    if (table && (options.column !== undefined || likelyLists(table).length > 0))
+      return sourceOfLists(path, table, options);
+    const layout = detectLayout(head, options);
+    const { format, start, end, width, idColumn, header, notice } = layout;
+    // A file without names has no use for --column, which may be meant for another source.
+    if (header && options.column !== undefined) {
+      const reason = `it has no column "${options.column}" of lists; without --column, its columns of numbers are read`;
+      throw new BoxwoodError('missing-field', reason);
+    }
+    const [dim, hasIds] = [end - start, idColumn !== undefined];
     const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> => readRows(path, layout, reading);
-    return { path, format, dim: end - start, dtype: 'float32', hasIds: idColumn !== undefined, notice, blocks };
+    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata: width > dim + Number(hasIds), notice, blocks };
   },
 };
+
+export function hasListCells(path: string): boolean {
+  return findListTable(roughStart(path, isGzip(readHead(path)))) !== undefined;
+}
+
+/** Without their zeros and their mark, UTF-16 and UTF-32 read well enough to be recognised. */
+function roughStart(path: string, isPacked: boolean): string {
+  const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
+  const text = isGzip(start) ? '' : start.toString('utf8', 0, HEAD_BYTES);
+  return text.replaceAll('\0', '').replace(/^[\ufeff\ufffd]+/, '');
+}
 
 /** Chunks that end where a line does. */
 async function* wholeLines(path: string, warn: (message: string) => void): AsyncGenerator<Buffer> {
@@ -51,9 +73,9 @@ async function* wholeLines(path: string, warn: (message: string) => void): Async
 async function* readRows(
   path: string,
   layout: TextLayout,
-  { bad, context, withMetadata }: Reading,
+  { bad, context, withMetadata, passedOver }: Reading,
 ): AsyncGenerator<AnnotatedBlock> {
-  const { start, end, width, idColumn, header, firstLine, count } = layout;
+  const { start, end, width, idColumn, header, headerLine, firstLine, count } = layout;
   const values = new Float32Array(end - start);
   const vector = ndarray('float32', [values.length], values);
   const collected = new RowBlocks('float32', values.length);
@@ -65,6 +87,8 @@ async function* readRows(
       ? Object.fromEntries(others.map((index) => [header?.[index] || `column_${index}`, cells[index]]))
       : undefined;
   let [line, rows, lastId] = [0, 0, ''];
+  // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
+  const emptyRows: number[] = [];
   for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
     const hasReturns = chunk.includes(CR);
     for (
@@ -74,11 +98,27 @@ async function* readRows(
     ) {
       if (hasReturns) for (to = from; chunk[to] !== LF && chunk[to] !== CR;) to++;
       else to = chunk.indexOf(LF, from);
-      if (++line < firstLine) continue;
+      line++;
+      const plain = line >= firstLine && plainLine(chunk, from, to, layout, values);
+      const text = plain && !mayRepeatHeader(layout, values) ? undefined : chunk.toString('utf8', from, to);
+      const split = text === undefined ? [] : cellsOf(text, layout.separator);
+      const cause = text === undefined ? undefined : whyNoRow(split, line, layout);
+      if (cause === 'blank' && idColumn === undefined && line > headerLine && isRowOfEmptyCells(text ?? '', layout)) {
+        emptyRows.push(line);
+        continue;
+      }
+      if (cause) {
+        passedOver?.add(cause, { path, line });
+        continue;
+      }
+      while (emptyRows.length > 0) {
+        const reason = 'every cell is empty; remove the line unless it stands for a row, which --skip-bad leaves out';
+        bad.report(new BoxwoodError('bad-value', reason, { path, line: emptyRows.shift() }));
+        collected.addGap(false);
+        if (collected.isFull) yield* collected.take();
+      }
       try {
-        const cells =
-          plainLine(chunk, from, to, layout, values) ?? anyLine(chunk.toString('utf8', from, to), layout, values);
-        if (!cells) continue;
+        const cells = plain || anyLine(split, layout, values);
         if (idColumn !== undefined && !cells[idColumn]) throw new BoxwoodError('bad-value', 'its id is empty');
         collected.add(vector, idColumn === undefined ? undefined : (lastId = cells[idColumn]), metadataOf(cells));
       } catch (error) {
@@ -90,6 +130,7 @@ async function* readRows(
     }
   }
   yield* collected.take();
+  for (const line of emptyRows) passedOver?.add('blank', { path, line });
   if (header && /^(grand )?total$/i.test(lastId)) {
     context.warn(`${path}: its last row, "${lastId}", is read as a vector; remove it if it is a spreadsheet's sum`);
   }
@@ -131,13 +172,28 @@ function plainLine(
   return isBare(cells[0]) && isBare(cells[end]) && scanNumbers(chunk, first, last, byte, values) ? cells : undefined;
 }
 
-/** Undefined for a line that holds no row. */
-function anyLine(text: string, layout: TextLayout, values: Float32Array): string[] | undefined {
-  const { separator, decimalComma, start, end, width, header } = layout;
-  let cells = cellsOf(text, separator);
-  if (/^[\s\p{Cc}]*$/u.test(cells.join('')) || header?.every((name, index) => name === cells[index])) return undefined;
-  if (cells[0].startsWith('#') && !cells.slice(1).some((cell) => numberOf(cell, decimalComma) !== undefined))
-    return undefined;
+/** Files that were joined with `cat` repeat pandas' header. Among whole numbers it cannot be told from a vector. */
+function mayRepeatHeader({ header, hasFractions }: TextLayout, values: Float32Array): boolean {
+  return header !== undefined && hasFractions && values[0] === 0 && values[1] === 1;
+}
+
+function isRowOfEmptyCells(text: string, { separator, width }: TextLayout): boolean {
+  return separator !== ' ' && text.split(separator).length === width;
+}
+
+/** Undefined for a line that holds a row, good or bad. */
+function whyNoRow(cells: string[], line: number, layout: TextLayout): string | undefined {
+  const { decimalComma, header, headerLine, firstLine, count } = layout;
+  if (/^[\s\p{Cc}]*$/u.test(cells.join(''))) return 'blank';
+  if (line < firstLine) return line === headerLine && (header || count !== undefined) ? 'header' : 'title';
+  if (header?.every((name, index) => name === cells[index])) return 'header';
+  const hasNumbers = cells.slice(1).some((cell) => numberOf(cell, decimalComma) !== undefined);
+  return cells[0].startsWith('#') && !isMissingValue(cells[0]) && !hasNumbers ? 'comment' : undefined;
+}
+
+function anyLine(split: string[], layout: TextLayout, values: Float32Array): string[] {
+  const { separator, decimalComma, start, end, width } = layout;
+  let cells = split;
   const extra = cells.length - width;
   // GloVe has words with spaces in them.
   if (extra > 0 && separator === ' ' && start === 1 && numberOf(cells[extra], decimalComma) === undefined) {

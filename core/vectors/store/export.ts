@@ -8,11 +8,13 @@ import { stringifyPythonJson } from '../../formats/python-json.ts';
 import { writeOutput, writeOutputs } from '../../storage/atomic-output.ts';
 import { isFile, sizeOnDisk } from '../../storage/files.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
+import { warnOfDropped } from '../dropped.ts';
 import { integerId } from '../ids.ts';
 import { readVectors, type CheckedBlock, type FloatType } from '../read-vectors.ts';
 import { openVectorSources, totalCount } from '../sources/formats.ts';
 import type { SourceOptions, VectorSource } from '../sources/source.ts';
 import { ENCODERS, type Encoder, type ExportFormat } from './encoders.ts';
+import { IDS_SUFFIX, requireExportedIds } from './ids-beside.ts';
 import { writeAt } from './write-store.ts';
 
 const FORMAT_BY_EXTENSION: Record<string, ExportFormat | undefined> = {
@@ -95,6 +97,7 @@ export async function writeExport(
   const dtype: FloatType = sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';
   const encoder = (): Encoder => ENCODERS[format](dtype, dim);
   const spec = { force, sources: sources.map(({ path }) => path) };
+  warnOfDropped(sources, false, context);
   if (shards) {
     const path = `${withoutExtension(out)}_tmp`;
     const count = await writeOutput({ ...spec, path, folder: LAYOUTS.vectorShards }, context, ({ path: folder }) =>
@@ -109,8 +112,9 @@ export async function writeExport(
     return { path, format, count, dim, bytes: sizeOnDisk(path) };
   }
   // Row numbers replace the ids of an earlier export, which would pass for those of these vectors.
-  const needsIds = (format !== 'megatron' && sources.some(({ hasIds }) => hasIds)) || isFile(`${out}.ids.json`);
-  const idsFile = needsIds ? `${out}.ids.json` : undefined;
+  const needsIds = (format !== 'megatron' && sources.some(({ hasIds }) => hasIds)) || isFile(out + IDS_SUFFIX);
+  const idsFile = needsIds ? out + IDS_SUFFIX : undefined;
+  if (idsFile) requireExportedIds(idsFile);
   const specs = [out, idsFile ?? []].flat().map((path) => ({ ...spec, path }));
   const count = await writeOutputs(specs, context, ([file, ids]) =>
     writeFiles(sources, [file.path], encoder, ids?.path, context),

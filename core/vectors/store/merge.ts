@@ -1,21 +1,27 @@
 // Joins what ranks saved: Megatron's `<rank>.pkl`, or any vector files or stores named by rank.
-import { readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
-import { isFolder, requireExisting, visibleEntries } from '../../storage/files.ts';
-import { openVectorSources, requireOneDim } from '../sources/formats.ts';
+import { isDangling } from '../../storage/dangling.ts';
+import { isFile, isFolder, isWithin, realPath, requireExisting, visibleEntries } from '../../storage/files.ts';
+import { outputConflict } from '../../storage/replaceable.ts';
+import { modelOfAll } from '../same-model.ts';
+import { findVectorFiles, openVectorSources, requireOneDim } from '../sources/formats.ts';
 import type { VectorSource } from '../sources/source.ts';
 import { formatOfName, writeExport } from './export.ts';
+import { IDS_SUFFIX, withIdsFrom } from './ids-beside.ts';
 import { writeStore } from './import.ts';
+import { removeShards, requireRemovable, type Shard } from './remove-shards.ts';
 
 export interface MergeOptions {
   folder: string;
   out: string;
   world?: number;
   removeShards: boolean;
+  mixModels?: boolean;
   force: boolean;
 }
 
@@ -27,30 +33,49 @@ export interface MergedShards {
 }
 
 export async function mergeShards(options: MergeOptions, context: Context): Promise<MergedShards> {
-  const { folder, out, force } = options;
-  const shards = listShards(options, context);
-  const sources: VectorSource[] = [];
-  for (const shard of shards) {
-    try {
-      sources.push(...(await openVectorSources([shard])));
-    } catch (error) {
-      // A rank may have had no rows.
-      if ((error as BoxwoodError).code !== 'empty-input') throw error;
-    }
-  }
+  const { folder, out, force, mixModels } = options;
+  const files = listShards(options, context);
+  const shards: Shard[] = [];
+  for (const file of files) shards.push(await openShard(file));
+  const sources = shards.flatMap((shard) => shard.sources);
   if (sources.length === 0) throw new BoxwoodError('empty-input', 'every shard is empty', { path: folder });
   requireOneDim(sources);
+  if (formatOfName(out)) modelOfAll(sources, mixModels, context);
+  const unnamed = sources.find(({ hasIds, count }) => !hasIds && count !== 0);
+  if (unnamed && shards.some(({ idsFiles }) => idsFiles.length > 0))
+    throw new BoxwoodError('not-found', `it has no ${IDS_SUFFIX} file, as other shards do`, { path: unnamed.path });
+  if (options.removeShards) for (const shard of shards) requireRemovable(shard, !formatOfName(out));
   const writing = formatOfName(out)
     ? writeExport(sources, { out, force }, context)
-    : writeStore(sources, { files: shards, out, force }, context);
+    : writeStore(sources, { files, out, force, mixModels }, context);
   const { count, dim } = await writing.catch(async (error: BoxwoodError) => {
     throw error.code === 'duplicate-key' ? await overlap(error, sources, context) : error;
   });
-  if (options.removeShards) {
-    for (const shard of shards) rmSync(shard, { recursive: true });
-    if (readdirSync(folder).length === 0) rmdirSync(folder);
-  }
+  const kept = options.removeShards ? removeShards(folder, shards) : [];
+  if (kept.length > 0) context.warn(`Not merged, and so kept: ${someOf(kept)}`);
   return { path: out, count, dim, shards: shards.length };
+}
+
+/** NaN for a name that is no shard's. */
+function rankOf(name: string): number {
+  return Number(/^(?:.*[_-]|rank|shard|part)?(\d+)(\.[a-z]\w*)?$/i.exec(name)?.[1]);
+}
+
+async function openShard(path: string): Promise<Shard> {
+  let sources: VectorSource[] = [];
+  try {
+    sources = await openVectorSources([path]);
+  } catch (error) {
+    // A rank may have had no rows. One empty file among several does not say so.
+    if ((error as BoxwoodError).code !== 'empty-input' || findVectorFiles(path).length > 1) throw error;
+  }
+  const hasIdsFile = (source: VectorSource): boolean =>
+    isFile(source.path) && (existsSync(source.path + IDS_SUFFIX) || isDangling(source.path + IDS_SUFFIX));
+  return {
+    path,
+    sources: sources.map((source) => (hasIdsFile(source) ? withIdsFrom(source.path + IDS_SUFFIX, source) : source)),
+    idsFiles: sources.filter(hasIdsFile).map((source) => source.path + IDS_SUFFIX),
+  };
 }
 
 /** In rank order. A missing or stale shard would otherwise pass unnoticed. */
@@ -59,9 +84,19 @@ function listShards({ folder, out, world }: MergeOptions, context: Context): str
   const fail = (code: 'not-found' | 'ambiguous' | 'empty-input' | 'unknown-format', reason: string): BoxwoodError =>
     new BoxwoodError(code, reason, { path: folder });
   if (!isFolder(folder)) throw fail('unknown-format', 'this is a file, where a folder of shards is expected');
-  const names = visibleEntries(folder).filter((name) => join(folder, name) !== out);
-  const byRank = Map.groupBy(names, (name) =>
-    Number(/^(?:.*[_-]|rank|shard|part)?(\d+)(\.[a-z]\w*)?$/i.exec(name)?.[1]),
+  const entries = visibleEntries(folder);
+  const target = realPath(out);
+  const holder = entries.find((name) => rankOf(name) >= 0 && isWithin(realPath(join(folder, name)), target));
+  if (holder) throw outputConflict(`this is the shard ${holder}, or lies inside it`, out);
+  const isEarlierOutput = (name: string): boolean =>
+    [target, target + IDS_SUFFIX].includes(realPath(join(folder, name)));
+  const isShardsIds = (name: string): boolean => name.endsWith(IDS_SUFFIX) && rankOf(basename(name, IDS_SUFFIX)) >= 0;
+  const names = entries.filter((name) => !isEarlierOutput(name));
+  const orphan = names.find((name) => isShardsIds(name) && !names.includes(basename(name, IDS_SUFFIX)));
+  if (orphan) throw fail('not-found', `the shard whose ids are in ${orphan} is missing`);
+  const byRank = Map.groupBy(
+    names.filter((name) => !isShardsIds(name)),
+    rankOf,
   );
   const others = byRank.get(NaN);
   byRank.delete(NaN);

@@ -28,6 +28,10 @@ export interface StoreFacts {
   partialModel?: EmbeddingModel;
   /** Of the model and the items that were embedded. */
   fingerprint?: string;
+  /** The number that the next row without an id gets, where skipped rows make it more than the count. */
+  nextNumber?: number;
+  /** CRC-32 of the rows, the ids and the metadata, by which a link sees any change. */
+  checksum?: string;
 }
 
 export function isStore(path: string): boolean {

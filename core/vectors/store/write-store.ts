@@ -1,11 +1,14 @@
 import { appendFileSync, closeSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { sliceRows } from '../../formats/ndarray.ts';
 import { encodeNpyHeader } from '../../formats/npy.ts';
 import { ID_TABLE_FILE, writeIdTable } from '../../indexes/id-table.ts';
 import type { OutputSpec } from '../../storage/atomic-output.ts';
+import { isFile, withFile } from '../../storage/files.ts';
 import { appendJsonLines, JsonLines } from '../../storage/json-lines.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
+import type { Link } from '../../storage/links.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { asFaissIds } from '../ids.ts';
 import { without, type CheckedBlock } from '../read-vectors.ts';
@@ -14,6 +17,7 @@ import { INTEGER_IDS_FILE, METADATA_FILE, STORE_KIND, VECTORS_FILE, type StoreFa
 
 /** One `Map` holds no more than 2^24 entries. */
 const IDS_PER_MAP = 2 ** 23;
+const CHECKED_BYTES = 4 << 20;
 
 export function storeOutput(path: string, force: boolean, sources: string[]): OutputSpec {
   return { path, force, sources, folder: LAYOUTS.store };
@@ -23,6 +27,15 @@ export function storeOutput(path: string, force: boolean, sources: string[]): Ou
 export function writeAt(descriptor: number, bytes: Uint8Array, position: number): void {
   for (let done = 0; done < bytes.length;)
     done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
+}
+
+function crcOfFile(path: string, start: number): number {
+  return withFile(path, (file) => {
+    let crc = 0;
+    for (let offset = start; offset < file.size; offset += CHECKED_BYTES)
+      crc = crc32(file.read(offset, Math.min(CHECKED_BYTES, file.size - offset)), crc);
+    return crc;
+  });
 }
 
 /** Fills a staged folder. Rows are float16 and checked; ids are distinct unless `overwrites`. */
@@ -37,6 +50,7 @@ export class StoreWriter {
   readonly #rowsById?: Map<string, number>[];
   readonly #laterMetadata = new Map<number, Metadata>();
   #metadataRows = 0;
+  #rowsCrc = 0;
 
   constructor(folder: string, dim: number, overwrites = false) {
     this.#folder = folder;
@@ -52,6 +66,7 @@ export class StoreWriter {
     const known = this.#knownRows(block.ids);
     const { vectors, ids, metadata } = known.size > 0 ? without(new Set(known.keys()), block) : block;
     this.#writeRows(this.count, vectors.bytes);
+    if (vectors.bytes.length > 0) this.#rowsCrc = crc32(vectors.bytes, this.#rowsCrc);
     if (ids.length > 0) this.#ids.push(asFaissIds(ids) ?? ids);
     if (metadata) this.#appendMetadata(Array.from(ids as ArrayLike<unknown>, (_, row) => metadata[row] ?? {}));
     this.count += ids.length;
@@ -62,7 +77,7 @@ export class StoreWriter {
     this.overwritten += known.size;
   }
 
-  finish(sources: string[], facts: StoreFacts): void {
+  finish(sources: string[], facts: StoreFacts, carried: readonly Link[] = []): void {
     writeAt(this.#descriptor, encodeNpyHeader('float16', [this.count, this.#dim]), 0);
     if (this.#ids.some(Array.isArray)) writeIdTable(join(this.#folder, ID_TABLE_FILE), this.#ids);
     else {
@@ -72,11 +87,22 @@ export class StoreWriter {
     }
     if (this.#metadataRows > 0 || this.#laterMetadata.size > 0) this.#appendMetadata([]);
     if (this.#laterMetadata.size > 0) this.#replaceMetadata();
-    writeProvenance(this.#folder, { kind: STORE_KIND, sources, options: facts });
+    writeProvenance(
+      this.#folder,
+      { kind: STORE_KIND, sources, options: { ...facts, checksum: this.#checksum() } },
+      carried,
+    );
   }
 
   close(): void {
     closeSync(this.#descriptor);
+  }
+
+  #checksum(): string {
+    const rows = this.overwritten > 0 ? crcOfFile(join(this.#folder, VECTORS_FILE), this.#dataOffset) : this.#rowsCrc;
+    const others = [INTEGER_IDS_FILE, ID_TABLE_FILE, METADATA_FILE].map((name) => join(this.#folder, name));
+    const crcs = [rows, ...others.filter(isFile).map((file) => crcOfFile(file, 0))];
+    return crcs.map((crc) => crc.toString(16).padStart(8, '0')).join('');
   }
 
   #writeRows(row: number, bytes: Uint8Array): void {

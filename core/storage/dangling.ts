@@ -1,0 +1,19 @@
+// A link whose target is gone, as on a purged scratch disk. Listings must not take it for nothing.
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { BoxwoodError } from '../base/errors.ts';
+import { isFolder } from './files.ts';
+
+export function isDangling(path: string): boolean {
+  if (existsSync(path) || !isFolder(dirname(path))) return false;
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+export function refuseDangling(path: string): void {
+  if (isDangling(path))
+    throw new BoxwoodError('not-found', `it is a link to ${readlinkSync(path)}, which is gone`, { path });
+}
