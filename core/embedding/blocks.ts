@@ -1,6 +1,6 @@
 // Embedding's finished blocks. A block's name holds a hash of its model and items, so a stale one is never taken.
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
@@ -10,12 +10,15 @@ import { memorySource } from '../formats/byte-source.ts';
 import { decodeNpz, encodeNpz } from '../formats/npz.ts';
 import { batchesOf } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
+import { removeTree } from '../storage/files.ts';
 import { nonFiniteRows } from '../vectors/read-vectors.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import type { Embedder, Modality } from './embedder.ts';
 import type { Item } from './items.ts';
 
 const FORMAT_VERSION = 1;
+/** A block of any run, or what a kill left of one. */
+const BLOCK_NAME = /^(\d+-[\da-f]{16}\.npz|\.\d+-[\da-f]{16}\.npz\.partial)$/;
 
 export interface Block {
   path: string;
@@ -71,6 +74,18 @@ export function writeBlock(
   return writeOutput({ path, force: true }, context, (staged) =>
     writeFileSync(staged.path, encodeNpz(Object.entries(arrays), false)),
   );
+}
+
+/** The folder goes with them, unless it holds something else. */
+export function removeBlocks(folder: string): void {
+  try {
+    for (const name of readdirSync(folder)) if (BLOCK_NAME.test(name)) removeTree(join(folder, name));
+    rmdirSync(folder);
+  } catch (error) {
+    // Another rank may have been first. A folder that is a link stays.
+    if (!['ENOENT', 'ENOTEMPTY', 'EEXIST', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? ''))
+      throw error;
+  }
 }
 
 export interface BlockWork {

@@ -1,18 +1,19 @@
 // Embeds in blocks, which ranks share and a restart keeps. Whoever finds them all finished writes the store.
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import { counted } from '../base/wording.ts';
 import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
-import { makeFolders, removeTree } from '../storage/files.ts';
+import { makeFolders } from '../storage/files.ts';
 import { hiddenBeside } from '../storage/staging.ts';
 import { weightsOf } from '../vectors/same-model.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { storeOutput, withStoreWriter } from '../vectors/store/write-store.ts';
-import { embedBlock, hashOf, planBlocks, readBlock, writeBlock, type Block } from './blocks.ts';
+import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
 import { openEmbedder, type Embedder, type Modality } from './embedder.ts';
 import { listItems, type ItemOptions } from './items.ts';
 
@@ -48,7 +49,9 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
   const bad = new BadItems(skipBad);
   const { modality, items } = await listItems(options, bad, context);
   const folder = hiddenBeside(out, 'blocks');
-  const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], [model, skipBad]);
+  // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
+  const settings = [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}];
+  const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], settings);
   const fingerprint = hashOf(blocks.map(({ hash }) => hash));
   const tally = { total: blocks.length, embedded: 0, missing: 0 };
   const pending = (): Embedded => ({ count: items.length, modality, blocks: tally, skipped: bad.skipped });
@@ -81,7 +84,7 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
     if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return pending();
     throw error;
   }
-  removeTree(folder);
+  removeBlocks(folder);
   return finished();
 }
 
@@ -100,6 +103,9 @@ async function embedBlocks(
     makeFolders(dirname(block.path));
     await writeBlock(block, embedded, context);
   }
+  const { cutCount = 0, limit } = work.embedder.tokens ?? {};
+  if (cutCount > 0)
+    context.warn(`The model reads ${limit} tokens, so it saw only the start of ${counted(cutCount, 'text')}`);
 }
 
 async function joinBlocks(

@@ -5,6 +5,7 @@ import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { threadCount } from '../parallel/pool.ts';
 import { unitRows } from '../vectors/maths.ts';
 import type { EmbeddingModel } from '../vectors/sources/source.ts';
+import { TextTokens } from './text-tokens.ts';
 import { loadTransformers, type LoadOptions, type ModelClass, type Tensor, type Tensors } from './transformers.ts';
 
 export type Modality = 'text' | 'image';
@@ -19,6 +20,8 @@ const MODEL_HINT =
   'It must be a folder or a hub model with ONNX weights, such as Xenova/all-MiniLM-L6-v2 for texts, or Xenova/clip-vit-base-patch32 for texts and photos.';
 
 export interface Embedder {
+  /** Absent for photos. */
+  tokens?: Pick<TextTokens, 'limit' | 'cutCount'>;
   /** A text as it is, or a photo's file decoded. A failure is this item's alone. */
   prepare(item: string): Promise<unknown>;
   /** A unit vector for each prepared item, end to end. */
@@ -62,15 +65,15 @@ export async function openEmbedder(
   }
 
   try {
-    const type = (await library.AutoConfig.from_pretrained(name, options)).model_type ?? '';
-    let encode: (prepared: unknown[]) => Tensors | Promise<Tensors>;
-    if (modality === 'image') encode = await library.AutoImageProcessor.from_pretrained(name, options);
-    else {
-      const tokenize = await library.AutoTokenizer.from_pretrained(name, options);
-      // SigLIP was trained on texts padded to full length, and reads its vector at the last place.
-      encode = (texts) =>
-        tokenize(texts as string[], { padding: type === 'siglip' ? 'max_length' : true, truncation: true });
-    }
+    const config = await library.AutoConfig.from_pretrained(name, options);
+    const type = config.model_type ?? '';
+    const tokens =
+      modality === 'text'
+        ? new TextTokens(await library.AutoTokenizer.from_pretrained(name, options), config)
+        : undefined;
+    const encode = tokens
+      ? (texts: unknown[]): Tensors => tokens.encode(texts as string[])
+      : await library.AutoImageProcessor.from_pretrained(name, options);
     const session = {
       ...options,
       dtype: 'fp32',
@@ -78,6 +81,7 @@ export async function openEmbedder(
     } as const;
     const run = await library[TOWERS[type]?.[modality] ?? 'AutoModel'].from_pretrained(name, session);
     return {
+      tokens,
       prepare: (item) => (modality === 'image' ? readPhoto(item) : Promise.resolve(item)),
       async embed(prepared) {
         try {

@@ -11,8 +11,19 @@ export interface Tensor {
 
 export type Tensors = Record<string, Tensor | undefined>;
 export type Model = ((inputs: Tensors) => Promise<Tensors>) & { dispose(): Promise<unknown> };
-export type Tokenizer = (texts: string[], options: { padding: true | 'max_length'; truncation: true }) => Tensors;
 export type ImageProcessor = (images: unknown[]) => Promise<Tensors>;
+
+export interface Tokenizer {
+  (texts: string[], options: { padding: true | 'max_length'; truncation: true; max_length: number }): Tensors;
+  encode(text: string, options?: { add_special_tokens: boolean }): number[];
+  model_max_length: number;
+}
+
+export interface ModelConfig {
+  model_type?: string;
+  max_position_embeddings?: number;
+  text_config?: ModelConfig;
+}
 
 export interface LoadOptions {
   dtype?: 'fp32';
@@ -33,7 +44,7 @@ export type ModelClass =
 
 export interface Transformers extends Record<ModelClass, Loader<Model>> {
   env: { cacheDir: string; remoteHost: string; allowRemoteModels: boolean };
-  AutoConfig: Loader<{ model_type?: string }>;
+  AutoConfig: Loader<ModelConfig>;
   AutoTokenizer: Loader<Tokenizer>;
   AutoImageProcessor: Loader<ImageProcessor>;
   RawImage: { fromBlob(blob: Blob): Promise<unknown> };
