@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted, someOf } from '../base/wording.ts';
 import { isTfRecord } from '../formats/tfrecord.ts';
+import { refuseDangling } from '../storage/dangling.ts';
 import { isFolder, readHead, requireExisting, visibleEntries } from '../storage/files.ts';
 import { expandGlob } from '../storage/globs.ts';
+import { familyOf, missingShards } from '../storage/shard-names.ts';
 import { periodFolders } from './periods.ts';
 
 const SNIFFED_BYTES = 2048;
@@ -37,7 +39,9 @@ export function chooseFiles(choice: FileChoice): ChosenFiles {
     throw new BoxwoodError('usage', 'Name files or patterns, or else give --root, --end and --hours or --days');
   }
   const { files, missing, periods } = hasWindow ? filesOfWindow(choice) : filesOfPatterns(sources);
-  return { files: files.slice(0, maxFiles), missing: [...missing, ...missingShards(files)], periods };
+  const kept = files.slice(0, maxFiles);
+  kept.forEach(refuseDangling);
+  return { files: kept, missing: [...missing, ...missingShards(files)], periods };
 }
 
 function filesOfPatterns(patterns: string[]): ChosenFiles {
@@ -73,31 +77,25 @@ function filesOfWindow({ root, end, hours, days, missingOk = 0 }: FileChoice): C
 }
 
 export function startsWithRecord(path: string): boolean {
-  return isTfRecord(readHead(path, SNIFFED_BYTES));
+  return existsSync(path) && isTfRecord(readHead(path, SNIFFED_BYTES));
 }
 
-/** Markers such as `_SUCCESS` are passed over. A file whose name claims records is kept, so that its damage shows. */
+/**
+ * Markers such as `_SUCCESS` are passed over. A file whose name claims records, or is like those of files with records,
+ * is kept, so that its damage shows. So is a dangling link that may have been a folder.
+ */
 export function* dataFilesUnder(folder: string, depth: number, entriesTried = Infinity): Generator<string> {
-  for (const name of visibleEntries(folder).slice(0, entriesTried)) {
-    const path = join(folder, name);
-    if (!isFolder(path)) {
-      if (/\.(gz|tfrecords?)(-\d+-of-\d+)?$/i.test(name) || (existsSync(path) && startsWithRecord(path))) yield path;
+  const paths = visibleEntries(folder)
+    .slice(0, entriesTried)
+    .map((name) => join(folder, name));
+  const files = new Set(paths.filter((path) => !isFolder(path)));
+  const holdsRecords = (path: string): boolean =>
+    /\.(gz|tfrecords?)(-\d+-of-\d+)?$/i.test(path) || (existsSync(path) ? startsWithRecord(path) : !extname(path));
+  const families = new Set<string>();
+  for (const file of files) if (!families.has(familyOf(file)) && holdsRecords(file)) families.add(familyOf(file));
+  for (const path of paths) {
+    if (files.has(path)) {
+      if (families.has(familyOf(path))) yield path;
     } else if (depth > 1) yield* dataFilesUnder(path, depth - 1, entriesTried);
   }
-}
-
-function missingShards(files: string[]): string[] {
-  const seen = new Set(files);
-  const missing: string[] = [];
-  const families = new Set<string>();
-  for (const file of files) {
-    const [, before, digits, after, total] = /^(.*-)(\d{1,6})(-of-(\d{1,6})(?!\d)[^/]*)$/.exec(file) ?? [];
-    if (!before || families.has(before + after)) continue;
-    families.add(before + after);
-    for (let shard = 0; shard < Number(total); shard++) {
-      const name = before + String(shard).padStart(digits.length, '0') + after;
-      if (!seen.has(name)) missing.push(name);
-    }
-  }
-  return missing;
 }

@@ -27,14 +27,18 @@ export interface RecordReading {
   signal: AbortSignal;
   /** Told of each stretch of the file that has been read. */
   onFileBytes?: (bytes: number) => void;
+  /** Told how many records a file had, bad ones included; undefined if its end cannot be read. */
+  onEnd?: (path: string, count: number | undefined) => void;
 }
 
 /** Streams one file with every checksum verified. A bad payload costs one record; a bad length, the rest of the file. */
 export async function* readRecords(path: string, reading: RecordReading): AsyncGenerator<Chunk> {
   let held: Buffer[] = [];
   let [heldBytes, needed, offset, row] = [0, RECORD_HEADER_BYTES, 0, 0];
-  const giveUp = (code: ErrorCode, cause: string): void =>
+  const giveUp = (code: ErrorCode, cause: string): void => {
     reading.bad.report(new BoxwoodError(code, `${cause}; nothing from here on can be read`, { path, offset, row }));
+    reading.onEnd?.(path, undefined);
+  };
 
   try {
     for await (const { parts, fileBytes, error } of inflateFile(path)) {
@@ -73,7 +77,7 @@ export async function* readRecords(path: string, reading: RecordReading): AsyncG
       'truncated',
       `truncated: the last record has ${formatCount(heldBytes)} of at least ${formatCount(needed)} bytes`,
     );
-  }
+  } else reading.onEnd?.(path, row);
 }
 
 function parseChunk(

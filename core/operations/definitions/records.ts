@@ -217,6 +217,11 @@ const convert = defineOperation({
     featuresField: featureName('The feature with the vector, or with the region features'),
     boxesField: featureName('The feature with x1, y1, x2, y2 of each box'),
     confField: featureName("The feature with each box's confidence"),
+    bytesAs: field(
+      z.enum(['float32', 'float16', 'float64', 'uint8', 'int8', 'int32', 'int64']).optional(),
+      'The type of the numbers in a feature of raw bytes',
+      advanced,
+    ),
     textField: featureName('The feature with the text'),
     imageField: featureName("The feature with the name or id of a text's image"),
     tokenizer: field(

@@ -2,15 +2,20 @@ import { existsSync } from 'node:fs';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import type { Dtype } from '../../formats/ndarray.ts';
 import type { Example } from '../../formats/tf-example.ts';
 import { isImageDb } from '../../images/locate.ts';
+import { isFolder } from '../../storage/files.ts';
 import { buildTextDb, type TextBuildOptions } from '../../text/build.ts';
 import { isTextDb } from '../../text/text-db.ts';
+import { missingShardError } from '../../vectors/sources/shard-set.ts';
 import { writeStore } from '../../vectors/store/import.ts';
 import { featureNames, readExamples, type PlacedExample } from '../checked-examples.ts';
 import type { ChosenFiles, FileChoice } from '../choose-files.ts';
+import type { RecordReading } from '../read-records.ts';
 import { chooseAndWarn, totalBytes } from '../scan.ts';
 import { readSchema } from '../schema.ts';
+import { ByteFeatures } from './byte-features.ts';
 import { examplesOfDatabase } from './from-databases.ts';
 import { toImageDb, type ImageMapping } from './to-image-db.ts';
 import { vectorSourceOf } from './to-vectors.ts';
@@ -19,6 +24,8 @@ import { writeRecords, type RecordOutput } from './write-records.ts';
 export interface ConvertOptions extends FileChoice, ImageMapping, RecordOutput, Omit<TextBuildOptions, 'files'> {
   to: 'tfrecord' | 'image-db' | 'text-db' | 'vectors';
   schema?: string;
+  /** The type of the numbers in raw bytes. */
+  bytesAs?: Dtype;
 }
 
 export interface Conversion extends ChosenFiles {
@@ -39,6 +46,8 @@ export async function convertRecords(options: ConvertOptions, context: Context):
     const hint = 'Add --to image-db, text-db or vectors, or choose a name such as out.tfrecord.';
     throw new BoxwoodError('usage', `--out ends in ${misleading[0]}, but TFRecords would be written`, {}, { hint });
   }
+  if (options.bytesAs && to !== 'vectors' && to !== 'image-db')
+    throw new BoxwoodError('usage', '--bytes-as goes with --to vectors or --to image-db');
   const bad = new BadItems(options.skipBad);
   const [database] = sources.filter((path) => existsSync(path) && (isTextDb(path) || isImageDb(path)));
   if (database !== undefined) {
@@ -65,20 +74,23 @@ export async function convertRecords(options: ConvertOptions, context: Context):
   const { files } = chosen;
   const specs = options.schema === undefined ? undefined : readSchema(options.schema);
   const total = totalBytes(files);
-  const read = (policy: BadItems): AsyncGenerator<PlacedExample[]> => {
+  const read = (policy: BadItems, onEnd?: RecordReading['onEnd']): AsyncGenerator<PlacedExample[]> => {
     let done = 0;
     const onFileBytes = (bytes: number): void =>
       context.progress({ stage: 'Converting', done: (done += bytes), total, unit: 'bytes' });
-    return readExamples(files, specs, { bad: policy, signal: context.signal, onFileBytes });
+    return readExamples(files, specs, { bad: policy, signal: context.signal, onFileBytes, onEnd });
   };
   const first = await firstOf(read(new BadItems(options.skipBad)));
   if (!first) throw new BoxwoodError('empty-input', 'it holds no record that can be used', { path: files[0] });
 
+  const bytes = new ByteFeatures(options.bytesAs, (message) => context.warn(message));
   const convert = async (): Promise<{ path: string; count: number; skipped?: SkippedItem[] }> => {
     if (to === 'tfrecord') return writeRecords(read(bad), files, options, bad, context);
-    if (to === 'image-db') return toImageDb(read(bad), files, options, bad, context);
+    if (to === 'image-db') return toImageDb(read(bad), files, { ...options, bytes }, bad, context);
     if (to === 'text-db') return buildTextDb({ ...options, files, recordSchema: specs }, context);
-    const source = at(first.place, () => vectorSourceOf(first, read, options));
+    const source = at(first.place, () => vectorSourceOf(first, read, { ...options, bytes }));
+    const folder = sources.find(isFolder);
+    if (folder && !source.hasIds && chosen.missing.length > 0) throw missingShardError(chosen.missing, folder);
     return writeStore([source], { ...options, files }, context);
   };
   const { path, count, skipped = bad.skipped } = await convert();

@@ -5,6 +5,7 @@ import { ndarray, type NdArray } from '../../formats/ndarray.ts';
 import type { Example } from '../../formats/tf-example.ts';
 import { featureNames, featureOf } from '../checked-examples.ts';
 import { asText } from '../examples.ts';
+import type { ByteFeatures } from './byte-features.ts';
 
 export const USUAL_IDS = ['key', 'id', 'image/key', 'image/source_id', 'image/image_id', 'image_id', 'image/filename'];
 
@@ -28,13 +29,12 @@ function present(example: Example, field: string): NonNullable<ReturnType<typeof
   );
 }
 
-/** Flat. Bytes count as one number each, as in YouTube-8M's frames. */
-export function numbersIn(example: Example, field: string): NdArray {
+/** Flat. */
+export function numbersIn(example: Example, field: string, bytes: ByteFeatures): NdArray {
   const values = present(example, field);
   if (!Array.isArray(values))
     return ndarray(values instanceof Float32Array ? 'float32' : 'int64', [values.length], values);
-  const joined = Buffer.concat(values);
-  return ndarray('uint8', [joined.length], joined);
+  return bytes.numbersOf(values, field);
 }
 
 export function idIn(example: Example, field: string): string {

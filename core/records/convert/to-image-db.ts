@@ -11,6 +11,7 @@ import type { Regions } from '../../images/sources/source.ts';
 import { ruleOf, type VariantChoice } from '../../images/variants.ts';
 import { writeVariant } from '../../images/write-variant.ts';
 import { featureOf, type PlacedExample } from '../checked-examples.ts';
+import type { ByteFeatures } from './byte-features.ts';
 import { chooseField, idIn, inRows, missingField, numbersIn, USUAL_IDS } from './fields.ts';
 
 const CORNERS = ['xmin', 'ymin', 'xmax', 'ymax'].map((corner) => `image/object/bbox/${corner}`);
@@ -37,7 +38,7 @@ export interface ImageMapping extends VariantChoice {
 export async function toImageDb(
   examples: AsyncIterable<PlacedExample[]>,
   sources: string[],
-  mapping: ImageMapping,
+  mapping: ImageMapping & { bytes: ByteFeatures },
   bad: BadItems,
   context: Context,
 ): Promise<{ path: string; count: number }> {
@@ -52,9 +53,10 @@ export async function toImageDb(
       const pending = {
         name: idIn(example, nameField),
         place: example.place,
-        decode: () => regionsOf(example, mapping),
+        decode: () => regionsOf(example, mapping, mapping.bytes),
       };
       const { key, record: source } = decodeImage(pending, { prefix });
+      mapping.bytes.requireTypeUsed();
       const { record, nbb } = prepareRecord(source, variant.rule, false);
       const [, dim] = requireField(record, 'features').shape;
       if (count > 0 && dim !== firstDim) {
@@ -73,9 +75,13 @@ export async function toImageDb(
   return { path, count };
 }
 
-function regionsOf(example: Example, { featuresField, boxesField, confField }: ImageMapping): Regions {
-  const boxes = boxesOf(example, boxesField);
-  const perBox = (field: string): NdArray => inRows(numbersIn(example, field), boxes.shape[0], field);
+function regionsOf(
+  example: Example,
+  { featuresField, boxesField, confField }: ImageMapping,
+  bytes: ByteFeatures,
+): Regions {
+  const boxes = boxesOf(example, boxesField, bytes);
+  const perBox = (field: string): NdArray => inRows(numbersIn(example, field, bytes), boxes.shape[0], field);
   const features = chooseField(example, featuresField, ['features', 'image/object/features', 'feature', 'x']);
   if (!features) throw missingField(example, 'the region features', '--features-field');
   const conf = chooseField(example, confField, ['conf', 'scores', 'objects_conf', 'image/object/score']);
@@ -84,7 +90,7 @@ function regionsOf(example: Example, { featuresField, boxesField, confField }: I
     const array = field === undefined ? undefined : perBox(field);
     return array ? [[name, array.shape[1] === 1 ? { ...array, shape: [array.shape[0]] } : array]] : [];
   });
-  const size = boxes.shape[1] === 4 ? sizeOf(example, boxes) : undefined;
+  const size = boxes.shape[1] === 4 ? sizeOf(example, boxes, bytes) : undefined;
   return {
     features: perBox(features),
     boxes,
@@ -94,19 +100,19 @@ function regionsOf(example: Example, { featuresField, boxesField, confField }: I
   };
 }
 
-function boxesOf(example: Example, given?: string): NdArray {
+function boxesOf(example: Example, given: string | undefined, bytes: ByteFeatures): NdArray {
   const field = chooseField(example, given, ['norm_bb', 'boxes', 'bbox']);
   if (field) {
-    const flat = numbersIn(example, field);
+    const flat = numbersIn(example, field, bytes);
     return inRows(flat, Math.ceil(flat.shape[0] / (field === 'norm_bb' ? 6 : 4)), field);
   }
   if (featureOf(example, CORNERS[0]) === null) throw missingField(example, 'the boxes', '--boxes-field');
-  const corners = CORNERS.map((name) => [...toFloat32(numbersIn(example, name))]);
+  const corners = CORNERS.map((name) => [...toFloat32(numbersIn(example, name, bytes))]);
   return transpose(ndarray('float32', [4, corners[0].length], Float32Array.from(corners.flat())));
 }
 
 /** 1 × 1 for boxes that are fractions of the image already. */
-function sizeOf(example: Example, boxes: NdArray): Regions['size'] {
+function sizeOf(example: Example, boxes: NdArray, bytes: ByteFeatures): Regions['size'] {
   if (toNumbers(boxes).every((value) => value <= LARGEST_NORMALIZED)) return { width: 1, height: 1 };
   const [width, height] = ['width', 'height'].map((side) =>
     chooseField(example, undefined, [`image/${side}`, side, `image_${side[0]}`]),
@@ -116,5 +122,8 @@ function sizeOf(example: Example, boxes: NdArray): Regions['size'] {
       'missing-field',
       'the boxes are in pixels, and the record has no image/width and image/height',
     );
-  return { width: toNumbers(numbersIn(example, width))[0], height: toNumbers(numbersIn(example, height))[0] };
+  return {
+    width: toNumbers(numbersIn(example, width, bytes))[0],
+    height: toNumbers(numbersIn(example, height, bytes))[0],
+  };
 }
