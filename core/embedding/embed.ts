@@ -5,6 +5,7 @@ import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
+import type { PassedOver } from '../base/passed-over.ts';
 import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
 import { makeFolders } from '../storage/files.ts';
@@ -40,6 +41,7 @@ export interface Embedded {
   modality: Modality;
   blocks: { total: number; embedded: number; missing: number };
   skipped: SkippedItem[];
+  passedOver: PassedOver[];
 }
 
 export async function embedSource(options: EmbedOptions, context: Context): Promise<Embedded> {
@@ -47,14 +49,14 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
   const rank = resolveRank(options);
   const model = { name: options.model, pooling };
   const bad = new BadItems(skipBad);
-  const { modality, items } = await listItems(options, bad, context);
+  const { modality, items, passedOver } = await listItems(options, bad, context);
   const folder = hiddenBeside(out, 'blocks');
   // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
   const settings = [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}];
   const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], settings);
   const fingerprint = hashOf(blocks.map(({ hash }) => hash));
   const tally = { total: blocks.length, embedded: 0, missing: 0 };
-  const pending = (): Embedded => ({ count: items.length, modality, blocks: tally, skipped: bad.skipped });
+  const pending = (): Embedded => ({ count: items.length, modality, blocks: tally, skipped: bad.skipped, passedOver });
   const finished = (): Embedded => {
     const { count, dim } = new VectorStore(out);
     return { ...pending(), path: out, count, dim };

@@ -4,7 +4,7 @@ import { extname, join } from 'node:path';
 import type { BadItems } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type Place } from '../base/errors.ts';
-import { PassedOverList } from '../base/passed-over.ts';
+import { PassedOverList, type PassedOver } from '../base/passed-over.ts';
 import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
@@ -35,16 +35,17 @@ export async function listItems(
   options: ItemOptions,
   bad: BadItems,
   context: Context,
-): Promise<{ modality: Modality; items: Item[] }> {
+): Promise<{ modality: Modality; items: Item[]; passedOver: PassedOver[] }> {
   const { source } = options;
   requireExisting(source);
   const modality = isFolder(source) && !isTextDb(source) ? 'image' : 'text';
+  const passedOver = new PassedOverList();
   const items =
     modality === 'image'
       ? photosUnder(source, bad)
-      : await (isFolder(source) ? textsOfDb(source, bad, context) : textsOfFile(options, bad, context));
+      : await (isFolder(source) ? textsOfDb(source, bad, context) : textsOfFile(options, bad, passedOver, context));
   bad.requireSome(items.length, modality === 'image' ? 'photo' : 'text', { path: source });
-  return { modality, items };
+  return { modality, items, passedOver: passedOver.entries };
 }
 
 /** A photo's id is its path within the folder. */
@@ -88,7 +89,12 @@ async function textsOfDb(path: string, bad: BadItems, context: Context): Promise
 }
 
 /** The ids are those that `text build` gives the same file. */
-async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context): Promise<Item[]> {
+async function textsOfFile(
+  options: ItemOptions,
+  bad: BadItems,
+  passedOver: PassedOverList,
+  context: Context,
+): Promise<Item[]> {
   const { source: path } = options;
   let choice = options;
   let file = await recognizeFile(path, choice, context);
@@ -100,7 +106,7 @@ async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context
   try {
     const { setup, batches, total } = await file.format.open(
       [file],
-      { ...choice, imagesAreNamed: true, spool, passedOver: new PassedOverList() },
+      { ...choice, imagesAreNamed: true, spool, passedOver },
       context,
     );
     const [items, seen] = [[] as Item[], new SeenIds()];
@@ -116,6 +122,7 @@ async function textsOfFile(options: ItemOptions, bad: BadItems, context: Context
           });
         }
       }
+      passedOver.merge(reader.passedOver?.entries ?? []);
       context.progress({ stage: 'Reading texts', done: items.length, total, unit: 'texts' });
       await checkpoint(context);
     }

@@ -1,23 +1,24 @@
 // CSV and TSV as people save them, streamed in batches of rows.
-import { Parser, type CsvError } from 'csv-parse';
 import { BoxwoodError, type Place } from '../base/errors.ts';
-import { counted, formatCount } from '../base/wording.ts';
-import {
-  detectDialect,
-  isBlank,
-  LINE_BREAK,
-  linesOf,
-  MAX_COLUMNS,
-  MAX_ROW_BYTES,
-  parserOptions,
-} from './csv-dialect.ts';
-import type { CsvRow, Dialect } from './csv-dialect.ts';
+import type { PassedOverList } from '../base/passed-over.ts';
+import { counted, formatCount, someOf } from '../base/wording.ts';
+import { detectDialect, type Dialect } from './csv-dialect.ts';
+import { fitsWidth, isBlank, linesOf, MAX_COLUMNS, MAX_ROW_LENGTH, RowSplitter, type CsvRow } from './csv-rows.ts';
+import { namesFile } from './row-likeness.ts';
 import { readTextChunks, readTextHead } from './text-input.ts';
 
 const ROWS_PER_BATCH = 2048;
 
 export interface CsvFile extends Dialect {
   path: string;
+}
+
+export interface CsvReading {
+  warn?: (message: string) => void;
+  /** Takes the lines that are no rows. */
+  passedOver?: PassedOverList;
+  /** Whether rows are known by their position. One of empty cells is then a row, as it is to pandas. */
+  isPositional?: boolean;
 }
 
 /** Undefined unless the file has rows of two or more cells. See `detectDialect` for `isColumnName`. */
@@ -31,67 +32,78 @@ export async function openCsv(
   return dialect && { path, ...dialect };
 }
 
-/** Leaves out empty rows and repeats of the header. The rows are as they stand: see `checkedCells`. */
-export async function* readCsvRows(file: CsvFile, warn?: (message: string) => void): AsyncGenerator<CsvRow[]> {
-  const rows: CsvRow[] = [];
-  let line = file.firstLine;
-  const parser = new Parser(parserOptions(file));
-  const collect = (): void => {
-    for (let cells: string[] | null; (cells = parser.read() as string[] | null);) {
-      const row = cells;
-      const isHeader = file.header?.every((name, column) => name === row[column]?.trim());
-      if (!isHeader && !isBlank(row)) rows.push({ line, cells: row });
-      line += linesOf(row);
+/** The rows are as they stand: see `checkedCells`. Those before a fault arrive before it is thrown. */
+export async function* readCsvRows(file: CsvFile, reading: CsvReading = {}): AsyncGenerator<CsvRow[]> {
+  const { path } = file;
+  const strays: string[] = [];
+  let rows: CsvRow[] = [];
+  for await (const split of splitRows(file, reading.warn)) {
+    for (const row of split) {
+      const cause = whyNoRow(file, row, reading);
+      const fault = faultOf(file, row, cause === 'title' && reading.isPositional);
+      if (fault && rows.length > 0) yield rows;
+      if (fault) throw fault;
+      if (cause) {
+        const end = row.line + linesOf(row.cells);
+        for (let line = row.line; line < end; line++) reading.passedOver?.add(cause, { path, line });
+        continue;
+      }
+      if (row.openQuote) strays.push(String(row.line));
+      if (rows.push(row) < ROWS_PER_BATCH) continue;
+      yield rows;
+      rows = [];
     }
-  };
-  // Failures arrive through the callbacks below.
-  parser.on('readable', collect).on('error', () => {});
-  const feed = async (chunk?: Buffer): Promise<void> => {
-    const error = await new Promise((done) =>
-      withoutStacks(() => (chunk ? parser.write(chunk, done) : parser.end(done))),
-    );
-    collect();
-    if (error) throw parserFailure(error as CsvError, file.path, line);
-    // The parser's own limit does not count empty cells.
-    const { record } = (parser as unknown as { state: { record: string[] } }).state;
-    if (record.length > MAX_COLUMNS) throw tooWide({ path: file.path, line });
-  };
-  try {
-    for await (const chunk of fromLine(readTextChunks(file.path, warn), file.firstLine)) {
-      await feed(chunk);
-      while (rows.length >= ROWS_PER_BATCH) yield rows.splice(0, ROWS_PER_BATCH);
-    }
-    await feed();
-    if (rows.length > 0) yield rows;
-  } finally {
-    parser.destroy();
   }
+  if (rows.length > 0) yield rows;
+  if (strays.length === 0) return;
+  const place = `${path}, ${strays.length > 1 ? 'lines' : 'line'} ${someOf(strays)}`;
+  reading.warn?.(`${place}: a quote opens but does not close in the line, and was kept as part of the text`);
 }
 
-/** A row's cells, trimmed and with plain line breaks. It throws if they do not fit the columns. */
+/** A row's cells, trimmed. It throws if they do not fit the columns. */
 export function checkedCells({ width, separator }: Dialect, { cells, line }: CsvRow): string[] {
-  if (cells.length < width || !isBlank(cells.slice(width))) {
-    const hint = cells.length > width ? `A text with ${JSON.stringify(separator)} in it needs quotes.` : undefined;
-    const reason = `the row has ${counted(cells.length, 'cell')}, but the table has ${width} columns`;
-    throw new BoxwoodError('shape-mismatch', reason, { line }, { hint });
-  }
-  return cells.slice(0, width).map((cell) => {
-    if (!/[\r\n]/.test(cell)) return cell.trim();
-    // A well-formed cell loses its quotes. One that keeps them ran on to some later row's quote.
-    if (/^"[^"]*[\r\n]/.test(cell) && cell.includes(separator)) throw openQuote({ line });
-    return cell.replace(LINE_BREAK, '\n').trim();
-  });
+  if (fitsWidth(cells, width)) return cells.slice(0, width).map((cell) => cell.trim());
+  const hint = cells.length > width ? `A text with ${JSON.stringify(separator)} in it needs quotes.` : undefined;
+  const reason = `the row has ${counted(cells.length, 'cell')}, but the table has ${width} columns`;
+  throw new BoxwoodError('shape-mismatch', reason, { line }, { hint });
 }
 
-/** The parser makes an error, and drops it, for each empty or ragged row. Their stacks would take most of the time. */
-function withoutStacks(work: () => void): void {
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  try {
-    work();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
+async function* splitRows(file: CsvFile, warn: CsvReading['warn']): AsyncGenerator<Iterable<CsvRow>> {
+  const splitter = new RowSplitter(file);
+  for await (const chunk of readTextChunks(file.path, warn)) {
+    yield splitter.rows(chunk.toString(), false);
+    if (splitter.pending.length <= MAX_ROW_LENGTH) continue;
+    const place = { path: file.path, line: splitter.line };
+    if (splitter.pending.split(file.separator, MAX_COLUMNS + 1).length > MAX_COLUMNS) throw tooWide(place);
+    throw new BoxwoodError('limit-exceeded', `the row is larger than ${MAX_ROW_LENGTH >> 20} MiB`, place);
   }
+  yield splitter.rows('', true);
+}
+
+function whyNoRow(file: Dialect, { line, cells }: CsvRow, { isPositional }: CsvReading): string | undefined {
+  const { header, firstLine, width } = file;
+  const isAbove = line < firstLine;
+  if (isBlank(cells)) return isPositional && cells.length > 1 && !(isAbove && header) ? undefined : 'blank';
+  // A caption may start with a hashtag.
+  const isComment = /^#+(\s|$)/.test(cells[0]) && (isAbove || !fitsWidth(cells, width));
+  if (isComment && (isAbove || !cells.join(' ').split(/\s+/).some(namesFile))) return 'comment';
+  if (isAbove) return 'title';
+  return header?.every((name, column) => name === cells[column]?.trim()) ? 'header' : undefined;
+}
+
+/** What leaves it open where the rows are, so that no later row can be trusted. */
+function faultOf({ path, header }: CsvFile, row: CsvRow, shiftsRows = false): BoxwoodError | undefined {
+  const { line, cells, openQuote } = row;
+  if (cells.length > MAX_COLUMNS) return tooWide({ path, line });
+  if (openQuote === 'ambiguous') {
+    const reason = 'a quote opens in this row and is not closed in it, so it is unclear where the row ends';
+    const hint =
+      'Put the cell in quotes, and double those inside it. If it does hold lines that look like rows, save the table as JSON Lines or Parquet.';
+    return new BoxwoodError('ambiguous', reason, { path, line }, { hint });
+  }
+  if (!shiftsRows || header || /^sep=/i.test(cells[0])) return undefined;
+  const reason = 'this could be a title or a damaged first row, and the number of every image depends on which';
+  return new BoxwoodError('ambiguous', reason, { path, line }, { hint: 'Remove the title, or mend the row.' });
 }
 
 /** A stray control character in a text is not enough. */
@@ -100,26 +112,6 @@ function isBinary(head: string): boolean {
   return start.replace(/[^\p{Cc}]|\s/gu, '').length > Math.max(4, start.length / 50);
 }
 
-function openQuote(place: Place): BoxwoodError {
-  const reason = 'a quote opens in this row and is not closed, so it is unclear where the row ends';
-  return new BoxwoodError('ambiguous', reason, place, { hint: 'Put the cell in quotes, and double those inside it.' });
-}
-
 function tooWide(place: Place): BoxwoodError {
   return new BoxwoodError('limit-exceeded', `a row has more than ${formatCount(MAX_COLUMNS)} cells`, place);
-}
-
-function parserFailure({ code, message }: CsvError, path: string, line: number): BoxwoodError {
-  if (code === 'CSV_QUOTE_NOT_CLOSED') return openQuote({ path, line });
-  if (code !== 'CSV_MAX_RECORD_SIZE') return new BoxwoodError('corrupt', message, { path, line });
-  return new BoxwoodError('limit-exceeded', `the row is larger than ${MAX_ROW_BYTES >> 20} MiB`, { path, line });
-}
-
-/** The lines above the rows all lie in the first chunk, from which the dialect was told. */
-async function* fromLine(chunks: AsyncIterable<Buffer>, firstLine: number): AsyncGenerator<Buffer> {
-  let above: RegExp | undefined = new RegExp(`^([^\\r\\n]*(\\r\\n?|\\n|$)){${firstLine - 1}}`);
-  for await (const chunk of chunks) {
-    yield chunk.subarray(above?.exec(chunk.toString('latin1'))?.[0].length ?? 0);
-    above = undefined;
-  }
 }

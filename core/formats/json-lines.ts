@@ -1,6 +1,7 @@
 // JSON Lines, cut into the same batches of unparsed items as the lists of a JSON document. Objects may also be spread
 // over several lines each, as `jq` prints them.
 import { BoxwoodError } from '../base/errors.ts';
+import type { PassedOverList } from '../base/passed-over.ts';
 import type { JsonBatch } from './json-outline.ts';
 import { MAX_JSON_PART_BYTES, NEWLINE, SPACE } from './json-scanner.ts';
 import { countNewlines, readTextChunks } from './text-input.ts';
@@ -21,7 +22,11 @@ export function startsLikeJsonLines(head: string): boolean {
 }
 
 /** Empty lines count towards the item below them. */
-export async function* readJsonLineBatches(path: string, warn?: (message: string) => void): AsyncGenerator<JsonBatch> {
+export async function* readJsonLineBatches(
+  path: string,
+  warn?: (message: string) => void,
+  passedOver?: PassedOverList,
+): AsyncGenerator<JsonBatch> {
   let pending: Buffer = Buffer.alloc(0);
   const waiting: Buffer[] = [];
   let line = 1;
@@ -38,6 +43,11 @@ export async function* readJsonLineBatches(path: string, warn?: (message: string
     const bytes = Buffer.from(pending.subarray(0, length));
     const batch = { path, line, bytes, ends: isSpread ? spreadEnds(bytes) : lineEnds(bytes) };
     pending = pending.subarray(length);
+    if (passedOver) {
+      // A spread object's batch starts in the line on which the one before it ended.
+      const from = isSpread && line > 1 ? 1 : 0;
+      for (const blank of blankLines(bytes)) if (blank >= from) passedOver.add('blank', { path, line: line + blank });
+    }
     line += countNewlines(bytes);
     if (batch.ends.length > 0) yield batch;
   }
@@ -63,6 +73,17 @@ export async function* readJsonLineBatches(path: string, warn?: (message: string
 
 function replaced(bytes: Buffer, from: string, to: string): Buffer {
   return bytes.includes(from) ? Buffer.from(bytes.toString('latin1').replaceAll(from, to), 'latin1') : bytes;
+}
+
+/** Counted from 0. */
+function* blankLines(bytes: Buffer): Generator<number> {
+  for (let start = 0, line = 0; start < bytes.length; line++) {
+    const found = bytes.indexOf(NEWLINE, start);
+    const end = found < 0 ? bytes.length : found;
+    while (start < end && bytes[start] <= SPACE) start++;
+    if (start === end) yield line;
+    start = end + 1;
+  }
 }
 
 function lineEnds(bytes: Buffer): Uint32Array {

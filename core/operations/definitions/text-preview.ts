@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { formatFacts, formatTable } from '../../base/wording.ts';
-import type { TextPreview } from '../../text/preview.ts';
+import { formatPassedOver } from '../../base/passed-over.ts';
+import { counted, formatFacts, formatTable } from '../../base/wording.ts';
+import type { LineReport, TextPreview } from '../../text/preview.ts';
 import { field, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
@@ -22,18 +23,24 @@ export const preview = defineOperation({
     ...sourceFields,
     rows: field(positiveInteger.max(50).default(10), 'How many rows to show', { advanced: true }),
   }),
-  result: z.custom<TextPreview>(),
+  result: z.custom<TextPreview & LineReport>(),
   async run(input, context) {
     const { previewFile } = await import('../../text/preview.ts');
     return previewFile(input.file, input, context);
   },
-  present({ format, mapping, problem, columns, rows }) {
+  present({ format, mapping, problem, columns, rows, passedOver, badRows, rowsChecked }) {
     const facts = formatFacts([
       ['Format', format],
       ['Id', mapping.id],
       ['Text', mapping.text],
       ['Image', mapping.image],
       ['Target', mapping.target],
+      ['Passed over', formatPassedOver(passedOver)],
+      [
+        'Unreadable',
+        badRows.length > 0 ? `${counted(badRows.length, 'row')}. The first: ${badRows[0].reason}` : undefined,
+      ],
+      ['Checked', rowsChecked ? `the first ${counted(rowsChecked, 'row')}` : undefined],
       ['Problem', problem && `${problem.message}\n${problem.hint ?? ''}`.trim()],
     ]);
     const short = (cell: string): string => cell.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^(.{39}).{2,}/, '$1…');

@@ -208,13 +208,14 @@ const embed = defineOperation({
     const { submitOperation } = await import('../on-slurm.ts');
     return (await submitOperation('vectors embed', input, { beside: input.out, stages }, context)) as Embedded;
   },
-  present: ({ path, count, dim = 0, blocks }, { model }) =>
+  present: ({ path, count, dim = 0, blocks, passedOver }, { model }) =>
     path === undefined
       ? `Embedded ${counted(blocks.embedded, 'block')}; ${blocks.missing} of ${blocks.total} are left to other ranks. The run that finds them all writes the store.`
       : formatFacts([
           ['Store', path],
           ['Holds', holds({ count, dim })],
           ['Model', model],
+          ['Passed over', formatPassedOver(passedOver)],
         ]),
   next: ({ path }) => (path === undefined ? [] : storeSteps({ path })),
 });

@@ -3,22 +3,22 @@ import { basename } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { parsePythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
+import { URL_START } from '../../formats/row-likeness.ts';
 import { imageStem } from '../../images/image-names.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
-import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, URL_START, USUAL_NAMES } from './columns.ts';
+import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, USUAL_NAMES } from './columns.ts';
 import { cocoPrefixOf, idIn, idText, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
-import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
+import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
 import type { TextFormat } from './source.ts';
-import { chosenSplits, isInSplits } from './splits.ts';
 import type { Table } from './tables.ts';
 
 interface TableSetup {
-  files: { prefix: string; splitColumn?: string }[];
-  splits?: string[];
+  /** One for each file. */
+  prefixes: string[];
   answers?: AnswerTable;
 }
 
@@ -47,32 +47,18 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
     },
 
     async open(files, options, context) {
-      const splits = files[0].hasSplits ? chosenSplits(files[0], options, context) : undefined;
-      const splitColumnOf = ({ table }: RecognizedSource): string | undefined => columnNamed(table as Table, 'split');
       const answers = task === 'vqa' && options.answers ? await readAnswerTable(options.answers) : undefined;
       if (task === 'vqa' && files[0].mapping?.target && !answers) {
         context.warn('The records have their answers but no "target", which training needs: add --answers');
       }
-      const described = files.map((file) => ({
-        prefix: prefixOf(file, options, context),
-        splitColumn: splitColumnOf(file),
-      }));
-      const wantedOf = (file: RecognizedSource): string[] =>
-        (file.table as Table).columns.filter(
-          (name) => name === splitColumnOf(file) || Object.values(file.mapping ?? {}).includes(name),
-        );
-      return {
-        setup: { files: described, splits, answers },
-        total: splits ? undefined : totalOf(files),
-        batches: tableBatches(files, context, wantedOf),
-      };
+      const prefixes = files.map((file) => prefixOf(file, options, context));
+      return { setup: { prefixes, answers }, ...openTables(files, { ...options, isNarrow: true }, context) };
     },
 
-    reader({ files, splits, answers }, batch) {
+    reader({ prefixes, answers }, batch) {
       const { mapping } = batch;
-      const { prefix, splitColumn } = files[batch.file];
+      const prefix = prefixes[batch.file];
       return rowReader(batch, (row, rowId) => {
-        if (splitColumn && !isInSplits(row.get(splitColumn), splits)) return [];
         const image = mapping.image === ROW_NUMBER ? { id: rowId, prefix } : imageIn(row, mapping.image ?? '', prefix);
         const target = mapping.target === undefined ? undefined : (row.get(mapping.target) ?? null);
         const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
@@ -118,7 +104,7 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   const title = `${task === 'vqa' ? 'questions' : 'captions'} in a ${table.container} table`;
   return {
     title: isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : title,
-    count: hasLists ? undefined : table.rowCount,
+    count: hasLists || columnNamed(table, 'status') ? undefined : table.rowCount,
     mapping,
     problem,
     hasSplits: columnNamed(table, 'split') !== undefined,

@@ -25,7 +25,6 @@ export const USUAL_NAMES = {
 
 const KNOWN = new Set(`${Object.values(USUAL_NAMES).flat().join(' ')} url imageurl split label`.split(' '));
 export const IMAGE_FILE = /\.(jpe?g|png|webp|gif|bmp|npz)(#\d+)?$/i;
-export const URL_START = /^https?:\/\//i;
 
 /** `Image ID`, `image_id` and `imageId` are one name. */
 function nameKey(name: string): string {

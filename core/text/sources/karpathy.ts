@@ -1,10 +1,16 @@
 // Karpathy's splits of COCO and Flickr: `images`, each with its filename, split and sentences.
 import { BoxwoodError } from '../../base/errors.ts';
+import { PassedOverList } from '../../base/passed-over.ts';
 import { readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
 import { imageIdOf } from '../../images/image-names.ts';
 import { idIn, listWith, objectReader, objectsIn, textIn } from './items.ts';
 import type { AnnotationFile, TextFormat } from './source.ts';
-import { chosenSplits, isInSplits } from './splits.ts';
+import { chosenSplits, otherSplit } from './splits.ts';
+
+interface ImageBatch {
+  batch: JsonBatch;
+  firstRow: number;
+}
 
 function imagesOf(file: AnnotationFile): JsonList | undefined {
   const list = listWith(file, 'images', 'sentences');
@@ -12,7 +18,7 @@ function imagesOf(file: AnnotationFile): JsonList | undefined {
   return Array.isArray(sentences) && typeof sentences[0] !== 'string' ? list : undefined;
 }
 
-export const karpathy: TextFormat<string[] | undefined, JsonBatch> = {
+export const karpathy: TextFormat<string[] | undefined, ImageBatch> = {
   name: 'Karpathy splits',
   task: 'captions',
   piecesField: 'toked_caption',
@@ -25,15 +31,27 @@ export const karpathy: TextFormat<string[] | undefined, JsonBatch> = {
     },
 
   open(files, options, context) {
-    async function* batches(): AsyncGenerator<JsonBatch> {
-      for (const file of files) yield* readJsonBatches(imagesOf(file) as JsonList);
+    async function* batches(): AsyncGenerator<ImageBatch> {
+      for (const file of files) {
+        let firstRow = 0;
+        for await (const batch of readJsonBatches(imagesOf(file) as JsonList)) {
+          const count = batch.ends.length; // Its buffers move to another thread.
+          yield { batch, firstRow };
+          firstRow += count;
+        }
+      }
     }
     return Promise.resolve({ setup: chosenSplits(files[0], options, context), batches: batches() });
   },
 
-  reader: (splits, batch) =>
-    objectReader(batch, 'filename', (image) => {
-      if (!isInSplits(image.get('split'), splits)) return [];
+  reader(splits, { batch, firstRow }) {
+    const passedOver = new PassedOverList();
+    const reader = objectReader(batch, 'filename', (image, index) => {
+      const cause = otherSplit(image.get('split'), splits);
+      if (cause) {
+        passedOver.add(cause, { path: batch.path, row: firstRow + index });
+        return [];
+      }
       const fileName = textIn(image, 'filename');
       const number = imageIdOf(fileName);
       const sentences = objectsIn(image, 'sentences');
@@ -45,5 +63,7 @@ export const karpathy: TextFormat<string[] | undefined, JsonBatch> = {
         image: { id: number ?? fileName, fileName, prefix: image.has('cocoid') ? 'coco_val2014' : 'flickr30k' },
         fields: fields.set('image_id', number === undefined ? fileName : Number(number)),
       }));
-    }),
+    });
+    return { ...reader, passedOver };
+  },
 };

@@ -3,7 +3,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import type { PyValue } from '../../formats/python-json.ts';
 import { columnNamed, mapColumns, USUAL_NAMES } from './columns.ts';
 import { idIn, shown, textIn } from './items.ts';
-import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
+import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { TextFormat } from './source.ts';
 
 const NAMES = { id: ['identifier', ...USUAL_NAMES.id], text: USUAL_NAMES.text, target: ['label'] };
@@ -20,8 +20,7 @@ export const nlvr2: TextFormat<undefined, TableBatch> = {
     return { title: 'NLVR2 statements', count: table.rowCount, ...mapColumns(table, choice, NAMES, ['text', 'id']) };
   },
 
-  open: (files, _options, context) =>
-    Promise.resolve({ setup: undefined, total: totalOf(files), batches: tableBatches(files, context) }),
+  open: (files, options, context) => Promise.resolve({ setup: undefined, ...openTables(files, options, context) }),
 
   reader(_setup, batch) {
     const { text = '', image, target = '' } = batch.mapping;

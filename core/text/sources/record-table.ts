@@ -7,7 +7,7 @@ import { featureNames, featureOf, readExamples } from '../../records/checked-exa
 import { asText, listName } from '../../records/examples.ts';
 import type { FeatureSpec } from '../../records/schema.ts';
 import { toPyValue, type RowBatch } from './rows.ts';
-import { SAMPLE_ROWS, type Table } from './tables.ts';
+import { SAMPLE_ROWS, type Table, type TableReading } from './tables.ts';
 
 export async function recordTable(path: string, specs?: FeatureSpec[]): Promise<Table> {
   let first: Example[] = [];
@@ -20,7 +20,8 @@ export async function recordTable(path: string, specs?: FeatureSpec[]): Promise<
   }
   const names = [...new Set(first.flatMap(featureNames))];
 
-  async function* batches({ signal }: Context, columns = names): AsyncGenerator<RowBatch> {
+  async function* batches({ signal }: Context, reading?: TableReading): AsyncGenerator<RowBatch> {
+    const columns = reading?.wanted ?? names;
     // A bad record is a row too, so that the build reports it in its turn and row numbers stay true.
     let rows: { row: number; cells: PyValue[] | ErrorData }[] = [];
     const report = (thrown: unknown): void => {

@@ -1,13 +1,20 @@
 // Batches of a table's rows, as they travel to the threads that read them.
+import { basename } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, type ErrorData } from '../../base/errors.ts';
+import { PassedOverList } from '../../base/passed-over.ts';
 import type { JsonBatch } from '../../formats/json-outline.ts';
 import { MAX_JSON_DEPTH, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { ROW_NUMBER } from '../tasks.ts';
-import { sameName } from './columns.ts';
+import { columnNamed, sameName } from './columns.ts';
 import { idIn, idText, objectReader } from './items.ts';
-import type { BatchReader, Example, Mapping, RecognizedSource } from './source.ts';
+import { placeAt } from './source.ts';
+import type { BatchReader, Example, Mapping, RecognizedSource, SourceOptions } from './source.ts';
+import { chosenSplits, otherSplit } from './splits.ts';
 import type { Table } from './tables.ts';
+
+/** As img2dataset marks the rows for which it has no image. */
+const FAILED = /^failed_to_\w+$/;
 
 export type RowBatch =
   | { kind: 'objects'; batch: JsonBatch; isLineWise: boolean }
@@ -20,7 +27,20 @@ export interface TableBatch {
   firstRow: number;
   /** Which of the files it is from. */
   file: number;
+  /** The number of the first row in that file. */
+  firstRowOfFile: number;
   mapping: Mapping;
+  /** The columns that say which rows to leave out. */
+  filters: { split?: string; status?: string };
+  splits?: string[];
+}
+
+export interface TableChoice {
+  passedOver: PassedOverList;
+  /** Undefined stands for all. */
+  splits?: string[];
+  /** Whether the columns that have no role may stay unread. */
+  isNarrow?: boolean;
 }
 
 export function rowCountOf(rows: RowBatch): number {
@@ -29,39 +49,97 @@ export function rowCountOf(rows: RowBatch): number {
 
 export async function* tableBatches(
   files: RecognizedSource[],
+  { passedOver, splits, isNarrow }: TableChoice,
   context: Context,
-  wantedOf?: (file: RecognizedSource) => string[],
 ): AsyncGenerator<TableBatch> {
   let firstRow = 0;
   for (const [file, source] of files.entries()) {
-    for await (const rows of (source.table as Table).batches(context, wantedOf?.(source))) {
+    const { path, mapping = {} } = source;
+    const table = source.table as Table;
+    const filters = { split: columnNamed(table, 'split'), status: columnNamed(table, 'status') };
+    const used = Object.values({ ...mapping, ...filters });
+    const wanted = isNarrow ? table.columns.filter((name) => used.includes(name)) : undefined;
+    const isPositional = mapping.image === ROW_NUMBER;
+    let firstRowOfFile = 0;
+    let [firstLine, lastLine] = [Infinity, 0];
+    for await (const rows of table.batches(context, { wanted, passedOver, isPositional })) {
       const count = rowCountOf(rows); // Its buffers move to another thread.
-      yield { rows, firstRow, file, mapping: source.mapping ?? {} };
+      if (rows.kind === 'cells') {
+        [firstLine, lastLine] = [Math.min(firstLine, rows.places.numbers[0]), rows.places.numbers[count - 1]];
+      }
+      yield { rows, firstRow, file, firstRowOfFile, mapping, filters, splits };
       firstRow += count;
+      firstRowOfFile += count;
+    }
+    const gap = isPositional && firstGap(passedOver, path, firstLine, lastLine);
+    if (gap) {
+      context.warn(
+        `${basename(path)}, line ${gap}, is no row and took no image's number. If a row was lost there, every later text is on the wrong image`,
+      );
     }
   }
 }
 
-export function totalOf(files: RecognizedSource[]): number | undefined {
+/** The first blank line or comment between two lines. */
+function firstGap({ entries }: PassedOverList, path: string, after: number, before: number): number | undefined {
+  const gaps = entries.filter((entry) => entry.path === path && /^(blank|comment)$/.test(entry.cause));
+  return gaps.flatMap(({ ranges }) => ranges).find(([line]) => line > after && line < before)?.[0];
+}
+
+/** What all layouts that come as tables are opened with. */
+export function openTables(
+  files: RecognizedSource[],
+  options: SourceOptions & Pick<TableChoice, 'isNarrow'>,
+  context: Context,
+): { total?: number; batches: AsyncIterable<TableBatch> } {
+  const withSplits = files.find(({ hasSplits }) => hasSplits);
+  const splits = withSplits && chosenSplits(withSplits, options, context);
+  return { total: splits ? undefined : totalOf(files), batches: tableBatches(files, { ...options, splits }, context) };
+}
+
+function totalOf(files: RecognizedSource[]): number | undefined {
   return files.reduce((sum, { count }) => sum + (count ?? NaN), 0) || undefined;
 }
 
 /** A row's mapped columns are spelled as in the mapping, whatever their letter case in that row. */
-export function rowReader(
-  { rows, firstRow, mapping }: TableBatch,
-  toExamples: (row: PyDict, id: string) => Example[],
-): BatchReader {
+export function rowReader(batch: TableBatch, toExamples: (row: PyDict, id: string) => Example[]): BatchReader {
+  const { rows, firstRow, firstRowOfFile, mapping, filters } = batch;
   const idColumn = mapping.id ?? ROW_NUMBER;
-  const columns = Object.values(mapping).filter((name): name is string => Boolean(name) && name !== ROW_NUMBER);
+  const columns = Object.values({ ...mapping, ...filters }).filter((name) => name && name !== ROW_NUMBER);
+  const passedOver = new PassedOverList();
   function read(row: PyDict, index: number): Example[] {
-    if (row.size === 0) return []; // An empty row.
     for (const name of columns) {
       const spelling = row.has(name) ? undefined : [...row.keys()].find((key) => sameName(key, name));
       if (spelling !== undefined) row.set(name, row.get(spelling) as PyValue);
     }
-    return toExamples(row, idColumn === ROW_NUMBER ? String(firstRow + index) : idIn(row, idColumn).trim());
+    const cause = whyLeftOut(row, batch);
+    if (!cause) return toExamples(row, idColumn === ROW_NUMBER ? String(firstRow + index) : idIn(row, idColumn).trim());
+    // A JSON document may be all one line.
+    const isDocument = rows.kind === 'objects' && !rows.isLineWise;
+    const { places } = reader;
+    passedOver.add(cause, isDocument ? { path: places.path, row: firstRowOfFile + index } : placeAt(places, index));
+    return [];
   }
-  if (rows.kind === 'objects') return { ...objectReader(rows.batch, idColumn, read), isLineWise: rows.isLineWise };
+  const reader =
+    rows.kind === 'objects'
+      ? { ...objectReader(rows.batch, idColumn, read), isLineWise: rows.isLineWise }
+      : cellReader(rows, idColumn, read);
+  return { ...reader, passedOver };
+}
+
+function whyLeftOut(row: PyDict, { rows, filters, splits }: TableBatch): string | undefined {
+  const isDelimited = rows.kind === 'cells' && rows.places.unit === 'line';
+  if (row.values().every((cell) => isDelimited && cell === '')) return 'blank';
+  const status = filters.status && row.get(filters.status);
+  if (typeof status === 'string' && FAILED.test(status)) return status;
+  return filters.split && otherSplit(row.get(filters.split), splits);
+}
+
+function cellReader(
+  rows: RowBatch & { kind: 'cells' },
+  idColumn: string,
+  read: (row: PyDict, index: number) => Example[],
+): BatchReader {
   return {
     count: rows.cells.length,
     places: rows.places,

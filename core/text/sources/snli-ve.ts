@@ -4,7 +4,7 @@ import { pyFloat, type PyDict, type PyValue } from '../../formats/python-json.ts
 import { imageStem } from '../../images/image-names.ts';
 import { columnNamed, mapColumns, USUAL_NAMES } from './columns.ts';
 import { idIn, textIn } from './items.ts';
-import { rowReader, tableBatches, totalOf, type TableBatch } from './rows.ts';
+import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { TextFormat } from './source.ts';
 
 const LABELS = ['contradiction', 'entailment', 'neutral'];
@@ -28,8 +28,7 @@ export const snliVe: TextFormat<undefined, TableBatch> = {
     return { title: 'SNLI-VE pairs', count: table.rowCount, ...mapColumns(table, choice, NAMES, ['text', 'image']) };
   },
 
-  open: (files, _options, context) =>
-    Promise.resolve({ setup: undefined, total: totalOf(files), batches: tableBatches(files, context) }),
+  open: (files, options, context) => Promise.resolve({ setup: undefined, ...openTables(files, options, context) }),
 
   reader(_setup, batch) {
     const { text = '', image = '', target } = batch.mapping;

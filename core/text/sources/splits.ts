@@ -10,6 +10,12 @@ export function chosenSplits(file: AnnotationFile, { split }: SourceOptions, con
   return split?.split(/[,+]/).map((name) => name.trim().toLowerCase());
 }
 
+/** Why an item is left out, if it is of another split. */
+export function otherSplit(split: PyValue | undefined, splits: string[] | undefined): string | undefined {
+  if (isInSplits(split, splits)) return undefined;
+  return typeof split === 'string' && split.trim() ? `of the split "${split.trim()}"` : 'of no split';
+}
+
 export function isInSplits(split: PyValue | undefined, splits: string[] | undefined): boolean {
   return !splits || (typeof split === 'string' && splits.includes(split.trim().toLowerCase()));
 }

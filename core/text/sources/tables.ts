@@ -1,7 +1,7 @@
 // CSV, TSV, JSON, JSON Lines and Parquet files, all seen as rows with named columns.
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import type { CsvFile } from '../../formats/csv.ts';
+import type { CsvFile, CsvReading } from '../../formats/csv.ts';
 import { readJsonLineBatches } from '../../formats/json-lines.ts';
 import { parseItem, readJsonBatches, type JsonBatch, type JsonOutline } from '../../formats/json-outline.ts';
 import { openParquet, readRowGroups } from '../../formats/parquet.ts';
@@ -13,6 +13,11 @@ import type { SourceChoice } from './source.ts';
 export const SAMPLE_ROWS = 50;
 export const ROWS_PER_BATCH = 2048;
 
+export interface TableReading extends Omit<CsvReading, 'warn'> {
+  /** Spares reading other columns, where the format allows that. */
+  wanted?: string[];
+}
+
 export interface Table {
   /** `CSV`, `JSON Lines`, … */
   container: string;
@@ -22,8 +27,7 @@ export interface Table {
   /** The first rows. Parquet's binary, struct and float-list columns are left out. */
   sample: PyDict[];
   rowCount?: number;
-  /** `wanted` spares reading other columns, where the format allows that. */
-  batches(context: Context, wanted?: string[]): AsyncIterable<RowBatch> | Iterable<RowBatch>;
+  batches(context: Context, reading?: TableReading): AsyncIterable<RowBatch> | Iterable<RowBatch>;
 }
 
 export async function csvTable(path: string, choice: SourceChoice): Promise<Table | undefined> {
@@ -32,8 +36,8 @@ export async function csvTable(path: string, choice: SourceChoice): Promise<Tabl
   const file = await openCsv(path, (cell) => isKnownColumn(cell) || named.some((name) => sameName(name ?? '', cell)));
   if (!file) return undefined;
   const columns = Array.from({ length: file.width }, (_, column) => file.header?.[column] || String(column + 1));
-  async function* batches(warn?: Context['warn']): AsyncGenerator<RowBatch & { kind: 'cells' }> {
-    for await (const rows of readCsvRows(file as CsvFile, warn)) {
+  async function* batches(reading?: CsvReading): AsyncGenerator<RowBatch & { kind: 'cells' }> {
+    for await (const rows of readCsvRows(file as CsvFile, reading)) {
       const cells = rows.map((row) => {
         try {
           return checkedCells(file as CsvFile, row);
@@ -51,12 +55,12 @@ export async function csvTable(path: string, choice: SourceChoice): Promise<Tabl
     columns,
     hasHeader: Boolean(file.header),
     sample: rows.map((row) => new Map(columns.map((name, column) => [name, row[column]]))),
-    batches: ({ warn }) => batches(warn),
+    batches: ({ warn }, reading) => batches({ ...reading, warn }),
   };
 }
 
 export function jsonLinesTable(path: string): Promise<Table> {
-  return objectTable('JSON Lines', undefined, (warn) => readJsonLineBatches(path, warn));
+  return objectTable('JSON Lines', undefined, ({ warn, passedOver }) => readJsonLineBatches(path, warn, passedOver));
 }
 
 /** The document's list of objects. Of several, the longest among those with a column for the text. */
@@ -69,9 +73,9 @@ export async function jsonTable({ lists }: JsonOutline, isText: (name: string) =
 async function objectTable(
   container: string,
   rowCount: number | undefined,
-  read: (warn?: Context['warn']) => AsyncIterable<JsonBatch>,
+  read: (reading: CsvReading) => AsyncIterable<JsonBatch>,
 ): Promise<Table> {
-  const first = await firstOf(read());
+  const first = await firstOf(read({}));
   const sample: PyDict[] = [];
   let fault: unknown;
   for (let index = 0; first && index < Math.min(SAMPLE_ROWS, first.ends.length); index++) {
@@ -83,8 +87,9 @@ async function objectTable(
     }
   }
   if (sample.length === 0 && fault instanceof BoxwoodError) throw fault;
-  async function* batches({ warn }: Context): AsyncGenerator<RowBatch> {
-    for await (const batch of read(warn)) yield { kind: 'objects', batch, isLineWise: rowCount === undefined };
+  async function* batches({ warn }: Context, reading?: TableReading): AsyncGenerator<RowBatch> {
+    for await (const batch of read({ ...reading, warn }))
+      yield { kind: 'objects', batch, isLineWise: rowCount === undefined };
   }
   const columns = distinctNames(sample.flatMap((row) => [...row.keys()]));
   return { container, columns, hasHeader: true, sample, rowCount, batches };
@@ -114,7 +119,7 @@ export async function parquetTable(path: string): Promise<Table> {
     hasHeader: true,
     sample: rows.map((row) => new Map(light.map((name, column) => [name, row[column]]))),
     rowCount: file.rowCount,
-    batches: (_context, wanted) => batches(wanted ?? light),
+    batches: (_context, reading) => batches(reading?.wanted ?? light),
   };
 }
 

@@ -1,0 +1,38 @@
+// Whether a doubtful line is a row, told by the cells that identify rows: addresses, file names and numbers.
+
+export const URL_START = /^https?:\/\//i;
+const FILE_NAME = /\.(jpe?g|png|webp|gif|bmp|tiff?|avif|heic|np[yz]|mp4)(#\d+)?$/i;
+/** From the most telling down. */
+const KEYS = [URL_START, FILE_NAME, /^-?[\d.]+$/, /^\S*\d\S*$/];
+
+function keyPatternOf(cell: string): RegExp | undefined {
+  return KEYS.find((pattern) => pattern.test(cell.trim()));
+}
+
+/** No header has such a cell. */
+export function namesFile(cell: string): boolean {
+  return URL_START.test(cell.trim()) || FILE_NAME.test(cell.trim());
+}
+
+/** Whether the line has the model's cells, with keys where it has keys. Cells with line breaks say nothing. */
+export function isRowLike(line: string, separator: string, model: string[]): boolean {
+  const cells = line.split(separator, model.length + 1);
+  if (cells.length !== model.length) return false;
+  const verdicts = model.map((known, column) => {
+    const cell = cells[column].trim();
+    if (cell === '' || known.includes('\n')) return undefined;
+    const isWord = /^\S+$/.test(known) && /^\S+$/.test(cells[column]);
+    return keyPatternOf(known)?.test(cell) ?? (isWord || undefined);
+  });
+  // Prose is full of commas, but has no tabs.
+  return !verdicts.includes(false) && (separator === '\t' || verdicts.includes(true));
+}
+
+/** Whether cells that do not fit the table still have one of the model's keys, as a title has not. */
+export function isDamagedRow(cells: string[], model: string[]): boolean {
+  const words = cells.join(' ').trim().split(/\s+/);
+  return model.some((known, column) => {
+    const candidates = namesFile(known) ? words : column === 0 ? [words[0]] : [];
+    return candidates.some((word) => keyPatternOf(known)?.test(word));
+  });
+}
