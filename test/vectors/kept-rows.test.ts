@@ -131,3 +131,11 @@ test("a store's checksum changes with any row, id or metadata, and with nothing 
   expect(new Set(sums).size).toBe(4);
   expect(await checksum('a,1,2,3,p', { append: true, allowOverwrite: true })).toBe(sums[0]);
 });
+
+test('tables with their columns in different orders are not joined, and an empty column is named', async () => {
+  const { at, write, refusal } = workspace();
+  const files = [write('a.csv', 'id,x,y\na,1.5,2\n'), write('b.csv', 'id,y,x\nb,2,1.5\n')];
+  expect((await refusal('vectors import', { files, out: at('s') })).message).toMatch(/b\.csv: its column "y".*a\.csv/);
+  const { rows, warnings } = await readAll(write('c.csv', 'id,x,y,z\na,1.5,2,\nb,3,4.5,\n'));
+  expect([rows[0], warnings]).toEqual([[1.5, 2], [expect.stringContaining('empty in the first rows: z')]]);
+});

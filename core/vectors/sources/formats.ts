@@ -125,9 +125,21 @@ function addNotices(source: VectorSource, notices: (string | undefined)[]): void
 
 export function requireOneDim(sources: readonly VectorSource[]): void {
   const odd = sources.find(({ dim }) => dim !== sources[0].dim);
-  if (!odd) return;
+  if (!odd) return requireOneOrder(sources);
   const reason = `its vectors have ${odd.dim} dimensions, but those of ${basename(sources[0].path)} have ${sources[0].dim}`;
   throw new BoxwoodError('dimension-mismatch', reason, { path: odd.path });
+}
+
+/** Columns are read by position, so tables with the same names in another order would mix up their dimensions. */
+function requireOneOrder(sources: readonly VectorSource[]): void {
+  const tables = sources.flatMap(({ path, dimNames }) => (dimNames ? [{ path, dimNames }] : []));
+  for (const { path, dimNames } of tables.slice(1)) {
+    const expected = tables[0].dimNames;
+    const moved = dimNames.find((name, column) => name !== expected[column] && expected.includes(name));
+    if (moved === undefined) continue;
+    const reason = `its column "${moved}" is not at the same place as in ${basename(tables[0].path)}`;
+    throw new BoxwoodError('shape-mismatch', reason, { path });
+  }
 }
 
 async function openOne(path: string, options: SourceOptions): Promise<VectorSource> {

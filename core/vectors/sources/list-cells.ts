@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { CsvError, parse } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
 import { BoxwoodError } from '../../base/errors.ts';
-import { someOf } from '../../base/wording.ts';
+import { counted, someOf } from '../../base/wording.ts';
 import { readTextChunks } from '../../formats/text-input.ts';
 import { ID_NAMES, VECTOR_NAMES } from './named-arrays.ts';
 import { RowBlocks } from './rows.ts';
@@ -133,7 +133,10 @@ export function sourceOfLists(path: string, table: ListTable, options: SourceOpt
       }
       try {
         if (cells.length !== names.length)
-          throw new BoxwoodError('shape-mismatch', `it has ${cells.length} cells, and other rows ${names.length}`);
+          throw new BoxwoodError(
+            'shape-mismatch',
+            `it has ${counted(cells.length, 'cell')}, and other rows ${names.length}`,
+          );
         const id = hasIds ? cells[idColumn].trim() : undefined;
         if (id === '') throw new BoxwoodError('bad-value', 'its id is empty');
         collected.add(vectorOf(cells[index]), id, withMetadata && others.length > 0 ? metadataOf(cells) : undefined);

@@ -71,6 +71,8 @@ export interface VectorSource {
   count?: number;
   hasIds: boolean;
   hasMetadata?: boolean;
+  /** A table's names for the dimensions. */
+  dimNames?: string[];
   /** The arrays and columns that are neither vectors, ids nor metadata. */
   unread?: string[];
   /** Set if the vectors are made from regions. */

@@ -169,7 +169,9 @@ export function detectLayout(head: string, { idColumn, firstRow }: SourceOptions
   const width = commonest(body.map(({ cells }) => cells.length));
   // With `index_label=False`, pandas gives its row numbers no cell in the header.
   const lacksIndex = hasNumberedHeader && above.length === width - 1;
-  const header = lacksIndex ? ['', ...above] : above.length === width ? above : undefined;
+  // Empty cells at the end of a row are not counted, though the header may name them.
+  const fits = above.length === width || (above.length > width && separator !== ' ');
+  const header = lacksIndex ? ['', ...above] : fits ? above.slice(0, width) : undefined;
   const decimalComma =
     separator !== ',' &&
     body.some(({ cells }) => cells.some((cell) => /^-?\d+,\d+(e[-+]?\d+)?$/i.test(cell))) &&
@@ -213,6 +215,9 @@ export function detectLayout(head: string, { idColumn, firstRow }: SourceOptions
   else if (id === end - 1) end--;
   else if (id !== undefined && id > start && id < end)
     throw new BoxwoodError('bad-value', `the column "${idColumn}" lies among the vector's values`);
+  const empty = fits ? above.filter((name, column) => name !== '' && body.every(({ cells }) => !cells[column])) : [];
+  if (empty.length > 0)
+    notices.push(`empty in the first rows: ${someOf(empty)}; only columns of numbers are read into the vector`);
   const names = header?.slice(start, end) ?? [];
   const odd = names.filter((name) => !/\d$/.test(name));
   if (odd.length > 0 && 2 * odd.length < names.length)

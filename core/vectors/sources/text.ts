@@ -38,7 +38,8 @@ export const textFormat: VectorFormat = {
     }
     const [dim, hasIds] = [end - start, idColumn !== undefined];
     const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> => readRows(path, layout, reading);
-    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata: width > dim + Number(hasIds), notice, blocks };
+    const [hasMetadata, dimNames] = [width > dim + Number(hasIds), header?.slice(start, end)];
+    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata, dimNames, notice, blocks };
   },
 };
 
