@@ -57,7 +57,7 @@ export function cardReader({ path, photos, texts }: ImageSource, captionsShown =
   const db = imageDbs.get(path);
   const folder = photosIn(photos);
   return (key) => {
-    const card = { key, photo: folder?.find(key), ...captionsOf(key, texts, captionsShown) };
+    const card = { key, photo: folder?.find(key, db), ...captionsOf(key, texts, captionsShown) };
     try {
       return { ...card, ...boxesOf(db.read(key, ['norm_bb', 'conf', ...CLASS_FIELDS])) };
     } catch (error) {

@@ -8,6 +8,7 @@ import type { Dtype } from '../formats/ndarray.ts';
 import type { ConfidenceTable } from '../images/confidence-table.ts';
 import { isImageDb, locateImageDb } from '../images/locate.ts';
 import { prepareRecord } from '../images/prepare-record.ts';
+import { NameIndex } from '../images/name-index.ts';
 import { readConfidences } from '../images/read-confidences.ts';
 import { readNaming, type Naming } from '../images/sources/naming.ts';
 import { resolveSources } from '../images/sources/resolve.ts';
@@ -80,10 +81,16 @@ export async function sampleThresholds(
   const naming = await readNaming(origin, context);
   const scan = (threads?: number): Scan => ({ files, stage: 'Sampling', badItems: new BadItems(true), threads });
 
-  const previews: Preview[] = [];
-  for await (const { key, value } of scanImages(readPreview, naming, scan(1), context)) {
-    if (previews.push({ ...value, photo: photosIn(photos)?.find(key) }) === PREVIEWED_IMAGES) break;
+  const first: { name: string; value: Preview }[] = [];
+  for await (const image of scanImages(readPreview, naming, scan(1), context)) {
+    if (first.push(image) === PREVIEWED_IMAGES) break;
   }
+  // By name, because only a build gives colliding names their own keys.
+  const images = {
+    nameOf: (name: string): string => name,
+    nameIndex: new NameIndex(first.map(({ name }) => [name, name])),
+  };
+  const previews = first.map(({ name, value }) => ({ ...value, photo: photosIn(photos)?.find(name, images) }));
   const pass = scan(previews.length < PREVIEWED_IMAGES ? 1 : undefined);
   const table = await readConfidences(pass, { naming, needsConfidences: false, most: SAMPLED_IMAGES }, context);
   const [isWhole, badImages] = [table.ends.length < SAMPLED_IMAGES, pass.badItems.skipped.length];

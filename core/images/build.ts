@@ -4,14 +4,20 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { histogramOf, type Histogram } from '../base/histogram.ts';
 import { release } from '../base/scratch.ts';
-import { counted } from '../base/wording.ts';
+import { counted, someOf } from '../base/wording.ts';
 import { isFolder, sizeOnDisk } from '../storage/files.ts';
-import { convertImages, type ConvertSettings } from './convert.ts';
+import { convertImages, type ConvertedImage, type ConvertSettings } from './convert.ts';
+import { distinctKeys, pairId, type NamedKey } from './distinct-keys.ts';
+import { isBareId } from './image-names.ts';
 import { NativeConverter } from './native-convert.ts';
+import { sourceNamesOf } from './source-names.ts';
 import { cutNotice } from './sources/choose-variant.ts';
-import { isBareId, readNaming } from './sources/naming.ts';
+import { mayHoldFeatures } from './sources/discover.ts';
+import { checkFeatureType } from './sources/feature-type.ts';
+import { readNaming } from './sources/naming.ts';
 import { resolveSources } from './sources/resolve.ts';
-import { scanImages } from './sources/scan.ts';
+import { scanImages, type ScannedImage } from './sources/scan.ts';
+import type { FloatType } from './sources/source.ts';
 import { sameRule, variantName, type Variant } from './variants.ts';
 import { writeVariant } from './write-variant.ts';
 
@@ -22,6 +28,7 @@ export interface ImageBuildOptions {
   keepOrder: boolean;
   prefix?: string;
   annotations?: string[];
+  featureType?: FloatType;
   photos?: string;
   force: boolean;
   skipBad: boolean;
@@ -37,47 +44,68 @@ export interface ImageBuildResult {
   dim: number;
   boxes: Histogram;
   bytes: number;
+  /** The images whose names would have had the same key as another. */
+  renamed: number;
+  /** The sources' arrays and columns that the records lack. */
+  dropped: { name: string; images: number }[];
   skipped: SkippedItem[];
 }
 
 export async function buildImageDb(options: ImageBuildOptions, context: Context): Promise<ImageBuildResult> {
-  const { sources, out, variant, keepOrder, prefix, annotations, force, threads } = options;
+  const { sources, out, variant, keepOrder, prefix, annotations, featureType, force, threads } = options;
   if (options.photos && !isFolder(options.photos)) {
     throw new BoxwoodError('not-found', 'no such folder of photos', { path: options.photos });
   }
-  const { files, variants, photos } = resolveSources(sources, variant.rule, join(out, variantName(variant)));
+  const { files, variants, photos, dangling } = resolveSources(sources, variant.rule, join(out, variantName(variant)));
   const alreadyCut = variants.filter(({ rule }) => sameRule(rule, variant.rule)).map(({ folder }) => folder);
   const settings: ConvertSettings = { variant, keepOrder, alreadyCut, naming: await readNaming(options, context) };
-  const badItems = new BadItems(options.skipBad);
-  const tally = { dim: 0, reordered: 0, outside: 0, bareKey: '' };
-
   const output = {
     out,
     variant,
     force,
     sources,
     protect: variants.map(({ folder }) => folder),
-    options: { keepOrder, prefix, annotations, photos: options.photos ?? photos },
+    options: { keepOrder, prefix, annotations, featureType, photos: options.photos ?? photos },
   };
-  const { path, counts } = await writeVariant(output, context, async (writer) => {
-    const shortcut = new NativeConverter(settings, threads);
-    const scan = { files, stage: 'Converting', badItems, threads, shortcut };
-    try {
-      for await (const { key, dim, value } of scanImages(convertImages, settings, scan, context)) {
-        writer.add(key, value.bytes, value.nbb);
-        release(value.bytes);
-        tally.dim = dim;
-        tally.reordered += Number(value.reordered);
-        tally.outside += Number(value.hasBoxOutside);
-        tally.bareKey ||= isBareId(key) ? key : '';
-      }
-    } finally {
-      shortcut.close();
+  const typeNotice = await checkFeatureType(files, featureType, context);
+  if (typeNotice) context.warn(typeNotice);
+
+  async function write(tally: Tally, renames: Map<string, string>): Promise<string> {
+    const { badItems } = tally;
+    for (const path of dangling.filter(mayHoldFeatures)) {
+      badItems.report(new BoxwoodError('not-found', 'it is a link to a file that does not exist', { path }));
     }
+    const { path } = await writeVariant(output, context, async (writer) => {
+      const shortcut = new NativeConverter(settings, threads);
+      const scan = { files, stage: 'Converting', badItems, threads, shortcut };
+      try {
+        for await (const image of scanImages(convertImages, settings, scan, context)) {
+          const key = (renames.size > 0 && renames.get(pairId(image))) || image.key;
+          tally.add(key, image);
+          if (tally.colliding.size === 0) writer.add(key, image.value.bytes, image.value.nbb);
+          release(image.value.bytes);
+        }
+      } finally {
+        shortcut.close();
+      }
+      if (tally.colliding.size > 0) throw (tally.collision = collisionOf([...tally.colliding.values()]));
+      writer.setNames(sourceNamesOf(tally.names));
+    });
+    return path;
+  }
+
+  // Names are known only once all is read. Collisions are rare, so only a source that has some is read twice.
+  let [tally, renames] = [new Tally(options.skipBad), new Map<string, string>()];
+  const path = await write(tally, renames).catch((error: unknown) => {
+    if (!tally.collision) throw error;
+    [tally, renames] = [new Tally(options.skipBad), distinctKeys([...tally.colliding.values()], prefix)];
+    return write(tally, renames);
   });
 
+  const otherLinks = dangling.filter((link) => !mayHoldFeatures(link));
   const notices = [
     ...variants.map((source) => cutNotice(source, variant.rule)),
+    otherLinks.length > 0 && `Links that lead nowhere were passed over: ${someOf(otherLinks)}`,
     tally.reordered > 0 &&
       `The boxes of ${counted(tally.reordered, 'image')} were sorted by confidence; --keep-order leaves them as they are`,
     tally.outside > 0 &&
@@ -90,10 +118,50 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     path,
     root: out,
     variant: variantName(variant),
-    count: counts.size,
+    count: tally.names.size,
     dim: tally.dim,
-    boxes: histogramOf(counts.values()),
+    boxes: histogramOf(tally.boxes),
     bytes: sizeOnDisk(path),
-    skipped: badItems.skipped,
+    renamed: renames.size,
+    dropped: Array.from(tally.dropped, ([name, images]) => ({ name, images })),
+    skipped: tally.badItems.skipped,
   };
+}
+
+function collisionOf(colliding: NamedKey[]): BoxwoodError {
+  const [{ key }] = colliding;
+  const names = colliding.filter((one) => one.key === key).map(({ name }) => name);
+  return new BoxwoodError('duplicate-key', `${someOf(names)} would have the same key; rename one`, { key });
+}
+
+/** What one pass over the sources has seen. */
+class Tally {
+  readonly badItems: BadItems;
+  /** By key. */
+  readonly names = new Map<string, string>();
+  readonly colliding = new Map<string, NamedKey>();
+  readonly dropped = new Map<string, number>();
+  readonly boxes: number[] = [];
+  /** Set if the pass read everything, and failed only for its keys. */
+  collision: BoxwoodError | undefined;
+  dim = 0;
+  reordered = 0;
+  outside = 0;
+  bareKey = '';
+
+  constructor(skipBad: boolean) {
+    this.badItems = new BadItems(skipBad);
+  }
+
+  add(key: string, { name, dim, value, dropped = [] }: ScannedImage<ConvertedImage>): void {
+    const earlier = this.names.get(key);
+    if (earlier === undefined) this.names.set(key, name);
+    else for (const one of [earlier, name]) this.colliding.set(pairId({ key, name: one }), { key, name: one });
+    for (const array of dropped) this.dropped.set(array, (this.dropped.get(array) ?? 0) + 1);
+    this.boxes.push(value.nbb);
+    this.dim = dim;
+    this.reordered += Number(value.reordered);
+    this.outside += Number(value.hasBoxOutside);
+    this.bareKey ||= isBareId(key) ? key : '';
+  }
 }

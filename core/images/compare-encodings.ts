@@ -56,7 +56,8 @@ export async function compareEncodings(options: ComparisonOptions, context: Cont
     const keys: string[] = [];
     let bytes = 0;
     await writeLmdb(folder, async (lmdb) => {
-      for await (const { key, value } of scanImages(convertImages, settings, scan, context)) {
+      for await (const { value } of scanImages(convertImages, settings, scan, context)) {
+        const key = String(keys.length);
         lmdb.put(key, value.bytes);
         bytes += value.bytes.length;
         if (keys.push(key) >= sample) break;

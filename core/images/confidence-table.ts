@@ -58,10 +58,11 @@ export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: bool
       if (precisions[image] === NO_CONFIDENCES) continue;
       nbb = withinLimits(countAbove(confidences, start, ends[image], thresholds[precisions[image]]), rule);
     }
+    if (rows < nbb) shortImages++;
+    if (rule.mode === 'fixed') nbb = Math.min(rows, nbb);
     tally.set(nbb, (tally.get(nbb) ?? 0) + 1);
     count++;
     boxes += nbb;
-    if (rows < nbb) shortImages++;
     const kept = Math.min(rows, nbb) * rowBytes[image];
     plainBytes += bytesInLmdb(plain.fixed + plain.perRowByte * kept, meanKeyBytes);
     compressedBytes += bytesInLmdb(compressed.fixed + compressed.perRowByte * kept, meanKeyBytes);

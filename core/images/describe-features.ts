@@ -7,14 +7,14 @@ import { withHdf5 } from '../formats/hdf5.ts';
 import { listNpz } from '../formats/npz.ts';
 import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
 import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
-import { imageStem } from './image-names.ts';
+import { keysWithFolders } from './distinct-keys.ts';
+import { parseImageName, usualKey } from './image-names.ts';
 import type { ImageRecord } from './record.ts';
 import { archiveMembers, passOver, withHead } from './sources/archive-members.ts';
 import { discover, formatByName } from './sources/discover.ts';
 import { hdf5LayoutOf } from './sources/hdf5.ts';
 import { INFO_SUFFIX, namesRegions, withContent } from './sources/image-files.ts';
 import { itemReader, itemsOf, type Item } from './sources/items.ts';
-import { usualKey } from './sources/naming.ts';
 import { recordOfRegions } from './sources/regions.ts';
 import { resolveSources } from './sources/resolve.ts';
 import { shownError, shownPlace } from './sources/scan.ts';
@@ -114,15 +114,18 @@ export const featuresKind: DatasetKind = {
     _options: InspectOptions,
     context: Context,
   ): Promise<Record<string, ArrayJson>> {
-    const comparable = (name: string): string =>
-      imageStem(name)
-        .toLowerCase()
-        .replace(/^nlvr2_/, '');
+    const wanted = parseImageName(key);
+    const isWanted = ({ name, place }: PendingImage): boolean => {
+      const { folders, stem, extension } = parseImageName(place.key ?? place.path?.replace(/\.gz$/i, '') ?? name);
+      if (keysWithFolders({ folders, stem, extension }).includes(key)) return true;
+      const inFolder = wanted.folders.every((folder, at) => folders.at(at - wanted.folders.length) === folder);
+      const inFormat = !extension || !wanted.extension || extension === wanted.extension;
+      return inFolder && inFormat && (stem === wanted.stem || usualKey(name) === key);
+    };
     let found: Record<string, ArrayJson> | undefined;
     await visitImages(resolveSources([path], DEFAULT_RULE).files, context, {
       image(pending) {
-        if (!found && comparable(pending.name) === comparable(key))
-          found = recordToJson(at(pending.place, () => asStored(pending)).record);
+        if (!found && isWanted(pending)) found = recordToJson(at(pending.place, () => asStored(pending)).record);
       },
       isDone({ progress }) {
         if (progress) context.progress({ stage: 'Searching', ...progress });

@@ -4,8 +4,10 @@ import { LmdbReader } from '../storage/lmdb-reader.ts';
 import { resolveProvenance } from '../storage/provenance.ts';
 import { boxCount } from './box-count.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
+import { NameIndex } from './name-index.ts';
 import { sharedNbbFile } from './nbb-file.ts';
 import { decodeImageRecord, firstRows, KEYS_ENTRY, rowCount, type ImageRecord } from './record.ts';
+import { readSourceNames, sourceNameOf, type SourceNames } from './source-names.ts';
 import { nbbFileName, type VariantChoice } from './variants.ts';
 
 /** One variant of an image DB, read as UNITER's loader reads it. */
@@ -16,6 +18,8 @@ export class ImageDb implements Disposable {
   readonly lmdb: LmdbReader;
   #keys: string[] | undefined;
   #counts: Map<string, number> | undefined;
+  #names: { known: SourceNames | undefined } | undefined;
+  #nameIndex: NameIndex | undefined;
 
   /** `path` is one variant's folder, or the folder that holds the variants. */
   constructor(path: string, choice: VariantChoice = {}) {
@@ -54,6 +58,16 @@ export class ImageDb implements Disposable {
       if (Array.isArray(keys) && keys.every((key) => typeof key === 'string')) return keys;
       throw new BoxwoodError('corrupt', 'this must be a JSON list of keys');
     });
+  }
+
+  /** What the image was called in its source, as far as that is known. */
+  nameOf(key: string): string {
+    this.#names ??= { known: readSourceNames(this.path) };
+    return sourceNameOf(key, this.#names.known);
+  }
+
+  get nameIndex(): NameIndex {
+    return (this.#nameIndex ??= new NameIndex(this.keys().map((key) => [key, this.nameOf(key)])));
   }
 
   has(key: string): boolean {

@@ -84,8 +84,8 @@ function jobFor(item: Item, converter: ImageConverter, naming: Naming): Job | un
       keyAt: ({ path = '' }) => readyKey(basename(path), naming),
     };
   }
-  if (item.format !== 'tsv' || needsSideFiles(item) || item.separator !== '\t' || naming.annotated?.size)
-    return undefined;
+  if (item.format !== 'tsv' || needsSideFiles(item) || item.separator !== '\t') return undefined;
+  if (naming.annotated?.size || (naming.featureType ?? 'float32') !== 'float32') return undefined;
   const { path, content, layout } = item;
   if (content instanceof Uint8Array) return undefined;
   return {
@@ -95,8 +95,8 @@ function jobFor(item: Item, converter: ImageConverter, naming: Naming): Job | un
   };
 }
 
-function isPlainFile({ path, bytes, zip }: FileRef): boolean {
-  return !bytes && !zip && !/\.gz$/i.test(path);
+function isPlainFile({ path, bytes, zip, problem }: FileRef): boolean {
+  return !bytes && !zip && !problem && !/\.gz$/i.test(path);
 }
 
 function outcomesOf(job: Job, count: number, room: Buffer, facts: Uint32Array): Outcome<ConvertedImage>[] {

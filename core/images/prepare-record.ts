@@ -7,7 +7,7 @@ import { byteLengthOf, elementCount, sliceRows, type NdArray } from '../formats/
 import { LARGEST_FLOAT16 } from '../formats/rounding.ts';
 import { kernels } from '../native/kernels.ts';
 import { boxCount } from './box-count.ts';
-import { firstRows, mapFields, requireField, type ImageRecord } from './record.ts';
+import { firstRows, mapFields, requireField, rowCount, type ImageRecord } from './record.ts';
 import type { BoxRule } from './variants.ts';
 
 const BOX_COLUMNS = 6;
@@ -28,7 +28,9 @@ export function prepareRecord(
 ): PreparedRecord {
   checkShapes(source);
   const narrowed = mapFields(source, narrow);
-  const nbb = knownCount ?? boxCount(source, rule);
+  const planned = knownCount ?? boxCount(source, rule);
+  // A threshold's count may exceed the rows, as in UNITER's nbb files. A fixed count is stored nowhere.
+  const nbb = rule.mode === 'fixed' ? Math.min(planned, rowCount(source)) : planned;
   const order = keepOrder ? undefined : orderByConfidence(source.get('conf'));
   const record = order
     ? mapFields(narrowed, (array) => takeRows(array, order.slice(0, nbb)))

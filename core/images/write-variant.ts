@@ -10,6 +10,7 @@ import { writeLargeValueLmdb } from '../storage/lmdb-large-values.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { readNbbFile, writeNbbFile } from './nbb-file.ts';
 import { KEYS_ENTRY } from './record.ts';
+import { writeSourceNames, type SourceNames } from './source-names.ts';
 import { nbbFileName, variantName, type Variant } from './variants.ts';
 
 export interface VariantOutput {
@@ -27,6 +28,8 @@ export interface VariantOutput {
 export interface VariantWriter {
   /** A bad or repeated key throws and leaves the writer usable. */
   add(key: string, value: Uint8Array, nbb: number): void;
+  /** Records what the images were called in their source. */
+  setNames(names: SourceNames | undefined): void;
 }
 
 /** Writes one variant with its `__keys__` and nbb file, all or nothing. Returns its folder and its box counts. */
@@ -55,6 +58,7 @@ export async function writeVariant(
           lmdb.put(key, value);
           counts.set(key, nbb);
         },
+        setNames: (names) => names && writeSourceNames(folder.path, names),
       });
       lmdb.put(KEYS_ENTRY, Buffer.from(stringifyPythonJson([...counts.keys()])));
     });

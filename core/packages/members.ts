@@ -19,6 +19,8 @@ export interface Member {
   isRegular: boolean;
   /** Only a tar lists its folders. */
   isFolder?: boolean;
+  /** For a link in a tar: the name of the member that it stands for. */
+  target?: string;
   /** Read it before asking for the next member, or not at all. */
   chunks(): AsyncIterable<Buffer>;
 }
@@ -66,12 +68,14 @@ export async function* tarMembers(path: string): AsyncGenerator<Member & { posit
   pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip({ chunkSize: CHUNK_BYTES })] : []), archive], () => {});
   try {
     for await (const entry of archive) {
-      const { name, size = 0, type } = entry.header;
+      const { name, size = 0, type, linkname } = entry.header;
       const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
       // A sparse file has its real name and size in fields that only some programs read.
       const isSparse = Object.keys((entry.header as { pax?: object }).pax ?? {}).some((key) => key.includes('sparse'));
       const kind = { isRegular: type === 'file' && !isSparse, isFolder: type === 'directory' && size === 0 };
-      yield { name: name.replace(/^(\.\/+)+/, ''), size, ...kind, chunks, position };
+      const base = type === 'symlink' && !linkname?.startsWith('/') ? posix.dirname(name) : '';
+      const target = linkname ? posix.join(base, linkname) : undefined;
+      yield { name: name.replace(/^(\.\/+)+/, ''), size, ...kind, target, chunks, position };
       entry.resume();
     }
   } catch (error) {

@@ -10,6 +10,7 @@ import { REFS_FILE } from '../health/check-texts.ts';
 import type { DatabaseKind } from '../health/database-kind.ts';
 import { ImageDb } from '../images/image-db.ts';
 import { encodeImageRecord } from '../images/record.ts';
+import { sourceNamesOf } from '../images/source-names.ts';
 import { writeVariant } from '../images/write-variant.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, readJsonFile, sizeOnDisk } from '../storage/files.ts';
@@ -71,8 +72,10 @@ async function writeImages(
   let done = 0;
   const output = { out, variant: { rule, compressed }, force, sources, options };
   const { path } = await writeVariant(output, context, async (writer) => {
+    const names = new Map<string, string>();
     for (const { db, rows } of parts) {
       for (const key of rows.map((row) => db.keys()[row])) {
+        names.set(key, db.nameOf(key));
         // Only a threshold variant keeps its counts.
         const nbb = rule.mode === 'threshold' ? db.nbb(key) : 0;
         withScratch(() => {
@@ -84,6 +87,7 @@ async function writeImages(
         await checkpoint(context);
       }
     }
+    writer.setNames(sourceNamesOf(names));
   });
   return path;
 }

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { readPlainJsonFile } from './files.ts';
 
+export const SOURCE_NAMES_FILE = 'names.json';
 export const PROVENANCE_FILE = 'boxwood.json';
 
 export type NamePattern = string | RegExp;
@@ -55,7 +56,12 @@ function splitEntries(folder: string): LayoutEntry[] {
 
 export const LAYOUTS = {
   textDb: { title: 'a text DB', kind: 'text-db', marker: 'id2len.json', entries: TEXT_DB_FILES },
-  imageVariant: { title: 'an image DB', kind: 'image-db', marker: 'data.mdb', entries: LMDB_FILES },
+  imageVariant: {
+    title: 'an image DB',
+    kind: 'image-db',
+    marker: 'data.mdb',
+    entries: [...LMDB_FILES, SOURCE_NAMES_FILE],
+  },
   /** Never written as a whole: each variant is an output of its own. */
   imageFolder: { title: 'an image DB', marker: VARIANT_FOLDER, entries: VARIANTS },
   split: { title: 'a split', marker: 'split.json', entries: splitEntries },

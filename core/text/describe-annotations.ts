@@ -4,6 +4,7 @@ import { formatCount, someOf } from '../base/wording.ts';
 import { isParquet, openParquet } from '../formats/parquet.ts';
 import { isPickle } from '../formats/pickle.ts';
 import { readTextHead } from '../formats/text-input.ts';
+import { isPhotoName } from '../images/image-names.ts';
 import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
 import { isFile, readHead } from '../storage/files.ts';
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
@@ -33,7 +34,7 @@ async function holdsAnnotations(path: string): Promise<boolean> {
     const listed = /^\s*\{\s*"columns"\s*:\s*\[([^\]]*)/.exec(start)?.[1].split(',') ?? [];
     const names = [...listed, ...Array.from(start.matchAll(/"([\w ]{1,20})"\s*:\s*[^\s\d]/g), ([, name]) => name)];
     const hasKnownList = /"(annotations|questions|images)"\s*:\s*\[\s*\{|"iid_to_ann_ids"/.test(head);
-    const isByImage = /^\s*\{\s*"[^"]+\.(jpe?g|png|webp)"\s*:[\s[]*"/i.test(head);
+    const isByImage = isPhotoName(/^\s*\{\s*"([^"]+)"\s*:[\s[]*"/.exec(head)?.[1] ?? '');
     if (hasKnownList || isByImage || names.some((name) => isTextColumn(name) || /^(sentence2|input_ids)$/.test(name)))
       return true;
     return /"yes"\s*:\s*\d/.test(head) && !(await recognizeFile(path, {}, silentContext())).problem;

@@ -9,6 +9,7 @@ import { defineTask } from '../parallel/tasks.ts';
 import { checkKey } from '../storage/lmdb-writer.ts';
 import { appendEntry } from './entries.ts';
 import { givenTokens } from './given-tokens.ts';
+import type { Claims } from './image-claims.ts';
 import { ImageResolver, type ImageNaming } from './image-resolver.ts';
 import { PlainEncoder } from './plain-encoder.ts';
 import { formatNamed } from './sources/formats.ts';
@@ -31,6 +32,7 @@ export interface EncodedBatch extends PackedTexts {
   places: ItemPlaces;
   errors: { item: number; error: ErrorData }[];
   passedOver: PassedOver[];
+  claims: Claims;
 }
 
 export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
@@ -87,7 +89,14 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
       }
       if (plain) release(plain.batch.bytes);
       const passedOver = reader.passedOver?.entries ?? [];
-      return { places, errors, passedOver, records: records.take(), entries: entries.take() };
+      return {
+        places,
+        errors,
+        passedOver,
+        claims: resolver.takeClaims(),
+        records: records.take(),
+        entries: entries.take(),
+      };
     };
   },
 );

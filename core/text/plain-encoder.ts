@@ -59,7 +59,7 @@ export class PlainEncoder {
     // Each file has images of its own.
     if (this.#usualIds !== usualIds) {
       this.#usualIds = usualIds;
-      const lead = resolver.usualLead(prefix);
+      const lead = resolver.claimUsual(prefix, usualIds);
       this.#native.setImages(lead ?? '', lead === undefined ? new Float64Array() : usualIds, (id) => {
         try {
           return resolver.resolve(imageOf(id));

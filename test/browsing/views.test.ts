@@ -11,7 +11,7 @@ test('a photo is found by name in any case, else by an id that only it has', () 
   const folder = tempFolder();
   for (const name of ['COCO_a_001.jpg', '002.png', 'x_3.jpg', 'y_3.jpg']) writeFileSync(join(folder, name), '');
   const photos = new PhotoFolder(folder);
-  const found = ['coco_a_001.npz', 'flickr_000002.npz', 'z_3.npz'].map((key) => photos.find(key));
+  const found = ['coco_a_001.npz', 'flickr30k_000000000002.npz', 'z_3.npz'].map((key) => photos.find(key));
   expect(found).toEqual([join(folder, 'COCO_a_001.jpg'), join(folder, '002.png'), undefined]);
 });
 

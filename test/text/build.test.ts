@@ -142,7 +142,8 @@ test('an image is found by its key, else by its name or id, and two candidates a
   expect(resolver.resolve({ id: '1', prefix: 'coco_val2017' })).toBe(keys[0]);
   expect(resolver.resolve({ id: '2', prefix: 'vg' })).toBe(keys[2]);
   expect(resolver.resolve({ id: '1', fileName: 'photos/dog.png', prefix: 'vg' })).toBe(keys[3]);
-  expect(() => resolver.resolve({ id: '2', prefix: 'coco_val2017' })).toThrow(`could be ${keys[1]}, ${keys[2]}`);
+  expect(resolver.resolve({ id: '2', prefix: 'coco_val2017' })).toBe(keys[1]);
+  expect(() => resolver.resolve({ id: '2', prefix: '' })).toThrow(`could be ${keys[1]}, ${keys[2]}`);
   expect(() => resolver.resolve({ id: '1', fileName: 'cat.jpg', prefix: 'vg' })).toThrow('cat.jpg, is not in db');
 });
 

@@ -95,7 +95,10 @@ const item = fc
 test.each([
   [false, {}],
   [true, { prefix: 'sbu' }],
-  [false, { imageDb: { path: 'db', keys: ['vg_000000000001.npz', 'dog.npz', 'coco_val2014_000000000300.npz'] } }],
+  [
+    false,
+    { imageDb: { path: 'db', keys: ['coco_train2014_000000000001.npz', 'dog.npz', 'coco_val2014_000000000300.npz'] } },
+  ],
 ])(
   'the native shortcut gives the bytes and errors of the general path (lower case: %s, %j)',
   async (lowerCase, naming) => {

@@ -6,9 +6,10 @@ import { createGunzip } from 'node:zlib';
 import { gzipFailure } from '../../formats/text-input.ts';
 import { isZip, listZip, type ZipEntry } from '../../formats/zip.ts';
 import { isGzip } from '../../formats/gzip.ts';
-import { tarHead, tarMembers } from '../../packages/members.ts';
+import { tarHead } from '../../packages/members.ts';
 import { readHead, withFile } from '../../storage/files.ts';
 import { zipMemberChunks } from '../../storage/zip-stream.ts';
+import { tarFiles } from './tar-files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -18,6 +19,8 @@ export interface ArchiveMember {
   entry?: ZipEntry;
   /** To stop reading such a member early ends the whole tar. */
   isInTar?: boolean;
+  /** Why it has no content, such as that it is a link to nothing. */
+  problem?: string;
   /** Read it before asking for the next member, or not at all. */
   chunks(): AsyncIterable<Buffer>;
   /** The share of the archive that has been read. */
@@ -38,9 +41,7 @@ export async function* archiveMembers(path: string): AsyncGenerator<ArchiveMembe
       gunzipped((file = createReadStream(path, { highWaterMark: CHUNK_BYTES })));
     yield { name: basename(path).replace(/\.gz$/i, ''), chunks, through: () => (file?.bytesRead ?? 0) / size };
   } else {
-    for await (const { name, isRegular, chunks, position } of tarMembers(path)) {
-      if (isRegular) yield { name, isInTar: true, chunks, through: () => position() / size };
-    }
+    yield* tarFiles(path, size);
   }
 }
 

@@ -5,7 +5,7 @@ import { isHdf5 } from '../../formats/hdf5.ts';
 import { MAX_MEMBER_BYTES } from '../../formats/zip.ts';
 import { isGzip } from '../../formats/gzip.ts';
 import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead, type ArchiveMember } from './archive-members.ts';
-import { formatByName } from './discover.ts';
+import { formatByName, mayHoldFeatures } from './discover.ts';
 import { filesItem, INFO_SUFFIX, infoPathOf, type FileRef, type FilesItem, type ImageFile } from './image-files.ts';
 import { IMAGES_PER_ITEM } from './source.ts';
 import type { Spool } from './spool.ts';
@@ -66,7 +66,9 @@ export async function* archiveItems(
     const format = formatByName(name);
     if (HIDDEN.test(name) || format === 'photo') continue;
     try {
-      if (!format) yield* otherItems(member, path);
+      if (member.problem) {
+        if (mayHoldFeatures(name)) files.push({ format: 'npz', path, problem: member.problem });
+      } else if (!format) yield* otherItems(member, path);
       else {
         const file: FileRef = entry
           ? { path, zip: { path: archive, entry } }

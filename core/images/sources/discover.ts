@@ -1,5 +1,5 @@
 // Which files a SOURCE argument stands for.
-import { readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
@@ -11,6 +11,7 @@ import { isGzip } from '../../formats/gzip.ts';
 import { tarHead } from '../../packages/members.ts';
 import { isFile, isFolder, readHead, requireExisting, visibleEntries, withFile } from '../../storage/files.ts';
 import { isLmdbFolder, LMDB_DATA_FILE } from '../../storage/lmdb-reader.ts';
+import { isPhotoName } from '../image-names.ts';
 import { isImageDb } from '../locate.ts';
 import { INFO_SUFFIX, infoPathOf, namesRegions, NO_BOXES } from './image-files.ts';
 import { isMmfLmdb } from './lmdb.ts';
@@ -24,6 +25,8 @@ export interface Discovery {
   files: SourceFile[];
   /** The folders that hold photos. */
   photos: Set<string>;
+  /** Links to nothing, other than those that are among `files` by their names. */
+  dangling: string[];
   /** Why something that looks like features cannot be used. */
   refusal?: BoxwoodError;
 }
@@ -39,8 +42,13 @@ const FULL_SEARCH: SearchLimits = { depth: 4, looks: Infinity };
 
 /** A folder may hold a million of these, so they are not opened. One that is not what it claims is a bad item. */
 export function formatByName(name: string): 'npz' | 'npy' | 'photo' | undefined {
-  const extension = /\.(npz|npy|jpe?g|png|webp|gif|bmp)(\.gz)?$/i.exec(name)?.[1].toLowerCase();
-  return extension === undefined || extension === 'npz' || extension === 'npy' ? extension : 'photo';
+  const extension = /\.(np[zy])(\.gz)?$/i.exec(name)?.[1].toLowerCase() as 'npz' | 'npy' | undefined;
+  return extension ?? (isPhotoName(name.replace(/\.gz$/i, '')) ? 'photo' : undefined);
+}
+
+/** For a file that cannot be opened. */
+export function mayHoldFeatures(name: string): boolean {
+  return /\.(np[zy]|tsv(\.\d+)?|h5|hdf5?|l?mdb|tar|tgz|zip)(\.gz)?$/i.test(name);
 }
 
 /** Finding nothing is an error that says why. */
@@ -59,7 +67,7 @@ export function requireSources(path: string): Discovery {
 }
 
 export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Discovery {
-  const found: Discovery = { files: [], photos: new Set() };
+  const found: Discovery = { files: [], photos: new Set(), dangling: [] };
   const seen = new Set<string>();
   let { looks } = limits;
 
@@ -99,7 +107,7 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
         !(holdsVariants && isLmdbFolder(child))
       ) {
         addFolder(child, depth - 1);
-      }
+      } else if (isLink && !existsSync(child)) found.dangling.push(child);
     }
   };
 

@@ -17,6 +17,8 @@ const TITLES = {
   adaptive: 'HDF5 with adaptive box counts (ban-vqa)',
   named: 'HDF5 with datasets for each image (meshed-memory)',
 };
+/** `spatial_features` holds the boxes of `image_bb` again. */
+const READ = ['image_features', 'image_bb', 'pos_boxes'];
 const FEATURES_SUFFIX = '_features';
 
 export interface Hdf5Item extends SourceItem {
@@ -24,6 +26,8 @@ export interface Hdf5Item extends SourceItem {
   path: string;
   layout: keyof typeof TITLES;
   images: { name: string; index: number }[];
+  /** With datasets for each image: the kinds of them that a record does not hold. */
+  dropped?: string[];
 }
 
 /** Undefined for a file that holds something else. */
@@ -39,7 +43,7 @@ export function hdf5LayoutOf(file: Hdf5File): Hdf5Item['layout'] | undefined {
 
 export async function* hdf5Items(source: SourceFile): AsyncGenerator<Hdf5Item> {
   const { path } = source;
-  const { layout, images } = await withHdf5(path, 'read', (file) => {
+  const { layout, images, dropped } = await withHdf5(path, 'read', (file) => {
     const layout = hdf5LayoutOf(file);
     if (!layout)
       throw new BoxwoodError(
@@ -53,7 +57,8 @@ export async function* hdf5Items(source: SourceFile): AsyncGenerator<Hdf5Item> {
         images: indexedImages(source, file.dataset(layout === 'fixed' ? 'image_features' : 'pos_boxes')?.shape[0] ?? 0),
       };
     const names = file.names().filter((name) => name.endsWith(FEATURES_SUFFIX));
-    return { layout, images: names.map((name, index) => ({ name: name.slice(0, -FEATURES_SUFFIX.length), index })) };
+    const images = names.map((name, index) => ({ name: name.slice(0, -FEATURES_SUFFIX.length), index }));
+    return { layout, images, dropped: otherDatasets(file.names(), new Set(images.map(({ name }) => name))) };
   });
   for (let start = 0; start < images.length; start += IMAGES_PER_ITEM) {
     const some = images.slice(start, start + IMAGES_PER_ITEM);
@@ -63,10 +68,20 @@ export async function* hdf5Items(source: SourceFile): AsyncGenerator<Hdf5Item> {
       path,
       layout,
       images: some,
+      dropped,
       count: some.length,
       through: (start + some.length) / images.length,
     };
   }
+}
+
+/** Without the image's name: `42_cls_prob` gives `cls_prob`. */
+function otherDatasets(datasets: string[], images: Set<string>): string[] {
+  const kinds = datasets.map((dataset) => {
+    const end = [...dataset.matchAll(/_/g)].findLast(({ index }) => images.has(dataset.slice(0, index)))?.index;
+    return end === undefined ? dataset : dataset.slice(end + 1);
+  });
+  return [...new Set(kinds)].filter((kind) => kind !== 'features' && kind !== 'boxes');
 }
 
 /** In the file's order, so that it is read from front to back. */
@@ -93,12 +108,14 @@ function indexedImages(source: SourceFile, count: number): Hdf5Item['images'] {
   return images.sort((a, b) => a.index - b.index);
 }
 
-export const readHdf5: ItemReader<Hdf5Item> = ({ path, layout, images }, visit) =>
+export const readHdf5: ItemReader<Hdf5Item> = ({ path, layout, images, dropped }, visit) =>
   withHdf5(path, 'read', (file) => {
     const boxes = layout !== 'named' && file.dataset('spatial_features') ? 'spatial_features' : 'image_bb';
+    const unread = layout === 'named' ? [] : file.names().filter((name) => name !== boxes && !READ.includes(name));
     const rowsOf = (read: (dataset: string) => NdArray): Regions => ({
       features: read('image_features'),
       boxes: read(boxes),
+      dropped: unread,
     });
     const decoders = {
       fixed: (index: number): Regions =>
@@ -121,6 +138,7 @@ export const readHdf5: ItemReader<Hdf5Item> = ({ path, layout, images }, visit) 
           boxes: file.read(`${name}_boxes`),
           conf: best?.conf,
           labels: { objects_id: best?.ids },
+          dropped,
         };
       },
     };

@@ -17,6 +17,8 @@ export interface FileRef {
   path: string;
   bytes?: Uint8Array;
   zip?: { path: string; entry: ZipEntry };
+  /** Why an archive has no content for it. */
+  problem?: string;
 }
 
 export interface ImageFile extends FileRef {
@@ -54,7 +56,8 @@ export const readFiles: ItemReader<FilesItem> = ({ files }, visit) => {
   return 0;
 };
 
-export function withContent<T>({ path, bytes, zip }: FileRef, work: (source: ByteSource) => T): T {
+export function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
+  if (problem) throw new BoxwoodError('not-found', problem, { path });
   const unzipped = (source: ByteSource): T => work(/\.gz$/i.test(path) ? memorySource(gunzip(source)) : source);
   if (!zip) return bytes ? at({ path }, () => unzipped(memorySource(bytes))) : withFile(path, unzipped);
   return withFile(zip.path, (archive) => at({ path }, () => unzipped(memorySource(readZipEntry(archive, zip.entry)))));
@@ -88,6 +91,7 @@ function decodeNpzImage(source: ByteSource): Regions | ReadyRecord {
   const fields = new Map<unknown, unknown>([...members.keys()].map((name) => [name, undefined]));
   const read = <T>(field: string, decode: (bytes: Buffer) => T): T =>
     at({ field }, () => decode(readZipEntry(source, members.get(field) as ZipEntry)));
+  for (const name of ['info', 'allow_pickle']) fields.delete(name);
   if (members.has('info'))
     for (const entry of read('info', (bytes) => asDict(decodeObjectNpy(bytes)))) fields.set(...entry);
   for (const name of KNOWN_FIELDS) if (name !== 'x' && members.has(name)) fields.set(name, read(name, decodeNpy));

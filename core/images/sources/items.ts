@@ -11,7 +11,7 @@ import { discover } from './discover.ts';
 import { hdf5Items, readHdf5, type Hdf5Item } from './hdf5.ts';
 import { filesItem, readFiles, type FilesItem, type ImageFile } from './image-files.ts';
 import { lmdbItems, readLmdb, type LmdbItem } from './lmdb.ts';
-import { IMAGES_PER_ITEM, type ItemReader, type SourceFile } from './source.ts';
+import { IMAGES_PER_ITEM, type FloatType, type ItemReader, type SourceFile } from './source.ts';
 import type { Spool } from './spool.ts';
 import { tsvItems, tsvReader, type TsvItem } from './tsv.ts';
 
@@ -85,8 +85,8 @@ async function* itemsOfFile(file: SourceFile, spool: Spool, signal: AbortSignal)
 }
 
 /** One for each thread. */
-export function itemReader(): ItemReader<Item> {
-  const readTsv = tsvReader();
+export function itemReader(featureType?: FloatType): ItemReader<Item> {
+  const readTsv = tsvReader(featureType);
   return (item, visit) => {
     if (item.format === 'files') return readFiles(item, visit);
     if (item.format === 'tsv') return readTsv(item, visit);

@@ -21,7 +21,7 @@ export interface LmdbItem extends SourceItem {
   format: 'lmdb';
   path: string;
   isImageDb: boolean;
-  images: { key: string; nbb?: number }[];
+  images: { key: string; nbb?: number; fullName?: string }[];
 }
 
 export function isMmfLmdb(path: string): boolean {
@@ -50,7 +50,7 @@ function imageDbEntries(path: string): LmdbItem['images'] {
   const db = new ImageDb(path);
   try {
     const counts = db.location.nbbFile ? readNbbFile(db.location.nbbFile) : undefined;
-    return db.keys().map((key) => ({ key, nbb: counts?.get(key) }));
+    return db.keys().map((key) => ({ key, nbb: counts?.get(key), fullName: db.nameOf(key) }));
   } finally {
     db.close();
   }
@@ -67,13 +67,13 @@ function mmfEntries(path: string): LmdbItem['images'] {
 
 export const readLmdb: ItemReader<LmdbItem> = ({ path, isImageDb, images }, visit) =>
   withLmdb(path, (lmdb) => {
-    for (const { key, nbb } of images) {
+    for (const { key, nbb, fullName } of images) {
       const decode = (): Regions | ReadyRecord => {
         const bytes = lmdb.get(key);
         if (!bytes) throw new BoxwoodError('unknown-key', 'the list of keys has it, but there is no such record');
         return isImageDb ? { record: decodeImageRecord(bytes), nbb } : regionsOfFields(asDict(decodePickle(bytes)));
       };
-      visit({ name: key, place: { path, key }, decode });
+      visit({ name: key, fullName, place: { path, key }, decode });
     }
     return 0;
   });

@@ -17,6 +17,7 @@ export const SPELLINGS = {
   objects: ['objects_id', 'objects', 'obj_id'],
   attributes: ['attrs_id', 'attr_id'],
   attributeConf: ['attrs_conf', 'attr_conf'],
+  softLabels: ['soft_labels'],
 };
 
 /** The classes of Visual Genome. MMF's probabilities have a column for the background unless they are this wide. */
@@ -28,11 +29,14 @@ export function asDict(value: unknown): Map<unknown, unknown> {
 }
 
 export function regionsOfFields(fields: Map<unknown, unknown>): Regions {
-  const find = (thing: keyof typeof SPELLINGS): unknown =>
-    SPELLINGS[thing].map((name) => fields.get(name)).find((value) => value !== undefined && value !== null);
+  const spellingOf = (thing: keyof typeof SPELLINGS): string | undefined =>
+    SPELLINGS[thing].find((name) => (fields.get(name) ?? undefined) !== undefined);
+  const find = (thing: keyof typeof SPELLINGS): unknown => fields.get(spellingOf(thing));
+  const used = new Set<unknown>();
   const number = (thing: 'width' | 'height' | 'count'): number | undefined => {
     const value = find(thing);
     if (value === undefined) return undefined;
+    used.add(spellingOf(thing));
     return isArray(value) ? (elementCount(value.shape) === 1 ? toNumbers(value)[0] : NaN) : Number(value);
   };
   const count = number('count');
@@ -40,6 +44,8 @@ export function regionsOfFields(fields: Map<unknown, unknown>): Regions {
   const array = (thing: keyof typeof SPELLINGS): NdArray | undefined => {
     const value = find(thing);
     if (!isArray(value) || value.shape.length === 0) return undefined;
+    // Of the probabilities only the best is kept.
+    if (thing !== 'probabilities') used.add(spellingOf(thing));
     if (count === undefined) return value;
     if (Number.isInteger(count) && count >= 0 && count <= value.shape[0]) return sliceRows(value, 0, count);
     throw new BoxwoodError('shape-mismatch', `the box count is ${count}, but the ${thing} have ${value.shape[0]} rows`);
@@ -62,7 +68,9 @@ export function regionsOfFields(fields: Map<unknown, unknown>): Regions {
       objects_id: array('objects') ?? best?.ids,
       attrs_id: array('attributes'),
       attrs_conf: array('attributeConf'),
+      soft_labels: array('softLabels'),
     },
+    dropped: [...fields.keys()].filter((name) => !used.has(name) && fields.get(name) !== null).map(String),
   };
 }
 

@@ -12,7 +12,8 @@ export function recordOfRegions({ features, boxes, size, conf, labels = {} }: Re
     ['features', asSingle(features)],
   ]);
   if (conf) record.set('conf', { ...asSingle(conf), shape: [elementCount(conf.shape), 1] });
-  for (const [name, array] of Object.entries(labels)) if (array) record.set(name, array);
+  for (const [name, array] of Object.entries(labels))
+    if (array) record.set(name, array.dtype === 'float64' ? asSingle(array) : array);
   return record;
 }
 

@@ -11,6 +11,8 @@ export interface ResolvedSources {
   variants: StoredVariant[];
   /** The folder of photos, where the sources point to exactly one. */
   photos?: string;
+  /** Links to nothing in the sources' folders. */
+  dangling: string[];
 }
 
 /** `rule` and `output` choose among the variants of an image DB. */
@@ -28,5 +30,6 @@ export function resolveSources(paths: string[], rule: BoxRule, output?: string):
       if (recorded) photos.add(recorded);
       return { ...file, path: variant.folder };
     });
-  return { files, variants, photos: photos.size === 1 ? [...photos][0] : undefined };
+  const dangling = found.flatMap((discovery) => discovery.dangling);
+  return { files, variants, dangling, photos: photos.size === 1 ? [...photos][0] : undefined };
 }

@@ -6,13 +6,26 @@ import { withScratch } from '../../base/scratch.ts';
 import { mapInWorkers, type Shortcut } from '../../parallel/pool.ts';
 import type { Task } from '../../parallel/tasks.ts';
 import { checkKey } from '../../storage/lmdb-writer.ts';
+import { pairId } from '../distinct-keys.ts';
+import { plainImageName } from '../image-names.ts';
 import { requireField } from '../record.ts';
 import { itemReader, itemsOf, type Item } from './items.ts';
 import { decodeImage, type NamedImage, type Naming } from './naming.ts';
 import type { SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
-export type Outcome<Value> = { place: Place; key: string; dim: number; value: Value } | { error: ErrorData };
+interface GoodOutcome<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped'> {
+  place: Place;
+  dim: number;
+  value: Value;
+}
+
+export type Outcome<Value> = GoodOutcome<Value> | { error: ErrorData };
+
+export interface ScannedImage<Value> extends GoodOutcome<Value> {
+  /** With its folders. Images of different names may have the same `key`, which a build then replaces. */
+  name: string;
+}
 
 export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> {
   lines: number;
@@ -26,7 +39,7 @@ export function forEachImage<Value>(
   naming: Naming,
   work: (image: NamedImage, place: Place, position: number) => Value,
 ): (item: Item) => Promise<ItemResult<Value>> {
-  const read = itemReader();
+  const read = itemReader(naming.featureType);
   return async (item) => {
     const outcomes: Outcome<Value>[] = [];
     const lines = await read(item, (pending) => {
@@ -35,7 +48,8 @@ export function forEachImage<Value>(
         withScratch(() => {
           const image = decodeImage(pending, naming);
           const value = work(image, place, outcomes.length);
-          outcomes.push({ place, key: image.key, dim: requireField(image.record, 'features').shape[1], value });
+          const { key, name, dropped, record } = image;
+          outcomes.push({ place, key, name, dropped, dim: requireField(record, 'features').shape[1], value });
         });
       } catch (error) {
         outcomes.push({ error: toBoxwoodError(error, place).toData() });
@@ -59,7 +73,7 @@ export async function* scanImages<Setup, Value>(
   setup: Setup,
   { files, stage, badItems, threads, shortcut }: Scan<Value>,
   context: Context,
-): AsyncGenerator<{ key: string; dim: number; value: Value }> {
+): AsyncGenerator<ScannedImage<Value>> {
   const { signal } = context;
   const spool = new Spool();
   const origins = new Map<string, Place>();
@@ -79,10 +93,11 @@ export async function* scanImages<Setup, Value>(
           continue;
         }
         const place = placed(outcome.place);
-        if (!badItems.attempt(place, () => checkAgainstEarlier(outcome, first, origins))) continue;
-        origins.set(outcome.key, place);
+        const image = { ...outcome, place, name: plainImageName(outcome.name ?? nameAt(place)) };
+        if (!badItems.attempt(place, () => checkAgainstEarlier(image, first, origins))) continue;
+        origins.set(pairId(image), place);
         first ??= { key: outcome.key, dim: outcome.dim };
-        yield outcome;
+        yield image;
       }
       result.release?.();
       linesBefore += result.lines;
@@ -96,6 +111,11 @@ export async function* scanImages<Setup, Value>(
   badItems.requireSome(origins.size, 'image', { path: files[0].path });
 }
 
+/** An archive counts as the folder that it would be unpacked to. */
+function nameAt({ key, path = '' }: Place): string {
+  return key ?? path.replace(/\.gz$/i, '').replace(/\.(tar|tar\.gz|tgz|zip)\//gi, '/');
+}
+
 export function shownPlace(place: Place, spool: Spool, linesBefore = 0): Place {
   return { ...place, path: place.path && spool.shown(place.path), line: place.line && place.line + linesBefore };
 }
@@ -106,12 +126,12 @@ export function shownError(thrown: unknown, spool: Spool): BoxwoodError {
 }
 
 function checkAgainstEarlier(
-  { key, dim }: { key: string; dim: number },
+  { key, name, dim }: ScannedImage<unknown>,
   first: { key: string; dim: number } | undefined,
   origins: Map<string, Place>,
 ): true {
   checkKey(key);
-  const origin = origins.get(key);
+  const origin = origins.get(pairId({ key, name }));
   if (origin) {
     const where = origin.line ? `line ${origin.line} of ${origin.path}` : origin.path;
     throw new BoxwoodError('duplicate-key', `duplicate key; ${where} has it too`, { key });

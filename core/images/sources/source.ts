@@ -5,6 +5,8 @@ import type { ImageRecord } from '../record.ts';
 
 export const IMAGES_PER_ITEM = 12;
 
+export type FloatType = 'float16' | 'float32' | 'float64';
+
 export interface SourceFile {
   format: 'npz' | 'npy' | 'tsv' | 'hdf5' | 'mmf-lmdb' | 'image-db' | 'archive';
   path: string;
@@ -34,6 +36,8 @@ export interface Regions {
   conf?: NdArray;
   /** Further arrays with a row for each box, by their stored names. */
   labels?: Record<string, NdArray | undefined>;
+  /** The source's arrays and columns that have no place in a record. */
+  dropped?: string[];
 }
 
 export interface ImageSize {
@@ -52,6 +56,8 @@ export interface ReadyRecord {
 export interface PendingImage {
   /** As the source names the image. */
   name: string;
+  /** What an image DB's key was made from. */
+  fullName?: string;
   place: Place;
   decode(): Regions | ReadyRecord;
 }

@@ -1,10 +1,11 @@
 // One line of a feature TSV, in each layout.
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { counted, formatCount } from '../../base/wording.ts';
+import { toFloat32 } from '../../formats/array-values.ts';
 import { decodeBase64 } from '../../formats/base64.ts';
 import { byteLengthOf, ndarray, type Dtype, type NdArray } from '../../formats/ndarray.ts';
 import { namesArray, splitOffBoxes } from './regions.ts';
-import type { ImageSize, Regions } from './source.ts';
+import type { FloatType, ImageSize, Regions } from './source.ts';
 
 type JsonObject = Record<string, unknown>;
 
@@ -17,6 +18,15 @@ export interface SideValues {
 const [SPACE, QUOTE, APOSTROPHE, LETTER_B] = Buffer.from(' "\'b');
 /** 2048 features and the six columns of a box. */
 const VINVL_WIDTH = 2054;
+const DETECTION_MEMBERS = ['rect', 'feature', 'conf', 'class', 'attributes'];
+const IMAGE_MEMBERS = ['objects', 'num_boxes', 'width', 'height', 'image_w', 'image_h'];
+const MOST_PIXELS = 50_000;
+const OTHER_RUN = 'labels of another box count';
+/** The first is what the extractors write. */
+const [FLOATS, INTEGERS]: Dtype[][] = [
+  ['float32', 'float64', 'float16'],
+  ['int64', 'int32'],
+];
 
 /** Without the quotes of a CSV writer, and without empty columns at the end. */
 export function splitFields(line: Buffer, separator: number, most: number): Buffer[] {
@@ -35,17 +45,17 @@ export function splitFields(line: Buffer, separator: number, most: number): Buff
 }
 
 export const ROW_DECODERS = {
-  butd(fields: Buffer[]): Regions {
+  butd(fields: Buffer[], type: FloatType): Regions {
     const [, width, height, count, boxes, features] = requireColumns(fields, 6);
     const rows = integerIn(count, 'num_boxes');
     return {
       size: { width: integerIn(width, 'image_w'), height: integerIn(height, 'image_h') },
-      boxes: arrayIn(boxes, 'boxes', 'float32', [rows, 4]),
-      features: matrixIn(features, rows),
+      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
+      features: matrixIn(features, rows, type),
     };
   },
 
-  lxmert(fields: Buffer[]): Regions {
+  lxmert(fields: Buffer[], type: FloatType): Regions {
     const [, height, width, objects, conf, attributes, attributeConf, count, boxes, features] = requireColumns(
       fields,
       10,
@@ -53,18 +63,18 @@ export const ROW_DECODERS = {
     const rows = integerIn(count, 'num_boxes');
     return {
       size: { width: integerIn(width, 'img_w'), height: integerIn(height, 'img_h') },
-      boxes: arrayIn(boxes, 'boxes', 'float32', [rows, 4]),
-      features: matrixIn(features, rows),
-      conf: arrayIn(conf, 'objects_conf', 'float32', [rows]),
+      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
+      features: matrixIn(features, rows, type),
+      conf: arrayIn(conf, 'objects_conf', FLOATS, [rows]),
       labels: {
-        objects_id: arrayIn(objects, 'objects_id', 'int64', [rows]),
-        attrs_id: arrayIn(attributes, 'attrs_id', 'int64', [rows]),
-        attrs_conf: arrayIn(attributeConf, 'attrs_conf', 'float32', [rows]),
+        objects_id: arrayIn(objects, 'objects_id', INTEGERS, [rows]),
+        attrs_id: arrayIn(attributes, 'attrs_id', INTEGERS, [rows]),
+        attrs_conf: arrayIn(attributeConf, 'attrs_conf', FLOATS, [rows]),
       },
     };
   },
 
-  oscar(fields: Buffer[], side: SideValues): Regions {
+  oscar(fields: Buffer[], type: FloatType, side: SideValues): Regions {
     const json = fields.length === 2 && fields[1].includes('{') ? objectOf(parseJsonField(fields[1])) : undefined;
     const [count, features] = json
       ? [textOf(json, 'num_boxes'), textOf(json, 'features')]
@@ -72,14 +82,21 @@ export const ROW_DECODERS = {
     const rows = integerIn(count, 'num_boxes');
     // A label file may come from another run of the detector, and then says nothing about these boxes.
     const detections = detectionsOf(side.labels() ?? []);
-    return { ...splitOffBoxes(matrixIn(features, rows)), ...(detections.length === rows && labelsOf(detections)) };
+    const fits = detections.length === rows;
+    const dropped = [
+      ...otherMembers(json ? [json] : [], ['num_boxes', 'features']),
+      ...(fits ? otherMembers(detections, DETECTION_MEMBERS) : detections.length > 0 ? [OTHER_RUN] : []),
+    ];
+    return { ...splitOffBoxes(matrixIn(features, rows, type)), ...(fits && labelsOf(detections)), dropped };
   },
 
-  objects(fields: Buffer[], side: SideValues): Regions {
+  objects(fields: Buffer[], type: FloatType, side: SideValues): Regions {
     const json = parseJsonField(requireColumns(fields, 2)[1]);
     const detections = detectionsOf(json);
     if (detections.length === 0) throw new BoxwoodError('shape-mismatch', 'an image needs at least one box');
-    const vectors = detections.map((detection, row) => at({ row }, () => matrixIn(textOf(detection, 'feature'), 1)));
+    const vectors = detections.map((detection, row) =>
+      at({ row }, () => matrixIn(textOf(detection, 'feature'), 1, type)),
+    );
     const width = vectors[0].shape[1];
     const odd = vectors.findIndex(({ shape }) => shape[1] !== width);
     if (odd >= 0) {
@@ -87,13 +104,17 @@ export const ROW_DECODERS = {
       throw new BoxwoodError('shape-mismatch', reason, { field: 'feature', row: odd });
     }
     const features = ndarray('float32', [vectors.length, width], Buffer.concat(vectors.map(({ bytes }) => bytes)));
-    if (width === VINVL_WIDTH) return { ...splitOffBoxes(features), ...labelsOf(detections) };
+    const dropped = [
+      ...otherMembers(detections, DETECTION_MEMBERS),
+      ...otherMembers(Array.isArray(json) ? [] : [objectOf(json)], IMAGE_MEMBERS),
+    ];
+    if (width === VINVL_WIDTH) return { ...splitOffBoxes(features), ...labelsOf(detections), dropped };
     const corners = detections.flatMap(({ rect }, row) => {
       if (Array.isArray(rect) && rect.length === 4 && rect.every(Number.isFinite)) return rect as number[];
       throw new BoxwoodError('bad-value', 'it must be four numbers', { field: 'rect', row });
     });
     const boxes = ndarray('float32', [vectors.length, 4], Float32Array.from(corners));
-    return { features, boxes, size: sizeOf(json) ?? sizeOf(side.sizes()), ...labelsOf(detections) };
+    return { features, boxes, size: sizeOf(json) ?? sizeOf(side.sizes()), ...labelsOf(detections), dropped };
   },
 };
 
@@ -115,18 +136,35 @@ function bytesIn(text: Buffer, field: string): Buffer {
   return at({ field }, () => decodeBase64(isRepr ? text.subarray(2, -1) : text));
 }
 
-function arrayIn(text: Buffer, field: string, dtype: Dtype, shape: number[]): NdArray {
+/** The length tells the type. */
+function arrayIn(text: Buffer, field: string, dtypes: Dtype[], shape: number[]): NdArray {
   const bytes = bytesIn(text, field);
-  if (bytes.length === byteLengthOf(dtype, shape)) return { dtype, shape, bytes };
-  const held = Number((bytes.length / byteLengthOf(dtype, shape.slice(1))).toFixed(2));
+  const dtype = dtypes.find((one) => bytes.length === byteLengthOf(one, shape));
+  if (dtype && (dtype === dtypes[0] || field !== 'boxes' || areCorners({ dtype, shape, bytes })))
+    return { dtype, shape, bytes };
+  const held = Number((bytes.length / byteLengthOf(dtypes[0], shape.slice(1))).toFixed(2));
   throw new BoxwoodError('shape-mismatch', `the box count is ${shape[0]}, but the data is for ${held}`, { field });
 }
 
-function matrixIn(text: Buffer, rows: number, field = 'features'): NdArray {
+/** A box count that is wrong by a factor of two gives the length of another type too, but then not boxes in pixels. */
+function areCorners(boxes: NdArray): boolean {
+  const values = toFloat32(boxes);
+  const isEdge = (value: number, index: number): boolean =>
+    Math.abs(value) < MOST_PIXELS && (index % 4 < 2 || value > values[index - 2]);
+  const isUnlikeFloat32 = (): boolean =>
+    !areCorners({ ...boxes, dtype: 'float32', shape: [boxes.bytes.length / 16, 4] });
+  return values.every(isEdge) && (boxes.dtype === 'float32' || boxes.bytes.length % 16 > 0 || isUnlikeFloat32());
+}
+
+function matrixIn(text: Buffer, rows: number, dtype: FloatType): NdArray {
+  const field = 'features';
   const bytes = bytesIn(text, field);
-  const width = bytes.length / 4 / rows;
-  if (Number.isInteger(width)) return { dtype: 'float32', shape: [rows, width], bytes };
-  const reason = `the box count is ${rows}, but ${formatCount(bytes.length)} bytes of float32 do not divide into as many rows`;
+  const width = bytes.length / byteLengthOf(dtype, [rows]);
+  if (Number.isInteger(width)) {
+    const matrix: NdArray = { dtype, shape: [rows, width], bytes };
+    return dtype === 'float32' ? matrix : ndarray('float32', matrix.shape, toFloat32(matrix));
+  }
+  const reason = `the box count is ${rows}, but ${formatCount(bytes.length)} bytes of ${dtype} do not divide into as many rows`;
   throw new BoxwoodError('shape-mismatch', reason, { field });
 }
 
@@ -142,6 +180,10 @@ export function parseJsonField(field: Buffer): unknown {
 
 function objectOf(value: unknown): JsonObject {
   return typeof value === 'object' && value !== null ? (value as JsonObject) : {};
+}
+
+function otherMembers(objects: JsonObject[], used: string[]): string[] {
+  return [...new Set(objects.flatMap((object) => Object.keys(object)))].filter((name) => !used.includes(name));
 }
 
 function textOf(object: JsonObject, name: string): Buffer {

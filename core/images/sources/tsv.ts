@@ -4,7 +4,7 @@ import { at, BoxwoodError } from '../../base/errors.ts';
 import { asBuffer } from '../../formats/byte-source.ts';
 import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from './lines.ts';
 import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
-import type { ItemReader, SourceFile, SourceItem } from './source.ts';
+import type { FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
 import { ROW_DECODERS, splitFields } from './tsv-rows.ts';
 
@@ -83,7 +83,7 @@ export async function* streamedTsvItems(
 }
 
 /** The reader remembers the side files of the TSV that it saw last. */
-export function tsvReader(): ItemReader<TsvItem> {
+export function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
   const opened: Partial<Record<'labels' | 'sizes', { path: string; lines: KeyedJson }>> = {};
   return ({ path, layout, separator, side, content, continues }, visit) => {
     const sideValue = (role: 'labels' | 'sizes', name: string): unknown => {
@@ -109,7 +109,7 @@ export function tsvReader(): ItemReader<TsvItem> {
           decode: () => {
             const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
             try {
-              return ROW_DECODERS[layout](fields, sideLines);
+              return ROW_DECODERS[layout](fields, featureType, sideLines);
             } catch (error) {
               throw /\r[^\r]/.test(bytes.toString('latin1')) ? new BoxwoodError('unsupported-format', BARE_CR) : error;
             }

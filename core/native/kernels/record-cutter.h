@@ -40,7 +40,7 @@ class RecordCutter {
     // Boxes are counted and ordered before their confidences are narrowed.
     confidences_.clear();
     for (uint32_t row = 0; conf && row < rows; row++) confidences_.push_back(ValueAt(*conf, row));
-    RecordFacts facts{rule.mode == BoxRule::kAll ? rows : rule.most, features->columns};
+    RecordFacts facts{rule.mode == BoxRule::kAll ? rows : std::min(rows, rule.most), features->columns};
     if (rule.mode == BoxRule::kThreshold) {
       const float threshold = conf->type == "<f2" ? rule.half_threshold : rule.float_threshold;
       const uint32_t above = std::ranges::count_if(confidences_, [&](float value) { return value > threshold; });

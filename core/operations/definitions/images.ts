@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { formatRange, type Histogram } from '../../base/histogram.ts';
 import { counted, formatBytes, formatFacts, formatCount, formatShare, formatTable } from '../../base/wording.ts';
+import { formatRenamed } from '../../images/match-ways.ts';
 import { ruleOf } from '../../images/variants.ts';
 import {
   common,
@@ -62,6 +63,11 @@ const build = defineOperation({
     }),
     ...variantFields(false),
     ...namingFields,
+    featureType: field(
+      z.enum(['float16', 'float32', 'float64']).optional(),
+      "The type of a TSV's features, which the file does not state; float32 unless given",
+      { label: 'Type of TSV features', advanced: true },
+    ),
     keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', { advanced: true }),
     skipBad: common.skipBad,
     force: common.force,
@@ -75,6 +81,8 @@ const build = defineOperation({
     dim: z.number(),
     boxes: histogramResult,
     bytes: z.number(),
+    renamed: z.number(),
+    dropped: z.array(z.object({ name: z.string(), images: z.number() })),
     skipped: skippedResult,
   }),
   async run(input, context) {
@@ -86,6 +94,11 @@ const build = defineOperation({
       ['Image DB', result.path],
       ['Holds', `${counted(result.count, 'image')}, ${result.dim} features a box, ${formatBytes(result.bytes)}`],
       ['Boxes', formatRange(result.boxes)],
+      ['Longer keys', formatRenamed(result.renamed)],
+      [
+        'Not stored',
+        result.dropped.map(({ name, images }) => `${name} (${counted(images, 'image')})`).join(', ') || undefined,
+      ],
     ]),
   next: (result) => [
     { label: 'Build a text DB', operation: 'text build', input: { images: result.path } },

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
 import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import { formatMatchCounts, formatRenamed, MATCH_WAYS } from '../../images/match-ways.ts';
 import { TEXT_NOUNS, TEXT_TASKS } from '../../text/tasks.ts';
 import { common, field, histogramResult, outputFile, outputFolder, path, paths, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
@@ -73,6 +74,8 @@ const build = defineOperation({
     tokens: histogramResult,
     bytes: z.number(),
     images: z.string().optional(),
+    matched: z.record(z.enum(MATCH_WAYS), z.number()).optional(),
+    renamed: z.number(),
     skipped: skippedResult,
     passedOver: z.custom<PassedOver[]>(),
   }),
@@ -85,6 +88,8 @@ const build = defineOperation({
       ['Text DB', result.path],
       ['Holds', `${counted(result.count, TEXT_NOUNS[result.task])}, ${formatBytes(result.bytes)}`],
       ['Tokens', formatRange(result.tokens)],
+      ['Images found', result.matched && formatMatchCounts(result.matched)],
+      ['Longer keys', formatRenamed(result.renamed)],
       ['Passed over', formatPassedOver(result.passedOver)],
     ]),
   next: ({ path, images }) => [

@@ -2,6 +2,7 @@
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
 import { ROW_NUMBER } from '../tasks.ts';
+import { PHOTO } from '../../images/image-names.ts';
 import type { Mapping, SourceChoice } from './source.ts';
 import type { Table } from './tables.ts';
 
@@ -24,7 +25,7 @@ export const USUAL_NAMES = {
 } satisfies ColumnNames;
 
 const KNOWN = new Set(`${Object.values(USUAL_NAMES).flat().join(' ')} url imageurl split label`.split(' '));
-export const IMAGE_FILE = /\.(jpe?g|png|webp|gif|bmp|npz)(#\d+)?$/i;
+export const IMAGE_FILE = new RegExp(`\\.(${PHOTO}|npz)(#\\d+)?$`, 'i');
 
 /** `Image ID`, `image_id` and `imageId` are one name. */
 function nameKey(name: string): string {

@@ -76,7 +76,7 @@ export function shown(value: PyValue): string {
   return stringifyPythonJson(value).slice(0, 60);
 }
 
-/** The prefix for images known only by number, from the files' headers or names. It warns of a doubtful one. */
+/** The prefix for images known only by number, from the files' headers or names. Empty if they do not say. */
 export function cocoPrefixOf(files: AnnotationFile[], options: SourceOptions, context: Context): string {
   const clues = [
     ...files.flatMap(({ json }) => [json?.header.get('data_subtype'), firstImageUrl(json?.lists.get('images'))]),
@@ -92,7 +92,7 @@ export function cocoPrefixOf(files: AnnotationFile[], options: SourceOptions, co
       : `${basename(files[0].path)} does not say which split its images are from`;
     context.warn(`${doubt}. The images were named ${prefix}_<id>.npz; --images, --split or --prefix changes that`);
   }
-  return prefix;
+  return split ? prefix : '';
 }
 
 function firstImageUrl(images: JsonList | undefined): PyValue | undefined {

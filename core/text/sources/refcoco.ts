@@ -1,20 +1,25 @@
 // RefCOCO, RefCOCO+ and RefCOCOg: a pickled list of refs, COCO's instances.json, and the order of each image's boxes.
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { counted } from '../../base/wording.ts';
 import { parseItem, pickMembers, readJsonBatches, type JsonList } from '../../formats/json-outline.ts';
 import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { batchesOf } from '../../parallel/pool.ts';
+import { objectsOfRows } from '../referring-boxes.ts';
 import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
 import type { AnnotationFile, ItemPlaces, TextFormat } from './source.ts';
 import { chosenSplits, isInSplits } from './splits.ts';
 
 const PREFIX = 'visual_grounding_coco_gt';
 const BOX_ORDER = 'iid_to_ann_ids';
+const KEEP_ALL = 'build it from the features of the annotated boxes, with --keep-all';
 const SENTENCES_PER_BATCH = 4096;
 
 interface RefBatch {
   /** Each sentence's fields as JSON, which keeps 1.0 a float between threads. Without a `bbox` it is a bad item. */
   sentences: string[];
+  /** Why a sentence would have no right target in the image DB. */
+  problems: (string | undefined)[];
   places: ItemPlaces;
 }
 
@@ -65,28 +70,51 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     const categories = await itemsOf(lists?.get('categories'), context);
 
     const given = files.map(boxOrderOf).find(Boolean);
-    if (!given) {
+    if (!given && !options.storedBoxes) {
       context.warn(
-        `Each image's boxes are taken to be in the order of ${instances.path}. If the features have another, add the JSON file with "${BOX_ORDER}"`,
+        `Each image's boxes are taken to be in the order of ${instances.path}. If the features have another, add the JSON file with "${BOX_ORDER}", or --images, which compares the boxes`,
       );
     }
     const objectsByImage = Map.groupBy(objects, (object) => idText(object.get('image_id')));
-    const boxesOf = (imageId = ''): PyValue[] =>
+    const annotatedOrder = (imageId = ''): PyValue[] =>
       given
         ? [given.get(imageId) ?? []].flat()
         : (objectsByImage.get(imageId) ?? []).map((box) => box.get('id') ?? null);
+    const listedIds = new Set(images.map((image) => idText(image.get('id'))));
+    const stored = new Map<string | undefined, StoredOrder>();
+    for (const image of options.storedBoxes ? images : []) {
+      const id = idText(image.get('id')) ?? '';
+      const normBb = options.storedBoxes?.({ id, prefix: PREFIX });
+      if (normBb) stored.set(id, storedOrder(image, objectsByImage.get(id) ?? [], annotatedOrder(id), normBb));
+      await checkpoint(context);
+    }
+    const moved = stored.values().reduce((sum, { isMoved }) => sum + Number(isMoved), 0);
+    if (moved > 0) {
+      context.warn(
+        `The image DB has the boxes of ${counted(moved, 'image')} in another order than the annotations. Targets follow the image DB, so train with that variant only`,
+      );
+    }
+    const boxesOf = (imageId?: string): PyValue[] => stored.get(imageId)?.ids ?? annotatedOrder(imageId);
 
     const sentences = refs.flatMap((ref, index) => {
       const [imageId, objectId] = [idText(ref.get('image_id')), idText(ref.get('ann_id'))];
       const object = objectsByImage.get(imageId)?.find((box) => idText(box.get('id')) === objectId);
       const bbox = (boxesOf(imageId).some((id) => idText(id) === objectId) && object?.get('bbox')) || null;
+      const order = stored.get(imageId);
+      const isUnlisted = options.storedBoxes && !order && !listedIds.has(imageId);
+      const isCut = order && object && !bbox;
+      const problem =
+        order?.problem ??
+        (isUnlisted ? `image ${imageId} is not in ${instances.path}, so its boxes cannot be compared` : undefined) ??
+        (isCut ? `the image DB lacks the box of its object, ${objectId}; ${KEEP_ALL}` : undefined);
       return objectsIn(ref, 'sentences').map((sentence) => {
         const fields = [...only(sentence, 'sent_id sent'), ...only(ref, 'ref_id ann_id image_id')];
-        return { row: rows[index], json: stringifyPythonJson(new Map(fields).set('bbox', bbox)) };
+        return { row: rows[index], problem, json: stringifyPythonJson(new Map(fields).set('bbox', bbox)) };
       });
     });
     const batches = Array.from(batchesOf(sentences, SENTENCES_PER_BATCH), (batch): RefBatch => ({
       sentences: batch.map(({ json }) => json),
+      problems: batch.map(({ problem }) => problem),
       places: { path, unit: 'row', numbers: Uint32Array.from(batch, ({ row }) => row) },
     }));
     const listed = (image: PyDict): PyDict =>
@@ -105,7 +133,7 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     return { setup: undefined, total: sentences.length, batches, sideFiles };
   },
 
-  reader(_setup, { sentences, places }) {
+  reader(_setup, { sentences, problems, places }) {
     const fieldsAt = (index: number): PyDict => parsePythonJson(sentences[index]) as PyDict;
     return {
       count: sentences.length,
@@ -114,6 +142,7 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
       read(index) {
         const fields = fieldsAt(index);
         const image = { id: idIn(fields, 'image_id', 'missing-image'), prefix: PREFIX };
+        if (problems[index]) throw new BoxwoodError('shape-mismatch', problems[index]);
         if (fields.get('bbox') === null) {
           const reason = `its object, ${idIn(fields, 'ann_id')}, is not among the boxes of image ${image.id}`;
           throw new BoxwoodError('unknown-key', reason);
@@ -123,6 +152,34 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     };
   },
 };
+
+interface StoredOrder {
+  /** The object in each row of the image's record. */
+  ids?: PyValue[];
+  isMoved: boolean;
+  problem?: string;
+}
+
+function storedOrder(image: PyDict, objects: PyDict[], annotated: PyValue[], normBb: Float32Array): StoredOrder {
+  const byId = new Map(objects.map((object) => [idText(object.get('id')), object]));
+  const ordered = [...new Set([...annotated.flatMap((id) => byId.get(idText(id)) ?? []), ...objects])];
+  const boxes = ordered.map((object) => [object.get('bbox') ?? []].flat().map(numberOf));
+  const frame = { width: numberOf(image.get('width')), height: numberOf(image.get('height')) };
+  const positions = objectsOfRows(boxes, frame, normBb);
+  const [name, stray] = [`image ${idText(image.get('id'))}`, positions.indexOf(-1)];
+  if (!(frame.width > 0 && frame.height > 0)) {
+    return { isMoved: false, problem: `${name} has no width and height, so its boxes cannot be compared` };
+  }
+  if (stray >= 0) {
+    return { isMoved: false, problem: `box ${stray} of ${name} in the image DB is no annotated object; ${KEEP_ALL}` };
+  }
+  const ids = positions.map((position) => ordered[position].get('id') ?? null);
+  return { ids, isMoved: ids.some((id, row) => idText(id) !== idText(annotated[row])) };
+}
+
+function numberOf(value: PyValue | undefined): number {
+  return value === undefined || value === null ? NaN : Number(stringifyPythonJson(value));
+}
 
 function theTwoFiles(files: AnnotationFile[]): [refs: AnnotationFile, instances: AnnotationFile] {
   const [refs, instances] = [files.filter(holdsRefs), files.filter(objectsOf)];

@@ -72,6 +72,8 @@ export interface SourceOptions extends SourceChoice {
   split?: string;
   /** Whether options say what the images are called, so that a guess at their split does not matter. */
   imagesAreNamed: boolean;
+  /** With an image DB: the `norm_bb` that the trainer gets for an image, if the DB has that image. */
+  storedBoxes?(image: ImageReference): Float32Array | undefined;
   /** For what a source has to hold on to, such as one side of a join. */
   spool: Spool;
   /** Takes the lines that the main thread sees to be no texts. */

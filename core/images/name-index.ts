@@ -1,0 +1,178 @@
+// Which of many images a name stands for: a text's image among keys, or a key's among photos.
+import { imageIdOf, imageStem, isPublicStem, parseImageName, sharedDepth, type ImageName } from './image-names.ts';
+import type { MatchWay } from './match-ways.ts';
+
+const DIGITS = /^\d+$/;
+
+export interface NameQuery {
+  name: string;
+  /** The prefix of the keys among which the name's number counts, if that is known. */
+  prefix?: string;
+  /** The key that the name would have by itself, unless that rests on a guess. */
+  key?: string;
+}
+
+export interface NameMatch {
+  key: string;
+  way: MatchWay;
+  /** How much of the two paths agrees. */
+  depth: number;
+  /** Whether the name has all the folders that tell the image from others, and no more. */
+  isWhole?: boolean;
+  /** The image's folder, where the name has another in its place. */
+  otherFolder?: string;
+}
+
+interface Entry extends ImageName {
+  key: string;
+  /** The set that --prefix put it in. */
+  keySet?: string;
+}
+
+/** Prefixes whose numbers mean the same images give the same text. The splits of COCO share their ids; CC3M's do not. */
+export function setOf(prefix: string): string {
+  const name = prefix.toLowerCase().replace(/_$/, '');
+  if (/(^|_)(ms)?coco(\d{4})?(_|$)|^(train|val|test)201[457]$/.test(name)) return 'coco';
+  if (/^flickr(_?(30|8)k)?(_|$)/.test(name)) return 'flickr';
+  return name.replace(/^cc(3m)?_/, 'gcc_');
+}
+
+/** The set of a stem that ends in an id as keys and public sets write it. `dog_2` has none. */
+export function setOfStem(stem: string): string | undefined {
+  const lead = (isPublicStem(stem) ? /^(.+)_\d+$/ : /^(.+)_\d{12}$/).exec(stem)?.[1];
+  return lead && setOf(lead);
+}
+
+/** Of a folder such as `val_features`. One with a year is COCO's, whose splits share their images. */
+function splitOf(folder: string): string | undefined {
+  const words = [...folder.toLowerCase().matchAll(/(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z]|20\d\d)/g)];
+  return words.length === 1 ? words[0][1] : undefined;
+}
+
+const folded = (text: string): string => text.normalize().toLowerCase();
+
+export class NameIndex {
+  readonly #byStem = new Map<string, Entry[]>();
+  readonly #byId = new Map<string, Entry[]>();
+  readonly #folders = new Set<string>();
+  /** How many folders lie above all the images, and so tell none from another. */
+  readonly #top: number;
+  readonly #isAllBare: boolean;
+  /** The names of no known set differ only in their numbers, as `IMG_1` and `IMG_2` do. */
+  readonly #isOneSeries: boolean;
+
+  constructor(images: Iterable<[key: string, name: string]>) {
+    const entries = Array.from(images, ([key, name]): Entry => {
+      return { key, keySet: setOfStem(imageStem(key)), ...parseImageName(name) };
+    });
+    const add = (map: Map<string, Entry[]>, alias: string | undefined, entry: Entry): void => {
+      if (alias !== undefined && !map.get(alias)?.push(entry)) map.set(alias, [entry]);
+    };
+    for (const entry of entries) {
+      add(this.#byStem, folded(entry.stem), entry);
+      add(this.#byId, imageIdOf(entry.stem), entry);
+      for (const folder of entry.folders) this.#folders.add(folded(folder));
+    }
+    this.#top = sharedDepth(entries.map(({ folders }) => folders));
+    this.#isAllBare = entries.every(({ stem }) => DIGITS.test(stem));
+    const leads = entries.filter(({ stem }) => !setOfStem(stem)).map(({ stem }) => stem.replace(/\d+$/, ''));
+    this.#isOneSeries = new Set(leads).size === 1;
+  }
+
+  /** None, the one match, or the several that fit equally well. */
+  match(query: NameQuery): NameMatch[] {
+    const name = parseImageName(query.name);
+    const sameStem = DIGITS.test(name.stem) ? undefined : this.#byStem.get(folded(name.stem));
+    const all = sameStem ?? this.#withId(name.stem).filter((entry) => this.#sharesId(entry, name.stem, query.prefix));
+    // Of several, one that the folders rule out still keeps the others from counting as the only one.
+    const [entry, ...others] = narrowed(all, name, query.key);
+    if (!entry) return [];
+    return [entry, ...others].flatMap((one) => {
+      const match = this.#judge(one, name, query);
+      return others.length === 0 && this.#isElsewhere(one, name) ? [] : [match];
+    });
+  }
+
+  hasFolder(folder: string): boolean {
+    return this.#folders.has(folded(folder));
+  }
+
+  /** Keys that resemble a name without being its own, for a message. */
+  near(name: string): string[] {
+    const { stem } = parseImageName(name);
+    return (this.#byStem.get(folded(stem)) ?? this.#withId(stem)).map(({ key }) => key);
+  }
+
+  #withId(stem: string): Entry[] {
+    return this.#byId.get(imageIdOf(stem) ?? '') ?? [];
+  }
+
+  /** Whether two stems that end in the same number mean the same by it. */
+  #sharesId({ stem: other, keySet }: Entry, stem: string, prefix: string | undefined): boolean {
+    const [wanted, otherSet] = [prefix && setOf(prefix), setOfStem(other)];
+    const isOtherBare = DIGITS.test(other);
+    if (DIGITS.test(stem) && !isOtherBare && !otherSet && !this.#isOneSeries) return false;
+    if (DIGITS.test(stem)) return !wanted || (isOtherBare && !keySet) || wanted === keySet || wanted === otherSet;
+    if (isOtherBare && !keySet) return this.#isAllBare || isPublicStem(stem);
+    // An image that was called `cat_2` is not `dog_2`, whatever prefix both were given.
+    const set = isOtherBare ? keySet : otherSet;
+    const ownSet = setOf(stem.replace(/[_-]\d+$/, ''));
+    return set !== undefined && (set === ownSet || (set === wanted && set === keySet));
+  }
+
+  /** Where the two paths part, the name's folder is one that holds other images, or is of another split. */
+  #isElsewhere({ folders }: Entry, name: ImageName): boolean {
+    const depth = sharedEnd(folders, name.folders);
+    const own = name.folders.at(-depth - 1);
+    if (own === undefined || (depth > 0 && depth === folders.length)) return false;
+    const [split, otherSplit] = [splitOf(own), splitOf(folders.at(-depth - 1) ?? '')];
+    return this.#folders.has(folded(own)) || (split !== undefined && (otherSplit ?? split) !== split);
+  }
+
+  #judge(entry: Entry, name: ImageName, query: NameQuery): NameMatch {
+    const { key, folders, stem, extension } = entry;
+    const shared = sharedEnd(folders, name.folders);
+    const isWhole = shared === name.folders.length && folders.length - shared <= this.#top;
+    const match = { key, isWhole, depth: shared + Number(isWhole) };
+    const parts = shared < name.folders.length && (shared === 0 || folders.length - shared > this.#top);
+    const otherFolder = parts ? folders.at(-shared - 1) : undefined;
+    const isUsual = key === query.key && (DIGITS.test(name.stem) || isPublicStem(name.stem));
+    if (folded(stem) !== folded(name.stem) && !(isUsual && setOfStem(stem))) {
+      const sets = [setOfStem(stem) ?? entry.keySet, setOfStem(name.stem) ?? setOf(query.prefix ?? '')];
+      return { ...match, otherFolder, way: sets.every((set) => set === 'coco') ? 'cocoSplit' : 'id' };
+    }
+    if (otherFolder !== undefined || (shared === 0 && !isWhole)) return { ...match, otherFolder, way: 'folder' };
+    if (stem !== name.stem && !isUsual) return { ...match, way: 'letterCase' };
+    const isOtherFormat = extension !== '' && name.extension !== '' && extension !== name.extension;
+    return { ...match, way: isOtherFormat ? 'extension' : 'name' };
+  }
+}
+
+/** Each step keeps the entries that agree with the name in one more respect, if there are any. */
+function narrowed(entries: Entry[], name: ImageName, key: string | undefined): Entry[] {
+  if (entries.length < 2) return entries;
+  let left = entries;
+  const prefer = (test: (entry: Entry) => boolean): void => {
+    const kept = left.filter(test);
+    if (kept.length > 0) left = kept;
+  };
+  const depth = left.reduce((most, { folders }) => Math.max(most, sharedEnd(folders, name.folders)), 0);
+  prefer(({ folders }) => sharedEnd(folders, name.folders) === depth);
+  const above = ({ folders }: Entry): string[] => folders.slice(0, folders.length - depth);
+  const top = sharedDepth(left.map(above));
+  // The topmost image answers to a name without further folders. Between others in different folders nothing decides.
+  if (!left.some((entry) => above(entry).length === top)) return left;
+  prefer((entry) => above(entry).length === top);
+  prefer(({ stem }) => stem === name.stem);
+  prefer(({ extension }) => extension === name.extension);
+  prefer(({ extension }) => folded(extension) === folded(name.extension));
+  prefer((entry) => entry.key === key);
+  return left;
+}
+
+/** How many folders, from the innermost, two paths have in common. */
+function sharedEnd(a: string[], b: string[]): number {
+  let depth = 0;
+  while (depth < Math.min(a.length, b.length) && a.at(-depth - 1) === b.at(-depth - 1)) depth++;
+  return depth;
+}
