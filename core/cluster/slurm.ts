@@ -1,6 +1,6 @@
 // Submits Boxwood commands as a chain of Slurm jobs, and follows them to the end.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -8,6 +8,8 @@ import type { Context } from '../base/context.ts';
 import { at, BoxwoodError, type ErrorData } from '../base/errors.ts';
 import { findProgram } from '../setup/places.js';
 import { makeFolders } from '../storage/files.ts';
+import type { FolderLayout } from '../storage/layouts.ts';
+import { removeOwnEntries } from '../storage/remove-own.ts';
 
 export interface SlurmStage {
   /** A word for the job's name and its logs. */
@@ -68,8 +70,14 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
       ).catch(({ message }: Error) => context.warn(message));
     throw error;
   } finally {
-    if (!keepsLogs || context.signal.aborted) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (!keepsLogs || context.signal.aborted) removeOwnEntries(folder, layoutOfJobs(stages));
   }
+}
+
+/** Jobs run in the folder, so it may also hold files that people asked for, as with `--sbatch=--error=FILE`. */
+function layoutOfJobs(stages: SlurmStage[]): FolderLayout {
+  const entries = stages.flatMap(({ name }) => [`${name}.sh`, new RegExp(`^${name}-\\d+\\.(json|log)$`)]);
+  return { title: 'the scripts and logs of Slurm jobs', entries };
 }
 
 async function slurm(program: string, args: string[], cwd?: string): Promise<string> {

@@ -114,7 +114,6 @@ function finished({ out, key, world, phase, folder }: BlockBuild): BuiltIndex | 
   const facts = readProvenance<IndexFacts>(out)?.options as IndexFacts | undefined;
   if (facts?.blocks?.key !== key || sizeOnDisk(file) === 0 || checksumOf(file).crc !== facts.checksum?.crc)
     return undefined;
-  folder.requireOurs();
   clearLeftovers(out);
   folder.remove();
   const { count, dim } = withFile(file, readFaissHeader);

@@ -10,6 +10,7 @@ import { splitRows, type Rows } from './feed.ts';
 import type { Work } from './hits.ts';
 
 export const CODES_FOLDER = 'add_codes';
+export const BLOCK_NAME = /^\d+-\d+\.hdf5$/;
 const DATASET = 'data';
 
 export class CodeBlocks {

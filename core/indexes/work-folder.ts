@@ -3,12 +3,14 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { makeFolders, readPlainJsonFile, removeTree } from '../storage/files.ts';
+import { isFile, isFolder, makeFolders, readPlainJsonFile, visibleEntries } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
+import { removeIfEmpty, removeOwnEntries } from '../storage/remove-own.ts';
+import { clearLeftovers, clearLeftoversIn } from '../storage/staging.ts';
 import type { Trained } from './build-steps.ts';
 import { checksumOf, requireChecksum, type Checksum } from './checksum.ts';
-import { CODES_FOLDER } from './code-blocks.ts';
+import { BLOCK_NAME, CODES_FOLDER } from './code-blocks.ts';
 import type { EngineIndex } from './engine.ts';
 import type { Work } from './hits.ts';
 import { mapFile } from './loaded-index.ts';
@@ -37,11 +39,13 @@ export class WorkFolder {
   /** Holds the trained, empty index and the ids. It appears whole or not at all. */
   readonly trained: string;
   readonly emptyIndex: string;
+  readonly #codes: string;
 
   constructor(out: string) {
     this.path = `${out}.blocks`;
     this.trained = join(this.path, TRAINED_FOLDER);
     this.emptyIndex = join(this.trained, EMPTY_FILE);
+    this.#codes = join(this.path, CODES_FOLDER);
   }
 
   /** Undefined until training has ended, and if what it left is damaged. */
@@ -88,7 +92,7 @@ export class WorkFolder {
         return made;
       },
     );
-    makeFolders(join(this.path, CODES_FOLDER));
+    makeFolders(this.#codes);
     return plan;
   }
 
@@ -103,15 +107,35 @@ export class WorkFolder {
     return `${key} ${checksums[EMPTY_FILE].crc}`;
   }
 
-  /** A folder of this name that holds anything else is someone's own. */
+  /** A folder of this name with files but no training of ours is someone's own. */
   requireOurs(): void {
-    const names = existsSync(this.path) ? readdirSync(this.path) : [];
-    if (names.every((name) => name.startsWith('.') || name === TRAINED_FOLDER || name === CODES_FOLDER)) return;
+    if (this.#hasTraining() || !existsSync(this.path)) return;
+    const parts = [this.trained, this.#codes].filter(isFolder);
+    const entries = [this.path, ...parts].flatMap((folder) => visibleEntries(folder).map((name) => join(folder, name)));
+    if (entries.every((entry) => parts.includes(entry))) return;
     const reason = 'the build would keep its blocks here, but the folder holds other files';
     throw new BoxwoodError('output-conflict', reason, { path: this.path }, { hint: 'Choose another output.' });
   }
 
+  /** Only what a build wrote. */
   remove(): void {
-    removeTree(this.path);
+    clearLeftovers(this.trained);
+    if (isFolder(this.#codes)) clearLeftoversIn(this.#codes);
+    // Retro names its own blocks in the same way.
+    if (this.#hasTraining()) {
+      removeOwnEntries(this.#codes, { title: 'blocks of codes', entries: [BLOCK_NAME] });
+      removeOwnEntries(this.trained, { ...LAYOUTS.trainedIndex, marker: PLAN_FILE });
+    }
+    [this.#codes, this.trained, this.path].forEach(removeIfEmpty);
+  }
+
+  /** Even damaged, or half removed. */
+  #hasTraining(): boolean {
+    if ([EMPTY_FILE, LABELS_FILE, QUERIES_FILE].every((name) => isFile(join(this.trained, name)))) return true;
+    try {
+      return Boolean((readPlainJsonFile(join(this.trained, PLAN_FILE)) as Plan).checksums[EMPTY_FILE]);
+    } catch {
+      return false;
+    }
   }
 }

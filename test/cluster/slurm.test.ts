@@ -7,6 +7,7 @@ import { runOnSlurm } from '../../core/cluster/slurm.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { ensureTransformers } from '../../core/setup/transformers.js';
 import { failureOf } from '../support/errors.ts';
+import { tempFolder } from '../support/files.ts';
 import { indexBench, indexHash } from '../support/indexes.ts';
 import { readAll } from '../support/read-vectors.ts';
 import { startSlurm } from '../support/slurm.ts';
@@ -78,3 +79,12 @@ test(
     });
   },
 );
+
+test('a file that a job leaves among the logs stays', { timeout: 120_000 }, async (context) => {
+  await startSlurm(context);
+  const folder = tempFolder();
+  const stages = [{ name: 'profile', command: `sh -c 'echo kept > profile.txt; echo {}'` }];
+  await runOnSlurm({ beside: join(folder, 'out'), stages }, silentContext());
+  const [logs] = readdirSync(folder);
+  expect(readdirSync(join(folder, logs))).toEqual(['profile.txt']);
+});
