@@ -2,7 +2,9 @@
 import { formatCount } from '../base/wording.ts';
 import { LARGEST_FLOAT16, toFloat32 } from '../formats/array-values.ts';
 import { sliceRows, type NdArray } from '../formats/ndarray.ts';
+import { cpuSearch } from '../indexes/cpu-search.ts';
 import type { EngineMetric, Hits, SearchParameters, Work } from '../indexes/hits.ts';
+import { squaredNorm } from '../indexes/score-range.ts';
 import { CudaProcess } from './cuda.ts';
 import type { GpuSearch } from './engines.ts';
 import { gpuFailure } from './gpu.ts';
@@ -10,7 +12,6 @@ import {
   errorBound,
   gather,
   MAX_GPU_K,
-  rescore,
   searchJob,
   settle,
   shortlistWidth,
@@ -20,13 +21,19 @@ import {
 
 const MAX_PROBES = 2048;
 const VALUES_PER_MESSAGE = 4 << 20;
+const SMALLEST_NORMAL_HALF = 2 ** -14;
+/** Of squared norm to squared distance. Beyond it, rounding to fp16 moves a vector by several hundredths of a distance. */
+const FAR = 2 ** 14;
 
 interface FlatCopy {
   cuda: CudaProcess;
   largestNorm: number;
 }
 
-/** Shortlists on an fp16 copy. Queries whose shortlist may lack a hit go on to a float32 copy, made when first needed. */
+/**
+ * Shortlists on an fp16 copy. Queries whose shortlist may lack a hit go on to a float32 copy, made when first needed.
+ * FAISS computes distances from products even there, so those that are still in doubt go on to the CPU.
+ */
 export class CudaFlatSearch implements GpuSearch {
   readonly vectors: NdArray;
   readonly metric: EngineMetric;
@@ -56,7 +63,11 @@ export class CudaFlatSearch implements GpuSearch {
         ? errorBound(query, largestNorm, this.metric, 'both')
         : Infinity;
     const open = await settle(job, await this.#shortlist(job, positions, true), errorOf);
-    if (open.length > 0) await rescore(job, await this.#shortlist(job, open, false));
+    if (open.length === 0) return job.hits;
+    const unsettled = await settle(job, await this.#shortlist(job, open, false), (query) =>
+      errorBound(query, largestNorm, this.metric, 'nothing'),
+    );
+    if (unsettled.length > 0) await scanOnCpu(job, unsettled);
     return job.hits;
   }
 
@@ -96,6 +107,33 @@ export class CudaFlatSearch implements GpuSearch {
   }
 }
 
+async function scanOnCpu({ vectors, metric, queries, k, hits, work }: SearchJob, positions: number[]): Promise<void> {
+  const { scores, labels } = await cpuSearch(vectors, metric).search(
+    gather(queries, vectors.shape[1], positions),
+    k,
+    work,
+  );
+  positions.forEach((position, index) => {
+    hits.scores.set(scores.subarray(index * k, (index + 1) * k), position * k);
+    hits.labels.set(labels.subarray(index * k, (index + 1) * k), position * k);
+  });
+}
+
+/** The GPU holds an IVF index's vectors and tables as fp16. Gives why that spoils these hits, if it does. */
+function whyBeyondHalves(queries: Float32Array, k: number, { scores, labels }: Hits): string | undefined {
+  if (!queries.every(isHalfSized) || scores.some((score, slot) => labels[slot] >= 0 && !Number.isFinite(score)))
+    return 'too large';
+  const count = labels.length / k;
+  const dim = queries.length / count;
+  const norms = Array.from({ length: count }, (_, query) => squaredNorm(queries, query, dim));
+  const holdsForMost = (test: (norm: number, query: number) => boolean): boolean =>
+    norms.filter(test).length > count / 2;
+  if (holdsForMost((norm) => norm > 0 && norm < dim * SMALLEST_NORMAL_HALF ** 2)) return 'too small';
+  // The first hit may be the query itself.
+  const isFar = (norm: number, query: number): boolean => k > 1 && Math.abs(scores[query * k + 1]) * FAR < norm;
+  return holdsForMost(isFar) ? 'too far from the origin' : undefined;
+}
+
 function isHalfSized(value: number): boolean {
   return Math.abs(value) <= LARGEST_FLOAT16;
 }
@@ -121,7 +159,10 @@ export async function cloneToCuda(
     },
     async search(queries: Float32Array, k: number, { nprobe = savedProbes }: SearchParameters): Promise<Hits> {
       if (nprobe > MAX_PROBES) throw gpuFailure(`CUDA probes at most ${formatCount(MAX_PROBES)} lists`);
-      return cuda.call('search', queries, k, nprobe);
+      const hits = await cuda.call('search', queries, k, nprobe);
+      const fault = whyBeyondHalves(queries, k, hits);
+      if (fault) throw gpuFailure(`the vectors are ${fault} for the float16 lists that CUDA searches`);
+      return hits;
     },
     close: () => cuda.close(),
   };

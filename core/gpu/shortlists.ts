@@ -89,7 +89,7 @@ export async function settle(
   return open;
 }
 
-export function rescore({ vectors, metric, queries, hits, work }: SearchJob, lists: Shortlists): Promise<void> {
+function rescore({ vectors, metric, queries, hits, work }: SearchJob, lists: Shortlists): Promise<void> {
   const { dtype, shape, bytes } = vectors;
   const matrix = [bytes, DTYPES[dtype].size, shape[1], metric === 'l2'] as const;
   const asked = [queries, Uint32Array.from(lists.positions), lists.rows] as const;

@@ -8,6 +8,7 @@ import { requireEngine, type BuildWork, type EngineIndex } from './engine.ts';
 import { factoryNeeds } from './factory-string.ts';
 import type { Feed } from './feed.ts';
 import { exactNeighbours, readQueries } from './ground-truth.ts';
+import { requireHalvesResolve } from './half-range.ts';
 import { engineMetric, parametersIn, requireParameters, type DeviceChoice, type Metric } from './hits.ts';
 import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type IndexFacts, type Labels } from './index-folder.ts';
 import { INDEX_FILE } from './locate.ts';
@@ -87,6 +88,7 @@ export async function trainIndex(
     const hint = 'Use fewer lists or smaller codes, or leave out --factory for an exact index.';
     throw new BoxwoodError('bad-value', reason, { path: feed.parts[0].sources[0] }, { hint });
   }
+  requireHalvesResolve(factory, sample.values, dim, { path: feed.parts[0].sources[0] });
   const held = Math.min(HELD_OUT, Math.ceil(count / 5), sample.rows.length - (trained ? 0 : fewest));
   if (!trained) {
     const training = sample.values.subarray(held * dim, (held + wanted) * dim);

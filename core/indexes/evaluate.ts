@@ -7,6 +7,7 @@ import type { Ids } from '../vectors/sources/source.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import { exactNeighbours, readQueries, recallOf } from './ground-truth.ts';
 import { parametersIn, requireParameters, type DeviceChoice, type SearchParameters } from './hits.ts';
+import { namingQuery } from './score-range.ts';
 import { openUnchangedSources } from './sources.ts';
 import { surveyFeed } from './survey.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
@@ -54,7 +55,9 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
     await loaded.preload?.(work);
     await loaded.prepare?.(queries.length / dim, k, work);
     const started = performance.now();
-    const { labels } = await loaded.search(queries, k, work);
+    const { labels } = await loaded
+      .search(queries, k, work)
+      .catch(namingQuery((row) => ({ path: options.queries, row })));
     const total = queries.length / dim;
     const msPerQuery = (performance.now() - started) / total;
     const times: number[] = [];

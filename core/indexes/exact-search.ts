@@ -1,11 +1,15 @@
 // Exact top-k over a matrix: what exact indexes, ground truth and retrieval scores all rest on.
-import { DTYPES, type NdArray } from '../formats/ndarray.ts';
+import { toFloat32 } from '../formats/array-values.ts';
+import { sliceRows, type NdArray } from '../formats/ndarray.ts';
 import { DeviceSearch, exactJob } from '../gpu/device-search.ts';
 import { requireGpuEngine } from '../gpu/engines.ts';
-import { runJob } from '../native/job.ts';
-import { scanAddon } from '../native/scan.ts';
-import { threadCount } from '../parallel/pool.ts';
-import { emptyHits, type DeviceChoice, type EngineMetric, type Hits, type Work } from './hits.ts';
+import { nonFiniteRows } from '../vectors/read-vectors.ts';
+import { cpuSearch } from './cpu-search.ts';
+import { LARGEST_FLOAT32, type DeviceChoice, type EngineMetric, type Hits, type Work } from './hits.ts';
+import { requireScoresInRange, ScoreRangeError, squaredNorm } from './score-range.ts';
+
+/** A shorter query overflows only against values beyond 1e32. */
+const LONG_QUERY = 2 ** 20;
 
 /** A matrix made ready on one device. */
 export interface ExactSearch {
@@ -26,7 +30,8 @@ export async function openExactSearch(
 ): Promise<ExactSearch> {
   await requireDevice(device);
   const cpu = cpuSearch(vectors, metric);
-  return device === 'cpu' ? cpu : new DeviceSearch(exactJob(vectors, metric), cpu, device);
+  const search = device === 'cpu' ? cpu : new DeviceSearch(exactJob(vectors, metric), cpu, device);
+  return withRangeChecks(search, vectors, metric);
 }
 
 /** Fails if a GPU is demanded and the machine has none. */
@@ -34,18 +39,38 @@ export async function requireDevice(device: DeviceChoice): Promise<void> {
   if (device === 'gpu') await requireGpuEngine();
 }
 
-function cpuSearch({ dtype, shape: [, dim], bytes }: NdArray, metric: EngineMetric): ExactSearch {
-  const addon = scanAddon();
+function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: EngineMetric): ExactSearch {
+  const [count, dim] = vectors.shape;
+  // Each takes a pass over the matrix, which ordinary searches never need.
+  let finiteRows: number | undefined;
+  let longestRow: number | undefined;
+  // Another tool's index may hold NaN, which is never a hit.
+  const isTooFew = (found: number): boolean =>
+    found < count && found < (finiteRows ??= count - [...nonFiniteRows(vectors)].length);
   return {
-    device: 'cpu',
-    async search(queries: Float32Array, k: number, { signal, threads }: Work): Promise<Hits> {
-      const { scores, labels } = emptyHits(queries.length / dim, k);
-      const { size } = DTYPES[dtype];
-      await runJob(signal, (cancel) =>
-        addon.search(bytes, size, dim, metric === 'l2', queries, scores, labels, threadCount(threads), cancel),
-      );
-      return { scores, labels };
+    get device(): string {
+      return search.device;
     },
-    close(): void {},
+    prepare: search.prepare?.bind(search),
+    close: (): void => search.close(),
+    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+      // A distance that overflows is beyond every hit. A product may overflow both ways at once, and hide the best one.
+      for (let query = 0; metric === 'ip' && query < queries.length / dim; query++) {
+        const norm = Math.sqrt(squaredNorm(queries, query, dim));
+        if (norm < LONG_QUERY || norm * (longestRow ??= largestFiniteNorm(vectors)) <= LARGEST_FLOAT32) continue;
+        throw new ScoreRangeError(query, 'overflow');
+      }
+      return requireScoresInRange(queries, k, await search.search(queries, k, work), isTooFew);
+    },
   };
+}
+
+function largestFiniteNorm(vectors: NdArray): number {
+  const [count, dim] = vectors.shape;
+  let largest = 0;
+  for (let row = 0; row < count; row++) {
+    const squared = squaredNorm(toFloat32(sliceRows(vectors, row, row + 1)), 0, dim);
+    if (squared > largest && Number.isFinite(squared)) largest = squared;
+  }
+  return Math.sqrt(largest);
 }

@@ -7,6 +7,7 @@ import { readVectors } from '../vectors/read-vectors.ts';
 import { openExactSearch } from './exact-search.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import type { DeviceChoice } from './hits.ts';
+import { namingQuery } from './score-range.ts';
 
 const MAX_QUERIES = 1_000_000;
 
@@ -44,6 +45,7 @@ export async function exactNeighbours(
     const exact = await openExactSearch(ndarray('float32', [end - start, dim], values), metric, device);
     const { scores, labels } = await exact
       .search(queries, k, { signal: context.signal, threads, warn: context.warn })
+      .catch(namingQuery(() => ({ path: feed.parts[0].sources[0] })))
       .finally(() => exact.close());
     for (const [query, kept] of best.entries()) {
       for (let slot = query * k; slot < (query + 1) * k && labels[slot] >= 0; slot++) {

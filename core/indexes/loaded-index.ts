@@ -13,6 +13,7 @@ import { requireEngine } from './engine.ts';
 import type { ExactLayout } from './exact-file.ts';
 import { openExactSearch, requireDevice, type ExactSearch } from './exact-search.ts';
 import type { DeviceChoice, Hits, SearchParameters, Work } from './hits.ts';
+import { requireScoresInRange } from './score-range.ts';
 
 /** Labels are FAISS ids. */
 export interface LoadedIndex extends ExactSearch {
@@ -34,13 +35,18 @@ export async function loadWithEngine(path: string, device: DeviceChoice, work: W
   const { parameters, trained } = facts;
   const chosen = device === 'cpu' ? undefined : new DeviceSearch(fileJob(path, index.dim, facts), index, device);
   const searcher = chosen ?? index;
+  // The lists that a query probes may be empty. A graph always finds something.
+  const isTooFew = (found: number): boolean =>
+    found === 0 && facts.count > 0 && facts.parameters.efSearch !== undefined && !facts.lists;
+  const search = async (queries: Float32Array, k: number, searching: Work): Promise<Hits> =>
+    requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
   return {
     get device(): string {
       return chosen?.device ?? 'cpu';
     },
     prepare: chosen?.prepare.bind(chosen),
     parameters,
-    search: trained ? searcher.search.bind(searcher) : untrained,
+    search: trained ? search : untrained,
     reconstruct: index.reconstruct.bind(index),
     close: searcher.close.bind(searcher),
   };

@@ -9,8 +9,10 @@ import { numberedIds } from '../vectors/ids.ts';
 import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
 import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
 import { readFaissHeader } from './faiss-file.ts';
+import { beyondHalvesError } from './half-range.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from './hits.ts';
 import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
+import { tooLongError } from './score-range.ts';
 import { requireSoundStructure } from './structure/walk.ts';
 
 export function nativeEngine(): FaissEngine | undefined {
@@ -183,6 +185,8 @@ const ADDON_CODES: ErrorCode[] = ['truncated', 'corrupt', 'non-finite', 'interna
 function translate(cause: NodeJS.ErrnoException, refusal: ErrorCode): Error {
   const { code, message } = cause;
   if (code === 'unknown-key') return new BoxwoodError(code, 'the index has no such id', { key: message });
+  if (code === 'too-long') return tooLongError();
+  if (code === 'beyond-fp16') return beyondHalvesError();
   if (ADDON_CODES.includes(code as ErrorCode)) return new BoxwoodError(code as ErrorCode, message);
   if (code === 'ENOMEM') return new BoxwoodError('limit-exceeded', 'the index needs more memory than there is');
   return code ? Object.assign(cause, { syscall: 'io' }) : faissRefusal(cause, refusal);

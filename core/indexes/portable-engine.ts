@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { checkpoint } from '../base/context.ts';
 import { at, BoxwoodError, type ErrorCode } from '../base/errors.ts';
+import { batchesOf } from '../parallel/pool.ts';
 import { ensureFaissNodeAddon } from '../setup/faiss-node.js';
 import { withFile } from '../storage/files.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
@@ -12,6 +13,7 @@ import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
 import type { CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
 import { readFaissHeader } from './faiss-file.ts';
 import { emptyHits, parametersIn, type EngineMetric, type Hits, type SearchParameters, type Work } from './hits.ts';
+import { squaredNorm, tooLongError } from './score-range.ts';
 import { findStoredParameter, type StoredParameter } from './stored-parameter.ts';
 import { requireSoundStructure } from './structure/walk.ts';
 
@@ -33,6 +35,11 @@ interface NodeIndexes {
 const LIBRARY = 'faiss-node';
 /** A JavaScript array of numbers ends a little above this. */
 const MAX_VALUES = 100_000_000;
+/** For more at once, FAISS computes distances from products, which cancel far from the origin. */
+const ROWS_BY_DIFFERENCES = 19;
+/** Of squared norm to squared distance. */
+const FAR = 2 ** 10;
+const LARGEST_SQUARED_NORM = 2 ** 125;
 
 export function portableEngine(): FaissEngine | undefined {
   const addon = ensureFaissNodeAddon();
@@ -69,6 +76,7 @@ class PortableIndex implements EngineIndex {
   #index: NodeIndex;
   /** What is known of the index as a file. faiss-node leaks a copy each time it is asked for the bytes. */
   #stored: { bytes?: Buffer; parameter?: StoredParameter } | undefined;
+  #hasLists: boolean | undefined;
 
   constructor(indexes: NodeIndexes, index: NodeIndex, stored?: { parameter?: StoredParameter }) {
     this.#indexes = indexes;
@@ -94,7 +102,7 @@ class PortableIndex implements EngineIndex {
     if (ids?.some((id, row) => id !== BigInt(count + row))) throw refusal('store ids other than row numbers');
     const values = await this.#values(vectors, work);
     this.#stored = undefined;
-    call('bad-value', () => this.#index.add(values));
+    for (const piece of this.#pieces(vectors, values)) call('bad-value', () => this.#index.add(piece));
   }
 
   encode = (): Promise<never> => Promise.reject(refusal('encode blocks'));
@@ -130,7 +138,12 @@ class PortableIndex implements EngineIndex {
     const saved = this.describe().parameters;
     // Each `configure` does all its work at once, so no other search comes between these.
     const configured = this.configure(work);
-    const { distances, labels } = call('unsupported-format', () => this.#index.search(values, found));
+    const answers = this.#pieces(queries, values).map((piece) =>
+      call('unsupported-format', () => this.#index.search(piece, found)),
+    );
+    const [distances, labels] = (['distances', 'labels'] as const).map((name) =>
+      answers.flatMap((answer) => answer[name]),
+    );
     await Promise.all([configured, this.configure(saved)]);
     labels.forEach((label, at) => {
       if (!Number.isSafeInteger(label)) throw refusal('return ids beyond 2^53');
@@ -161,10 +174,27 @@ class PortableIndex implements EngineIndex {
     return this.#stored.parameter;
   }
 
+  /** Small ones for an IVF index, if some rows are much nearer to each other than to the origin. */
+  #pieces(vectors: Float32Array, values: number[]): number[][] {
+    const { dim } = this;
+    const first = vectors.subarray(0, dim);
+    const reach = squaredNorm(first, 0, dim) / FAR;
+    const isClose = (row: number): boolean => {
+      const distance = first.reduce((sum, value, column) => sum + (value - vectors[row * dim + column]) ** 2, 0);
+      return distance > 0 && distance < reach;
+    };
+    const rows = Array.from({ length: Math.min(256, vectors.length / dim) }, (_, row) => row);
+    const isFar = rows.some(isClose) && (this.#hasLists ??= Boolean(this.#parameter()?.lists));
+    return isFar ? [...batchesOf(values, ROWS_BY_DIFFERENCES * dim)] : [values];
+  }
+
   async #values(vectors: Float32Array, work: Work): Promise<number[]> {
     await checkpoint(work);
     requireFinite(vectors, this.dim);
     if (vectors.length > MAX_VALUES) throw refusal('take more than 100 million values in one call');
+    for (let row = 0; row < vectors.length / this.dim; row++) {
+      if (squaredNorm(vectors, row, this.dim) > LARGEST_SQUARED_NORM) throw tooLongError();
+    }
     return Array.from(vectors);
   }
 }

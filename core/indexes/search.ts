@@ -13,6 +13,7 @@ import type { VectorSource } from '../vectors/sources/source.ts';
 import { parametersIn, requireParameters } from './hits.ts';
 import type { DeviceChoice, Hits, Metric, SearchParameters, Work } from './hits.ts';
 import type { LoadedIndex } from './loaded-index.ts';
+import { namingQuery } from './score-range.ts';
 import { useSubset } from './subset.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
@@ -83,7 +84,9 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
     for await (const batch of batches) {
       requireListable((results.length + batch.length / dim) * valuesPerQuery);
       const started = performance.now();
-      const hits = await loaded.search(index.metric === 'cosine' ? unitRows(batch, dim) : batch, k, work);
+      const hits = await loaded
+        .search(index.metric === 'cosine' ? unitRows(batch, dim) : batch, k, work)
+        .catch(namingQuery((row) => (queries ? { path: queries, row: results.length + row } : { key: id })));
       searchMs += performance.now() - started;
       for (const list of await listHits(index, hits, k, reconstruct ? loaded : undefined, work)) results.push(list);
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
@@ -157,9 +160,6 @@ async function listHits(
   labels.forEach((label, slot) => {
     if (label === NO_HIT) return;
     const hit: SearchHit = { id: index.idOf(label), score: scores[slot] };
-    if (!Number.isFinite(hit.score)) {
-      throw new BoxwoodError('non-finite', 'its score against a query overflows float32', { key: hit.id });
-    }
     if (vectors) hit.vector = arrayToJson(ndarray('float32', [dim], vectors.subarray(listed * dim, ++listed * dim)));
     lists[Math.floor(slot / k)].push(hit);
   });

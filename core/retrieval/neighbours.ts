@@ -1,11 +1,11 @@
 // Exact neighbours of every query, as deep as each one needs.
 import { checkpoint, type Context } from '../base/context.ts';
-import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { MAX_GPU_K } from '../gpu/shortlists.ts';
 import { openExactSearch } from '../indexes/exact-search.ts';
 import { engineMetric, type DeviceChoice, type Metric } from '../indexes/hits.ts';
+import { namingQuery } from '../indexes/score-range.ts';
 import { pickRows, type Matrix } from './matrix.ts';
 
 const HITS_PER_BATCH = 1 << 20;
@@ -50,15 +50,12 @@ export async function visitNeighbours(
       for (let start = 0; start < pending.length; start += step) {
         await checkpoint(context);
         const batch = pending.slice(start, start + step);
-        const { labels, scores } = await search.search(toFloat32(pickRows(queries.vectors, batch)), k, work);
+        const { labels, scores } = await search
+          .search(toFloat32(pickRows(queries.vectors, batch)), k, work)
+          .catch(namingQuery((row) => ({ path: queries.path, key: queries.ids[batch[row]] })));
         const halves = new Int32Array(labels.buffer, labels.byteOffset, 2 * labels.length);
         const rows = new Int32Array(labels.length);
-        for (let slot = 0; slot < rows.length; slot++) {
-          rows[slot] = halves[2 * slot];
-          if (rows[slot] >= 0 && Number.isFinite(scores[slot])) continue;
-          const place = { path: queries.path, key: queries.ids[batch[Math.floor(slot / k)]] };
-          throw new BoxwoodError('non-finite', 'one of its scores overflows float32', place);
-        }
+        for (let slot = 0; slot < rows.length; slot++) rows[slot] = halves[2 * slot];
         const isAll = k === candidates.ids.length;
         batch.forEach((query, index) => {
           const [from, to] = [index * k, (index + 1) * k];

@@ -5,6 +5,7 @@
 
 #include "nearest.h"
 #include "parts.h"
+#include "ranges.h"
 
 namespace boxwood {
 
@@ -33,6 +34,7 @@ inline void Encode(faiss::Index* index, Rows rows, std::span<int64_t> given_list
   for (size_t m = 0; products && products->by_residual && products->pq.nbits == 8 && m < products->pq.M; m++) {
     books.emplace_back(products->pq.dsub, faiss::METRIC_L2).add(products->pq.ksub, products->pq.get_centroids(m, 0));
   }
+  auto* scalars = As<faiss::IndexIVFScalarQuantizer>(ivf);
 
   InPieces(rows.count, kPieceRows, [&](size_t begin, size_t end) {
     const size_t count = end - begin;
@@ -47,6 +49,9 @@ inline void Encode(faiss::Index* index, Rows rows, std::span<int64_t> given_list
     uint8_t* piece = codes + begin * ivf->sa_code_size();
     if (books.empty()) ivf->encode_vectors(count, vectors, lists.data(), piece, true);
     else EncodeProducts(*products, books, count, vectors, lists.data(), piece);
+    for (size_t row = 0; scalars && HoldsHalves(scalars->sq) && row < count; row++) {
+      RequireFiniteHalves(piece + row * ivf->sa_code_size() + ivf->coarse_code_size(), ivf->code_size);
+    }
   });
 }
 

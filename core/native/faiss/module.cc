@@ -11,6 +11,8 @@
 #include "codes.h"
 #include "grow-graph.h"
 #include "pq-search.h"
+#include "precision.h"
+#include "ranges.h"
 #include "streams.h"
 #include "train.h"
 #include "validate.h"
@@ -86,7 +88,8 @@ void SearchPiece(faiss::Index* index, PqSearch* lists, size_t count, const float
   if (auto* map = As<faiss::IndexIDMap>(index)) {
     SearchPiece(map->index, lists, count, queries, k, scores, ids);
     for (size_t slot = 0; slot < count * k; slot++) ids[slot] = ids[slot] < 0 ? -1 : map->id_map.at(ids[slot]);
-  } else if (auto* chain = lists ? As<faiss::IndexPreTransform>(index) : nullptr) {
+  } else if (auto* chain = As<faiss::IndexPreTransform>(index);
+             chain && chain->is_trained && (lists || ExpandingFlat(chain->index))) {
     const float* const changed = chain->apply_chain(count, queries);
     const std::unique_ptr<const float[]> owned(changed == queries ? nullptr : changed);
     SearchPiece(chain->index, lists, count, changed, k, scores, ids);
@@ -94,6 +97,8 @@ void SearchPiece(faiss::Index* index, PqSearch* lists, size_t count, const float
     lists->Search(count, queries, k, scores, ids);
   } else if (auto* graph = FlatGraph(index); graph && graph->ntotal > 0) {
     SearchGraph(*graph, count, queries, k, scores, ids);
+  } else if (auto* flat = ExpandingFlat(index)) {
+    SearchFlat(*flat, count, queries, k, scores, ids);
   } else {
     index->search(count, queries, k, scores, ids);
   }
@@ -179,6 +184,7 @@ class Index : public Napi::ObjectWrap<Index> {
       DescriptorReader file(descriptor, running_job.cancel);
       state.index.reset(faiss::read_index(&file));
       Validate(state.index.get());
+      DropCancellingTables(state.index.get());
       if (auto* graph = FlatGraph(Find<faiss::IndexHNSW>(state.index.get()))) UseLargePages(*graph);
     });
   }
@@ -221,7 +227,9 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, true, [training, vectors = ElementsOf<float>(info[0])](State& state) {
       const auto* ivf = Find<faiss::IndexIVF>(state.index.get());
       RequireFit(training.centroids.empty() || (ivf && training.centroids.size() == ivf->nlist * ivf->d));
+      RequireScorable(vectors, state.index->d);
       Train(state.index.get(), {vectors.size() / state.index->d, vectors.data()}, training);
+      DropCancellingTables(state.index.get());
     });
   }
 
@@ -253,6 +261,7 @@ class Index : public Napi::ObjectWrap<Index> {
       const size_t count = vectors.size() / state.index->d;
       RequireFit(ivf && ivf->is_trained && codes.size() == count * ivf->sa_code_size());
       RequireFit(lists.empty() || lists.size() == count);
+      RequireScorable(vectors, state.index->d);
       Encode(state.index.get(), {count, vectors.data()}, lists, codes.data());
     });
   }
@@ -271,7 +280,10 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, true, [vectors = ElementsOf<float>(info[0]), ids = ElementsOf<int64_t>(info[1])](State& state) {
       RequireFit(vectors.size() == ids.size() * state.index->d);
       state.rows_by_id.clear();
+      RequireScorable(vectors, state.index->d);
+      const PreciseQuantiser precise(state.index.get());
       AddWithIds(state, vectors.data(), ids);
+      RequireFiniteHalves(state.index.get(), ids.size());
     });
   }
 
@@ -291,14 +303,18 @@ class Index : public Napi::ObjectWrap<Index> {
       faiss::Index* index = state.index.get();
       const size_t count = queries.size() / index->d;
       RequireFit(scores.size() == count * k && ids.size() == count * k);
+      RequireScorable(queries, index->d);
       const std::shared_ptr<void> restore(nullptr, [index, saved = Parameters::Of(index)](void*) { saved.ApplyTo(index); });
       parameters.ApplyTo(index);
       const auto* suited = PqSearch::Suited(Find<faiss::IndexIVF>(index));
       const auto lists = suited ? std::make_unique<PqSearch>(*suited) : nullptr;
+      const PreciseQuantiser precise(index);
       // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
       InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
         SearchPiece(index, lists.get(), end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
       });
+      // Rounding can take the distance of a query's own code just below zero.
+      if (index->metric_type == faiss::METRIC_L2) std::replace_if(scores.begin(), scores.end(), [](float s) { return s < 0; }, 0);
     });
   }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "parallel.h"
+#include "precision.h"
 #include "simd.h"
 
 namespace boxwood {
@@ -19,14 +20,15 @@ constexpr size_t kTilePoints = 6;
 // Points that pass over a panel while it is in the cache.
 constexpr size_t kGroupPoints = 16 * kTilePoints;
 
-// `points` is [kGroupPoints, dim]. Of equal scores, the first centroid wins.
-template <typename Floats, typename Ints>
+// `points` is [kGroupPoints, dim]. Of equal scores, the first centroid wins. A score is x·c − |c|²/2, or with
+// `kDifferences` −|x − c|².
+template <bool kDifferences, typename Floats, typename Ints>
 [[gnu::always_inline]] inline void BestOfPanels(const float* panels, size_t centroids, size_t dim, const float* points,
-                                                size_t count, int64_t* labels) {
+                                                size_t count, int64_t* labels, float* scores) {
   constexpr size_t kLanes = sizeof(Floats) / sizeof(float);
   Floats best[kGroupPoints];
   Ints best_label[kGroupPoints] = {}, lanes;
-  for (auto& scores : best) scores = Floats{} - std::numeric_limits<float>::infinity();
+  for (auto& lowest : best) lowest = Floats{} - std::numeric_limits<float>::infinity();
   for (size_t lane = 0; lane < kLanes; lane++) lanes[lane] = lane;
   for (size_t first = 0; first < centroids; first += 2 * kLanes) {
     const float* panel = panels + (first - first % kPanelWidth) * (dim + 1) + first % kPanelWidth;
@@ -43,8 +45,13 @@ template <typename Floats, typename Ints>
 #pragma GCC unroll 6
         for (size_t p = 0; p < kTilePoints; p++) {
           const float value = points[(tile + p) * dim + i];
-          sums[p][0] += left * value;
-          sums[p][1] += right * value;
+          if constexpr (kDifferences) {
+            sums[p][0] -= (left - value) * (left - value);
+            sums[p][1] -= (right - value) * (right - value);
+          } else {
+            sums[p][0] += left * value;
+            sums[p][1] += right * value;
+          }
         }
       } while (++i < dim);
 #pragma GCC unroll 12
@@ -63,21 +70,32 @@ template <typename Floats, typename Ints>
     int32_t label = INT32_MAX;
     for (size_t lane = 0; lane < kLanes; lane++) label = std::min<int32_t>(label, winners[lane]);
     labels[point] = size_t(label) < centroids ? label : 0;
+    scores[point] = top;
   }
 }
 
 #define BOXWOOD_BEST_OF_PANELS(name, target, bytes)                                                                   \
+  template <bool kDifferences>                                                                                        \
   target inline void name(const float* panels, size_t centroids, size_t dim, const float* points, size_t count,      \
-                          int64_t* labels) {                                                                          \
+                          int64_t* labels, float* scores) {                                                           \
     using Floats = float __attribute__((vector_size(bytes)));                                                         \
     using Ints = int32_t __attribute__((vector_size(bytes)));                                                         \
-    BestOfPanels<Floats, Ints>(panels, centroids, dim, points, count, labels);                                        \
+    BestOfPanels<kDifferences, Floats, Ints>(panels, centroids, dim, points, count, labels, scores);                  \
   }
 BOXWOOD_BEST_OF_PANELS(BestOfPanelsPlain, , 16)
 #ifdef BOXWOOD_X86
 BOXWOOD_BEST_OF_PANELS(BestOfPanelsAvx2, BOXWOOD_AVX2, 32)
 BOXWOOD_BEST_OF_PANELS(BestOfPanelsAvx512, BOXWOOD_AVX512, 64)
 #endif
+
+template <bool kDifferences>
+auto WidestBestOfPanels() {
+#ifdef BOXWOOD_X86
+  if (SimdLevel() == Simd::kAvx512) return BestOfPanelsAvx512<kDifferences>;
+  if (SimdLevel() == Simd::kAvx2) return BestOfPanelsAvx2<kDifferences>;
+#endif
+  return BestOfPanelsPlain<kDifferences>;
+}
 
 // To FAISS, a flat index that answers only k = 1, and gives no distances.
 class Nearest : public faiss::Index {
@@ -107,6 +125,12 @@ class Nearest : public faiss::Index {
         if (l2) column[0] -= value * value / 2;
       }
     }
+    plain_panels_.assign(l2 ? panels_.size() : 0, 0);
+    for (size_t c = 0; l2 && c < padded; c++) {
+      float* column = &plain_panels_[(c - c % kPanelWidth) * (dim + 1) + c % kPanelWidth];
+      if (c >= size_t(count)) column[0] = -std::numeric_limits<float>::infinity();
+      for (size_t i = 0; c < size_t(count) && i < dim; i++) column[(i + 1) * kPanelWidth] = centroids[c * dim + i];
+    }
   }
 
   void reconstruct(int64_t label, float* centroid) const override { std::copy_n(&centroids_[label * d], d, centroid); }
@@ -121,23 +145,40 @@ class Nearest : public faiss::Index {
 
   // On this thread. Points start `stride` floats apart.
   void Assign(const float* points, size_t stride, size_t count, int64_t* labels) const {
-    auto best_of_panels = BestOfPanelsPlain;
-#ifdef BOXWOOD_X86
-    if (SimdLevel() != Simd::kPlain) best_of_panels = SimdLevel() == Simd::kAvx2 ? BestOfPanelsAvx2 : BestOfPanelsAvx512;
-#endif
+    const auto best_of_panels = WidestBestOfPanels<false>();
     const size_t dim = d;
+    const bool l2 = metric_type == faiss::METRIC_L2;
     std::vector<float> group(kGroupPoints * dim);
+    std::vector<size_t> unresolved;
+    float norms[kGroupPoints], scores[kGroupPoints];
     for (size_t first = 0; first < count; first += kGroupPoints) {
       const size_t size = std::min(kGroupPoints, count - first);
       for (size_t p = 0; p < size; p++) {
-        for (size_t i = 0; i < dim; i++) group[p * dim + i] = points[(first + p) * stride + i] - origin_[i];
+        float norm = 0;
+        for (size_t i = 0; i < dim; i++) {
+          const float value = group[p * dim + i] = points[(first + p) * stride + i] - origin_[i];
+          norm += value * value;
+        }
+        norms[p] = norm;
       }
-      best_of_panels(panels_.data(), ntotal, dim, group.data(), size, labels + first);
+      best_of_panels(panels_.data(), ntotal, dim, group.data(), size, labels + first, scores);
+      for (size_t p = 0; l2 && p < size; p++) {
+        if (IsUnresolved(norms[p] - 2 * scores[p], norms[p], dim)) unresolved.push_back(first + p);
+      }
+    }
+    // No one origin is near to clusters that lie far apart.
+    int64_t found[kGroupPoints];
+    for (size_t first = 0; first < unresolved.size(); first += kGroupPoints) {
+      const size_t size = std::min(kGroupPoints, unresolved.size() - first);
+      for (size_t p = 0; p < size; p++) std::copy_n(points + unresolved[first + p] * stride, dim, &group[p * dim]);
+      WidestBestOfPanels<true>()(plain_panels_.data(), ntotal, dim, group.data(), size, found, scores);
+      for (size_t p = 0; p < size; p++) labels[unresolved[first + p]] = found[p];
     }
   }
 
  private:
-  std::vector<float> centroids_, origin_, panels_;
+  // `panels_` has the centroids as seen from `origin_`, and `plain_panels_` has them as they are.
+  std::vector<float> centroids_, origin_, panels_, plain_panels_;
 };
 
 }  // namespace boxwood
