@@ -8,6 +8,7 @@ import { PassedOverList, type PassedOver } from '../base/passed-over.ts';
 import { PHOTO_EXTENSIONS } from '../browsing/photo-folder.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
+import { requireSplits } from '../text/sources/flags.ts';
 import { recognizeFile } from '../text/sources/formats.ts';
 import { placeAt, type SourceChoice } from '../text/sources/source.ts';
 import { Spool } from '../text/spool.ts';
@@ -38,6 +39,10 @@ export async function listItems(
 ): Promise<{ modality: Modality; items: Item[]; passedOver: PassedOver[] }> {
   const { source } = options;
   requireExisting(source);
+  if (isFolder(source) && (options.idField ?? options.textField ?? options.split)) {
+    const reason = '--id-field, --text-field and --split apply only to a file of annotations';
+    throw new BoxwoodError('usage', reason, { path: source });
+  }
   const modality = isFolder(source) && !isTextDb(source) ? 'image' : 'text';
   const passedOver = new PassedOverList();
   const items =
@@ -101,6 +106,7 @@ async function textsOfFile(
   // Texts need no images to be embedded.
   if (file.problem) file = await recognizeFile(path, (choice = { ...options, imageField: ROW_NUMBER }), context);
   if (file.problem) throw toBoxwoodError(file.problem, { path });
+  if (options.split) requireSplits([file], options.split);
   const scratch = temporaryFolder();
   const spool = new Spool(join(scratch.path, 'spool'));
   try {

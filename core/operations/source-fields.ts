@@ -16,6 +16,9 @@ export const sourceFields = {
     'Id column',
   ),
   textField: columnField('The column of texts (default: guessed)', 'Text column'),
-  imageField: columnField('The column of image names or ids (default: guessed)', 'Image column'),
+  imageField: columnField(
+    'The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed)',
+    'Image column',
+  ),
   targetField: columnField('The column of labels or answers (default: guessed, or none)', 'Target column'),
 };

@@ -17,14 +17,14 @@ import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { encodeTexts } from './encode.ts';
 import { gatherTexts, type GatherJob } from './gather-texts.ts';
-import { cocoPrefix, type ImageNaming } from './image-resolver.ts';
+import type { ImageNaming } from './image-resolver.ts';
 import { vocabularyMeta } from './meta.ts';
-import { isFlickrTable } from './sources/any-table.ts';
 import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
 import { annotationsAt } from './sources/in-folder.ts';
 import type { SourceChoice } from './sources/source.ts';
+import { chosenPrefix } from './sources/split-prefix.ts';
 import { Spool } from './spool.ts';
-import { ROW_NUMBER, type TextTask } from './tasks.ts';
+import type { TextTask } from './tasks.ts';
 import type { TextDbOptions } from './text-db.ts';
 import { createTokenizer, loadTokenizerSpec } from './tokenizers/load.ts';
 
@@ -98,14 +98,8 @@ async function fillFolder(
   const files = await recognizeFiles(options, context);
   const [{ format }] = files;
   const choosesSplit = files.some((file) => file.hasSplits);
-  const namesCocoSplit =
-    split &&
-    !choosesSplit &&
-    !isFlickrTable(files[0]) &&
-    files[0].mapping?.image !== ROW_NUMBER &&
-    /captions|vqa/.test(format.task);
   const naming: ImageNaming = {
-    prefix: prefix ?? (namesCocoSplit ? cocoPrefix(split) : undefined),
+    prefix: chosenPrefix(files, options, context),
     imageDb: db && { path: db.path, keys: db.keys(), names: readSourceNames(db.path) },
   };
   const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
@@ -169,10 +163,6 @@ async function recognizeFiles(options: TextBuildOptions, context: Context): Prom
     }
     if (file.problem) throw toBoxwoodError(file.problem, { path });
     recognized.push(file);
-  }
-  const [{ format }] = recognized;
-  if (!format.takesFields && (options.idField ?? options.textField ?? options.imageField)) {
-    context.warn(`--id-field, --text-field and --image-field have no effect on ${format.name}`);
   }
   return recognized;
 }

@@ -1,6 +1,6 @@
 // VQA's soft targets: ten people's answers, normalised as the official evaluation does, become labels and scores.
 import { at, BoxwoodError } from '../base/errors.ts';
-import { parsePythonJson, pyFloat, type PyDict, type PyValue } from '../formats/python-json.ts';
+import { parsePythonJson, pyFloat, WholeFloat, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { readWholeText } from '../formats/text-input.ts';
 import { idText, shown } from './sources/items.ts';
 import { readPickledFile } from './sources/pickled.ts';
@@ -80,8 +80,26 @@ export function softTarget(answers: PyValue | undefined, table: AnswerTable): Py
   }
   // Visual Genome's questions have a single answer.
   const scoreOf = (count: number): number => (answers.length === 1 ? 1 : SCORES[Math.min(count, SCORES.length) - 1]);
-  return new Map<string, PyValue>([
-    ['labels', [...votes.keys()]],
-    ['scores', Array.from(votes.values(), (count) => pyFloat(scoreOf(count)))],
-  ]);
+  return targetOf(new Map(Array.from(votes, ([label, count]) => [label, scoreOf(count)])));
+}
+
+/** From `{"red": 1, "blue": 0.3}`, as LXMERT's files have it. */
+export function scoredTarget(answers: PyDict, table: AnswerTable): PyDict {
+  const scores = new Map<number, number>();
+  for (const [answer, given] of answers) {
+    if (given === null) continue; // Parquet gives each row the answers of all rows.
+    const score = given instanceof WholeFloat ? given.value : given;
+    if (typeof score !== 'number' || !(score >= 0 && score <= 1)) {
+      throw new BoxwoodError('bad-value', `the answer "${answer}" has ${shown(given)}, which is no score from 0 to 1`);
+    }
+    const label = table.get(answer) ?? table.get(normalizeAnswer(answer));
+    if (label !== undefined) scores.set(label, Math.max(score, scores.get(label) ?? 0));
+  }
+  return targetOf(scores);
+}
+
+function targetOf(scores: Map<number, number>): PyDict {
+  return new Map<string, PyValue>()
+    .set('labels', [...scores.keys()])
+    .set('scores', Array.from(scores.values(), pyFloat));
 }

@@ -7,8 +7,9 @@ import { URL_START } from '../../formats/row-likeness.ts';
 import { imageStem } from '../../images/image-names.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import { ROW_NUMBER } from '../tasks.ts';
-import { readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
-import { columnNamed, columnsLike, IMAGE_FILE, mapColumns, USUAL_NAMES } from './columns.ts';
+import { readAnswerTable, scoredTarget, softTarget, type AnswerTable } from '../vqa-answers.ts';
+import { columnNamed, columnsLike, columnsNamed, mapColumns, USUAL_NAMES } from './columns.ts';
+import { imageColumns, isRowKey } from './image-column.ts';
 import { cocoPrefixOf, idIn, idText, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
 import { openTables, rowReader, type TableBatch } from './rows.ts';
@@ -85,19 +86,21 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   const hasUrls = columnsLike(table, URL_START).length > 0;
   const numbered = columnsLike(table, /\.\w+#\d+$/);
   const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
-    const free = (names: string[]): string[] => names.filter((name) => !Object.values(mapping).includes(name));
     const urls = columnsLike(table, URL_START);
     if (role === 'text') {
       const withWords = columnsLike(table, WORDS).filter((name) => !urls.includes(name));
       return withWords.length > 0 ? withWords : table.columns.filter((name) => name === TOKENS_COLUMN);
     }
     if (role === 'id') return numbered.filter((name) => name === mapping.image);
-    if (role === 'target') return [];
-    const fileNames = free(columnsLike(table, IMAGE_FILE)).filter((name) => !urls.includes(name));
-    return fileNames.length === 0 && hasUrls ? [ROW_NUMBER] : fileNames;
+    if (role === 'image') return imageColumns(table, mapping);
+    // A number there could be an answer or its label.
+    const isAnswer = (cell: PyValue | undefined): boolean => !/^\d*$/.test(idText(cell) ?? (cell ? 'some' : ''));
+    const labels = columnsNamed(table, /^(labels?|target|multiplechoiceanswer)$/);
+    return choice.answers ? labels.filter((name) => table.sample.some((row) => isAnswer(row.get(name)))) : [];
   };
   const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
-  const { mapping, problem } = mapColumns(table, choice, names, ['text', 'image'], byContent);
+  const required = ['text', 'image', ...(choice.answers ? (['target'] as const) : [])] as const;
+  const { mapping, problem } = mapColumns(table, choice, names, required, byContent);
   const hasLists = listsTexts(table, mapping.text ?? '');
   const isFlickr = !table.hasHeader && numbered.length > 0;
   const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && hasUrls;
@@ -124,7 +127,7 @@ function tokensIn(row: PyDict): number[] {
 
 /** By its name, or by the columns of a well-known copy. */
 export function isFlickrTable({ path, title, table, mapping }: RecognizedSource): boolean {
-  if (!table || mapping?.image === ROW_NUMBER) return false;
+  if (!table || isRowKey(table, mapping?.image)) return false;
   return (
     /flickr/i.test(basename(path)) ||
     title === 'Flickr captions' ||
@@ -137,19 +140,20 @@ export function isFlickrTable({ path, title, table, mapping }: RecognizedSource)
 function prefixOf(file: RecognizedSource, options: SourceOptions, context: Context): string {
   const { path, mapping: { image = '' } = {} } = file;
   const { sample } = file.table as Table;
-  if (image === ROW_NUMBER) {
+  const hasNumbers = sample.some((row) => /^\d+(\.0+)?$/.test(imageStem(idText(row.get(image)) ?? '')));
+  if (isRowKey(file.table as Table, image)) {
     const split = /train|val/i.exec(options.split ?? basename(path))?.[0].toLowerCase();
-    if (!split && !options.imagesAreNamed) {
-      context.warn(`${basename(path)} has no image names. They became gcc_train_<row>.npz; --prefix changes that`);
+    if (!split && !options.imagesAreNamed && (image === ROW_NUMBER || hasNumbers)) {
+      const naming = `They became gcc_train_<${image === ROW_NUMBER ? 'row' : image}>.npz`;
+      context.warn(`${basename(path)} has no image names. ${naming}; --prefix changes that`);
     }
     return `gcc_${split ?? 'train'}`;
   }
   if (isFlickrTable(file)) return 'flickr30k';
-  const hasNumbers = sample.some((row) => /^\d+(\.0+)?$/.test(imageStem(idText(row.get(image)) ?? '')));
   return cocoPrefixOf([file], { ...options, imagesAreNamed: options.imagesAreNamed || !hasNumbers }, context);
 }
 
-function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
+export function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
   const cell = row.get(column);
   // Hugging Face's datasets keep an image as its bytes and its path.
   const given = cell instanceof Map ? idIn(cell, 'path', 'missing-image') : idIn(row, column, 'missing-image');
@@ -159,7 +163,11 @@ function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
 
 function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
   if (task === 'captions') return new Map([['target', typed(cell, /^-?\d|^[[{]/)]]);
-  const given = listIn(cell) ?? typed(cell, /^\[/);
+  const given = listIn(cell) ?? typed(cell, /^[[{]/);
+  if (given instanceof Map && !given.has('answer')) {
+    const fields: PyDict = new Map([['answers', [...given.keys()]]]);
+    return answers ? fields.set('target', scoredTarget(given, answers)) : fields;
+  }
   const list = [given ?? []].flat().map((answer) => (typeof answer === 'number' ? String(answer) : answer));
   const fields: PyDict = new Map([['answers', list]]);
   return answers ? fields.set('target', softTarget(list, answers)) : fields;

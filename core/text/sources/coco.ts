@@ -3,9 +3,11 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { release } from '../../base/scratch.ts';
 import { parseItem, readJsonBatches, type JsonBatch, type JsonList } from '../../formats/json-outline.ts';
-import { imageStem } from '../../images/image-names.ts';
+import type { PyValue } from '../../formats/python-json.ts';
+import { imageIdOf, imageStem } from '../../images/image-names.ts';
 import { textAddon } from '../../native/text.ts';
 import type { ImageReference } from '../image-resolver.ts';
+import { fileNameColumns } from './columns.ts';
 import { cocoPrefixOf, idIn, idText, listWith, objectReader, textIn } from './items.ts';
 import type { AnnotationFile, PlainItems, SourceChoice, SourceOptions, TextFormat } from './source.ts';
 
@@ -37,8 +39,18 @@ function captionsOf(file: AnnotationFile, choice: SourceChoice): JsonList | unde
   // A first item that lacks its caption is a bad item, unless it looks like one of COCO's objects.
   const isCaption = has(text) || (has(image) && !has('bbox', 'category_id', 'segments_info'));
   // Without ids or a list of images it is just a table.
-  const isCoco = (has(id) && has(image)) || Boolean(listWith(file, 'images', 'id'));
+  const isCoco =
+    (has(id) && has(image) && (choice.imageField || !namesOtherImage(list?.first))) ||
+    Boolean(listWith(file, 'images', 'id'));
   return list?.count === 0 || (isCaption && isCoco) ? list : undefined;
+}
+
+/** Whether the item has a file name that its `image_id` is not the id of. */
+function namesOtherImage(item: PyValue | undefined): boolean {
+  if (!(item instanceof Map)) return false;
+  const columns = [...fileNameColumns({ columns: [...item.keys()], sample: [item] }), 'file_name'];
+  const names = columns.map((column) => item.get(column)).filter((name) => typeof name === 'string');
+  return names.some((name) => imageIdOf(name) !== idText(item.get('image_id')));
 }
 
 export const cocoCaptions: TextFormat<CocoSetup, JsonBatch> = {

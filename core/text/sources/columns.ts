@@ -10,22 +10,22 @@ type Role = keyof Mapping;
 /** For each role, groups of names from the likeliest down. Two columns of one group are ambiguous. */
 export type ColumnNames = Partial<Record<Role, string[]>>;
 
+const IMAGE_IDS = 'imageid imgid cocoid photoid';
+const IMAGES = 'image img photo picture file filepath path';
+
 export const USUAL_NAMES = {
   id: ['captionid sentid sentenceid textid questionid annotationid', 'id', 'uid key'],
   text: [
     'caption captions text texts sentence sentences question',
     'raw sent captiontext alttext description comment txt',
   ],
-  image: [
-    'imgfname',
-    'filename imagename imgname imagefile imagefilename imagepath imgpath',
-    'imageid imgid cocoid photoid',
-    'image img photo picture file filepath path',
-  ],
+  image: ['imgfname', 'filename imagename imgname imagefile imagefilename imagepath imgpath', IMAGE_IDS, IMAGES],
 } satisfies ColumnNames;
 
-const KNOWN = new Set(`${Object.values(USUAL_NAMES).flat().join(' ')} url imageurl split label`.split(' '));
+const KNOWN = new Set(`${Object.values(USUAL_NAMES).flat().join(' ')} url imageurl videoid split label`.split(' '));
 export const IMAGE_FILE = new RegExp(`\\.(${PHOTO}|npz)(#\\d+)?$`, 'i');
+/** No address, and with an extension or COCO's twelve digits. */
+const LOCAL_IMAGE = new RegExp(`^(?!https?:).*(${IMAGE_FILE.source}|_\\d{12}$)`, 'i');
 
 /** `Image ID`, `image_id` and `imageId` are one name. */
 function nameKey(name: string): string {
@@ -56,8 +56,18 @@ export function columnNamed({ columns }: Table, name: string): string | undefine
   return columns.find((column) => sameName(column, name));
 }
 
+/** The pattern is for names in lower case, with only their letters and digits. */
+export function columnsNamed({ columns }: Table, pattern: RegExp): string[] {
+  return columns.filter((name) => pattern.test(nameKey(name)));
+}
+
+/** Columns such as `image` that hold file names. An `image_id` beside one is often a mere counter, as in ALBEF's files. */
+export function fileNameColumns(table: Pick<Table, 'columns' | 'sample'>): string[] {
+  return columnsLike(table, LOCAL_IMAGE).filter((name) => IMAGES.split(' ').includes(nameKey(name)));
+}
+
 /** The columns in which most of the first rows match. */
-export function columnsLike({ columns, sample }: Table, pattern: RegExp): string[] {
+export function columnsLike({ columns, sample }: Pick<Table, 'columns' | 'sample'>, pattern: RegExp): string[] {
   const matches = (value: unknown): boolean => typeof value === 'string' && pattern.test(value);
   return columns.filter((name) => 2 * sample.filter((row) => matches(row.get(name))).length > sample.length);
 }
@@ -72,16 +82,14 @@ export function mapColumns(
   table: Table,
   choice: SourceChoice,
   names: ColumnNames,
-  required: Role[],
+  required: readonly Role[],
   fallback: (role: Role, mapping: Mapping) => string[] = () => [],
 ): ColumnGuess {
   const guess: ColumnGuess = { mapping: {} };
   const listing = `its columns are ${someOf(table.columns, 12)}${table.hasHeader ? '' : ', since it has no header'}`;
   for (const role of ['text', 'image', 'id', 'target'] as const) {
     const asked = choice[`${role}Field`];
-    const byName = (names[role] ?? [])
-      .map((group) => table.columns.filter((name) => group.split(' ').includes(nameKey(name))))
-      .find((group) => group.length > 0);
+    const byName = (names[role] ?? []).map((group) => columnsOfGroup(table, group)).find((group) => group.length > 0);
     const found = asked ? askedColumns(table, asked) : (byName ?? fallback(role, guess.mapping));
     const hint = `Name it with --${role}-field.`;
     if (found.length === 1) guess.mapping[role] = found[0];
@@ -97,8 +105,14 @@ export function mapColumns(
   return guess;
 }
 
+function columnsOfGroup(table: Table, group: string): string[] {
+  const named = table.columns.filter((name) => group.split(' ').includes(nameKey(name)));
+  const fileNames = group === IMAGE_IDS && named.length > 0 ? fileNameColumns(table) : [];
+  return fileNames.length > 0 ? fileNames : named;
+}
+
 /** By exact name, else by any spelling, else by position from 1. */
-function askedColumns({ columns }: Table, asked: string): string[] {
+export function askedColumns({ columns }: Table, asked: string): string[] {
   if (asked === ROW_NUMBER) return [asked];
   const exact = columns.filter((name) => name === asked);
   const found = exact.length > 0 ? exact : columns.filter((name) => sameName(name, asked));

@@ -10,6 +10,7 @@ import { isFolder } from '../../storage/files.ts';
 import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
 import { isTextColumn, sameName } from './columns.ts';
+import { unmetChoice } from './flags.ts';
 import { karpathy } from './karpathy.ts';
 import { keyedTable } from './keyed-table.ts';
 import { nlvr2 } from './nlvr2.ts';
@@ -36,7 +37,9 @@ export async function recognizeFile(path: string, choice: SourceChoice, context:
   const file = await openFile(path, choice, context);
   for (const format of FORMATS) {
     const found = format.recognize(file, choice);
-    if (found) return { ...file, ...found, format };
+    if (!found) continue;
+    const recognized = { ...file, ...found, format };
+    return { ...recognized, problem: unmetChoice(recognized, choice) ?? found.problem };
   }
   const head = file.pickled === undefined ? (await readTextHead(path)).trim() : 'pickle';
   if (!head) throw new BoxwoodError('empty-input', 'the file is empty', { path });

@@ -25,7 +25,13 @@ export const snliVe: TextFormat<undefined, TableBatch> = {
   recognize({ table }, choice) {
     const fits = table && columnNamed(table, 'pairID') && columnNamed(table, 'sentence2');
     if (!table || !(fits || choice.task === 've')) return undefined;
-    return { title: 'SNLI-VE pairs', count: table.rowCount, ...mapColumns(table, choice, NAMES, ['text', 'image']) };
+    const hasSplits = columnNamed(table, 'split') !== undefined;
+    return {
+      title: 'SNLI-VE pairs',
+      count: table.rowCount,
+      hasSplits,
+      ...mapColumns(table, choice, NAMES, ['text', 'image']),
+    };
   },
 
   open: (files, options, context) => Promise.resolve({ setup: undefined, ...openTables(files, options, context) }),

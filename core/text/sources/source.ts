@@ -40,6 +40,8 @@ export interface SourceChoice {
   textField?: string;
   imageField?: string;
   targetField?: string;
+  /** The table from answer to label. */
+  answers?: string;
   /** For TFRecords. */
   recordSchema?: FeatureSpec[];
 }
@@ -67,8 +69,6 @@ export interface Recognition {
 export type RecognizedSource = AnnotationFile & Recognition;
 
 export interface SourceOptions extends SourceChoice {
-  /** The table from answer to label. */
-  answers?: string;
   split?: string;
   /** Whether options say what the images are called, so that a guess at their split does not matter. */
   imagesAreNamed: boolean;
