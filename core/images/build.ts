@@ -89,6 +89,9 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
         shortcut.close();
       }
       if (tally.colliding.size > 0) throw (tally.collision = collisionOf([...tally.colliding.values()]));
+      if (tally.unannotated > 0 && tally.annotated === 0) {
+        throw new BoxwoodError('usage', '--annotations has none of these images', { path: annotations?.[0] });
+      }
       writer.setNames(sourceNamesOf(tally.names));
     });
     return path;
@@ -105,6 +108,8 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
   const otherLinks = dangling.filter((link) => !mayHoldFeatures(link));
   const notices = [
     ...variants.map((source) => cutNotice(source, variant.rule)),
+    tally.unannotated > 0 && `--annotations lacks ${counted(tally.unannotated, 'image')}, whose own sizes were used`,
+    annotations?.length && tally.annotated === 0 && '--annotations has no effect: these boxes are not in pixels',
     otherLinks.length > 0 && `Links that lead nowhere were passed over: ${someOf(otherLinks)}`,
     tally.reordered > 0 &&
       `The boxes of ${counted(tally.reordered, 'image')} were sorted by confidence; --keep-order leaves them as they are`,
@@ -147,19 +152,23 @@ class Tally {
   dim = 0;
   reordered = 0;
   outside = 0;
+  annotated = 0;
+  unannotated = 0;
   bareKey = '';
 
   constructor(skipBad: boolean) {
     this.badItems = new BadItems(skipBad);
   }
 
-  add(key: string, { name, dim, value, dropped = [] }: ScannedImage<ConvertedImage>): void {
+  add(key: string, { name, dim, value, dropped = [], isAnnotated }: ScannedImage<ConvertedImage>): void {
     const earlier = this.names.get(key);
     if (earlier === undefined) this.names.set(key, name);
     else for (const one of [earlier, name]) this.colliding.set(pairId({ key, name: one }), { key, name: one });
     for (const array of dropped) this.dropped.set(array, (this.dropped.get(array) ?? 0) + 1);
     this.boxes.push(value.nbb);
     this.dim = dim;
+    this.annotated += Number(isAnnotated === true);
+    this.unannotated += Number(isAnnotated === false);
     this.reordered += Number(value.reordered);
     this.outside += Number(value.hasBoxOutside);
     this.bareKey ||= isBareId(key) ? key : '';

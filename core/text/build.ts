@@ -66,6 +66,10 @@ export async function buildTextDb(given: TextBuildOptions, context: Context): Pr
   for (const path of given.files) files.push(...(await annotationsAt(path, given, context)));
   const options = { ...given, files };
   const { out, tokenizer, images, answers, force } = options;
+  const { confTh, minBb, maxBb, numBb, keepAll, compress } = options;
+  if (!images && (keepAll || compress || (confTh ?? minBb ?? maxBb ?? numBb) !== undefined)) {
+    context.warn("The flags that choose an image DB's variant have no effect without --images");
+  }
   const sources = [...files, tokenizer, ...(images ? [images] : []), ...(answers ? [answers] : [])];
   const output = { path: out, force, sources, folder: LAYOUTS.textDb };
   const built = await writeOutput(output, context, async (staged) => {

@@ -120,3 +120,11 @@ test.each([
 test('--feature-type is refused where the files state their types', async () => {
   expect(await failureOf(build(featureFolder().folder, { featureType: 'float16' }))).toMatchObject({ code: 'usage' });
 });
+
+test('--annotations of other images are refused, and are said to do nothing for ready records', async () => {
+  const annotations = [join(tempFolder(), 'instances.json')];
+  writeFileSync(annotations[0], JSON.stringify({ images: [{ id: 1, file_name: 'b.jpg', width: 9, height: 9 }] }));
+  const source = tsvOf(Float32Array.from(corners), Float32Array.from(values));
+  expect((await failureOf(build(source, { annotations }))).message).toContain('has none of these images');
+  expect((await build(featureFolder().folder, { annotations })).warnings).toContain('has no effect');
+});

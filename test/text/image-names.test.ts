@@ -266,3 +266,7 @@ describe('referring expressions', () => {
     expect((await failureOf(build(detected, { keepAll: true }))).message).toContain('is no annotated object');
   });
 });
+
+test('a variant that is chosen without an image DB is warned of', async () => {
+  expect((await textsOn(['a.jpg'], { numBb: 36 })).warnings).toContain('no effect without --images');
+});

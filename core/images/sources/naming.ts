@@ -26,6 +26,8 @@ export interface NamedImage extends ReadyRecord {
   name?: string;
   /** The source's arrays and columns that the record lacks. */
   dropped?: string[];
+  /** Whether the annotations know it. Undefined for a ready record, which takes nothing from them. */
+  isAnnotated?: boolean;
 }
 
 export function decodeImage(pending: PendingImage, { prefix, annotated }: Naming): NamedImage {
@@ -35,7 +37,14 @@ export function decodeImage(pending: PendingImage, { prefix, annotated }: Naming
   const known = annotated?.size ? annotationOf(pending, annotated) : undefined;
   const record = recordOfRegions(known ? { ...decoded, size: known } : decoded);
   const fileName = known && !prefix && isBareId(name) ? known.fileName : undefined;
-  return { record, key: regionsKey(fileName ?? name, { prefix }), name: fileName, dropped: decoded.dropped };
+  const isAnnotated = annotated?.size ? known !== undefined : undefined;
+  return {
+    record,
+    key: regionsKey(fileName ?? name, { prefix }),
+    name: fileName,
+    dropped: decoded.dropped,
+    isAnnotated,
+  };
 }
 
 /** The key of an image in UNITER's own layout. */

@@ -14,7 +14,7 @@ import { decodeImage, type NamedImage, type Naming } from './naming.ts';
 import type { SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
-interface GoodOutcome<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped'> {
+interface GoodOutcome<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped' | 'isAnnotated'> {
   place: Place;
   dim: number;
   value: Value;
@@ -48,8 +48,16 @@ export function forEachImage<Value>(
         withScratch(() => {
           const image = decodeImage(pending, naming);
           const value = work(image, place, outcomes.length);
-          const { key, name, dropped, record } = image;
-          outcomes.push({ place, key, name, dropped, dim: requireField(record, 'features').shape[1], value });
+          const { key, name, dropped, isAnnotated, record } = image;
+          outcomes.push({
+            place,
+            key,
+            name,
+            dropped,
+            isAnnotated,
+            dim: requireField(record, 'features').shape[1],
+            value,
+          });
         });
       } catch (error) {
         outcomes.push({ error: toBoxwoodError(error, place).toData() });
