@@ -2,8 +2,8 @@
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted, someOf } from '../base/wording.ts';
-import { imageIdOf, imageStem } from '../images/image-names.ts';
 import { withTextDb, type TextDb } from '../text/text-db.ts';
+import { rowsOfImages } from './image-rows.ts';
 import { loadMatrix, pickRows, requireSameDim, type Matrix } from './matrix.ts';
 import type { Comparison } from './neighbours.ts';
 
@@ -78,9 +78,6 @@ function pairsOf(db: TextDb): {
   return { textIds: db.ids, imageKeys: [...rowOfImage.keys()], imageOfText, textsOfImage };
 }
 
-/** A photo's name, or a bare image id, stands for an image's key. */
-const IMAGE_SPELLINGS = [(name: string): string => imageStem(name).toLowerCase(), imageIdOf];
-
 function aligned(matrix: Matrix, wanted: string[], noun: 'text' | 'image', context: Context): Matrix {
   const { path, ids } = matrix;
   if (!matrix.hasIds) {
@@ -91,19 +88,14 @@ function aligned(matrix: Matrix, wanted: string[], noun: 'text' | 'image', conte
     const reason = `it has ${counted(ids.length, 'vector')} without ids, but the text DB has ${counted(wanted.length, noun)}`;
     throw new BoxwoodError('shape-mismatch', reason, { path }, { hint: `Name each row with --${noun}-ids.` });
   }
-  let missing = wanted;
-  for (const spell of [(id: string): string => id, ...(noun === 'image' ? IMAGE_SPELLINGS : [])]) {
-    const rowOf = new Map<string | undefined, number>();
-    ids.forEach((id, row) => rowOf.set(spell(id), rowOf.has(spell(id)) ? -1 : row));
-    rowOf.delete(undefined);
-    const rows = wanted.map((id) => rowOf.get(spell(id)) ?? -1);
-    const lacking = wanted.filter((_, index) => rows[index] < 0);
-    if (lacking.length > 0 && lacking.length < missing.length) missing = lacking;
-    if (lacking.length > 0 || new Set(rows).size < rows.length) continue;
-    const unused = ids.length - rows.length;
-    if (unused > 0) context.warn(`${path}: left out ${counted(unused, 'vector')} of ${noun}s that the text DB lacks`);
-    return { ...matrix, ids: wanted, vectors: pickRows(matrix.vectors, rows) };
+  const rowOf = noun === 'image' ? rowsOfImages(matrix, wanted, context) : new Map(ids.map((id, row) => [id, row]));
+  const missing = wanted.filter((id) => !rowOf.has(id));
+  if (missing.length > 0) {
+    const reason = `it has no vector for ${counted(missing.length, noun)}: ${someOf(missing, 3)}. Its ids are ${someOf(ids, 3)}`;
+    throw new BoxwoodError(noun === 'image' ? 'missing-image' : 'unknown-key', reason, { path });
   }
-  const reason = `it has no vector for ${counted(missing.length, noun)}: ${someOf(missing, 3)}. Its ids are ${someOf(ids, 3)}`;
-  throw new BoxwoodError(noun === 'image' ? 'missing-image' : 'unknown-key', reason, { path });
+  const unused = ids.length - wanted.length;
+  if (unused > 0) context.warn(`${path}: left out ${counted(unused, 'vector')} of ${noun}s that the text DB lacks`);
+  const rows = wanted.map((id) => rowOf.get(id) as number);
+  return { ...matrix, ids: wanted, vectors: pickRows(matrix.vectors, rows) };
 }

@@ -2,7 +2,7 @@
 import type { BadItems } from '../base/bad-items.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { someOf } from '../base/wording.ts';
-import { imageIdOf, imageStem } from '../images/image-names.ts';
+import { KeyFinder } from '../images/key-finder.ts';
 import { TextDb } from '../text/text-db.ts';
 import { imagesAt, keysOf, nounOf, type Database } from './collection.ts';
 import { requireIds, type IdList } from './id-list.ts';
@@ -12,6 +12,7 @@ export class RowFinder {
   readonly #db: Database;
   readonly #rowsByKey: Map<string, number>;
   #rowsByImage: Map<string, number[]> | undefined;
+  #images: KeyFinder | undefined;
 
   constructor(db: Database) {
     this.#db = db;
@@ -32,10 +33,11 @@ export class RowFinder {
     const db = this.#db;
     // A number that is no text's id must not be taken for an image's.
     if (db instanceof TextDb && /^\d+$/.test(id)) return [];
-    const stem = imageStem(id).toLowerCase();
-    const rows = (this.#rowsByImage ??= this.#indexImages()).get(stem.replace(/^0+(?=\d+$)/, '')) ?? [];
-    if (db instanceof TextDb || rows.length < 2) return rows;
-    throw new BoxwoodError('ambiguous', `it could be ${someOf(rows.map((row) => db.keys()[row]))}`, { key: id });
+    const rowsByImage = (this.#rowsByImage ??= this.#indexImages());
+    this.#images ??= new KeyFinder(rowsByImage.keys(), db instanceof TextDb ? undefined : (key) => db.nameOf(key));
+    const keys = this.#images.find(id).map(({ key }) => key);
+    if (keys.length < 2) return rowsByImage.get(keys[0]) ?? [];
+    throw new BoxwoodError('ambiguous', `it could be ${someOf(keys)}`, { key: id });
   }
 
   /** An id that the DB lacks is a bad item. */
@@ -64,11 +66,7 @@ export class RowFinder {
   #indexImages(): Map<string, number[]> {
     const index = new Map<string, number[]>();
     for (const row of this.#rowsByKey.values()) {
-      for (const key of imagesAt(this.#db, row)) {
-        for (const name of new Set([imageStem(key).toLowerCase(), imageIdOf(key)])) {
-          if (name !== undefined && !index.get(name)?.push(row)) index.set(name, [row]);
-        }
-      }
+      for (const key of imagesAt(this.#db, row)) if (!index.get(key)?.push(row)) index.set(key, [row]);
     }
     return index;
   }
