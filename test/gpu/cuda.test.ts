@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { toFloat32 } from '../../core/formats/array-values.ts';
 import { cloneToCuda, CudaFlatSearch } from '../../core/gpu/cuda-search.ts';
 import { CudaProcess, findCudaDevices } from '../../core/gpu/cuda.ts';
+import { batchesOf } from '../../core/parallel/pool.ts';
 import { hasNvidiaDriver, isCudaSetUp } from '../../core/setup/cuda.js';
 import { failureOf } from '../support/errors.ts';
 import { tempFolder } from '../support/files.ts';
@@ -33,6 +34,54 @@ test('a refusal and a crash of the engine’s process both come back as errors',
     message: expect.stringMatching(/SIGKILL/),
   });
   expect([cuda.isLost, (await failureOf(cuda.call('devices'))).code]).toEqual([true, 'gpu-failed']);
+});
+
+/** Computes as FAISS does on a GPU: distances from float32 norms and products. */
+function expandingEngine(rows = []) {
+  const dot = (a, b) => a.reduce((sum, value, column) => Math.fround(sum + value * b[column]), 0);
+  const calls = {
+    read() {},
+    toGpus() {},
+    append(values, dim) {
+      rows.push(...batchesOf(values, dim));
+      return Math.sqrt(Math.max(...rows.map((row) => dot(row, row))));
+    },
+    search(queries, k) {
+      const hits = [...batchesOf(queries, rows[0].length)].flatMap((query) =>
+        rows
+          .map((row, label) => ({ label, score: Math.fround(dot(row, row) - 2 * dot(row, query)) + dot(query, query) }))
+          .sort((a, b) => a.score - b.score)
+          .slice(0, k),
+      );
+      return {
+        scores: Float32Array.from(hits, ({ score }) => score),
+        labels: BigInt64Array.from(hits, ({ label }) => BigInt(label)),
+      };
+    },
+  };
+  return { call: async (name, ...args) => calls[name](...args), close() {} };
+}
+
+test('far from the origin, a flat search gives the CPU’s hits though the engine’s distances cancel', async () => {
+  const draw = (random) => random.normal() + 1e4;
+  const [vectors, queries] = [randomMatrix(500, 12, { draw }), randomMatrix(9, 12, { draw, seed: 2 })];
+  const search = new CudaFlatSearch(vectors, 'l2', () => expandingEngine());
+  await expectCpuHits(await search.search(toFloat32(queries), 10, work), vectors, queries, 'l2', 10);
+});
+
+test('an IVF search fails, for the CPU to take over, where fp16 spoils its hits', async () => {
+  async function search(draw) {
+    const rows = [...batchesOf(toFloat32(randomMatrix(200, 12, { draw })), 12)];
+    return (await cloneToCuda('', 1, expandingEngine(rows))).search(Float32Array.from(rows[7]), 3, work);
+  }
+  expect((await search((random) => random.normal())).labels[0]).toBe(7n);
+  for (const [draw, reason] of [
+    [(random) => random.normal() + 300, /too far from the origin/],
+    [(random) => random.normal() * 1e6, /too large/],
+    [(random) => random.normal() * 1e-8, /too small/],
+  ]) {
+    expect(await failureOf(search(draw))).toMatchObject({ code: 'gpu-failed', reason: expect.stringMatching(reason) });
+  }
 });
 
 test.runIf(isCudaSetUp() && !hasNvidiaDriver())('with no driver, the real engine says so and lives', async () => {

@@ -20,6 +20,21 @@ constexpr size_t kTilePoints = 6;
 // Points that pass over a panel while it is in the cache.
 constexpr size_t kGroupPoints = 16 * kTilePoints;
 
+using FourFloats = float __attribute__((vector_size(16)));
+using FourInts = int32_t __attribute__((vector_size(16)));
+
+template <typename Value, typename Four, typename Lanes>
+[[gnu::always_inline]] inline Value Largest(const Lanes& lanes) {
+  Four parts[sizeof(Lanes) / sizeof(Four)];
+  __builtin_memcpy(parts, &lanes, sizeof parts);
+  Four most = parts[0];
+#pragma GCC unroll 4
+  for (size_t part = 1; part < sizeof(Lanes) / sizeof(Four); part++) most = parts[part] > most ? parts[part] : most;
+  const Four halves = {most[2], most[3], most[0], most[1]};
+  most = halves > most ? halves : most;
+  return std::max<Value>(most[0], most[1]);
+}
+
 // `points` is [kGroupPoints, dim]. Of equal scores, the first centroid wins. A score is x·c − |c|²/2, or with
 // `kDifferences` −|x − c|².
 template <bool kDifferences, typename Floats, typename Ints>
@@ -64,11 +79,9 @@ template <bool kDifferences, typename Floats, typename Ints>
     }
   }
   for (size_t point = 0; point < count; point++) {
-    float top = best[point][0];
-    for (size_t lane = 1; lane < kLanes; lane++) top = std::max<float>(top, best[point][lane]);
-    const Ints winners = best[point] == top ? best_label[point] : Ints{} + INT32_MAX;
-    int32_t label = INT32_MAX;
-    for (size_t lane = 0; lane < kLanes; lane++) label = std::min<int32_t>(label, winners[lane]);
+    const float top = Largest<float, FourFloats>(best[point]);
+    const Ints negated_winners = best[point] == top ? -best_label[point] : Ints{} - INT32_MAX;
+    const int32_t label = -Largest<int32_t, FourInts>(negated_winners);
     labels[point] = size_t(label) < centroids ? label : 0;
     scores[point] = top;
   }
@@ -153,14 +166,7 @@ class Nearest : public faiss::Index {
     float norms[kGroupPoints], scores[kGroupPoints];
     for (size_t first = 0; first < count; first += kGroupPoints) {
       const size_t size = std::min(kGroupPoints, count - first);
-      for (size_t p = 0; p < size; p++) {
-        float norm = 0;
-        for (size_t i = 0; i < dim; i++) {
-          const float value = group[p * dim + i] = points[(first + p) * stride + i] - origin_[i];
-          norm += value * value;
-        }
-        norms[p] = norm;
-      }
+      for (size_t p = 0; p < size; p++) norms[p] = Centre(points + (first + p) * stride, &group[p * dim]);
       best_of_panels(panels_.data(), ntotal, dim, group.data(), size, labels + first, scores);
       for (size_t p = 0; l2 && p < size; p++) {
         if (IsUnresolved(norms[p] - 2 * scores[p], norms[p], dim)) unresolved.push_back(first + p);
@@ -177,6 +183,29 @@ class Nearest : public faiss::Index {
   }
 
  private:
+  // Gives the squared norm of `centred`.
+  [[gnu::always_inline]] float Centre(const float* point, float* centred) const {
+    using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+    const size_t dim = d;
+    const float* const origin = origin_.data();
+    float norm = 0;
+    size_t i = 0;
+    if (dim >= 4) {
+      Four squares = {};
+      for (; i + 4 <= dim; i += 4) {
+        const Four values = *reinterpret_cast<const Four*>(point + i) - *reinterpret_cast<const Four*>(origin + i);
+        *reinterpret_cast<Four*>(centred + i) = values;
+        squares += values * values;
+      }
+      norm = (squares[0] + squares[1]) + (squares[2] + squares[3]);
+    }
+    for (; i < dim; i++) {
+      centred[i] = point[i] - origin[i];
+      norm += centred[i] * centred[i];
+    }
+    return norm;
+  }
+
   // `panels_` has the centroids as seen from `origin_`, and `plain_panels_` has them as they are.
   std::vector<float> centroids_, origin_, panels_, plain_panels_;
 };

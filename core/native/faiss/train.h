@@ -32,6 +32,7 @@ inline faiss::ProductQuantizer* ProductQuantiserOf(faiss::Index* index) {
   if (auto* part = As<faiss::IndexIVFPQFastScan>(index)) return &part->pq;
   if (auto* part = As<faiss::IndexPQ>(index)) return &part->pq;
   if (auto* part = As<faiss::IndexPQFastScan>(index)) return &part->pq;
+  if (auto* graph = As<faiss::IndexHNSWPQ>(index)) return ProductQuantiserOf(graph->storage);
   return nullptr;
 }
 
