@@ -6,17 +6,20 @@ import { counted, formatBytes, formatCount, formatShare } from '../base/wording.
 import { DEFAULT_RECALL, MIN_TRAINING_PER_LIST, type IndexRequest } from './choose.ts';
 import { requireEngine, type BuildWork, type EngineIndex } from './engine.ts';
 import { factoryNeeds } from './factory-string.ts';
+import { farVectorsWarning } from './far-vectors.ts';
 import type { Feed } from './feed.ts';
 import { exactNeighbours, readQueries } from './ground-truth.ts';
 import { requireHalvesResolve } from './half-range.ts';
 import { engineMetric, parametersIn, requireParameters, type DeviceChoice, type Metric } from './hits.ts';
 import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type IndexFacts, type Labels } from './index-folder.ts';
 import { INDEX_FILE } from './locate.ts';
+import type { ModelFacts } from './models.ts';
 import { surveyFeed, type Sample } from './survey.ts';
 import { tuneIndex, TUNING_K, type Tuning } from './tune.ts';
 
 export interface Build {
   feed: Feed;
+  models: ModelFacts;
   request: IndexRequest;
   metric: Metric;
   out: string;
@@ -89,6 +92,8 @@ export async function trainIndex(
     throw new BoxwoodError('bad-value', reason, { path: feed.parts[0].sources[0] }, { hint });
   }
   requireHalvesResolve(factory, sample.values, dim, { path: feed.parts[0].sources[0] });
+  const warning = farVectorsWarning(factory, sample.values, dim);
+  if (warning) context.warn(warning);
   const held = Math.min(HELD_OUT, Math.ceil(count / 5), sample.rows.length - (trained ? 0 : fewest));
   if (!trained) {
     const training = sample.values.subarray(held * dim, (held + wanted) * dim);
@@ -151,14 +156,14 @@ export async function finishIndex(
 }
 
 export function sealBuild(
-  { feed, request, out, key }: Build,
+  { feed, models, request, out, key }: Build,
   folder: string,
   { count, firstId, skipped }: Pick<BuiltIndex, 'count' | 'firstId' | 'skipped'>,
   facts: Pick<IndexFacts, 'factory' | 'metric' | 'idType' | 'tuning'>,
 ): BuiltIndex {
   const blocks = key === undefined ? undefined : { key, firstId, skipped };
   const sources = feed.sources.map(({ path }) => path);
-  const bytes = sealIndex(folder, sources, { ...facts, ...factsOfFeed(feed), request, blocks });
+  const bytes = sealIndex(folder, sources, { ...facts, ...factsOfFeed(feed), ...models, request, blocks });
   const { factory, metric, tuning } = facts;
   return { path: out, count, dim: feed.dim, factory, metric, firstId, device: 'cpu', bytes, tuning, skipped };
 }

@@ -11,6 +11,7 @@ import { Feed, type FeedPart } from './feed.ts';
 import { readQueries } from './ground-truth.ts';
 import { requireParameters, type DeviceChoice, type Metric } from './hits.ts';
 import type { BuiltIndex } from './index-folder.ts';
+import { knownModel, modelFactsOf } from './models.ts';
 import { countOf } from './survey.ts';
 
 const DEFAULT_BLOCK_SIZE = 100_000;
@@ -44,14 +45,19 @@ export async function buildFromFeed(
 ): Promise<BuiltIndex> {
   const { request, metric } = design;
   const { out, force, device, threads, blockSize, phase } = options;
+  const models = modelFactsOf(feed.sources, feed.mixesModels, context);
   const share = resolveRank(options);
   await requireDevice(device);
   if (isExactRequest(request)) requireParameters(request, {});
   // A slip in these should show now, and not after hours of encoding.
-  if (request.queries !== undefined) await readQueries(request.queries, feed.dim, feed.settings);
+  if (request.queries !== undefined)
+    await readQueries(request.queries, feed.dim, feed.settings, {
+      model: knownModel(models),
+      mixModels: feed.mixesModels,
+    });
   const coarse = device === 'cpu' ? undefined : new GpuCoarseDevice(device, context);
   const work = { signal: context.signal, threads, warn: context.warn, coarse };
-  const build: Build = { feed, request, metric, out, force, device, work };
+  const build: Build = { feed, models, request, metric, out, force, device, work };
   const run = async (): Promise<BuiltIndex> => {
     if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
     const { buildInBlocks } = await import('./build-blocks.ts');
@@ -75,6 +81,7 @@ export interface Estimate extends Omit<Choice, 'dtype'> {
 /** What `buildIndex` would make. */
 export async function estimateIndex({ parts, request, metric }: Design, context: Context): Promise<Estimate> {
   const feed = await Feed.open(parts, { metric, context });
+  modelFactsOf(feed.sources, feed.mixesModels, context);
   const [count, { dim }] = [await countOf(feed), feed];
   if (count === 0) throw new BoxwoodError('empty-input', 'it holds no vectors', { path: parts[0].sources[0] });
   const [{ factory, bytes, dtype }, exact] = [request, {}].map((asked) =>

@@ -24,6 +24,7 @@ import { sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-f
 import { indexedRowsOf, stillHolds } from './indexed-rows.ts';
 import { mapFile } from './loaded-index.ts';
 import { INDEX_FILE, locateIndex } from './locate.ts';
+import { modelFactsOf, type ModelFacts } from './models.ts';
 import { changedSources, recordedParts, sourceStates, type IndexProvenance } from './sources.ts';
 import { surveyFeed } from './survey.ts';
 import { VectorIndex } from './vector-index.ts';
@@ -51,7 +52,7 @@ export interface RebuiltIndex extends BuiltIndex {
 export async function rebuildIndex(
   path: string,
   changes: IndexRequest,
-  options: Omit<RunOptions, 'out' | 'force'>,
+  options: Omit<RunOptions, 'out' | 'force'> & { mixModels?: boolean },
   context: Context,
 ): Promise<RebuiltIndex> {
   const { folder, provenance } = ownFolder(path);
@@ -59,7 +60,7 @@ export async function rebuildIndex(
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
   const isNewType = ['factory', 'recall', 'memory'].some((name) => name in given);
   const request = { ...(isNewType ? { seed: recorded.seed } : recorded), ...given };
-  const parts = recordedParts(provenance);
+  const parts = recordedParts(provenance).map((part) => (options.mixModels ? { ...part, mixModels: true } : part));
   const feed = await Feed.open(parts, { metric, context, threads: options.threads });
   const changed = changedSources(provenance, feed);
   if (changed.length > 0) {
@@ -108,16 +109,25 @@ export async function addToIndex(
     index.verify();
     const parts = [...recordedParts(provenance), { ...part, pool: part.pool ?? provenance.options.pool }];
     const feed = await Feed.open(parts.slice(-1), { metric: index.metric, context, threads });
+    const models = modelsAfterAdding(folder, provenance.options, feed);
     feed.requireDim(index.header.dim);
     const { added, idType, skipped } = await (index.layout
       ? appendExact(index, index.layout, feed, staged)
       : appendWithEngine(index, feed, staged, { signal: context.signal, threads }));
     const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
     const { stores, carried } = linksAfterAdding(provenance, feed);
-    const facts = { ...provenance.options, idType, parts, stores, blocks: undefined };
+    const facts = { ...provenance.options, ...models, idType, parts, stores, blocks: undefined };
     const bytes = sealIndex(staged, sources, facts, carried);
     return { path: folder, count: index.header.count + added, added, bytes, skipped };
   });
+}
+
+/** Vectors of unknown origin are taken to be of the index's model, so that it can still be searched with a text. */
+function modelsAfterAdding(path: string, held: ModelFacts, feed: Feed): ModelFacts {
+  const named = feed.sources.filter(({ model, partialModel }) => model ?? partialModel);
+  const origins = [{ path, model: held.model, partialModel: held.partialModel }, ...named];
+  const { model, partialModel } = modelFactsOf(origins, feed.mixesModels, feed.settings.context);
+  return held.model ? { model: model ?? partialModel } : { partialModel };
 }
 
 /**

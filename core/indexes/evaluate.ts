@@ -7,6 +7,7 @@ import type { Ids } from '../vectors/sources/source.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import { exactNeighbours, readQueries, recallOf } from './ground-truth.ts';
 import { parametersIn, requireParameters, type DeviceChoice, type SearchParameters } from './hits.ts';
+import { knownModel, requireComparable } from './models.ts';
 import { namingQuery } from './score-range.ts';
 import { openUnchangedSources } from './sources.ts';
 import { surveyFeed } from './survey.ts';
@@ -21,6 +22,7 @@ export interface EvaluateOptions extends SearchParameters {
   /** In place of the recorded sources. */
   vectors?: string[];
   ids?: string;
+  mixModels?: boolean;
   k: number;
   device: DeviceChoice;
   threads?: number;
@@ -49,8 +51,11 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
     if (index.metric === 'other')
       throw new BoxwoodError('unsupported-format', 'only inner-product and L2 indexes can be evaluated');
     const settings = { metric: index.metric, context, threads };
-    const queries = await readQueries(options.queries, dim, settings);
+    const { mixModels } = options;
+    const model = knownModel(index.provenance?.options);
+    const queries = await readQueries(options.queries, dim, settings, { model, mixModels });
     const feed = await openTruth(index, options, settings);
+    if (feed && options.vectors) requireComparable(model, feed.sources, mixModels);
     const k = Math.max(1, Math.min(options.k, count));
     await loaded.preload?.(work);
     await loaded.prepare?.(queries.length / dim, k, work);

@@ -16,6 +16,8 @@ export interface FeedPart extends SourceOptions {
   /** A file with an id for each vector. */
   ids?: string;
   skipBad?: boolean;
+  /** Set where --mix-models was given, so that a rebuild needs it no more. */
+  mixModels?: boolean;
 }
 
 export interface FeedSettings {
@@ -45,7 +47,9 @@ export class Feed {
 
   static async open(parts: FeedPart[], settings: FeedSettings): Promise<Feed> {
     const opened: VectorSource[][] = [];
-    for (const part of parts) opened.push(await openVectorSources(part.sources, { ...part, except: part.ids }));
+    // Models are compared by whoever writes an index. One that exists can be read whatever it mixes.
+    for (const part of parts)
+      opened.push(await openVectorSources(part.sources, { ...part, except: part.ids, mixModels: true }));
     return new Feed(parts, opened, settings);
   }
 
@@ -61,6 +65,10 @@ export class Feed {
     this.dim = this.sources[0].dim;
     this.count = totalCount(this.sources);
     this.requireDim(this.dim);
+  }
+
+  get mixesModels(): boolean {
+    return this.parts.some(({ mixModels }) => mixModels);
   }
 
   /** Every file that is read. */

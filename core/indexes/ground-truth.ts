@@ -4,16 +4,25 @@ import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
+import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { openExactSearch } from './exact-search.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import type { DeviceChoice } from './hits.ts';
+import { requireComparable } from './models.ts';
 import { namingQuery } from './score-range.ts';
 
 const MAX_QUERIES = 1_000_000;
 
-export async function readQueries(path: string, dim: number, settings: FeedSettings): Promise<Float32Array> {
+/** `model` is that of the vectors that the queries are for. */
+export async function readQueries(
+  path: string,
+  dim: number,
+  settings: FeedSettings,
+  { model, mixModels }: { model?: EmbeddingModel; mixModels?: boolean } = {},
+): Promise<Float32Array> {
   const feed = await Feed.open([{ sources: [path], asQueries: true }], settings);
   feed.requireDim(dim, 'the queries');
+  requireComparable(model, feed.sources, mixModels);
   const reading = { ...settings, dtype: 'float32', allowDuplicates: true, bad: new BadItems(false) } as const;
   const pieces: Float32Array[] = [];
   let length = 0;

@@ -5,8 +5,7 @@ import { sizeOnDisk } from '../storage/files.ts';
 import type { Link } from '../storage/links.ts';
 import { writeProvenance } from '../storage/provenance.ts';
 import { asFaissIds, numberedIds } from '../vectors/ids.ts';
-import { sharedModel } from '../vectors/sources/formats.ts';
-import type { EmbeddingModel, Ids, Pool } from '../vectors/sources/source.ts';
+import type { Ids, Pool } from '../vectors/sources/source.ts';
 import { checksumOf, type Checksum } from './checksum.ts';
 import type { IndexRequest } from './choose.ts';
 import type { Feed, FeedPart } from './feed.ts';
@@ -14,10 +13,11 @@ import type { Metric } from './hits.ts';
 import { ID_TABLE_FILE, writeIdTable } from './id-table.ts';
 import { indexedRowsOf, type IndexedRows } from './indexed-rows.ts';
 import { INDEX_FILE } from './locate.ts';
+import type { ModelFacts } from './models.ts';
 import type { Tuning } from './tune.ts';
 
 /** The options in an index's boxwood.json. */
-export interface IndexFacts {
+export interface IndexFacts extends ModelFacts {
   factory: string;
   metric: Metric;
   /** Text ids are in ids.json. */
@@ -25,8 +25,6 @@ export interface IndexFacts {
   /** The `--ids` file. */
   ids?: string;
   pool?: Pool;
-  /** What made the vectors, if all sources name the same one. */
-  model?: EmbeddingModel;
   /** What the build and each later addition read, and what the build was asked for: enough to rebuild. */
   parts: FeedPart[];
   /** Of the sources that are vector stores. */
@@ -82,11 +80,10 @@ export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 
   return { idType: 'integer', labels };
 }
 
-export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'model' | 'parts' | 'stores'> {
+export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'parts' | 'stores'> {
   return {
     ids: parts[0].ids,
     pool: sources.find((source) => source.pool)?.pool,
-    model: sharedModel(sources),
     parts,
     stores: indexedRowsOf(sources.map(({ path }) => path)),
   };

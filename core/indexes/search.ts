@@ -13,6 +13,7 @@ import type { VectorSource } from '../vectors/sources/source.ts';
 import { parametersIn, requireParameters } from './hits.ts';
 import type { DeviceChoice, Hits, Metric, SearchParameters, Work } from './hits.ts';
 import type { LoadedIndex } from './loaded-index.ts';
+import { checkModel, knownModel, requireComparable } from './models.ts';
 import { namingQuery } from './score-range.ts';
 import { useSubset } from './subset.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
@@ -58,9 +59,15 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
-  const sources = queries === undefined ? [] : await openVectorSources([queries], { asQueries: true });
+  const sources = queries === undefined ? [] : await openVectorSources([queries], { asQueries: true, mixModels: true });
   const index = cachedIndex(options.index);
   const { dim, count } = index.header;
+  const { model, mixModels } = options;
+  if (queries !== undefined) {
+    const known = knownModel(index.provenance?.options);
+    requireComparable(known, sources, mixModels);
+    if (model !== undefined) checkModel(known, { name: model }, { path: options.index }, mixModels);
+  }
   requireDim(sources, dim);
   const k = Math.max(1, Math.min(options.k, count));
   const batchSize = Math.min(options.batchSize ?? DEFAULT_BATCH_SIZE, Math.ceil(HITS_PER_BATCH / k));
@@ -97,9 +104,14 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   });
 }
 
-async function embedFor(query: Query, { provenance, header }: VectorIndex, context: Context): Promise<Float32Array> {
+async function embedFor(
+  query: Query,
+  { provenance, header, location }: VectorIndex,
+  context: Context,
+): Promise<Float32Array> {
   const { embedQuery } = await import('../embedding/query.ts');
-  return embedQuery(query, { model: provenance?.options.model, dim: header.dim }, context);
+  const { model, partialModel } = provenance?.options ?? {};
+  return embedQuery(query, { path: location.folder ?? location.file, model, partialModel, dim: header.dim }, context);
 }
 
 async function addTexts(hits: SearchHit[], { provenance }: VectorIndex, context: Context): Promise<void> {

@@ -9,7 +9,7 @@ import type { Tuning } from '../indexes/tune.ts';
 import { common, field, path, paths, positiveInteger, size, skippedResult } from './fields.ts';
 import type { NextStep } from './spec.ts';
 import { variantFields } from './variant-fields.ts';
-import { idsField, layoutFields, metricChoice } from './vector-fields.ts';
+import { idsField, layoutFields, metricChoice, mixModelsField } from './vector-fields.ts';
 
 const advanced = true;
 
@@ -34,6 +34,7 @@ export const sourceFields = {
   ids: idsField('vector'),
   ...layoutFields,
   ...variantFields(true),
+  mixModels: mixModelsField,
   skipBad: common.skipBad,
 };
 
@@ -92,7 +93,7 @@ function pick(input: object, fields: object): Record<string, unknown> {
 }
 
 export function partIn(input: FeedPart): FeedPart {
-  return { ...pick(input, sourceFields), sources: input.sources };
+  return { ...pick(input, sourceFields), sources: input.sources, mixModels: input.mixModels || undefined };
 }
 
 export function requestIn(input: IndexRequest): IndexRequest {

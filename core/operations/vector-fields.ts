@@ -1,10 +1,14 @@
 // Inputs that the commands which read or compare vectors share.
 import * as z from 'zod';
-import { field, path } from './fields.ts';
+import { field, flag, path } from './fields.ts';
 
 export const metricChoice = z.enum(['ip', 'cosine', 'l2']);
 
 export const deviceField = field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where to compute', {
+  advanced: true,
+});
+
+export const mixModelsField = flag('Allow vectors that different models made, if they share one space', {
   advanced: true,
 });
 

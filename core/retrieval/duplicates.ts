@@ -52,7 +52,9 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
   async function find(folder?: string): Promise<FoundDuplicates> {
     const bad = new BadItems(options.skipBad);
     const first = await loadMatrix(source, options, context, bad);
-    const second = against ? await loadMatrix(against, { ...options, ids: options.againstIds }, context, bad) : first;
+    const second = against
+      ? await loadMatrix(against, { ...options, ids: options.againstIds, expectedModel: first.model }, context, bad)
+      : first;
     requireSameDim(first, second);
     const sign = metric === 'l2' ? -1 : 1;
     const bound = sign * Math.fround(metric === 'cosine' ? Math.min(threshold, LARGEST_COSINE) : threshold);

@@ -5,10 +5,11 @@ import { BoxwoodError } from '../base/errors.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { byteLengthOf, ndarray, type NdArray } from '../formats/ndarray.ts';
 import type { Metric } from '../indexes/hits.ts';
+import { knownModel, requireComparable } from '../indexes/models.ts';
 import { unitRows } from '../vectors/maths.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
-import type { SourceOptions } from '../vectors/sources/source.ts';
+import type { EmbeddingModel, SourceOptions } from '../vectors/sources/source.ts';
 
 export interface Matrix {
   path: string;
@@ -16,11 +17,16 @@ export interface Matrix {
   ids: string[];
   /** False if `ids` are only row numbers. */
   hasIds: boolean;
+  /** What made all the vectors, or some. */
+  model?: EmbeddingModel;
 }
 
 export interface MatrixOptions extends SourceOptions {
   metric: Metric;
   ids?: string;
+  /** That of the vectors which these are compared with. */
+  expectedModel?: EmbeddingModel;
+  mixModels?: boolean;
   threads?: number;
 }
 
@@ -32,7 +38,8 @@ export async function loadMatrix(
   bad = new BadItems(false),
 ): Promise<Matrix> {
   const { metric, ids: idsFile, threads } = options;
-  const sources = await openVectorSources([path], { ...options, except: idsFile });
+  const sources = await openVectorSources([path], { ...options, except: idsFile, mixModels: true });
+  requireComparable(options.expectedModel, sources, options.mixModels);
   const [{ dim }] = sources;
   const dtype = metric !== 'cosine' && sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';
   const total = totalCount(sources);
@@ -55,7 +62,13 @@ export async function loadMatrix(
   bad.requireSome(ids.length, 'vector', { path });
   const shape = [ids.length, dim];
   const hasIds = idsFile !== undefined || sources.some((source) => source.hasIds);
-  return { path, vectors: ndarray(dtype, shape, bytes.subarray(0, byteLengthOf(dtype, shape))), ids, hasIds };
+  return {
+    path,
+    vectors: ndarray(dtype, shape, bytes.subarray(0, byteLengthOf(dtype, shape))),
+    ids,
+    hasIds,
+    model: sources.map(knownModel).find(Boolean),
+  };
 }
 
 export function requireSameDim(first: Matrix, second: Matrix): void {

@@ -18,6 +18,7 @@ export interface SplitSources {
 export interface SplitOptions extends SplitSources, Comparison {
   textColumn?: string;
   imageColumn?: string;
+  mixModels?: boolean;
 }
 
 /** One direction of retrieval. `targets` has, for each query, the rows of its own candidates. */
@@ -39,11 +40,11 @@ export function sourcePaths({ text, textVectors, imageVectors, textIds, imageIds
 /** Texts are in the order of id2len.json, and images in the order in which those texts first name them. */
 export async function loadSplit(options: SplitOptions, context: Context): Promise<Split> {
   const { textIds, imageKeys, imageOfText, textsOfImage } = withTextDb(options.text, pairsOf);
-  const load = (path: string, ids?: string, column?: string): Promise<Matrix> =>
-    loadMatrix(path, { ...options, ids, column }, context);
+  const load = (path: string, ids?: string, column?: string, other?: Matrix): Promise<Matrix> =>
+    loadMatrix(path, { ...options, ids, column, expectedModel: other?.model }, context);
   const texts = aligned(await load(options.textVectors, options.textIds, options.textColumn), textIds, 'text', context);
   const images = aligned(
-    await load(options.imageVectors, options.imageIds, options.imageColumn),
+    await load(options.imageVectors, options.imageIds, options.imageColumn, texts),
     imageKeys,
     'image',
     context,

@@ -16,6 +16,8 @@ const MIXING_HINT =
 /** A name from a flag comes without a pooling. */
 export type NamedModel = Partial<EmbeddingModel> & { name: string };
 
+export type Origin = Pick<VectorSource, 'path' | 'model' | 'partialModel'>;
+
 export function downloadedModelsFolder(): string {
   return join(cacheFolder(), 'models');
 }
@@ -60,7 +62,7 @@ export function requireSameModel(expected: NamedModel | undefined, found: NamedM
 
 /** `requireOneModel` for a command with --mix-models. Vectors that are mixed have no model. */
 export function modelOfAll(
-  sources: readonly VectorSource[],
+  sources: readonly Origin[],
   mixModels: boolean | undefined,
   context: Pick<Context, 'warn'>,
 ): EmbeddingModel | undefined {
@@ -75,7 +77,7 @@ export function modelOfAll(
 }
 
 /** The model of all those vectors that name one. */
-export function requireOneModel(sources: readonly VectorSource[]): EmbeddingModel | undefined {
+export function requireOneModel(sources: readonly Origin[]): EmbeddingModel | undefined {
   let known: EmbeddingModel | undefined;
   for (const { path, model, partialModel } of sources) {
     const own = model ?? partialModel;

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { silentContext } from '../../core/base/context.ts';
 import { toFloat32 } from '../../core/formats/array-values.ts';
 import { ndarray } from '../../core/formats/ndarray.ts';
 import { runOperation } from '../../core/operations/run.ts';
@@ -82,14 +83,17 @@ result = {"scores": [float(scores[0, 0]) for scores, _ in found], "ids": [ids[0]
     expect(Math.max(...errors)).toBeLessThan(0.02);
   });
 
-  test.for(['Flat', 'RR12,Flat', 'HNSW16', 'SQ8', 'PQ6np'])('%s is as good as at the origin', async (factory) => {
-    const recalls = [];
-    for (const { build, recall } of [bench(PLACES.near), bench(PLACES.far)]) {
-      await build({ factory });
-      recalls.push(await recall());
-    }
-    expect(recalls[1]).toBeGreaterThan(recalls[0] - 0.03);
-  });
+  test.for(['Flat', 'RR12,Flat', 'HNSW16', 'HNSW16_PQ4np', 'SQ8', 'PQ6np'])(
+    '%s is as good as at the origin',
+    async (factory) => {
+      const recalls = [];
+      for (const { build, recall } of [bench(PLACES.near), bench(PLACES.far)]) {
+        await build({ factory });
+        recalls.push(await recall());
+      }
+      expect(recalls[1]).toBeGreaterThan(recalls[0] - 0.03);
+    },
+  );
 
   test.for(['IVF16,Flat', 'IVF16,Flat,RFlat'])(
     '%s puts each vector in the list that it is sought in',
@@ -105,6 +109,16 @@ result = {"scores": [float(scores[0, 0]) for scores, _ in found], "ids": [ids[0]
       expect(scores.filter(([hit]) => hit.score !== 0)).toEqual([]);
     },
   );
+
+  test('a type that FAISS itself computes imprecisely there is warned of', async () => {
+    const warnings = [];
+    for (const place of ['near', 'far']) {
+      const { source, index } = bench(PLACES[place], { count: 1000 });
+      const context = { ...silentContext(), warn: (message) => warnings.push([place, message]) };
+      await runOperation('index build', { sources: [source], out: index, metric: 'l2', factory: 'PCA8,Flat' }, context);
+    }
+    expect(warnings).toEqual([['far', expect.stringMatching(/far from the origin, where PCA8,Flat may lose/)]]);
+  });
 
   test('plain instructions are as precise, and threads change no byte', async () => {
     const { source, index, build, recall } = bench(PLACES.apart);

@@ -32,7 +32,12 @@ import {
   type Built,
 } from '../index-fields.ts';
 import { defineOperation } from '../operation.ts';
-import { deviceField as device, idsField, metricChoice as metric } from '../vector-fields.ts';
+import {
+  deviceField as device,
+  idsField,
+  metricChoice as metric,
+  mixModelsField as mixModels,
+} from '../vector-fields.ts';
 
 const QUERIES_SHOWN = 20;
 
@@ -123,11 +128,12 @@ const search = defineOperation({
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
     image: field(path.optional(), 'Search with this photo, embedded likewise', { role: 'input', pick: 'file' }),
-    model: field(path.optional(), 'That model, if the index does not record it', {
+    model: field(path.optional(), 'That model, if it has moved or the index does not record it', {
       role: 'input-or-name',
       valueName: 'NAME',
       advanced: true,
     }),
+    mixModels,
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     within: field(path.optional(), 'Search only among the ids in this file', {
       role: 'input',
@@ -198,7 +204,14 @@ const rebuild = defineOperation({
   examples: ['boxwood index rebuild indexes/clip', 'boxwood index rebuild indexes/clip --recall 0.99'],
   mode: 'job',
   positionals: ['index'],
-  input: z.object({ index: indexField, ...requestFields, device, blockSize: blockSizeField, threads: common.threads }),
+  input: z.object({
+    index: indexField,
+    ...requestFields,
+    mixModels,
+    device,
+    blockSize: blockSizeField,
+    threads: common.threads,
+  }),
   result: builtResult.extend({ changedSources: z.array(z.string()), passedOver: z.array(z.string()) }),
   run: async (input, context) =>
     (await import('../../indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
@@ -222,6 +235,7 @@ const evaluate = defineOperation({
       advanced: true,
     }),
     ids: idsField('of --vectors'),
+    mixModels,
     ...parameterFields,
     device,
     threads: common.threads,

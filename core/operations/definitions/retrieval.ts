@@ -5,7 +5,7 @@ import type { Evaluation, Negatives } from '../../retrieval/results.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../retrieval/wording.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
-import { deviceField, idsField, layoutFields, metricChoice, nameField } from '../vector-fields.ts';
+import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
 
 const PAIRS_SHOWN = 20;
 const METRIC_HELP = 'Inner product, cosine, or squared distance';
@@ -30,6 +30,7 @@ const splitFields = {
   imageIds: idsField('image vector'),
   textColumn: nameField('The array with the text vectors, where a file has several'),
   imageColumn: nameField('The array with the image vectors, where a file has several'),
+  mixModels: mixModelsField,
   device: deviceField,
   force: common.force,
   threads: common.threads,
@@ -51,11 +52,11 @@ const evaluate = defineOperation({
   result: z.custom<Evaluation & { path?: string; device: string }>(),
   run: async (input, context) => (await import('../../retrieval/evaluate.ts')).evaluateRetrieval(input, context),
   present: (result) => formatFacts([...evaluationFacts(result), ['Saved', result.path]]),
-  next: (_, { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn }) => [
+  next: (_, { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn, mixModels }) => [
     {
       label: 'Mine hard negatives',
       operation: 'retrieval mine',
-      input: { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn },
+      input: { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn, mixModels },
     },
   ],
 });
@@ -113,6 +114,7 @@ const duplicates = defineOperation({
     ids: idsField('vector'),
     againstIds: idsField('vector of the second set'),
     ...layoutFields,
+    mixModels: mixModelsField,
     device: deviceField,
     skipBad: common.skipBad,
     force: common.force,

@@ -37,6 +37,6 @@ async function open(path: string, { idColumn }: SourceOptions): Promise<VectorSo
   }
 
   const notice = index.metric === 'cosine' ? 'a cosine index holds its vectors scaled to length 1' : undefined;
-  const model = index.provenance?.options.model;
-  return { path, format: 'faiss', dim, dtype, count, hasIds, model, notice, blocks };
+  const { model, partialModel } = index.provenance?.options ?? {};
+  return { path, format: 'faiss', dim, dtype, count, hasIds, model, partialModel, notice, blocks };
 }

@@ -23,7 +23,7 @@ import { parquetFormat } from './parquet.ts';
 import { pickleFormat, torchFormat } from './pickle.ts';
 import { safetensorsFormat } from './safetensors.ts';
 import { namesOf, shardNotices } from './shard-set.ts';
-import { MAX_DIM, type EmbeddingModel, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
+import { MAX_DIM, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
 import { storeFormat } from './store.ts';
 import { hasListCells, textFormat } from './text.ts';
 import { word2vecFormat } from './word2vec.ts';
@@ -182,10 +182,4 @@ async function whyNoVectors(path: string): Promise<string> {
 export function totalCount(sources: readonly VectorSource[]): number | undefined {
   const total = sources.reduce((sum, { count }) => sum + (count ?? NaN), 0);
   return Number.isNaN(total) ? undefined : total;
-}
-
-/** The model that made all of these, if that is known. Two different ones are an error. */
-export function sharedModel(sources: readonly VectorSource[]): EmbeddingModel | undefined {
-  const known = requireOneModel(sources);
-  return sources.every(({ model }) => model) ? known : undefined;
 }
