@@ -40,7 +40,7 @@ export async function* readCsvRows(file: CsvFile, reading: CsvReading = {}): Asy
   for await (const split of splitRows(file, reading.warn)) {
     for (const row of split) {
       const cause = whyNoRow(file, row, reading);
-      const fault = faultOf(file, row, cause === 'title' && reading.isPositional);
+      const fault = faultOf(file, row) ?? (reading.isPositional ? numberingFault(file, row, cause) : undefined);
       if (fault && rows.length > 0) yield rows;
       if (fault) throw fault;
       if (cause) {
@@ -92,7 +92,7 @@ function whyNoRow(file: Dialect, { line, cells }: CsvRow, { isPositional }: CsvR
 }
 
 /** What leaves it open where the rows are, so that no later row can be trusted. */
-function faultOf({ path, header }: CsvFile, row: CsvRow, shiftsRows = false): BoxwoodError | undefined {
+function faultOf({ path }: CsvFile, row: CsvRow): BoxwoodError | undefined {
   const { line, cells, openQuote } = row;
   if (cells.length > MAX_COLUMNS) return tooWide({ path, line });
   if (openQuote === 'ambiguous') {
@@ -101,9 +101,27 @@ function faultOf({ path, header }: CsvFile, row: CsvRow, shiftsRows = false): Bo
       'Put the cell in quotes, and double those inside it. If it does hold lines that look like rows, save the table as JSON Lines or Parquet.';
     return new BoxwoodError('ambiguous', reason, { path, line }, { hint });
   }
-  if (!shiftsRows || header || /^sep=/i.test(cells[0])) return undefined;
-  const reason = 'this could be a title or a damaged first row, and the number of every image depends on which';
-  return new BoxwoodError('ambiguous', reason, { path, line }, { hint: 'Remove the title, or mend the row.' });
+  return undefined;
+}
+
+/** What leaves it open how many rows a line stands for. */
+function numberingFault(
+  { path, header, width }: CsvFile,
+  { line, cells }: CsvRow,
+  cause?: string,
+): BoxwoodError | undefined {
+  const fault = (doubt: string, hint: string): BoxwoodError =>
+    new BoxwoodError(
+      'ambiguous',
+      `this could be ${doubt}, and the images' numbers depend on which`,
+      { path, line },
+      { hint },
+    );
+  if (cause === 'title' && !header && !/^sep=/i.test(cells[0])) {
+    return fault('a title or a damaged first row', 'Remove the title, or mend the row.');
+  }
+  const isJoined = !cause && !fitsWidth(cells, width) && cells.filter((cell) => /https?:\/\//.test(cell)).length > 1;
+  return isJoined ? fault('one damaged row or two that lack a line break', 'Mend the line.') : undefined;
 }
 
 /** A stray control character in a text is not enough. */

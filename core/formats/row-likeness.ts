@@ -18,14 +18,14 @@ export function namesFile(cell: string): boolean {
 export function isRowLike(line: string, separator: string, model: string[]): boolean {
   const cells = line.split(separator, model.length + 1);
   if (cells.length !== model.length) return false;
-  const verdicts = model.map((known, column) => {
-    const cell = cells[column].trim();
-    if (cell === '' || known.includes('\n')) return undefined;
-    const isWord = /^\S+$/.test(known) && /^\S+$/.test(cells[column]);
-    return keyPatternOf(known)?.test(cell) ?? (isWord || undefined);
-  });
-  // Prose is full of commas, but has no tabs.
-  return !verdicts.includes(false) && (separator === '\t' || verdicts.includes(true));
+  const pairs = model.map((known, column) => [known, cells[column]]).filter(([known]) => !known.includes('\n'));
+  const keys = pairs.filter(([known]) => keyPatternOf(known));
+  if (keys.length === 0) {
+    // Prose is full of commas, with a space after each, but has no tabs.
+    return separator === '\t' || pairs.some((pair) => pair.every((cell) => /^\S+$/.test(cell)));
+  }
+  const filled = keys.filter(([, cell]) => cell.trim() !== '');
+  return filled.length > 0 && filled.every(([known, cell]) => keyPatternOf(known)?.test(cell.trim()));
 }
 
 /** Whether cells that do not fit the table still have one of the model's keys, as a title has not. */

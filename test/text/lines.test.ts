@@ -62,6 +62,7 @@ describe('stray quotes', () => {
       'A dog\nred, small',
       'A\tdog\n\non a\ttree',
       '"Sunset',
+      'A dog\t\nand\t\na cat',
       '24"',
       'List:\n1, a dog\n2, a cat',
       '"A"\n"B"',
@@ -136,6 +137,11 @@ describe('where images are numbered by row', () => {
   test('a first line that could be a title or a row stops the build', async () => {
     const error = await failureOf(buildFrom([after('A dog')], { skipBad: true }));
     expect(error.message).toContain('line 1: this could be a title or a damaged first row');
+  });
+
+  test('two rows in one line stop the build', async () => {
+    const content = after(`A dog\t${url(0)}\nA tree\t${url(8)}A table\t${url(9)}`);
+    expect((await failureOf(buildFrom([content], { skipBad: true }))).message).toContain('line 2: this could be one');
   });
 
   test('a blank line between rows has no number, and is warned of', async () => {
