@@ -46,6 +46,8 @@ export interface Operations {
       sources: string[];
       /** The folder that holds the variants; others in it are left alone */
       out: string;
+      /** The type of a TSV's features, which the file does not state; float32 unless given */
+      featureType?: 'float16' | 'float32' | 'float64';
       /** Keep boxes in their source order, even where it is not by confidence */
       keepOrder?: boolean;
       /** Go on past bad items, and list them */
@@ -86,6 +88,11 @@ export interface Operations {
         counts: number[];
       };
       bytes: number;
+      renamed: number;
+      dropped: {
+        name: string;
+        images: number;
+      }[];
       skipped: {
         item: string;
         code: ErrorCode;
@@ -222,7 +229,7 @@ export interface Operations {
       idField?: string;
       /** The column of texts (default: guessed) */
       textField?: string;
-      /** The column of image names or ids (default: guessed) */
+      /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
       imageField?: string;
       /** The column of labels or answers (default: guessed, or none) */
       targetField?: string;
@@ -244,6 +251,7 @@ export interface Operations {
         counts: number[];
       };
       bytes: number;
+      renamed: number;
       skipped: {
         item: string;
         code: ErrorCode;
@@ -257,6 +265,14 @@ export interface Operations {
         ranges: [number, number][];
       }[];
       images?: string;
+      matched?: {
+        folder: number;
+        id: number;
+        name: number;
+        extension: number;
+        letterCase: number;
+        cocoSplit: number;
+      };
     };
   };
   /** Show a file's columns and first rows, and which columns a build would use */
@@ -272,7 +288,7 @@ export interface Operations {
       idField?: string;
       /** The column of texts (default: guessed) */
       textField?: string;
-      /** The column of image names or ids (default: guessed) */
+      /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
       imageField?: string;
       /** The column of labels or answers (default: guessed, or none) */
       targetField?: string;
@@ -296,6 +312,19 @@ export interface Operations {
         code: ErrorCode;
         hint?: string;
       };
+      passedOver: {
+        cause: string;
+        path: string;
+        unit: 'line' | 'row';
+        count: number;
+        ranges: [number, number][];
+      }[];
+      badRows: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+      rowsChecked?: number;
     };
   };
   /** Write a text DB's ids, images, lengths and texts as a CSV file for a spreadsheet */
@@ -451,10 +480,14 @@ export interface Operations {
       files: string[];
       /** The store's folder */
       out: string;
+      /** What a text file's first row is, where it reads 0, 1, 2, … (default: detected) */
+      firstRow?: 'header' | 'vector';
       /** Add to the store if it exists */
       append?: boolean;
       /** Let a later vector replace an earlier one with the same id */
       allowOverwrite?: boolean;
+      /** Join vectors that different models made */
+      mixModels?: boolean;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Replace the output if it exists */
@@ -475,6 +508,13 @@ export interface Operations {
         item: string;
         code: ErrorCode;
         reason: string;
+      }[];
+      passedOver: {
+        cause: string;
+        path: string;
+        unit: 'line' | 'row';
+        count: number;
+        ranges: [number, number][];
       }[];
       path: string;
       count: number;
@@ -534,6 +574,13 @@ export interface Operations {
         code: ErrorCode;
         reason: string;
       }[];
+      passedOver: {
+        cause: string;
+        path: string;
+        unit: 'line' | 'row';
+        count: number;
+        ranges: [number, number][];
+      }[];
     };
   };
   /** Write a store, or any vector file, as npy, fvecs, safetensors or Megatron's pickle */
@@ -543,6 +590,8 @@ export interface Operations {
       store: string;
       /** The file to write */
       out: string;
+      /** What a text file's first row is, where it reads 0, 1, 2, … (default: detected) */
+      firstRow?: 'header' | 'vector';
       /** Replace the output if it exists */
       force?: boolean;
       /** The column, array or tensor that holds the vectors, where a file has several */
@@ -574,6 +623,8 @@ export interface Operations {
       world?: number;
       /** Delete the shards once the output is safely written */
       removeShards?: boolean;
+      /** Join vectors that different models made */
+      mixModels?: boolean;
       /** Replace the output if it exists */
       force?: boolean;
     };
@@ -611,6 +662,8 @@ export interface Operations {
       device?: 'auto' | 'cpu' | 'gpu';
       /** Encode in blocks of this many vectors, which a restart keeps (default with ranks: 100000) */
       blockSize?: number;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Keep boxes with a confidence above this (default: 0.2) */
@@ -701,6 +754,8 @@ export interface Operations {
     input: {
       /** Vector files, folders of them, vector stores or image DBs */
       sources: string[];
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Keep boxes with a confidence above this (default: 0.2) */
@@ -780,8 +835,10 @@ export interface Operations {
       text?: string;
       /** Search with this photo, embedded likewise */
       image?: string;
-      /** That model, if the index does not record it */
+      /** That model, if it has moved or the index does not record it */
       model?: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Hits for each query */
       k?: number;
       /** Search only among the ids in this file */
@@ -826,6 +883,8 @@ export interface Operations {
       pool?: 'mean' | 'regions';
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Keep boxes with a confidence above this (default: 0.2) */
@@ -864,6 +923,8 @@ export interface Operations {
     input: {
       /** An index's folder, or a FAISS file */
       index: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Where to compute */
       device?: 'auto' | 'cpu' | 'gpu';
       /** Encode in blocks of this many vectors, which a restart keeps (default with ranks: 100000) */
@@ -902,6 +963,8 @@ export interface Operations {
         code: ErrorCode;
         reason: string;
       }[];
+      changedSources: string[];
+      passedOver: string[];
       path?: string;
       tuning?: {
         k: number;
@@ -954,6 +1017,8 @@ export interface Operations {
       vectors?: string[];
       /** An id for each of --vectors: lines of text, a JSON list or npy */
       ids?: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
     };
     result: {
       recall: number;
@@ -993,6 +1058,8 @@ export interface Operations {
       textColumn?: string;
       /** The array with the image vectors, where a file has several */
       imageColumn?: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Where to compute */
       device?: 'auto' | 'cpu' | 'gpu';
       /** Replace the output if it exists */
@@ -1057,6 +1124,8 @@ export interface Operations {
       textColumn?: string;
       /** The array with the image vectors, where a file has several */
       imageColumn?: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Where to compute */
       device?: 'auto' | 'cpu' | 'gpu';
       /** Replace the output if it exists */
@@ -1084,6 +1153,8 @@ export interface Operations {
     input: {
       /** A vector file, a store or an image DB */
       source: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
       /** Where to compute */
       device?: 'auto' | 'cpu' | 'gpu';
       /** Go on past bad items, and list them */
@@ -1262,6 +1333,8 @@ export interface Operations {
       boxesField?: string;
       /** The feature with each box's confidence */
       confField?: string;
+      /** The type of the numbers in a feature of raw bytes */
+      bytesAs?: 'float16' | 'float32' | 'float64' | 'int32' | 'int64' | 'int8' | 'uint8';
       /** The feature with the text */
       textField?: string;
       /** The feature with the name or id of a text's image */
@@ -1552,6 +1625,8 @@ export interface Operations {
     input: {
       /** Image DBs, text DBs or folders of them; also indexes, plans and packages */
       paths: string[];
+      /** Also say whether this task of UNITER's can train on the DBs */
+      for?: 'itm' | 'mlm' | 'mrc' | 'mrfr' | 'nlvr2' | 're' | 've' | 'vqa';
       /** Rebuild wrong side files from the records, and keep the old ones */
       repair?: boolean;
       /** With --repair: the tokenizer from which to rebuild meta.json */
@@ -1570,7 +1645,7 @@ export interface Operations {
         summary: string;
         path: string;
         count: number;
-        unit: 'file' | 'image' | 'text';
+        unit: 'file' | 'image' | 'source' | 'text';
         examples: string[];
         fix: string;
         repairable: boolean;
@@ -1585,6 +1660,11 @@ export interface Operations {
         path: string;
         backup?: string;
       }[];
+      training?: {
+        task: 'itm' | 'mlm' | 'mrc' | 'mrfr' | 'nlvr2' | 're' | 've' | 'vqa';
+        ready: boolean;
+        unchecked?: 'image-db' | 'text-db';
+      };
     };
   };
   /** Compare two databases by their decoded records */
@@ -1820,6 +1900,16 @@ export interface Operations {
         path: string;
         kind: string;
         [name: string]: unknown;
+      }[];
+      leftOut: {
+        path: string;
+        kind: string;
+        count: number;
+        total: number;
+      }[];
+      notPacked: {
+        path: string;
+        usedBy: string[];
       }[];
     };
   };

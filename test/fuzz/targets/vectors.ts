@@ -9,7 +9,7 @@ import { encodeNpz } from '../../../core/formats/npz.ts';
 import { encodePickle, tuple } from '../../../core/formats/pickle-writer.ts';
 import { encodeSafetensorsHeader } from '../../../core/formats/safetensors.ts';
 import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/torch-writer.ts';
-import { readIdList } from '../../../core/selection/named-rows.ts';
+import { readIdList } from '../../../core/selection/id-list.ts';
 import { readIdsFile } from '../../../core/vectors/ids-file.ts';
 import { readVectors } from '../../../core/vectors/read-vectors.ts';
 import { openVectorSources } from '../../../core/vectors/sources/formats.ts';
