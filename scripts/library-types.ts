@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import ts from 'typescript';
 import { describeOperation } from '../core/operations/operation.ts';
-import { allOperations } from '../core/operations/run.ts';
+import { allOperations } from '../core/operations/table.ts';
 import { packageRoot } from '../core/setup/places.js';
 
 export const TYPES_FILE = join(packageRoot, 'core/library/operations.d.ts');

@@ -1,10 +1,12 @@
 // The table of commands: one for each operation, and those that only a terminal has.
 import * as z from 'zod';
 import { field, flag, path } from '../operations/fields.ts';
-import { describeOperation, type Operation } from '../operations/operation.ts';
-import { allOperations, execute, parseInput } from '../operations/run.ts';
 import { reportingJobReads } from '../operations/job-reads.ts';
+import { describeOperation, type Operation } from '../operations/operation.ts';
+import { parseInput } from '../operations/perform.ts';
+import { execute } from '../operations/run.ts';
 import type { OperationSpec } from '../operations/spec.ts';
+import { allOperations } from '../operations/table.ts';
 import { printOutcome } from './report.ts';
 import type { Terminal } from './terminal.ts';
 

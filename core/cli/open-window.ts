@@ -5,14 +5,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { findDatasets } from '../browsing/find-datasets.ts';
-import { execute, findOperation } from '../operations/run.ts';
+import { execute } from '../operations/run.ts';
+import { findOperation } from '../operations/table.ts';
 import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, requireExisting } from '../storage/files.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
-import { someDisplay } from '../workbench/virtual-display.ts';
 import { windowCommand, type LaunchSettings } from '../workbench/launch.ts';
+import { someDisplay } from '../workbench/virtual-display.ts';
 import { printOutcome } from './report.ts';
 import type { Terminal } from './terminal.ts';
 

@@ -5,8 +5,7 @@ import { BoxwoodError } from '../base/errors.ts';
 import { runOnSlurm, type SlurmStage } from '../cluster/slurm.ts';
 import { packageRoot } from '../setup/places.js';
 import { collectingJobReads } from './job-reads.ts';
-import { describeOperation } from './operation.ts';
-import { findOperation } from './run.ts';
+import { describeOperation, type Operation } from './operation.ts';
 import { commandArguments, shellQuote } from './spec.ts';
 
 const DEFAULT_TASKS = 4;
@@ -21,14 +20,14 @@ export interface OperationStage {
 
 /** `input` has absolute paths, and may hold the fields of `slurmFields` and `rankFields`. Returns the last result. */
 export function submitOperation(
-  name: string,
+  operation: Operation,
   input: Record<string, unknown> & { world?: number; rank?: number; sbatch?: string[] },
   { beside, stages }: { beside: string; stages: OperationStage[] },
   context: Context,
 ): Promise<unknown> {
   const { slurm: _slurm, sbatch, rank, world = DEFAULT_TASKS, ...shared } = input;
   if (rank !== undefined) throw new BoxwoodError('usage', '--slurm numbers the ranks itself; give only --world');
-  const spec = describeOperation(findOperation(name));
+  const spec = describeOperation(operation);
   const jobFor = (stage: OperationStage, prefix: string[]): SlurmStage => {
     const tasks = stage.ranks ? world : undefined;
     const words = commandArguments(spec, { ...shared, ...stage.input, world: tasks });

@@ -27,13 +27,15 @@ export interface Operation<
   /** What `--json` prints: fields may be added, never renamed or removed. A `path` names the dataset that was made. */
   result: Result;
   /** Imports its domain code with `await import`, so that listing the operations stays quick. */
-  run(input: z.output<Input>, context: Context): Promise<z.input<Result>>;
+  run(this: Operation, input: z.output<Input>, context: Context): Promise<z.input<Result>>;
   /** The result for people. */
   present?(result: z.output<Result>, input: z.output<Input>): string;
   next?(result: z.output<Result>, input: z.output<Input>): NextStep[];
   /** Whether a result, though complete, means exit status 1. */
   failed?(result: z.output<Result>): boolean;
 }
+
+export type FindOperation = (name: string) => Operation;
 
 export function defineOperation<const Name extends string, Input extends z.ZodObject, Result extends z.ZodType>(
   operation: Operation<Name, Input, Result>,

@@ -1,81 +1,10 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import type { z } from 'zod';
 import { silentContext, type Context } from '../base/context.ts';
-import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { withDatabasesMeant } from './database-paths.ts';
-import { describeOperation, type Operation } from './operation.ts';
-import { flagOf, type FieldSpec, type NextStep } from './spec.ts';
-import { OPERATIONS, type OperationInput, type OperationName, type OperationResult } from './table.ts';
-
-export function allOperations(): readonly Operation[] {
-  return OPERATIONS as readonly Operation[];
-}
-
-export function findOperation(name: string): Operation {
-  const operation = allOperations().find((candidate) => candidate.name === name);
-  if (!operation) throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}`);
-  return operation;
-}
-
-/** Validates an input, fills in defaults, and makes its paths absolute against `baseFolder`. */
-export function parseInput(operation: Operation, raw: unknown, baseFolder = process.cwd()): Record<string, unknown> {
-  const { fields } = describeOperation(operation);
-  const parsed = operation.input.strict().safeParse(raw, { reportInput: true });
-  if (!parsed.success) throw usageError(parsed.error.issues[0], fields);
-  const input: Record<string, unknown> = parsed.data;
-  for (const { name, role } of fields) {
-    const value = input[name] as string | string[] | undefined;
-    if (!role || value === undefined) continue;
-    const absolute = (path: string): string =>
-      role === 'input-or-name' && !existsSync(resolve(baseFolder, path)) ? path : resolve(baseFolder, path);
-    input[name] = Array.isArray(value) ? value.map(absolute) : absolute(value);
-  }
-  return input;
-}
-
-function usageError(issue: z.core.$ZodIssue, fields: FieldSpec[]): BoxwoodError {
-  const field = fields.find(({ name }) => name === issue.path[0]);
-  if (!field) return new BoxwoodError('usage', issue.message);
-  const subject = field.positional ? field.valueName : flagOf(field.name);
-  if (issue.input === undefined) return new BoxwoodError('usage', `${subject} is required`);
-  const problem = field.choices ? `must be one of ${field.choices.join(', ')}` : issue.message;
-  return new BoxwoodError('usage', `${subject}: ${problem} (got ${JSON.stringify(issue.input)})`);
-}
-
-/** A finished operation, with what the terminal and the window say about it. */
-export interface Outcome {
-  input: Record<string, unknown>;
-  result: unknown;
-  next: NextStep[];
-  failed: boolean;
-}
+import { perform, type Outcome } from './perform.ts';
+import { findOperation, type OperationInput, type OperationName, type OperationResult } from './table.ts';
 
 /** Runs an operation named at run time. It throws only `BoxwoodError`. */
 export async function execute(name: string, raw: unknown, context: Context, baseFolder?: string): Promise<Outcome> {
-  try {
-    const operation = findOperation(name);
-    const input = enter(operation, raw, baseFolder);
-    const result = operation.result.parse(await runExplained(operation, input, context));
-    return { input, result, next: operation.next?.(result, input) ?? [], failed: operation.failed?.(result) ?? false };
-  } catch (error) {
-    throw toBoxwoodError(error);
-  }
-}
-
-/** Where the paths that people give come in. A view's paths come from the library, and have been through this. */
-function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
-  const input = parseInput(operation, raw, baseFolder);
-  return operation.mode === 'view' ? input : withDatabasesMeant(input, describeOperation(operation).fields);
-}
-
-async function runExplained(operation: Operation, input: Record<string, unknown>, context: Context): Promise<unknown> {
-  try {
-    return await operation.run(input, context);
-  } catch (error) {
-    const { explainWrongInput } = await import('./wrong-input.ts');
-    throw await explainWrongInput(toBoxwoodError(error), input, describeOperation(operation).fields);
-  }
+  return perform(findOperation(name), raw, context, baseFolder);
 }
 
 export async function runOperation<Name extends OperationName>(

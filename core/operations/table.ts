@@ -1,4 +1,6 @@
 import type { z } from 'zod';
+import { BoxwoodError } from '../base/errors.ts';
+import { defineView } from './define-view.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataViewOperations } from './definitions/data-views.ts';
 import { doctorOperations } from './definitions/doctor.ts';
@@ -11,13 +13,15 @@ import { mapOperations } from './definitions/maps.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
-import { retrievalOperations } from './definitions/retrieval.ts';
-import { selectionOperations } from './definitions/selection.ts';
 import { recordViewOperations } from './definitions/record-views.ts';
 import { recordOperations } from './definitions/records.ts';
+import { retrievalOperations } from './definitions/retrieval.ts';
+import { selectionOperations } from './definitions/selection.ts';
 import { textOperations } from './definitions/text.ts';
 import { vectorOperations } from './definitions/vectors.ts';
 import { viewOperations } from './definitions/views.ts';
+import { describeOperation, type Operation } from './operation.ts';
+import type { OperationSpec } from './spec.ts';
 
 /** Every operation, in the order of the way through. */
 export const OPERATIONS = [
@@ -34,8 +38,9 @@ export const OPERATIONS = [
   ...healthOperations,
   ...selectionOperations,
   ...packageOperations,
-  ...recipeOperations,
+  ...recipeOperations(findOperation),
   ...doctorOperations,
+  defineView('view operations', {}, async (): Promise<OperationSpec[]> => allOperations().map(describeOperation)),
   ...viewOperations,
   ...recordViewOperations,
   ...hitViewOperations,
@@ -46,3 +51,13 @@ export type OperationName = (typeof OPERATIONS)[number]['name'];
 type Named<Name extends OperationName> = Extract<(typeof OPERATIONS)[number], { name: Name }>;
 export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
 export type OperationResult<Name extends OperationName> = z.output<Named<Name>['result']>;
+
+export function allOperations(): readonly Operation[] {
+  return OPERATIONS as readonly Operation[];
+}
+
+export function findOperation(name: string): Operation {
+  const operation = allOperations().find((candidate) => candidate.name === name);
+  if (!operation) throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}`);
+  return operation;
+}

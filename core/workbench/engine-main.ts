@@ -2,7 +2,8 @@
 import type { Context } from '../base/context.ts';
 import { toBoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
-import { execute, findOperation } from '../operations/run.ts';
+import { execute } from '../operations/run.ts';
+import { findOperation } from '../operations/table.ts';
 import type { EngineReply, EngineRequest } from './protocol.ts';
 
 const PROGRESS_EVERY_MS = 100;

@@ -1,7 +1,7 @@
 // The messages between the workbench and an engine process. They cross by structured clone, so typed arrays survive.
 import type { Progress } from '../base/context.ts';
 import type { ErrorData } from '../base/errors.ts';
-import type { Outcome } from '../operations/run.ts';
+import type { Outcome } from '../operations/perform.ts';
 
 export interface EngineOutcome extends Outcome {
   /** The result as the command line would print it. */

@@ -3,7 +3,8 @@ import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rm
 import { dirname, join } from 'node:path';
 import * as fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { findOperation, runOperation } from '../../core/operations/run.ts';
+import { runOperation } from '../../core/operations/run.ts';
+import { findOperation } from '../../core/operations/table.ts';
 import { ensureTransformers } from '../../core/setup/transformers.js';
 import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';

@@ -1,7 +1,7 @@
 // What feeds the window's views of images, thresholds and texts.
 import * as z from 'zod';
+import { defineView, imageSource, range } from '../define-view.ts';
 import { path } from '../fields.ts';
-import { defineView, imageSource, range } from './views.ts';
 
 const span = z.tuple([z.number(), z.number()]).optional();
 const ids = z.array(z.string()).optional();

@@ -1,8 +1,8 @@
 // What feeds the window's searches.
 import * as z from 'zod';
+import { defineView, imageSource, range } from '../define-view.ts';
 import { path } from '../fields.ts';
 import { parameterFields } from '../index-fields.ts';
-import { defineView, imageSource, range } from './views.ts';
 
 export const hitViewOperations = [
   defineView(

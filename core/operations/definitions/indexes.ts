@@ -71,7 +71,6 @@ const build = defineOperation({
     threads: common.threads,
   }),
   result: builtResult,
-  // The return type is spelled out because submitting refers back to the table that holds this operation.
   async run(input, context: Context): Promise<Built> {
     if (!input.slurm) return (await import('../../indexes/build.ts')).buildIndex(designIn(input), input, context);
     const stages = ['train', 'encode', 'merge'].map((phase) => ({
@@ -80,7 +79,7 @@ const build = defineOperation({
       ranks: phase === 'encode',
     }));
     const { submitOperation } = await import('../on-slurm.ts');
-    return (await submitOperation('index build', input, { beside: input.out, stages }, context)) as Built;
+    return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Built;
   },
   present: presentBuilt,
   next: afterBuilt,

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { counted } from '../../base/wording.ts';
+import { defineView, imageSource, range } from '../define-view.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
-import { defineView, imageSource, range } from './views.ts';
 
 const map = defineOperation({
   name: 'map',

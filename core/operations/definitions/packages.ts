@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../base/wording.ts';
 import type { LeftOut } from '../../packages/exclusions.ts';
 import type { NotPacked } from '../../packages/package-links.ts';
+import { defineView } from '../define-view.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
-import { defineView } from './views.ts';
 
 const NOT_PACKED_SHOWN = 5;
 

@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import type { Context } from '../../base/context.ts';
 import { counted, formatTable } from '../../base/wording.ts';
 import { slurmFields } from '../cluster-fields.ts';
 import { common, field, flag, outputFolder, path, positiveInteger } from '../fields.ts';
-import { defineOperation } from '../operation.ts';
+import { defineOperation, type FindOperation, type Operation } from '../operation.ts';
 
 const sample = defineOperation({
   name: 'sample',
@@ -24,6 +23,13 @@ const sample = defineOperation({
   next: ({ recipe }) => [{ label: 'Build the sample', operation: 'run', input: { recipe } }],
 });
 
+const runInput = z.object({
+  recipe: field(path, 'A JSON list of steps', { role: 'input', pick: 'file', valueName: 'RECIPE' }),
+  force: flag('Run every step, and replace outputs that this recipe did not make', { advanced: true }),
+  ...slurmFields,
+  threads: common.threads,
+});
+
 const runResult = z.object({
   steps: z.array(
     z.object({
@@ -36,29 +42,30 @@ const runResult = z.object({
   ),
 });
 
-const run = defineOperation({
-  name: 'run',
-  title: 'Run recipe',
-  summary: 'Replay a recipe, skipping steps whose inputs and options are unchanged',
-  examples: ['boxwood run sample/recipe.json', 'boxwood run recipe.json --slurm --sbatch=--cpus-per-task=16'],
-  mode: 'job',
-  positionals: ['recipe'],
-  input: z.object({
-    recipe: field(path, 'A JSON list of steps', { role: 'input', pick: 'file', valueName: 'RECIPE' }),
-    force: flag('Run every step, and replace outputs that this recipe did not make', { advanced: true }),
-    ...slurmFields,
-    threads: common.threads,
-  }),
-  result: runResult,
-  // The return type is spelled out because replaying refers back to the table that holds this operation.
-  run: async (input, context: Context): Promise<z.input<typeof runResult>> =>
-    (await import('../recipes/replay.ts')).replayRecipe(input, context),
-  present: ({ steps }) =>
-    formatTable([
-      ['Step', 'Status', 'Output'],
-      ...steps.map((step) => [step.operation, step.status === 'skipped' ? 'unchanged' : step.status, step.path ?? '']),
-    ]),
-  failed: ({ steps }) => steps.some(({ status }) => status === 'failed'),
-});
+const defineRun = (find: FindOperation): Operation<'run', typeof runInput, typeof runResult> =>
+  defineOperation({
+    name: 'run',
+    title: 'Run recipe',
+    summary: 'Replay a recipe, skipping steps whose inputs and options are unchanged',
+    examples: ['boxwood run sample/recipe.json', 'boxwood run recipe.json --slurm --sbatch=--cpus-per-task=16'],
+    mode: 'job',
+    positionals: ['recipe'],
+    input: runInput,
+    result: runResult,
+    run: async (input, context) => (await import('../recipes/replay.ts')).replayRecipe(input, find, context),
+    present: ({ steps }) =>
+      formatTable([
+        ['Step', 'Status', 'Output'],
+        ...steps.map((step) => [
+          step.operation,
+          step.status === 'skipped' ? 'unchanged' : step.status,
+          step.path ?? '',
+        ]),
+      ]),
+    failed: ({ steps }) => steps.some(({ status }) => status === 'failed'),
+  });
 
-export const recipeOperations = [sample, run] as const;
+/** A recipe's steps are operations of the table that holds this one, so the table says how to find them. */
+export function recipeOperations(find: FindOperation): readonly [typeof sample, ReturnType<typeof defineRun>] {
+  return [sample, defineRun(find)];
+}

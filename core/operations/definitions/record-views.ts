@@ -1,5 +1,5 @@
+import { defineView, range } from '../define-view.ts';
 import { path, paths } from '../fields.ts';
-import { defineView, range } from './views.ts';
 
 export const recordViewOperations = [
   defineView('view record timeline', { path }, async (input) =>

@@ -206,7 +206,7 @@ const embed = defineOperation({
     if (!input.slurm) return (await import('../../embedding/embed.ts')).embedSource(input, context);
     const stages = [{ name: 'embed', input: { blocksOnly: true }, ranks: true }, { name: 'merge' }];
     const { submitOperation } = await import('../on-slurm.ts');
-    return (await submitOperation('vectors embed', input, { beside: input.out, stages }, context)) as Embedded;
+    return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Embedded;
   },
   present: ({ path, count, dim = 0, blocks, passedOver }, { model }) =>
     path === undefined

@@ -4,8 +4,8 @@ import * as z from 'zod';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { readPlainJsonFile } from '../../storage/files.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
-import type { Operation } from '../operation.ts';
-import { findOperation, parseInput } from '../run.ts';
+import type { FindOperation, Operation } from '../operation.ts';
+import { parseInput } from '../perform.ts';
 
 const RECIPE_VERSION = 1;
 
@@ -23,21 +23,26 @@ export interface Step {
 }
 
 /** Checks every step, so that a slip in the last one shows before the first has run for an hour. */
-export function readRecipe(path: string): Step[] {
+export function readRecipe(path: string, find: FindOperation): Step[] {
   return at({ path }, () => {
     const stored = readPlainJsonFile(path) as Partial<Recipe> | null;
     if (stored?.steps || stored?.formatVersion) requireKnownVersion(stored.formatVersion, RECIPE_VERSION);
     if (!stored?.steps) throw new BoxwoodError('unknown-format', 'not a recipe: it has no "steps"');
     const parsed = recipeSchema.safeParse(stored);
-    if (parsed.success) return parsed.data.steps.map((step, index) => checkedStep(step, index, dirname(path)));
+    if (parsed.success) return parsed.data.steps.map((step, index) => checkedStep(step, index, dirname(path), find));
     const [issue] = parsed.error.issues;
     throw new BoxwoodError('bad-value', issue.message, { field: issue.path.join('.') });
   });
 }
 
-function checkedStep({ operation: name, input }: Recipe['steps'][number], index: number, folder: string): Step {
+function checkedStep(
+  { operation: name, input }: Recipe['steps'][number],
+  index: number,
+  folder: string,
+  find: FindOperation,
+): Step {
   try {
-    const operation = findOperation(name);
+    const operation = find(name);
     if (name === 'run' || operation.mode === 'view') throw new BoxwoodError('usage', `"${name}" cannot be a step`);
     return { operation, input: parseInput(operation, input, folder) };
   } catch (error) {

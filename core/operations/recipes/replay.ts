@@ -6,8 +6,8 @@ import { nbbFileName, parseVariantName } from '../../images/variants.ts';
 import { isFile } from '../../storage/files.ts';
 import { expandGlob } from '../../storage/globs.ts';
 import { submitOperation } from '../on-slurm.ts';
-import { describeOperation, type Operation } from '../operation.ts';
-import { execute, type Outcome } from '../run.ts';
+import { describeOperation, type FindOperation, type Operation } from '../operation.ts';
+import { perform, type Outcome } from '../perform.ts';
 import { History } from './history.ts';
 import { readRecipe, type Step } from './recipe.ts';
 
@@ -31,9 +31,13 @@ export interface ReplayOptions {
   sbatch?: string[];
 }
 
-export async function replayRecipe(options: ReplayOptions, context: Context): Promise<{ steps: StepReport[] }> {
+export async function replayRecipe(
+  options: ReplayOptions,
+  find: FindOperation,
+  context: Context,
+): Promise<{ steps: StepReport[] }> {
   const { recipe, force } = options;
-  const steps = readRecipe(recipe);
+  const steps = readRecipe(recipe, find);
   const history = new History(recipe);
   const reports: StepReport[] = [];
   for (const [index, step] of steps.entries()) {
@@ -131,11 +135,11 @@ async function runOnce(
   { recipe, slurm, sbatch = [] }: ReplayOptions,
   context: Context,
 ): Promise<StepOutcome> {
-  if (!slurm || operation.mode !== 'job') return execute(operation.name, input, context);
+  if (!slurm || operation.mode !== 'job') return perform(operation, input, context);
   const submitted = { ...input, slurm, sbatch: [...sbatch, ...((input.sbatch as string[] | undefined) ?? [])] };
   // Such an operation splits its own work into jobs.
-  if ('slurm' in operation.input.shape) return execute(operation.name, submitted, context);
+  if ('slurm' in operation.input.shape) return perform(operation, submitted, context);
   const stages = [{ name: operation.name.replace(' ', '-') }];
-  const result = await submitOperation(operation.name, submitted, { beside: recipe, stages }, context);
+  const result = await submitOperation(operation, submitted, { beside: recipe, stages }, context);
   return { result, failed: operation.failed?.(result) ?? false };
 }

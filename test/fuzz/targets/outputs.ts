@@ -7,6 +7,7 @@ import { factoryNeeds } from '../../../core/indexes/factory-string.ts';
 import { readMap } from '../../../core/maps/vector-map.ts';
 import { readRecipe } from '../../../core/operations/recipes/recipe.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { findOperation } from '../../../core/operations/table.ts';
 import { withLmdb } from '../../../core/storage/lmdb-reader.ts';
 import { writeLmdb } from '../../../core/storage/lmdb-writer.ts';
 import { makeImageDb } from '../../support/features.ts';
@@ -120,6 +121,6 @@ export const outputTargets = {
       { operation: 'images build', input: { sources: ['npz'], out: 'img_db', compress: true } },
       { operation: 'buckets', input: { text: ['text.db'], maxTokens: 512 } },
     ];
-    return [{ name: 'recipe.json', content: json({ formatVersion: 1, steps }), reads: [readRecipe] }];
+    return [{ name: 'recipe.json', content: json({ formatVersion: 1, steps }), reads: [(path) => readRecipe(path, findOperation)] }];
   }),
 };

@@ -1,0 +1,28 @@
+// Operations that only feed the window. They have no command, and their results may hold typed arrays.
+import * as z from 'zod';
+import type { Context } from '../base/context.ts';
+import { path, positiveInteger } from './fields.ts';
+import { defineOperation, type Operation } from './operation.ts';
+const LARGEST_PAGE = 1000;
+
+export function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawShape, Result>(
+  name: Name,
+  shape: Shape,
+  run: (input: z.output<z.ZodObject<Shape>>, context: Context) => Promise<Result>,
+): Operation<Name, z.ZodObject<Shape>, z.ZodType<Result, Result>> {
+  const result: z.ZodType<Result, Result> = z.custom<Result>();
+  return defineOperation({
+    name,
+    title: name,
+    summary: '',
+    examples: [],
+    mode: 'view',
+    input: z.object(shape),
+    result,
+    run,
+  });
+}
+
+export const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
+
+export const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]) });
