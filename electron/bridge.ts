@@ -1,24 +1,14 @@
 // The one narrow way between the page and the main process.
 import type { z } from 'zod';
 import type { ErrorData } from '../core/base/errors.ts';
-import type { WorkbenchEvents } from '../core/workbench/workbench.ts';
 import type { CALLS } from './calls.ts';
-
-export const CALL_CHANNEL = 'boxwood:call';
-export const EVENT_CHANNEL = 'boxwood:event';
+import type { Events } from './channels.ts';
 
 export type CallName = keyof typeof CALLS;
 export type CallArgs<Name extends CallName> = z.input<(typeof CALLS)[Name]['schema']>;
 export type CallResult<Name extends CallName> = Awaited<ReturnType<(typeof CALLS)[Name]['handle']>>;
 /** A thrown error would lose its code and place on the way, so it travels as data. */
 export type Reply<Value> = { value: Value } | { error: ErrorData };
-
-export interface Events extends WorkbenchEvents {
-  /** A menu item was chosen. */
-  command: string;
-  /** A second `boxwood open` named these paths. */
-  open: string[];
-}
 
 export interface Bridge {
   call<Name extends CallName>(name: Name, args: CallArgs<Name>): Promise<Reply<CallResult<Name>>>;

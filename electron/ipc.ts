@@ -1,8 +1,9 @@
 import { ipcMain, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import { BoxwoodError, toBoxwoodError } from '../core/base/errors.ts';
-import { CALL_CHANNEL, type CallName, type Reply } from './bridge.ts';
+import type { CallName, Reply } from './bridge.ts';
 import { CALLS, type Host } from './calls.ts';
+import { CALL_CHANNEL } from './channels.ts';
 import { PAGE_URL } from './protocol.ts';
 
 /** Answers our own page only, and only calls that match their schema. */

@@ -1,5 +1,6 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import { CALL_CHANNEL, EVENT_CHANNEL, type Bridge } from './bridge.ts';
+import type { Bridge } from './bridge.ts';
+import { CALL_CHANNEL, EVENT_CHANNEL } from './channels.ts';
 
 const bridge: Bridge = {
   call: (name, args) => ipcRenderer.invoke(CALL_CHANNEL, name, args),

@@ -1,7 +1,7 @@
 import type { NextStep } from '../../core/operations/spec.ts';
 import { photosOf, type LibraryItem } from '../../core/workbench/model.ts';
 import { workbench } from '../state/workbench.svelte.ts';
-import { STAGES } from '../shell/stages.ts';
+import { STAGES } from './stages.ts';
 
 /** These come before the other jobs that accept a dataset. */
 const FOREMOST = [...STAGES.slice(0, -1).map(({ operation }) => operation), 'check', 'export'];

@@ -1,10 +1,10 @@
 <script lang="ts">
   import { toBoxwoodError } from '../../core/base/errors.ts';
-  import DatasetPage from '../datasets/DatasetPage.svelte';
-  import OperationForm from '../forms/OperationForm.svelte';
-  import JobPage from '../jobs/JobPage.svelte';
   import JobsDrawer from '../jobs/JobsDrawer.svelte';
   import RecipeDialog from '../jobs/RecipeDialog.svelte';
+  import DatasetPage from '../pages/DatasetPage.svelte';
+  import JobPage from '../pages/JobPage.svelte';
+  import OperationForm from '../pages/OperationForm.svelte';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import Loading from '../shared/Loading.svelte';
   import Splitter from '../shared/Splitter.svelte';

@@ -1,8 +1,8 @@
 <script lang="ts">
+  import { STAGES } from '../datasets/stages.ts';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { STAGES } from './stages.ts';
 
   const RECENT_SHOWN = 5;
 </script>

@@ -1,11 +1,11 @@
 <script lang="ts">
   import { formatCount } from '../../core/base/wording.ts';
+  import { STAGES, stageOf } from '../datasets/stages.ts';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { layers, layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { shortcutLabel } from './keys.ts';
-  import { STAGES, stageOf } from './stages.ts';
 
   const current = $derived(navigation.route.view === 'dataset' ? navigation.route.path : undefined);
   const others = $derived(workbench.library.filter(({ kind }) => !stageOf(kind)));

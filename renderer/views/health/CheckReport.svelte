@@ -3,7 +3,7 @@
   import { counted } from '../../../core/base/wording.ts';
   import type { CheckResult } from '../../../core/health/check.ts';
   import { runAndShow } from '../../jobs/job-actions.ts';
-  import type { ResultProps } from '../../jobs/result-views.ts';
+  import type { ResultProps } from '../../jobs/result-props.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import Section from '../../shared/Section.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';

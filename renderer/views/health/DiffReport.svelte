@@ -2,7 +2,7 @@
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
   import type { DiffResult } from '../../../core/health/diff.ts';
-  import type { ResultProps } from '../../jobs/result-views.ts';
+  import type { ResultProps } from '../../jobs/result-props.ts';
   import Facts from '../../shared/Facts.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import Section from '../../shared/Section.svelte';

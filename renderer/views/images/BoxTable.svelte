@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { Boxes } from '../../../core/browsing/image-cards.ts';
-  import { boxCountOf, coloursOf, cornersOf, labelOf, type BoxFocus } from './boxes.svelte.ts';
+  import { boxCountOf, coloursOf, cornersOf, labelOf, type BoxFocus } from '../photos/boxes.svelte.ts';
 
   const { card, names, focus }: { card: Boxes; names: readonly string[]; focus: BoxFocus } = $props();
 

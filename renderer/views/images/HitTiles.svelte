@@ -3,8 +3,8 @@
   import type { Snippet } from 'svelte';
   import type { Hit } from '../../../core/browsing/neighbours.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
-  import { metadataFacts } from '../index/metadata-facts.ts';
-  import PlainPhoto from './PlainPhoto.svelte';
+  import PlainPhoto from '../photos/PlainPhoto.svelte';
+  import { metadataFacts } from './metadata-facts.ts';
 
   interface Props {
     hits: Hit[];

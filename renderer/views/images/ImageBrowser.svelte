@@ -16,11 +16,10 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import { findSimilar, offerFindSimilar } from '../index/library-indexes.ts';
+  import { BoxFocus, className } from '../photos/boxes.svelte.ts';
+  import { ClassNames } from '../photos/class-names.svelte.ts';
   import { VARIANT_OPERATIONS } from '../thresholds/estimates.svelte.ts';
   import type { ViewProps } from '../view.ts';
-  import { BoxFocus, className } from './boxes.svelte.ts';
-  import { ClassNames } from './class-names.svelte.ts';
   import { imageSourceOf } from './image-source.ts';
   import ImageComparison from './ImageComparison.svelte';
   import ImageDetail from './ImageDetail.svelte';
@@ -28,6 +27,7 @@
   import ImageTile from './ImageTile.svelte';
   import LabelSelect from './LabelSelect.svelte';
   import LargeImage from './LargeImage.svelte';
+  import { findSimilar, offerFindSimilar } from './library-indexes.ts';
 
   type Props = ViewProps<ImageDbDescription> & { regions: boolean; modes: Snippet };
   const { item, description, startKey, only, regions, modes }: Props = $props();

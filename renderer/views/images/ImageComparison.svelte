@@ -6,8 +6,8 @@
   import CompareTable from '../../shared/CompareTable.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';
-  import BoxedPhoto from './BoxedPhoto.svelte';
-  import { boxCountOf, className } from './boxes.svelte.ts';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
+  import { boxCountOf, className } from '../photos/boxes.svelte.ts';
 
   const { source, keys, names }: { source: ImageSource; keys: string[]; names: readonly string[] } = $props();
 

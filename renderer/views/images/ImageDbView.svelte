@@ -3,9 +3,9 @@
   import Switch from '../../shared/Switch.svelte';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import ThresholdView from '../thresholds/ThresholdView.svelte';
   import type { ViewProps } from '../view.ts';
-  import { offerHidingBoxes } from './boxes.svelte.ts';
   import ImageBrowser from './ImageBrowser.svelte';
 
   const props: ViewProps<ImageDbDescription> = $props();

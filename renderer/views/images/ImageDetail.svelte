@@ -9,9 +9,9 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
+  import { boxCountOf, BoxFocus } from '../photos/boxes.svelte.ts';
   import ArrayList from './ArrayList.svelte';
-  import BoxedPhoto from './BoxedPhoto.svelte';
-  import { boxCountOf, BoxFocus } from './boxes.svelte.ts';
   import BoxTable from './BoxTable.svelte';
   import NearestImages from './NearestImages.svelte';
 

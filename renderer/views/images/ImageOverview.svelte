@@ -9,7 +9,7 @@
   import Section from '../../shared/Section.svelte';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import type { ClassNames } from './class-names.svelte.ts';
+  import type { ClassNames } from '../photos/class-names.svelte.ts';
 
   interface Props {
     item: LibraryItem;

@@ -5,8 +5,8 @@
   import { regionId } from '../../../core/browsing/region-id.ts';
   import TagChips from '../../selections/TagChips.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
-  import BoxedPhoto from './BoxedPhoto.svelte';
-  import { boxCountOf, labelOf, rowsOfClass } from './boxes.svelte.ts';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
+  import { boxCountOf, labelOf, rowsOfClass } from '../photos/boxes.svelte.ts';
 
   interface Props {
     path: string;

@@ -1,7 +1,7 @@
 <!-- @component The filter by class. It is absent for a DB that stores no classes. -->
 <script lang="ts">
-  import { className } from './boxes.svelte.ts';
-  import type { ClassNames } from './class-names.svelte.ts';
+  import { className } from '../photos/boxes.svelte.ts';
+  import type { ClassNames } from '../photos/class-names.svelte.ts';
 
   let { classes, value = $bindable() }: { classes: ClassNames; value: number | undefined } = $props();
 

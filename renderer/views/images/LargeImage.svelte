@@ -4,8 +4,8 @@
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';
-  import BoxedPhoto from './BoxedPhoto.svelte';
-  import type { BoxFocus } from './boxes.svelte.ts';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
+  import type { BoxFocus } from '../photos/boxes.svelte.ts';
 
   interface Props {
     source: ImageSource;

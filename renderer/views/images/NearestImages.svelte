@@ -7,8 +7,8 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import { indexOf } from '../index/library-indexes.ts';
   import HitTiles from './HitTiles.svelte';
+  import { indexOf } from './library-indexes.ts';
 
   interface Props {
     source: ImageSource;

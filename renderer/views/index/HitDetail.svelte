@@ -4,10 +4,10 @@
   import { regionId } from '../../../core/browsing/region-id.ts';
   import Facts from '../../shared/Facts.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import PlainPhoto from '../images/PlainPhoto.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
   import ImageDetail from '../images/ImageDetail.svelte';
-  import { metadataFacts } from './metadata-facts.ts';
+  import { metadataFacts } from '../images/metadata-facts.ts';
+  import PlainPhoto from '../photos/PlainPhoto.svelte';
 
   interface Props {
     hit: Hit;

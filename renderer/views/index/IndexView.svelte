@@ -17,12 +17,12 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { offerHidingBoxes } from '../images/boxes.svelte.ts';
-  import { ClassNames } from '../images/class-names.svelte.ts';
+  import { imagesFor, offerFindSimilar, originsOf } from '../images/library-indexes.ts';
+  import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
+  import { ClassNames } from '../photos/class-names.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import HitColumn from './HitColumn.svelte';
   import HitDetail from './HitDetail.svelte';
-  import { imagesFor, offerFindSimilar, originsOf } from './library-indexes.ts';
   import PinnedQuery from './PinnedQuery.svelte';
   import RecallCurve from './RecallCurve.svelte';
   import { saveHits } from './save-hits.ts';

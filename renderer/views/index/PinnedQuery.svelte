@@ -1,15 +1,15 @@
 <!-- @component The query, above its hits. An image opens out, so that one of its regions can be the next. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Subject } from '../../../core/browsing/subjects.ts';
   import type { Question } from '../../../core/browsing/neighbours.ts';
   import { regionId } from '../../../core/browsing/region-id.ts';
+  import type { Subject } from '../../../core/browsing/subjects.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import BoxedPhoto from '../images/BoxedPhoto.svelte';
-  import { BoxFocus } from '../images/boxes.svelte.ts';
   import BoxTable from '../images/BoxTable.svelte';
-  import PlainPhoto from '../images/PlainPhoto.svelte';
-  import { metadataFacts } from './metadata-facts.ts';
+  import { metadataFacts } from '../images/metadata-facts.ts';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
+  import { BoxFocus } from '../photos/boxes.svelte.ts';
+  import PlainPhoto from '../photos/PlainPhoto.svelte';
   import { showPreview } from './query-photo.ts';
 
   interface Props {

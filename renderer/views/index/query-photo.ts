@@ -1,5 +1,5 @@
 // The page may not read a file by its path, so a small copy of a query's photo is kept with the view's state.
-import { shrink } from '../images/thumbnails.ts';
+import { shrink } from '../photos/thumbnails.ts';
 
 const PREVIEW_WIDTH = 224;
 

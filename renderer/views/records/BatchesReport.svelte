@@ -1,7 +1,7 @@
 <script lang="ts">
   import { counted, formatArrayType } from '../../../core/base/wording.ts';
   import type { OperationResult } from '../../../core/operations/table.ts';
-  import type { ResultProps } from '../../jobs/result-views.ts';
+  import type { ResultProps } from '../../jobs/result-props.ts';
   import Facts from '../../shared/Facts.svelte';
   import Section from '../../shared/Section.svelte';
   import LabelBars from './LabelBars.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { counted, someOf } from '../../../core/base/wording.ts';
   import type { OperationResult } from '../../../core/operations/table.ts';
-  import type { ResultProps } from '../../jobs/result-views.ts';
+  import type { ResultProps } from '../../jobs/result-props.ts';
   import FeatureTable from './FeatureTable.svelte';
 
   const { result }: ResultProps<OperationResult<'records scan'>> = $props();

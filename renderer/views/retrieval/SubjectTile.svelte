@@ -1,7 +1,7 @@
 <!-- @component What a vector stands for: its photo, its text, or failing those its id. -->
 <script lang="ts">
   import type { Subject } from '../../../core/browsing/subjects.ts';
-  import PlainPhoto from '../images/PlainPhoto.svelte';
+  import PlainPhoto from '../photos/PlainPhoto.svelte';
 
   const { subject }: { subject: Subject } = $props();
   const { id, card, row, text } = $derived(subject);

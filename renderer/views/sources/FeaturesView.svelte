@@ -2,7 +2,7 @@
 <script lang="ts">
   import Facts from '../../shared/Facts.svelte';
   import Section from '../../shared/Section.svelte';
-  import { offerHidingBoxes } from '../images/boxes.svelte.ts';
+  import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import ThresholdView from '../thresholds/ThresholdView.svelte';
   import type { ViewProps } from '../view.ts';
 

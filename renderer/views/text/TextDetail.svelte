@@ -7,8 +7,8 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
-  import PlainPhoto from '../images/PlainPhoto.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
+  import PlainPhoto from '../photos/PlainPhoto.svelte';
   import TokenChips from './TokenChips.svelte';
 
   const { path, id, images }: { path: string; id: string; images?: LibraryItem } = $props();

@@ -6,7 +6,7 @@
   import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import BoxedPhoto from '../images/BoxedPhoto.svelte';
+  import BoxedPhoto from '../photos/BoxedPhoto.svelte';
 
   const { item, previews, rule }: { item: LibraryItem; previews: Preview[]; rule: BoxRule } = $props();
 

@@ -5,7 +5,7 @@ import type { LibraryItem } from '../../../core/workbench/model.ts';
 import { offerCommands } from '../../state/commands.svelte.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
-import { libraryImages } from '../images/image-source.ts';
+import { libraryImages } from './image-source.ts';
 
 /** What an index was built from, and in place of a vector store what that was made from. */
 export function originsOf({ sources }: LibraryItem): string[] {

@@ -7,7 +7,7 @@
   import { query } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { ViewProps } from '../views/view.ts';
-  import { viewFor } from '../views/views.ts';
+  import { viewFor } from './views.ts';
 
   const { item, startKey, only }: Omit<ViewProps, 'description'> = $props();
 

@@ -1,10 +1,10 @@
 import type { Component } from 'svelte';
+import DatasetChoice from '../forms/DatasetChoice.svelte';
+import type { Form } from '../forms/form.svelte.ts';
 import CardPreview from '../views/export/CardPreview.svelte';
 import ExportContents from '../views/export/ExportContents.svelte';
 import IndexEstimate from '../views/index/IndexEstimate.svelte';
 import ImportPreview from '../views/sources/ImportPreview.svelte';
-import DatasetChoice from './DatasetChoice.svelte';
-import type { Form } from './form.svelte.ts';
 
 /** What an operation adds to its generated form. Each part reads `form.input` and writes with `form.set`. */
 export interface FormParts {

@@ -1,6 +1,9 @@
 <!-- @component One job: its progress, then its result, with its command and its log. -->
 <script lang="ts">
   import { isActive, type Job } from '../../core/workbench/model.ts';
+  import { commandOf, retryLabel, titleOf } from '../jobs/job-actions.ts';
+  import JobNotes from '../jobs/JobNotes.svelte';
+  import JobOutcome from '../jobs/JobOutcome.svelte';
   import Async from '../shared/Async.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
@@ -9,9 +12,6 @@
   import { call } from '../state/bridge.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { commandOf, retryLabel, titleOf } from './job-actions.ts';
-  import JobNotes from './JobNotes.svelte';
-  import JobOutcome from './JobOutcome.svelte';
   import { RESULT_VIEWS } from './result-views.ts';
 
   const { job }: { job: Job } = $props();

@@ -3,15 +3,15 @@
   import { untrack } from 'svelte';
   import { commandLine, type FieldSpec, type OperationSpec } from '../../core/operations/spec.ts';
   import { isActive } from '../../core/workbench/model.ts';
+  import Field from '../forms/Field.svelte';
+  import { Form } from '../forms/form.svelte.ts';
   import JobOutcome from '../jobs/JobOutcome.svelte';
-  import { RESULT_VIEWS } from '../jobs/result-views.ts';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import Dialog from '../shared/Dialog.svelte';
   import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
-  import Field from './Field.svelte';
   import { FORM_PARTS } from './form-parts.ts';
-  import { Form } from './form.svelte.ts';
+  import { RESULT_VIEWS } from './result-views.ts';
 
   const { spec, route }: { spec: OperationSpec; route: FormRoute } = $props();
 

@@ -1,0 +1,35 @@
+import type { Component } from 'svelte';
+import FactsView from '../views/generic/FactsView.svelte';
+import ImageDbView from '../views/images/ImageDbView.svelte';
+import IndexView from '../views/index/IndexView.svelte';
+import MapView from '../views/map/MapView.svelte';
+import PackageView from '../views/package/PackageView.svelte';
+import PartitionsView from '../views/partitions/PartitionsView.svelte';
+import PlanView from '../views/plan/PlanView.svelte';
+import RecordsView from '../views/records/RecordsView.svelte';
+import DuplicatesView from '../views/retrieval/DuplicatesView.svelte';
+import EvaluationView from '../views/retrieval/EvaluationView.svelte';
+import AnnotationsView from '../views/sources/AnnotationsView.svelte';
+import FeaturesView from '../views/sources/FeaturesView.svelte';
+import TextDbView from '../views/text/TextDbView.svelte';
+import type { ViewProps } from '../views/view.ts';
+
+/** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
+const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  features: FeaturesView,
+  annotations: AnnotationsView,
+  'image-db': ImageDbView,
+  'text-db': TextDbView,
+  plan: PlanView,
+  index: IndexView,
+  evaluation: EvaluationView,
+  duplicates: DuplicatesView,
+  map: MapView,
+  records: RecordsView,
+  partitions: PartitionsView,
+  package: PackageView,
+};
+
+export function viewFor(kind: string): Component<ViewProps> {
+  return (VIEWS[kind] ?? FactsView) as Component<ViewProps>;
+}
