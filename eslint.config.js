@@ -4,6 +4,7 @@ import svelte from 'eslint-plugin-svelte';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 import { importDirection } from './scripts/import-direction.js';
+import { LAYERS } from './scripts/layers.js';
 
 export default defineConfig(
   { ignores: ['dist/', 'release/'] },
@@ -36,7 +37,9 @@ export default defineConfig(
   },
   {
     files: ['{core,electron,renderer,fixtures}/**/*.{js,ts,svelte}'],
-    plugins: { boxwood: { rules: { 'import-direction': importDirection } } },
+    plugins: {
+      boxwood: { rules: { 'import-direction': importDirection({ root: import.meta.dirname, layers: LAYERS }) } },
+    },
     rules: { 'boxwood/import-direction': 'error' },
   },
 );

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeNpy } from '../../core/formats/npy.ts';
 import { runOperation } from '../../core/operations/run.ts';
-import { CALL_CHANNEL } from '../../electron/bridge.ts';
+import { CALL_CHANNEL } from '../../electron/channels.ts';
 import { makeImageDb } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { randomMatrix } from '../support/vectors.ts';

@@ -1,0 +1,40 @@
+// The order of Boxwood's folders. A file imports only from its own folder and from those listed before it.
+
+/**
+ * Each entry covers the files directly in a folder. One that ends in `/**` covers its subfolders too.
+ * @type {string[]}
+ */
+export const LAYERS = [
+  'core/setup/**',
+  'core/base',
+  'core/base/threads',
+  'core/native/**',
+  ...within('core/formats', 'bytes text archives json arrays python tfrecord tables photos faiss/**'),
+  'core/storage',
+  'core/storage/lmdb',
+  ...within('core/compute', 'vectors gpu search faiss models slurm'),
+  'core/data',
+  ...within('core/data', 'images/** text/** plans vectors/** indexes'),
+  ...within('core/tools', 'embedding records/** retrieval partitions maps manifests inspection checking selection'),
+  ...within('core/tools', 'packages browsing sample doctor'),
+  'core/operations/**',
+  'core/workbench',
+  'core/library',
+  'core/cli',
+  'electron',
+  ...within('renderer', 'state shared selections jobs datasets forms views'),
+  ...within('renderer/views', 'photos thresholds images index retrieval map text sources plan records partitions'),
+  ...within('renderer/views', 'health export package generic'),
+  ...within('renderer', 'pages shell'),
+  'renderer',
+  'fixtures/**',
+];
+
+/**
+ * @param {string} parent
+ * @param {string} names
+ * @returns {string[]}
+ */
+function within(parent, names) {
+  return names.split(' ').map((name) => `${parent}/${name}`);
+}
