@@ -2,7 +2,7 @@
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { ImageDb } from '../images/image-db.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 import type { LinkTarget } from '../storage/links.ts';
 import { resolveProvenance } from '../storage/provenance.ts';
 import { TextDb } from '../text/text-db.ts';

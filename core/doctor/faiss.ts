@@ -1,5 +1,5 @@
 import { toBoxwoodError } from '../base/errors.ts';
-import { findEngine } from '../indexes/engine.ts';
+import { findEngine } from '../indexes/find-engine.ts';
 import { findFaiss } from '../setup/faiss.js';
 import type { Check } from './check.ts';
 

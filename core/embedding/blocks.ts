@@ -4,15 +4,15 @@ import { readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
+import { BoxwoodError } from '../base/errors.ts';
 import { toFloat16, toNumbers } from '../formats/array-values.ts';
-import { ndarray, type NdArray } from '../formats/ndarray.ts';
 import { memorySource } from '../formats/byte-source.ts';
+import { ndarray, type NdArray } from '../formats/ndarray.ts';
 import { decodeNpz, encodeNpz } from '../formats/npz.ts';
 import { batchesOf } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { removeTree } from '../storage/files.ts';
-import { nonFiniteRows } from '../vectors/read-vectors.ts';
-import { BoxwoodError } from '../base/errors.ts';
+import { nonFiniteRows } from '../vectors/maths.ts';
 import type { Embedder, Modality } from './embedder.ts';
 import type { Item } from './items.ts';
 

@@ -4,19 +4,19 @@ import { dirname, isAbsolute } from 'node:path';
 import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { counted } from '../base/wording.ts';
 import type { PassedOver } from '../base/passed-over.ts';
+import { counted } from '../base/wording.ts';
 import { ownsBlock, resolveRank, type Rank } from '../cluster/rank.ts';
 import { checkReplaceable, writeOutput } from '../storage/atomic-output.ts';
 import { makeFolders } from '../storage/files.ts';
 import { hiddenBeside } from '../storage/staging.ts';
 import { weightsOf } from '../vectors/same-model.ts';
-import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { isStore, VectorStore } from '../vectors/store/vector-store.ts';
 import { storeOutput, withStoreWriter } from '../vectors/store/write-store.ts';
 import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
 import { openEmbedder, type Embedder, type Modality } from './embedder.ts';
 import { listItems, type ItemOptions } from './items.ts';
+import type { EmbeddingModel } from './model.ts';
 
 const BLOCK_SIZES = { text: 4096, image: 256 };
 

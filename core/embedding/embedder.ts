@@ -4,7 +4,7 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { threadCount } from '../parallel/pool.ts';
 import { unitRows } from '../vectors/maths.ts';
-import type { EmbeddingModel } from '../vectors/sources/source.ts';
+import type { EmbeddingModel } from './model.ts';
 import { TextTokens } from './text-tokens.ts';
 import { loadTransformers, type LoadOptions, type ModelClass, type Tensor, type Tensors } from './transformers.ts';
 

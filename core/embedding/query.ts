@@ -3,8 +3,8 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { checkModel, knownModel } from '../indexes/models.ts';
 import { weightsOf, type Origin } from '../vectors/same-model.ts';
-import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { openEmbedder, type Embedder, type Modality } from './embedder.ts';
+import type { EmbeddingModel } from './model.ts';
 
 export interface Query {
   text?: string;

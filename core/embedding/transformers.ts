@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { ensureTransformers } from '../setup/transformers.js';
-import { downloadedModelsFolder } from '../vectors/same-model.ts';
+import { downloadedModelsFolder } from './model.ts';
 
 export interface Tensor {
   dims: number[];

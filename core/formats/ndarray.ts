@@ -113,3 +113,7 @@ export function transpose(array: NdArray): NdArray {
   if (bytes.length > 0) copyAxis(0, 0);
   return { dtype: array.dtype, shape, bytes };
 }
+
+export const MAX_DIM = 1 << 20;
+
+export type FloatType = 'float16' | 'float32';

@@ -3,7 +3,8 @@ import type { Context } from '../base/context.ts';
 import type { CoarseDevice, CoarseShape } from '../indexes/engine.ts';
 import type { Work } from '../indexes/hits.ts';
 import { announce, engineFor, fallBack, gainsFromGpu, type GpuChoice } from './choice.ts';
-import type { GpuEngine, GpuSearch } from './engines.ts';
+import type { GpuEngine } from './engines.ts';
+import type { GpuSearch } from './gpu-search.ts';
 import { K_MEANS_ROUNDS, nearestLists, openCentroids, trainCentroids } from './k-means.ts';
 
 export class GpuCoarseDevice implements CoarseDevice {

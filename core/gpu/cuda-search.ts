@@ -3,10 +3,11 @@ import { formatCount } from '../base/wording.ts';
 import { LARGEST_FLOAT16, toFloat32 } from '../formats/array-values.ts';
 import { sliceRows, type NdArray } from '../formats/ndarray.ts';
 import { cpuSearch } from '../indexes/cpu-search.ts';
-import type { EngineMetric, Hits, SearchParameters, Work } from '../indexes/hits.ts';
+import type { Hits, SearchParameters, Work } from '../indexes/hits.ts';
+import type { EngineMetric } from '../indexes/metric.ts';
 import { squaredNorm } from '../indexes/score-range.ts';
 import { CudaProcess } from './cuda.ts';
-import type { GpuSearch } from './engines.ts';
+import type { GpuSearch } from './gpu-search.ts';
 import { gpuFailure } from './gpu.ts';
 import {
   errorBound,

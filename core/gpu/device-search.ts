@@ -4,10 +4,11 @@ import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import type { NdArray } from '../formats/ndarray.ts';
 import type { EngineFacts } from '../indexes/engine.ts';
-import type { ExactSearch } from '../indexes/exact-search.ts';
-import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
+import type { ExactSearch, Hits, Work } from '../indexes/hits.ts';
+import type { EngineMetric } from '../indexes/metric.ts';
 import { announce, engineFor, fallBack, gainsFromGpu, isGpuFailure, warnOnce, type GpuChoice } from './choice.ts';
-import type { GpuEngine, GpuSearch } from './engines.ts';
+import type { GpuEngine } from './engines.ts';
+import type { GpuSearch } from './gpu-search.ts';
 import { MAX_GPU_K } from './shortlists.ts';
 
 export interface GpuJob {

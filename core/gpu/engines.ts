@@ -1,18 +1,9 @@
 // The GPU engines that this machine has. None is loaded until it is asked for.
 import { BoxwoodError } from '../base/errors.ts';
 import type { NdArray } from '../formats/ndarray.ts';
-import type { EngineMetric, Hits, SearchParameters, Work } from '../indexes/hits.ts';
+import type { EngineMetric } from '../indexes/metric.ts';
 import type { Adapter } from './adapter.ts';
-
-export interface GpuSearch {
-  readonly isLost: boolean;
-  /** Uploads ahead of the first search. */
-  load?(work: Work): Promise<void>;
-  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
-  /** Each point's best row, where that is quicker than a search for one hit. */
-  nearest?(points: Float32Array, work: Work): Promise<BigInt64Array>;
-  close(): void;
-}
+import type { GpuSearch } from './gpu-search.ts';
 
 export interface GpuEngine {
   /** As results name it. */

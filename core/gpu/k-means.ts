@@ -7,7 +7,8 @@ import type { CoarseShape } from '../indexes/engine.ts';
 import type { Work } from '../indexes/hits.ts';
 import { NO_HIT } from '../vectors/ids.ts';
 import { unitRows } from '../vectors/maths.ts';
-import type { GpuEngine, GpuSearch } from './engines.ts';
+import type { GpuEngine } from './engines.ts';
+import type { GpuSearch } from './gpu-search.ts';
 import { mersenneTwister } from './mersenne.ts';
 
 export const K_MEANS_ROUNDS = 10;

@@ -1,6 +1,7 @@
 // From the rows that a GPU shortlists on rounded values to exact hits.
 import { DTYPES, type NdArray } from '../formats/ndarray.ts';
-import { LARGEST_FLOAT32, unfilledHits, type EngineMetric, type Hits, type Work } from '../indexes/hits.ts';
+import { LARGEST_FLOAT32, unfilledHits, type Hits, type Work } from '../indexes/hits.ts';
+import type { EngineMetric } from '../indexes/metric.ts';
 import { runJob } from '../native/job.ts';
 import { rescoreAddon } from '../native/rescore.ts';
 import { threadCount } from '../parallel/pool.ts';

@@ -1,7 +1,8 @@
 // Exact search on WebGPU. A quick pass over fp16 shortlists rows, and a bound on its error shows whether the shortlist
 // holds every hit. The queries for which it may not get a careful pass over the original values, also on the GPU.
 import type { NdArray } from '../formats/ndarray.ts';
-import type { EngineMetric, Hits, Work } from '../indexes/hits.ts';
+import type { Hits, Work } from '../indexes/hits.ts';
+import type { EngineMetric } from '../indexes/metric.ts';
 import { batchesOf } from '../parallel/pool.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import type { Gpu } from './gpu.ts';

@@ -11,11 +11,7 @@ import { imageKeysOf, type TextScan } from './check-texts.ts';
 import { DETECTED_PREFIX, GROUND_TRUTH_PREFIX } from './examine-text.ts';
 import type { Findings } from './problems.ts';
 import { recordKeys } from './scan-records.ts';
-
-export interface Scanned<Scan> {
-  findings: Findings;
-  scan: Scan;
-}
+import type { Scanned } from './scanned.ts';
 
 type KeySet = Pick<Set<string>, 'has' | 'keys'>;
 

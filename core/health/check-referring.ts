@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { checkpoint, type Context } from '../base/context.ts';
 import { withScratch } from '../base/scratch.ts';
 import { toNumbers } from '../formats/array-values.ts';
+import { readPlainJsonFile } from '../formats/json-file.ts';
 import { ImageDb } from '../images/image-db.ts';
 import { imageKey } from '../images/image-names.ts';
 import { requireField } from '../images/record.ts';
-import { readPlainJsonFile } from '../storage/files.ts';
 import { isBoxAt, objectsOfRows } from '../text/referring-boxes.ts';
-import type { Scanned } from './check-between.ts';
 import { REFERRING_FILES, type TextScan } from './check-texts.ts';
 import { GROUND_TRUTH_PREFIX } from './examine-text.ts';
+import type { Scanned } from './scanned.ts';
 
 type Entry = Record<string, unknown>;
 

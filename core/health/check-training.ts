@@ -5,11 +5,12 @@ import { imageKey } from '../images/image-names.ts';
 import { parseVariantName } from '../images/variants.ts';
 import { isFile } from '../storage/files.ts';
 import { IMAGES_FILE, META_FILE } from '../text/side-files.ts';
-import { rootOf, type Scanned } from './check-between.ts';
+import { rootOf } from './check-between.ts';
 import type { ImageScan } from './check-images.ts';
 import { checkReferringLists } from './check-referring.ts';
 import { imageKeysOf, REFS_FILE, type TextScan } from './check-texts.ts';
 import { GROUND_TRUTH_PREFIX, type TextFacts } from './examine-text.ts';
+import type { Scanned } from './scanned.ts';
 import { FEATURE_WIDTH, LONGEST_TEXT, needsOf, SOFT_LABEL_WIDTH, VOCABULARY_SIZE, type TaskName } from './tasks.ts';
 
 /** The trainer of referring expressions reads this variant from any path that says `coco_gt`. */

@@ -3,7 +3,7 @@ import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts'
 import { linkedImages } from '../batching/datasets.ts';
 import { packageKind } from '../packages/describe.ts';
 import { isFolder, requireExisting } from '../storage/files.ts';
-import { checkAgainstImages, checkSharedImages, type Scanned } from './check-between.ts';
+import { checkAgainstImages, checkSharedImages } from './check-between.ts';
 import { checkImages, type ImageScan } from './check-images.ts';
 import { checkOther, packageAround, packageContents, type Target } from './check-others.ts';
 import { checkTexts, type TextScan } from './check-texts.ts';
@@ -11,6 +11,7 @@ import { checkForTask } from './check-training.ts';
 import { databaseKind, databasesUnder, type DatabaseKind } from './database-kind.ts';
 import { Findings, type Problem } from './problems.ts';
 import { repairImages, repairTexts, type Repair } from './repair.ts';
+import type { Scanned } from './scanned.ts';
 import type { TaskName } from './tasks.ts';
 
 /** These say nothing about the dataset. */

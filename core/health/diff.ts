@@ -2,7 +2,7 @@ import type { Context } from '../base/context.ts';
 import { counted } from '../base/wording.ts';
 import { locateImageDb, type ImageDbLocation } from '../images/locate.ts';
 import { readNbbFile } from '../images/nbb-file.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 import { batchesOf, mapInWorkers } from '../parallel/pool.ts';
 import { withLmdb } from '../storage/lmdb-reader.ts';
 import type { TextMeta } from '../text/meta.ts';

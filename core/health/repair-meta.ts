@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { at } from '../base/errors.ts';
+import { readJsonFile } from '../formats/json-file.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../formats/python-json.ts';
-import { readJsonFile } from '../storage/files.ts';
 import { resolveProvenance } from '../storage/provenance.ts';
 import { vocabularyMeta } from '../text/meta.ts';
 import { META_FILE } from '../text/side-files.ts';

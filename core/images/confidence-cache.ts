@@ -5,17 +5,18 @@ import { dirname, join } from 'node:path';
 import type { SkippedItem } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { valuesOf } from '../formats/array-values.ts';
+import { withFile } from '../formats/file-source.ts';
 import { ndarray, type NdArray } from '../formats/ndarray.ts';
 import { decodeNpz, encodeNpz } from '../formats/npz.ts';
 import { cacheFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { visibleEntries, withFile } from '../storage/files.ts';
+import { visibleEntries } from '../storage/files.ts';
 import { LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
 import type { ConfidenceTable } from './confidence-table.ts';
+import { locateImageDb } from './locate.ts';
 import { infoPathOf } from './sources/image-files.ts';
 import { idTableOf, tsvSideFiles } from './sources/side-files.ts';
 import type { SourceFile } from './sources/source.ts';
-import { locateImageDb } from './locate.ts';
 
 /** Raise it when the file changes, and when a source comes to be read differently. */
 const FORMAT_VERSION = 1;

@@ -8,7 +8,8 @@ import { NameIndex } from './name-index.ts';
 import { sharedNbbFile } from './nbb-file.ts';
 import { decodeImageRecord, firstRows, KEYS_ENTRY, rowCount, type ImageRecord } from './record.ts';
 import { readSourceNames, sourceNameOf, type SourceNames } from './source-names.ts';
-import { nbbFileName, type VariantChoice } from './variants.ts';
+import type { VariantChoice } from './variant-choice.ts';
+import { nbbFileName } from './variants.ts';
 
 /** One variant of an image DB, read as UNITER's loader reads it. */
 export class ImageDb implements Disposable {

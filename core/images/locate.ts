@@ -5,8 +5,9 @@ import { isZip } from '../formats/zip.ts';
 import { contentsNote, isFile, isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
 import { isLmdbFolder, withLmdb } from '../storage/lmdb-reader.ts';
 import { KEYS_ENTRY } from './record.ts';
+import type { VariantChoice } from './variant-choice.ts';
 import { chosenRule, DEFAULT_RULE, describeRule, nbbFileName, parseVariantName, sameRule } from './variants.ts';
-import type { BoxRule, Variant, VariantChoice } from './variants.ts';
+import type { BoxRule, Variant } from './variants.ts';
 
 export interface StoredVariant extends Variant {
   name: string;

@@ -1,9 +1,9 @@
 // The nbb file beside a threshold variant: each image's key and how many of its boxes count.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
+import { readJsonFile } from '../formats/json-file.ts';
 import { JsonMembers } from '../formats/json-members.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
-import { readJsonFile } from '../storage/files.ts';
 import { changeStamp } from '../storage/open-cache.ts';
 
 const LARGEST_COUNT = 1_000_000;

@@ -2,7 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
-import { isFile, readPlainJsonFile } from '../storage/files.ts';
+import { readPlainJsonFile } from '../formats/json-file.ts';
+import { isFile } from '../storage/files.ts';
 import { SOURCE_NAMES_FILE } from '../storage/layouts.ts';
 import { formatImageName, isBareId, isPublicStem, parseImageName, plainImageName, sharedDepth } from './image-names.ts';
 

@@ -1,6 +1,7 @@
 // The variants of an image DB and their names on disk, which UNITER's loader derives from its config.
 import { BoxwoodError } from '../base/errors.ts';
 import { formatPythonFloat } from '../formats/python-json.ts';
+import type { VariantChoice } from './variant-choice.ts';
 
 export interface ThresholdRule {
   mode: 'threshold';
@@ -15,16 +16,6 @@ export type BoxRule = ThresholdRule | { mode: 'fixed'; numBb: number } | { mode:
 export interface Variant {
   rule: BoxRule;
   compressed: boolean;
-}
-
-/** The flags that name a variant. */
-export interface VariantChoice {
-  confTh?: number;
-  minBb?: number;
-  maxBb?: number;
-  numBb?: number;
-  keepAll?: boolean;
-  compress?: boolean;
 }
 
 export const DEFAULT_RULE: ThresholdRule = { mode: 'threshold', confTh: 0.2, minBb: 10, maxBb: 100 };

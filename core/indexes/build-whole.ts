@@ -1,16 +1,16 @@
 // A build by one process, from start to end.
 import { join } from 'node:path';
+import type { FloatType } from '../formats/ndarray.ts';
 import { writeOutput, type OutputSpec } from '../storage/atomic-output.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
-import type { FloatType } from '../vectors/read-vectors.ts';
-import type { Ids } from '../vectors/sources/source.ts';
+import type { Ids } from '../vectors/ids.ts';
 import { addVectors, createIndex, finishIndex, sealBuild, trainIndex, type Build } from './build-steps.ts';
 import { chooseIndex, exactType, isExactRequest } from './choose.ts';
 import { exactFactory, ExactWriter } from './exact-file.ts';
 import type { Feed } from './feed.ts';
-import { engineMetric } from './hits.ts';
 import { storeIds, type BuiltIndex } from './index-folder.ts';
 import { INDEX_FILE } from './locate.ts';
+import { engineMetric } from './metric.ts';
 import { countOf } from './survey.ts';
 
 export function outputSpecOf({ feed, out, force }: Build): OutputSpec {

@@ -9,8 +9,9 @@ import { chooseIndex, exactType, isExactRequest, type Choice, type IndexRequest 
 import { requireDevice } from './exact-search.ts';
 import { Feed, type FeedPart } from './feed.ts';
 import { readQueries } from './ground-truth.ts';
-import { requireParameters, type DeviceChoice, type Metric } from './hits.ts';
+import { requireParameters, type DeviceChoice } from './hits.ts';
 import type { BuiltIndex } from './index-folder.ts';
+import type { Metric } from './metric.ts';
 import { knownModel, modelFactsOf } from './models.ts';
 import { countOf } from './survey.ts';
 

@@ -2,7 +2,7 @@
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import { crc32 } from '../formats/deflate.ts';
-import { mapFile } from './loaded-index.ts';
+import { mapFile } from '../storage/map-file.ts';
 
 export interface Checksum {
   bytes: number;

@@ -2,7 +2,7 @@
 import { totalmem } from 'node:os';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted, formatBytes } from '../base/wording.ts';
-import type { FloatType } from '../vectors/read-vectors.ts';
+import type { FloatType } from '../formats/ndarray.ts';
 import { exactFactory } from './exact-file.ts';
 import { factoryNeeds } from './factory-string.ts';
 import type { Feed } from './feed.ts';

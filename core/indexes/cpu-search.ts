@@ -3,8 +3,8 @@ import { DTYPES, type NdArray } from '../formats/ndarray.ts';
 import { runJob } from '../native/job.ts';
 import { scanAddon } from '../native/scan.ts';
 import { threadCount } from '../parallel/pool.ts';
-import type { ExactSearch } from './exact-search.ts';
-import { emptyHits, type EngineMetric, type Hits, type Work } from './hits.ts';
+import { emptyHits, type ExactSearch, type Hits, type Work } from './hits.ts';
+import type { EngineMetric } from './metric.ts';
 
 export function cpuSearch({ dtype, shape: [, dim], bytes }: NdArray, metric: EngineMetric): ExactSearch {
   const addon = scanAddon();

@@ -1,7 +1,7 @@
 // What both engines check before a call, and say after a refusal.
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts';
 import { ndarray } from '../formats/ndarray.ts';
-import { nonFiniteRows } from '../vectors/read-vectors.ts';
+import { nonFiniteRows } from '../vectors/maths.ts';
 import { unreadableType } from './faiss-file.ts';
 
 export function requireFinite(vectors: Float32Array, dim: number): void {

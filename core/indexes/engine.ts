@@ -1,8 +1,6 @@
 // The contract between Boxwood and a FAISS library. Exact indexes need none: see exact-file.ts and exact-search.ts.
-import { BoxwoodError } from '../base/errors.ts';
-import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
-import { nativeEngine } from './native-engine.ts';
-import { portableEngine } from './portable-engine.ts';
+import type { Hits, SearchParameters, Work } from './hits.ts';
+import type { EngineMetric } from './metric.ts';
 
 /** The inverted lists of an IVF index, behind any transform. */
 export interface CoarseShape {
@@ -76,28 +74,11 @@ export interface EngineIndex {
 }
 
 export interface FaissEngine {
-  name: keyof typeof ENGINES;
+  name: 'native' | 'portable';
   /** Its library and version. */
   library: string;
   /** False if it can only number the rows. */
   holdsIds: boolean;
   create(factory: string, dim: number, metric: EngineMetric, work: CreateWork): Promise<EngineIndex>;
   read(path: string, work: Work): Promise<EngineIndex>;
-}
-
-const ENGINES = { native: nativeEngine, portable: portableEngine };
-
-/** The one that `BOXWOOD_ENGINE` names, or else the first that this machine has. */
-export function findEngine(): FaissEngine | undefined {
-  const chosen = process.env.BOXWOOD_ENGINE;
-  if (!chosen) return nativeEngine() ?? portableEngine();
-  if (chosen === 'native' || chosen === 'portable') return ENGINES[chosen]();
-  throw new BoxwoodError('usage', `BOXWOOD_ENGINE must be native or portable (got ${JSON.stringify(chosen)})`);
-}
-
-export function requireEngine(): FaissEngine {
-  const engine = findEngine();
-  if (engine) return engine;
-  const missing = process.env.BOXWOOD_ENGINE ? `the ${process.env.BOXWOOD_ENGINE} engine` : 'a FAISS library';
-  throw new BoxwoodError('unavailable', `only exact indexes work without ${missing}, which is not installed`);
 }

@@ -2,8 +2,7 @@
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
-import { NO_HIT } from '../vectors/ids.ts';
-import type { Ids } from '../vectors/sources/source.ts';
+import { NO_HIT, type Ids } from '../vectors/ids.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import { exactNeighbours, readQueries, recallOf } from './ground-truth.ts';
 import { parametersIn, requireParameters, type DeviceChoice, type SearchParameters } from './hits.ts';

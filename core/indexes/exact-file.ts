@@ -6,10 +6,9 @@
 import { closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
 import { asBuffer, requireRange, type ByteSource } from '../formats/byte-source.ts';
-import { byteLengthOf } from '../formats/ndarray.ts';
-import type { FloatType } from '../vectors/read-vectors.ts';
+import { byteLengthOf, type FloatType } from '../formats/ndarray.ts';
 import { encodeFaissHeader, HEADER_BYTES, readFaissHeader } from './faiss-file.ts';
-import type { EngineMetric } from './hits.ts';
+import type { EngineMetric } from './metric.ts';
 
 const ID_MAPS: Record<string, string | undefined> = { IxMp: 'IDMap', IxM2: 'IDMap2' };
 const FLAT_TAGS = { ip: 'IxFI', l2: 'IxF2' };

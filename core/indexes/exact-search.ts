@@ -3,24 +3,14 @@ import { toFloat32 } from '../formats/array-values.ts';
 import { sliceRows, type NdArray } from '../formats/ndarray.ts';
 import { DeviceSearch, exactJob } from '../gpu/device-search.ts';
 import { requireGpuEngine } from '../gpu/engines.ts';
-import { nonFiniteRows } from '../vectors/read-vectors.ts';
+import { nonFiniteRows } from '../vectors/maths.ts';
 import { cpuSearch } from './cpu-search.ts';
-import { LARGEST_FLOAT32, type DeviceChoice, type EngineMetric, type Hits, type Work } from './hits.ts';
+import { LARGEST_FLOAT32, type DeviceChoice, type ExactSearch, type Hits, type Work } from './hits.ts';
+import type { EngineMetric } from './metric.ts';
 import { requireScoresInRange, ScoreRangeError, squaredNorm } from './score-range.ts';
 
 /** A shorter query overflows only against values beyond 1e32. */
 const LONG_QUERY = 2 ** 20;
-
-/** A matrix made ready on one device. */
-export interface ExactSearch {
-  /** As results name it. Read it after searching: `auto` chooses when it sees the work. */
-  readonly device: string;
-  /** Chooses the device for all the queries to come and loads it, so that a search's time is its own. */
-  prepare?(queryCount: number, k: number, work: Work): Promise<void>;
-  /** `queries` is [count, dim], finite and not empty. Labels are rows; of equal scores, the earlier row comes first. */
-  search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
-  close(): void;
-}
 
 /** `vectors` is float16 or float32 [count, dim]. It may be mapped, and must stay unchanged until `close`. */
 export async function openExactSearch(

@@ -2,8 +2,8 @@
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
 import type { ByteSource } from '../formats/byte-source.ts';
-import { MAX_DIM } from '../vectors/sources/source.ts';
-import type { EngineMetric } from './hits.ts';
+import { MAX_DIM } from '../formats/ndarray.ts';
+import type { EngineMetric } from './metric.ts';
 
 export const HEADER_BYTES = 37;
 /** Two fields that FAISS no longer reads always hold this, which makes a good signature. */

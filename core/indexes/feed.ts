@@ -3,12 +3,13 @@ import { BadItems } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { toFloat32 } from '../formats/array-values.ts';
-import { integerId, SeenIds } from '../vectors/ids.ts';
+import type { FloatType } from '../formats/ndarray.ts';
+import { integerId, SeenIds, type Ids } from '../vectors/ids.ts';
 import { unitRows } from '../vectors/maths.ts';
-import { readVectors, type FloatType } from '../vectors/read-vectors.ts';
+import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
-import type { Ids, SourceOptions, VectorBlock, VectorSource } from '../vectors/sources/source.ts';
-import type { Metric } from './hits.ts';
+import type { SourceOptions, VectorBlock, VectorSource } from '../vectors/sources/source.ts';
+import type { Metric } from './metric.ts';
 
 /** What one `index build` or `index add` was given. */
 export interface FeedPart extends SourceOptions {

@@ -2,9 +2,9 @@
 import { BadItems } from '../base/bad-items.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
+import type { EmbeddingModel } from '../embedding/model.ts';
 import { ndarray } from '../formats/ndarray.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
-import type { EmbeddingModel } from '../vectors/sources/source.ts';
 import { openExactSearch } from './exact-search.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import type { DeviceChoice } from './hits.ts';

@@ -1,22 +1,8 @@
 // The terms that every kind of search shares.
 import { BoxwoodError } from '../base/errors.ts';
-
-/** Cosine is the inner product of unit vectors, so engines never see it. An `l2` score is the squared distance. */
-export type Metric = 'ip' | 'cosine' | 'l2';
-export type EngineMetric = Exclude<Metric, 'cosine'>;
+import type { EngineMetric } from './metric.ts';
 
 export type DeviceChoice = 'auto' | 'cpu' | 'gpu';
-
-export const SCORE_MEANINGS: Record<Metric | 'other', string> = {
-  ip: 'inner product, higher is closer',
-  cosine: 'cosine, higher is closer',
-  l2: 'squared distance, lower is closer',
-  other: "the index's own measure, closest first",
-};
-
-export function engineMetric(metric: Metric): EngineMetric {
-  return metric === 'l2' ? 'l2' : 'ip';
-}
 
 /** Both are [queries, k], best first. Where there are fewer than k hits, the rest have the label `NO_HIT`. */
 export interface Hits {
@@ -73,4 +59,15 @@ export function requireParameters(given: SearchParameters, present: SearchParame
 export function formatParameters(parameters: SearchParameters): string {
   const pairs = Object.entries(parametersIn(parameters));
   return pairs.map((pair) => pair.join(' ')).join(', ');
+}
+
+/** A matrix made ready on one device. */
+export interface ExactSearch {
+  /** As results name it. Read it after searching: `auto` chooses when it sees the work. */
+  readonly device: string;
+  /** Chooses the device for all the queries to come and loads it, so that a search's time is its own. */
+  prepare?(queryCount: number, k: number, work: Work): Promise<void>;
+  /** `queries` is [count, dim], finite and not empty. Labels are rows; of equal scores, the earlier row comes first. */
+  search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
+  close(): void;
 }

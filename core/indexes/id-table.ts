@@ -2,9 +2,10 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { formatBytes } from '../base/wording.ts';
-import { readJsonFile, sizeOnDisk } from '../storage/files.ts';
+import { readJsonFile } from '../formats/json-file.ts';
+import { sizeOnDisk } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
-import type { Ids } from '../vectors/sources/source.ts';
+import type { Ids } from '../vectors/ids.ts';
 
 export const ID_TABLE_FILE = 'ids.json';
 const FORMAT_VERSION = 1;

@@ -4,24 +4,22 @@ import type { SkippedItem } from '../base/bad-items.ts';
 import { sizeOnDisk } from '../storage/files.ts';
 import type { Link } from '../storage/links.ts';
 import { writeProvenance } from '../storage/provenance.ts';
-import { asFaissIds, numberedIds } from '../vectors/ids.ts';
-import type { Ids, Pool } from '../vectors/sources/source.ts';
-import { checksumOf, type Checksum } from './checksum.ts';
+import { asFaissIds, numberedIds, type Ids } from '../vectors/ids.ts';
+import type { Pool } from '../vectors/sources/source.ts';
+import { checksumOf } from './checksum.ts';
 import type { IndexRequest } from './choose.ts';
 import type { Feed, FeedPart } from './feed.ts';
-import type { Metric } from './hits.ts';
 import { ID_TABLE_FILE, writeIdTable } from './id-table.ts';
 import { indexedRowsOf, type IndexedRows } from './indexed-rows.ts';
 import { INDEX_FILE } from './locate.ts';
+import type { Metric } from './metric.ts';
 import type { ModelFacts } from './models.ts';
+import type { StoredFacts } from './stored-index.ts';
 import type { Tuning } from './tune.ts';
 
 /** The options in an index's boxwood.json. */
-export interface IndexFacts extends ModelFacts {
+export interface IndexFacts extends StoredFacts, ModelFacts {
   factory: string;
-  metric: Metric;
-  /** Text ids are in ids.json. */
-  idType: 'integer' | 'text';
   /** The `--ids` file. */
   ids?: string;
   pool?: Pool;
@@ -31,7 +29,6 @@ export interface IndexFacts extends ModelFacts {
   stores?: IndexedRows[];
   request: IndexRequest;
   tuning?: Tuning;
-  checksum: Checksum;
   /** Set by a block-wise build, so that a rank that comes late sees that the work is done. */
   blocks?: { key: string; skipped: SkippedItem[]; firstId: string };
 }

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { crc32 } from '../formats/deflate.ts';
 import { sliceRows } from '../formats/ndarray.ts';
 import { isFile, sizeOnDisk } from '../storage/files.ts';
+import { mapFile } from '../storage/map-file.ts';
 import { isStore, METADATA_FILE, VectorStore } from '../vectors/store/vector-store.ts';
-import { mapFile } from './loaded-index.ts';
 
 const PIECE_BYTES = 64 << 20;
 const PIECE_IDS = 1 << 16;

@@ -1,5 +1,4 @@
 // A FAISS file made ready to search: mapped if it is exact, and otherwise read by the engine.
-import { closeSync, fstatSync, openSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { BoxwoodError } from '../base/errors.ts';
 import { toFloat32 } from '../formats/array-values.ts';
@@ -8,11 +7,12 @@ import { DeviceSearch, fileJob } from '../gpu/device-search.ts';
 import { runJob } from '../native/job.ts';
 import { scanAddon } from '../native/scan.ts';
 import { threadCount } from '../parallel/pool.ts';
+import { mapFile } from '../storage/map-file.ts';
 import { NO_HIT } from '../vectors/ids.ts';
-import { requireEngine } from './engine.ts';
 import type { ExactLayout } from './exact-file.ts';
-import { openExactSearch, requireDevice, type ExactSearch } from './exact-search.ts';
-import type { DeviceChoice, Hits, SearchParameters, Work } from './hits.ts';
+import { openExactSearch, requireDevice } from './exact-search.ts';
+import { requireEngine } from './find-engine.ts';
+import type { DeviceChoice, ExactSearch, Hits, SearchParameters, Work } from './hits.ts';
 import { requireScoresInRange } from './score-range.ts';
 
 /** Labels are FAISS ids. */
@@ -106,14 +106,4 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
       isPreloaded = true;
     },
   };
-}
-
-/** Read-only. */
-export function mapFile(path: string): ArrayBuffer {
-  const descriptor = openSync(path, 'r');
-  try {
-    return scanAddon().mapFile(descriptor, fstatSync(descriptor).size);
-  } finally {
-    closeSync(descriptor);
-  }
 }

@@ -2,9 +2,10 @@
 import { basename, dirname, join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { someOf } from '../base/wording.ts';
+import { readHead } from '../formats/file-source.ts';
 import { isNpy } from '../formats/npy.ts';
 import { whyUnknown } from '../inspection/why-unknown.ts';
-import { isFile, isFolder, readHead, requireExisting, visibleEntries } from '../storage/files.ts';
+import { isFile, isFolder, requireExisting, visibleEntries } from '../storage/files.ts';
 import { PROVENANCE_FILE } from '../storage/provenance.ts';
 import { isFaissFile } from './faiss-file.ts';
 

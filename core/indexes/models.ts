@@ -1,8 +1,8 @@
 // Which model made an index's vectors, and whether others may join them or be sought among them.
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, type Place } from '../base/errors.ts';
+import type { EmbeddingModel } from '../embedding/model.ts';
 import { modelOfAll, requireSameModel, type NamedModel, type Origin } from '../vectors/same-model.ts';
-import type { EmbeddingModel } from '../vectors/sources/source.ts';
 
 const HINT =
   "Vectors of different models cannot be compared. If these share one space, as DPR's two do, give --mix-models.";

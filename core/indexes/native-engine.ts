@@ -1,17 +1,18 @@
 // The engine on our own addon over libfaiss.
 import { closeSync, openSync } from 'node:fs';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts';
+import { withFile } from '../formats/file-source.ts';
 import { faissAddon, type JobTail, type NativeIndex } from '../native/faiss.ts';
 import { runJob } from '../native/job.ts';
 import { threadCount } from '../parallel/pool.ts';
-import { withFile } from '../storage/files.ts';
 import { numberedIds } from '../vectors/ids.ts';
 import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
 import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
 import { readFaissHeader } from './faiss-file.ts';
 import { beyondHalvesError } from './half-range.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from './hits.ts';
-import type { EngineMetric, Hits, SearchParameters, Work } from './hits.ts';
+import type { Hits, SearchParameters, Work } from './hits.ts';
+import type { EngineMetric } from './metric.ts';
 import { tooLongError } from './score-range.ts';
 import { requireSoundStructure } from './structure/walk.ts';
 

@@ -1,7 +1,7 @@
 // The first pass of a build: it finds bad rows before any long work, gathers the ids, and draws a sample.
 import type { SkippedItem } from '../base/bad-items.ts';
 import { Random } from '../base/random.ts';
-import type { Ids } from '../vectors/sources/source.ts';
+import type { Ids } from '../vectors/ids.ts';
 import type { Feed } from './feed.ts';
 
 export interface Sample {

@@ -1,86 +1,18 @@
-// An index as people see it: text ids, its own metric, and the facts from its build.
-import { join } from 'node:path';
-import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { counted } from '../base/wording.ts';
+// An index that can be searched. It is loaded on first use, and shared by those who use it.
+import { toBoxwoodError } from '../base/errors.ts';
 import { isCudaSetUp } from '../setup/cuda.js';
-import { withFile } from '../storage/files.ts';
 import { OpenCache } from '../storage/open-cache.ts';
-import { readProvenance, resolveProvenance } from '../storage/provenance.ts';
-import { integerId } from '../vectors/ids.ts';
-import { requireChecksum } from './checksum.ts';
-import { readExactLayout, type ExactLayout } from './exact-file.ts';
-import { readFaissHeader, type FaissHeader } from './faiss-file.ts';
-import type { DeviceChoice, Metric, Work } from './hits.ts';
-import { ID_TABLE_FILE, readIdTable, type IdTable } from './id-table.ts';
+import type { DeviceChoice, Work } from './hits.ts';
 import type { IndexFacts } from './index-folder.ts';
 import { loadExact, loadWithEngine, type LoadedIndex } from './loaded-index.ts';
-import { locateIndex, type IndexLocation } from './locate.ts';
-import type { IndexProvenance } from './sources.ts';
+import { locateIndex } from './locate.ts';
+import { StoredIndex } from './stored-index.ts';
 
-export class VectorIndex {
-  readonly location: IndexLocation;
-  readonly header: FaissHeader;
-  /** Set for an exact index. */
-  readonly layout: ExactLayout | undefined;
-  /** As stored: for its paths, use `provenance`. */
-  readonly #facts: Partial<IndexFacts>;
+export class VectorIndex extends StoredIndex<IndexFacts> {
   readonly #loaded = new Map<DeviceChoice, LoadedIndex>();
-  #table: IdTable | undefined;
-  #isVerified = false;
   #loading: Promise<unknown> = Promise.resolve();
   /** Whoever opened it, and each running `use`. */
   #holders = 1;
-
-  /** Reads only headers. */
-  constructor(path: string) {
-    this.location = locateIndex(path);
-    const { file, folder } = this.location;
-    this.header = withFile(file, readFaissHeader);
-    this.layout = withFile(file, readExactLayout);
-    this.#facts = (folder === undefined ? undefined : readProvenance<IndexFacts>(folder))?.options ?? {};
-  }
-
-  /** Resolved anew each time, since a source may change while the index stays open. */
-  get provenance(): IndexProvenance | undefined {
-    const { folder } = this.location;
-    return folder === undefined ? undefined : resolveProvenance<IndexFacts>(folder);
-  }
-
-  get metric(): Metric | 'other' {
-    const { metric } = this.header;
-    return metric === 'ip' && this.#facts.metric === 'cosine' ? 'cosine' : metric;
-  }
-
-  /** Undefined where labels are the ids themselves. */
-  get idTable(): IdTable | undefined {
-    if (this.#table || this.#facts.idType !== 'text') return this.#table;
-    const path = join(this.location.folder as string, ID_TABLE_FILE);
-    const table = readIdTable(path);
-    if (table.count === this.header.count) return (this.#table = table);
-    const reason = `it has ${counted(table.count, 'id')}, but the index has ${counted(this.header.count, 'vector')}`;
-    throw new BoxwoodError('shape-mismatch', reason, { path });
-  }
-
-  idOf(label: bigint): string {
-    const table = this.idTable;
-    if (!table) return String(label);
-    if (label >= 0 && label < table.count) return table.idAt(Number(label));
-    throw new BoxwoodError('corrupt', `the index holds the id ${label}, which ${ID_TABLE_FILE} does not list`);
-  }
-
-  labelOf(id: string): bigint {
-    const table = this.idTable;
-    const label = table ? table.labelOf(id) : integerId(id);
-    if (label !== undefined) return BigInt(label);
-    const like = table?.count ? `; its first is ${JSON.stringify(table.idAt(0))}` : '';
-    throw new BoxwoodError('unknown-key', `the index has no such id${like}`, { key: id });
-  }
-
-  /** Reads the whole file, once, if its build recorded a checksum. */
-  verify(): void {
-    if (!this.#isVerified) requireChecksum(this.location.file, this.#facts.checksum);
-    this.#isVerified = true;
-  }
 
   /** Loads the index unless it is loaded, and keeps it so until `work` ends, even if it is closed meanwhile. */
   async use<T>(options: Work & { device: DeviceChoice }, work: (loaded: LoadedIndex) => Promise<T>): Promise<T> {

@@ -2,9 +2,11 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
+import { readPlainJsonFile } from '../formats/json-file.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { isFile, isFolder, makeFolders, readPlainJsonFile, visibleEntries } from '../storage/files.ts';
+import { isFile, isFolder, makeFolders, visibleEntries } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
+import { mapFile } from '../storage/map-file.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 import { removeIfEmpty, removeOwnEntries } from '../storage/remove-own.ts';
 import { clearLeftovers, clearLeftoversIn } from '../storage/staging.ts';
@@ -13,7 +15,6 @@ import { checksumOf, requireChecksum, type Checksum } from './checksum.ts';
 import { BLOCK_NAME, CODES_FOLDER } from './code-blocks.ts';
 import type { EngineIndex } from './engine.ts';
 import type { Work } from './hits.ts';
-import { mapFile } from './loaded-index.ts';
 
 const FORMAT_VERSION = 1;
 const TRAINED_FOLDER = 'trained';

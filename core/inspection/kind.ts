@@ -1,5 +1,5 @@
 import type { Context } from '../base/context.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 
 /** What `inspect` says about a dataset. Each kind adds fields of its own, which must be plain JSON. */
 export interface Description {

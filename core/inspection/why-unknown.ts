@@ -1,4 +1,5 @@
-import { contentsNote, isFolder, readHead } from '../storage/files.ts';
+import { readHead } from '../formats/file-source.ts';
+import { contentsNote, isFolder } from '../storage/files.ts';
 
 /** What to tell someone about a file or folder that no reader takes. */
 export function whyUnknown(path: string): string {

@@ -1,13 +1,13 @@
 import type { Context } from '../base/context.ts';
 import type { Random } from '../base/random.ts';
 import { toFloat32 } from '../formats/array-values.ts';
+import { withFile } from '../formats/file-source.ts';
 import { sliceRows } from '../formats/ndarray.ts';
 import { Feed } from '../indexes/feed.ts';
-import type { Metric } from '../indexes/hits.ts';
 import { isIndex } from '../indexes/locate.ts';
+import type { Metric } from '../indexes/metric.ts';
 import { openUnchangedSources } from '../indexes/sources.ts';
 import { cachedIndex } from '../indexes/vector-index.ts';
-import { withFile } from '../storage/files.ts';
 import type { SourceOptions } from '../vectors/sources/source.ts';
 
 export interface VectorSample {

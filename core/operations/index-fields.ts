@@ -4,7 +4,8 @@ import { counted, formatBytes, formatFacts, formatShare, formatTable } from '../
 import type { Design } from '../indexes/build.ts';
 import type { IndexRequest } from '../indexes/choose.ts';
 import type { FeedPart } from '../indexes/feed.ts';
-import { formatParameters, SCORE_MEANINGS, type Metric } from '../indexes/hits.ts';
+import { formatParameters } from '../indexes/hits.ts';
+import { SCORE_MEANINGS, type Metric } from '../indexes/metric.ts';
 import type { Tuning } from '../indexes/tune.ts';
 import { common, field, path, paths, positiveInteger, size, skippedResult } from './fields.ts';
 import type { NextStep } from './spec.ts';

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { formatBytes, formatCount } from '../base/wording.ts';
+import { readHead } from '../formats/file-source.ts';
+import { tarHead } from '../formats/tar.ts';
 import type { DatasetKind, Description } from '../inspection/kind.ts';
-import { isFolder, readHead } from '../storage/files.ts';
+import { isFolder } from '../storage/files.ts';
 import { MANIFEST_FILE, type Manifest } from './manifest.ts';
-import { tarHead, unpackedFolder } from './members.ts';
+import { unpackedFolder } from './members.ts';
 import { readManifest } from './read-manifest.ts';
 
 export interface PackageDescription extends Description, Pick<Manifest, 'datasets' | 'files'> {

@@ -3,8 +3,9 @@ import { closeSync, createReadStream, mkdirSync, openSync, rmSync, statSync, wri
 import { basename, dirname, join, posix } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { VERSION } from '../base/version.ts';
+import { readHead } from '../formats/file-source.ts';
 import { writeOutput, type StagedOutput } from '../storage/atomic-output.ts';
-import { readHead, realPath } from '../storage/files.ts';
+import { realPath } from '../storage/files.ts';
 import { fingerprintOf, MOST_BYTES_READ } from '../storage/fingerprint.ts';
 import { compactLmdb } from '../storage/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';

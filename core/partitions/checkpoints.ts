@@ -4,11 +4,12 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { counted, formatArrayType } from '../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../formats/array-values.ts';
+import { withFile } from '../formats/file-source.ts';
 import type { PickleValue } from '../formats/pickle.ts';
 import { StoredArray } from '../formats/stored-array.ts';
 import { decodeTorch } from '../formats/torch.ts';
 import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
-import { isFolder, visibleEntries, withFile } from '../storage/files.ts';
+import { isFolder, visibleEntries } from '../storage/files.ts';
 
 const CHECKPOINT_NAME = /^model_seq_(\d+)\.ckpt$/;
 

@@ -3,12 +3,13 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { valuesOf } from '../formats/array-values.ts';
+import { withFile } from '../formats/file-source.ts';
 import { ndarray, type NdArray } from '../formats/ndarray.ts';
 import { decodePickles } from '../formats/pickle.ts';
 import { StoredArray } from '../formats/stored-array.ts';
 import { encodePickledTensors, encodeTorch } from '../formats/torch-writer.ts';
 import { decodeTorch, TORCH_CONSTRUCTORS } from '../formats/torch.ts';
-import { makeFolders, withFile } from '../storage/files.ts';
+import { makeFolders } from '../storage/files.ts';
 
 export function asInt64(values: Uint32Array | Int32Array): NdArray {
   const words = new Int32Array(values.length * 2);

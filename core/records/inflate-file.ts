@@ -1,8 +1,8 @@
 import { open } from 'node:fs/promises';
 import { createGunzip, createInflate } from 'node:zlib';
 import { BoxwoodError } from '../base/errors.ts';
+import { readHead } from '../formats/file-source.ts';
 import { compressionOf } from '../formats/tfrecord.ts';
-import { readHead } from '../storage/files.ts';
 
 const PLAIN_PIECE_BYTES = 1 << 20;
 /** Small, because deflate expands up to a thousandfold. */

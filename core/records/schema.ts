@@ -1,7 +1,7 @@
 // A schema file, in the segdense form: {"schema": [{"feature_name", "dtype", "length"}]}. We add an optional "default".
 import * as z from 'zod';
 import { at, BoxwoodError } from '../base/errors.ts';
-import { readPlainJsonFile } from '../storage/files.ts';
+import { readPlainJsonFile } from '../formats/json-file.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 
 export type FeatureType = 'int64' | 'float32' | 'bytes';

@@ -2,14 +2,15 @@
 import { BadItems } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
+import type { EmbeddingModel } from '../embedding/model.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { byteLengthOf, ndarray, type NdArray } from '../formats/ndarray.ts';
-import type { Metric } from '../indexes/hits.ts';
+import type { Metric } from '../indexes/metric.ts';
 import { knownModel, requireComparable } from '../indexes/models.ts';
 import { unitRows } from '../vectors/maths.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
-import type { EmbeddingModel, SourceOptions } from '../vectors/sources/source.ts';
+import type { SourceOptions } from '../vectors/sources/source.ts';
 
 export interface Matrix {
   path: string;

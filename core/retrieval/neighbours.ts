@@ -4,7 +4,8 @@ import { counted } from '../base/wording.ts';
 import { toFloat32 } from '../formats/array-values.ts';
 import { MAX_GPU_K } from '../gpu/shortlists.ts';
 import { openExactSearch } from '../indexes/exact-search.ts';
-import { engineMetric, type DeviceChoice, type Metric } from '../indexes/hits.ts';
+import type { DeviceChoice } from '../indexes/hits.ts';
+import { engineMetric, type Metric } from '../indexes/metric.ts';
 import { namingQuery } from '../indexes/score-range.ts';
 import { pickRows, type Matrix } from './matrix.ts';
 

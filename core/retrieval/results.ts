@@ -1,7 +1,7 @@
 // What retrieval commands save: a folder with boxwood.json, which holds the summary, and the rows as JSON Lines.
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
-import type { Metric } from '../indexes/hits.ts';
+import type { Metric } from '../indexes/metric.ts';
 import { isFile, isFolder } from '../storage/files.ts';
 import { JsonLines } from '../storage/json-lines.ts';
 import type { LinkTarget } from '../storage/links.ts';

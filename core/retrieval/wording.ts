@@ -1,6 +1,6 @@
 // How retrieval results read, in `inspect` and after a command.
 import { counted, formatCount, formatShare } from '../base/wording.ts';
-import { SCORE_MEANINGS } from '../indexes/hits.ts';
+import { SCORE_MEANINGS } from '../indexes/metric.ts';
 import type { Duplicates, Evaluation, Negatives, Recalls } from './results.ts';
 
 type Facts = [string, string][];

@@ -2,7 +2,7 @@
 import { commonKind } from '../health/database-kind.ts';
 import { imagesOfRecord } from '../health/examine-text.ts';
 import { ImageDb } from '../images/image-db.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 import { TextDb } from '../text/text-db.ts';
 
 export type Database = ImageDb | TextDb;

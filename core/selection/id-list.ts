@@ -1,8 +1,8 @@
 // Files that list the ids to keep or to leave out.
 import { BoxwoodError } from '../base/errors.ts';
+import { readHead } from '../formats/file-source.ts';
 import { isNpy } from '../formats/npy.ts';
 import { readWholeText } from '../formats/text-input.ts';
-import { readHead } from '../storage/files.ts';
 import { MAX_IDS_BYTES, readIdsFile } from '../vectors/ids-file.ts';
 
 const SHAPE = 'Give a file with one id on each line, or a JSON list of ids.';

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
+import { readJsonFile } from '../formats/json-file.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { REFERRING_FILES } from '../health/check-texts.ts';
-import { readJsonFile } from '../storage/files.ts';
 
 export interface ReferringPart {
   folder: string;

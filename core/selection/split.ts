@@ -5,7 +5,7 @@ import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted } from '../base/wording.ts';
 import type { DatabaseKind } from '../health/database-kind.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';

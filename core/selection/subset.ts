@@ -2,7 +2,7 @@ import { BadItems, type SkippedItem } from '../base/bad-items.ts';
 import { checkpoint, type Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { counted, someOf } from '../base/wording.ts';
-import type { VariantChoice } from '../images/variants.ts';
+import type { VariantChoice } from '../images/variant-choice.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { drawRows } from './draw.ts';
 import { rowTests, type Filters } from './filters.ts';

@@ -1,101 +1,12 @@
-import { chmodSync, closeSync, fstatSync, lstatSync, mkdirSync, openSync, readdirSync } from 'node:fs';
-import { existsSync, readSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { noteConsulted } from '../base/consulted.ts';
 import { at, BoxwoodError } from '../base/errors.ts';
-import { allocate } from '../base/scratch.ts';
 import { someOf } from '../base/wording.ts';
-import { requireRange, type ByteSource } from '../formats/byte-source.ts';
-import { parsePlainJson, parsePythonJson, type PyValue } from '../formats/python-json.ts';
-import { readUnicodeFile } from '../formats/text-input.ts';
 
-/** One `read` call may not pass 2 GiB. */
-const LARGEST_READ = 1 << 30;
-const COMPARED_BYTES = 4 << 20;
 /** The last is for a path with a NUL in it. */
 const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
-
-/** An open file, read by position. */
-export class FileSource implements ByteSource, Disposable {
-  readonly path: string;
-  readonly size: number;
-  #descriptor: number;
-
-  constructor(path: string) {
-    this.path = path;
-    noteConsulted(path);
-    this.#descriptor = at({ path }, () => openSync(path, 'r'));
-    const stats = fstatSync(this.#descriptor);
-    this.size = stats.size;
-    if (stats.isFIFO()) {
-      this.close();
-      const reason = 'this is a pipe, which can be read only once; save it to a file';
-      throw new BoxwoodError('unsupported-format', reason, { path });
-    }
-  }
-
-  read(offset: number, length: number): Buffer {
-    return at({ path: this.path }, () => {
-      requireRange(this.size, offset, length);
-      const bytes = allocate(length);
-      for (let filled = 0; filled < length;) {
-        const got = readSync(this.#descriptor, bytes, filled, Math.min(length - filled, LARGEST_READ), offset + filled);
-        if (got === 0) throw new BoxwoodError('truncated', 'the file shrank while it was being read');
-        filled += got;
-      }
-      return bytes;
-    });
-  }
-
-  close(): void {
-    if (this.#descriptor >= 0) closeSync(this.#descriptor);
-    this.#descriptor = -1;
-  }
-
-  [Symbol.dispose](): void {
-    this.close();
-  }
-}
-
-/** Opens a file for the length of `work`, whose errors then name it. */
-export function withFile<T>(path: string, work: (source: FileSource) => T): T {
-  const source = new FileSource(path);
-  try {
-    return at({ path }, () => work(source));
-  } finally {
-    source.close();
-  }
-}
-
-/** Opens the file for each read, so there is nothing to close. For few, large reads. */
-export function fileAt(path: string): ByteSource {
-  const size = withFile(path, (file) => file.size);
-  return { size, read: (offset: number, length: number) => withFile(path, (file) => file.read(offset, length)) };
-}
-
-/** Up to `length` leading bytes, for telling a format by its content. */
-export function readHead(path: string, length = 64): Buffer {
-  return withFile(path, (source) => source.read(0, Math.min(length, source.size)));
-}
-
-export function haveSameBytes(first: string, second: string): boolean {
-  const [a, b] = [fileAt(first), fileAt(second)];
-  if (a.size !== b.size) return false;
-  for (let offset = 0; offset < a.size; offset += COMPARED_BYTES) {
-    const length = Math.min(COMPARED_BYTES, a.size - offset);
-    if (!a.read(offset, length).equals(b.read(offset, length))) return false;
-  }
-  return true;
-}
-
-export function readJsonFile(path: string): PyValue {
-  return at({ path }, () => parsePythonJson(readUnicodeFile(path)));
-}
-
-/** For our own files, where Python's number types and key order do not matter. */
-export function readPlainJsonFile(path: string): unknown {
-  return at({ path }, () => parsePlainJson(readUnicodeFile(path)));
-}
 
 function entryType(path: string): 'file' | 'folder' | undefined {
   try {

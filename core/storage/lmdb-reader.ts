@@ -3,7 +3,8 @@
 import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { formatCount } from '../base/wording.ts';
-import { FileSource, isFile, isFolder } from './files.ts';
+import { FileSource } from '../formats/file-source.ts';
+import { isFile, isFolder } from './files.ts';
 
 export const LMDB_DATA_FILE = 'data.mdb';
 /** Any program that opens the database makes one. It holds no data. */

@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { crc32, createInflateRaw } from 'node:zlib';
 import { BoxwoodError } from '../base/errors.ts';
+import { withFile } from '../formats/file-source.ts';
 import { requireReadable, zipDataOffset, type ZipEntry } from '../formats/zip.ts';
-import { withFile } from './files.ts';
 
 const CHUNK_BYTES = 1 << 20;
 

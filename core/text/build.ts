@@ -9,19 +9,19 @@ import { stringifyPythonJson, type PyValue } from '../formats/python-json.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { MatchCounts } from '../images/match-ways.ts';
 import { readSourceNames } from '../images/source-names.ts';
-import type { VariantChoice } from '../images/variants.ts';
 import { threadCount, withEarlyThreads } from '../parallel/pool.ts';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { isFile, sizeOnDisk } from '../storage/files.ts';
 import { LAYOUTS } from '../storage/layouts.ts';
 import { writeProvenance } from '../storage/provenance.ts';
+import type { TextBuildOptions } from './build-options.ts';
 import { encodeTexts } from './encode.ts';
 import { gatherTexts, type GatherJob } from './gather-texts.ts';
 import type { ImageNaming } from './image-resolver.ts';
 import { vocabularyMeta } from './meta.ts';
-import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
+import { recognizeFile } from './sources/formats.ts';
 import { annotationsAt } from './sources/in-folder.ts';
-import type { SourceChoice } from './sources/source.ts';
+import type { RecognizedFile } from './sources/source.ts';
 import { chosenPrefix } from './sources/split-prefix.ts';
 import { Spool } from './spool.ts';
 import type { TextTask } from './tasks.ts';
@@ -31,19 +31,6 @@ import { createTokenizer, loadTokenizerSpec } from './tokenizers/load.ts';
 /** From here on, threads are sure to be needed. */
 const LARGE_FILE_BYTES = 4 << 20;
 const MOST_EARLY_THREADS = 4;
-
-export interface TextBuildOptions extends VariantChoice, SourceChoice {
-  files: string[];
-  out: string;
-  tokenizer: string;
-  images?: string;
-  split?: string;
-  prefix?: string;
-  answers?: string;
-  skipBad: boolean;
-  force: boolean;
-  threads?: number;
-}
 
 export interface TextBuildResult {
   path: string;

@@ -1,12 +1,13 @@
 // What `inspect` says about the files from which text DBs are built.
 import { silentContext, type Context } from '../base/context.ts';
 import { formatCount, someOf } from '../base/wording.ts';
+import { readHead } from '../formats/file-source.ts';
 import { isParquet, openParquet } from '../formats/parquet.ts';
 import { isPickle } from '../formats/pickle.ts';
 import { readTextHead } from '../formats/text-input.ts';
 import { isPhotoName } from '../images/image-names.ts';
 import type { DatasetKind, Description, InspectOptions } from '../inspection/kind.ts';
-import { isFile, readHead } from '../storage/files.ts';
+import { isFile } from '../storage/files.ts';
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
 import { isTextColumn } from './sources/columns.ts';
 import { recognizeFile } from './sources/formats.ts';

@@ -5,10 +5,11 @@ import { toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { PassedOverList, type PassedOver } from '../base/passed-over.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../formats/python-json.ts';
 import { listsTexts } from './sources/any-table.ts';
-import { recognizeFile, type RecognizedFile } from './sources/formats.ts';
+import { recognizeFile } from './sources/formats.ts';
 import { listIn } from './sources/list-cell.ts';
 import { rowCountOf, rowReader, tableBatches } from './sources/rows.ts';
-import { placeAt, type Mapping, type SourceChoice } from './sources/source.ts';
+import type { Mapping, RecognizedFile, SourceChoice } from './sources/source.ts';
+import { placeAt } from './sources/table.ts';
 import type { TextTask } from './tasks.ts';
 
 const LONGEST_CELL = 300;

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
+import { readJsonFile } from '../formats/json-file.ts';
 import type { JsonMembers } from '../formats/json-members.ts';
 import { readLz4Frame } from '../formats/lz4-frame.ts';
 import { stringifyPythonJson } from '../formats/python-json.ts';
 import { readMsgpackAsJson } from '../formats/python-msgpack.ts';
 import { readUnicodeFile } from '../formats/text-input.ts';
-import { isFile, readJsonFile, requireExisting } from '../storage/files.ts';
+import { isFile, requireExisting } from '../storage/files.ts';
 import { isLmdbFolder, LmdbReader } from '../storage/lmdb-reader.ts';
 import { resolveProvenance } from '../storage/provenance.ts';
 import type { TextMeta } from './meta.ts';

@@ -3,14 +3,14 @@ import { at, BoxwoodError } from '../base/errors.ts';
 import { formatArrayType, formatBytes } from '../base/wording.ts';
 import { valuesOf } from '../formats/array-values.ts';
 import type { ByteSource } from '../formats/byte-source.ts';
+import { readHead, withFile } from '../formats/file-source.ts';
 import { elementCount, isFloat, type NdArray } from '../formats/ndarray.ts';
 import { decodeNpy, isNpy, readNpyHeader } from '../formats/npy.ts';
 import { decodeTextItems } from '../formats/pickle-numpy.ts';
 import { decodeObjectNpy, isObjectArray } from '../formats/pickle.ts';
 import { parsePythonJson } from '../formats/python-json.ts';
 import { MAX_WHOLE_TEXT_BYTES, readWholeText } from '../formats/text-input.ts';
-import { readHead, withFile } from '../storage/files.ts';
-import type { Ids } from './sources/source.ts';
+import type { Ids } from './ids.ts';
 
 export const MAX_IDS_BYTES = MAX_WHOLE_TEXT_BYTES;
 /** Not `[PAD]`, with which a vocabulary starts. */

@@ -1,5 +1,3 @@
-import type { Ids } from './sources/source.ts';
-
 /** What FAISS puts in a slot with no hit. It cannot be an id as well. */
 export const NO_HIT = -1n;
 
@@ -40,3 +38,6 @@ export class SeenIds {
     return true;
   }
 }
+
+/** Integers, or text. Text that spells an integer is the same id as that integer. */
+export type Ids = BigInt64Array | string[];

@@ -1,5 +1,5 @@
-import { toFloat32 } from '../formats/array-values.ts';
-import { ndarray, type NdArray } from '../formats/ndarray.ts';
+import { findNonFinite, toFloat32 } from '../formats/array-values.ts';
+import { ndarray, sliceRows, type NdArray } from '../formats/ndarray.ts';
 
 /** float32 [1, dim], summed in double precision. */
 export function meanOfRows(matrix: NdArray): NdArray {
@@ -24,4 +24,15 @@ export function unitRows(values: Float32Array, dim: number): Float32Array {
     for (let index = start; index < start + dim; index++) units[index] = values[index] * scale;
   }
   return units;
+}
+
+/** Each row that has a NaN or an infinity, with the first such column. */
+export function* nonFiniteRows(vectors: NdArray): Generator<{ row: number; column: number }> {
+  const [rows, dim] = vectors.shape;
+  for (let row = 0; row < rows; row++) {
+    const index = findNonFinite(sliceRows(vectors, row, rows));
+    if (index < 0) return;
+    row += Math.floor(index / dim);
+    yield { row, column: index % dim };
+  }
 }

@@ -3,16 +3,15 @@ import { checkpoint } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode, type Place } from '../base/errors.ts';
 import { formatPassedOver, PassedOverList } from '../base/passed-over.ts';
 import { counted } from '../base/wording.ts';
-import { findNonFinite, toFloat16, toFloat32, toNumbers } from '../formats/array-values.ts';
-import { ndarray, sliceRows, type NdArray } from '../formats/ndarray.ts';
+import { toFloat16, toFloat32, toNumbers } from '../formats/array-values.ts';
+import { ndarray, sliceRows, type FloatType, type NdArray } from '../formats/ndarray.ts';
 import { warnOfEach } from './dropped.ts';
 import { readIdsFile } from './ids-file.ts';
-import { numberedIds, SeenIds } from './ids.ts';
+import { numberedIds, SeenIds, type Ids } from './ids.ts';
+import { nonFiniteRows } from './maths.ts';
 import { totalCount } from './sources/formats.ts';
-import type { AnnotatedBlock, Ids, Reading, VectorSource } from './sources/source.ts';
+import type { AnnotatedBlock, Reading, VectorSource } from './sources/source.ts';
 import { underflowedRows } from './underflow.ts';
-
-export type FloatType = 'float16' | 'float32';
 
 export interface ReadOptions extends Reading {
   dtype: FloatType;
@@ -94,17 +93,6 @@ export async function* readVectors(
 function asType(vectors: NdArray, dtype: FloatType): NdArray {
   if (vectors.dtype === dtype) return vectors;
   return dtype === 'float16' ? toFloat16(vectors) : ndarray(dtype, vectors.shape, toFloat32(vectors));
-}
-
-/** Each row that has a NaN or an infinity, with the first such column. */
-export function* nonFiniteRows(vectors: NdArray): Generator<{ row: number; column: number }> {
-  const [rows, dim] = vectors.shape;
-  for (let row = 0; row < rows; row++) {
-    const index = findNonFinite(sliceRows(vectors, row, rows));
-    if (index < 0) return;
-    row += Math.floor(index / dim);
-    yield { row, column: index % dim };
-  }
 }
 
 function whyNotFinite(original: NdArray, row: number, column: number, dtype: FloatType): string {

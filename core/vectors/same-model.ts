@@ -2,10 +2,10 @@
 import { basename, isAbsolute, join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, type Place } from '../base/errors.ts';
-import { cacheFolder } from '../setup/places.js';
+import { downloadedModelsFolder, type EmbeddingModel } from '../embedding/model.ts';
 import { isFile } from '../storage/files.ts';
 import { fingerprintOf } from '../storage/fingerprint.ts';
-import type { EmbeddingModel, VectorSource } from './sources/source.ts';
+import type { VectorSource } from './sources/source.ts';
 
 const TOWER_FILES = ['text_model.onnx', 'vision_model.onnx'];
 const WEIGHT_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
@@ -17,10 +17,6 @@ const MIXING_HINT =
 export type NamedModel = Partial<EmbeddingModel> & { name: string };
 
 export type Origin = Pick<VectorSource, 'path' | 'model' | 'partialModel'>;
-
-export function downloadedModelsFolder(): string {
-  return join(cacheFolder(), 'models');
-}
 
 /** A fingerprint of each file of weights that this machine has now. Of a hub model, that may be one tower, or none. */
 export function weightsOf(name: string): Record<string, string> {

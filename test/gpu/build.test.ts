@@ -5,7 +5,7 @@ import { GpuCoarseDevice } from '../../core/gpu/coarse-device.ts';
 import { webGpuEngine } from '../../core/gpu/engines.ts';
 import { gpuFailure } from '../../core/gpu/gpu.ts';
 import { trainCentroids } from '../../core/gpu/k-means.ts';
-import { requireEngine } from '../../core/indexes/engine.ts';
+import { requireEngine } from '../../core/indexes/find-engine.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { hasNvidiaDriver } from '../../core/setup/cuda.js';
 import { tempFolder } from '../support/files.ts';

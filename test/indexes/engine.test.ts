@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { toFloat32 } from '../../core/formats/array-values.ts';
-import { findEngine } from '../../core/indexes/engine.ts';
+import { findEngine } from '../../core/indexes/find-engine.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { numberedIds } from '../../core/vectors/ids.ts';
 import { boxwood } from '../support/cli.ts';

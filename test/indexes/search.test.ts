@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toFloat32 } from '../../core/formats/array-values.ts';
-import { findEngine } from '../../core/indexes/engine.ts';
+import { findEngine } from '../../core/indexes/find-engine.ts';
 import { VectorIndex } from '../../core/indexes/vector-index.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { failureOf } from '../support/errors.ts';

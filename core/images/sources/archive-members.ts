@@ -3,29 +3,15 @@ import { createReadStream, statSync, type ReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { readHead, withFile } from '../../formats/file-source.ts';
+import { isGzip } from '../../formats/gzip.ts';
+import { tarHead } from '../../formats/tar.ts';
 import { gzipFailure } from '../../formats/text-input.ts';
 import { isZip, listZip, type ZipEntry } from '../../formats/zip.ts';
-import { isGzip } from '../../formats/gzip.ts';
-import { tarHead } from '../../packages/members.ts';
-import { readHead, withFile } from '../../storage/files.ts';
 import { zipMemberChunks } from '../../storage/zip-stream.ts';
-import { tarFiles } from './tar-files.ts';
+import { tarFiles, type ArchiveMember } from './tar-files.ts';
 
 const CHUNK_BYTES = 1 << 20;
-
-export interface ArchiveMember {
-  name: string;
-  /** A zip's member can be read later, and by another thread. */
-  entry?: ZipEntry;
-  /** To stop reading such a member early ends the whole tar. */
-  isInTar?: boolean;
-  /** Why it has no content, such as that it is a link to nothing. */
-  problem?: string;
-  /** Read it before asking for the next member, or not at all. */
-  chunks(): AsyncIterable<Buffer>;
-  /** The share of the archive that has been read. */
-  through(): number;
-}
 
 export function isLoneGzip(path: string): boolean {
   return isGzip(readHead(path)) && !tarHead(path);

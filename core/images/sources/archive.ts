@@ -1,14 +1,15 @@
 // Sources inside an archive. Files for each image and self-contained TSVs stream; the rest is left in the spool.
 import { buffer } from 'node:stream/consumers';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { isGzip } from '../../formats/gzip.ts';
 import { isHdf5 } from '../../formats/hdf5.ts';
 import { MAX_MEMBER_BYTES } from '../../formats/zip.ts';
-import { isGzip } from '../../formats/gzip.ts';
-import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead, type ArchiveMember } from './archive-members.ts';
+import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead } from './archive-members.ts';
 import { formatByName, mayHoldFeatures } from './discover.ts';
 import { filesItem, INFO_SUFFIX, infoPathOf, type FileRef, type FilesItem, type ImageFile } from './image-files.ts';
 import { IMAGES_PER_ITEM } from './source.ts';
 import type { Spool } from './spool.ts';
+import type { ArchiveMember } from './tar-files.ts';
 import { dialectOf, TSV_HEAD_BYTES } from './tsv-layouts.ts';
 import { needsSideFiles, streamedTsvItems, type TsvItem } from './tsv.ts';
 

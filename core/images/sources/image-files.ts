@@ -3,12 +3,13 @@ import { basename } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { memorySource, type ByteSource } from '../../formats/byte-source.ts';
+import { withFile } from '../../formats/file-source.ts';
 import { byteLengthOf, normalizedArray, parseDescr, type NdArray } from '../../formats/ndarray.ts';
 import { decodeNpy, readNpyHeader } from '../../formats/npy.ts';
 import { decodeNpz, listNpz } from '../../formats/npz.ts';
 import { decodeObjectNpy } from '../../formats/pickle.ts';
 import { MAX_MEMBER_BYTES, readZipEntry, type ZipEntry } from '../../formats/zip.ts';
-import { isFile, withFile } from '../../storage/files.ts';
+import { isFile } from '../../storage/files.ts';
 import { asDict, regionsOfFields, SPELLINGS } from './named-fields.ts';
 import type { ItemReader, ReadyRecord, Regions, SourceItem } from './source.ts';
 

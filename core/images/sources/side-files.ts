@@ -1,7 +1,8 @@
 // The files beside a source that complete it: labels, image sizes, and tables of ids.
 import { basename, dirname, join } from 'node:path';
 import { at } from '../../base/errors.ts';
-import { isFile, visibleEntries, withFile } from '../../storage/files.ts';
+import { withFile } from '../../formats/file-source.ts';
+import { isFile, visibleEntries } from '../../storage/files.ts';
 import { linesStartingIn } from './lines.ts';
 import type { SourceFile } from './source.ts';
 import { dialectOfFile } from './tsv-layouts.ts';

@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Readable } from 'node:stream';
-import { tarMembers } from '../../packages/members.ts';
+import { tarMembers } from '../../formats/tar.ts';
+import type { ZipEntry } from '../../formats/zip.ts';
 import { isPhotoName } from '../image-names.ts';
-import type { ArchiveMember } from './archive-members.ts';
 
 /** A larger file is read again for each of its links. */
 const MOST_HELD_BYTES = 256 << 20;
@@ -52,4 +52,18 @@ function endOfChain(name: string, links: Map<string, string>): string {
     name = posix.join(links.get(parts.slice(0, depth).join('/')) as string, ...parts.slice(depth));
   }
   return name;
+}
+
+export interface ArchiveMember {
+  name: string;
+  /** A zip's member can be read later, and by another thread. */
+  entry?: ZipEntry;
+  /** To stop reading such a member early ends the whole tar. */
+  isInTar?: boolean;
+  /** Why it has no content, such as that it is a link to nothing. */
+  problem?: string;
+  /** Read it before asking for the next member, or not at all. */
+  chunks(): AsyncIterable<Buffer>;
+  /** The share of the archive that has been read. */
+  through(): number;
 }

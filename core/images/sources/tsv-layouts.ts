@@ -1,5 +1,5 @@
 // Tells the TSV layouts apart by their first lines.
-import { readHead } from '../../storage/files.ts';
+import { readHead } from '../../formats/file-source.ts';
 
 export const TSV_TITLES = {
   butd: '6-column TSV (bottom-up-attention)',

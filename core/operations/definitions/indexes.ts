@@ -10,7 +10,8 @@ import {
   formatTable,
 } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/array-values.ts';
-import { formatParameters, SCORE_MEANINGS, type SearchParameters } from '../../indexes/hits.ts';
+import { formatParameters, type SearchParameters } from '../../indexes/hits.ts';
+import { SCORE_MEANINGS } from '../../indexes/metric.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import {

@@ -6,7 +6,7 @@ import { isFloat } from '../../formats/ndarray.ts';
 import type { Example, FeatureValues } from '../../formats/tf-example.ts';
 import { ImageDb } from '../../images/image-db.ts';
 import { rowCount } from '../../images/record.ts';
-import type { VariantChoice } from '../../images/variants.ts';
+import type { VariantChoice } from '../../images/variant-choice.ts';
 import { batchesOf } from '../../parallel/pool.ts';
 import { isTextDb, TextDb } from '../../text/text-db.ts';
 

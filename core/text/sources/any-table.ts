@@ -15,7 +15,7 @@ import { listIn } from './list-cell.ts';
 import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
 import type { TextFormat } from './source.ts';
-import type { Table } from './tables.ts';
+import type { Table } from './table.ts';
 
 interface TableSetup {
   /** One for each file. */

@@ -1,10 +1,10 @@
 // Which of a table's columns hold the id, the text and the image: as named, else by their names, else by their content.
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
-import { ROW_NUMBER } from '../tasks.ts';
 import { PHOTO } from '../../images/image-names.ts';
+import { ROW_NUMBER } from '../tasks.ts';
 import type { Mapping, SourceChoice } from './source.ts';
-import type { Table } from './tables.ts';
+import type { Table } from './table.ts';
 
 type Role = keyof Mapping;
 /** For each role, groups of names from the likeliest down. Two columns of one group are ambiguous. */

@@ -3,8 +3,7 @@ import { basename } from 'node:path';
 import { BoxwoodError } from '../../base/errors.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { sameName } from './columns.ts';
-import type { RecognizedFile } from './formats.ts';
-import type { SourceChoice } from './source.ts';
+import type { RecognizedFile, SourceChoice } from './source.ts';
 
 /** Undefined if the file can be read as chosen. */
 export function unmetChoice(file: RecognizedFile, choice: SourceChoice): BoxwoodError | undefined {

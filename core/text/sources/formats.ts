@@ -18,16 +18,12 @@ import { readPickledFile } from './pickled.ts';
 import { recordTable } from './record-table.ts';
 import { refCoco } from './refcoco.ts';
 import { snliVe } from './snli-ve.ts';
-import type { AnnotationFile, RecognizedSource, SourceChoice, TextFormat } from './source.ts';
+import type { AnnotationFile, RecognizedFile, SourceChoice, TextFormat } from './source.ts';
 import { csvTable, jsonLinesTable, jsonTable, parquetTable } from './tables.ts';
 import { vqa } from './vqa.ts';
 
 /** The first that recognises a file reads it. */
 const FORMATS: TextFormat[] = [vqa, karpathy, cocoCaptions, refCoco, nlvr2, snliVe, captionTable, questionTable];
-
-export interface RecognizedFile extends RecognizedSource {
-  format: TextFormat;
-}
 
 export function formatNamed(name: string): TextFormat {
   return FORMATS.find((format) => format.name === name) as TextFormat;

@@ -4,7 +4,7 @@ import { ROW_NUMBER } from '../tasks.ts';
 import { columnsLike, columnsNamed, IMAGE_FILE } from './columns.ts';
 import { idText } from './items.ts';
 import type { Mapping } from './source.ts';
-import type { Table } from './tables.ts';
+import type { Table } from './table.ts';
 
 const RARER_NAMES = [
   /^(image|img|photo|pic(ture)?)(no|nr|num(ber)?|index|idx|key|hash|uid)$/,

@@ -5,8 +5,8 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
 import { contentsNote, isFolder, visibleEntries } from '../../storage/files.ts';
 import { annotationsKind } from '../describe-annotations.ts';
-import { recognizeFile, type RecognizedFile } from './formats.ts';
-import type { SourceChoice } from './source.ts';
+import { recognizeFile } from './formats.ts';
+import type { RecognizedFile, SourceChoice } from './source.ts';
 
 /** Notes that come with a download. Prose with commas can pass for a table. */
 const NOTES = /^(readme|licen[cs]e|source|notice|citation)\b/i;

@@ -5,8 +5,8 @@ import { MAX_JSON_PART_BYTES } from '../../formats/json-scanner.ts';
 import { parsePythonJson, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { readWholeText } from '../../formats/text-input.ts';
 import { IMAGE_FILE } from './columns.ts';
-import type { RowBatch } from './rows.ts';
-import { ROWS_PER_BATCH, SAMPLE_ROWS, type Table } from './tables.ts';
+import type { RowBatch, Table } from './table.ts';
+import { ROWS_PER_BATCH, SAMPLE_ROWS } from './tables.ts';
 
 type IsText = (name: string) => boolean;
 type RowsOf = (document: PyDict) => PyDict[];

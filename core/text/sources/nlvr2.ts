@@ -10,7 +10,7 @@ import { idIn, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
 import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { Mapping, TextFormat } from './source.ts';
-import type { Table } from './tables.ts';
+import type { Table } from './table.ts';
 
 const NAMES = { id: ['identifier', ...USUAL_NAMES.id], text: USUAL_NAMES.text, target: ['label'] };
 /** `dev-850-0-1` is the second statement about the pair `dev-850-0`. */

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { readHead, withFile } from '../../formats/file-source.ts';
 import { isGzip, plainStart } from '../../formats/gzip.ts';
 import { decodePickle, isPickle } from '../../formats/pickle.ts';
 import type { PyValue } from '../../formats/python-json.ts';
 import { gzipFailure } from '../../formats/text-input.ts';
-import { readHead, withFile } from '../../storage/files.ts';
 import { toPyValue } from './rows.ts';
 
 const MAX_UNZIPPED_BYTES = 256 << 20;

@@ -6,8 +6,9 @@ import type { Example } from '../../formats/tf-example.ts';
 import { featureNames, featureOf, readExamples } from '../../records/checked-examples.ts';
 import { asText, listName } from '../../records/examples.ts';
 import type { FeatureSpec } from '../../records/schema.ts';
-import { toPyValue, type RowBatch } from './rows.ts';
-import { SAMPLE_ROWS, type Table, type TableReading } from './tables.ts';
+import { toPyValue } from './rows.ts';
+import type { RowBatch, Table, TableReading } from './table.ts';
+import { SAMPLE_ROWS } from './tables.ts';
 
 export async function recordTable(path: string, specs?: FeatureSpec[]): Promise<Table> {
   let first: Example[] = [];

@@ -7,8 +7,9 @@ import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from 
 import { batchesOf } from '../../parallel/pool.ts';
 import { objectsOfRows } from '../referring-boxes.ts';
 import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
-import type { AnnotationFile, ItemPlaces, TextFormat } from './source.ts';
+import type { AnnotationFile, TextFormat } from './source.ts';
 import { chosenSplits, isInSplits } from './splits.ts';
+import type { ItemPlaces } from './table.ts';
 
 const PREFIX = 'visual_grounding_coco_gt';
 const BOX_ORDER = 'iid_to_ann_ids';

@@ -1,25 +1,18 @@
 // Batches of a table's rows, as they travel to the threads that read them.
 import { basename } from 'node:path';
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError, type ErrorData } from '../../base/errors.ts';
+import { BoxwoodError } from '../../base/errors.ts';
 import { PassedOverList } from '../../base/passed-over.ts';
-import type { JsonBatch } from '../../formats/json-outline.ts';
 import { MAX_JSON_DEPTH, type PyDict, type PyValue } from '../../formats/python-json.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { columnNamed, sameName } from './columns.ts';
 import { idIn, idText, objectReader } from './items.ts';
-import { placeAt } from './source.ts';
 import type { BatchReader, Example, Mapping, RecognizedSource, SourceOptions } from './source.ts';
 import { chosenSplits, otherSplit } from './splits.ts';
-import type { Table } from './tables.ts';
+import { placeAt, type RowBatch, type Table } from './table.ts';
 
 /** As img2dataset marks the rows for which it has no image. */
 const FAILED = /^failed_to_\w+$/;
-
-export type RowBatch =
-  | { kind: 'objects'; batch: JsonBatch; isLineWise: boolean }
-  /** A row that does not fit the columns is its error. */
-  | { kind: 'cells'; columns: string[]; cells: (PyValue[] | ErrorData)[]; places: BatchReader['places'] };
 
 export interface TableBatch {
   rows: RowBatch;

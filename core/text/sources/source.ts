@@ -1,5 +1,4 @@
 import type { Context } from '../../base/context.ts';
-import type { Place } from '../../base/errors.ts';
 import type { PassedOverList } from '../../base/passed-over.ts';
 import type { JsonBatch, JsonOutline } from '../../formats/json-outline.ts';
 import type { PyDict, PyValue } from '../../formats/python-json.ts';
@@ -7,7 +6,7 @@ import type { FeatureSpec } from '../../records/schema.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import type { Spool } from '../spool.ts';
 import type { TextTask } from '../tasks.ts';
-import type { Table } from './tables.ts';
+import type { ItemPlaces, Table } from './table.ts';
 
 export interface AnnotationFile {
   path: string;
@@ -116,16 +115,6 @@ export interface BatchReader {
   passedOver?: PassedOverList;
 }
 
-export interface ItemPlaces {
-  path: string;
-  unit: 'line' | 'row';
-  numbers: Uint32Array;
-}
-
-export function placeAt({ path, unit, numbers }: ItemPlaces, index: number): Place {
-  return { path, [unit]: numbers[index] };
-}
-
 /** One layout of annotations. */
 export interface TextFormat<Setup = unknown, Batch = unknown> {
   name: string;
@@ -139,4 +128,8 @@ export interface TextFormat<Setup = unknown, Batch = unknown> {
   open(files: RecognizedSource[], options: SourceOptions, context: Context): Promise<OpenSource<Setup, Batch>>;
   /** Runs on a worker thread. */
   reader(setup: Setup, batch: Batch): BatchReader;
+}
+
+export interface RecognizedFile extends RecognizedSource {
+  format: TextFormat;
 }

@@ -3,8 +3,8 @@ import type { Context } from '../../base/context.ts';
 import { cocoPrefix } from '../image-resolver.ts';
 import { isFlickrTable } from './any-table.ts';
 import { requireSplits } from './flags.ts';
-import type { RecognizedFile } from './formats.ts';
 import { isRowKey } from './image-column.ts';
+import type { RecognizedFile } from './source.ts';
 
 /** The prefix of every image's key, if the flags give one. */
 export function chosenPrefix(

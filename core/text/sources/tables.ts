@@ -7,28 +7,12 @@ import { parseItem, readJsonBatches, type JsonBatch, type JsonOutline } from '..
 import { openParquet, readRowGroups } from '../../formats/parquet.ts';
 import type { PyDict } from '../../formats/python-json.ts';
 import { distinctNames, isKnownColumn, sameName } from './columns.ts';
-import { toPyValue, type RowBatch } from './rows.ts';
+import { toPyValue } from './rows.ts';
 import type { SourceChoice } from './source.ts';
+import type { RowBatch, Table, TableReading } from './table.ts';
 
 export const SAMPLE_ROWS = 50;
 export const ROWS_PER_BATCH = 2048;
-
-export interface TableReading extends Omit<CsvReading, 'warn'> {
-  /** Spares reading other columns, where the format allows that. */
-  wanted?: string[];
-}
-
-export interface Table {
-  /** `CSV`, `JSON Lines`, … */
-  container: string;
-  /** Without a header they are `1`, `2`, … */
-  columns: string[];
-  hasHeader: boolean;
-  /** The first rows. Parquet's binary, struct and float-list columns are left out. */
-  sample: PyDict[];
-  rowCount?: number;
-  batches(context: Context, reading?: TableReading): AsyncIterable<RowBatch> | Iterable<RowBatch>;
-}
 
 export async function csvTable(path: string, choice: SourceChoice): Promise<Table | undefined> {
   const { openCsv, readCsvRows, checkedCells } = await import('../../formats/csv.ts');

@@ -1,11 +1,12 @@
 // From what --tokenizer names to a tokenizer.
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { readJsonFile } from '../../formats/json-file.ts';
 import { parsePlainJson } from '../../formats/python-json.ts';
 import { readWholeText } from '../../formats/text-input.ts';
-import { isFile, isFolder, readJsonFile } from '../../storage/files.ts';
-import type { Context } from '../../base/context.ts';
+import { isFile, isFolder } from '../../storage/files.ts';
 import { downloadTokenizer, findDownloaded, isModelName, TOKENIZER_FILES } from './hub.ts';
 import type { Tokenizer, TokenizerSpec } from './tokenizer.ts';
 import { BERT_SPECIAL_PIECES, LONGEST_WORD, WordPieceTokenizer } from './word-piece.ts';

@@ -2,12 +2,12 @@
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted, formatCount } from '../../base/wording.ts';
 import type { ByteSource } from '../../formats/byte-source.ts';
-import { descrOf, DTYPES, ndarray, type Dtype } from '../../formats/ndarray.ts';
+import { fileAt } from '../../formats/file-source.ts';
+import { descrOf, DTYPES, MAX_DIM, ndarray, type Dtype } from '../../formats/ndarray.ts';
 import { Span } from '../../formats/span.ts';
 import { StoredArray } from '../../formats/stored-array.ts';
-import { fileAt } from '../../storage/files.ts';
 import { sourceOfMatrix } from './npy.ts';
-import { MAX_DIM, rowsPerBlock, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
+import { rowsPerBlock, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
 
 type Types = Record<string, Dtype | undefined>;
 const VECS_TYPES: Types = { fvecs: 'float32', ivecs: 'int32', bvecs: 'uint8' };

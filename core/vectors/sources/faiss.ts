@@ -1,8 +1,9 @@
 // An exact FAISS index holds its vectors as they are, so it can be exported, or built into an index of another type.
 import { BoxwoodError } from '../../base/errors.ts';
+import { fileAt } from '../../formats/file-source.ts';
 import { byteLengthOf, ndarray } from '../../formats/ndarray.ts';
 import { isFaissFile } from '../../indexes/faiss-file.ts';
-import { fileAt } from '../../storage/files.ts';
+import { StoredIndex } from '../../indexes/stored-index.ts';
 import { rowsPerBlock, type SourceOptions, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
 
 export const faissFormat: VectorFormat = {
@@ -11,8 +12,7 @@ export const faissFormat: VectorFormat = {
 };
 
 async function open(path: string, { idColumn }: SourceOptions): Promise<VectorSource> {
-  const { VectorIndex } = await import('../../indexes/vector-index.ts');
-  const index = new VectorIndex(path);
+  const index = new StoredIndex(path);
   if (!index.layout) {
     const hint = 'Name the vectors that it was built from. "boxwood index search --reconstruct" shows single ones.';
     throw new BoxwoodError('unsupported-format', 'only an exact index can be read as vectors', {}, { hint });

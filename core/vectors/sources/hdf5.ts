@@ -1,8 +1,9 @@
 import { isHdf5, openHdf5, withHdf5, type Hdf5Dataset } from '../../formats/hdf5.ts';
 import type { NdArray } from '../../formats/ndarray.ts';
 import { idsOfValue } from '../ids-file.ts';
+import type { Ids } from '../ids.ts';
 import { sourceOfArrays, type NamedArray } from './named-arrays.ts';
-import type { Ids, SourceOptions, VectorFormat, VectorSource } from './source.ts';
+import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
 export const hdf5Format: VectorFormat = {
   matches: (_: string, head: Buffer): boolean => isHdf5(head),

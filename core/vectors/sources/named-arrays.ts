@@ -4,7 +4,8 @@ import { counted, formatArrayType, someOf } from '../../base/wording.ts';
 import { elementCount, type Dtype, type NdArray } from '../../formats/ndarray.ts';
 import type { StoredArray } from '../../formats/stored-array.ts';
 import { idsOfValue } from '../ids-file.ts';
-import { rowsPerBlock, type Ids, type SourceOptions, type VectorBlock, type VectorSource } from './source.ts';
+import type { Ids } from '../ids.ts';
+import { rowsPerBlock, type SourceOptions, type VectorBlock, type VectorSource } from './source.ts';
 
 /** In order of preference. */
 export const VECTOR_NAMES = ['embeddings', 'embedding', 'vectors', 'vector', 'train', 'data', 'emb'];

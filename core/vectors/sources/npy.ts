@@ -1,9 +1,9 @@
 import type { ByteSource } from '../../formats/byte-source.ts';
+import { fileAt } from '../../formats/file-source.ts';
 import { byteLengthOf, parseDescr } from '../../formats/ndarray.ts';
 import { isNpy, readNpyHeader } from '../../formats/npy.ts';
 import { Span } from '../../formats/span.ts';
 import { columnMajorStrides, StoredArray } from '../../formats/stored-array.ts';
-import { fileAt } from '../../storage/files.ts';
 import { namedStoredArray, sourceOfArrays } from './named-arrays.ts';
 import type { VectorFormat, VectorSource } from './source.ts';
 

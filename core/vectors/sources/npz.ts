@@ -1,11 +1,11 @@
 import { constants, inflateRawSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { memorySource, type ByteSource } from '../../formats/byte-source.ts';
+import { fileAt, withFile } from '../../formats/file-source.ts';
 import { byteLengthOf, normalizedArray, parseDescr, type NdArray } from '../../formats/ndarray.ts';
 import { readNpyHeader } from '../../formats/npy.ts';
 import { listNpz } from '../../formats/npz.ts';
 import { isZip, readZipEntry, requireReadable, zipDataOffset, type ZipEntry } from '../../formats/zip.ts';
-import { fileAt, withFile } from '../../storage/files.ts';
 import { damagedMember, zipMemberChunks } from '../../storage/zip-stream.ts';
 import { idsOfNpy, MAX_IDS_BYTES } from '../ids-file.ts';
 import { namedStoredArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';

@@ -1,12 +1,12 @@
 // Pickles and torch files: a matrix, a dict of arrays, Tevatron's (matrix, ids), or rows by id as in Megatron and DPR.
 import { BoxwoodError } from '../../base/errors.ts';
 import type { ByteSource } from '../../formats/byte-source.ts';
+import { fileAt } from '../../formats/file-source.ts';
 import { elementCount } from '../../formats/ndarray.ts';
 import { isObjectArray, isPickle, streamPickle, type PickleValue } from '../../formats/pickle.ts';
 import { StoredArray } from '../../formats/stored-array.ts';
 import { decodeTorch, isTorch, TORCH_CONSTRUCTORS } from '../../formats/torch.ts';
 import { isZip } from '../../formats/zip.ts';
-import { fileAt } from '../../storage/files.ts';
 import { idsOfValue, idText } from '../ids-file.ts';
 import { appendedTensors } from './appended-tensors.ts';
 import { namedStoredArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';

@@ -1,5 +1,5 @@
+import { fileAt } from '../../formats/file-source.ts';
 import { isSafetensors, readSafetensors } from '../../formats/safetensors.ts';
-import { fileAt } from '../../storage/files.ts';
 import { namedStoredArray, sourceOfArrays } from './named-arrays.ts';
 import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
 

@@ -1,11 +1,10 @@
 import type { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import type { PassedOverList } from '../../base/passed-over.ts';
+import type { EmbeddingModel } from '../../embedding/model.ts';
 import { byteLengthOf, type Dtype, type NdArray } from '../../formats/ndarray.ts';
-import type { VariantChoice } from '../../images/variants.ts';
-
-/** Integers, or text. Text that spells an integer is the same id as that integer. */
-export type Ids = BigInt64Array | string[];
+import type { VariantChoice } from '../../images/variant-choice.ts';
+import type { Ids } from '../ids.ts';
 
 export interface VectorBlock {
   /** [rows, dim], in any numeric type, unchecked. The block's reader may keep it. */
@@ -38,15 +37,6 @@ export interface SourceOptions extends Partial<VariantChoice> {
   firstRow?: 'header' | 'vector';
   /** Prefers a benchmark file's queries to its base vectors. */
   asQueries?: boolean;
-}
-
-/** The model that made some vectors, and so must make their queries. */
-export interface EmbeddingModel {
-  /** On the Hugging Face hub, or a folder. */
-  name: string;
-  pooling: 'mean' | 'cls';
-  /** A fingerprint for each ONNX file, by which the model is known under another name. */
-  weights?: Record<string, string>;
 }
 
 export interface Reading {
@@ -96,7 +86,6 @@ export interface VectorFormat {
 }
 
 export const BLOCK_BYTES = 4 << 20;
-export const MAX_DIM = 1 << 20;
 
 export function rowsPerBlock(dtype: Dtype, dim: number): number {
   return Math.ceil(BLOCK_BYTES / byteLengthOf(dtype, [dim]));

@@ -1,10 +1,10 @@
 // One vector a line: TSV, CSV, GloVe, and the text of word2vec and fastText.
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
+import { readHead } from '../../formats/file-source.ts';
 import { isGzip, plainStart } from '../../formats/gzip.ts';
 import { ndarray } from '../../formats/ndarray.ts';
 import { readTextChunks, readTextHead } from '../../formats/text-input.ts';
-import { readHead } from '../../storage/files.ts';
 import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
 import { raggedRow, RowBlocks } from './rows.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';

@@ -1,7 +1,7 @@
 // Binary word2vec: a line "N d", then for each word its text, a space, d float32 and perhaps a line break.
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
-import { fileAt, readHead } from '../../storage/files.ts';
+import { fileAt, readHead } from '../../formats/file-source.ts';
 import { RowBlocks } from './rows.ts';
 import { BLOCK_BYTES, type AnnotatedBlock, type VectorFormat, type VectorSource } from './source.ts';
 

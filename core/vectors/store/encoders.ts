@@ -1,13 +1,13 @@
 // The files that vectors are exported to. Each is written as its rows come, and gets its header last.
 import { BoxwoodError } from '../../base/errors.ts';
-import { byteLengthOf, sliceRows, type NdArray } from '../../formats/ndarray.ts';
+import { byteLengthOf, sliceRows, type FloatType, type NdArray } from '../../formats/ndarray.ts';
 import { encodeNpyHeader } from '../../formats/npy.ts';
 import { OP } from '../../formats/pickle-tokens.ts';
 import { PICKLE_GROUP, PickleWriter } from '../../formats/pickle-writer.ts';
 import { encodeSafetensorsHeader } from '../../formats/safetensors.ts';
 import { encodePickledTensors } from '../../formats/torch-writer.ts';
 import { integerId } from '../ids.ts';
-import type { CheckedBlock, FloatType } from '../read-vectors.ts';
+import type { CheckedBlock } from '../read-vectors.ts';
 import { MEGATRON_KEY } from '../sources/pickle.ts';
 
 export type ExportFormat = 'npy' | 'fvecs' | 'megatron' | 'safetensors' | 'tensors';

@@ -1,7 +1,8 @@
 // FILE.ids.json: the ids of an exported file that has no place for them.
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
-import { isFile, withFile } from '../../storage/files.ts';
+import { withFile } from '../../formats/file-source.ts';
+import { isFile } from '../../storage/files.ts';
 import { outputConflict } from '../../storage/replaceable.ts';
 import { readIdsFile } from '../ids-file.ts';
 import type { AnnotatedBlock, Reading, VectorSource } from '../sources/source.ts';

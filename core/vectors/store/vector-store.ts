@@ -2,17 +2,19 @@
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { counted, formatArrayType } from '../../base/wording.ts';
+import type { EmbeddingModel } from '../../embedding/model.ts';
 import { valuesOf } from '../../formats/array-values.ts';
+import { fileAt } from '../../formats/file-source.ts';
 import type { NdArray } from '../../formats/ndarray.ts';
 import { decodeNpy } from '../../formats/npy.ts';
 import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../indexes/id-table.ts';
-import { mapFile } from '../../indexes/loaded-index.ts';
-import { fileAt, isFile } from '../../storage/files.ts';
+import { isFile } from '../../storage/files.ts';
 import { JsonLines } from '../../storage/json-lines.ts';
+import { mapFile } from '../../storage/map-file.ts';
 import { readProvenance, resolveProvenance } from '../../storage/provenance.ts';
-import { integerId } from '../ids.ts';
+import { integerId, type Ids } from '../ids.ts';
 import { storedNpy } from '../sources/npy.ts';
-import type { EmbeddingModel, Ids, Metadata } from '../sources/source.ts';
+import type { Metadata } from '../sources/source.ts';
 
 export const VECTORS_FILE = 'vectors.npy';
 /** Where every id is an int64. Otherwise they are in `ID_TABLE_FILE`. */

@@ -1,18 +1,19 @@
 import { appendFileSync, closeSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { withFile } from '../../formats/file-source.ts';
 import { sliceRows } from '../../formats/ndarray.ts';
 import { encodeNpyHeader } from '../../formats/npy.ts';
 import { ID_TABLE_FILE, writeIdTable } from '../../indexes/id-table.ts';
 import type { OutputSpec } from '../../storage/atomic-output.ts';
-import { isFile, withFile } from '../../storage/files.ts';
+import { isFile } from '../../storage/files.ts';
 import { appendJsonLines, JsonLines } from '../../storage/json-lines.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import type { Link } from '../../storage/links.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
-import { asFaissIds } from '../ids.ts';
+import { asFaissIds, type Ids } from '../ids.ts';
 import { without, type CheckedBlock } from '../read-vectors.ts';
-import type { Ids, Metadata } from '../sources/source.ts';
+import type { Metadata } from '../sources/source.ts';
 import { INTEGER_IDS_FILE, METADATA_FILE, STORE_KIND, VECTORS_FILE, type StoreFacts } from './vector-store.ts';
 
 /** One `Map` holds no more than 2^24 entries. */

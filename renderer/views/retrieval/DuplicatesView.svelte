@@ -2,7 +2,7 @@
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
   import type { SubjectPair } from '../../../core/browsing/retrieval-pages.ts';
-  import { SCORE_MEANINGS } from '../../../core/indexes/hits.ts';
+  import { SCORE_MEANINGS } from '../../../core/indexes/metric.ts';
   import type { Description } from '../../../core/inspection/kind.ts';
   import type { Duplicates } from '../../../core/retrieval/results.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
   import type { Candidate, JudgedQuery } from '../../../core/browsing/retrieval-pages.ts';
-  import { SCORE_MEANINGS } from '../../../core/indexes/hits.ts';
+  import { SCORE_MEANINGS } from '../../../core/indexes/metric.ts';
   import type { Description } from '../../../core/inspection/kind.ts';
   import type { Evaluation } from '../../../core/retrieval/results.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';

@@ -1,0 +1,6 @@
+import type { Findings } from './problems.ts';
+
+export interface Scanned<Scan> {
+  findings: Findings;
+  scan: Scan;
+}
