@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { app, protocol, session } from 'electron';
-import { isWithin } from '../core/storage/files.ts';
+import { isWithin } from '../core/base/files.ts';
 
 const SCHEME = 'boxwood';
 export const PAGE_URL = `${SCHEME}://window/index.html`;

@@ -2,12 +2,12 @@
 import { relative } from 'node:path';
 import type { SkippedItem } from '../base/bad-items.ts';
 import type { BoxwoodError } from '../base/errors.ts';
+import { isWithin } from '../base/files.ts';
 import { counted } from '../base/wording.ts';
 import { describeOperation, type Operation } from '../operations/operation.ts';
 import type { Outcome } from '../operations/perform.ts';
 import { commandLine, type NextStep } from '../operations/spec.ts';
 import { findOperation } from '../operations/table.ts';
-import { isWithin } from '../storage/files.ts';
 import type { Terminal } from './terminal.ts';
 
 export function printOutcome(

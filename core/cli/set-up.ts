@@ -1,5 +1,5 @@
 // `boxwood setup`. The launcher has already set up what every command needs.
-import { findCudaDevices } from '../gpu/cuda.ts';
+import { findCudaDevices } from '../compute/gpu/cuda.ts';
 import { ensureCudaAddon } from '../setup/cuda.js';
 import { ensureElectron } from '../setup/electron.js';
 import { ensureRareAddons } from '../setup/engine.js';

@@ -1,12 +1,12 @@
 // An engine process that holds one open DB for the library. Its first request opens the DB, and the rest read it.
 import * as z from 'zod';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { valuesOf } from '../formats/array-values.ts';
-import { stringifyPythonJson, type PyDict } from '../formats/python-json.ts';
-import { ImageDb } from '../images/image-db.ts';
+import { ImageDb } from '../data/images/image-db.ts';
+import { TextDb } from '../data/text/text-db.ts';
+import { valuesOf } from '../formats/arrays/array-values.ts';
+import { stringifyPythonJson, type PyDict } from '../formats/json/python-json.ts';
 import { databaseMeantBy } from '../operations/database-paths.ts';
 import { variantFields } from '../operations/variant-fields.ts';
-import { TextDb } from '../text/text-db.ts';
 import type { EngineReply, EngineRequest } from '../workbench/protocol.ts';
 import type * as api from './api.js';
 

@@ -19,7 +19,7 @@ export interface NativeEncoder {
 /** The texts of one DB, in the order that they arrived. */
 export interface TextList {
   /**
-   * Takes entries as core/text/entries.ts packs them, with records to copy or their offset in a file. Returns those
+   * Takes entries as core/data/text/entries.ts packs them, with records to copy or their offset in a file. Returns those
    * that it left out because their ids are taken.
    */
   add(entries: Uint8Array, records: Uint8Array | number): { item: number; id: string }[];

@@ -1,4 +1,4 @@
-// The inputs of work that splits over ranks. `resolveRank` in core/cluster reads them.
+// The inputs of work that splits over ranks. `resolveRank` in core/compute/slurm reads them.
 import * as z from 'zod';
 import { field, flag, positiveInteger } from './fields.ts';
 

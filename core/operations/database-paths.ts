@@ -2,9 +2,9 @@
 import { opendirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { at } from '../base/errors.ts';
-import { parseVariantName } from '../images/variants.ts';
-import { isFile, isFolder, visibleEntries } from '../storage/files.ts';
-import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb-reader.ts';
+import { isFile, isFolder, visibleEntries } from '../base/files.ts';
+import { parseVariantName } from '../data/images/variants.ts';
+import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb/lmdb-reader.ts';
 import type { FieldSpec } from './spec.ts';
 
 const MOST_WRAPPERS = 4;

@@ -1,12 +1,12 @@
 // The inputs and results that the index commands share.
 import * as z from 'zod';
 import { counted, formatBytes, formatFacts, formatShare, formatTable } from '../base/wording.ts';
-import type { Design } from '../indexes/build.ts';
-import type { IndexRequest } from '../indexes/choose.ts';
-import type { FeedPart } from '../indexes/feed.ts';
-import { formatParameters } from '../indexes/hits.ts';
-import { SCORE_MEANINGS, type Metric } from '../indexes/metric.ts';
-import type { Tuning } from '../indexes/tune.ts';
+import { formatParameters } from '../compute/vectors/hits.ts';
+import type { Design } from '../data/indexes/build.ts';
+import type { IndexRequest } from '../data/indexes/choose.ts';
+import type { FeedPart } from '../data/indexes/feed.ts';
+import type { Tuning } from '../data/indexes/tune.ts';
+import { SCORE_MEANINGS, type Metric } from '../formats/faiss/metric.ts';
 import { common, field, path, paths, positiveInteger, size, skippedResult } from './fields.ts';
 import type { NextStep } from './spec.ts';
 import { variantFields } from './variant-fields.ts';

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isNotingConsulted, noteConsulted, notingConsulted } from '../base/consulted.ts';
-import { readPlainJsonFile } from '../formats/json-file.ts';
-import { isFolder, makeFolders, removeTree, visibleEntries } from '../storage/files.ts';
+import { isFolder, makeFolders, removeTree, visibleEntries } from '../base/files.ts';
+import { readPlainJsonFile } from '../formats/json/json-file.ts';
 import { hiddenBeside } from '../storage/staging.ts';
 
 const VARIABLE = 'BOXWOOD_CONSULTED';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { runOnSlurm, type SlurmStage } from '../cluster/slurm.ts';
+import { runOnSlurm, type SlurmStage } from '../compute/slurm/slurm.ts';
 import { packageRoot } from '../setup/places.js';
 import { collectingJobReads } from './job-reads.ts';
 import { describeOperation, type Operation } from './operation.ts';

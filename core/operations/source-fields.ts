@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TEXT_TASKS } from '../text/tasks.ts';
+import { TEXT_TASKS } from '../data/text/tasks.ts';
 import { field } from './fields.ts';
 
 function columnField(help: string, label: string): z.ZodOptional<z.ZodString> {

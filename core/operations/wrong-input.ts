@@ -1,7 +1,7 @@
 // A reader that is given a plan or a package can only say that it is not what it reads. This says what it is.
 import { BoxwoodError, type ErrorCode } from '../base/errors.ts';
-import { isPlanFile } from '../batching/plan-file.ts';
-import { packageKind } from '../packages/describe.ts';
+import { isPlanFile } from '../data/plans/plan-file.ts';
+import { packageKind } from '../tools/manifests/describe.ts';
 import { flagOf, type FieldSpec } from './spec.ts';
 
 /** These are not about what an input holds. */

@@ -10,7 +10,7 @@ const ENTRY_POINTS = {
   cli: 'core/cli/main.ts',
   workbench: 'core/workbench/engine-main.ts',
   readers: 'core/library/readers-main.ts',
-  worker: 'core/parallel/worker.ts',
+  worker: 'core/base/threads/worker.ts',
 };
 
 // A worker thread imports its task's module by that module's `import.meta.url`, so these have names of their own.

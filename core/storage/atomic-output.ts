@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { lastCheckpoint, type Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { realPath } from './files.ts';
+import { realPath } from '../base/files.ts';
 import { checkReplaceable, type OutputSpec } from './replaceable.ts';
 import { Staging } from './staging.ts';
 

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
-import { isFolder } from './files.ts';
+import { isFolder } from '../base/files.ts';
 
 export function isDangling(path: string): boolean {
   if (existsSync(path) || !isFolder(dirname(path))) return false;

@@ -2,9 +2,9 @@
 import { createHash, type Hash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { withFile } from '../formats/file-source.ts';
-import { readPlainJsonFile } from '../formats/json-file.ts';
-import { isFile, isFolder, realPath } from './files.ts';
+import { isFile, isFolder, realPath } from '../base/files.ts';
+import { withFile } from '../formats/bytes/file-source.ts';
+import { readPlainJsonFile } from '../formats/json/json-file.ts';
 import { LAYOUTS, PROVENANCE_FILE } from './layouts.ts';
 import { changeStamp } from './open-cache.ts';
 import { layoutOf, ownershipOf } from './ownership.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, parse, resolve, sep } from 'node:path';
+import { isFolder, visibleEntries } from '../base/files.ts';
 import { isDangling } from './dangling.ts';
-import { isFolder, visibleEntries } from './files.ts';
 
 /**
  * The paths that match a pattern, sorted. `*`, `?` and `[…]` match within one name. A name that exists is taken as it

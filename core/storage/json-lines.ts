@@ -1,7 +1,7 @@
 // JSON Lines that Boxwood wrote itself, read by line number.
 import { appendFileSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
-import { withFile, type FileSource } from '../formats/file-source.ts';
+import { withFile, type FileSource } from '../formats/bytes/file-source.ts';
 
 const CHUNK_BYTES = 4 << 20;
 

@@ -1,6 +1,6 @@
 // What each kind of output folder consists of. Boxwood replaces or deletes these entries, and no others.
 import { join } from 'node:path';
-import { readPlainJsonFile } from '../formats/json-file.ts';
+import { readPlainJsonFile } from '../formats/json/json-file.ts';
 
 export const SOURCE_NAMES_FILE = 'names.json';
 export const PROVENANCE_FILE = 'boxwood.json';

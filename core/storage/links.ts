@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { notingConsulted } from '../base/consulted.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { realPath } from './files.ts';
+import { realPath } from '../base/files.ts';
 import { fingerprintOf, hasFingerprint, MOST_BYTES_READ } from './fingerprint.ts';
 import { committedPath } from './staging.ts';
 

@@ -1,8 +1,8 @@
 // Tells the entries of an output folder from what people have put there.
 import { readdirSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
-import { readPlainJsonFile } from '../formats/json-file.ts';
-import { isFile, isFolder } from './files.ts';
+import { isFile, isFolder } from '../base/files.ts';
+import { readPlainJsonFile } from '../formats/json/json-file.ts';
 import { LAYOUTS, PROVENANCE_FILE, type FolderLayout, type LayoutEntry, type NamePattern } from './layouts.ts';
 
 /** Paths are relative to the folder. */

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
+import { isFile } from '../base/files.ts';
 import { VERSION } from '../base/version.ts';
-import { readPlainJsonFile } from '../formats/json-file.ts';
-import { isFile } from './files.ts';
+import { readPlainJsonFile } from '../formats/json/json-file.ts';
 import { PROVENANCE_FILE } from './layouts.ts';
 import { Links, makeLinks, parseLinks, type Link } from './links.ts';
 

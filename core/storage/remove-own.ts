@@ -1,7 +1,7 @@
 // Clears a folder of working files, in which people may have left files of their own.
 import { existsSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTree } from './files.ts';
+import { removeTree } from '../base/files.ts';
 import type { FolderLayout } from './layouts.ts';
 import { ownershipOf } from './ownership.ts';
 

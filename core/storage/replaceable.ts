@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { notingConsulted } from '../base/consulted.ts';
 import { BoxwoodError } from '../base/errors.ts';
-import { isFolder, isWithin, realPath } from './files.ts';
+import { isFolder, isWithin, realPath } from '../base/files.ts';
 import { PROVENANCE_FILE, type FolderLayout } from './layouts.ts';
 import { hasLayout, isPartOf, layoutOf, ownershipOf, recordedKind } from './ownership.ts';
 

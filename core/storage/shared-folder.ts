@@ -1,8 +1,8 @@
 // Replaces an output entry by entry, in a folder that also holds someone else's files. Those are never moved.
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { removeTree } from '../base/files.ts';
 import type { Move } from '../native/kernels.ts';
-import { removeTree } from './files.ts';
 import type { Ownership } from './ownership.ts';
 import { outputConflict } from './replaceable.ts';
 

@@ -5,7 +5,7 @@ import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { at } from '../base/errors.ts';
-import { removeTree } from './files.ts';
+import { removeTree } from '../base/files.ts';
 import { tryLock } from './lock.ts';
 
 const LOCK_NAME = /^boxwood-work-[0-9a-f]{12}\.lock$/;

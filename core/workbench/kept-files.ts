@@ -4,8 +4,8 @@ import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../base/errors.ts';
+import { makeFolders } from '../base/files.ts';
 import { formatBytes } from '../base/wording.ts';
-import { makeFolders } from '../storage/files.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
 
 const RESULT_VERSION = 1;

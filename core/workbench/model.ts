@@ -1,7 +1,7 @@
 // What the workbench knows, as plain data. The window imports this.
 import type { ErrorData } from '../base/errors.ts';
-import type { Dataset } from '../browsing/find-datasets.ts';
 import type { NextStep } from '../operations/spec.ts';
+import type { Dataset } from '../tools/browsing/find-datasets.ts';
 
 export interface LibraryItem extends Dataset {
   /** The job that made it, if one did. */

@@ -1,7 +1,7 @@
 import { basename, dirname, extname, isAbsolute, join, relative } from 'node:path';
+import { isWithin } from '../base/files.ts';
 import type { Recipe } from '../operations/recipes/recipe.ts';
 import type { OperationSpec } from '../operations/spec.ts';
-import { isWithin } from '../storage/files.ts';
 import { fieldsOf, pathsOf } from './lineage.ts';
 import type { Step } from './model.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import { datasetName } from '../browsing/dataset-name.ts';
 import { flagOf, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
+import { datasetName } from '../tools/browsing/dataset-name.ts';
 
 /**
  * A free path in `folder` for an output. Its name follows the operation's own example: `--out img_db/coco` puts the

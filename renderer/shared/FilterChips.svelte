@@ -1,6 +1,6 @@
 <!-- @component How many items pass the filters, and a removable chip for each filter. -->
 <script lang="ts" module>
-  import type { Span } from '../../core/browsing/filtered-page.ts';
+  import type { Span } from '../../core/tools/browsing/filtered-page.ts';
 
   export interface Chip {
     label: string;

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { formatRange, type Histogram } from '../../core/base/histogram.ts';
   import { formatCount } from '../../core/base/wording.ts';
-  import type { Span } from '../../core/browsing/filtered-page.ts';
+  import type { Span } from '../../core/tools/browsing/filtered-page.ts';
   import NumberField from './NumberField.svelte';
 
   type Tally = readonly (readonly [value: number, count: number])[];

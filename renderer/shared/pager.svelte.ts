@@ -1,7 +1,7 @@
 import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
 import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
-import type { Page } from '../../core/browsing/page.ts';
+import type { Page } from '../../core/tools/browsing/page.ts';
 
 const PAGE_SIZE = 48;
 /** Pages this far from those in sight are dropped, so memory does not grow with scrolling. */

@@ -1,4 +1,4 @@
-import type { Description } from '../../core/inspection/kind.ts';
+import type { Description } from '../../core/data/kind.ts';
 import type { LibraryItem } from '../../core/workbench/model.ts';
 import type { IdFilter } from '../state/navigation.svelte.ts';
 

@@ -1,10 +1,10 @@
 // Lays out what electron-builder.yml expects.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { installedElectronVersion } from '../../core/setup/electron.js';
 import { ensureScanAddon } from '../../core/setup/addons.js';
-import { ensureEngine, ensureRareAddons } from '../../core/setup/engine.js';
+import { installedElectronVersion } from '../../core/setup/electron.js';
 import { BUNDLE_FILE } from '../../core/setup/engine-bundle.js';
+import { ensureEngine, ensureRareAddons } from '../../core/setup/engine.js';
 import { ensureFaissAddon, hasAvx2Build } from '../../core/setup/faiss.js';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';
@@ -22,7 +22,7 @@ const OWN_FILES = [
   'bin',
   'core/setup',
   'core/native',
-  'core/gpu/cuda-process.js',
+  'core/compute/gpu/cuda-process.js',
 ];
 
 export function stageApp(stage: string): void {

@@ -3,9 +3,9 @@ import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../core/base/random.ts';
 import { formatShare } from '../../core/base/wording.ts';
-import { toFloat16 } from '../../core/formats/array-values.ts';
-import { ndarray } from '../../core/formats/ndarray.ts';
-import { encodeNpy, encodeNpyHeader } from '../../core/formats/npy.ts';
+import { toFloat16 } from '../../core/formats/arrays/array-values.ts';
+import { ndarray } from '../../core/formats/arrays/ndarray.ts';
+import { encodeNpy, encodeNpyHeader } from '../../core/formats/arrays/npy.ts';
 import { boxwoodCommand, cachedInput, measure, medianOf, peerCommand } from './harness.ts';
 
 const COUNT = 1_000_000;

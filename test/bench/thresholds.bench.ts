@@ -2,10 +2,10 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../core/base/random.ts';
-import { toFloat16 } from '../../core/formats/array-values.ts';
-import { encodeNpz } from '../../core/formats/npz.ts';
-import { cachePathOf } from '../../core/images/confidence-cache.ts';
-import { imageKey } from '../../core/images/image-names.ts';
+import { cachePathOf } from '../../core/data/images/confidence-cache.ts';
+import { imageKey } from '../../core/data/images/image-names.ts';
+import { toFloat16 } from '../../core/formats/arrays/array-values.ts';
+import { encodeNpz } from '../../core/formats/arrays/npz.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { featureArrays, floats } from '../support/features.ts';
 import { boxwoodCommand, cachedInput, measure } from './harness.ts';

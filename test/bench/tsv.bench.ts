@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { runProgram } from '../../core/setup/steps.js';
-import { withLmdb } from '../../core/storage/lmdb-reader.ts';
+import { withLmdb } from '../../core/storage/lmdb/lmdb-reader.ts';
 import { afresh, boxwoodCommand, cachedInput, inTurns, peerCommand, shareOfCopying } from './harness.ts';
 
 const IMAGES = 4000;

@@ -1,7 +1,7 @@
 // Small stand-ins for the files that an example expects its reader to have, by page.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { encodePickle } from '../../core/formats/pickle-writer.ts';
+import { encodePickle } from '../../core/formats/python/pickle-writer.ts';
 import { ensureTransformers } from '../../core/setup/transformers.js';
 import { writeJson } from '../support/texts.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { encodeNpy } from '../../core/formats/npy.ts';
+import { encodeNpy } from '../../core/formats/arrays/npy.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { CALL_CHANNEL } from '../../electron/channels.ts';
 import { makeImageDb } from '../support/features.ts';

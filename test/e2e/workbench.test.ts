@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { drawScene } from '../../core/sample/draw.ts';
-import { composeScene } from '../../core/sample/scene.ts';
 import { Random } from '../../core/base/random.ts';
+import { drawScene } from '../../core/tools/sample/draw.ts';
+import { composeScene } from '../../core/tools/sample/scene.ts';
 import { boxwood } from '../support/cli.ts';
 import { makeImageDb } from '../support/features.ts';
 import { snapshot, tempFolder } from '../support/files.ts';

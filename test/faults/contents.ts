@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { withLmdb } from '../../core/storage/lmdb-reader.ts';
+import { withLmdb } from '../../core/storage/lmdb/lmdb-reader.ts';
 
 /** A hash of every visible file under a folder, which two runs of one command agree on. */
 export function contentsOf(folder) {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { TextDb } from '../../core/data/text/text-db.ts';
 import { runOperation } from '../../core/operations/run.ts';
-import { TextDb } from '../../core/text/text-db.ts';
 import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 

@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { encodeZip } from '../../core/formats/zip.ts';
+import { encodeZip } from '../../core/formats/archives/zip.ts';
 import { dependencyFolder } from '../../core/setup/dependencies.js';
 import { packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';

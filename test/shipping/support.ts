@@ -3,7 +3,7 @@ import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { withHdf5 } from '../../core/formats/hdf5.ts';
+import { withHdf5 } from '../../core/formats/arrays/hdf5.ts';
 import { cacheFolder } from '../../core/setup/places.js';
 import { writeVocabulary } from '../support/texts.ts';
 

@@ -1,13 +1,13 @@
 // Plants faults in DBs.
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ByteWriter } from '../../core/formats/byte-writer.ts';
-import { readLz4Frame, writeLz4Frame } from '../../core/formats/lz4-frame.ts';
-import { parsePythonJson, stringifyPythonJson } from '../../core/formats/python-json.ts';
-import { readMsgpackAsJson, writeMsgpack } from '../../core/formats/python-msgpack.ts';
-import { decodeImageRecord, encodeImageRecord } from '../../core/images/record.ts';
-import { withLmdb } from '../../core/storage/lmdb-reader.ts';
-import { writeLmdb } from '../../core/storage/lmdb-writer.ts';
+import { decodeImageRecord, encodeImageRecord } from '../../core/data/images/record.ts';
+import { ByteWriter } from '../../core/formats/bytes/byte-writer.ts';
+import { readLz4Frame, writeLz4Frame } from '../../core/formats/bytes/lz4-frame.ts';
+import { parsePythonJson, stringifyPythonJson } from '../../core/formats/json/python-json.ts';
+import { readMsgpackAsJson, writeMsgpack } from '../../core/formats/python/python-msgpack.ts';
+import { withLmdb } from '../../core/storage/lmdb/lmdb-reader.ts';
+import { writeLmdb } from '../../core/storage/lmdb/lmdb-writer.ts';
 
 export function entriesOf(folder) {
   return withLmdb(folder, (lmdb) => new Map(lmdb.entries().map((entry) => [String(entry.key), entry.value()])));

@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../core/base/random.ts';
-import { ndarray } from '../../core/formats/ndarray.ts';
-import { encodeNpz } from '../../core/formats/npz.ts';
-import { imageKey } from '../../core/images/image-names.ts';
+import { imageKey } from '../../core/data/images/image-names.ts';
+import { ndarray } from '../../core/formats/arrays/ndarray.ts';
+import { encodeNpz } from '../../core/formats/arrays/npz.ts';
 import { runOperation } from '../../core/operations/run.ts';
 
 export function floats(shape, values) {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { BadItems } from '../../core/base/bad-items.ts';
 import { silentContext } from '../../core/base/context.ts';
-import { toNumbers } from '../../core/formats/array-values.ts';
-import { readVectors } from '../../core/vectors/read-vectors.ts';
-import { openVectorSources } from '../../core/vectors/sources/formats.ts';
+import { readVectors } from '../../core/data/vectors/read-vectors.ts';
+import { openVectorSources } from '../../core/data/vectors/sources/formats.ts';
+import { toNumbers } from '../../core/formats/arrays/array-values.ts';
 
 /** Everything that a vector file or store gives, as plain lists. `hash` is of the float32 bytes. */
 export async function readAll(path, options = {}) {

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { encodeExample } from '../../core/formats/tf-example.ts';
-import { frameRecord } from '../../core/formats/tfrecord.ts';
+import { encodeExample } from '../../core/formats/tfrecord/tf-example.ts';
+import { frameRecord } from '../../core/formats/tfrecord/tfrecord.ts';
 
 export const ints = (...values) => BigInt64Array.from(values, BigInt);
 export const floats = (...values) => Float32Array.from(values);

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { silentContext } from '../../core/base/context.ts';
+import { withTextDb } from '../../core/data/text/text-db.ts';
 import { runOperation } from '../../core/operations/run.ts';
-import { withTextDb } from '../../core/text/text-db.ts';
 import { tempFolder } from './files.ts';
 import { writeVocabulary } from './texts.ts';
 

@@ -1,9 +1,9 @@
 // Small matrices, and the slow search that the fast ones are held against.
 import { writeFileSync } from 'node:fs';
 import { Random } from '../../core/base/random.ts';
-import { toFloat16, toFloat32 } from '../../core/formats/array-values.ts';
-import { ndarray } from '../../core/formats/ndarray.ts';
-import { encodeNpy } from '../../core/formats/npy.ts';
+import { toFloat16, toFloat32 } from '../../core/formats/arrays/array-values.ts';
+import { ndarray } from '../../core/formats/arrays/ndarray.ts';
+import { encodeNpy } from '../../core/formats/arrays/npy.ts';
 
 export const work = { signal: new AbortController().signal };
 

@@ -1,4 +1,4 @@
-// FAISS trusts its files. core/indexes/structure checks their sizes; this checks the values that a search uses as positions.
+// FAISS trusts its files. core/formats/faiss/structure checks their sizes; this checks the values that a search uses as positions.
 #pragma once
 #include <faiss/IndexIVFPQR.h>
 #include <faiss/IndexNSG.h>

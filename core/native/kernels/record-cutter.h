@@ -1,4 +1,4 @@
-// From a source's arrays to those that are stored: what `prepareRecord` in core/images does, without its explanations.
+// From a source's arrays to those that are stored: what `prepareRecord` in core/data/images does, without its explanations.
 #pragma once
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-// An image's arrays in their two stored encodings: the very bytes that `encodeImageRecord` in core/images gives.
+// An image's arrays in their two stored encodings: the very bytes that `encodeImageRecord` in core/data/images gives.
 #pragma once
 #include <algorithm>
 #include <stdexcept>

@@ -1,5 +1,5 @@
 // Reads 6- and 10-column feature TSVs that are just as the extractors write them. It explains nothing: a stretch that it
-// does not take goes to the general reader in core/images/sources.
+// does not take goes to the general reader in core/data/images/sources.
 #pragma once
 #include <fcntl.h>
 #include <unistd.h>
@@ -105,7 +105,7 @@ class RowReader {
     return array.bytes.size() == rows_ * array.RowBytes() && DecodeBase64(BytesOfText(text), array.bytes) < 0;
   }
 
-  // As `normalizeBoxes` in core/images/sources does.
+  // As `normalizeBoxes` in core/data/images/sources does.
   void NormalizeBoxes(float width, float height) {
     const Room normalized = normalized_.Take(rows_ * 6 * sizeof(float));
     for (size_t row = 0; row < rows_; row++) {

@@ -1,4 +1,4 @@
-// The loops of core/formats/json-members.ts, which run over tens of millions of bytes.
+// The loops of core/formats/json/json-members.ts, which run over tens of millions of bytes.
 #include <napi.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Turns plain JSON captions into the bytes that core/text/encode.ts would make of them.
+// Turns plain JSON captions into the bytes that core/data/text/encode.ts would make of them.
 #pragma once
 #include <napi.h>
 
@@ -77,7 +77,7 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
     return answers_[asked_.Add(image.text)];
   }
 
-  // An LZ4 frame with one stored block, as core/formats/lz4-frame.ts writes it.
+  // An LZ4 frame with one stored block, as core/formats/bytes/lz4-frame.ts writes it.
   bool WriteRecord(Packer& out) const {
     out.Raw("\x04\x22\x4d\x18\x60\x40\x82");
     Packer block_size = out;

@@ -5,7 +5,7 @@
 
 namespace boxwood {
 
-// In an entry (see core/text/entries.ts), in place of a count: the image is one name, not a list.
+// In an entry (see core/data/text/entries.ts), in place of a count: the image is one name, not a list.
 constexpr uint32_t kSingleImage = UINT32_MAX;
 
 // Writes msgpack, in Python's shortest forms, into room that the caller has made sure of.

@@ -1,4 +1,4 @@
-// The tokens of each word seen so far, ready as msgpack. ASCII words are split here; core/text/tokenizers/word-piece.ts
+// The tokens of each word seen so far, ready as msgpack. ASCII words are split here; core/data/text/tokenizers/word-piece.ts
 // is the definition, and does all others.
 #pragma once
 #include <napi.h>

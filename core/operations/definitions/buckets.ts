@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { formatArrayType, formatCount, formatFacts, someOf } from '../../base/wording.ts';
-import { GATHER_NAMES } from '../../batching/gather-index.ts';
-import type { BatchResult } from '../../batching/make-batch.ts';
-import { PLANNERS, type PlannerName } from '../../batching/plan-buckets.ts';
-import { statsFacts, type PlanStats } from '../../batching/plan-stats.ts';
-import { presentRecord } from '../../inspection/present-record.ts';
+import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
+import type { BatchResult } from '../../data/plans/make-batch.ts';
+import { PLANNERS, type PlannerName } from '../../data/plans/plan-buckets.ts';
+import { statsFacts, type PlanStats } from '../../data/plans/plan-stats.ts';
+import { presentRecord } from '../../data/present-record.ts';
 import { common, field, flag, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -79,7 +79,7 @@ const buckets = defineOperation({
     skipped: skippedResult,
   }),
   async run(input, context) {
-    const { makePlan } = await import('../../batching/make-plan.ts');
+    const { makePlan } = await import('../../data/plans/make-plan.ts');
     return makePlan(input, context);
   },
   present: ({ path, stats }, { world }) =>
@@ -122,7 +122,7 @@ const batch = defineOperation({
     force: common.force,
   }),
   result: z.custom<BatchResult>(),
-  run: async (input, context) => (await import('../../batching/make-batch.ts')).makeBatch(input, context),
+  run: async (input, context) => (await import('../../data/plans/make-batch.ts')).makeBatch(input, context),
   present: ({ number, batches, ids, tensors, file }) =>
     formatFacts([
       ['Batch', `${number} of 0 to ${batches - 1}`],

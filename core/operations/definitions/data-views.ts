@@ -16,33 +16,33 @@ export const dataViewOperations = [
     'view images',
     { source: imageSource, filter: imageFilter, regions: z.boolean().default(false), ...range },
     async (input) =>
-      (await import('../../browsing/image-list.ts')).imagePage(input.source, input.filter, input.regions, input),
+      (await import('../../tools/browsing/image-list.ts')).imagePage(input.source, input.filter, input.regions, input),
   ),
   defineView('view image keys', { path, filter: imageFilter }, async (input, context) =>
-    (await import('../../browsing/image-list.ts')).matchingKeys(input.path, input.filter, context),
+    (await import('../../tools/browsing/image-list.ts')).matchingKeys(input.path, input.filter, context),
   ),
   defineView('view image', { source: imageSource, key: z.string() }, async ({ source, key }) =>
-    (await import('../../browsing/image-cards.ts')).imageDetail(source, key),
+    (await import('../../tools/browsing/image-cards.ts')).imageDetail(source, key),
   ),
   defineView('view classes', { path, vocabulary: path.optional() }, async (input) =>
-    (await import('../../browsing/image-list.ts')).listClasses(input.path, input.vocabulary),
+    (await import('../../tools/browsing/image-list.ts')).listClasses(input.path, input.vocabulary),
   ),
   defineView('view array', arrayPlace, async (input) =>
-    (await import('../../browsing/image-arrays.ts')).arrayText(input),
+    (await import('../../tools/browsing/image-arrays.ts')).arrayText(input),
   ),
   defineView('view save array', { ...arrayPlace, out: path }, async (input, context) =>
-    (await import('../../browsing/image-arrays.ts')).saveArray(input, input.out, context),
+    (await import('../../tools/browsing/image-arrays.ts')).saveArray(input, input.out, context),
   ),
   defineView('view threshold sample', { path, photos: path.optional() }, async (input, context) =>
-    (await import('../../browsing/threshold-sample.ts')).sampleThresholds(input.path, input.photos, context),
+    (await import('../../tools/browsing/threshold-sample.ts')).sampleThresholds(input.path, input.photos, context),
   ),
   defineView('view texts', { path, filter: textFilter, ...range }, async (input) =>
-    (await import('../../browsing/text-rows.ts')).textPage(input.path, input.filter, input),
+    (await import('../../tools/browsing/text-rows.ts')).textPage(input.path, input.filter, input),
   ),
   defineView('view text ids', { path, filter: textFilter }, async (input, context) =>
-    (await import('../../browsing/text-rows.ts')).matchingIds(input.path, input.filter, context),
+    (await import('../../tools/browsing/text-rows.ts')).matchingIds(input.path, input.filter, context),
   ),
   defineView('view text', { path, id: z.string() }, async (input) =>
-    (await import('../../browsing/text-rows.ts')).textDetail(input.path, input.id),
+    (await import('../../tools/browsing/text-rows.ts')).textDetail(input.path, input.id),
   ),
 ] as const;

@@ -23,7 +23,7 @@ const doctor = defineOperation({
       }),
     ),
   }),
-  run: async () => (await import('../../doctor/doctor.ts')).examineMachine(),
+  run: async () => (await import('../../tools/doctor/doctor.ts')).examineMachine(),
   present: ({ version, checks }) =>
     `Boxwood ${version}\n` +
     formatFacts(

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { CheckResult } from '../../health/check.ts';
-import type { DiffResult } from '../../health/diff.ts';
-import { presentCheck, presentDiff } from '../../health/present.ts';
-import { TASK_NAMES } from '../../health/tasks.ts';
+import type { CheckResult } from '../../tools/checking/check.ts';
+import type { DiffResult } from '../../tools/checking/diff.ts';
+import { presentCheck, presentDiff } from '../../tools/checking/present.ts';
+import { TASK_NAMES } from '../../tools/checking/tasks.ts';
 import { common, field, flag, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -36,7 +36,7 @@ const check = defineOperation({
     threads: common.threads,
   }),
   result: z.custom<CheckResult>(),
-  run: async (input, context) => (await import('../../health/check.ts')).checkPaths(input, context),
+  run: async (input, context) => (await import('../../tools/checking/check.ts')).checkPaths(input, context),
   present: presentCheck,
   next({ problems }, { repair }) {
     const paths = [...new Set(problems.filter(({ repairable }) => repairable).map((problem) => problem.path))];
@@ -64,7 +64,7 @@ const diff = defineOperation({
     threads: common.threads,
   }),
   result: z.custom<DiffResult>(),
-  run: async (input, context) => (await import('../../health/diff.ts')).diffDatabases(input, context),
+  run: async (input, context) => (await import('../../tools/checking/diff.ts')).diffDatabases(input, context),
   present: presentDiff,
   failed: ({ equal }) => !equal,
 });

@@ -16,6 +16,6 @@ export const hitViewOperations = [
       parameters: z.object(parameterFields).optional(),
       images: z.array(imageSource).default([]),
     },
-    async (input, context) => (await import('../../browsing/neighbours.ts')).findNeighbours(input, context),
+    async (input, context) => (await import('../../tools/browsing/neighbours.ts')).findNeighbours(input, context),
   ),
 ] as const;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { formatRange, type Histogram } from '../../base/histogram.ts';
 import { counted, formatBytes, formatFacts, formatCount, formatShare, formatTable } from '../../base/wording.ts';
-import { formatRenamed } from '../../images/match-ways.ts';
-import { ruleOf } from '../../images/variants.ts';
+import { formatRenamed } from '../../data/images/match-ways.ts';
+import { ruleOf } from '../../data/images/variants.ts';
 import {
   common,
   field,
@@ -86,7 +86,7 @@ const build = defineOperation({
     skipped: skippedResult,
   }),
   async run(input, context) {
-    const { buildImageDb } = await import('../../images/build.ts');
+    const { buildImageDb } = await import('../../data/images/build.ts');
     return buildImageDb({ ...input, variant: { rule: ruleOf(input), compressed: input.compress } }, context);
   },
   present: (result) =>
@@ -136,7 +136,7 @@ const thresholds = defineOperation({
     skipped: skippedResult,
   }),
   async run(input, context) {
-    const { exploreThresholds } = await import('../../images/thresholds.ts');
+    const { exploreThresholds } = await import('../../data/images/thresholds.ts');
     return exploreThresholds({ ...input, variant: { rule: ruleOf(input), compressed: input.compress } }, context);
   },
   present(result, input) {
@@ -204,7 +204,7 @@ const compression = defineOperation({
     skipped: skippedResult,
   }),
   async run(input, context) {
-    const { compareEncodings } = await import('../../images/compare-encodings.ts');
+    const { compareEncodings } = await import('../../data/images/compare-encodings.ts');
     return compareEncodings({ ...input, rule: ruleOf(input) }, context);
   },
   present({ count, plain, compressed, sizeRatio, breakEvenBytesPerSecond: breakEven }) {

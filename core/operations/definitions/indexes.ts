@@ -9,9 +9,9 @@ import {
   formatShare,
   formatTable,
 } from '../../base/wording.ts';
-import type { ArrayJson } from '../../formats/array-values.ts';
-import { formatParameters, type SearchParameters } from '../../indexes/hits.ts';
-import { SCORE_MEANINGS } from '../../indexes/metric.ts';
+import { formatParameters, type SearchParameters } from '../../compute/vectors/hits.ts';
+import type { ArrayJson } from '../../formats/arrays/array-values.ts';
+import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import {
@@ -73,7 +73,7 @@ const build = defineOperation({
   }),
   result: builtResult,
   async run(input, context: Context): Promise<Built> {
-    if (!input.slurm) return (await import('../../indexes/build.ts')).buildIndex(designIn(input), input, context);
+    if (!input.slurm) return (await import('../../data/indexes/build.ts')).buildIndex(designIn(input), input, context);
     const stages = ['train', 'encode', 'merge'].map((phase) => ({
       name: phase,
       input: { phase },
@@ -102,7 +102,7 @@ const estimate = defineOperation({
     bytes: z.number().optional(),
     exactBytes: z.number().optional(),
   }),
-  run: async (input, context) => (await import('../../indexes/build.ts')).estimateIndex(designIn(input), context),
+  run: async (input, context) => (await import('../../data/indexes/build.ts')).estimateIndex(designIn(input), context),
   present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
       ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
@@ -152,7 +152,7 @@ const search = defineOperation({
     device: z.string(),
     searchMs: z.number(),
   }),
-  run: async (input, context) => (await import('../../indexes/search.ts')).searchIndex(input, context),
+  run: async (input, context) => (await import('../../data/indexes/search.ts')).searchIndex(input, context),
   present({ results, metric, device, searchMs }) {
     const rows = results
       .slice(0, QUERIES_SHOWN)
@@ -192,7 +192,7 @@ const add = defineOperation({
     skipped: skippedResult,
   }),
   run: async (input, context) =>
-    (await import('../../indexes/change.ts')).addToIndex(input.index, partIn(input), input.threads, context),
+    (await import('../../data/indexes/change.ts')).addToIndex(input.index, partIn(input), input.threads, context),
   present: ({ path, count, added }) =>
     `Added ${counted(added, 'vector')} to ${path}, which now holds ${formatCount(count)}`,
 });
@@ -214,7 +214,7 @@ const rebuild = defineOperation({
   }),
   result: builtResult.extend({ changedSources: z.array(z.string()), passedOver: z.array(z.string()) }),
   run: async (input, context) =>
-    (await import('../../indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
+    (await import('../../data/indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
   present: presentBuilt,
   next: afterBuilt,
 });
@@ -249,7 +249,7 @@ const evaluate = defineOperation({
     msPerQuery: z.number(),
     latencyMs: z.object({ median: z.number(), p99: z.number() }),
   }),
-  run: async (input, context) => (await import('../../indexes/evaluate.ts')).evaluateIndex(input, context),
+  run: async (input, context) => (await import('../../data/indexes/evaluate.ts')).evaluateIndex(input, context),
   present: ({ recall, nearestFound, k, queries, parameters, msPerQuery, latencyMs: { median, p99 } }) =>
     formatFacts([
       [`Recall@${k}`, `${formatShare(recall)}, over ${counted(queries, 'query', 'queries')}`],

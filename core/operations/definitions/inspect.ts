@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
-import type { Description } from '../../inspection/kind.ts';
-import { presentRecord } from '../../inspection/present-record.ts';
+import type { Description } from '../../data/kind.ts';
+import { presentRecord } from '../../data/present-record.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -28,7 +28,7 @@ const inspect = defineOperation({
   }),
   result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),
   async run(input, context) {
-    const { inspectPath } = await import('../../inspection/inspect.ts');
+    const { inspectPath } = await import('../../tools/inspection/inspect.ts');
     return inspectPath(input.path, input, context);
   },
   present: ({ title, path, facts, key, record }) =>

@@ -40,7 +40,7 @@ const map = defineOperation({
     threads: common.threads,
   }),
   result: z.object({ path: z.string(), count: z.number(), total: z.number() }),
-  run: async (input, context) => (await import('../../maps/vector-map.ts')).makeMap(input, context),
+  run: async (input, context) => (await import('../../tools/maps/vector-map.ts')).makeMap(input, context),
   present: ({ path, count }) => `Mapped ${counted(count, 'vector')} in ${path}. "boxwood open" shows it.`,
 });
 
@@ -49,17 +49,19 @@ const direction = z.enum(['textToImage', 'imageToText']);
 
 export const mapOperations = [
   map,
-  defineView('view map', { path }, async (input) => (await import('../../maps/vector-map.ts')).readMap(input.path)),
+  defineView('view map', { path }, async (input) =>
+    (await import('../../tools/maps/vector-map.ts')).readMap(input.path),
+  ),
   defineView('view subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
-    const { subjectReader } = await import('../../browsing/subjects.ts');
+    const { subjectReader } = await import('../../tools/browsing/subjects.ts');
     return input.ids.map(subjectReader({ path: input.origin, state: 'found' }, input.images));
   }),
   defineView(
     'view queries',
     { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
-    async (input) => (await import('../../browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
+    async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
   ),
   defineView('view pairs', { path, images, ...range }, async (input) =>
-    (await import('../../browsing/retrieval-pages.ts')).subjectPairs(input),
+    (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input),
   ),
 ] as const;

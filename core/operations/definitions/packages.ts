@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../base/wording.ts';
-import type { LeftOut } from '../../packages/exclusions.ts';
-import type { NotPacked } from '../../packages/package-links.ts';
+import type { LeftOut } from '../../tools/packages/exclusions.ts';
+import type { NotPacked } from '../../tools/packages/package-links.ts';
 import { defineView } from '../define-view.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
@@ -55,7 +55,7 @@ const exportPackage = defineOperation({
     leftOut: z.array(z.object({ path: z.string(), kind: z.string(), count: z.number(), total: z.number() })),
     notPacked: z.array(z.object({ path: z.string(), usedBy: z.array(z.string()) })),
   }),
-  run: async (input, context) => (await import('../../packages/export.ts')).exportPackage(input, context),
+  run: async (input, context) => (await import('../../tools/packages/export.ts')).exportPackage(input, context),
   present: (result, { exclude }) =>
     formatFacts([
       ['Package', result.path],
@@ -83,7 +83,7 @@ const verify = defineOperation({
     bytes: z.number(),
     problems: z.array(z.object({ code: z.string(), path: z.string(), message: z.string() })),
   }),
-  run: async (input, context) => (await import('../../packages/verify.ts')).verifyPackage(input.path, context),
+  run: async (input, context) => (await import('../../tools/manifests/verify.ts')).verifyPackage(input.path, context),
   present: ({ ok, count, bytes, problems }, input) =>
     ok
       ? `${input.path} is intact: ${counted(count, 'file')}, ${formatBytes(bytes)}.`
@@ -94,11 +94,11 @@ const verify = defineOperation({
 const previewExport = defineView(
   'view export',
   { ...exportPackage.input.shape, out: path.optional() },
-  async (input, context) => (await import('../../packages/preview.ts')).previewPackage(input, context),
+  async (input, context) => (await import('../../tools/packages/preview.ts')).previewPackage(input, context),
 );
 
 const card = defineView('view card', { path }, async (input) =>
-  (await import('../../packages/preview.ts')).readCard(input.path),
+  (await import('../../tools/packages/preview.ts')).readCard(input.path),
 );
 
 export const packageOperations = [exportPackage, verify, previewExport, card] as const;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
-import { partitionFacts } from '../../partitions/facts.ts';
-import type { Subgraph } from '../../partitions/neighbourhood.ts';
-import type { PartitionSummary } from '../../partitions/partitioned-graph.ts';
+import { partitionFacts } from '../../tools/partitions/facts.ts';
+import type { Subgraph } from '../../tools/partitions/neighbourhood.ts';
+import type { PartitionSummary } from '../../tools/partitions/partitioned-graph.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -58,7 +58,7 @@ const partition = defineOperation({
     threads: common.threads,
   }),
   result: z.custom<PartitionSummary & { path: string; skipped: SkippedItem[] }>(),
-  run: async (input, context) => (await import('../../partitions/partition.ts')).partition(input, context),
+  run: async (input, context) => (await import('../../tools/partitions/partition.ts')).partition(input, context),
   present: (result) => formatFacts([['Partitions', result.path], ...partitionFacts(result)]),
   next: (result) =>
     result.edgeCount > 0
@@ -96,7 +96,7 @@ const neighbourhood = defineOperation({
   }),
   result: z.custom<Subgraph>(),
   run: async (input, context) =>
-    (await import('../../partitions/neighbourhood.ts')).sampleNeighbourhood(input, context),
+    (await import('../../tools/partitions/neighbourhood.ts')).sampleNeighbourhood(input, context),
   present({ nodes, edges }) {
     const rows = nodes.flatMap(({ type, members }) =>
       members.map(({ id, part, hop }) => ({ hop, cells: [String(hop), type, id, String(part)] })),

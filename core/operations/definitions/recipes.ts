@@ -18,7 +18,7 @@ const sample = defineOperation({
     threads: common.threads,
   }),
   result: z.object({ folder: z.string(), recipe: z.string(), count: z.number() }),
-  run: async (input, context) => (await import('../../sample/write-sample.ts')).writeSample(input, context),
+  run: async (input, context) => (await import('../../tools/sample/write-sample.ts')).writeSample(input, context),
   present: ({ folder, count }) => `Drew ${counted(count, 'synthetic scene')}, with features and captions, in ${folder}`,
   next: ({ recipe }) => [{ label: 'Build the sample', operation: 'run', input: { recipe } }],
 });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { counted, formatArrayType, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
-import { resolveRank } from '../../cluster/rank.ts';
-import type { LabelTotals } from '../../records/pipeline/labels.ts';
-import type { FeatureStats } from '../../records/statistics.ts';
+import { resolveRank } from '../../compute/slurm/rank.ts';
+import type { FeatureStats } from '../../data/tfrecords/statistics.ts';
+import type { LabelTotals } from '../../tools/tfrecords/pipeline/labels.ts';
 import { common, field, flag, path, positiveInteger, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -83,7 +83,7 @@ const scan = defineOperation({
     features: z.custom<Record<string, FeatureStats>>(),
     skipped: skippedResult,
   }),
-  run: async (input, context) => (await import('../../records/scan.ts')).scanRecords(input, context),
+  run: async (input, context) => (await import('../../data/tfrecords/scan.ts')).scanRecords(input, context),
   present: (result) =>
     `${counted(result.count, 'record')}, ${formatBytes(result.bytes)} in ${describeFiles(result)}\n\n` +
     formatTable([
@@ -163,7 +163,7 @@ const batches = defineOperation({
     skipped: skippedResult,
   }),
   run: async (input, context) =>
-    (await import('../../records/pipeline/write-batches.ts')).writeBatches(
+    (await import('../../tools/tfrecords/pipeline/write-batches.ts')).writeBatches(
       { ...input, ...resolveRank(input) },
       context,
     ),
@@ -261,7 +261,8 @@ const convert = defineOperation({
     features: z.array(z.string()),
     skipped: skippedResult,
   }),
-  run: async (input, context) => (await import('../../records/convert/convert.ts')).convertRecords(input, context),
+  run: async (input, context) =>
+    (await import('../../tools/tfrecords/convert/convert.ts')).convertRecords(input, context),
   present: (result) => `Converted ${counted(result.count, 'record')} from ${describeFiles(result)} into ${result.path}`,
 });
 

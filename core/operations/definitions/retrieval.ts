@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { formatFacts, formatTable } from '../../base/wording.ts';
-import type { FoundDuplicates } from '../../retrieval/duplicates.ts';
-import type { Evaluation, Negatives } from '../../retrieval/results.ts';
-import { duplicateFacts, evaluationFacts, negativeFacts } from '../../retrieval/wording.ts';
+import type { FoundDuplicates } from '../../tools/retrieval/duplicates.ts';
+import type { Evaluation, Negatives } from '../../tools/retrieval/results.ts';
+import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
@@ -50,7 +50,7 @@ const evaluate = defineOperation({
   mode: 'job',
   input: z.object({ ...splitFields, out: optionalOutput("Keeps each query's rank and best hits, for browsing") }),
   result: z.custom<Evaluation & { path?: string; device: string }>(),
-  run: async (input, context) => (await import('../../retrieval/evaluate.ts')).evaluateRetrieval(input, context),
+  run: async (input, context) => (await import('../../tools/retrieval/evaluate.ts')).evaluateRetrieval(input, context),
   present: (result) => formatFacts([...evaluationFacts(result), ['Saved', result.path]]),
   next: (_, { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn, mixModels }) => [
     {
@@ -80,7 +80,7 @@ const mine = defineOperation({
     seed: common.seed,
   }),
   result: z.custom<Negatives & { path: string; device: string }>(),
-  run: async (input, context) => (await import('../../retrieval/mine.ts')).mineNegatives(input, context),
+  run: async (input, context) => (await import('../../tools/retrieval/mine.ts')).mineNegatives(input, context),
   present: (result) => formatFacts([['Negatives', result.path], ...negativeFacts(result)]),
   next: (result) => [{ label: 'Export', operation: 'export', input: { paths: [result.path] } }],
 });
@@ -121,7 +121,7 @@ const duplicates = defineOperation({
     threads: common.threads,
   }),
   result: z.custom<FoundDuplicates>(),
-  run: async (input, context) => (await import('../../retrieval/duplicates.ts')).findDuplicates(input, context),
+  run: async (input, context) => (await import('../../tools/retrieval/duplicates.ts')).findDuplicates(input, context),
   present(result) {
     const facts = formatFacts([...duplicateFacts(result), ['Saved', result.path]]);
     const rows = result.pairs.slice(0, PAIRS_SHOWN).map(({ a, b, score }) => [score.toFixed(4), a, b]);

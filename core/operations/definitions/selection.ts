@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
-import type { MergeResult } from '../../selection/merge.ts';
-import type { SplitResult } from '../../selection/split.ts';
-import type { SubsetResult } from '../../selection/subset.ts';
-import type { Written } from '../../selection/write-selection.ts';
+import type { MergeResult } from '../../tools/selection/merge.ts';
+import type { SplitResult } from '../../tools/selection/split.ts';
+import type { SubsetResult } from '../../tools/selection/subset.ts';
+import type { Written } from '../../tools/selection/write-selection.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
@@ -95,7 +95,7 @@ const subset = defineOperation({
     force: common.force,
   }),
   result: z.custom<SubsetResult>(),
-  run: async (input, context) => (await import('../../selection/subset.ts')).makeSubset(input, context),
+  run: async (input, context) => (await import('../../tools/selection/subset.ts')).makeSubset(input, context),
   present: (result) => formatFacts([...writtenFacts(result), ['Left out', formatCount(result.total - result.count)]]),
   next: nextSteps,
 });
@@ -121,7 +121,7 @@ const merge = defineOperation({
     force: common.force,
   }),
   result: z.custom<MergeResult>(),
-  run: async (input, context) => (await import('../../selection/merge.ts')).mergeDatabases(input, context),
+  run: async (input, context) => (await import('../../tools/selection/merge.ts')).mergeDatabases(input, context),
   present: (result) =>
     formatFacts([
       ...writtenFacts(result),
@@ -161,7 +161,7 @@ const split = defineOperation({
     force: common.force,
   }),
   result: z.custom<SplitResult>(),
-  run: async (input, context) => (await import('../../selection/split.ts')).splitDatabase(input, context),
+  run: async (input, context) => (await import('../../tools/selection/split.ts')).splitDatabase(input, context),
   present: ({ kind, parts }) =>
     formatTable([
       ['Part', kind === 'image-db' ? 'Images' : 'Texts', 'Path'],

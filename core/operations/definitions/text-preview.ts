@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
-import type { LineReport, TextPreview } from '../../text/preview.ts';
+import type { LineReport, TextPreview } from '../../data/text/preview.ts';
 import { field, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
@@ -25,7 +25,7 @@ export const preview = defineOperation({
   }),
   result: z.custom<TextPreview & LineReport>(),
   async run(input, context) {
-    const { previewFile } = await import('../../text/preview.ts');
+    const { previewFile } = await import('../../data/text/preview.ts');
     return previewFile(input.file, input, context);
   },
   present({ format, mapping, problem, columns, rows, passedOver, badRows, rowsChecked }) {

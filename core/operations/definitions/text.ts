@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
 import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
-import { formatMatchCounts, formatRenamed, MATCH_WAYS } from '../../images/match-ways.ts';
-import { TEXT_NOUNS, TEXT_TASKS } from '../../text/tasks.ts';
+import { formatMatchCounts, formatRenamed, MATCH_WAYS } from '../../data/images/match-ways.ts';
+import { TEXT_NOUNS, TEXT_TASKS } from '../../data/text/tasks.ts';
 import { common, field, histogramResult, outputFile, outputFolder, path, paths, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
@@ -80,7 +80,7 @@ const build = defineOperation({
     passedOver: z.custom<PassedOver[]>(),
   }),
   async run(input, context) {
-    const { buildTextDb } = await import('../../text/build.ts');
+    const { buildTextDb } = await import('../../data/text/build.ts');
     return buildTextDb(input, context);
   },
   present: (result) =>
@@ -125,7 +125,7 @@ const exportTable = defineOperation({
     force: common.force,
   }),
   result: z.object({ path: z.string(), count: z.number(), bytes: z.number() }),
-  run: async (input, context) => (await import('../../text/export-table.ts')).exportTable(input, context),
+  run: async (input, context) => (await import('../../data/text/export-table.ts')).exportTable(input, context),
   present: (result) =>
     formatFacts([
       ['Wrote', result.path],

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
-import type { Embedded } from '../../embedding/embed.ts';
+import type { Embedded } from '../../tools/embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import {
   common,
@@ -74,7 +74,7 @@ const importVectors = defineOperation({
     skipped: skippedResult,
     passedOver: z.custom<PassedOver[]>(),
   }),
-  run: async (input, context) => (await import('../../vectors/store/import.ts')).importVectors(input, context),
+  run: async (input, context) => (await import('../../data/vectors/store/import.ts')).importVectors(input, context),
   present: (result) =>
     formatFacts([
       ['Store', result.path],
@@ -114,7 +114,7 @@ const exportVectors = defineOperation({
     force: common.force,
   }),
   result: z.object({ ...made, format: exportFormat, bytes: z.number(), idsFile: z.string().optional() }),
-  run: async (input, context) => (await import('../../vectors/store/export.ts')).exportVectors(input, context),
+  run: async (input, context) => (await import('../../data/vectors/store/export.ts')).exportVectors(input, context),
   present: (result) =>
     formatFacts([
       ['Wrote', result.path],
@@ -150,7 +150,7 @@ const merge = defineOperation({
     force: common.force,
   }),
   result: z.object({ ...made, shards: z.number() }),
-  run: async (input, context) => (await import('../../vectors/store/merge.ts')).mergeShards(input, context),
+  run: async (input, context) => (await import('../../data/vectors/store/merge.ts')).mergeShards(input, context),
   present: (result) =>
     formatFacts([
       ['Merged', result.path],
@@ -203,7 +203,7 @@ const embed = defineOperation({
   }),
   result: z.custom<Embedded>(),
   async run(input, context: Context): Promise<Embedded> {
-    if (!input.slurm) return (await import('../../embedding/embed.ts')).embedSource(input, context);
+    if (!input.slurm) return (await import('../../tools/embedding/embed.ts')).embedSource(input, context);
     const stages = [{ name: 'embed', input: { blocksOnly: true }, ranks: true }, { name: 'merge' }];
     const { submitOperation } = await import('../on-slurm.ts');
     return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Embedded;

@@ -1,6 +1,6 @@
 // Views of the library and of plans.
 import * as z from 'zod';
-import { GATHER_NAMES } from '../../batching/gather-index.ts';
+import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
 import { defineView, range } from '../define-view.ts';
 import { path } from '../fields.ts';
 
@@ -8,13 +8,13 @@ export const viewOperations = [
   defineView(
     'view find keys',
     { images: z.array(path), texts: z.array(path), text: z.string() },
-    async (input, context) => (await import('../../browsing/find-keys.ts')).findKeys(input, context),
+    async (input, context) => (await import('../../tools/browsing/find-keys.ts')).findKeys(input, context),
   ),
   defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
-    (await import('../../browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
+    (await import('../../tools/browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
   ),
   defineView('view item sizes', { plan: path }, async ({ plan }, context) =>
-    (await import('../../batching/item-sizes.ts')).readItemSizes(plan, context),
+    (await import('../../data/plans/item-sizes.ts')).readItemSizes(plan, context),
   ),
   defineView(
     'view batch',
@@ -23,6 +23,6 @@ export const viewOperations = [
       items: z.array(z.object({ dataset: range.offset, row: range.offset })).min(1),
       gather: z.enum(GATHER_NAMES),
     },
-    async (input, context) => (await import('../../batching/item-sizes.ts')).glimpseBatch(input, context),
+    async (input, context) => (await import('../../data/plans/item-sizes.ts')).glimpseBatch(input, context),
   ),
 ] as const;

@@ -5,11 +5,11 @@ import { dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { silentContext } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
-import { readPlainJsonFile } from '../../formats/json-file.ts';
+import { isFile, isFolder, isWithin, visibleEntries } from '../../base/files.ts';
+import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { isFile, isFolder, isWithin, visibleEntries } from '../../storage/files.ts';
 import { expandGlob } from '../../storage/globs.ts';
-import { LMDB_LOCK_FILE } from '../../storage/lmdb-reader.ts';
+import { LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 import { clearLeftovers, hiddenBeside } from '../../storage/staging.ts';
 

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { readPlainJsonFile } from '../../formats/json-file.ts';
+import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 import type { FindOperation, Operation } from '../operation.ts';
 import { parseInput } from '../perform.ts';

@@ -1,7 +1,7 @@
 <!-- @component What `check` found. Each problem leads to its records. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { CheckResult } from '../../../core/health/check.ts';
+  import type { CheckResult } from '../../../core/tools/checking/check.ts';
   import { runAndShow } from '../../jobs/job-actions.ts';
   import type { ResultProps } from '../../jobs/result-props.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';

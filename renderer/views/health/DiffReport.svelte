@@ -1,7 +1,7 @@
 <!-- @component How two DBs differ. Each count and each change leads to its records. -->
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
-  import type { DiffResult } from '../../../core/health/diff.ts';
+  import type { DiffResult } from '../../../core/tools/checking/diff.ts';
   import type { ResultProps } from '../../jobs/result-props.ts';
   import Facts from '../../shared/Facts.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';

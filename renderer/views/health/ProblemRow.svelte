@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { Problem } from '../../../core/health/problems.ts';
+  import type { Problem } from '../../../core/tools/checking/problems.ts';
   import { saveIdList } from '../../selections/save-ids.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import Verdict from './Verdict.svelte';

@@ -1,7 +1,7 @@
 <!-- @component A record's arrays, each with its statistics and the means to take it elsewhere. -->
 <script lang="ts">
   import { formatArrayType } from '../../../core/base/wording.ts';
-  import type { ArraySummary } from '../../../core/browsing/array-summary.ts';
+  import type { ArraySummary } from '../../../core/tools/browsing/array-summary.ts';
   import { rounded } from '../../shared/rounded.ts';
   import { call, query } from '../../state/bridge.ts';
   import { workbench } from '../../state/workbench.svelte.ts';

@@ -1,7 +1,7 @@
 <!-- @component An image's boxes as rows, under a histogram of their confidences. A box, its row and its bin light together. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Boxes } from '../../../core/browsing/image-cards.ts';
+  import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { boxCountOf, coloursOf, cornersOf, labelOf, type BoxFocus } from '../photos/boxes.svelte.ts';
 
   const { card, names, focus }: { card: Boxes; names: readonly string[]; focus: BoxFocus } = $props();

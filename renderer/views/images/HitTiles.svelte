@@ -1,7 +1,7 @@
 <!-- @component Search hits with rank and score. Choosing one makes it the next query. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Hit } from '../../../core/browsing/neighbours.ts';
+  import type { Hit } from '../../../core/tools/browsing/neighbours.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
   import { metadataFacts } from './metadata-facts.ts';

@@ -2,9 +2,9 @@
 <script lang="ts">
   import { tick, untrack, type Snippet } from 'svelte';
   import { counted, formatCount } from '../../../core/base/wording.ts';
-  import type { Span } from '../../../core/browsing/filtered-page.ts';
-  import type { ImageTile as Tile } from '../../../core/browsing/image-list.ts';
-  import type { ImageDbDescription } from '../../../core/images/describe.ts';
+  import type { ImageDbDescription } from '../../../core/data/images/describe.ts';
+  import type { Span } from '../../../core/tools/browsing/filtered-page.ts';
+  import type { ImageTile as Tile } from '../../../core/tools/browsing/image-list.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import FilterChips, { spanChips } from '../../shared/FilterChips.svelte';
   import Histogram from '../../shared/Histogram.svelte';

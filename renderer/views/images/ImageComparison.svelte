@@ -1,7 +1,7 @@
 <!-- @component Marked images as columns. -->
 <script lang="ts">
   import { counted, formatArrayType } from '../../../core/base/wording.ts';
-  import type { ImageDetail, ImageSource } from '../../../core/browsing/image-cards.ts';
+  import type { ImageDetail, ImageSource } from '../../../core/tools/browsing/image-cards.ts';
   import Async from '../../shared/Async.svelte';
   import CompareTable from '../../shared/CompareTable.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ImageDbDescription } from '../../../core/images/describe.ts';
+  import type { ImageDbDescription } from '../../../core/data/images/describe.ts';
   import Switch from '../../shared/Switch.svelte';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { counted } from '../../../core/base/wording.ts';
-  import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+  import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
   import TagChips from '../../selections/TagChips.svelte';
   import Async from '../../shared/Async.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';

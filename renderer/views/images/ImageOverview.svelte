@@ -1,7 +1,7 @@
 <!-- @component An image DB's facts, and the photos and class names that go with it. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { ImageDbDescription } from '../../../core/images/describe.ts';
+  import type { ImageDbDescription } from '../../../core/data/images/describe.ts';
   import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Facts from '../../shared/Facts.svelte';

@@ -1,8 +1,8 @@
 <!-- @component An image or one of its regions, in the grid. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { ImageTile } from '../../../core/browsing/image-list.ts';
-  import { regionId } from '../../../core/browsing/region-id.ts';
+  import { regionId } from '../../../core/data/images/region-id.ts';
+  import type { ImageTile } from '../../../core/tools/browsing/image-list.ts';
   import TagChips from '../../selections/TagChips.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';

@@ -1,6 +1,6 @@
 <!-- @component One image over the whole grid. The arrows walk the grid behind it. -->
 <script lang="ts">
-  import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+  import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';

@@ -1,7 +1,7 @@
 <!-- @component The nearest neighbours of an image or of its selected box, or the offer to build an index. -->
 <script lang="ts">
-  import type { ImageSource } from '../../../core/browsing/image-cards.ts';
-  import { regionId } from '../../../core/browsing/region-id.ts';
+  import { regionId } from '../../../core/data/images/region-id.ts';
+  import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import Section from '../../shared/Section.svelte';

@@ -1,4 +1,4 @@
-import type { ImageSource } from '../../../core/browsing/image-cards.ts';
+import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
 import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 

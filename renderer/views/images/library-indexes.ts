@@ -1,6 +1,6 @@
 // How the library's indexes and the datasets behind them belong together.
-import type { ImageSource } from '../../../core/browsing/image-cards.ts';
-import { regionId } from '../../../core/browsing/region-id.ts';
+import { regionId } from '../../../core/data/images/region-id.ts';
+import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
 import type { LibraryItem } from '../../../core/workbench/model.ts';
 import { offerCommands } from '../../state/commands.svelte.ts';
 import { navigation } from '../../state/navigation.svelte.ts';

@@ -1,4 +1,4 @@
-import type { Subject } from '../../../core/browsing/subjects.ts';
+import type { Subject } from '../../../core/tools/browsing/subjects.ts';
 
 export function metadataFacts({ metadata = {} }: Subject): [name: string, value: string][] {
   return Object.entries(metadata).map(([name, value]) => [

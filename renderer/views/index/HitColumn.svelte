@@ -1,11 +1,11 @@
 <!-- @component One index's answer: its hits, how they are scored and where they were found. -->
 <script lang="ts">
   import { formatDuration } from '../../../core/base/wording.ts';
-  import type { Hit, Neighbours } from '../../../core/browsing/neighbours.ts';
+  import type { Hit, Neighbours } from '../../../core/tools/browsing/neighbours.ts';
+  import TagChips from '../../selections/TagChips.svelte';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';
   import type { Loader } from '../../shared/loader.svelte.ts';
-  import TagChips from '../../selections/TagChips.svelte';
   import HitTiles from '../images/HitTiles.svelte';
 
   interface Props {

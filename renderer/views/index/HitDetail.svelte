@@ -1,7 +1,7 @@
 <!-- @component Everything about the ticked hit, for the inspector. -->
 <script lang="ts">
-  import type { Hit } from '../../../core/browsing/neighbours.ts';
-  import { regionId } from '../../../core/browsing/region-id.ts';
+  import { regionId } from '../../../core/data/images/region-id.ts';
+  import type { Hit } from '../../../core/tools/browsing/neighbours.ts';
   import Facts from '../../shared/Facts.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { imageSourceOf } from '../images/image-source.ts';

@@ -1,10 +1,10 @@
 <!-- @component Searches an index, alone or beside another. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Hit, Neighbours, Question } from '../../../core/browsing/neighbours.ts';
-  import type { IndexDescription } from '../../../core/indexes/describe.ts';
-  import { formatParameters, type SearchParameters } from '../../../core/indexes/hits.ts';
+  import { formatParameters, type SearchParameters } from '../../../core/compute/vectors/hits.ts';
+  import type { IndexDescription } from '../../../core/data/indexes/describe.ts';
   import { commandLine } from '../../../core/operations/spec.ts';
+  import type { Hit, Neighbours, Question } from '../../../core/tools/browsing/neighbours.ts';
   import type { LibraryItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import { tags } from '../../selections/tags.svelte.ts';

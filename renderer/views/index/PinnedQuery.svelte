@@ -1,9 +1,9 @@
 <!-- @component The query, above its hits. An image opens out, so that one of its regions can be the next. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { Question } from '../../../core/browsing/neighbours.ts';
-  import { regionId } from '../../../core/browsing/region-id.ts';
-  import type { Subject } from '../../../core/browsing/subjects.ts';
+  import { regionId } from '../../../core/data/images/region-id.ts';
+  import type { Question } from '../../../core/tools/browsing/neighbours.ts';
+  import type { Subject } from '../../../core/tools/browsing/subjects.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import BoxTable from '../images/BoxTable.svelte';
   import { metadataFacts } from '../images/metadata-facts.ts';

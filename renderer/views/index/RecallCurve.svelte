@@ -1,8 +1,8 @@
 <!-- @component Recall against latency, as the build measured them. Choosing a setting searches with it. -->
 <script lang="ts">
   import { formatCount, formatShare } from '../../../core/base/wording.ts';
-  import { formatParameters } from '../../../core/indexes/hits.ts';
-  import type { Tuning } from '../../../core/indexes/tune.ts';
+  import { formatParameters } from '../../../core/compute/vectors/hits.ts';
+  import type { Tuning } from '../../../core/data/indexes/tune.ts';
 
   /** `setting` is as `formatParameters` spells it, and empty for the saved one. */
   let { tuning, setting = $bindable() }: { tuning: Tuning; setting: string } = $props();

@@ -1,6 +1,6 @@
 <!-- @component Asks an index by id, and one that knows its model by text or by a photo, picked or dropped. -->
 <script lang="ts">
-  import type { Question } from '../../../core/browsing/neighbours.ts';
+  import type { Question } from '../../../core/tools/browsing/neighbours.ts';
   import { bridge } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { navigation } from '../../state/navigation.svelte.ts';

@@ -1,5 +1,5 @@
 import { counted } from '../../../core/base/wording.ts';
-import type { Neighbours, Question } from '../../../core/browsing/neighbours.ts';
+import type { Neighbours, Question } from '../../../core/tools/browsing/neighbours.ts';
 import { call } from '../../state/bridge.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 

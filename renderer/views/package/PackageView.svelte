@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatBytes } from '../../../core/base/wording.ts';
-  import type { PackageDescription } from '../../../core/packages/describe.ts';
+  import type { PackageDescription } from '../../../core/tools/manifests/describe.ts';
   import { isActive } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import JobOutcome from '../../jobs/JobOutcome.svelte';

@@ -1,7 +1,7 @@
 <!-- @component A sampled subgraph, drawn around its first node. Each mark shows its part. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { Subgraph } from '../../../core/partitions/neighbourhood.ts';
+  import type { Subgraph } from '../../../core/tools/partitions/neighbourhood.ts';
   import { partColours, radialLayout, type Dot } from './layout.ts';
 
   const { subgraph, onpick }: { subgraph: Subgraph; onpick(dot: Dot): void } = $props();

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { PartitionsDescription } from '../../../core/partitions/describe.ts';
+  import type { PartitionsDescription } from '../../../core/tools/partitions/describe.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';

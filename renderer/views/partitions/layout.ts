@@ -1,4 +1,4 @@
-import type { Subgraph } from '../../../core/partitions/neighbourhood.ts';
+import type { Subgraph } from '../../../core/tools/partitions/neighbourhood.ts';
 
 export interface Dot {
   type: string;

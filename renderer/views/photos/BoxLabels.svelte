@@ -1,6 +1,6 @@
 <!-- @component Labels over a photo's boxes. Earlier rows come first, and a label that would cover another is left out. -->
 <script lang="ts">
-  import type { Boxes } from '../../../core/browsing/image-cards.ts';
+  import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { coloursOf, cornersOf, labelOf } from './boxes.svelte.ts';
 
   const { card, rows, names }: { card: Boxes; rows: number[]; names: readonly string[] } = $props();

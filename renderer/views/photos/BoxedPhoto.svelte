@@ -1,6 +1,6 @@
 <!-- @component An image's boxes on its photo, or on a neutral frame. It fits the space that it is given. -->
 <script lang="ts">
-  import type { Boxes } from '../../../core/browsing/image-cards.ts';
+  import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { boxCountOf, coloursOf, cornersOf, overlay, type BoxFocus } from './boxes.svelte.ts';
   import BoxLabels from './BoxLabels.svelte';
   import Photo from './Photo.svelte';

@@ -1,6 +1,6 @@
 <!-- @component An image that is not shown for its boxes: the bare photo, or one region on it. A few boxes stand in for a missing photo. -->
 <script lang="ts">
-  import type { ImageCard } from '../../../core/browsing/image-cards.ts';
+  import type { ImageCard } from '../../../core/tools/browsing/image-cards.ts';
   import BoxedPhoto from './BoxedPhoto.svelte';
 
   const { card, row }: { card: ImageCard; row?: number } = $props();

@@ -1,5 +1,5 @@
 // What the pictures, tables and charts of boxes share.
-import type { Boxes } from '../../../core/browsing/image-cards.ts';
+import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
 import { offerCommands } from '../../state/commands.svelte.ts';
 
 const COLOURS = 7;

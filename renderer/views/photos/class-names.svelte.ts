@@ -1,4 +1,4 @@
-import type { ClassList } from '../../../core/browsing/image-list.ts';
+import type { ClassList } from '../../../core/tools/browsing/image-list.ts';
 import { Loader } from '../../shared/loader.svelte.ts';
 import { call, query } from '../../state/bridge.ts';
 import { saveSetting, setting } from '../../state/settings.ts';

@@ -1,9 +1,9 @@
 <!-- @component One batch, drawn large, with the tensors that the trainer would get. -->
 <script lang="ts">
   import { counted, formatArrayType, someOf } from '../../../core/base/wording.ts';
-  import { GATHER_NAMES, type GatherName } from '../../../core/batching/gather-index.ts';
-  import type { PlanItems } from '../../../core/batching/item-sizes.ts';
-  import { previewRows, type Preview } from '../../../core/batching/preview.ts';
+  import { GATHER_NAMES, type GatherName } from '../../../core/data/plans/gather-index.ts';
+  import type { PlanItems } from '../../../core/data/plans/item-sizes.ts';
+  import { previewRows, type Preview } from '../../../core/data/plans/preview.ts';
   import Async from '../../shared/Async.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { rounded } from '../../shared/rounded.ts';

@@ -1,6 +1,6 @@
 <!-- @component A batch as its rows of text, boxes and padding. The frame stands for `width` positions. -->
 <script lang="ts">
-  import type { BatchRow } from '../../../core/batching/preview.ts';
+  import type { BatchRow } from '../../../core/data/plans/preview.ts';
 
   const { rows, width, label }: { rows: BatchRow[]; width: number; label: string } = $props();
 

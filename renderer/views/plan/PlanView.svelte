@@ -1,9 +1,9 @@
 <!-- @component The planners side by side on a plan's datasets, starting from its settings. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { PlanDescription } from '../../../core/batching/describe.ts';
-  import { PLANNERS, type PlannerName } from '../../../core/batching/plan-buckets.ts';
-  import { comparePlanners } from '../../../core/batching/preview.ts';
+  import type { PlanDescription } from '../../../core/data/plans/describe.ts';
+  import { PLANNERS, type PlannerName } from '../../../core/data/plans/plan-buckets.ts';
+  import { comparePlanners } from '../../../core/data/plans/preview.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';

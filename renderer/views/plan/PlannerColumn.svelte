@@ -1,7 +1,7 @@
 <!-- @component One planner's figures and batches. A batch's height is its share of the budget. -->
 <script lang="ts">
   import { counted, formatCount, formatShare } from '../../../core/base/wording.ts';
-  import { previewRows, type Preview } from '../../../core/batching/preview.ts';
+  import { previewRows, type Preview } from '../../../core/data/plans/preview.ts';
   import Empty from '../../shared/Empty.svelte';
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import BatchPicture from './BatchPicture.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
-  import type { RecordStats } from '../../../core/browsing/record-pages.ts';
+  import type { RecordStats } from '../../../core/tools/browsing/record-pages.ts';
   import { rounded } from '../../shared/rounded.ts';
 
   const { features, count }: Pick<RecordStats, 'features' | 'count'> = $props();

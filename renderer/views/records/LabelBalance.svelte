@@ -1,6 +1,6 @@
 <!-- @component What downsampling would do to a label, before any batch is made. -->
 <script lang="ts">
-  import type { RecordStats } from '../../../core/browsing/record-pages.ts';
+  import type { RecordStats } from '../../../core/tools/browsing/record-pages.ts';
   import Empty from '../../shared/Empty.svelte';
   import { rounded } from '../../shared/rounded.ts';
   import Slider from '../../shared/Slider.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { RecordCard } from '../../../core/browsing/record-pages.ts';
+  import type { RecordCard } from '../../../core/tools/browsing/record-pages.ts';
   import Empty from '../../shared/Empty.svelte';
   import PagedGrid from '../../shared/PagedGrid.svelte';
   import { Pager } from '../../shared/pager.svelte.ts';

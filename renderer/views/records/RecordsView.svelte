@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted, formatCount } from '../../../core/base/wording.ts';
-  import type { RecordCard } from '../../../core/browsing/record-pages.ts';
+  import type { RecordCard } from '../../../core/tools/browsing/record-pages.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';

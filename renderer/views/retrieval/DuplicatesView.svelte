@@ -1,10 +1,10 @@
 <!-- @component Near duplicates in pairs, closest first. Marking a pair picks its second member. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { SubjectPair } from '../../../core/browsing/retrieval-pages.ts';
-  import { SCORE_MEANINGS } from '../../../core/indexes/metric.ts';
-  import type { Description } from '../../../core/inspection/kind.ts';
-  import type { Duplicates } from '../../../core/retrieval/results.ts';
+  import type { Description } from '../../../core/data/kind.ts';
+  import { SCORE_MEANINGS } from '../../../core/formats/faiss/metric.ts';
+  import type { SubjectPair } from '../../../core/tools/browsing/retrieval-pages.ts';
+  import type { Duplicates } from '../../../core/tools/retrieval/results.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Empty from '../../shared/Empty.svelte';
   import Facts from '../../shared/Facts.svelte';

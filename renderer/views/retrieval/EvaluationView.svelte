@@ -1,10 +1,10 @@
 <!-- @component A retrieval evaluation, query by query, from the worst failure on. -->
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
-  import type { Candidate, JudgedQuery } from '../../../core/browsing/retrieval-pages.ts';
-  import { SCORE_MEANINGS } from '../../../core/indexes/metric.ts';
-  import type { Description } from '../../../core/inspection/kind.ts';
-  import type { Evaluation } from '../../../core/retrieval/results.ts';
+  import type { Description } from '../../../core/data/kind.ts';
+  import { SCORE_MEANINGS } from '../../../core/formats/faiss/metric.ts';
+  import type { Candidate, JudgedQuery } from '../../../core/tools/browsing/retrieval-pages.ts';
+  import type { Evaluation } from '../../../core/tools/retrieval/results.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Empty from '../../shared/Empty.svelte';
   import Facts from '../../shared/Facts.svelte';

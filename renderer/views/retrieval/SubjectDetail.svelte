@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Subject } from '../../../core/browsing/subjects.ts';
+  import type { Subject } from '../../../core/tools/browsing/subjects.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { homeOf } from './subject-home.ts';

@@ -1,6 +1,6 @@
 <!-- @component What a vector stands for: its photo, its text, or failing those its id. -->
 <script lang="ts">
-  import type { Subject } from '../../../core/browsing/subjects.ts';
+  import type { Subject } from '../../../core/tools/browsing/subjects.ts';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
 
   const { subject }: { subject: Subject } = $props();

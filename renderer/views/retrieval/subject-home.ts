@@ -1,6 +1,6 @@
 // From what a vector stands for to its record, which can be tagged, left out or saved in a subset.
-import { splitRegionId } from '../../../core/browsing/region-id.ts';
-import type { Subject } from '../../../core/browsing/subjects.ts';
+import { splitRegionId } from '../../../core/data/images/region-id.ts';
+import type { Subject } from '../../../core/tools/browsing/subjects.ts';
 import type { LibraryItem } from '../../../core/workbench/model.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';

@@ -8,7 +8,7 @@
 </script>
 
 <script lang="ts">
-  import { ROW_NUMBER, type TextTask } from '../../../core/text/tasks.ts';
+  import { ROW_NUMBER, type TextTask } from '../../../core/data/text/tasks.ts';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';

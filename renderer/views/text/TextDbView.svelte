@@ -1,10 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { counted, formatCount, formatShare } from '../../../core/base/wording.ts';
-  import type { Span } from '../../../core/browsing/filtered-page.ts';
-  import { searchTerms } from '../../../core/browsing/search-terms.ts';
-  import type { TextRow } from '../../../core/browsing/text-rows.ts';
-  import type { TextDbDescription } from '../../../core/text/describe.ts';
+  import type { TextDbDescription } from '../../../core/data/text/describe.ts';
+  import type { Span } from '../../../core/tools/browsing/filtered-page.ts';
+  import { searchTerms } from '../../../core/tools/browsing/search-terms.ts';
+  import type { TextRow } from '../../../core/tools/browsing/text-rows.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import TagChips from '../../selections/TagChips.svelte';
   import Facts from '../../shared/Facts.svelte';

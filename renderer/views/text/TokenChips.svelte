@@ -1,6 +1,6 @@
 <!-- @component Tokens as chips. An unknown one is marked by a sign as well as by colour. -->
 <script lang="ts">
-  import type { Token } from '../../../core/browsing/text-rows.ts';
+  import type { Token } from '../../../core/tools/browsing/text-rows.ts';
 
   interface Props {
     tokens: Token[];

@@ -1,8 +1,8 @@
 <!-- @component The explorer's toolbar, whose last button builds the variant, and what came of that. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Origin } from '../../../core/browsing/threshold-sample.ts';
-  import { variantName, type BoxRule } from '../../../core/images/variants.ts';
+  import { variantName, type BoxRule } from '../../../core/data/images/variants.ts';
+  import type { Origin } from '../../../core/tools/browsing/threshold-sample.ts';
   import { isActive, photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import JobOutcome from '../../jobs/JobOutcome.svelte';
   import JobStatus from '../../jobs/JobStatus.svelte';

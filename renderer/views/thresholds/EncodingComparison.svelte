@@ -1,9 +1,9 @@
 <!-- @component Plain against compressed, by size and read speed, measured by a job. -->
 <script lang="ts">
   import { counted, formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
-  import type { Origin } from '../../../core/browsing/threshold-sample.ts';
-  import type { EncodingComparison, EncodingCost } from '../../../core/images/compare-encodings.ts';
-  import { describeRule, type BoxRule } from '../../../core/images/variants.ts';
+  import type { EncodingComparison, EncodingCost } from '../../../core/data/images/compare-encodings.ts';
+  import { describeRule, type BoxRule } from '../../../core/data/images/variants.ts';
+  import type { Origin } from '../../../core/tools/browsing/threshold-sample.ts';
   import { isActive } from '../../../core/workbench/model.ts';
   import JobOutcome from '../../jobs/JobOutcome.svelte';
   import Async from '../../shared/Async.svelte';

@@ -1,6 +1,6 @@
 <!-- @component The pinned settings side by side, and beside the current one while there is room. -->
 <script lang="ts">
-  import type { BoxRule } from '../../../core/images/variants.ts';
+  import type { BoxRule } from '../../../core/data/images/variants.ts';
   import CompareTable from '../../shared/CompareTable.svelte';
   import Section from '../../shared/Section.svelte';
   import { factsOf, type Estimate } from './estimates.svelte.ts';

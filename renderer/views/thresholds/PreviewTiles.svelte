@@ -1,8 +1,8 @@
 <!-- @component A few images with the boxes that a rule keeps. Those that it drops stay as dashed outlines. -->
 <script lang="ts">
-  import type { Preview } from '../../../core/browsing/threshold-sample.ts';
-  import { countBoxes } from '../../../core/images/box-rule.ts';
-  import type { BoxRule } from '../../../core/images/variants.ts';
+  import { countBoxes } from '../../../core/data/images/box-rule.ts';
+  import type { BoxRule } from '../../../core/data/images/variants.ts';
+  import type { Preview } from '../../../core/tools/browsing/threshold-sample.ts';
   import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { DEFAULT_RULE, type BoxRule, type ThresholdRule } from '../../../core/images/variants.ts';
+  import { DEFAULT_RULE, type BoxRule, type ThresholdRule } from '../../../core/data/images/variants.ts';
   import Slider from '../../shared/Slider.svelte';
   import Switch from '../../shared/Switch.svelte';
 

@@ -2,8 +2,8 @@
 <script lang="ts">
   import { untrack, type ComponentProps, type Snippet } from 'svelte';
   import { counted, formatCount } from '../../../core/base/wording.ts';
-  import type { ThresholdSample } from '../../../core/browsing/threshold-sample.ts';
-  import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/images/variants.ts';
+  import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/data/images/variants.ts';
+  import type { ThresholdSample } from '../../../core/tools/browsing/threshold-sample.ts';
   import type { LibraryItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';

@@ -1,7 +1,7 @@
 <!-- @component The threshold explorer for features or an image DB, once their sample is read. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { BoxRule } from '../../../core/images/variants.ts';
+  import type { BoxRule } from '../../../core/data/images/variants.ts';
   import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';

@@ -1,9 +1,9 @@
 import { BoxwoodError } from '../../../core/base/errors.ts';
 import { formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
-import type { ThresholdSample } from '../../../core/browsing/threshold-sample.ts';
-import { summarize, type ThresholdSummary } from '../../../core/images/confidence-table.ts';
-import type { VariantChoice } from '../../../core/images/variant-choice.ts';
-import { sameRule, type BoxRule } from '../../../core/images/variants.ts';
+import { summarize, type ThresholdSummary } from '../../../core/data/images/confidence-table.ts';
+import { sameRule, type BoxRule } from '../../../core/data/images/variants.ts';
+import type { VariantChoice } from '../../../core/data/variant-choice.ts';
+import type { ThresholdSample } from '../../../core/tools/browsing/threshold-sample.ts';
 import { Loader } from '../../shared/loader.svelte.ts';
 import { query } from '../../state/bridge.ts';
 

@@ -1,10 +1,10 @@
 // The sources of text DBs, read by a whole build, so that the native encoder sees them too.
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { readClassNames } from '../../../core/browsing/box-labels.ts';
-import { encodePickle } from '../../../core/formats/pickle-writer.ts';
-import { readWholeText } from '../../../core/formats/text-input.ts';
+import { encodePickle } from '../../../core/formats/python/pickle-writer.ts';
+import { readWholeText } from '../../../core/formats/text/text-input.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { readClassNames } from '../../../core/tools/browsing/box-labels.ts';
 import { cocoCaptions, writeJson, writeVocabulary } from '../../support/texts.ts';
 import { damagedFiles } from '../target.ts';
 import { inspect, json, lines, samplesOf, scratchOutput, utf32 } from './samples.ts';

@@ -1,19 +1,19 @@
 // Parsers of bytes in memory.
-import { decodeBase64 } from '../../../core/formats/base64.ts';
-import { memorySource } from '../../../core/formats/byte-source.ts';
-import { ByteWriter } from '../../../core/formats/byte-writer.ts';
-import { JsonMembers } from '../../../core/formats/json-members.ts';
-import { readLz4Frame, writeLz4Frame } from '../../../core/formats/lz4-frame.ts';
-import { decodeMsgpackArrays, encodeMsgpackArrays } from '../../../core/formats/msgpack-numpy.ts';
-import { decodeNpy, encodeNpy } from '../../../core/formats/npy.ts';
-import { decodeNpz, encodeNpz } from '../../../core/formats/npz.ts';
-import { encodePickle, tuple } from '../../../core/formats/pickle-writer.ts';
-import { decodePickle } from '../../../core/formats/pickle.ts';
-import { parsePythonJson, stringifyPythonJson } from '../../../core/formats/python-json.ts';
-import { readMsgpackAsJson, writeMsgpack } from '../../../core/formats/python-msgpack.ts';
-import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/torch-writer.ts';
-import { decodeTorch } from '../../../core/formats/torch.ts';
-import { encodeZip, listZip, readZipEntry } from '../../../core/formats/zip.ts';
+import { encodeZip, listZip, readZipEntry } from '../../../core/formats/archives/zip.ts';
+import { decodeMsgpackArrays, encodeMsgpackArrays } from '../../../core/formats/arrays/msgpack-numpy.ts';
+import { decodeNpy, encodeNpy } from '../../../core/formats/arrays/npy.ts';
+import { decodeNpz, encodeNpz } from '../../../core/formats/arrays/npz.ts';
+import { decodeBase64 } from '../../../core/formats/bytes/base64.ts';
+import { memorySource } from '../../../core/formats/bytes/byte-source.ts';
+import { ByteWriter } from '../../../core/formats/bytes/byte-writer.ts';
+import { readLz4Frame, writeLz4Frame } from '../../../core/formats/bytes/lz4-frame.ts';
+import { JsonMembers } from '../../../core/formats/json/json-members.ts';
+import { parsePythonJson, stringifyPythonJson } from '../../../core/formats/json/python-json.ts';
+import { encodePickle, tuple } from '../../../core/formats/python/pickle-writer.ts';
+import { decodePickle } from '../../../core/formats/python/pickle.ts';
+import { readMsgpackAsJson, writeMsgpack } from '../../../core/formats/python/python-msgpack.ts';
+import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
+import { decodeTorch } from '../../../core/formats/python/torch.ts';
 import { damagedFiles } from '../target.ts';
 import { halves, integers, matrix, samplesOf } from './samples.ts';
 

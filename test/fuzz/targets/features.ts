@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { encodeNpz } from '../../../core/formats/npz.ts';
-import { encodeZip } from '../../../core/formats/zip.ts';
+import { writeTar } from '../../../core/formats/archives/tar-writer.ts';
+import { encodeZip } from '../../../core/formats/archives/zip.ts';
+import { encodeNpz } from '../../../core/formats/arrays/npz.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { writeTar } from '../../../core/packages/tar-writer.ts';
 import { featureArrays } from '../../support/features.ts';
 import { damagedFiles } from '../target.ts';
 import { zipMember } from './arrays.ts';

@@ -3,13 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { factoryNeeds } from '../../../core/indexes/factory-string.ts';
-import { readMap } from '../../../core/maps/vector-map.ts';
+import { factoryNeeds } from '../../../core/formats/faiss/factory-string.ts';
 import { readRecipe } from '../../../core/operations/recipes/recipe.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { findOperation } from '../../../core/operations/table.ts';
-import { withLmdb } from '../../../core/storage/lmdb-reader.ts';
-import { writeLmdb } from '../../../core/storage/lmdb-writer.ts';
+import { withLmdb } from '../../../core/storage/lmdb/lmdb-reader.ts';
+import { writeLmdb } from '../../../core/storage/lmdb/lmdb-writer.ts';
+import { readMap } from '../../../core/tools/maps/vector-map.ts';
 import { makeImageDb } from '../../support/features.ts';
 import { makeTextDb, writeJson } from '../../support/texts.ts';
 import { randomMatrix, writeNpy } from '../../support/vectors.ts';
@@ -121,6 +121,12 @@ export const outputTargets = {
       { operation: 'images build', input: { sources: ['npz'], out: 'img_db', compress: true } },
       { operation: 'buckets', input: { text: ['text.db'], maxTokens: 512 } },
     ];
-    return [{ name: 'recipe.json', content: json({ formatVersion: 1, steps }), reads: [(path) => readRecipe(path, findOperation)] }];
+    return [
+      {
+        name: 'recipe.json',
+        content: json({ formatVersion: 1, steps }),
+        reads: [(path) => readRecipe(path, findOperation)],
+      },
+    ];
   }),
 };

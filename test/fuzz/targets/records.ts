@@ -1,10 +1,10 @@
 // TFRecords, and the files that describe a pipeline.
 import { join } from 'node:path';
 import { deflateSync, gzipSync } from 'node:zlib';
-import { encodeExample } from '../../../core/formats/tf-example.ts';
-import { frameRecord } from '../../../core/formats/tfrecord.ts';
+import { periodFolders } from '../../../core/data/tfrecords/periods.ts';
+import { encodeExample } from '../../../core/formats/tfrecord/tf-example.ts';
+import { frameRecord } from '../../../core/formats/tfrecord/tfrecord.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { periodFolders } from '../../../core/records/periods.ts';
 import { expandGlob } from '../../../core/storage/globs.ts';
 import { floats, ints, numbered, recordBytes, texts, writeRecords } from '../../support/records.ts';
 import { damagedFiles } from '../target.ts';

@@ -1,6 +1,6 @@
 // What the targets share.
 import { join } from 'node:path';
-import { ndarray } from '../../../core/formats/ndarray.ts';
+import { ndarray } from '../../../core/formats/arrays/ndarray.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { randomMatrix } from '../../support/vectors.ts';
 

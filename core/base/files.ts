@@ -1,0 +1,93 @@
+import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { noteConsulted } from './consulted.ts';
+import { at, BoxwoodError } from './errors.ts';
+import { someOf } from './wording.ts';
+
+/** The last is for a path with a NUL in it. */
+const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
+
+function entryType(path: string): 'file' | 'folder' | undefined {
+  try {
+    if (statSync(path).isDirectory()) return 'folder';
+  } catch (error) {
+    if (!NO_SUCH_PATH.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    noteConsulted(path);
+    return undefined;
+  }
+  noteConsulted(path);
+  return 'file';
+}
+
+export function isFolder(path: string): boolean {
+  return entryType(path) === 'folder';
+}
+
+export function isFile(path: string): boolean {
+  return entryType(path) === 'file';
+}
+
+export function requireExisting(path: string): void {
+  if (!entryType(path)) throw new BoxwoodError('not-found', 'no such file or folder', { path });
+}
+
+/** Sorted names, without hidden ones: those are staging folders, `.DS_Store` and the `._*` files of macOS copies. */
+export function visibleEntries(folder: string): string[] {
+  return at({ path: folder }, () => readdirSync(folder))
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+}
+
+/** Ends a message that refuses a folder, since the user may have meant something in it. */
+export function contentsNote(path: string): string {
+  const names = isFolder(path) ? visibleEntries(path) : [];
+  return names.length > 0 ? `; it holds ${someOf(names)}` : '';
+}
+
+/** The bytes of a file, or of the visible files under a folder. */
+export function sizeOnDisk(path: string): number {
+  if (!isFolder(path)) return statSync(path).size;
+  return visibleEntries(path).reduce((sum, name) => sum + sizeOnDisk(join(path, name)), 0);
+}
+
+/** Like a recursive `mkdirSync`, which reports a full or read-only disk as "no such file". */
+export function makeFolders(path: string): void {
+  if (isFolder(path)) return;
+  makeFolders(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    // Another process may have been quicker.
+    if (!isFolder(path)) throw error;
+  }
+}
+
+/** Removes a file or folder if it is there, even one with write-protected folders inside. */
+export function removeTree(path: string): void {
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch {
+    unprotect(path);
+    remove();
+  }
+}
+
+function unprotect(path: string): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) unprotect(join(path, name));
+}
+
+/** With every symbolic link followed, as far as the path exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
+}
+
+/** Whether `path` is `folder` or lies under it. Links are not followed. */
+export function isWithin(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}

@@ -1,7 +1,0 @@
-import { basename, dirname } from 'node:path';
-import { parseVariantName } from '../images/variants.ts';
-
-/** What people call a dataset. An image DB's variant goes by the folder that holds it. */
-export function datasetName(path: string): string {
-  return parseVariantName(basename(path)) ? basename(dirname(path)) : basename(path);
-}

@@ -1,0 +1,201 @@
+// What `inspect` says about the features that image DBs are built from.
+import { checkpoint, type Context } from '../../base/context.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { formatBytes, formatCount } from '../../base/wording.ts';
+import type { ArrayJson } from '../../formats/arrays/array-values.ts';
+import { withHdf5 } from '../../formats/arrays/hdf5.ts';
+import { listNpz } from '../../formats/arrays/npz.ts';
+import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
+import { keysWithFolders } from './distinct-keys.ts';
+import { parseImageName, usualKey } from './image-names.ts';
+import type { ImageRecord } from './record.ts';
+import { archiveMembers, passOver, withHead } from './sources/archive-members.ts';
+import { discover, formatByName } from './sources/discover.ts';
+import { hdf5LayoutOf } from './sources/hdf5.ts';
+import { INFO_SUFFIX, namesRegions, withContent } from './sources/image-files.ts';
+import { itemReader, itemsOf, type Item } from './sources/items.ts';
+import { recordOfRegions } from './sources/regions.ts';
+import { resolveSources } from './sources/resolve.ts';
+import { shownError, shownPlace } from './sources/scan.ts';
+import type { PendingImage, SourceFile } from './sources/source.ts';
+import { Spool } from './sources/spool.ts';
+import { dialectOf, TSV_HEAD_BYTES } from './sources/tsv-layouts.ts';
+import { DEFAULT_RULE } from './variants.ts';
+
+/** Any folder may be asked about, so this looks less far than a build does. */
+const GLANCE = { depth: 2, looks: 100 };
+/** Past both, the count of a source that has to be read through is estimated from its size. */
+const [COUNTED_BYTES, COUNTING_MS] = [64 << 20, 300];
+
+export interface FeaturesDescription extends Description, ArraysDescription {
+  kind: 'features';
+  format: string;
+  countIsEstimate: boolean;
+  /** Whether the first image has them. A threshold needs them. */
+  hasConfidences: boolean;
+  photos?: string;
+}
+
+export const featuresKind: DatasetKind = {
+  async matches(path: string): Promise<boolean> {
+    const [first] = discover(path, GLANCE).files;
+    return first !== undefined && holdsFeatures(first);
+  },
+
+  async describe(path: string, _options: InspectOptions, context: Context): Promise<FeaturesDescription> {
+    const { files, photos } = resolveSources([path], DEFAULT_RULE);
+    const titles = new Set<string>();
+    const started = performance.now();
+    let first: { key: string; record: ImageRecord } | undefined;
+    let failure: BoxwoodError | undefined;
+    let [count, share, bytes] = [0, 1, 0];
+    await visitImages(files, context, {
+      // One bad image does not spoil the description of the others.
+      image(pending) {
+        count++;
+        if (first) return;
+        try {
+          first = asStored(pending);
+        } catch (error) {
+          failure ??= toBoxwoodError(error, pending.place);
+        }
+      },
+      skips(item) {
+        if (first) count += item.count ?? 0;
+        return first !== undefined && item.count !== undefined;
+      },
+      isDone({ title, format, progress }) {
+        titles.add(title);
+        if (!first && count > GLANCE.looks) return true;
+        if (progress?.unit !== 'bytes') return false;
+        bytes = progress.total ?? 0;
+        const isLong =
+          format !== 'hdf5' &&
+          format !== 'lmdb' &&
+          progress.done > COUNTED_BYTES &&
+          performance.now() - started > COUNTING_MS;
+        if (isLong) share = progress.done / bytes;
+        return isLong;
+      },
+    });
+    if (!first) throw failure ?? new BoxwoodError('empty-input', 'it holds no images');
+    const { key, record } = first;
+    const arrays = describeArrays(record);
+    const [format, countIsEstimate, hasConfidences] = [[...titles].join(', '), share < 1, record.has('conf')];
+    const total = Math.round(count / share);
+    const facts: [string, string][] = [
+      ['Format', format],
+      [
+        'Images',
+        countIsEstimate ? `≈ ${formatCount(total)}, from the first ${formatCount(count)}` : formatCount(total),
+      ],
+      ['Confidences', hasConfidences ? 'yes' : 'none: build with --num-bb N or --keep-all'],
+      ['First image', [key, ...arrayLines(arrays)].join('\n')],
+    ];
+    if (bytes > 0) facts.splice(2, 0, ['Size', formatBytes(bytes)]);
+    if (photos) facts.push(['Photos', photos]);
+    return {
+      kind: 'features',
+      title: 'Region features',
+      format,
+      count: total,
+      countIsEstimate,
+      hasConfidences,
+      ...arrays,
+      photos,
+      facts,
+    };
+  },
+
+  async record(
+    path: string,
+    key: string,
+    _options: InspectOptions,
+    context: Context,
+  ): Promise<Record<string, ArrayJson>> {
+    const wanted = parseImageName(key);
+    const isWanted = ({ name, place }: PendingImage): boolean => {
+      const { folders, stem, extension } = parseImageName(place.key ?? place.path?.replace(/\.gz$/i, '') ?? name);
+      if (keysWithFolders({ folders, stem, extension }).includes(key)) return true;
+      const inFolder = wanted.folders.every((folder, at) => folders.at(at - wanted.folders.length) === folder);
+      const inFormat = !extension || !wanted.extension || extension === wanted.extension;
+      return inFolder && inFormat && (stem === wanted.stem || usualKey(name) === key);
+    };
+    let found: Record<string, ArrayJson> | undefined;
+    await visitImages(resolveSources([path], DEFAULT_RULE).files, context, {
+      image(pending) {
+        if (!found && isWanted(pending)) found = recordToJson(at(pending.place, () => asStored(pending)).record);
+      },
+      isDone({ progress }) {
+        if (progress) context.progress({ stage: 'Searching', ...progress });
+        return found !== undefined;
+      },
+    });
+    if (!found) throw new BoxwoodError('unknown-key', 'no such image', { path, key });
+    return found;
+  },
+};
+
+/** With UNITER's names, and before any sorting, narrowing or cut. Without an image size, boxes stay in pixels. */
+function asStored({ name, decode }: PendingImage): { key: string; record: ImageRecord } {
+  const decoded = decode();
+  if ('record' in decoded) return { key: name, record: decoded.record };
+  if (decoded.size || decoded.boxes.shape[1] !== 4) return { key: usualKey(name), record: recordOfRegions(decoded) };
+  const [, ...rest] = recordOfRegions({ ...decoded, size: { width: 1, height: 1 } });
+  return { key: usualKey(name), record: new Map([['boxes', decoded.boxes], ...rest]) };
+}
+
+interface Visitor {
+  skips?(item: Item): boolean;
+  image(pending: PendingImage): void;
+  isDone(item: Item): boolean;
+}
+
+async function visitImages(files: SourceFile[], context: Context, visitor: Visitor): Promise<void> {
+  const [spool, read] = [new Spool(), itemReader()];
+  let linesBefore = 0;
+  try {
+    for await (const item of itemsOf(files, spool, context.signal)) {
+      await checkpoint(context);
+      if (!item.continues) linesBefore = 0;
+      const visit = (pending: PendingImage): void =>
+        visitor.image({ ...pending, place: shownPlace(pending.place, spool, linesBefore) });
+      if (!visitor.skips?.(item)) linesBefore += await read(item, visit);
+      if (visitor.isDone(item)) break;
+    }
+  } catch (error) {
+    throw shownError(error, spool);
+  } finally {
+    spool.close();
+  }
+}
+
+/** Vectors and annotations come in the same containers. A damaged one counts, so that `describe` says what is wrong. */
+async function holdsFeatures({ format, path }: SourceFile): Promise<boolean> {
+  try {
+    if (format === 'npz') return withContent({ path }, (source) => namesRegions([...listNpz(source).keys()]));
+    if (format === 'hdf5') return (await withHdf5(path, 'read', hdf5LayoutOf)) !== undefined;
+    return format === 'archive' ? await archiveHoldsFeatures(path) : format !== 'image-db';
+  } catch (error) {
+    if (error instanceof BoxwoodError) return format !== 'archive' && error.code !== 'unknown-format';
+    throw error;
+  }
+}
+
+async function archiveHoldsFeatures(path: string): Promise<boolean> {
+  let { looks } = GLANCE;
+  for await (const member of archiveMembers(path)) {
+    const { name } = member;
+    if (formatByName(name) === 'npz' || INFO_SUFFIX.test(name) || /\.(h5|hdf5)$|\.lmdb\/|imgid2idx/i.test(name))
+      return true;
+    if (!formatByName(name) && (/\.tsv/i.test(name) || looks === GLANCE.looks)) {
+      const [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
+      const isFeatures = dialectOf(head) !== undefined;
+      await passOver(chunks, () => isFeatures || !member.isInTar);
+      if (isFeatures) return true;
+    }
+    if (--looks === 0) break;
+  }
+  return false;
+}

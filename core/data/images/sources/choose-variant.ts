@@ -1,0 +1,37 @@
+// An image DB as a source: which of its variants to read, and what that one has lost.
+import { isLmdbFolder } from '../../../storage/lmdb/lmdb-reader.ts';
+import { listVariants, locateImageDb, type StoredVariant } from '../locate.ts';
+import { describeRule, sameRule, type BoxRule } from '../variants.ts';
+
+/**
+ * The variant with the same rule comes first, since its counts were made before narrowing to float16, and then the one
+ * that holds the most. `output` is read only if there is no other.
+ */
+export function sourceVariant(path: string, rule: BoxRule, output?: string): StoredVariant {
+  if (isLmdbFolder(path)) return locateImageDb(path).stored;
+  const rank = ({ folder, rule: stored }: StoredVariant): number[] => [
+    Number(folder === output),
+    Number(!sameRule(stored, rule)),
+    Number(!covers(stored, rule)),
+    stored.mode === 'threshold' ? stored.confTh : -1,
+    -mostBoxes(stored),
+  ];
+  const compare = (a: number[], b: number[]): number => a.map((value, index) => value - b[index]).find(Boolean) ?? 0;
+  return listVariants(path).sort((a, b) => compare(rank(a), rank(b)))[0];
+}
+
+function mostBoxes(rule: BoxRule): number {
+  return rule.mode === 'all' ? Number.MAX_SAFE_INTEGER : rule.mode === 'fixed' ? rule.numBb : rule.maxBb;
+}
+
+/** Whether every box that `wanted` keeps is certain to be stored. */
+function covers(stored: BoxRule, wanted: BoxRule): boolean {
+  if (mostBoxes(wanted) > mostBoxes(stored)) return false;
+  if (stored.mode !== 'threshold' || mostBoxes(wanted) <= stored.minBb) return true;
+  return wanted.mode === 'threshold' && wanted.confTh >= stored.confTh && wanted.minBb <= stored.minBb;
+}
+
+export function cutNotice({ folder, rule: stored }: StoredVariant, wanted: BoxRule): string | undefined {
+  if (covers(stored, wanted)) return undefined;
+  return `${folder} was cut (${describeRule(stored)}), so the original features may give more boxes than it does`;
+}

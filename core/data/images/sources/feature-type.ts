@@ -1,0 +1,43 @@
+// A TSV does not state the type of its features. Bytes of another type still make numbers, but telling ones.
+import { basename } from 'node:path';
+import type { Context } from '../../../base/context.ts';
+import { BoxwoodError } from '../../../base/errors.ts';
+import { toFloat32 } from '../../../formats/arrays/array-values.ts';
+import { isLoneGzip } from './archive-members.ts';
+import { itemReader, itemsOf } from './items.ts';
+import type { FloatType, SourceFile } from './source.ts';
+import { Spool } from './spool.ts';
+
+/** Two float16s read as one float32 give about the eighth power of one of them; half a float64 gives anything. */
+const [TINY, HUGE, ODD_SHARE] = [1e-7, 1e5, 0.04];
+
+/** Looks at the first image of the first TSV. Returns a warning, if its values do not look like features. */
+export async function checkFeatureType(
+  files: SourceFile[],
+  type: FloatType | undefined,
+  { signal }: Context,
+): Promise<string | undefined> {
+  if (type && !files.some(({ format }) => format === 'tsv' || format === 'archive')) {
+    throw new BoxwoodError('usage', '--feature-type is only for TSVs; the other layouts state their types');
+  }
+  const file = files.find(({ format, path }) => format === 'tsv' || (format === 'archive' && isLoneGzip(path)));
+  if (!file) return undefined;
+  let values: Float32Array | undefined;
+  const spool = new Spool();
+  try {
+    for await (const item of itemsOf([file], spool, signal)) {
+      await itemReader(type)(item, ({ decode }) => {
+        const image = values ? undefined : decode();
+        if (image && 'features' in image) values = toFloat32(image.features).filter((value) => value !== 0);
+      });
+      break;
+    }
+  } catch {
+    return undefined; // The build meets the same error, and reports it.
+  } finally {
+    spool.close();
+  }
+  const odd = values?.filter((value) => !(Math.abs(value) > TINY && Math.abs(value) < HUGE)).length ?? 0;
+  if (!values || odd <= ODD_SHARE * values.length) return undefined;
+  return `Read as ${type ?? 'float32'}, many features of ${basename(file.path)} are vanishingly small or huge. If they were saved as another type, say which with --feature-type`;
+}

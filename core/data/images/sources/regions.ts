@@ -1,0 +1,107 @@
+// From a detector's output to UNITER's arrays.
+import { BoxwoodError } from '../../../base/errors.ts';
+import { formatArrayType } from '../../../base/wording.ts';
+import { toFloat32 } from '../../../formats/arrays/array-values.ts';
+import { elementCount, ndarray, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import type { ImageRecord } from '../record.ts';
+import type { ImageSize, Regions } from './source.ts';
+
+export function recordOfRegions({ features, boxes, size, conf, labels = {} }: Regions): ImageRecord {
+  const record: ImageRecord = new Map([
+    ['norm_bb', boxes.shape[1] === 6 ? asSingle(boxes) : normalizeBoxes(boxes, size)],
+    ['features', asSingle(features)],
+  ]);
+  if (conf) record.set('conf', { ...asSingle(conf), shape: [elementCount(conf.shape), 1] });
+  for (const [name, array] of Object.entries(labels))
+    if (array) record.set(name, array.dtype === 'float64' ? asSingle(array) : array);
+  return record;
+}
+
+/** float32 is narrowed later, like UNITER's own. */
+function asSingle(array: NdArray): NdArray {
+  const { dtype, shape } = array;
+  return dtype === 'float16' || dtype === 'float32' ? array : ndarray('float32', shape, toFloat32(array));
+}
+
+/** In float32 like UNITER's extractor, whose right edge is x1/W + w/W and not x2/W. Nothing is clipped. */
+function normalizeBoxes(boxes: NdArray, size: ImageSize | undefined): NdArray {
+  if (boxes.shape.length !== 2 || boxes.shape[1] !== 4) {
+    throw new BoxwoodError('shape-mismatch', `the boxes are ${formatArrayType(boxes)}, but must have 4 columns`);
+  }
+  if (!size) {
+    const reason = "the boxes are in pixels, and the image's size is not given; --annotations FILE supplies sizes";
+    throw new BoxwoodError('missing-field', reason);
+  }
+  const extents = [size.width, size.height];
+  if (!extents.every((extent) => extent > 0 && Number.isFinite(extent))) {
+    throw new BoxwoodError('bad-value', `the image's size is ${extents.join(' × ')}`);
+  }
+  const pixels = toFloat32(boxes);
+  const [rows] = boxes.shape;
+  const normalized = new Float32Array(rows * 6);
+  for (let row = 0; row < rows; row++) {
+    for (let axis = 0; axis < 2; axis++) {
+      const [from, to] = [row * 4 + axis, row * 6 + axis];
+      normalized[to] = pixels[from] / extents[axis];
+      normalized[to + 4] = Math.fround(pixels[from + 2] - pixels[from]) / extents[axis];
+      normalized[to + 2] = normalized[to] + normalized[to + 4];
+    }
+  }
+  return ndarray('float32', [rows, 6], normalized);
+}
+
+/** Each box's best class other than the background, counted from 0, and its probability. */
+export function bestClasses(probabilities: NdArray, hasBackground: boolean): { conf: NdArray; ids: NdArray } {
+  const [rows, columns] = probabilities.shape;
+  const first = Number(hasBackground);
+  if (probabilities.shape.length !== 2 || columns <= first) {
+    const reason = `it is ${formatArrayType(probabilities)}, but must have a column for each class`;
+    throw new BoxwoodError('shape-mismatch', reason, { field: 'cls_prob' });
+  }
+  const values = toFloat32(probabilities);
+  const [conf, ids] = [new Float32Array(rows), new BigInt64Array(rows)];
+  for (let row = 0; row < rows; row++) {
+    const start = row * columns + first;
+    let best = start;
+    for (let index = start + 1; index < (row + 1) * columns; index++) if (values[index] > values[best]) best = index;
+    [conf[row], ids[row]] = [values[best], BigInt(best - start)];
+  }
+  return { conf: ndarray('float32', [rows], conf), ids: ndarray('int64', [rows], ids) };
+}
+
+/** Rounding in the sources makes a width differ from its edges by a pixel or two. */
+const WIDTH_TOLERANCE = 0.05;
+
+/** Oscar and VinVL append the six columns of `norm_bb` to each feature vector. */
+export function splitOffBoxes({ shape: [rows, columns], bytes }: NdArray): Pick<Regions, 'features' | 'boxes'> {
+  const part = (start: number, width: number): NdArray => {
+    const copy = Buffer.allocUnsafe(rows * width * 4);
+    for (let row = 0, from = start * 4; row < rows; row++, from += columns * 4) {
+      copy.set(bytes.subarray(from, from + width * 4), row * width * 4);
+    }
+    return ndarray('float32', [rows, width], copy);
+  };
+  const notBoxes = (row?: number): BoxwoodError =>
+    new BoxwoodError(
+      'shape-mismatch',
+      `with ${rows} boxes a row has ${columns} values, whose last six are not x1, y1, x2, y2, width and height`,
+      { row },
+    );
+  if (columns <= 6) throw notBoxes();
+  const boxes = part(columns - 6, 6);
+  const values = toFloat32(boxes);
+  for (let row = 0; row < rows; row++) {
+    const [x1, y1, x2, y2, width, height] = values.subarray(row * 6);
+    if (Math.max(Math.abs(x2 - x1 - width), Math.abs(y2 - y1 - height)) > WIDTH_TOLERANCE) throw notBoxes(row);
+  }
+  if (values.every((value) => value === 0)) throw notBoxes();
+  return { features: part(0, columns - 6), boxes };
+}
+
+/** Records hold only numbers, so names are rows of UTF-8, padded with zeros. */
+export function namesArray(names: string[]): NdArray {
+  const width = names.reduce((widest, name) => Math.max(widest, Buffer.byteLength(name)), 1);
+  const bytes = Buffer.alloc(names.length * width);
+  names.forEach((name, row) => bytes.write(name, row * width));
+  return ndarray('uint8', [names.length, width], bytes);
+}

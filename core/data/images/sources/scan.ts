@@ -1,0 +1,152 @@
+// One pass over sources on worker threads, with the checks that every pass makes, so that all agree on what is bad.
+import type { BadItems } from '../../../base/bad-items.ts';
+import type { Context } from '../../../base/context.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../../base/errors.ts';
+import { withScratch } from '../../../base/scratch.ts';
+import { mapInWorkers, type Shortcut } from '../../../base/threads/pool.ts';
+import type { Task } from '../../../base/threads/tasks.ts';
+import { checkKey } from '../../../storage/lmdb/lmdb-writer.ts';
+import { pairId } from '../distinct-keys.ts';
+import { plainImageName } from '../image-names.ts';
+import { requireField } from '../record.ts';
+import { itemReader, itemsOf, type Item } from './items.ts';
+import { decodeImage, type NamedImage, type Naming } from './naming.ts';
+import type { SourceFile } from './source.ts';
+import { Spool } from './spool.ts';
+
+interface GoodOutcome<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped' | 'isAnnotated'> {
+  place: Place;
+  dim: number;
+  value: Value;
+}
+
+export type Outcome<Value> = GoodOutcome<Value> | { error: ErrorData };
+
+export interface ScannedImage<Value> extends GoodOutcome<Value> {
+  /** With its folders. Images of different names may have the same `key`, which a build then replaces. */
+  name: string;
+}
+
+export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> {
+  lines: number;
+  outcomes: Outcome<Value>[];
+  /** Lets the values' memory be used again. */
+  release?(): void;
+}
+
+/** The worker's half. `work` runs inside `withScratch`, and is told the image's position in its item. */
+export function forEachImage<Value>(
+  naming: Naming,
+  work: (image: NamedImage, place: Place, position: number) => Value,
+): (item: Item) => Promise<ItemResult<Value>> {
+  const read = itemReader(naming.featureType);
+  return async (item) => {
+    const outcomes: Outcome<Value>[] = [];
+    const lines = await read(item, (pending) => {
+      const { place } = pending;
+      try {
+        withScratch(() => {
+          const image = decodeImage(pending, naming);
+          const value = work(image, place, outcomes.length);
+          const { key, name, dropped, isAnnotated, record } = image;
+          outcomes.push({
+            place,
+            key,
+            name,
+            dropped,
+            isAnnotated,
+            dim: requireField(record, 'features').shape[1],
+            value,
+          });
+        });
+      } catch (error) {
+        outcomes.push({ error: toBoxwoodError(error, place).toData() });
+      }
+    });
+    return { lines, outcomes, progress: item.progress, continues: item.continues };
+  };
+}
+
+export interface Scan<Value = never> {
+  files: SourceFile[];
+  stage: string;
+  badItems: BadItems;
+  threads?: number;
+  shortcut?: Shortcut<Item, ItemResult<Value>>;
+}
+
+/** Yields the good images in their sources' order, each valid until the next. Having none is an error. */
+export async function* scanImages<Setup, Value>(
+  task: Task<Setup, Item, ItemResult<Value>>,
+  setup: Setup,
+  { files, stage, badItems, threads, shortcut }: Scan<Value>,
+  context: Context,
+): AsyncGenerator<ScannedImage<Value>> {
+  const { signal } = context;
+  const spool = new Spool();
+  const origins = new Map<string, Place>();
+  let first: { key: string; dim: number } | undefined;
+  let linesBefore = 0;
+  try {
+    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), {
+      threads,
+      signal,
+      shortcut,
+    })) {
+      if (!result.continues) linesBefore = 0;
+      const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
+      for (const outcome of result.outcomes) {
+        if ('error' in outcome) {
+          badItems.report(BoxwoodError.fromData({ ...outcome.error, place: placed(outcome.error.place) }));
+          continue;
+        }
+        const place = placed(outcome.place);
+        const image = { ...outcome, place, name: plainImageName(outcome.name ?? nameAt(place)) };
+        if (!badItems.attempt(place, () => checkAgainstEarlier(image, first, origins))) continue;
+        origins.set(pairId(image), place);
+        first ??= { key: outcome.key, dim: outcome.dim };
+        yield image;
+      }
+      result.release?.();
+      linesBefore += result.lines;
+      if (result.progress) context.progress({ stage, ...result.progress });
+    }
+  } catch (error) {
+    throw shownError(error, spool);
+  } finally {
+    spool.close();
+  }
+  badItems.requireSome(origins.size, 'image', { path: files[0].path });
+}
+
+/** An archive counts as the folder that it would be unpacked to. */
+function nameAt({ key, path = '' }: Place): string {
+  return key ?? path.replace(/\.gz$/i, '').replace(/\.(tar|tar\.gz|tgz|zip)\//gi, '/');
+}
+
+export function shownPlace(place: Place, spool: Spool, linesBefore = 0): Place {
+  return { ...place, path: place.path && spool.shown(place.path), line: place.line && place.line + linesBefore };
+}
+
+export function shownError(thrown: unknown, spool: Spool): BoxwoodError {
+  const data = toBoxwoodError(thrown).toData();
+  return BoxwoodError.fromData({ ...data, place: shownPlace(data.place, spool) });
+}
+
+function checkAgainstEarlier(
+  { key, name, dim }: ScannedImage<unknown>,
+  first: { key: string; dim: number } | undefined,
+  origins: Map<string, Place>,
+): true {
+  checkKey(key);
+  const origin = origins.get(pairId({ key, name }));
+  if (origin) {
+    const where = origin.line ? `line ${origin.line} of ${origin.path}` : origin.path;
+    throw new BoxwoodError('duplicate-key', `duplicate key; ${where} has it too`, { key });
+  }
+  if (first && dim !== first.dim) {
+    const reason = `it has ${dim} values for each box, but ${first.key} has ${first.dim}`;
+    throw new BoxwoodError('dimension-mismatch', reason, { field: 'features' });
+  }
+  return true;
+}

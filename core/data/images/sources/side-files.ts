@@ -1,0 +1,88 @@
+// The files beside a source that complete it: labels, image sizes, and tables of ids.
+import { basename, dirname, join } from 'node:path';
+import { at } from '../../../base/errors.ts';
+import { isFile, visibleEntries } from '../../../base/files.ts';
+import { withFile } from '../../../formats/bytes/file-source.ts';
+import { linesStartingIn } from './lines.ts';
+import type { SourceFile } from './source.ts';
+import { dialectOfFile } from './tsv-layouts.ts';
+import { parseJsonField, splitFields } from './tsv-rows.ts';
+
+const TAB = 0x09;
+const ROLE = /features?|predictions?|labels?/i;
+
+function findBeside(
+  { path, beside }: SourceFile,
+  names: string[],
+  fits: (path: string) => boolean = () => true,
+): string | undefined {
+  const folders = beside ? [dirname(path), beside] : [dirname(path)];
+  const candidates = folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  return candidates.find((candidate) => candidate !== path && isFile(candidate) && fits(candidate));
+}
+
+/** `train.feature.tsv` goes with `train.label.tsv` and `train.hw.tsv`, and `features.tsv` with `predictions.tsv`. */
+export function tsvSideFiles(file: SourceFile): { labels?: string; sizes?: string } {
+  const name = basename(file.path).replace(/\.gz$/i, '');
+  const named = (role: string): string =>
+    ROLE.test(name) ? name.replace(ROLE, role) : name.replace(/(\.tsv)?$/, `.${role}.tsv`);
+  const holds =
+    (...layouts: string[]) =>
+    (path: string): boolean =>
+      layouts.includes(dialectOfFile(path)?.layout ?? '');
+  return {
+    labels: findBeside(file, ['label', 'labels', 'predictions', 'prediction'].map(named), holds('labels', 'objects')),
+    sizes: findBeside(file, [named('hw'), 'hw.tsv'], holds('sizes')),
+  };
+}
+
+/** `train36.hdf5` goes with `train36_imgid2idx.pkl`. A renamed file takes the only table there is. */
+export function idTableOf(file: SourceFile): string | undefined {
+  const neighbours = visibleEntries(dirname(file.path));
+  const tables = neighbours.filter((name) => name.endsWith('imgid2idx.pkl'));
+  const isOnlyPair = tables.length === 1 && neighbours.filter((name) => /\.(h5|hdf5)$/i.test(name)).length <= 1;
+  return findBeside(file, [idTableName(file.path), ...(isOnlyPair ? tables : [])]);
+}
+
+export function idTableName(path: string): string {
+  return `${basename(path).replace(/\.[^.]*$/, '')}_imgid2idx.pkl`;
+}
+
+/** A TSV of keys and JSON. Only the places of its lines are kept, since it can be as large as the features. */
+export class KeyedJson {
+  readonly #path: string;
+  readonly #lines = new Map<string, { offset: number; length: number; line: number }>();
+
+  constructor(path: string) {
+    this.#path = path;
+    let line = 0;
+    for (const [bytes, offset] of linesStartingIn(path, 0, Infinity)) {
+      this.#lines.set(nameIn(splitFields(bytes, TAB, 1)), { offset, length: bytes.length, line: ++line });
+    }
+  }
+
+  get(key: string): unknown {
+    const found = this.#lines.get(key);
+    if (!found) return undefined;
+    const fields = splitFields(
+      withFile(this.#path, (source) => source.read(found.offset, found.length)),
+      TAB,
+      2,
+    );
+    return at({ path: this.#path, line: found.line }, () => parseJsonField(fields.at(1) ?? Buffer.alloc(0)));
+  }
+}
+
+/** Longer than any key, so that such a name is refused and not shortened. */
+const LONGEST_NAME_BYTES = 4096;
+
+export function nameIn(fields: Buffer[]): string {
+  return (
+    fields
+      .at(0)
+      ?.toString('utf8', 0, LONGEST_NAME_BYTES)
+      .replace(/^\uFEFF"?(.*?)"?$/, '$1')
+      // pandas spells whole numbers so, once a column has a gap.
+      .replace(/^(\d+)\.0+$/, '$1') ?? ''
+  );
+}

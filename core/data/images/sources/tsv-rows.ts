@@ -1,0 +1,218 @@
+// One line of a feature TSV, in each layout.
+import { at, BoxwoodError } from '../../../base/errors.ts';
+import { counted, formatCount } from '../../../base/wording.ts';
+import { toFloat32 } from '../../../formats/arrays/array-values.ts';
+import { byteLengthOf, ndarray, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { decodeBase64 } from '../../../formats/bytes/base64.ts';
+import { namesArray, splitOffBoxes } from './regions.ts';
+import type { FloatType, ImageSize, Regions } from './source.ts';
+
+type JsonObject = Record<string, unknown>;
+
+/** The JSON that the side files hold for this line's image. */
+export interface SideValues {
+  labels(): unknown;
+  sizes(): unknown;
+}
+
+const [SPACE, QUOTE, APOSTROPHE, LETTER_B] = Buffer.from(' "\'b');
+/** 2048 features and the six columns of a box. */
+const VINVL_WIDTH = 2054;
+const DETECTION_MEMBERS = ['rect', 'feature', 'conf', 'class', 'attributes'];
+const IMAGE_MEMBERS = ['objects', 'num_boxes', 'width', 'height', 'image_w', 'image_h'];
+const MOST_PIXELS = 50_000;
+const OTHER_RUN = 'labels of another box count';
+/** The first is what the extractors write. */
+const [FLOATS, INTEGERS]: Dtype[][] = [
+  ['float32', 'float64', 'float16'],
+  ['int64', 'int32'],
+];
+
+/** Without the quotes of a CSV writer, and without empty columns at the end. */
+export function splitFields(line: Buffer, separator: number, most: number): Buffer[] {
+  const fields: Buffer[] = [];
+  for (let start = 0; start <= line.length && fields.length < most;) {
+    const found = line.indexOf(separator, start);
+    let [from, to] = [start, found < 0 ? line.length : found];
+    start = to + 1;
+    while (from < to && line[from] <= SPACE) from++;
+    while (from < to && line[to - 1] <= SPACE) to--;
+    const isQuoted = to - from >= 2 && line[from] === QUOTE && line[to - 1] === QUOTE;
+    fields.push(isQuoted ? line.subarray(from + 1, to - 1) : line.subarray(from, to));
+  }
+  while (fields.at(-1)?.length === 0) fields.pop();
+  return fields;
+}
+
+export const ROW_DECODERS = {
+  butd(fields: Buffer[], type: FloatType): Regions {
+    const [, width, height, count, boxes, features] = requireColumns(fields, 6);
+    const rows = integerIn(count, 'num_boxes');
+    return {
+      size: { width: integerIn(width, 'image_w'), height: integerIn(height, 'image_h') },
+      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
+      features: matrixIn(features, rows, type),
+    };
+  },
+
+  lxmert(fields: Buffer[], type: FloatType): Regions {
+    const [, height, width, objects, conf, attributes, attributeConf, count, boxes, features] = requireColumns(
+      fields,
+      10,
+    );
+    const rows = integerIn(count, 'num_boxes');
+    return {
+      size: { width: integerIn(width, 'img_w'), height: integerIn(height, 'img_h') },
+      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
+      features: matrixIn(features, rows, type),
+      conf: arrayIn(conf, 'objects_conf', FLOATS, [rows]),
+      labels: {
+        objects_id: arrayIn(objects, 'objects_id', INTEGERS, [rows]),
+        attrs_id: arrayIn(attributes, 'attrs_id', INTEGERS, [rows]),
+        attrs_conf: arrayIn(attributeConf, 'attrs_conf', FLOATS, [rows]),
+      },
+    };
+  },
+
+  oscar(fields: Buffer[], type: FloatType, side: SideValues): Regions {
+    const json = fields.length === 2 && fields[1].includes('{') ? objectOf(parseJsonField(fields[1])) : undefined;
+    const [count, features] = json
+      ? [textOf(json, 'num_boxes'), textOf(json, 'features')]
+      : requireColumns(fields, 3).slice(1);
+    const rows = integerIn(count, 'num_boxes');
+    // A label file may come from another run of the detector, and then says nothing about these boxes.
+    const detections = detectionsOf(side.labels() ?? []);
+    const fits = detections.length === rows;
+    const dropped = [
+      ...otherMembers(json ? [json] : [], ['num_boxes', 'features']),
+      ...(fits ? otherMembers(detections, DETECTION_MEMBERS) : detections.length > 0 ? [OTHER_RUN] : []),
+    ];
+    return { ...splitOffBoxes(matrixIn(features, rows, type)), ...(fits && labelsOf(detections)), dropped };
+  },
+
+  objects(fields: Buffer[], type: FloatType, side: SideValues): Regions {
+    const json = parseJsonField(requireColumns(fields, 2)[1]);
+    const detections = detectionsOf(json);
+    if (detections.length === 0) throw new BoxwoodError('shape-mismatch', 'an image needs at least one box');
+    const vectors = detections.map((detection, row) =>
+      at({ row }, () => matrixIn(textOf(detection, 'feature'), 1, type)),
+    );
+    const width = vectors[0].shape[1];
+    const odd = vectors.findIndex(({ shape }) => shape[1] !== width);
+    if (odd >= 0) {
+      const reason = `it has ${vectors[odd].shape[1]} values, but the first has ${width}`;
+      throw new BoxwoodError('shape-mismatch', reason, { field: 'feature', row: odd });
+    }
+    const features = ndarray('float32', [vectors.length, width], Buffer.concat(vectors.map(({ bytes }) => bytes)));
+    const dropped = [
+      ...otherMembers(detections, DETECTION_MEMBERS),
+      ...otherMembers(Array.isArray(json) ? [] : [objectOf(json)], IMAGE_MEMBERS),
+    ];
+    if (width === VINVL_WIDTH) return { ...splitOffBoxes(features), ...labelsOf(detections), dropped };
+    const corners = detections.flatMap(({ rect }, row) => {
+      if (Array.isArray(rect) && rect.length === 4 && rect.every(Number.isFinite)) return rect as number[];
+      throw new BoxwoodError('bad-value', 'it must be four numbers', { field: 'rect', row });
+    });
+    const boxes = ndarray('float32', [vectors.length, 4], Float32Array.from(corners));
+    return { features, boxes, size: sizeOf(json) ?? sizeOf(side.sizes()), ...labelsOf(detections), dropped };
+  },
+};
+
+function requireColumns(fields: Buffer[], expected: number): Buffer[] {
+  if (fields.length === expected) return fields;
+  const reason = `the row has ${counted(fields.length, 'column')}, but this layout has ${expected}`;
+  throw new BoxwoodError(fields.length < expected ? 'missing-field' : 'bad-value', reason);
+}
+
+function integerIn(text: Buffer, field: string): number {
+  const spelled = text.toString('utf8', 0, 20);
+  if (/^\d{1,9}(\.0*)?$/.test(spelled)) return Number(spelled);
+  throw new BoxwoodError('bad-value', `${JSON.stringify(spelled)} is not a whole number`, { field });
+}
+
+/** Python 3 runs the extractors' code, but their CSV writer then spells the bytes as b'…'. */
+function bytesIn(text: Buffer, field: string): Buffer {
+  const isRepr = text[0] === LETTER_B && text[1] === APOSTROPHE && text.at(-1) === APOSTROPHE;
+  return at({ field }, () => decodeBase64(isRepr ? text.subarray(2, -1) : text));
+}
+
+/** The length tells the type. */
+function arrayIn(text: Buffer, field: string, dtypes: Dtype[], shape: number[]): NdArray {
+  const bytes = bytesIn(text, field);
+  const dtype = dtypes.find((one) => bytes.length === byteLengthOf(one, shape));
+  if (dtype && (dtype === dtypes[0] || field !== 'boxes' || areCorners({ dtype, shape, bytes })))
+    return { dtype, shape, bytes };
+  const held = Number((bytes.length / byteLengthOf(dtypes[0], shape.slice(1))).toFixed(2));
+  throw new BoxwoodError('shape-mismatch', `the box count is ${shape[0]}, but the data is for ${held}`, { field });
+}
+
+/** A box count that is wrong by a factor of two gives the length of another type too, but then not boxes in pixels. */
+function areCorners(boxes: NdArray): boolean {
+  const values = toFloat32(boxes);
+  const isEdge = (value: number, index: number): boolean =>
+    Math.abs(value) < MOST_PIXELS && (index % 4 < 2 || value > values[index - 2]);
+  const isUnlikeFloat32 = (): boolean =>
+    !areCorners({ ...boxes, dtype: 'float32', shape: [boxes.bytes.length / 16, 4] });
+  return values.every(isEdge) && (boxes.dtype === 'float32' || boxes.bytes.length % 16 > 0 || isUnlikeFloat32());
+}
+
+function matrixIn(text: Buffer, rows: number, dtype: FloatType): NdArray {
+  const field = 'features';
+  const bytes = bytesIn(text, field);
+  const width = bytes.length / byteLengthOf(dtype, [rows]);
+  if (Number.isInteger(width)) {
+    const matrix: NdArray = { dtype, shape: [rows, width], bytes };
+    return dtype === 'float32' ? matrix : ndarray('float32', matrix.shape, toFloat32(matrix));
+  }
+  const reason = `the box count is ${rows}, but ${formatCount(bytes.length)} bytes of ${dtype} do not divide into as many rows`;
+  throw new BoxwoodError('shape-mismatch', reason, { field });
+}
+
+export function parseJsonField(field: Buffer): unknown {
+  const text = field.toString();
+  try {
+    // A CSV writer doubles the quotes.
+    return JSON.parse(/^[[{\s]+""\w/.test(text) ? text.replaceAll('""', '"') : text);
+  } catch (cause) {
+    throw new BoxwoodError('bad-json', `broken JSON: ${(cause as Error).message}`, {}, { cause });
+  }
+}
+
+function objectOf(value: unknown): JsonObject {
+  return typeof value === 'object' && value !== null ? (value as JsonObject) : {};
+}
+
+function otherMembers(objects: JsonObject[], used: string[]): string[] {
+  return [...new Set(objects.flatMap((object) => Object.keys(object)))].filter((name) => !used.includes(name));
+}
+
+function textOf(object: JsonObject, name: string): Buffer {
+  const value = object[name];
+  if (typeof value === 'string' || typeof value === 'number') return Buffer.from(String(value));
+  throw new BoxwoodError('missing-field', `there is no "${name}"`);
+}
+
+function detectionsOf(json: unknown): JsonObject[] {
+  const list = Array.isArray(json) ? json : objectOf(json).objects;
+  if (Array.isArray(list)) return list.map(objectOf);
+  throw new BoxwoodError('missing-field', 'there is no list of "objects"');
+}
+
+function labelsOf(detections: JsonObject[]): Pick<Regions, 'conf' | 'labels'> {
+  const names = (member: string): NdArray | undefined =>
+    detections.some((detection) => detection[member])
+      ? namesArray(detections.map((detection) => String(detection[member] ?? '')))
+      : undefined;
+  const scores = detections.map(({ conf }) => conf);
+  const hasScores = scores.every((score) => typeof score === 'number');
+  return {
+    conf: hasScores ? ndarray('float32', [scores.length], Float32Array.from(scores)) : undefined,
+    labels: { objects_name: names('class'), attrs_name: names('attributes') },
+  };
+}
+
+function sizeOf(json: unknown): ImageSize | undefined {
+  const object = objectOf(Array.isArray(json) ? json[0] : json);
+  const [width, height] = [object.width ?? object.image_w, object.height ?? object.image_h];
+  return typeof width === 'number' && typeof height === 'number' ? { width, height } : undefined;
+}

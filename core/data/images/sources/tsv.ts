@@ -1,0 +1,135 @@
+// Feature TSVs. The main thread only hands out stretches of bytes; workers find the lines in them.
+import { statSync } from 'node:fs';
+import { at, BoxwoodError } from '../../../base/errors.ts';
+import { asBuffer } from '../../../formats/bytes/byte-source.ts';
+import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from './lines.ts';
+import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
+import type { FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
+import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
+import { ROW_DECODERS, splitFields } from './tsv-rows.ts';
+
+const ITEM_BYTES = 6 << 20;
+const MAX_COLUMNS = 64;
+const LONGEST_HEADING_BYTES = 300;
+
+interface TsvFile {
+  format: 'tsv';
+  title: string;
+  path: string;
+  layout: keyof typeof TSV_TITLES;
+  separator: string;
+  side: { labels?: string; sizes?: string };
+}
+
+export interface TsvItem extends TsvFile, Omit<SourceItem, 'format'> {
+  /** Whole lines, or the stretch of the file in which the lines start. */
+  content: Uint8Array | { start: number; end: number };
+}
+
+const BARE_CR = 'its lines end in a bare CR; save it with LF or CRLF';
+
+export const NO_FEATURES =
+  'this TSV lists boxes and labels, but no box has a "feature"; the features are in another file';
+
+function describeTsv(file: SourceFile, dialect: TsvDialect | undefined): TsvFile {
+  const { path } = file;
+  if (!dialect || dialect.layout === 'labels' || dialect.layout === 'sizes')
+    throw new BoxwoodError('missing-field', NO_FEATURES, { path });
+  const { layout, separator } = dialect;
+  return {
+    format: 'tsv',
+    title: TSV_TITLES[layout],
+    path,
+    layout,
+    separator,
+    side: needsSideFiles(dialect) ? tsvSideFiles(file) : {},
+  };
+}
+
+export function needsSideFiles({ layout }: TsvDialect): boolean {
+  return layout !== 'butd' && layout !== 'lxmert';
+}
+
+export function* tsvItems(file: SourceFile): Generator<TsvItem> {
+  const tsv = describeTsv(file, dialectOfFile(file.path));
+  const { size } = statSync(file.path);
+  for (let start = 0; start < size; start += ITEM_BYTES) {
+    const end = Math.min(size, start + ITEM_BYTES);
+    yield { ...tsv, content: { start, end }, continues: start > 0, through: end / size };
+  }
+}
+
+/** For a TSV that can only be read from its start, as out of an archive. */
+export async function* streamedTsvItems(
+  file: SourceFile,
+  dialect: TsvDialect,
+  chunks: AsyncIterable<Buffer>,
+  through: () => number,
+): AsyncGenerator<TsvItem> {
+  const tsv = describeTsv(file, dialect);
+  let held: Buffer[] = [];
+  let [heldBytes, continues] = [0, false];
+  for await (const chunk of chunks) {
+    heldBytes += chunk.length;
+    const cut = heldBytes < ITEM_BYTES ? 0 : chunk.lastIndexOf(NEWLINE) + 1;
+    if (cut > 0) {
+      yield { ...tsv, content: Buffer.concat([...held, chunk.subarray(0, cut)]), continues, through: through() };
+      [held, heldBytes, continues] = [[], chunk.length - cut, true];
+    }
+    held.push(chunk.subarray(cut));
+    if (heldBytes > ITEM_BYTES + MAX_LINE_BYTES) throw lineTooLong();
+  }
+  yield { ...tsv, content: Buffer.concat(held), continues, through: through() };
+}
+
+/** The reader remembers the side files of the TSV that it saw last. */
+export function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
+  const opened: Partial<Record<'labels' | 'sizes', { path: string; lines: KeyedJson }>> = {};
+  return ({ path, layout, separator, side, content, continues }, visit) => {
+    const sideValue = (role: 'labels' | 'sizes', name: string): unknown => {
+      const sidePath = side[role];
+      if (sidePath && opened[role]?.path !== sidePath)
+        opened[role] = { path: sidePath, lines: new KeyedJson(sidePath) };
+      return sidePath && opened[role]?.lines.get(name);
+    };
+    const lines =
+      content instanceof Uint8Array
+        ? linesIn(asBuffer(content))
+        : linesStartingIn(path, content.start, content.end).map(([line]) => line);
+    let [line, isAtTop] = [0, !continues];
+    at({ path }, () => {
+      for (const bytes of lines) {
+        line++;
+        const fields = splitFields(bytes, separator.charCodeAt(0), MAX_COLUMNS);
+        if (fields.length === 0 || (isAtTop &&= isHeading(bytes, fields))) continue;
+        const name = nameIn(fields);
+        visit({
+          name: rowName(name, layout),
+          place: { path, line, key: name },
+          decode: () => {
+            const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
+            try {
+              return ROW_DECODERS[layout](fields, featureType, sideLines);
+            } catch (error) {
+              throw /\r[^\r]/.test(bytes.toString('latin1')) ? new BoxwoodError('unsupported-format', BARE_CR) : error;
+            }
+          },
+        });
+      }
+    });
+    return line;
+  };
+}
+
+/** LXMERT's names keep the capitals of COCO's photos, and its keys do not. */
+export function rowName(name: string, layout: TsvItem['layout']): string {
+  return layout === 'lxmert' ? name.toLowerCase() : name;
+}
+
+/** A title or the names of the columns. Even a short row of data has a number or JSON, or is a bare image name. */
+function isHeading(line: Buffer, fields: Buffer[]): boolean {
+  return (
+    line.length < LONGEST_HEADING_BYTES &&
+    !fields.some((field) => /^[[{]|^\d+(\.0*)?$|^\S*\d{5}\S*$/.test(field.toString()))
+  );
+}

@@ -1,0 +1,87 @@
+// What an index's files say: its text ids, its own metric, and the facts from its build.
+import { join } from 'node:path';
+import { BoxwoodError } from '../../base/errors.ts';
+import { counted } from '../../base/wording.ts';
+import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { withFile } from '../../formats/bytes/file-source.ts';
+import { readExactLayout, type ExactLayout } from '../../formats/faiss/exact-file.ts';
+import { readFaissHeader, type FaissHeader } from '../../formats/faiss/faiss-file.ts';
+import type { Metric } from '../../formats/faiss/metric.ts';
+import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../storage/id-table.ts';
+import { integerId } from '../../storage/ids.ts';
+import { readProvenance, resolveProvenance, type ResolvedProvenance } from '../../storage/provenance.ts';
+import { requireChecksum, type Checksum } from './checksum.ts';
+import { locateIndex, type IndexLocation } from './locate.ts';
+
+/** Those of the options in an index's boxwood.json that reading it needs. */
+export interface StoredFacts {
+  metric: Metric;
+  /** Text ids are in ids.json. */
+  idType: 'integer' | 'text';
+  checksum: Checksum;
+  model?: EmbeddingModel;
+  /** In place of `model`, where it made only some of the vectors. */
+  partialModel?: EmbeddingModel;
+}
+
+export class StoredIndex<Facts extends StoredFacts = StoredFacts> {
+  readonly location: IndexLocation;
+  readonly header: FaissHeader;
+  /** Set for an exact index. */
+  readonly layout: ExactLayout | undefined;
+  /** As stored: for its paths, use `provenance`. */
+  readonly #facts: Partial<Facts>;
+  #table: IdTable | undefined;
+  #isVerified = false;
+
+  /** Reads only headers. */
+  constructor(path: string) {
+    this.location = locateIndex(path);
+    const { file, folder } = this.location;
+    this.header = withFile(file, readFaissHeader);
+    this.layout = withFile(file, readExactLayout);
+    this.#facts = (folder === undefined ? undefined : readProvenance<Facts>(folder))?.options ?? {};
+  }
+
+  /** Resolved anew each time, since a source may change while the index stays open. */
+  get provenance(): ResolvedProvenance<Facts> | undefined {
+    const { folder } = this.location;
+    return folder === undefined ? undefined : resolveProvenance<Facts>(folder);
+  }
+
+  get metric(): Metric | 'other' {
+    const { metric } = this.header;
+    return metric === 'ip' && this.#facts.metric === 'cosine' ? 'cosine' : metric;
+  }
+
+  /** Undefined where labels are the ids themselves. */
+  get idTable(): IdTable | undefined {
+    if (this.#table || this.#facts.idType !== 'text') return this.#table;
+    const path = join(this.location.folder as string, ID_TABLE_FILE);
+    const table = readIdTable(path);
+    if (table.count === this.header.count) return (this.#table = table);
+    const reason = `it has ${counted(table.count, 'id')}, but the index has ${counted(this.header.count, 'vector')}`;
+    throw new BoxwoodError('shape-mismatch', reason, { path });
+  }
+
+  idOf(label: bigint): string {
+    const table = this.idTable;
+    if (!table) return String(label);
+    if (label >= 0 && label < table.count) return table.idAt(Number(label));
+    throw new BoxwoodError('corrupt', `the index holds the id ${label}, which ${ID_TABLE_FILE} does not list`);
+  }
+
+  labelOf(id: string): bigint {
+    const table = this.idTable;
+    const label = table ? table.labelOf(id) : integerId(id);
+    if (label !== undefined) return BigInt(label);
+    const like = table?.count ? `; its first is ${JSON.stringify(table.idAt(0))}` : '';
+    throw new BoxwoodError('unknown-key', `the index has no such id${like}`, { key: id });
+  }
+
+  /** Reads the whole file, once, if its build recorded a checksum. */
+  verify(): void {
+    if (!this.#isVerified) requireChecksum(this.location.file, this.#facts.checksum);
+    this.#isVerified = true;
+  }
+}

@@ -1,0 +1,193 @@
+// A block-wise build. The first rank to arrive trains; each encodes its own blocks; the last to finish adds them all.
+// No rank waits for another to arrive, so they may run together, one after the other, or again after a kill.
+import { createHash } from 'node:crypto';
+import { copyFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { BoxwoodError } from '../../base/errors.ts';
+import { sizeOnDisk } from '../../base/files.ts';
+import { formatBytes } from '../../base/wording.ts';
+import type { EngineIndex } from '../../compute/faiss/engine.ts';
+import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import { ownsBlock, type Rank } from '../../compute/slurm/rank.ts';
+import { inTurn } from '../../compute/slurm/turns.ts';
+import { withFile } from '../../formats/bytes/file-source.ts';
+import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
+import { checkReplaceable } from '../../storage/atomic-output.ts';
+import { ID_TABLE_FILE } from '../../storage/id-table.ts';
+import { changeStamp } from '../../storage/open-cache.ts';
+import { readProvenance } from '../../storage/provenance.ts';
+import { clearLeftovers } from '../../storage/staging.ts';
+import { checksumOf } from '../index-files/checksum.ts';
+import { INDEX_FILE } from '../index-files/locate.ts';
+import { createIndex, finishIndex, trainIndex, type Build } from './build-steps.ts';
+import { buildWhole, outputSpecOf, writeIndexFolder } from './build-whole.ts';
+import { chooseIndex, exactType, isExactRequest } from './choose.ts';
+import { CodeBlocks } from './code-blocks.ts';
+import type { Rows } from './feed.ts';
+import type { BuiltIndex, IndexFacts } from './index-folder.ts';
+import { countOf } from './survey.ts';
+import { WorkFolder, type Plan } from './work-folder.ts';
+
+const MAX_BLOCK_BYTES = 1 << 30;
+
+/** The step after which to stop. A scheduler runs each as a job of its own. */
+export type Phase = 'train' | 'encode' | 'merge';
+
+export interface Sharing extends Rank {
+  blockSize: number;
+  phase?: Phase;
+}
+
+type BlockBuild = Build & Sharing & { key: string; folder: WorkFolder };
+
+export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<BuiltIndex> {
+  const { feed, request, metric, out, work } = whole;
+  const { context } = feed.settings;
+  const inputs = [feed.parts, feed.paths.map(changeStamp), request, metric, sharing.blockSize];
+  const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 16);
+  const build: BlockBuild = { ...whole, ...sharing, key, folder: new WorkFolder(out) };
+
+  const plan = await inTurn(out, context, async () => finished(build) ?? prepare(build));
+  if (!('formatVersion' in plan)) return plan;
+  let index: EngineIndex | undefined;
+  try {
+    const opened = (index = await requireEngine().read(build.folder.emptyIndex, work));
+    const { codeSize } = opened.describe();
+    if (!codeSize) throw new BoxwoodError('unavailable', 'the native engine began this build, and only it can go on');
+    const blocks = new CodeBlocks(build.folder.path, {
+      ...build,
+      count: plan.count,
+      codeSize,
+      stamp: build.folder.stampOf(plan),
+    });
+    const own = blocks.all.filter((_, number) => build.phase !== 'train' && ownsBlock(build, number));
+    let encoded = await encodeMissing(build, plan, opened, blocks, own);
+    return await inTurn(out, context, async () => {
+      const total = blocks.all.length;
+      const missing = blocks.all.filter((block) => !existsSync(blocks.pathOf(block))).length;
+      const done = finished(build);
+      if (done) return done;
+      if (missing > 0 || build.phase === 'train' || build.phase === 'encode') {
+        const { count, factory, firstId, skipped } = plan;
+        return {
+          count,
+          dim: feed.dim,
+          factory,
+          metric,
+          firstId,
+          device: 'cpu',
+          bytes: 0,
+          skipped,
+          blocks: { total, encoded, missing },
+        };
+      }
+      const built = await writeIndexFolder(build, async (folder) => {
+        const trained = build.folder.readTrained(plan);
+        for (const block of blocks.all) {
+          let codes = await blocks.read(block);
+          // Another rank's block may have been damaged since it was written.
+          if (!codes) encoded += await encodeMissing(build, plan, opened, blocks, [block]);
+          codes ??= await blocks.read(block);
+          if (!codes) throw new BoxwoodError('io-error', 'it cannot be read back', { path: blocks.pathOf(block) });
+          await opened.addCodes(codes, trained.labels.subarray(block.start, block.end), work);
+          context.progress({ stage: 'Adding codes', done: block.end, total: plan.count, unit: 'vectors' });
+        }
+        if (plan.idType === 'text')
+          copyFileSync(join(build.folder.trained, ID_TABLE_FILE), join(folder, ID_TABLE_FILE));
+        return finishIndex(build, opened, trained, folder);
+      });
+      build.folder.remove();
+      return { ...built, blocks: { total, encoded, missing } };
+    });
+  } catch (error) {
+    // The merge removes the folder from under a rank that had nothing left to do.
+    const done = context.signal.aborted ? undefined : await inTurn(out, context, async () => finished(build));
+    if (done) return done;
+    throw error;
+  } finally {
+    index?.close();
+  }
+}
+
+/** The result, if another rank has completed this very build, or a kill came just before the blocks were removed. */
+function finished({ out, key, world, phase, folder }: BlockBuild): BuiltIndex | undefined {
+  const file = join(out, INDEX_FILE);
+  if (!existsSync(file) || (world === 1 && !phase && !existsSync(folder.path))) return undefined;
+  const facts = readProvenance<IndexFacts>(out)?.options as IndexFacts | undefined;
+  if (facts?.blocks?.key !== key || sizeOnDisk(file) === 0 || checksumOf(file).crc !== facts.checksum?.crc)
+    return undefined;
+  clearLeftovers(out);
+  folder.remove();
+  const { count, dim } = withFile(file, readFaissHeader);
+  const {
+    factory,
+    metric,
+    tuning,
+    blocks: { firstId, skipped },
+  } = facts;
+  return { path: out, count, dim, factory, metric, firstId, device: 'cpu', bytes: sizeOnDisk(out), tuning, skipped };
+}
+
+/** Trains, unless that is done. A type that takes no codes is built whole, here and now. */
+async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
+  const { feed, request, folder, key, work } = build;
+  checkReplaceable(outputSpecOf(build));
+  folder.requireOurs();
+  const earlier = folder.readPlan();
+  if (earlier?.key === key) return earlier;
+  if (earlier && !build.force) {
+    const reason = 'it holds an unfinished build from other vectors or options; --force starts again';
+    throw new BoxwoodError('output-exists', reason, { path: folder.path });
+  }
+  folder.remove();
+  if (isExactRequest(request)) return buildWhole(build);
+  const expected = await countOf(feed);
+  const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
+  if (dtype) return buildWhole(build);
+  const index = await createIndex(build, factory);
+  try {
+    const { codeSize } = index.describe();
+    if (!codeSize) {
+      feed.settings.context.warn(
+        `${factory} takes no blocks of codes from this engine, so one process adds all vectors`,
+      );
+      return await buildWhole(build);
+    }
+    if (Math.min(expected, build.blockSize) * codeSize > MAX_BLOCK_BYTES) {
+      const reason = `a block of codes would pass ${formatBytes(MAX_BLOCK_BYTES)}`;
+      throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use a smaller --block-size.' });
+    }
+    return await folder.writePlan(key, index, work, (ids) => trainIndex(build, index, factory, expected, ids));
+  } finally {
+    index.close();
+  }
+}
+
+/** Returns how many of `wanted` had to be encoded. */
+async function encodeMissing(
+  { feed, work }: Build,
+  plan: Plan,
+  index: EngineIndex,
+  blocks: CodeBlocks,
+  wanted: Rows[],
+): Promise<number> {
+  const { context } = feed.settings;
+  const missing: Rows[] = [];
+  for (const block of wanted) {
+    if (await blocks.read(block)) continue;
+    if (existsSync(blocks.pathOf(block))) context.warn(`${blocks.pathOf(block)} is damaged, and is encoded again`);
+    missing.push(block);
+  }
+  const total = missing.reduce((sum, { start, end }) => sum + end - start, 0);
+  let [done, written] = [0, 0];
+  let pieces: Uint8Array[] = [];
+  for await (const { start, end, values } of feed.batches(plan.count, missing)) {
+    pieces.push(await index.encode(values, work));
+    if (end === missing[written].end) {
+      await blocks.write(missing[written++], Buffer.concat(pieces), work);
+      pieces = [];
+    }
+    context.progress({ stage: 'Encoding blocks', done: (done += end - start), total, unit: 'vectors' });
+  }
+  return written;
+}

@@ -1,0 +1,197 @@
+// The steps that every approximate build shares: train, add, tune and write.
+import { join } from 'node:path';
+import type { SkippedItem } from '../../base/bad-items.ts';
+import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { counted, formatBytes, formatCount, formatShare } from '../../base/wording.ts';
+import type { BuildWork, EngineIndex } from '../../compute/faiss/engine.ts';
+import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import { requireHalvesResolve } from '../../compute/vectors/half-range.ts';
+import { parametersIn, requireParameters, type DeviceChoice } from '../../compute/vectors/hits.ts';
+import { factoryNeeds } from '../../formats/faiss/factory-string.ts';
+import { engineMetric, type Metric } from '../../formats/faiss/metric.ts';
+import { INDEX_FILE } from '../index-files/locate.ts';
+import { DEFAULT_RECALL, MIN_TRAINING_PER_LIST, type IndexRequest } from './choose.ts';
+import { farVectorsWarning } from './far-vectors.ts';
+import type { Feed } from './feed.ts';
+import { exactNeighbours, readQueries } from './ground-truth.ts';
+import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type IndexFacts, type Labels } from './index-folder.ts';
+import type { ModelFacts } from './models.ts';
+import { surveyFeed, type Sample } from './survey.ts';
+import { tuneIndex, TUNING_K, type Tuning } from './tune.ts';
+
+export interface Build {
+  feed: Feed;
+  models: ModelFacts;
+  request: IndexRequest;
+  metric: Metric;
+  out: string;
+  force: boolean;
+  device: DeviceChoice;
+  work: BuildWork;
+  /** Set for a block-wise build, whose result may not depend on the thread count. */
+  key?: string;
+}
+
+/** What training leaves for the later steps, besides the index. */
+export interface Trained extends Labels {
+  factory: string;
+  firstId: string;
+  skipped: SkippedItem[];
+  /** Vectors that training never saw. */
+  heldOut: Sample;
+}
+
+const HELD_OUT = 1000;
+const TRAINING_PER_LIST = 64;
+/** The most that FAISS uses for a product quantiser or a rotation. */
+const USUAL_TRAINING = 65_536;
+const TRAINING_BYTES = 512 << 20;
+
+export async function createIndex({ feed, metric, request, work }: Build, factory: string): Promise<EngineIndex> {
+  const engine = requireEngine();
+  try {
+    if (/(IVF|PQ|HNSW|NSG|PCA\D*|RR|_|x)0+(?!\d)|HNSW1(?!\d)/.test(factory)) {
+      throw new BoxwoodError('bad-value', 'one of its numbers is too small');
+    }
+    const index = await engine.create(factory, feed.dim, engineMetric(metric), {
+      ...work,
+      efConstruction: request.efConstruction,
+    });
+    requireParameters(request, index.describe().parameters);
+    return index;
+  } catch (thrown) {
+    const { code, reason } = toBoxwoodError(thrown);
+    if (code !== 'bad-value') throw thrown;
+    const hint = 'Examples: HNSW32, IVF1024,SQ8, OPQ32,IVF4096,PQ32. Or give --recall, and Boxwood chooses.';
+    const what = `${JSON.stringify(factory)} is not a factory string for ${feed.dim} dimensions`;
+    throw new BoxwoodError(code, `${what}: ${reason}`, {}, { hint });
+  }
+}
+
+/** `folder` gets the table of any text ids. `expected` is the count before any rows are skipped. */
+export async function trainIndex(
+  build: Build,
+  index: EngineIndex,
+  factory: string,
+  expected: number,
+  folder: string,
+): Promise<Trained> {
+  const { feed, request, work } = build;
+  const { context } = feed.settings;
+  const { dim } = feed;
+  const needs = factoryNeeds(factory, expected, dim);
+  const { trained, lists = needs.lists } = index.describe();
+  const fewest = Math.max(lists, needs.minTraining);
+  const usual = Math.min(Math.max(USUAL_TRAINING, TRAINING_PER_LIST * lists), Math.floor(TRAINING_BYTES / 4 / dim));
+  const wanted = trained ? 0 : (request.trainSize ?? Math.max(usual, fewest, MIN_TRAINING_PER_LIST * lists));
+  const { count, ids, skipped, sample } = await surveyFeed(feed, {
+    size: Math.min(expected, wanted + HELD_OUT),
+    seed: request.seed,
+  });
+  if (!trained && Math.min(count, wanted) < fewest) {
+    const reason = `too few vectors to train ${factory}: it needs at least ${formatCount(fewest)}, and has ${formatCount(Math.min(count, wanted))}`;
+    const hint = 'Use fewer lists or smaller codes, or leave out --factory for an exact index.';
+    throw new BoxwoodError('bad-value', reason, { path: feed.parts[0].sources[0] }, { hint });
+  }
+  requireHalvesResolve(factory, sample.values, dim, { path: feed.parts[0].sources[0] });
+  const warning = farVectorsWarning(factory, sample.values, dim);
+  if (warning) context.warn(warning);
+  const held = Math.min(HELD_OUT, Math.ceil(count / 5), sample.rows.length - (trained ? 0 : fewest));
+  if (!trained) {
+    const training = sample.values.subarray(held * dim, (held + wanted) * dim);
+    if (training.length / dim < MIN_TRAINING_PER_LIST * lists) {
+      context.warn(
+        `${counted(training.length / dim, 'vector')} train ${counted(lists, 'list')}; FAISS advises ${MIN_TRAINING_PER_LIST} or more for each`,
+      );
+    }
+    context.progress({ stage: `Training ${factory}`, done: 0, total: training.length / dim, unit: 'vectors' });
+    await index.train(training, { ...work, seed: request.seed });
+  }
+  // Where training needs every vector, some of them serve as queries too.
+  const queries = held || Math.min(HELD_OUT, count);
+  const heldOut = { values: sample.values.slice(0, queries * dim), rows: sample.rows.slice(0, queries) };
+  return {
+    factory,
+    firstId: String(ids[0][0]),
+    skipped,
+    heldOut,
+    ...storeIds(folder, ids, requireEngine().holdsIds ? 'any' : 'rows'),
+  };
+}
+
+export async function addVectors(
+  index: EngineIndex,
+  feed: Feed,
+  labels: BigInt64Array,
+  work: BuildWork,
+  batchRows?: number,
+): Promise<void> {
+  const total = labels.length;
+  for await (const { start, end, values } of feed.batches(total, undefined, batchRows)) {
+    await index.add(values, labels.subarray(start, end), work);
+    feed.settings.context.progress({ stage: 'Adding vectors', done: end, total, unit: 'vectors' });
+  }
+}
+
+/** Tunes a full index and writes it, with its facts, into `folder`. */
+export async function finishIndex(
+  build: Build,
+  index: EngineIndex,
+  trained: Trained,
+  folder: string,
+): Promise<BuiltIndex> {
+  const { feed, request, metric, work } = build;
+  const { factory, idType } = trained;
+  const tuning = await tune(build, index, trained);
+  feed.settings.context.progress({ stage: 'Writing the index', done: 0, total: 1, unit: 'files' });
+  await index.write(join(folder, INDEX_FILE), work);
+  const built = sealBuild(
+    build,
+    folder,
+    { ...trained, count: trained.labels.length },
+    { factory, metric, idType, tuning },
+  );
+  if (request.memory && built.bytes > request.memory && idType === 'integer') {
+    feed.settings.context.warn(`The index takes ${formatBytes(built.bytes)}, which is more than --memory`);
+  }
+  return built;
+}
+
+export function sealBuild(
+  { feed, models, request, out, key }: Build,
+  folder: string,
+  { count, firstId, skipped }: Pick<BuiltIndex, 'count' | 'firstId' | 'skipped'>,
+  facts: Pick<IndexFacts, 'factory' | 'metric' | 'idType' | 'tuning'>,
+): BuiltIndex {
+  const blocks = key === undefined ? undefined : { key, firstId, skipped };
+  const sources = feed.sources.map(({ path }) => path);
+  const bytes = sealIndex(folder, sources, { ...facts, ...factsOfFeed(feed), ...models, request, blocks });
+  const { factory, metric, tuning } = facts;
+  return { path: out, count, dim: feed.dim, factory, metric, firstId, device: 'cpu', bytes, tuning, skipped };
+}
+
+async function tune(
+  { feed, request, device, work }: Build,
+  index: EngineIndex,
+  { labels, heldOut, factory }: Trained,
+): Promise<Tuning | undefined> {
+  const { context } = feed.settings;
+  const fixed = parametersIn(request);
+  const [knob] = Object.keys(index.describe().parameters);
+  if (knob in fixed && request.recall === undefined && request.queries === undefined) {
+    await index.configure(fixed, work);
+    return undefined;
+  }
+  const given = request.queries === undefined ? undefined : await readQueries(request.queries, feed.dim, feed.settings);
+  const queries = given ?? heldOut.values;
+  const rows = await exactNeighbours(feed, labels.length, queries, TUNING_K + 1, device);
+  const labelsOf = (places: number[]): bigint[] => places.map((row) => labels[row]);
+  const trial = { queries, truth: rows.map(labelsOf), own: given ? undefined : labelsOf(heldOut.rows) };
+  const target = request.recall ?? DEFAULT_RECALL;
+  const tuning = await tuneIndex(index, trial, { target, fixed, threads: work.threads }, context);
+  if (tuning.recall < target && (request.recall !== undefined || request.factory === undefined)) {
+    const remedy = request.factory === undefined ? 'more --memory allows larger codes' : 'try another type';
+    context.warn(`${factory} reaches a recall of ${formatShare(tuning.recall)}, not ${formatShare(target)}; ${remedy}`);
+  }
+  return tuning;
+}

@@ -1,0 +1,75 @@
+// A build by one process, from start to end.
+import { join } from 'node:path';
+import type { FloatType } from '../../formats/arrays/ndarray.ts';
+import { exactFactory, ExactWriter } from '../../formats/faiss/exact-file.ts';
+import { engineMetric } from '../../formats/faiss/metric.ts';
+import { writeOutput, type OutputSpec } from '../../storage/atomic-output.ts';
+import type { Ids } from '../../storage/ids.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
+import { INDEX_FILE } from '../index-files/locate.ts';
+import { addVectors, createIndex, finishIndex, sealBuild, trainIndex, type Build } from './build-steps.ts';
+import { chooseIndex, exactType, isExactRequest } from './choose.ts';
+import type { Feed } from './feed.ts';
+import { storeIds, type BuiltIndex } from './index-folder.ts';
+import { countOf } from './survey.ts';
+
+export function outputSpecOf({ feed, out, force }: Build): OutputSpec {
+  return { path: out, force, sources: feed.paths, folder: LAYOUTS.index };
+}
+
+export function writeIndexFolder<T>(build: Build, fill: (folder: string) => Promise<T>): Promise<T> {
+  return writeOutput(outputSpecOf(build), build.feed.settings.context, ({ path }) => fill(path));
+}
+
+export function buildWhole(build: Build): Promise<BuiltIndex> {
+  const { feed, request, work } = build;
+  return writeIndexFolder(build, async (folder) => {
+    if (isExactRequest(request)) return buildExact(build, exactType(feed), folder);
+    const expected = await countOf(feed);
+    const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
+    if (dtype) return buildExact(build, dtype, folder);
+    const index = await createIndex(build, factory);
+    try {
+      const trained = await trainIndex(build, index, factory, expected, folder);
+      // FAISS's own adds depend on the thread count, and an NSG graph takes only one.
+      const adding = build.key === undefined ? work : { ...work, threads: 1 };
+      await addVectors(index, feed, trained.labels, adding, factory.includes('NSG') ? expected : undefined);
+      return await finishIndex(build, index, trained, folder);
+    } finally {
+      index.close();
+    }
+  });
+}
+
+async function buildExact(build: Build, dtype: FloatType, folder: string): Promise<BuiltIndex> {
+  const { feed, metric } = build;
+  const writer = new ExactWriter(join(folder, INDEX_FILE), { dtype, dim: feed.dim, metric: engineMetric(metric) });
+  try {
+    const { ids, skipped } = await appendRows(writer, feed, dtype);
+    const { idType, labels } = storeIds(folder, ids);
+    writer.finish(labels.length, [labels]);
+    const found = { count: labels.length, firstId: String(ids[0][0]), skipped };
+    return sealBuild(build, folder, found, { factory: exactFactory(dtype, 'IDMap2'), metric, idType });
+  } finally {
+    writer.close();
+  }
+}
+
+export async function appendRows(
+  writer: ExactWriter,
+  feed: Feed,
+  dtype: FloatType,
+): Promise<{ ids: Ids[]; skipped: BuiltIndex['skipped'] }> {
+  const { metric, context } = feed.settings;
+  const bad = feed.newBadItems();
+  const ids: Ids[] = [];
+  let count = 0;
+  for await (const block of feed.blocks(dtype, bad)) {
+    writer.append(metric === 'cosine' ? feed.valuesOf(block) : block.vectors.bytes);
+    ids.push(block.ids);
+    count += block.ids.length;
+    context.progress({ stage: 'Adding vectors', done: count, total: feed.count, unit: 'vectors' });
+  }
+  bad.requireSome(count, 'vector', { path: feed.parts[0].sources[0] });
+  return { ids, skipped: bad.skipped };
+}

@@ -1,0 +1,68 @@
+// Blocks of codes as Retro keeps them: `<start>-<end>.hdf5`, with the uint8 dataset `data` [rows, code size].
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { toBoxwoodError } from '../../base/errors.ts';
+import type { Work } from '../../compute/vectors/hits.ts';
+import { withHdf5 } from '../../formats/arrays/hdf5.ts';
+import { ndarray } from '../../formats/arrays/ndarray.ts';
+import { crc32 } from '../../formats/bytes/deflate.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { splitRows, type Rows } from './feed.ts';
+
+export const CODES_FOLDER = 'add_codes';
+export const BLOCK_NAME = /^\d+-\d+\.hdf5$/;
+const DATASET = 'data';
+
+export class CodeBlocks {
+  readonly all: Rows[];
+  readonly #folder: string;
+  readonly #digits: number;
+  readonly #codeSize: number;
+  readonly #stamp: string;
+
+  /** `stamp` names the trained index. A block carries it, so that none made with another is ever added. */
+  constructor(workFolder: string, shape: { count: number; blockSize: number; codeSize: number; stamp: string }) {
+    this.all = splitRows({ start: 0, end: shape.count }, shape.blockSize);
+    this.#folder = join(workFolder, CODES_FOLDER);
+    this.#digits = Math.ceil(Math.log10(shape.count)) + 1;
+    this.#codeSize = shape.codeSize;
+    this.#stamp = shape.stamp;
+  }
+
+  pathOf({ start, end }: Rows): string {
+    const [from, to] = [start, end].map((row) => String(row).padStart(this.#digits, '0'));
+    return join(this.#folder, `${from}-${to}.hdf5`);
+  }
+
+  /** Undefined for a block that is absent or damaged. */
+  async read(block: Rows): Promise<Uint8Array | undefined> {
+    const path = this.pathOf(block);
+    if (!existsSync(path)) return undefined;
+    try {
+      return await withHdf5(path, 'read', (file) => {
+        if (String(file.dataset(DATASET)?.shape) !== String([block.end - block.start, this.#codeSize]))
+          return undefined;
+        const { bytes } = file.read(DATASET);
+        return file.attribute('boxwood') === this.#seal(block, bytes) ? bytes : undefined;
+      });
+    } catch (thrown) {
+      if (['permission-denied', 'limit-exceeded'].includes(toBoxwoodError(thrown).code)) throw thrown;
+      return undefined;
+    }
+  }
+
+  write(block: Rows, codes: Uint8Array, work: Work): Promise<void> {
+    const shape = [block.end - block.start, this.#codeSize];
+    return writeOutput({ path: this.pathOf(block), force: true }, work, ({ path }) =>
+      withHdf5(path, 'create', (file) => {
+        file.create(DATASET, 'uint8', shape);
+        file.write(DATASET, 0, ndarray('uint8', shape, codes));
+        file.writeAttribute('boxwood', this.#seal(block, codes));
+      }),
+    );
+  }
+
+  #seal({ start }: Rows, codes: Uint8Array): string {
+    return `${this.#stamp} ${start} ${crc32(codes)}`;
+  }
+}

@@ -1,0 +1,54 @@
+// A typed text or a photo as a query.
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { openEmbedder, type Embedder, type Modality } from '../../compute/models/embedder.ts';
+import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { weightsOf, type Origin } from '../vectors/same-model.ts';
+import { checkModel, knownModel } from './models.ts';
+
+export interface Query {
+  text?: string;
+  image?: string;
+  /** For an index that does not record its own. */
+  model?: string;
+  /** Allows a model other than the index's. */
+  mixModels?: boolean;
+  threads?: number;
+}
+
+/** The window asks one query after another, and loading takes far longer than embedding. */
+const latest: Partial<Record<Modality, { key: string; embedder: Embedder }>> = {};
+
+export async function embedQuery(
+  query: Query,
+  index: Origin & { dim: number },
+  context: Context,
+): Promise<Float32Array> {
+  const model = modelFor(query, index);
+  if (query.text?.trim() === '') throw new BoxwoodError('usage', '--text is empty');
+  const [modality, key] = [query.text === undefined ? 'image' : 'text', JSON.stringify(model)] as const;
+  const known = latest[modality];
+  const embedder = known?.key === key ? known.embedder : await openEmbedder(model, modality, query.threads, context);
+  // A model from the hub may have been downloaded only now.
+  if (embedder !== known?.embedder) modelFor(query, index);
+  // A query may still be running on the one that this replaces, so that is left to the collector.
+  latest[modality] = { key, embedder };
+  const vector = await embedder.embed([await embedder.prepare(query.text ?? query.image ?? '')]);
+  if (vector.length === index.dim) return vector;
+  throw new BoxwoodError(
+    'dimension-mismatch',
+    `${model.name} gives ${vector.length} dimensions, but the index has ${index.dim}`,
+  );
+}
+
+function modelFor({ model: given, mixModels }: Query, index: Origin): EmbeddingModel {
+  const name = given ?? index.model?.name;
+  if (name === undefined) {
+    throw new BoxwoodError('usage', 'This index does not record the model that made its vectors; name it with --model');
+  }
+  const known = knownModel(index);
+  // By the name alone, so that the weights there now are compared with the recorded ones.
+  const isSame = checkModel(known, { name }, { path: index.path }, mixModels);
+  const pooling = known && (isSame || name === known.name) ? known.pooling : 'mean';
+  return { name, pooling, weights: weightsOf(name) };
+}

@@ -1,0 +1,194 @@
+// The vectors of an index, in order, as often as a build needs to read them.
+import { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { unitRows } from '../../compute/vectors/maths.ts';
+import { toFloat32 } from '../../formats/arrays/array-values.ts';
+import type { FloatType } from '../../formats/arrays/ndarray.ts';
+import type { Metric } from '../../formats/faiss/metric.ts';
+import { integerId, SeenIds, type Ids } from '../../storage/ids.ts';
+import { readVectors } from '../vectors/read-vectors.ts';
+import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
+import type { SourceOptions, VectorBlock, VectorSource } from '../vectors/sources/source.ts';
+
+/** What one `index build` or `index add` was given. */
+export interface FeedPart extends SourceOptions {
+  sources: string[];
+  /** A file with an id for each vector. */
+  ids?: string;
+  skipBad?: boolean;
+  /** Set where --mix-models was given, so that a rebuild needs it no more. */
+  mixModels?: boolean;
+}
+
+export interface FeedSettings {
+  metric: Metric | 'other';
+  context: Context;
+  threads?: number;
+}
+
+export interface Rows {
+  start: number;
+  end: number;
+}
+
+/** Of float32 values: 32 MiB. */
+const BATCH_VALUES = 8 << 20;
+
+export class Feed {
+  readonly parts: FeedPart[];
+  readonly sources: VectorSource[];
+  readonly settings: FeedSettings;
+  readonly dim: number;
+  /** Before any are skipped. Absent where only reading everything would tell. */
+  readonly count: number | undefined;
+  /** The ids of an index that these vectors join. */
+  held: Ids | undefined;
+  readonly #sourcesByPart: VectorSource[][];
+
+  static async open(parts: FeedPart[], settings: FeedSettings): Promise<Feed> {
+    const opened: VectorSource[][] = [];
+    // Models are compared by whoever writes an index. One that exists can be read whatever it mixes.
+    for (const part of parts)
+      opened.push(await openVectorSources(part.sources, { ...part, except: part.ids, mixModels: true }));
+    return new Feed(parts, opened, settings);
+  }
+
+  private constructor(parts: FeedPart[], sourcesByPart: VectorSource[][], settings: FeedSettings) {
+    this.parts = parts;
+    // Each pass would repeat what a source has to say.
+    const said = new Set<string>();
+    const { signal, progress, warn } = settings.context;
+    const warnOnce = (message: string): void => void (said.size < said.add(message).size && warn(message));
+    this.settings = { ...settings, context: { signal, progress: progress.bind(settings.context), warn: warnOnce } };
+    this.#sourcesByPart = sourcesByPart;
+    this.sources = sourcesByPart.flat();
+    this.dim = this.sources[0].dim;
+    this.count = totalCount(this.sources);
+    this.requireDim(this.dim);
+  }
+
+  get mixesModels(): boolean {
+    return this.parts.some(({ mixModels }) => mixModels);
+  }
+
+  /** Every file that is read. */
+  get paths(): string[] {
+    return [...this.sources.map(({ path }) => path), ...this.parts.flatMap(({ ids }) => ids ?? [])];
+  }
+
+  requireDim(dim: number, noun = 'its vectors'): void {
+    const odd = this.sources.find((source) => source.dim !== dim);
+    if (!odd) return;
+    const reason = `${noun} have ${odd.dim} dimensions, but the index has ${dim}`;
+    throw new BoxwoodError('dimension-mismatch', reason, { path: odd.path });
+  }
+
+  /** Checked rows with their ids. */
+  async *blocks(dtype: FloatType, bad: BadItems): AsyncGenerator<Required<VectorBlock>> {
+    const { context, threads } = this.settings;
+    const earlier = this.held || this.parts.length > 1 ? new EarlierIds(this.held) : undefined;
+    for (const [position, sources] of this.#sourcesByPart.entries()) {
+      const idsFile = this.parts[position].ids;
+      const after = earlier && { seen: earlier.seen, count: earlier.nextNumber };
+      const reading = { dtype, idsFile, after, bad, context, threads };
+      for await (const block of readVectors(sources, reading)) {
+        earlier?.note(block.ids);
+        yield block;
+      }
+    }
+  }
+
+  /** The values as FAISS gets them: float32, and of unit length for cosine. */
+  valuesOf({ vectors }: VectorBlock): Float32Array {
+    return this.settings.metric === 'cosine' ? unitRows(toFloat32(vectors), this.dim) : toFloat32(vectors);
+  }
+
+  newBadItems(): BadItems {
+    return new BadItems(this.parts.some(({ skipBad }) => skipBad));
+  }
+
+  /** Rows for one call of the engine. */
+  get batchRows(): number {
+    return Math.ceil(BATCH_VALUES / this.dim);
+  }
+
+  /**
+   * The rows of each of `ranges`, which ascend, in batches that start anew with each range. A batch is overwritten by
+   * the next. `total` is the count that an earlier pass found.
+   */
+  async *batches(
+    total: number,
+    ranges: Rows[] = [{ start: 0, end: total }],
+    batchRows = this.batchRows,
+  ): AsyncGenerator<Rows & { values: Float32Array }> {
+    const { dim } = this;
+    const wanted = ranges.flatMap((range) => splitRows(range, batchRows));
+    if (wanted.length === 0) return;
+    const buffer = new Float32Array(Math.min(batchRows, total) * dim);
+    let next = 0;
+    for await (const { start, block } of this.#placedBlocks(total, ranges)) {
+      const end = start + block.vectors.shape[0];
+      if (wanted[next].start >= end) continue;
+      const values = this.valuesOf(block);
+      while (wanted[next].start < end) {
+        const batch = wanted[next];
+        const [from, to] = [Math.max(start, batch.start), Math.min(end, batch.end)];
+        buffer.set(values.subarray((from - start) * dim, (to - start) * dim), (from - batch.start) * dim);
+        if (to < batch.end) break;
+        yield { ...batch, values: buffer.subarray(0, (batch.end - batch.start) * dim) };
+        if (++next === wanted.length) return;
+      }
+    }
+    throw new BoxwoodError('shape-mismatch', 'it changed while it was being read', { path: this.sources[0].path });
+  }
+
+  /** Where no row is skipped, every file's place is known, so one that holds none of the ranges stays unread. */
+  async *#placedBlocks(total: number, ranges: Rows[]): AsyncGenerator<{ start: number; block: VectorBlock }> {
+    const { context, threads } = this.settings;
+    const bad = this.newBadItems();
+    const reading = { dtype: 'float32', allowDuplicates: true, bad, context, threads } as const;
+    let start = 0;
+    for (const source of this.count === total ? this.sources : [undefined]) {
+      const end = start + (source?.count ?? total);
+      if (!ranges.some((range) => range.start < end && range.end > start)) start = end;
+      else {
+        for await (const block of source ? readVectors([source], reading) : this.blocks('float32', bad)) {
+          yield { start, block };
+          start += block.ids.length;
+        }
+      }
+    }
+  }
+}
+
+export function splitRows({ start, end }: Rows, size: number): Rows[] {
+  return Array.from({ length: Math.ceil((end - start) / size) }, (_, piece) => ({
+    start: start + piece * size,
+    end: Math.min(end, start + (piece + 1) * size),
+  }));
+}
+
+/** Later vectors may not repeat these ids, and those without ids are numbered on from them. */
+class EarlierIds {
+  readonly seen = new SeenIds();
+  #count = 0;
+  #largest = -1n;
+
+  constructor(held: Ids = []) {
+    for (const id of held) this.seen.add(String(id));
+    this.note(held);
+  }
+
+  get nextNumber(): number {
+    return Math.max(Number(this.#largest) + 1, this.#count);
+  }
+
+  note(ids: Ids): void {
+    this.#count += ids.length;
+    for (const id of ids) {
+      const integer = typeof id === 'string' ? (integerId(id) ?? -1n) : id;
+      if (integer > this.#largest && integer < 2 ** 52) this.#largest = integer;
+    }
+  }
+}

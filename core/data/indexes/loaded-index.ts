@@ -1,0 +1,109 @@
+// A FAISS file made ready to search: mapped if it is exact, and otherwise read by the engine.
+import { totalmem } from 'node:os';
+import { BoxwoodError } from '../../base/errors.ts';
+import { threadCount } from '../../base/threads/pool.ts';
+import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import { DeviceSearch, fileJob } from '../../compute/search/device-search.ts';
+import { openExactSearch, requireDevice } from '../../compute/search/exact-search.ts';
+import type { DeviceChoice, ExactSearch, Hits, SearchParameters, Work } from '../../compute/vectors/hits.ts';
+import { requireScoresInRange } from '../../compute/vectors/score-range.ts';
+import { toFloat32 } from '../../formats/arrays/array-values.ts';
+import { byteLengthOf, ndarray, sliceRows } from '../../formats/arrays/ndarray.ts';
+import type { ExactLayout } from '../../formats/faiss/exact-file.ts';
+import { runJob } from '../../native/job.ts';
+import { scanAddon } from '../../native/scan.ts';
+import { NO_HIT } from '../../storage/ids.ts';
+import { mapFile } from '../../storage/map-file.ts';
+
+/** Labels are FAISS ids. */
+export interface LoadedIndex extends ExactSearch {
+  /** Those that a search can set, with their saved values. */
+  parameters: SearchParameters;
+  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
+  /** [labels, dim]. An absent label is an `unknown-key` error. */
+  reconstruct(labels: BigInt64Array, work: Work): Promise<Float32Array>;
+  /** Brings the vectors in from the disk, so that a search's time is its own. */
+  preload?(work: Work): Promise<void>;
+}
+
+export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
+  await requireDevice(device);
+  const index = await requireEngine().read(path, work);
+  const untrained = (): Promise<never> =>
+    Promise.reject(new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors'));
+  const facts = index.describe();
+  const { parameters, trained } = facts;
+  const chosen = device === 'cpu' ? undefined : new DeviceSearch(fileJob(path, index.dim, facts), index, device);
+  const searcher = chosen ?? index;
+  // The lists that a query probes may be empty. A graph always finds something.
+  const isTooFew = (found: number): boolean =>
+    found === 0 && facts.count > 0 && facts.parameters.efSearch !== undefined && !facts.lists;
+  const search = async (queries: Float32Array, k: number, searching: Work): Promise<Hits> =>
+    requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
+  return {
+    get device(): string {
+      return chosen?.device ?? 'cpu';
+    },
+    prepare: chosen?.prepare.bind(chosen),
+    parameters,
+    search: trained ? search : untrained,
+    reconstruct: index.reconstruct.bind(index),
+    close: searcher.close.bind(searcher),
+  };
+}
+
+export async function loadExact(path: string, layout: ExactLayout, device: DeviceChoice): Promise<LoadedIndex> {
+  const { dtype, dim, count, rowsOffset, idsOffset } = layout;
+  const file = mapFile(path);
+  const vectors = ndarray(dtype, [count, dim], new Uint8Array(file, rowsOffset, byteLengthOf(dtype, [count, dim])));
+  const ids = idsOffset === undefined ? undefined : new DataView(file, idsOffset, count * 8);
+  const labelAt = (row: number): bigint => ids?.getBigInt64(row * 8, true) ?? BigInt(row);
+  const exact = await openExactSearch(vectors, layout.metric, device);
+  let isPreloaded = vectors.bytes.length > totalmem() / 2; // So large a file would only push itself out again.
+
+  /** One pass over the ids finds all the labels that are not simply their rows. */
+  function rowsOf(labels: BigInt64Array): Map<bigint, number> {
+    const rows = new Map<bigint, number>();
+    const sought = new Set<bigint>();
+    for (const label of labels) {
+      if (label >= 0 && label < count && labelAt(Number(label)) === label) rows.set(label, Number(label));
+      else sought.add(label);
+    }
+    for (let row = 0; ids && row < count && sought.size > 0; row++) {
+      if (sought.delete(labelAt(row))) rows.set(labelAt(row), row);
+    }
+    const [absent] = sought;
+    if (sought.size > 0) throw new BoxwoodError('unknown-key', 'the index has no such id', { key: String(absent) });
+    return rows;
+  }
+
+  return {
+    get device(): string {
+      return exact.device;
+    },
+    parameters: {},
+    prepare: exact.prepare?.bind(exact),
+    close: (): void => exact.close(),
+
+    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+      const { scores, labels: rows } = await exact.search(queries, k, work);
+      return { scores, labels: ids ? rows.map((row) => (row === NO_HIT ? row : labelAt(Number(row)))) : rows };
+    },
+
+    async reconstruct(labels: BigInt64Array): Promise<Float32Array> {
+      const rows = rowsOf(labels);
+      const values = new Float32Array(labels.length * dim);
+      labels.forEach((label, index) => {
+        const row = rows.get(label) as number;
+        values.set(toFloat32(sliceRows(vectors, row, row + 1)), index * dim);
+      });
+      return values;
+    },
+
+    async preload({ signal, threads }: Work): Promise<void> {
+      if (isPreloaded) return;
+      await runJob(signal, (cancel) => scanAddon().preload(vectors.bytes, threadCount(threads), cancel));
+      isPreloaded = true;
+    },
+  };
+}

@@ -1,0 +1,52 @@
+// What `inspect` says about a plan.
+import type { Context } from '../../base/context.ts';
+import { at } from '../../base/errors.ts';
+import { formatCount } from '../../base/wording.ts';
+import type { LinkTarget } from '../../storage/links.ts';
+import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import { batchOf, databasesOf, isPlanFile, readPlan, type PlanHeader } from './plan-file.ts';
+import { followPlanLinks } from './plan-links.ts';
+import { statsFacts } from './plan-stats.ts';
+
+export interface PlanDescription extends Description, PlanHeader {
+  kind: 'plan';
+  /** Whether each DB is found, changed or missing. */
+  linked: LinkTarget[];
+}
+
+export const planKind: DatasetKind = {
+  matches: isPlanFile,
+
+  describe(path: string, _options: InspectOptions, context: Context): PlanDescription {
+    const { datasets, options, stats, batches, links } = readPlan(path);
+    const targets = followPlanLinks(path, links, databasesOf({ datasets }));
+    for (const { path: db, state } of targets) {
+      if (state === 'missing') context.warn(`${db}, for which the plan was made, is gone`);
+      if (state === 'changed') context.warn(`${db} has changed; "boxwood check" tells whether the plan still fits`);
+    }
+    const facts: [string, string][] = [
+      ['Text DBs', datasets.map(({ text }) => text).join('\n')],
+      [
+        'Planner',
+        `${options.planner}, ${formatCount(options.maxTokens)} tokens a batch, seed ${options.seed}, epoch ${options.epoch ?? 0}`,
+      ],
+      ['Ranks', String(options.world ?? 1)],
+      ...statsFacts(stats),
+    ];
+    return {
+      kind: 'plan',
+      title: 'Batch plan',
+      count: batches.length,
+      datasets,
+      options,
+      stats,
+      linked: targets,
+      facts,
+    };
+  },
+
+  /** The key is a batch's number. */
+  record(path: string, key: string): { ids: string[]; datasets?: number[] } {
+    return at({ path, key }, () => batchOf(readPlan(path), /^\d+$/.test(key) ? Number(key) : Infinity));
+  },
+};

@@ -1,0 +1,147 @@
+// An item's length is its text's tokens, without CLS and SEP, plus its image's boxes.
+import type { BadItems } from '../../base/bad-items.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { formatCount } from '../../base/wording.ts';
+import type { ImageDb } from '../images/image-db.ts';
+import type { TextDb } from '../text/text-db.ts';
+import { shortImages } from './boxes-present.ts';
+import { longestThatFits, type PlannerName, type PlanRule } from './plan-buckets.ts';
+import { plannedLength } from './plan-epoch.ts';
+
+const TEXTS_PER_CHECKPOINT = 1 << 16;
+
+export interface Dataset {
+  text: TextDb;
+  /** Searched in this order. Without any, every text has `numBb` boxes. */
+  images: ImageDb[];
+}
+
+export interface LengthRule extends PlanRule {
+  planner: PlannerName;
+  numBb?: number;
+  /** -1 keeps every text. */
+  maxTxtLen: number;
+  /** How NLVR2's two images are fed: in a row each with the text, or both in one. Older plans are `paired`. */
+  pairs?: 'paired' | 'triplet';
+}
+
+/** The datasets' items, chained. */
+export interface Items {
+  /** With the boxes that exist. */
+  lengths: Uint32Array;
+  /** As UNITER's loader counts them. The same array, unless some images have fewer boxes than it assumes. */
+  claimed: Uint32Array;
+  /** Each item's position among its own DB's ids. */
+  rows: Uint32Array;
+  /** Where each dataset's items end. */
+  datasetEnds: number[];
+  tooLong: number;
+}
+
+export async function measureItems(
+  datasets: Dataset[],
+  rule: LengthRule,
+  badItems: BadItems,
+  context: Context,
+): Promise<Items> {
+  const total = datasets.reduce((sum, { text }) => sum + text.count, 0);
+  const [lengths, rows] = [new Uint32Array(total), new Uint32Array(total)];
+  const datasetEnds: number[] = [];
+  const measures: Lengths[] = [];
+  for (const dataset of datasets) measures.push(await lengthFunction(dataset, rule, context));
+  const claimed = measures.some((own) => own.claimed !== own.present) ? new Uint32Array(total) : lengths;
+  const maxTxtLen = rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen;
+  const limit = longestThatFits(rule);
+  let [count, tooLong, done] = [0, 0, 0];
+
+  for (const [position, { text }] of datasets.entries()) {
+    const tokens = text.lengths;
+    const { present: lengthAt, claimed: claimedAt } = measures[position];
+    const measure = (from: number, to: number): void => {
+      for (let row = from; row < to; row++) {
+        if (tokens[row] > maxTxtLen) {
+          tooLong++;
+          continue;
+        }
+        try {
+          const length = lengthAt(row);
+          const assumed = claimedAt === lengthAt ? length : claimedAt(row);
+          const planned = plannedLength(rule.planner, length, assumed);
+          if (planned > limit) throw overBudget(planned, tokens[row], rule);
+          claimed[count] = assumed;
+          lengths[count] = length;
+          rows[count++] = row;
+        } catch (error) {
+          badItems.report(error, { path: text.path, key: text.listing.nameAt(row) });
+        }
+      }
+      done += to - from;
+    };
+    for (let from = 0; from < tokens.length; from += TEXTS_PER_CHECKPOINT) {
+      await checkpoint(context);
+      measure(from, Math.min(tokens.length, from + TEXTS_PER_CHECKPOINT));
+      context.progress({ stage: 'Measuring', done, total, unit: 'texts' });
+    }
+    datasetEnds.push(count);
+  }
+  const kept = lengths.subarray(0, count);
+  const keptClaims = claimed === lengths ? kept : claimed.subarray(0, count);
+  return { lengths: kept, claimed: keptClaims, rows: rows.subarray(0, count), datasetEnds, tooLong };
+}
+
+/** An item's length by its position in the text DB. One function serves for both where they cannot differ. */
+export type Lengths = Record<'present' | 'claimed', (row: number) => number>;
+
+export async function lengthFunction(
+  { text, images }: Dataset,
+  { numBb = 0, pairs }: LengthRule,
+  context: Context,
+): Promise<Lengths> {
+  const tokens = text.lengths;
+  const textCopies = (imageCount: number): number => (pairs === 'triplet' ? 1 : imageCount);
+  if (images.length === 0) {
+    // One record tells, where txt2img.json would have to be read whole.
+    const firstId = text.count > 0 ? text.listing.nameAt(0) : '';
+    const imageCount = text.lmdb.find(firstId) ? [text.read(firstId).img_fname].flat().length : 1;
+    const [copies, boxes] = [textCopies(imageCount), imageCount * numBb];
+    const fixed = (row: number): number => copies * tokens[row] + boxes;
+    return { present: fixed, claimed: fixed };
+  }
+  const keySets = images.map((db) => new Set(db.keys()));
+  const lengthWith = (short: Map<string, number>[]): Lengths['present'] => {
+    const boxesOf = (key: string): number => {
+      const holder = keySets.findIndex((keys) => keys.has(key));
+      if (holder < 0) throw missingImage(key, images);
+      return short.at(holder)?.get(key) ?? images[holder].nbb(key);
+    };
+    return (row) => {
+      const keys = text.imagesAt(row);
+      if (keys.length === 0) throw new BoxwoodError('missing-image', 'the text names no image');
+      return keys.reduce((sum, key) => sum + boxesOf(key), textCopies(keys.length) * tokens[row]);
+    };
+  };
+  const short: Map<string, number>[] = [];
+  for (const db of images) short.push(await shortImages(db, context));
+  const claimed = lengthWith([]);
+  return { claimed, present: short.some(({ size }) => size > 0) ? lengthWith(short) : claimed };
+}
+
+export function missingImage(key: string, images: ImageDb[]): BoxwoodError {
+  return new BoxwoodError(
+    'missing-image',
+    `its image, ${key}, is not in ${images.map(({ path }) => path).join(' or ')}`,
+  );
+}
+
+function overBudget(length: number, tokens: number, { maxTokens, multiple }: PlanRule): BoxwoodError {
+  const item = `the item has length ${length} (${tokens} tokens and ${length - tokens} for its images)`;
+  const group = multiple > 1 ? `, and the smallest batch, of ${multiple}, needs ${formatCount(length * multiple)}` : '';
+  const hint = 'Raise --max-tokens, or lower --max-txt-len or --multiple.';
+  return new BoxwoodError(
+    'over-budget',
+    `${item}${group}: more than the budget of ${formatCount(maxTokens)} tokens`,
+    {},
+    { hint },
+  );
+}

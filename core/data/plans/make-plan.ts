@@ -1,0 +1,92 @@
+import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { counted } from '../../base/wording.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { makeLinks } from '../../storage/links.ts';
+import { withDatasets } from './datasets.ts';
+import { measureItems, type Dataset } from './item-lengths.ts';
+import { planEpoch, plannedLength } from './plan-epoch.ts';
+import { databasesOf, writePlan, type PlanOptions } from './plan-file.ts';
+import { planFolder } from './plan-links.ts';
+import { planStats, type PlanStats } from './plan-stats.ts';
+
+export interface PlanRequest extends PlanOptions {
+  text: string[];
+  images?: string[];
+  out?: string;
+  force: boolean;
+  skipBad: boolean;
+}
+
+export interface PlanResult {
+  path?: string;
+  stats: PlanStats;
+  /** The image DB variants that gave the box counts. */
+  images: string[];
+  skipped: SkippedItem[];
+}
+
+interface PlanTarget {
+  staged: string;
+  final: string;
+}
+
+export function makePlan(request: PlanRequest, context: Context): Promise<PlanResult> {
+  const { text, images, out, force, skipBad, ...options } = request;
+  return withDatasets(request, context, async (datasets) => {
+    const plan = (file?: PlanTarget): Promise<PlanResult> =>
+      planDatasets(datasets, options, new BadItems(skipBad), file, context);
+    if (!out) return plan();
+    const variants = datasets.flatMap((dataset) => dataset.images.map(({ path }) => path));
+    const output = { path: out, force, sources: [...text, ...(images ?? variants)] };
+    return {
+      ...(await writeOutput(output, context, (staged) => plan({ staged: staged.path, final: out }))),
+      path: out,
+    };
+  });
+}
+
+export async function planDatasets(
+  datasets: Dataset[],
+  options: PlanOptions,
+  badItems: BadItems,
+  file: PlanTarget | undefined,
+  context: Context,
+): Promise<PlanResult> {
+  const items = await measureItems(datasets, options, badItems, context);
+  const place = { path: datasets[0].text.path };
+  if (items.lengths.length === 0 && items.tooLong > 0 && badItems.skipped.length === 0) {
+    throw new BoxwoodError('empty-input', `every text is longer than --max-txt-len ${options.maxTxtLen}`, place);
+  }
+  badItems.requireSome(items.lengths.length, 'text', place);
+  const batches = planEpoch(plannedLength(options.planner, items.lengths, items.claimed), options);
+  const overcounted =
+    items.claimed === items.lengths ? 0 : items.claimed.filter((length, item) => length > items.lengths[item]).length;
+  if (overcounted > 0 && options.planner === 'uniter') {
+    context.warn(
+      `UNITER's sampler counts boxes that do not exist for ${counted(overcounted, 'item')}, so its batches are smaller than ` +
+        'they could be. The figures count the boxes that exist, and --planner tight plans by those',
+    );
+  }
+  const stats = planStats(items.lengths, batches, options.maxTokens, items.tooLong);
+  if (stats.batches === 0) {
+    context.warn(`--drop-last leaves no batches: it drops all ${counted(stats.droppedLast, 'item')}`);
+  }
+  const sources = datasets.map(({ text, images }) => ({
+    text: text.path,
+    images: images.map(({ path }) => path),
+    boxRules: images.map(({ location }) => location.rule),
+  }));
+  if (file) {
+    const links = makeLinks(planFolder(file.final), databasesOf({ datasets: sources }));
+    writePlan(
+      file.staged,
+      { datasets: sources, options, stats, links },
+      batches,
+      items,
+      datasets.map(({ text }) => text.listing),
+    );
+  }
+  return { stats, images: [...new Set(sources.flatMap(({ images }) => images))], skipped: badItems.skipped };
+}

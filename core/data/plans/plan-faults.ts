@@ -1,0 +1,72 @@
+// Whether a plan still fits its DBs.
+import { checkpoint, type Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { formatCount } from '../../base/wording.ts';
+import { lengthFunction, type Dataset } from './item-lengths.ts';
+import { batchOf, type Plan } from './plan-file.ts';
+
+export interface PlanFault {
+  kind: 'missing-text' | 'missing-image' | 'lengths';
+  /** Absent where only the sums show the fault. */
+  id?: string;
+  detail: string;
+}
+
+/** Measures every item of the plan again. */
+export async function* planFaults(plan: Plan, datasets: Dataset[], context: Context): AsyncGenerator<PlanFault> {
+  const { stats, options, batches } = plan;
+  const lengthsAt = [];
+  for (const dataset of datasets) lengthsAt.push(await lengthFunction(dataset, options, context));
+  const [present, claimed] = [0, 0].map(() => ({ tokens: 0, paddedTokens: 0 }));
+  let [items, isSound] = [0, true];
+
+  for (let number = 0; number < batches.length; number++) {
+    await checkpoint(context);
+    const { ids, datasets: positions } = batchOf(plan, number);
+    const longest = { present: 0, claimed: 0 };
+    for (const [place, id] of ids.entries()) {
+      const position = positions?.[place] ?? 0;
+      const { text } = datasets[position];
+      const row = text.listing.indexOf(id);
+      try {
+        if (row < 0) throw new BoxwoodError('unknown-key', `${text.path} does not list it`);
+        const [own, counted] = [lengthsAt[position].present(row), lengthsAt[position].claimed(row)];
+        present.tokens += own;
+        claimed.tokens += counted;
+        longest.present = Math.max(longest.present, own);
+        longest.claimed = Math.max(longest.claimed, counted);
+      } catch (error) {
+        if (!(error instanceof BoxwoodError) || !['unknown-key', 'missing-image'].includes(error.code)) throw error;
+        isSound = false;
+        yield { kind: row < 0 ? 'missing-text' : 'missing-image', id, detail: `in batch ${number}; ${error.message}` };
+      }
+    }
+    items += ids.length;
+    present.paddedTokens += longest.present * ids.length;
+    claimed.paddedTokens += longest.claimed * ids.length;
+    const excess = overBudget(number, ids.length, longest.present, options.maxTokens);
+    if (excess) yield { kind: 'lengths', detail: excess };
+    isSound &&= !excess;
+  }
+
+  // The sums of a plan from which someone took batches say nothing. Those of older plans count absent boxes too.
+  if (!isSound || items !== stats.items) return;
+  const fits = (sums: typeof present): boolean =>
+    sums.tokens === stats.tokens && sums.paddedTokens === stats.paddedTokens;
+  if (fits(present) || fits(claimed)) return;
+  const [then, now] = [stats, present].map(
+    ({ tokens, paddedTokens }) => `${formatCount(tokens)} (${formatCount(paddedTokens)} padded)`,
+  );
+  yield { kind: 'lengths', detail: `its items had ${then} tokens and boxes, and now have ${now}` };
+}
+
+/** What to say of a batch that no longer fits. */
+export function overBudget(number: number, items: number, longest: number, maxTokens: number): string | undefined {
+  if (items * longest <= maxTokens) return undefined;
+  return `batch ${number} now needs ${formatCount(items * longest)} tokens, and the budget is ${formatCount(maxTokens)}`;
+}
+
+export function stalePlan(path: string, { id, detail }: Omit<PlanFault, 'kind'>): BoxwoodError {
+  const hint = 'Plan again with "boxwood buckets".';
+  return new BoxwoodError('changed-source', `the plan no longer fits its DBs: ${detail}`, { path, key: id }, { hint });
+}

@@ -1,0 +1,148 @@
+// plan.json: the batches as lists of text ids, and all that is needed to collate them later.
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import * as z from 'zod';
+import { at, BoxwoodError } from '../../base/errors.ts';
+import { isFile } from '../../base/files.ts';
+import { VERSION } from '../../base/version.ts';
+import { readHead } from '../../formats/bytes/file-source.ts';
+import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { JsonMembers } from '../../formats/json/json-members.ts';
+import { parseLinks, type Link } from '../../storage/links.ts';
+import { requireKnownVersion } from '../../storage/provenance.ts';
+import type { BoxRule } from '../images/variants.ts';
+import type { VariantChoice } from '../variant-choice.ts';
+import type { Items, LengthRule } from './item-lengths.ts';
+import type { Batches } from './plan-buckets.ts';
+import type { EpochRule } from './plan-epoch.ts';
+import { placeFinder, planFolder } from './plan-links.ts';
+import type { PlanStats } from './plan-stats.ts';
+
+const FORMAT_VERSION = 1;
+
+export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {}
+
+export interface PlanHeader {
+  /** Absolute paths. Each dataset's image DBs are listed in the order in which to search them. */
+  datasets: { text: string; images: string[]; boxRules?: BoxRule[] }[];
+  options: PlanOptions;
+  stats: PlanStats;
+  /** One for each DB, from the plan's folder. Older plans have none. */
+  links?: Link[];
+}
+
+export interface Plan extends PlanHeader {
+  batches: string[][];
+  /** With several datasets, whose ids may repeat: the dataset of each id in `batches`. */
+  batchDatasets?: number[][];
+}
+
+const histogram = z.object({ min: z.number(), max: z.number(), mean: z.number(), counts: z.array(z.number()) });
+const boxRule = z.discriminatedUnion('mode', [
+  z.object({ mode: z.literal('threshold'), confTh: z.number(), minBb: z.int(), maxBb: z.int() }),
+  z.object({ mode: z.literal('fixed'), numBb: z.int() }),
+  z.object({ mode: z.literal('all') }),
+]);
+/** A plan may hold millions of ids, so `batchOf` checks each batch when it is asked for. */
+const largeList = z.custom(Array.isArray, 'it must be a list');
+
+/** What reading a plan relies on. */
+const planShape = z.object({
+  datasets: z
+    .array(
+      z
+        .object({ text: z.string(), images: z.array(z.string()), boxRules: z.array(boxRule).optional() })
+        .refine(({ images, boxRules = images }) => boxRules.length === images.length, 'each image DB needs a box rule'),
+    )
+    .min(1),
+  options: z.object({ planner: z.string(), maxTokens: z.number(), seed: z.number(), numBb: z.int().min(0).optional() }),
+  stats: z.object({
+    batches: z.number(),
+    items: z.number(),
+    padding: z.number(),
+    budgetUse: z.number(),
+    lengths: histogram,
+    batchSizes: histogram,
+  }),
+  batches: largeList,
+  batchDatasets: largeList.optional(),
+});
+
+export function isPlanFile(path: string): boolean {
+  return isFile(path) && /^\s*\{\s*"kind":\s*"plan"/.test(readHead(path).toString());
+}
+
+/** With its DBs at their present places. Copies inside the folder `within`, an unpacked package, come first. */
+export function readPlan(path: string, within?: string): Plan {
+  return at({ path }, () => {
+    const plan = readPlainJsonFile(path) as Plan & { formatVersion?: number };
+    requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
+    const absent = (['datasets', 'options', 'stats', 'batches'] as const).find((name) => !plan[name]);
+    if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);
+    const [issue] = planShape.safeParse(plan).error?.issues ?? [];
+    if (issue) throw new BoxwoodError('corrupt', issue.message, { field: issue.path.join('.') });
+    const find = placeFinder(planFolder(path), parseLinks(plan.links), within);
+    const datasets = plan.datasets.map((set) => ({ ...set, text: find(set.text), images: set.images.map(find) }));
+    return { ...plan, datasets };
+  });
+}
+
+export function databasesOf({ datasets }: Pick<PlanHeader, 'datasets'>): string[] {
+  return datasets.flatMap(({ text, images }) => [text, ...images]);
+}
+
+/** `datasets` gives each id's position in the plan's, where it has several. */
+export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?: number[] } {
+  const [ids, datasets] = [plan.batches.at(number), plan.batchDatasets?.at(number)];
+  if (!ids) {
+    const range = plan.batches.length > 0 ? `they are numbered from 0 to ${plan.batches.length - 1}` : 'it has none';
+    throw new BoxwoodError('unknown-key', `no such batch; ${range}`);
+  }
+  const fitsPlan = (positions: number[]): boolean =>
+    Array.isArray(positions) &&
+    positions.length === ids.length &&
+    positions.every((position) => plan.datasets[position]);
+  if (!Array.isArray(ids) || ids.length === 0 || (datasets && !fitsPlan(datasets))) {
+    throw new BoxwoodError('corrupt', `batch ${number} is not a list of ids of the plan's datasets`);
+  }
+  return { ids: ids.map(String), datasets };
+}
+
+/** A batch to a line. Ids are copied from each DB's `listing` as bytes. */
+export function writePlan(
+  path: string,
+  header: PlanHeader,
+  batches: Batches,
+  items: Items,
+  listings: JsonMembers[],
+): void {
+  const { rows, datasetEnds } = items;
+  const file = openSync(path, 'w');
+  const writeLists = (name: string, joined: Buffer | string): void => {
+    writeFileSync(file, `,\n"${name}": [${joined.length > 0 ? '\n[' : ''}`);
+    writeFileSync(file, joined);
+    writeFileSync(file, `${joined.length > 0 ? ']' : ''}\n]`);
+  };
+  try {
+    const members = Object.entries({
+      kind: 'plan',
+      formatVersion: FORMAT_VERSION,
+      createdBy: `boxwood ${VERSION}`,
+      ...header,
+    });
+    writeFileSync(file, `{${members.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(',\n')}`);
+    writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
+    if (listings.length > 1) writeLists('batchDatasets', joinDatasets(batches, datasetEnds));
+    writeFileSync(file, '}\n');
+  } finally {
+    closeSync(file);
+  }
+}
+
+function joinDatasets({ order, starts, ends }: Batches, datasetEnds: number[]): string {
+  const datasetOf = (item: number): number => {
+    let dataset = 0;
+    while (item >= datasetEnds[dataset]) dataset++;
+    return dataset;
+  };
+  return Array.from(starts, (start, batch) => order.subarray(start, ends[batch]).map(datasetOf).join()).join('],\n[');
+}

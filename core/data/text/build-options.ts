@@ -1,0 +1,15 @@
+import type { VariantChoice } from '../variant-choice.ts';
+import type { SourceChoice } from './sources/source.ts';
+
+export interface TextBuildOptions extends VariantChoice, SourceChoice {
+  files: string[];
+  out: string;
+  tokenizer: string;
+  images?: string;
+  split?: string;
+  prefix?: string;
+  answers?: string;
+  skipBad: boolean;
+  force: boolean;
+  threads?: number;
+}

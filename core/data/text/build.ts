@@ -1,0 +1,159 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { SkippedItem } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { isFile, sizeOnDisk } from '../../base/files.ts';
+import { histogramOf, type Histogram } from '../../base/histogram.ts';
+import type { PassedOver } from '../../base/passed-over.ts';
+import { threadCount, withEarlyThreads } from '../../base/threads/pool.ts';
+import { stringifyPythonJson, type PyValue } from '../../formats/json/python-json.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
+import { writeProvenance } from '../../storage/provenance.ts';
+import { ImageDb } from '../images/image-db.ts';
+import type { MatchCounts } from '../images/match-ways.ts';
+import { readSourceNames } from '../images/source-names.ts';
+import type { TextBuildOptions } from './build-options.ts';
+import { encodeTexts } from './encode.ts';
+import { gatherTexts, type GatherJob } from './gather-texts.ts';
+import type { ImageNaming } from './image-resolver.ts';
+import { vocabularyMeta } from './meta.ts';
+import { recognizeFile } from './sources/formats.ts';
+import { annotationsAt } from './sources/in-folder.ts';
+import type { RecognizedFile } from './sources/source.ts';
+import { chosenPrefix } from './sources/split-prefix.ts';
+import { Spool } from './spool.ts';
+import type { TextTask } from './tasks.ts';
+import type { TextDbOptions } from './text-db.ts';
+import { createTokenizer, loadTokenizerSpec } from './tokenizers/load.ts';
+
+/** From here on, threads are sure to be needed. */
+const LARGE_FILE_BYTES = 4 << 20;
+const MOST_EARLY_THREADS = 4;
+
+export interface TextBuildResult {
+  path: string;
+  count: number;
+  task: TextTask;
+  tokens: Histogram;
+  bytes: number;
+  /** The image DB variant against which names were resolved. */
+  images?: string;
+  /** With an image DB: how many images were found in each way. */
+  matched?: MatchCounts;
+  /** The images whose names would have had the same key as another. */
+  renamed: number;
+  skipped: SkippedItem[];
+  passedOver: PassedOver[];
+}
+
+export async function buildTextDb(given: TextBuildOptions, context: Context): Promise<TextBuildResult> {
+  const files: string[] = [];
+  for (const path of given.files) files.push(...(await annotationsAt(path, given, context)));
+  const options = { ...given, files };
+  const { out, tokenizer, images, answers, force } = options;
+  const { confTh, minBb, maxBb, numBb, keepAll, compress } = options;
+  if (!images && (keepAll || compress || (confTh ?? minBb ?? maxBb ?? numBb) !== undefined)) {
+    context.warn("The flags that choose an image DB's variant have no effect without --images");
+  }
+  const sources = [...files, tokenizer, ...(images ? [images] : []), ...(answers ? [answers] : [])];
+  const output = { path: out, force, sources, folder: LAYOUTS.textDb };
+  const built = await writeOutput(output, context, async (staged) => {
+    const spool = new Spool(join(staged.scratch, 'spool'));
+    let db: ImageDb | undefined;
+    try {
+      db = images ? new ImageDb(images, options) : undefined;
+      const threads = threadCount(options.threads);
+      const isLarge = files.some((path) => isFile(path) && sizeOnDisk(path) > LARGE_FILE_BYTES);
+      return await withEarlyThreads(
+        encodeTexts,
+        isLarge && threads > 1 ? Math.min(threads, MOST_EARLY_THREADS) : 0,
+        (early) => fillFolder({ folder: staged.path, spool, early, db }, options, context),
+      );
+    } finally {
+      db?.close();
+      spool.close();
+    }
+  });
+  return { path: out, ...built, bytes: sizeOnDisk(out) };
+}
+
+async function fillFolder(
+  parts: Pick<GatherJob, 'folder' | 'spool' | 'early' | 'db'>,
+  options: TextBuildOptions,
+  context: Context,
+): Promise<Omit<TextBuildResult, 'path' | 'bytes'>> {
+  const { folder, db } = parts;
+  const { answers, split, prefix, idField, textField, imageField, targetField } = options;
+  const files = await recognizeFiles(options, context);
+  const [{ format }] = files;
+  const choosesSplit = files.some((file) => file.hasSplits);
+  const naming: ImageNaming = {
+    prefix: chosenPrefix(files, options, context),
+    imageDb: db && { path: db.path, keys: db.keys(), names: readSourceNames(db.path) },
+  };
+  const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
+  const vocabulary = at({ path: options.tokenizer }, () => vocabularyMeta(createTokenizer(tokenizer)));
+  const job = { ...parts, files, tokenizer, options };
+  const { writer, source, badItems, passedOver, claims, renamed } = await gatherTexts(job, naming, context);
+  const { count, lengths } = writer;
+  badItems.requireSome(count, choosesSplit && split ? `text of the split "${split}"` : 'text', {
+    path: options.files[0],
+  });
+
+  const { task } = format;
+  // Some of UNITER's trainers read the vocabulary's name as `toker`, and others as `bert`.
+  const [toker, bert] = [options.tokenizer, options.tokenizer];
+  const command = { annotations: options.files, output: options.out, task, toker, bert };
+  await writer.finish(new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
+  for (const [name, content] of source.sideFiles?.((id) => writer.has(id)) ?? []) {
+    writeFileSync(join(folder, name), stringifyPythonJson(content));
+  }
+  const images = naming.imageDb?.path;
+  writeProvenance<TextDbOptions>(folder, {
+    kind: 'text-db',
+    sources: options.files,
+    options: {
+      task,
+      tokenizer: options.tokenizer,
+      images,
+      split,
+      prefix,
+      answers,
+      idField,
+      textField,
+      imageField,
+      targetField,
+    },
+  });
+  return {
+    count,
+    task,
+    tokens: histogramOf(lengths),
+    images,
+    matched: db && claims.counts,
+    renamed,
+    skipped: badItems.skipped,
+    passedOver: passedOver.entries,
+  };
+}
+
+/** One DB holds one layout. */
+async function recognizeFiles(options: TextBuildOptions, context: Context): Promise<RecognizedFile[]> {
+  const { files, task } = options;
+  const recognized: RecognizedFile[] = [];
+  for (const path of files) {
+    const file = await recognizeFile(path, options, context);
+    const [first = file] = recognized;
+    if (task && file.format.task !== task) {
+      throw new BoxwoodError('bad-value', `it holds ${file.title}, but --task is ${task}`, { path });
+    }
+    if (file.format !== first.format) {
+      throw new BoxwoodError('bad-value', `it holds ${file.title}, but ${first.path} holds ${first.title}`, { path });
+    }
+    if (file.problem) throw toBoxwoodError(file.problem, { path });
+    recognized.push(file);
+  }
+  return recognized;
+}

@@ -1,0 +1,51 @@
+// What `inspect` says about text DBs.
+import { join } from 'node:path';
+import { isFile, sizeOnDisk } from '../../base/files.ts';
+import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
+import { formatBytes, formatCount } from '../../base/wording.ts';
+import type { DatasetKind, Description } from '../kind.ts';
+import type { TextMeta } from './meta.ts';
+import { readSideFile, TEXTS_FILE } from './side-files.ts';
+import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
+
+export interface TextDbDescription extends Description {
+  kind: 'text-db';
+  /** Lengths without CLS and SEP. */
+  tokens: Histogram;
+  imageCount?: number;
+  /** The image DB against which it was built. */
+  images?: string;
+  meta: TextMeta;
+  bytes: number;
+}
+
+export const textDbKind: DatasetKind = {
+  matches: isTextDb,
+  describe: (path: string): TextDbDescription => withTextDb(path, describeTextDb),
+  record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
+};
+
+function describeTextDb(db: TextDb): TextDbDescription {
+  const { path, count, meta } = db;
+  const { images } = db.builtWith;
+  const tokens = histogramOf(db.lengths);
+  const imageCount = isFile(join(path, TEXTS_FILE)) ? readSideFile(path, TEXTS_FILE).count : undefined;
+  const bytes = sizeOnDisk(path);
+  const facts: [string, string][] = [
+    ['Texts', formatCount(count)],
+    ['Images', imageCount === undefined ? '–' : formatCount(imageCount)],
+    ['Tokens', formatRange(tokens)],
+    ['Tokenizer', String(meta.toker ?? meta.bert ?? '–')],
+    ['Size', formatBytes(bytes)],
+  ];
+  if (images) facts.push(['Image DB', images]);
+  if (count > 0) {
+    const id = db.listing.nameAt(0);
+    const record = db.read(id);
+    facts.push(
+      ['First text', `${id}: ${JSON.stringify(db.textOf(record) ?? record.input_ids)}`],
+      ['Fields', Object.keys(record).join(', ')],
+    );
+  }
+  return { kind: 'text-db', title: 'Text DB', count, tokens, imageCount, images, meta, bytes, facts };
+}

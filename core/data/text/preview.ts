@@ -1,0 +1,133 @@
+// What a file of annotations holds and how a build would read it, for `inspect` and the import form.
+import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { toBoxwoodError, type ErrorData } from '../../base/errors.ts';
+import { PassedOverList, type PassedOver } from '../../base/passed-over.ts';
+import { stringifyPythonJson, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
+import { listsTexts } from './sources/any-table.ts';
+import { recognizeFile } from './sources/formats.ts';
+import { listIn } from './sources/list-cell.ts';
+import { rowCountOf, rowReader, tableBatches } from './sources/rows.ts';
+import type { Mapping, RecognizedFile, SourceChoice } from './sources/source.ts';
+import { placeAt } from './sources/table.ts';
+import type { TextTask } from './tasks.ts';
+
+const LONGEST_CELL = 300;
+/** A preview answers at once, also for a table of millions. */
+const MOST_ROWS_CHECKED = 50_000;
+
+export interface TextPreview {
+  /** Such as `captions in a CSV table`. */
+  format: string;
+  task: TextTask;
+  columns: string[];
+  /** Without a header the columns are `1`, `2`, … */
+  hasHeader: boolean;
+  /** The first rows, as text. */
+  rows: string[][];
+  /** `#` stands for the row's number. */
+  mapping: Mapping;
+  /** False for layouts whose fields are fixed. */
+  takesFields: boolean;
+  /** Whether `split` chooses among its texts. */
+  hasSplits: boolean;
+  /** Why it cannot be built with this mapping. */
+  problem?: Pick<ErrorData, 'code' | 'message' | 'hint'>;
+}
+
+/** What a build would make of a table's lines. */
+export interface LineReport {
+  passedOver: PassedOver[];
+  /** The rows that cannot be read. */
+  badRows: SkippedItem[];
+  /** How many rows the two lists cover. Absent if they cover all. */
+  rowsChecked?: number;
+}
+
+export async function previewFile(
+  path: string,
+  options: SourceChoice & { rows: number },
+  context: Context,
+): Promise<TextPreview & LineReport> {
+  const file = await recognizeFile(path, options, context);
+  const [passedOver, bad] = [new PassedOverList(), new BadItems(true)];
+  let [rowsChecked, { problem }] = [undefined as number | undefined, file];
+  try {
+    if (file.table && file.format.takesFields) rowsChecked = await checkRows(file, passedOver, bad, context);
+  } catch (error) {
+    if (toBoxwoodError(error).code !== 'ambiguous') throw error;
+    problem ??= error as Error;
+  }
+  const preview = previewOf({ ...file, problem }, options.rows);
+  return { ...preview, passedOver: passedOver.entries, badRows: bad.skipped, rowsChecked };
+}
+
+/** Gives the number of rows read if it stopped before the end. */
+async function checkRows(
+  file: RecognizedFile,
+  passedOver: PassedOverList,
+  bad: BadItems,
+  context: Context,
+): Promise<number | undefined> {
+  for await (const batch of tableBatches([file], { passedOver, isNarrow: true }, context)) {
+    if (batch.firstRow >= MOST_ROWS_CHECKED) return batch.firstRow;
+    await checkpoint(context);
+    const reader = rowReader(batch, () => []);
+    for (let index = 0; index < reader.count; index++) {
+      bad.attempt(placeAt(reader.places, index), () => reader.read(index));
+    }
+    passedOver.merge(reader.passedOver?.entries ?? []);
+  }
+  return undefined;
+}
+
+export function previewOf(file: RecognizedFile, rowCount: number): TextPreview {
+  const { format, table, pickled } = file;
+  const sample = (table?.sample ?? [pickled].flat()).slice(0, rowCount).filter((row) => row instanceof Map);
+  const columns = table?.columns ?? [...(sample.at(0)?.keys() ?? [])];
+  const problem = file.problem && toBoxwoodError(file.problem);
+  return {
+    format: file.title,
+    task: format.task,
+    columns,
+    hasHeader: table?.hasHeader ?? true,
+    rows: sample.map((row) => columns.map((name) => cellText(row.get(name) ?? ''))),
+    mapping: file.mapping ?? {},
+    takesFields: Boolean(format.takesFields),
+    hasSplits: Boolean(file.hasSplits),
+    problem: problem && { code: problem.code, message: problem.message, hint: problem.hint },
+  };
+}
+
+function cellText(value: PyValue): string {
+  const text = typeof value === 'string' ? value : stringifyPythonJson(value);
+  return text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text;
+}
+
+/** Texts, not rows: a row may hold a list of them. */
+export async function countTexts(file: RecognizedFile, context: Context): Promise<number> {
+  const { count, table, mapping, format } = file;
+  if (count !== undefined || !table) return count ?? 0;
+  const column = format.takesFields ? (mapping?.text ?? table.columns[0]) : 'sentences';
+  const hasLists = listsTexts(table, column);
+  let total = 0;
+  const reading = { passedOver: new PassedOverList(), isNarrow: true };
+  for await (const batch of tableBatches([{ ...file, mapping: { text: column } }], reading, context)) {
+    await checkpoint(context);
+    total += rowCountOf(batch.rows);
+    if (!hasLists && !batch.filters.status) continue;
+    const reader = rowReader(batch, (row: PyDict) => {
+      if (hasLists) total += (listIn(row.get(column))?.length ?? 1) - 1;
+      return [];
+    });
+    for (let index = 0; index < reader.count; index++) {
+      try {
+        reader.read(index);
+      } catch {
+        // A bad row counts once. The build says what is wrong with it.
+      }
+    }
+    for (const leftOut of reader.passedOver?.entries ?? []) total -= leftOut.count;
+  }
+  return total;
+}

@@ -1,0 +1,61 @@
+// The JSON files beside a text DB's LMDB.
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { at } from '../../base/errors.ts';
+import { release } from '../../base/scratch.ts';
+import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
+import { JsonMembers } from '../../formats/json/json-members.ts';
+import { stringifyPythonJson, type PyDict } from '../../formats/json/python-json.ts';
+import { textAddon, type TextList } from '../../native/text.ts';
+import { appendEntry } from './entries.ts';
+
+export const META_FILE = 'meta.json';
+export const LENGTHS_FILE = 'id2len.json';
+export const IMAGES_FILE = 'txt2img.json';
+export const TEXTS_FILE = 'img2txts.json';
+
+const CONTENTS = [
+  [LENGTHS_FILE, 'lengths'],
+  [IMAGES_FILE, 'images'],
+  [TEXTS_FILE, 'texts'],
+] as const;
+const WRITE_BYTES = 1 << 19;
+
+export function readSideFile(folder: string, name: string): JsonMembers {
+  const path = join(folder, name);
+  return at({ path }, () => new JsonMembers(readFileSync(path)));
+}
+
+/** Writes byte for byte what Python's `json.dump` does. It yields after each piece, so that a caller can pause. */
+export function* writeSideFiles(folder: string, texts: TextList, meta: PyDict): Generator<void> {
+  for (const [name, content] of CONTENTS) {
+    const [path, next] = [join(folder, name), new Uint32Array(1)];
+    writeFileSync(path, '{');
+    for (let members; (members = texts.members(content, next, WRITE_BYTES)).length > 0;) {
+      appendFileSync(path, members);
+      yield release(members);
+    }
+    appendFileSync(path, '}');
+  }
+  writeFileSync(join(folder, META_FILE), stringifyPythonJson(meta, 4));
+}
+
+/** For side files without their LMDB. */
+export class SideFileWriter {
+  readonly #folder: string;
+  readonly #entries = new ByteWriter();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  add(id: string, tokenCount: number, images: string | string[]): void {
+    appendEntry(this.#entries, { item: 0, recordEnd: 0, tokenCount, id, images });
+  }
+
+  finish(meta: PyDict): void {
+    const texts = new (textAddon().TextList)();
+    texts.add(this.#entries.take(), 0);
+    Array.from(writeSideFiles(this.#folder, texts, meta));
+  }
+}

@@ -1,0 +1,83 @@
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { release } from '../../base/scratch.ts';
+import type { PyDict } from '../../formats/json/python-json.ts';
+import { runJob } from '../../native/job.ts';
+import { textAddon } from '../../native/text.ts';
+import { lmdbFailure } from '../../storage/lmdb/lmdb-writer.ts';
+import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE, writeSideFiles } from './side-files.ts';
+import type { Spool } from './spool.ts';
+
+const PROGRESS_INTERVAL_MS = 100;
+
+export interface PackedTexts {
+  /** As `appendEntry` packs them. */
+  entries: Uint8Array;
+  /** The LZ4 frames, one after the other. */
+  records: Uint8Array;
+}
+
+/** Gathers texts in the order that the side files list them, then writes the records in key order. */
+export class TextDbWriter {
+  readonly #folder: string;
+  readonly #spool: Spool;
+  readonly #texts = new (textAddon().TextList)();
+
+  constructor(folder: string, spool: Spool) {
+    this.#folder = folder;
+    this.#spool = spool;
+  }
+
+  get count(): number {
+    return this.#texts.count();
+  }
+
+  /** A new array each time. */
+  get lengths(): Uint32Array {
+    return this.#texts.lengths();
+  }
+
+  has(id: string): boolean {
+    return this.#texts.has(id);
+  }
+
+  /** Uses up the buffers. Returns the texts that it left out because earlier ones have their ids. */
+  add({ entries, records }: PackedTexts): { item: number; id: string }[] {
+    const repeats = this.#texts.add(entries, this.#spool.spill(records) ?? records);
+    [entries, records].forEach(release);
+    return repeats;
+  }
+
+  async finish(meta: PyDict, context: Context): Promise<void> {
+    const done = new Uint32Array(new ArrayBuffer(4));
+    const report = (): void => context.progress({ stage: 'Writing', done: done[0], total: this.count, unit: 'texts' });
+    report();
+    const failure = new AbortController();
+    const signal = AbortSignal.any([context.signal, failure.signal]);
+    const records = runJob(signal, (cancel) =>
+      this.#texts.writeLmdb(this.#folder, this.#spool.descriptor, done, cancel).catch((error: unknown) => {
+        throw lmdbFailure(error, this.#folder);
+      }),
+    );
+    const ended = records.catch(() => {}).then(() => true);
+    try {
+      const steps = writeSideFiles(this.#folder, this.#texts, meta);
+      while (!steps.next().done) await checkpoint(context);
+      // While the records are being written, so that the final sync has little left to do.
+      await Promise.all([LENGTHS_FILE, IMAGES_FILE, TEXTS_FILE].map((name) => flush(join(this.#folder, name))));
+    } catch (error) {
+      failure.abort(error);
+    }
+    // The job must end before anyone takes its folder or its spool away.
+    while (!(await Promise.race([ended, setTimeout(PROGRESS_INTERVAL_MS, false, { ref: false })]))) report();
+    await records;
+    signal.throwIfAborted();
+  }
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.datasync().finally(() => file.close());
+}

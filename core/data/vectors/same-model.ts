@@ -1,0 +1,84 @@
+// Vectors of two models can be compared without any error, and the scores mean nothing. So models are told apart here.
+import { basename, isAbsolute, join } from 'node:path';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError, type Place } from '../../base/errors.ts';
+import { isFile } from '../../base/files.ts';
+import { downloadedModelsFolder, type EmbeddingModel } from '../../compute/models/model.ts';
+import { fingerprintOf } from '../../storage/fingerprint.ts';
+import type { VectorSource } from './sources/source.ts';
+
+const TOWER_FILES = ['text_model.onnx', 'vision_model.onnx'];
+const WEIGHT_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
+const BYTES_READ = 1 << 20;
+const MIXING_HINT =
+  'Vectors of different models cannot be compared. If these share one space, --mix-models joins them.';
+
+/** A name from a flag comes without a pooling. */
+export type NamedModel = Partial<EmbeddingModel> & { name: string };
+
+export type Origin = Pick<VectorSource, 'path' | 'model' | 'partialModel'>;
+
+/** A fingerprint of each file of weights that this machine has now. Of a hub model, that may be one tower, or none. */
+export function weightsOf(name: string): Record<string, string> {
+  const folder = join(isAbsolute(name) ? name : join(downloadedModelsFolder(), name), 'onnx');
+  const files = WEIGHT_FILES.filter((file) => isFile(join(folder, file)));
+  return Object.fromEntries(files.map((file) => [file, fingerprintOf(join(folder, file), BYTES_READ) ?? '']));
+}
+
+/** How `found` differs, or undefined. Weights decide where both are known, and otherwise names do. */
+function differenceOf(expected: NamedModel, found: NamedModel): string | undefined {
+  const [ours, theirs] = [expected, found].map(({ name, weights }) => weights ?? weightsOf(name));
+  const common = WEIGHT_FILES.filter((file) => ours[file] && theirs[file]);
+  const isSame = common.length > 0 ? common.every((file) => ours[file] === theirs[file]) : haveOneName(expected, found);
+  if (!isSame) {
+    return expected.name === found.name
+      ? `the weights of the model ${found.name} are not those that made the other vectors`
+      : `the model is ${found.name}, but the other vectors were made by ${expected.name}`;
+  }
+  // A tower pools in its own way.
+  const hasTowers = TOWER_FILES.some((file) => ours[file] || theirs[file]);
+  if (hasTowers || !expected.pooling || !found.pooling || expected.pooling === found.pooling) return undefined;
+  return `the model ${found.name} has ${found.pooling} pooling here, but had ${expected.pooling} pooling for the other vectors`;
+}
+
+/** A folder keeps its last name when it is cloned from the hub or moved. */
+function haveOneName(...models: NamedModel[]): boolean {
+  const hasFolder = models.some(({ name }) => isAbsolute(name));
+  const [first, second] = models.map(({ name }) => (hasFolder ? basename(name) : name).toLowerCase());
+  return first === second;
+}
+
+/** `place` is where `found` comes from. An unknown model differs from none. */
+export function requireSameModel(expected: NamedModel | undefined, found: NamedModel | undefined, place: Place): void {
+  const difference = expected && found && differenceOf(expected, found);
+  if (!difference) return;
+  const hint = 'Vectors of different models cannot be compared. Embed everything with one model.';
+  throw new BoxwoodError('model-mismatch', difference, place, { hint });
+}
+
+/** `requireOneModel` for a command with --mix-models. Vectors that are mixed have no model. */
+export function modelOfAll(
+  sources: readonly Origin[],
+  mixModels: boolean | undefined,
+  context: Pick<Context, 'warn'>,
+): EmbeddingModel | undefined {
+  try {
+    return requireOneModel(sources);
+  } catch (error) {
+    if (!(error instanceof BoxwoodError) || error.code !== 'model-mismatch') throw error;
+    if (!mixModels) throw new BoxwoodError(error.code, error.reason, error.place, { hint: MIXING_HINT });
+    context.warn(`${error.message}. They are mixed, and the output names no model`);
+    return undefined;
+  }
+}
+
+/** The model of all those vectors that name one. */
+export function requireOneModel(sources: readonly Origin[]): EmbeddingModel | undefined {
+  let known: EmbeddingModel | undefined;
+  for (const { path, model, partialModel } of sources) {
+    const own = model ?? partialModel;
+    requireSameModel(known, own, { path });
+    known ??= own;
+  }
+  return known;
+}

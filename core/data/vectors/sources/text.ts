@@ -1,0 +1,215 @@
+// One vector a line: TSV, CSV, GloVe, and the text of word2vec and fastText.
+import { BoxwoodError } from '../../../base/errors.ts';
+import { counted } from '../../../base/wording.ts';
+import { ndarray } from '../../../formats/arrays/ndarray.ts';
+import { readHead } from '../../../formats/bytes/file-source.ts';
+import { isGzip, plainStart } from '../../../formats/bytes/gzip.ts';
+import { readTextChunks, readTextHead } from '../../../formats/text/text-input.ts';
+import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
+import { raggedRow, RowBlocks } from './rows.ts';
+import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
+import { cellsOf, detectLayout, isMissingValue, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
+import { scanNumbers } from './text-numbers.ts';
+
+const HEAD_BYTES = 128 << 10;
+const MAX_LINE_BYTES = 64 << 20;
+const [LF, CR] = [10, 13];
+
+export const textFormat: VectorFormat = {
+  matches(path: string, head: Buffer): boolean {
+    if (!isGzip(head) && head.some((byte) => byte > 0 && byte < 9)) return false;
+    const text = roughStart(path, isGzip(head));
+    if (looksLikeVectors(text)) return true;
+    const table = findListTable(text);
+    return table !== undefined && likelyLists(table).length > 0;
+  },
+
+  async open(path: string, options: SourceOptions): Promise<VectorSource> {
+    const head = await readTextHead(path);
+    const table = findListTable(head);
+    if (table && (options.column !== undefined || likelyLists(table).length > 0))
+      return sourceOfLists(path, table, options);
+    const layout = detectLayout(head, options);
+    const { format, start, end, width, idColumn, header, notice } = layout;
+    // A file without names has no use for --column, which may be meant for another source.
+    if (header && options.column !== undefined) {
+      const reason = `it has no column "${options.column}" of lists; without --column, its columns of numbers are read`;
+      throw new BoxwoodError('missing-field', reason);
+    }
+    const [dim, hasIds] = [end - start, idColumn !== undefined];
+    const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> => readRows(path, layout, reading);
+    const [hasMetadata, dimNames] = [width > dim + Number(hasIds), header?.slice(start, end)];
+    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata, dimNames, notice, blocks };
+  },
+};
+
+export function hasListCells(path: string): boolean {
+  return findListTable(roughStart(path, isGzip(readHead(path)))) !== undefined;
+}
+
+/** Without their zeros and their mark, UTF-16 and UTF-32 read well enough to be recognised. */
+function roughStart(path: string, isPacked: boolean): string {
+  const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
+  const text = isGzip(start) ? '' : start.toString('utf8', 0, HEAD_BYTES);
+  return text.replaceAll('\0', '').replace(/^[\ufeff\ufffd]+/, '');
+}
+
+/** Chunks that end where a line does. */
+async function* wholeLines(path: string, warn: (message: string) => void): AsyncGenerator<Buffer> {
+  let held: Buffer[] = [];
+  for await (const chunk of readTextChunks(path, warn)) {
+    const end = chunk.lastIndexOf(LF) + 1 || chunk.subarray(0, -1).lastIndexOf(CR) + 1;
+    if (end > 0) {
+      yield Buffer.concat([...held, chunk.subarray(0, end)]);
+      held = [];
+    }
+    held.push(chunk.subarray(end));
+    if (held.reduce((bytes, { length }) => bytes + length, 0) > MAX_LINE_BYTES) {
+      throw new BoxwoodError('limit-exceeded', 'a line is longer than 64 MiB');
+    }
+  }
+  if (held.some(({ length }) => length > 0)) yield Buffer.concat([...held, Buffer.of(LF)]);
+}
+
+async function* readRows(
+  path: string,
+  layout: TextLayout,
+  { bad, context, withMetadata, passedOver }: Reading,
+): AsyncGenerator<AnnotatedBlock> {
+  const { start, end, width, idColumn, header, headerLine, firstLine, count } = layout;
+  const values = new Float32Array(end - start);
+  const vector = ndarray('float32', [values.length], values);
+  const collected = new RowBlocks('float32', values.length);
+  const others = Array.from({ length: width }, (_, index) => index).filter(
+    (index) => (index < start || index >= end) && index !== idColumn,
+  );
+  const metadataOf = (cells: string[]): Metadata | undefined =>
+    withMetadata && others.length > 0
+      ? Object.fromEntries(others.map((index) => [header?.[index] || `column_${index}`, cells[index]]))
+      : undefined;
+  let [line, rows, lastId] = [0, 0, ''];
+  // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
+  const emptyRows: number[] = [];
+  for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
+    const hasReturns = chunk.includes(CR);
+    for (
+      let from = 0, to: number;
+      from < chunk.length;
+      from = to + (chunk[to] === CR && chunk[to + 1] === LF ? 2 : 1)
+    ) {
+      if (hasReturns) for (to = from; chunk[to] !== LF && chunk[to] !== CR;) to++;
+      else to = chunk.indexOf(LF, from);
+      line++;
+      const plain = line >= firstLine && plainLine(chunk, from, to, layout, values);
+      const text = plain && !mayRepeatHeader(layout, values) ? undefined : chunk.toString('utf8', from, to);
+      const split = text === undefined ? [] : cellsOf(text, layout.separator);
+      const cause = text === undefined ? undefined : whyNoRow(split, line, layout);
+      if (cause === 'blank' && idColumn === undefined && line > headerLine && isRowOfEmptyCells(text ?? '', layout)) {
+        emptyRows.push(line);
+        continue;
+      }
+      if (cause) {
+        passedOver?.add(cause, { path, line });
+        continue;
+      }
+      while (emptyRows.length > 0) {
+        const reason = 'every cell is empty; remove the line unless it stands for a row, which --skip-bad leaves out';
+        bad.report(new BoxwoodError('bad-value', reason, { path, line: emptyRows.shift() }));
+        collected.addGap(false);
+        if (collected.isFull) yield* collected.take();
+      }
+      try {
+        const cells = plain || anyLine(split, layout, values);
+        if (idColumn !== undefined && !cells[idColumn]) throw new BoxwoodError('bad-value', 'its id is empty');
+        collected.add(vector, idColumn === undefined ? undefined : (lastId = cells[idColumn]), metadataOf(cells));
+      } catch (error) {
+        bad.report(error, { path, line });
+        collected.addGap(idColumn !== undefined);
+      }
+      rows++;
+      if (collected.isFull) yield* collected.take();
+    }
+  }
+  yield* collected.take();
+  for (const line of emptyRows) passedOver?.add('blank', { path, line });
+  if (header && /^(grand )?total$/i.test(lastId)) {
+    context.warn(`${path}: its last row, "${lastId}", is read as a vector; remove it if it is a spreadsheet's sum`);
+  }
+  if (count === undefined || rows === count) return;
+  const reason = `its first line counts ${counted(count, 'vector')}, but it has ${rows}`;
+  bad.report(
+    new BoxwoodError(
+      rows < count ? 'truncated' : 'corrupt',
+      reason,
+      { path },
+      { hint: 'If you cropped it on purpose, add --skip-bad.' },
+    ),
+  );
+}
+
+/** The quick way, for a line of plain decimals with at most one bare cell on either side. Gives only those cells. */
+function plainLine(
+  chunk: Buffer,
+  from: number,
+  to: number,
+  { separator, start, end, width }: TextLayout,
+  values: Float32Array,
+): string[] | undefined {
+  if (start > 1 || width - end > 1) return undefined;
+  const byte = separator.charCodeAt(0);
+  const cells: string[] = [];
+  let [first, last] = [from, to];
+  while (last > first && (chunk[last - 1] === byte || chunk[last - 1] === 0x20)) last--;
+  if (start === 1) {
+    while (first < last && chunk[first] !== byte) first++;
+    cells[0] = chunk.toString('utf8', from, first++);
+  }
+  if (end < width) {
+    const cellEnd = last;
+    while (last > first && chunk[last - 1] !== byte) last--;
+    cells[end] = chunk.toString('utf8', last--, cellEnd);
+  }
+  const isBare = (cell: string | undefined): boolean => cell === undefined || /^[^\s"#]+$/.test(cell);
+  return isBare(cells[0]) && isBare(cells[end]) && scanNumbers(chunk, first, last, byte, values) ? cells : undefined;
+}
+
+/** Files that were joined with `cat` repeat pandas' header. Among whole numbers it cannot be told from a vector. */
+function mayRepeatHeader({ header, hasFractions }: TextLayout, values: Float32Array): boolean {
+  return header !== undefined && hasFractions && values[0] === 0 && values[1] === 1;
+}
+
+function isRowOfEmptyCells(text: string, { separator, width }: TextLayout): boolean {
+  return separator !== ' ' && text.split(separator).length === width;
+}
+
+/** Undefined for a line that holds a row, good or bad. */
+function whyNoRow(cells: string[], line: number, layout: TextLayout): string | undefined {
+  const { decimalComma, header, headerLine, firstLine, count } = layout;
+  if (/^[\s\p{Cc}]*$/u.test(cells.join(''))) return 'blank';
+  if (line < firstLine) return line === headerLine && (header || count !== undefined) ? 'header' : 'title';
+  if (header?.every((name, index) => name === cells[index])) return 'header';
+  const hasNumbers = cells.slice(1).some((cell) => numberOf(cell, decimalComma) !== undefined);
+  return cells[0].startsWith('#') && !isMissingValue(cells[0]) && !hasNumbers ? 'comment' : undefined;
+}
+
+function anyLine(split: string[], layout: TextLayout, values: Float32Array): string[] {
+  const { separator, decimalComma, start, end, width } = layout;
+  let cells = split;
+  const extra = cells.length - width;
+  // GloVe has words with spaces in them.
+  if (extra > 0 && separator === ' ' && start === 1 && numberOf(cells[extra], decimalComma) === undefined) {
+    cells = [cells.slice(0, extra + 1).join(' '), ...cells.slice(extra + 1)];
+  }
+  if (cells.length !== width) throw raggedRow(Math.max(0, end - start + extra), end - start);
+  for (let index = start; index < end; index++) {
+    const value = numberOf(cells[index], decimalComma);
+    if (value === undefined) {
+      throw new BoxwoodError(
+        'bad-value',
+        `column ${index + 1} is ${JSON.stringify(cells[index].slice(0, 40))}, not a number`,
+      );
+    }
+    values[index - start] = value;
+  }
+  return cells;
+}

@@ -1,0 +1,70 @@
+// Tar archives, plain or gzipped, read from start to end.
+import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { extract } from 'tar-stream';
+import { BoxwoodError } from '../../base/errors.ts';
+import { readHead } from '../bytes/file-source.ts';
+import { isGzip, plainStart } from '../bytes/gzip.ts';
+
+export const CHUNK_BYTES = 1 << 20;
+
+export interface Member {
+  /** As the archive or folder has it, with the package's top folder if there is one. */
+  name: string;
+  size: number;
+  /** False for a folder, and for a link or a device, which a package never holds. */
+  isRegular: boolean;
+  /** Only a tar lists its folders. */
+  isFolder?: boolean;
+  /** For a link in a tar: the name of the member that it stands for. */
+  target?: string;
+  /** Read it before asking for the next member, or not at all. */
+  chunks(): AsyncIterable<Buffer>;
+}
+
+/** The first blocks of a tar, inflated if need be; undefined for any other file. */
+export function tarHead(path: string): Buffer | undefined {
+  const head = plainStart(readHead(path, 8192));
+  return head.toString('latin1', 257, 262) === 'ustar' ? head : undefined;
+}
+
+/** `position` tells how many bytes of the file have been read. */
+export async function* tarMembers(path: string): AsyncGenerator<Member & { position: () => number }> {
+  const archive = extract();
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const position = (): number => file.bytesRead;
+  // A failure anywhere destroys `archive`, and so reaches the loop below.
+  pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip({ chunkSize: CHUNK_BYTES })] : []), archive], () => {});
+  try {
+    for await (const entry of archive) {
+      const { name, size = 0, type, linkname } = entry.header;
+      const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
+      // A sparse file has its real name and size in fields that only some programs read.
+      const isSparse = Object.keys((entry.header as { pax?: object }).pax ?? {}).some((key) => key.includes('sparse'));
+      const kind = { isRegular: type === 'file' && !isSparse, isFolder: type === 'directory' && size === 0 };
+      const base = type === 'symlink' && !linkname?.startsWith('/') ? posix.dirname(name) : '';
+      const target = linkname ? posix.join(base, linkname) : undefined;
+      yield { name: name.replace(/^(\.\/+)+/, ''), size, ...kind, target, chunks, position };
+      entry.resume();
+    }
+  } catch (error) {
+    throw tarError(error, path);
+  } finally {
+    file.destroy();
+  }
+}
+
+async function* withTarErrors(chunks: AsyncIterable<Buffer>, path: string): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    throw tarError(error, path);
+  }
+}
+
+function tarError(cause: unknown, path: string): unknown {
+  if (!(cause instanceof Error) || 'syscall' in cause) return cause;
+  return new BoxwoodError('corrupt', `the tar is truncated or damaged (${cause.message})`, { path }, { cause });
+}

@@ -1,0 +1,88 @@
+import { BoxwoodError } from '../../../base/errors.ts';
+import type { ByteSource } from '../../bytes/byte-source.ts';
+
+const WINDOW_BYTES = 16 << 10;
+
+/** The walk cannot go on, though FAISS may know how. */
+export class UnknownPart extends Error {}
+
+export function requireSound(isSound: boolean, part: string): void {
+  if (!isSound) throw new BoxwoodError('corrupt', `the index is damaged: ${part} does not fit the rest`);
+}
+
+/** Reads the fields of a FAISS file in order. */
+export class FaissCursor {
+  readonly #source: ByteSource;
+  #offset = 0;
+  #window: Buffer = Buffer.alloc(0);
+  #windowStart = 0;
+
+  constructor(source: ByteSource) {
+    this.#source = source;
+  }
+
+  skip(bytes: number): void {
+    if (bytes > this.#source.size - this.#offset) {
+      const reason = 'truncated, or a length in it is damaged: the file ends in the middle of the index';
+      throw new BoxwoodError('truncated', reason, { offset: this.#offset });
+    }
+    this.#offset += bytes;
+  }
+
+  tag(): string {
+    const start = this.#take(4);
+    return this.#window.toString('latin1', start, start + 4);
+  }
+
+  byte(): number {
+    const start = this.#take(1);
+    return this.#window[start];
+  }
+
+  flag(): boolean {
+    const value = this.byte();
+    requireSound(value <= 1, 'a flag');
+    return value === 1;
+  }
+
+  int(): number {
+    const start = this.#take(4);
+    return this.#window.readInt32LE(start);
+  }
+
+  float(): number {
+    const start = this.#take(4);
+    return this.#window.readFloatLE(start);
+  }
+
+  /** An unsigned 64-bit number. Past 2^53 it is rounded, and too large for any check. */
+  size(): number {
+    const start = this.#take(8);
+    return this.#window.readUInt32LE(start) + this.#window.readUInt32LE(start + 4) * 2 ** 32;
+  }
+
+  /** Skips a length and that many elements, and returns the length. */
+  array(elementBytes: number): number {
+    const length = this.size();
+    this.skip(length * elementBytes);
+    return length;
+  }
+
+  /** Reads a length and that many sizes. */
+  sizes(): number[] {
+    const length = this.array(8);
+    this.#offset -= length * 8;
+    return Array.from({ length }, () => this.size());
+  }
+
+  /** Steps over a field, and returns where it starts in the window, which it may replace. */
+  #take(bytes: number): number {
+    const start = this.#offset;
+    this.skip(bytes);
+    if (start < this.#windowStart || this.#offset > this.#windowStart + this.#window.length) {
+      this.#window = this.#source.read(start, Math.min(WINDOW_BYTES, this.#source.size - start));
+      this.#windowStart = start;
+    }
+    return start - this.#windowStart;
+  }
+}

@@ -1,0 +1,97 @@
+// FAISS trusts its files: it allocates whatever a length claims, and searches parts that do not fit together. So a file
+// is walked first, reading its sizes and skipping its values. What takes a pass over the values is in validate.h.
+import { BoxwoodError } from '../../../base/errors.ts';
+import type { ByteSource } from '../../bytes/byte-source.ts';
+import { FaissCursor, UnknownPart, requireSound } from './cursor.ts';
+import { additiveScan, invertedAdditiveScan, invertedProductScan, productScan } from './fast-scan-types.ts';
+import {
+  deduplicating,
+  earlyInverted,
+  inverted,
+  invertedAdditive,
+  invertedProduct,
+  invertedScalar,
+} from './inverted-types.ts';
+import { type Body, type Part, codes } from './part.ts';
+import {
+  additive,
+  earlyQuantised,
+  flat,
+  flatGraph,
+  hashed,
+  idMap,
+  layeredGraph,
+  multiIndex,
+  product,
+  refined,
+  residualCentroids,
+  transformed,
+  twoLayers,
+} from './plain-types.ts';
+import { type AdditiveKind, scalarQuantiser } from './quantisers.ts';
+
+const DEEPEST_NESTING = 32;
+
+/** Returns false if it met a type that it does not know, and left the rest to FAISS. */
+export function requireSoundStructure(source: ByteSource): boolean {
+  try {
+    index(new FaissCursor(source), 0);
+    return true;
+  } catch (error) {
+    if (error instanceof UnknownPart) return false;
+    throw error;
+  }
+}
+
+function index(file: FaissCursor, depth: number): Part {
+  if (depth > DEEPEST_NESTING) throw new BoxwoodError('corrupt', 'the index is damaged: its parts nest without end');
+  const tag = file.tag();
+  if (!Object.hasOwn(BODIES, tag)) throw new UnknownPart();
+  const [dim, count] = [file.int(), file.size()];
+  file.skip(16);
+  // A wrapper may not have heard that its index was trained.
+  const [trained, metric] = [file.flag() || count > 0, file.int()];
+  if (metric > 1) file.skip(4);
+  requireSound(dim > 0 && metric >= 0, 'a header');
+  const part = { dim, count, trained, metric, readInner: (): Part => index(file, depth + 1) };
+  BODIES[tag](file, part);
+  return part;
+}
+
+/** By tag. An entry with several tags has them apart by spaces. */
+const BODIES: Record<string, Body> = Object.fromEntries(
+  Object.entries<Body>({
+    'IxFI IxF2 IxFl': flat,
+    'IxMp IxM2': idMap,
+    IxPT: transformed,
+    IxRF: refined,
+    IxSQ: (file, part) => codes(file, part, scalarQuantiser(file, part)),
+    'IxPq IxPo': product,
+    'IxPQ IxRQ': earlyQuantised,
+    'IvFl IvFL IvSQ IvPQ IvQR': earlyInverted,
+    IxHe: hashed,
+    Imiq: multiIndex,
+    ImRQ: residualCentroids,
+    Ix2L: twoLayers,
+    'IHNf IHNp IHNs IHN2': layeredGraph,
+    'INSf INSp INSs': flatGraph,
+    IwFl: inverted((_, { dim }, lists) => lists(dim * 4)),
+    IwFd: deduplicating,
+    IwSq: invertedScalar(true),
+    IwSQ: invertedScalar(false),
+    IwPQ: invertedProduct(false),
+    IwQR: invertedProduct(true),
+    IPfs: productScan,
+    IwPf: invertedProductScan,
+    ...additiveTypes('residual', 'IxRq', 'IwRQ', 'IRfs', 'IVRf'),
+    ...additiveTypes('local', 'IxLS', 'IwLS', 'ILfs', 'IVLf'),
+    ...additiveTypes('split residual', 'IxPR', 'IwPR', 'IPRf', 'NPRf'),
+    ...additiveTypes('split local', 'IxPL', 'IwPL', 'IPLf', 'NPLf'),
+  }).flatMap(([tags, body]) => tags.split(' ').map((tag) => [tag, body])),
+);
+
+/** `tags` are those of the flat, IVF, fast-scan and IVF fast-scan index. */
+function additiveTypes(kind: AdditiveKind, ...tags: string[]): Record<string, Body> {
+  const bodies = [additive, invertedAdditive, additiveScan, invertedAdditiveScan];
+  return Object.fromEntries(tags.map((tag, place) => [tag, bodies[place](kind)]));
+}

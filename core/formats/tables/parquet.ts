@@ -1,0 +1,114 @@
+// Parquet, one row group at a time. hyparquet decodes it, and is loaded only when such a file is opened.
+import { statSync } from 'node:fs';
+import type { AsyncBuffer, FileMetaData, SchemaTree } from 'hyparquet';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { formatBytes } from '../../base/wording.ts';
+import { requireRange } from '../bytes/byte-source.ts';
+import { readFileRange } from '../bytes/file-range.ts';
+
+const MAGIC = 'PAR1';
+/** What the wanted columns of one row group may hold once they are decompressed. */
+const MAX_ROW_GROUP_BYTES = 4 * 2 ** 30;
+
+export interface ParquetColumn {
+  name: string;
+  /** Of the values, or of a list's elements: `FLOAT`, `DOUBLE`, `FLOAT16`, `INT64`, `STRING`, `BYTE_ARRAY`, `STRUCT`, … */
+  type: string;
+  isList: boolean;
+}
+
+export interface ParquetFile {
+  path: string;
+  rowCount: number;
+  columns: ParquetColumn[];
+  metadata: FileMetaData;
+}
+
+export interface RowGroup {
+  firstRow: number;
+  rowCount: number;
+  /** The values of each wanted column. 64-bit integers are bigints, lists are arrays, and a missing value is nullish. */
+  columns: unknown[][];
+}
+
+export function isParquet(path: string): boolean {
+  const stats = at({ path }, () => statSync(path, { throwIfNoEntry: false }));
+  if (!stats?.isFile() || stats.size < MAGIC.length) return false;
+  return readFileRange(path, 0, MAGIC.length).toString('latin1') === MAGIC;
+}
+
+/** Reads only the footer. Nothing stays open. */
+export async function openParquet(path: string): Promise<ParquetFile> {
+  const { parquetMetadataAsync, parquetSchema } = await import('hyparquet');
+  const tail = readFileRange(path, Math.max(0, slicesOf(path).byteLength - MAGIC.length), MAGIC.length);
+  if (tail.toString('latin1') !== MAGIC) {
+    throw new BoxwoodError('truncated', 'the Parquet file is truncated: its footer is missing', { path });
+  }
+  return decoding(path, async () => {
+    const metadata = await parquetMetadataAsync(slicesOf(path));
+    const columns = parquetSchema(metadata).children.map(describeColumn);
+    return { path, rowCount: Number(metadata.num_rows), columns, metadata };
+  });
+}
+
+/** Groups that end before `fromRow` are not read. */
+export async function* readRowGroups(file: ParquetFile, names: string[], fromRow = 0): AsyncGenerator<RowGroup> {
+  const { path, metadata } = file;
+  const [{ parquetRead }, { compressors }] = await Promise.all([import('hyparquet'), import('hyparquet-compressors')]);
+  let firstRow = 0;
+  for (const group of metadata.row_groups) {
+    const rowCount = Number(group.num_rows);
+    if (rowCount > 0 && firstRow + rowCount > fromRow) {
+      const bytes = group.columns
+        .filter(({ meta_data }) => names.includes(meta_data?.path_in_schema[0] ?? ''))
+        .reduce((sum, { meta_data }) => sum + Number(meta_data?.total_uncompressed_size), 0);
+      if (bytes > MAX_ROW_GROUP_BYTES) {
+        const reason = `a row group holds ${formatBytes(bytes)}, and the limit is ${formatBytes(MAX_ROW_GROUP_BYTES)}`;
+        throw new BoxwoodError('limit-exceeded', reason, { path }, { hint: 'Save it with a smaller row_group_size.' });
+      }
+      const range = { rowStart: firstRow, rowEnd: firstRow + rowCount };
+      let rows: unknown[][] = [];
+      const onComplete = (read: unknown[][]): void => void (rows = read);
+      await decoding(path, () =>
+        parquetRead({ file: slicesOf(path), metadata, compressors, columns: names, ...range, onComplete }),
+      );
+      yield { firstRow, rowCount, columns: names.map((_, column) => rows.map((row) => row[column])) };
+    }
+    firstRow += rowCount;
+  }
+}
+
+function describeColumn(column: SchemaTree): ParquetColumn {
+  const isList = column.element.converted_type === 'LIST' || column.element.repetition_type === 'REPEATED';
+  let leaf = column;
+  for (let level = 0; isList && level < 2 && leaf.children.length === 1; level++) [leaf] = leaf.children;
+  const { type = 'STRUCT', logical_type, converted_type } = leaf.element;
+  const isText = converted_type === 'UTF8' || logical_type?.type === 'STRING';
+  return {
+    name: column.element.name,
+    type: isText ? 'STRING' : logical_type?.type === 'FLOAT16' ? 'FLOAT16' : type,
+    isList,
+  };
+}
+
+function slicesOf(path: string): AsyncBuffer {
+  const byteLength = at({ path }, () => statSync(path).size);
+  return {
+    byteLength,
+    slice(start: number, end = byteLength): ArrayBuffer {
+      requireRange(byteLength, start, end - start);
+      return readFileRange(path, start, end - start).buffer;
+    },
+  };
+}
+
+async function decoding<T>(path: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    const error = toBoxwoodError(cause, { path });
+    if (error.code !== 'internal') throw error;
+    const code = /unsupported|not supported/.test(error.reason) ? 'unsupported-format' : 'corrupt';
+    throw new BoxwoodError(code, `the Parquet file cannot be decoded: ${error.reason}`, { path }, { cause });
+  }
+}

@@ -1,0 +1,26 @@
+import { checkpoint, type Context } from '../../base/context.ts';
+import { at } from '../../base/errors.ts';
+import { LmdbReader } from './lmdb-reader.ts';
+import { checkKey, MAX_KEY_BYTES, writeLmdb } from './lmdb-writer.ts';
+
+const ENTRIES_PER_CHECKPOINT = 64;
+
+/** Copies an LMDB in key order, which fills every page and leaves none free. It reads every entry, so damage shows. */
+export async function compactLmdb(source: string, targetFolder: string, context: Context): Promise<void> {
+  const reader = new LmdbReader(source);
+  try {
+    await writeLmdb(targetFolder, async (writer) => {
+      let done = 0;
+      for (const entry of reader.entries()) {
+        // Damage, or an LMDB built with other limits.
+        if (entry.key.length > MAX_KEY_BYTES) at({ path: source }, () => checkKey(entry.key.toString()));
+        writer.put(entry.key, entry.value());
+        if (++done % ENTRIES_PER_CHECKPOINT > 0) continue;
+        context.progress({ stage: 'Compacting', done, total: reader.entryCount, unit: 'records' });
+        await checkpoint(context);
+      }
+    });
+  } finally {
+    reader.close();
+  }
+}

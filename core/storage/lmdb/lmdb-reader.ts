@@ -1,0 +1,246 @@
+// Reads LMDB 0.9 files without the LMDB library, which would create lock.mdb beside them and, trusting every offset in
+// a mapped file, crash on a damaged one. Here each offset is checked, and damage is an error that names the page.
+import { join } from 'node:path';
+import { BoxwoodError } from '../../base/errors.ts';
+import { isFile, isFolder } from '../../base/files.ts';
+import { formatCount } from '../../base/wording.ts';
+import { FileSource } from '../../formats/bytes/file-source.ts';
+
+export const LMDB_DATA_FILE = 'data.mdb';
+/** Any program that opens the database makes one. It holds no data. */
+export const LMDB_LOCK_FILE = 'lock.mdb';
+
+const MAGIC = 0xbeefc0de;
+const META_BYTES = 152;
+/** Page number (8), unused (2), flags (2), then the ends of the free space (2 + 2). Node offsets follow. */
+const PAGE_HEADER_BYTES = 16;
+/** Value size or child page (4), flags (2), key size (2). The key and the value follow. */
+const NODE_HEADER_BYTES = 8;
+const [BRANCH_PAGE, LEAF_PAGE] = [1, 2];
+const VALUE_ON_OWN_PAGES = 1;
+const MAX_DEPTH = 32;
+const CACHED_PAGES = 4096;
+
+interface Meta {
+  pageSize: number;
+  flags: number;
+  depth: number;
+  entries: number;
+  usedPages: number;
+  root: number;
+  transaction: bigint;
+}
+
+export interface LmdbEntry {
+  key: Buffer;
+  /** Reads the value. An entry whose value is not asked for costs nothing. */
+  value(): Buffer;
+}
+
+export function isLmdbFolder(path: string): boolean {
+  return isFile(join(path, LMDB_DATA_FILE));
+}
+
+export function withLmdb<T>(path: string, work: (lmdb: LmdbReader) => T): T {
+  const lmdb = new LmdbReader(path);
+  try {
+    return work(lmdb);
+  } finally {
+    lmdb.close();
+  }
+}
+
+/** The unnamed database of an LMDB environment. Keys and values are shared with a page cache: do not change them. */
+export class LmdbReader implements Disposable {
+  readonly #file: FileSource;
+  readonly #meta: Meta;
+  readonly #pages = new Map<number, Buffer>();
+
+  /** `path` is the environment's folder, or its data file. */
+  constructor(path: string) {
+    this.#file = new FileSource(isFolder(path) ? join(path, LMDB_DATA_FILE) : path);
+    try {
+      this.#meta = readNewestMeta(this.#file);
+    } catch (error) {
+      this.#file.close();
+      throw error;
+    }
+  }
+
+  get entryCount(): number {
+    return this.#meta.entries;
+  }
+
+  get fileBytes(): number {
+    return this.#file.size;
+  }
+
+  find(key: string | Buffer): LmdbEntry | undefined {
+    if (this.#meta.depth === 0) return undefined;
+    const wanted = typeof key === 'string' ? Buffer.from(key) : key;
+    let page = this.#page(this.#meta.root, 1);
+    for (let level = 2; level <= this.#meta.depth; level++) {
+      // A branch's first node has no key: it takes everything below the second.
+      page = this.#page(childOf(page, this.#node(page, this.#lastAtOrBelow(page, wanted, 1))), level);
+    }
+    const index = this.#lastAtOrBelow(page, wanted, 0);
+    const entry = index < 0 ? undefined : this.#entry(page, index);
+    return entry?.key.equals(wanted) ? entry : undefined;
+  }
+
+  get(key: string | Buffer): Buffer | undefined {
+    return this.find(key)?.value();
+  }
+
+  /** In bytewise key order. */
+  *entries(): Generator<LmdbEntry> {
+    let seen = 0;
+    for (const page of this.#meta.depth === 0 ? [] : this.#leaves(this.#meta.root, 1)) {
+      seen += nodeCount(page);
+      if (seen > this.entryCount) break;
+      for (let index = 0; index < nodeCount(page); index++) yield this.#entry(page, index);
+    }
+    if (seen !== this.entryCount) {
+      throw this.#damage(`its header counts ${formatCount(this.entryCount)} entries, but its pages do not`);
+    }
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  *#leaves(pageNumber: number, level: number): Generator<Buffer> {
+    const page = this.#page(pageNumber, level);
+    if (level === this.#meta.depth) yield page;
+    else for (let i = 0; i < nodeCount(page); i++) yield* this.#leaves(childOf(page, this.#node(page, i)), level + 1);
+  }
+
+  #lastAtOrBelow(page: Buffer, key: Buffer, firstIndex: number): number {
+    let [low, high] = [firstIndex, nodeCount(page)];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const node = this.#node(page, middle);
+      if (key.compare(page, node + NODE_HEADER_BYTES, keyEnd(page, node)) >= 0) low = middle + 1;
+      else high = middle;
+    }
+    return low - 1;
+  }
+
+  #page(pageNumber: number, level: number): Buffer {
+    const { pageSize, depth } = this.#meta;
+    // Copied, because the cache outlives a caller's scratch memory.
+    const page = this.#pages.get(pageNumber) ?? Buffer.from(this.#readPages(pageNumber, pageSize));
+    const nodes = nodeCount(page);
+    const hasRightType = (page[10] & 0x6f) === (level === depth ? LEAF_PAGE : BRANCH_PAGE);
+    if (!hasRightType || nodes < 1 || PAGE_HEADER_BYTES + nodes * 2 > pageSize) {
+      throw this.#damage(`page ${pageNumber} has a bad header`);
+    }
+    if (this.#pages.size >= CACHED_PAGES) this.#pages.clear();
+    this.#pages.set(pageNumber, page);
+    return page;
+  }
+
+  #readPages(first: number, length: number): Buffer {
+    const offset = first * this.#meta.pageSize;
+    if (offset + length > this.#file.size) throw this.#damage(`page ${first} lies beyond the end of the file`);
+    const bytes = this.#file.read(offset, length);
+    if (readUint64(bytes, 0) !== first) throw this.#damage(`page ${first} holds other data`);
+    return bytes;
+  }
+
+  #node(page: Buffer, index: number): number {
+    const node = page.readUInt16LE(PAGE_HEADER_BYTES + index * 2);
+    if (node + NODE_HEADER_BYTES <= page.length && keyEnd(page, node) <= page.length) return node;
+    throw this.#damage(`a key runs past the end of page ${readUint64(page, 0)}`);
+  }
+
+  #entry(page: Buffer, index: number): LmdbEntry {
+    const node = this.#node(page, index);
+    const key = page.subarray(node + NODE_HEADER_BYTES, keyEnd(page, node));
+    if (key.length === 0) throw this.#damage(`page ${readUint64(page, 0)} has an entry without a key`);
+    return { key, value: () => this.#value(page, node) };
+  }
+
+  #value(page: Buffer, node: number): Buffer {
+    const [start, size, flags] = [keyEnd(page, node), page.readUInt32LE(node), page.readUInt16LE(node + 4)];
+    if (flags > VALUE_ON_OWN_PAGES) {
+      throw new BoxwoodError('unsupported-format', 'the LMDB holds named databases', { path: this.#file.path });
+    }
+    if (start + (flags ? 8 : size) > page.length) {
+      throw this.#damage(`a value runs past the end of page ${readUint64(page, 0)}`);
+    }
+    if (!flags) return page.subarray(start, start + size);
+    return this.#readPages(readUint64(page, start), PAGE_HEADER_BYTES + size).subarray(PAGE_HEADER_BYTES);
+  }
+
+  #damage(detail: string): BoxwoodError {
+    return new BoxwoodError('corrupt', `the LMDB is damaged: ${detail}`, { path: this.#file.path });
+  }
+}
+
+function readUint64(bytes: Buffer, offset: number): number {
+  return bytes.readUInt32LE(offset) + bytes.readUInt32LE(offset + 4) * 2 ** 32;
+}
+
+function nodeCount(page: Buffer): number {
+  return (page.readUInt16LE(12) - PAGE_HEADER_BYTES) >> 1;
+}
+
+function keyEnd(page: Buffer, node: number): number {
+  return node + NODE_HEADER_BYTES + page.readUInt16LE(node + 6);
+}
+
+function childOf(page: Buffer, node: number): number {
+  return page.readUIntLE(node, 6);
+}
+
+/** The first two pages describe the last two commits. */
+function readNewestMeta(file: FileSource): Meta {
+  const first = readMeta(file, 0);
+  const second = readMeta(file, first.pageSize);
+  const meta = second.transaction > first.transaction ? second : first;
+  const place = { path: file.path };
+  // The last page number may be higher: LMDB does not write pages that it freed within their own transaction.
+  const leastBytes = Math.max(meta.usedPages, meta.depth > 0 ? meta.root + 1 : 0) * meta.pageSize;
+  if (file.size < leastBytes) {
+    const sizes = `${formatCount(file.size)} bytes, and its header needs at least ${formatCount(leastBytes)}`;
+    throw new BoxwoodError('truncated', `the LMDB is truncated: the file has ${sizes}`, place);
+  }
+  if (meta.flags !== 0) {
+    throw new BoxwoodError('unsupported-format', 'the LMDB has duplicate, reversed or integer keys', place);
+  }
+  return meta;
+}
+
+function readMeta(file: FileSource, offset: number): Meta {
+  const bytes = file.read(offset, META_BYTES);
+  const place = { path: file.path };
+  if (bytes.readUInt32LE(24) === MAGIC || (bytes.readUInt32LE(16) === MAGIC && bytes.readUInt32LE(20) !== 1)) {
+    const reason = 'the LMDB has a data format other than 1, the one that py-lmdb and LMDB 0.9 use';
+    throw new BoxwoodError('unsupported-format', reason, place);
+  }
+  if (bytes.readUInt32LE(16) !== MAGIC) {
+    throw new BoxwoodError('corrupt', `not an LMDB file, or its header is damaged`, { ...place, offset });
+  }
+  // Two 48-byte tree descriptions: the free list's at 40, which also holds the page size, and the data's at 88.
+  const pagesOfTree = (tree: number): number =>
+    readUint64(bytes, tree + 8) + readUint64(bytes, tree + 16) + readUint64(bytes, tree + 24);
+  const meta: Meta = {
+    pageSize: bytes.readUInt32LE(40),
+    flags: bytes.readUInt16LE(92),
+    depth: bytes.readUInt16LE(94),
+    entries: readUint64(bytes, 120),
+    usedPages: 2 + pagesOfTree(40) + pagesOfTree(88),
+    root: readUint64(bytes, 128),
+    transaction: bytes.readBigUInt64LE(144),
+  };
+  const isPowerOfTwo = (meta.pageSize & (meta.pageSize - 1)) === 0;
+  if (!isPowerOfTwo || meta.pageSize < 256 || meta.pageSize > 65536 || meta.depth > MAX_DEPTH) {
+    throw new BoxwoodError('corrupt', 'the LMDB header is damaged', { ...place, offset });
+  }
+  return meta;
+}

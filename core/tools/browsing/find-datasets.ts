@@ -1,0 +1,119 @@
+import { join } from 'node:path';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { isFolder, visibleEntries } from '../../base/files.ts';
+import type { ImageDbDescription } from '../../data/images/describe.ts';
+import { isImageDb, listVariants } from '../../data/images/locate.ts';
+import type { Description } from '../../data/kind.ts';
+import type { PlanDescription } from '../../data/plans/describe.ts';
+import { isTextDb } from '../../data/text/text-db.ts';
+import { isStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
+import { resolveProvenance } from '../../storage/provenance.ts';
+import { inspectPath } from '../inspection/inspect.ts';
+import { datasetName } from './dataset-name.ts';
+
+/** A dropped folder is searched this far, so that dropping a home folder ends soon. */
+const DEEPEST_LEVEL = 3;
+const MOST_ENTRIES_TRIED = 200;
+/** A folder is of these kinds if it holds such files at any depth, as a project's folder does too. */
+const GATHERING_KINDS = ['features', 'records'];
+const MOST_ENTRIES_OF_A_PROJECT = 30;
+
+/** What the library remembers of a dataset. */
+export interface Dataset {
+  path: string;
+  name: string;
+  /** As `inspect` names it. */
+  kind: string;
+  title: string;
+  count: number;
+  /** Tells apart datasets of one name, such as the variants of an image DB. */
+  variant?: string;
+  /** What it was made from, where it records that. */
+  sources: string[];
+  photos?: string;
+}
+
+/** The dataset at `path`. With `search`, a folder that is no dataset stands for those inside it. */
+export async function findDatasets(path: string, search: boolean, context: Context): Promise<Dataset[]> {
+  try {
+    return await (search ? partsOf(path, context) : datasetsAt(path, context));
+  } catch (error) {
+    const isPlainFolder = error instanceof BoxwoodError && error.code === 'unknown-format' && isFolder(path);
+    const found = search && isPlainFolder ? await datasetsUnder(path, context) : [];
+    if (found.length === 0) throw error;
+    return found;
+  }
+}
+
+/** A project's folder stands for what it holds. A folder of shards, all of one kind, stays whole. */
+async function partsOf(path: string, context: Context): Promise<Dataset[]> {
+  const whole = await datasetsAt(path, context);
+  const { kind } = whole[0];
+  const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
+  if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
+  const parts = await datasetsUnder(path, context);
+  const isProject =
+    parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1 && kind !== 'records');
+  return isProject ? parts : whole;
+}
+
+async function datasetsAt(path: string, context: Context): Promise<Dataset[]> {
+  const variants = isFolder(path) && isImageDb(path) ? listVariants(path).map(({ folder }) => folder) : [];
+  return Promise.all((variants.length > 0 ? variants : [path]).map((each) => describeDataset(each, context)));
+}
+
+async function describeDataset(path: string, context: Context): Promise<Dataset> {
+  const description = await inspectPath(path, {}, context);
+  const { kind, title, count } = description;
+  const { variant, photos }: Partial<ImageDbDescription> =
+    kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
+  const sources = sourcesOf(path, description);
+  return {
+    path,
+    name: datasetName(path),
+    kind,
+    title,
+    count,
+    variant,
+    sources,
+    photos: photos ?? embeddedPhotos(sources),
+  };
+}
+
+function sourcesOf(path: string, description: Description): string[] {
+  if (description.kind === 'plan') {
+    return [...new Set((description as PlanDescription).datasets.flatMap(({ text, images }) => [text, ...images]))];
+  }
+  const recorded = isFolder(path) ? resolveProvenance(path)?.sources : undefined;
+  return Array.isArray(recorded) ? recorded.map(String) : [];
+}
+
+/** The folder of photos that was embedded into one of these vector stores. */
+function embeddedPhotos(paths: string[]): string | undefined {
+  return paths
+    .filter(isStore)
+    .map((path) => resolveProvenance<StoreFacts>(path))
+    .flatMap((store) => (store?.options.fingerprint ? store.sources : []))
+    .find((source) => isFolder(source) && !isTextDb(source));
+}
+
+async function datasetsUnder(root: string, context: Context): Promise<Dataset[]> {
+  const childrenOf = (folder: string, level: number): { path: string; level: number }[] =>
+    visibleEntries(folder)
+      .map((name) => ({ path: join(folder, name), level }))
+      .slice(0, MOST_ENTRIES_TRIED / 4);
+  const found: Dataset[] = [];
+  const waiting = childrenOf(root, 1);
+  for (let tried = 0; tried < Math.min(waiting.length, MOST_ENTRIES_TRIED); tried++) {
+    context.signal.throwIfAborted();
+    const { path, level } = waiting[tried];
+    try {
+      found.push(...(await partsOf(path, context)));
+    } catch (error) {
+      const isUnknown = error instanceof BoxwoodError && error.code === 'unknown-format';
+      if (isUnknown && level < DEEPEST_LEVEL && isFolder(path)) waiting.push(...childrenOf(path, level + 1));
+    }
+  }
+  return found;
+}

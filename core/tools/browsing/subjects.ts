@@ -1,0 +1,64 @@
+// What a vector's id stands for: an image, one of its regions, or a text.
+import { isFolder } from '../../base/files.ts';
+import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
+import { splitRegionId } from '../../data/images/region-id.ts';
+import { isTextDb } from '../../data/text/text-db.ts';
+import type { Metadata } from '../../data/vectors/sources/source.ts';
+import type { LinkTarget } from '../../storage/links.ts';
+import { resolveProvenance } from '../../storage/provenance.ts';
+import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
+import { imageDbs, textDbs } from './open-datasets.ts';
+import { displayText } from './text-rows.ts';
+
+export interface Subject {
+  id: string;
+  /** Its image, or the image that its text is about. */
+  card?: ImageCard;
+  /** The image DB that holds the card's image, if one does. */
+  imageDb?: string;
+  /** The box's row, for a region. */
+  row?: number;
+  text?: string;
+  /** The text DB that holds it, if it was looked up in one. */
+  textDb?: string;
+  /** The rest of what its vector store has on it. */
+  metadata?: Metadata;
+}
+
+export type Picture = Pick<Subject, 'card' | 'imageDb'>;
+
+/** From the first of `images` that holds the key. One that has gone is passed over. */
+export function findPicture(images: ImageSource[], key: string): Picture | undefined {
+  const source = images.find(({ path }) => isFolder(path) && isImageDb(path) && imageDbs.get(path).has(key));
+  return source && { card: cardReader(source)(key), imageDb: source.path };
+}
+
+/** As from a map to an index, a store, and the text DB that was embedded. */
+const LONGEST_LINEAGE = 4;
+
+/** A source that has changed may have other texts under the same ids, so the trail ends there. */
+function textDbBehind(path: string, depth = 0): string | undefined {
+  if (isTextDb(path)) return path;
+  const provenance =
+    isFolder(path) && depth < LONGEST_LINEAGE && !isImageDb(path) ? resolveProvenance(path) : undefined;
+  const source = provenance?.sources.length === 1 ? provenance.links.follow(provenance.sources[0]) : undefined;
+  return source?.state === 'found' ? textDbBehind(source.path, depth + 1) : undefined;
+}
+
+/** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the library too. */
+export function subjectReader({ path: origin, state }: LinkTarget, library: ImageSource[]): (id: string) => Subject {
+  const texts = state === 'found' ? textDbBehind(origin) : undefined;
+  const own = isImageDb(origin) ? locateImageDb(origin).stored.folder : undefined;
+  const images = [
+    ...library.filter(({ path }) => path === own),
+    ...library,
+    ...(own ? [{ path: own, texts: [] }] : []),
+  ];
+  return (id) => {
+    if (texts && textDbs.get(texts).lmdb.find(id))
+      return { id, text: displayText(textDbs.get(texts), id), textDb: texts };
+    const { key, row } = splitRegionId(id);
+    const picture = findPicture(images, key);
+    return picture ? { id, row, ...picture } : { id };
+  };
+}

@@ -1,0 +1,167 @@
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
+import { isFolder, requireExisting } from '../../base/files.ts';
+import { linkedImages } from '../../data/plans/datasets.ts';
+import { packageKind } from '../manifests/describe.ts';
+import { checkAgainstImages, checkSharedImages } from './check-between.ts';
+import { checkImages, type ImageScan } from './check-images.ts';
+import { checkOther, packageAround, packageContents, type Target } from './check-others.ts';
+import { checkTexts, type TextScan } from './check-texts.ts';
+import { checkForTask } from './check-training.ts';
+import { databaseKind, databasesUnder, type DatabaseKind } from './database-kind.ts';
+import { Findings, type Problem } from './problems.ts';
+import { repairImages, repairTexts, type Repair } from './repair.ts';
+import type { Scanned } from './scanned.ts';
+import type { TaskName } from './tasks.ts';
+
+/** These say nothing about the dataset. */
+const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable'];
+
+export interface CheckOptions {
+  paths: string[];
+  repair: boolean;
+  tokenizer?: string;
+  for?: TaskName;
+  threads?: number;
+}
+
+export interface CheckResult {
+  /** No errors; there may be warnings. */
+  ok: boolean;
+  errors: number;
+  warnings: number;
+  /** After a repair, those that are left. */
+  problems: Problem[];
+  /** Without `kind` and `count` where it could not be read. */
+  checked: { path: string; kind?: string; count?: number }[];
+  repaired: Repair[];
+  /** With `for`. */
+  training?: Training;
+}
+
+export interface Training {
+  task: TaskName;
+  /** Whether the DBs are free of errors, those of the task included. */
+  ready: boolean;
+  /** The kind of DB of which there was none to check. */
+  unchecked?: DatabaseKind;
+}
+
+export async function checkPaths(options: CheckOptions, context: Context): Promise<CheckResult> {
+  options.paths.forEach(requireExisting);
+  if (options.tokenizer && !options.repair) context.warn('--tokenizer is used only with --repair');
+  const all: Findings[] = [];
+  const checked: CheckResult['checked'] = [];
+  const repaired: Repair[] = [];
+  const images: Scanned<ImageScan>[] = [];
+  const texts: Scanned<TextScan>[] = [];
+
+  const checkDatabase = async <Scan extends ImageScan | TextScan>(
+    { path, mayRepair }: { path: string; mayRepair: boolean },
+    check: (findings: Findings, options: CheckOptions, context: Context) => Promise<Scan>,
+    repair: (scan: Scan, findings: Findings) => Promise<Repair[]>,
+    scanned: Scanned<Scan>[],
+  ): Promise<[Findings, number | undefined]> => {
+    let findings = new Findings(path);
+    let scan = await attempt(findings, () => check(findings, options, context));
+    // Side files that list nothing would only hide that the records are gone.
+    const repairs = mayRepair && scan?.records.values().some(Boolean) ? await repair(scan, findings) : [];
+    if (repairs.length > 0) {
+      repaired.push(...repairs);
+      findings = new Findings(path);
+      scan = await check(findings, options, context);
+    }
+    if (scan) scanned.push({ findings, scan });
+    return [findings, scan?.records.size];
+  };
+
+  let lacksImages = false;
+  const checkTarget = async ({ path, within }: Target, mayRepair: boolean): Promise<void> => {
+    let findings = new Findings(path);
+    let kind: string | undefined = await attempt(findings, () => databaseKind(path));
+    let count: number | undefined;
+    if (kind === 'image-db') {
+      [findings, count] = await checkDatabase(
+        { path, mayRepair },
+        checkImages,
+        (...db) => repairImages(...db, context),
+        images,
+      );
+      lacksImages ||= count === undefined;
+    } else if (kind === 'text-db') {
+      const repair = (...db: [TextScan, Findings]): Promise<Repair[]> => repairTexts(...db, options.tokenizer, context);
+      [findings, count] = await checkDatabase({ path, mayRepair }, checkTexts, repair, texts);
+    } else if (findings.problems().length === 0) {
+      ({ kind, count } = (await attempt(findings, () => checkOther(findings, within, context))) ?? {});
+    }
+    all.push(findings);
+    checked.push({ path, kind, count });
+  };
+
+  const targets = await targetsOf(options.paths);
+  if (options.repair && targets.some(({ within }) => within)) {
+    context.warn("A package's DBs are not repaired, since its checksums would then fail. Name the DB itself");
+  }
+  for (const target of targets) await checkTarget(target, options.repair && !target.within);
+  // A task reads the images too, so those that the texts were built with stand in. They were not named for a repair.
+  for (const path of options.for && images.length === 0 && !lacksImages ? await linkedVariants(texts) : []) {
+    await checkTarget({ path }, false);
+  }
+  // An image DB that cannot be read may well hold the images.
+  for (const text of lacksImages ? [] : texts)
+    await attempt(text.findings, () => checkAgainstImages(text, images, context));
+  checkSharedImages(texts, images);
+  if (options.for) checkForTask(options.for, texts, images);
+
+  const problems = all.flatMap((findings) => findings.problems());
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const result = { ok: errors === 0, errors, warnings: problems.length - errors, problems, checked, repaired };
+  return options.for ? { ...result, training: verdict(options.for, result) } : result;
+}
+
+function verdict(task: TaskName, { checked, problems }: CheckResult): Training {
+  const kinds = ['image-db', 'text-db'] as const;
+  // What could not be told apart may be a DB.
+  const databases = checked.filter(({ kind }) => kind === undefined || kinds.some((own) => own === kind));
+  if (databases.length === 0) throw new BoxwoodError('usage', '--for needs a text DB or an image DB to check');
+  const paths = new Set(databases.map(({ path }) => path));
+  const ready = !problems.some(({ severity, path }) => severity === 'error' && paths.has(path));
+  return { task, ready, unchecked: kinds.find((own) => !checked.some(({ kind }) => kind === own)) };
+}
+
+async function linkedVariants(texts: Scanned<TextScan>[]): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for (const { findings } of texts) {
+    // A boxwood.json that cannot be read is reported when the text DB is held against its images.
+    const linked = await attempt(new Findings(findings.path), () => linkedImages(findings.path));
+    if (linked && linked.state !== 'missing') paths.add(linked.path);
+  }
+  return paths;
+}
+
+async function attempt<T>(findings: Findings, work: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (thrown) {
+    const error = toBoxwoodError(thrown);
+    if (NOT_FINDINGS.includes(error.code)) throw error;
+    findings.addFailure(error);
+    return undefined;
+  }
+}
+
+/** A folder stands for the DBs in it, an image DB for its variants, and an unpacked package for itself and its parts. */
+async function targetsOf(paths: string[]): Promise<Target[]> {
+  const targets = new Map<string, Target>();
+  for (const path of paths) {
+    const isPackage = isFolder(path) && packageKind.matches(path);
+    const databases = isFolder(path) && !isPackage ? databasesUnder(path) : [];
+    for (const own of databases.length > 0 ? databases : [path]) {
+      targets.set(own, { path: own, within: packageAround(own, path) });
+    }
+    for (const part of isPackage ? await packageContents(path) : []) {
+      if (!targets.has(part.path)) targets.set(part.path, part);
+    }
+  }
+  return [...targets.values()];
+}

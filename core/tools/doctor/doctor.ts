@@ -1,0 +1,75 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { VERSION } from '../../base/version.ts';
+import { counted, formatBytes } from '../../base/wording.ts';
+import { kernels } from '../../native/kernels.ts';
+import { findCompiler } from '../../setup/compiler.js';
+import { hasDisplay } from '../../setup/display.js';
+import { installedElectronVersion } from '../../setup/electron.js';
+import { cacheFolder, dataFolder, isApp } from '../../setup/places.js';
+import { ensureRuntime } from '../../setup/runtime.js';
+import type { Check } from './check.ts';
+import { checkFaiss } from './faiss.ts';
+import { examineGpus, type GpuDevice } from './gpus.ts';
+
+export interface Report {
+  version: string;
+  engine: string;
+  simd: string;
+  devices: ({ type: 'cpu'; name: string } | GpuDevice)[];
+  checks: Check[];
+}
+
+export async function examineMachine(): Promise<Report> {
+  const { simd } = kernels();
+  const cpu = cpus().at(0)?.model.trim() ?? process.arch;
+  const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
+  const faiss = checkFaiss();
+  const gpus = await examineGpus();
+  const checks: Check[] = [
+    checkRuntime(),
+    checkCompiler(),
+    faiss.check,
+    checkWindow(),
+    { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
+    ...gpus.checks,
+    { name: 'Folders', status: 'ok', detail: `cache ${cacheFolder()}, data ${dataFolder()}` },
+  ];
+  return {
+    version: VERSION,
+    engine: faiss.engine,
+    simd,
+    devices: [{ type: 'cpu', name: cpu }, ...gpus.devices],
+    checks,
+  };
+}
+
+function checkRuntime(): Check {
+  const name = 'Runtime';
+  const node = `Node ${process.versions.node}`;
+  if (ensureRuntime().prefix) return { name, status: 'ok', detail: `${node} with libdeflate, from conda-forge` };
+  return {
+    name,
+    status: 'warning',
+    detail: `Your own ${node}, without conda: zlib stands in for libdeflate, so image DBs build more slowly`,
+    remedy: 'Put micromamba, mamba or conda on PATH; the next command then sets up the rest.',
+  };
+}
+
+function checkCompiler(): Check {
+  const name = 'Compiler';
+  const compiler = findCompiler();
+  if (compiler) return { name, status: 'ok', detail: compiler };
+  if (isApp) return { name, status: 'ok', detail: 'None is needed: the app carries its engine' };
+  const remedy = 'Install g++ or clang++, or name one in CXX.';
+  return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
+}
+
+function checkWindow(): Check {
+  const name = 'Window';
+  const version = installedElectronVersion();
+  const electron = version ? `Electron ${version}` : 'Electron is installed when the window first opens';
+  if (hasDisplay()) return { name, status: 'ok', detail: electron };
+  const remedy =
+    'Use a desktop session or "ssh -X". With xvfb, "boxwood open PATH --screenshot FILE.png" needs neither.';
+  return { name, status: 'warning', detail: `No display. ${electron}`, remedy };
+}

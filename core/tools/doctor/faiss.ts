@@ -1,0 +1,26 @@
+import { toBoxwoodError } from '../../base/errors.ts';
+import { findEngine } from '../../compute/faiss/find-engine.ts';
+import { findFaiss } from '../../setup/faiss.js';
+import type { Check } from './check.ts';
+
+const name = 'FAISS';
+const remedy = 'Put micromamba, mamba or conda on PATH, or point FAISS_ROOT at an installed libfaiss.';
+
+export function checkFaiss(): { engine: string; check: Check } {
+  try {
+    const engine = findEngine();
+    const library = findFaiss();
+    if (engine?.name === 'native' && library) {
+      const detail = `native engine, ${engine.library} (lib${library.name} in ${library.prefix})`;
+      return { engine: engine.name, check: { name, status: 'ok', detail } };
+    }
+    const detail = engine
+      ? 'portable engine (faiss-node): approximate indexes are slower, and lack blocks, reconstruction and subsets'
+      : 'No engine: exact indexes work, and no other type does';
+    const advice = library && process.env.BOXWOOD_ENGINE ? 'Unset BOXWOOD_ENGINE.' : remedy;
+    return { engine: engine?.name ?? 'none', check: { name, status: 'warning', detail, remedy: advice } };
+  } catch (error) {
+    const advice = 'Correct or unset FAISS_ROOT and BOXWOOD_ENGINE.';
+    return { engine: 'none', check: { name, status: 'error', detail: toBoxwoodError(error).message, remedy: advice } };
+  }
+}

@@ -1,0 +1,143 @@
+// Embeds in blocks, which ranks share and a restart keeps. Whoever finds them all finished writes the store.
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { makeFolders } from '../../base/files.ts';
+import type { PassedOver } from '../../base/passed-over.ts';
+import { counted } from '../../base/wording.ts';
+import { openEmbedder, type Embedder, type Modality } from '../../compute/models/embedder.ts';
+import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { ownsBlock, resolveRank, type Rank } from '../../compute/slurm/rank.ts';
+import { weightsOf } from '../../data/vectors/same-model.ts';
+import { isStore, VectorStore } from '../../data/vectors/store/vector-store.ts';
+import { storeOutput, withStoreWriter } from '../../data/vectors/store/write-store.ts';
+import { checkReplaceable, writeOutput } from '../../storage/atomic-output.ts';
+import { hiddenBeside } from '../../storage/staging.ts';
+import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
+import { listItems, type ItemOptions } from './items.ts';
+
+const BLOCK_SIZES = { text: 4096, image: 256 };
+
+export interface EmbedOptions extends ItemOptions, Partial<Rank> {
+  model: string;
+  pooling: EmbeddingModel['pooling'];
+  out: string;
+  batchSize: number;
+  blockSize?: number;
+  blocksOnly: boolean;
+  skipBad: boolean;
+  force: boolean;
+  threads?: number;
+}
+
+export interface Embedded {
+  /** Absent while the store is still to be written. */
+  path?: string;
+  /** Until then, the items of all ranks. */
+  count: number;
+  dim?: number;
+  modality: Modality;
+  blocks: { total: number; embedded: number; missing: number };
+  skipped: SkippedItem[];
+  passedOver: PassedOver[];
+}
+
+export async function embedSource(options: EmbedOptions, context: Context): Promise<Embedded> {
+  const { source, out, pooling, batchSize, skipBad } = options;
+  const rank = resolveRank(options);
+  const model = { name: options.model, pooling };
+  const bad = new BadItems(skipBad);
+  const { modality, items, passedOver } = await listItems(options, bad, context);
+  const folder = hiddenBeside(out, 'blocks');
+  // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
+  const settings = [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}];
+  const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], settings);
+  const fingerprint = hashOf(blocks.map(({ hash }) => hash));
+  const tally = { total: blocks.length, embedded: 0, missing: 0 };
+  const pending = (): Embedded => ({ count: items.length, modality, blocks: tally, skipped: bad.skipped, passedOver });
+  const finished = (): Embedded => {
+    const { count, dim } = new VectorStore(out);
+    return { ...pending(), path: out, count, dim };
+  };
+  // A rank may start or end after another has written the store.
+  const isDoneByOthers = (): boolean =>
+    rank.world > 1 && isStore(out) && new VectorStore(out).facts.fingerprint === fingerprint;
+  if (isDoneByOthers()) return finished();
+  const spec = storeOutput(out, options.force, [source]);
+  checkReplaceable(spec);
+
+  const own = blocks.filter((block, number) => ownsBlock(rank, number) && !readBlock(block));
+  if (own.length > 0) {
+    const embedder = await openEmbedder(model, modality, options.threads, context);
+    await embedBlocks(own, { embedder, modality, batchSize, skipBad }, context).finally(() => embedder.close());
+  }
+  tally.embedded = own.length;
+  tally.missing = blocks.filter(({ path }) => !existsSync(path)).length;
+  if (isDoneByOthers()) return { ...finished(), blocks: { ...tally, missing: 0 } };
+  if (tally.missing > 0 || options.blocksOnly) return pending();
+
+  try {
+    const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint };
+    await writeOutput(spec, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
+  } catch (error) {
+    if (isDoneByOthers()) return finished();
+    if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return pending();
+    throw error;
+  }
+  removeBlocks(folder);
+  return finished();
+}
+
+async function embedBlocks(
+  blocks: Block[],
+  work: { embedder: Embedder; modality: Modality; batchSize: number; skipBad: boolean },
+  context: Context,
+): Promise<void> {
+  const total = blocks.reduce((sum, { items }) => sum + items.length, 0);
+  let done = 0;
+  const onDone = (count: number): void =>
+    context.progress({ stage: 'Embedding', done: (done += count), total, unit: `${work.modality}s` });
+  for (const block of blocks) {
+    const embedded = await embedBlock(block, { ...work, onDone }, context);
+    // Made here, so that a failed write does not take it away from under another rank.
+    makeFolders(dirname(block.path));
+    await writeBlock(block, embedded, context);
+  }
+  const { cutCount = 0, limit } = work.embedder.tokens ?? {};
+  if (cutCount > 0)
+    context.warn(`The model reads ${limit} tokens, so it saw only the start of ${counted(cutCount, 'text')}`);
+}
+
+async function joinBlocks(
+  blocks: Block[],
+  folder: string,
+  bad: BadItems,
+  { source, ...facts }: { source: string; model: EmbeddingModel; fingerprint: string },
+): Promise<void> {
+  const read = (block: Block): NonNullable<ReturnType<typeof readBlock>> => {
+    const embedded = readBlock(block);
+    if (embedded) return embedded;
+    throw new BoxwoodError(
+      'corrupt',
+      'this block is damaged',
+      { path: block.path },
+      { hint: 'The same command again redoes it.' },
+    );
+  };
+  const first = blocks
+    .values()
+    .map(read)
+    .find(({ rows }) => rows.length > 0);
+  await withStoreWriter(folder, first?.vectors.shape[1] ?? 0, false, (writer) => {
+    for (const block of blocks) {
+      const { vectors, rows, skipped } = read(block);
+      const items = rows.map((row) => block.items[row]);
+      writer.add({ vectors, ids: items.map(({ id }) => id), metadata: items.map(({ metadata }) => metadata) });
+      bad.skipped.push(...skipped);
+    }
+    bad.requireSome(writer.count, 'item', { path: source });
+    writer.finish([source], facts);
+  });
+}

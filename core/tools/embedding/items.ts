@@ -1,0 +1,141 @@
+// What there is to embed: the texts of a text DB or an annotation file, or the photos under a folder.
+import { readdirSync, statSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import type { BadItems } from '../../base/bad-items.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { BoxwoodError, toBoxwoodError, type Place } from '../../base/errors.ts';
+import { isFolder, requireExisting } from '../../base/files.ts';
+import { PassedOverList, type PassedOver } from '../../base/passed-over.ts';
+import type { Modality } from '../../compute/models/embedder.ts';
+import { PHOTO_EXTENSIONS } from '../../data/images/photo-folder.ts';
+import { requireSplits } from '../../data/text/sources/flags.ts';
+import { recognizeFile } from '../../data/text/sources/formats.ts';
+import type { SourceChoice } from '../../data/text/sources/source.ts';
+import { placeAt } from '../../data/text/sources/table.ts';
+import { Spool } from '../../data/text/spool.ts';
+import { ROW_NUMBER } from '../../data/text/tasks.ts';
+import { isTextDb, TextDb } from '../../data/text/text-db.ts';
+import type { Metadata } from '../../data/vectors/sources/source.ts';
+import { SeenIds } from '../../storage/ids.ts';
+import { temporaryFolder } from '../../storage/temporary-folder.ts';
+
+export interface Item {
+  id: string;
+  /** The text, or the photo's path. */
+  content: string;
+  /** Changes when a photo does. */
+  stamp?: string;
+  metadata: Metadata;
+}
+
+export interface ItemOptions extends SourceChoice {
+  source: string;
+  split?: string;
+}
+
+export async function listItems(
+  options: ItemOptions,
+  bad: BadItems,
+  context: Context,
+): Promise<{ modality: Modality; items: Item[]; passedOver: PassedOver[] }> {
+  const { source } = options;
+  requireExisting(source);
+  if (isFolder(source) && (options.idField ?? options.textField ?? options.split)) {
+    const reason = '--id-field, --text-field and --split apply only to a file of annotations';
+    throw new BoxwoodError('usage', reason, { path: source });
+  }
+  const modality = isFolder(source) && !isTextDb(source) ? 'image' : 'text';
+  const passedOver = new PassedOverList();
+  const items =
+    modality === 'image'
+      ? photosUnder(source, bad)
+      : await (isFolder(source) ? textsOfDb(source, bad, context) : textsOfFile(options, bad, passedOver, context));
+  bad.requireSome(items.length, modality === 'image' ? 'photo' : 'text', { path: source });
+  return { modality, items, passedOver: passedOver.entries };
+}
+
+/** A photo's id is its path within the folder. */
+function photosUnder(folder: string, bad: BadItems): Item[] {
+  const isPhoto = (name: string): boolean =>
+    PHOTO_EXTENSIONS.includes(extname(name).toLowerCase()) && !/(^|\/)\./.test(name);
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(isPhoto).sort();
+  return names.flatMap((id) => {
+    const path = join(folder, id);
+    const stats = bad.attempt({ path }, () => statSync(path));
+    return stats?.isFile() ? [{ id, content: path, stamp: `${stats.size}:${stats.mtimeMs}`, metadata: { path } }] : [];
+  });
+}
+
+function textItem(id: string, text: string | undefined, images: string[], place: Place): Item {
+  if (text === undefined) {
+    const hint =
+      'Its vocabulary is needed to decode the tokens: run any "text build" with that tokenizer once, or embed the annotation file.';
+    throw new BoxwoodError('missing-field', 'the record has only tokens, and no text', place, { hint });
+  }
+  if (text.trim() === '') throw new BoxwoodError('bad-value', 'the text is empty', place);
+  return { id, content: text, metadata: { text, image: images.length > 1 ? images : images[0] } };
+}
+
+async function textsOfDb(path: string, bad: BadItems, context: Context): Promise<Item[]> {
+  const db = new TextDb(path);
+  try {
+    const items: Item[] = [];
+    for (const key of db.ids) {
+      bad.attempt({ path, key }, () => {
+        const record = db.read(key);
+        items.push(textItem(key, db.textOf(record), [record.img_fname ?? []].flat(), { path, key }));
+      });
+      context.progress({ stage: 'Reading texts', done: items.length, total: db.count, unit: 'texts' });
+      await checkpoint(context);
+    }
+    return items;
+  } finally {
+    db.close();
+  }
+}
+
+/** The ids are those that `text build` gives the same file. */
+async function textsOfFile(
+  options: ItemOptions,
+  bad: BadItems,
+  passedOver: PassedOverList,
+  context: Context,
+): Promise<Item[]> {
+  const { source: path } = options;
+  let choice = options;
+  let file = await recognizeFile(path, choice, context);
+  // Texts need no images to be embedded.
+  if (file.problem) file = await recognizeFile(path, (choice = { ...options, imageField: ROW_NUMBER }), context);
+  if (file.problem) throw toBoxwoodError(file.problem, { path });
+  if (options.split) requireSplits([file], options.split);
+  const scratch = temporaryFolder();
+  const spool = new Spool(join(scratch.path, 'spool'));
+  try {
+    const { setup, batches, total } = await file.format.open(
+      [file],
+      { ...choice, imagesAreNamed: true, spool, passedOver },
+      context,
+    );
+    const [items, seen] = [[] as Item[], new SeenIds()];
+    for await (const batch of batches) {
+      const reader = file.format.reader(setup, batch);
+      for (let index = 0; index < reader.count; index++) {
+        const place = placeAt(reader.places, index);
+        for (const { id, text, image } of bad.attempt(place, () => reader.read(index)) ?? []) {
+          bad.attempt({ ...place, key: id }, () => {
+            if (!seen.add(id)) throw new BoxwoodError('duplicate-key', 'duplicate id; an earlier text has it too');
+            const images = choice === options ? [image].flat().map((each) => each.fileName ?? each.id) : [];
+            items.push(textItem(id, text, images, place));
+          });
+        }
+      }
+      passedOver.merge(reader.passedOver?.entries ?? []);
+      context.progress({ stage: 'Reading texts', done: items.length, total, unit: 'texts' });
+      await checkpoint(context);
+    }
+    return items;
+  } finally {
+    spool.close();
+    scratch.remove();
+  }
+}

@@ -1,0 +1,29 @@
+// An LMDB whose records follow no layout that we know. It comes last, and is also where a damaged one is reported.
+import { BoxwoodError } from '../../base/errors.ts';
+import { formatBytes, formatCount } from '../../base/wording.ts';
+import type { DatasetKind, Description } from '../../data/kind.ts';
+import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
+
+const KEYS_SHOWN = 5;
+
+export const lmdbKind: DatasetKind = {
+  matches: isLmdbFolder,
+
+  describe: (path: string): Description =>
+    withLmdb(path, (lmdb) => ({
+      kind: 'lmdb',
+      title: 'LMDB',
+      count: lmdb.entryCount,
+      facts: [
+        ['Entries', formatCount(lmdb.entryCount)],
+        ['Size', formatBytes(lmdb.fileBytes)],
+        ['First keys', Array.from(lmdb.entries().take(KEYS_SHOWN), ({ key }) => key.toString()).join(', ')],
+      ],
+    })),
+
+  record(path: string, key: string): unknown {
+    const value = withLmdb(path, (lmdb) => lmdb.get(key));
+    if (!value) throw new BoxwoodError('unknown-key', 'no such entry', { path, key });
+    return { bytes: value.length, base64: value.toString('base64') };
+  },
+};

@@ -1,0 +1,175 @@
+import { createHash } from 'node:crypto';
+import { closeSync, createReadStream, mkdirSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { basename, dirname, join, posix } from 'node:path';
+import type { Context } from '../../base/context.ts';
+import { realPath } from '../../base/files.ts';
+import { VERSION } from '../../base/version.ts';
+import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
+import { readHead } from '../../formats/bytes/file-source.ts';
+import { writeOutput, type StagedOutput } from '../../storage/atomic-output.ts';
+import { fingerprintOf, MOST_BYTES_READ } from '../../storage/fingerprint.ts';
+import { compactLmdb } from '../../storage/lmdb/lmdb-compact.ts';
+import { LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
+import { packageKind } from '../manifests/describe.ts';
+import {
+  CARD_FILE,
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  SUMS_FILE,
+  sumsText,
+  topFolderOf,
+  type FileSum,
+  type Manifest,
+} from '../manifests/manifest.ts';
+import { datasetCard, type CardText } from './card.ts';
+import { planContents, type Contents } from './contents.ts';
+import { planTrims, type Exclusions, type LeftOut } from './exclusions.ts';
+import { findHolders, notPacked, relinked, type Holder, type NotPacked, type PackedDbs } from './package-links.ts';
+import { applyTrims } from './trimming.ts';
+
+const CHUNK_BYTES = 1 << 20;
+
+export interface ExportOptions extends Partial<CardText>, Exclusions {
+  paths: string[];
+  out: string;
+  force: boolean;
+}
+
+export interface ExportResult {
+  path: string;
+  bytes: number;
+  /** Files, without the manifest and the list of sums. */
+  count: number;
+  datasets: Manifest['datasets'];
+  leftOut: LeftOut[];
+  notPacked: NotPacked[];
+}
+
+interface Relinking {
+  holders: Holder[];
+  /** DBs, by their paths in the package. */
+  trimmed: Set<string>;
+}
+
+export async function exportPackage(options: ExportOptions, context: Context): Promise<ExportResult> {
+  const { paths, out, force } = options;
+  const contents = await planContents(paths, context);
+  // An earlier package inside one of the folders is not part of its successor.
+  const earlier = [...contents.files].filter(([, source]) => isSameFile(source, out) && !paths.includes(source));
+  if (earlier.length > 0 && packageKind.matches(out)) for (const [name] of earlier) contents.files.delete(name);
+  const trims = await planTrims(contents, options, context);
+  const holders = findHolders(contents);
+  const sources = [...contents.files.values(), ...(options.exclude ?? [])];
+  const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
+    await applyTrims(contents, trims, holders, staged.scratch, context);
+    const trimmed = new Set(trims.map(({ dataset }) => dataset.path));
+    return pack(contents, { holders, trimmed }, options, staged, context);
+  });
+  const facts = { leftOut: trims.map(({ leftOut }) => leftOut), notPacked: notPacked(holders) };
+  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
+}
+
+function isSameFile(first: string, second: string): boolean {
+  return basename(first) === basename(second) && realPath(first) === realPath(second);
+}
+
+async function pack(
+  contents: Contents,
+  links: Relinking,
+  options: ExportOptions,
+  staged: StagedOutput,
+  context: Context,
+): Promise<Manifest['datasets']> {
+  const top = topFolderOf(options.out);
+  const title = options.title ?? top;
+  const card = Buffer.from(datasetCard({ ...options, title }, contents));
+  const datasets = contents.datasets.map(({ path, description: { kind = 'other', count, dim, dtype } = {} }) => ({
+    path,
+    kind,
+    count,
+    dim,
+    dtype,
+  }));
+  const manifestFor = (files: FileSum[]): Buffer => {
+    const header = {
+      formatVersion: MANIFEST_VERSION,
+      format: 'boxwood-package',
+      createdBy: `boxwood ${VERSION}`,
+    } as const;
+    return Buffer.from(`${JSON.stringify({ ...header, title, datasets, files } satisfies Manifest, null, 2)}\n`);
+  };
+
+  // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
+  const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
+  const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
+  const manifest = await writeTar(staged.path, async (addMember) => {
+    const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
+    await add(MANIFEST_FILE, room.length, [room]);
+    const files = [
+      { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
+      ...(await addFiles(contents, links, add, staged, context)),
+    ];
+    const padded = Buffer.alloc(room.length, ' ');
+    manifestFor(files).copy(padded);
+    const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
+    const sums = Buffer.from(sumsText([ownSum, ...files]));
+    await add(SUMS_FILE, sums.length, [sums]);
+    return padded;
+  });
+  overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
+  return datasets;
+}
+
+async function addFiles(
+  { files }: Contents,
+  { holders, trimmed }: Relinking,
+  add: AddMember,
+  { scratch }: StagedOutput,
+  context: Context,
+): Promise<FileSum[]> {
+  const sums: FileSum[] = [];
+  const compacted = join(scratch, 'lmdb');
+  const held = new Set(holders.map(({ path }) => path));
+  let total = files.entries().reduce((sum, [path, source]) => sum + (held.has(path) ? 0 : statSync(source).size), 0);
+  let done = 0;
+  async function* read(path: string): AsyncGenerator<Buffer> {
+    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+      context.signal.throwIfAborted();
+      context.progress({ stage: 'Packing', done: (done += chunk.length), total, unit: 'bytes' });
+      yield chunk;
+    }
+  }
+  const dbs: PackedDbs = new Map();
+  for (const [path, source] of files) {
+    if (held.has(path)) continue;
+    const isLmdb = basename(source) === LMDB_DATA_FILE;
+    if (isLmdb) {
+      rmSync(compacted, { recursive: true, force: true });
+      mkdirSync(compacted);
+      await compactLmdb(source, compacted, context);
+    }
+    const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
+    if (isLmdb) {
+      const fingerprint = fingerprintOf(dirname(source), MOST_BYTES_READ, new Map([[source, packed]]));
+      dbs.set(posix.dirname(path), { fingerprint, isTrimmed: trimmed.has(posix.dirname(path)) });
+    }
+    const bytes = statSync(packed).size;
+    total += bytes - statSync(source).size;
+    sums.push({ path, bytes, sha256: await add(path, bytes, read(packed)) });
+  }
+  // These come last, since they hold the fingerprints of the compacted DBs.
+  for (const holder of holders) {
+    const bytes = relinked(holder, files.get(holder.path) as string, dbs);
+    sums.push({ path: holder.path, bytes: bytes.length, sha256: await add(holder.path, bytes.length, [bytes]) });
+  }
+  return sums;
+}
+
+function overwrite(path: string, position: number, bytes: Buffer): void {
+  const descriptor = openSync(path, 'r+');
+  try {
+    writeSync(descriptor, bytes, 0, bytes.length, position);
+  } finally {
+    closeSync(descriptor);
+  }
+}

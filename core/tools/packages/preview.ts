@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import type { Context } from '../../base/context.ts';
+import { CARD_FILE, topFolderOf } from '../manifests/manifest.ts';
+import { membersOf } from '../manifests/members.ts';
+import { readManifest } from '../manifests/read-manifest.ts';
+import { datasetCard, type CardText } from './card.ts';
+import { planContents } from './contents.ts';
+import { planTrims, type Exclusions } from './exclusions.ts';
+
+const LARGEST_CARD_BYTES = 1 << 20;
+
+export interface PackagePreview {
+  card: string;
+  /** Of the files as they lie on disk. Compacting and leaving out make the package smaller. */
+  sourceBytes: number;
+  warnings: string[];
+}
+
+/** What `export` would write as the card. The figures of a trimmed DB are known only once it is written. */
+export async function previewPackage(
+  options: Partial<CardText> & Exclusions & { paths: string[]; out?: string },
+  context: Context,
+): Promise<PackagePreview> {
+  const warnings: string[] = [];
+  const contents = await planContents(options.paths, context);
+  const trims = await planTrims(contents, options, { ...context, warn: (message) => warnings.push(message) });
+  for (const { dataset, kept, fact } of trims) {
+    dataset.description &&= { ...dataset.description, count: kept.length, facts: [fact] };
+  }
+  return {
+    card: datasetCard({ ...options, title: options.title ?? topFolderOf(options.out ?? '') }, contents),
+    sourceBytes: contents.files.values().reduce((sum, file) => sum + statSync(file).size, 0),
+    warnings,
+  };
+}
+
+/** The card of a package that exists. Null if it has none, or one too large to show. */
+export async function readCard(path: string): Promise<string | null> {
+  const { prefix } = await readManifest(path);
+  for await (const { name, size, isRegular, chunks } of membersOf(path)) {
+    if (name !== prefix + CARD_FILE) continue;
+    return isRegular && size <= LARGEST_CARD_BYTES ? (await buffer(chunks())).toString() : null;
+  }
+  return null;
+}

@@ -1,0 +1,87 @@
+// Vectors in memory, ready to be compared.
+import { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { unitRows } from '../../compute/vectors/maths.ts';
+import { knownModel, requireComparable } from '../../data/indexes/models.ts';
+import { readVectors } from '../../data/vectors/read-vectors.ts';
+import { openVectorSources, totalCount } from '../../data/vectors/sources/formats.ts';
+import type { SourceOptions } from '../../data/vectors/sources/source.ts';
+import { toFloat32 } from '../../formats/arrays/array-values.ts';
+import { byteLengthOf, ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
+import type { Metric } from '../../formats/faiss/metric.ts';
+
+export interface Matrix {
+  path: string;
+  vectors: NdArray;
+  ids: string[];
+  /** False if `ids` are only row numbers. */
+  hasIds: boolean;
+  /** What made all the vectors, or some. */
+  model?: EmbeddingModel;
+}
+
+export interface MatrixOptions extends SourceOptions {
+  metric: Metric;
+  ids?: string;
+  /** That of the vectors which these are compared with. */
+  expectedModel?: EmbeddingModel;
+  mixModels?: boolean;
+  threads?: number;
+}
+
+/** For cosine, the rows have length 1. */
+export async function loadMatrix(
+  path: string,
+  options: MatrixOptions,
+  context: Context,
+  bad = new BadItems(false),
+): Promise<Matrix> {
+  const { metric, ids: idsFile, threads } = options;
+  const sources = await openVectorSources([path], { ...options, except: idsFile, mixModels: true });
+  requireComparable(options.expectedModel, sources, options.mixModels);
+  const [{ dim }] = sources;
+  const dtype = metric !== 'cosine' && sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';
+  const total = totalCount(sources);
+  const ids: string[] = [];
+  let bytes = new Uint8Array();
+  for await (const block of readVectors(sources, { dtype, idsFile, bad, context, threads })) {
+    const { vectors } = block;
+    const rows = metric === 'cosine' ? ndarray(dtype, vectors.shape, unitRows(toFloat32(vectors), dim)) : vectors;
+    const filled = byteLengthOf(dtype, [ids.length, dim]);
+    const needed = filled + rows.bytes.length;
+    if (needed > bytes.length) {
+      const larger = new Uint8Array(Math.max(byteLengthOf(dtype, [total ?? 0, dim]), total ? needed : 2 * needed));
+      larger.set(bytes);
+      bytes = larger;
+    }
+    bytes.set(rows.bytes, filled);
+    for (const id of block.ids) ids.push(String(id));
+    context.progress({ stage: 'Reading vectors', done: ids.length, total, unit: 'vectors' });
+  }
+  bad.requireSome(ids.length, 'vector', { path });
+  const shape = [ids.length, dim];
+  const hasIds = idsFile !== undefined || sources.some((source) => source.hasIds);
+  return {
+    path,
+    vectors: ndarray(dtype, shape, bytes.subarray(0, byteLengthOf(dtype, shape))),
+    ids,
+    hasIds,
+    model: sources.map(knownModel).find(Boolean),
+  };
+}
+
+export function requireSameDim(first: Matrix, second: Matrix): void {
+  const [expected, found] = [first, second].map(({ vectors }) => vectors.shape[1]);
+  if (expected === found) return;
+  const reason = `its vectors have ${found} dimensions, but those of ${first.path} have ${expected}`;
+  throw new BoxwoodError('dimension-mismatch', reason, { path: second.path });
+}
+
+export function pickRows({ dtype, shape: [, dim], bytes }: NdArray, rows: readonly number[]): NdArray {
+  const size = byteLengthOf(dtype, [dim]);
+  const picked = new Uint8Array(rows.length * size);
+  rows.forEach((row, index) => picked.set(bytes.subarray(row * size, (row + 1) * size), index * size));
+  return ndarray(dtype, [rows.length, dim], picked);
+}

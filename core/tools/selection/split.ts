@@ -1,0 +1,126 @@
+import { writeFileSync } from 'node:fs';
+import { join, parse, relative } from 'node:path';
+import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { counted } from '../../base/wording.ts';
+import type { VariantChoice } from '../../data/variant-choice.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
+import type { DatabaseKind } from '../checking/database-kind.ts';
+import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
+import { dealRows } from './draw.ts';
+import { readIdList } from './id-list.ts';
+import { RowFinder } from './named-rows.ts';
+import { writeSelection, type Written } from './write-selection.ts';
+
+const SPLIT_FILE = 'split.json';
+const FORMAT_VERSION = 1;
+const USUAL_NAMES = ['train', 'val', 'test'];
+const REST = 'rest';
+
+export interface SplitOptions extends VariantChoice {
+  source: string;
+  out: string;
+  fractions?: number[];
+  parts?: number;
+  lists?: string[];
+  names?: string[];
+  seed: number;
+  skipBad: boolean;
+  force: boolean;
+}
+
+export interface SplitResult {
+  kind: DatabaseKind;
+  /** The folder that holds the parts. */
+  path: string;
+  count: number;
+  parts: (Written & { name: string })[];
+  skipped: SkippedItem[];
+}
+
+export function splitDatabase(options: SplitOptions, context: Context): Promise<SplitResult> {
+  const { source, out, force, fractions, parts: partCount, lists = [], seed } = options;
+  if ([fractions, partCount, options.lists].filter(Boolean).length !== 1) {
+    throw new BoxwoodError('usage', 'Give one of --fractions, --parts and --lists');
+  }
+  const weights = fractions ? checkedFractions(fractions) : new Array<number>(partCount ?? 0).fill(1);
+  const names = partNames(options, weights.length + lists.length);
+  return withDatabases(options, async (open) => {
+    const db = open(source);
+    const badItems = new BadItems(options.skipBad);
+    const chosen = lists.length > 0 ? await listedRows(db, lists, badItems, context) : randomRows(db, weights, seed);
+    const output = { path: out, force, sources: [db.path, ...lists], folder: LAYOUTS.split };
+    const parts = await writeOutput(output, context, async ({ path: folder }) => {
+      const written: SplitResult['parts'] = [];
+      for (const [position, rows] of chosen.entries()) {
+        const name = names.at(position) ?? REST;
+        const target = join(folder, nounOf(db) === 'text' ? `${name}.db` : name);
+        const selection = { part: name, fractions, parts: partCount, lists: options.lists, seed };
+        const part = { db, rows: rows.sort((a, b) => a - b) };
+        const { path, ...facts } = await writeSelection([part], { out: target, force: false, selection }, context);
+        written.push({ name, path: join(out, relative(folder, path)), ...facts });
+      }
+      const sizes = Object.fromEntries(written.map(({ name, count }) => [name, count]));
+      const summary = { formatVersion: FORMAT_VERSION, source: db.path, sizes };
+      writeFileSync(join(folder, SPLIT_FILE), `${JSON.stringify(summary, null, 2)}\n`);
+      return written;
+    });
+    return { kind: parts[0].kind, path: out, count: keysOf(db).length, parts, skipped: badItems.skipped };
+  });
+}
+
+/** Fractions or percentages. */
+function checkedFractions(fractions: number[]): number[] {
+  const sum = fractions.reduce((a, b) => a + b);
+  if ([1, 100].some((whole) => Math.abs(sum / whole - 1) < 0.011)) return fractions;
+  throw new BoxwoodError('usage', `--fractions must add up to 1 or to 100 (got ${Number(sum.toPrecision(6))})`);
+}
+
+function partNames({ names, lists, fractions }: SplitOptions, count: number): string[] {
+  const usual = (part: number): string => (fractions && count <= 3 ? USUAL_NAMES[part] : `part${part}`);
+  const chosen =
+    names ?? lists?.map((path) => parse(path).name) ?? Array.from({ length: count }, (_, part) => usual(part));
+  if (chosen.length !== count) throw new BoxwoodError('usage', `--names needs ${count} names (got ${chosen.length})`);
+  const taken = new Set(lists ? [REST, SPLIT_FILE] : [SPLIT_FILE]);
+  for (const name of chosen) {
+    if (/^\.|[/\0]/.test(name) || taken.has(name.toLowerCase())) {
+      throw new BoxwoodError(
+        'usage',
+        `${JSON.stringify(name)} cannot name a part; give --names that are distinct folder names`,
+      );
+    }
+    taken.add(name.toLowerCase());
+  }
+  return chosen;
+}
+
+function randomRows(db: Database, weights: number[], seed: number): number[][] {
+  const groups = groupByImage(db, [...keysOf(db).keys()]);
+  if (groups.length >= weights.length) return dealRows(groups, weights, seed);
+  const reason = `${weights.length} parts need as many separate images, and it has ${groups.length}`;
+  throw new BoxwoodError('empty-input', reason, { path: db.path });
+}
+
+/** A part for each list, and one more for what no list names. */
+async function listedRows(db: Database, lists: string[], badItems: BadItems, context: Context): Promise<number[][]> {
+  const [finder, keys] = [new RowFinder(db), keysOf(db)];
+  const owners = new Map<number, string>();
+  const parts: number[][] = [];
+  for (const path of lists) {
+    const rows = [...finder.require(await readIdList(path), badItems)];
+    badItems.requireSome(rows.length, 'id', { path });
+    for (const row of rows) {
+      if (owners.has(row))
+        throw new BoxwoodError('duplicate-key', `${owners.get(row)} names it too`, { path, key: keys[row] });
+      owners.set(row, path);
+    }
+    parts.push(rows);
+  }
+  const all = [...keys.keys()];
+  const cut = groupByImage(db, all).filter((group) => group.some((row) => owners.get(row) !== owners.get(group[0])));
+  if (cut.length > 0) context.warn(`The lists put the texts of ${counted(cut.length, 'image')} in more than one part`);
+  const rest = all.filter((row) => !owners.has(row));
+  return rest.length > 0 ? [...parts, rest] : parts;
+}

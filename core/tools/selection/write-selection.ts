@@ -1,0 +1,162 @@
+// Writes some rows of some DBs as a new DB. Stored values are copied, not encoded again.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { isFile, sizeOnDisk } from '../../base/files.ts';
+import { withScratch } from '../../base/scratch.ts';
+import { ImageDb } from '../../data/images/image-db.ts';
+import { encodeImageRecord } from '../../data/images/record.ts';
+import { sourceNamesOf } from '../../data/images/source-names.ts';
+import { writeVariant } from '../../data/images/write-variant.ts';
+import { keyOrder } from '../../data/text/key-order.ts';
+import { META_FILE, SideFileWriter } from '../../data/text/side-files.ts';
+import type { TextDb } from '../../data/text/text-db.ts';
+import { isZip } from '../../formats/archives/zip.ts';
+import { readJsonFile } from '../../formats/json/json-file.ts';
+import type { PyDict } from '../../formats/json/python-json.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { LAYOUTS } from '../../storage/layouts.ts';
+import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
+import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
+import { REFS_FILE } from '../checking/check-texts.ts';
+import type { DatabaseKind } from '../checking/database-kind.ts';
+import { imagesAt, type Database } from './collection.ts';
+import { writeReferringFiles } from './referring-files.ts';
+
+/** VQA's labels mean nothing without their table. */
+export const ANSWER_FILES = ['ans2label.pkl', 'ans2label.json'];
+const TEXTS_PER_CHECKPOINT = 4096;
+
+export interface Part<Db = Database> {
+  db: Db;
+  rows: number[];
+}
+
+export interface SelectionOutput {
+  out: string;
+  force: boolean;
+  /** Other inputs, which the output must not replace. */
+  inputs?: string[];
+  /** How the rows were chosen, for boxwood.json. */
+  selection: Record<string, unknown>;
+}
+
+export interface Written {
+  kind: DatabaseKind;
+  /** For an image DB, the variant's folder inside `out`. */
+  path: string;
+  count: number;
+  bytes: number;
+}
+
+/** All parts are of one kind, and no key is in two. */
+export async function writeSelection(parts: Part[], output: SelectionOutput, context: Context): Promise<Written> {
+  const count = parts.reduce((sum, { rows }) => sum + rows.length, 0);
+  const kind = parts[0].db instanceof ImageDb ? 'image-db' : 'text-db';
+  const path =
+    kind === 'image-db'
+      ? await writeImages(parts as Part<ImageDb>[], count, output, context)
+      : await writeTexts(parts as Part<TextDb>[], output, context);
+  return { kind, path, count, bytes: sizeOnDisk(path) };
+}
+
+async function writeImages(
+  parts: Part<ImageDb>[],
+  total: number,
+  { out, force, inputs = [], selection }: SelectionOutput,
+  context: Context,
+): Promise<string> {
+  const { rule, compressed } = parts[0].db.location.stored;
+  const sources = [...parts.map(({ db }) => db.path), ...inputs];
+  const options = { photos: sharedValue(parts.map(({ db }) => db.photos)), selection };
+  let done = 0;
+  const output = { out, variant: { rule, compressed }, force, sources, options };
+  const { path } = await writeVariant(output, context, async (writer) => {
+    const names = new Map<string, string>();
+    for (const { db, rows } of parts) {
+      for (const key of rows.map((row) => db.keys()[row])) {
+        names.set(key, db.nameOf(key));
+        // Only a threshold variant keeps its counts.
+        const nbb = rule.mode === 'threshold' ? db.nbb(key) : 0;
+        withScratch(() => {
+          const value = storedValue(db, key);
+          const fits = isZip(value) === compressed;
+          writer.add(key, fits ? value : encodeImageRecord(db.readStored(key), compressed), nbb);
+        });
+        context.progress({ stage: 'Copying', done: ++done, total, unit: 'images' });
+        await checkpoint(context);
+      }
+    }
+    writer.setNames(sourceNamesOf(names));
+  });
+  return path;
+}
+
+async function writeTexts(
+  parts: Part<TextDb>[],
+  { out, force, inputs = [], selection }: SelectionOutput,
+  context: Context,
+): Promise<string> {
+  const sources = [...parts.map(({ db }) => db.path), ...inputs];
+  const [{ db: first }] = parts;
+  await writeOutput({ path: out, force, sources, folder: LAYOUTS.textDb }, context, async ({ path: folder }) => {
+    const sideFiles = new SideFileWriter(folder);
+    const ids: string[] = [];
+    const owners: TextDb[] = [];
+    for (const { db, rows } of parts) {
+      for (const row of rows) {
+        const images = imagesAt(db, row);
+        sideFiles.add(db.ids[row], db.lengths[row], images.length === 1 ? images[0] : images);
+        ids.push(db.ids[row]);
+        if (owners.push(db) % TEXTS_PER_CHECKPOINT === 0) await checkpoint(context);
+      }
+    }
+    await writeLmdb(folder, async (lmdb) => {
+      let done = 0;
+      for (const index of keyOrder(ids)) {
+        lmdb.put(ids[index], storedValue(owners[index], ids[index]));
+        if (++done % TEXTS_PER_CHECKPOINT > 0) continue;
+        context.progress({ stage: 'Copying', done, total: ids.length, unit: 'texts' });
+        await checkpoint(context);
+      }
+    });
+    sideFiles.finish(storedMeta(first));
+    writeTaskFiles(folder, parts);
+    const images = sharedValue(parts.map(({ db }) => db.builtWith.images));
+    const inherited = { ...first.builtWith, images };
+    // The texts were matched against the image DB of that day, whatever has become of it.
+    const carried = resolveProvenance(first.path)?.links.carried(inherited);
+    writeProvenance(folder, { kind: 'text-db', sources, options: { ...inherited, selection } }, carried);
+  });
+  return out;
+}
+
+function storedMeta({ path }: TextDb): PyDict {
+  const meta = readJsonFile(join(path, META_FILE));
+  if (meta instanceof Map) return meta;
+  throw new BoxwoodError('corrupt', 'this must be a JSON object', { path: join(path, META_FILE) });
+}
+
+function writeTaskFiles(folder: string, parts: Part<TextDb>[]): void {
+  for (const name of ANSWER_FILES) {
+    const table = parts.map(({ db }) => join(db.path, name)).find(isFile);
+    if (table) writeFileSync(join(folder, name), readFileSync(table));
+  }
+  if (!isFile(join(parts[0].db.path, REFS_FILE))) return;
+  writeReferringFiles(
+    folder,
+    parts.map(({ db, rows }) => ({ folder: db.path, sentenceIds: new Set(rows.map((row) => db.ids[row])) })),
+  );
+}
+
+function storedValue(db: Database, key: string): Buffer {
+  const value = db.lmdb.get(key);
+  if (value) return value;
+  const hint = 'Run "boxwood check" on this DB.';
+  throw new BoxwoodError('unknown-key', 'it is listed, but has no record', { path: db.path, key }, { hint });
+}
+
+function sharedValue<T>(values: T[]): T | undefined {
+  return values.every((value) => value === values[0]) ? values[0] : undefined;
+}

@@ -1,0 +1,138 @@
+// The tests that need the real engine run after "npm run setup:cuda", which is too large for an ordinary run.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { batchesOf } from '../../../core/base/threads/pool.ts';
+import { cloneToCuda, CudaFlatSearch } from '../../../core/compute/gpu/cuda-search.ts';
+import { CudaProcess, findCudaDevices } from '../../../core/compute/gpu/cuda.ts';
+import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
+import { hasNvidiaDriver, isCudaSetUp } from '../../../core/setup/cuda.js';
+import { failureOf } from '../../support/errors.ts';
+import { tempFolder } from '../../support/files.ts';
+import { python } from '../../support/python.ts';
+import { randomMatrix, work, writeNpy } from '../../support/vectors.ts';
+import { expectCpuHits } from './support.ts';
+
+/** Without a driver the index stays in the engine's host memory, which tests all but the cloning. */
+class Engine extends CudaProcess {
+  call(name, ...args) {
+    return name === 'toGpus' && !hasNvidiaDriver() ? Promise.resolve() : super.call(name, ...args);
+  }
+}
+
+test('a refusal and a crash of the engine’s process both come back as errors', async () => {
+  const addon = join(tempFolder(), 'addon.cjs');
+  writeFileSync(
+    addon,
+    `exports.devices = () => { throw new Error('no NVIDIA driver was found'); };
+     exports.toGpus = () => process.kill(process.pid, 'SIGKILL');`,
+  );
+  const cuda = new CudaProcess(addon);
+  expect((await failureOf(cuda.call('devices'))).message).toMatch(/no NVIDIA driver was found/);
+  expect(await failureOf(cuda.call('toGpus', true))).toMatchObject({
+    code: 'gpu-failed',
+    message: expect.stringMatching(/SIGKILL/),
+  });
+  expect([cuda.isLost, (await failureOf(cuda.call('devices'))).code]).toEqual([true, 'gpu-failed']);
+});
+
+/** Computes as FAISS does on a GPU: distances from float32 norms and products. */
+function expandingEngine(rows = []) {
+  const dot = (a, b) => a.reduce((sum, value, column) => Math.fround(sum + value * b[column]), 0);
+  const calls = {
+    read() {},
+    toGpus() {},
+    append(values, dim) {
+      rows.push(...batchesOf(values, dim));
+      return Math.sqrt(Math.max(...rows.map((row) => dot(row, row))));
+    },
+    search(queries, k) {
+      const hits = [...batchesOf(queries, rows[0].length)].flatMap((query) =>
+        rows
+          .map((row, label) => ({ label, score: Math.fround(dot(row, row) - 2 * dot(row, query)) + dot(query, query) }))
+          .sort((a, b) => a.score - b.score)
+          .slice(0, k),
+      );
+      return {
+        scores: Float32Array.from(hits, ({ score }) => score),
+        labels: BigInt64Array.from(hits, ({ label }) => BigInt(label)),
+      };
+    },
+  };
+  return { call: async (name, ...args) => calls[name](...args), close() {} };
+}
+
+test('far from the origin, a flat search gives the CPU’s hits though the engine’s distances cancel', async () => {
+  const draw = (random) => random.normal() + 1e4;
+  const [vectors, queries] = [randomMatrix(500, 12, { draw }), randomMatrix(9, 12, { draw, seed: 2 })];
+  const search = new CudaFlatSearch(vectors, 'l2', () => expandingEngine());
+  await expectCpuHits(await search.search(toFloat32(queries), 10, work), vectors, queries, 'l2', 10);
+});
+
+test('an IVF search fails, for the CPU to take over, where fp16 spoils its hits', async () => {
+  async function search(draw) {
+    const rows = [...batchesOf(toFloat32(randomMatrix(200, 12, { draw })), 12)];
+    return (await cloneToCuda('', 1, expandingEngine(rows))).search(Float32Array.from(rows[7]), 3, work);
+  }
+  expect((await search((random) => random.normal())).labels[0]).toBe(7n);
+  for (const [draw, reason] of [
+    [(random) => random.normal() + 300, /too far from the origin/],
+    [(random) => random.normal() * 1e6, /too large/],
+    [(random) => random.normal() * 1e-8, /too small/],
+  ]) {
+    expect(await failureOf(search(draw))).toMatchObject({ code: 'gpu-failed', reason: expect.stringMatching(reason) });
+  }
+});
+
+test.runIf(isCudaSetUp() && !hasNvidiaDriver())('with no driver, the real engine says so and lives', async () => {
+  expect(await findCudaDevices()).toEqual({ names: [], problem: 'no NVIDIA driver was found' });
+  const cuda = new CudaProcess();
+  await cuda.call('append', new Float32Array(8), 4, false);
+  expect((await failureOf(cuda.call('toGpus', true))).message).toMatch(/no NVIDIA driver/);
+  expect(cuda.isLost).toBe(false);
+  cuda.close();
+});
+
+test.runIf(isCudaSetUp()).for([
+  ['ip', 1, 1],
+  ['l2', 1, 1],
+  ['ip', 1e6, 2],
+])('flat %s search at scale %d gives the CPU’s hits from %d copies', async ([metric, scale, copies]) => {
+  const draw = (random) => scale * random.normal();
+  const [vectors, queries] = [randomMatrix(3001, 50, { draw }), randomMatrix(9, 50, { seed: 2 })];
+  let started = 0;
+  const search = new CudaFlatSearch(vectors, metric, () => (started++, new Engine()));
+  const hits = await search.search(toFloat32(queries), 100, work).finally(() => search.close());
+  await expectCpuHits(hits, vectors, queries, metric, 100);
+  expect(started).toBe(copies);
+});
+
+test.runIf(isCudaSetUp())(
+  'IVF files keep their ids and hits in fp16, and other types are declined',
+  async (context) => {
+    const folder = tempFolder();
+    const vectors = writeNpy(join(folder, 'v.npy'), randomMatrix(1000, 16));
+    const factories = ['IVF8,Flat', 'IDMap,PCA8,IVF8,SQ8', 'IDMap,HNSW8'];
+    const expected = python(context)(
+      `import faiss, numpy as np
+vectors, result = np.load(args["vectors"]), []
+for number, factory in enumerate(args["factories"]):
+    index = faiss.index_factory(16, factory)
+    index.train(vectors)
+    index.add_with_ids(vectors, np.arange(1000) * 7 + 2**40)
+    faiss.write_index(index, f'{args["folder"]}/{number}.faiss')
+    if 'IVF' in factory:
+        faiss.extract_index_ivf(index).nprobe = 3
+    result.append(index.search(vectors[:4], 3)[1].ravel().tolist())`,
+      { vectors, factories, folder },
+    );
+    for (const number of [0, 1]) {
+      const search = await cloneToCuda(join(folder, `${number}.faiss`), 1, new Engine());
+      const { labels } = await search
+        .search(toFloat32(randomMatrix(4, 16)), 3, { ...work, nprobe: 3 })
+        .finally(() => search.close());
+      expect(Array.from(labels, Number)).toEqual(expected[number]);
+    }
+    expect(await cloneToCuda(join(folder, '2.faiss'), 1, new Engine())).toMatch(/holds only Flat, IVF/);
+  },
+);

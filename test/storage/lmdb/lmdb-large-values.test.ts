@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { writeLargeValueLmdb } from '../../../core/storage/lmdb/lmdb-large-values.ts';
+import { withLmdb } from '../../../core/storage/lmdb/lmdb-reader.ts';
+import { tempFolder } from '../../support/files.ts';
+import { python } from '../../support/python.ts';
+
+const digest = (bytes) => createHash('md5').update(bytes).digest('hex');
+const entriesOf = (count, keyBytes, sizeOf) =>
+  Array.from({ length: count }, (_, index) => {
+    const key = digest(String(index)).slice(0, 12).padEnd(keyBytes, 'k');
+    return [key, Buffer.alloc(sizeOf(index), key)];
+  });
+
+const CASES = {
+  'no entry': () => [],
+  'one entry': () => entriesOf(1, 7, () => 0),
+  'sizes around a node and a page': () =>
+    entriesOf(90, 20, (index) => [2000, 4070, 8160][index % 3] + Math.floor(index / 3)),
+  'a last branch that would have one child': () => entriesOf(56, 511, () => 1),
+  'a deep tree': () => entriesOf(3000, 400, (index) => index),
+  'more than is ever on its way to the disk': () => entriesOf(12, 7, (index) => index * 777_777),
+  'more small values than may wait': () => entriesOf(35_000, 9, () => 2000),
+};
+
+test.for(Object.keys(CASES))('py-lmdb reads, compacts and changes a DB with %s', async (name, context) => {
+  const [folder, entries] = [tempFolder(), CASES[name]()];
+  await writeLargeValueLmdb(folder, (writer) => entries.forEach(([key, value]) => writer.put(key, value)));
+  const expected = entries.map(([key, value]) => `${key} ${digest(value)}`).sort();
+  const ours = withLmdb(folder, (lmdb) =>
+    Array.from(lmdb.entries(), (entry) => `${entry.key} ${digest(entry.value())}`),
+  );
+  expect(ours).toEqual(expected);
+
+  const found = python(context)(
+    `
+    import hashlib, lmdb
+    def listing(env):
+        with env.begin() as txn:
+            return [f"{key.decode()} {hashlib.md5(txn.get(key)).hexdigest()}" for key in txn.cursor().iternext(values=False)]
+    folder, copy = args
+    with lmdb.open(folder, map_size=1 << 30, sync=False) as env:
+        stat, last_page = env.stat(), env.info()["last_pgno"]
+        env.copy(copy, compact=True)
+        result = {"read": listing(env), "uncounted": last_page - 1 - stat["branch_pages"] - stat["leaf_pages"] - stat["overflow_pages"]}
+        with env.begin(write=True) as txn:
+            keys = list(txn.cursor().iternext(values=False))
+            for key in keys[::2]:
+                txn.put(key, b"x" * 1500)
+                txn.put(key[:-1] + b"~", b"y")
+            for key in list(txn.cursor().iternext(values=False))[::-1]:
+                txn.delete(key)
+        result["emptied"] = [value for name, value in env.stat().items() if name != "psize"]
+    with lmdb.open(copy, readonly=True) as env:
+        result["copied"] = listing(env)
+    `,
+    [folder, tempFolder()],
+  );
+  expect(found).toEqual({ read: expected, copied: expected, uncounted: 0, emptied: [0, 0, 0, 0, 0] });
+});
+
+test('a key that is put twice is refused', async () => {
+  const twice = (writer) => ['a', 'b', 'a'].forEach((key) => writer.put(key, Buffer.alloc(1)));
+  await expect(writeLargeValueLmdb(tempFolder(), twice)).rejects.toThrow('put twice');
+});

@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Random } from '../../../core/base/random.ts';
+import { encodeNpy } from '../../../core/formats/arrays/npy.ts';
+import { runOperation } from '../../../core/operations/run.ts';
+import { readMap } from '../../../core/tools/maps/vector-map.ts';
+import { floats } from '../../support/features.ts';
+import { snapshot, tempFolder } from '../../support/files.ts';
+
+const [COUNT, DIM, GROUPS] = [480, 16, 12];
+const map = (source, options) => runOperation('map', { source, out: join(tempFolder(), 'map'), ...options });
+
+/** Groups along so many axes that no plane through the data separates them all. */
+function grouped() {
+  const [path, random] = [join(tempFolder(), 'vectors.npy'), new Random(2)];
+  const values = Array.from(
+    { length: COUNT * DIM },
+    (_, index) => random.normal() + 8 * Number(Math.floor(index / DIM) % GROUPS === index % DIM),
+  );
+  writeFileSync(path, encodeNpy(floats([COUNT, DIM], values)));
+  return path;
+}
+
+test('points that are near on the map are of one group, and a seed fixes the map', async () => {
+  const source = grouped();
+  const { path } = await map(source);
+  const { ids, positions, neighbours } = readMap(path);
+  const distance = (a, b) =>
+    Math.hypot(positions[2 * a] - positions[2 * b], positions[2 * a + 1] - positions[2 * b + 1]);
+  const nearestOnMap = (point) => [...ids.keys()].sort((a, b) => distance(point, a) - distance(point, b)).slice(1, 6);
+  const alike = [...ids.keys()].flatMap((point) =>
+    nearestOnMap(point).filter((other) => other % GROUPS === point % GROUPS),
+  );
+  expect(alike.length / (5 * COUNT)).toBeGreaterThan(0.98);
+  expect([...neighbours.subarray(30, 40)].map((other) => other % GROUPS)).toEqual(Array(10).fill(3));
+  expect(snapshot((await map(source, { threads: 1 })).path)).toEqual(snapshot(path));
+});
+
+test.each([undefined, 'IVF4,Flat'])("a large index is sampled, and keeps its vectors' ids (%s)", async (factory) => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, 'ids.txt'), Array.from({ length: COUNT }, (_, row) => 1200 + row).join('\n'));
+  const index = await runOperation('index build', {
+    sources: [grouped()],
+    ids: join(folder, 'ids.txt'),
+    factory,
+    out: join(folder, 'index'),
+  });
+  const { path, count, total } = await map(index.path, { sample: 240 });
+  const { ids, neighbours } = readMap(path);
+  expect([count, total, new Set(ids).size]).toEqual([240, COUNT, 240]);
+  expect(ids.every((id, point) => id >= 1200 && id % GROUPS === ids[neighbours[10 * point]] % GROUPS)).toBe(true);
+  expect((await runOperation('inspect', { path })).facts[0]).toEqual(['Points', '240, sampled from 480']);
+});
