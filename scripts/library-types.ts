@@ -13,7 +13,7 @@ const PROBE_FILE = join(packageRoot, 'core/library/probe.ts');
 
 export async function libraryTypes(): Promise<string> {
   const specs = allOperations()
-    .filter(({ mode }) => mode !== 'view')
+    .filter(({ mode }) => mode !== 'lookup')
     .map(describeOperation);
   const { checker, types } = resolveTypes([
     'ErrorCode',

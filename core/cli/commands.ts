@@ -17,7 +17,7 @@ export interface TableCommand {
 }
 
 export function allCommands(): TableCommand[] {
-  const operations = allOperations().filter(({ mode }) => mode !== 'view');
+  const operations = allOperations().filter(({ mode }) => mode !== 'lookup');
   return [...operations.map(commandFor), open, setup, completion];
 }
 

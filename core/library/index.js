@@ -14,7 +14,7 @@ let idle;
 
 /** @type {typeof import('./api.js').run} */
 export async function run(name, input, options = {}) {
-  if (String(name).startsWith('view '))
+  if (String(name).startsWith('lookup '))
     throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}`);
   // An engine resolves paths against the folder in which it started.
   const folder = process.cwd();

@@ -18,7 +18,7 @@ export interface Operation<
   examples: string[];
   /**
    * In the window, a `job` gets an engine of its own and a row in the jobs drawer, and a `query` is answered by the
-   * long-lived engine. A `view` is a query that only feeds the window, and has no command.
+   * long-lived engine. A `lookup` is a query that only feeds the window, and has no command.
    */
   mode: OperationSpec['mode'];
   input: Input;

@@ -57,10 +57,10 @@ export async function perform(
   }
 }
 
-/** Where the paths that people give come in. A view's paths come from the library, and have been through this. */
+/** Where the paths that people give come in. A lookup's paths come from the library, and have been through this. */
 function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
   const input = parseInput(operation, raw, baseFolder);
-  return operation.mode === 'view' ? input : withDatabasesMeant(input, describeOperation(operation).fields);
+  return operation.mode === 'lookup' ? input : withDatabasesMeant(input, describeOperation(operation).fields);
 }
 
 async function runExplained(operation: Operation, input: Record<string, unknown>, context: Context): Promise<unknown> {

@@ -31,7 +31,7 @@ export interface OperationSpec {
   title: string;
   summary: string;
   examples: string[];
-  mode: 'job' | 'query' | 'view';
+  mode: 'job' | 'query' | 'lookup';
   fields: FieldSpec[];
 }
 

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { BoxwoodError } from '../base/errors.ts';
-import { defineView } from './define-view.ts';
+import { defineLookup } from './define-lookup.ts';
 import { bucketOperations } from './definitions/buckets.ts';
-import { dataViewOperations } from './definitions/data-views.ts';
+import { dataLookupOperations } from './definitions/data-lookups.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { healthOperations } from './definitions/health.ts';
-import { hitViewOperations } from './definitions/hit-views.ts';
+import { hitLookupOperations } from './definitions/hit-lookups.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
@@ -13,13 +13,13 @@ import { mapOperations } from './definitions/maps.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
-import { recordViewOperations } from './definitions/record-views.ts';
+import { recordLookupOperations } from './definitions/record-lookups.ts';
 import { recordOperations } from './definitions/records.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
 import { textOperations } from './definitions/text.ts';
 import { vectorOperations } from './definitions/vectors.ts';
-import { viewOperations } from './definitions/views.ts';
+import { lookupOperations } from './definitions/lookups.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import type { OperationSpec } from './spec.ts';
 
@@ -40,11 +40,11 @@ export const OPERATIONS = [
   ...packageOperations,
   ...recipeOperations(findOperation),
   ...doctorOperations,
-  defineView('view operations', {}, async (): Promise<OperationSpec[]> => allOperations().map(describeOperation)),
-  ...viewOperations,
-  ...recordViewOperations,
-  ...hitViewOperations,
-  ...dataViewOperations,
+  defineLookup('lookup operations', {}, async (): Promise<OperationSpec[]> => allOperations().map(describeOperation)),
+  ...lookupOperations,
+  ...recordLookupOperations,
+  ...hitLookupOperations,
+  ...dataLookupOperations,
 ] as const;
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

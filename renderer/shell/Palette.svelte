@@ -27,7 +27,7 @@
   const keys = new Loader((signal) => {
     if (!text || (named.length > 0 && !/\d/.test(text))) return undefined;
     const [images, texts] = ['image-db', 'text-db'].map((kind) => workbench.itemsOf(kind).map(({ path }) => path));
-    return query('view find keys', { images, texts, text }, signal);
+    return query('lookup find keys', { images, texts, text }, signal);
   });
   const matches = $derived<Command[]>([
     ...named,

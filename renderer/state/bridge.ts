@@ -24,7 +24,7 @@ export async function call<Name extends CallName>(name: Name, args: CallArgs<Nam
   return reply.value;
 }
 
-/** Runs a query or view operation in the long-lived engine. */
+/** Runs a query or a lookup in the long-lived engine. */
 export async function query<Name extends OperationName>(
   operation: Name,
   input: OperationInput<Name>,

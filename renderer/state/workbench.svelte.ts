@@ -41,7 +41,7 @@ class WorkbenchState {
     loadSettings(settings);
     keepLayout();
     navigation.recent = setting<string[]>('recent') ?? [];
-    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'view'), library, jobs });
+    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'lookup'), library, jobs });
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
     layout.jobs ||= jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
     void this.findMissing();

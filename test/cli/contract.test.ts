@@ -21,7 +21,7 @@ test('every command has help with an example, and text for every input', () => {
   }
   const fields = allOperations()
     .map(describeOperation)
-    .filter(({ mode }) => mode !== 'view')
+    .filter(({ mode }) => mode !== 'lookup')
     .flatMap((spec) => spec.fields);
   expect(fields.filter(({ help }) => !help)).toEqual([]);
 });

@@ -19,7 +19,7 @@ const imageDb = (options) => async (folder) => {
   const built = await runOperation('images build', { sources: [path], out: join(folder, 'db'), ...options });
   const uses = (db, out) => [
     ['inspect', { path: db, key: keys[1] }],
-    ['view images', { source: { path: db }, ...page }],
+    ['lookup images', { source: { path: db }, ...page }],
     ['images build', { sources: [db], numBb: 10, out, threads: 1 }],
     ['index build', { sources: [db], out: `${out}-index`, threads: 1 }],
   ];
@@ -33,7 +33,7 @@ const KINDS = {
     path: (await makeTextDb(folder, { images: 40 })).path,
     uses: (db, out) => [
       ['inspect', { path: db, key: '3' }],
-      ['view texts', { path: db, ...page }],
+      ['lookup texts', { path: db, ...page }],
       ['records convert', { sources: [db], to: 'tfrecord', out, threads: 1 }],
     ],
   }),

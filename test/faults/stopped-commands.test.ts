@@ -24,7 +24,7 @@ const at = sharedSources();
 test('every command has a case, and a writing case if it has an output', () => {
   const writing = WRITING_CASES.map(operationOf);
   const commands = allOperations()
-    .filter(({ mode }) => mode !== 'view')
+    .filter(({ mode }) => mode !== 'lookup')
     .map(describeOperation);
   const lacking = commands.filter(
     ({ name, fields }) =>

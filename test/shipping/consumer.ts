@@ -47,7 +47,7 @@ export async function mistakes(): Promise<void> {
   // @ts-expect-error There is no such metric.
   await run('index build', { sources: ['db'], out: 'index', metric: 'manhattan' });
   // @ts-expect-error The window's own queries are not promised.
-  await run('view operations', {});
+  await run('lookup operations', {});
   // @ts-expect-error A count is a number.
   built.count.toUpperCase();
 }

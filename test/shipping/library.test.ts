@@ -30,7 +30,7 @@ test('run gives what the command prints, also for calls made at once', async () 
 
 test.each([
   ['no such thing', {}, 'usage'],
-  ['view operations', {}, 'usage'],
+  ['lookup operations', {}, 'usage'],
   ['inspect', { path: 3 }, 'usage'],
   ['inspect', { path: () => {} }, 'usage'],
   ['inspect', { path: '/no/such/file' }, 'not-found'],

@@ -3,7 +3,7 @@ import { runOperation } from '../../core/operations/run.ts';
 import { stepsBehind } from '../../core/workbench/lineage.ts';
 import { recipeOf } from '../../core/workbench/saved-recipe.ts';
 
-const specs = await runOperation('view operations', {});
+const specs = await runOperation('lookup operations', {});
 const images = (out, more) => ({
   operation: 'images build',
   input: { sources: ['/p/npz'], out, ...more },

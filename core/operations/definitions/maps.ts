@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { counted } from '../../base/wording.ts';
-import { defineView, imageSource, range } from '../define-view.ts';
+import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 
@@ -49,19 +49,19 @@ const direction = z.enum(['textToImage', 'imageToText']);
 
 export const mapOperations = [
   map,
-  defineView('view map', { path }, async (input) =>
+  defineLookup('lookup map', { path }, async (input) =>
     (await import('../../tools/maps/vector-map.ts')).readMap(input.path),
   ),
-  defineView('view subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
+  defineLookup('lookup subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
     const { subjectReader } = await import('../../tools/browsing/subjects.ts');
     return input.ids.map(subjectReader({ path: input.origin, state: 'found' }, input.images));
   }),
-  defineView(
-    'view queries',
+  defineLookup(
+    'lookup queries',
     { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
     async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
   ),
-  defineView('view pairs', { path, images, ...range }, async (input) =>
+  defineLookup('lookup pairs', { path, images, ...range }, async (input) =>
     (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input),
   ),
 ] as const;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../base/wording.ts';
 import type { LeftOut } from '../../tools/packages/exclusions.ts';
 import type { NotPacked } from '../../tools/packages/package-links.ts';
-import { defineView } from '../define-view.ts';
+import { defineLookup } from '../define-lookup.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 
@@ -91,13 +91,13 @@ const verify = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
-const previewExport = defineView(
-  'view export',
+const previewExport = defineLookup(
+  'lookup export',
   { ...exportPackage.input.shape, out: path.optional() },
   async (input, context) => (await import('../../tools/packages/preview.ts')).previewPackage(input, context),
 );
 
-const card = defineView('view card', { path }, async (input) =>
+const card = defineLookup('lookup card', { path }, async (input) =>
   (await import('../../tools/packages/preview.ts')).readCard(input.path),
 );
 

@@ -43,7 +43,7 @@ function checkedStep(
 ): Step {
   try {
     const operation = find(name);
-    if (name === 'run' || operation.mode === 'view') throw new BoxwoodError('usage', `"${name}" cannot be a step`);
+    if (name === 'run' || operation.mode === 'lookup') throw new BoxwoodError('usage', `"${name}" cannot be a step`);
     return { operation, input: parseInput(operation, input, folder) };
   } catch (error) {
     throw new BoxwoodError('bad-value', `step ${index + 1}: ${toBoxwoodError(error).reason}`, {}, { cause: error });

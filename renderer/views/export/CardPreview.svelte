@@ -19,7 +19,7 @@
     if (!input.paths) return undefined;
     return new Promise((resume) => setTimeout(resume, PAUSE_MS)).then(() => {
       signal.throwIfAborted();
-      return query('view export', input as OperationInput<'view export'>, signal);
+      return query('lookup export', input as OperationInput<'lookup export'>, signal);
     });
   });
 </script>

@@ -9,14 +9,14 @@
   const { path, key, arrays }: { path: string; key: string; arrays: ArraySummary[] } = $props();
 
   async function copy(name: string): Promise<void> {
-    await call('desktop.copy', { text: await query('view array', { path, key, name }) });
+    await call('desktop.copy', { text: await query('lookup array', { path, key, name }) });
     workbench.announce(`Copied ${name}`);
   }
 
   async function save(name: string): Promise<void> {
     const [out] = await call('desktop.pick', { pick: 'new-file', title: `Save ${name} as .npy` });
     if (!out) return;
-    workbench.announce(`Saved ${name} to ${await query('view save array', { path, key, name, out })}`);
+    workbench.announce(`Saved ${name} to ${await query('lookup save array', { path, key, name, out })}`);
   }
 </script>
 

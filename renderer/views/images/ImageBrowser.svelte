@@ -62,7 +62,7 @@
   });
   const pager = new Pager<Tile>(() => {
     const list = { source, filter, regions };
-    return (range, signal) => query('view images', { ...list, ...range }, signal);
+    return (range, signal) => query('lookup images', { ...list, ...range }, signal);
   });
   // After the pager, so that the engine answers for the first page first.
   const classes = new ClassNames(untrack(() => item.path));
@@ -85,7 +85,7 @@
     filtered: isFiltered
       ? {
           count: imageCount,
-          ids: () => query('view image keys', { path: item.path, filter }),
+          ids: () => query('lookup image keys', { path: item.path, filter }),
         }
       : undefined,
     clear: () => ([marked, view.shown] = [[], undefined]),

@@ -13,7 +13,7 @@
 
   const MOST_COLUMNS = 3;
   const details = new Loader((signal) =>
-    Promise.all(keys.slice(-MOST_COLUMNS).map((key) => query('view image', { source, key }, signal))),
+    Promise.all(keys.slice(-MOST_COLUMNS).map((key) => query('lookup image', { source, key }, signal))),
   );
 
   function factsOf(card: ImageDetail): [string, string][] {

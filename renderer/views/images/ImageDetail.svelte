@@ -31,7 +31,7 @@
   }
   const { source, key, names = [], focus = new BoxFocus(), withoutPicture, onchoose, actions }: Props = $props();
 
-  const detail = new Loader((signal) => query('view image', { source, key }, signal));
+  const detail = new Loader((signal) => query('lookup image', { source, key }, signal));
 </script>
 
 <Async loader={detail}>

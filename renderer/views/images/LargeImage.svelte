@@ -17,7 +17,7 @@
   }
   const { source, key, names, focus, onstep, onclose }: Props = $props();
 
-  const detail = new Loader((signal) => query('view image', { source, key }, signal));
+  const detail = new Loader((signal) => query('lookup image', { source, key }, signal));
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Escape') onclose();

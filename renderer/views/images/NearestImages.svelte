@@ -21,7 +21,7 @@
   const id = $derived(regionId(key, row));
   const index = $derived(indexOf(source.path, row !== undefined)?.path);
   const neighbours = new Loader((signal) =>
-    index ? query('view neighbours', { index, id, k: 6, images: [source] }, signal) : undefined,
+    index ? query('lookup neighbours', { index, id, k: 6, images: [source] }, signal) : undefined,
   );
 </script>
 

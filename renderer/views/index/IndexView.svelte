@@ -100,7 +100,7 @@
     parameters?: SearchParameters,
   ): Promise<Neighbours | null> {
     const input = { index: index.path, ...question, k: view.k, parameters, images: imagesFor(index) };
-    return query('view neighbours', input, signal);
+    return query('lookup neighbours', input, signal);
   }
 
   function ask(question: Question, preview = ''): void {

@@ -20,7 +20,7 @@
   const view = viewState({ id: '' }, { steps: ['id'] });
   let lassoed = $state.raw<number[]>([]);
 
-  const map = new Loader((signal) => query('view map', { path: item.path }, signal));
+  const map = new Loader((signal) => query('lookup map', { path: item.path }, signal));
   const ids = $derived(map.value?.ids ?? []);
   const picked = $derived(ids.includes(view.id) ? ids.indexOf(view.id) : undefined);
   const neighbours = $derived.by(() => {
@@ -35,7 +35,7 @@
       ids: listed.map((point) => ids[point]),
       images: libraryImages(),
     };
-    return listed.length > 0 ? query('view subjects', asked, signal) : undefined;
+    return listed.length > 0 ? query('lookup subjects', asked, signal) : undefined;
   });
   const selected = $derived(lassoed.map((point) => ids[point]));
   const home = $derived(homeOf(subjects.value?.at(0)));

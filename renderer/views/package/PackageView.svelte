@@ -24,7 +24,7 @@
   const job = $derived(workbench.job(jobId));
   const view = viewState({ part: 'files' });
   const card = new Loader((signal) =>
-    view.part === 'card' ? query('view card', { path: item.path }, signal) : undefined,
+    view.part === 'card' ? query('lookup card', { path: item.path }, signal) : undefined,
   );
 
   async function verify(): Promise<void> {

@@ -13,7 +13,7 @@ export class ClassNames {
   constructor(path: string) {
     this.#path = path;
     this.#attached = setting(`class-names:${path}`);
-    this.list = new Loader((signal) => query('view classes', { path, vocabulary: this.#attached }, signal));
+    this.list = new Loader((signal) => query('lookup classes', { path, vocabulary: this.#attached }, signal));
   }
 
   get names(): readonly string[] {
@@ -25,7 +25,7 @@ export class ClassNames {
     const [vocabulary] = await call('desktop.pick', { pick: 'file', title: 'Choose the class names, one to a line' });
     if (!vocabulary) return;
     try {
-      await query('view classes', { path: this.#path, vocabulary });
+      await query('lookup classes', { path: this.#path, vocabulary });
     } catch (error) {
       return workbench.report(error);
     }

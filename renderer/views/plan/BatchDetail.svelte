@@ -30,7 +30,7 @@
       const item = preview.positions[kept];
       return { dataset: all.datasetEnds.findIndex((end) => item < end), row: all.rows[item] };
     });
-    return query('view batch', { plan, items, gather }, signal);
+    return query('lookup batch', { plan, items, gather }, signal);
   });
 </script>
 

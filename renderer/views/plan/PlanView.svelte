@@ -32,7 +32,7 @@
   let limits = $state.raw({ maxTokens: view.maxTokens, maxTxtLen: view.maxTxtLen });
   let chosen = $state.raw<{ planner: PlannerName; number: number }>();
 
-  const all = new Loader((signal) => query('view item sizes', { plan: item.path }, signal));
+  const all = new Loader((signal) => query('lookup item sizes', { plan: item.path }, signal));
   const previews = $derived(all.value && comparePlanners(all.value, { ...saved, ...limits }));
   const hasSavedLimits = $derived(limits.maxTokens === saved.maxTokens && limits.maxTxtLen === saved.maxTxtLen);
   /** The databases may have changed since the plan was made. */

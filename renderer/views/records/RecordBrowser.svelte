@@ -15,7 +15,7 @@
 
   const pager = new Pager<RecordCard>(() => {
     const shown = files;
-    return (range, signal) => query('view records', { files: shown, ...range }, signal);
+    return (range, signal) => query('lookup records', { files: shown, ...range }, signal);
   });
 
   function summary({ features }: RecordCard): string {

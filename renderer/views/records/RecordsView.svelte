@@ -24,10 +24,10 @@
   );
   let selected = $state.raw<RecordCard>();
 
-  const timeline = new Loader((signal) => query('view record timeline', { path: item.path }, signal));
+  const timeline = new Loader((signal) => query('lookup record timeline', { path: item.path }, signal));
   const chosen = $derived(timeline.value?.slots.find(({ label, files }) => label === view.slot && files.length > 0));
   const files = $derived(chosen?.files ?? timeline.value?.slots.flatMap((slot) => slot.files));
-  const stats = new Loader((signal) => files && query('view record stats', { files }, signal));
+  const stats = new Loader((signal) => files && query('lookup record stats', { files }, signal));
 </script>
 
 {#snippet detail()}

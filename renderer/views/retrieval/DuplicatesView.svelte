@@ -27,7 +27,7 @@
 
   const pager = new Pager<SubjectPair>(() => {
     const asked = { path: item.path, images: libraryImages() };
-    return (range, signal) => query('view pairs', { ...asked, ...range }, signal);
+    return (range, signal) => query('lookup pairs', { ...asked, ...range }, signal);
   });
   const seconds = $derived([...new Set(view.marked.map((pair) => (JSON.parse(pair) as string[])[1]))]);
   const home = $derived(homeOf((selected ?? pager.at(0))?.b));

@@ -30,7 +30,7 @@
   const pager = new Pager<JudgedQuery>(() => {
     const order = view.order === 'Worst first' ? 'worst' : 'best';
     const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: libraryImages() } as const;
-    return (range, signal) => query('view queries', { ...asked, ...range }, signal);
+    return (range, signal) => query('lookup queries', { ...asked, ...range }, signal);
   });
   // Text ids and image keys do not mix in one selection.
   $effect(() => {

@@ -10,7 +10,7 @@
 
   const MOST_COLUMNS = 3;
   const texts = new Loader((signal) =>
-    Promise.all(ids.slice(-MOST_COLUMNS).map((id) => query('view text', { path, id }, signal))),
+    Promise.all(ids.slice(-MOST_COLUMNS).map((id) => query('lookup text', { path, id }, signal))),
   );
 </script>
 

@@ -51,7 +51,7 @@
   const terms = $derived(searchTerms(filter.search));
   const pager = new Pager<TextRow>(() => {
     const list = { path, filter };
-    return (range, signal) => query('view texts', { ...list, ...range }, signal);
+    return (range, signal) => query('lookup texts', { ...list, ...range }, signal);
   });
   const chips = $derived([
     ...(filter.search ? [{ label: `has “${filter.search}”`, remove: () => (view.search = '') }] : []),
@@ -64,7 +64,9 @@
   );
   const records = $derived({
     selected: marked.length > 0 || view.id === undefined ? marked : [view.id],
-    filtered: isFiltered ? { count: pager.total ?? 0, ids: () => query('view text ids', { path, filter }) } : undefined,
+    filtered: isFiltered
+      ? { count: pager.total ?? 0, ids: () => query('lookup text ids', { path, filter }) }
+      : undefined,
     clear: () => ([marked, view.id] = [[], undefined]),
   });
   let hoveredLength = $state<number>();

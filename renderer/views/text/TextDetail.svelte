@@ -13,11 +13,13 @@
 
   const { path, id, images }: { path: string; id: string; images?: LibraryItem } = $props();
 
-  const text = new Loader((signal) => query('view text', { path, id }, signal));
+  const text = new Loader((signal) => query('lookup text', { path, id }, signal));
   const pictures = new Loader((signal) => {
     const source = images && imageSourceOf(images);
     return (
-      source && text.value && Promise.all(text.value.images.map((key) => query('view image', { source, key }, signal)))
+      source &&
+      text.value &&
+      Promise.all(text.value.images.map((key) => query('lookup image', { source, key }, signal)))
     );
   });
 </script>

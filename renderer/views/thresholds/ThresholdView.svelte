@@ -24,7 +24,7 @@
   const frame = $derived({ ownsPrimary: true, covers: 'images compression', demotes: root ? VARIANT_OPERATIONS : [] });
   const path = $derived(item.path);
   const photos = $derived(photosOf(item));
-  const sample = new Loader((signal) => query('view threshold sample', { path, photos }, signal));
+  const sample = new Loader((signal) => query('lookup threshold sample', { path, photos }, signal));
 </script>
 
 {#if sample.value}

@@ -75,7 +75,7 @@ test('a preview from lengths that were read once equals the plan', async () => {
   const source = { text: [(await makeTextDb(tempFolder(), { images: 40 })).path], numBb: 7 };
   const rule = { ...RULE, maxTokens: 130, multiple: 2, maxTxtLen: 9, world: 2 };
   const { path: plan } = await runOperation('buckets', { ...source, maxTokens: 999, out: `${tempFolder()}/plan.json` });
-  const previews = comparePlanners(await runOperation('view item sizes', { plan }), rule);
+  const previews = comparePlanners(await runOperation('lookup item sizes', { plan }), rule);
   for (const planner of ['uniter', 'tight']) {
     expect(previews[planner].stats).toEqual((await runOperation('buckets', { ...source, ...rule, planner })).stats);
   }

@@ -142,7 +142,7 @@ async function photosShown(images, photoNames) {
   const photos = tempFolder();
   for (const name of photoNames) writeFileSync(placed(photos, name), '');
   const source = { path: images.path, photos, texts: [] };
-  const { items } = await runOperation('view images', { source, offset: 0, limit: 50 });
+  const { items } = await runOperation('lookup images', { source, offset: 0, limit: 50 });
   const shown = items.filter(({ photo }) => photo);
   return Object.fromEntries(shown.map(({ key, photo }) => [images.nameAt.get(key), relative(photos, photo)]));
 }

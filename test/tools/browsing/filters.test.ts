@@ -39,8 +39,8 @@ test('a slow filter answers with what it has, and goes on from there', async () 
 test('filters by key, box count and ids all apply, and regions follow their images', async () => {
   const { path, keys } = await makeImageDb(tempFolder());
   const filter = { key: 'COCO_', boxes: [11, 13], ids: [keys[0], keys[2], keys[4], 'absent'] };
-  expect(await runOperation('view image keys', { path, filter })).toEqual([keys[2], keys[4]]);
-  const { total, items } = await runOperation('view images', {
+  expect(await runOperation('lookup image keys', { path, filter })).toEqual([keys[2], keys[4]]);
+  const { total, items } = await runOperation('lookup images', {
     source: { path },
     filter,
     regions: true,
@@ -75,7 +75,7 @@ test('a search takes words in any order, and signs and quoted phrases as they ar
   );
   const { path } = await runOperation('text build', textBuildInput(tempFolder(), annotations));
   const find = async (search) =>
-    (await runOperation('view texts', { path, filter: { search }, ...range })).items.map(({ id }) => id);
+    (await runOperation('lookup texts', { path, filter: { search }, ...range })).items.map(({ id }) => id);
   const found = await Promise.all(['DOG red', '"red dog"', '(c++', '.*', 'café', '000002.npz'].map(find));
   expect(found).toEqual([['1', '2'], ['1'], ['2'], [], ['3'], ['2']]);
 });
@@ -84,13 +84,13 @@ test("thresholds are explored on a DB's features while they exist, and previews 
   const folder = tempFolder();
   const { path, root } = await makeImageDb(folder);
   using db = new ImageDb(path);
-  const { origin, previews, cutBy, isWhole } = await runOperation('view threshold sample', { path });
+  const { origin, previews, cutBy, isWhole } = await runOperation('lookup threshold sample', { path });
   expect([origin.source, cutBy, isWhole]).toEqual([join(folder, 'npz'), undefined, true]);
   expect(previews.map(({ scores, storedAs }) => countBoxes(scores, storedAs, DEFAULT_RULE))).toEqual(
     db.keys().map((key) => db.nbb(key)),
   );
   rmSync(join(folder, 'npz'), { recursive: true });
-  expect(await runOperation('view threshold sample', { path })).toMatchObject({
+  expect(await runOperation('lookup threshold sample', { path })).toMatchObject({
     origin: { source: root },
     cutBy: DEFAULT_RULE,
   });
@@ -100,7 +100,7 @@ test('an array is not saved over a file that the dialog did not name', async () 
   const folder = tempFolder();
   const { path, keys } = await makeImageDb(folder);
   writeFileSync(join(folder, 'mine.npy'), 'mine');
-  const saving = runOperation('view save array', { path, key: keys[0], name: 'conf', out: join(folder, 'mine') });
+  const saving = runOperation('lookup save array', { path, key: keys[0], name: 'conf', out: join(folder, 'mine') });
   await expect(saving).rejects.toMatchObject({ code: 'output-exists' });
   expect(readFileSync(join(folder, 'mine.npy'), 'utf8')).toBe('mine');
 });

@@ -38,7 +38,7 @@ test('an image that is left out takes its texts with it, in every variant, and t
   });
   expect(await runOperation('verify', { path: input.out })).toMatchObject({ ok: true });
   expect([snapshot(images.root), snapshot(texts.path)]).toEqual(before);
-  const { card } = await runOperation('view export', { ...input, ...exclusions });
+  const { card } = await runOperation('lookup export', { ...input, ...exclusions });
   for (const text of [card, readFileSync(join(copy, 'README.md'), 'utf8')]) {
     expect(text).toContain('| text.db | Text DB | 7 |');
     expect(text).toContain('| Left out | 3 of 10 texts |');
@@ -71,9 +71,9 @@ test('exclusions that cannot hold are refused, and leave no package', async () =
 test('the preview is the card that is packed', async () => {
   const { input } = await datasets();
   const options = { ...input, license: 'CC0-1.0', description: 'Two *small* DBs.' };
-  const { card } = await runOperation('view export', options);
+  const { card } = await runOperation('lookup export', options);
   await runOperation('export', options);
-  expect(await runOperation('view card', { path: input.out })).toBe(card);
+  expect(await runOperation('lookup card', { path: input.out })).toBe(card);
 });
 
 test("a text's id leaves out that text and not the image of the same number, and the result counts it", async () => {

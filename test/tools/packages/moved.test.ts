@@ -44,7 +44,7 @@ async function useEverything(place, { images, texts, plan, indexes, stores }) {
   const warnings = [];
   const run = (name, input) => runOperation(name, input, { ...silentContext(), warn: (text) => warnings.push(text) });
   const hits = async (index, query) =>
-    (await run('view neighbours', { index: place(`${indexes}/${index}`), k: 3, ...query })).hits;
+    (await run('lookup neighbours', { index: place(`${indexes}/${index}`), k: 3, ...query })).hits;
   const byText = await hits('texts', { text: 'red' });
   const byPhoto = await hits('pictures', { image: place(`photos/${FIRST}.png`) });
   expect(byText.map(({ text }) => text)).toEqual(Array(3).fill(expect.stringContaining('red')));
@@ -99,7 +99,7 @@ test('what a packed output uses and the package lacks is named', async () => {
     { path: at('model'), usedBy: ['texts'] },
     { path: at('photos'), usedBy: ['set/feat_th0.2_max100_min10'] },
   ]);
-  const { hits, warnings } = await runOperation('view neighbours', { index: there('texts'), id: '1', k: 2 });
+  const { hits, warnings } = await runOperation('lookup neighbours', { index: there('texts'), id: '1', k: 2 });
   expect([hits.map(({ text }) => text), warnings]).toEqual([
     [undefined, undefined],
     [expect.stringContaining('is gone')],

@@ -18,7 +18,7 @@ test('a photo is found by name in any case, else by an id that only it has', () 
 test('the last page of images has the boxes that the trainer gets, even if a text DB has gone', async () => {
   const { path, keys } = await makeImageDb(tempFolder());
   const source = { path, texts: [join(path, 'gone.db')] };
-  const { total, items } = await runOperation('view images', { source, offset: 4, limit: 10 });
+  const { total, items } = await runOperation('lookup images', { source, offset: 4, limit: 10 });
   expect([total, items.map(({ key }) => key)]).toEqual([5, [keys[4]]]);
   expect(items[0].boxesNorm).toHaveLength(13 * 4);
   expect(items[0].boxesNorm[4]).toBeCloseTo(toNumbers(featureArrays({ seed: 5 }).norm_bb)[6], 3);
@@ -29,7 +29,7 @@ test('a hit in an index of regions names its image and row, and is never the que
   const { path, keys } = await makeImageDb(folder);
   const index = join(folder, 'index');
   await runOperation('index build', { sources: [path], out: index, pool: 'regions', metric: 'cosine' });
-  const { query, hits } = await runOperation('view neighbours', { index, id: keys[1], k: 3, images: [{ path }] });
+  const { query, hits } = await runOperation('lookup neighbours', { index, id: keys[1], k: 3, images: [{ path }] });
   expect(query.id).toBe(`${keys[1]}#0`);
   expect(hits).toHaveLength(3);
   expect(hits.map(({ id }) => id)).not.toContain(query.id);
@@ -39,6 +39,6 @@ test('a hit in an index of regions names its image and row, and is never the que
 test('a folder that is no dataset stands for the datasets inside it', async () => {
   const folder = tempFolder();
   await makeImageDb(folder);
-  const found = await runOperation('view datasets', { path: folder, search: true });
+  const found = await runOperation('lookup datasets', { path: folder, search: true });
   expect(found.map(({ kind, name }) => `${kind} ${name}`)).toEqual(['image-db img_db', 'features npz']);
 });

@@ -1,12 +1,12 @@
 // What feeds the window's searches.
 import * as z from 'zod';
-import { defineView, imageSource, range } from '../define-view.ts';
+import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { path } from '../fields.ts';
 import { parameterFields } from '../index-fields.ts';
 
-export const hitViewOperations = [
-  defineView(
-    'view neighbours',
+export const hitLookupOperations = [
+  defineLookup(
+    'lookup neighbours',
     {
       index: path,
       id: z.string().optional(),

@@ -5,7 +5,7 @@ import { path, positiveInteger } from './fields.ts';
 import { defineOperation, type Operation } from './operation.ts';
 const LARGEST_PAGE = 1000;
 
-export function defineView<const Name extends `view ${string}`, Shape extends z.ZodRawShape, Result>(
+export function defineLookup<const Name extends `lookup ${string}`, Shape extends z.ZodRawShape, Result>(
   name: Name,
   shape: Shape,
   run: (input: z.output<z.ZodObject<Shape>>, context: Context) => Promise<Result>,
@@ -16,7 +16,7 @@ export function defineView<const Name extends `view ${string}`, Shape extends z.
     title: name,
     summary: '',
     examples: [],
-    mode: 'view',
+    mode: 'lookup',
     input: z.object(shape),
     result,
     run,

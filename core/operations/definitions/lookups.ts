@@ -1,23 +1,23 @@
-// Views of the library and of plans.
+// Lookups in the library and in plans.
 import * as z from 'zod';
 import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
-import { defineView, range } from '../define-view.ts';
+import { defineLookup, range } from '../define-lookup.ts';
 import { path } from '../fields.ts';
 
-export const viewOperations = [
-  defineView(
-    'view find keys',
+export const lookupOperations = [
+  defineLookup(
+    'lookup find keys',
     { images: z.array(path), texts: z.array(path), text: z.string() },
     async (input, context) => (await import('../../tools/browsing/find-keys.ts')).findKeys(input, context),
   ),
-  defineView('view datasets', { path, search: z.boolean() }, async (input, context) =>
+  defineLookup('lookup datasets', { path, search: z.boolean() }, async (input, context) =>
     (await import('../../tools/browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
   ),
-  defineView('view item sizes', { plan: path }, async ({ plan }, context) =>
+  defineLookup('lookup item sizes', { plan: path }, async ({ plan }, context) =>
     (await import('../../data/plans/item-sizes.ts')).readItemSizes(plan, context),
   ),
-  defineView(
-    'view batch',
+  defineLookup(
+    'lookup batch',
     {
       plan: path,
       items: z.array(z.object({ dataset: range.offset, row: range.offset })).min(1),
