@@ -33,9 +33,15 @@ const TASKS = {
     commands: [
       [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],
       [tool('prettier'), '--check', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra],
+      ['scripts/format-cpp.ts', '--check', ...everythingOrExtra.filter((word) => !word.startsWith('-'))],
     ],
   },
-  format: { commands: [[tool('prettier'), '--write', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra]] },
+  format: {
+    commands: [
+      [tool('prettier'), '--write', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra],
+      ['scripts/format-cpp.ts', ...everythingOrExtra],
+    ],
+  },
   typecheck: {
     commands: [
       [tool('tsc')],

@@ -57,7 +57,8 @@ class BulkLmdb {
     pending_bytes_ = 0;
 #ifdef __linux__
     // The disk catches up while we work, so that the final sync has little left to do.
-    if (int descriptor; mdb_env_get_fd(env_, &descriptor) == 0) sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (int descriptor; mdb_env_get_fd(env_, &descriptor) == 0)
+      sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 #endif
   }
 

@@ -1,6 +1,6 @@
 // Preloaded into a command, this counts every call that changes a file under TRIP_FOLDER, lists them in TRIP_LOG, and
-// makes TRIP_FAULT happen at call number TRIP_STEP. So a fault lands while the command writes, however fast the machine.
-// With TRIP_CALL, only calls of that name are counted.
+// makes TRIP_FAULT happen at call number TRIP_STEP. So a fault lands while the command writes, however fast the
+// machine. With TRIP_CALL, only calls of that name are counted.
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -15,8 +15,13 @@
 #include <cstdlib>
 #include <string>
 
-// Each is looked up once, and `rename` at the start: a killed thread may keep the loader's lock from the renaming child.
-#define REAL(name, type) ([] { static const auto real = reinterpret_cast<type>(dlsym(RTLD_NEXT, name)); return real; }())
+// Each is looked up once, and `rename` at the start: a killed thread may keep the loader's lock from the renaming
+// child.
+#define REAL(name, type)                                                     \
+  ([] {                                                                      \
+    static const auto real = reinterpret_cast<type>(dlsym(RTLD_NEXT, name)); \
+    return real;                                                             \
+  }())
 
 namespace {
 
@@ -80,10 +85,14 @@ bool Step(const char* call, const std::string& path, Effect effect) {
 
 WATCH(ssize_t, write, (int file, const void* bytes, size_t size), (file, bytes, size), PathOf(file), kNeedsRoom)
 WATCH(ssize_t, writev, (int file, const iovec* parts, int count), (file, parts, count), PathOf(file), kNeedsRoom)
-WATCH(ssize_t, pwrite, (int file, const void* bytes, size_t size, off_t at), (file, bytes, size, at), PathOf(file), kNeedsRoom)
-WATCH(ssize_t, pwrite64, (int file, const void* bytes, size_t size, off_t at), (file, bytes, size, at), PathOf(file), kNeedsRoom)
-WATCH(ssize_t, pwritev, (int file, const iovec* parts, int count, off_t at), (file, parts, count, at), PathOf(file), kNeedsRoom)
-WATCH(ssize_t, pwritev64, (int file, const iovec* parts, int count, off_t at), (file, parts, count, at), PathOf(file), kNeedsRoom)
+WATCH(ssize_t, pwrite, (int file, const void* bytes, size_t size, off_t at), (file, bytes, size, at), PathOf(file),
+      kNeedsRoom)
+WATCH(ssize_t, pwrite64, (int file, const void* bytes, size_t size, off_t at), (file, bytes, size, at), PathOf(file),
+      kNeedsRoom)
+WATCH(ssize_t, pwritev, (int file, const iovec* parts, int count, off_t at), (file, parts, count, at), PathOf(file),
+      kNeedsRoom)
+WATCH(ssize_t, pwritev64, (int file, const iovec* parts, int count, off_t at), (file, parts, count, at), PathOf(file),
+      kNeedsRoom)
 WATCH(int, mkdir, (const char* path, mode_t mode), (path, mode), path, access(path, F_OK) ? kNeedsRoom : kNeedsNone)
 WATCH(int, fsync, (int file), (file), PathOf(file), kNeedsNone)
 WATCH(int, fdatasync, (int file), (file), PathOf(file), kNeedsNone)
@@ -95,16 +104,16 @@ WATCH(int, rmdir, (const char* path), (path), path, kNeedsNone)
 
 static const int kRenameIsLookedUp = Watch_rename("", "");
 
-#define WATCH_OPEN(name)                                                                                \
-  extern "C" int Watch_##name(const char* path, int flags, ...) __asm__(#name);                         \
-  int Watch_##name(const char* path, int flags, ...) {                                                  \
-    const auto real = REAL(#name, int (*)(const char*, int, ...));                                      \
-    va_list rest;                                                                                       \
-    va_start(rest, flags);                                                                              \
-    const int mode = va_arg(rest, int);                                                                 \
-    va_end(rest);                                                                                       \
+#define WATCH_OPEN(name)                                                                                    \
+  extern "C" int Watch_##name(const char* path, int flags, ...) __asm__(#name);                             \
+  int Watch_##name(const char* path, int flags, ...) {                                                      \
+    const auto real = REAL(#name, int (*)(const char*, int, ...));                                          \
+    va_list rest;                                                                                           \
+    va_start(rest, flags);                                                                                  \
+    const int mode = va_arg(rest, int);                                                                     \
+    va_end(rest);                                                                                           \
     if ((flags & O_CREAT) && Step("create", path, access(path, F_OK) ? kNeedsRoom : kNeedsNone)) return -1; \
-    return real(path, flags, mode);                                                                     \
+    return real(path, flags, mode);                                                                         \
   }
 
 WATCH_OPEN(open)

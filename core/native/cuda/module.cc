@@ -1,4 +1,5 @@
-// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/compute/gpu/cuda-process.js), so calls block.
+// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/compute/gpu/cuda-process.js), so calls
+// block.
 #include <cuda_runtime_api.h>
 #include <faiss/IndexFlat.h>
 #include <faiss/IndexIDMap.h>
@@ -127,7 +128,8 @@ Napi::Value ToGpus(const Napi::CallbackInfo& info) {
 // (queries, k, nprobe) gives { scores, labels }. For a flat index, nprobe is 0.
 Napi::Value Search(const Napi::CallbackInfo& info) {
   auto* core = Core(held);
-  if (const size_t nprobe = SizeOf(info[2])) faiss::gpu::GpuParameterSpace().set_index_parameter(core, "nprobe", nprobe);
+  if (const size_t nprobe = SizeOf(info[2]))
+    faiss::gpu::GpuParameterSpace().set_index_parameter(core, "nprobe", nprobe);
   const auto queries = ElementsOf<float>(info[0]);
   const size_t count = queries.size() / held->d, k = SizeOf(info[1]);
   auto scores = Napi::Float32Array::New(info.Env(), count * k);

@@ -105,7 +105,8 @@ void SearchPiece(faiss::Index* index, PqSearch* lists, size_t count, const float
 }
 
 void ListIds(faiss::Index* index, std::span<int64_t> ids) {
-  if (auto* map = Find<faiss::IndexIDMap>(index)) return void(std::copy(map->id_map.begin(), map->id_map.end(), ids.begin()));
+  if (auto* map = Find<faiss::IndexIDMap>(index))
+    return void(std::copy(map->id_map.begin(), map->id_map.end(), ids.begin()));
   const auto* ivf = ListsWithIds(index);
   if (!ivf) return std::iota(ids.begin(), ids.end(), 0);
   auto next = ids.begin();
@@ -218,7 +219,8 @@ class Index : public Napi::ObjectWrap<Index> {
 
   // (parameters)
   Napi::Value Configure(const Napi::CallbackInfo& info) {
-    return Run(info, true, [parameters = ParametersIn(info[0])](State& state) { parameters.ApplyTo(state.index.get()); });
+    return Run(info, true,
+               [parameters = ParametersIn(info[0])](State& state) { parameters.ApplyTo(state.index.get()); });
   }
 
   // (vectors, seed, transformsOnly, centroids)
@@ -304,17 +306,20 @@ class Index : public Napi::ObjectWrap<Index> {
       const size_t count = queries.size() / index->d;
       RequireFit(scores.size() == count * k && ids.size() == count * k);
       RequireScorable(queries, index->d);
-      const std::shared_ptr<void> restore(nullptr, [index, saved = Parameters::Of(index)](void*) { saved.ApplyTo(index); });
+      const std::shared_ptr<void> restore(nullptr,
+                                          [index, saved = Parameters::Of(index)](void*) { saved.ApplyTo(index); });
       parameters.ApplyTo(index);
       const auto* suited = PqSearch::Suited(Find<faiss::IndexIVF>(index));
       const auto lists = suited ? std::make_unique<PqSearch>(*suited) : nullptr;
       const PreciseQuantiser precise(index);
       // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
       InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
-        SearchPiece(index, lists.get(), end - begin, &queries[begin * index->d], k, &scores[begin * k], &ids[begin * k]);
+        SearchPiece(index, lists.get(), end - begin, &queries[begin * index->d], k, &scores[begin * k],
+                    &ids[begin * k]);
       });
       // Rounding can take the distance of a query's own code just below zero.
-      if (index->metric_type == faiss::METRIC_L2) std::replace_if(scores.begin(), scores.end(), [](float s) { return s < 0; }, 0);
+      if (index->metric_type == faiss::METRIC_L2)
+        std::replace_if(scores.begin(), scores.end(), [](float s) { return s < 0; }, 0);
     });
   }
 

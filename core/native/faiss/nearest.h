@@ -87,13 +87,13 @@ template <bool kDifferences, typename Floats, typename Ints>
   }
 }
 
-#define BOXWOOD_BEST_OF_PANELS(name, target, bytes)                                                                   \
-  template <bool kDifferences>                                                                                        \
-  target inline void name(const float* panels, size_t centroids, size_t dim, const float* points, size_t count,      \
-                          int64_t* labels, float* scores) {                                                           \
-    using Floats = float __attribute__((vector_size(bytes)));                                                         \
-    using Ints = int32_t __attribute__((vector_size(bytes)));                                                         \
-    BestOfPanels<kDifferences, Floats, Ints>(panels, centroids, dim, points, count, labels, scores);                  \
+#define BOXWOOD_BEST_OF_PANELS(name, target, bytes)                                                             \
+  template <bool kDifferences>                                                                                  \
+  target inline void name(const float* panels, size_t centroids, size_t dim, const float* points, size_t count, \
+                          int64_t* labels, float* scores) {                                                     \
+    using Floats = float __attribute__((vector_size(bytes)));                                                   \
+    using Ints = int32_t __attribute__((vector_size(bytes)));                                                   \
+    BestOfPanels<kDifferences, Floats, Ints>(panels, centroids, dim, points, count, labels, scores);            \
   }
 BOXWOOD_BEST_OF_PANELS(BestOfPanelsPlain, , 16)
 #ifdef BOXWOOD_X86

@@ -18,8 +18,10 @@ class PqSearch {
     const auto* ivf = index && typeid(*index) == typeid(faiss::IndexIVFPQ) ? As<faiss::IndexIVFPQ>(index) : nullptr;
     if (!HasCentroids(ivf) || !ivf->is_trained || !ivf->by_residual || ivf->pq.nbits != 8) return nullptr;
     if (ivf->polysemous_ht != 0 || ivf->max_codes != 0 || ivf->nprobe == 0) return nullptr;
-    const bool has_terms = ivf->use_precomputed_table == 1 && ivf->precomputed_table.size() == ivf->nlist * ivf->pq.M * 256;
-    const bool fits = ivf->metric_type == faiss::METRIC_L2 ? has_terms : ivf->metric_type == faiss::METRIC_INNER_PRODUCT;
+    const bool has_terms =
+        ivf->use_precomputed_table == 1 && ivf->precomputed_table.size() == ivf->nlist * ivf->pq.M * 256;
+    const bool fits =
+        ivf->metric_type == faiss::METRIC_L2 ? has_terms : ivf->metric_type == faiss::METRIC_INNER_PRODUCT;
     return fits && ivf->quantizer->metric_type == ivf->metric_type ? ivf : nullptr;
   }
 

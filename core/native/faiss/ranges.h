@@ -14,7 +14,8 @@ constexpr float kLargestSquaredNorm = 0x1p125f;
 
 inline void RequireScorable(std::span<const float> vectors, size_t dim) {
   for (size_t at = 0; at + dim <= vectors.size(); at += dim) {
-    if (faiss::fvec_norm_L2sqr(&vectors[at], dim) > kLargestSquaredNorm) throw Failure("too-long", "a vector is too long");
+    if (faiss::fvec_norm_L2sqr(&vectors[at], dim) > kLargestSquaredNorm)
+      throw Failure("too-long", "a vector is too long");
   }
 }
 

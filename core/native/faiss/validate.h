@@ -1,4 +1,5 @@
-// FAISS trusts its files. core/formats/faiss/structure checks their sizes; this checks the values that a search uses as positions.
+// FAISS trusts its files. core/formats/faiss/structure checks their sizes; this checks the values that a search uses as
+// positions.
 #pragma once
 #include <faiss/IndexIVFPQR.h>
 #include <faiss/IndexNSG.h>
@@ -35,7 +36,8 @@ inline void ValidateGraph(const faiss::HNSW& graph, size_t count) {
       }
     }
   }
-  RequireSound(sound && (count == 0 ? graph.entry_point == -1 : reaches(graph.entry_point, graph.max_level)), "its graph");
+  RequireSound(sound && (count == 0 ? graph.entry_point == -1 : reaches(graph.entry_point, graph.max_level)),
+               "its graph");
 }
 
 // `ids_are_rows`: another part looks up what it holds by the ids in these lists.
@@ -43,7 +45,8 @@ inline void ValidateLists(const faiss::IndexIVF& ivf, bool ids_are_rows) {
   RequireSound(ivf.invlists && ivf.invlists->compute_ntotal() == size_t(ivf.ntotal), "the size of its lists");
   for (size_t list = 0; ids_are_rows && list < ivf.nlist; list++) {
     const faiss::InvertedLists::ScopedIds ids(ivf.invlists, list);
-    for (size_t row = 0; row < ivf.get_list_size(list); row++) RequireSound(uint64_t(ids[row]) < uint64_t(ivf.ntotal), "an id");
+    for (size_t row = 0; row < ivf.get_list_size(list); row++)
+      RequireSound(uint64_t(ids[row]) < uint64_t(ivf.ntotal), "an id");
   }
   const auto require_place = [&](int64_t place) {
     const size_t list = faiss::lo_listno(place);

@@ -25,9 +25,11 @@ BOXWOOD_AVX2 __m256i InBothLanes(__m128i table) { return _mm256_broadcastsi128_s
 BOXWOOD_AVX2 size_t DecodeAvx2(Bytes text, Room bytes) {
   // A high nibble stands for one bit, and a low nibble for the bits of the high ones with which it is invalid.
   const __m256i bit_of_high = InBothLanes(_mm_setr_epi8(16, 16, 1, 2, 4, 8, 4, 8, 16, 16, 16, 16, 16, 16, 16, 16));
-  const __m256i bad_with_low = InBothLanes(_mm_setr_epi8(21, 17, 17, 17, 17, 17, 17, 17, 17, 17, 19, 26, 27, 27, 27, 26));
+  const __m256i bad_with_low =
+      InBothLanes(_mm_setr_epi8(21, 17, 17, 17, 17, 17, 17, 17, 17, 17, 19, 26, 27, 27, 27, 26));
   // From a character to its value, by high nibble. '/' shares its nibble with '+', and takes the slot before it.
-  const __m256i shifts = InBothLanes(_mm_setr_epi8(0, 63 - '/', 62 - '+', 52 - '0', -'A', -'A', 26 - 'a', 26 - 'a', 0, 0, 0, 0, 0, 0, 0, 0));
+  const __m256i shifts = InBothLanes(
+      _mm_setr_epi8(0, 63 - '/', 62 - '+', 52 - '0', -'A', -'A', 26 - 'a', 26 - 'a', 0, 0, 0, 0, 0, 0, 0, 0));
   const __m256i big_endian = InBothLanes(_mm_setr_epi8(2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, -1, -1, -1, -1));
   const __m256i nibble = _mm256_set1_epi8(15);
   size_t read = 0;
@@ -58,7 +60,8 @@ BOXWOOD_AVX512_BYTES size_t DecodeAvx512(Bytes text, Room bytes) {
   for (size_t written = 0; read + 64 <= text.size() && written + 64 <= bytes.size(); read += 64, written += 48) {
     const __m512i chars = _mm512_loadu_si512(&text[read]), sixes = _mm512_permutex2var_epi8(low, chars, high);
     if (_mm512_movepi8_mask(chars | sixes)) break;
-    const __m512i triples = _mm512_madd_epi16(_mm512_maddubs_epi16(sixes, _mm512_set1_epi16(0x0140)), _mm512_set1_epi32(0x00011000));
+    const __m512i triples =
+        _mm512_madd_epi16(_mm512_maddubs_epi16(sixes, _mm512_set1_epi16(0x0140)), _mm512_set1_epi32(0x00011000));
     _mm512_storeu_si512(&bytes[written], _mm512_permutexvar_epi8(_mm512_loadu_si512(&kOrder), triples));
   }
   return read;
@@ -74,7 +77,8 @@ double DecodeBase64(Bytes text, Room bytes) {
 #endif
   size_t written = read / 4 * 3;
   for (; read + 4 <= text.size(); read += 4, written += 3) {
-    const uint32_t a = kValues[text[read]], b = kValues[text[read + 1]], c = kValues[text[read + 2]], d = kValues[text[read + 3]];
+    const uint32_t a = kValues[text[read]], b = kValues[text[read + 1]], c = kValues[text[read + 2]],
+                   d = kValues[text[read + 3]];
     if ((a | b | c | d) == kInvalid) break;
     const uint32_t triple = a << 18 | b << 12 | c << 6 | d;
     for (int i = 0; i < 3; i++) bytes[written + i] = triple >> (16 - 8 * i);
@@ -91,7 +95,8 @@ double DecodeBase64(Bytes text, Room bytes) {
 void ExportBase64(Napi::Env env, Napi::Object exports) {
   exports["decodeBase64"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
     const auto text = BytesOf(info[0]), bytes = BytesOf(info[1]);
-    if (bytes.size() != text.size() * 3 / 4) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
+    if (bytes.size() != text.size() * 3 / 4)
+      throw Napi::RangeError::New(info.Env(), "source and target differ in length");
     return Napi::Number::New(info.Env(), DecodeBase64(text, bytes));
   });
 }

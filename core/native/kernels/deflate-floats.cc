@@ -43,7 +43,8 @@ Counts CountBytes(std::span<const uint8_t> bytes) {
   }
   for (; i < bytes.size(); i++) parts[0][bytes[i]]++;
   Counts counts{};
-  for (int byte = 0; byte < 256; byte++) counts[byte] = parts[0][byte] + parts[1][byte] + parts[2][byte] + parts[3][byte];
+  for (int byte = 0; byte < 256; byte++)
+    counts[byte] = parts[0][byte] + parts[1][byte] + parts[2][byte] + parts[3][byte];
   return counts;
 }
 

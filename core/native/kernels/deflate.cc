@@ -56,7 +56,8 @@ void ExportDeflate(Napi::Env env, Napi::Object exports) {
       env, [](Call info) { return Napi::Boolean::New(info.Env(), Inflate(BytesOf(info[0]), BytesOf(info[1]))); });
   codec["deflate"] = Napi::Function::New(
       env, [](Call info) { return Napi::Number::New(info.Env(), Deflate(BytesOf(info[0]), BytesOf(info[1]))); });
-  codec["crc32"] = Napi::Function::New(env, [](Call info) { return Napi::Number::New(info.Env(), Crc32(BytesOf(info[0]))); });
+  codec["crc32"] =
+      Napi::Function::New(env, [](Call info) { return Napi::Number::New(info.Env(), Crc32(BytesOf(info[0]))); });
   exports["libdeflate"] = codec;
 #ifdef BOXWOOD_X86
   if (!HasAvx512Bytes()) return;

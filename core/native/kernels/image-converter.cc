@@ -37,7 +37,8 @@ struct Batch {
     if (name.size() + size > room.size()) return failure = kNeedsRoom, false;
     std::ranges::copy(name, room.begin());
     room = room.subspan(name.size() + size);
-    converted[count++] = {uint32_t(name.size()), uint32_t(size), facts->nbb, facts->dim, facts->reordered, facts->has_box_outside};
+    converted[count++] = {uint32_t(name.size()), uint32_t(size),        facts->nbb, facts->dim,
+                          facts->reordered,      facts->has_box_outside};
     return true;
   }
 };
@@ -48,7 +49,9 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
     const auto settings = info[0].As<Napi::Object>();
     const auto number = [&](const char* name) { return settings.Get(name).ToNumber(); };
     const std::string mode = settings.Get("mode").ToString();
-    rule_ = {mode == "all" ? BoxRule::kAll : mode == "fixed" ? BoxRule::kFixed : BoxRule::kThreshold,
+    rule_ = {mode == "all"     ? BoxRule::kAll
+             : mode == "fixed" ? BoxRule::kFixed
+                               : BoxRule::kThreshold,
              number("least"),
              number("most"),
              number("halfThreshold"),
@@ -64,7 +67,8 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
     for (uint32_t file = 0; file < list.Length(); file++) paths.push_back(list.Get(file).ToString());
     return Start(info, [paths](Batch& batch) {
       thread_local NpzReader reader;
-      return std::ranges::all_of(paths, [&](auto& path) { return reader.Read(path, "norm_bb") && batch.Add("", reader.arrays); });
+      return std::ranges::all_of(
+          paths, [&](auto& path) { return reader.Read(path, "norm_bb") && batch.Add("", reader.arrays); });
     });
   }
 
@@ -75,7 +79,8 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
     return Start(info, [=](Batch& batch) {
       thread_local LineReader lines;
       thread_local RowReader row;
-      return lines.ForEach(path, start, end, [&](auto line) { return row.Read(line, has_labels) && batch.Add(row.name, row.arrays); });
+      return lines.ForEach(path, start, end,
+                           [&](auto line) { return row.Read(line, has_labels) && batch.Add(row.name, row.arrays); });
     });
   }
 
@@ -83,13 +88,14 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
 
  private:
   Napi::Value Start(const Napi::CallbackInfo& info, std::function<bool(Batch&)> fill) {
-    return pool_.Run(info, [fill, batch = Batch{rule_, compressed_, BytesOf(info[0]), ElementsOf<Converted>(info[1])}]() mutable {
-      try {
-        return fill(batch) ? int(batch.count) : batch.failure;
-      } catch (const std::exception&) {
-        return kDeclined;
-      }
-    });
+    return pool_.Run(
+        info, [fill, batch = Batch{rule_, compressed_, BytesOf(info[0]), ElementsOf<Converted>(info[1])}]() mutable {
+          try {
+            return fill(batch) ? int(batch.count) : batch.failure;
+          } catch (const std::exception&) {
+            return kDeclined;
+          }
+        });
   }
 
   BoxRule rule_;
@@ -100,10 +106,11 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
 }  // namespace
 
 void ExportImageConverter(Napi::Env env, Napi::Object exports) {
-  exports["ImageConverter"] = ImageConverter::DefineClass(env, "ImageConverter",
-                                                          {ImageConverter::InstanceMethod<&ImageConverter::FromNpz>("fromNpz"),
-                                                           ImageConverter::InstanceMethod<&ImageConverter::FromTsv>("fromTsv"),
-                                                           ImageConverter::InstanceMethod<&ImageConverter::Close>("close")});
+  exports["ImageConverter"] =
+      ImageConverter::DefineClass(env, "ImageConverter",
+                                  {ImageConverter::InstanceMethod<&ImageConverter::FromNpz>("fromNpz"),
+                                   ImageConverter::InstanceMethod<&ImageConverter::FromTsv>("fromTsv"),
+                                   ImageConverter::InstanceMethod<&ImageConverter::Close>("close")});
 }
 
 }  // namespace boxwood

@@ -126,8 +126,8 @@ class BlockCodes {
     return code == 128;
   }
 
-  BOXWOOD_AVX512_BYTES static bool ReadLengths(const uint8_t* bytes, size_t& end, const uint8_t* words, uint8_t* lengths,
-                                               uint32_t count) {
+  BOXWOOD_AVX512_BYTES static bool ReadLengths(const uint8_t* bytes, size_t& end, const uint8_t* words,
+                                               uint8_t* lengths, uint32_t count) {
     size_t position = end;
     uint32_t filled = 0;
     while (filled < count) {
@@ -141,7 +141,8 @@ class BlockCodes {
           continue;
         }
         if (symbol == 16 && filled == 0) return false;
-        const uint32_t extra = symbol == 18 ? 7 : symbol - 14, repeats = (symbol == 18 ? 11 : 3) + _bzhi_u32(bits, extra);
+        const uint32_t extra = symbol == 18 ? 7 : symbol - 14,
+                       repeats = (symbol == 18 ? 11 : 3) + _bzhi_u32(bits, extra);
         std::memset(lengths + filled, symbol == 16 ? lengths[filled - 1] : 0, repeats);
         filled += repeats;
         position += extra;

@@ -16,7 +16,8 @@ class Lanes {
 
   // Lanes start `stride` bytes apart, the first at a bit of the first byte. Bits past the input read as zero.
   // Returns how many lanes join up.
-  BOXWOOD_AVX512_BYTES int Run(const BlockCodes& codes, std::span<const uint8_t> input, int first_bit, uint32_t stride) {
+  BOXWOOD_AVX512_BYTES int Run(const BlockCodes& codes, std::span<const uint8_t> input, int first_bit,
+                               uint32_t stride) {
     stride_ = stride;
     const uint32_t furthest = 2 * stride + kLongestOverlap;
     Mirror(input, (kCount - 1) * stride + furthest + kRound * 2 + 16);
@@ -33,11 +34,14 @@ class Lanes {
   }
 
   // A lane's words, in whole tokens. 64 more can be read.
-  std::span<const uint16_t> WordsOf(int lane) const { return {words_[lane] + firsts_[lane], words_[lane] + ends_[lane]}; }
+  std::span<const uint16_t> WordsOf(int lane) const {
+    return {words_[lane] + firsts_[lane], words_[lane] + ends_[lane]};
+  }
 
   // The position in the input, in bits, after so many of those words.
   size_t PositionAfter(int lane, size_t words) const {
-    return 8 * lane * stride_ + Load<uint16_t>(reinterpret_cast<const uint8_t*>(&positions_[firsts_[lane] + words]) + 2 * lane);
+    return 8 * lane * stride_ +
+           Load<uint16_t>(reinterpret_cast<const uint8_t*>(&positions_[firsts_[lane] + words]) + 2 * lane);
   }
 
  private:
@@ -80,7 +84,8 @@ class Lanes {
   }
 
   // Each lane's next 121 bits or more, the first of them in `bits[7]`. Gather instructions are slower than these loads.
-  BOXWOOD_AVX512_BYTES __attribute__((always_inline)) void Fetch(__m512i origins, __m512i position, __m512i (&bits)[8]) {
+  BOXWOOD_AVX512_BYTES __attribute__((always_inline)) void Fetch(__m512i origins, __m512i position,
+                                                                 __m512i (&bits)[8]) {
     // In halves, because a load must wait for a whole register's store to reach the cache.
     const __m512i offsets = _mm512_sub_epi16(origins, _mm512_srli_epi16(position, 3));
     _mm256_storeu_epi16(offsets_, _mm512_castsi512_si256(offsets));
@@ -135,7 +140,8 @@ class Lanes {
         const __m512i taken = _mm512_shldv_epi16(_mm512_setzero_si512(), next, count);
         for (int i = 7; i > step; i--) bits[i] = _mm512_shldv_epi16(bits[i], bits[i - 1], count);
 
-        const __mmask32 in_match = _mm512_mask_cmpgt_epi16_mask(at_code, pattern, LookUp(&codes.last_literal_patterns, size));
+        const __mmask32 in_match =
+            _mm512_mask_cmpgt_epi16_mask(at_code, pattern, LookUp(&codes.last_literal_patterns, size));
         const __m512i match_word = _mm512_add_epi16(taken, LookUp(&codes.match_offsets, size));
         const __m512i extra_word = taken | (_mm512_slli_epi16(state, 8) & Words(kMatchTag | kExtraTag));
         const __m512i word = _mm512_mask_add_epi16(extra_word, at_code, taken, LookUp(&codes.literal_offsets, size));

@@ -35,7 +35,8 @@ class Output {
       if (!Repeat(copies_[kDistance][match], copies_[kLength][match])) return Outcome::kFailed;
     }
     used = words.size();
-    return Append(literals_ + copies_[kRunStart][matches], used - copies_[kRunStart][matches]) ? Outcome::kGoesOn : Outcome::kFailed;
+    return Append(literals_ + copies_[kRunStart][matches], used - copies_[kRunStart][matches]) ? Outcome::kGoesOn
+                                                                                               : Outcome::kFailed;
   }
 
  private:
@@ -64,15 +65,18 @@ class Output {
     for (size_t at = 0; at < count; at += 64) {
       const __m512i halves[] = {_mm512_loadu_si512(words.data() + at), _mm512_loadu_si512(words.data() + at + 32)};
       const __m512i ranks = _mm512_permutex2var_epi8(halves[0], low_bytes, halves[1]);
-      _mm512_store_si512(literals_ + at, _mm512_mask_mov_epi8(_mm512_permutex2var_epi8(literals[0], ranks, literals[1]),
-                                                              _mm512_movepi8_mask(ranks),
-                                                              _mm512_permutex2var_epi8(literals[2], ranks, literals[3])));
+      _mm512_store_si512(
+          literals_ + at,
+          _mm512_mask_mov_epi8(_mm512_permutex2var_epi8(literals[0], ranks, literals[1]), _mm512_movepi8_mask(ranks),
+                               _mm512_permutex2var_epi8(literals[2], ranks, literals[3])));
       for (const __m512i half : halves) {
-        const __mmask64 parts = _mm512_test_epi8_mask(_mm512_shuffle_epi8(half, high_bytes & _mm512_set1_epi8(15)), wanted);
+        const __mmask64 parts =
+            _mm512_test_epi8_mask(_mm512_shuffle_epi8(half, high_bytes & _mm512_set1_epi8(15)), wanted);
         _mm512_storeu_si512(matches_ + match_bytes, _mm512_mask_compress_epi8(half, parts, half));
         match_bytes += __builtin_popcountll(parts);
         const __mmask32 starts = _mm512_test_epi16_mask(half, _mm512_set1_epi16(kLengthTag));
-        _mm256_storeu_epi16(places_ + matches, _mm512_castsi512_si256(_mm512_mask_compress_epi16(places, starts, places)));
+        _mm256_storeu_epi16(places_ + matches,
+                            _mm512_castsi512_si256(_mm512_mask_compress_epi16(places, starts, places)));
         matches += __builtin_popcount(starts);
         places = _mm512_add_epi16(places, _mm512_set1_epi16(32));
       }
@@ -83,7 +87,8 @@ class Output {
   }
 
   BOXWOOD_AVX512_BYTES void Resolve(const BlockCodes& codes, std::span<const uint16_t> words, size_t matches) {
-    static constexpr auto kLeading = Tabulate<uint32_t, 32>([](uint32_t code) { return (code < 2 ? code : 2 + code % 2) << 16; });
+    static constexpr auto kLeading =
+        Tabulate<uint32_t, 32>([](uint32_t code) { return (code < 2 ? code : 2 + code % 2) << 16; });
     static constexpr auto kShifts = Tabulate<uint32_t, 32>([](uint32_t code) { return 16 - DistanceExtraBits(code); });
     static constexpr auto kLengthExtraBits = Tabulate<uint32_t, 32>(LengthExtraBits);
     static constexpr auto kLengths = Tabulate<uint32_t, 32>([](uint32_t code) {
@@ -96,7 +101,8 @@ class Output {
       const __m512i both_codes = _mm512_permutexvar_epi8(match, _mm512_load_si512(codes.match_codes));
       const __m512i length_code = both_codes & Ints(31), distance_code = _mm512_srli_epi32(both_codes, 8) & Ints(31);
       const __m512i extra = _mm512_shuffle_epi8(ReverseEachByte(match), swapped_high_half);
-      const __m512i less_one = _mm512_srlv_epi32(LookUp(kLeading, distance_code) | extra, LookUp(kShifts, distance_code));
+      const __m512i less_one =
+          _mm512_srlv_epi32(LookUp(kLeading, distance_code) | extra, LookUp(kShifts, distance_code));
       const __mmask16 valid = _mm512_cmplt_epu32_mask(distance_code, Ints(kDistanceCodes));
       const __m512i distance = _mm512_mask_add_epi32(Ints(kInvalid), valid, less_one, Ints(1));
 
@@ -145,7 +151,8 @@ class Output {
     uint8_t* const to = target_.data() + filled_;
     if (distance >= length) std::memcpy(to, to - distance, length);
     else if (distance == 1) std::memset(to, to[-1], length);
-    else for (size_t i = 0; i < length; i++) to[i] = to[i - distance];
+    else
+      for (size_t i = 0; i < length; i++) to[i] = to[i - distance];
     filled_ += length;
     return true;
   }

@@ -37,7 +37,8 @@ class DenseInflater {
 
   // zlib ends a block after 16,383 tokens, so one block's size predicts the next.
   static constexpr size_t kUsualBlockBits = 160'000;
-  static constexpr size_t kShortestSpanBits = Lanes::kCount * 256, kLongestSpanBits = Lanes::kCount * Lanes::kLongestStride * 8;
+  static constexpr size_t kShortestSpanBits = Lanes::kCount * 256,
+                          kLongestSpanBits = Lanes::kCount * Lanes::kLongestStride * 8;
 
   // The input from the current byte on, where a whole header can be read even past its end.
   const uint8_t* Header() {
@@ -61,7 +62,8 @@ class DenseInflater {
     if (start > source_.size()) return false;
     const uint16_t size = Load<uint16_t>(&source_[start - 4]), complement = Load<uint16_t>(&source_[start - 2]);
     position_ = (start + size) * 8;
-    return (size ^ complement) == 0xffff && size <= source_.size() - start && output_.Append(source_.data() + start, size);
+    return (size ^ complement) == 0xffff && size <= source_.size() - start &&
+           output_.Append(source_.data() + start, size);
   }
 
   BOXWOOD_AVX512_BYTES bool InflateBlock(size_t expected) {

@@ -17,7 +17,8 @@ void ExportSystem(Napi::Env env, Napi::Object exports);
 
 static Napi::Object Init(Napi::Env env, Napi::Object exports) {
 #ifdef __GLIBC__
-  // Records are a few hundred kB. By default glibc maps and unmaps each one, and the page faults cost more than the copy.
+  // Records are a few hundred kB. By default glibc maps and unmaps each one, and the page faults cost more than the
+  // copy.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
 #endif

@@ -102,7 +102,9 @@ class NpzReader {
     const size_t data = 10 + (bytes[8] | bytes[9] << 8);
     if (data > bytes.size()) return false;
     std::string_view text = TextOf(bytes.first(data)).substr(10);
-    const auto skip = [&](std::string_view start) { return text.starts_with(start) && (text.remove_prefix(start.size()), true); };
+    const auto skip = [&](std::string_view start) {
+      return text.starts_with(start) && (text.remove_prefix(start.size()), true);
+    };
     const auto number = [&](uint32_t& value) {
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
       text.remove_prefix(end - text.data());
@@ -112,9 +114,11 @@ class NpzReader {
     for (const auto type : {"<f2"sv, "<f4"sv, "<f8"sv, "<i4"sv, "<i8"sv}) {
       if (array.type.empty() && skip(type)) array.type = type;
     }
-    if (array.type.empty() || !skip("', 'fortran_order': False, 'shape': (") || !number(array.rows) || !skip(",")) return false;
+    if (array.type.empty() || !skip("', 'fortran_order': False, 'shape': (") || !number(array.rows) || !skip(","))
+      return false;
     array.has_columns = skip(" ");
-    if ((array.has_columns && !number(array.columns)) || !skip("), }") || text.find_first_not_of(" \n") != text.npos) return false;
+    if ((array.has_columns && !number(array.columns)) || !skip("), }") || text.find_first_not_of(" \n") != text.npos)
+      return false;
     array.bytes = bytes.subspan(data);
     return array.bytes.size() == array.rows * array.RowBytes();
   }

@@ -1,4 +1,5 @@
-// From a source's arrays to those that are stored: what `prepareRecord` in core/data/images does, without its explanations.
+// From a source's arrays to those that are stored: what `prepareRecord` in core/data/images does, without its
+// explanations.
 #pragma once
 #include <algorithm>
 #include <cstring>
@@ -95,7 +96,8 @@ class RecordCutter {
       const Room before = unordered_.Take(array.bytes.size());
       std::ranges::copy(array.bytes, before.begin());
       auto to = array.bytes.begin();
-      for (const uint32_t row : order) to = std::ranges::copy(before.subspan(row * array.RowBytes(), array.RowBytes()), to).out;
+      for (const uint32_t row : order)
+        to = std::ranges::copy(before.subspan(row * array.RowBytes(), array.RowBytes()), to).out;
     }
   }
 

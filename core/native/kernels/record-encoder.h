@@ -76,7 +76,8 @@ class RecordEncoder {
     }
     const size_t directory = size_;
     for (const Member& member : members) {
-      Put("PK\1\2"), PutLittle(20, 2), PutZipFields(member), PutLittle(0, 6), PutLittle(0, 4), PutLittle(member.offset, 4);
+      Put("PK\1\2"), PutLittle(20, 2), PutZipFields(member), PutLittle(0, 6), PutLittle(0, 4),
+          PutLittle(member.offset, 4);
       Put(member.name), Put(".npy");
     }
     const size_t directory_bytes = size_ - directory;

@@ -49,7 +49,9 @@ struct Move {
 
 // Returns 0, or undoes what it did and returns the error's number.
 int MoveAll(const std::vector<Move>& moves) {
-  const auto make = [](const char* from, const char* to, bool swap) { return swap ? Swap(from, to) : rename(from, to) == 0; };
+  const auto make = [](const char* from, const char* to, bool swap) {
+    return swap ? Swap(from, to) : rename(from, to) == 0;
+  };
   for (size_t done = 0; done < moves.size(); done++) {
     if (make(moves[done].from.c_str(), moves[done].to.c_str(), moves[done].swap)) continue;
     const int error = errno;

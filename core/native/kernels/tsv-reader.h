@@ -1,5 +1,5 @@
-// Reads 6- and 10-column feature TSVs that are just as the extractors write them. It explains nothing: a stretch that it
-// does not take goes to the general reader in core/data/images/sources.
+// Reads 6- and 10-column feature TSVs that are just as the extractors write them. It explains nothing: a stretch that
+// it does not take goes to the general reader in core/data/images/sources.
 #pragma once
 #include <fcntl.h>
 #include <unistd.h>
@@ -37,7 +37,8 @@ class LineReader {
         continue;
       }
       if (offset < start && offset + filled >= end) break;
-      const ssize_t got = filled < kLongestLine ? pread(descriptor, room.data() + filled, kReadBytes, offset + filled) : -1;
+      const ssize_t got =
+          filled < kLongestLine ? pread(descriptor, room.data() + filled, kReadBytes, offset + filled) : -1;
       if (got <= 0) return got == 0 && (filled == 0 || offset < start || take(TextOf(room.first(filled))));
       searched = filled;
       filled += got;
@@ -79,8 +80,9 @@ class RowReader {
     arrays.clear();
     if (!Add("norm_bb", "<f4", fields[last - 1], 4) || !Add("features", "<f4", fields[last], kAnyColumns)) return false;
     NormalizeBoxes(width, height);
-    return !has_labels || (Add("conf", "<f4", fields[4], 1) && Add("objects_id", "<i8", fields[3], kNoColumns) &&
-                           Add("attrs_id", "<i8", fields[5], kNoColumns) && Add("attrs_conf", "<f4", fields[6], kNoColumns));
+    return !has_labels ||
+           (Add("conf", "<f4", fields[4], 1) && Add("objects_id", "<i8", fields[3], kNoColumns) &&
+            Add("attrs_id", "<i8", fields[5], kNoColumns) && Add("attrs_conf", "<f4", fields[6], kNoColumns));
   }
 
  private:

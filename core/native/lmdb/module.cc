@@ -20,7 +20,8 @@ class LmdbFile : public Napi::ObjectWrap<LmdbFile> {
     lmdb_->MakeRoom(4 * bytes.size(), 2 * sizes.size());
     for (size_t index = 0, at = 0; index + 1 < sizes.size(); index += 2) {
       const size_t key_bytes = sizes[index], value_bytes = sizes[index + 1];
-      if (key_bytes + value_bytes > bytes.size() - at) throw Napi::RangeError::New(info.Env(), "the sizes pass the end");
+      if (key_bytes + value_bytes > bytes.size() - at)
+        throw Napi::RangeError::New(info.Env(), "the sizes pass the end");
       const std::string_view key(bytes.data() + at, key_bytes);
       const bool is_greatest = key > greatest_key_;
       if (is_greatest) greatest_key_ = key;

@@ -30,7 +30,8 @@ BOXWOOD_TARGET inline Vec Accumulate(Vec row, Vec query, Vec sum) {
 }
 
 BOXWOOD_TARGET inline void OfferTile(Quad scores, size_t row, size_t end, TopK& best) {
-  if (!AnyAbove(scores, best.bar())) [[likely]] return;
+  if (!AnyAbove(scores, best.bar())) [[likely]]
+    return;
   for (size_t r = 0; r < kTileRows && row + r < end; r++) best.Offer(scores[r], row + r);
 }
 
@@ -124,7 +125,8 @@ BOXWOOD_TARGET void ScanPacked(const Scan& scan, size_t first, size_t begin, siz
         if constexpr (kL2) {
           const Quad half_of_best_case =
               scores - *reinterpret_cast<const Quad*>(block.half_norms + row - begin) - scan.half_norms[first + q];
-          if (!AnyAbove(half_of_best_case, best[first + q].bar() / 2)) [[likely]] continue;
+          if (!AnyAbove(half_of_best_case, best[first + q].bar() / 2)) [[likely]]
+            continue;
           scores = NegatedDistances(tile, queries + q * stride, dim);
         }
         OfferTile(scores, row, end, best[first + q]);

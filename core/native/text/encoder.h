@@ -40,7 +40,8 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
 
   Napi::Value Encode(const Napi::CallbackInfo& info) {
     const auto [bytes, ends] = std::pair(BytesOf(info[0]).data(), ElementsOf<uint32_t>(info[1]).data());
-    const auto [record_room, entry_room] = std::pair(ElementsOf<char>(info[4]).data(), ElementsOf<char>(info[5]).data());
+    const auto [record_room, entry_room] =
+        std::pair(ElementsOf<char>(info[4]).data(), ElementsOf<char>(info[5]).data());
     const auto lengths = ElementsOf<uint32_t>(info[6]);
     size_t item = SizeOf(info[2]);
     for (const size_t last = SizeOf(info[3]); item < last; item++) {
@@ -89,7 +90,8 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
       else if (member.kind == Member::kNumber) out.Number(member.number);
       else out.Tagged(member.kind == Member::kNull ? 0xc0 : member.kind == Member::kTrue ? 0xc3 : 0xc2);
     }
-    if (out.at - content + tokens_.ids.size() + tokens_.pieces.size() + image_.size() >= Tokens::kMostBytes) return false;
+    if (out.at - content + tokens_.ids.size() + tokens_.pieces.size() + image_.size() >= Tokens::kMostBytes)
+      return false;
     out.String(pieces_field_), out.ListOf(tokens_.count), out.Raw(tokens_.pieces);
     out.String("input_ids"), out.ListOf(tokens_.count), out.Raw(tokens_.ids);
     out.String("img_fname"), out.String(image_);

@@ -71,7 +71,9 @@ class FlatObject {
     return at_ < end_ && *at_ == mark && ++at_;
   }
 
-  bool AcceptWord(std::string_view word) { return std::string_view(at_, end_).starts_with(word) && (at_ += word.size()); }
+  bool AcceptWord(std::string_view word) {
+    return std::string_view(at_, end_).starts_with(word) && (at_ += word.size());
+  }
 
   bool Value(Member& member) {
     if (Accept('"')) return member.kind = Member::kString, String(member.text);

@@ -23,7 +23,8 @@ static Napi::Value UsualImageIds(const Napi::CallbackInfo& info) {
   return ids;
 }
 
-// It stops at the list's end, the chunk's end and a line break in a string, all of which core/formats/json/json-scanner.ts handles.
+// It stops at the list's end, the chunk's end and a line break in a string, all of which
+// core/formats/json/json-scanner.ts handles.
 static Napi::Value SkipItems(const Napi::CallbackInfo& info) {
   const auto chunk = ElementsOf<char>(info[0]);
   const auto found = ElementsOf<uint32_t>(info[2]);

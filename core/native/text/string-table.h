@@ -99,7 +99,8 @@ class StringTable {
   size_t SlotOf(std::string_view text, uint32_t hash) const {
     const size_t mask = slots_.size() - 1;
     size_t at = hash & mask;
-    while (slots_[at].index != kAbsent && (slots_[at].hash != hash || At(slots_[at].index) != text)) at = (at + 1) & mask;
+    while (slots_[at].index != kAbsent && (slots_[at].hash != hash || At(slots_[at].index) != text))
+      at = (at + 1) & mask;
     return at;
   }
 

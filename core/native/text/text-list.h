@@ -17,10 +17,11 @@ namespace boxwood {
 class TextList : public Napi::ObjectWrap<TextList> {
  public:
   static Napi::Function Define(Napi::Env env) {
-    return DefineClass(env, "TextList",
-                       {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
-                        InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
-                        InstanceMethod<&TextList::Members>("members"), InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
+    return DefineClass(
+        env, "TextList",
+        {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
+         InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
+         InstanceMethod<&TextList::Members>("members"), InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
   }
 
   using ObjectWrap::ObjectWrap;
@@ -72,7 +73,8 @@ class TextList : public Napi::ObjectWrap<TextList> {
         if (ids_.Add(id->text, id->hash) == texts_.size()) {
           texts_.push_back({part, start, end - start, token_count, uint32_t(uses_.size()), image_count});
           content_bytes_ += id->text.size() + end - start;
-          for (const Name& key : std::span(image, CountOf(image_count))) uses_.push_back(images_.Add(key.text, key.hash));
+          for (const Name& key : std::span(image, CountOf(image_count)))
+            uses_.push_back(images_.Add(key.text, key.hash));
         } else {
           auto repeat = Napi::Object::New(info.Env());
           repeat["item"] = item, repeat["id"] = Napi::String::New(info.Env(), id->text.data(), id->text.size());
@@ -140,7 +142,8 @@ class TextList : public Napi::ObjectWrap<TextList> {
     for (const uint32_t image : uses_) group_ends_[image]++;
     std::exclusive_scan(group_ends_.begin(), group_ends_.end(), group_ends_.begin(), 0u);
     for (uint32_t text = 0, use = 0; text < texts_.size(); text++) {
-      for (uint32_t left = CountOf(texts_[text].image_count); left > 0; left--) grouped_[group_ends_[uses_[use++]]++] = text;
+      for (uint32_t left = CountOf(texts_[text].image_count); left > 0; left--)
+        grouped_[group_ends_[uses_[use++]]++] = text;
     }
   }
 
@@ -153,7 +156,8 @@ class TextList : public Napi::ObjectWrap<TextList> {
   void WriteImages(const Text& text) {
     if (text.image_count == kSingleImage) return Write("", Fetched(images_, uses_, text.first_use));
     out_.Raw("[");
-    for (uint32_t at = 0; at < text.image_count; at++) Write(at > 0 ? ", " : "", images_.At(uses_[text.first_use + at]));
+    for (uint32_t at = 0; at < text.image_count; at++)
+      Write(at > 0 ? ", " : "", images_.At(uses_[text.first_use + at]));
     out_.Raw("]");
   }
 

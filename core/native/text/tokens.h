@@ -76,7 +76,9 @@ class Tokens {
   }
 
   Word WordAt(const char* at, size_t size) {
-    const auto first = [](uint64_t bytes, size_t count) { return bytes & ~uint64_t{0} >> (64 - 8 * std::min<size_t>(count, 8)); };
+    const auto first = [](uint64_t bytes, size_t count) {
+      return bytes & ~uint64_t{0} >> (64 - 8 * std::min<size_t>(count, 8));
+    };
     const uint64_t head = first(Load(at), size), tail = size > 8 ? first(Load(at + 8), size - 8) : 0;
     const uint64_t mixed = (head ^ head >> 29) + tail * 0xff51afd7ed558ccd;
     return {{at, size}, head, tail, &lines_[mixed * 0x9e3779b97f4a7c15 >> (64 - kLineBits)]};

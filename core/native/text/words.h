@@ -1,5 +1,5 @@
-// The tokens of each word seen so far, ready as msgpack. ASCII words are split here; core/data/text/tokenizers/word-piece.ts
-// is the definition, and does all others.
+// The tokens of each word seen so far, ready as msgpack. ASCII words are split here;
+// core/data/text/tokenizers/word-piece.ts is the definition, and does all others.
 #pragma once
 #include <napi.h>
 
@@ -57,10 +57,12 @@ class Words {
 
   Known AskTokenizer(std::string_view word) {
     const Napi::HandleScope scope(tokenize_.Env());
-    const auto answer = tokenize_.Call({Napi::String::New(tokenize_.Env(), word.data(), word.size())}).As<Napi::Array>();
+    const auto answer =
+        tokenize_.Call({Napi::String::New(tokenize_.Env(), word.data(), word.size())}).As<Napi::Array>();
     const auto packed = ElementsOf<char>(answer.Get(2u));
     const size_t id_bytes = SizeOf(answer.Get(1u));
-    return Keep(SizeOf(answer.Get(0u)), {packed.data(), id_bytes}, {packed.data() + id_bytes, packed.size() - id_bytes});
+    return Keep(SizeOf(answer.Get(0u)), {packed.data(), id_bytes},
+                {packed.data() + id_bytes, packed.size() - id_bytes});
   }
 
   Known SplitHere(std::string word) {
