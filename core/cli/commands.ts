@@ -71,7 +71,7 @@ const setup = terminalCommand(
     input: z.object({
       window: flag('Also Electron and the window'),
       embedding: flag('Also the runtime that embeds texts and photos (470 MB)'),
-      cuda: flag('Also the FAISS CUDA engine (1.8 GB), which nothing else installs'),
+      cuda: flag('Also the FAISS CUDA backend (1.8 GB), which nothing else installs'),
     }),
   },
   async (parts, json, terminal) => (await import('./set-up.ts')).setUp(parts, json, terminal),

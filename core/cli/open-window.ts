@@ -11,7 +11,7 @@ import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
 import { temporaryFolder } from '../storage/temporary-folder.ts';
-import { findDatasets } from '../tools/browsing/find-datasets.ts';
+import { findData } from '../tools/browsing/find-data.ts';
 import { windowCommand, type LaunchSettings } from '../workbench/launch.ts';
 import { someDisplay } from '../workbench/virtual-display.ts';
 import { printOutcome } from './report.ts';
@@ -37,7 +37,7 @@ export async function openWindow(paths: string[], flags: OpenFlags, terminal: Te
 
 async function saveScreenshot(paths: string[], path: string, flags: OpenFlags, terminal: Terminal): Promise<void> {
   // What cannot be read fails here, with its own error code.
-  for (const each of paths) await findDatasets(each, true, terminal);
+  for (const each of paths) await findData(each, true, terminal);
   await writeOutput({ path, force: flags.force, sources: paths }, terminal, async (staged) => {
     writeFileSync(staged.path, await capture(paths, terminal));
   });

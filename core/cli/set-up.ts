@@ -23,7 +23,7 @@ export async function setUp(
     ensureCudaAddon();
     const { names, problem } = await findCudaDevices();
     terminal.note(
-      `The CUDA engine is set up${problem ? `, but cannot run here: ${problem}` : ` for ${names.join(', ')}`}.`,
+      `The CUDA backend is set up${problem ? `, but cannot run here: ${problem}` : ` for ${names.join(', ')}`}.`,
     );
   }
   if (json) terminal.printJson({ cache: cacheFolder() });

@@ -17,7 +17,7 @@ export interface Description {
 export type InspectOptions = VariantChoice;
 
 /** One kind of dataset that `inspect` knows. */
-export interface DatasetKind {
+export interface KindReader {
   /** Tells by content, cheaply. A damaged dataset of this kind should match, so that `describe` can say what is wrong. */
   matches(path: string): boolean | Promise<boolean>;
   describe(path: string, options: InspectOptions, context: Context): Description | Promise<Description>;

@@ -4,22 +4,22 @@ import { defineLookup } from './define-lookup.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
 import { doctorOperations } from './definitions/doctor.ts';
+import { exampleLookupOperations } from './definitions/example-lookups.ts';
 import { healthOperations } from './definitions/health.ts';
 import { hitLookupOperations } from './definitions/hit-lookups.ts';
 import { imageOperations } from './definitions/images.ts';
 import { indexOperations } from './definitions/indexes.ts';
 import { inspectOperations } from './definitions/inspect.ts';
+import { lookupOperations } from './definitions/lookups.ts';
 import { mapOperations } from './definitions/maps.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { partitionOperations } from './definitions/partitions.ts';
 import { recipeOperations } from './definitions/recipes.ts';
-import { recordLookupOperations } from './definitions/record-lookups.ts';
 import { recordOperations } from './definitions/records.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
 import { selectionOperations } from './definitions/selection.ts';
 import { textOperations } from './definitions/text.ts';
 import { vectorOperations } from './definitions/vectors.ts';
-import { lookupOperations } from './definitions/lookups.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import type { OperationSpec } from './spec.ts';
 
@@ -42,7 +42,7 @@ export const OPERATIONS = [
   ...doctorOperations,
   defineLookup('lookup operations', {}, async (): Promise<OperationSpec[]> => allOperations().map(describeOperation)),
   ...lookupOperations,
-  ...recordLookupOperations,
+  ...exampleLookupOperations,
   ...hitLookupOperations,
   ...dataLookupOperations,
 ] as const;

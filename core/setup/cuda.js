@@ -1,4 +1,4 @@
-// The FAISS CUDA engine. It is 1.8 GB, so only "boxwood setup --cuda" installs it.
+// The FAISS CUDA backend. It is 1.8 GB, so only "boxwood setup --cuda" installs it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureOwnAddon, linkFrom } from './compiler.js';
@@ -29,7 +29,7 @@ function ensureCudaEnvironment() {
   return ensureFolder(cudaPrefix(), 'Installing FAISS for CUDA from conda-forge (1.8 GB)', (prefix) => {
     const conda = findConda();
     if (!conda || process.platform !== 'linux' || process.arch !== 'x64') {
-      throw new SetupError('The CUDA engine needs x86-64 Linux, and micromamba, mamba or conda on PATH.');
+      throw new SetupError('The CUDA backend needs x86-64 Linux, and micromamba, mamba or conda on PATH.');
     }
     // The override lets a login node without a driver set up for the nodes that have one.
     createCondaEnvironment(conda, prefix, PACKAGES, { ...process.env, CONDA_OVERRIDE_CUDA: CUDA_VERSION });
@@ -39,7 +39,7 @@ function ensureCudaEnvironment() {
 /** @returns {string} The addon's file. */
 export function ensureCudaAddon() {
   const prefix = ensureCudaEnvironment();
-  return ensureOwnAddon('cuda', 'Compiling the CUDA engine', {
+  return ensureOwnAddon('cuda', 'Compiling the CUDA backend', {
     compileFlags: ['-O1', `-I${join(prefix, 'include')}`, `-I${join(prefix, 'targets/x86_64-linux/include')}`],
     linkFlags: linkFrom(prefix, 'faiss', 'cudart'),
   });

@@ -18,7 +18,7 @@ export function ensureFaissNodeAddon() {
   const source = join(root, 'src', 'faiss.cc');
   const folder = ensureAddon({
     name: 'faiss-node',
-    label: 'Compiling the portable FAISS engine',
+    label: 'Compiling the portable FAISS backend',
     sources: [source],
     keyFiles: [source],
     // Without the last, an exception from FAISS aborts the process.

@@ -39,7 +39,7 @@ export function hasAvx2Build(prefix) {
  * @returns {string} The addon's file.
  */
 export function ensureFaissAddon({ prefix, name }) {
-  return ensureOwnAddon('faiss', 'Compiling the FAISS engine', {
+  return ensureOwnAddon('faiss', 'Compiling the FAISS backend', {
     compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
     linkFlags: linkFrom(prefix, name),
   });

@@ -1,9 +1,9 @@
 // What the workbench knows, as plain data. The window imports this.
 import type { ErrorData } from '../base/errors.ts';
 import type { NextStep } from '../operations/spec.ts';
-import type { Dataset } from '../tools/browsing/find-datasets.ts';
+import type { FoundData } from '../tools/browsing/find-data.ts';
 
-export interface LibraryItem extends Dataset {
+export interface LibraryItem extends FoundData {
   /** The job that made it, if one did. */
   madeBy?: number;
   /** A folder that the user attached. It wins over the one recorded in the dataset. */

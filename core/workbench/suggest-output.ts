@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { flagOf, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
-import { datasetName } from '../tools/browsing/dataset-name.ts';
+import { displayName } from '../tools/browsing/display-name.ts';
 
 /**
  * A free path in `folder` for an output. Its name follows the operation's own example: `--out img_db/coco` puts the
@@ -17,7 +17,7 @@ export function suggestOutput(
   const extension = field.pick === 'file' ? extname(example) : '';
   const source = spec.fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
   const [group, member] = example.split('/');
-  const own = source ? datasetName(String(source)).split('.')[0] : '';
+  const own = source ? displayName(String(source)).split('.')[0] : '';
   const stem =
     own && member ? join(group, own) : extension === '.tar' ? own || 'package' : basename(example, extension);
   for (let copy = 1; ; copy++) {

@@ -151,7 +151,7 @@ export class Workbench {
 
   async #move(path: string, chosen: string): Promise<string> {
     const item = this.#item(path);
-    const datasets = await this.#ask('lookup datasets', { path: resolve(chosen), search: true });
+    const datasets = await this.#ask('lookup data', { path: resolve(chosen), search: true });
     const alike = datasets.filter(({ kind, variant }) => kind === item.kind && variant === item.variant);
     const found = alike.length === 1 ? alike[0] : alike.find(({ name }) => name === item.name);
     if (!found) {
@@ -187,7 +187,7 @@ export class Workbench {
   }
 
   async #add(path: string, search: boolean, madeBy?: number): Promise<string[]> {
-    const datasets = await this.#ask('lookup datasets', { path, search });
+    const datasets = await this.#ask('lookup data', { path, search });
     for (const dataset of datasets) {
       const known = this.catalog.item(dataset.path);
       this.catalog.saveItem({ ...known, ...dataset, madeBy: madeBy ?? known?.madeBy });

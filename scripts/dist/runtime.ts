@@ -18,7 +18,7 @@ const CARRIED = [
   /^lib\/(?!libompd|libarcher)[^/]+\.(so[.\d]*|dylib)$/,
   // It installs the embedding runtime.
   /^(bin\/npm$|lib\/node_modules\/npm\/(?!docs|man))/,
-  // For compiling the CUDA engine.
+  // For compiling the CUDA backend.
   /^include\/node\/(node_api|js_native_api|node_version)/,
   // Set-up knows a libfaiss by this.
   /^include\/faiss\/Index\.h$/,

@@ -1,4 +1,4 @@
-// `npm run bench:gpu [-- --count N --dim D --queries Q]`: checks every GPU engine against the CPU engine, and times
+// `npm run bench:gpu [-- --count N --dim D --queries Q]`: checks every GPU backend against the CPU backend, and times
 // them beside it and beside torch and faiss-gpu in the Python on PATH (or in $PYTHON). Times leave out loading.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -8,8 +8,8 @@ import { parseArgs } from 'node:util';
 import { Random } from '../../core/base/random.ts';
 import { counted, formatCount, formatDuration, formatShare, formatTable } from '../../core/base/wording.ts';
 import { findAdapter } from '../../core/compute/gpu/adapter.ts';
+import { cudaBackend, webGpuBackend } from '../../core/compute/gpu/backends.ts';
 import { findCudaDevices } from '../../core/compute/gpu/cuda.ts';
-import { cudaEngine, webGpuEngine } from '../../core/compute/gpu/engines.ts';
 import { openExactSearch } from '../../core/compute/search/exact-search.ts';
 import { toFloat16, toFloat32 } from '../../core/formats/arrays/array-values.ts';
 import { ndarray, sliceRows } from '../../core/formats/arrays/ndarray.ts';
@@ -18,13 +18,13 @@ import { randomMatrix, work, writeNpy } from '../support/vectors.ts';
 import { medianOf } from './harness.ts';
 
 const [adapter, cuda] = [await findAdapter('any'), await findCudaDevices()];
-const engines = [adapter && webGpuEngine(adapter), cuda.names.length > 0 && cudaEngine(cuda.names)].filter(Boolean);
-if (cuda.problem) console.log(`The CUDA engine is left out: ${cuda.problem}.`);
-if (engines.length === 0) {
+const backends = [adapter && webGpuBackend(adapter), cuda.names.length > 0 && cudaBackend(cuda.names)].filter(Boolean);
+if (cuda.problem) console.log(`The CUDA backend is left out: ${cuda.problem}.`);
+if (backends.length === 0) {
   console.error('There is no GPU and no software adapter. Run "boxwood doctor".');
   process.exit(1);
 }
-const isEmulated = engines.every(({ software }) => software);
+const isEmulated = backends.every(({ software }) => software);
 if (isEmulated) console.log('There is only a software adapter: the job is small, and its times say nothing of a GPU.');
 
 const size = (usual, emulated) => ({ type: 'string', default: String(isEmulated ? emulated : usual) });
@@ -48,7 +48,7 @@ async function verdict(hits, ...search) {
 }
 
 /** Hard shapes, which reach the shaders that only some adapters run. */
-async function check(engine) {
+async function check(backend) {
   const table = [['Dimension', 'k', 'Metric', 'Type', 'Queries', 'Hits']];
   for (const [dim, k, metric, dtype, asked, offset] of [
     [1, 100, 'l2', 'float32', 3, 0],
@@ -59,11 +59,11 @@ async function check(engine) {
   ]) {
     const draw = (random) => offset + random.normal();
     const [vectors, queries] = [randomMatrix(3001, dim, { dtype, draw }), randomMatrix(asked, dim, { seed: 2, draw })];
-    const search = await engine.openExact(vectors, metric);
+    const search = await backend.openExact(vectors, metric);
     const hits = await search.search(toFloat32(queries), k, work).finally(() => search.close());
     table.push([dim, k, metric, dtype, asked, await verdict(hits, vectors, queries, metric, k)].map(String));
   }
-  console.log(`\n${engine.device} against the CPU engine\n${formatTable(table)}`);
+  console.log(`\n${backend.device} against the CPU backend\n${formatTable(table)}`);
 }
 
 function largeMatrix() {
@@ -111,10 +111,10 @@ function timePeers() {
   }
 }
 
-for (const engine of engines) await check(engine);
+for (const backend of backends) await check(backend);
 
 const [vectors, queries] = [largeMatrix(), randomMatrix(queryCount, dim, { seed: 2 })];
-const table = [['Engine', 'Metric', 'Queries', 'k', 'Time', 'Beside the CPU', 'Hits']];
+const table = [['Backend', 'Metric', 'Queries', 'k', 'Time', 'Beside the CPU', 'Hits']];
 for (const metric of ['ip', 'l2']) {
   const cpu = await timeCases(await openExactSearch(vectors, metric, 'cpu'));
   const report = async (name, runs, judge) => {
@@ -126,9 +126,9 @@ for (const metric of ['ip', 'l2']) {
     }
   };
   await report('cpu', cpu, () => '');
-  for (const engine of engines) {
-    const runs = await timeCases(await engine.openExact(vectors, metric));
-    await report(engine.device, runs, ({ hits }, asked, k) => verdict(hits, vectors, asked, metric, k));
+  for (const backend of backends) {
+    const runs = await timeCases(await backend.openExact(vectors, metric));
+    await report(backend.device, runs, ({ hits }, asked, k) => verdict(hits, vectors, asked, metric, k));
   }
   if (metric !== 'ip') continue;
   const peers = timePeers();

@@ -9,7 +9,7 @@ import { encodeZip } from '../../core/formats/archives/zip.ts';
 import { encodeNpyHeader } from '../../core/formats/arrays/npy.ts';
 import { encodeSafetensorsHeader } from '../../core/formats/arrays/safetensors.ts';
 import { OP } from '../../core/formats/python/pickle-tokens.ts';
-import { frameRecord } from '../../core/formats/tfrecord/tfrecord.ts';
+import { frameExample } from '../../core/formats/tfrecord/tfrecord.ts';
 import { recordsAddon } from '../../core/native/records.ts';
 import { boxwood, launcher } from '../support/cli.ts';
 import { editEntry } from '../support/damage.ts';
@@ -59,7 +59,7 @@ function manyIntegers() {
   const tags = [0x0a, 0x0a, 0x12, 0x1a, 0x0a];
   const payload = Buffer.alloc(30 + 2 ** 27);
   payload.set(tags.flatMap((tag, level) => [tag, ...varint(payload.length - 6 * (level + 1))]));
-  return gzipSync(bytes(...frameRecord(payload)), { level: 1 });
+  return gzipSync(bytes(...frameExample(payload)), { level: 1 });
 }
 
 const VECTORS = 'vectors import input --out out';

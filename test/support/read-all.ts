@@ -1,12 +1,12 @@
 import { BadItems } from '../../core/base/bad-items.ts';
-import { typeOfValues } from '../../core/data/tfrecords/table.ts';
+import { typeOfValues } from '../../core/data/tfrecords/column-batch.ts';
 import { asBuffer } from '../../core/formats/bytes/byte-source.ts';
 import { examplesOf } from '../../core/formats/tfrecord/examples.ts';
-import { readRecords } from '../../core/formats/tfrecord/read-records.ts';
+import { readTfRecords } from '../../core/formats/tfrecord/read-records.ts';
 
 export async function readExamples(path, bad = new BadItems(false)) {
   const examples = [];
-  for await (const chunk of readRecords(path, { bad, signal: new AbortController().signal })) {
+  for await (const chunk of readTfRecords(path, { bad, signal: new AbortController().signal })) {
     const all = examplesOf(chunk);
     for (const row of chunk.goodRows) examples.push(all[row]);
   }

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { encodeExample } from '../../core/formats/tfrecord/tf-example.ts';
-import { frameRecord } from '../../core/formats/tfrecord/tfrecord.ts';
+import { frameExample } from '../../core/formats/tfrecord/tfrecord.ts';
 
 export const ints = (...values) => BigInt64Array.from(values, BigInt);
 export const floats = (...values) => Float32Array.from(values);
@@ -11,7 +11,7 @@ export const texts = (...values) => values.map((value) => Buffer.from(value));
 /** Each record is an object of features. */
 export function recordBytes(records) {
   return Buffer.concat(
-    records.flatMap((features) => frameRecord(encodeExample({ features: new Map(Object.entries(features)) }))),
+    records.flatMap((features) => frameExample(encodeExample({ features: new Map(Object.entries(features)) }))),
   );
 }
 

@@ -6,7 +6,7 @@ const SOFTWARE_NAMES = /swiftshader|llvmpipe|lavapipe|basic render/i;
 
 export interface Adapter {
   name: string;
-  /** It computes on the CPU, far more slowly than the CPU engine. */
+  /** It computes on the CPU, far more slowly than the CPU backend. */
   software: boolean;
   dawn: GPU;
 }

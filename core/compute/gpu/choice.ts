@@ -1,8 +1,8 @@
 // What `--device auto` and `--device gpu` mean, for searches and builds alike.
 import { BoxwoodError } from '../../base/errors.ts';
 import { threadCount } from '../../base/threads/pool.ts';
-import type { DeviceChoice, Work } from '../vectors/hits.ts';
-import { findGpuEngine, requireGpuEngine, type GpuEngine } from './engines.ts';
+import type { DeviceChoice, CallOptions } from '../vectors/hits.ts';
+import { findGpuBackend, requireGpuBackend, type GpuBackend } from './backends.ts';
 
 export type GpuChoice = Exclude<DeviceChoice, 'cpu'>;
 
@@ -18,21 +18,21 @@ export function gainsFromGpu(products: number, uploadBytes: number, threads: num
 }
 
 /** `auto` never takes a software adapter. */
-export function engineFor(choice: GpuChoice): Promise<GpuEngine | undefined> {
-  return choice === 'gpu' ? requireGpuEngine() : findGpuEngine('hardware');
+export function backendFor(choice: GpuChoice): Promise<GpuBackend | undefined> {
+  return choice === 'gpu' ? requireGpuBackend() : findGpuBackend('hardware');
 }
 
 /** A job's calls share a signal. */
 const told = new WeakMap<AbortSignal, Set<string>>();
 
-export function warnOnce(work: Work, message: string): void {
+export function warnOnce(work: CallOptions, message: string): void {
   const heard = told.get(work.signal) ?? new Set();
   if (!heard.has(message)) work.warn?.(message);
   told.set(work.signal, heard.add(message));
 }
 
-/** Gives the name of the engine that is about to work. */
-export function announce({ device, software }: GpuEngine, work: Work): string {
+/** Gives the name of the backend that is about to work. */
+export function announce({ device, software }: GpuBackend, work: CallOptions): string {
   if (software) warnOnce(work, `${device} emulates a GPU, and is far slower than --device cpu`);
   return device;
 }
@@ -42,7 +42,7 @@ export function isGpuFailure(error: unknown): error is BoxwoodError {
 }
 
 /** Throws `error`, unless it is the GPU's and the CPU may take over. */
-export function fallBack(error: unknown, choice: GpuChoice, work: Work): void {
+export function fallBack(error: unknown, choice: GpuChoice, work: CallOptions): void {
   if (choice === 'gpu' || !isGpuFailure(error)) throw error;
   warnOnce(work, `Continuing on the CPU, because ${error.reason}`);
 }

@@ -1,4 +1,4 @@
-// Hosts the CUDA addon. It has a process to itself because its libfaiss is not the CPU engine's version, and because
+// Hosts the CUDA addon. It has a process to itself because its libfaiss is not the CPU backend's version, and because
 // FAISS aborts on most CUDA errors. It is JavaScript because it runs from its source, outside the engine's bundle.
 import { createRequire } from 'node:module';
 

@@ -1,10 +1,10 @@
-// Searches on the CUDA engine.
+// Searches on the CUDA backend.
 import { formatCount } from '../../base/wording.ts';
 import { LARGEST_FLOAT16, toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { cpuSearch } from '../vectors/cpu-search.ts';
-import type { Hits, SearchParameters, Work } from '../vectors/hits.ts';
+import type { Hits, SearchParameters, CallOptions } from '../vectors/hits.ts';
 import { squaredNorm } from '../vectors/score-range.ts';
 import { CudaProcess } from './cuda.ts';
 import type { GpuSearch } from './gpu-search.ts';
@@ -37,11 +37,11 @@ interface FlatCopy {
  */
 export class CudaFlatSearch implements GpuSearch {
   readonly vectors: NdArray;
-  readonly metric: EngineMetric;
+  readonly metric: BackendMetric;
   readonly #start: () => CudaProcess;
   readonly #copies = new Map<boolean, FlatCopy>();
 
-  constructor(vectors: NdArray, metric: EngineMetric, start = (): CudaProcess => new CudaProcess()) {
+  constructor(vectors: NdArray, metric: BackendMetric, start = (): CudaProcess => new CudaProcess()) {
     this.vectors = vectors;
     this.metric = metric;
     this.#start = start;
@@ -51,11 +51,11 @@ export class CudaFlatSearch implements GpuSearch {
     return this.#copies.values().some(({ cuda }) => cuda.isLost);
   }
 
-  async load({ signal }: Work): Promise<void> {
+  async load({ signal }: CallOptions): Promise<void> {
     if (this.vectors.shape[0] > 0) await this.#copy(true, signal);
   }
 
-  async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+  async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
     const { job, positions } = searchJob(this, queries, k, work);
     if (positions.length === 0) return job.hits;
     const { largestNorm } = await this.#copy(true, work.signal);

@@ -1,4 +1,4 @@
-// The FAISS CUDA engine, as the process that uses it sees it.
+// The FAISS CUDA backend, as the process that uses it sees it.
 import { fork, type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -61,7 +61,7 @@ export class CudaProcess {
       this.#child.send({ name, args }, () => {});
       const reply: Awaited<typeof replied> = await Promise.race([replied, this.#ended]);
       this.#child.unref();
-      if (reply.error !== undefined) throw gpuFailure(`the CUDA engine failed: ${reply.error}`, reply.error);
+      if (reply.error !== undefined) throw gpuFailure(`the CUDA backend failed: ${reply.error}`, reply.error);
       return reply.value as ReturnType<CudaAddon[Name]>;
     });
     this.#turn = result.catch(() => {});

@@ -1,11 +1,11 @@
-import type { Hits, SearchParameters, Work } from '../vectors/hits.ts';
+import type { Hits, SearchParameters, CallOptions } from '../vectors/hits.ts';
 
 export interface GpuSearch {
   readonly isLost: boolean;
   /** Uploads ahead of the first search. */
-  load?(work: Work): Promise<void>;
-  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
+  load?(work: CallOptions): Promise<void>;
+  search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits>;
   /** Each point's best row, where that is quicker than a search for one hit. */
-  nearest?(points: Float32Array, work: Work): Promise<BigInt64Array>;
+  nearest?(points: Float32Array, work: CallOptions): Promise<BigInt64Array>;
   close(): void;
 }

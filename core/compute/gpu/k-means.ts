@@ -4,10 +4,10 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { NO_HIT } from '../../storage/ids.ts';
-import type { CoarseShape } from '../faiss/engine.ts';
-import type { Work } from '../vectors/hits.ts';
+import type { CoarseShape } from '../faiss/backend.ts';
+import type { CallOptions } from '../vectors/hits.ts';
 import { unitRows } from '../vectors/maths.ts';
-import type { GpuEngine } from './engines.ts';
+import type { GpuBackend } from './backends.ts';
 import type { GpuSearch } from './gpu-search.ts';
 import { mersenneTwister } from './mersenne.ts';
 
@@ -21,11 +21,15 @@ export interface Clustering extends CoarseShape {
   seed: number;
 }
 
-export function openCentroids(engine: GpuEngine, centroids: Float32Array, plan: CoarseShape): Promise<GpuSearch> {
-  return engine.openExact(ndarray('float32', [plan.lists, plan.dim], centroids), plan.metric);
+export function openCentroids(backend: GpuBackend, centroids: Float32Array, plan: CoarseShape): Promise<GpuSearch> {
+  return backend.openExact(ndarray('float32', [plan.lists, plan.dim], centroids), plan.metric);
 }
 
-export async function nearestLists(centroids: GpuSearch, points: Float32Array, work: Work): Promise<BigInt64Array> {
+export async function nearestLists(
+  centroids: GpuSearch,
+  points: Float32Array,
+  work: CallOptions,
+): Promise<BigInt64Array> {
   const lists = await (centroids.nearest?.(points, work) ??
     centroids.search(points, 1, work).then((hits) => hits.labels));
   if (lists.includes(NO_HIT)) throw new BoxwoodError('non-finite', 'a score against the centroids overflows float32');
@@ -34,7 +38,7 @@ export async function nearestLists(centroids: GpuSearch, points: Float32Array, w
 
 /** Gives [lists, dim]. There must be at least as many points as lists. */
 export async function trainCentroids(
-  engine: GpuEngine,
+  backend: GpuBackend,
   allPoints: Float32Array,
   plan: Clustering,
   context: Context,
@@ -47,7 +51,7 @@ export async function trainCentroids(
   let centroids = constrain(sampleRows(points, dim, lists, seed + 1));
   for (let round = 0; round < K_MEANS_ROUNDS; round++) {
     context.progress({ stage: 'Training centroids', done: round, total: K_MEANS_ROUNDS, unit: 'rounds' });
-    const search = await openCentroids(engine, centroids, plan);
+    const search = await openCentroids(backend, centroids, plan);
     const assigned = await nearestLists(search, points, context).finally(() => search.close());
     const { means, sizes } = await clusterMeans(points, assigned, plan, context);
     refillEmpty(means, sizes, dim, assigned.length);

@@ -1,10 +1,10 @@
 // From the rows that a GPU shortlists on rounded values to exact hits.
 import { threadCount } from '../../base/threads/pool.ts';
 import { DTYPES, type NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { runJob } from '../../native/job.ts';
 import { rescoreAddon } from '../../native/rescore.ts';
-import { LARGEST_FLOAT32, unfilledHits, type Hits, type Work } from '../vectors/hits.ts';
+import { LARGEST_FLOAT32, unfilledHits, type Hits, type CallOptions } from '../vectors/hits.ts';
 
 /** The limit of FAISS on CUDA. WebGPU keeps to it too, so that a command works on both. */
 export const MAX_GPU_K = 2048;
@@ -18,7 +18,7 @@ export function shortlistWidth(k: number): number {
 export function errorBound(
   query: Float32Array,
   largestNorm: number,
-  metric: EngineMetric,
+  metric: BackendMetric,
   rounded: 'nothing' | 'rows' | 'both',
 ): number {
   const dim = query.length;
@@ -37,19 +37,19 @@ export function errorBound(
 
 export interface SearchJob {
   vectors: NdArray;
-  metric: EngineMetric;
+  metric: BackendMetric;
   queries: Float32Array;
   k: number;
   /** Filled in as queries are settled. */
   hits: Hits;
-  work: Work;
+  work: CallOptions;
 }
 
 export function searchJob(
   { vectors, metric }: Pick<SearchJob, 'vectors' | 'metric'>,
   queries: Float32Array,
   k: number,
-  work: Work,
+  work: CallOptions,
 ): { job: SearchJob; positions: number[] } {
   const [count, dim] = vectors.shape;
   const hits = unfilledHits(queries.length / dim, k, metric);

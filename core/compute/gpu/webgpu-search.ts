@@ -2,8 +2,8 @@
 // holds every hit. The queries for which it may not get a careful pass over the original values, also on the GPU.
 import { batchesOf } from '../../base/threads/pool.ts';
 import type { NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
-import type { Hits, Work } from '../vectors/hits.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
+import type { Hits, CallOptions } from '../vectors/hits.ts';
 import { GpuMatrix } from './gpu-matrix.ts';
 import type { Gpu } from './gpu.ts';
 import { queriesPerPass, selectBest } from './select-best.ts';
@@ -11,14 +11,14 @@ import { errorBound, gather, NO_ROW, searchJob, settle, shortlistWidth, type Sea
 
 export class WebGpuSearch {
   readonly vectors: NdArray;
-  readonly metric: EngineMetric;
+  readonly metric: BackendMetric;
   /** How many queries have needed the careful pass. */
   repeatedQueries = 0;
   readonly #quick: GpuMatrix;
   /** Uploaded when it is first needed. */
   readonly #careful: GpuMatrix;
 
-  constructor(gpu: Gpu, vectors: NdArray, metric: EngineMetric) {
+  constructor(gpu: Gpu, vectors: NdArray, metric: BackendMetric) {
     this.vectors = vectors;
     this.metric = metric;
     this.#quick = new GpuMatrix(gpu, vectors, 'float16');
@@ -29,12 +29,12 @@ export class WebGpuSearch {
     return this.#quick.gpu.isLost;
   }
 
-  load({ signal }: Work): Promise<void> {
+  load({ signal }: CallOptions): Promise<void> {
     const { gpu } = this.#quick;
     return gpu.run(() => this.#quick.load(signal).then(() => gpu.idle()));
   }
 
-  async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+  async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
     const { job, positions } = searchJob(this, queries, k, work);
     // Products with fp16 rows lose nothing that the careful pass would keep.
     const isLossless = this.#careful === this.#quick && this.metric === 'ip';
@@ -46,7 +46,7 @@ export class WebGpuSearch {
   }
 
   /** Centroids are few and points many, so checking shortlists on the host would cost more than fp16 saves. */
-  async nearest(points: Float32Array, work: Work): Promise<BigInt64Array> {
+  async nearest(points: Float32Array, work: CallOptions): Promise<BigInt64Array> {
     const { job, positions } = searchJob(this, points, 1, work);
     await this.#careful.gpu.run(() => this.#carefulPass(job, positions));
     return job.hits.labels;

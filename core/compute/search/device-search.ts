@@ -3,33 +3,33 @@ import { statSync } from 'node:fs';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import type { NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
-import type { EngineFacts } from '../faiss/engine.ts';
-import { announce, engineFor, fallBack, gainsFromGpu, isGpuFailure, warnOnce, type GpuChoice } from '../gpu/choice.ts';
-import type { GpuEngine } from '../gpu/engines.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
+import type { IndexState } from '../faiss/backend.ts';
+import type { GpuBackend } from '../gpu/backends.ts';
+import { announce, backendFor, fallBack, gainsFromGpu, isGpuFailure, warnOnce, type GpuChoice } from '../gpu/choice.ts';
 import type { GpuSearch } from '../gpu/gpu-search.ts';
 import { MAX_GPU_K } from '../gpu/shortlists.ts';
-import type { ExactSearch, Hits, Work } from '../vectors/hits.ts';
+import type { ExactSearch, Hits, CallOptions } from '../vectors/hits.ts';
 
 export interface GpuJob {
   dim: number;
   /** What the GPU would have to be sent. */
   bytes: number;
   productsPerQuery: number;
-  open(engine: GpuEngine): Promise<GpuSearch | string>;
+  open(backend: GpuBackend): Promise<GpuSearch | string>;
 }
 
-export function exactJob(vectors: NdArray, metric: EngineMetric): GpuJob {
+export function exactJob(vectors: NdArray, metric: BackendMetric): GpuJob {
   const [count, dim] = vectors.shape;
   const values = count * dim;
-  return { dim, bytes: 2 * values, productsPerQuery: values, open: (engine) => engine.openExact(vectors, metric) };
+  return { dim, bytes: 2 * values, productsPerQuery: values, open: (backend) => backend.openExact(vectors, metric) };
 }
 
 /** An approximate index, which only CUDA can hold, and only if it has lists. */
-export function fileJob(path: string, dim: number, { count, lists, parameters }: EngineFacts): GpuJob {
+export function fileJob(path: string, dim: number, { count, lists, parameters }: IndexState): GpuJob {
   const { nprobe = 1 } = parameters;
   const productsPerQuery = lists ? (lists + (count * Math.min(nprobe, lists)) / lists) * dim : 0;
-  return { dim, bytes: statSync(path).size, productsPerQuery, open: (engine) => engine.openFile(path, nprobe) };
+  return { dim, bytes: statSync(path).size, productsPerQuery, open: (backend) => backend.openFile(path, nprobe) };
 }
 
 export class DeviceSearch implements ExactSearch {
@@ -37,27 +37,27 @@ export class DeviceSearch implements ExactSearch {
   readonly #job: GpuJob;
   readonly #cpu: Pick<ExactSearch, 'search' | 'close'>;
   readonly #choice: GpuChoice;
-  readonly #findEngine: typeof engineFor;
-  #gpu: { engine: GpuEngine; search: GpuSearch } | undefined;
-  /** Why the engine cannot hold this index. */
+  readonly #findBackend: typeof backendFor;
+  #gpu: { backend: GpuBackend; search: GpuSearch } | undefined;
+  /** Why the backend cannot hold this index. */
   #refusal: string | undefined;
   #hasFailed = false;
   /** Many small searches add up to a large job. */
   #queriesSoFar = 0;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(job: GpuJob, cpu: Pick<ExactSearch, 'search' | 'close'>, choice: GpuChoice, findEngine = engineFor) {
+  constructor(job: GpuJob, cpu: Pick<ExactSearch, 'search' | 'close'>, choice: GpuChoice, findBackend = backendFor) {
     this.#job = job;
     this.#cpu = cpu;
     this.#choice = choice;
-    this.#findEngine = findEngine;
+    this.#findBackend = findBackend;
   }
 
-  async prepare(queryCount: number, k: number, work: Work): Promise<void> {
+  async prepare(queryCount: number, k: number, work: CallOptions): Promise<void> {
     await this.#onGpu(queryCount, k, work, async (gpu) => gpu.load?.(work));
   }
 
-  async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+  async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
     const queryCount = queries.length / this.#job.dim;
     const hits = await this.#onGpu(queryCount, k, work, (gpu) => gpu.search(queries, k, work));
     this.#queriesSoFar += queryCount;
@@ -72,7 +72,12 @@ export class DeviceSearch implements ExactSearch {
   }
 
   /** Undefined if the work is left to the CPU. Calls take turns, so that they share one upload. */
-  #onGpu<T>(queryCount: number, k: number, work: Work, use: (gpu: GpuSearch) => Promise<T>): Promise<T | undefined> {
+  #onGpu<T>(
+    queryCount: number,
+    k: number,
+    work: CallOptions,
+    use: (gpu: GpuSearch) => Promise<T>,
+  ): Promise<T | undefined> {
     const result = this.#turn.then(async () => {
       try {
         const gpu = await this.#choose(queryCount, k, work);
@@ -88,28 +93,28 @@ export class DeviceSearch implements ExactSearch {
     return result;
   }
 
-  async #choose(queryCount: number, k: number, work: Work): Promise<GpuSearch | undefined> {
+  async #choose(queryCount: number, k: number, work: CallOptions): Promise<GpuSearch | undefined> {
     if (this.#hasFailed) return undefined;
     const isDemanded = this.#choice === 'gpu';
     if (isDemanded && this.#gpu?.search.isLost) this.#dropGpu();
     const { bytes, productsPerQuery } = this.#job;
     const products = (this.#queriesSoFar + queryCount) * productsPerQuery;
     if (!this.#gpu && !isDemanded && !gainsFromGpu(products, bytes, work.threads)) return undefined;
-    const engine = this.#gpu?.engine ?? (await this.#findEngine(this.#choice));
-    if (!engine) return undefined;
+    const backend = this.#gpu?.backend ?? (await this.#findBackend(this.#choice));
+    if (!backend) return undefined;
     if (k > MAX_GPU_K) return this.#refuseK(k, work);
-    const search = this.#gpu?.search ?? this.#refusal ?? (await this.#job.open(engine));
+    const search = this.#gpu?.search ?? this.#refusal ?? (await this.#job.open(backend));
     if (typeof search === 'string') {
       this.#refusal = search;
       warnOnce(work, `This index stays on the CPU: ${search}`);
       return undefined;
     }
-    this.#gpu = { engine, search };
-    this.device = announce(engine, work);
+    this.#gpu = { backend, search };
+    this.device = announce(backend, work);
     return search;
   }
 
-  #refuseK(k: number, work: Work): undefined {
+  #refuseK(k: number, work: CallOptions): undefined {
     const reason = `a GPU finds at most ${formatCount(MAX_GPU_K)} hits for a query, and k is ${formatCount(k)}`;
     if (this.#choice === 'gpu') throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use --device cpu.' });
     warnOnce(work, `Searching on the CPU, because ${reason}`);

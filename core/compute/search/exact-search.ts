@@ -1,10 +1,10 @@
 // Exact top-k over a matrix: what exact indexes, ground truth and retrieval scores all rest on.
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
-import { requireGpuEngine } from '../gpu/engines.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
+import { requireGpuBackend } from '../gpu/backends.ts';
 import { cpuSearch } from '../vectors/cpu-search.ts';
-import { LARGEST_FLOAT32, type DeviceChoice, type ExactSearch, type Hits, type Work } from '../vectors/hits.ts';
+import { LARGEST_FLOAT32, type DeviceChoice, type ExactSearch, type Hits, type CallOptions } from '../vectors/hits.ts';
 import { nonFiniteRows } from '../vectors/maths.ts';
 import { requireScoresInRange, ScoreRangeError, squaredNorm } from '../vectors/score-range.ts';
 import { DeviceSearch, exactJob } from './device-search.ts';
@@ -15,7 +15,7 @@ const LONG_QUERY = 2 ** 20;
 /** `vectors` is float16 or float32 [count, dim]. It may be mapped, and must stay unchanged until `close`. */
 export async function openExactSearch(
   vectors: NdArray,
-  metric: EngineMetric,
+  metric: BackendMetric,
   device: DeviceChoice,
 ): Promise<ExactSearch> {
   await requireDevice(device);
@@ -26,10 +26,10 @@ export async function openExactSearch(
 
 /** Fails if a GPU is demanded and the machine has none. */
 export async function requireDevice(device: DeviceChoice): Promise<void> {
-  if (device === 'gpu') await requireGpuEngine();
+  if (device === 'gpu') await requireGpuBackend();
 }
 
-function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: EngineMetric): ExactSearch {
+function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: BackendMetric): ExactSearch {
   const [count, dim] = vectors.shape;
   // Each takes a pass over the matrix, which ordinary searches never need.
   let finiteRows: number | undefined;
@@ -43,7 +43,7 @@ function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: EngineMe
     },
     prepare: search.prepare?.bind(search),
     close: (): void => search.close(),
-    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+    async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
       // A distance that overflows is beyond every hit. A product may overflow both ways at once, and hide the best one.
       for (let query = 0; metric === 'ip' && query < queries.length / dim; query++) {
         const norm = Math.sqrt(squaredNorm(queries, query, dim));

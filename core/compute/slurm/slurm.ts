@@ -28,7 +28,7 @@ export interface Submission {
   sbatch?: string[];
 }
 
-interface Job extends SlurmStage {
+interface SlurmJob extends SlurmStage {
   id: string;
 }
 
@@ -53,7 +53,7 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
     makeFolders(dirname(beside));
     return mkdtempSync(join(dirname(beside), `${basename(beside)}.slurm-`));
   });
-  const jobs: Job[] = [];
+  const jobs: SlurmJob[] = [];
   let keepsLogs = false;
   try {
     for (const stage of stages) jobs.push({ ...stage, id: await submit(stage, folder, sbatch, jobs.at(-1)) });
@@ -94,7 +94,7 @@ async function submit(
   { name, command, tasks }: SlurmStage,
   folder: string,
   options: string[],
-  after?: Job,
+  after?: SlurmJob,
 ): Promise<string> {
   // Jobs start in the folder, so no path has to pass through sbatch's own % patterns.
   const output = `${name}-${tasks ? '$SLURM_ARRAY_TASK_ID' : 0}.json`;
@@ -109,7 +109,7 @@ async function submit(
 }
 
 /** Waits until no task is in the queue, so that the others finish their share even when one has failed. */
-async function follow(job: Job, folder: string, context: Context): Promise<unknown> {
+async function follow(job: SlurmJob, folder: string, context: Context): Promise<unknown> {
   const total = job.tasks ?? 1;
   for (let wait = POLL_MS.first, failures = 0; ; wait = Math.min(POLL_MS.longest, wait * 1.1)) {
     try {
@@ -141,7 +141,7 @@ async function follow(job: Job, folder: string, context: Context): Promise<unkno
   return printed[0];
 }
 
-async function queuedTasks({ id }: Job): Promise<string[]> {
+async function queuedTasks({ id }: SlurmJob): Promise<string[]> {
   try {
     return (await slurm('squeue', ['--noheader', '--array', `--jobs=${id}`, '--format=%T (%r)']))
       .split('\n')
@@ -165,13 +165,13 @@ function printedBy(path: string): Printed | undefined {
   }
 }
 
-function logOf({ name }: Job, task: number, folder: string): string[] {
+function logOf({ name }: SlurmJob, task: number, folder: string): string[] {
   const path = join(folder, `${name}-${task}.log`);
   return existsSync(path) ? readFileSync(path, 'utf8').trim().split('\n') : [];
 }
 
 /** A task's own error keeps its code and place. One that was killed or cancelled is known only by its log. */
-function failure(job: Job, tasks: number[], error: Printed['error'], folder: string): BoxwoodError {
+function failure(job: SlurmJob, tasks: number[], error: Printed['error'], folder: string): BoxwoodError {
   const which = `Slurm job ${job.id} (${job.name}${job.tasks ? `, task ${tasks.join(', ')} of ${job.tasks}` : ''})`;
   const hint = `${which} failed; its logs are in ${folder}. The same command again keeps any finished blocks.`;
   if (error && error.code !== 'cancelled') {

@@ -1,6 +1,6 @@
 // The terms that every kind of search shares.
 import { BoxwoodError } from '../../base/errors.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 
 export type DeviceChoice = 'auto' | 'cpu' | 'gpu';
 
@@ -15,14 +15,14 @@ export function emptyHits(queryCount: number, k: number): Hits {
 }
 
 /** As FAISS leaves the slots that it finds no hit for. */
-export function unfilledHits(queryCount: number, k: number, metric: EngineMetric): Hits {
+export function unfilledHits(queryCount: number, k: number, metric: BackendMetric): Hits {
   const { scores, labels } = emptyHits(queryCount, k);
   return { scores: scores.fill(metric === 'l2' ? LARGEST_FLOAT32 : -LARGEST_FLOAT32), labels: labels.fill(-1n) };
 }
 
 export const LARGEST_FLOAT32 = 3.4028234663852886e38;
 
-export interface Work {
+export interface CallOptions {
   signal: AbortSignal;
   /** All cores if absent. */
   threads?: number;
@@ -66,8 +66,8 @@ export interface ExactSearch {
   /** As results name it. Read it after searching: `auto` chooses when it sees the work. */
   readonly device: string;
   /** Chooses the device for all the queries to come and loads it, so that a search's time is its own. */
-  prepare?(queryCount: number, k: number, work: Work): Promise<void>;
+  prepare?(queryCount: number, k: number, work: CallOptions): Promise<void>;
   /** `queries` is [count, dim], finite and not empty. Labels are rows; of equal scores, the earlier row comes first. */
-  search(queries: Float32Array, k: number, work: Work): Promise<Hits>;
+  search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits>;
   close(): void;
 }

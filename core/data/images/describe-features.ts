@@ -5,7 +5,7 @@ import { formatBytes, formatCount } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/arrays/array-values.ts';
 import { withHdf5 } from '../../formats/arrays/hdf5.ts';
 import { listNpz } from '../../formats/arrays/npz.ts';
-import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import type { KindReader, Description, InspectOptions } from '../kind.ts';
 import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
 import { keysWithFolders } from './distinct-keys.ts';
 import { parseImageName, usualKey } from './image-names.ts';
@@ -37,7 +37,7 @@ export interface FeaturesDescription extends Description, ArraysDescription {
   photos?: string;
 }
 
-export const featuresKind: DatasetKind = {
+export const featuresKind: KindReader = {
   async matches(path: string): Promise<boolean> {
     const [first] = discover(path, GLANCE).files;
     return first !== undefined && holdsFeatures(first);

@@ -5,7 +5,7 @@ import { formatRange, histogramOf, type Histogram } from '../../base/histogram.t
 import { withScratch } from '../../base/scratch.ts';
 import { formatArrayType, formatBytes, formatCount } from '../../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
-import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import type { KindReader, Description, InspectOptions } from '../kind.ts';
 import { ImageDb } from './image-db.ts';
 import { isImageDb, listVariants } from './locate.ts';
 import { sharedNbbFile } from './nbb-file.ts';
@@ -38,7 +38,7 @@ export interface ImageDbDescription extends Description, ArraysDescription {
   photos?: string;
 }
 
-export const imageDbKind: DatasetKind = {
+export const imageDbKind: KindReader = {
   matches: isImageDb,
 
   describe: (path: string, options: InspectOptions, context: Context): ImageDbDescription =>

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { BoxwoodError } from '../../base/errors.ts';
 import { sizeOnDisk } from '../../base/files.ts';
 import { formatBytes } from '../../base/wording.ts';
-import type { EngineIndex } from '../../compute/faiss/engine.ts';
-import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import type { BackendIndex } from '../../compute/faiss/backend.ts';
+import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import { ownsBlock, type Rank } from '../../compute/slurm/rank.ts';
 import { inTurn } from '../../compute/slurm/turns.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
@@ -49,11 +49,11 @@ export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<Bui
 
   const plan = await inTurn(out, context, async () => finished(build) ?? prepare(build));
   if (!('formatVersion' in plan)) return plan;
-  let index: EngineIndex | undefined;
+  let index: BackendIndex | undefined;
   try {
-    const opened = (index = await requireEngine().read(build.folder.emptyIndex, work));
+    const opened = (index = await requireBackend().read(build.folder.emptyIndex, work));
     const { codeSize } = opened.describe();
-    if (!codeSize) throw new BoxwoodError('unavailable', 'the native engine began this build, and only it can go on');
+    if (!codeSize) throw new BoxwoodError('unavailable', 'the native backend began this build, and only it can go on');
     const blocks = new CodeBlocks(build.folder.path, {
       ...build,
       count: plan.count,
@@ -149,7 +149,7 @@ async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
     const { codeSize } = index.describe();
     if (!codeSize) {
       feed.settings.context.warn(
-        `${factory} takes no blocks of codes from this engine, so one process adds all vectors`,
+        `${factory} takes no blocks of codes from this backend, so one process adds all vectors`,
       );
       return await buildWhole(build);
     }
@@ -167,7 +167,7 @@ async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
 async function encodeMissing(
   { feed, work }: Build,
   plan: Plan,
-  index: EngineIndex,
+  index: BackendIndex,
   blocks: CodeBlocks,
   wanted: Rows[],
 ): Promise<number> {

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { counted, formatBytes, formatCount, formatShare } from '../../base/wording.ts';
-import type { BuildWork, EngineIndex } from '../../compute/faiss/engine.ts';
-import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import type { BuildStepOptions, BackendIndex } from '../../compute/faiss/backend.ts';
+import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import { requireHalvesResolve } from '../../compute/vectors/half-range.ts';
 import { parametersIn, requireParameters, type DeviceChoice } from '../../compute/vectors/hits.ts';
 import { factoryNeeds } from '../../formats/faiss/factory-string.ts';
-import { engineMetric, type Metric } from '../../formats/faiss/metric.ts';
+import { backendMetric, type Metric } from '../../formats/faiss/metric.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
 import { DEFAULT_RECALL, MIN_TRAINING_PER_LIST, type IndexRequest } from './choose.ts';
 import { farVectorsWarning } from './far-vectors.ts';
@@ -27,7 +27,7 @@ export interface Build {
   out: string;
   force: boolean;
   device: DeviceChoice;
-  work: BuildWork;
+  work: BuildStepOptions;
   /** Set for a block-wise build, whose result may not depend on the thread count. */
   key?: string;
 }
@@ -47,13 +47,13 @@ const TRAINING_PER_LIST = 64;
 const USUAL_TRAINING = 65_536;
 const TRAINING_BYTES = 512 << 20;
 
-export async function createIndex({ feed, metric, request, work }: Build, factory: string): Promise<EngineIndex> {
-  const engine = requireEngine();
+export async function createIndex({ feed, metric, request, work }: Build, factory: string): Promise<BackendIndex> {
+  const backend = requireBackend();
   try {
     if (/(IVF|PQ|HNSW|NSG|PCA\D*|RR|_|x)0+(?!\d)|HNSW1(?!\d)/.test(factory)) {
       throw new BoxwoodError('bad-value', 'one of its numbers is too small');
     }
-    const index = await engine.create(factory, feed.dim, engineMetric(metric), {
+    const index = await backend.create(factory, feed.dim, backendMetric(metric), {
       ...work,
       efConstruction: request.efConstruction,
     });
@@ -71,7 +71,7 @@ export async function createIndex({ feed, metric, request, work }: Build, factor
 /** `folder` gets the table of any text ids. `expected` is the count before any rows are skipped. */
 export async function trainIndex(
   build: Build,
-  index: EngineIndex,
+  index: BackendIndex,
   factory: string,
   expected: number,
   folder: string,
@@ -115,15 +115,15 @@ export async function trainIndex(
     firstId: String(ids[0][0]),
     skipped,
     heldOut,
-    ...storeIds(folder, ids, requireEngine().holdsIds ? 'any' : 'rows'),
+    ...storeIds(folder, ids, requireBackend().holdsIds ? 'any' : 'rows'),
   };
 }
 
 export async function addVectors(
-  index: EngineIndex,
+  index: BackendIndex,
   feed: Feed,
   labels: BigInt64Array,
-  work: BuildWork,
+  work: BuildStepOptions,
   batchRows?: number,
 ): Promise<void> {
   const total = labels.length;
@@ -136,7 +136,7 @@ export async function addVectors(
 /** Tunes a full index and writes it, with its facts, into `folder`. */
 export async function finishIndex(
   build: Build,
-  index: EngineIndex,
+  index: BackendIndex,
   trained: Trained,
   folder: string,
 ): Promise<BuiltIndex> {
@@ -172,7 +172,7 @@ export function sealBuild(
 
 async function tune(
   { feed, request, device, work }: Build,
-  index: EngineIndex,
+  index: BackendIndex,
   { labels, heldOut, factory }: Trained,
 ): Promise<Tuning | undefined> {
   const { context } = feed.settings;

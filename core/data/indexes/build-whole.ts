@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { FloatType } from '../../formats/arrays/ndarray.ts';
 import { exactFactory, ExactWriter } from '../../formats/faiss/exact-file.ts';
-import { engineMetric } from '../../formats/faiss/metric.ts';
+import { backendMetric } from '../../formats/faiss/metric.ts';
 import { writeOutput, type OutputSpec } from '../../storage/atomic-output.ts';
 import type { Ids } from '../../storage/ids.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
@@ -43,7 +43,7 @@ export function buildWhole(build: Build): Promise<BuiltIndex> {
 
 async function buildExact(build: Build, dtype: FloatType, folder: string): Promise<BuiltIndex> {
   const { feed, metric } = build;
-  const writer = new ExactWriter(join(folder, INDEX_FILE), { dtype, dim: feed.dim, metric: engineMetric(metric) });
+  const writer = new ExactWriter(join(folder, INDEX_FILE), { dtype, dim: feed.dim, metric: backendMetric(metric) });
   try {
     const { ids, skipped } = await appendRows(writer, feed, dtype);
     const { idType, labels } = storeIds(folder, ids);

@@ -66,7 +66,7 @@ export async function buildFromFeed(
   };
   const built = { ...(await run().finally(() => coarse?.close())), device: coarse?.device ?? 'cpu' };
   if (device === 'gpu' && built.device === 'cpu') {
-    context.warn('The CPU built this index: a GPU only trains and fills IVF lists, and only with the native engine');
+    context.warn('The CPU built this index: a GPU only trains and fills IVF lists, and only with the native backend');
   }
   return built;
 }

@@ -5,8 +5,8 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import { someOf } from '../../base/wording.ts';
-import { requireEngine } from '../../compute/faiss/find-engine.ts';
-import type { Work } from '../../compute/vectors/hits.ts';
+import { requireBackend } from '../../compute/faiss/find-backend.ts';
+import type { CallOptions } from '../../compute/vectors/hits.ts';
 import { byteLengthOf } from '../../formats/arrays/ndarray.ts';
 import { ExactWriter, type ExactLayout } from '../../formats/faiss/exact-file.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
@@ -112,7 +112,7 @@ export async function addToIndex(
     feed.requireDim(index.header.dim);
     const { added, idType, skipped } = await (index.layout
       ? appendExact(index, index.layout, feed, staged)
-      : appendWithEngine(index, feed, staged, { signal: context.signal, threads }));
+      : appendWithBackend(index, feed, staged, { signal: context.signal, threads }));
     const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
     const { stores, carried } = linksAfterAdding(provenance, feed);
     const facts = { ...provenance.options, ...models, idType, parts, stores, blocks: undefined };
@@ -179,9 +179,9 @@ async function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, 
   }
 }
 
-async function appendWithEngine(old: VectorIndex, feed: Feed, folder: string, work: Work): Promise<Appended> {
-  const engine = requireEngine();
-  const index = await engine.read(old.location.file, work);
+async function appendWithBackend(old: VectorIndex, feed: Feed, folder: string, work: CallOptions): Promise<Appended> {
+  const backend = requireBackend();
+  const index = await backend.read(old.location.file, work);
   try {
     const held: Ids = textIds(old) ?? (await index.ids(work));
     feed.held = held;

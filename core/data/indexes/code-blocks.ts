@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { toBoxwoodError } from '../../base/errors.ts';
-import type { Work } from '../../compute/vectors/hits.ts';
+import type { CallOptions } from '../../compute/vectors/hits.ts';
 import { withHdf5 } from '../../formats/arrays/hdf5.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { crc32 } from '../../formats/bytes/deflate.ts';
@@ -51,7 +51,7 @@ export class CodeBlocks {
     }
   }
 
-  write(block: Rows, codes: Uint8Array, work: Work): Promise<void> {
+  write(block: Rows, codes: Uint8Array, work: CallOptions): Promise<void> {
     const shape = [block.end - block.start, this.#codeSize];
     return writeOutput({ path: this.pathOf(block), force: true }, work, ({ path }) =>
       withHdf5(path, 'create', (file) => {

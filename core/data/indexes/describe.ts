@@ -10,7 +10,7 @@ import { HEADER_BYTES, readFaissHeader, typeName } from '../../formats/faiss/fai
 import { SCORE_MEANINGS, type Metric } from '../../formats/faiss/metric.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { isIndex } from '../index-files/locate.ts';
-import type { DatasetKind, Description } from '../kind.ts';
+import type { KindReader, Description } from '../kind.ts';
 import { sourceFacts } from '../source-facts.ts';
 import type { Pool } from '../vectors/sources/source.ts';
 import type { IndexFacts } from './index-folder.ts';
@@ -46,7 +46,7 @@ export interface IndexDescription extends Description {
 
 const POOL_MEANINGS = { mean: 'an image (the mean of its regions)', regions: 'a region, with the id key#row' };
 
-export const indexKind: DatasetKind = {
+export const indexKind: KindReader = {
   matches: isIndex,
 
   async describe(path: string, _: unknown, { signal }: Context): Promise<IndexDescription> {

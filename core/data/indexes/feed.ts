@@ -108,7 +108,7 @@ export class Feed {
     return new BadItems(this.parts.some(({ skipBad }) => skipBad));
   }
 
-  /** Rows for one call of the engine. */
+  /** Rows for one call of the backend. */
   get batchRows(): number {
     return Math.ceil(BATCH_VALUES / this.dim);
   }

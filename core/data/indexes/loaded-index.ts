@@ -1,11 +1,11 @@
-// A FAISS file made ready to search: mapped if it is exact, and otherwise read by the engine.
+// A FAISS file made ready to search: mapped if it is exact, and otherwise read by the backend.
 import { totalmem } from 'node:os';
 import { BoxwoodError } from '../../base/errors.ts';
 import { threadCount } from '../../base/threads/pool.ts';
-import { requireEngine } from '../../compute/faiss/find-engine.ts';
+import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import { DeviceSearch, fileJob } from '../../compute/search/device-search.ts';
 import { openExactSearch, requireDevice } from '../../compute/search/exact-search.ts';
-import type { DeviceChoice, ExactSearch, Hits, SearchParameters, Work } from '../../compute/vectors/hits.ts';
+import type { DeviceChoice, ExactSearch, Hits, SearchParameters, CallOptions } from '../../compute/vectors/hits.ts';
 import { requireScoresInRange } from '../../compute/vectors/score-range.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { byteLengthOf, ndarray, sliceRows } from '../../formats/arrays/ndarray.ts';
@@ -19,16 +19,16 @@ import { mapFile } from '../../storage/map-file.ts';
 export interface LoadedIndex extends ExactSearch {
   /** Those that a search can set, with their saved values. */
   parameters: SearchParameters;
-  search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits>;
+  search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits>;
   /** [labels, dim]. An absent label is an `unknown-key` error. */
-  reconstruct(labels: BigInt64Array, work: Work): Promise<Float32Array>;
+  reconstruct(labels: BigInt64Array, work: CallOptions): Promise<Float32Array>;
   /** Brings the vectors in from the disk, so that a search's time is its own. */
-  preload?(work: Work): Promise<void>;
+  preload?(work: CallOptions): Promise<void>;
 }
 
-export async function loadWithEngine(path: string, device: DeviceChoice, work: Work): Promise<LoadedIndex> {
+export async function loadWithBackend(path: string, device: DeviceChoice, work: CallOptions): Promise<LoadedIndex> {
   await requireDevice(device);
-  const index = await requireEngine().read(path, work);
+  const index = await requireBackend().read(path, work);
   const untrained = (): Promise<never> =>
     Promise.reject(new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors'));
   const facts = index.describe();
@@ -38,7 +38,7 @@ export async function loadWithEngine(path: string, device: DeviceChoice, work: W
   // The lists that a query probes may be empty. A graph always finds something.
   const isTooFew = (found: number): boolean =>
     found === 0 && facts.count > 0 && facts.parameters.efSearch !== undefined && !facts.lists;
-  const search = async (queries: Float32Array, k: number, searching: Work): Promise<Hits> =>
+  const search = async (queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> =>
     requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
   return {
     get device(): string {
@@ -85,7 +85,7 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
     prepare: exact.prepare?.bind(exact),
     close: (): void => exact.close(),
 
-    async search(queries: Float32Array, k: number, work: Work): Promise<Hits> {
+    async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
       const { scores, labels: rows } = await exact.search(queries, k, work);
       return { scores, labels: ids ? rows.map((row) => (row === NO_HIT ? row : labelAt(Number(row)))) : rows };
     },
@@ -100,7 +100,7 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
       return values;
     },
 
-    async preload({ signal, threads }: Work): Promise<void> {
+    async preload({ signal, threads }: CallOptions): Promise<void> {
       if (isPreloaded) return;
       await runJob(signal, (cancel) => scanAddon().preload(vectors.bytes, threadCount(threads), cancel));
       isPreloaded = true;

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import { parametersIn, requireParameters } from '../../compute/vectors/hits.ts';
-import type { DeviceChoice, Hits, SearchParameters, Work } from '../../compute/vectors/hits.ts';
+import type { DeviceChoice, Hits, SearchParameters, CallOptions } from '../../compute/vectors/hits.ts';
 import { unitRows } from '../../compute/vectors/maths.ts';
 import { namingQuery } from '../../compute/vectors/score-range.ts';
 import { arrayToJson, toFloat32, type ArrayJson } from '../../formats/arrays/array-values.ts';
@@ -161,7 +161,7 @@ async function listHits(
   { scores, labels }: Hits,
   k: number,
   vectorsFrom: LoadedIndex | undefined,
-  work: Work,
+  work: CallOptions,
 ): Promise<SearchHit[][]> {
   const { dim } = index.header;
   const vectors = await vectorsFrom?.reconstruct(

@@ -3,7 +3,7 @@
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
-import type { DeviceChoice, Hits, Work } from '../../compute/vectors/hits.ts';
+import type { DeviceChoice, Hits, CallOptions } from '../../compute/vectors/hits.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { NO_HIT } from '../../storage/ids.ts';
 import { readIdsFile } from '../vectors/ids-file.ts';
@@ -16,7 +16,7 @@ const MAX_BYTES = 4 * 2 ** 30;
 export function useSubset<T>(
   index: VectorIndex,
   idsFile: string | undefined,
-  options: Work & { device: DeviceChoice },
+  options: CallOptions & { device: DeviceChoice },
   work: (loaded: LoadedIndex) => Promise<T>,
 ): Promise<T> {
   if (idsFile === undefined) return index.use(options, work);
@@ -34,7 +34,7 @@ export function useSubset<T>(
       parameters: {},
       reconstruct: whole.reconstruct,
       close: (): void => {},
-      async search(queries: Float32Array, k: number, searching: Work): Promise<Hits> {
+      async search(queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> {
         const { scores, labels: rows } = await exact.search(queries, k, searching);
         return { scores, labels: rows.map((row) => (row === NO_HIT ? row : labels[Number(row)])) };
       },
@@ -46,7 +46,7 @@ async function takeOut(
   index: VectorIndex,
   whole: LoadedIndex,
   idsFile: string,
-  work: Work,
+  work: CallOptions,
 ): Promise<{ labels: BigInt64Array; values: Float32Array }> {
   const ids = new Set(Array.from((await readIdsFile(idsFile)) as ArrayLike<string | bigint>, String));
   if (ids.size === 0) throw new BoxwoodError('empty-input', 'it holds no ids');

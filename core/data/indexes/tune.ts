@@ -1,6 +1,6 @@
 // Finds the cheapest search parameters that reach a recall, by measuring it against exact results.
 import type { Context } from '../../base/context.ts';
-import type { EngineIndex } from '../../compute/faiss/engine.ts';
+import type { BackendIndex } from '../../compute/faiss/backend.ts';
 import { PARAMETER_NAMES, type SearchParameters } from '../../compute/vectors/hits.ts';
 import { recallOf } from './ground-truth.ts';
 
@@ -38,7 +38,7 @@ const RETIMINGS = 3;
 
 /** Saves the result in the index. Those of `fixed` stay as they are; a fixed nprobe leaves nothing to tune. */
 export async function tuneIndex(
-  index: EngineIndex,
+  index: BackendIndex,
   { queries, truth, own }: Trial,
   { target, fixed, threads }: { target: number; fixed: SearchParameters; threads?: number },
   context: Context,

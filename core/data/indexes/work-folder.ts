@@ -3,8 +3,8 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder, makeFolders, visibleEntries } from '../../base/files.ts';
-import type { EngineIndex } from '../../compute/faiss/engine.ts';
-import type { Work } from '../../compute/vectors/hits.ts';
+import type { BackendIndex } from '../../compute/faiss/backend.ts';
+import type { CallOptions } from '../../compute/vectors/hits.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
@@ -68,8 +68,8 @@ export class WorkFolder {
   /** `train` is given a folder for the table of ids. */
   async writePlan(
     key: string,
-    index: EngineIndex,
-    work: Work,
+    index: BackendIndex,
+    work: CallOptions,
     train: (folder: string) => Promise<Trained>,
   ): Promise<Plan> {
     const plan = await writeOutput(

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import type { LinkTarget } from '../../storage/links.ts';
-import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import type { KindReader, Description, InspectOptions } from '../kind.ts';
 import { batchOf, databasesOf, isPlanFile, readPlan, type PlanHeader } from './plan-file.ts';
 import { followPlanLinks } from './plan-links.ts';
 import { statsFacts } from './plan-stats.ts';
@@ -14,7 +14,7 @@ export interface PlanDescription extends Description, PlanHeader {
   linked: LinkTarget[];
 }
 
-export const planKind: DatasetKind = {
+export const planKind: KindReader = {
   matches: isPlanFile,
 
   describe(path: string, _options: InspectOptions, context: Context): PlanDescription {

@@ -7,7 +7,7 @@ import { isPickle } from '../../formats/python/pickle.ts';
 import { isParquet, openParquet } from '../../formats/tables/parquet.ts';
 import { readTextHead } from '../../formats/text/text-input.ts';
 import { isPhotoName } from '../images/image-names.ts';
-import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
+import type { KindReader, Description, InspectOptions } from '../kind.ts';
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
 import { isTextColumn } from './sources/columns.ts';
 import { recognizeFile } from './sources/formats.ts';
@@ -44,7 +44,7 @@ async function holdsAnnotations(path: string): Promise<boolean> {
   return Boolean(table?.hasHeader ? table.columns.some(isTextColumn) || (mapping?.text && mapping.image) : !problem);
 }
 
-export const annotationsKind: DatasetKind = {
+export const annotationsKind: KindReader = {
   // What cannot be read as text or a table is some other kind's to explain.
   matches: async (path: string): Promise<boolean> => isFile(path) && holdsAnnotations(path).catch(() => false),
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import type { DatasetKind, Description } from '../kind.ts';
+import type { KindReader, Description } from '../kind.ts';
 import type { TextMeta } from './meta.ts';
 import { readSideFile, TEXTS_FILE } from './side-files.ts';
 import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
@@ -19,7 +19,7 @@ export interface TextDbDescription extends Description {
   bytes: number;
 }
 
-export const textDbKind: DatasetKind = {
+export const textDbKind: KindReader = {
   matches: isTextDb,
   describe: (path: string): TextDbDescription => withTextDb(path, describeTextDb),
   record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),

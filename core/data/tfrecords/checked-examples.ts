@@ -1,9 +1,9 @@
 import type { Place } from '../../base/errors.ts';
 import { examplesOf, listName } from '../../formats/tfrecord/examples.ts';
-import { readRecords, type RecordReading } from '../../formats/tfrecord/read-records.ts';
+import { readTfRecords, type TfRecordReading } from '../../formats/tfrecord/read-records.ts';
 import type { Example, FeatureValues } from '../../formats/tfrecord/tf-example.ts';
+import { columnBatchOf, valuesAt } from './column-batch.ts';
 import type { FeatureSpec } from './schema.ts';
-import { tableOf, valuesAt } from './table.ts';
 
 export interface PlacedExample extends Example {
   place: Required<Pick<Place, 'path' | 'row' | 'offset'>>;
@@ -13,16 +13,16 @@ export interface PlacedExample extends Example {
 export async function* readExamples(
   files: string[],
   specs: FeatureSpec[] | undefined,
-  reading: RecordReading,
+  reading: TfRecordReading,
 ): AsyncGenerator<PlacedExample[]> {
   for (const path of files) {
-    for await (const chunk of readRecords(path, reading)) {
+    for await (const chunk of readTfRecords(path, reading)) {
       const examples = examplesOf(chunk);
       if (!specs) {
         yield chunk.goodRows.map((row) => ({ ...examples[row], place: chunk.placeOf(row) }));
         continue;
       }
-      const { table, goodRows } = tableOf(chunk, specs, reading.bad);
+      const { table, goodRows } = columnBatchOf(chunk, specs, reading.bad);
       const plain = [...table].filter(([name]) => !name.endsWith(listName('')));
       yield goodRows.map((row) => ({
         features: new Map(plain.map(([name, column]) => [name, valuesAt(column, row)])),

@@ -77,7 +77,7 @@ function filesOfWindow({ root, end, hours, days, missingOk = 0 }: FileChoice): C
   return { files: periods.flatMap(({ files }) => files).sort(), missing, periods };
 }
 
-export function startsWithRecord(path: string): boolean {
+export function startsWithExample(path: string): boolean {
   return existsSync(path) && isTfRecord(readHead(path, SNIFFED_BYTES));
 }
 
@@ -90,10 +90,10 @@ export function* dataFilesUnder(folder: string, depth: number, entriesTried = In
     .slice(0, entriesTried)
     .map((name) => join(folder, name));
   const files = new Set(paths.filter((path) => !isFolder(path)));
-  const holdsRecords = (path: string): boolean =>
-    /\.(gz|tfrecords?)(-\d+-of-\d+)?$/i.test(path) || (existsSync(path) ? startsWithRecord(path) : !extname(path));
+  const holdsExamples = (path: string): boolean =>
+    /\.(gz|tfrecords?)(-\d+-of-\d+)?$/i.test(path) || (existsSync(path) ? startsWithExample(path) : !extname(path));
   const families = new Set<string>();
-  for (const file of files) if (!families.has(familyOf(file)) && holdsRecords(file)) families.add(familyOf(file));
+  for (const file of files) if (!families.has(familyOf(file)) && holdsExamples(file)) families.add(familyOf(file));
   for (const path of paths) {
     if (files.has(path)) {
       if (families.has(familyOf(path))) yield path;

@@ -5,9 +5,9 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFolder } from '../../base/files.ts';
 import { counted, formatBytes, formatCount, someOf } from '../../base/wording.ts';
 import { examplesOf, exampleToJson, listName } from '../../formats/tfrecord/examples.ts';
-import { readRecords } from '../../formats/tfrecord/read-records.ts';
-import type { DatasetKind, Description, InspectOptions } from '../kind.ts';
-import { chooseFiles, dataFilesUnder, FOLDER_DEPTH, startsWithRecord } from './choose-files.ts';
+import { readTfRecords } from '../../formats/tfrecord/read-records.ts';
+import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { chooseFiles, dataFilesUnder, FOLDER_DEPTH, startsWithExample } from './choose-files.ts';
 import { totalBytes } from './scan.ts';
 
 /** TFRecords have no index, so a count means reading. Past this many bytes of the files it is estimated. */
@@ -16,7 +16,7 @@ const COUNTED_BYTES = 64 << 20;
 const FILES_TRIED = 4;
 const ENTRIES_TRIED = 8;
 
-export interface RecordsDescription extends Description {
+export interface TfRecordsDescription extends Description {
   kind: 'records';
   isEstimate: boolean;
   fileCount: number;
@@ -24,19 +24,19 @@ export interface RecordsDescription extends Description {
   featureNames: string[];
 }
 
-export const recordsKind: DatasetKind = {
+export const tfRecordsKind: KindReader = {
   matches: (path: string): boolean =>
     isFolder(path)
-      ? dataFilesUnder(path, FOLDER_DEPTH, ENTRIES_TRIED).take(FILES_TRIED).some(startsWithRecord)
-      : startsWithRecord(path),
+      ? dataFilesUnder(path, FOLDER_DEPTH, ENTRIES_TRIED).take(FILES_TRIED).some(startsWithExample)
+      : startsWithExample(path),
 
-  async describe(path: string, _options: InspectOptions, { signal }: Context): Promise<RecordsDescription> {
+  async describe(path: string, _options: InspectOptions, { signal }: Context): Promise<TfRecordsDescription> {
     const { files } = chooseFiles({ sources: [path] });
     const names = new Set<string>();
     let [seen, bytesRead] = [0, 0];
     const reading = { bad: new BadItems(false), signal, onFileBytes: (bytes: number) => void (bytesRead += bytes) };
     for (let index = 0; index < files.length && bytesRead < COUNTED_BYTES; index++) {
-      for await (const { count, columns } of readRecords(files[index], reading)) {
+      for await (const { count, columns } of readTfRecords(files[index], reading)) {
         seen += count;
         for (const { name, isList } of columns) names.add(isList ? listName(name) : name);
         if (bytesRead >= COUNTED_BYTES) break;
@@ -69,7 +69,7 @@ export const recordsKind: DatasetKind = {
   async record(path: string, key: string, _options: InspectOptions, { signal }: Context): Promise<unknown> {
     let seen = 0;
     for (const file of /^\d+$/.test(key) ? chooseFiles({ sources: [path] }).files : []) {
-      for await (const chunk of readRecords(file, { bad: new BadItems(false), signal })) {
+      for await (const chunk of readTfRecords(file, { bad: new BadItems(false), signal })) {
         if (Number(key) < seen + chunk.count) return exampleToJson(examplesOf(chunk)[Number(key) - seen]);
         seen += chunk.count;
       }

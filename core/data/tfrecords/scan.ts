@@ -5,12 +5,12 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { mapInWorkers } from '../../base/threads/pool.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import { someOf } from '../../base/wording.ts';
-import { readRecords } from '../../formats/tfrecord/read-records.ts';
+import { readTfRecords } from '../../formats/tfrecord/read-records.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { chooseFiles, type ChosenFiles, type FileChoice } from './choose-files.ts';
+import { columnBatchOf } from './column-batch.ts';
 import { readSchema, schemaText, type FeatureSpec } from './schema.ts';
 import { addColumn, mergeTally, statsOf, type FeatureStats, type Tallies } from './statistics.ts';
-import { tableOf } from './table.ts';
 
 const MAX_FEATURES = 100_000;
 const PROGRESS_MS = 100;
@@ -53,8 +53,8 @@ export const scanFile = defineTask(
       };
       const tallies: Tallies = new Map();
       let count = 0;
-      for await (const chunk of readRecords(path, { bad, signal: cancellation.signal, onFileBytes })) {
-        const goodRows = specs ? tableOf(chunk, specs, bad).goodRows : chunk.goodRows;
+      for await (const chunk of readTfRecords(path, { bad, signal: cancellation.signal, onFileBytes })) {
+        const goodRows = specs ? columnBatchOf(chunk, specs, bad).goodRows : chunk.goodRows;
         count += goodRows.length;
         const columns = goodRows.length < chunk.goodRows.length ? chunk.columnsOf(goodRows) : chunk.columns;
         for (const column of columns) addColumn(tallies, column, chunk.bytes);
@@ -120,7 +120,7 @@ export function chooseAndWarn(choice: FileChoice, context: Context): ChosenFiles
   return chosen;
 }
 
-export async function scanRecords(
+export async function scanTfRecords(
   options: ScanOptions,
   context: Context,
 ): Promise<Scan & ChosenFiles & { bytes: number }> {

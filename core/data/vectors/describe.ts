@@ -7,7 +7,7 @@ import { counted, formatArrayType, formatBytes } from '../../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { integerId } from '../../storage/ids.ts';
-import type { DatasetKind, Description } from '../kind.ts';
+import type { KindReader, Description } from '../kind.ts';
 import { findVectorFiles, openVectorSources, totalCount } from './sources/formats.ts';
 import { arraysToChooseFrom } from './sources/named-arrays.ts';
 import type { AnnotatedBlock, Metadata, SourceOptions, VectorSource } from './sources/source.ts';
@@ -15,7 +15,7 @@ import { isStore, VectorStore } from './store/vector-store.ts';
 
 const ARRAYS_SHOWN = 50;
 
-export const vectorsKind: DatasetKind = {
+export const vectorsKind: KindReader = {
   matches: (path: string): boolean => findVectorFiles(path).length > 0,
 
   async describe(path: string, options: SourceOptions, context: Context): Promise<Description> {
@@ -56,7 +56,7 @@ export const vectorsKind: DatasetKind = {
 };
 
 /** Other kinds would take a store for a folder of npy files. */
-export const storeKind: DatasetKind = { ...vectorsKind, matches: isStore };
+export const storeKind: KindReader = { ...vectorsKind, matches: isStore };
 
 async function describeVectors(
   sources: VectorSource[],

@@ -8,7 +8,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { byteLengthOf, type FloatType } from '../arrays/ndarray.ts';
 import { asBuffer, requireRange, type ByteSource } from '../bytes/byte-source.ts';
 import { encodeFaissHeader, HEADER_BYTES, readFaissHeader } from './faiss-file.ts';
-import type { EngineMetric } from './metric.ts';
+import type { BackendMetric } from './metric.ts';
 
 const ID_MAPS: Record<string, string | undefined> = { IxMp: 'IDMap', IxM2: 'IDMap2' };
 const FLAT_TAGS = { ip: 'IxFI', l2: 'IxF2' };
@@ -17,7 +17,7 @@ const QUANTISER_FP16 = 4;
 export interface ExactShape {
   dtype: FloatType;
   dim: number;
-  metric: EngineMetric;
+  metric: BackendMetric;
 }
 
 export interface ExactLayout extends ExactShape {

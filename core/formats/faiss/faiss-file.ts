@@ -3,7 +3,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import { MAX_DIM } from '../arrays/ndarray.ts';
 import type { ByteSource } from '../bytes/byte-source.ts';
-import type { EngineMetric } from './metric.ts';
+import type { BackendMetric } from './metric.ts';
 
 export const HEADER_BYTES = 37;
 /** Two fields that FAISS no longer reads always hold this, which makes a good signature. */
@@ -41,7 +41,7 @@ export interface FaissHeader {
   count: number;
   trained: boolean;
   /** `other` is L1, Jaccard and the like. */
-  metric: EngineMetric | 'other';
+  metric: BackendMetric | 'other';
 }
 
 /** `head` is a file's first bytes, however few. */
@@ -69,7 +69,7 @@ export function readFaissHeader(source: ByteSource, offset = 0): FaissHeader {
   return { tag, dim, count, trained: bytes[32] !== 0, metric: METRICS[bytes.readInt32LE(33)] ?? 'other' };
 }
 
-export function encodeFaissHeader(tag: string, dim: number, count: number, metric: EngineMetric): Buffer {
+export function encodeFaissHeader(tag: string, dim: number, count: number, metric: BackendMetric): Buffer {
   const bytes = Buffer.alloc(HEADER_BYTES);
   bytes.write(tag, 'latin1');
   bytes.writeInt32LE(dim, 4);

@@ -1,7 +1,7 @@
-/** Cosine is the inner product of unit vectors, so engines never see it. An `l2` score is the squared distance. */
+/** Cosine is the inner product of unit vectors, so backends never see it. An `l2` score is the squared distance. */
 export type Metric = 'ip' | 'cosine' | 'l2';
 
-export type EngineMetric = Exclude<Metric, 'cosine'>;
+export type BackendMetric = Exclude<Metric, 'cosine'>;
 
 export const SCORE_MEANINGS: Record<Metric | 'other', string> = {
   ip: 'inner product, higher is closer',
@@ -10,6 +10,6 @@ export const SCORE_MEANINGS: Record<Metric | 'other', string> = {
   other: "the index's own measure, closest first",
 };
 
-export function engineMetric(metric: Metric): EngineMetric {
+export function backendMetric(metric: Metric): BackendMetric {
   return metric === 'l2' ? 'l2' : 'ip';
 }

@@ -22,7 +22,7 @@ export interface Chunk {
   placeOf(row: number): Required<Pick<Place, 'path' | 'row' | 'offset'>>;
 }
 
-export interface RecordReading {
+export interface TfRecordReading {
   bad: Pick<BadItems, 'report'>;
   signal: AbortSignal;
   /** Told of each stretch of the file that has been read. */
@@ -32,7 +32,7 @@ export interface RecordReading {
 }
 
 /** Streams one file with every checksum verified. A bad payload costs one record; a bad length, the rest of the file. */
-export async function* readRecords(path: string, reading: RecordReading): AsyncGenerator<Chunk> {
+export async function* readTfRecords(path: string, reading: TfRecordReading): AsyncGenerator<Chunk> {
   let held: Buffer[] = [];
   let [heldBytes, needed, offset, row] = [0, RECORD_HEADER_BYTES, 0, 0];
   const giveUp = (code: ErrorCode, cause: string): void => {
@@ -84,7 +84,7 @@ function parseChunk(
   bytes: Buffer,
   { spans, damaged }: { spans: Uint32Array; damaged: Uint32Array },
   first: ReturnType<Chunk['placeOf']>,
-  bad: RecordReading['bad'],
+  bad: TfRecordReading['bad'],
 ): Chunk {
   const placeOf: Chunk['placeOf'] = (row) => ({
     path: first.path,

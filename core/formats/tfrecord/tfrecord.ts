@@ -34,7 +34,7 @@ export function isTfRecord(head: Buffer): boolean {
 }
 
 /** The parts of one record, to be written in order. */
-export function frameRecord(payload: Uint8Array): Uint8Array[] {
+export function frameExample(payload: Uint8Array): Uint8Array[] {
   const [header, footer] = [Buffer.allocUnsafe(RECORD_HEADER_BYTES), Buffer.allocUnsafe(4)];
   header.writeBigUInt64LE(BigInt(payload.length));
   header.writeUInt32LE(recordsAddon().maskedCrc(header.subarray(0, 8)), 8);

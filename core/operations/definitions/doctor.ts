@@ -5,7 +5,7 @@ import { defineOperation } from '../operation.ts';
 const doctor = defineOperation({
   name: 'doctor',
   title: 'Check this machine',
-  summary: 'Report runtimes, engines and devices, with a remedy for each problem',
+  summary: 'Report runtimes, backends and devices, with a remedy for each problem',
   examples: ['boxwood doctor'],
   mode: 'query',
   input: z.object({}),

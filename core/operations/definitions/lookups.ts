@@ -10,8 +10,8 @@ export const lookupOperations = [
     { images: z.array(path), texts: z.array(path), text: z.string() },
     async (input, context) => (await import('../../tools/browsing/find-keys.ts')).findKeys(input, context),
   ),
-  defineLookup('lookup datasets', { path, search: z.boolean() }, async (input, context) =>
-    (await import('../../tools/browsing/find-datasets.ts')).findDatasets(input.path, input.search, context),
+  defineLookup('lookup data', { path, search: z.boolean() }, async (input, context) =>
+    (await import('../../tools/browsing/find-data.ts')).findData(input.path, input.search, context),
   ),
   defineLookup('lookup item sizes', { plan: path }, async ({ plan }, context) =>
     (await import('../../data/plans/item-sizes.ts')).readItemSizes(plan, context),

@@ -83,7 +83,7 @@ const scan = defineOperation({
     features: z.custom<Record<string, FeatureStats>>(),
     skipped: skippedResult,
   }),
-  run: async (input, context) => (await import('../../data/tfrecords/scan.ts')).scanRecords(input, context),
+  run: async (input, context) => (await import('../../data/tfrecords/scan.ts')).scanTfRecords(input, context),
   present: (result) =>
     `${counted(result.count, 'record')}, ${formatBytes(result.bytes)} in ${describeFiles(result)}\n\n` +
     formatTable([
@@ -262,7 +262,7 @@ const convert = defineOperation({
     skipped: skippedResult,
   }),
   run: async (input, context) =>
-    (await import('../../tools/tfrecords/convert/convert.ts')).convertRecords(input, context),
+    (await import('../../tools/tfrecords/convert/convert.ts')).convertTfRecords(input, context),
   present: (result) => `Converted ${counted(result.count, 'record')} from ${describeFiles(result)} into ${result.path}`,
 });
 

@@ -16,14 +16,14 @@ const recipeSchema = z.object({
 
 export type Recipe = z.infer<typeof recipeSchema>;
 
-export interface Step {
+export interface RecipeStep {
   operation: Operation;
   /** With defaults filled in and paths absolute. */
   input: Record<string, unknown>;
 }
 
 /** Checks every step, so that a slip in the last one shows before the first has run for an hour. */
-export function readRecipe(path: string, find: FindOperation): Step[] {
+export function readRecipe(path: string, find: FindOperation): RecipeStep[] {
   return at({ path }, () => {
     const stored = readPlainJsonFile(path) as Partial<Recipe> | null;
     if (stored?.steps || stored?.formatVersion) requireKnownVersion(stored.formatVersion, RECIPE_VERSION);
@@ -40,7 +40,7 @@ function checkedStep(
   index: number,
   folder: string,
   find: FindOperation,
-): Step {
+): RecipeStep {
   try {
     const operation = find(name);
     if (name === 'run' || operation.mode === 'lookup') throw new BoxwoodError('usage', `"${name}" cannot be a step`);

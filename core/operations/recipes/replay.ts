@@ -9,7 +9,7 @@ import { submitOperation } from '../on-slurm.ts';
 import { describeOperation, type FindOperation, type Operation } from '../operation.ts';
 import { perform, type Outcome } from '../perform.ts';
 import { History } from './history.ts';
-import { readRecipe, type Step } from './recipe.ts';
+import { readRecipe, type RecipeStep } from './recipe.ts';
 
 export interface StepReport {
   operation: string;
@@ -90,32 +90,32 @@ function lacksNbbFile(path: string): boolean {
   return rule?.mode === 'threshold' && !isFile(join(dirname(path), nbbFileName(rule)));
 }
 
-function pathsOf({ operation, input }: Step, side: 'input' | 'output'): string[] {
+function pathsOf({ operation, input }: RecipeStep, side: 'input' | 'output'): string[] {
   return describeOperation(operation)
     .fields.filter(({ role }) => role?.startsWith(side))
     .flatMap(({ name }) => (input[name] as string | string[] | undefined) ?? []);
 }
 
 /** The consulted files that are neither under the step's own paths, nor working files. */
-function otherInputs(step: Step, consulted: Set<string>): string[] {
+function otherInputs(step: RecipeStep, consulted: Set<string>): string[] {
   const own = new Set([...pathsOf(step, 'input'), ...pathsOf(step, 'output')].flatMap(expandGlob));
   const isOwn = (path: string): boolean => own.has(path) || (path !== dirname(path) && isOwn(dirname(path)));
   const isWorkingFile = (path: string): boolean => /\/\.[^/]+\.partial(\/|$)|\/lock\.mdb$/.test(path);
   return [...consulted].filter((path) => isAbsolute(path) && !isOwn(path) && !isWorkingFile(path)).sort();
 }
 
-function fingerprintOf(step: Step, history: History): string {
+function fingerprintOf(step: RecipeStep, history: History): string {
   const { threads: _threads, force: _force, ...options } = step.input;
   return history.fingerprint([step.operation.name, options], pathsOf(step, 'input'));
 }
 
 /** Only the operation knows exactly which path it writes, so it runs without `force` until it names one. */
 async function runStep(
-  { operation, input }: Step,
+  { operation, input }: RecipeStep,
   options: ReplayOptions,
   mayReplace: (path?: string) => boolean,
   context: Context,
-): Promise<StepOutcome> {
+): Promise<StepResult> {
   const { threads } = options;
   const given = threads !== undefined && 'threads' in operation.input.shape ? { ...input, threads } : input;
   try {
@@ -127,14 +127,14 @@ async function runStep(
   }
 }
 
-type StepOutcome = Pick<Outcome, 'result' | 'failed'>;
+type StepResult = Pick<Outcome, 'result' | 'failed'>;
 
 async function runOnce(
   operation: Operation,
-  input: Step['input'],
+  input: RecipeStep['input'],
   { recipe, slurm, sbatch = [] }: ReplayOptions,
   context: Context,
-): Promise<StepOutcome> {
+): Promise<StepResult> {
   if (!slurm || operation.mode !== 'job') return perform(operation, input, context);
   const submitted = { ...input, slurm, sbatch: [...sbatch, ...((input.sbatch as string[] | undefined) ?? [])] };
   // Such an operation splits its own work into jobs.

@@ -1,5 +1,5 @@
 import { checkpoint, type Context } from '../../base/context.ts';
-import { imageDbs, textDbs } from './open-datasets.ts';
+import { imageDbs, textDbs } from './open-databases.ts';
 
 const MOST_IN_ONE_DB = 5;
 

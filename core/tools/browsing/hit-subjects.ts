@@ -3,7 +3,7 @@ import { splitRegionId } from '../../data/images/region-id.ts';
 import { hitMetadata } from '../../data/indexes/hit-metadata.ts';
 import type { VectorIndex } from '../../data/indexes/vector-index.ts';
 import type { ImageSource } from './image-cards.ts';
-import { photosIn } from './open-datasets.ts';
+import { photosIn } from './open-databases.ts';
 import { findPicture, type Picture, type Subject } from './subjects.ts';
 
 export interface HitReader {

@@ -6,7 +6,7 @@ import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { encodeNpy } from '../../formats/arrays/npy.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { imageDbs } from './open-datasets.ts';
+import { imageDbs } from './open-databases.ts';
 
 interface ArrayPlace {
   path: string;

@@ -3,7 +3,7 @@ import { requireField, type ImageRecord } from '../../data/images/record.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { summarizeArray, type ArraySummary } from './array-summary.ts';
 import { CLASS_FIELDS, classesOf } from './box-labels.ts';
-import { imageDbs, photosIn, textDbs } from './open-datasets.ts';
+import { imageDbs, photosIn, textDbs } from './open-databases.ts';
 import { displayText } from './text-rows.ts';
 
 /** An image DB, and where its pictures and words are. */

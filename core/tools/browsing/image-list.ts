@@ -5,7 +5,7 @@ import { resolveProvenance } from '../../storage/provenance.ts';
 import { CLASS_FIELDS, classesOf, findClassNames, readClassNames } from './box-labels.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
-import { imageDbs } from './open-datasets.ts';
+import { imageDbs } from './open-databases.ts';
 import { pageOf, type Page, type PageRange } from './page.ts';
 
 export interface ImageFilter {

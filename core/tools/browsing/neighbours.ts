@@ -11,7 +11,7 @@ import { sliceRows } from '../../formats/arrays/ndarray.ts';
 import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
 import { hitReader } from './hit-subjects.ts';
 import type { ImageSource } from './image-cards.ts';
-import { imageDbs } from './open-datasets.ts';
+import { imageDbs } from './open-databases.ts';
 import type { Subject } from './subjects.ts';
 
 export interface Hit extends Subject {

@@ -7,7 +7,7 @@ import type { Metadata } from '../../data/vectors/sources/source.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
-import { imageDbs, textDbs } from './open-datasets.ts';
+import { imageDbs, textDbs } from './open-databases.ts';
 import { displayText } from './text-rows.ts';
 
 export interface Subject {

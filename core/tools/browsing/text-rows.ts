@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import type { TextDb, TextRecord } from '../../data/text/text-db.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
-import { textDbs } from './open-datasets.ts';
+import { textDbs } from './open-databases.ts';
 import { pageOf, type Page, type PageRange } from './page.ts';
 import { searchTerms } from './search-terms.ts';
 

@@ -17,7 +17,7 @@ import { toNumbers } from '../../formats/arrays/array-values.ts';
 import type { Dtype } from '../../formats/arrays/ndarray.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { boxesOf, type Boxes } from './image-cards.ts';
-import { photosIn } from './open-datasets.ts';
+import { photosIn } from './open-databases.ts';
 
 const SAMPLED_IMAGES = 1000;
 const PREVIEWED_IMAGES = 36;

@@ -1,5 +1,5 @@
 import { toBoxwoodError } from '../../base/errors.ts';
-import { findEngine } from '../../compute/faiss/find-engine.ts';
+import { findBackend } from '../../compute/faiss/find-backend.ts';
 import { findFaiss } from '../../setup/faiss.js';
 import type { Check } from './check.ts';
 
@@ -8,17 +8,17 @@ const remedy = 'Put micromamba, mamba or conda on PATH, or point FAISS_ROOT at a
 
 export function checkFaiss(): { engine: string; check: Check } {
   try {
-    const engine = findEngine();
+    const backend = findBackend();
     const library = findFaiss();
-    if (engine?.name === 'native' && library) {
-      const detail = `native engine, ${engine.library} (lib${library.name} in ${library.prefix})`;
-      return { engine: engine.name, check: { name, status: 'ok', detail } };
+    if (backend?.name === 'native' && library) {
+      const detail = `native backend, ${backend.library} (lib${library.name} in ${library.prefix})`;
+      return { engine: backend.name, check: { name, status: 'ok', detail } };
     }
-    const detail = engine
-      ? 'portable engine (faiss-node): approximate indexes are slower, and lack blocks, reconstruction and subsets'
-      : 'No engine: exact indexes work, and no other type does';
+    const detail = backend
+      ? 'portable backend (faiss-node): approximate indexes are slower, and lack blocks, reconstruction and subsets'
+      : 'No backend: exact indexes work, and no other type does';
     const advice = library && process.env.BOXWOOD_ENGINE ? 'Unset BOXWOOD_ENGINE.' : remedy;
-    return { engine: engine?.name ?? 'none', check: { name, status: 'warning', detail, remedy: advice } };
+    return { engine: backend?.name ?? 'none', check: { name, status: 'warning', detail, remedy: advice } };
   } catch (error) {
     const advice = 'Correct or unset FAISS_ROOT and BOXWOOD_ENGINE.';
     return { engine: 'none', check: { name, status: 'error', detail: toBoxwoodError(error).message, remedy: advice } };

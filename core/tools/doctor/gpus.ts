@@ -29,7 +29,7 @@ export function checkCuda({ names, problem }: CudaDevices, hasDriver: boolean, i
     const remedy = 'It needs an NVIDIA GPU with a driver for CUDA 12.';
     return { name, status: 'warning', detail: `Set up, but ${problem}`, remedy };
   }
-  if (!hasDriver) return { name, status: 'ok', detail: 'No NVIDIA driver, so the CUDA engine is not needed' };
+  if (!hasDriver) return { name, status: 'ok', detail: 'No NVIDIA driver, so the CUDA backend is not needed' };
   const remedy = 'Run "boxwood setup --cuda" (1.8 GB). In a checkout, "npm run setup:cuda" does the same.';
-  return { name, status: 'warning', detail: 'There is an NVIDIA driver, but the CUDA engine is not set up', remedy };
+  return { name, status: 'warning', detail: 'There is an NVIDIA driver, but the CUDA backend is not set up', remedy };
 }

@@ -1,11 +1,11 @@
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { requireExisting } from '../../base/files.ts';
-import type { DatasetKind, Description, InspectOptions } from '../../data/kind.ts';
+import type { KindReader, Description, InspectOptions } from '../../data/kind.ts';
 import { whyUnknown } from '../../formats/bytes/why-unknown.ts';
 
 /** The first that matches wins. Each is loaded only if those before it do not match. */
-const KINDS: (() => Promise<DatasetKind>)[] = [
+const KINDS: (() => Promise<KindReader>)[] = [
   async () => (await import('../../data/images/describe.ts')).imageDbKind,
   async () => (await import('../../data/text/describe.ts')).textDbKind,
   async () => (await import('../../data/plans/describe.ts')).planKind,
@@ -19,7 +19,7 @@ const KINDS: (() => Promise<DatasetKind>)[] = [
   async () => (await import('../maps/vector-map.ts')).mapKind,
   async () => (await import('../partitions/describe.ts')).partitionsKind,
   async () => (await import('../partitions/checkpoints.ts')).checkpointsKind,
-  async () => (await import('../../data/tfrecords/describe.ts')).recordsKind,
+  async () => (await import('../../data/tfrecords/describe.ts')).tfRecordsKind,
   async () => (await import('../../data/images/describe-features.ts')).featuresKind,
   async () => (await import('../../data/text/describe-annotations.ts')).annotationsKind,
   async () => (await import('../../data/vectors/describe.ts')).vectorsKind,
@@ -44,7 +44,7 @@ export async function inspectPath(
   }
 }
 
-async function kindOf(path: string): Promise<DatasetKind> {
+async function kindOf(path: string): Promise<KindReader> {
   requireExisting(path);
   for (const load of KINDS) {
     const kind = await load();

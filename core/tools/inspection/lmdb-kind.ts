@@ -1,12 +1,12 @@
 // An LMDB whose records follow no layout that we know. It comes last, and is also where a damaged one is reported.
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import type { DatasetKind, Description } from '../../data/kind.ts';
+import type { KindReader, Description } from '../../data/kind.ts';
 import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 
 const KEYS_SHOWN = 5;
 
-export const lmdbKind: DatasetKind = {
+export const lmdbKind: KindReader = {
   matches: isLmdbFolder,
 
   describe: (path: string): Description =>

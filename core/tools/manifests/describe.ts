@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isFolder } from '../../base/files.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import type { DatasetKind, Description } from '../../data/kind.ts';
+import type { KindReader, Description } from '../../data/kind.ts';
 import { tarHead } from '../../formats/archives/tar.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { MANIFEST_FILE, type Manifest } from './manifest.ts';
@@ -13,7 +13,7 @@ export interface PackageDescription extends Description, Pick<Manifest, 'dataset
   bytes: number;
 }
 
-export const packageKind: DatasetKind = {
+export const packageKind: KindReader = {
   matches(path: string): boolean {
     if (!isFolder(path)) return tarHead(path)?.includes('"boxwood-package"') ?? false;
     const folder = unpackedFolder(path);

@@ -9,13 +9,13 @@ import { counted, formatCount } from '../../base/wording.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { unitRows } from '../../compute/vectors/maths.ts';
-import type { DatasetKind, Description } from '../../data/kind.ts';
+import type { KindReader, Description } from '../../data/kind.ts';
 import { sourceFacts } from '../../data/source-facts.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { toFloat32, toNumbers } from '../../formats/arrays/array-values.ts';
 import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { decodeNpy, encodeNpy } from '../../formats/arrays/npy.ts';
-import { engineMetric, type Metric } from '../../formats/faiss/metric.ts';
+import { backendMetric, type Metric } from '../../formats/faiss/metric.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { ID_TABLE_FILE, readIdTable, writeIdTable } from '../../storage/id-table.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
@@ -79,7 +79,7 @@ async function nearestOthers(
   const [count, dim] = matrix.shape;
   const k = Math.min(NEIGHBOURS, count - 1);
   const neighbours = new Int32Array(count * k);
-  const search = await openExactSearch(matrix, engineMetric(metric), device);
+  const search = await openExactSearch(matrix, backendMetric(metric), device);
   try {
     for (let start = 0; start < count; start += QUERIES_PER_BATCH) {
       context.progress({ stage: 'Finding neighbours', done: start, total: count, unit: 'vectors' });
@@ -116,7 +116,7 @@ export function readMap(folder: string): MapPoints {
   return { ids, positions: toFloat32(positions).slice(), neighbours: Int32Array.from(toNumbers(neighbours)) };
 }
 
-export const mapKind: DatasetKind = {
+export const mapKind: KindReader = {
   matches: (path: string): boolean => isFile(join(path, POSITIONS_FILE)) && readProvenance(path)?.kind === 'map',
 
   describe(path: string): Description {

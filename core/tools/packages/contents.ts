@@ -11,7 +11,7 @@ import { databasesUnder } from '../checking/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import { CARD_FILE, MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
 
-export interface PackedDataset {
+export interface PackedItem {
   /** Inside the package. */
   path: string;
   /** On disk. */
@@ -20,7 +20,7 @@ export interface PackedDataset {
 }
 
 export interface Contents {
-  datasets: PackedDataset[];
+  datasets: PackedItem[];
   /** From the path inside the package to the file on disk. */
   files: Map<string, string>;
 }
@@ -28,7 +28,7 @@ export interface Contents {
 export async function planContents(paths: string[], context: Context): Promise<Contents> {
   const contents: Contents = { datasets: [], files: new Map() };
   const names = new Map<string, string>();
-  for (const source of new Set(paths.flatMap(datasetsAt))) {
+  for (const source of new Set(paths.flatMap(pathsAt))) {
     // A variant keeps its place in its image folder, where the loader looks for it and its nbb file.
     const location = isLmdbFolder(source) && isImageDb(source) ? locateImageDb(source) : undefined;
     const top = location?.root ?? source;
@@ -51,7 +51,7 @@ export async function planContents(paths: string[], context: Context): Promise<C
   return contents;
 }
 
-function datasetsAt(path: string): string[] {
+function pathsAt(path: string): string[] {
   requireExisting(path);
   if (isFolder(path) && visibleEntries(path).length === 0) {
     throw new BoxwoodError('empty-input', 'the folder is empty', { path });

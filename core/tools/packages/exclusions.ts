@@ -7,7 +7,7 @@ import { isLmdbFolder } from '../../storage/lmdb/lmdb-reader.ts';
 import { imagesAt, keysOf, nounOf, withDatabases, type Database } from '../selection/collection.ts';
 import { readIdList, requireIds } from '../selection/id-list.ts';
 import { RowFinder } from '../selection/named-rows.ts';
-import type { Contents, PackedDataset } from './contents.ts';
+import type { Contents, PackedItem } from './contents.ts';
 
 /** They hold vectors, texts or ids of their own, which cannot be taken out. */
 const UNTRIMMED_KINDS = ['index', 'vectors', 'map', 'evaluation', 'duplicates', 'negatives', 'partitions'];
@@ -28,7 +28,7 @@ export interface LeftOut {
 }
 
 export interface Trim {
-  dataset: PackedDataset;
+  dataset: PackedItem;
   kept: number[];
   leftOut: LeftOut;
   /** For the card. */
@@ -42,7 +42,7 @@ export async function planTrims({ datasets }: Contents, options: Exclusions, con
     throw new BoxwoodError('usage', '--exclude-from takes one DB for each list of --exclude');
   }
   if (exclude.length === 0) return [];
-  const ofKind = (kind: string): PackedDataset[] => datasets.filter(({ description }) => description?.kind === kind);
+  const ofKind = (kind: string): PackedItem[] => datasets.filter(({ description }) => description?.kind === kind);
   const [images, texts] = [ofKind('image-db'), ofKind('text-db')];
   return withDatabases({}, async (open) => {
     const members = [...images, ...texts].map((dataset) => ({
@@ -76,7 +76,7 @@ export async function planTrims({ datasets }: Contents, options: Exclusions, con
 }
 
 interface Member {
-  dataset: PackedDataset;
+  dataset: PackedItem;
   db: Database;
   /** The rows that are left out. */
   out: Set<number>;

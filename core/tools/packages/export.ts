@@ -101,22 +101,22 @@ async function pack(
 
   // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
   const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
-  const room = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
+  const placeholder = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
   const manifest = await writeTar(staged.path, async (addMember) => {
     const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
-    await add(MANIFEST_FILE, room.length, [room]);
+    await add(MANIFEST_FILE, placeholder.length, [placeholder]);
     const files = [
       { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
       ...(await addFiles(contents, links, add, staged, context)),
     ];
-    const padded = Buffer.alloc(room.length, ' ');
+    const padded = Buffer.alloc(placeholder.length, ' ');
     manifestFor(files).copy(padded);
     const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
     const sums = Buffer.from(sumsText([ownSum, ...files]));
     await add(SUMS_FILE, sums.length, [sums]);
     return padded;
   });
-  overwrite(staged.path, readHead(staged.path, 8192).indexOf(room.subarray(0, 64)), manifest);
+  overwrite(staged.path, readHead(staged.path, 8192).indexOf(placeholder.subarray(0, 64)), manifest);
   return datasets;
 }
 

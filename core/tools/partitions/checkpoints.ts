@@ -4,7 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { isFolder, visibleEntries } from '../../base/files.ts';
 import { counted, formatArrayType } from '../../base/wording.ts';
-import type { DatasetKind, Description, InspectOptions } from '../../data/kind.ts';
+import type { KindReader, Description, InspectOptions } from '../../data/kind.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { StoredArray } from '../../formats/arrays/stored-array.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
@@ -71,7 +71,7 @@ function latestOf(checkpoints: Checkpoint[]): Checkpoint | undefined {
   return checkpoints.findLast(({ error }) => error === undefined);
 }
 
-export const checkpointsKind: DatasetKind = {
+export const checkpointsKind: KindReader = {
   matches: (path: string): boolean => isFolder(path) && checkpointFiles(path).length > 0,
 
   describe(path: string, _options: InspectOptions, context: Context): CheckpointsDescription {

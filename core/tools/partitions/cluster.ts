@@ -2,7 +2,7 @@
 import { checkpoint, type Context } from '../../base/context.ts';
 import { Random } from '../../base/random.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
-import { emptyHits, type Hits, type Work } from '../../compute/vectors/hits.ts';
+import { emptyHits, type Hits, type CallOptions } from '../../compute/vectors/hits.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { byRange } from './assign.ts';
@@ -22,7 +22,7 @@ export async function byCluster(
   context: Context,
 ): Promise<Book> {
   const { dim, ids } = nodes;
-  const work: Work = { signal: context.signal, threads: options.threads };
+  const work: CallOptions = { signal: context.signal, threads: options.threads };
   const random = new Random(options.seed);
   const sample = sampleOf(
     nodes,
@@ -82,14 +82,14 @@ function drawWeighted(weights: Float32Array, random: Random): number {
 /** Nodes with the most to lose from their second choice choose first. */
 function fillEvenly({ scores, labels }: Hits, choices: number, parts: number): Book {
   const book = new Uint32Array(scores.length / choices);
-  const room = sizesOf(byRange(book.length, parts), parts);
+  const vacancies = sizesOf(byRange(book.length, parts), parts);
   const regret = new Float32Array(book.length).map(
     (_, node) => scores[node * choices + 1] - scores[node * choices] || 0,
   );
   for (const node of Uint32Array.from(book.keys()).sort((a, b) => regret[b] - regret[a] || a - b)) {
-    const wanted = labels.subarray(node * choices, (node + 1) * choices).find((part) => room[Number(part)] > 0);
-    book[node] = wanted === undefined ? room.findIndex((free) => free > 0) : Number(wanted);
-    room[book[node]]--;
+    const wanted = labels.subarray(node * choices, (node + 1) * choices).find((part) => vacancies[Number(part)] > 0);
+    book[node] = wanted === undefined ? vacancies.findIndex((free) => free > 0) : Number(wanted);
+    vacancies[book[node]]--;
   }
   return book;
 }

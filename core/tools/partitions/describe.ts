@@ -1,10 +1,10 @@
-import type { DatasetKind, Description } from '../../data/kind.ts';
+import type { KindReader, Description } from '../../data/kind.ts';
 import { partitionFacts } from './facts.ts';
 import { isPartitionFolder, PartitionedGraph, type PartitionSummary } from './partitioned-graph.ts';
 
 export type PartitionsDescription = Description & PartitionSummary;
 
-export const partitionsKind: DatasetKind = {
+export const partitionsKind: KindReader = {
   matches: isPartitionFolder,
 
   describe(path: string): PartitionsDescription {

@@ -1,6 +1,6 @@
 // What `inspect` says about saved retrieval results.
 import { BoxwoodError } from '../../base/errors.ts';
-import type { DatasetKind, Description } from '../../data/kind.ts';
+import type { KindReader, Description } from '../../data/kind.ts';
 import { sourceFacts } from '../../data/source-facts.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import {
@@ -22,7 +22,7 @@ function withSources(
   return { sourceStates, facts: [...facts, ...sourceFacts(sourceStates)] };
 }
 
-export const evaluationKind: DatasetKind = {
+export const evaluationKind: KindReader = {
   matches: (path: string): boolean => isResult('evaluation', path),
 
   describe(path: string): Description {
@@ -49,7 +49,7 @@ export const evaluationKind: DatasetKind = {
   },
 };
 
-export const duplicatesKind: DatasetKind = {
+export const duplicatesKind: KindReader = {
   matches: (path: string): boolean => isResult('duplicates', path),
 
   describe(path: string): Description {
@@ -68,7 +68,7 @@ export const duplicatesKind: DatasetKind = {
   },
 };
 
-export const negativesKind: DatasetKind = {
+export const negativesKind: KindReader = {
   matches: (path: string): boolean => isResult('negatives', path),
 
   describe(path: string): Description {

@@ -6,7 +6,7 @@ import { openExactSearch } from '../../compute/search/exact-search.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { namingQuery } from '../../compute/vectors/score-range.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
-import { engineMetric, type Metric } from '../../formats/faiss/metric.ts';
+import { backendMetric, type Metric } from '../../formats/faiss/metric.ts';
 import { pickRows, type Matrix } from './matrix.ts';
 
 const HITS_PER_BATCH = 1 << 20;
@@ -43,7 +43,7 @@ export async function visitNeighbours(
     if (job.device === 'gpu' && choice === 'cpu') {
       context.warn(`The CPU finishes ${counted(pending.length, 'query', 'queries')}: a GPU cannot search so deep`);
     }
-    const search = await openExactSearch(candidates.vectors, engineMetric(job.metric), choice);
+    const search = await openExactSearch(candidates.vectors, backendMetric(job.metric), choice);
     const step = Math.min(QUERIES_PER_BATCH, Math.ceil(HITS_PER_BATCH / k));
     const unsettled: number[] = [];
     try {

@@ -4,8 +4,8 @@ import { Random } from '../../base/random.ts';
 /** As near to `count` rows as whole groups allow, without passing it; but one group at least. */
 export function drawRows(groups: number[][], count: number, seed: number): number[] {
   const shuffled = new Random(seed).shuffle([...groups]);
-  let room = count;
-  const drawn = shuffled.filter(({ length }) => length <= room && (room -= length) >= 0);
+  let remaining = count;
+  const drawn = shuffled.filter(({ length }) => length <= remaining && (remaining -= length) >= 0);
   return (drawn.length > 0 ? drawn : shuffled.slice(0, 1)).flat();
 }
 

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
-  import type { RecordStats } from '../../../core/tools/browsing/record-pages.ts';
+  import type { ExampleStats } from '../../../core/tools/browsing/example-pages.ts';
   import { rounded } from '../../shared/rounded.ts';
 
-  const { features, count }: Pick<RecordStats, 'features' | 'count'> = $props();
+  const { features, count }: Pick<ExampleStats, 'features' | 'count'> = $props();
 
   const MOST_ROWS = 2000;
   const MOST_VALUES = 3;
@@ -14,7 +14,7 @@
     return rounded(value, 4);
   }
 
-  function remark({ distinct, values, isPhoto, nonFinite }: RecordStats['features'][number]): string {
+  function remark({ distinct, values, isPhoto, nonFinite }: ExampleStats['features'][number]): string {
     if (nonFinite > 0) return `⚠ ${formatCount(nonFinite)} NaN or infinite`;
     const common = distinct?.slice(0, MOST_VALUES).map(([value, times]) => `${value} (${formatShare(times / values)})`);
     return isPhoto ? 'photos' : (common?.join(', ') ?? '');

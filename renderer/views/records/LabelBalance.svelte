@@ -1,6 +1,6 @@
 <!-- @component What downsampling would do to a label, before any batch is made. -->
 <script lang="ts">
-  import type { RecordStats } from '../../../core/tools/browsing/record-pages.ts';
+  import type { ExampleStats } from '../../../core/tools/browsing/example-pages.ts';
   import Empty from '../../shared/Empty.svelte';
   import { rounded } from '../../shared/rounded.ts';
   import Slider from '../../shared/Slider.svelte';
@@ -8,7 +8,7 @@
   import LabelBars from './LabelBars.svelte';
 
   interface Props {
-    stats: RecordStats;
+    stats: ExampleStats;
     sources: string[];
     chosen: string;
     keepPositives: number;
@@ -22,7 +22,7 @@
     keepNegatives = $bindable(),
   }: Props = $props();
 
-  const isBinary = ({ dtype, distinct }: RecordStats['features'][number]): boolean =>
+  const isBinary = ({ dtype, distinct }: ExampleStats['features'][number]): boolean =>
     dtype !== 'bytes' && (distinct?.every(([value]) => value === '0' || value === '1') ?? false);
   const labels = $derived(stats.features.filter(isBinary));
   const label = $derived(labels.find(({ name }) => name === chosen) ?? labels.at(0));

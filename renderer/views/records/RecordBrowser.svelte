@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { RecordCard } from '../../../core/tools/browsing/record-pages.ts';
+  import type { ExampleCard } from '../../../core/tools/browsing/example-pages.ts';
   import Empty from '../../shared/Empty.svelte';
   import PagedGrid from '../../shared/PagedGrid.svelte';
   import { Pager } from '../../shared/pager.svelte.ts';
@@ -9,16 +9,16 @@
   interface Props {
     files: string[];
     hasPhotos: boolean;
-    selected?: RecordCard;
+    selected?: ExampleCard;
   }
   let { files, hasPhotos, selected = $bindable() }: Props = $props();
 
-  const pager = new Pager<RecordCard>(() => {
+  const pager = new Pager<ExampleCard>(() => {
     const shown = files;
-    return (range, signal) => query('lookup records', { files: shown, ...range }, signal);
+    return (range, signal) => query('lookup examples', { files: shown, ...range }, signal);
   });
 
-  function summary({ features }: RecordCard): string {
+  function summary({ features }: ExampleCard): string {
     const telling = features.filter(({ preview }) => !/^(–$|image\/)/.test(preview));
     return telling.map(({ name, preview }) => `${name}: ${preview.slice(0, 40)}`).join(' · ');
   }

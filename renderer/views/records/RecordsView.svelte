@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted, formatCount } from '../../../core/base/wording.ts';
-  import type { RecordCard } from '../../../core/tools/browsing/record-pages.ts';
+  import type { ExampleCard } from '../../../core/tools/browsing/example-pages.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
@@ -22,12 +22,12 @@
     { tab: 'Features', slot: '', label: '', keepPositives: 1, keepNegatives: 1 },
     { undoable: ['slot', 'keepPositives', 'keepNegatives'] },
   );
-  let selected = $state.raw<RecordCard>();
+  let selected = $state.raw<ExampleCard>();
 
-  const timeline = new Loader((signal) => query('lookup record timeline', { path: item.path }, signal));
+  const timeline = new Loader((signal) => query('lookup example timeline', { path: item.path }, signal));
   const chosen = $derived(timeline.value?.slots.find(({ label, files }) => label === view.slot && files.length > 0));
   const files = $derived(chosen?.files ?? timeline.value?.slots.flatMap((slot) => slot.files));
-  const stats = new Loader((signal) => files && query('lookup record stats', { files }, signal));
+  const stats = new Loader((signal) => files && query('lookup example stats', { files }, signal));
 </script>
 
 {#snippet detail()}

@@ -1,7 +1,7 @@
 <!-- @component A bar for each hour, day or file, with gaps marked. A click, or the list beside it, picks one. -->
 <script lang="ts">
   import { counted, formatBytes, someOf } from '../../../core/base/wording.ts';
-  import type { Timeline } from '../../../core/tools/browsing/record-timeline.ts';
+  import type { Timeline } from '../../../core/tools/browsing/example-timeline.ts';
 
   let { timeline, chosen = $bindable() }: { timeline: Timeline; chosen: string } = $props();
 

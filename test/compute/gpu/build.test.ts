@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { requireEngine } from '../../../core/compute/faiss/find-engine.ts';
+import { requireBackend } from '../../../core/compute/faiss/find-backend.ts';
+import { webGpuBackend } from '../../../core/compute/gpu/backends.ts';
 import { GpuCoarseDevice } from '../../../core/compute/gpu/coarse-device.ts';
-import { webGpuEngine } from '../../../core/compute/gpu/engines.ts';
 import { gpuFailure } from '../../../core/compute/gpu/gpu.ts';
 import { trainCentroids } from '../../../core/compute/gpu/k-means.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
@@ -48,14 +48,14 @@ for device in ("gpu", "cpu"):
 });
 
 test('k-means finds FAISS’s centroids when it must sample, and when clusters run empty', async (context) => {
-  const engine = webGpuEngine(await needAdapter(context));
+  const backend = webGpuBackend(await needAdapter(context));
   const fewValues = randomMatrix(200, 2, { draw: (random) => 1 + 10 * random.below(2) + 100 * random.below(2) });
   for (const [points, lists] of [
     [randomMatrix(900, 2), 3],
     [fewValues, 12],
   ]) {
     const found = await trainCentroids(
-      engine,
+      backend,
       toFloat32(points),
       { dim: 2, lists, metric: 'l2', seed: 5 },
       listening(),
@@ -91,7 +91,7 @@ test('under auto, a small build looks for no GPU, and the CPU finishes a large o
   expect([await coarse.takes('centroids', 1500, shape, heard), heard.warnings]).toEqual([false, []]);
   expect(await coarse.takes('lists', 1e7, { ...shape, lists: 2 ** 20 }, heard)).toBe(true);
 
-  const index = await requireEngine().create('IVF24,Flat', 16, 'l2', heard);
+  const index = await requireBackend().create('IVF24,Flat', 16, 'l2', heard);
   const takes = coarse.takes.bind(coarse);
   coarse.takes = (step, count) => takes(step, count, { ...shape, lists: 2 ** 20 }, heard);
   await index.train(toFloat32(vectors), { ...heard, coarse });

@@ -1,4 +1,4 @@
-// The tests that need the real engine run after "npm run setup:cuda", which is too large for an ordinary run.
+// The tests that need the real backend run after "npm run setup:cuda", which is too large for an ordinary run.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -13,14 +13,14 @@ import { python } from '../../support/python.ts';
 import { randomMatrix, work, writeNpy } from '../../support/vectors.ts';
 import { expectCpuHits } from './support.ts';
 
-/** Without a driver the index stays in the engine's host memory, which tests all but the cloning. */
-class Engine extends CudaProcess {
+/** Without a driver the index stays in the backend's host memory, which tests all but the cloning. */
+class Backend extends CudaProcess {
   call(name, ...args) {
     return name === 'toGpus' && !hasNvidiaDriver() ? Promise.resolve() : super.call(name, ...args);
   }
 }
 
-test('a refusal and a crash of the engine’s process both come back as errors', async () => {
+test('a refusal and a crash of the backend’s process both come back as errors', async () => {
   const addon = join(tempFolder(), 'addon.cjs');
   writeFileSync(
     addon,
@@ -37,7 +37,7 @@ test('a refusal and a crash of the engine’s process both come back as errors',
 });
 
 /** Computes as FAISS does on a GPU: distances from float32 norms and products. */
-function expandingEngine(rows = []) {
+function expandingBackend(rows = []) {
   const dot = (a, b) => a.reduce((sum, value, column) => Math.fround(sum + value * b[column]), 0);
   const calls = {
     read() {},
@@ -62,17 +62,17 @@ function expandingEngine(rows = []) {
   return { call: async (name, ...args) => calls[name](...args), close() {} };
 }
 
-test('far from the origin, a flat search gives the CPU’s hits though the engine’s distances cancel', async () => {
+test('far from the origin, a flat search gives the CPU’s hits though the backend’s distances cancel', async () => {
   const draw = (random) => random.normal() + 1e4;
   const [vectors, queries] = [randomMatrix(500, 12, { draw }), randomMatrix(9, 12, { draw, seed: 2 })];
-  const search = new CudaFlatSearch(vectors, 'l2', () => expandingEngine());
+  const search = new CudaFlatSearch(vectors, 'l2', () => expandingBackend());
   await expectCpuHits(await search.search(toFloat32(queries), 10, work), vectors, queries, 'l2', 10);
 });
 
 test('an IVF search fails, for the CPU to take over, where fp16 spoils its hits', async () => {
   async function search(draw) {
     const rows = [...batchesOf(toFloat32(randomMatrix(200, 12, { draw })), 12)];
-    return (await cloneToCuda('', 1, expandingEngine(rows))).search(Float32Array.from(rows[7]), 3, work);
+    return (await cloneToCuda('', 1, expandingBackend(rows))).search(Float32Array.from(rows[7]), 3, work);
   }
   expect((await search((random) => random.normal())).labels[0]).toBe(7n);
   for (const [draw, reason] of [
@@ -84,7 +84,7 @@ test('an IVF search fails, for the CPU to take over, where fp16 spoils its hits'
   }
 });
 
-test.runIf(isCudaSetUp() && !hasNvidiaDriver())('with no driver, the real engine says so and lives', async () => {
+test.runIf(isCudaSetUp() && !hasNvidiaDriver())('with no driver, the real backend says so and lives', async () => {
   expect(await findCudaDevices()).toEqual({ names: [], problem: 'no NVIDIA driver was found' });
   const cuda = new CudaProcess();
   await cuda.call('append', new Float32Array(8), 4, false);
@@ -101,7 +101,7 @@ test.runIf(isCudaSetUp()).for([
   const draw = (random) => scale * random.normal();
   const [vectors, queries] = [randomMatrix(3001, 50, { draw }), randomMatrix(9, 50, { seed: 2 })];
   let started = 0;
-  const search = new CudaFlatSearch(vectors, metric, () => (started++, new Engine()));
+  const search = new CudaFlatSearch(vectors, metric, () => (started++, new Backend()));
   const hits = await search.search(toFloat32(queries), 100, work).finally(() => search.close());
   await expectCpuHits(hits, vectors, queries, metric, 100);
   expect(started).toBe(copies);
@@ -127,12 +127,12 @@ for number, factory in enumerate(args["factories"]):
       { vectors, factories, folder },
     );
     for (const number of [0, 1]) {
-      const search = await cloneToCuda(join(folder, `${number}.faiss`), 1, new Engine());
+      const search = await cloneToCuda(join(folder, `${number}.faiss`), 1, new Backend());
       const { labels } = await search
         .search(toFloat32(randomMatrix(4, 16)), 3, { ...work, nprobe: 3 })
         .finally(() => search.close());
       expect(Array.from(labels, Number)).toEqual(expected[number]);
     }
-    expect(await cloneToCuda(join(folder, '2.faiss'), 1, new Engine())).toMatch(/holds only Flat, IVF/);
+    expect(await cloneToCuda(join(folder, '2.faiss'), 1, new Backend())).toMatch(/holds only Flat, IVF/);
   },
 );

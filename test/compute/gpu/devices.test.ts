@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findAdapter } from '../../../core/compute/gpu/adapter.ts';
+import { webGpuBackend } from '../../../core/compute/gpu/backends.ts';
 import { gainsFromGpu } from '../../../core/compute/gpu/choice.ts';
-import { webGpuEngine } from '../../../core/compute/gpu/engines.ts';
 import { sharedGpu } from '../../../core/compute/gpu/gpu.ts';
 import { DeviceSearch, exactJob } from '../../../core/compute/search/device-search.ts';
 import { openExactSearch } from '../../../core/compute/search/exact-search.ts';
@@ -32,9 +32,9 @@ async function indexAndQueries(metric = 'ip') {
 async function pretending(context, choice, productsPerQuery) {
   const adapter = await needAdapter(context);
   const asked = [];
-  const findEngine = async () => (asked.push(choice), { ...webGpuEngine(adapter), software: false });
+  const findBackend = async () => (asked.push(choice), { ...webGpuBackend(adapter), software: false });
   const job = { ...exactJob(vectors, 'ip'), productsPerQuery };
-  const search = new DeviceSearch(job, await openExactSearch(vectors, 'ip', 'cpu'), choice, findEngine);
+  const search = new DeviceSearch(job, await openExactSearch(vectors, 'ip', 'cpu'), choice, findBackend);
   context.onTestFinished(() => search.close());
   const work = { ...listening(), threads: 1 };
   const run = async (k = 5) => {

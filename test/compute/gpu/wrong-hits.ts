@@ -2,7 +2,7 @@ import { openExactSearch } from '../../../core/compute/search/exact-search.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
 import { work } from '../../support/vectors.ts';
 
-/** Where hits differ from the CPU engine's, but for swaps between scores that float32 cannot tell apart. */
+/** Where hits differ from the CPU backend's, but for swaps between scores that float32 cannot tell apart. */
 export async function wrongHits(hits, vectors, queries, metric, k) {
   const wider = k + 8;
   const cpu = await (await openExactSearch(vectors, metric, 'cpu')).search(toFloat32(queries), wider, work);

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findEngine } from '../../../core/compute/faiss/find-engine.ts';
+import { findBackend } from '../../../core/compute/faiss/find-backend.ts';
 import { VectorIndex } from '../../../core/data/indexes/vector-index.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
@@ -17,9 +17,9 @@ async function makeIndex(vectors = randomMatrix(6, 2), folder = tempFolder()) {
 }
 
 async function makeGraphIndex(context) {
-  need(context, findEngine(), 'there is no FAISS library');
+  need(context, findBackend(), 'there is no FAISS library');
   const path = join(tempFolder(), 'graph.index');
-  const index = await findEngine().create('HNSW4', 2, 'l2', work);
+  const index = await findBackend().create('HNSW4', 2, 'l2', work);
   await index.add(toFloat32(randomMatrix(6, 2)), undefined, work);
   await index.write(path, work);
   return path;

@@ -131,7 +131,7 @@ result = {"scores": [float(scores[0, 0]) for scores, _ in found], "ids": [ids[0]
     expect(await recall()).toBeGreaterThan(0.6);
   });
 
-  test('the portable engine searches as well', async () => {
+  test('the portable backend searches as well', async () => {
     const { index, queries, build, recall, recallOf } = bench(PLACES.far);
     await build({ factory: 'IVF16,Flat', nprobe: 4 });
     const { results } = boxwoodJson(['index', 'search', index, '--queries', queries], {

@@ -8,7 +8,7 @@ import { BadItems } from '../../../core/base/bad-items.ts';
 import { Random } from '../../../core/base/random.ts';
 import { exampleToJson } from '../../../core/formats/tfrecord/examples.ts';
 import { encodeExample } from '../../../core/formats/tfrecord/tf-example.ts';
-import { frameRecord } from '../../../core/formats/tfrecord/tfrecord.ts';
+import { frameExample } from '../../../core/formats/tfrecord/tfrecord.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { boxwoodJson } from '../../support/cli.ts';
 import { failureOf } from '../../support/errors.ts';
@@ -26,7 +26,7 @@ function saved(bytes) {
   writeFileSync(path, bytes);
   return path;
 }
-const savedPayloads = (...payloads) => saved(Buffer.concat(payloads.flatMap(frameRecord)));
+const savedPayloads = (...payloads) => saved(Buffer.concat(payloads.flatMap(frameExample)));
 
 test('every real record has the values that TensorFlow gives', async (context) => {
   const names = [
@@ -78,7 +78,7 @@ test('TensorFlow reads the examples that we write, and we read them as it writes
 });
 
 test('known bytes: a framed record, an Example and a SequenceExample', async () => {
-  expect(Buffer.concat(frameRecord(Buffer.from('abc')))).toEqual(
+  expect(Buffer.concat(frameExample(Buffer.from('abc')))).toEqual(
     hex('03 00 00 00 00 00 00 00 b0 99 49 0e 61 62 63 6e 57 f1 21'),
   );
   const example = hex('0a 18 0a 16 0a 01 61 12 11 1a 0f 0a 0d 01 ac 02 ff ff ff ff ff ff ff ff ff 01');
@@ -128,7 +128,7 @@ describe('damage', () => {
   const size = good.length / 10;
   const flipped = (at) => Buffer.from(good).fill(good[at] ^ 1, at, at + 1);
   const withPayload = (payload) =>
-    Buffer.concat([good.subarray(0, size * 3), ...frameRecord(payload), good.subarray(size * 3)]);
+    Buffer.concat([good.subarray(0, size * 3), ...frameExample(payload), good.subarray(size * 3)]);
 
   test.each([
     ['a wrong payload checksum', flipped(size * 3 + 15), 3, 'fails its checksum', 9],

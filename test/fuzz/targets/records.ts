@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { periodFolders } from '../../../core/data/tfrecords/periods.ts';
 import { encodeExample } from '../../../core/formats/tfrecord/tf-example.ts';
-import { frameRecord } from '../../../core/formats/tfrecord/tfrecord.ts';
+import { frameExample } from '../../../core/formats/tfrecord/tfrecord.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { expandGlob } from '../../../core/storage/globs.ts';
 import { floats, ints, numbered, recordBytes, texts, writeRecords } from '../../support/records.ts';
@@ -45,7 +45,7 @@ export const recordTargets = {
       ),
       (path) => runOperation('records batches', { sources: [path], batchSize: 2, ...into('batches') }),
     ];
-    const wrap = (payload) => Buffer.concat([...frameRecord(payload), recordBytes([record(2)])]);
+    const wrap = (payload) => Buffer.concat([...frameExample(payload), recordBytes([record(2)])]);
     const contents = { example: encodeExample({ features }), sequence: encodeExample({ features, lists }) };
     return samplesOf(contents, { wrap, reads });
   }),

@@ -23,7 +23,7 @@ import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../c
 import { decodeTorch, STORAGE_CLASSES } from '../../../core/formats/python/torch.ts';
 import { readWholeText } from '../../../core/formats/text/text-input.ts';
 import { examplesOf } from '../../../core/formats/tfrecord/examples.ts';
-import { readRecords } from '../../../core/formats/tfrecord/read-records.ts';
+import { readTfRecords } from '../../../core/formats/tfrecord/read-records.ts';
 import { recordBytes } from '../../support/records.ts';
 import { property } from '../target.ts';
 import { written } from './arrays.ts';
@@ -127,7 +127,8 @@ export const roundTripTargets = {
   'tfrecord-round-trip': property(fc.array(mapOf(feature), { minLength: 1 }), async (records, folder) => {
     const path = saved(folder, recordBytes(records.map(Object.fromEntries)));
     const [{ signal }, found] = [silentContext(), []];
-    for await (const chunk of readRecords(path, { bad: new BadItems(false), signal })) found.push(...examplesOf(chunk));
+    for await (const chunk of readTfRecords(path, { bad: new BadItems(false), signal }))
+      found.push(...examplesOf(chunk));
     ok(found.every(({ lists }) => !lists));
     deepStrictEqual(
       found.map(({ features }) => features),

@@ -39,6 +39,6 @@ test('a hit in an index of regions names its image and row, and is never the que
 test('a folder that is no dataset stands for the datasets inside it', async () => {
   const folder = tempFolder();
   await makeImageDb(folder);
-  const found = await runOperation('lookup datasets', { path: folder, search: true });
+  const found = await runOperation('lookup data', { path: folder, search: true });
   expect(found.map(({ kind, name }) => `${kind} ${name}`)).toEqual(['image-db img_db', 'features npz']);
 });

@@ -6,7 +6,7 @@ import { startsLikeJsonLines } from '../../../formats/json/json-lines.ts';
 import { outlineJson } from '../../../formats/json/json-outline.ts';
 import { isParquet } from '../../../formats/tables/parquet.ts';
 import { readTextHead } from '../../../formats/text/text-input.ts';
-import { startsWithRecord } from '../../tfrecords/choose-files.ts';
+import { startsWithExample } from '../../tfrecords/choose-files.ts';
 import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
 import { isTextColumn, sameName } from './columns.ts';
@@ -47,7 +47,7 @@ export async function recognizeFile(path: string, choice: SourceChoice, context:
 async function openFile(path: string, choice: SourceChoice, context: Context): Promise<AnnotationFile> {
   if (isFolder(path)) throw new BoxwoodError('unknown-format', 'this is a folder; name the files in it', { path });
   if (isParquet(path)) return { path, table: await parquetTable(path) };
-  if (startsWithRecord(path)) return { path, table: await recordTable(path, choice.recordSchema) };
+  if (startsWithExample(path)) return { path, table: await recordTable(path, choice.recordSchema) };
   const pickled = await readPickledFile(path);
   if (pickled !== undefined) return { path, pickled };
   const head = await readTextHead(path);

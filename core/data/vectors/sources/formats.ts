@@ -172,8 +172,8 @@ async function refuseSerializedIndex(source: VectorSource): Promise<void> {
 }
 
 async function whyNoVectors(path: string): Promise<string> {
-  const { recordsKind } = await import('../../tfrecords/describe.ts');
-  if (await recordsKind.matches(path))
+  const { tfRecordsKind } = await import('../../tfrecords/describe.ts');
+  if (await tfRecordsKind.matches(path))
     return 'it holds TFRecords; "boxwood records convert --to vectors" makes a store of them';
   const { textDbKind } = await import('../../text/describe.ts');
   if (await textDbKind.matches(path)) return 'it is a text DB; "boxwood vectors embed" makes vectors of its texts';

@@ -14,15 +14,15 @@ import { readSchema } from '../../../data/tfrecords/schema.ts';
 import { missingShardError } from '../../../data/vectors/sources/shard-set.ts';
 import { writeStore } from '../../../data/vectors/store/import.ts';
 import type { Dtype } from '../../../formats/arrays/ndarray.ts';
-import type { RecordReading } from '../../../formats/tfrecord/read-records.ts';
+import type { TfRecordReading } from '../../../formats/tfrecord/read-records.ts';
 import type { Example } from '../../../formats/tfrecord/tf-example.ts';
 import { ByteFeatures } from './byte-features.ts';
 import { examplesOfDatabase } from './from-databases.ts';
 import { toImageDb, type ImageMapping } from './to-image-db.ts';
 import { vectorSourceOf } from './to-vectors.ts';
-import { writeRecords, type RecordOutput } from './write-records.ts';
+import { writeTfRecords, type TfRecordOutput } from './write-records.ts';
 
-export interface ConvertOptions extends FileChoice, ImageMapping, RecordOutput, Omit<TextBuildOptions, 'files'> {
+export interface ConvertOptions extends FileChoice, ImageMapping, TfRecordOutput, Omit<TextBuildOptions, 'files'> {
   to: 'tfrecord' | 'image-db' | 'text-db' | 'vectors';
   schema?: string;
   /** The type of the numbers in raw bytes. */
@@ -40,7 +40,7 @@ export interface Conversion extends ChosenFiles {
 /** TFRecords are the default, so such a name means that `--to` was forgotten. */
 const OTHER_FORMAT = /\.(npy|npz|db|lmdb|fvecs|parquet|csv|tsv|jsonl?|pkl|pt|safetensors|h5|hdf5)$/i;
 
-export async function convertRecords(options: ConvertOptions, context: Context): Promise<Conversion> {
+export async function convertTfRecords(options: ConvertOptions, context: Context): Promise<Conversion> {
   const { to, sources = [] } = options;
   const misleading = to === 'tfrecord' && OTHER_FORMAT.exec(options.out);
   if (misleading) {
@@ -55,7 +55,7 @@ export async function convertRecords(options: ConvertOptions, context: Context):
     if (to !== 'tfrecord' || sources.length > 1)
       throw new BoxwoodError('usage', 'A database is converted alone, and only --to tfrecord');
     const first = await firstOf(examplesOfDatabase(database, options, new BadItems(true), context));
-    const written = await writeRecords(
+    const written = await writeTfRecords(
       examplesOfDatabase(database, options, bad, context),
       sources,
       options,
@@ -75,7 +75,7 @@ export async function convertRecords(options: ConvertOptions, context: Context):
   const { files } = chosen;
   const specs = options.schema === undefined ? undefined : readSchema(options.schema);
   const total = totalBytes(files);
-  const read = (policy: BadItems, onEnd?: RecordReading['onEnd']): AsyncGenerator<PlacedExample[]> => {
+  const read = (policy: BadItems, onEnd?: TfRecordReading['onEnd']): AsyncGenerator<PlacedExample[]> => {
     let done = 0;
     const onFileBytes = (bytes: number): void =>
       context.progress({ stage: 'Converting', done: (done += bytes), total, unit: 'bytes' });
@@ -86,7 +86,7 @@ export async function convertRecords(options: ConvertOptions, context: Context):
 
   const bytes = new ByteFeatures(options.bytesAs, (message) => context.warn(message));
   const convert = async (): Promise<{ path: string; count: number; skipped?: SkippedItem[] }> => {
-    if (to === 'tfrecord') return writeRecords(read(bad), files, options, bad, context);
+    if (to === 'tfrecord') return writeTfRecords(read(bad), files, options, bad, context);
     if (to === 'image-db') return toImageDb(read(bad), files, { ...options, bytes }, bad, context);
     if (to === 'text-db') return buildTextDb({ ...options, files, recordSchema: specs }, context);
     const source = at(first.place, () => vectorSourceOf(first, read, { ...options, bytes }));

@@ -2,14 +2,14 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { featureNames, featureOf, type PlacedExample } from '../../../data/tfrecords/checked-examples.ts';
 import { RowBlocks } from '../../../data/vectors/sources/rows.ts';
 import type { AnnotatedBlock, Reading, VectorSource } from '../../../data/vectors/sources/source.ts';
-import type { RecordReading } from '../../../formats/tfrecord/read-records.ts';
+import type { TfRecordReading } from '../../../formats/tfrecord/read-records.ts';
 import type { ByteFeatures } from './byte-features.ts';
 import { chooseField, idIn, missingField, numbersIn, USUAL_IDS } from './fields.ts';
 
 /** One feature of each record as a vector. The first record shows which feature, and how long it is. */
 export function vectorSourceOf(
   first: PlacedExample,
-  read: (bad: Reading['bad'], onEnd: RecordReading['onEnd']) => AsyncIterable<PlacedExample[]>,
+  read: (bad: Reading['bad'], onEnd: TfRecordReading['onEnd']) => AsyncIterable<PlacedExample[]>,
   mapping: { featuresField?: string; idField?: string; bytes: ByteFeatures },
 ): VectorSource {
   const { bytes } = mapping;
@@ -28,7 +28,7 @@ export function vectorSourceOf(
     const collected = new RowBlocks(dtype, dim);
     let [rows, fileStart] = [0, 0];
     let cutShort: string | undefined;
-    const onEnd: RecordReading['onEnd'] = (path, count) => {
+    const onEnd: TfRecordReading['onEnd'] = (path, count) => {
       if (count === undefined) cutShort ??= path;
       else fileStart += count;
     };

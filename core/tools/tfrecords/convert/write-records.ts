@@ -5,12 +5,12 @@ import { createDeflate, createGzip } from 'node:zlib';
 import type { BadItems } from '../../../base/bad-items.ts';
 import type { Context } from '../../../base/context.ts';
 import { encodeExample, type Example } from '../../../formats/tfrecord/tf-example.ts';
-import { frameRecord, type Compression } from '../../../formats/tfrecord/tfrecord.ts';
+import { frameExample, type Compression } from '../../../formats/tfrecord/tfrecord.ts';
 import { writeOutput } from '../../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import { writeProvenance } from '../../../storage/provenance.ts';
 
-export interface RecordOutput {
+export interface TfRecordOutput {
   out: string;
   /** By default gzip if the name ends in .gz. */
   compression?: Compression;
@@ -19,10 +19,10 @@ export interface RecordOutput {
   force: boolean;
 }
 
-export async function writeRecords(
+export async function writeTfRecords(
   examples: AsyncIterable<Example[]>,
   sources: string[],
-  { out, force, recordsPerFile, compression = out.endsWith('.gz') ? 'gzip' : 'none' }: RecordOutput,
+  { out, force, recordsPerFile, compression = out.endsWith('.gz') ? 'gzip' : 'none' }: TfRecordOutput,
   bad: BadItems,
   context: Context,
 ): Promise<{ path: string; count: number }> {
@@ -41,7 +41,7 @@ export async function writeRecords(
     for (const end = count + most; count < end && (await hasMore());) {
       const taken = waiting.splice(0, end - count);
       count += taken.length;
-      yield Buffer.concat(taken.flatMap((example) => frameRecord(encodeExample(example))));
+      yield Buffer.concat(taken.flatMap((example) => frameExample(encodeExample(example))));
     }
   }
   const writeFile = (path: string, most: number): Promise<void> =>

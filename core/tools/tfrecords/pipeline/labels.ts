@@ -2,7 +2,7 @@
 import { BoxwoodError } from '../../../base/errors.ts';
 import type { Random } from '../../../base/random.ts';
 import { someOf } from '../../../base/wording.ts';
-import { fixedColumn, gatherRows, type Column, type Table } from '../../../data/tfrecords/table.ts';
+import { fixedColumn, gatherRows, type Column, type ColumnBatch } from '../../../data/tfrecords/column-batch.ts';
 import type { Preprocess } from './settings.ts';
 
 /** No feature can have this name, since names are valid UTF-8. */
@@ -15,7 +15,7 @@ export interface Task {
   negativeRate: number;
 }
 
-export function requireColumn(table: Table, name: string): Column {
+export function requireColumn(table: ColumnBatch, name: string): Column {
   const column = table.get(name);
   if (column) return column;
   const known = someOf(
@@ -26,18 +26,18 @@ export function requireColumn(table: Table, name: string): Column {
 }
 
 /** A feature with one number in each row. */
-export function scalars(table: Table, name: string): Float32Array | BigInt64Array {
+export function scalars(table: ColumnBatch, name: string): Float32Array | BigInt64Array {
   const { length, values } = requireColumn(table, name);
   if (length === 1 && !Array.isArray(values)) return values;
   throw new BoxwoodError('shape-mismatch', 'this feature must be one number in each record', { field: name });
 }
 
-export function weightsOf(table: Table): Float32Array {
+export function weightsOf(table: ColumnBatch): Float32Array {
   return requireColumn(table, WEIGHTS).values as Float32Array;
 }
 
 /** Clears each label whose impression or engagement came too long after serving. */
-export function rectifyLabels(table: Table, settings: NonNullable<Preprocess['rectify_labels']>): void {
+export function rectifyLabels(table: ColumnBatch, settings: NonNullable<Preprocess['rectify_labels']>): void {
   const window = Math.floor(settings.label_rectification_window_in_hours * 3600_000);
   const served = scalars(table, settings.served_timestamp_field);
   const impressed = scalars(table, settings.impressed_timestamp_field);
@@ -51,7 +51,7 @@ export function rectifyLabels(table: Table, settings: NonNullable<Preprocess['re
   }
 }
 
-export function addWeights(table: Table, rows: number, tasks: Task[]): void {
+export function addWeights(table: ColumnBatch, rows: number, tasks: Task[]): void {
   const weights = new Float32Array(rows * tasks.length).fill(1);
   tasks.forEach(({ label, positiveRate, negativeRate }, task) => {
     const values = scalars(table, label);
@@ -64,19 +64,19 @@ export function addWeights(table: Table, rows: number, tasks: Task[]): void {
 }
 
 /** A row is positive if any of the labels is 1. */
-function positiveTest(table: Table, labels: string[]): (row: number) => boolean {
+function positiveTest(table: ColumnBatch, labels: string[]): (row: number) => boolean {
   const columns = labels.map((label) => scalars(table, label));
   return (row) => columns.some((values) => Number(values[row]) === 1);
 }
 
-function scaleRow(table: Table, row: number, factor: number): void {
+function scaleRow(table: ColumnBatch, row: number, factor: number): void {
   const [{ length }, weights] = [requireColumn(table, WEIGHTS), weightsOf(table)];
   for (let index = row * length; index < (row + 1) * length; index++) weights[index] *= factor;
 }
 
 /** Keeps each row with its class's probability, and divides its weights by that, so that weighted totals stay unbiased. */
 export function thinOut(
-  table: Table,
+  table: ColumnBatch,
   rows: number[],
   keep: { labels: string[]; positives: number; negatives: number },
   random: Random,
@@ -92,11 +92,11 @@ export function thinOut(
 
 /** Keeps `kept` of a batch's rows: the positives, then the first negatives, which take over the weight of the rest. */
 export function downsampleNegatives(
-  table: Table,
+  table: ColumnBatch,
   rows: number,
   kept: number,
   labels: string[],
-): { table: Table; isBiased: boolean } {
+): { table: ColumnBatch; isBiased: boolean } {
   const isPositive = positiveTest(table, labels);
   const all = Array.from({ length: rows }, (_, row) => row);
   const [positives, negatives] = [all.filter(isPositive), all.filter((row) => !isPositive(row))];
@@ -118,7 +118,7 @@ export function emptyTotals(tasks: Task[]): LabelTotals[] {
   return tasks.map(({ label }) => ({ label, positives: 0, negatives: 0, weightedPositives: 0, weightedNegatives: 0 }));
 }
 
-export function addToTotals(totals: LabelTotals[], table: Table, rows: Iterable<number>): void {
+export function addToTotals(totals: LabelTotals[], table: ColumnBatch, rows: Iterable<number>): void {
   const weights = weightsOf(table);
   const columns = totals.map(({ label }) => scalars(table, label));
   for (const row of rows) {

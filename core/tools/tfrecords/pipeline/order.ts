@@ -1,6 +1,6 @@
 // The order in which records reach batches. It follows from the seed alone.
 import type { Random } from '../../../base/random.ts';
-import type { RowRef } from '../../../data/tfrecords/table.ts';
+import type { RowRef } from '../../../data/tfrecords/column-batch.ts';
 
 /** Files that are read at once, and how many records each gives in its turn. */
 const OPEN_STREAMS = 4;

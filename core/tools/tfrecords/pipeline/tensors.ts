@@ -1,8 +1,8 @@
 // From a batch's table to the arrays of its npz file, through the preprocessors that change features.
 import { readFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../../../base/errors.ts';
+import { typeOfValues, type Column, type ColumnBatch } from '../../../data/tfrecords/column-batch.ts';
 import { VARIABLE } from '../../../data/tfrecords/schema.ts';
-import { typeOfValues, type Column, type Table } from '../../../data/tfrecords/table.ts';
 import { toFloat16, toFloat32, toNumbers } from '../../../formats/arrays/array-values.ts';
 import { DTYPES, ndarray, type NdArray } from '../../../formats/arrays/ndarray.ts';
 import { decodeNpy } from '../../../formats/arrays/npy.ts';
@@ -13,7 +13,7 @@ export type Tensors = Map<string, NdArray>;
 type Downcast = NonNullable<Preprocess['downcast']>['features'][string];
 
 /** Zeroes the low bits of each float32, in place. */
-export function maskMantissa(table: Table, name: string, bits: number): void {
+export function maskMantissa(table: ColumnBatch, name: string, bits: number): void {
   const { values } = requireColumn(table, name);
   if (!(values instanceof Float32Array))
     throw new BoxwoodError('bad-value', 'only floats have a mantissa to mask', { field: name });
@@ -22,7 +22,7 @@ export function maskMantissa(table: Table, name: string, bits: number): void {
 }
 
 /** A fixed feature is [rows, n]. One of variable length, or of bytes, is flat, with `.lengths` and `.sizes` to cut it. */
-export function featureTensors(table: Table, rows: number, labels: string[]): Tensors {
+export function featureTensors(table: ColumnBatch, rows: number, labels: string[]): Tensors {
   const tensors: Tensors = new Map();
   for (const [name, column] of table) {
     if (name === WEIGHTS || labels.includes(name)) continue;
@@ -50,7 +50,7 @@ function rowLengths({ offsets }: Column): BigInt64Array {
 }
 
 /** [rows, tasks] each. Labels keep their type, unless the tasks' types differ. */
-export function labelTensors(table: Table, rows: number, labels: string[]): Tensors {
+export function labelTensors(table: ColumnBatch, rows: number, labels: string[]): Tensors {
   if (labels.length === 0) return new Map();
   const columns = labels.map((label) => scalars(table, label));
   const shape = [rows, labels.length];
@@ -177,7 +177,7 @@ export function isRecapLayout(names: string[]): boolean {
 }
 
 /** The field names of a recap model's batch. `sparse` are the integer features that are joined into one jagged list. */
-export function toRecapLayout(tensors: Tensors, table: Table, rows: number, sparse: string[]): void {
+export function toRecapLayout(tensors: Tensors, table: ColumnBatch, rows: number, sparse: string[]): void {
   for (const name of DENSE_GROUPS) {
     tensors.set(`${name}_features`, tensor(tensors, name));
     tensors.delete(name);

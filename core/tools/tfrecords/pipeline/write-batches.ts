@@ -7,11 +7,17 @@ import { Random } from '../../../base/random.ts';
 import { batchesOf } from '../../../base/threads/pool.ts';
 import { counted } from '../../../base/wording.ts';
 import type { ChosenFiles } from '../../../data/tfrecords/choose-files.ts';
+import {
+  gatherRows,
+  columnBatchOf,
+  type Column,
+  type RowRef,
+  type ColumnBatch,
+} from '../../../data/tfrecords/column-batch.ts';
 import { totalBytes } from '../../../data/tfrecords/scan.ts';
-import { gatherRows, tableOf, type Column, type RowRef, type Table } from '../../../data/tfrecords/table.ts';
 import { ndarray } from '../../../formats/arrays/ndarray.ts';
 import { encodeNpz } from '../../../formats/arrays/npz.ts';
-import { readRecords } from '../../../formats/tfrecord/read-records.ts';
+import { readTfRecords } from '../../../formats/tfrecord/read-records.ts';
 import { writeOutput } from '../../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import { writeProvenance } from '../../../storage/provenance.ts';
@@ -186,8 +192,8 @@ class BatchRun {
     const { files, specs } = this.#pipeline;
     const { rank, world, shard, keepPositives: positives, keepNegatives: negatives } = this.#options;
     for (const index of indexes) {
-      for await (const chunk of readRecords(files[index], { bad, signal: this.#context.signal, onFileBytes })) {
-        const parsed = tableOf(chunk, specs, bad);
+      for await (const chunk of readTfRecords(files[index], { bad, signal: this.#context.signal, onFileBytes })) {
+        const parsed = columnBatchOf(chunk, specs, bad);
         const table = at({ path: this.#options.config }, () => this.#labelled(parsed.table, chunk.count));
         // Starting each file at another rank spreads the files' odd ends.
         const first = chunk.placeOf(0).row + index;
@@ -202,9 +208,11 @@ class BatchRun {
     }
   }
 
-  #labelled(stored: Table, rows: number): Table {
+  #labelled(stored: ColumnBatch, rows: number): ColumnBatch {
     const { names, mantissaMasks, preprocess, tasks } = this.#pipeline;
-    const table: Table = new Map(Array.from(names, ([name, storedName]) => [name, stored.get(storedName) as Column]));
+    const table: ColumnBatch = new Map(
+      Array.from(names, ([name, storedName]) => [name, stored.get(storedName) as Column]),
+    );
     for (const [name, bits] of Object.entries(mantissaMasks)) {
       maskMantissa(table.has(name) ? table : stored, name, bits);
     }

@@ -1,25 +1,25 @@
-// The GPU engines that this machine has. None is loaded until it is asked for.
+// The GPU backends that this machine has. None is loaded until it is asked for.
 import { BoxwoodError } from '../../base/errors.ts';
 import type { NdArray } from '../../formats/arrays/ndarray.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import type { Adapter } from './adapter.ts';
 import type { GpuSearch } from './gpu-search.ts';
 
-export interface GpuEngine {
+export interface GpuBackend {
   /** As results name it. */
   device: string;
   software: boolean;
-  openExact(vectors: NdArray, metric: EngineMetric): Promise<GpuSearch>;
-  /** Gives a search, or why this engine cannot hold the index. */
+  openExact(vectors: NdArray, metric: BackendMetric): Promise<GpuSearch>;
+  /** Gives a search, or why this backend cannot hold the index. */
   openFile(path: string, savedProbes: number): Promise<GpuSearch | string>;
 }
 
-export function webGpuEngine(adapter: Adapter): GpuEngine {
+export function webGpuBackend(adapter: Adapter): GpuBackend {
   const { name, software } = adapter;
   return {
     device: `gpu: ${name} (WebGPU${software ? ', software' : ''})`,
     software,
-    async openExact(vectors: NdArray, metric: EngineMetric): Promise<GpuSearch> {
+    async openExact(vectors: NdArray, metric: BackendMetric): Promise<GpuSearch> {
       const [{ sharedGpu }, { WebGpuSearch }] = await Promise.all([import('./gpu.ts'), import('./webgpu-search.ts')]);
       return new WebGpuSearch(await sharedGpu(adapter), vectors, metric);
     },
@@ -27,7 +27,7 @@ export function webGpuEngine(adapter: Adapter): GpuEngine {
   };
 }
 
-export function cudaEngine(names: string[]): GpuEngine {
+export function cudaBackend(names: string[]): GpuBackend {
   return {
     device: `gpu: ${names.length > 1 ? `${names.length} × ` : ''}${[...new Set(names)].join(', ')} (CUDA)`,
     software: false,
@@ -37,16 +37,16 @@ export function cudaEngine(names: string[]): GpuEngine {
 }
 
 /** CUDA comes first, since whoever set it up means to use it. */
-export async function findGpuEngine(accepts: 'hardware' | 'any'): Promise<GpuEngine | undefined> {
+export async function findGpuBackend(accepts: 'hardware' | 'any'): Promise<GpuBackend | undefined> {
   const { names } = await (await import('./cuda.ts')).findCudaDevices();
-  if (names.length > 0) return cudaEngine(names);
+  if (names.length > 0) return cudaBackend(names);
   const adapter = await (await import('./adapter.ts')).findAdapter(accepts);
-  return adapter && webGpuEngine(adapter);
+  return adapter && webGpuBackend(adapter);
 }
 
-export async function requireGpuEngine(): Promise<GpuEngine> {
-  const engine = await findGpuEngine('any');
-  if (engine) return engine;
+export async function requireGpuBackend(): Promise<GpuBackend> {
+  const backend = await findGpuBackend('any');
+  if (backend) return backend;
   const hint = 'Use --device cpu, or run "boxwood doctor" to see what is missing.';
   throw new BoxwoodError('unavailable', 'no GPU was found, and no software adapter', {}, { hint });
 }

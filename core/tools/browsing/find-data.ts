@@ -10,7 +10,7 @@ import { isTextDb } from '../../data/text/text-db.ts';
 import { isStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { inspectPath } from '../inspection/inspect.ts';
-import { datasetName } from './dataset-name.ts';
+import { displayName } from './display-name.ts';
 
 /** A dropped folder is searched this far, so that dropping a home folder ends soon. */
 const DEEPEST_LEVEL = 3;
@@ -20,7 +20,7 @@ const GATHERING_KINDS = ['features', 'records'];
 const MOST_ENTRIES_OF_A_PROJECT = 30;
 
 /** What the library remembers of a dataset. */
-export interface Dataset {
+export interface FoundData {
   path: string;
   name: string;
   /** As `inspect` names it. */
@@ -35,35 +35,35 @@ export interface Dataset {
 }
 
 /** The dataset at `path`. With `search`, a folder that is no dataset stands for those inside it. */
-export async function findDatasets(path: string, search: boolean, context: Context): Promise<Dataset[]> {
+export async function findData(path: string, search: boolean, context: Context): Promise<FoundData[]> {
   try {
-    return await (search ? partsOf(path, context) : datasetsAt(path, context));
+    return await (search ? partsOf(path, context) : dataAt(path, context));
   } catch (error) {
     const isPlainFolder = error instanceof BoxwoodError && error.code === 'unknown-format' && isFolder(path);
-    const found = search && isPlainFolder ? await datasetsUnder(path, context) : [];
+    const found = search && isPlainFolder ? await dataUnder(path, context) : [];
     if (found.length === 0) throw error;
     return found;
   }
 }
 
 /** A project's folder stands for what it holds. A folder of shards, all of one kind, stays whole. */
-async function partsOf(path: string, context: Context): Promise<Dataset[]> {
-  const whole = await datasetsAt(path, context);
+async function partsOf(path: string, context: Context): Promise<FoundData[]> {
+  const whole = await dataAt(path, context);
   const { kind } = whole[0];
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
   if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
-  const parts = await datasetsUnder(path, context);
+  const parts = await dataUnder(path, context);
   const isProject =
     parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1 && kind !== 'records');
   return isProject ? parts : whole;
 }
 
-async function datasetsAt(path: string, context: Context): Promise<Dataset[]> {
+async function dataAt(path: string, context: Context): Promise<FoundData[]> {
   const variants = isFolder(path) && isImageDb(path) ? listVariants(path).map(({ folder }) => folder) : [];
-  return Promise.all((variants.length > 0 ? variants : [path]).map((each) => describeDataset(each, context)));
+  return Promise.all((variants.length > 0 ? variants : [path]).map((each) => summarize(each, context)));
 }
 
-async function describeDataset(path: string, context: Context): Promise<Dataset> {
+async function summarize(path: string, context: Context): Promise<FoundData> {
   const description = await inspectPath(path, {}, context);
   const { kind, title, count } = description;
   const { variant, photos }: Partial<ImageDbDescription> =
@@ -71,7 +71,7 @@ async function describeDataset(path: string, context: Context): Promise<Dataset>
   const sources = sourcesOf(path, description);
   return {
     path,
-    name: datasetName(path),
+    name: displayName(path),
     kind,
     title,
     count,
@@ -98,12 +98,12 @@ function embeddedPhotos(paths: string[]): string | undefined {
     .find((source) => isFolder(source) && !isTextDb(source));
 }
 
-async function datasetsUnder(root: string, context: Context): Promise<Dataset[]> {
+async function dataUnder(root: string, context: Context): Promise<FoundData[]> {
   const childrenOf = (folder: string, level: number): { path: string; level: number }[] =>
     visibleEntries(folder)
       .map((name) => ({ path: join(folder, name), level }))
       .slice(0, MOST_ENTRIES_TRIED / 4);
-  const found: Dataset[] = [];
+  const found: FoundData[] = [];
   const waiting = childrenOf(root, 1);
   for (let tried = 0; tried < Math.min(waiting.length, MOST_ENTRIES_TRIED); tried++) {
     context.signal.throwIfAborted();

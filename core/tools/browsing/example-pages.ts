@@ -3,10 +3,10 @@ import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { featureNames, featureOf } from '../../data/tfrecords/checked-examples.ts';
+import { typeOfValues } from '../../data/tfrecords/column-batch.ts';
 import { addColumn, statsOf, type FeatureStats, type Tallies } from '../../data/tfrecords/statistics.ts';
-import { typeOfValues } from '../../data/tfrecords/table.ts';
 import { asText, examplesOf, photoType } from '../../formats/tfrecord/examples.ts';
-import { readRecords, type Chunk } from '../../formats/tfrecord/read-records.ts';
+import { readTfRecords, type Chunk } from '../../formats/tfrecord/read-records.ts';
 import type { FeatureValues } from '../../formats/tfrecord/tf-example.ts';
 import { changeStamp } from '../../storage/open-cache.ts';
 import { pageOf, type Page, type PageRange } from './page.ts';
@@ -33,7 +33,7 @@ async function sampleOf(files: string[], { signal }: Context): Promise<Sample> {
   const sample: Sample = { stamp, chunks: [], count: 0, isWhole: false, skipped: bad.skipped };
   let bytes = 0;
   for (const file of files) {
-    for await (const chunk of readRecords(file, { bad, signal })) {
+    for await (const chunk of readTfRecords(file, { bad, signal })) {
       if ((bytes += chunk.bytes.length) > SAMPLE_BYTES && sample.count > 0) return (latest = sample);
       sample.chunks.push(chunk);
       sample.count += chunk.goodRows.length;
@@ -42,11 +42,11 @@ async function sampleOf(files: string[], { signal }: Context): Promise<Sample> {
   return (latest = { ...sample, isWhole: true });
 }
 
-export interface RecordStats extends Pick<Sample, 'count' | 'isWhole' | 'skipped'> {
+export interface ExampleStats extends Pick<Sample, 'count' | 'isWhole' | 'skipped'> {
   features: (FeatureStats & { name: string })[];
 }
 
-export async function recordStats(files: string[], context: Context): Promise<RecordStats> {
+export async function recordStats(files: string[], context: Context): Promise<ExampleStats> {
   const { chunks, count, isWhole, skipped } = await sampleOf(files, context);
   const tallies: Tallies = new Map();
   for (const { columns, bytes } of chunks) for (const column of columns) addColumn(tallies, column, bytes);
@@ -54,7 +54,7 @@ export async function recordStats(files: string[], context: Context): Promise<Re
   return { count, isWhole, skipped, features: features.sort((a, b) => (a.name < b.name ? -1 : 1)) };
 }
 
-export interface RecordCard {
+export interface ExampleCard {
   path: string;
   /** Within its file. */
   row: number;
@@ -63,7 +63,7 @@ export interface RecordCard {
   photo?: Uint8Array;
 }
 
-export async function recordPage(files: string[], range: PageRange, context: Context): Promise<Page<RecordCard>> {
+export async function recordPage(files: string[], range: PageRange, context: Context): Promise<Page<ExampleCard>> {
   const { chunks, count } = await sampleOf(files, context);
   let [chunkIndex, before] = [0, 0];
   let examples: ReturnType<typeof examplesOf> | undefined;

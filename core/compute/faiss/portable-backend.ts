@@ -1,4 +1,4 @@
-// The engine on the package faiss-node, for machines without a libfaiss. Its calls block, and copy every number.
+// The backend on the package faiss-node, for machines without a libfaiss. Its calls block, and copy every number.
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -7,16 +7,16 @@ import { at, BoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { findStoredParameter, type StoredParameter } from '../../formats/faiss/stored-parameter.ts';
 import { requireSoundStructure } from '../../formats/faiss/structure/walk.ts';
 import { ensureFaissNodeAddon } from '../../setup/faiss-node.js';
 import { NO_HIT } from '../../storage/ids.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
-import { emptyHits, parametersIn, type Hits, type SearchParameters, type Work } from '../vectors/hits.ts';
+import { emptyHits, parametersIn, type Hits, type SearchParameters, type CallOptions } from '../vectors/hits.ts';
 import { squaredNorm, tooLongError } from '../vectors/score-range.ts';
-import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
-import type { CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
+import { faissRefusal, readFailure, requireFinite } from './backend-errors.ts';
+import type { CreateOptions, IndexState, BackendIndex, FaissBackend } from './backend.ts';
 
 interface NodeIndex {
   ntotal(): number;
@@ -42,7 +42,7 @@ const ROWS_BY_DIFFERENCES = 19;
 const FAR = 2 ** 10;
 const LARGEST_SQUARED_NORM = 2 ** 125;
 
-export function portableEngine(): FaissEngine | undefined {
+export function portableBackend(): FaissBackend | undefined {
   const addon = ensureFaissNodeAddon();
   if (!addon) return undefined;
   const indexes = (createRequire(import.meta.url)(addon) as { Index: NodeIndexes }).Index;
@@ -51,14 +51,14 @@ export function portableEngine(): FaissEngine | undefined {
     library: LIBRARY,
     holdsIds: false,
 
-    async create(factory: string, dim: number, metric: EngineMetric, work: CreateWork): Promise<EngineIndex> {
+    async create(factory: string, dim: number, metric: BackendMetric, work: CreateOptions): Promise<BackendIndex> {
       if (work.efConstruction) throw refusal('set efConstruction');
       if (factory.includes('IDMap')) throw refusal('fill an IDMap');
       const index = call('bad-value', () => indexes.fromFactory(dim, factory, Number(metric === 'l2')));
       return new PortableIndex(indexes, index);
     },
 
-    async read(path: string): Promise<EngineIndex> {
+    async read(path: string): Promise<BackendIndex> {
       withFile(path, readFaissHeader);
       withFile(path, requireSoundStructure);
       try {
@@ -71,7 +71,7 @@ export function portableEngine(): FaissEngine | undefined {
   };
 }
 
-class PortableIndex implements EngineIndex {
+class PortableIndex implements BackendIndex {
   readonly dim: number;
   readonly #indexes: NodeIndexes;
   #index: NodeIndex;
@@ -86,19 +86,19 @@ class PortableIndex implements EngineIndex {
     this.dim = index.getDimension();
   }
 
-  describe(): EngineFacts {
+  describe(): IndexState {
     const parameter = this.#parameter();
     const parameters = parameter ? { [parameter.name]: parameter.value } : {};
     return { count: this.#index.ntotal(), trained: this.#index.isTrained(), lists: parameter?.lists, parameters };
   }
 
-  async train(vectors: Float32Array, work: Work): Promise<void> {
+  async train(vectors: Float32Array, work: CallOptions): Promise<void> {
     const values = await this.#values(vectors, work);
     this.#stored = undefined;
     call('bad-value', () => this.#index.train(values));
   }
 
-  async add(vectors: Float32Array, ids: BigInt64Array | undefined, work: Work): Promise<void> {
+  async add(vectors: Float32Array, ids: BigInt64Array | undefined, work: CallOptions): Promise<void> {
     const count = this.#index.ntotal();
     if (ids?.some((id, row) => id !== BigInt(count + row))) throw refusal('store ids other than row numbers');
     const values = await this.#values(vectors, work);
@@ -130,7 +130,7 @@ class PortableIndex implements EngineIndex {
     }
   }
 
-  async search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits> {
+  async search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits> {
     const values = await this.#values(queries, work);
     const hits = emptyHits(queries.length / this.dim, k);
     hits.labels.fill(NO_HIT);
@@ -189,7 +189,7 @@ class PortableIndex implements EngineIndex {
     return isFar ? [...batchesOf(values, ROWS_BY_DIFFERENCES * dim)] : [values];
   }
 
-  async #values(vectors: Float32Array, work: Work): Promise<number[]> {
+  async #values(vectors: Float32Array, work: CallOptions): Promise<number[]> {
     await checkpoint(work);
     requireFinite(vectors, this.dim);
     if (vectors.length > MAX_VALUES) throw refusal('take more than 100 million values in one call');
@@ -201,8 +201,8 @@ class PortableIndex implements EngineIndex {
 }
 
 function refusal(what: string): BoxwoodError {
-  const hint = 'The native engine can: put micromamba, mamba or conda on PATH, and leave BOXWOOD_ENGINE unset.';
-  return new BoxwoodError('unavailable', `the portable engine cannot ${what}`, {}, { hint });
+  const hint = 'The native backend can: put micromamba, mamba or conda on PATH, and leave BOXWOOD_ENGINE unset.';
+  return new BoxwoodError('unavailable', `the portable backend cannot ${what}`, {}, { hint });
 }
 
 function call<T>(code: ErrorCode, work: () => T): T {

@@ -1,8 +1,8 @@
-// What every FAISS engine must do.
+// What every FAISS backend must do.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { findEngine } from '../../../core/compute/faiss/find-engine.ts';
+import { findBackend } from '../../../core/compute/faiss/find-backend.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { numberedIds } from '../../../core/storage/ids.ts';
@@ -16,19 +16,19 @@ import { bruteForce, randomMatrix, work, writeNpy } from '../../support/vectors.
 const matrix = randomMatrix(400, 16);
 const vectors = toFloat32(matrix);
 
-function engineFor(context) {
-  const engine = findEngine();
-  need(context, engine, 'there is no FAISS library');
-  return engine;
+function backendFor(context) {
+  const backend = findBackend();
+  need(context, backend, 'there is no FAISS library');
+  return backend;
 }
 
 afterEach(() => vi.unstubAllEnvs());
 
-describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (name) => {
+describe.for(['native', 'portable'])('the %s backend', { timeout: 120_000 }, (name) => {
   beforeEach(() => void vi.stubEnv('BOXWOOD_ENGINE', name));
 
   test('is the one that doctor reports', async (context) => {
-    engineFor(context);
+    backendFor(context);
     expect((await runOperation('doctor', {})).engine).toBe(name);
   });
 
@@ -39,14 +39,14 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
   ])(
     'gives exact hits from %s by %s when it looks everywhere, also through a file',
     async ([factory, metric, parameters], context) => {
-      const engine = engineFor(context);
+      const backend = backendFor(context);
       const path = join(tempFolder(), '索引 "1".faiss');
-      const built = await engine.create(factory, 16, metric, work);
+      const built = await backend.create(factory, 16, metric, work);
       await built.train(vectors, work);
       await built.add(vectors, undefined, work);
       await built.configure(parameters, work);
       await built.write(path, work);
-      const index = await engine.read(path, work);
+      const index = await backend.read(path, work);
       expect(index.describe()).toMatchObject({ count: 400, trained: true, parameters });
       const { labels, scores } = await index.search(vectors.subarray(0, 16), 402, work);
       const [truth] = bruteForce(matrix, randomMatrix(1, 16), metric, 5);
@@ -54,12 +54,12 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
       expect(scores[1]).toBeCloseTo(truth[1].score, 4);
       expect(labels.at(-1)).toBe(-1n);
       writeFileSync(path, readFileSync(path).subarray(0, 5000));
-      expect((await failureOf(engine.read(path, work))).code).toBe('truncated');
+      expect((await failureOf(backend.read(path, work))).code).toBe('truncated');
     },
   );
 
-  test('builds to a recall, with ids beyond 2^53, and either engine searches the result', async (context) => {
-    engineFor(context);
+  test('builds to a recall, with ids beyond 2^53, and either backend searches the result', async (context) => {
+    backendFor(context);
     const { folder, source, queries, build } = indexBench();
     const ids = join(folder, 'ids.txt');
     writeFileSync(
@@ -76,9 +76,9 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
   });
 
   test('what FAISS refuses, or would crash on, is an error', async (context) => {
-    const engine = engineFor(context);
-    expect((await failureOf(engine.create('Nonsense', 16, 'ip', work))).reason).toMatch(/^FAISS reports: .*Nonsense/);
-    const index = await engine.create('IVF8,Flat', 16, 'l2', work);
+    const backend = backendFor(context);
+    expect((await failureOf(backend.create('Nonsense', 16, 'ip', work))).reason).toMatch(/^FAISS reports: .*Nonsense/);
+    const index = await backend.create('IVF8,Flat', 16, 'l2', work);
     expect((await failureOf(index.train(vectors.subarray(0, 32), work))).message).toMatch(/training points/);
     await index.train(vectors, work);
     const error = await failureOf(index.add(vectors.with(35, NaN), undefined, work));
@@ -87,16 +87,16 @@ describe.for(['native', 'portable'])('the %s engine', { timeout: 120_000 }, (nam
 
   test('a full disk is reported', async (context) => {
     if (!existsSync('/dev/full')) context.skip('this system has no /dev/full');
-    const index = await engineFor(context).create('Flat', 16, 'ip', work);
+    const index = await backendFor(context).create('Flat', 16, 'ip', work);
     expect(await failureOf(index.write('/dev/full', work))).toMatchObject({ code: 'disk-full' });
   });
 });
 
-test('the portable engine says what it cannot do', async (context) => {
+test('the portable backend says what it cannot do', async (context) => {
   vi.stubEnv('BOXWOOD_ENGINE', 'portable');
-  engineFor(context);
+  backendFor(context);
   const { path } = await indexBench(500).build({ factory: 'HNSW8' });
-  expect((await failureOf(hitIds(path, { id: '1' }))).message).toMatch(/portable engine cannot reconstruct/);
+  expect((await failureOf(hitIds(path, { id: '1' }))).message).toMatch(/portable backend cannot reconstruct/);
 });
 
 test('a wrong FAISS_ROOT stops only what needs FAISS', () => {
@@ -110,7 +110,7 @@ test('a wrong FAISS_ROOT stops only what needs FAISS', () => {
 });
 
 test('another device can supply the centroids and the lists, behind a transform', async (context) => {
-  const index = await engineFor(context).create('PCA4,IVF2,Flat', 16, 'l2', work);
+  const index = await backendFor(context).create('PCA4,IVF2,Flat', 16, 'l2', work);
   const chosen = Float32Array.of(9, 0, 0, 0, -9, 0, 0, 0);
   const findCentroids = vi.fn(async () => chosen);
   const findLists = vi.fn(async (rows) => new BigInt64Array(rows.length / 4).fill(1n));
@@ -132,21 +132,21 @@ test.for([
   const stored = randomMatrix(50, 9, { dtype });
   const sources = [writeNpy(join(folder, 'v.npy'), stored)];
   const { path, factory } = await runOperation('index build', { sources, out: join(folder, 'index'), metric });
-  const index = await engineFor(context).create(factory, 9, metric, work);
+  const index = await backendFor(context).create(factory, 9, metric, work);
   await index.add(toFloat32(stored), numberedIds(0, 50), work);
   await index.write(join(folder, 'theirs'), work);
   expect(readFileSync(join(path, 'index.faiss')).equals(readFileSync(join(folder, 'theirs')))).toBe(true);
 });
 
 test('a trained index keeps 64-bit ids through a file with any name', async (context) => {
-  const engine = engineFor(context);
+  const backend = backendFor(context);
   const path = join(tempFolder(), '索引 "1".faiss');
   const ids = numberedIds(0, 400).map((row) => 2n ** 62n + row);
-  const built = await engine.create('IVF1,Flat', 16, 'l2', work);
+  const built = await backend.create('IVF1,Flat', 16, 'l2', work);
   await built.train(vectors, work);
   await built.add(vectors, ids, work);
   await built.write(path, work);
-  const index = await engine.read(path, work);
+  const index = await backend.read(path, work);
   const { labels } = await index.search(vectors.subarray(0, 16), 5, work);
   expect([...labels]).toEqual(bruteForce(matrix, randomMatrix(1, 16), 'l2', 5)[0].map(({ row }) => ids[row]));
   expect(await index.reconstruct(ids.slice(2, 3), work)).toEqual(vectors.slice(32, 48));
@@ -154,7 +154,7 @@ test('a trained index keeps 64-bit ids through a file with any name', async (con
 });
 
 test('closing lets a running call finish, and cancelling stops one part-way', async (context) => {
-  const index = await engineFor(context).create('HNSW32', 64, 'l2', work);
+  const index = await backendFor(context).create('HNSW32', 64, 'l2', work);
   const many = toFloat32(randomMatrix(50_000, 64));
   expect((await failureOf(index.add(many, undefined, { signal: AbortSignal.timeout(20) }))).name).toBe('TimeoutError');
   const last = many.subarray(-64 * 100);

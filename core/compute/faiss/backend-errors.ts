@@ -1,4 +1,4 @@
-// What both engines check before a call, and say after a refusal.
+// What both backends check before a call, and say after a refusal.
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { unreadableType } from '../../formats/faiss/faiss-file.ts';

@@ -1,22 +1,29 @@
-// The engine on our own addon over libfaiss.
+// The backend on our own addon over libfaiss.
 import { closeSync, openSync } from 'node:fs';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { threadCount } from '../../base/threads/pool.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
-import type { EngineMetric } from '../../formats/faiss/metric.ts';
+import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { requireSoundStructure } from '../../formats/faiss/structure/walk.ts';
 import { faissAddon, type JobTail, type NativeIndex } from '../../native/faiss.ts';
 import { runJob } from '../../native/job.ts';
 import { numberedIds } from '../../storage/ids.ts';
 import { beyondHalvesError } from '../vectors/half-range.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from '../vectors/hits.ts';
-import type { Hits, SearchParameters, Work } from '../vectors/hits.ts';
+import type { Hits, SearchParameters, CallOptions } from '../vectors/hits.ts';
 import { tooLongError } from '../vectors/score-range.ts';
-import { faissRefusal, readFailure, requireFinite } from './engine-errors.ts';
-import type { BuildWork, CoarseShape, CreateWork, EngineFacts, EngineIndex, FaissEngine } from './engine.ts';
+import { faissRefusal, readFailure, requireFinite } from './backend-errors.ts';
+import type {
+  BuildStepOptions,
+  CoarseShape,
+  CreateOptions,
+  IndexState,
+  BackendIndex,
+  FaissBackend,
+} from './backend.ts';
 
-export function nativeEngine(): FaissEngine | undefined {
+export function nativeBackend(): FaissBackend | undefined {
   const addon = faissAddon();
   if (!addon) return undefined;
   const library = `FAISS ${addon.version}`;
@@ -25,15 +32,15 @@ export function nativeEngine(): FaissEngine | undefined {
     library,
     holdsIds: true,
 
-    async create(factory: string, dim: number, metric: EngineMetric, work: CreateWork): Promise<EngineIndex> {
+    async create(factory: string, dim: number, metric: BackendMetric, work: CreateOptions): Promise<BackendIndex> {
       const native = new addon.Index();
       await call(work, 'bad-value', (...job) =>
         native.create(factory, dim, metric === 'l2', work.efConstruction ?? 0, ...job),
       );
-      return new NativeEngineIndex(native, dim, metric);
+      return new NativeBackendIndex(native, dim, metric);
     },
 
-    async read(path: string, work: Work): Promise<EngineIndex> {
+    async read(path: string, work: CallOptions): Promise<BackendIndex> {
       const { dim, metric } = withFile(path, readFaissHeader);
       withFile(path, requireSoundStructure);
       const native = new addon.Index();
@@ -42,26 +49,26 @@ export function nativeEngine(): FaissEngine | undefined {
       } catch (thrown) {
         throw readFailure(thrown, path, library);
       }
-      return new NativeEngineIndex(native, dim, metric === 'ip' ? 'ip' : 'l2');
+      return new NativeBackendIndex(native, dim, metric === 'ip' ? 'ip' : 'l2');
     },
   };
 }
 
-class NativeEngineIndex implements EngineIndex {
+class NativeBackendIndex implements BackendIndex {
   readonly dim: number;
   readonly #native: NativeIndex;
   /** Set where a `CoarseDevice` can serve. */
   readonly #coarse: CoarseShape | undefined;
   #centroids: Float32Array | undefined;
 
-  constructor(native: NativeIndex, dim: number, metric: EngineMetric) {
+  constructor(native: NativeIndex, dim: number, metric: BackendMetric) {
     this.#native = native;
     this.dim = dim;
     const { lists, centroidDim } = native.describe();
     this.#coarse = centroidDim > 0 ? { lists, dim: centroidDim, metric } : undefined;
   }
 
-  describe(): EngineFacts {
+  describe(): IndexState {
     const { count, trained, lists, codeSize, ...parameters } = this.#native.describe();
     return {
       count,
@@ -72,7 +79,7 @@ class NativeEngineIndex implements EngineIndex {
     };
   }
 
-  async train(vectors: Float32Array, work: BuildWork & { seed?: number }): Promise<void> {
+  async train(vectors: Float32Array, work: BuildStepOptions & { seed?: number }): Promise<void> {
     requireFinite(vectors, this.dim);
     const { seed = 0, coarse } = work;
     const train = (transformsOnly: boolean, centroids: Float32Array = new Float32Array()): Promise<void> =>
@@ -84,7 +91,7 @@ class NativeEngineIndex implements EngineIndex {
     await train(false, await coarse?.findCentroids(transformed, this.#coarse, { ...work, seed }));
   }
 
-  async add(vectors: Float32Array, given: BigInt64Array | undefined, work: BuildWork): Promise<void> {
+  async add(vectors: Float32Array, given: BigInt64Array | undefined, work: BuildStepOptions): Promise<void> {
     const { count, codeSize } = this.describe();
     const ids = given ?? numberedIds(count, vectors.length / this.dim);
     if (codeSize) return this.addCodes(await this.encode(vectors, work), ids, work);
@@ -92,7 +99,7 @@ class NativeEngineIndex implements EngineIndex {
     await call(work, 'bad-value', (...job) => this.#native.add(vectors, ids, ...job));
   }
 
-  async encode(vectors: Float32Array, work: BuildWork): Promise<Uint8Array> {
+  async encode(vectors: Float32Array, work: BuildStepOptions): Promise<Uint8Array> {
     requireFinite(vectors, this.dim);
     const codes = new Uint8Array((vectors.length / this.dim) * this.#native.describe().codeSize);
     const lists = await this.#listsFromDevice(vectors, work);
@@ -100,21 +107,21 @@ class NativeEngineIndex implements EngineIndex {
     return codes;
   }
 
-  addCodes(codes: Uint8Array, ids: BigInt64Array, work: Work): Promise<void> {
+  addCodes(codes: Uint8Array, ids: BigInt64Array, work: CallOptions): Promise<void> {
     return call(work, 'corrupt', (...job) => this.#native.addCodes(codes, ids, ...job));
   }
 
-  async ids(work: Work): Promise<BigInt64Array> {
+  async ids(work: CallOptions): Promise<BigInt64Array> {
     const ids = new BigInt64Array(this.describe().count);
     await call(work, 'internal', (...job) => this.#native.ids(ids, ...job));
     return ids;
   }
 
-  configure(parameters: SearchParameters, work: Work): Promise<void> {
+  configure(parameters: SearchParameters, work: CallOptions): Promise<void> {
     return call(work, 'bad-value', (...job) => this.#native.configure(packed(parameters), ...job));
   }
 
-  async search(queries: Float32Array, k: number, work: Work & SearchParameters): Promise<Hits> {
+  async search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits> {
     requireFinite(queries, this.dim);
     const { scores, labels } = emptyHits(queries.length / this.dim, k);
     await call(work, 'unsupported-format', (...job) =>
@@ -123,13 +130,13 @@ class NativeEngineIndex implements EngineIndex {
     return { scores, labels };
   }
 
-  async reconstruct(ids: BigInt64Array, work: Work): Promise<Float32Array> {
+  async reconstruct(ids: BigInt64Array, work: CallOptions): Promise<Float32Array> {
     const vectors = new Float32Array(ids.length * this.dim);
     await call(work, 'unsupported-format', (...job) => this.#native.reconstruct(ids, vectors, ...job));
     return vectors;
   }
 
-  write(path: string, work: Work): Promise<void> {
+  write(path: string, work: CallOptions): Promise<void> {
     return withDescriptor(path, 'w', (file) =>
       call(work, 'unsupported-format', (...job) => this.#native.write(file, ...job)),
     );
@@ -140,7 +147,7 @@ class NativeEngineIndex implements EngineIndex {
   }
 
   /** Empty if the addon is to find them. */
-  async #listsFromDevice(vectors: Float32Array, work: BuildWork): Promise<BigInt64Array> {
+  async #listsFromDevice(vectors: Float32Array, work: BuildStepOptions): Promise<BigInt64Array> {
     const shape = this.#coarse;
     const none = new BigInt64Array();
     if (!shape || !(await work.coarse?.takes('lists', vectors.length / this.dim, shape, work))) return none;
@@ -153,7 +160,7 @@ class NativeEngineIndex implements EngineIndex {
     return (await work.coarse?.findLists(transformed, this.#centroids, shape, work)) ?? none;
   }
 
-  async #transformed(vectors: Float32Array, { dim }: CoarseShape, work: Work): Promise<Float32Array> {
+  async #transformed(vectors: Float32Array, { dim }: CoarseShape, work: CallOptions): Promise<Float32Array> {
     const transformed = new Float32Array((vectors.length / this.dim) * dim);
     await call(work, 'internal', (...job) => this.#native.transform(vectors, transformed, ...job));
     return transformed;
@@ -173,7 +180,7 @@ async function withDescriptor(path: string, flags: string, use: (descriptor: num
   }
 }
 
-function call(work: Work, refusal: ErrorCode, start: (...job: JobTail) => Promise<void>): Promise<void> {
+function call(work: CallOptions, refusal: ErrorCode, start: (...job: JobTail) => Promise<void>): Promise<void> {
   return runJob(work.signal, (cancel) =>
     start(threadCount(work.threads), cancel).catch((error: NodeJS.ErrnoException) => {
       throw translate(error, refusal);

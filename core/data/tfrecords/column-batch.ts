@@ -17,11 +17,11 @@ export interface Column {
   offsets: Uint32Array;
 }
 
-export type Table = Map<string, Column>;
+export type ColumnBatch = Map<string, Column>;
 
 /** One row of some table. */
 export interface RowRef {
-  table: Table;
+  table: ColumnBatch;
   row: number;
 }
 
@@ -54,14 +54,14 @@ function copyValues(from: ColumnValues, start: number, end: number, to: ColumnVa
 }
 
 /** Holds a chunk to a schema. A record with a feature of another type or length is reported, and left out of `goodRows`. */
-export function tableOf(
+export function columnBatchOf(
   chunk: Chunk,
   specs: FeatureSpec[],
   bad: Pick<BadItems, 'report'>,
-): { table: Table; goodRows: number[] } {
+): { table: ColumnBatch; goodRows: number[] } {
   const parsed = new Map(chunk.columns.map((column) => [column.isList ? listName(column.name) : column.name, column]));
   const problems = new Map<number, BoxwoodError>();
-  const table: Table = new Map();
+  const table: ColumnBatch = new Map();
   for (const spec of specs) {
     const reject = (row: number, reason: string): void => {
       if (!problems.has(row))
@@ -123,8 +123,8 @@ function defaultValues({ dtype, length, default: given }: FeatureSpec): ColumnVa
 }
 
 /** A new table of the given rows, which may come from several tables with the same columns. */
-export function gatherRows(rows: readonly RowRef[]): Table {
-  const gathered: Table = new Map();
+export function gatherRows(rows: readonly RowRef[]): ColumnBatch {
+  const gathered: ColumnBatch = new Map();
   for (const [name, { length, values: example }] of rows[0].table) {
     const columns = rows.map(({ table }) => table.get(name) as Column);
     const offsets = new Uint32Array(rows.length + 1);
