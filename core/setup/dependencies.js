@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { packageRoot } from './places.js';
@@ -16,6 +16,8 @@ export function ensureDependencies() {
   const wanted = createHash('sha256').update(readFileSync(lockFile)).digest('hex');
   const stamp = join(packageRoot, 'node_modules', '.boxwood-lock');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  // Removed, not overwritten: a node_modules that was copied with hard links shares this file with its original.
+  rmSync(stamp, { force: true });
   announce('Installing npm packages', () => {
     runProgram('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund'], { cwd: packageRoot });
   });
