@@ -8,6 +8,7 @@ export const LAYERS = [
   'core/setup/**',
   'core/base',
   'core/base/threads',
+  'core/engine',
   'core/native/**',
   ...within('core/formats', 'bytes text archives json arrays python tfrecord tables photos faiss/**'),
   'core/storage',

@@ -1,12 +1,6 @@
-export interface Progress {
-  /** What is being done, such as "Converting images". */
-  stage: string;
-  done: number;
-  /** Absent when it is not known in advance. */
-  total?: number;
-  /** A plural noun, or `bytes`. */
-  unit: string;
-}
+import type { Progress } from './public-types.js';
+
+export type { Progress };
 
 /** How long work talks to whoever started it. */
 export interface Context {

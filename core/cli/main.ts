@@ -1,14 +1,12 @@
 // The command line's engine. bin/boxwood.js starts it, and reports it if it crashes.
 import { CommanderError } from 'commander';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { CANCEL_GRACE_MS } from '../engine/client.js';
 import { kernels } from '../native/kernels.ts';
 import { GLOBAL_FLAGS } from './flags.ts';
 import { createProgram } from './program.ts';
 import { printFailure } from './report.ts';
 import { Terminal } from './terminal.ts';
-
-/** How long cancelled work gets to tidy up. Whatever it leaves, the next build clears. */
-const CANCEL_GRACE_MS = 5000;
 
 const args = process.argv.slice(2);
 const flags = { json: args.includes('--json'), verbose: args.includes('--verbose') };

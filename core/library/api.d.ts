@@ -1,20 +1,11 @@
 // The library's promise: add to it, and never rename or remove. docs/library.md describes it.
+import type { Place, Progress } from '../base/public-types.js';
 import type { ErrorCode, Operations } from './operations.js';
 
-export type { ErrorCode, Operations };
+export type { ErrorCode, Operations, Place, Progress };
 export type OperationName = keyof Operations;
 export type OperationInput<Name extends OperationName> = Operations[Name]['input'];
 export type OperationResult<Name extends OperationName> = Operations[Name]['result'];
-
-export interface Progress {
-  /** What is being done, such as "Converting images". */
-  stage: string;
-  done: number;
-  /** Absent when it is not known in advance. */
-  total?: number;
-  /** A plural noun, or `bytes`. */
-  unit: string;
-}
 
 export interface RunOptions {
   /** Stops the work, which then rejects with the code `cancelled` and leaves no output. */
@@ -29,16 +20,6 @@ export function run<Name extends OperationName>(
   input: OperationInput<Name>,
   options?: RunOptions,
 ): Promise<OperationResult<Name>>;
-
-/** Where a problem is. Lines count from 1, and rows from 0. */
-export interface Place {
-  path?: string;
-  line?: number;
-  offset?: number;
-  key?: string;
-  field?: string;
-  row?: number;
-}
 
 /** Everything in this library rejects with one of these. */
 export class BoxwoodError extends Error {

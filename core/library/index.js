@@ -1,26 +1,28 @@
 // What `import … from 'boxwood'` gives. Like set-up, it is plain JavaScript for any Node from 20 up. All work is done
-// in engine processes, so no native code enters the caller's.
+// in engines, so no native code enters the caller's process.
 import { resolve } from 'node:path';
-import { Connection } from './connection.js';
-import { BoxwoodError } from './error.js';
+import { BoxwoodError } from '../base/boxwood-error.js';
+import { EngineClient } from '../engine/client.js';
+import { spawnEngine } from '../engine/spawn.js';
+import { prepareEngine } from '../setup/engine.js';
 
 export { BoxwoodError };
 
 /** An engine waits this long for another call, which then finds its indexes loaded. */
 const IDLE_MS = 5000;
 
-/** @type {{ engine: Connection, folder: string, timer: NodeJS.Timeout } | undefined} */
+/** @type {{ engine: EngineClient, folder: string, timer: NodeJS.Timeout } | undefined} */
 let idle;
 
 /** @type {typeof import('./api.js').run} */
-export async function run(name, input, options = {}) {
+export async function run(name, input, { signal, onProgress, onWarning } = {}) {
   if (String(name).startsWith('lookup '))
     throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}`);
   // An engine resolves paths against the folder in which it started.
   const folder = process.cwd();
-  const engine = takeIdleEngine(folder) ?? new Connection('workbench');
+  const engine = takeIdleEngine(folder) ?? startEngine();
   try {
-    return await engine.call(name, input, options);
+    return (await engine.run(name, input, { signal, progress: onProgress, warn: onWarning })).result;
   } finally {
     if (idle) engine.close();
     else idle = { engine, folder, timer: setTimeout(() => takeIdleEngine(undefined), IDLE_MS).unref() };
@@ -29,7 +31,7 @@ export async function run(name, input, options = {}) {
 
 /**
  * @param {string | undefined} folder An idle engine that started anywhere else is stopped.
- * @returns {Connection | undefined}
+ * @returns {EngineClient | undefined}
  */
 function takeIdleEngine(folder) {
   if (!idle) return undefined;
@@ -41,35 +43,52 @@ function takeIdleEngine(folder) {
   return fits ? engine : undefined;
 }
 
+/** @returns {EngineClient} */
+function startEngine() {
+  try {
+    return new EngineClient(spawnEngine(prepareEngine('operations'), 'inherit'));
+  } catch (error) {
+    throw new BoxwoodError('setup-failed', /** @type {Error} */ (error).message);
+  }
+}
+
 /** @type {typeof import('./api.js').openImageDb} */
-export function openImageDb(path, variant = {}) {
-  return openReader('openImageDb', path, [variant], ['keys', 'read']);
+export async function openImageDb(path, variant = {}) {
+  const { facts, ask, close } = await openReader('openImageDb', path, 'lookup image db', variant);
+  return { ...facts, close, keys: () => ask('keys'), read: (key, arrays) => ask('record', { key, arrays }) };
 }
 
 /** @type {typeof import('./api.js').openTextDb} */
-export function openTextDb(path) {
-  return openReader('openTextDb', path, [], ['ids', 'lengths', 'read', 'textsOf']);
+export async function openTextDb(path) {
+  const { facts, ask, close } = await openReader('openTextDb', path, 'lookup text db');
+  return {
+    ...facts,
+    close,
+    ids: () => ask('ids'),
+    lengths: () => ask('lengths'),
+    read: (id) => ask('record', { id }),
+    textsOf: (imageKey) => ask('texts of', { imageKey }),
+  };
 }
 
 /**
- * @template Reader
- * @param {string} opener One in readers-main.ts.
+ * Opens a DB in an engine of its own, with the lookups of core/operations/definitions/reader-lookups.ts.
+ * @param {string} caller
  * @param {string} path
- * @param {unknown[]} more Its further arguments.
- * @param {(keyof Reader & string)[]} methods
- * @returns {Promise<Reader>}
+ * @param {string} lookup The one that opens the DB. The names of those that read it begin with this.
+ * @param {object} [variant]
  */
-async function openReader(opener, path, more, methods) {
-  if (typeof path !== 'string' || !path) throw new BoxwoodError('usage', `${opener} needs a path`);
-  const engine = new Connection('readers');
+async function openReader(caller, path, lookup, variant) {
+  if (typeof path !== 'string' || !path) throw new BoxwoodError('usage', `${caller} needs a path`);
+  const engine = startEngine();
+  const close = async () => engine.close(new BoxwoodError('usage', 'This DB has been closed'));
   try {
-    /** @type {Record<string, unknown>} */
-    const reader = await engine.call(opener, [resolve(path), ...more]);
-    for (const method of methods) reader[method] = (/** @type {unknown[]} */ ...args) => engine.call(method, args);
-    reader.close = async () => engine.close();
-    return /** @type {Reader} */ (reader);
+    const { result: facts } = await engine.run(lookup, { path: resolve(path), ...(variant && { variant }) });
+    /** @type {<Result>(part: string, input?: object) => Promise<Result>} */
+    const ask = async (part, input = {}) => (await engine.run(`${lookup} ${part}`, input)).result;
+    return { facts, ask, close };
   } catch (error) {
-    engine.close();
+    await close();
     throw error;
   }
 }

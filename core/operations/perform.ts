@@ -39,6 +39,8 @@ export interface Outcome {
   result: unknown;
   next: NextStep[];
   failed: boolean;
+  /** The result as the command line prints it. An engine adds this for the window. */
+  text?: string;
 }
 
 /** It throws only `BoxwoodError`. */

@@ -14,6 +14,7 @@ import { lookupOperations } from './definitions/lookups.ts';
 import { mapOperations } from './definitions/maps.ts';
 import { packageOperations } from './definitions/packages.ts';
 import { partitionOperations } from './definitions/partitions.ts';
+import { readerLookups } from './definitions/reader-lookups.ts';
 import { recipeOperations } from './definitions/recipes.ts';
 import { recordOperations } from './definitions/records.ts';
 import { retrievalOperations } from './definitions/retrieval.ts';
@@ -45,6 +46,7 @@ export const OPERATIONS = [
   ...exampleLookupOperations,
   ...hitLookupOperations,
   ...dataLookupOperations,
+  ...readerLookups,
 ] as const;
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

@@ -8,8 +8,8 @@ import { packageRoot } from './places.js';
 
 const ENTRY_POINTS = {
   cli: 'core/cli/main.ts',
-  workbench: 'core/workbench/engine-main.ts',
-  readers: 'core/library/readers-main.ts',
+  operations: 'core/operations/engine-main.ts',
+  cuda: 'core/compute/gpu/cuda-main.ts',
   worker: 'core/base/threads/worker.ts',
 };
 

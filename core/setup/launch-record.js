@@ -12,7 +12,7 @@ import { cacheFolder, packageRoot } from './places.js';
  */
 
 /** @typedef {{ node: string, snapshot?: string, build: EngineBuild }} LaunchRecord */
-/** @typedef {'cli' | 'workbench' | 'readers'} EngineEntry */
+/** @typedef {'cli' | 'operations' | 'cuda'} EngineEntry */
 
 /**
  * Changes when a source of the engine does, or the npm packages.

@@ -1,16 +1,17 @@
+import { constants, getPriority, setPriority } from 'node:os';
 import type { SkippedItem } from '../base/bad-items.ts';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { Pace } from '../base/pace.ts';
 import { formatDuration } from '../base/wording.ts';
+import { EngineClient } from '../engine/client.js';
+import type { EngineCommand } from '../engine/protocol.ts';
+import { spawnEngine } from '../engine/spawn.js';
+import type { Outcome } from '../operations/perform.ts';
 import type { Catalog } from './catalog.ts';
-import { Engine, type EngineCommand } from './engine.ts';
 import type { KeptFiles } from './kept-files.ts';
 import { isActive, type Job, type Step } from './model.ts';
-import type { EngineOutcome } from './protocol.ts';
 
-/** How long cancelled work gets to tidy up before its engine is killed. */
-const CANCEL_GRACE_MS = 5000;
 const MESSAGES_KEPT = 200;
 const TEXT_KEPT = 10_000;
 
@@ -20,14 +21,14 @@ export interface JobQueueOptions {
   files: KeptFiles;
   onChange(job: Job): void;
   /** Puts what a job made into the library, and returns those paths. */
-  adopt(job: Job, outcome: EngineOutcome): Promise<string[]>;
+  adopt(job: Job, outcome: Outcome): Promise<string[]>;
 }
 
 /** Runs jobs one after another, since each uses every core, and each in an engine of its own. */
 export class JobQueue {
   readonly #options: JobQueueOptions;
   readonly #jobs: Map<number, Job>;
-  #running: { id: number; engine: Engine; cancellation: AbortController } | undefined;
+  #running: { id: number; engine: EngineClient; cancellation: AbortController } | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #closed = false;
 
@@ -52,7 +53,7 @@ export class JobQueue {
     return { job, finished };
   }
 
-  /** Runs a job again. Leave to replace an output was given for then, so it is not carried over. */
+  /** Runs a job again, without `force`: the user agreed to replace what was there then, not what is there now. */
   retry(id: number): Job {
     const earlier = this.#jobs.get(id);
     if (!earlier || isActive(earlier)) throw new BoxwoodError('usage', 'Only a job that has ended can be run again');
@@ -65,13 +66,10 @@ export class JobQueue {
   cancel(id: number): void {
     const job = this.#jobs.get(id);
     if (job?.status === 'queued') this.#save(job, { status: 'cancelled' });
-    if (this.#running?.id !== id) return;
-    const { cancellation, engine } = this.#running;
-    cancellation.abort();
-    setTimeout(() => engine.stop(), CANCEL_GRACE_MS).unref();
+    if (this.#running?.id === id) this.#running.cancellation.abort();
   }
 
-  /** Those that made something are kept for lineage. */
+  /** Clears the drawer. A job that made something stays in the catalog, because lineage is read from it. */
   hideFinished(): void {
     for (const job of this.list().filter((each) => !isActive(each) && !each.hidden)) {
       this.#save(job, { hidden: true });
@@ -84,14 +82,11 @@ export class JobQueue {
   /** Unfinished jobs stay so in the catalog, and the next start shows them as interrupted. */
   close(): void {
     this.#closed = true;
-    this.#running?.engine.stop();
+    this.#running?.engine.close();
   }
 
   async #run(job: Job): Promise<Job> {
     if (job.status !== 'queued' || this.#closed) return job;
-    const engine = new Engine(this.#options.engine, { isBackground: true });
-    const cancellation = new AbortController();
-    this.#running = { id: job.id, engine, cancellation };
     const startedAt = Date.now();
     const end = (changes: Partial<Job>): void => {
       const endedAt = Date.now();
@@ -101,24 +96,27 @@ export class JobQueue {
       this.#save(job, { ...changes, endedAt, progress: undefined, enginePid: undefined });
     };
     try {
-      const running = engine.run(job.operation, job.input, this.#contextFor(job, cancellation.signal));
+      const engine = new EngineClient(spawnEngine(this.#options.engine));
+      const cancellation = new AbortController();
+      this.#running = { id: job.id, engine, cancellation };
+      // A job gets only the processor time that the window leaves.
+      if (engine.pid) setPriority(engine.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
       log(job, 'Started');
       this.#save(job, { status: 'running', startedAt, enginePid: engine.pid });
-      const outcome = await running;
+      const outcome = await engine.run<Outcome>(job.operation, job.input, this.#contextFor(job, cancellation.signal));
       const hasResult = this.#keepResult(job, outcome.result);
       end({ ...summaryOf(outcome), hasResult, made: await this.#options.adopt(job, outcome) });
-      return job;
     } catch (thrown) {
       const error = toBoxwoodError(thrown).toData();
       end(error.code === 'cancelled' ? { status: 'cancelled' } : { status: 'failed', error });
-      return job;
     } finally {
+      this.#running?.engine.close();
       this.#running = undefined;
-      engine.stop();
     }
+    return job;
   }
 
-  /** The work is done, even if there is no room to keep its report. */
+  /** A result that cannot be saved is a warning, not a failure, because the job's output is already written. */
   #keepResult(job: Job, result: unknown): boolean {
     try {
       this.#options.files.saveResult(job.id, result);
@@ -167,7 +165,7 @@ function log(job: Job, text: string): void {
   (job.log ??= []).push({ at: Date.now(), text });
 }
 
-function summaryOf({ input, result, next, failed, text }: EngineOutcome): Partial<Job> {
+function summaryOf({ input, result, next, failed, text }: Outcome): Partial<Job> {
   const { skipped: listed, steps } = result as { skipped?: SkippedItem[]; steps?: Step[] };
   const skipped = Array.isArray(listed) ? listed : [];
   const reasons = skipped.slice(0, MESSAGES_KEPT).map(({ reason }) => reason);

@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { EngineCommand } from '../engine/protocol.ts';
 import { ensureElectron } from '../setup/electron.js';
 import { prepareEngine } from '../setup/engine.js';
 import { dataFolder, packageRoot } from '../setup/places.js';
 import { ensureWindowBundle } from '../setup/window-bundle.js';
-import type { EngineCommand } from './engine.ts';
 import type { WorkbenchOptions } from './workbench.ts';
 
 /** What the main process is told at its start. */
@@ -16,7 +16,7 @@ export interface LaunchSettings extends Omit<WorkbenchOptions, 'emit'> {
 }
 
 export function engineCommand(): EngineCommand {
-  return prepareEngine('workbench');
+  return prepareEngine('operations');
 }
 
 export function launchSettings(given: Partial<LaunchSettings>): LaunchSettings {

@@ -1,18 +1,19 @@
 import { access } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
-import { silentContext } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { isFile, isFolder, isWithin } from '../base/files.ts';
 import { PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
+import { EngineClient } from '../engine/client.js';
+import type { EngineCommand } from '../engine/protocol.ts';
+import { spawnEngine } from '../engine/spawn.js';
+import type { Outcome } from '../operations/perform.ts';
 import type { OperationSpec } from '../operations/spec.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
 import { Catalog } from './catalog.ts';
-import { Engine, type EngineCommand } from './engine.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
 import { writesDataset } from './lineage.ts';
 import { photosOf, type Job, type LibraryItem } from './model.ts';
-import type { EngineOutcome } from './protocol.ts';
 import { suggestOutput } from './suggest-output.ts';
 
 export interface WorkbenchEvents {
@@ -34,16 +35,14 @@ export class Workbench {
   readonly catalog: Catalog;
   readonly files: KeptFiles;
   readonly jobs: JobQueue;
-  /** Answers queries and lookups, and keeps their databases open. */
-  readonly browser: Engine;
   readonly #options: WorkbenchOptions;
+  #queryEngine: EngineClient | undefined;
   #specs: OperationSpec[] | undefined;
 
   constructor(options: WorkbenchOptions) {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
     this.files = new KeptFiles(options.dataFolder);
-    this.browser = new Engine(options.engine);
     this.jobs = new JobQueue({
       engine: options.engine,
       catalog: this.catalog,
@@ -53,13 +52,19 @@ export class Workbench {
     });
   }
 
+  /** Answers queries and lookups, and keeps their databases open. After a crash, the next use starts another. */
+  get queryEngine(): EngineClient {
+    if (this.#queryEngine?.isOpen) return this.#queryEngine;
+    return (this.#queryEngine = new EngineClient(spawnEngine(this.#options.engine), { isShared: true }));
+  }
+
   async operations(): Promise<OperationSpec[]> {
     return (this.#specs ??= await this.#ask('lookup operations', {}));
   }
 
   async query(operation: string, input: unknown, signal: AbortSignal): Promise<unknown> {
     if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
-    return (await this.browser.run(operation, input, { ...silentContext(), signal })).result;
+    return (await this.queryEngine.run<Outcome>(operation, input, { signal })).result;
   }
 
   /** Adds datasets to the library. One path that cannot be opened does not stop the others. */
@@ -145,7 +150,7 @@ export class Workbench {
 
   close(): void {
     this.jobs.close();
-    this.browser.stop();
+    this.#queryEngine?.close();
     this.catalog.close();
   }
 
@@ -168,7 +173,7 @@ export class Workbench {
     return item;
   }
 
-  async #adopt(job: Job, { result }: EngineOutcome): Promise<string[]> {
+  async #adopt(job: Job, { result }: Outcome): Promise<string[]> {
     const { path, steps = [], parts } = result as { path?: string; steps?: { path?: string }[]; parts?: unknown };
     // A recipe's steps and a split's parts are datasets of their own.
     const pieces = Array.isArray(parts) ? (parts as typeof steps) : steps;
@@ -207,6 +212,6 @@ export class Workbench {
   }
 
   async #ask<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationResult<Name>> {
-    return (await this.browser.run(name, input, silentContext())).result as OperationResult<Name>;
+    return (await this.queryEngine.run<Outcome>(name, input)).result as OperationResult<Name>;
   }
 }

@@ -15,15 +15,7 @@ import { bundledPackages, carriedPackages, copyPackage } from './npm-packages.ts
 import { copyRuntime } from './runtime.ts';
 
 /** Set-up still runs in the app. It names addons by their sources, and can compile the CUDA backend. */
-const OWN_FILES = [
-  'node_modules/lmdb/package.json',
-  'package.json',
-  'LICENSE',
-  'bin',
-  'core/setup',
-  'core/native',
-  'core/compute/gpu/cuda-process.js',
-];
+const OWN_FILES = ['node_modules/lmdb/package.json', 'package.json', 'LICENSE', 'bin', 'core/setup', 'core/native'];
 
 export function stageApp(stage: string): void {
   const { prefix } = ensureRuntime();

@@ -1,7 +1,7 @@
 // Damaged files are opened in a real engine process, where a crash, a hang or a huge allocation is seen and survived.
 import { afterAll } from 'vitest';
-import { silentContext } from '../../core/base/context.ts';
-import { Engine } from '../../core/workbench/engine.ts';
+import { EngineClient } from '../../core/engine/client.js';
+import { spawnEngine } from '../../core/engine/spawn.js';
 import { engineCommand } from '../../core/workbench/launch.ts';
 
 const HANG_MS = 60_000;
@@ -13,12 +13,13 @@ const FAULTS = ['internal', 'engine-crashed', 'limit-exceeded', 'hang'];
 export function cappedEngine() {
   const { program, args, env } = engineCommand();
   const capped = ['-c', `ulimit -d ${MEMORY_KIB}; ulimit -c 0; exec "$@"`, 'sh', program, ...args];
-  const engine = new Engine({ program: '/bin/sh', args: capped, env });
-  afterAll(() => engine.stop());
+  let engine;
+  afterAll(() => engine?.close());
   return async (operation, input) => {
-    const timer = setTimeout(() => engine.stop(), HANG_MS);
+    if (!engine?.isOpen) engine = new EngineClient(spawnEngine({ program: '/bin/sh', args: capped, env }));
+    const timer = setTimeout(() => engine.close(), HANG_MS);
     try {
-      return await engine.run(operation, input, silentContext());
+      return await engine.run(operation, input);
     } catch ({ code, message, stack }) {
       if (code === 'cancelled') return { code: 'hang' };
       return { code, message: FAULTS.includes(code) ? `${message}\n${stack.slice(0, 400)}` : message };

@@ -60,7 +60,7 @@ test('the browsing engine starts again after a crash', async () => {
   const { path } = await makeImageDb(folder);
   const workbench = start(folder);
   await workbench.operations();
-  process.kill(workbench.browser.pid, 'SIGKILL');
+  process.kill(workbench.queryEngine.pid, 'SIGKILL');
   expect((await failureOf(workbench.query('inspect', { path }, signal))).code).toBe('engine-crashed');
   expect(await workbench.query('inspect', { path }, signal)).toMatchObject({ count: 5 });
 });

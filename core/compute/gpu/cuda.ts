@@ -1,9 +1,9 @@
 // The FAISS CUDA backend, as the process that uses it sees it.
-import { fork, type ChildProcess } from 'node:child_process';
-import type { Socket } from 'node:net';
-import { join } from 'node:path';
+import type { BoxwoodError } from '../../base/errors.ts';
+import { EngineClient } from '../../engine/client.js';
+import { spawnEngine } from '../../engine/spawn.js';
 import { ensureCudaAddon, isCudaSetUp } from '../../setup/cuda.js';
-import { packageRoot } from '../../setup/places.js';
+import { prepareEngine } from '../../setup/engine.js';
 import type { Hits } from '../vectors/hits.ts';
 import { gpuFailure } from './gpu.ts';
 
@@ -21,55 +21,32 @@ interface CudaAddon {
 
 const KEPT_STDERR_CHARACTERS = 500;
 
-/** Holds one index. It keeps its parent alive only during a call, and ends with it. */
+/** Holds one index. The addon's calls block, so they are answered in order. */
 export class CudaProcess {
-  readonly #child: ChildProcess;
-  readonly #ended: Promise<{ error: string }>;
-  #turn: Promise<unknown> = Promise.resolve();
-  isLost = false;
+  readonly #engine: EngineClient;
 
   constructor(addon = ensureCudaAddon()) {
-    const child = fork(join(packageRoot, 'core/compute/gpu/cuda-process.js'), [addon], {
-      execArgv: [],
-      serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    });
-    let said = '';
-    (child.stderr as Socket).on('data', (text) => (said = `${said}${text}`.slice(-KEPT_STDERR_CHARACTERS))).unref();
-    child.unref();
-    child.channel?.unref();
-    this.#child = child;
-    this.#ended = new Promise((resolve) => {
-      const end = (how: unknown): void => {
-        this.isLost = true;
-        resolve({ error: `it stopped (${how}). ${said}`.trim() });
-      };
-      child.on('error', end).on('exit', (status, signal) => end(signal ?? `status ${status}`));
-    });
+    const command = prepareEngine('cuda');
+    this.#engine = new EngineClient(spawnEngine({ ...command, args: [...command.args, addon] }));
+  }
+
+  get isLost(): boolean {
+    return !this.#engine.isOpen;
   }
 
   call<Name extends keyof CudaAddon>(
     name: Name,
     ...args: Parameters<CudaAddon[Name]>
   ): Promise<ReturnType<CudaAddon[Name]>> {
-    const result = this.#turn.then(async () => {
-      this.#child.ref();
-      const replied = new Promise<{ value?: unknown; error?: string }>((resolve) =>
-        this.#child.once('message', resolve),
-      );
-      // A process that cannot be reached has ended, which says more.
-      this.#child.send({ name, args }, () => {});
-      const reply: Awaited<typeof replied> = await Promise.race([replied, this.#ended]);
-      this.#child.unref();
-      if (reply.error !== undefined) throw gpuFailure(`the CUDA backend failed: ${reply.error}`, reply.error);
-      return reply.value as ReturnType<CudaAddon[Name]>;
+    return this.#engine.run<ReturnType<CudaAddon[Name]>>(name, args).catch(({ reason, cause }: BoxwoodError) => {
+      // After a crash, the cause is what FAISS printed as it aborted.
+      const why = cause ? `${reason}. ${String(cause).slice(-KEPT_STDERR_CHARACTERS).trim()}` : reason;
+      throw gpuFailure(`the CUDA backend failed: ${why}`, why);
     });
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
   close(): void {
-    this.#child.kill();
+    this.#engine.close();
   }
 }
 

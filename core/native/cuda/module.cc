@@ -1,4 +1,4 @@
-// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/compute/gpu/cuda-process.js), so calls
+// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/compute/gpu/cuda-main.ts), so calls
 // block.
 #include <cuda_runtime_api.h>
 #include <faiss/IndexFlat.h>

@@ -1,0 +1,8 @@
+// The engine that hosts the CUDA addon. The addon has a process to itself because it links another version of libfaiss
+// than the CPU's, and because FAISS aborts on most CUDA errors.
+import { createRequire } from 'node:module';
+import { parentChannel, serve } from '../../engine/server.ts';
+
+const addon = createRequire(import.meta.url)(process.argv[2]);
+
+serve(parentChannel(), (name, args) => addon[name](...(args as unknown[])));
