@@ -7,7 +7,7 @@ const REDRAW_MS = 100;
 const LOG_LINE_MS = 10_000;
 
 /** Captions and keys are users' text: an escape sequence in one must not reach the terminal. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 

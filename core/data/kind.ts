@@ -1,9 +1,9 @@
 import type { Context } from '../base/context.ts';
 import type { VariantChoice } from './variant-choice.ts';
 
-/** What `inspect` says about a dataset. Each kind adds fields of its own, which must be plain JSON. */
+/** What `inspect` says about a path. Each kind adds fields of its own, which must be plain JSON. */
 export interface Description {
-  /** `image-db`, `text-db`, `index`, … */
+  /** Its name in the registry (tools/inspection/kinds.ts). */
   kind: string;
   /** The kind, for people: `Image DB`. */
   title: string;
@@ -14,11 +14,24 @@ export interface Description {
   facts: [string, string][];
 }
 
+/** The labels of the facts that a view or a package's card treats apart from the rest. */
+export const FACT = {
+  size: 'Size',
+  otherVariants: 'Also here',
+  photos: 'Photos',
+  builtFrom: 'Built from',
+  edges: 'Edges',
+  itemLength: 'Item length',
+  textDbs: 'Text DBs',
+  readAs: 'Read as',
+  problem: 'Problem',
+};
+
 export type InspectOptions = VariantChoice;
 
-/** One kind of dataset that `inspect` knows. */
+/** Recognises and describes one kind of data. */
 export interface KindReader {
-  /** Tells by content, cheaply. A damaged dataset of this kind should match, so that `describe` can say what is wrong. */
+  /** Tells by content, cheaply. Damaged data of this kind should match, so that `describe` can say what is wrong. */
   matches(path: string): boolean | Promise<boolean>;
   describe(path: string, options: InspectOptions, context: Context): Description | Promise<Description>;
   /** One record as plain JSON, with arrays from `arrayToJson`. An absent key is an `unknown-key` error. */

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
-import { withDatabasesMeant } from './database-paths.ts';
+import { databaseMeantBy } from '../tools/inspection/meant-database.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import { flagOf, type FieldSpec, type NextStep } from './spec.ts';
 
@@ -59,10 +59,19 @@ export async function perform(
   }
 }
 
-/** Where the paths that people give come in. A lookup's paths come from the library, and have been through this. */
+/** Where the paths that people give come in. A lookup's paths come from the window, and have been through this. */
 function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
   const input = parseInput(operation, raw, baseFolder);
-  return operation.mode === 'lookup' ? input : withDatabasesMeant(input, describeOperation(operation).fields);
+  if (operation.mode === 'lookup') return input;
+  for (const { name } of describeOperation(operation).fields.filter(takesDatabase)) {
+    const value = input[name] as string | string[] | undefined;
+    if (value) input[name] = Array.isArray(value) ? value.map(databaseMeantBy) : databaseMeantBy(value);
+  }
+  return input;
+}
+
+function takesDatabase({ accepts = [], asGiven }: FieldSpec): boolean {
+  return asGiven === undefined ? accepts.includes('image-db') || accepts.includes('text-db') : !asGiven;
 }
 
 async function runExplained(operation: Operation, input: Record<string, unknown>, context: Context): Promise<unknown> {

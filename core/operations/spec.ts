@@ -1,4 +1,5 @@
 // An operation as plain data: enough to build its command, its form and its help. The window may import this.
+import type { Kind } from '../tools/inspection/kinds.ts';
 
 export interface FieldSpec {
   /** The input's property, such as `maxTokens`. Its flag is `--max-tokens`. */
@@ -16,9 +17,9 @@ export interface FieldSpec {
   role?: 'input' | 'output' | 'input-or-name';
   /** For paths: what a file dialog should pick. Absent means either. */
   pick?: 'file' | 'folder';
-  /** For inputs: the kinds of dataset, as `inspect` names them, that a form should offer. */
-  accepts?: string[];
-  /** Whether a folder that holds only a DB stands for itself. By default it stands for the DB where one is accepted. */
+  /** For inputs: the kinds of data that a form should offer. */
+  accepts?: Kind[];
+  /** Takes the path literally. Otherwise a field that accepts DBs takes `db/data.mdb`, or a folder with only `db`, as `db`. */
   asGiven?: boolean;
   /** Stands for the value in help: `DIR`, `N`. */
   valueName: string;

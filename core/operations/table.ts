@@ -25,7 +25,7 @@ import { describeOperation, type Operation } from './operation.ts';
 import type { OperationSpec } from './spec.ts';
 
 /** Every operation, in the order of the way through. */
-export const OPERATIONS = [
+const OPERATIONS = [
   ...imageOperations,
   ...textOperations,
   ...bucketOperations,

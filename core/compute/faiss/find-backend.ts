@@ -3,7 +3,7 @@ import type { FaissBackend } from './backend.ts';
 import { nativeBackend } from './native-backend.ts';
 import { portableBackend } from './portable-backend.ts';
 
-export const BACKENDS = { native: nativeBackend, portable: portableBackend };
+const BACKENDS = { native: nativeBackend, portable: portableBackend };
 
 /** The one that `BOXWOOD_ENGINE` names, or else the first that this machine has. */
 export function findBackend(): FaissBackend | undefined {

@@ -5,7 +5,7 @@ import { formatBytes, formatCount } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/arrays/array-values.ts';
 import { withHdf5 } from '../../formats/arrays/hdf5.ts';
 import { listNpz } from '../../formats/arrays/npz.ts';
-import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
 import { keysWithFolders } from './distinct-keys.ts';
 import { parseImageName, usualKey } from './image-names.ts';
@@ -93,8 +93,8 @@ export const featuresKind: KindReader = {
       ['Confidences', hasConfidences ? 'yes' : 'none: build with --num-bb N or --keep-all'],
       ['First image', [key, ...arrayLines(arrays)].join('\n')],
     ];
-    if (bytes > 0) facts.splice(2, 0, ['Size', formatBytes(bytes)]);
-    if (photos) facts.push(['Photos', photos]);
+    if (bytes > 0) facts.splice(2, 0, [FACT.size, formatBytes(bytes)]);
+    if (photos) facts.push([FACT.photos, photos]);
     return {
       kind: 'features',
       title: 'Region features',

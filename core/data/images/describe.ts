@@ -5,7 +5,7 @@ import { formatRange, histogramOf, type Histogram } from '../../base/histogram.t
 import { withScratch } from '../../base/scratch.ts';
 import { formatArrayType, formatBytes, formatCount } from '../../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
-import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { ImageDb } from './image-db.ts';
 import { isImageDb, listVariants } from './locate.ts';
 import { sharedNbbFile } from './nbb-file.ts';
@@ -86,11 +86,11 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
         ? `≈ ${formatRange(boxes)}, from ${formatCount(counts.length)} sampled`
         : formatRange(boxes),
     ],
-    ['Size', formatBytes(bytes)],
+    [FACT.size, formatBytes(bytes)],
     ['First image', [keys.at(0) ?? '–', ...arrayLines(arrays)].join('\n')],
   ];
-  if (others.length > 0) facts.push(['Also here', others.join('\n')]);
-  if (photos) facts.push(['Photos', photos]);
+  if (others.length > 0) facts.push([FACT.otherVariants, others.join('\n')]);
+  if (photos) facts.push([FACT.photos, photos]);
   const variant = { root, variant: stored.name, variants, rule, compressed: stored.compressed };
   const boxesSampled = counts.length;
   return {

@@ -10,7 +10,7 @@ import { HEADER_BYTES, readFaissHeader, typeName } from '../../formats/faiss/fai
 import { SCORE_MEANINGS, type Metric } from '../../formats/faiss/metric.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { isIndex } from '../index-files/locate.ts';
-import type { KindReader, Description } from '../kind.ts';
+import { FACT, type Description, type KindReader } from '../kind.ts';
 import { sourceFacts } from '../source-facts.ts';
 import type { Pool } from '../vectors/sources/source.ts';
 import type { IndexFacts } from './index-folder.ts';
@@ -80,7 +80,7 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
     ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
     ['Score', SCORE_MEANINGS[metric]],
     ['Ids', idTable?.count ? `text, such as ${idTable.idAt(0)}` : 'integers'],
-    ['Size', formatBytes(bytes)],
+    [FACT.size, formatBytes(bytes)],
   ];
   const tuning = provenance?.options.tuning;
   if (formatParameters(parameters)) facts.push(['Search', formatParameters(parameters)]);
@@ -89,7 +89,7 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
   if (pool) facts.push(['Each vector', POOL_MEANINGS[pool]]);
   const model = provenance?.options.model?.name;
   if (model) facts.push(['Model', model]);
-  if (sources.length > 0) facts.push(['Built from', someOf(sources, 3)]);
+  if (sources.length > 0) facts.push([FACT.builtFrom, someOf(sources, 3)]);
   const states = provenance ? sourceStates(provenance) : [];
   facts.push(...sourceFacts(states));
   const idType = idTable ? 'text' : 'integer';

@@ -55,7 +55,21 @@ export interface SearchResults {
   searchMs: number;
 }
 
+/** The hits of a typed or photo query come with their texts. */
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
+  const found = await findHits(options, context);
+  if ((options.text ?? options.image) === undefined) return found;
+  const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance);
+  for (const warning of metadata.warnings) context.warn(warning);
+  for (const hit of found.results[0]) {
+    const text = metadata.of(hit.id)?.text;
+    if (typeof text === 'string') hit.text = text;
+  }
+  return found;
+}
+
+/** Ids and scores. It reads no vector store. */
+export async function findHits(options: SearchOptions, context: Context): Promise<SearchResults> {
   const { id, queries, device, threads, reconstruct } = options;
   if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
@@ -100,7 +114,6 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
     }
     if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
-    if (embedded) await addTexts(results[0], index, context);
     return { results, metric: index.metric, device: loaded.device, searchMs };
   });
 }
@@ -113,15 +126,6 @@ async function embedFor(
   const { embedQuery } = await import('./embed-query.ts');
   const { model, partialModel } = provenance?.options ?? {};
   return embedQuery(query, { path: location.folder ?? location.file, model, partialModel, dim: header.dim }, context);
-}
-
-async function addTexts(hits: SearchHit[], { provenance }: VectorIndex, context: Context): Promise<void> {
-  const metadata = (await import('./hit-metadata.ts')).hitMetadata(provenance);
-  for (const warning of metadata.warnings) context.warn(warning);
-  for (const hit of hits) {
-    const text = metadata.of(hit.id)?.text;
-    if (typeof text === 'string') hit.text = text;
-  }
 }
 
 function requireDim([source]: VectorSource[], dim: number): void {

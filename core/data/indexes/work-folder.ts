@@ -18,12 +18,10 @@ import { BLOCK_NAME, CODES_FOLDER } from './code-blocks.ts';
 
 const FORMAT_VERSION = 1;
 const TRAINED_FOLDER = 'trained';
-const [PLAN_FILE, EMPTY_FILE, LABELS_FILE, QUERIES_FILE] = [
-  'plan.json',
-  'empty.faissindex',
-  'labels.bin',
-  'queries.bin',
-];
+const PLAN_FILE = 'plan.json';
+const EMPTY_FILE = 'empty.faissindex';
+const LABELS_FILE = 'labels.bin';
+const QUERIES_FILE = 'queries.bin';
 
 export interface Plan extends Omit<Trained, 'labels' | 'heldOut'> {
   formatVersion: number;

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import type { LinkTarget } from '../../storage/links.ts';
-import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { batchOf, databasesOf, isPlanFile, readPlan, type PlanHeader } from './plan-file.ts';
 import { followPlanLinks } from './plan-links.ts';
 import { statsFacts } from './plan-stats.ts';
@@ -25,7 +25,7 @@ export const planKind: KindReader = {
       if (state === 'changed') context.warn(`${db} has changed; "boxwood check" tells whether the plan still fits`);
     }
     const facts: [string, string][] = [
-      ['Text DBs', datasets.map(({ text }) => text).join('\n')],
+      [FACT.textDbs, datasets.map(({ text }) => text).join('\n')],
       [
         'Planner',
         `${options.planner}, ${formatCount(options.maxTokens)} tokens a batch, seed ${options.seed}, epoch ${options.epoch ?? 0}`,

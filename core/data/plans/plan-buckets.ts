@@ -44,7 +44,7 @@ export const planUniter: Planner = (lengths, rule, random) => {
 };
 
 /** Sizes each batch by its own longest item. What does not fill a batch joins the next bucket. */
-export const planTight: Planner = (lengths, rule, random) => {
+const planTight: Planner = (lengths, rule, random) => {
   const order = random.shuffle(positions(lengths.length));
   const sorter = new BucketSorter(lengths);
   const [starts, ends]: number[][] = [[], []];

@@ -1,5 +1,6 @@
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
 import { formatCount, formatShare } from '../../base/wording.ts';
+import { FACT } from '../kind.ts';
 import { narrowed, type Batches, type Lengths } from './plan-buckets.ts';
 
 export interface PlanStats {
@@ -74,7 +75,7 @@ export function statsFacts(stats: PlanStats): [string, string][] {
     ['Batches', formatCount(stats.batches)],
     ['Items', formatCount(stats.items)],
     ['Dropped', reasons.filter(Boolean).join(', ') || 'none'],
-    ['Item length', formatRange(stats.lengths)],
+    [FACT.itemLength, formatRange(stats.lengths)],
     ['Batch size', formatRange(stats.batchSizes)],
     ['Padding', formatShare(stats.padding)],
     ['Budget used', formatShare(stats.budgetUse)],

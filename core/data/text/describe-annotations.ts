@@ -7,7 +7,7 @@ import { isPickle } from '../../formats/python/pickle.ts';
 import { isParquet, openParquet } from '../../formats/tables/parquet.ts';
 import { readTextHead } from '../../formats/text/text-input.ts';
 import { isPhotoName } from '../images/image-names.ts';
-import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
 import { isTextColumn } from './sources/columns.ts';
 import { recognizeFile } from './sources/formats.ts';
@@ -59,8 +59,8 @@ export const annotationsKind: KindReader = {
       ['Task', preview.task],
       ['Items', formatCount(count)],
       ['Columns', someOf(preview.columns, 12)],
-      ['Read as', roles.join(', ')],
-      ['Problem', preview.problem?.message ?? ''],
+      [FACT.readAs, roles.join(', ')],
+      [FACT.problem, preview.problem?.message ?? ''],
     ];
     return { kind: 'annotations', title: 'Annotations', count, ...preview, facts: facts.filter(([, value]) => value) };
   },

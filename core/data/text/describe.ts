@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import type { KindReader, Description } from '../kind.ts';
+import { FACT, type Description, type KindReader } from '../kind.ts';
 import type { TextMeta } from './meta.ts';
 import { readSideFile, TEXTS_FILE } from './side-files.ts';
 import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
@@ -36,7 +36,7 @@ function describeTextDb(db: TextDb): TextDbDescription {
     ['Images', imageCount === undefined ? '–' : formatCount(imageCount)],
     ['Tokens', formatRange(tokens)],
     ['Tokenizer', String(meta.toker ?? meta.bert ?? '–')],
-    ['Size', formatBytes(bytes)],
+    [FACT.size, formatBytes(bytes)],
   ];
   if (images) facts.push(['Image DB', images]);
   if (count > 0) {

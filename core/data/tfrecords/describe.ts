@@ -6,7 +6,7 @@ import { isFolder } from '../../base/files.ts';
 import { counted, formatBytes, formatCount, someOf } from '../../base/wording.ts';
 import { examplesOf, exampleToJson, listName } from '../../formats/tfrecord/examples.ts';
 import { readTfRecords } from '../../formats/tfrecord/read-records.ts';
-import type { KindReader, Description, InspectOptions } from '../kind.ts';
+import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { chooseFiles, dataFilesUnder, FOLDER_DEPTH, startsWithExample } from './choose-files.ts';
 import { totalBytes } from './scan.ts';
 
@@ -51,7 +51,7 @@ export const tfRecordsKind: KindReader = {
         'Records',
         isEstimate ? `≈ ${formatCount(count)}, from the first ${formatBytes(bytesRead)}` : formatCount(count),
       ],
-      ['Size', `${formatBytes(bytes)} in ${counted(files.length, 'file')}`],
+      [FACT.size, `${formatBytes(bytes)} in ${counted(files.length, 'file')}`],
       ['Features', someOf(featureNames, 30)],
     ];
     return {

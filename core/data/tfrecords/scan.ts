@@ -38,7 +38,8 @@ interface ScanSetup {
   state: BigInt64Array;
 }
 
-const [BYTES_READ, CANCELLED] = [0, 1];
+const BYTES_READ = 0;
+const CANCELLED = 1;
 
 export const scanFile = defineTask(
   import.meta.url,

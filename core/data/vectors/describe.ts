@@ -7,7 +7,7 @@ import { counted, formatArrayType, formatBytes } from '../../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { integerId } from '../../storage/ids.ts';
-import type { KindReader, Description } from '../kind.ts';
+import { FACT, type Description, type KindReader } from '../kind.ts';
 import { findVectorFiles, openVectorSources, totalCount } from './sources/formats.ts';
 import { arraysToChooseFrom } from './sources/named-arrays.ts';
 import type { AnnotatedBlock, Metadata, SourceOptions, VectorSource } from './sources/source.ts';
@@ -69,7 +69,7 @@ async function describeVectors(
     ['Format', sources.length > 1 ? `${format}, ${counted(sources.length, 'file')}` : format],
     ['Holds', formatArrayType({ dtype, shape: [count, dim] })],
     ['Ids', hasIds ? 'its own' : 'row numbers'],
-    ['Size', formatBytes(bytes)],
+    [FACT.size, formatBytes(bytes)],
   ];
   if (model) facts.push(['Model', model.name]);
   if (notice) facts.push(['Note', notice]);

@@ -158,7 +158,8 @@ const thresholds = defineOperation({
   ],
 });
 
-const [MOST_BARS, LONGEST_BAR] = [12, 40];
+const MOST_BARS = 12;
+const LONGEST_BAR = 40;
 
 function formatBars({ min, max, counts }: Histogram): string {
   const width = Math.ceil(counts.length / MOST_BARS);

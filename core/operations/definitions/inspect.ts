@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
-import type { Description } from '../../data/kind.ts';
 import { presentRecord } from '../../data/present-record.ts';
+import type { Inspection } from '../../tools/inspection/inspect.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -26,7 +26,7 @@ const inspect = defineOperation({
     ...layoutFields,
     ...variantFields(true),
   }),
-  result: z.custom<Description & { path: string; key?: string; record?: unknown }>(),
+  result: z.custom<Inspection>(),
   async run(input, context) {
     const { inspectPath } = await import('../../tools/inspection/inspect.ts');
     return inspectPath(input.path, input, context);

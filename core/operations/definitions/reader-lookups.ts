@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { ImageDb } from '../../data/images/image-db.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
-import { databaseMeantBy } from '../database-paths.ts';
+import { databaseMeantBy } from '../../tools/inspection/meant-database.ts';
 import { defineLookup } from '../define-lookup.ts';
 import { path } from '../fields.ts';
 import { variantFields } from '../variant-fields.ts';

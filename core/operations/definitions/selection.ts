@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
+import type { Kind } from '../../tools/inspection/kinds.ts';
 import type { MergeResult } from '../../tools/selection/merge.ts';
 import type { SplitResult } from '../../tools/selection/split.ts';
 import type { SubsetResult } from '../../tools/selection/subset.ts';
@@ -9,7 +10,7 @@ import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
 import { variantFields } from '../variant-fields.ts';
 
-const DATABASES = ['image-db', 'text-db'];
+const DATABASES: Kind[] = ['image-db', 'text-db'];
 const OUT_HELP = 'The new text DB, or the folder in which to put the new image DB variant';
 
 const source = field(path, 'An image DB or a text DB', {
@@ -23,7 +24,7 @@ const words = z.array(z.string().min(1, 'must not be empty')).optional();
 const bound = z.int('must be a whole number').min(0, 'must not be negative').optional();
 const idFile = { role: 'input', pick: 'file' } as const;
 
-function otherDatabases(help: string, label: string, accepts: string[]): z.ZodOptional<typeof paths> {
+function otherDatabases(help: string, label: string, accepts: Kind[]): z.ZodOptional<typeof paths> {
   return field(paths.optional(), help, { role: 'input', pick: 'folder', label, accepts });
 }
 

@@ -11,7 +11,8 @@ import { variantFields } from '../variant-fields.ts';
 import { preview } from './text-preview.ts';
 
 /** What UNITER's pre-training configs use, and the box count of its fixed mode. */
-const [USUAL_TOKEN_BUDGET, USUAL_BOX_COUNT] = [10240, 36];
+const USUAL_TOKEN_BUDGET = 10240;
+const USUAL_BOX_COUNT = 36;
 
 const build = defineOperation({
   name: 'text build',

@@ -14,7 +14,7 @@ export function isWithinSpan(value: number, span: Span | undefined): boolean {
 }
 
 export interface Sieve {
-  /** The open dataset. Its scans end with it. */
+  /** The open DB. Its scans end with it. */
   owner: object;
   /** Plain data that tells this filter from others. */
   filter: unknown;
@@ -82,7 +82,7 @@ export function filteredPage<Item>(
   return { ...page, tally: [...tally], searched: next < sieve.count ? next / sieve.count : undefined };
 }
 
-/** Every match's position. The sieve is made anew after each pause, since its dataset may have been reopened. */
+/** Every match's position. The sieve is made anew after each pause, since its DB may have been reopened. */
 export async function allMatches(sieveNow: () => Sieve, context: Context): Promise<number[]> {
   for (;;) {
     const sieve = sieveNow();
@@ -92,7 +92,7 @@ export async function allMatches(sieveNow: () => Sieve, context: Context): Promi
   }
 }
 
-/** Remembers a value for each record of an open dataset, so that only the first filter has to read it. */
+/** Remembers a value for each record of an open DB, so that only the first filter has to read it. */
 export function recordMemo<Db extends object, Value>(
   read: (db: Db, index: number) => Value,
   ifDamaged: Value,

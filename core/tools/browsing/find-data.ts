@@ -10,31 +10,31 @@ import { isTextDb } from '../../data/text/text-db.ts';
 import { isStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { inspectPath } from '../inspection/inspect.ts';
+import type { Kind } from '../inspection/kinds.ts';
 import { displayName } from './display-name.ts';
 
 /** A dropped folder is searched this far, so that dropping a home folder ends soon. */
 const DEEPEST_LEVEL = 3;
 const MOST_ENTRIES_TRIED = 200;
 /** A folder is of these kinds if it holds such files at any depth, as a project's folder does too. */
-const GATHERING_KINDS = ['features', 'records'];
+const GATHERING_KINDS: Kind[] = ['features', 'records'];
 const MOST_ENTRIES_OF_A_PROJECT = 30;
 
-/** What the library remembers of a dataset. */
+/** What the library remembers of a path. */
 export interface FoundData {
   path: string;
   name: string;
-  /** As `inspect` names it. */
-  kind: string;
+  kind: Kind;
   title: string;
   count: number;
-  /** Tells apart datasets of one name, such as the variants of an image DB. */
+  /** Tells apart those of one name, such as the variants of an image DB. */
   variant?: string;
   /** What it was made from, where it records that. */
   sources: string[];
   photos?: string;
 }
 
-/** The dataset at `path`. With `search`, a folder that is no dataset stands for those inside it. */
+/** The data at `path`. With `search`, a folder of no known kind stands for what is inside it. */
 export async function findData(path: string, search: boolean, context: Context): Promise<FoundData[]> {
   try {
     return await (search ? partsOf(path, context) : dataAt(path, context));

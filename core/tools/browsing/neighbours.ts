@@ -3,16 +3,15 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import type { SearchParameters } from '../../compute/vectors/hits.ts';
 import { splitRegionId } from '../../data/images/region-id.ts';
-import { searchIndex } from '../../data/indexes/search.ts';
+import { findHits } from '../../data/indexes/search.ts';
 import { cachedIndex } from '../../data/indexes/vector-index.ts';
 import { featuresOf } from '../../data/vectors/sources/image-vectors.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows } from '../../formats/arrays/ndarray.ts';
 import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
-import { hitReader } from './hit-subjects.ts';
 import type { ImageSource } from './image-cards.ts';
 import { imageDbs } from './open-databases.ts';
-import type { Subject } from './subjects.ts';
+import { hitReader, type Subject } from './subjects.ts';
 
 export interface Hit extends Subject {
   score: number;
@@ -64,7 +63,7 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   const vector = query && pool === 'mean' ? regionVector(query, opened.header.dim) : undefined;
   const repeatable = vector ? undefined : { id, text, image };
   const search = { index, ...repeatable, vector, ...parameters, k: k + 1, device: 'auto', reconstruct: false } as const;
-  const { results, metric, device, searchMs } = await searchIndex(search, context);
+  const { results, metric, device, searchMs } = await findHits(search, context);
   const others = results[0].filter((hit) => hit.id !== id).slice(0, k);
   const hits = others.map((hit) => ({ ...subjectOf(hit.id), score: hit.score }));
   return { query, repeatable, hits, scoreMeaning: SCORE_MEANINGS[metric], device, searchMs, warnings };

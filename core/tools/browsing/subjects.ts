@@ -2,12 +2,14 @@
 import { isFolder } from '../../base/files.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { splitRegionId } from '../../data/images/region-id.ts';
+import { hitMetadata } from '../../data/indexes/hit-metadata.ts';
+import type { VectorIndex } from '../../data/indexes/vector-index.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import type { Metadata } from '../../data/vectors/sources/source.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
-import { imageDbs, textDbs } from './open-databases.ts';
+import { imageDbs, photosIn, textDbs } from './open-databases.ts';
 import { displayText } from './text-rows.ts';
 
 export interface Subject {
@@ -25,10 +27,10 @@ export interface Subject {
   metadata?: Metadata;
 }
 
-export type Picture = Pick<Subject, 'card' | 'imageDb'>;
+type Picture = Pick<Subject, 'card' | 'imageDb'>;
 
 /** From the first of `images` that holds the key. One that has gone is passed over. */
-export function findPicture(images: ImageSource[], key: string): Picture | undefined {
+function findPicture(images: ImageSource[], key: string): Picture | undefined {
   const source = images.find(({ path }) => isFolder(path) && isImageDb(path) && imageDbs.get(path).has(key));
   return source && { card: cardReader(source)(key), imageDb: source.path };
 }
@@ -61,4 +63,40 @@ export function subjectReader({ path: origin, state }: LinkTarget, library: Imag
     const picture = findPicture(images, key);
     return picture ? { id, row, ...picture } : { id };
   };
+}
+
+interface HitReader {
+  subjectOf(id: string): Subject;
+  /** Why some hits have no texts. */
+  warnings: string[];
+}
+
+/** For an index's hits. Its stores add texts, photos and metadata to what `images`, tried in their order, know. */
+export function hitReader({ provenance }: VectorIndex, images: ImageSource[]): HitReader {
+  const options = provenance?.options ?? {};
+  const stored = hitMetadata(provenance);
+
+  function amongPhotos(name: string): Picture {
+    return barePhoto(name, images.map(({ photos }) => photosIn(photos)?.find(name)).find(Boolean));
+  }
+
+  function subjectOf(id: string): Subject {
+    if (options.pool) {
+      const { key, row } = splitRegionId(id);
+      return { id, row, ...findPicture(images, key) };
+    }
+    const metadata = stored.of(id) ?? {};
+    const { text, ...others } = metadata;
+    if (options.model && typeof metadata.path === 'string') return { id, ...barePhoto(id, metadata.path) };
+    const [image] = [metadata.image].flat();
+    const picture =
+      typeof image === 'string' ? (findPicture(images, image) ?? amongPhotos(image)) : findPicture(images, id);
+    return typeof text === 'string' ? { id, ...picture, text, metadata: others } : { id, ...picture, metadata };
+  }
+
+  return { subjectOf, warnings: stored.warnings };
+}
+
+function barePhoto(key: string, photo: string | undefined): Picture {
+  return photo ? { card: { key, photo, boxesNorm: new Float32Array(), captions: [], captionCount: 0 } } : {};
 }

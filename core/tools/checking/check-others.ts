@@ -1,4 +1,4 @@
-// What `check` does with a dataset that is no DB.
+// What `check` does with data that is no DB.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Context } from '../../base/context.ts';
@@ -10,12 +10,13 @@ import { databasesOf, isPlanFile, readPlan } from '../../data/plans/plan-file.ts
 import { followPlanLinks } from '../../data/plans/plan-links.ts';
 import { pathsIn, type LinkTarget } from '../../storage/links.ts';
 import { PROVENANCE_FILE, readProvenance, resolveProvenance } from '../../storage/provenance.ts';
+import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
+import type { Kind } from '../inspection/kinds.ts';
 import { packageKind } from '../manifests/describe.ts';
 import { unpackedFolder } from '../manifests/members.ts';
 import { readManifest } from '../manifests/read-manifest.ts';
 import { verifyPackage } from '../manifests/verify.ts';
-import { databasesUnder } from './database-kind.ts';
 import type { Findings } from './problems.ts';
 
 const PLAN_FAULTS = { 'missing-text': 'stale-plan', 'missing-image': 'plan-image-missing' } as const;
@@ -26,19 +27,19 @@ export interface Target {
   within?: string;
 }
 
-/** Any dataset must open, which for an index proves that it is whole. */
+/** It must open, which for an index proves that it is whole. */
 export async function checkOther(
   findings: Findings,
   within: string | undefined,
   context: Context,
-): Promise<{ kind: string; count: number }> {
+): Promise<{ kind: Kind; count: number }> {
   const { path } = findings;
   if (isPlanFile(path)) return { kind: 'plan', count: await checkPlan(findings, within, context) };
   if (isFolder(path)) checkLinks(findings);
   const { kind, count, title } = await inspectPath(path, {}, context);
   if (kind === 'package') {
     for (const problem of (await verifyPackage(path, context)).problems) {
-      findings.add('package-mismatch', 'file', problem.path || path, problem.message.replace(`${problem.path}: `, ''));
+      findings.add('package-mismatch', 'file', problem.path || path, problem.reason);
     }
     if (!isFolder(path)) context.warn(`Only the checksums of ${path} were checked. Unpack it to check its datasets`);
   } else if (kind !== 'index') context.warn(`${path} (${title}) opens, but its items were not checked one by one`);

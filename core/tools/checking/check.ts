@@ -2,19 +2,20 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { isFolder, requireExisting } from '../../base/files.ts';
 import { linkedImages } from '../../data/plans/datasets.ts';
+import { databaseKind, databasesUnder, type DatabaseKind } from '../inspection/database-kind.ts';
+import type { Kind } from '../inspection/kinds.ts';
 import { packageKind } from '../manifests/describe.ts';
 import { checkAgainstImages, checkSharedImages } from './check-between.ts';
 import { checkImages, type ImageScan } from './check-images.ts';
 import { checkOther, packageAround, packageContents, type Target } from './check-others.ts';
 import { checkTexts, type TextScan } from './check-texts.ts';
 import { checkForTask } from './check-training.ts';
-import { databaseKind, databasesUnder, type DatabaseKind } from './database-kind.ts';
 import { Findings, type Problem } from './problems.ts';
 import { repairImages, repairTexts, type Repair } from './repair.ts';
 import type { Scanned } from './scanned.ts';
 import type { TaskName } from './tasks.ts';
 
-/** These say nothing about the dataset. */
+/** These say nothing about the data. */
 const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable'];
 
 export interface CheckOptions {
@@ -78,7 +79,7 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   let lacksImages = false;
   const checkTarget = async ({ path, within }: Target, mayRepair: boolean): Promise<void> => {
     let findings = new Findings(path);
-    let kind: string | undefined = await attempt(findings, () => databaseKind(path));
+    let kind: Kind | undefined = await attempt(findings, () => databaseKind(path));
     let count: number | undefined;
     if (kind === 'image-db') {
       [findings, count] = await checkDatabase(

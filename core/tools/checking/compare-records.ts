@@ -9,7 +9,7 @@ import type { NdArray } from '../../formats/arrays/ndarray.ts';
 import { readLz4Frame } from '../../formats/bytes/lz4-frame.ts';
 import { readMsgpackAsJson } from '../../formats/python/python-msgpack.ts';
 import { withLmdb, type LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
-import type { DatabaseKind } from './database-kind.ts';
+import type { DatabaseKind } from '../inspection/database-kind.ts';
 
 const VALUE_CHARACTERS = 60;
 

@@ -7,8 +7,8 @@ import type { TextMeta } from '../../data/text/meta.ts';
 import { isTextDb, withTextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import { withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
+import { commonKind, type DatabaseKind } from '../inspection/database-kind.ts';
 import { compareRecords, type Change } from './compare-records.ts';
-import { commonKind, type DatabaseKind } from './database-kind.ts';
 import { KEYS_KEPT } from './problems.ts';
 import { KEYS_PER_BATCH, recordKeys } from './scan-records.ts';
 

@@ -4,7 +4,9 @@ import type { Report } from './scan-records.ts';
 import { needsOf, type TaskName } from './tasks.ts';
 
 const SCORES_KEY = Buffer.from('\xa6scores', 'latin1');
-const [FLOAT32_TAG, FLOAT64_TAG, ARRAY16_TAG] = [0xca, 0xcb, 0xdc];
+const FLOAT32_TAG = 0xca;
+const FLOAT64_TAG = 0xcb;
+const ARRAY16_TAG = 0xdc;
 
 /** `packed` is the record's msgpack. */
 export function examineForTask(record: TextRecord, packed: Buffer, task: TaskName, report: Report): void {

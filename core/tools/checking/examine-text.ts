@@ -9,7 +9,8 @@ import { examineEach, type Report } from './scan-records.ts';
 import type { TaskName } from './tasks.ts';
 
 /** Referring expressions train on ground-truth boxes, and are evaluated on those or on detected ones. */
-export const [GROUND_TRUTH_PREFIX, DETECTED_PREFIX] = ['visual_grounding_coco_gt', 'visual_grounding_det_coco'];
+export const GROUND_TRUTH_PREFIX = 'visual_grounding_coco_gt';
+export const DETECTED_PREFIX = 'visual_grounding_det_coco';
 
 export interface Vocabulary {
   size: number;

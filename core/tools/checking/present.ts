@@ -32,7 +32,7 @@ export function presentCheck({ checked, problems, repaired, errors, warnings, tr
   ].join('\n');
 }
 
-export function presentTraining({ task, ready, unchecked }: Training): string {
+function presentTraining({ task, ready, unchecked }: Training): string {
   if (!ready) return `No: UNITER cannot train ${task} on these DBs.`;
   if (!unchecked) return `Yes: UNITER can train ${task} on these DBs.`;
   const [given, other] = unchecked === 'image-db' ? ['texts', 'image'] : ['images', 'text'];

@@ -179,12 +179,12 @@ export type Unit = 'image' | 'text' | 'file' | 'source';
 
 export interface Problem {
   severity: Severity;
-  /** A `FaultCode`, or the error code of a dataset that cannot be opened. */
+  /** A `FaultCode`, or the error code of a path that cannot be opened. */
   code: string;
   /** The summary and the first example. */
   message: string;
   summary: string;
-  /** The dataset; for an image DB, the variant's folder. */
+  /** What was checked; for an image DB, the variant's folder. */
   path: string;
   count: number;
   unit: Unit;
@@ -196,7 +196,7 @@ export interface Problem {
   keys: string[];
 }
 
-/** Gathers one dataset's findings into one problem for each code. */
+/** Gathers one path's findings into one problem for each code. */
 export class Findings {
   readonly path: string;
   readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; examples: string[] }>();
@@ -214,12 +214,12 @@ export class Findings {
     found.keys.add(key);
   }
 
-  /** For a dataset that cannot be opened, or read to its end. */
+  /** For a path that cannot be opened, or read to its end. */
   addFailure({ code, reason, message, hint, place }: BoxwoodError): void {
     this.#failures.push({
       severity: 'error',
       code,
-      // The file at fault may be one in the dataset, or one that it names.
+      // The file at fault may be one inside the path, or one that it names.
       message: place.path === this.path ? reason : message,
       summary: reason,
       path: this.path,

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { toBoxwoodError } from '../../base/errors.ts';
+import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import type { FaultCode, Findings } from './problems.ts';
 
@@ -14,9 +14,10 @@ export function readSide<T>(
     if (isFile(path)) return read(path);
     findings.add(code ?? 'missing-file', 'file', basename(path), 'no such file');
   } catch (thrown) {
-    const { message, code: cause } = toBoxwoodError(thrown, { path });
+    const { reason, place, code: cause } = toBoxwoodError(thrown);
     if (cause === 'permission-denied' || cause === 'io-error') throw thrown;
-    findings.add(code ?? 'broken-file', 'file', basename(path), message.slice(path.length + 2));
+    const { message } = new BoxwoodError(cause, reason, { ...place, path: undefined });
+    findings.add(code ?? 'broken-file', 'file', basename(path), message);
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 // An LMDB whose records follow no layout that we know. It comes last, and is also where a damaged one is reported.
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import type { KindReader, Description } from '../../data/kind.ts';
+import { FACT, type Description, type KindReader } from '../../data/kind.ts';
 import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 
 const KEYS_SHOWN = 5;
@@ -16,7 +16,7 @@ export const lmdbKind: KindReader = {
       count: lmdb.entryCount,
       facts: [
         ['Entries', formatCount(lmdb.entryCount)],
-        ['Size', formatBytes(lmdb.fileBytes)],
+        [FACT.size, formatBytes(lmdb.fileBytes)],
         ['First keys', Array.from(lmdb.entries().take(KEYS_SHOWN), ({ key }) => key.toString()).join(', ')],
       ],
     })),

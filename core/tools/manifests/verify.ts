@@ -13,6 +13,8 @@ export interface Difference {
   code: 'missing' | 'changed' | 'unexpected' | 'damaged';
   /** Inside the package. */
   path: string;
+  reason: string;
+  /** The path and the reason, in one line. */
   message: string;
 }
 
@@ -31,8 +33,8 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
   const expected = new Set([MANIFEST_FILE, SUMS_FILE, ...manifest.files.map((file) => file.path)]);
   const found = new Map<string, FileSum>();
   const problems: Difference[] = [];
-  const report = (code: Difference['code'], file: string, cause: string): void =>
-    void problems.push({ code, path: file, message: `${file}: ${cause}` });
+  const report = (code: Difference['code'], file: string, reason: string): void =>
+    void problems.push({ code, path: file, reason, message: `${file}: ${reason}` });
 
   let done = 0;
   try {
@@ -63,7 +65,7 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
     }
   } catch (error) {
     if (!(error instanceof BoxwoodError) || error.code !== 'corrupt') throw error;
-    problems.push({ code: 'damaged', path: '', message: error.message });
+    problems.push({ code: 'damaged', path: '', reason: error.message, message: error.message });
   }
 
   for (const name of expected) if (!found.has(name)) report('missing', name, 'missing');

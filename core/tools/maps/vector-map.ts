@@ -23,7 +23,8 @@ import { readProvenance, resolveProvenance, writeProvenance } from '../../storag
 import { project } from './project.ts';
 import { sampleVectors } from './sample-vectors.ts';
 
-const [POSITIONS_FILE, NEIGHBOURS_FILE] = ['positions.npy', 'neighbours.npy'];
+const POSITIONS_FILE = 'positions.npy';
+const NEIGHBOURS_FILE = 'neighbours.npy';
 const NEIGHBOURS = 10;
 const QUERIES_PER_BATCH = 1024;
 

@@ -2,6 +2,7 @@
 import { isAbsolute } from 'node:path';
 import { VERSION } from '../../base/version.ts';
 import { formatCount } from '../../base/wording.ts';
+import { FACT } from '../../data/kind.ts';
 import { MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
 import type { Contents } from './contents.ts';
 
@@ -49,7 +50,7 @@ export function datasetCard({ title, description, license }: CardText, { dataset
 /** Compacting changes sizes, and the author's paths and other variants mean nothing to a reader. */
 function holdsForTheCopy([label, value]: [string, string]): boolean {
   const namesPath = value.split(/\s/).some((word) => word.length > 1 && isAbsolute(word));
-  return !namesPath && label !== 'Size' && label !== 'Also here';
+  return !namesPath && label !== FACT.size && label !== FACT.otherVariants;
 }
 
 function row(cells: string[]): string {

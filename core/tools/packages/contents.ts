@@ -7,7 +7,7 @@ import { isFolder, requireExisting, visibleEntries } from '../../base/files.ts';
 import { isImageDb, listVariants, locateImageDb } from '../../data/images/locate.ts';
 import type { Description } from '../../data/kind.ts';
 import { isLmdbFolder, LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
-import { databasesUnder } from '../checking/database-kind.ts';
+import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import { CARD_FILE, MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
 
@@ -81,7 +81,7 @@ export function* filesUnder(path: string, above: string[] = []): Generator<strin
   }
 }
 
-/** Anything may be packed, such as a licence. A dataset that is damaged may not. */
+/** Anything may be packed, such as a licence. Data of a known kind that is damaged may not. */
 async function describe(path: string, context: Context): Promise<Description | undefined> {
   try {
     return await inspectPath(path, {}, context);

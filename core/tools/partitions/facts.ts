@@ -1,4 +1,5 @@
 import { formatCount, formatShare, someOf } from '../../base/wording.ts';
+import { FACT } from '../../data/kind.ts';
 import type { PartitionSummary } from './partitioned-graph.ts';
 
 const SIZES_SHOWN = 16;
@@ -13,6 +14,6 @@ export function partitionFacts({ parts, nodes, edges }: PartitionSummary): [stri
   return [
     ['Parts', String(parts)],
     ['Sizes', nodes.map(({ type, sizes }) => `${type}s: ${someOf(sizes.map(String), SIZES_SHOWN)}`).join('\n')],
-    ['Edges', edgeLines.join('\n') || 'none'],
+    [FACT.edges, edgeLines.join('\n') || 'none'],
   ];
 }

@@ -2,8 +2,8 @@
 import { ImageDb } from '../../data/images/image-db.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
-import { commonKind } from '../checking/database-kind.ts';
 import { imagesOfRecord } from '../checking/examine-text.ts';
+import { commonKind } from '../inspection/database-kind.ts';
 
 export type Database = ImageDb | TextDb;
 

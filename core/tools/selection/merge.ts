@@ -10,8 +10,8 @@ import { describeRule } from '../../data/images/variants.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
-import { commonKind } from '../checking/database-kind.ts';
 import { vocabularyDifferences } from '../checking/diff.ts';
+import { commonKind } from '../inspection/database-kind.ts';
 import { imagesAt, keysOf, withDatabases, type Database } from './collection.ts';
 import { ANSWER_FILES, writeSelection, type Part, type Written } from './write-selection.ts';
 

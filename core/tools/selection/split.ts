@@ -7,7 +7,7 @@ import { counted } from '../../base/wording.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import type { DatabaseKind } from '../checking/database-kind.ts';
+import type { DatabaseKind } from '../inspection/database-kind.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { dealRows } from './draw.ts';
 import { readIdList } from './id-list.ts';

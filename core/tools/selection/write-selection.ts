@@ -20,7 +20,7 @@ import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
-import type { DatabaseKind } from '../checking/database-kind.ts';
+import type { DatabaseKind } from '../inspection/database-kind.ts';
 import { imagesAt, type Database } from './collection.ts';
 import { writeReferringFiles } from './referring-files.ts';
 

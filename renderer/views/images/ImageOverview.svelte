@@ -2,6 +2,7 @@
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
   import type { ImageDbDescription } from '../../../core/data/images/describe.ts';
+  import { FACT } from '../../../core/data/kind.ts';
   import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Facts from '../../shared/Facts.svelte';
@@ -45,4 +46,4 @@
     <div><button onclick={() => classes.attach()}>{file ? 'Change' : 'Attach'} class names…</button></div>
   </Section>
 {/if}
-<Facts facts={description.facts} except={['Photos']} />
+<Facts facts={description.facts} except={[FACT.photos]} />

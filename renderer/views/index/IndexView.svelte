@@ -3,6 +3,7 @@
   import { untrack } from 'svelte';
   import { formatParameters, type SearchParameters } from '../../../core/compute/vectors/hits.ts';
   import type { IndexDescription } from '../../../core/data/indexes/describe.ts';
+  import { FACT } from '../../../core/data/kind.ts';
   import { commandLine } from '../../../core/operations/spec.ts';
   import type { Hit, Neighbours, Question } from '../../../core/tools/browsing/neighbours.ts';
   import type { LibraryItem } from '../../../core/workbench/model.ts';
@@ -183,7 +184,7 @@
   {/if}
   {#snippet overview()}
     {#if tuning}<Section title="Recall and latency"><RecallCurve {tuning} bind:setting={view.setting} /></Section>{/if}
-    <Facts facts={description.facts} except={['Built from']} />
+    <Facts facts={description.facts} except={[FACT.builtFrom]} />
     {#if !model}
       <Section title="Search by text or photo">
         <p class="muted small">

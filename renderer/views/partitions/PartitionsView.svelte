@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { FACT } from '../../../core/data/kind.ts';
   import type { PartitionsDescription } from '../../../core/tools/partitions/describe.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Async from '../../shared/Async.svelte';
@@ -61,6 +62,6 @@
   {/if}
   {#snippet overview()}
     {#each description.nodes as { type, sizes } (type)}<PartSizes {type} {sizes} />{/each}
-    <Facts stacked facts={description.facts.filter(([label]) => label === 'Edges')} />
+    <Facts stacked facts={description.facts.filter(([label]) => label === FACT.edges)} />
   {/snippet}
 </DatasetFrame>

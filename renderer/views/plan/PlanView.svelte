@@ -1,6 +1,7 @@
 <!-- @component The planners side by side on a plan's datasets, starting from its settings. -->
 <script lang="ts">
   import { untrack } from 'svelte';
+  import { FACT } from '../../../core/data/kind.ts';
   import type { PlanDescription } from '../../../core/data/plans/describe.ts';
   import { PLANNERS, type PlannerName } from '../../../core/data/plans/plan-buckets.ts';
   import { comparePlanners } from '../../../core/data/plans/preview.ts';
@@ -119,7 +120,7 @@
   </Async>
   {#snippet overview()}
     <Histogram histogram={description.stats.lengths} label="Item length" unit="items" />
-    <Facts facts={description.facts} except={['Item length', 'Text DBs']} />
+    <Facts facts={description.facts} except={[FACT.itemLength, FACT.textDbs]} />
   {/snippet}
 </DatasetFrame>
 

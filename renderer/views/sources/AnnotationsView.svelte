@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { FACT } from '../../../core/data/kind.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Facts from '../../shared/Facts.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
@@ -26,7 +27,7 @@
     <span class="muted small">Next you choose the tokenizer and the image DB.</span>
   </div>
   <!-- The preview shows the columns as they are chosen now. -->
-  {#snippet overview()}<Facts facts={description.facts} except={['Read as', 'Problem']} />{/snippet}
+  {#snippet overview()}<Facts facts={description.facts} except={[FACT.readAs, FACT.problem]} />{/snippet}
 </DatasetFrame>
 
 <style>

@@ -45,7 +45,8 @@ export type AdditiveKind = 'residual' | 'local' | 'split residual' | 'split loca
 
 /** By way of searching: the bits that a code spends on its vector's norm. */
 const NORM_BITS = [0, 0, 0, 32, 8, 4, 8, 4, 8, 8];
-const [FIRST_WITH_NORM_CODES, FIRST_WITH_NORM_TABLES] = [6, 8];
+const FIRST_WITH_NORM_CODES = 6;
+const FIRST_WITH_NORM_TABLES = 8;
 /** What follows each kind matters only for training and adding. */
 const TRAINING_BYTES = { residual: 8, local: 69 };
 

@@ -9,8 +9,9 @@ import { parseVariantName } from '../../data/images/variants.ts';
 import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE } from '../../data/text/side-files.ts';
 import { isLz4Frame } from '../../formats/bytes/lz4-frame.ts';
 import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
+import type { Kind } from './kinds.ts';
 
-export type DatabaseKind = 'image-db' | 'text-db';
+export type DatabaseKind = Extract<Kind, 'image-db' | 'text-db'>;
 
 const SEARCH_DEPTH = 4;
 

@@ -1,11 +1,10 @@
 // People name a DB by its data.mdb, or by the folder into which they unpacked it.
 import { opendirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { at } from '../base/errors.ts';
-import { isFile, isFolder, visibleEntries } from '../base/files.ts';
-import { parseVariantName } from '../data/images/variants.ts';
-import { isLmdbFolder, LMDB_DATA_FILE } from '../storage/lmdb/lmdb-reader.ts';
-import type { FieldSpec } from './spec.ts';
+import { at } from '../../base/errors.ts';
+import { isFile, isFolder, visibleEntries } from '../../base/files.ts';
+import { parseVariantName } from '../../data/images/variants.ts';
+import { isLmdbFolder, LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 
 const MOST_WRAPPERS = 4;
 
@@ -34,19 +33,4 @@ function hasSeveralEntries(path: string): boolean {
   } finally {
     folder.closeSync();
   }
-}
-
-/** Applies `databaseMeantBy` to each input that takes a DB. */
-export function withDatabasesMeant(input: Record<string, unknown>, fields: FieldSpec[]): Record<string, unknown> {
-  const meant = { ...input };
-  for (const { name } of fields.filter(standsForDatabase)) {
-    const value = input[name] as string | string[] | undefined;
-    if (!value) continue;
-    meant[name] = Array.isArray(value) ? value.map(databaseMeantBy) : databaseMeantBy(value);
-  }
-  return meant;
-}
-
-function standsForDatabase({ accepts = [], asGiven }: FieldSpec): boolean {
-  return asGiven === undefined ? accepts.includes('image-db') || accepts.includes('text-db') : !asGiven;
 }

@@ -1,0 +1,46 @@
+// Every kind of data that Boxwood knows, and the one place that tells which of them a path is.
+import type { KindReader } from '../../data/kind.ts';
+
+interface Entry<Name extends string> {
+  kind: Name;
+  load: () => Promise<KindReader>;
+}
+
+const entry = <const Name extends string>(kind: Name, load: Entry<Name>['load']): Entry<Name> => ({ kind, load });
+
+/** The first that matches wins. Each is loaded only if those before it do not match. */
+const REGISTRY = [
+  entry('image-db', async () => (await import('../../data/images/describe.ts')).imageDbKind),
+  entry('text-db', async () => (await import('../../data/text/describe.ts')).textDbKind),
+  entry('plan', async () => (await import('../../data/plans/describe.ts')).planKind),
+  entry('vectors', async () => (await import('../../data/vectors/describe.ts')).storeKind),
+  entry('evaluation', async () => (await import('../retrieval/describe.ts')).evaluationKind),
+  entry('duplicates', async () => (await import('../retrieval/describe.ts')).duplicatesKind),
+  entry('negatives', async () => (await import('../retrieval/describe.ts')).negativesKind),
+  entry('package', async () => (await import('../manifests/describe.ts')).packageKind),
+  entry('index', async () => (await import('../../data/indexes/describe.ts')).indexKind),
+  entry('map', async () => (await import('../maps/vector-map.ts')).mapKind),
+  entry('partitions', async () => (await import('../partitions/describe.ts')).partitionsKind),
+  entry('checkpoints', async () => (await import('../partitions/checkpoints.ts')).checkpointsKind),
+  entry('records', async () => (await import('../../data/tfrecords/describe.ts')).tfRecordsKind),
+  entry('features', async () => (await import('../../data/images/describe-features.ts')).featuresKind),
+  entry('annotations', async () => (await import('../../data/text/describe-annotations.ts')).annotationsKind),
+  entry('vectors', async () => (await import('../../data/vectors/describe.ts')).vectorsKind),
+  entry('lmdb', async () => (await import('./lmdb-kind.ts')).lmdbKind),
+];
+
+/** `arrays` is a file of several arrays, any of which may be the vectors. The reader of vectors reports it. */
+export type Kind = (typeof REGISTRY)[number]['kind'] | 'arrays';
+
+/** With `among`, only those kinds are tried. */
+export async function detectKind(
+  path: string,
+  among?: readonly Kind[],
+): Promise<{ kind: Kind; reader: KindReader } | undefined> {
+  for (const { kind, load } of REGISTRY) {
+    if (among && !among.includes(kind)) continue;
+    const reader = await load();
+    if (await reader.matches(path)) return { kind, reader };
+  }
+  return undefined;
+}
