@@ -10,7 +10,7 @@ export const LAYERS = [
   'core/base/threads',
   'core/engine',
   'core/native/**',
-  ...within('core/formats', 'bytes text archives json arrays python tfrecord tables photos faiss/**'),
+  ...within('core/formats', 'bytes text archives json arrays python bags tfrecord tables photos faiss/**'),
   'core/storage',
   'core/storage/lmdb',
   ...within('core/compute', 'vectors faiss gpu search models slurm'),

@@ -95,6 +95,28 @@ export class Hdf5File {
     return guarded(this.path, undefined, () => (deep ? this.#file.paths() : this.#file.keys()));
   }
 
+  /** The names in one group. The top level is the group ''. */
+  members(group: string): string[] {
+    return guarded(this.path, group || undefined, () => this.#group(group)?.keys() ?? []);
+  }
+
+  isGroup(name: string): boolean {
+    return guarded(this.path, name, () => this.#group(name) !== undefined);
+  }
+
+  /** Those of a group's attributes that are one number or text. */
+  scalarAttributes(group: string): Map<string, unknown> {
+    return guarded(this.path, group || undefined, () => {
+      const scalars = Object.entries(this.#group(group)?.attrs ?? {}).filter(
+        ([, { shape, metadata }]) =>
+          shape?.length === 0 &&
+          Object.values(TYPE_CLASS).includes(metadata.type) &&
+          (metadata.type !== TYPE_CLASS.float || metadata.size > 2),
+      );
+      return new Map(scalars.map(([name, attribute]) => [name, attribute.json_value]));
+    });
+  }
+
   /** Undefined for a group, a link to another file, and a name that is absent. */
   dataset(name: string): Hdf5Dataset | undefined {
     return guarded(this.path, name, () => {
@@ -139,9 +161,11 @@ export class Hdf5File {
 
   /** Rows [start, end) of a one-dimensional dataset of text or integers, as text. */
   readText(name: string, start = 0, end?: number): string[] {
-    return guarded(this.path, name, () =>
-      Array.from(this.#require(name).slice([[start, end ?? null]]) as ArrayLike<unknown>, String),
-    );
+    return guarded(this.path, name, () => {
+      const dataset = this.#require(name);
+      const items = dataset.shape?.length ? dataset.slice([[start, end ?? null]]) : [dataset.value];
+      return Array.from(items as ArrayLike<unknown>, String);
+    });
   }
 
   /** An empty dataset, to be filled with `write`. The library cannot create float16. */
@@ -192,6 +216,11 @@ export class Hdf5File {
 
   close(): void {
     guarded(this.path, undefined, () => this.#file.close());
+  }
+
+  #group(name: string): H5.Group | undefined {
+    const found = name ? this.#file.get(name) : this.#file;
+    return found instanceof this.#h5.Group ? found : undefined;
   }
 
   #find(name: string): H5.Dataset | undefined {

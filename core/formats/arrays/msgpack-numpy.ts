@@ -1,4 +1,5 @@
 // A msgpack map of named arrays, as the msgpack-numpy package writes it.
+import { decode } from '@msgpack/msgpack';
 import { Packr } from 'msgpackr';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { asBuffer } from '../bytes/byte-source.ts';
@@ -36,31 +37,57 @@ export function encodeMsgpackArrays(arrays: ReadonlyMap<string, NdArray>): Uint8
   return new Uint8Array(packr().pack(fields));
 }
 
+/** Of a map whose first key is text or bytes. */
+export function isMsgpackMap(head: Uint8Array): boolean {
+  const firstKey = head[0] === 0xde ? head[3] : head[0] > 0x80 && head[0] < 0x90 ? head[1] : 0;
+  return (firstKey > 0xa0 && firstKey < 0xc0) || firstKey === 0xc4 || firstKey === 0xd9;
+}
+
+/** Strings stay bytes, since msgpack had no other type for an array's data before `use_bin_type`. */
+export function readMsgpackMap(bytes: Uint8Array): Map<string, unknown> {
+  let value: unknown;
+  try {
+    value = decode(bytes, { rawStrings: true, maxArrayLength: bytes.length, mapKeyConverter: markedKey });
+  } catch (cause) {
+    throw new BoxwoodError('corrupt', 'the record is not valid msgpack', {}, { cause });
+  }
+  const map = mapOf(value);
+  if (map) return map;
+  throw new BoxwoodError('corrupt', 'the record is not a msgpack map of arrays');
+}
+
+/** The library makes objects of maps. A mark before each key keeps integer-like ones in their order. */
+function markedKey(key: unknown): string {
+  return `:${key instanceof Uint8Array ? asBuffer(key) : key}`;
+}
+
+function mapOf(value: unknown): Map<string, unknown> | undefined {
+  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return undefined;
+  return new Map(Object.entries(value).map(([key, item]) => [key.slice(1), item]));
+}
+
+/** A value of `readMsgpackMap`, as an array or a map where it is one. */
+export function msgpackValue(value: unknown): unknown {
+  const parts = mapOf(value);
+  return parts?.has('data') && parts.has('type') ? decodeArray(parts) : (parts ?? value);
+}
+
 /** The arrays are views of `bytes`. */
 export function decodeMsgpackArrays(bytes: Uint8Array): Map<string, NdArray> {
-  const fields = unpack(bytes);
-  if (!(fields instanceof Map)) throw new BoxwoodError('corrupt', 'the record is not a msgpack map of arrays');
   const arrays = new Map<string, NdArray>();
-  for (const [name, value] of fields) {
-    const field = String(name);
-    const array = at({ field }, () => decodeArray(value));
+  for (const [field, value] of readMsgpackMap(bytes)) {
+    const array = at({ field }, () => decodeArray(mapOf(value) ?? new Map()));
     arrays.set(field, array);
   }
   return arrays;
 }
 
-function unpack(bytes: Uint8Array): unknown {
-  try {
-    return packr().unpack(asBuffer(bytes));
-  } catch (cause) {
-    throw new BoxwoodError('corrupt', 'the record is not valid msgpack', {}, { cause });
-  }
-}
-
-function decodeArray(value: unknown): NdArray {
-  const entries = value instanceof Map ? [...(value as Map<unknown, unknown>)] : [];
-  const parts = new Map(entries.map(([key, part]) => [String(key), part]));
-  const kind = String(parts.get('kind') ?? '');
+function decodeArray(parts: Map<string, unknown>): NdArray {
+  const text = (name: string): string => {
+    const part = parts.get(name);
+    return part instanceof Uint8Array ? asBuffer(part).toString() : '';
+  };
+  const kind = text('kind');
   if (kind === 'V' || kind === 'O') {
     throw new BoxwoodError('unsupported-format', `the array holds ${kind === 'O' ? 'pickled objects' : 'records'}`);
   }
@@ -69,5 +96,5 @@ function decodeArray(value: unknown): NdArray {
   if (!(data instanceof Uint8Array) || !parts.has('type') || !isShape(shape)) {
     throw new BoxwoodError('corrupt', 'the value is not a msgpack-numpy array');
   }
-  return normalizedArray(String(parts.get('type')), shape, data);
+  return normalizedArray(text('type'), shape, data);
 }

@@ -1,8 +1,9 @@
 // NumPy's .npy: magic, version, header length, a Python dict literal, raw elements.
 import { BoxwoodError } from '../../base/errors.ts';
-import { allocate } from '../../base/scratch.ts';
 import { memorySource, startsWith, type ByteSource } from '../bytes/byte-source.ts';
 import { byteLengthOf, descrOf, isShape, normalizedArray, parseDescr, type Dtype, type NdArray } from './ndarray.ts';
+import { columnMajorStrides, StoredArray } from './stored-array.ts';
+import { Span } from '../bytes/span.ts';
 
 const MAGIC = Buffer.from('\x93NUMPY', 'latin1');
 const MAX_HEADER_BYTES = 1 << 20;
@@ -56,6 +57,13 @@ function parseHeaderText(text: string): Omit<NpyHeader, 'dataOffset'> {
   return { descr, fortranOrder: order === 'True', shape };
 }
 
+/** The elements stay in `source` until they are asked for. */
+export function storedNpy(source: ByteSource, header = readNpyHeader(source)): StoredArray {
+  const { descr, fortranOrder, shape, dataOffset } = header;
+  const data = new Span(source, dataOffset, byteLengthOf(parseDescr(descr).dtype, shape));
+  return new StoredArray({ data, descr, shape, strides: fortranOrder ? columnMajorStrides(shape) : undefined });
+}
+
 /** The result may be a view of `bytes`. */
 export function decodeNpy(bytes: Uint8Array): NdArray {
   const source = memorySource(bytes);
@@ -79,7 +87,7 @@ export function encodeNpyHeader(dtype: Dtype, shape: readonly number[]): Buffer 
 
 export function encodeNpy(array: NdArray): Buffer {
   const header = encodeNpyHeader(array.dtype, array.shape);
-  const file = allocate(header.length + array.bytes.length);
+  const file = Buffer.allocUnsafe(header.length + array.bytes.length);
   file.set(header);
   file.set(array.bytes, header.length);
   return file;

@@ -80,12 +80,24 @@ export class StoredArray implements NdArray {
     return this.#read({ ...this.#layout, shape: shape.with(axis, length), offset: offset + start * strides[axis] });
   }
 
+  /** With its axes reversed, like NumPy's `.T`. Nothing is read. */
+  transposed(): StoredArray {
+    const layout = this.#layout;
+    return new StoredArray(
+      layout && { ...layout, shape: layout.shape.toReversed(), strides: layout.strides.toReversed() },
+    );
+  }
+
   #read(layout: Required<Layout>): NdArray {
-    const { descr, shape } = layout;
+    const { descr, shape, strides } = layout;
     const size = elementCount(shape) * DTYPES[this.dtype].size;
     if (size > MAX_LOADED_BYTES) {
       const reason = `an array takes ${formatBytes(size)}; the limit in memory is ${formatBytes(MAX_LOADED_BYTES)}`;
       throw new BoxwoodError('limit-exceeded', reason);
+    }
+    const isColumnMajor = descr !== 'bfloat16' && String(strides) === String(columnMajorStrides(shape));
+    if (isColumnMajor && size > 0) {
+      return normalizedArray(descr, shape, layout.data.read(layout.offset * DTYPES[this.dtype].size, size), true);
     }
     const stored = size === 0 ? Buffer.alloc(0) : gather(layout);
     if (descr !== 'bfloat16') return normalizedArray(descr, shape, stored);

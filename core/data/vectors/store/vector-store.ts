@@ -13,7 +13,7 @@ import { integerId, type Ids } from '../../../storage/ids.ts';
 import { JsonLines } from '../../../storage/json-lines.ts';
 import { mapFile } from '../../../storage/map-file.ts';
 import { readProvenance, resolveProvenance } from '../../../storage/provenance.ts';
-import { storedNpy } from '../sources/npy.ts';
+import { storedNpy } from '../../../formats/arrays/npy.ts';
 import type { Metadata } from '../sources/source.ts';
 
 export const VECTORS_FILE = 'vectors.npy';

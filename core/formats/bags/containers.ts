@@ -1,0 +1,85 @@
+// Opens any container of arrays, which is told by its content.
+import { at, BoxwoodError } from '../../base/errors.ts';
+import { isZip } from '../archives/zip.ts';
+import { isHdf5, withHdf5, type Hdf5File } from '../arrays/hdf5.ts';
+import { isMsgpackMap, msgpackValue, readMsgpackMap } from '../arrays/msgpack-numpy.ts';
+import { isNpy } from '../arrays/npy.ts';
+import { isSafetensors, readSafetensors } from '../arrays/safetensors.ts';
+import type { ByteSource } from '../bytes/byte-source.ts';
+import { fileAt, readHead } from '../bytes/file-source.ts';
+import { isPickle } from '../python/pickle.ts';
+import { decodeTorch, isTorch } from '../python/torch.ts';
+import { Bag, unwrapped, type BagArray, type BagList } from './bag.ts';
+import { npyValue, npzBag } from './numpy.ts';
+
+export type Container = 'npy' | 'npz' | 'torch' | 'pickle' | 'safetensors' | 'msgpack' | 'hdf5';
+
+/** Any zip that is no torch file counts as an npz. */
+export function containerOf(source: ByteSource): Container | undefined {
+  const head = source.read(0, Math.min(source.size, 64));
+  if (isNpy(head)) return 'npy';
+  if (isHdf5(head)) return 'hdf5';
+  if (isSafetensors(head)) return 'safetensors';
+  if (isTorch(source)) return 'torch';
+  if (isZip(head)) return 'npz';
+  if (isPickle(head)) return 'pickle';
+  return isMsgpackMap(head) ? 'msgpack' : undefined;
+}
+
+/**
+ * What a file or an LMDB value holds: mostly a bag, but it may be a list or one array. `source` must stay readable,
+ * since arrays are left in it. `path` is for a file that may be too large for memory.
+ */
+export function readContainer(source: ByteSource, path?: string): unknown {
+  const container = containerOf(source);
+  if (container === 'npy') return unwrapped(npyValue(source));
+  if (container === 'npz') return npzBag(source, path);
+  if (container === 'safetensors') return readSafetensors(source);
+  if (container === 'torch' || container === 'pickle') return decodeTorch(source, { lazy: true });
+  if (container === 'msgpack') return msgpackBag(readMsgpackMap(source.read(0, source.size)));
+  throw new BoxwoodError('unknown-format', source.size === 0 ? 'it is empty' : 'it holds no saved arrays');
+}
+
+/** Like `readContainer`, and for HDF5 too, which must be read before `work` ends. */
+export async function withContainer<T>(path: string, work: (content: unknown) => T | Promise<T>): Promise<T> {
+  if (isHdf5(readHead(path))) return withHdf5(path, 'read', (file) => work(hdf5Bag(file)));
+  return work(at({ path }, () => readContainer(fileAt(path), path)));
+}
+
+function msgpackBag(map: Map<string, unknown>): Bag {
+  const get = (field: string): unknown => {
+    const value = at({ field }, () => msgpackValue(map.get(field)));
+    return value instanceof Map ? msgpackBag(value) : value;
+  };
+  return new Bag(() => [...map.keys()].filter((name) => map.get(name) !== null), get);
+}
+
+/** A group's datasets, its groups, and those of its attributes that are one number or text. */
+export function hdf5Bag(file: Hdf5File, group = ''): Bag {
+  let attributes: Map<string, unknown> | undefined;
+  const scalars = (): Map<string, unknown> => (attributes ??= file.scalarAttributes(group));
+  const get = (name: string): unknown => {
+    const path = group ? `${group}/${name}` : name;
+    const dataset = file.dataset(path);
+    if (!dataset) return file.isGroup(path) ? hdf5Bag(file, path) : scalars().get(name);
+    const { dtype, shape } = dataset;
+    if (dtype === 'text' || dtype === 'other') {
+      return {
+        dtype,
+        shape,
+        get items(): unknown[] {
+          return file.readText(path);
+        },
+      } satisfies BagList;
+    }
+    return {
+      dtype,
+      shape,
+      rows: (start: number, end: number) => file.read(path, start, end),
+      get bytes(): Uint8Array {
+        return file.read(path).bytes;
+      },
+    } satisfies BagArray;
+  };
+  return new Bag(() => [...new Set([...file.members(group), ...scalars().keys()])], get);
+}
