@@ -4,7 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFolder, sizeOnDisk } from '../../base/files.ts';
 import { histogramOf, type Histogram } from '../../base/histogram.ts';
-import { release } from '../../base/scratch.ts';
+import { release } from '../../base/release.ts';
 import { counted, someOf } from '../../base/wording.ts';
 import { convertImages, type ConvertedImage, type ConvertSettings } from './convert.ts';
 import { distinctKeys, pairId, type NamedKey } from './distinct-keys.ts';

@@ -97,7 +97,9 @@ function countAbove(descending: ConfidenceTable['confidences'], start: number, e
 }
 
 const PAGE_BYTES = 4096;
-const [PAGE_HEADER_BYTES, NODE_BYTES, LARGEST_NODE_BYTES] = [16, 10, 2040];
+const PAGE_HEADER_BYTES = 16;
+const NODE_BYTES = 10;
+const LARGEST_NODE_BYTES = 2040;
 /** LMDB starts with two meta pages. */
 const META_PAGES = 2;
 

@@ -26,7 +26,8 @@ import { DEFAULT_RULE } from './variants.ts';
 /** Any folder may be asked about, so this looks less far than a build does. */
 const GLANCE = { depth: 2, looks: 100 };
 /** Past both, the count of a source that has to be read through is estimated from its size. */
-const [COUNTED_BYTES, COUNTING_MS] = [64 << 20, 300];
+const COUNTED_BYTES = 64 << 20;
+const COUNTING_MS = 300;
 
 export interface FeaturesDescription extends Description, ArraysDescription {
   kind: 'features';

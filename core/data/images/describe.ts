@@ -2,7 +2,6 @@
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { formatArrayType, formatBytes, formatCount } from '../../base/wording.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
@@ -111,7 +110,7 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
 function boxCounts(db: ImageDb): number[] {
   const { rule, nbbFile } = db.location;
   const keys = db.keys();
-  const present = (key: string): number => withScratch(() => db.boxesPresent(key));
+  const present = (key: string): number => db.boxesPresent(key);
   if (rule.mode === 'fixed') return evenSample(db, keys).map(present);
   if (!nbbFile) return everyNth(keys, keys.length / RECOUNT_SAMPLE).map(present);
   // Where too many images are in doubt, the nbb file's word on all is worth more than a sample.

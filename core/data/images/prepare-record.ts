@@ -1,6 +1,5 @@
 // From a source's arrays to the record that is stored.
 import { BoxwoodError } from '../../base/errors.ts';
-import { allocate } from '../../base/scratch.ts';
 import { formatArrayType } from '../../base/wording.ts';
 import { findNonFinite, toNumbers } from '../../formats/arrays/array-values.ts';
 import { byteLengthOf, elementCount, sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
@@ -69,7 +68,7 @@ function narrow(array: NdArray, field: string): NdArray {
 
 /** `toFloat16` into scratch memory. */
 function halve({ shape, bytes }: NdArray): NdArray {
-  const halves = allocate(bytes.length / 2);
+  const halves = Buffer.allocUnsafe(bytes.length / 2);
   kernels().floatsToHalves(bytes, halves);
   return { dtype: 'float16', shape, bytes: halves };
 }
@@ -84,7 +83,7 @@ function orderByConfidence(conf: NdArray | undefined): number[] | undefined {
 function takeRows(array: NdArray, rows: number[]): NdArray {
   const shape = array.shape.with(0, rows.length);
   const rowBytes = byteLengthOf(array.dtype, shape.slice(1));
-  const bytes = allocate(rows.length * rowBytes);
+  const bytes = Buffer.allocUnsafe(rows.length * rowBytes);
   rows.forEach((row, to) => bytes.set(array.bytes.subarray(row * rowBytes, (row + 1) * rowBytes), to * rowBytes));
   return { dtype: array.dtype, shape, bytes };
 }

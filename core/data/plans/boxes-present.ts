@@ -1,6 +1,5 @@
 // The boxes that images really have, where a fixed count or a threshold's minimum claims more.
 import { checkpoint, type Context } from '../../base/context.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { evenSample, keysInDoubt } from '../images/describe.ts';
 import type { ImageDb } from '../images/image-db.ts';
 
@@ -26,7 +25,7 @@ async function countShort(db: ImageDb, keys: string[], context: Context): Promis
   for (const [done, key] of keys.entries()) {
     await checkpoint(context);
     context.progress({ stage: 'Counting boxes', done, total: keys.length, unit: 'images' });
-    const boxes = withScratch(() => db.boxesPresent(key));
+    const boxes = db.boxesPresent(key);
     if (boxes < db.nbb(key)) short.set(key, boxes);
   }
   return short;

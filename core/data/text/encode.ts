@@ -1,7 +1,7 @@
 // The work of each thread: parse a batch, tokenise it, name its images and encode its records.
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../../base/errors.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
-import { release } from '../../base/scratch.ts';
+import { release } from '../../base/release.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
 import { writeLz4Frame } from '../../formats/bytes/lz4-frame.ts';

@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at } from '../../base/errors.ts';
-import { release } from '../../base/scratch.ts';
+import { release } from '../../base/release.ts';
 import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
 import { JsonMembers } from '../../formats/json/json-members.ts';
 import { stringifyPythonJson, type PyDict } from '../../formats/json/python-json.ts';

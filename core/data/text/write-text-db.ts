@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { checkpoint, type Context } from '../../base/context.ts';
-import { release } from '../../base/scratch.ts';
+import { release } from '../../base/release.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import { runJob } from '../../native/job.ts';
 import { textAddon } from '../../native/text.ts';

@@ -1,6 +1,5 @@
 import { crc32 as zlibCrc32, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { BoxwoodError } from '../../base/errors.ts';
-import { allocate } from '../../base/scratch.ts';
 import { kernels, type DeflateCodec } from '../../native/kernels.ts';
 
 /** Deflate cannot expand by more, so a larger claim is false and nothing is allocated for it. */
@@ -34,14 +33,14 @@ export function inflate(deflated: Uint8Array, size: number): Buffer {
   if (size > (deflated.length + 1) * MAX_EXPANSION) {
     throw new BoxwoodError('corrupt', `${deflated.length} compressed bytes cannot hold the ${size} bytes they claim`);
   }
-  const inflated = allocate(size);
+  const inflated = Buffer.allocUnsafe(size);
   if (!codec().inflate(deflated, inflated)) throw new BoxwoodError('corrupt', 'the compressed data is damaged');
   return inflated;
 }
 
 export function deflate(bytes: Uint8Array): Buffer {
   // Incompressible data grows by five bytes for each block.
-  const room = allocate(bytes.length + Math.ceil(bytes.length / 500) + 64);
+  const room = Buffer.allocUnsafe(bytes.length + Math.ceil(bytes.length / 500) + 64);
   const size =
     (bytes.length >= SMALLEST_DENSE_BYTES && kernels().deflateFloats(bytes, room)) || codec().deflate(bytes, room);
   if (size === 0) throw new Error(`Deflating ${bytes.length} bytes needed more than ${room.length}`);

@@ -2,7 +2,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { noteConsulted } from '../../base/consulted.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { allocate } from '../../base/scratch.ts';
 import { requireRange, type ByteSource } from './byte-source.ts';
 
 /** One `read` call may not pass 2 GiB. */
@@ -32,7 +31,7 @@ export class FileSource implements ByteSource, Disposable {
   read(offset: number, length: number): Buffer {
     return at({ path: this.path }, () => {
       requireRange(this.size, offset, length);
-      const bytes = allocate(length);
+      const bytes = Buffer.allocUnsafe(length);
       for (let filled = 0; filled < length;) {
         const got = readSync(this.#descriptor, bytes, filled, Math.min(length - filled, LARGEST_READ), offset + filled);
         if (got === 0) throw new BoxwoodError('truncated', 'the file shrank while it was being read');

@@ -22,7 +22,9 @@ export type Streamed = (stack: readonly unknown[]) => boolean;
 const HIGHEST_PROTOCOL = 5;
 const SMALLEST_LAZY_BYTES = 64 << 10;
 /** Rough heap costs. Past the limit, V8 would end the process. */
-const [VALUE_BYTES, CONTAINER_BYTES, MAX_HEAP_BYTES] = [24, 160, 2 ** 31];
+const VALUE_BYTES = 24;
+const CONTAINER_BYTES = 160;
+const MAX_HEAP_BYTES = 2 ** 31;
 
 export class PickleMachine {
   readonly tokens: PickleTokens;

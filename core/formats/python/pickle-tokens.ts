@@ -17,7 +17,12 @@ export const OP = {
 } as const;
 
 /** What follows an opcode: an unsigned number of 1 to 8 bytes, which may count further bytes, or something else. */
-const [COUNTED, LINE, TWO_LINES, SIGNED, DOUBLE, NOTHING] = [16, 32, 33, 34, 35, 36];
+const COUNTED = 16;
+const LINE = 32;
+const TWO_LINES = 33;
+const SIGNED = 34;
+const DOUBLE = 35;
+const NOTHING = 36;
 const ARGUMENTS = new Uint8Array(256);
 for (const code of Object.values(OP)) ARGUMENTS[code] = NOTHING;
 for (const [argument, ...codes] of [

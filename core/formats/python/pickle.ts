@@ -12,9 +12,12 @@ export type { ObjectArray, PickleOptions, PickleValue };
 
 const MAX_DEPTH = 200;
 /** Values are counted as a tree, so that a few shared lists cannot stand for billions. */
-const [MAX_VALUES, VALUES_PER_BYTE, VALUES_IN_ANY_FILE] = [2 ** 27, 16, 2 ** 20];
+const MAX_VALUES = 2 ** 27;
+const VALUES_PER_BYTE = 16;
+const VALUES_IN_ANY_FILE = 2 ** 20;
 /** Arrays may share or repeat their data, so those that are read at once may take more than their file. */
-const [ARRAY_BYTES_PER_BYTE, ARRAY_BYTES_IN_ANY_FILE] = [1024, 2 ** 28];
+const ARRAY_BYTES_PER_BYTE = 1024;
+const ARRAY_BYTES_IN_ANY_FILE = 2 ** 28;
 
 /** Protocols 0 and 1 have no mark, so only their lists, dicts and tuples are told. */
 export function isPickle(head: Uint8Array): boolean {

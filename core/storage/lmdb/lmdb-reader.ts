@@ -16,7 +16,8 @@ const META_BYTES = 152;
 const PAGE_HEADER_BYTES = 16;
 /** Value size or child page (4), flags (2), key size (2). The key and the value follow. */
 const NODE_HEADER_BYTES = 8;
-const [BRANCH_PAGE, LEAF_PAGE] = [1, 2];
+const BRANCH_PAGE = 1;
+const LEAF_PAGE = 2;
 const VALUE_ON_OWN_PAGES = 1;
 const MAX_DEPTH = 32;
 const CACHED_PAGES = 4096;
@@ -132,8 +133,7 @@ export class LmdbReader implements Disposable {
 
   #page(pageNumber: number, level: number): Buffer {
     const { pageSize, depth } = this.#meta;
-    // Copied, because the cache outlives a caller's scratch memory.
-    const page = this.#pages.get(pageNumber) ?? Buffer.from(this.#readPages(pageNumber, pageSize));
+    const page = this.#pages.get(pageNumber) ?? this.#readPages(pageNumber, pageSize);
     const nodes = nodeCount(page);
     const hasRightType = (page[10] & 0x6f) === (level === depth ? LEAF_PAGE : BRANCH_PAGE);
     if (!hasRightType || nodes < 1 || PAGE_HEADER_BYTES + nodes * 2 > pageSize) {

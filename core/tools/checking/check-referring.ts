@@ -1,7 +1,6 @@
 // Referring expressions: the target is the row of the image's record at which images.json lists the object.
 import { join } from 'node:path';
 import { checkpoint, type Context } from '../../base/context.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { imageKey } from '../../data/images/image-names.ts';
 import { requireField } from '../../data/images/record.ts';
@@ -94,7 +93,7 @@ export async function checkTargetBoxes(
 
 function boxesOf(db: ImageDb, key: string): number[] | undefined {
   try {
-    return withScratch(() => toNumbers(requireField(db.read(key, ['norm_bb']), 'norm_bb')));
+    return toNumbers(requireField(db.read(key, ['norm_bb']), 'norm_bb'));
   } catch {
     return undefined; // A record that is absent or damaged has a finding of its own.
   }

@@ -1,7 +1,6 @@
 // Whether two stored values decode to the same record. This runs on worker threads.
 import { isDeepStrictEqual } from 'node:util';
 import { at } from '../../base/errors.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import { formatArrayType } from '../../base/wording.ts';
 import { decodeImageRecord } from '../../data/images/record.ts';
@@ -33,9 +32,7 @@ export const compareRecords = defineTask(
         : changedFields(decoded(decodeText), valueChange);
     };
     const changesIn = (lmdbs: LmdbReader[], keys: string[]): Change[] =>
-      keys
-        .map((key) => ({ key, fields: withScratch(() => compare(lmdbs, key)) }))
-        .filter(({ fields }) => fields.length > 0);
+      keys.map((key) => ({ key, fields: compare(lmdbs, key) })).filter(({ fields }) => fields.length > 0);
     return (keys: string[]) => withLmdb(paths[0], (a) => withLmdb(paths[1], (b) => changesIn([a, b], keys)));
   },
 );

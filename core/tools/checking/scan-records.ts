@@ -1,7 +1,6 @@
 // Runs a task over every record of an LMDB, on all cores.
 import type { Context } from '../../base/context.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { batchesOf, mapInWorkers } from '../../base/threads/pool.ts';
 import type { Task } from '../../base/threads/tasks.ts';
 import { KEYS_ENTRY } from '../../data/images/record.ts';
@@ -53,7 +52,7 @@ export function examineEach<Facts>(
     }
     return examined;
   };
-  return (keys) => withLmdb(path, (lmdb) => keys.map((key) => withScratch(() => examineOne(lmdb, key))));
+  return (keys) => withLmdb(path, (lmdb) => keys.map((key) => examineOne(lmdb, key)));
 }
 
 /** Each record's facts, in key order. The records' own faults go to `findings`. */

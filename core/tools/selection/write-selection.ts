@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { encodeImageRecord } from '../../data/images/record.ts';
 import { sourceNamesOf } from '../../data/images/source-names.ts';
@@ -79,11 +78,9 @@ async function writeImages(
         names.set(key, db.nameOf(key));
         // Only a threshold variant keeps its counts.
         const nbb = rule.mode === 'threshold' ? db.nbb(key) : 0;
-        withScratch(() => {
-          const value = storedValue(db, key);
-          const fits = isZip(value) === compressed;
-          writer.add(key, fits ? value : encodeImageRecord(db.readStored(key), compressed), nbb);
-        });
+        const value = storedValue(db, key);
+        const fits = isZip(value) === compressed;
+        writer.add(key, fits ? value : encodeImageRecord(db.readStored(key), compressed), nbb);
         context.progress({ stage: 'Copying', done: ++done, total, unit: 'images' });
         await checkpoint(context);
       }

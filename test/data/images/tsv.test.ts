@@ -31,15 +31,19 @@ const build = (source, options = {}, context = undefined) =>
 test("base64 equals Node's, and any other character is found wherever it is", async () => {
   await fc.assert(
     fc.property(fc.uint8Array({ maxLength: 300, size: 'max' }), (bytes) =>
-      decodeBase64(Buffer.from(Buffer.from(bytes).toString('base64'))).equals(bytes),
+      decodeBase64(Buffer.from(bytes).toString('base64')).equals(bytes),
     ),
   );
   for (let code = 0; code < 256; code++) {
     if (/[A-Za-z\d+/]/.test(String.fromCharCode(code))) continue;
     const position = code % 120;
-    expect(() => decodeBase64(Buffer.alloc(128, 'A').fill(code, position, position + 1))).toThrow(
-      `character ${position + 1} is`,
-    );
+    expect(() =>
+      decodeBase64(
+        Buffer.alloc(128, 'A')
+          .fill(code, position, position + 1)
+          .toString('latin1'),
+      ),
+    ).toThrow(`character ${position + 1} is`);
   }
 });
 

@@ -64,7 +64,10 @@ export const arrayTargets = {
     () => ({ 'stored.npz': encodeNpz(ARRAYS, false), 'deflated.npz': encodeNpz(ARRAYS, true) }),
   ),
 
-  base64: parsing(decodeBase64, () => ({ text: Buffer.from(matrix.bytes.subarray(1)).toString('base64') })),
+  base64: parsing(
+    (bytes) => decodeBase64(Buffer.from(bytes).toString('latin1')),
+    () => ({ text: Buffer.from(matrix.bytes.subarray(1)).toString('base64') }),
+  ),
 
   'msgpack-numpy': parsing(decodeMsgpackArrays, () => ({ record: encodeMsgpackArrays(ARRAYS) })),
 

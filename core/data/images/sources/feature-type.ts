@@ -9,7 +9,9 @@ import type { FloatType, SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
 /** Two float16s read as one float32 give about the eighth power of one of them; half a float64 gives anything. */
-const [TINY, HUGE, ODD_SHARE] = [1e-7, 1e5, 0.04];
+const TINY = 1e-7;
+const HUGE = 1e5;
+const ODD_SHARE = 0.04;
 
 /** Looks at the first image of the first TSV. Returns a warning, if its values do not look like features. */
 export async function checkFeatureType(

@@ -2,7 +2,6 @@
 import type { BadItems } from '../../../base/bad-items.ts';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../../base/errors.ts';
-import { withScratch } from '../../../base/scratch.ts';
 import { mapInWorkers, type Shortcut } from '../../../base/threads/pool.ts';
 import type { Task } from '../../../base/threads/tasks.ts';
 import { checkKey } from '../../../storage/lmdb/lmdb-writer.ts';
@@ -34,7 +33,7 @@ export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> 
   release?(): void;
 }
 
-/** The worker's half. `work` runs inside `withScratch`, and is told the image's position in its item. */
+/** The worker's half. `work` is told the image's position in its item. */
 export function forEachImage<Value>(
   naming: Naming,
   work: (image: NamedImage, place: Place, position: number) => Value,
@@ -45,19 +44,17 @@ export function forEachImage<Value>(
     const lines = await read(item, (pending) => {
       const { place } = pending;
       try {
-        withScratch(() => {
-          const image = decodeImage(pending, naming);
-          const value = work(image, place, outcomes.length);
-          const { key, name, dropped, isAnnotated, record } = image;
-          outcomes.push({
-            place,
-            key,
-            name,
-            dropped,
-            isAnnotated,
-            dim: requireField(record, 'features').shape[1],
-            value,
-          });
+        const image = decodeImage(pending, naming);
+        const value = work(image, place, outcomes.length);
+        const { key, name, dropped, isAnnotated, record } = image;
+        outcomes.push({
+          place,
+          key,
+          name,
+          dropped,
+          isAnnotated,
+          dim: requireField(record, 'features').shape[1],
+          value,
         });
       } catch (error) {
         outcomes.push({ error: toBoxwoodError(error, place).toData() });

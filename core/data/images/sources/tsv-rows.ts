@@ -133,7 +133,7 @@ function integerIn(text: Buffer, field: string): number {
 /** Python 3 runs the extractors' code, but their CSV writer then spells the bytes as b'…'. */
 function bytesIn(text: Buffer, field: string): Buffer {
   const isRepr = text[0] === LETTER_B && text[1] === APOSTROPHE && text.at(-1) === APOSTROPHE;
-  return at({ field }, () => decodeBase64(isRepr ? text.subarray(2, -1) : text));
+  return at({ field }, () => decodeBase64((isRepr ? text.subarray(2, -1) : text).toString('latin1')));
 }
 
 /** The length tells the type. */

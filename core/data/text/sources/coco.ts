@@ -1,7 +1,7 @@
 // COCO captions: `annotations` with id, image_id and caption, and `images` with id and file_name.
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
-import { release } from '../../../base/scratch.ts';
+import { release } from '../../../base/release.ts';
 import { parseItem, readJsonBatches, type JsonBatch, type JsonList } from '../../../formats/json/json-outline.ts';
 import type { PyValue } from '../../../formats/json/python-json.ts';
 import { textAddon } from '../../../native/text.ts';
