@@ -31,7 +31,7 @@ async function start(): Promise<void> {
     if (settings.screenshot) saveScreenshot(window, settings.screenshot, failure).catch(fail);
   };
   servePage((path) => workbench.mayServePhoto(path));
-  answerCalls({ workbench, window, startPaths: settings.paths, queries: new Map(), onSettled });
+  answerCalls({ workbench, window, startPaths: settings.paths, onSettled });
   app.on('second-instance', (_event, _args, _folder, data) => {
     if (window.isMinimized()) window.restore();
     window.focus();

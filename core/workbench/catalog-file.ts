@@ -20,7 +20,7 @@ const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
 export const CATALOG_FILE = 'catalog.sqlite';
 
-/** `notice` tells the user why the library is not what they left. */
+/** `notice` tells the user why the catalog is not as they left it. */
 export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?: string } {
   const path = join(folder, CATALOG_FILE);
   try {

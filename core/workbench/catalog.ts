@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import * as z from 'zod';
 import { openCatalogFile } from './catalog-file.ts';
-import { JOB_STATUSES, type Job, type LibraryItem } from './model.ts';
+import { JOB_STATUSES, type Job, type CatalogItem } from './model.ts';
 
 // SQLite keeps no checksums, so a row can be valid JSON and yet damaged. One that lacks what the window needs is left out.
 const texts = z.array(z.string());
@@ -21,7 +21,7 @@ const jobShape = z.object({
   made: texts,
   next: z.array(z.object({ label: z.string(), operation: z.string(), input: z.object({}) })),
 });
-const isItem = (row: unknown): row is LibraryItem => itemShape.safeParse(row).success;
+const isItem = (row: unknown): row is CatalogItem => itemShape.safeParse(row).success;
 const isJob = (row: unknown): row is Job => jobShape.safeParse(row).success;
 
 /** Remembers paths, jobs, lineage, tags and settings. The files are the truth: losing this loses no dataset. */
@@ -34,15 +34,15 @@ export class Catalog {
   }
 
   /** Oldest first. */
-  items(): LibraryItem[] {
+  items(): CatalogItem[] {
     return this.#parsed('SELECT data FROM library ORDER BY rowid').filter(isItem);
   }
 
-  item(path: string): LibraryItem | undefined {
+  item(path: string): CatalogItem | undefined {
     return this.#parsed('SELECT data FROM library WHERE path = ?', path).find(isItem);
   }
 
-  saveItem(item: LibraryItem): void {
+  saveItem(item: CatalogItem): void {
     this.#db
       .prepare('INSERT INTO library VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET data = excluded.data')
       .run(item.path, JSON.stringify(item));
@@ -53,7 +53,7 @@ export class Catalog {
   }
 
   /** An item's tags follow it, and items made from it point to its new place. */
-  moveItem(from: string, item: LibraryItem): void {
+  moveItem(from: string, item: CatalogItem): void {
     this.#db.transaction(() => {
       this.#db.prepare('UPDATE OR REPLACE library SET path = ? WHERE path = ?').run(item.path, from);
       this.saveItem(item);

@@ -10,9 +10,8 @@ import { spawnEngine } from '../engine/spawn.js';
 import type { Outcome } from '../operations/perform.ts';
 import type { Catalog } from './catalog.ts';
 import type { KeptFiles } from './kept-files.ts';
-import { isActive, type Job, type Step } from './model.ts';
+import { isActive, MESSAGES_KEPT, showProgress, type Job, type HistoryStep } from './model.ts';
 
-const MESSAGES_KEPT = 200;
 const TEXT_KEPT = 10_000;
 
 export interface JobQueueOptions {
@@ -20,7 +19,7 @@ export interface JobQueueOptions {
   catalog: Catalog;
   files: KeptFiles;
   onChange(job: Job): void;
-  /** Puts what a job made into the library, and returns those paths. */
+  /** Puts what a job made into the catalog, and returns those paths. */
   adopt(job: Job, outcome: Outcome): Promise<string[]>;
 }
 
@@ -133,8 +132,7 @@ export class JobQueue {
     return {
       signal,
       progress: (update) => {
-        const text = `${update.stage}: ${pace.describe(update, performance.now())}`;
-        job.progress = { text, fraction: update.total ? update.done / update.total : undefined };
+        job.progress = showProgress(update, pace);
         if (update.stage === stage) return this.#options.onChange(job);
         stage = update.stage;
         if ((job.log?.length ?? 0) < MESSAGES_KEPT) log(job, stage);
@@ -166,7 +164,7 @@ function log(job: Job, text: string): void {
 }
 
 function summaryOf({ input, result, next, failed, text }: Outcome): Partial<Job> {
-  const { skipped: listed, steps } = result as { skipped?: SkippedItem[]; steps?: Step[] };
+  const { skipped: listed, steps } = result as { skipped?: SkippedItem[]; steps?: HistoryStep[] };
   const skipped = Array.isArray(listed) ? listed : [];
   const reasons = skipped.slice(0, MESSAGES_KEPT).map(({ reason }) => reason);
   return {

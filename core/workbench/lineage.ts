@@ -1,6 +1,6 @@
 // The history of jobs, read as steps that make and use paths. The window imports this.
 import type { FieldSpec, OperationSpec } from '../operations/spec.ts';
-import type { Job, Step } from './model.ts';
+import type { Job, HistoryStep } from './model.ts';
 
 /** These have no output of their own: they change the dataset that they are given. */
 const IN_PLACE = ['index add', 'index rebuild'];
@@ -10,15 +10,15 @@ export function writesDataset(operation: string, fields: FieldSpec[]): boolean {
 }
 
 /** Every finished step, oldest first. A recipe stands for its own steps. */
-export function stepsOf(jobs: Job[]): Step[] {
+export function stepsOf(jobs: Job[]): HistoryStep[] {
   return jobs.flatMap(({ status, steps, operation, input, made }) =>
     status === 'done' ? (steps ?? { operation, input, path: made.at(0) }) : [],
   );
 }
 
 /** The step that last made `path`, and before it those that made its inputs. */
-export function stepsBehind(path: string, steps: Step[], specs: OperationSpec[]): Step[] {
-  const behind: Step[] = [];
+export function stepsBehind(path: string, steps: HistoryStep[], specs: OperationSpec[]): HistoryStep[] {
+  const behind: HistoryStep[] = [];
   let wanted = [path];
   for (const step of steps.toReversed()) {
     const outputs = step.path ? [step.path] : pathsOf(step, specs, 'output');
@@ -30,11 +30,11 @@ export function stepsBehind(path: string, steps: Step[], specs: OperationSpec[])
   return behind;
 }
 
-export function fieldsOf({ operation }: Step, specs: OperationSpec[]): FieldSpec[] {
+export function fieldsOf({ operation }: HistoryStep, specs: OperationSpec[]): FieldSpec[] {
   return specs.find(({ name }) => name === operation)?.fields ?? [];
 }
 
-export function pathsOf(step: Step, specs: OperationSpec[], side: 'input' | 'output'): string[] {
+export function pathsOf(step: HistoryStep, specs: OperationSpec[], side: 'input' | 'output'): string[] {
   return fieldsOf(step, specs)
     .filter(({ role }) => role?.startsWith(side))
     .flatMap(({ name }) => (step.input[name] as string | string[] | undefined) ?? []);

@@ -1,9 +1,12 @@
 // What the workbench knows, as plain data. The window imports this.
+import type { Progress } from '../base/context.ts';
 import type { ErrorData } from '../base/errors.ts';
+import type { Pace } from '../base/pace.ts';
 import type { NextStep } from '../operations/spec.ts';
 import type { FoundData } from '../tools/browsing/find-data.ts';
 
-export interface LibraryItem extends FoundData {
+/** A dataset that the sidebar lists. On screen, the list is called the library. */
+export interface CatalogItem extends FoundData {
   /** The job that made it, if one did. */
   madeBy?: number;
   /** A folder that the user attached. It wins over the one recorded in the dataset. */
@@ -14,38 +17,61 @@ export interface LibraryItem extends FoundData {
 export const LEFT_OUT_TAG = 'left out';
 export const LONGEST_TAG = 80;
 
+export interface ShownProgress {
+  text: string;
+  /** Absent when the total is not known. */
+  fraction?: number;
+}
+
+export function showProgress(update: Progress, pace: Pace): ShownProgress {
+  const text = `${update.stage}: ${pace.describe(update, performance.now())}`;
+  return { text, fraction: update.total ? update.done / update.total : undefined };
+}
+
+/** What a query has said so far. The page chooses the `ticket` that names the query. */
+export interface QueryStatus {
+  ticket: string;
+  progress?: ShownProgress;
+  warnings: string[];
+}
+
+/** Of a job's or a query's warnings and log lines. */
+export const MESSAGES_KEPT = 200;
+
 export const JOB_STATUSES = ['queued', 'running', 'done', 'failed', 'cancelled', 'interrupted'] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
-export interface Step {
+/** One operation that has run, as a job or in a recipe. Lineage and saved recipes are made of these. */
+export interface HistoryStep {
   operation: string;
   input: Record<string, unknown>;
   /** What it made. */
   path?: string;
 }
 
-export interface Job extends Omit<Step, 'path'> {
+/** An operation in the window's queue, from when it is submitted. */
+export interface Job extends Omit<HistoryStep, 'path'> {
   id: number;
   status: JobStatus;
   startedAt?: number;
   endedAt?: number;
-  /** While it runs. `fraction` is absent when the total is not known. */
-  progress?: { text: string; fraction?: number };
+  /** While it runs. */
+  progress?: ShownProgress;
   enginePid?: number;
   warnings: string[];
   /** Its start, each stage and warning, and its end. */
   log?: { at: number; text: string }[];
   /** For a recipe: what it ran, or found unchanged. */
-  steps?: Step[];
+  steps?: HistoryStep[];
   /** The job that took this one's place. */
   retriedAs?: number;
-  /** The result as the command line would print it. A failed job has one if its finding is the failure, as in `verify`. */
+  /** The result as the command line would print it. A failed job can have one, as when `verify` finds damage. */
   text?: string;
   /** Whether its whole result was kept, for a result view. */
   hasResult?: boolean;
-  /** The first of the bad items that it went past. */
+  /** How many bad items it skipped, and why for the first of them. */
   skipped?: { count: number; reasons: string[] };
-  /** The library items that it made. */
+  /** The catalog items that it made. */
   made: string[];
   next: NextStep[];
   error?: ErrorData;
@@ -57,6 +83,6 @@ export function isActive({ status }: Job): boolean {
   return status === 'queued' || status === 'running';
 }
 
-export function photosOf(item: LibraryItem): string | undefined {
+export function photosOf(item: CatalogItem): string | undefined {
   return item.attachedPhotos ?? item.photos;
 }

@@ -3,7 +3,7 @@ import { isWithin } from '../base/files.ts';
 import type { Recipe } from '../operations/recipes/recipe.ts';
 import type { OperationSpec } from '../operations/spec.ts';
 import { fieldsOf, pathsOf } from './lineage.ts';
-import type { Step } from './model.ts';
+import type { HistoryStep } from './model.ts';
 
 /** These belong to one run on one machine. */
 const LEFT_OUT = ['force', 'threads'];
@@ -12,7 +12,7 @@ const LEFT_OUT = ['force', 'threads'];
  * The recipe to save at `file`. Its outputs go to a folder beside it, and later steps read them there, so a replay
  * works at once and does not replace what the window built.
  */
-export function recipeOf(steps: Step[], specs: OperationSpec[], file: string): Recipe {
+export function recipeOf(steps: HistoryStep[], specs: OperationSpec[], file: string): Recipe {
   const built = `${basename(file, extname(file))}-built`;
   const moved = new Map<string, string>();
   const relocate = (path: string): string => {

@@ -2,6 +2,7 @@ import { access } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { isFile, isFolder, isWithin } from '../base/files.ts';
+import { Pace } from '../base/pace.ts';
 import { PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
 import { EngineClient } from '../engine/client.js';
 import type { EngineCommand } from '../engine/protocol.ts';
@@ -13,12 +14,13 @@ import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
 import { writesDataset } from './lineage.ts';
-import { photosOf, type Job, type LibraryItem } from './model.ts';
+import { MESSAGES_KEPT, photosOf, showProgress, type QueryStatus, type Job, type CatalogItem } from './model.ts';
 import { suggestOutput } from './suggest-output.ts';
 
 export interface WorkbenchEvents {
-  library: LibraryItem[];
+  catalog: CatalogItem[];
   job: Job;
+  query: QueryStatus;
 }
 
 export interface WorkbenchOptions {
@@ -30,12 +32,13 @@ export interface WorkbenchOptions {
   emit<Name extends keyof WorkbenchEvents>(name: Name, payload: WorkbenchEvents[Name]): void;
 }
 
-/** The library, the jobs and the engines behind one window. Nothing here reads a dataset: engines do. */
+/** The catalog, the jobs and the engines behind one window. Nothing here reads a dataset: engines do. */
 export class Workbench {
   readonly catalog: Catalog;
   readonly files: KeptFiles;
   readonly jobs: JobQueue;
   readonly #options: WorkbenchOptions;
+  readonly #queries = new Map<string, AbortController>();
   #queryEngine: EngineClient | undefined;
   #specs: OperationSpec[] | undefined;
 
@@ -62,12 +65,38 @@ export class Workbench {
     return (this.#specs ??= await this.#ask('lookup operations', {}));
   }
 
-  async query(operation: string, input: unknown, signal: AbortSignal): Promise<unknown> {
-    if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
-    return (await this.queryEngine.run<Outcome>(operation, input, { signal })).result;
+  /** Progress and warnings are emitted as they come. The reply repeats the warnings, since it may overtake an event. */
+  async query(ticket: string, operation: string, input: unknown): Promise<{ result: unknown; warnings: string[] }> {
+    const cancellation = new AbortController();
+    const pace = new Pace();
+    let status: QueryStatus = { ticket, warnings: [] };
+    const report = (changes: Partial<QueryStatus>): void => {
+      status = { ...status, ...changes };
+      this.#options.emit('query', status);
+    };
+    this.#queries.set(ticket, cancellation);
+    try {
+      if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
+      const { result } = await this.queryEngine.run<Outcome>(operation, input, {
+        signal: cancellation.signal,
+        progress: (update) => report({ progress: showProgress(update, pace) }),
+        warn(message) {
+          const { warnings } = status;
+          if (warnings.length < MESSAGES_KEPT && !warnings.includes(message))
+            report({ warnings: [...warnings, message] });
+        },
+      });
+      return { result, warnings: status.warnings };
+    } finally {
+      this.#queries.delete(ticket);
+    }
   }
 
-  /** Adds datasets to the library. One path that cannot be opened does not stop the others. */
+  cancelQuery(ticket: string): void {
+    this.#queries.get(ticket)?.abort();
+  }
+
+  /** Adds datasets to the catalog. One path that cannot be opened does not stop the others. */
   async open(paths: string[]): Promise<{ opened: string[]; errors: ErrorData[] }> {
     const opened: string[] = [];
     const errors: ErrorData[] = [];
@@ -84,10 +113,10 @@ export class Workbench {
   /** Forgets an item. Its files stay. */
   remove(path: string): void {
     this.catalog.removeItem(path);
-    this.#announceLibrary();
+    this.#announceItems();
   }
 
-  /** The library items that are no longer where they were. */
+  /** The catalog items that are no longer where they were. */
   async missing(): Promise<string[]> {
     const gone = this.catalog.items().map(({ path }) =>
       access(path).then(
@@ -107,7 +136,7 @@ export class Workbench {
       // One that is not there stays missing, and says so itself.
       await this.#move(other, join(to, relative(from, other))).catch(() => {});
     }
-    this.#announceLibrary();
+    this.#announceItems();
     return found;
   }
 
@@ -115,10 +144,10 @@ export class Workbench {
     const item = this.#item(path);
     if (!isFolder(folder)) throw new BoxwoodError('not-found', 'no such folder of photos', { path: folder });
     this.catalog.saveItem({ ...item, attachedPhotos: resolve(folder) });
-    this.#announceLibrary();
+    this.#announceItems();
   }
 
-  /** The page may see pictures in the photo folders of library items, and no other file. */
+  /** The page may see pictures in the photo folders of catalog items, and no other file. */
   mayServePhoto(path: string): boolean {
     if (!PHOTO_EXTENSIONS.includes(extname(path).toLowerCase())) return false;
     return this.catalog
@@ -130,7 +159,7 @@ export class Workbench {
   async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {
     const spec = await this.#specOf(operation);
     const outputs = spec.fields.filter(({ role }) => role === 'output');
-    // A query's optional output is an extra, where a job's is what brings its result into the library.
+    // A query's optional output is an extra, where a job's is what brings its result into the catalog.
     const wanted = outputs.filter(({ required, name }) => required || (spec.mode === 'job' && name === 'out'));
     return Object.fromEntries(
       wanted.map((field) => [field.name, suggestOutput(spec, field, input, this.#options.outputFolder)]),
@@ -167,7 +196,7 @@ export class Workbench {
     return found.path;
   }
 
-  #item(path: string): LibraryItem {
+  #item(path: string): CatalogItem {
     const item = this.catalog.item(path);
     if (!item) throw new BoxwoodError('not-found', 'this is not in the library', { path });
     return item;
@@ -197,12 +226,12 @@ export class Workbench {
       const known = this.catalog.item(dataset.path);
       this.catalog.saveItem({ ...known, ...dataset, madeBy: madeBy ?? known?.madeBy });
     }
-    this.#announceLibrary();
+    this.#announceItems();
     return datasets.map((dataset) => dataset.path);
   }
 
-  #announceLibrary(): void {
-    this.#options.emit('library', this.catalog.items());
+  #announceItems(): void {
+    this.#options.emit('catalog', this.catalog.items());
   }
 
   async #specOf(operation: string): Promise<OperationSpec> {

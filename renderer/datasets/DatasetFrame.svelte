@@ -11,12 +11,12 @@
   import { layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import type { LibraryItem } from '../../core/workbench/model.ts';
+  import type { CatalogItem } from '../../core/workbench/model.ts';
   import Lineage from './Lineage.svelte';
   import { nextSteps } from './next-steps.ts';
 
   interface Props {
-    item: LibraryItem;
+    item: CatalogItem;
     children: Snippet;
     /** The inspector's content while something is selected. */
     selection?: Snippet;

@@ -1,7 +1,7 @@
 <!-- @component Where a dataset came from, what was made from it, and the commands that make it again. -->
 <script lang="ts">
   import { stepsBehind, stepsOf } from '../../core/workbench/lineage.ts';
-  import type { LibraryItem } from '../../core/workbench/model.ts';
+  import type { CatalogItem } from '../../core/workbench/model.ts';
   import { commandOf, titleOf } from '../jobs/job-actions.ts';
   import JobNotes from '../jobs/JobNotes.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
@@ -11,15 +11,13 @@
   import { layers } from '../state/layout.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
 
-  const { item }: { item: LibraryItem } = $props();
+  const { item }: { item: CatalogItem } = $props();
 
   const PATHS_SHOWN = 20;
   const job = $derived(workbench.job(item.madeBy));
   const steps = $derived(job ? stepsBehind(item.path, stepsOf(workbench.jobs), workbench.operations) : []);
   const own = $derived(steps.at(-1) ?? job);
-  const users = $derived(
-    workbench.library.filter(({ sources }) => sources.includes(item.path)).map(({ path }) => path),
-  );
+  const users = $derived(workbench.items.filter(({ sources }) => sources.includes(item.path)).map(({ path }) => path));
 </script>
 
 {#snippet links(title: string, paths: string[])}

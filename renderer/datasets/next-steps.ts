@@ -1,5 +1,5 @@
 import type { NextStep } from '../../core/operations/spec.ts';
-import { photosOf, type LibraryItem } from '../../core/workbench/model.ts';
+import { photosOf, type CatalogItem } from '../../core/workbench/model.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { STAGES } from './stages.ts';
 
@@ -10,7 +10,7 @@ const FOREMOST = [...STAGES.slice(0, -1).map(({ operation }) => operation), 'che
  * What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. Each
  * is labelled with the title of the form that it opens.
  */
-export function nextSteps(item: LibraryItem): NextStep[] {
+export function nextSteps(item: CatalogItem): NextStep[] {
   const job = workbench.job(item.madeBy);
   const proposed = (job?.made.length === 1 ? job.next : []).flatMap((step) => {
     const spec = workbench.spec(step.operation);

@@ -2,7 +2,7 @@ export interface Stage {
   title: string;
   /** What the stage does, for the start page. */
   summary: string;
-  /** The kinds of dataset that the library lists under it. */
+  /** The kinds of dataset that the catalog lists under it. */
   kinds: string[];
   /** The operation that makes one. */
   operation: string;

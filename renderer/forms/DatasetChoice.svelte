@@ -1,4 +1,4 @@
-<!-- @component An operation's `paths`, as a list of the library to tick, with room for anything else on disk. -->
+<!-- @component An operation's `paths`, as a list of the catalog to tick, with room for anything else on disk. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { formatCount } from '../../core/base/wording.ts';
@@ -12,7 +12,7 @@
 
   const field = $derived(form.spec.fields.find(({ name }) => name === 'paths'));
   const chosen = $derived((form.input.paths ?? []) as string[]);
-  /** A path from outside the library keeps its row when it is unticked. */
+  /** A path from outside the catalog keeps its row when it is unticked. */
   let unticked = $state.raw<string[]>([]);
   const offered = $derived(workbench.itemsOf(...(field?.accepts ?? [])).map(({ path }) => path));
   const rows = $derived([...new Set([...offered, ...[...chosen, ...unticked].sort()])]);

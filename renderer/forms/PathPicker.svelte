@@ -1,4 +1,4 @@
-<!-- @component Ways to fill a path without typing it: the library and the system's dialogs. -->
+<!-- @component Ways to fill a path without typing it: the catalog and the system's dialogs. -->
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
   import ActionSelect from '../shared/ActionSelect.svelte';
@@ -8,9 +8,7 @@
   const { field, onpick }: { field: FieldSpec; onpick(paths: string[]): void } = $props();
 
   const takesAnything = $derived(field.role === 'input' && field.positional && !field.pick);
-  const offered = $derived(
-    field.accepts ? workbench.itemsOf(...field.accepts) : takesAnything ? workbench.library : [],
-  );
+  const offered = $derived(field.accepts ? workbench.itemsOf(...field.accepts) : takesAnything ? workbench.items : []);
   // Only macOS has a dialog that picks either.
   const picks = $derived(field.pick ? [field.pick] : (['folder', 'file'] as const));
 

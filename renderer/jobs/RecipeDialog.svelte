@@ -3,14 +3,14 @@
   import { counted } from '../../core/base/wording.ts';
   import { shellQuote } from '../../core/operations/spec.ts';
   import { pathsOf } from '../../core/workbench/lineage.ts';
-  import type { Step } from '../../core/workbench/model.ts';
+  import type { HistoryStep } from '../../core/workbench/model.ts';
   import Dialog from '../shared/Dialog.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { commandOf, titleOf } from './job-actions.ts';
 
-  const { steps, onclose }: { steps: Step[]; onclose(): void } = $props();
+  const { steps, onclose }: { steps: HistoryStep[]; onclose(): void } = $props();
 
   /** A command that ran twice is one step. */
   const offered = $derived.by(() => {
@@ -21,7 +21,7 @@
   const chosen = $derived(offered.filter((_, index) => !dropped[index]));
 
   async function save(): Promise<void> {
-    const file = await call('jobs.saveRecipe', { steps: $state.snapshot(chosen) });
+    const file = await call('desktop.saveRecipe', { steps: $state.snapshot(chosen) });
     if (!file) return;
     workbench.announce(`Saved. Replay it with: boxwood run ${shellQuote(file)}`);
     onclose();

@@ -1,14 +1,14 @@
 import { commandLine } from '../../core/operations/spec.ts';
-import type { Job, Step } from '../../core/workbench/model.ts';
+import type { Job, HistoryStep } from '../../core/workbench/model.ts';
 import { call } from '../state/bridge.ts';
 import { navigation } from '../state/navigation.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 
-export function titleOf({ operation }: Step): string {
+export function titleOf({ operation }: HistoryStep): string {
   return workbench.spec(operation)?.title ?? operation;
 }
 
-export function commandOf({ operation, input }: Step): string {
+export function commandOf({ operation, input }: HistoryStep): string {
   const spec = workbench.spec(operation);
   return spec ? commandLine(spec, input) : `boxwood ${operation}`;
 }

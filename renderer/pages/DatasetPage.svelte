@@ -1,4 +1,4 @@
-<!-- @component Describes a library item afresh, and hands it to the view for its kind. -->
+<!-- @component Describes a catalog item afresh, and hands it to the view for its kind. -->
 <script lang="ts">
   import { tags } from '../selections/tags.svelte.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';

@@ -3,7 +3,7 @@
   import { isActive, type Job } from '../../core/workbench/model.ts';
   import { commandOf, retryLabel, titleOf } from '../jobs/job-actions.ts';
   import JobNotes from '../jobs/JobNotes.svelte';
-  import JobOutcome from '../jobs/JobOutcome.svelte';
+  import JobReport from '../jobs/JobReport.svelte';
   import Async from '../shared/Async.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
@@ -48,7 +48,7 @@
     </Async>
     <JobNotes {job} />
   {:else}
-    <JobOutcome {job} />
+    <JobReport {job} />
   {/if}
   {#if made.length > 0}
     <Section title="Made">

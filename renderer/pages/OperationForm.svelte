@@ -5,7 +5,7 @@
   import { isActive } from '../../core/workbench/model.ts';
   import Field from '../forms/Field.svelte';
   import { Form } from '../forms/form.svelte.ts';
-  import JobOutcome from '../jobs/JobOutcome.svelte';
+  import JobReport from '../jobs/JobReport.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import Dialog from '../shared/Dialog.svelte';
@@ -69,11 +69,11 @@
   </div>
   <footer class="stack">
     {#if form.job && !form.blockedBy}
-      <JobOutcome job={form.job}>
+      <JobReport job={form.job}>
         {#if form.canSkipBad}<button type="button" onclick={() => form.skipBad()}>
             Run again, skipping bad items
           </button>{/if}
-      </JobOutcome>
+      </JobReport>
     {/if}
     <div class="row">
       <button class="primary" disabled={form.preparing || (form.job && isActive(form.job))}>{spec.title}</button>

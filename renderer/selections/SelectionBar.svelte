@@ -1,7 +1,7 @@
 <!-- @component What can be done with the selected records, or with all that a filter shows. -->
 <script lang="ts">
   import { counted, formatCount } from '../../core/base/wording.ts';
-  import { LEFT_OUT_TAG, type LibraryItem } from '../../core/workbench/model.ts';
+  import { LEFT_OUT_TAG, type CatalogItem } from '../../core/workbench/model.ts';
   import { Loader } from '../shared/loader.svelte.ts';
   import { call } from '../state/bridge.ts';
   import { offerCommands, type Command } from '../state/commands.svelte.ts';
@@ -12,7 +12,7 @@
   import TagDialog from './TagDialog.svelte';
   import { tags } from './tags.svelte.ts';
 
-  const { item, records }: { item: LibraryItem; records: Records } = $props();
+  const { item, records }: { item: CatalogItem; records: Records } = $props();
 
   const selected = $derived(records.selected);
   const count = $derived(selected.length || (records.filtered?.count ?? 0));

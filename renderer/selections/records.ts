@@ -1,9 +1,9 @@
-import type { LibraryItem } from '../../core/workbench/model.ts';
+import type { CatalogItem } from '../../core/workbench/model.ts';
 
 /** What a view tells the selection bar. The bar acts on `selected` if there are any, and otherwise on `filtered`. */
 export interface Records {
   /** The dataset that holds them, where that is not the one shown. */
-  of?: LibraryItem;
+  of?: CatalogItem;
   /** What to call them, where the view shows something else, such as their regions. */
   noun?: string;
   selected: readonly string[];

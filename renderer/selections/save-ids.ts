@@ -4,6 +4,6 @@ import { workbench } from '../state/workbench.svelte.ts';
 
 /** Asks where, and writes one id to a line. */
 export async function saveIdList(ids: string[], name: string): Promise<void> {
-  const file = await call('selections.saveAs', { ids, name });
+  const file = await call('desktop.saveIds', { ids, name });
   if (file) workbench.announce(`Saved ${counted(ids.length, 'id')} to ${file}`);
 }

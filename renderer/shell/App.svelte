@@ -17,6 +17,7 @@
   import Home from './Home.svelte';
   import { pressKey, releaseKey, runCommand } from './keys.ts';
   import Palette from './Palette.svelte';
+  import QueryNotes from './QueryNotes.svelte';
   import Shortcuts from './Shortcuts.svelte';
   import Sidebar from './Sidebar.svelte';
 
@@ -37,7 +38,7 @@
   async function start(): Promise<void> {
     await workbench.start().catch((error) => workbench.report(error));
     await untilSettled();
-    await call('settled', { failure: document.querySelector('[role=alert] [data-message]')?.textContent });
+    await call('desktop.settled', { failure: document.querySelector('[role=alert] [data-message]')?.textContent });
   }
 
   function ondragover(event: DragEvent): void {
@@ -110,6 +111,7 @@
         </svelte:boundary>
       {/key}
     </main>
+    <QueryNotes />
     <JobsDrawer />
   </div>
 </div>

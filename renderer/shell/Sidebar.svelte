@@ -8,7 +8,7 @@
   import { shortcutLabel } from './keys.ts';
 
   const current = $derived(navigation.route.view === 'dataset' ? navigation.route.path : undefined);
-  const others = $derived(workbench.library.filter(({ kind }) => !stageOf(kind)));
+  const others = $derived(workbench.items.filter(({ kind }) => !stageOf(kind)));
 </script>
 
 {#snippet group(title: string, items: typeof others, operation?: string)}

@@ -24,7 +24,7 @@ export function listCommands(): Command[] {
     ...menu('View', viewRows()),
     ...menu('Go', goRows()),
     ...menu('Help', [['shortcuts', 'Keyboard shortcuts', () => (layers.shortcuts = true), { shortcut: '?' }]]),
-    ...workbench.library.map(({ path, name, title, variant }) => ({
+    ...workbench.items.map(({ path, name, title, variant }) => ({
       id: `dataset:${path}`,
       title: `Go to ${name} (${variant ?? title})`,
       run: () => navigation.openDataset(path),

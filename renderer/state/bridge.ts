@@ -1,10 +1,10 @@
 import { BoxwoodError } from '../../core/base/errors.ts';
 import type { OperationInput, OperationName, OperationResult } from '../../core/operations/table.ts';
 import type { Bridge, CallArgs, CallName, CallResult } from '../../electron/bridge.ts';
+import { queryNotes } from './query-notes.svelte.ts';
 
 export const bridge = (window as unknown as { boxwood: Bridge }).boxwood;
 
-let lastTicket = 0;
 let callsUnderWay = 0;
 
 export function isWaiting(): boolean {
@@ -30,12 +30,19 @@ export async function query<Name extends OperationName>(
   input: OperationInput<Name>,
   signal?: AbortSignal,
 ): Promise<OperationResult<Name>> {
-  const ticket = ++lastTicket;
+  signal?.throwIfAborted();
+  // Not a counter, because queries from before a reload may still be running.
+  const ticket = crypto.randomUUID();
   const cancel = (): void => void call('query.cancel', { ticket });
+  queryNotes.begin(ticket);
+  signal?.addEventListener('abort', () => queryNotes.forget(ticket));
   signal?.addEventListener('abort', cancel);
   try {
-    return (await call('query', { ticket, operation, input })) as OperationResult<Name>;
+    const { result, warnings } = await call('query', { ticket, operation, input });
+    queryNotes.update({ ticket, warnings });
+    return result as OperationResult<Name>;
   } finally {
+    queryNotes.end(ticket);
     signal?.removeEventListener('abort', cancel);
   }
 }

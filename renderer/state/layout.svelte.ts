@@ -1,4 +1,4 @@
-import type { Step } from '../../core/workbench/model.ts';
+import type { HistoryStep } from '../../core/workbench/model.ts';
 import { call } from './bridge.ts';
 import { saveSetting, setting } from './settings.ts';
 
@@ -16,7 +16,7 @@ export const layout = $state({
 });
 
 /** What floats over the panes. `recipe` holds the steps that are on offer. */
-export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: Step[] }>({
+export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: HistoryStep[] }>({
   palette: false,
   shortcuts: false,
 });

@@ -1,9 +1,10 @@
 import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
-import type { Job, LibraryItem } from '../../core/workbench/model.ts';
+import type { Job, CatalogItem } from '../../core/workbench/model.ts';
 import { bridge, call } from './bridge.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
 import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
+import { queryNotes } from './query-notes.svelte.ts';
 import { loadSettings, setting } from './settings.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
@@ -12,12 +13,12 @@ const ANNOUNCED_FOR_MS = 5000;
 class WorkbenchState {
   ready = $state(false);
   operations = $state.raw<OperationSpec[]>([]);
-  library = $state.raw<LibraryItem[]>([]);
+  items = $state.raw<CatalogItem[]>([]);
   /** Oldest first. */
   jobs = $state.raw<Job[]>([]);
   /** Problems that belong to no view, such as a dropped file that cannot be read. */
   problems = $state.raw<ErrorData[]>([]);
-  /** Library items that are no longer where they were. */
+  /** Catalog items that are no longer where they were. */
   missing = $state.raw<string[]>([]);
   /** The latest request to open paths, while it lasts, and the page from which it was made. */
   #openRequest = $state.raw<{ from: Visit }>();
@@ -28,20 +29,21 @@ class WorkbenchState {
   readonly hasHistory = $derived(this.jobs.some(({ status, hidden }) => status === 'done' && !hidden));
 
   async start(): Promise<void> {
-    bridge.on('library', (items) => {
-      this.library = items;
+    bridge.on('catalog', (items) => {
+      this.items = items;
       void this.findMissing();
     });
     bridge.on('job', (job) => {
       const index = this.jobs.findIndex(({ id }) => id === job.id);
       this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
     });
+    bridge.on('query', (status) => queryNotes.update(status));
     bridge.on('open', (paths) => void this.open(paths));
-    const { operations, library, jobs, notice, settings, paths } = await call('start', {});
+    const { operations, items, jobs, notice, settings, paths } = await call('start', {});
     loadSettings(settings);
     keepLayout();
     navigation.recent = setting<string[]>('recent') ?? [];
-    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'lookup'), library, jobs });
+    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'lookup'), items, jobs });
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
     layout.jobs ||= jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
     void this.findMissing();
@@ -51,12 +53,12 @@ class WorkbenchState {
     this.ready = true;
   }
 
-  item(path: string): LibraryItem | undefined {
-    return this.library.find((item) => item.path === path);
+  item(path: string): CatalogItem | undefined {
+    return this.items.find((item) => item.path === path);
   }
 
-  itemsOf(...kinds: string[]): LibraryItem[] {
-    return this.library.filter(({ kind }) => kinds.includes(kind));
+  itemsOf(...kinds: string[]): CatalogItem[] {
+    return this.items.filter(({ kind }) => kinds.includes(kind));
   }
 
   job(id: number | undefined): Job | undefined {
@@ -81,7 +83,7 @@ class WorkbenchState {
     if (paths.length === 0) return;
     const request = (this.#openRequest = { from: navigation.visit });
     try {
-      const { opened, errors } = await call('library.open', { paths });
+      const { opened, errors } = await call('catalog.open', { paths });
       this.problems = errors;
       if (opened.length > 0 && this.#openRequest === request) this.#arrive(opened[0], request.from);
     } finally {
@@ -89,25 +91,25 @@ class WorkbenchState {
     }
   }
 
-  /** Shows a library item, even one that has gone, since its page offers to locate it. Opens any other path. */
+  /** Shows a catalog item, even one that has gone, since its page offers to locate it. Opens any other path. */
   async reopen(path: string): Promise<void> {
     if (this.item(path)) navigation.openDataset(path);
     else await this.open([path]);
   }
 
-  /** For a dataset that may not be in the library yet, such as one that a check found in a folder. */
+  /** For a dataset that may not be in the catalog yet, such as one that a check found in a folder. */
   async showRecords(path: string, only: IdFilter): Promise<void> {
-    if (!this.item(path)) this.problems = (await call('library.open', { paths: [path] })).errors;
+    if (!this.item(path)) this.problems = (await call('catalog.open', { paths: [path] })).errors;
     if (this.item(path)) navigation.openRecords(path, only);
   }
 
   async findMissing(): Promise<void> {
-    this.missing = await call('library.missing', {});
+    this.missing = await call('catalog.missing', {});
   }
 
-  async locate({ path, name }: LibraryItem, pick: 'file' | 'folder'): Promise<void> {
+  async locate({ path, name }: CatalogItem, pick: 'file' | 'folder'): Promise<void> {
     const [chosen] = await call('desktop.pick', { pick, title: `Where is ${name} now?` });
-    const found = chosen && (await call('library.locate', { path, chosen }).catch((error) => this.report(error)));
+    const found = chosen && (await call('catalog.locate', { path, chosen }).catch((error) => this.report(error)));
     if (!found) return;
     this.problems = [];
     navigation.keepRecent(navigation.recent.filter((recent) => recent !== path));
@@ -120,12 +122,12 @@ class WorkbenchState {
 
   async attachPhotos(path: string): Promise<void> {
     const [folder] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
-    if (folder) await call('library.attachPhotos', { path, folder });
+    if (folder) await call('catalog.attachPhotos', { path, folder });
   }
 
   async remove(path: string): Promise<void> {
     navigation.go({ view: 'home' });
-    await call('library.remove', { path });
+    await call('catalog.remove', { path });
     this.announce('Removed from the library. Its files are untouched.');
   }
 

@@ -1,10 +1,10 @@
 import type { Description } from '../../core/data/kind.ts';
-import type { LibraryItem } from '../../core/workbench/model.ts';
+import type { CatalogItem } from '../../core/workbench/model.ts';
 import type { IdFilter } from '../state/navigation.svelte.ts';
 
 /** What every dataset's view is given. */
 export interface ViewProps<Described extends Description = Description> {
-  item: LibraryItem;
+  item: CatalogItem;
   /** What `inspect` says about it now. */
   description: Described;
   /** A record to start at. */

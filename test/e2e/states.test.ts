@@ -108,7 +108,7 @@ function holdOpening({ ipcMain }, channel) {
   const held = new Promise((resume) => (globalThis.finishOpening = resume));
   ipcMain.removeHandler(channel);
   ipcMain.handle(channel, async (event, name, args) => {
-    if (name === 'library.open') await held;
+    if (name === 'catalog.open') await held;
     return handle(event, name, args);
   });
 }

@@ -121,7 +121,7 @@ test('the page shows names as text, and sees photos only once their folder is at
   expect(await loads()).toBe(true);
 
   expect(await page.evaluate('typeof require + typeof process')).toBe('undefinedundefined');
-  expect(await page.evaluate(`boxwood.call('library.remove', { path: 3 })`)).toMatchObject({
+  expect(await page.evaluate(`boxwood.call('catalog.remove', { path: 3 })`)).toMatchObject({
     error: { code: 'usage' },
   });
 });

@@ -11,8 +11,6 @@ import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { writeJson } from '../support/texts.ts';
 
-const { signal } = new AbortController();
-
 function start(folder) {
   const workbench = new Workbench({ engine: engineCommand(), dataFolder: folder, outputFolder: folder, emit() {} });
   onTestFinished(() => workbench.close());
@@ -61,8 +59,8 @@ test('the browsing engine starts again after a crash', async () => {
   const workbench = start(folder);
   await workbench.operations();
   process.kill(workbench.queryEngine.pid, 'SIGKILL');
-  expect((await failureOf(workbench.query('inspect', { path }, signal))).code).toBe('engine-crashed');
-  expect(await workbench.query('inspect', { path }, signal)).toMatchObject({ count: 5 });
+  expect((await failureOf(workbench.query('a', 'inspect', { path }))).code).toBe('engine-crashed');
+  expect(await workbench.query('a', 'inspect', { path })).toMatchObject({ result: { count: 5 } });
 });
 
 test("a project's folder opens as its datasets, and a folder of shards as one", async () => {

@@ -1,4 +1,5 @@
 // The texts and other metadata of hits, from the stores that were indexed.
+import type { Context } from '../../base/context.ts';
 import type { Links } from '../../storage/links.ts';
 import { OpenCache } from '../../storage/open-cache.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
@@ -17,13 +18,11 @@ const stores = new OpenCache((path) => ({
 export interface HitMetadata {
   /** Undefined where no store can vouch for the id. */
   of(id: string): Metadata | undefined;
-  /** A sentence for each store whose metadata is withheld, because it has changed or is gone. */
-  warnings: string[];
 }
 
-export function hitMetadata(provenance: IndexProvenance | undefined): HitMetadata {
+/** A store that has changed or is gone gets a warning, and its metadata is withheld. */
+export function hitMetadata(provenance: IndexProvenance | undefined, context: Context): HitMetadata {
   const usable: { store: VectorStore; count: number; links?: Links }[] = [];
-  const warnings: string[] = [];
   const parts = provenance ? recordedParts(provenance) : [];
   // A store's own ids are not the index's if others were given.
   for (const path of new Set(parts.flatMap(({ sources, ids }) => (ids === undefined ? sources : [])))) {
@@ -34,7 +33,7 @@ export function hitMetadata(provenance: IndexProvenance | undefined): HitMetadat
     if (state === 'missing' || (state === 'changed' && !(rows && hasOnlyGrown(rows)))) {
       const [what, remedy] =
         state === 'missing' ? ['is gone', ''] : ['has changed', '; "boxwood index rebuild" indexes it as it is now'];
-      warnings.push(`${path} ${what} since it was indexed, so its hits come without their texts${remedy}`);
+      context.warn(`${path} ${what} since it was indexed, so its hits come without their texts${remedy}`);
       // A later store may hold the same ids, in rows that were skipped as repeats.
       if (parts.some(({ skipBad }) => skipBad)) break;
       continue;
@@ -45,7 +44,6 @@ export function hitMetadata(provenance: IndexProvenance | undefined): HitMetadat
     usable.push({ store, count: rows?.count ?? store.count, links: resolveProvenance(path)?.links });
   }
   return {
-    warnings,
     of(id: string): Metadata | undefined {
       for (const { store, count, links } of usable) {
         const row = store.findRow(id);

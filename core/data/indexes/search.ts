@@ -59,8 +59,7 @@ export interface SearchResults {
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
   const found = await findHits(options, context);
   if ((options.text ?? options.image) === undefined) return found;
-  const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance);
-  for (const warning of metadata.warnings) context.warn(warning);
+  const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance, context);
   for (const hit of found.results[0]) {
     const text = metadata.of(hit.id)?.text;
     if (typeof text === 'string') hit.text = text;

@@ -36,8 +36,6 @@ export interface Neighbours {
   scoreMeaning: string;
   device: string;
   searchMs: number;
-  /** Such as that a store has changed, so that its texts are not shown. */
-  warnings: string[];
 }
 
 export interface NeighbourQuery extends Question {
@@ -58,7 +56,7 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   if (!isEmbedded && id === undefined) return null;
   if (id !== undefined && pool === 'regions' && splitRegionId(id).row === undefined) id += '#0';
 
-  const { subjectOf, warnings } = hitReader(opened, images);
+  const subjectOf = hitReader(opened, images, context);
   const query = id === undefined ? undefined : subjectOf(id);
   const vector = query && pool === 'mean' ? regionVector(query, opened.header.dim) : undefined;
   const repeatable = vector ? undefined : { id, text, image };
@@ -66,7 +64,7 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   const { results, metric, device, searchMs } = await findHits(search, context);
   const others = results[0].filter((hit) => hit.id !== id).slice(0, k);
   const hits = others.map((hit) => ({ ...subjectOf(hit.id), score: hit.score }));
-  return { query, repeatable, hits, scoreMeaning: SCORE_MEANINGS[metric], device, searchMs, warnings };
+  return { query, repeatable, hits, scoreMeaning: SCORE_MEANINGS[metric], device, searchMs };
 }
 
 function regionVector({ card, imageDb: path, row }: Subject, dim: number): Float32Array | undefined {

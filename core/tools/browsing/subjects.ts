@@ -1,4 +1,5 @@
 // What a vector's id stands for: an image, one of its regions, or a text.
+import type { Context } from '../../base/context.ts';
 import { isFolder } from '../../base/files.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { splitRegionId } from '../../data/images/region-id.ts';
@@ -72,9 +73,13 @@ interface HitReader {
 }
 
 /** For an index's hits. Its stores add texts, photos and metadata to what `images`, tried in their order, know. */
-export function hitReader({ provenance }: VectorIndex, images: ImageSource[]): HitReader {
+export function hitReader(
+  { provenance }: VectorIndex,
+  images: ImageSource[],
+  context: Context,
+): (id: string) => Subject {
   const options = provenance?.options ?? {};
-  const stored = hitMetadata(provenance);
+  const stored = hitMetadata(provenance, context);
 
   function amongPhotos(name: string): Picture {
     return barePhoto(name, images.map(({ photos }) => photosIn(photos)?.find(name)).find(Boolean));
@@ -94,7 +99,7 @@ export function hitReader({ provenance }: VectorIndex, images: ImageSource[]): H
     return typeof text === 'string' ? { id, ...picture, text, metadata: others } : { id, ...picture, metadata };
   }
 
-  return { subjectOf, warnings: stored.warnings };
+  return subjectOf;
 }
 
 function barePhoto(key: string, photo: string | undefined): Picture {

@@ -14,7 +14,6 @@ export interface PackagePreview {
   card: string;
   /** Of the files as they lie on disk. Compacting and leaving out make the package smaller. */
   sourceBytes: number;
-  warnings: string[];
 }
 
 /** What `export` would write as the card. The figures of a trimmed DB are known only once it is written. */
@@ -22,16 +21,14 @@ export async function previewPackage(
   options: Partial<CardText> & Exclusions & { paths: string[]; out?: string },
   context: Context,
 ): Promise<PackagePreview> {
-  const warnings: string[] = [];
   const contents = await planContents(options.paths, context);
-  const trims = await planTrims(contents, options, { ...context, warn: (message) => warnings.push(message) });
+  const trims = await planTrims(contents, options, context);
   for (const { dataset, kept, fact } of trims) {
     dataset.description &&= { ...dataset.description, count: kept.length, facts: [fact] };
   }
   return {
     card: datasetCard({ ...options, title: options.title ?? topFolderOf(options.out ?? '') }, contents),
     sourceBytes: contents.files.values().reduce((sum, file) => sum + statSync(file).size, 0),
-    warnings,
   };
 }
 

@@ -17,28 +17,19 @@
   const preview = new Loader((signal) => {
     const { force: _force, ...input } = form.input;
     if (!input.paths) return undefined;
-    return new Promise((resume) => setTimeout(resume, PAUSE_MS)).then(() => {
-      signal.throwIfAborted();
-      return query('lookup export', input as OperationInput<'lookup export'>, signal);
-    });
+    return new Promise((resume) => setTimeout(resume, PAUSE_MS)).then(() =>
+      query('lookup export', input as OperationInput<'lookup export'>, signal),
+    );
   });
 </script>
 
 {#if !form.input.paths}<Empty message="Tick what goes in, and its dataset card appears here." />{/if}
 <Async loader={preview}>
-  {#snippet children({ card, sourceBytes, warnings })}
+  {#snippet children({ card, sourceBytes })}
     <div class="row">
       <span class="grow muted small">README.md · from {formatBytes(sourceBytes)} on disk</span>
       <CopyButton label="Copy Markdown" text={card} />
     </div>
-    {#each warnings as warning, index (index)}<p class="small warning">! {warning}</p>{/each}
     <Card markdown={card} />
   {/snippet}
 </Async>
-
-<style>
-  .warning {
-    color: var(--warn);
-    overflow-wrap: anywhere;
-  }
-</style>

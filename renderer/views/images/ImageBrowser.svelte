@@ -27,7 +27,7 @@
   import ImageTile from './ImageTile.svelte';
   import LabelSelect from './LabelSelect.svelte';
   import LargeImage from './LargeImage.svelte';
-  import { findSimilar, offerFindSimilar } from './library-indexes.ts';
+  import { findSimilar, offerFindSimilar } from './catalog-indexes.ts';
 
   type Props = ViewProps<ImageDbDescription> & { regions: boolean; modes: Snippet };
   const { item, description, startKey, only, regions, modes }: Props = $props();

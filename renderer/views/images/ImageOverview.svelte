@@ -3,7 +3,7 @@
   import { counted } from '../../../core/base/wording.ts';
   import type { ImageDbDescription } from '../../../core/data/images/describe.ts';
   import { FACT } from '../../../core/data/kind.ts';
-  import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
+  import { photosOf, type CatalogItem } from '../../../core/workbench/model.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Facts from '../../shared/Facts.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
@@ -13,7 +13,7 @@
   import type { ClassNames } from '../photos/class-names.svelte.ts';
 
   interface Props {
-    item: LibraryItem;
+    item: CatalogItem;
     description: ImageDbDescription;
     classes: ClassNames;
   }

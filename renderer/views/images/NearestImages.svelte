@@ -8,7 +8,7 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import HitTiles from './HitTiles.svelte';
-  import { indexOf } from './library-indexes.ts';
+  import { indexOf } from './catalog-indexes.ts';
 
   interface Props {
     source: ImageSource;

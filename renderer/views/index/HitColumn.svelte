@@ -30,7 +30,6 @@
         <p class="muted small">
           Score: {found.scoreMeaning} · {formatDuration(found.searchMs)} on {found.device}
         </p>
-        {#each found.warnings as warning (warning)}<p class="small warning" role="status">⚠ {warning}</p>{/each}
         <HitTiles hits={found.hits} {onchoose} bind:selected>
           {#snippet note(hit)}
             {const rank = $derived(otherRank?.(hit))}
@@ -49,10 +48,6 @@
   section > :global(h2),
   p:not(.shared) {
     padding: 0 4px;
-  }
-  .warning {
-    color: var(--warn);
-    overflow-wrap: anywhere;
   }
   .shared {
     color: var(--ok);

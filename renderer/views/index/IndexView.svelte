@@ -6,7 +6,7 @@
   import { FACT } from '../../../core/data/kind.ts';
   import { commandLine } from '../../../core/operations/spec.ts';
   import type { Hit, Neighbours, Question } from '../../../core/tools/browsing/neighbours.ts';
-  import type { LibraryItem } from '../../../core/workbench/model.ts';
+  import type { CatalogItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import { tags } from '../../selections/tags.svelte.ts';
   import CopyButton from '../../shared/CopyButton.svelte';
@@ -18,7 +18,7 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { imagesFor, offerFindSimilar, originsOf } from '../images/library-indexes.ts';
+  import { imagesFor, offerFindSimilar, originsOf } from '../images/catalog-indexes.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import { ClassNames } from '../photos/class-names.svelte.ts';
   import type { ViewProps } from '../view.ts';
@@ -95,7 +95,7 @@
   $effect(() => void (origin && tags.load(origin.path)));
 
   function search(
-    index: LibraryItem,
+    index: CatalogItem,
     question: Question,
     signal: AbortSignal,
     parameters?: SearchParameters,

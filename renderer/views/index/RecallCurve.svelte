@@ -7,7 +7,10 @@
   /** `setting` is as `formatParameters` spells it, and empty for the saved one. */
   let { tuning, setting = $bindable() }: { tuning: Tuning; setting: string } = $props();
 
-  const [LEFT, RIGHT, TOP, BOTTOM] = [40, 276, 8, 112];
+  const LEFT = 40;
+  const RIGHT = 276;
+  const TOP = 8;
+  const BOTTOM = 112;
   const saved = $derived(formatParameters(tuning.parameters));
   const slowest = $derived(Math.max(0.001, ...tuning.curve.map(({ msPerQuery }) => msPerQuery)));
   const lowest = $derived(Math.min(tuning.target, ...tuning.curve.map(({ recall }) => recall)));

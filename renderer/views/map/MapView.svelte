@@ -7,7 +7,7 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import { libraryImages } from '../images/image-source.ts';
+  import { catalogImages } from '../images/image-source.ts';
   import { homeOf, showInHome } from '../retrieval/subject-home.ts';
   import SubjectDetail from '../retrieval/SubjectDetail.svelte';
   import SubjectTile from '../retrieval/SubjectTile.svelte';
@@ -33,7 +33,7 @@
     const asked = {
       origin: item.sources.at(0) ?? item.path,
       ids: listed.map((point) => ids[point]),
-      images: libraryImages(),
+      images: catalogImages(),
     };
     return listed.length > 0 ? query('lookup subjects', asked, signal) : undefined;
   });

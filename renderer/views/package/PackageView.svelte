@@ -3,7 +3,7 @@
   import type { PackageDescription } from '../../../core/tools/manifests/describe.ts';
   import { isActive } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
-  import JobOutcome from '../../jobs/JobOutcome.svelte';
+  import JobReport from '../../jobs/JobReport.svelte';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -35,7 +35,7 @@
 <DatasetFrame {item} ownsPrimary covers="verify">
   <div class="toolbar check">
     <div class="grow">
-      {#if job}<JobOutcome {job} />{:else}<p class="muted">
+      {#if job}<JobReport {job} />{:else}<p class="muted">
           Check every file against its SHA-256 sum in the manifest.
         </p>{/if}
     </div>

@@ -6,7 +6,8 @@
 
   const { subgraph, onpick }: { subgraph: Subgraph; onpick(dot: Dot): void } = $props();
 
-  const [RADIUS_X, RADIUS_Y] = [330, 200];
+  const RADIUS_X = 330;
+  const RADIUS_Y = 200;
   const { dots, links } = $derived(radialLayout(subgraph));
   const cut = $derived(links.filter(([a, b]) => a.part !== b.part).length);
   const [mainType, otherType] = $derived(subgraph.nodes.map(({ type }) => type));

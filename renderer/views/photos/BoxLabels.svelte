@@ -5,7 +5,9 @@
 
   const { card, rows, names }: { card: Boxes; rows: number[]; names: readonly string[] } = $props();
 
-  const [LABEL_HEIGHT, LETTER_WIDTH, PADDING] = [16, 6.5, 8];
+  const LABEL_HEIGHT = 16;
+  const LETTER_WIDTH = 6.5;
+  const PADDING = 8;
   let width = $state(0);
   let height = $state(0);
 

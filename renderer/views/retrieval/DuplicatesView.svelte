@@ -14,7 +14,7 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import { libraryImages } from '../images/image-source.ts';
+  import { catalogImages } from '../images/image-source.ts';
   import type { ViewProps } from '../view.ts';
   import { homeOf, showInHome } from './subject-home.ts';
   import SubjectDetail from './SubjectDetail.svelte';
@@ -26,7 +26,7 @@
   let selected = $state.raw<SubjectPair>();
 
   const pager = new Pager<SubjectPair>(() => {
-    const asked = { path: item.path, images: libraryImages() };
+    const asked = { path: item.path, images: catalogImages() };
     return (range, signal) => query('lookup pairs', { ...asked, ...range }, signal);
   });
   const seconds = $derived([...new Set(view.marked.map((pair) => (JSON.parse(pair) as string[])[1]))]);

@@ -14,7 +14,7 @@
   import Switch from '../../shared/Switch.svelte';
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import { libraryImages } from '../images/image-source.ts';
+  import { catalogImages } from '../images/image-source.ts';
   import type { ViewProps } from '../view.ts';
   import SubjectDetail from './SubjectDetail.svelte';
   import SubjectTile from './SubjectTile.svelte';
@@ -29,7 +29,7 @@
   const direction = $derived(view.direction === 'Text to image' ? 'textToImage' : 'imageToText');
   const pager = new Pager<JudgedQuery>(() => {
     const order = view.order === 'Worst first' ? 'worst' : 'best';
-    const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: libraryImages() } as const;
+    const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: catalogImages() } as const;
     return (range, signal) => query('lookup queries', { ...asked, ...range }, signal);
   });
   // Text ids and image keys do not mix in one selection.

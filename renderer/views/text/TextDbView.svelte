@@ -20,7 +20,7 @@
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { findSimilar, offerFindSimilar } from '../images/library-indexes.ts';
+  import { findSimilar, offerFindSimilar } from '../images/catalog-indexes.ts';
   import type { ViewProps } from '../view.ts';
   import MarkedText from './MarkedText.svelte';
   import TextComparison from './TextComparison.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { LibraryItem } from '../../../core/workbench/model.ts';
+  import type { CatalogItem } from '../../../core/workbench/model.ts';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -11,7 +11,7 @@
   import PlainPhoto from '../photos/PlainPhoto.svelte';
   import TokenChips from './TokenChips.svelte';
 
-  const { path, id, images }: { path: string; id: string; images?: LibraryItem } = $props();
+  const { path, id, images }: { path: string; id: string; images?: CatalogItem } = $props();
 
   const text = new Loader((signal) => query('lookup text', { path, id }, signal));
   const pictures = new Loader((signal) => {

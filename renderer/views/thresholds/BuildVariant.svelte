@@ -3,8 +3,8 @@
   import type { Snippet } from 'svelte';
   import { variantName, type BoxRule } from '../../../core/data/images/variants.ts';
   import type { Origin } from '../../../core/tools/browsing/threshold-sample.ts';
-  import { isActive, photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
-  import JobOutcome from '../../jobs/JobOutcome.svelte';
+  import { isActive, photosOf, type CatalogItem } from '../../../core/workbench/model.ts';
+  import JobReport from '../../jobs/JobReport.svelte';
   import JobStatus from '../../jobs/JobStatus.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { call } from '../../state/bridge.ts';
@@ -15,7 +15,7 @@
   import { flagsOf } from './estimates.svelte.ts';
 
   interface Props {
-    item: LibraryItem;
+    item: CatalogItem;
     origin: Origin;
     rule: BoxRule;
     compress: boolean;
@@ -61,9 +61,9 @@
   </section>
 {:else if job}
   <div class="outcome">
-    <JobOutcome {job}>
+    <JobReport {job}>
       <button onclick={() => navigation.openForm(operation, job.input, job.id)}>Change and run…</button>
-    </JobOutcome>
+    </JobReport>
   </div>
 {/if}
 

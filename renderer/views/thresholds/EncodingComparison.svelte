@@ -5,7 +5,7 @@
   import { describeRule, type BoxRule } from '../../../core/data/images/variants.ts';
   import type { Origin } from '../../../core/tools/browsing/threshold-sample.ts';
   import { isActive } from '../../../core/workbench/model.ts';
-  import JobOutcome from '../../jobs/JobOutcome.svelte';
+  import JobReport from '../../jobs/JobReport.svelte';
   import Async from '../../shared/Async.svelte';
   import CompareTable from '../../shared/CompareTable.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -37,7 +37,7 @@
 </script>
 
 <Section title="Plain or compressed">
-  {#if job && finishedId === undefined}<JobOutcome {job} />{/if}
+  {#if job && finishedId === undefined}<JobReport {job} />{/if}
   <Async loader={result}>
     {#snippet children({ plain, compressed, count, sizeRatio, breakEvenBytesPerSecond })}
       <CompareTable label="Plain or compressed" columns={[plain, compressed].map(columnOf)}>

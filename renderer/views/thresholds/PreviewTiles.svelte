@@ -3,12 +3,12 @@
   import { countBoxes } from '../../../core/data/images/box-rule.ts';
   import type { BoxRule } from '../../../core/data/images/variants.ts';
   import type { Preview } from '../../../core/tools/browsing/threshold-sample.ts';
-  import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
+  import { photosOf, type CatalogItem } from '../../../core/workbench/model.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { workbench } from '../../state/workbench.svelte.ts';
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';
 
-  const { item, previews, rule }: { item: LibraryItem; previews: Preview[]; rule: BoxRule } = $props();
+  const { item, previews, rule }: { item: CatalogItem; previews: Preview[]; rule: BoxRule } = $props();
 
   const SHOWN = 6;
   let first = $state(0);

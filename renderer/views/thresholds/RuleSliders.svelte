@@ -12,7 +12,8 @@
   let { rule = $bindable(), mostBoxes, hasConfidences }: Props = $props();
 
   const TITLES = { threshold: 'Threshold', fixed: 'Fixed count', all: 'All boxes' } as const;
-  const [USUAL_FIXED_COUNT, MOST_TYPED_BOXES] = [36, 1000];
+  const USUAL_FIXED_COUNT = 36;
+  const MOST_TYPED_BOXES = 1000;
 
   const choices = $derived(Object.values(TITLES).slice(hasConfidences ? 0 : 1));
   const range = $derived({ max: Math.max(mostBoxes, DEFAULT_RULE.maxBb), typedMax: MOST_TYPED_BOXES });

@@ -4,7 +4,7 @@
   import { counted, formatCount } from '../../../core/base/wording.ts';
   import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/data/images/variants.ts';
   import type { ThresholdSample } from '../../../core/tools/browsing/threshold-sample.ts';
-  import type { LibraryItem } from '../../../core/workbench/model.ts';
+  import type { CatalogItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Histogram from '../../shared/Histogram.svelte';
@@ -18,7 +18,7 @@
   import RuleSliders from './RuleSliders.svelte';
 
   interface Props {
-    item: LibraryItem;
+    item: CatalogItem;
     sample: ThresholdSample;
     start?: BoxRule;
     root?: string;

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { BoxRule } from '../../../core/data/images/variants.ts';
-  import { photosOf, type LibraryItem } from '../../../core/workbench/model.ts';
+  import { photosOf, type CatalogItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -12,7 +12,7 @@
   import ThresholdExplorer from './ThresholdExplorer.svelte';
 
   interface Props {
-    item: LibraryItem;
+    item: CatalogItem;
     /** An image DB's own rule, and the folder that takes its variants. */
     start?: BoxRule;
     root?: string;

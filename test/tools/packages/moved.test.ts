@@ -99,7 +99,9 @@ test('what a packed output uses and the package lacks is named', async () => {
     { path: at('model'), usedBy: ['texts'] },
     { path: at('photos'), usedBy: ['set/feat_th0.2_max100_min10'] },
   ]);
-  const { hits, warnings } = await runOperation('lookup neighbours', { index: there('texts'), id: '1', k: 2 });
+  const warnings = [];
+  const context = { ...silentContext(), warn: (text) => warnings.push(text) };
+  const { hits } = await runOperation('lookup neighbours', { index: there('texts'), id: '1', k: 2 }, context);
   expect([hits.map(({ text }) => text), warnings]).toEqual([
     [undefined, undefined],
     [expect.stringContaining('is gone')],

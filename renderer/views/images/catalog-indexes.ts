@@ -1,14 +1,14 @@
-// How the library's indexes and the datasets behind them belong together.
+// How the catalog's indexes and the datasets behind them belong together.
 import { regionId } from '../../../core/data/images/region-id.ts';
 import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
-import type { LibraryItem } from '../../../core/workbench/model.ts';
+import type { CatalogItem } from '../../../core/workbench/model.ts';
 import { offerCommands } from '../../state/commands.svelte.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
-import { libraryImages } from './image-source.ts';
+import { catalogImages } from './image-source.ts';
 
 /** What an index was built from, and in place of a vector store what that was made from. */
-export function originsOf({ sources }: LibraryItem): string[] {
+export function originsOf({ sources }: CatalogItem): string[] {
   return sources.flatMap((path) => {
     const item = workbench.item(path);
     return item?.kind === 'vectors' ? item.sources : path;
@@ -16,15 +16,15 @@ export function originsOf({ sources }: LibraryItem): string[] {
 }
 
 /** The newest index of a dataset, and for choice one of regions or one of whole records. */
-export function indexOf(path: string, ofRegions = false): LibraryItem | undefined {
+export function indexOf(path: string, ofRegions = false): CatalogItem | undefined {
   const indexes = workbench.itemsOf('index').filter((index) => originsOf(index).includes(path));
-  const holdsRegions = ({ count }: LibraryItem): boolean => count > (workbench.item(path)?.count ?? 0);
+  const holdsRegions = ({ count }: CatalogItem): boolean => count > (workbench.item(path)?.count ?? 0);
   return indexes.findLast((index) => holdsRegions(index) === ofRegions) ?? indexes.at(-1);
 }
 
 /** The image DBs that an index was built from, or else all: texts and plain vectors may name any image. */
-export function imagesFor({ sources }: LibraryItem): ImageSource[] {
-  const all = libraryImages();
+export function imagesFor({ sources }: CatalogItem): ImageSource[] {
+  const all = catalogImages();
   const own = all.filter(({ path }) => sources.includes(path));
   return own.length > 0 ? own : all;
 }
@@ -40,7 +40,7 @@ export function offerFindSimilar(selected: () => string | undefined, search: (id
 }
 
 /** Searches an index of an image or text DB. Without one, it opens the form that leads to one. */
-export function findSimilar({ path, kind, name }: LibraryItem, key: string, row?: number): void {
+export function findSimilar({ path, kind, name }: CatalogItem, key: string, row?: number): void {
   const index = indexOf(path, row !== undefined);
   if (index) return navigation.openDataset(index.path, regionId(key, row));
   workbench.announce(`To find similar records, ${name} needs an index`);

@@ -1,0 +1,95 @@
+// What a window may ask of the workbench. Whoever shows the window carries these calls, and may add calls of its own.
+import * as z from 'zod';
+import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
+import { idListText } from './kept-files.ts';
+import { LONGEST_TAG } from './model.ts';
+import type { Workbench } from './workbench.ts';
+
+export interface WorkbenchHost {
+  workbench: Workbench;
+  /** The paths named on the command line. */
+  startPaths: string[];
+}
+
+export interface Call<Shape extends z.ZodRawShape, Result, Host> {
+  schema: z.ZodObject<Shape>;
+  handle(args: z.output<z.ZodObject<Shape>>, host: Host): Result;
+}
+
+export function call<Shape extends z.ZodRawShape, Result, Host = WorkbenchHost>(
+  shape: Shape,
+  handle: Call<Shape, Result, Host>['handle'],
+): Call<Shape, Result, Host> {
+  return { schema: z.strictObject(shape), handle };
+}
+
+/** A thrown error would lose its code and place on the way, so it travels as data. */
+export type CallReply<Value> = { value: Value } | { error: ErrorData };
+
+export async function answer<Host>(
+  calls: Record<string, Call<z.ZodRawShape, unknown, Host>>,
+  name: unknown,
+  args: unknown,
+  host: Host,
+): Promise<CallReply<unknown>> {
+  try {
+    if (typeof name !== 'string' || !Object.hasOwn(calls, name)) throw new BoxwoodError('usage', 'Unknown call');
+    const parsed = calls[name].schema.safeParse(args);
+    if (!parsed.success) throw new BoxwoodError('usage', `${name}: ${z.prettifyError(parsed.error)}`);
+    return { value: await calls[name].handle(parsed.data, host) };
+  } catch (error) {
+    return { error: toBoxwoodError(error).toData() };
+  }
+}
+
+const path = z.string().min(1);
+const ids = z.array(z.string());
+const ticket = z.string();
+/** The engine checks `input` against the operation's own schema. */
+export const request = { operation: z.string(), input: z.record(z.string(), z.unknown()) };
+
+export const WORKBENCH_CALLS = {
+  start: call({}, async (_, { workbench, startPaths }) => ({
+    operations: await workbench.operations(),
+    items: workbench.catalog.items(),
+    jobs: workbench.jobs.list(),
+    notice: workbench.catalog.notice,
+    settings: workbench.catalog.settings(),
+    paths: startPaths,
+  })),
+
+  query: call({ ticket, ...request }, (args, { workbench }) =>
+    workbench.query(args.ticket, args.operation, args.input),
+  ),
+  'query.cancel': call({ ticket }, (args, { workbench }) => workbench.cancelQuery(args.ticket)),
+
+  'catalog.open': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.open(paths)),
+  'catalog.remove': call({ path }, (args, { workbench }) => workbench.remove(args.path)),
+  'catalog.missing': call({}, (_, { workbench }) => workbench.missing()),
+  'catalog.locate': call({ path, chosen: path }, (args, { workbench }) => workbench.locate(args.path, args.chosen)),
+  'catalog.attachPhotos': call({ path, folder: path }, (args, { workbench }) =>
+    workbench.attachPhotos(args.path, args.folder),
+  ),
+
+  'settings.save': call({ settings: z.record(z.string(), z.unknown()) }, ({ settings }, { workbench }) =>
+    workbench.catalog.saveSettings(settings),
+  ),
+
+  'tags.list': call({ path }, (args, { workbench }) => workbench.catalog.tags(args.path)),
+  'tags.set': call({ path, tag: z.string().min(1).max(LONGEST_TAG), ids, tagged: z.boolean() }, (args, { workbench }) =>
+    workbench.catalog.setTag(args.path, args.tag, args.ids, args.tagged),
+  ),
+  'selections.keep': call({ ids }, (args, { workbench }) =>
+    workbench.files.keepSelection(idListText(args.ids), '.txt'),
+  ),
+
+  'jobs.result': call({ id: z.int() }, ({ id }, { workbench }) => workbench.files.result(id)),
+  'jobs.submit': call(request, ({ operation, input }, { workbench }) => workbench.jobs.submit(operation, input).job.id),
+  'jobs.cancel': call({ id: z.int() }, ({ id }, { workbench }) => workbench.jobs.cancel(id)),
+  'jobs.retry': call({ id: z.int() }, ({ id }, { workbench }) => workbench.jobs.retry(id).id),
+  'jobs.clear': call({}, (_, { workbench }) => workbench.jobs.hideFinished()),
+  'jobs.sample': call({}, (_, { workbench }) => workbench.openSample()),
+  'jobs.suggestOutputs': call(request, ({ operation, input }, { workbench }) =>
+    workbench.suggestOutputs(operation, input),
+  ),
+};
