@@ -56,7 +56,7 @@ function createWindow(): BrowserWindow {
       spellcheck: false,
     },
   });
-  // The menu bar takes its height from the content, so it comes first.
+  // The menu bar takes its height from the content, so it is set before the window is sized.
   setMenu([], window);
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   window.webContents.on('will-navigate', (event) => event.preventDefault());

@@ -47,7 +47,7 @@ async function saveScreenshot(paths: string[], path: string, flags: OpenFlags, t
 
 async function capture(paths: string[], terminal: Terminal): Promise<Buffer> {
   const display = await someDisplay();
-  // A catalog of its own leaves the user's library, and any open window, alone.
+  // A data folder of its own leaves the user's catalog, and any open window, alone.
   const scratch = temporaryFolder();
   try {
     const screenshot = join(scratch.path, 'view.png');

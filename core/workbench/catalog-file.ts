@@ -14,8 +14,9 @@ const MIGRATIONS = [
   `CREATE TABLE settings (name TEXT PRIMARY KEY, data TEXT NOT NULL CHECK (json_valid(data)));
    CREATE TABLE tags (path TEXT, tag TEXT, id TEXT, PRIMARY KEY (path, tag, id)) WITHOUT ROWID;`,
 ];
+/** `library` holds the catalog's items, under the name that shipped. */
 const TABLES = ['jobs', 'library', 'settings', 'tags'];
-/** SQLite gives the plain error for a table that is not as expected. */
+/** SQLITE_ERROR is among these because a missing table or column gives it. */
 const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
 export const CATALOG_FILE = 'catalog.sqlite';
@@ -31,7 +32,7 @@ export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?:
       error instanceof NewerCatalog ? 'was written by a newer Boxwood' : `cannot be used (${(error as Error).message})`;
     return {
       db: openAndMigrate(':memory:'),
-      notice: `${path} ${why}. It is left as it is, and this library lasts only until you quit.`,
+      notice: `${path} ${why}. It is left as it is, and what you add lasts only until you quit.`,
     };
   }
 }
@@ -70,7 +71,7 @@ function openAndMigrate(path: string): Sqlite.Database {
   }
 }
 
-/** SQLite's own check passes a table whose definition has changed. */
+/** SQLite's own check does not notice a table whose definition has changed. */
 function hasSchemaOf(db: Sqlite.Database, version: number): boolean {
   const schemaOf = (each: Sqlite.Database): string =>
     each.prepare(`SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_stat*' ORDER BY name`).pluck().all().join();

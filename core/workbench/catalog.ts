@@ -24,7 +24,7 @@ const jobShape = z.object({
 const isItem = (row: unknown): row is CatalogItem => itemShape.safeParse(row).success;
 const isJob = (row: unknown): row is Job => jobShape.safeParse(row).success;
 
-/** Remembers paths, jobs, lineage, tags and settings. The files are the truth: losing this loses no dataset. */
+/** Remembers paths, jobs, lineage, tags and settings. It holds no dataset, so losing it loses none. */
 export class Catalog {
   readonly notice: string | undefined;
   readonly #db: Sqlite.Database;

@@ -153,7 +153,7 @@ export class JobQueue {
     try {
       this.#options.catalog.saveJob(job);
     } catch (error) {
-      job.warnings.push(`The catalog could not record this job: ${toBoxwoodError(error).message}`);
+      job.warnings.push(`The catalog could not save this job: ${toBoxwoodError(error).message}`);
     }
     this.#options.onChange(job);
   }

@@ -1,4 +1,4 @@
-// What is too large for the catalog lies in files beside it.
+// Job results and id lists are too large for the catalog, so they are files beside it.
 import { createHash } from 'node:crypto';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
@@ -45,7 +45,7 @@ export class KeptFiles {
     return stored.result;
   }
 
-  /** A file for a command to name. It is named by its content and never removed, so copied commands go on working. */
+  /** Writes a selection to a file that a command can take. It is named by its content and never removed, so copied commands go on working. */
   keepSelection(text: string, extension: string): string {
     const path = join(this.#selections, createHash('sha256').update(text).digest('hex').slice(0, 12) + extension);
     makeFolders(this.#selections);

@@ -9,7 +9,7 @@ export function writesDataset(operation: string, fields: FieldSpec[]): boolean {
   return IN_PLACE.includes(operation) || fields.some(({ role }) => role === 'output');
 }
 
-/** Every finished step, oldest first. A recipe stands for its own steps. */
+/** Every finished step, oldest first. A job that ran a recipe gives the recipe's steps. */
 export function stepsOf(jobs: Job[]): HistoryStep[] {
   return jobs.flatMap(({ status, steps, operation, input, made }) =>
     status === 'done' ? (steps ?? { operation, input, path: made.at(0) }) : [],

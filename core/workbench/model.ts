@@ -5,7 +5,7 @@ import type { Pace } from '../base/pace.ts';
 import type { NextStep } from '../operations/spec.ts';
 import type { FoundData } from '../tools/browsing/find-data.ts';
 
-/** A dataset that the sidebar lists. On screen, the list is called the library. */
+/** A dataset that the sidebar lists. */
 export interface CatalogItem extends FoundData {
   /** The job that made it, if one did. */
   madeBy?: number;
@@ -35,7 +35,7 @@ export interface QueryStatus {
   warnings: string[];
 }
 
-/** Of a job's or a query's warnings and log lines. */
+/** The most warnings, or log lines, that one job or query keeps. */
 export const MESSAGES_KEPT = 200;
 
 export const JOB_STATUSES = ['queued', 'running', 'done', 'failed', 'cancelled', 'interrupted'] as const;
@@ -55,7 +55,7 @@ export interface Job extends Omit<HistoryStep, 'path'> {
   status: JobStatus;
   startedAt?: number;
   endedAt?: number;
-  /** While it runs. */
+  /** Absent unless it is running. */
   progress?: ShownProgress;
   enginePid?: number;
   warnings: string[];
@@ -63,13 +63,13 @@ export interface Job extends Omit<HistoryStep, 'path'> {
   log?: { at: number; text: string }[];
   /** For a recipe: what it ran, or found unchanged. */
   steps?: HistoryStep[];
-  /** The job that took this one's place. */
+  /** The id of the job that ran it again. */
   retriedAs?: number;
   /** The result as the command line would print it. A failed job can have one, as when `verify` finds damage. */
   text?: string;
   /** Whether its whole result was kept, for a result view. */
   hasResult?: boolean;
-  /** How many bad items it skipped, and why for the first of them. */
+  /** How many bad items it skipped, and the reasons for the first few. */
   skipped?: { count: number; reasons: string[] };
   /** The catalog items that it made. */
   made: string[];

@@ -5,7 +5,7 @@ import type { OperationSpec } from '../operations/spec.ts';
 import { fieldsOf, pathsOf } from './lineage.ts';
 import type { HistoryStep } from './model.ts';
 
-/** These belong to one run on one machine. */
+/** Options that a saved recipe leaves out, because they suit only one run on one machine. */
 const LEFT_OUT = ['force', 'threads'];
 
 /**

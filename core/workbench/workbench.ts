@@ -198,7 +198,7 @@ export class Workbench {
 
   #item(path: string): CatalogItem {
     const item = this.catalog.item(path);
-    if (!item) throw new BoxwoodError('not-found', 'this is not in the library', { path });
+    if (!item) throw new BoxwoodError('not-found', 'this is not in the catalog', { path });
     return item;
   }
 
@@ -214,7 +214,7 @@ export class Workbench {
       } catch (thrown) {
         // Some outputs, such as a list of ids, are no dataset.
         const { code, message } = toBoxwoodError(thrown);
-        if (code !== 'unknown-format') job.warnings.push(`Not added to the library: ${message}`);
+        if (code !== 'unknown-format') job.warnings.push(`Not added to the catalog: ${message}`);
       }
     }
     return made;

@@ -45,7 +45,7 @@
   );
   const more = $derived([
     ...steps.slice(stepsAsButtons),
-    { label: 'Remove from library (keeps the files)', run: () => workbench.remove(item.path) },
+    { label: 'Remove from catalog (keeps the files)', run: () => workbench.remove(item.path) },
   ]);
 </script>
 

@@ -55,7 +55,7 @@
         {#if chosen.includes(path)}{@render note?.(path)}{/if}
       </li>
     {:else}
-      <li class="muted none">The library has nothing for this yet. Add a folder or a file.</li>
+      <li class="muted none">The catalog has nothing for this yet. Add a folder or a file.</li>
     {/each}
   </ul>
 </section>

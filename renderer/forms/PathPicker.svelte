@@ -21,7 +21,7 @@
 
 {#if offered.length > 0}
   <ActionSelect
-    label="Library"
+    label="Catalog"
     actions={offered.map(({ name, variant, title, path }) => ({
       label: `${name} (${variant ?? title})`,
       run: () => onpick([path]),

@@ -30,7 +30,7 @@
         {/if}
       {/if}
       <button onclick={() => description.retry()}>Try again</button>
-      <button onclick={() => workbench.remove(path)}>Remove from library</button>
+      <button onclick={() => workbench.remove(path)}>Remove from catalog</button>
     </ErrorNote>
   </div>
 {:else if description.value}

@@ -35,5 +35,5 @@
       <span class="muted small">{formatCount(count)} of these</span>
     </label>
   {/each}
-  <p class="muted small">Tags are kept in the library. The dataset is not changed.</p>
+  <p class="muted small">Tags are kept in the catalog. The dataset is not changed.</p>
 </Dialog>

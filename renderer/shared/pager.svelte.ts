@@ -17,7 +17,7 @@ export class Pager<Item> {
   /** As the latest page reports them. */
   searched = $state<number>();
   tally = $state.raw<Page<Item>['tally']>();
-  /** The items are those of the list before, until the first of the new one arrive. */
+  /** Whether the items are still those of the previous list. */
   updating = $state(false);
   error = $state.raw<ErrorData>();
   readonly #pages = new SvelteMap<number, Item[]>();
@@ -90,7 +90,7 @@ export class Pager<Item> {
     if (reply.searched !== undefined && !this.#following) void this.#follow();
   }
 
-  /** A filter gets further only when it is asked again. */
+  /** The engine searches one slice for each request, so this keeps asking until the total is final. */
   async #follow(): Promise<void> {
     const { signal } = (this.#following = new AbortController());
     while ((await this.#ask(0, 1, signal))?.searched !== undefined);

@@ -70,7 +70,7 @@
 
 <div class="window">
   {#if layout.sidebar}<Sidebar /><Splitter
-      label="Library width"
+      label="Catalog width"
       pane="left"
       min={200}
       max={400}

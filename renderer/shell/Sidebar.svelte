@@ -59,7 +59,7 @@
   </button>
 {/snippet}
 
-<nav aria-label="Library" tabindex="-1" data-pane style:width="{layout.sidebarWidth}px">
+<nav aria-label="Catalog" tabindex="-1" data-pane style:width="{layout.sidebarWidth}px">
   <div class="row top">
     <h2><button class="plain" onclick={() => navigation.go({ view: 'home' })}>Boxwood</button></h2>
     {@render stepButton(-1, 'Back', 'Mod+[', navigation.canGoBack)}

@@ -79,7 +79,7 @@ function fileRows(): Row[] {
     ],
     ['copy-path', 'Copy path', () => call('desktop.copy', { text: path }), needsItem],
     ['reveal', 'Show in file manager', () => call('desktop.reveal', { path }), needsItem],
-    ['remove', 'Remove from library', () => workbench.remove(path), needsItem],
+    ['remove', 'Remove from catalog', () => workbench.remove(path), needsItem],
   ];
 }
 
@@ -114,7 +114,7 @@ function editRows(): Row[] {
 function viewRows(): Row[] {
   return [
     ['toggle-palette', 'Command palette', () => (layers.palette = !layers.palette), { shortcut: 'Mod+K' }],
-    ['toggle-sidebar', 'Toggle library', () => (layout.sidebar = !layout.sidebar), { shortcut: 'Mod+B' }],
+    ['toggle-sidebar', 'Toggle catalog', () => (layout.sidebar = !layout.sidebar), { shortcut: 'Mod+B' }],
     ['toggle-inspector', 'Toggle inspector', () => (layout.inspector = !layout.inspector), { shortcut: 'Mod+I' }],
     ['toggle-jobs', 'Toggle jobs', () => (layout.jobs = !layout.jobs), { shortcut: 'Mod+J' }],
     ...THEMES.map((theme): Row => [

@@ -33,7 +33,7 @@ export interface Visit {
 const VISITS_KEPT = 200;
 const RECENT_KEPT = 10;
 
-/** Where the centre of the window is, and has been. */
+/** The window's current page, and its history for Back and Forward. */
 class Navigation {
   #visits = $state.raw<Visit[]>([{ route: { view: 'home' }, state: new VisitState() }]);
   #position = $state(0);
@@ -86,7 +86,7 @@ class Navigation {
     this.#endWith({ route: visit.route, state: new VisitState(visit.state.values()) }, visit);
   }
 
-  /** Saves the page for the next launch. The state of a passing filter must not replace the dataset's own. */
+  /** Saves the page for the next launch. A page that shows `only` some records does not overwrite the saved view. */
   remember(): void {
     const { route, state } = this.visit;
     if (route.view === 'home') saveSetting('page', null);

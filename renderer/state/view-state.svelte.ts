@@ -24,7 +24,7 @@ export function viewState<State extends object>(
       const value = $state.snapshot(given);
       if (JSON.stringify(value) === JSON.stringify(cell.value)) return;
       if (steps.includes(name)) navigation.markStep();
-      if (undoable.includes(name)) state.recordForUndo(name);
+      if (undoable.includes(name)) state.keepForUndo(name);
       cell.value = value;
       navigation.remember();
     };

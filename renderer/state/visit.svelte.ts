@@ -35,7 +35,7 @@ export class VisitState {
   }
 
   /** Call before `name` changes. */
-  recordForUndo(name: string): void {
+  keepForUndo(name: string): void {
     const continues = performance.now() - this.#lastChange < ONE_GESTURE_MS;
     const before = this.values([name]);
     this.#done = continues ? this.#done.with(-1, { ...before, ...this.#done.at(-1) }) : [...this.#done, before];

@@ -128,7 +128,7 @@ class WorkbenchState {
   async remove(path: string): Promise<void> {
     navigation.go({ view: 'home' });
     await call('catalog.remove', { path });
-    this.announce('Removed from the library. Its files are untouched.');
+    this.announce('Removed from the catalog. Its files are untouched.');
   }
 
   async openSample(): Promise<void> {
@@ -143,7 +143,7 @@ class WorkbenchState {
   /** Shows a dataset that took a while to come, unless the user has gone to another page meanwhile. */
   #arrive(path: string, from: Visit): void {
     if (navigation.visit === from) navigation.openDataset(path);
-    else this.announce(`${this.item(path)?.name ?? path} is in the library`);
+    else this.announce(`${this.item(path)?.name ?? path} is in the catalog`);
   }
 }
 

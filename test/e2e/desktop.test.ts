@@ -72,7 +72,7 @@ test('drops, menus and keys work, and the window comes back as it was left', asy
   await review('shortcuts');
   await press('Escape');
 
-  const edge = await page.getByRole('separator', { name: 'Library width' }).boundingBox();
+  const edge = await page.getByRole('separator', { name: 'Catalog width' }).boundingBox();
   await page.mouse.move(edge.x + 3, 300);
   await page.mouse.down();
   await page.mouse.move(edge.x + 43, 300);
@@ -137,7 +137,7 @@ test('a copied command runs as it is, and moved datasets are located with their 
   await expect.poll(() => missing.count()).toBe(0);
   expect(await region('Made from').getByRole('button').getAttribute('title')).toBe(join(folder, 'moved/npz'));
 
-  await menu(app, ['File', 'Remove from library'], 'click');
+  await menu(app, ['File', 'Remove from catalog'], 'click');
   await page.getByText('Its files are untouched').waitFor();
   expect(await runOperation('diff', { a: kept, b: join(folder, 'moved/img_db') })).toMatchObject({ equal: true });
 });

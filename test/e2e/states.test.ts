@@ -125,7 +125,7 @@ test('a dataset given at launch leaves alone a form that was opened meanwhile', 
   await button('New: Plan batches').click();
   await field('Token budget').fill('777');
   await app.evaluate(() => globalThis.finishOpening());
-  await page.getByText('img_db is in the library').waitFor();
+  await page.getByText('img_db is in the catalog').waitFor();
   expect(await field('Token budget').inputValue()).toBe('777');
 });
 

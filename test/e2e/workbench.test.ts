@@ -9,7 +9,7 @@ import { makeImageDb } from '../support/features.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 import { needWindow, openWindow } from './window.ts';
 
-test('the sample gives neighbours in two clicks, and the library is there after a restart', async (context) => {
+test('the sample gives neighbours in two clicks, and the catalog is there after a restart', async (context) => {
   const folder = tempFolder();
   const { app, page, button, options, region, review } = await openWindow(context, folder);
   await review('home');
@@ -30,11 +30,11 @@ test('the sample gives neighbours in two clicks, and the library is there after 
   await page.keyboard.type('go to captions');
   await page.keyboard.press('Enter');
   await options('Texts').first().waitFor();
-  const library = await page.getByRole('navigation').innerText();
+  const catalog = await page.getByRole('navigation').innerText();
   await app.close();
 
   const again = await openWindow(context, folder);
-  expect(await again.page.getByRole('navigation').innerText()).toBe(library);
+  expect(await again.page.getByRole('navigation').innerText()).toBe(catalog);
   await again.region('Images').getByRole('button', { name: 'feat_th0.2' }).click();
   await again.options('Images').first().locator('img').waitFor();
 });
@@ -90,7 +90,7 @@ test('an output is replaced only after asking, and a deleted one says so', async
   rmSync(root, { recursive: true });
   await page.getByRole('navigation').getByTitle(path, { exact: true }).click();
   await page.getByRole('alert').getByText('no such file or folder').waitFor();
-  await button('Remove from library').click();
+  await button('Remove from catalog').click();
   await page.getByRole('navigation').getByTitle(path, { exact: true }).waitFor({ state: 'detached' });
 });
 

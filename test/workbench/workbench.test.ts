@@ -17,7 +17,7 @@ function start(folder) {
   return workbench;
 }
 
-test('a finished job joins the library with its lineage, and a cancelled queued one never runs', async () => {
+test('a finished job joins the catalog with its lineage, and a cancelled queued one never runs', async () => {
   const folder = tempFolder();
   const sources = [join(folder, 'npz')];
   writeFeatureFolder(sources[0]);
@@ -53,7 +53,7 @@ test('a recipe that a quit cut short goes on from its last finished step', async
   expect(catalog.jobs()).toMatchObject([{ id: resumed.id, hidden: true, made: [catalog.items()[0].path] }]);
 });
 
-test('the browsing engine starts again after a crash', async () => {
+test('the query engine starts again after a crash', async () => {
   const folder = tempFolder();
   const { path } = await makeImageDb(folder);
   const workbench = start(folder);

@@ -1,4 +1,4 @@
-// Lookups in the library and in plans.
+// Lookups in the catalog and in plans.
 import * as z from 'zod';
 import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
 import { defineLookup, range } from '../define-lookup.ts';

@@ -20,7 +20,7 @@ const MOST_ENTRIES_TRIED = 200;
 const GATHERING_KINDS: Kind[] = ['features', 'records'];
 const MOST_ENTRIES_OF_A_PROJECT = 30;
 
-/** What the library remembers of a path. */
+/** What the catalog remembers of a path. */
 export interface FoundData {
   path: string;
   name: string;

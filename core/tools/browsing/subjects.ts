@@ -48,13 +48,13 @@ function textDbBehind(path: string, depth = 0): string | undefined {
   return source?.state === 'found' ? textDbBehind(source.path, depth + 1) : undefined;
 }
 
-/** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the library too. */
-export function subjectReader({ path: origin, state }: LinkTarget, library: ImageSource[]): (id: string) => Subject {
+/** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the catalog too. */
+export function subjectReader({ path: origin, state }: LinkTarget, catalog: ImageSource[]): (id: string) => Subject {
   const texts = state === 'found' ? textDbBehind(origin) : undefined;
   const own = isImageDb(origin) ? locateImageDb(origin).stored.folder : undefined;
   const images = [
-    ...library.filter(({ path }) => path === own),
-    ...library,
+    ...catalog.filter(({ path }) => path === own),
+    ...catalog,
     ...(own ? [{ path: own, texts: [] }] : []),
   ];
   return (id) => {

@@ -53,7 +53,7 @@
       {#each card.captions as caption, index (index)}
         <p class="caption small">{caption}</p>
       {:else}
-        <p class="muted small">No text DB in the library has this image.</p>
+        <p class="muted small">No text DB in the catalog has this image.</p>
       {/each}
       {#if card.captionCount > card.captions.length}
         <p class="muted small">and {card.captionCount - card.captions.length} more</p>

@@ -39,7 +39,7 @@
       {/snippet}
     </Async>
   {:else}
-    <p class="muted small">The library has no index of these images yet.</p>
+    <p class="muted small">The catalog has no index of these images yet.</p>
     <div>
       <button onclick={() => navigation.openForm('index build', { sources: [source.path] })}>Build an index</button>
     </div>
