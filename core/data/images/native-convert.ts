@@ -10,7 +10,7 @@ import { EDGE_TOLERANCE, type ConvertedImage, type ConvertSettings } from './con
 import type { FileRef } from './sources/image-files.ts';
 import type { Item } from './sources/items.ts';
 import { readyKey, regionsKey, type Naming } from './sources/naming.ts';
-import type { ItemResult, Outcome } from './sources/scan.ts';
+import type { ItemResult, ScanEntry } from './sources/scan.ts';
 import { nameIn } from './sources/side-files.ts';
 import { needsSideFiles, rowName } from './sources/tsv.ts';
 
@@ -26,7 +26,7 @@ const MOST_DECLINES = 8;
 type Result = ItemResult<ConvertedImage>;
 
 /** How one item is converted, and its images named. */
-interface Job {
+interface NativeInput {
   start(room: Buffer, facts: Uint32Array): Promise<number>;
   placeOf(index: number, name: Buffer): Place;
   keyAt(place: Place): string;
@@ -55,7 +55,7 @@ export class NativeConverter implements Shortcut<Item, Result> {
     this.#converter = undefined;
   }
 
-  async #convert(item: Item, job: Job): Promise<Result | undefined> {
+  async #convert(item: Item, job: NativeInput): Promise<Result | undefined> {
     const room = this.#rooms.pop() ?? Buffer.allocUnsafeSlow(this.#roomBytes);
     const release = (): void => void (room.length === this.#roomBytes && this.#rooms.push(room));
     const facts = new Uint32Array(FACTS * (item.count ?? MOST_IMAGES_IN_ITEM));
@@ -75,7 +75,7 @@ export class NativeConverter implements Shortcut<Item, Result> {
   }
 }
 
-function jobFor(item: Item, converter: ImageConverter, naming: Naming): Job | undefined {
+function jobFor(item: Item, converter: ImageConverter, naming: Naming): NativeInput | undefined {
   if (item.format === 'files' && item.files.every((file) => file.format === 'npz' && isPlainFile(file))) {
     const paths = item.files.map(({ path }) => path);
     return {
@@ -99,7 +99,7 @@ function isPlainFile({ path, bytes, zip, problem }: FileRef): boolean {
   return !bytes && !zip && !problem && !/\.gz$/i.test(path);
 }
 
-function outcomesOf(job: Job, count: number, room: Buffer, facts: Uint32Array): Outcome<ConvertedImage>[] {
+function outcomesOf(job: NativeInput, count: number, room: Buffer, facts: Uint32Array): ScanEntry<ConvertedImage>[] {
   let end = 0;
   return Array.from({ length: count }, (_, index) => {
     const [nameSize, size, nbb, dim, reordered, outside] = facts.subarray(FACTS * index);

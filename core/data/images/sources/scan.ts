@@ -13,22 +13,22 @@ import { decodeImage, type NamedImage, type Naming } from './naming.ts';
 import type { SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
-interface GoodOutcome<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped' | 'isAnnotated'> {
+interface GoodEntry<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped' | 'isAnnotated'> {
   place: Place;
   dim: number;
   value: Value;
 }
 
-export type Outcome<Value> = GoodOutcome<Value> | { error: ErrorData };
+export type ScanEntry<Value> = GoodEntry<Value> | { error: ErrorData };
 
-export interface ScannedImage<Value> extends GoodOutcome<Value> {
+export interface ScannedImage<Value> extends GoodEntry<Value> {
   /** With its folders. Images of different names may have the same `key`, which a build then replaces. */
   name: string;
 }
 
 export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> {
   lines: number;
-  outcomes: Outcome<Value>[];
+  outcomes: ScanEntry<Value>[];
   /** Lets the values' memory be used again. */
   release?(): void;
 }
@@ -40,7 +40,7 @@ export function forEachImage<Value>(
 ): (item: Item) => Promise<ItemResult<Value>> {
   const read = itemReader(naming.featureType);
   return async (item) => {
-    const outcomes: Outcome<Value>[] = [];
+    const outcomes: ScanEntry<Value>[] = [];
     const lines = await read(item, (pending) => {
       const { place } = pending;
       try {
