@@ -51,7 +51,7 @@ export function idText(id: unknown, row: number): string {
 }
 
 function idsOfLines(text: string): string[] {
-  const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
+  const lines = text.split('\n').map((line) => line.trim());
   while (lines.at(-1) === '') lines.pop();
   for (const [index, id] of lines.entries()) {
     const problem = problemWith(id);

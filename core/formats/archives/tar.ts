@@ -1,14 +1,11 @@
 // Tar archives, plain or gzipped, read from start to end.
-import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { pipeline, Readable } from 'node:stream';
 import { extract } from 'tar-stream';
 import { BoxwoodError } from '../../base/errors.ts';
 import { readHead } from '../bytes/file-source.ts';
-import { isGzip, plainStart } from '../bytes/gzip.ts';
-
-export const CHUNK_BYTES = 1 << 20;
+import { plainStart } from '../bytes/gzip.ts';
+import { openBytes } from '../bytes/open.ts';
 
 export interface Member {
   /** As the archive or folder has it, with the package's top folder if there is one. */
@@ -33,10 +30,14 @@ export function tarHead(path: string): Buffer | undefined {
 /** `position` tells how many bytes of the file have been read. */
 export async function* tarMembers(path: string): AsyncGenerator<Member & { position: () => number }> {
   const archive = extract();
-  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  const position = (): number => file.bytesRead;
+  let bytesRead = 0;
+  const content = Readable.from(
+    openBytes(path, (fileBytes) => (bytesRead = fileBytes)),
+    { objectMode: false },
+  );
+  const position = (): number => bytesRead;
   // A failure anywhere destroys `archive`, and so reaches the loop below.
-  pipeline([file, ...(isGzip(readHead(path)) ? [createGunzip({ chunkSize: CHUNK_BYTES })] : []), archive], () => {});
+  pipeline([content, archive], () => {});
   try {
     for await (const entry of archive) {
       const { name, size = 0, type, linkname } = entry.header;
@@ -52,7 +53,7 @@ export async function* tarMembers(path: string): AsyncGenerator<Member & { posit
   } catch (error) {
     throw tarError(error, path);
   } finally {
-    file.destroy();
+    content.destroy();
   }
 }
 
@@ -66,5 +67,5 @@ async function* withTarErrors(chunks: AsyncIterable<Buffer>, path: string): Asyn
 
 function tarError(cause: unknown, path: string): unknown {
   if (!(cause instanceof Error) || 'syscall' in cause) return cause;
-  return new BoxwoodError('corrupt', `the tar is truncated or damaged (${cause.message})`, { path }, { cause });
+  return new BoxwoodError('corrupt', 'the tar is truncated or damaged', { path }, { cause });
 }

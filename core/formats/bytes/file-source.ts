@@ -28,10 +28,10 @@ export class FileSource implements ByteSource, Disposable {
     }
   }
 
-  read(offset: number, length: number): Buffer {
+  read(offset: number, length: number, into?: Buffer): Buffer {
     return at({ path: this.path }, () => {
       requireRange(this.size, offset, length);
-      const bytes = Buffer.allocUnsafe(length);
+      const bytes = into ?? Buffer.allocUnsafe(length);
       for (let filled = 0; filled < length;) {
         const got = readSync(this.#descriptor, bytes, filled, Math.min(length - filled, LARGEST_READ), offset + filled);
         if (got === 0) throw new BoxwoodError('truncated', 'the file shrank while it was being read');
@@ -65,6 +65,13 @@ export function withFile<T>(path: string, work: (source: FileSource) => T): T {
 export function fileAt(path: string): ByteSource {
   const size = withFile(path, (file) => file.size);
   return { size, read: (offset: number, length: number) => withFile(path, (file) => file.read(offset, length)) };
+}
+
+/** Exactly `length` bytes, in memory of their own, which can move to another thread. */
+export function readFileRange(path: string, offset: number, length: number): Buffer<ArrayBuffer> {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  withFile(path, (file) => file.read(offset, length, bytes));
+  return bytes;
 }
 
 /** Up to `length` leading bytes, for telling a format by its content. */

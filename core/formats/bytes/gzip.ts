@@ -1,7 +1,30 @@
-import { constants, gunzipSync } from 'node:zlib';
+import { pipeline } from 'node:stream';
+import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { BoxwoodError } from '../../base/errors.ts';
+
+export const CHUNK_BYTES = 1 << 20;
 
 export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    // Errors reach this loop through the stream, so the callback has nothing to do.
+    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    throw zlibFailure(error) ?? error;
+  }
+}
+
+export function gunzip(bytes: Uint8Array, maxBytes: number): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: maxBytes });
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw zlibFailure(error) ?? error;
+    const reason = `unzipped, it is larger than ${maxBytes >> 20} MiB`;
+    throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Unzip it first.' });
+  }
 }
 
 /** A file's first bytes, inflated if they are gzip. Where that fails they stay as they are, for a reader to explain. */
@@ -11,4 +34,12 @@ export function plainStart(head: Buffer): Buffer {
   } catch {
     return head;
   }
+}
+
+/** Undefined for an error that is not zlib's. */
+export function zlibFailure(cause: unknown, stream = 'gzip'): BoxwoodError | undefined {
+  const { code } = cause as NodeJS.ErrnoException;
+  if (code === 'Z_BUF_ERROR') return new BoxwoodError('truncated', `truncated: the ${stream} stream does not end`);
+  if (code?.startsWith('Z_')) return new BoxwoodError('corrupt', `the ${stream} stream is damaged`, {}, { cause });
+  return undefined;
 }

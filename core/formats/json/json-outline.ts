@@ -4,13 +4,15 @@ import { statSync } from 'node:fs';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at, BoxwoodError, type Place } from '../../base/errors.ts';
 import { asBuffer } from '../bytes/byte-source.ts';
-import { readFileRange } from '../bytes/file-range.ts';
-import { countNewlines, readTextChunks } from '../text/text-input.ts';
-import { JsonScanner, NEWLINE, SPACE, type BatchSpan } from './json-scanner.ts';
+import { readFileRange } from '../bytes/file-source.ts';
+import { countNewlines, NEWLINE } from '../bytes/lines.ts';
+import { readTextChunks } from '../text/text-input.ts';
+import { JsonScanner, SPACE, type BatchSpan } from './json-scanner.ts';
 import { parsePythonJson, type PyDict, type PyValue } from './python-json.ts';
 
 export interface JsonList {
   path: string;
+  encoding?: string;
   count: number;
   first?: PyValue;
   spans: BatchSpan[];
@@ -35,10 +37,10 @@ export interface JsonBatch {
 }
 
 /** Undefined for a file that does not start like JSON, and for JSON Lines. */
-export async function outlineJson(path: string, context: Context): Promise<JsonOutline | undefined> {
+export async function outlineJson(path: string, context: Context, encoding?: string): Promise<JsonOutline | undefined> {
   const scanner = new JsonScanner();
   let start: Buffer | undefined;
-  for await (const chunk of readTextChunks(path, context.warn)) {
+  for await (const chunk of readTextChunks(path, { encoding, warn: context.warn })) {
     await checkpoint(context);
     start ??= chunk.subarray(0, 4);
     at({ path }, () => scanner.scan(chunk));
@@ -47,10 +49,10 @@ export async function outlineJson(path: string, context: Context): Promise<JsonO
   }
   if (scanner.verdict === 'not-json' || !scanner.hasStarted) return undefined;
   const isVerbatim =
-    statSync(path).size === scanner.offset && Boolean(start?.equals(readFileRange(path, 0, start.length)));
+    !encoding && statSync(path).size === scanner.offset && Boolean(start?.equals(readFileRange(path, 0, start.length)));
   const lists = scanner
     .finish()
-    .map((spans) => ({ path, spans, isVerbatim, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
+    .map((spans) => ({ path, encoding, spans, isVerbatim, count: spans.reduce((n, { ends }) => n + ends.length, 0) }));
   let top: PyValue;
   try {
     top = parsePythonJson(scanner.skeleton(false));
@@ -70,7 +72,7 @@ export async function outlineJson(path: string, context: Context): Promise<JsonO
   return { header, lists: new Map(named.map(complete)) };
 }
 
-export async function* readJsonBatches({ path, spans, isVerbatim }: JsonList): AsyncGenerator<JsonBatch> {
+export async function* readJsonBatches({ path, encoding, spans, isVerbatim }: JsonList): AsyncGenerator<JsonBatch> {
   if (isVerbatim) {
     for (const { start, line, ends } of spans) {
       yield {
@@ -82,9 +84,10 @@ export async function* readJsonBatches({ path, spans, isVerbatim }: JsonList): A
     }
     return;
   }
-  let [next, offset] = [0, 0];
+  let next = 0;
+  let offset = 0;
   let parts: Buffer[] = [];
-  for await (const chunk of readTextChunks(path)) {
+  for await (const chunk of readTextChunks(path, { encoding })) {
     for (; next < spans.length && spans[next].start <= offset + chunk.length; next++) {
       const { start, line, ends } = spans[next];
       const end = start + ends[ends.length - 1] - offset;

@@ -6,8 +6,15 @@ const BATCH_BYTES = 256 << 10;
 /** For one item of a list, and for all that stands outside the lists. */
 export const MAX_JSON_PART_BYTES = 64 << 20;
 
-export const [NEWLINE, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('\n ",:\\');
-export const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('[]{}');
+const NEWLINE = 0x0a;
+export const SPACE = 0x20;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 
 export interface BatchSpan {
   /** In the file's text as UTF-8. */
@@ -113,7 +120,8 @@ export class JsonScanner {
 
   /** Native code does the middle of a list. Returns the last comma that it reached. */
   #skipItems(chunk: Buffer, comma: number): number {
-    const [found, firstLine] = [this.#found, this.#line];
+    const found = this.#found;
+    const firstLine = this.#line;
     const count = textAddon().skipItems(chunk, comma + 1, found);
     for (let slot = 0; slot < 2 * count; slot += 2) {
       comma = found[slot];
@@ -133,7 +141,8 @@ export class JsonScanner {
   #nextItem(chunk: Buffer, position: number): void {
     if (this.#keepFrom >= 0) {
       this.#keep(chunk, position);
-      [this.#keepFrom, this.#cutLine] = [-1, this.#line];
+      this.#keepFrom = -1;
+      this.#cutLine = this.#line;
     }
     this.#endItem(this.offset + position, false);
   }

@@ -86,12 +86,11 @@ const WORDS: [string, PyValue][] = [
 class Parser {
   readonly #text: string;
   readonly #firstLine: number;
-  #position: number;
+  #position = 0;
 
   constructor(text: string, firstLine: number) {
     this.#text = text;
     this.#firstLine = firstLine;
-    this.#position = text.startsWith('\ufeff') ? 1 : 0;
   }
 
   document(): PyValue {

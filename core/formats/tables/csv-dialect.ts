@@ -29,7 +29,7 @@ function read(
   separator: string,
   isColumnName: (cell: string) => boolean,
 ): { dialect: Dialect; score: number } | undefined {
-  const isEscaped = escapesQuotes(head.split(/\r\n?|\n/, SAMPLE_ROWS).join('\n'), separator);
+  const isEscaped = escapesQuotes(head.split('\n', SAMPLE_ROWS).join('\n'), separator);
   const sample = new RowSplitter({ separator, isEscaped }).rows(head, true).take(SAMPLE_ROWS);
   const rows = sample.filter(({ cells }) => !isBlank(cells)).toArray();
   const namesIn = ({ cells }: CsvRow): number =>

@@ -46,7 +46,6 @@ export class RowSplitter {
   /** The start of a row that is not yet whole. */
   pending = '';
   readonly #quoting: Quoting;
-  #endedInReturn = false;
   /** A program that quotes its cells leaves no stray quote, so in its file one is damage. */
   #quotesCells = false;
 
@@ -54,11 +53,9 @@ export class RowSplitter {
     this.#quoting = quoting;
   }
 
-  /** Takes the chunks of a file in turn. Line breaks in cells become `\n`. */
+  /** Takes the chunks of a file in turn. Their lines must end in LF. */
   *rows(chunk: string, isLast: boolean): Generator<CsvRow> {
-    const added = chunk.slice(Number(this.#endedInReturn && chunk.startsWith('\n')));
-    this.#endedInReturn = chunk.endsWith('\r');
-    let text = this.pending + added.replace(/\r\n?/g, '\n');
+    let text = this.pending + chunk;
     if (isLast && text !== '' && !text.endsWith('\n')) text += '\n';
     const lines = text.slice(0, text.lastIndexOf('\n') + 1);
     let start = 0;

@@ -2,7 +2,7 @@
 import { BoxwoodError, type Place } from '../../base/errors.ts';
 import type { PassedOverList } from '../../base/passed-over.ts';
 import { counted, formatCount, someOf } from '../../base/wording.ts';
-import { readTextChunks, readTextHead } from '../text/text-input.ts';
+import { readTextChunks, readTextHead, withUnixLineEnds } from '../text/text-input.ts';
 import { detectDialect, type Dialect } from './csv-dialect.ts';
 import { fitsWidth, isBlank, linesOf, MAX_COLUMNS, MAX_ROW_LENGTH, RowSplitter, type CsvRow } from './csv-rows.ts';
 import { namesFile } from './row-likeness.ts';
@@ -70,7 +70,7 @@ export function checkedCells({ width, separator }: Dialect, { cells, line }: Csv
 
 async function* splitRows(file: CsvFile, warn: CsvReading['warn']): AsyncGenerator<Iterable<CsvRow>> {
   const splitter = new RowSplitter(file);
-  for await (const chunk of readTextChunks(file.path, warn)) {
+  for await (const chunk of withUnixLineEnds(readTextChunks(file.path, { warn }))) {
     yield splitter.rows(chunk.toString(), false);
     if (splitter.pending.length <= MAX_ROW_LENGTH) continue;
     const place = { path: file.path, line: splitter.line };

@@ -4,7 +4,7 @@ import type { AsyncBuffer, FileMetaData, SchemaTree } from 'hyparquet';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { requireRange } from '../bytes/byte-source.ts';
-import { readFileRange } from '../bytes/file-range.ts';
+import { readFileRange } from '../bytes/file-source.ts';
 
 const MAGIC = 'PAR1';
 /** What the wanted columns of one row group may hold once they are decompressed. */

@@ -1,4 +1,5 @@
 // From a chunk's columns to one Example for each record, for code that wants records rather than speed.
+import { isUtf8 } from 'node:buffer';
 import { KIND, type ParsedColumn } from '../../native/records.ts';
 import { numberToJson } from '../arrays/array-values.ts';
 import type { Chunk } from './read-records.ts';
@@ -33,16 +34,10 @@ export function examplesOf({ bytes, columns, count }: Chunk): Example[] {
 
 export type ValuesJson = (number | string | { base64: string })[] | null;
 
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-
 /** Undefined unless the bytes are UTF-8 without control characters. */
 export function asText(bytes: Buffer): string | undefined {
-  try {
-    const text = strictUtf8.decode(bytes);
-    return /[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text;
-  } catch {
-    return undefined;
-  }
+  const text = isUtf8(bytes) ? bytes.toString() : undefined;
+  return text === undefined || /[^\P{Cc}\t\n\r]/u.test(text) ? undefined : text;
 }
 
 function valuesToJson(values: FeatureValues): ValuesJson {

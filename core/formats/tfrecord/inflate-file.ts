@@ -1,7 +1,8 @@
 import { open } from 'node:fs/promises';
 import { createGunzip, createInflate } from 'node:zlib';
-import { BoxwoodError } from '../../base/errors.ts';
+import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { readHead } from '../bytes/file-source.ts';
+import { zlibFailure } from '../bytes/gzip.ts';
 import { compressionOf } from './tfrecord.ts';
 
 const PLAIN_PIECE_BYTES = 1 << 20;
@@ -31,9 +32,9 @@ export async function* inflateFile(path: string): AsyncGenerator<Piece> {
   const file = await open(path);
 
   const nextPiece = async (): Promise<Piece> => {
-    const room = Buffer.allocUnsafeSlow(inflater ? COMPRESSED_PIECE_BYTES : PLAIN_PIECE_BYTES);
-    const { bytesRead } = await file.read(room);
-    const bytes = room.subarray(0, bytesRead);
+    const buffer = Buffer.allocUnsafeSlow(inflater ? COMPRESSED_PIECE_BYTES : PLAIN_PIECE_BYTES);
+    const { bytesRead } = await file.read(buffer);
+    const bytes = buffer.subarray(0, bytesRead);
     if (!inflater) return { parts: [bytes], fileBytes: bytesRead };
     if (inflater.readableEnded && bytes.some(Boolean)) {
       return {
@@ -51,7 +52,7 @@ export async function* inflateFile(path: string): AsyncGenerator<Piece> {
     return {
       parts: inflated.splice(0),
       fileBytes: bytesRead,
-      error: failure ? streamError(failure, compression) : undefined,
+      error: failure ? (zlibFailure(failure, compression) ?? toBoxwoodError(failure)) : undefined,
     };
   };
 
@@ -69,10 +70,4 @@ export async function* inflateFile(path: string): AsyncGenerator<Piece> {
     inflater?.destroy();
     await file.close();
   }
-}
-
-function streamError(failure: Error, compression: string): BoxwoodError {
-  return (failure as NodeJS.ErrnoException).code === 'Z_BUF_ERROR'
-    ? new BoxwoodError('truncated', `truncated: the ${compression} stream does not end`)
-    : new BoxwoodError('corrupt', `the ${compression} stream is damaged (${failure.message})`);
 }

@@ -3,7 +3,8 @@ import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder, visibleEntries } from '../../base/files.ts';
-import { CHUNK_BYTES, tarHead, tarMembers, type Member } from '../../formats/archives/tar.ts';
+import { tarHead, tarMembers, type Member } from '../../formats/archives/tar.ts';
+import { CHUNK_BYTES } from '../../formats/bytes/gzip.ts';
 import { MANIFEST_FILE } from './manifest.ts';
 
 /** The folder with the manifest: `path` itself, or the only thing in it, as after unpacking into an empty folder. */

@@ -21,7 +21,7 @@ export async function readIdList(path: string): Promise<IdList> {
   if (text === undefined || /^\s*\[\s*("|-?\d|\]\s*$)/.test(text)) {
     return { path, ids: Array.from((await readIdsFile(path)) as ArrayLike<string | bigint>, String) };
   }
-  const cells = text.split(/\r\n?|\n/).map((line) => line.trim().replace(/^"([^"]*)"$/, '$1'));
+  const cells = text.split('\n').map((line) => line.trim().replace(/^"([^"]*)"$/, '$1'));
   const lines = [...cells.keys()].filter((index) => cells[index] !== '');
   return { path, ids: lines.map((index) => cells[index]), lines: lines.map((index) => index + 1) };
 }

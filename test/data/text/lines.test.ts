@@ -7,6 +7,7 @@ import { BadItems } from '../../../core/base/bad-items.ts';
 import { silentContext } from '../../../core/base/context.ts';
 import { withTextDb } from '../../../core/data/text/text-db.ts';
 import { RowSplitter } from '../../../core/formats/tables/csv-rows.ts';
+import { withUnixLineEnds } from '../../../core/formats/text/text-input.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { listItems } from '../../../core/tools/embedding/items.ts';
 import { failureOf } from '../../support/errors.ts';
@@ -88,11 +89,14 @@ describe('stray quotes', () => {
     }
   });
 
-  test('rows are the same wherever the chunks are cut', () => {
+  test('rows are the same wherever the chunks are cut', async () => {
     const text = 'a.jpg\t"Sunset\r\nb.jpg\t24"\r\n\r\nc.jpg\t"A\r\n""dog"""\r\nd.jpg\tA cat';
     for (let cut = 0; cut <= text.length; cut++) {
       const splitter = new RowSplitter({ separator: '\t', width: 2 });
-      const rows = [...splitter.rows(text.slice(0, cut), false), ...splitter.rows(text.slice(cut), true)];
+      const chunks = await Array.fromAsync(
+        withUnixLineEnds([text.slice(0, cut), text.slice(cut)].map((part) => Buffer.from(part))),
+      );
+      const rows = chunks.flatMap((chunk, index) => [...splitter.rows(chunk.toString(), index === 1)]);
       expect(rows.map(({ line, cells }) => `${line} ${cells.at(-1)}`)).toEqual([
         '1 "Sunset',
         '2 24"',

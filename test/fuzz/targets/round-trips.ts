@@ -120,7 +120,7 @@ export const roundTripTargets = {
   'text-round-trip': property(fc.tuple(text, fc.constantFrom('\ufeff', 'id')), async ([rest, start], folder) => {
     for (const encode of ENCODINGS) {
       const found = await readWholeText(saved(folder, encode(`${start}, ${rest}`)), 1 << 20);
-      deepStrictEqual(found, `${start.replace('\ufeff', '')}, ${rest}`);
+      deepStrictEqual(found, `${start.replace('\ufeff', '')}, ${rest.replace(/\r\n?/g, '\n')}`);
     }
   }),
 

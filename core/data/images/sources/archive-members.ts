@@ -7,8 +7,7 @@ import { tarHead } from '../../../formats/archives/tar.ts';
 import { zipMemberChunks } from '../../../formats/archives/zip-stream.ts';
 import { isZip, listZip, type ZipEntry } from '../../../formats/archives/zip.ts';
 import { readHead, withFile } from '../../../formats/bytes/file-source.ts';
-import { isGzip } from '../../../formats/bytes/gzip.ts';
-import { gzipFailure } from '../../../formats/text/text-input.ts';
+import { isGzip, zlibFailure } from '../../../formats/bytes/gzip.ts';
 import { tarFiles, type ArchiveMember } from './tar-files.ts';
 
 const CHUNK_BYTES = 1 << 20;
@@ -49,7 +48,7 @@ async function* withZlibErrors(chunks: AsyncIterable<Buffer>): AsyncGenerator<Bu
   try {
     yield* chunks;
   } catch (error) {
-    throw gzipFailure(error) ?? error;
+    throw zlibFailure(error) ?? error;
   }
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { at } from '../../../base/errors.ts';
 import { isFile, visibleEntries } from '../../../base/files.ts';
 import { withFile } from '../../../formats/bytes/file-source.ts';
-import { linesStartingIn } from './lines.ts';
+import { linesStartingIn } from '../../../formats/bytes/lines.ts';
 import type { SourceFile } from './source.ts';
 import { dialectOfFile } from './tsv-layouts.ts';
 import { parseJsonField, splitFields } from './tsv-rows.ts';

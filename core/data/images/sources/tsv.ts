@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { asBuffer } from '../../../formats/bytes/byte-source.ts';
-import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from './lines.ts';
+import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from '../../../formats/bytes/lines.ts';
 import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
 import type { FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';

@@ -44,7 +44,7 @@ export async function csvTable(path: string, choice: SourceChoice): Promise<Tabl
 }
 
 export function jsonLinesTable(path: string): Promise<Table> {
-  return objectTable('JSON Lines', undefined, ({ warn, passedOver }) => readJsonLineBatches(path, warn, passedOver));
+  return objectTable('JSON Lines', undefined, (reading) => readJsonLineBatches(path, reading));
 }
 
 /** The document's list of objects. Of several, the longest among those with a column for the text. */

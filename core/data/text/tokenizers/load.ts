@@ -28,7 +28,7 @@ export async function loadTokenizerSpec(source: string, context: Context): Promi
     throw new BoxwoodError('not-found', reason, { path: source });
   }
   path ??= await downloadTokenizer(source, context);
-  return parseTokenizerFile(path, await readWholeText(path, MAX_TOKENIZER_BYTES, MAX_TOKENIZER_LINES));
+  return parseTokenizerFile(path, await readWholeText(path, MAX_TOKENIZER_BYTES, { maxLines: MAX_TOKENIZER_LINES }));
 }
 
 export function parseTokenizerFile(path: string, text: string): TokenizerSpec {

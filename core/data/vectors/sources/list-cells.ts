@@ -97,7 +97,7 @@ function vectorOf(cell: string): number[] {
 
 /** Quotes are strict, since a stray one would swallow rows. */
 async function* rowsOf(path: string, delimiter: string, { context }: Reading): AsyncGenerator<[string[], number]> {
-  const chunks = readTextChunks(path, (message) => context.warn(message));
+  const chunks = readTextChunks(path, context);
   const parser = pipeline(chunks, parse({ ...DIALECT, delimiter }), () => {});
   let line = 1;
   try {

@@ -4,7 +4,9 @@ import { counted } from '../../../base/wording.ts';
 import { ndarray } from '../../../formats/arrays/ndarray.ts';
 import { readHead } from '../../../formats/bytes/file-source.ts';
 import { isGzip, plainStart } from '../../../formats/bytes/gzip.ts';
-import { readTextChunks, readTextHead } from '../../../formats/text/text-input.ts';
+import { NEWLINE } from '../../../formats/bytes/lines.ts';
+import { decodeUnicode } from '../../../formats/text/decode.ts';
+import { readLineBlocks, readTextHead } from '../../../formats/text/text-input.ts';
 import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
 import { raggedRow, RowBlocks } from './rows.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
@@ -12,8 +14,6 @@ import { cellsOf, detectLayout, isMissingValue, looksLikeVectors, numberOf, type
 import { scanNumbers } from './text-numbers.ts';
 
 const HEAD_BYTES = 128 << 10;
-const MAX_LINE_BYTES = 64 << 20;
-const [LF, CR] = [10, 13];
 
 export const textFormat: VectorFormat = {
   matches(path: string, head: Buffer): boolean {
@@ -47,28 +47,9 @@ export function hasListCells(path: string): boolean {
   return findListTable(roughStart(path, isGzip(readHead(path)))) !== undefined;
 }
 
-/** Without their zeros and their mark, UTF-16 and UTF-32 read well enough to be recognised. */
 function roughStart(path: string, isPacked: boolean): string {
   const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
-  const text = isGzip(start) ? '' : start.toString('utf8', 0, HEAD_BYTES);
-  return text.replaceAll('\0', '').replace(/^[\ufeff\ufffd]+/, '');
-}
-
-/** Chunks that end where a line does. */
-async function* wholeLines(path: string, warn: (message: string) => void): AsyncGenerator<Buffer> {
-  let held: Buffer[] = [];
-  for await (const chunk of readTextChunks(path, warn)) {
-    const end = chunk.lastIndexOf(LF) + 1 || chunk.subarray(0, -1).lastIndexOf(CR) + 1;
-    if (end > 0) {
-      yield Buffer.concat([...held, chunk.subarray(0, end)]);
-      held = [];
-    }
-    held.push(chunk.subarray(end));
-    if (held.reduce((bytes, { length }) => bytes + length, 0) > MAX_LINE_BYTES) {
-      throw new BoxwoodError('limit-exceeded', 'a line is longer than 64 MiB');
-    }
-  }
-  if (held.some(({ length }) => length > 0)) yield Buffer.concat([...held, Buffer.of(LF)]);
+  return isGzip(start) ? '' : decodeUnicode(start.subarray(0, HEAD_BYTES));
 }
 
 async function* readRows(
@@ -90,15 +71,10 @@ async function* readRows(
   let [line, rows, lastId] = [0, 0, ''];
   // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
   const emptyRows: number[] = [];
-  for await (const chunk of wholeLines(path, (message) => context.warn(message))) {
-    const hasReturns = chunk.includes(CR);
-    for (
-      let from = 0, to: number;
-      from < chunk.length;
-      from = to + (chunk[to] === CR && chunk[to + 1] === LF ? 2 : 1)
-    ) {
-      if (hasReturns) for (to = from; chunk[to] !== LF && chunk[to] !== CR;) to++;
-      else to = chunk.indexOf(LF, from);
+  for await (const chunk of readLineBlocks(path, context)) {
+    for (let from = 0, to: number; from < chunk.length; from = to + 1) {
+      to = chunk.indexOf(NEWLINE, from);
+      if (to < 0) to = chunk.length;
       line++;
       const plain = line >= firstLine && plainLine(chunk, from, to, layout, values);
       const text = plain && !mayRepeatHeader(layout, values) ? undefined : chunk.toString('utf8', from, to);

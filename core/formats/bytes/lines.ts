@@ -1,14 +1,42 @@
-// Lines of hundreds of kilobytes, as bytes. Making strings of them would take longer than decoding them.
+// Lines as bytes. A feature TSV's have hundreds of kilobytes, and making strings of them takes longer than decoding them.
 import { closeSync, openSync, readSync } from 'node:fs';
-import { at, BoxwoodError } from '../../../base/errors.ts';
+import { at, BoxwoodError } from '../../base/errors.ts';
 
 export const NEWLINE = 0x0a;
 export const MAX_LINE_BYTES = 256 << 20;
 /** Small enough that a line is still in the processor's cache when it is decoded. */
 const READ_BYTES = 128 << 10;
 
-export function lineTooLong(): BoxwoodError {
-  return new BoxwoodError('limit-exceeded', `a line is longer than ${MAX_LINE_BYTES >> 20} MiB`);
+export function lineTooLong(maxBytes = MAX_LINE_BYTES): BoxwoodError {
+  return new BoxwoodError('limit-exceeded', `a line is longer than ${maxBytes >> 20} MiB`);
+}
+
+/** Cuts a stream into blocks that end where a line does. Each but the last has at least `leastBytes`. */
+export async function* wholeLines(
+  chunks: AsyncIterable<Buffer>,
+  maxLineBytes: number,
+  leastBytes = 0,
+): AsyncGenerator<Buffer> {
+  let held: Buffer[] = [];
+  let heldBytes = 0;
+  for await (const chunk of chunks) {
+    heldBytes += chunk.length;
+    const cut = heldBytes < leastBytes ? 0 : chunk.lastIndexOf(NEWLINE) + 1;
+    if (cut > 0) {
+      yield Buffer.concat([...held, chunk.subarray(0, cut)]);
+      held = [];
+      heldBytes = chunk.length - cut;
+    }
+    held.push(chunk.subarray(cut));
+    if (heldBytes > leastBytes + maxLineBytes) throw lineTooLong(maxLineBytes);
+  }
+  if (heldBytes > 0) yield Buffer.concat(held);
+}
+
+export function countNewlines(bytes: Buffer): number {
+  let count = 0;
+  for (let found = bytes.indexOf(NEWLINE); found >= 0; found = bytes.indexOf(NEWLINE, found + 1)) count++;
+  return count;
 }
 
 export function* linesIn(bytes: Buffer): Generator<Buffer> {
