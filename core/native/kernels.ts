@@ -12,13 +12,23 @@ export interface DeflateCodec {
 /** `BoxRule` in record-cutter.h, and the encoding. */
 export interface ConverterSettings {
   mode: 'all' | 'fixed' | 'threshold';
-  least: number;
-  most: number;
+  minBoxes: number;
+  maxBoxes: number;
   halfThreshold: number;
   floatThreshold: number;
+  doubleThreshold: number;
   keepOrder: boolean;
   compressed: boolean;
   edgeTolerance: number;
+}
+
+export interface ConvertedImage {
+  /** The encoded record. */
+  bytes: Uint8Array;
+  nbb: number;
+  /** The source's boxes were not in order of confidence. */
+  reordered: boolean;
+  hasBoxOutside: boolean;
 }
 
 /** Each job fills `room` and `facts` as image-converter.cc says, and gives the count of images, or why there is none. */
@@ -48,11 +58,14 @@ export interface Kernels {
   libdeflate?: DeflateCodec;
   /** Our own inflater alone, where the CPU can run it. Also false for a valid stream that does not suit it. */
   inflateDense?: DeflateCodec['inflate'];
+  /** Undefined for a faulty record. It can compress only where there is `libdeflate`. */
+  cutRecord(
+    arrays: { name: string; descr: string; shape: number[]; bytes: Uint8Array }[],
+    settings: ConverterSettings,
+  ): ConvertedImage | undefined;
   ImageConverter?: new (settings: ConverterSettings, threads: number) => ImageConverter;
   /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
   deflateFloats(source: Uint8Array, target: Uint8Array): number;
-  /** `text` has no padding, and `bytes` three quarters of its length. The index of the first bad character, or -1. */
-  decodeBase64(text: Uint8Array, bytes: Uint8Array): number;
   floatsToHalves(floats: NodeJS.TypedArray, halves: NodeJS.TypedArray): void;
   halvesToFloats(halves: NodeJS.TypedArray, floats: NodeJS.TypedArray): void;
   /** The index of the first NaN or infinity, or -1. */

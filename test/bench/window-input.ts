@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { silentContext } from '../../core/base/context.ts';
 import { Random } from '../../core/base/random.ts';
 import { imageKey } from '../../core/data/images/image-names.ts';
-import { prepareRecord } from '../../core/data/images/prepare-record.ts';
-import { encodeImageRecord } from '../../core/data/images/record.ts';
+import { cutRecord } from '../../core/data/images/cut-record.ts';
 import { DEFAULT_RULE } from '../../core/data/images/variants.ts';
 import { writeVariant } from '../../core/data/images/write-variant.ts';
 import { ndarray } from '../../core/formats/arrays/ndarray.ts';
@@ -27,16 +26,16 @@ const kinds = Array.from({ length: KINDS }, (_, seed) => {
     [MOST_BOXES],
     Int32Array.from({ length: MOST_BOXES }, (_, row) => (seed * row) % 1600),
   );
-  const { record, nbb } = prepareRecord(
+  const { bytes, nbb } = cutRecord(
     new Map(Object.entries({ ...arrays, objects_id: classes })),
-    DEFAULT_RULE,
+    { rule: DEFAULT_RULE, compressed: false },
     true,
   );
   writeFileSync(join(folder, `${seed}.png`), drawScene(scene));
   return {
     photo: join(folder, `${seed}.png`),
     captions: describeScene(scene),
-    bytes: encodeImageRecord(record, false),
+    bytes,
     nbb,
   };
 });

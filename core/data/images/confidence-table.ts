@@ -1,7 +1,6 @@
 // What the threshold explorer knows about a source, and its answer for any rule.
 import type { Histogram } from '../../base/histogram.ts';
-import { roundTo } from '../../formats/arrays/rounding.ts';
-import { withinLimits } from './box-rule.ts';
+import { boxCounter } from './box-rule.ts';
 import type { BoxRule } from './variants.ts';
 
 /** `precisions` holds positions in this list, or `NO_CONFIDENCES`. */
@@ -46,18 +45,15 @@ export interface ThresholdSummary {
 /** A threshold leaves out the images without confidences. `useStored` is for the rule with which a DB was built. */
 export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: boolean): ThresholdSummary {
   const { confidences, ends, precisions, rowBytes, storedCounts, plain, compressed, meanKeyBytes } = table;
-  const thresholds = PRECISIONS.map((dtype) => (rule.mode === 'threshold' ? roundTo(dtype, rule.confTh) : 0));
+  const counters = [...PRECISIONS, 'float64' as const].map((dtype) => boxCounter(rule, dtype));
   const tally = new Map<number, number>();
   let [count, boxes, shortImages, plainBytes, compressedBytes] = [0, 0, 0, 0, 0];
   for (let image = 0; image < ends.length; image++) {
     const start = image > 0 ? ends[image - 1] : 0;
     const rows = ends[image] - start;
-    let nbb = rule.mode === 'fixed' ? rule.numBb : rows;
-    if (useStored && storedCounts[image] >= 0) nbb = storedCounts[image];
-    else if (rule.mode === 'threshold') {
-      if (precisions[image] === NO_CONFIDENCES) continue;
-      nbb = withinLimits(countAbove(confidences, start, ends[image], thresholds[precisions[image]]), rule);
-    }
+    const isStored = useStored && storedCounts[image] >= 0;
+    if (!isStored && rule.mode === 'threshold' && precisions[image] === NO_CONFIDENCES) continue;
+    let nbb = isStored ? storedCounts[image] : counters[precisions[image]](confidences, start, ends[image]);
     if (rows < nbb) shortImages++;
     if (rule.mode === 'fixed') nbb = Math.min(rows, nbb);
     tally.set(nbb, (tally.get(nbb) ?? 0) + 1);
@@ -84,16 +80,6 @@ export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: bool
     plainBytes: wholeFile(plainBytes),
     compressedBytes: wholeFile(compressedBytes),
   };
-}
-
-function countAbove(descending: ConfidenceTable['confidences'], start: number, end: number, threshold: number): number {
-  let [low, high] = [start, end];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (descending[middle] > threshold) low = middle + 1;
-    else high = middle;
-  }
-  return low - start;
 }
 
 const PAGE_BYTES = 4096;

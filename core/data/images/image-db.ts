@@ -1,13 +1,14 @@
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { parsePythonJson } from '../../formats/json/python-json.ts';
+import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import type { VariantChoice } from '../variant-choice.ts';
-import { boxCount } from './box-count.ts';
+import { countBoxes } from './box-rule.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
 import { NameIndex } from './name-index.ts';
 import { sharedNbbFile } from './nbb-file.ts';
-import { decodeImageRecord, firstRows, KEYS_ENTRY, rowCount, type ImageRecord } from './record.ts';
+import { decodeImageRecord, firstRows, KEYS_ENTRY, noConfidences, rowCount, type ImageRecord } from './record.ts';
 import { readSourceNames, sourceNameOf, type SourceNames } from './source-names.ts';
 import { nbbFileName } from './variants.ts';
 
@@ -83,7 +84,13 @@ export class ImageDb implements Disposable {
     let count = this.#counts.get(key);
     if (count !== undefined) return count;
     if (nbbFile) throw new BoxwoodError('unknown-key', 'the nbb file has no such image', { path: nbbFile, key });
-    count = at({ path: this.path, key }, () => boxCount(this.readStored(key, ['conf', 'norm_bb']), rule));
+    count = at({ path: this.path, key }, () => {
+      const record = this.readStored(key, ['conf', 'norm_bb']);
+      const conf = record.get('conf');
+      if (rule.mode === 'all') return rowCount(record);
+      if (!conf) throw noConfidences(rowCount(record));
+      return countBoxes(toNumbers(conf), conf.dtype, rule);
+    });
     this.#counts.set(key, count);
     return count;
   }

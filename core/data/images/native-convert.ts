@@ -4,9 +4,9 @@
 import { basename } from 'node:path';
 import { toBoxwoodError, type Place } from '../../base/errors.ts';
 import { threadCount, type Shortcut } from '../../base/threads/pool.ts';
-import { roundTo } from '../../formats/arrays/rounding.ts';
-import { kernels, type ConverterSettings, type ImageConverter } from '../../native/kernels.ts';
-import { EDGE_TOLERANCE, type ConvertedImage, type ConvertSettings } from './convert.ts';
+import { kernels, type ConvertedImage, type ImageConverter } from '../../native/kernels.ts';
+import type { ConvertSettings } from './convert.ts';
+import { cutterSettings } from './cut-record.ts';
 import type { FileRef } from './sources/image-files.ts';
 import type { Item } from './sources/items.ts';
 import { readyKey, regionsKey, type Naming } from './sources/naming.ts';
@@ -19,7 +19,6 @@ const NEEDS_ROOM = -2;
 const FACTS = 6;
 const MOST_IMAGES_IN_ITEM = 1024;
 const FIRST_ROOM_BYTES = 4 << 20;
-const LARGEST_UINT32 = 2 ** 32 - 1;
 /** After so many in a row, the source is taken to be of another kind. */
 const MOST_DECLINES = 8;
 
@@ -41,7 +40,8 @@ export class NativeConverter implements Shortcut<Item, Result> {
 
   constructor(settings: ConvertSettings, threads?: number) {
     const Converter = kernels().ImageConverter;
-    this.#converter = Converter && new Converter(nativeSettings(settings), threadCount(threads));
+    this.#converter =
+      Converter && new Converter(cutterSettings(settings.variant, settings.keepOrder), threadCount(threads));
     this.#naming = settings.naming;
   }
 
@@ -116,19 +116,4 @@ function outcomesOf(job: NativeInput, count: number, room: Buffer, facts: Uint32
       return { error: toBoxwoodError(error, place).toData() };
     }
   });
-}
-
-function nativeSettings({ variant: { rule, compressed }, keepOrder }: ConvertSettings): ConverterSettings {
-  const fixed = rule.mode === 'fixed' ? rule.numBb : 0;
-  const { confTh, minBb, maxBb } = rule.mode === 'threshold' ? rule : { confTh: 0, minBb: fixed, maxBb: fixed };
-  return {
-    mode: rule.mode,
-    least: Math.min(minBb, LARGEST_UINT32),
-    most: Math.min(maxBb, LARGEST_UINT32),
-    halfThreshold: roundTo('float16', confTh),
-    floatThreshold: roundTo('float32', confTh),
-    keepOrder,
-    compressed,
-    edgeTolerance: EDGE_TOLERANCE,
-  };
 }

@@ -2,10 +2,16 @@
 import type { Context } from '../../base/context.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
-import { noConfidences } from './box-count.ts';
 import { NO_CONFIDENCES, PRECISIONS, type ConfidenceTable, type SizeModel } from './confidence-table.ts';
-import { prepareRecord } from './prepare-record.ts';
-import { encodeImageRecord, firstRows, rowCount, type ImageRecord } from './record.ts';
+import { cutRecord, UNCUT } from './cut-record.ts';
+import {
+  decodeImageRecord,
+  encodeImageRecord,
+  firstRows,
+  noConfidences,
+  rowCount,
+  type ImageRecord,
+} from './record.ts';
 import type { Naming } from './sources/naming.ts';
 import { forEachImage, scanImages, type Scan } from './sources/scan.ts';
 
@@ -32,7 +38,7 @@ interface ImageFacts {
 
 export const readImageFacts = defineTask(import.meta.url, 'readImageFacts', ({ naming, needsConfidences }: Settings) =>
   forEachImage(naming, (image, _place, position): ImageFacts => {
-    const { record } = prepareRecord(image.record, { mode: 'all' }, true);
+    const record = decodeImageRecord(cutRecord(image.record, UNCUT, true).bytes);
     const rows = rowCount(record);
     const conf = image.record.get('conf');
     if (!conf && needsConfidences) throw noConfidences(rows);

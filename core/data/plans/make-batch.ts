@@ -6,8 +6,7 @@ import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.t
 import { elementCount } from '../../formats/arrays/ndarray.ts';
 import { encodeNpz } from '../../formats/arrays/npz.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { checkShapes } from '../images/prepare-record.ts';
-import { requireField } from '../images/record.ts';
+import { checkShapes, requireField } from '../images/record.ts';
 import type { BoxRule } from '../images/variants.ts';
 import { META_FILE } from '../text/side-files.ts';
 import type { VariantChoice } from '../variant-choice.ts';

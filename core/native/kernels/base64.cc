@@ -92,13 +92,4 @@ double DecodeBase64(Bytes text, Room bytes) {
   return -1;
 }
 
-void ExportBase64(Napi::Env env, Napi::Object exports) {
-  exports["decodeBase64"] = Napi::Function::New(env, [](const Napi::CallbackInfo& info) {
-    const auto text = BytesOf(info[0]), bytes = BytesOf(info[1]);
-    if (bytes.size() != text.size() * 3 / 4)
-      throw Napi::RangeError::New(info.Env(), "source and target differ in length");
-    return Napi::Number::New(info.Env(), DecodeBase64(text, bytes));
-  });
-}
-
 }  // namespace boxwood

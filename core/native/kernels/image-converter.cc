@@ -1,16 +1,74 @@
-// Converts ordinary sources to image records, with no JavaScript between file and record. See native-convert.ts.
+// Cuts and encodes image records: one from its arrays, or whole files with no JavaScript between file and record.
 #include "job.h"
+#include "record-cutter.h"
+#include "record-encoder.h"
 
 #ifdef HAVE_LIBDEFLATE
 #include "npz-reader.h"
-#include "record-cutter.h"
-#include "record-encoder.h"
 #include "thread-pool.h"
 #include "tsv-reader.h"
+#endif
 
 namespace boxwood {
 namespace {
 
+BoxRule RuleOf(Napi::Object settings) {
+  const auto number = [&](const char* name) { return settings.Get(name).ToNumber(); };
+  const std::string mode = settings.Get("mode").ToString();
+  return {mode == "all"     ? BoxRule::kAll
+          : mode == "fixed" ? BoxRule::kFixed
+                            : BoxRule::kThreshold,
+          number("minBoxes"),
+          number("maxBoxes"),
+          number("halfThreshold"),
+          number("floatThreshold"),
+          number("doubleThreshold"),
+          settings.Get("keepOrder").ToBoolean(),
+          number("edgeTolerance")};
+}
+
+Napi::Value CutRecord(const Napi::CallbackInfo& info) {
+  // More than the headers of one array take in either encoding.
+  constexpr size_t kHeaderBytes = 512;
+  thread_local RecordCutter cutter;
+  thread_local RecordEncoder encoder;
+  thread_local std::vector<Scratch> copies;
+  thread_local Scratch encoded;
+  const auto list = info[0].As<Napi::Array>();
+  const auto settings = info[1].As<Napi::Object>();
+  std::vector<Array> arrays(list.Length());
+  std::vector<std::string> names(arrays.size()), types(arrays.size());
+  copies.resize(std::max(copies.size(), arrays.size()));
+  size_t most_bytes = 0;
+  for (uint32_t at = 0; at < arrays.size(); at++) {
+    const auto given = list.Get(at).As<Napi::Object>();
+    const auto shape = given.Get("shape").As<Napi::Array>();
+    const Bytes bytes = BytesOf(given.Get("bytes"));
+    Array& array = arrays[at];
+    array.name = names[at] = given.Get("name").ToString();
+    array.type = types[at] = given.Get("descr").ToString();
+    array.rows = shape.Get(0u).ToNumber();
+    array.has_columns = shape.Length() > 1;
+    if (array.has_columns) array.columns = shape.Get(1u).ToNumber();
+    if (bytes.size() != array.rows * array.RowBytes()) throw Napi::RangeError::New(info.Env(), "bad array shape");
+    // The cutter works in place, and the caller's bytes may be shared.
+    array.bytes = copies[at].Take(bytes.size());
+    std::ranges::copy(bytes, array.bytes.begin());
+    most_bytes += bytes.size() + bytes.size() / 100 + 2 * array.name.size() + kHeaderBytes;
+  }
+  const auto facts = cutter.Cut(arrays, RuleOf(settings));
+  if (!facts) return info.Env().Undefined();
+  const Room room = encoded.Take(most_bytes);
+  const size_t size = encoder.Encode(arrays, settings.Get("compressed").ToBoolean(), room);
+  auto result = Napi::Object::New(info.Env());
+  result["bytes"] = Napi::Buffer<uint8_t>::Copy(info.Env(), room.data(), size);
+  result["nbb"] = facts->nbb;
+  result["reordered"] = facts->reordered;
+  result["hasBoxOutside"] = facts->has_box_outside;
+  return result;
+}
+
+#ifdef HAVE_LIBDEFLATE
 // What a job gives in place of a count of images.
 constexpr int kDeclined = -1, kNeedsRoom = -2;
 
@@ -47,17 +105,7 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
  public:
   explicit ImageConverter(const Napi::CallbackInfo& info) : ObjectWrap(info), pool_(info.Env(), SizeOf(info[1])) {
     const auto settings = info[0].As<Napi::Object>();
-    const auto number = [&](const char* name) { return settings.Get(name).ToNumber(); };
-    const std::string mode = settings.Get("mode").ToString();
-    rule_ = {mode == "all"     ? BoxRule::kAll
-             : mode == "fixed" ? BoxRule::kFixed
-                               : BoxRule::kThreshold,
-             number("least"),
-             number("most"),
-             number("halfThreshold"),
-             number("floatThreshold"),
-             settings.Get("keepOrder").ToBoolean(),
-             number("edgeTolerance")};
+    rule_ = RuleOf(settings);
     compressed_ = settings.Get("compressed").ToBoolean();
   }
 
@@ -102,20 +150,19 @@ class ImageConverter : public Napi::ObjectWrap<ImageConverter> {
   bool compressed_;
   ThreadPool pool_;
 };
+#endif
 
 }  // namespace
 
 void ExportImageConverter(Napi::Env env, Napi::Object exports) {
+  exports["cutRecord"] = Napi::Function::New(env, CutRecord);
+#ifdef HAVE_LIBDEFLATE
   exports["ImageConverter"] =
       ImageConverter::DefineClass(env, "ImageConverter",
                                   {ImageConverter::InstanceMethod<&ImageConverter::FromNpz>("fromNpz"),
                                    ImageConverter::InstanceMethod<&ImageConverter::FromTsv>("fromTsv"),
                                    ImageConverter::InstanceMethod<&ImageConverter::Close>("close")});
+#endif
 }
 
 }  // namespace boxwood
-#else
-namespace boxwood {
-void ExportImageConverter(Napi::Env, Napi::Object) {}
-}  // namespace boxwood
-#endif

@@ -8,7 +8,6 @@
 
 namespace boxwood {
 
-void ExportBase64(Napi::Env env, Napi::Object exports);
 void ExportDeflate(Napi::Env env, Napi::Object exports);
 void ExportDeflateFloats(Napi::Env env, Napi::Object exports);
 void ExportFloats(Napi::Env env, Napi::Object exports);
@@ -24,7 +23,6 @@ static Napi::Object Init(Napi::Env env, Napi::Object exports) {
 #endif
   const char* const level_names[] = {"plain", "avx2", "avx512"};
   exports["simd"] = level_names[static_cast<int>(SimdLevel())];
-  ExportBase64(env, exports);
   ExportDeflate(env, exports);
   ExportDeflateFloats(env, exports);
   ExportFloats(env, exports);

@@ -1,5 +1,4 @@
-// From a source's arrays to those that are stored: what `prepareRecord` in core/data/images does, without its
-// explanations.
+// The box rule of every build: counts an image's boxes, narrows, sorts and cuts. cut-record.ts words its refusals.
 #pragma once
 #include <algorithm>
 #include <cstring>
@@ -13,10 +12,10 @@ namespace boxwood {
 
 struct BoxRule {
   enum Mode { kAll, kFixed, kThreshold } mode;
-  // A fixed count is both.
-  uint32_t least, most;
+  // For a fixed count, both are that count.
+  uint32_t min_boxes, max_boxes;
   // Rounded to each precision that confidences come in.
-  float half_threshold, float_threshold;
+  double half_threshold, float_threshold, double_threshold;
   bool keep_order;
   // How far outside the frame a box may reach before it is reported.
   double edge_tolerance;
@@ -29,23 +28,25 @@ struct RecordFacts {
 
 class RecordCutter {
  public:
-  // Changes `arrays`. Gives nothing for a record that is faulty or unusual.
+  // Changes `arrays`. Gives nothing for a record that is faulty.
   std::optional<RecordFacts> Cut(std::span<Array> arrays, const BoxRule& rule) {
     const Array *features = Find(arrays, "features"), *boxes = Find(arrays, "norm_bb"), *conf = Find(arrays, "conf");
     if (!features || !features->has_columns || features->bytes.empty()) return {};
-    if (!boxes || boxes->columns != 6 || !IsShortFloat(*boxes)) return {};
-    if (conf ? conf->columns != 1 || !IsShortFloat(*conf) : rule.mode == BoxRule::kThreshold) return {};
+    if (!boxes || boxes->columns != 6) return {};
+    if (conf ? conf->columns != 1 : rule.mode == BoxRule::kThreshold) return {};
     const uint32_t rows = features->rows;
     if (std::ranges::any_of(arrays, [&](const Array& array) { return array.rows != rows; })) return {};
 
     // Boxes are counted and ordered before their confidences are narrowed.
     confidences_.clear();
     for (uint32_t row = 0; conf && row < rows; row++) confidences_.push_back(ValueAt(*conf, row));
-    RecordFacts facts{rule.mode == BoxRule::kAll ? rows : std::min(rows, rule.most), features->columns};
+    RecordFacts facts{rule.mode == BoxRule::kAll ? rows : std::min(rows, rule.max_boxes), features->columns};
     if (rule.mode == BoxRule::kThreshold) {
-      const float threshold = conf->type == "<f2" ? rule.half_threshold : rule.float_threshold;
-      const uint32_t above = std::ranges::count_if(confidences_, [&](float value) { return value > threshold; });
-      facts.nbb = std::min(rule.most, std::max(rule.least, above));
+      const double threshold = conf->type == "<f2"   ? rule.half_threshold
+                               : conf->type == "<f4" ? rule.float_threshold
+                                                     : rule.double_threshold;
+      const uint32_t above = std::ranges::count_if(confidences_, [&](double value) { return value > threshold; });
+      facts.nbb = std::min(rule.max_boxes, std::max(rule.min_boxes, above));
     }
     if (!std::ranges::all_of(arrays, Narrow)) return {};
 
@@ -68,13 +69,23 @@ class RecordCutter {
     return found == arrays.end() ? nullptr : &*found;
   }
 
-  static bool IsShortFloat(const Array& array) { return array.type == "<f2" || array.type == "<f4"; }
+  template <typename T>
+  static T Load(const Array& array, size_t index) {
+    T value;
+    std::memcpy(&value, &array.bytes[sizeof(T) * index], sizeof(T));
+    return value;
+  }
 
-  static float ValueAt(const Array& array, size_t index) {
-    uint16_t half;
-    float value;
-    if (array.ValueBytes() == 4) return std::memcpy(&value, &array.bytes[4 * index], 4), value;
-    return std::memcpy(&half, &array.bytes[2 * index], 2), HalfToFloat(half);
+  static double ValueAt(const Array& array, size_t index) {
+    const size_t size = array.ValueBytes();
+    if (array.type[1] == 'f') {
+      if (size == 2) return HalfToFloat(Load<uint16_t>(array, index));
+      return size == 4 ? Load<float>(array, index) : Load<double>(array, index);
+    }
+    uint64_t bits = 0;
+    std::memcpy(&bits, &array.bytes[size * index], size);
+    const int unused_bits = 64 - 8 * size;
+    return array.type[1] == 'i' ? double(int64_t(bits << unused_bits) >> unused_bits) : double(bits);
   }
 
   // False if a value is not finite.
@@ -101,7 +112,7 @@ class RecordCutter {
     }
   }
 
-  std::vector<float> confidences_;
+  std::vector<double> confidences_;
   Scratch unordered_;
 };
 

@@ -14,7 +14,10 @@ class RecordEncoder {
   size_t Encode(std::span<const Array> arrays, bool compressed, Room room) {
     room_ = room;
     size_ = 0;
-    compressed ? PutNpz(arrays) : PutMsgpack(arrays);
+#ifdef HAVE_LIBDEFLATE
+    if (compressed) PutNpz(arrays);
+#endif
+    if (!compressed) PutMsgpack(arrays);
     return size_;
   }
 
@@ -36,13 +39,18 @@ class RecordEncoder {
     for (int at = 1 << step; at-- > 0;) PutByte(value >> 8 * at);
   }
   void PutNumber(uint32_t value) { value < 128 ? PutByte(value) : PutTagged(0xcc, value); }
-  void PutString(std::string_view text) { PutByte(0xa0 + text.size()), Put(text); }
+  void PutString(std::string_view text) {
+    text.size() < 32 ? PutByte(0xa0 + text.size()) : PutTagged(0xd9, text.size());
+    Put(text);
+  }
   void PutBinary(const auto& bytes) { PutTagged(0xc4, bytes.size()), Put(bytes); }
 
   void PutMsgpack(std::span<const Array> arrays) {
     using namespace std::literals;
     constexpr uint8_t kMap = 0x80, kList = 0x90, kTrue = 0xc3;
-    PutByte(kMap + arrays.size());
+    constexpr uint8_t kLongMap = 0xde;
+    PutByte(arrays.size() < 16 ? kMap + arrays.size() : kLongMap);
+    if (arrays.size() >= 16) PutByte(arrays.size() >> 8), PutByte(arrays.size());
     for (const Array& array : arrays) {
       PutString(array.name);
       PutByte(kMap + 5);
@@ -63,7 +71,9 @@ class RecordEncoder {
   // What local and central headers share, from "version needed" to "extra length".
   void PutZipFields(const Member& member) {
     constexpr int kVersion = 20, kDeflated = 8, kDosEpoch = 0x21;
-    for (const int field : {kVersion, 0, kDeflated, 0, kDosEpoch}) PutLittle(field, 2);
+    constexpr int kUtf8Name = 0x800;
+    const int flags = std::ranges::any_of(member.name, [](uint8_t byte) { return byte > 127; }) ? kUtf8Name : 0;
+    for (const int field : {kVersion, flags, kDeflated, 0, kDosEpoch}) PutLittle(field, 2);
     for (const size_t field : {member.crc, member.stored, member.size, member.name.size() + 4}) PutLittle(field, 4);
   }
 

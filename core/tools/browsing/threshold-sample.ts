@@ -7,7 +7,8 @@ import { defineTask } from '../../base/threads/tasks.ts';
 import type { ConfidenceTable } from '../../data/images/confidence-table.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { NameIndex } from '../../data/images/name-index.ts';
-import { prepareRecord } from '../../data/images/prepare-record.ts';
+import { cutRecord, UNCUT } from '../../data/images/cut-record.ts';
+import { decodeImageRecord } from '../../data/images/record.ts';
 import { readConfidences } from '../../data/images/read-confidences.ts';
 import { readNaming, type Naming } from '../../data/images/sources/naming.ts';
 import { resolveSources } from '../../data/images/sources/resolve.ts';
@@ -52,7 +53,7 @@ export interface ThresholdSample {
 
 export const readPreview = defineTask(import.meta.url, 'readPreview', (naming: Naming) =>
   forEachImage(naming, ({ key, record: source }): Preview => {
-    const boxes = boxesOf(prepareRecord(source, { mode: 'all' }, false).record);
+    const boxes = boxesOf(decodeImageRecord(cutRecord(source, UNCUT, false).bytes));
     const conf = source.get('conf');
     const scores = conf ? toNumbers(conf) : new Array<number>(boxes.boxesNorm.length / 4).fill(0);
     return { ...boxes, key, scores, storedAs: conf?.dtype ?? 'float32' };

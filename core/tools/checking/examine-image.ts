@@ -1,7 +1,6 @@
 // What can be said about one image's record alone. This runs on worker threads.
 import { defineTask } from '../../base/threads/tasks.ts';
-import { checkShapes } from '../../data/images/prepare-record.ts';
-import { decodeImageRecord, requireField } from '../../data/images/record.ts';
+import { checkShapes, decodeImageRecord, requireField } from '../../data/images/record.ts';
 import type { ThresholdRule, Variant } from '../../data/images/variants.ts';
 import { isZip, listZip } from '../../formats/archives/zip.ts';
 import { findNonFinite, roundTo, toNumbers } from '../../formats/arrays/array-values.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } fro
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
-import { boxCount } from '../../../core/data/images/box-count.ts';
+import { countBoxes } from '../../../core/data/images/box-rule.ts';
 import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { toFloat16, toNumbers } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
@@ -89,7 +89,7 @@ test.each([
   [0.3, 'float32', 0.300048828125, 1],
 ])('a threshold of %f is compared in %s: %f counts as %i', (confTh, dtype, value, count) => {
   const conf = dtype === 'float16' ? toFloat16(floats([1], [value])) : floats([1], [value]);
-  expect(boxCount(new Map([['conf', conf]]), { mode: 'threshold', confTh, minBb: 0, maxBb: 9 })).toBe(count);
+  expect(countBoxes(toNumbers(conf), dtype, { mode: 'threshold', confTh, minBb: 0, maxBb: 9 })).toBe(count);
 });
 
 test('variants get the names that the loader derives, and leave each other alone', async () => {

@@ -1,8 +1,8 @@
 import type { BadItems } from '../../../base/bad-items.ts';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
-import { prepareRecord } from '../../../data/images/prepare-record.ts';
-import { encodeImageRecord, requireField } from '../../../data/images/record.ts';
+import { cutRecord } from '../../../data/images/cut-record.ts';
+import { requireField } from '../../../data/images/record.ts';
 import { decodeImage } from '../../../data/images/sources/naming.ts';
 import type { Regions } from '../../../data/images/sources/source.ts';
 import { ruleOf } from '../../../data/images/variants.ts';
@@ -58,8 +58,8 @@ export async function toImageDb(
       };
       const { key, record: source } = decodeImage(pending, { prefix });
       mapping.bytes.requireTypeUsed();
-      const { record, nbb } = prepareRecord(source, variant.rule, false);
-      const [, dim] = requireField(record, 'features').shape;
+      const { bytes, nbb } = cutRecord(source, variant, false);
+      const [, dim] = requireField(source, 'features').shape;
       if (count > 0 && dim !== firstDim) {
         throw new BoxwoodError(
           'dimension-mismatch',
@@ -67,7 +67,7 @@ export async function toImageDb(
           { key },
         );
       }
-      writer.add(key, encodeImageRecord(record, variant.compressed), nbb);
+      writer.add(key, bytes, nbb);
       [count, firstDim] = [count + 1, dim];
     };
     for await (const chunk of examples) for (const example of chunk) bad.attempt(example.place, () => add(example));
