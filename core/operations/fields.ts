@@ -4,7 +4,7 @@ import type { SkippedItem } from '../base/bad-items.ts';
 import { flagOf, parseSize, type FieldSpec } from './spec.ts';
 
 type FieldNotes = Partial<
-  Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'asGiven' | 'valueName' | 'advanced' | 'type'>
+  Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'asGiven' | 'suggest' | 'valueName' | 'advanced' | 'type'>
 >;
 
 const notesBySchema = new WeakMap<z.ZodType, FieldNotes & { help: string }>();
@@ -28,12 +28,12 @@ export function flag(help: string, notes: FieldNotes = {}): z.ZodDefault<z.ZodBo
   return field(z.boolean().default(false), help, notes);
 }
 
-export function outputFolder(help: string): z.ZodString {
-  return field(path, help, { role: 'output', pick: 'folder', label: 'Output folder' });
+export function outputFolder(help: string, suggest: string): z.ZodString {
+  return field(path, help, { role: 'output', pick: 'folder', label: 'Output folder', suggest });
 }
 
-export function outputFile(help: string): z.ZodString {
-  return field(path, help, { role: 'output', pick: 'file', label: 'Output file' });
+export function outputFile(help: string, suggest: string): z.ZodString {
+  return field(path, help, { role: 'output', pick: 'file', label: 'Output file', suggest });
 }
 
 /** These mean the same everywhere. A command that has no use for one accepts and ignores it. */

@@ -21,16 +21,20 @@ export interface Operation<
    * long-lived engine. A `lookup` is a query that only feeds the window, and has no command.
    */
   mode: OperationSpec['mode'];
+  /** It changes what it is given, and has no output field. */
+  inPlace?: boolean;
   input: Input;
   /** The inputs that a command takes without a flag, in order. */
   positionals?: (keyof Input['shape'] & string)[];
-  /** What `--json` prints: fields may be added, never renamed or removed. A `path` names the dataset that was made. */
+  /** What `--json` prints: fields may be added, never renamed or removed. A `path` names what was made. */
   result: Result;
   /** Imports its domain code with `await import`, so that listing the operations stays quick. */
   run(this: Operation, input: z.output<Input>, context: Context): Promise<z.input<Result>>;
   /** The result for people. */
   present?(result: z.output<Result>, input: z.output<Input>): string;
   next?(result: z.output<Result>, input: z.output<Input>): NextStep[];
+  /** The paths that it made or changed, where the result's `path` is not all. */
+  outputs?(result: z.output<Result>): string[];
   /** Whether a result, though complete, means exit status 1. */
   failed?(result: z.output<Result>): boolean;
 }
@@ -57,5 +61,6 @@ function specOf(operation: Operation): OperationSpec {
   const fields = Array.from(names, (key) =>
     describeField(key, input.shape[key] as z.ZodType, positionals.includes(key)),
   );
-  return { name, title, summary, examples, mode, fields };
+  const writes = operation.inPlace ?? fields.some(({ role }) => role === 'output');
+  return { name, title, summary, examples, mode, writes, fields };
 }

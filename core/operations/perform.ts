@@ -7,12 +7,19 @@ import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { databaseMeantBy } from '../tools/inspection/meant-database.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import { flagOf, type FieldSpec, type NextStep } from './spec.ts';
+import { wrongKey } from './wrong-key.ts';
 
 /** Validates an input, fills in defaults, and makes its paths absolute against `baseFolder`. */
 export function parseInput(operation: Operation, raw: unknown, baseFolder = process.cwd()): Record<string, unknown> {
   const { fields } = describeOperation(operation);
   const parsed = operation.input.strict().safeParse(raw, { reportInput: true });
-  if (!parsed.success) throw usageError(parsed.error.issues[0], fields);
+  if (!parsed.success) {
+    // A misspelt key also makes the right one missing, which would be the less helpful message.
+    const unknown = parsed.error.issues.find((issue) => issue.code === 'unrecognized_keys');
+    if (!unknown) throw usageError(parsed.error.issues[0], fields);
+    const keys = fields.map(({ name }) => name);
+    throw new BoxwoodError('usage', wrongKey(unknown.keys[0], keys, `"${operation.name}"`));
+  }
   const input: Record<string, unknown> = parsed.data;
   for (const { name, role } of fields) {
     const value = input[name] as string | string[] | undefined;
@@ -37,6 +44,8 @@ function usageError(issue: z.core.$ZodIssue, fields: FieldSpec[]): BoxwoodError 
 export interface Outcome {
   input: Record<string, unknown>;
   result: unknown;
+  /** The paths that it made or changed. */
+  outputs: string[];
   next: NextStep[];
   failed: boolean;
   /** The result as the command line prints it. An engine adds this for the window. */
@@ -53,10 +62,16 @@ export async function perform(
   try {
     const input = enter(operation, raw, baseFolder);
     const result = operation.result.parse(await runExplained(operation, input, context));
-    return { input, result, next: operation.next?.(result, input) ?? [], failed: operation.failed?.(result) ?? false };
+    const next = operation.next?.(result, input) ?? [];
+    return { input, result, outputs: outputsOf(operation, result), next, failed: operation.failed?.(result) ?? false };
   } catch (error) {
     throw toBoxwoodError(error);
   }
+}
+
+function outputsOf(operation: Operation, result: unknown): string[] {
+  if (operation.outputs) return operation.outputs(result);
+  return describeOperation(operation).writes ? [(result as { path?: string }).path ?? []].flat() : [];
 }
 
 /** Where the paths that people give come in. A lookup's paths come from the window, and have been through this. */

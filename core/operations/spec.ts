@@ -21,6 +21,8 @@ export interface FieldSpec {
   accepts?: Kind[];
   /** Takes the path literally. Otherwise a field that accepts DBs takes `db/data.mdb`, or a folder with only `db`, as `db`. */
   asGiven?: boolean;
+  /** For outputs: the path that a form fills in. `{input}` stands for the first input's name: `img_db/{input}`. */
+  suggest?: string;
   /** Stands for the value in help: `DIR`, `N`. */
   valueName: string;
   /** Forms tuck it away. */
@@ -33,6 +35,8 @@ export interface OperationSpec {
   summary: string;
   examples: string[];
   mode: 'job' | 'query' | 'lookup';
+  /** Whether it has an output, or changes its input. */
+  writes: boolean;
   fields: FieldSpec[];
 }
 

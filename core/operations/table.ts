@@ -60,6 +60,7 @@ export function allOperations(): readonly Operation[] {
 
 export function findOperation(name: string): Operation {
   const operation = allOperations().find((candidate) => candidate.name === name);
-  if (!operation) throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}`);
-  return operation;
+  if (operation) return operation;
+  const names = allOperations().flatMap((other) => (other.mode === 'lookup' ? [] : other.name));
+  throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}; there are ${names.join(', ')}`);
 }

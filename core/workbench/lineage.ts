@@ -2,13 +2,6 @@
 import type { FieldSpec, OperationSpec } from '../operations/spec.ts';
 import type { Job, HistoryStep } from './model.ts';
 
-/** These have no output of their own: they change the dataset that they are given. */
-const IN_PLACE = ['index add', 'index rebuild'];
-
-export function writesDataset(operation: string, fields: FieldSpec[]): boolean {
-  return IN_PLACE.includes(operation) || fields.some(({ role }) => role === 'output');
-}
-
 /** Every finished step, oldest first. A job that ran a recipe gives the recipe's steps. */
 export function stepsOf(jobs: Job[]): HistoryStep[] {
   return jobs.flatMap(({ status, steps, operation, input, made }) =>
@@ -23,7 +16,7 @@ export function stepsBehind(path: string, steps: HistoryStep[], specs: Operation
   for (const step of steps.toReversed()) {
     const outputs = step.path ? [step.path] : pathsOf(step, specs, 'output');
     const rest = wanted.filter((each) => !outputs.some((output) => overlap(output, each)));
-    if (rest.length === wanted.length || !writesDataset(step.operation, fieldsOf(step, specs))) continue;
+    if (rest.length === wanted.length || !specs.find(({ name }) => name === step.operation)?.writes) continue;
     behind.unshift(step);
     wanted = [...rest, ...pathsOf(step, specs, 'input')];
   }

@@ -1,27 +1,23 @@
 import { existsSync } from 'node:fs';
-import { basename, extname, join } from 'node:path';
-import { flagOf, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
+import { extname, join } from 'node:path';
+import type { OperationSpec } from '../operations/spec.ts';
 import { displayName } from '../tools/browsing/display-name.ts';
 
-/**
- * A free path in `folder` for an output. Its name follows the operation's own example: `--out img_db/coco` puts the
- * first input's name under `img_db`, and `--out plan.json` gives `plan.json`. A package is named after its first input.
- */
-export function suggestOutput(
-  spec: OperationSpec,
-  field: FieldSpec,
+/** A free path in `folder` for each field that has a `suggest`. */
+export function suggestOutputs(
+  { fields }: OperationSpec,
   input: Record<string, unknown>,
   folder: string,
-): string {
-  const example = new RegExp(` ${flagOf(field.name)} (\\S+)`).exec(spec.examples.join(' '))?.[1] ?? 'output';
-  const extension = field.pick === 'file' ? extname(example) : '';
-  const source = spec.fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
-  const [group, member] = example.split('/');
-  const own = source ? displayName(String(source)).split('.')[0] : '';
-  const stem =
-    own && member ? join(group, own) : extension === '.tar' ? own || 'package' : basename(example, extension);
-  for (let copy = 1; ; copy++) {
-    const path = join(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
-    if (!existsSync(path)) return path;
-  }
+): Record<string, string> {
+  const source = fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
+  const inputName = (source ? displayName(String(source)).split('.')[0] : '') || 'untitled';
+  const freePath = (suggest: string): string => {
+    const extension = extname(suggest);
+    const stem = suggest.slice(0, suggest.length - extension.length).replace('{input}', () => inputName);
+    for (let copy = 1; ; copy++) {
+      const path = join(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
+      if (!existsSync(path)) return path;
+    }
+  };
+  return Object.fromEntries(fields.flatMap(({ name, suggest }) => (suggest ? [[name, freePath(suggest)]] : [])));
 }

@@ -13,9 +13,8 @@ import type { OperationInput, OperationName, OperationResult } from '../operatio
 import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
-import { writesDataset } from './lineage.ts';
 import { MESSAGES_KEPT, photosOf, showProgress, type QueryStatus, type Job, type CatalogItem } from './model.ts';
-import { suggestOutput } from './suggest-output.ts';
+import { suggestOutputs } from './suggest-output.ts';
 
 export interface WorkbenchEvents {
   catalog: CatalogItem[];
@@ -157,13 +156,7 @@ export class Workbench {
   }
 
   async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {
-    const spec = await this.#specOf(operation);
-    const outputs = spec.fields.filter(({ role }) => role === 'output');
-    // A query's optional output is an extra, where a job's is what brings its result into the catalog.
-    const wanted = outputs.filter(({ required, name }) => required || (spec.mode === 'job' && name === 'out'));
-    return Object.fromEntries(
-      wanted.map((field) => [field.name, suggestOutput(spec, field, input, this.#options.outputFolder)]),
-    );
+    return suggestOutputs(await this.#specOf(operation), input, this.#options.outputFolder);
   }
 
   /** Writes the sample's sources if they are not there, and runs its recipe. Returns the last job that ran. */
@@ -202,15 +195,11 @@ export class Workbench {
     return item;
   }
 
-  async #adopt(job: Job, { result }: Outcome): Promise<string[]> {
-    const { path, steps = [], parts } = result as { path?: string; steps?: { path?: string }[]; parts?: unknown };
-    // A recipe's steps and a split's parts are datasets of their own.
-    const pieces = Array.isArray(parts) ? (parts as typeof steps) : steps;
-    const writes = writesDataset(job.operation, (await this.#specOf(job.operation)).fields);
+  async #adopt(job: Job, { outputs }: Outcome): Promise<string[]> {
     const made: string[] = [];
-    for (const output of new Set([writes ? path : undefined, ...pieces.map((piece) => piece.path)])) {
+    for (const output of new Set(outputs)) {
       try {
-        if (output) made.push(...(await this.#add(output, false, job.id)));
+        made.push(...(await this.#add(output, false, job.id)));
       } catch (thrown) {
         // Some outputs, such as a list of ids, are no dataset.
         const { code, message } = toBoxwoodError(thrown);

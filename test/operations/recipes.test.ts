@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TextDb } from '../../core/data/text/text-db.ts';
+import { silentContext } from '../../core/base/context.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
@@ -80,6 +81,22 @@ test('an output that the recipe did not make is replaced only with force', async
 
 test.each([
   [({ steps }) => (steps[4].input.colour = 'red'), 'step 5: Unrecognized key: "colour"'],
+  [
+    ({ steps }) => (steps[2] = { operation: 'buckets', input: { text: ['a'], 'max-tokens': 9 } }),
+    'step 3: Unrecognized key: "max-tokens" (did you mean "maxTokens"?); "buckets" takes text, ',
+  ],
+  [
+    ({ steps }) => (steps[1] = { operation: 'inspect', inputs: {} }),
+    'step 2: Unrecognized key: "inputs" (did you mean "input"?); a step takes operation, input',
+  ],
+  [
+    (recipe) => Object.assign(recipe, { step: recipe.steps, steps: undefined }),
+    'Unrecognized key: "step" (did you mean "steps"?); a recipe takes formatVersion, steps',
+  ],
+  [
+    (recipe) => Object.assign(recipe, { version: 1, formatVersion: undefined }),
+    'Unrecognized key: "version"; a recipe takes formatVersion, steps',
+  ],
   [({ steps }) => (steps[1].operation = 'rm -rf'), 'step 2: There is no operation "rm -rf"'],
   [({ steps }) => steps.push({ operation: 'run', input: { recipe: 'recipe.json' } }), 'step 7: "run" cannot be a step'],
   [(recipe) => (recipe.formatVersion = 2), 'it has format version 2'],
@@ -88,6 +105,17 @@ test.each([
   editRecipe(recipe, change);
   expect((await failureOf(statuses(recipe))).message).toContain(`${recipe}: ${cause}`);
   expect(existsSync(join(folder, 'built'))).toBe(false);
+});
+
+test('a further key beside the right ones is named in a warning, and the recipe runs', async () => {
+  const { recipe } = await sample({ count: 1 });
+  editRecipe(recipe, (edited) => Object.assign(edited, { note: '', steps: [{ ...edited.steps[0], force: true }] }));
+  const warnings = [];
+  await runOperation('run', { recipe }, { ...silentContext(), warn: (message) => warnings.push(message) });
+  expect(warnings).toEqual([
+    `${recipe}: Unrecognized key: "note"; a recipe takes formatVersion, steps. It is ignored`,
+    `${recipe}: step 1: Unrecognized key: "force"; a step takes operation, input. It is ignored`,
+  ]);
 });
 
 function recipeOf(folder, ...steps) {

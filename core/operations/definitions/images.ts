@@ -56,7 +56,7 @@ const build = defineOperation({
       label: 'Features',
       accepts: ['features', 'image-db'],
     }),
-    out: outputFolder('The folder that holds the variants; others in it are left alone'),
+    out: outputFolder('The folder that holds the variants; others in it are left alone', 'img_db/{input}'),
     photos: field(path.optional(), 'A folder of the photos, on which the window draws the boxes', {
       role: 'input',
       pick: 'folder',

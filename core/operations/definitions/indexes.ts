@@ -58,7 +58,7 @@ const build = defineOperation({
   positionals: ['sources'],
   input: z.object({
     sources,
-    out: outputFolder('The folder that will hold index.faiss'),
+    out: outputFolder('The folder that will hold index.faiss', 'indexes/{input}'),
     ...designFields,
     device,
     blockSize: blockSizeField,
@@ -176,6 +176,7 @@ const add = defineOperation({
   title: 'Add to index',
   summary: 'Add vectors to an index, without training it again',
   examples: ['boxwood index add indexes/clip more.npy --ids more-names.txt'],
+  inPlace: true,
   mode: 'job',
   positionals: ['index', 'sources'],
   input: z.object({
@@ -202,6 +203,7 @@ const rebuild = defineOperation({
   title: 'Rebuild index',
   summary: 'Build an index again from its recorded sources, as it was or as another type',
   examples: ['boxwood index rebuild indexes/clip', 'boxwood index rebuild indexes/clip --recall 0.99'],
+  inPlace: true,
   mode: 'job',
   positionals: ['index'],
   input: z.object({

@@ -17,7 +17,7 @@ const map = defineOperation({
       valueName: 'SOURCE',
       accepts: ['vectors', 'index', 'image-db'],
     }),
-    out: outputFolder('Where the map goes'),
+    out: outputFolder('Where the map goes', 'map'),
     sample: field(positiveInteger.max(100_000).default(10_000), 'The most points; a larger source is sampled', {
       label: 'Most points',
     }),

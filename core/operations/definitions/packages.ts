@@ -32,7 +32,7 @@ const exportPackage = defineOperation({
       accepts: ['image-db', 'text-db', 'plan', 'index'],
       asGiven: true,
     }),
-    out: outputFile('The tar file'),
+    out: outputFile('The tar file', '{input}.tar'),
     title: field(z.string().optional(), "The card's title (default: the file's name)"),
     description: field(z.string().optional(), 'A paragraph for the card, in Markdown'),
     license: field(z.string().optional(), 'The licence that the card states', { label: 'Licence' }),

@@ -26,7 +26,7 @@ const partition = defineOperation({
       valueName: 'SOURCE',
       accepts: ['vectors', 'image-db'],
     }),
-    out: outputFolder('Where the parts go'),
+    out: outputFolder('Where the parts go', 'parts'),
     parts: field(z.int().min(2, 'must be at least 2').max(4096), 'How many parts'),
     by: field(z.enum(['random', 'range', 'hash', 'cluster']).default('random'), 'How nodes are dealt out', {
       label: 'Method',

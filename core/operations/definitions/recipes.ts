@@ -11,7 +11,7 @@ const sample = defineOperation({
   examples: ['boxwood sample --out sample'],
   mode: 'job',
   input: z.object({
-    out: outputFolder('Where the sample goes'),
+    out: outputFolder('Where the sample goes', 'sample'),
     count: field(positiveInteger.default(200), 'How many scenes to draw', { label: 'Scenes' }),
     seed: common.seed,
     force: common.force,
@@ -62,6 +62,7 @@ const defineRun = (find: FindOperation): Operation<'run', typeof runInput, typeo
           step.path ?? '',
         ]),
       ]),
+    outputs: ({ steps }) => steps.flatMap(({ path }) => path ?? []),
     failed: ({ steps }) => steps.some(({ status }) => status === 'failed'),
   });
 

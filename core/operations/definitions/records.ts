@@ -114,6 +114,7 @@ const batches = defineOperation({
       role: 'output',
       pick: 'folder',
       label: 'Output folder',
+      suggest: 'batches',
     }),
     config: field(path.optional(), "A recap pipeline's settings, in YAML or JSON", {
       role: 'input',
@@ -212,7 +213,7 @@ const convert = defineOperation({
     to: field(z.enum(['tfrecord', 'image-db', 'text-db', 'vectors']).default('tfrecord'), 'What to make', {
       label: 'Convert to',
     }),
-    out: field(path, 'The file or folder to make', { role: 'output', label: 'Output' }),
+    out: field(path, 'The file or folder to make', { role: 'output', label: 'Output', suggest: 'store' }),
     idField: featureName("The feature with each record's id, or an image's name"),
     featuresField: featureName('The feature with the vector, or with the region features'),
     boxesField: featureName('The feature with x1, y1, x2, y2 of each box'),

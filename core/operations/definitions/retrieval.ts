@@ -36,8 +36,8 @@ const splitFields = {
   threads: common.threads,
 };
 
-function optionalOutput(help: string): z.ZodOptional<z.ZodString> {
-  return field(path.optional(), help, { role: 'output', pick: 'folder', label: 'Output folder' });
+function optionalOutput(help: string, suggest: string): z.ZodOptional<z.ZodString> {
+  return field(path.optional(), help, { role: 'output', pick: 'folder', label: 'Output folder', suggest });
 }
 
 const evaluate = defineOperation({
@@ -48,7 +48,10 @@ const evaluate = defineOperation({
     'boxwood retrieval eval --text txt_db/val.db --text-vectors captions.npy --image-vectors images.npy --out scores',
   ],
   mode: 'job',
-  input: z.object({ ...splitFields, out: optionalOutput("Keeps each query's rank and best hits, for browsing") }),
+  input: z.object({
+    ...splitFields,
+    out: optionalOutput("Keeps each query's rank and best hits, for browsing", 'scores'),
+  }),
   result: z.custom<Evaluation & { path?: string; device: string }>(),
   run: async (input, context) => (await import('../../tools/retrieval/evaluate.ts')).evaluateRetrieval(input, context),
   present: (result) => formatFacts([...evaluationFacts(result), ['Saved', result.path]]),
@@ -71,7 +74,7 @@ const mine = defineOperation({
   mode: 'job',
   input: z.object({
     ...splitFields,
-    out: outputFolder('The folder for txt2hardimgs_rank0.json and img2hardtxts.json'),
+    out: outputFolder('The folder for txt2hardimgs_rank0.json and img2hardtxts.json', 'results_train'),
     negatives: field(positiveInteger.max(1000).default(20), 'Negatives for each text and each image'),
     pick: field(
       z.enum(['hardest', 'sample']).default('hardest'),
@@ -110,7 +113,7 @@ const duplicates = defineOperation({
     }),
     threshold: field(z.number().optional(), 'The least score of a pair, or for l2 the most (default for cosine: 0.95)'),
     metric: field(metricChoice.default('cosine'), METRIC_HELP),
-    out: optionalOutput('Keeps every pair'),
+    out: optionalOutput('Keeps every pair', 'duplicates'),
     ids: idsField('vector'),
     againstIds: idsField('vector of the second set'),
     ...layoutFields,

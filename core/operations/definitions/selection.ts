@@ -55,7 +55,7 @@ const subset = defineOperation({
   positionals: ['source'],
   input: z.object({
     source,
-    out: outputFolder(OUT_HELP),
+    out: outputFolder(OUT_HELP, 'txt_db/{input}'),
     count: field(positiveInteger.optional(), "Draw this many at random; an image's texts stay together"),
     fraction: field(
       z.number().gt(0, 'must be above 0').max(1, 'must be at most 1').optional(),
@@ -116,7 +116,7 @@ const merge = defineOperation({
       label: 'DBs',
       accepts: DATABASES,
     }),
-    out: outputFolder(OUT_HELP),
+    out: outputFolder(OUT_HELP, 'txt_db/{input}'),
     keepFirst: flag('Where keys clash, keep the record of the first DB', { label: 'Keep the first of clashing keys' }),
     ...variantFields(true),
     force: common.force,
@@ -143,7 +143,7 @@ const split = defineOperation({
   positionals: ['source'],
   input: z.object({
     source,
-    out: outputFolder('The folder for the parts'),
+    out: outputFolder('The folder for the parts', 'txt_db/{input}'),
     fractions: field(
       z.array(z.number('must be numbers').gt(0, 'must be above 0')).min(2, 'needs two or more').optional(),
       'The share of each random part, such as 0.8 0.1 0.1',
@@ -163,6 +163,7 @@ const split = defineOperation({
   }),
   result: z.custom<SplitResult>(),
   run: async (input, context) => (await import('../../tools/selection/split.ts')).splitDatabase(input, context),
+  outputs: ({ path, parts }) => [path, ...parts.map((part) => part.path)],
   present: ({ kind, parts }) =>
     formatTable([
       ['Part', kind === 'image-db' ? 'Images' : 'Texts', 'Path'],

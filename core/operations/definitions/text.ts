@@ -36,7 +36,7 @@ const build = defineOperation({
         accepts: ['annotations'],
       },
     ),
-    out: outputFolder('The text DB, by convention NAME.db'),
+    out: outputFolder('The text DB, by convention NAME.db', 'txt_db/{input}'),
     images: field(path.optional(), 'The image DB in which to find each image; a text without one is a bad item', {
       role: 'input',
       pick: 'folder',
@@ -122,7 +122,7 @@ const exportTable = defineOperation({
       label: 'Text DB',
       accepts: ['text-db'],
     }),
-    out: outputFile('The CSV file'),
+    out: outputFile('The CSV file', 'captions.csv'),
     force: common.force,
   }),
   result: z.object({ path: z.string(), count: z.number(), bytes: z.number() }),

@@ -56,7 +56,7 @@ const importVectors = defineOperation({
       label: 'Vectors',
       accepts: ['vectors', 'arrays', 'image-db'],
     }),
-    out: outputFolder("The store's folder"),
+    out: outputFolder("The store's folder", 'stores/{input}'),
     ids: idsField('vector'),
     ...layoutFields,
     firstRow,
@@ -102,7 +102,7 @@ const exportVectors = defineOperation({
       label: 'Vectors',
       accepts: ['vectors', 'arrays', 'image-db'],
     }),
-    out: outputFile('The file to write'),
+    out: outputFile('The file to write', '{input}.npy'),
     format: field(exportFormat.optional(), "The file's format (default: as its name says)"),
     shards: field(
       positiveInteger.max(1000).optional(),
@@ -143,6 +143,7 @@ const merge = defineOperation({
     out: field(path, "A store's folder, or a file: .pkl for Megatron, .npy, .fvecs or .safetensors", {
       role: 'output',
       label: 'Output',
+      suggest: 'merged.pkl',
     }),
     world: field(positiveInteger.optional(), 'The number of ranks, so that a missing last shard is noticed'),
     removeShards: flag('Delete the shards once the output is safely written', { advanced: true }),
@@ -181,7 +182,7 @@ const embed = defineOperation({
       'A model on the Hugging Face hub, or its folder; photos need one such as CLIP',
       { role: 'input-or-name', valueName: 'NAME' },
     ),
-    out: outputFolder("The store's folder"),
+    out: outputFolder("The store's folder", 'stores/{input}'),
     pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", {
       advanced: true,
     }),

@@ -37,7 +37,7 @@ export async function replayRecipe(
   context: Context,
 ): Promise<{ steps: StepReport[] }> {
   const { recipe, force } = options;
-  const steps = readRecipe(recipe, find);
+  const steps = readRecipe(recipe, find, context);
   const history = new History(recipe);
   const reports: StepReport[] = [];
   for (const [index, step] of steps.entries()) {
