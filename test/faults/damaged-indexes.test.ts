@@ -65,7 +65,7 @@ test.for(TYPES)("another tool's %s, cut or with a flipped bit, gives hits or a c
     const outcome = await search({ queries });
     return outcome.code ? [outcome] : [outcome, await search({ id: '3' })];
   };
-  expect(requireSoundStructure(memorySource(whole))).toBe(true);
+  expect(requireSoundStructure(memorySource(whole)).isWhole).toBe(true);
   expect((await open(whole))[0]).toMatchObject({ result: { results: { length: 3 } } });
 
   const random = new Random(TYPES.indexOf(type) + 1);

@@ -5,7 +5,6 @@ import { threadCount } from '../../base/threads/pool.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
-import { requireSoundStructure } from '../../formats/faiss/structure/walk.ts';
 import { faissAddon, type JobTail, type NativeIndex } from '../../native/faiss.ts';
 import { runJob } from '../../native/job.ts';
 import { numberedIds } from '../../storage/ids.ts';
@@ -22,6 +21,7 @@ import type {
   BackendIndex,
   FaissBackend,
 } from './backend.ts';
+import { withCheckedFile } from './checked-file.ts';
 
 export function nativeBackend(): FaissBackend | undefined {
   const addon = faissAddon();
@@ -42,10 +42,11 @@ export function nativeBackend(): FaissBackend | undefined {
 
     async read(path: string, work: CallOptions): Promise<BackendIndex> {
       const { dim, metric } = withFile(path, readFaissHeader);
-      withFile(path, requireSoundStructure);
       const native = new addon.Index();
       try {
-        await withDescriptor(path, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job)));
+        await withCheckedFile(path, (checked) =>
+          withDescriptor(checked, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job))),
+        );
       } catch (thrown) {
         throw readFailure(thrown, path, library);
       }

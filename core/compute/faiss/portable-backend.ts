@@ -9,7 +9,6 @@ import { withFile } from '../../formats/bytes/file-source.ts';
 import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { findStoredParameter, type StoredParameter } from '../../formats/faiss/stored-parameter.ts';
-import { requireSoundStructure } from '../../formats/faiss/structure/walk.ts';
 import { ensureFaissNodeAddon } from '../../setup/faiss-node.js';
 import { NO_HIT } from '../../storage/ids.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
@@ -17,6 +16,7 @@ import { emptyHits, parametersIn, type Hits, type SearchParameters, type CallOpt
 import { squaredNorm, tooLongError } from '../vectors/score-range.ts';
 import { faissRefusal, readFailure, requireFinite } from './backend-errors.ts';
 import type { CreateOptions, IndexState, BackendIndex, FaissBackend } from './backend.ts';
+import { withCheckedFile } from './checked-file.ts';
 
 interface NodeIndex {
   ntotal(): number;
@@ -60,9 +60,8 @@ export function portableBackend(): FaissBackend | undefined {
 
     async read(path: string): Promise<BackendIndex> {
       withFile(path, readFaissHeader);
-      withFile(path, requireSoundStructure);
       try {
-        const index = call('corrupt', () => indexes.read(path));
+        const index = await withCheckedFile(path, (checked) => call('corrupt', () => indexes.read(checked)));
         return new PortableIndex(indexes, index, { parameter: withFile(path, findStoredParameter) });
       } catch (thrown) {
         throw readFailure(thrown, path, LIBRARY);

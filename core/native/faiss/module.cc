@@ -183,7 +183,7 @@ class Index : public Napi::ObjectWrap<Index> {
   Napi::Value Read(const Napi::CallbackInfo& info) {
     return Run(info, false, [descriptor = SizeOf(info[0])](State& state) {
       DescriptorReader file(descriptor, running_job.cancel);
-      state.index.reset(faiss::read_index(&file));
+      state.index.reset(faiss::read_index(&file, faiss::IO_FLAG_READ_ONLY));
       Validate(state.index.get());
       DropCancellingTables(state.index.get());
       if (auto* graph = FlatGraph(Find<faiss::IndexHNSW>(state.index.get()))) UseLargePages(*graph);

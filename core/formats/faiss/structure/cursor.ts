@@ -10,8 +10,19 @@ export function requireSound(isSound: boolean, part: string): void {
   if (!isSound) throw new BoxwoodError('corrupt', `the index is damaged: ${part} does not fit the rest`);
 }
 
+/** The file in which an on-disk IVF index keeps its lists. */
+export interface ListsFile {
+  /** As it was when the index was written. */
+  path: string;
+  bytes: number;
+  /** Where the index spells `path`, with the length before it. */
+  start: number;
+  end: number;
+}
+
 /** Reads the fields of a FAISS file in order. */
 export class FaissCursor {
+  listsFile: ListsFile | undefined;
   readonly #source: ByteSource;
   #offset = 0;
   #window: Buffer = Buffer.alloc(0);
@@ -73,6 +84,14 @@ export class FaissCursor {
     const length = this.array(8);
     this.#offset -= length * 8;
     return Array.from({ length }, () => this.size());
+  }
+
+  /** Reads a length and that many bytes of text. */
+  text(): { text: string; start: number; end: number } {
+    const start = this.#offset;
+    const length = this.array(1);
+    requireSound(length <= WINDOW_BYTES, 'a name');
+    return { text: this.#source.read(start + 8, length).toString(), start, end: this.#offset };
   }
 
   /** Steps over a field, and returns where it starts in the window, which it may replace. */

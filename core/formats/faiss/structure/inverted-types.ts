@@ -36,6 +36,7 @@ export interface Blocks {
 function invertedLists(file: FaissCursor, lists: number, rows: ListRows): number {
   const tag = file.tag();
   if (tag === 'il00') return 0;
+  if (tag === 'ilod' && typeof rows === 'number') return onDiskLists(file, lists, rows);
   if (tag !== 'ilar' && tag !== 'ilbl') throw new UnknownPart();
   requireSound(file.size() === lists && (tag === 'ilar') === (typeof rows === 'number'), 'its lists');
   return typeof rows === 'number' ? plainLists(file, lists, rows) : packedLists(file, lists, rows);
@@ -51,6 +52,26 @@ function plainLists(file: FaissCursor, lists: number, codeBytes: number): number
   requireSound(inOrder && sizes.length === (layout === 'full' ? lists : named.length), 'its lists');
   const total = sizes.reduce((sum, size) => sum + size, 0);
   file.skip(total * (codeBytes + 8));
+  return total;
+}
+
+function onDiskLists(file: FaissCursor, lists: number, codeBytes: number): number {
+  requireSound(file.size() === lists, 'its lists');
+  codeSize(file, codeBytes);
+  requireSound(file.size() === lists, 'its lists');
+  let total = 0;
+  let reach = 0;
+  for (let list = 0; list < lists; list++) {
+    const [size, capacity, offset] = [file.size(), file.size(), file.size()];
+    requireSound(size <= capacity, 'its lists');
+    total += size;
+    if (size > 0) reach = Math.max(reach, offset + capacity * (codeBytes + 8));
+  }
+  file.array(16); // Free slots.
+  const { text: path, start, end } = file.text();
+  const bytes = file.size();
+  requireSound(reach <= bytes, 'its lists');
+  file.listsFile = { path, bytes, start, end };
   return total;
 }
 

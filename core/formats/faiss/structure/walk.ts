@@ -2,7 +2,7 @@
 // is walked first, reading its sizes and skipping its values. What takes a pass over the values is in validate.h.
 import { BoxwoodError } from '../../../base/errors.ts';
 import type { ByteSource } from '../../bytes/byte-source.ts';
-import { FaissCursor, UnknownPart, requireSound } from './cursor.ts';
+import { FaissCursor, UnknownPart, requireSound, type ListsFile } from './cursor.ts';
 import { additiveScan, invertedAdditiveScan, invertedProductScan, productScan } from './fast-scan-types.ts';
 import {
   deduplicating,
@@ -32,13 +32,14 @@ import { type AdditiveKind, scalarQuantiser } from './quantisers.ts';
 
 const DEEPEST_NESTING = 32;
 
-/** Returns false if it met a type that it does not know, and left the rest to FAISS. */
-export function requireSoundStructure(source: ByteSource): boolean {
+/** `isWhole` is false if it met a type that it does not know, and left the rest to FAISS. */
+export function requireSoundStructure(source: ByteSource): { isWhole: boolean; listsFile?: ListsFile } {
+  const file = new FaissCursor(source);
   try {
-    index(new FaissCursor(source), 0);
-    return true;
+    index(file, 0);
+    return { isWhole: true, listsFile: file.listsFile };
   } catch (error) {
-    if (error instanceof UnknownPart) return false;
+    if (error instanceof UnknownPart) return { isWhole: false, listsFile: file.listsFile };
     throw error;
   }
 }
