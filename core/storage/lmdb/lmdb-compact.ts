@@ -1,7 +1,7 @@
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { LmdbReader } from './lmdb-reader.ts';
-import { checkKey, MAX_KEY_BYTES, writeLmdb } from './lmdb-writer.ts';
+import { writeLmdb } from './lmdb-writer.ts';
 
 const ENTRIES_PER_CHECKPOINT = 64;
 
@@ -12,9 +12,7 @@ export async function compactLmdb(source: string, targetFolder: string, context:
     await writeLmdb(targetFolder, async (writer) => {
       let done = 0;
       for (const entry of reader.entries()) {
-        // Damage, or an LMDB built with other limits.
-        if (entry.key.length > MAX_KEY_BYTES) at({ path: source }, () => checkKey(entry.key.toString()));
-        writer.put(entry.key, entry.value());
+        at({ path: source }, () => writer.put(entry.key, entry.value()));
         if (++done % ENTRIES_PER_CHECKPOINT > 0) continue;
         context.progress({ stage: 'Compacting', done, total: reader.entryCount, unit: 'records' });
         await checkpoint(context);

@@ -3,16 +3,19 @@
 // value in a transaction first, and leave pages half empty where keys come out of order.
 import { join } from 'node:path';
 import { Appender } from '../appender.ts';
+import {
+  DATA_FORMAT,
+  LARGEST_NODE_BYTES,
+  MAGIC,
+  NODE_HEADER_BYTES,
+  PAGE_BYTES,
+  PAGE_HEADER_BYTES,
+  PAGE_KIND,
+  VALUE_ON_OWN_PAGES,
+} from './lmdb-layout.ts';
 import { LMDB_DATA_FILE } from './lmdb-reader.ts';
 import { checkKey, type LmdbWriter } from './lmdb-writer.ts';
 
-const PAGE_BYTES = 4096;
-const PAGE_HEADER_BYTES = 16;
-const NODE_HEADER_BYTES = 8;
-/** LMDB needs two nodes to fit on a page. */
-const LARGEST_NODE_BYTES = 2038;
-const [BRANCH_PAGE, LEAF_PAGE, VALUE_PAGE, META_PAGE] = [1, 2, 4, 8];
-const VALUE_ON_OWN_PAGES = 1;
 /** Small values wait in memory for their leaves. Beyond this they get pages of their own too, which LMDB allows. */
 const MOST_WAITING_BYTES = 64 << 20;
 /** A program that opens the file without a map size of its own can add this much. */
@@ -45,7 +48,7 @@ export async function writeLargeValueLmdb<T>(folder: string, fill: (writer: Lmdb
 class Builder implements LmdbWriter {
   readonly #file: Appender;
   readonly #entries: TreeNode[] = [];
-  readonly #pageCounts = { [BRANCH_PAGE]: 0, [LEAF_PAGE]: 0, [VALUE_PAGE]: 0 };
+  readonly #pageCounts = { [PAGE_KIND.branch]: 0, [PAGE_KIND.leaf]: 0, [PAGE_KIND.value]: 0 };
   #waitingBytes = 0;
 
   constructor(file: Appender) {
@@ -54,7 +57,7 @@ class Builder implements LmdbWriter {
   }
 
   put(name: string | Buffer, value: Uint8Array): void {
-    if (typeof name === 'string') checkKey(name);
+    checkKey(name);
     const key = Buffer.from(name);
     const isSmall = NODE_HEADER_BYTES + key.length + value.length <= LARGEST_NODE_BYTES;
     if (isSmall && this.#waitingBytes < MOST_WAITING_BYTES) {
@@ -63,13 +66,13 @@ class Builder implements LmdbWriter {
       return;
     }
     const pages = Math.ceil((PAGE_HEADER_BYTES + value.length) / PAGE_BYTES);
-    const header = startPage(Buffer.allocUnsafe(PAGE_HEADER_BYTES).fill(0), this.#nextPage(), VALUE_PAGE);
+    const header = startPage(Buffer.allocUnsafe(PAGE_HEADER_BYTES).fill(0), this.#nextPage(), PAGE_KIND.value);
     header.writeUInt32LE(pages, 12);
     this.#entries.push({ key, head: value.length + VALUE_ON_OWN_PAGES * 2 ** 32, tail: header.subarray(0, 8) });
     this.#file.append(header);
     this.#file.append(value);
     this.#file.append(ZEROS.subarray(0, pages * PAGE_BYTES - PAGE_HEADER_BYTES - value.length));
-    this.#pageCounts[VALUE_PAGE] += pages;
+    this.#pageCounts[PAGE_KIND.value] += pages;
   }
 
   /** Returns the two meta pages. */
@@ -77,9 +80,9 @@ class Builder implements LmdbWriter {
     const entries = this.#entries.sort((a, b) => a.key.compare(b.key));
     const repeated = entries.find(({ key }, index) => index > 0 && key.equals(entries[index - 1].key));
     if (repeated) throw new Error(`The key ${repeated.key.toString()} was put twice`);
-    let level = this.#writeLevel(entries, LEAF_PAGE);
+    let level = this.#writeLevel(entries, PAGE_KIND.leaf);
     let depth = Math.min(1, level.length);
-    for (; level.length > 1; depth++) level = this.#writeLevel(level, BRANCH_PAGE);
+    for (; level.length > 1; depth++) level = this.#writeLevel(level, PAGE_KIND.branch);
     return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, level.at(0)?.head)));
   }
 
@@ -88,17 +91,17 @@ class Builder implements LmdbWriter {
   }
 
   /** Returns the nodes of the level above. */
-  #writeLevel(nodes: TreeNode[], kind: typeof LEAF_PAGE | typeof BRANCH_PAGE): TreeNode[] {
+  #writeLevel(nodes: TreeNode[], kind: typeof PAGE_KIND.leaf | typeof PAGE_KIND.branch): TreeNode[] {
     const parents: TreeNode[] = [];
     for (let start = 0, end = 0; start < nodes.length; start = end) {
       let free = PAGE_BYTES - PAGE_HEADER_BYTES;
       while (end < nodes.length && (free -= 2 + sizeOf(nodes[end])) >= 0) end++;
       // A branch needs two children.
-      if (kind === BRANCH_PAGE && end === nodes.length - 1) end--;
+      if (kind === PAGE_KIND.branch && end === nodes.length - 1) end--;
       const held = nodes.slice(start, end);
       parents.push({ key: held[0].key, head: this.#nextPage(), tail: ZEROS.subarray(0, 0) });
-      // Its first takes everything below the second, and has no key.
-      if (kind === BRANCH_PAGE) held[0] = { ...held[0], key: ZEROS.subarray(0, 0) };
+      // A branch's first node has no key: it takes everything below the second.
+      if (kind === PAGE_KIND.branch) held[0] = { ...held[0], key: ZEROS.subarray(0, 0) };
       this.#file.append(treePage(this.#nextPage(), kind, held));
       this.#pageCounts[kind]++;
     }
@@ -106,19 +109,19 @@ class Builder implements LmdbWriter {
   }
 
   #metaPage(number: number, depth: number, root?: number): Buffer {
-    const page = startPage(Buffer.alloc(PAGE_BYTES), number, META_PAGE);
+    const page = startPage(Buffer.alloc(PAGE_BYTES), number, PAGE_KIND.meta);
     const put = (at: number, value: number | bigint): void => void page.writeBigUInt64LE(BigInt(value), at);
-    page.writeUInt32LE(0xbeefc0de, 16);
-    page.writeUInt32LE(1, 20); // the data format
+    page.writeUInt32LE(MAGIC, 16);
+    page.writeUInt32LE(DATA_FORMAT, 20);
     put(32, this.#file.size + ROOM_TO_GROW_BYTES);
     // The tree of free pages, which is empty. Its first fields hold the page size and say that its keys are integers.
     page.writeUInt32LE(PAGE_BYTES, 40);
     page.writeUInt16LE(8, 44);
     put(80, NO_PAGE);
     page.writeUInt16LE(depth, 94);
-    put(96, this.#pageCounts[BRANCH_PAGE]);
-    put(104, this.#pageCounts[LEAF_PAGE]);
-    put(112, this.#pageCounts[VALUE_PAGE]);
+    put(96, this.#pageCounts[PAGE_KIND.branch]);
+    put(104, this.#pageCounts[PAGE_KIND.leaf]);
+    put(112, this.#pageCounts[PAGE_KIND.value]);
     put(120, this.#entries.length);
     put(128, root ?? NO_PAGE);
     put(136, this.#nextPage() - 1);

@@ -5,20 +5,20 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
+import {
+  DATA_FORMAT,
+  MAGIC,
+  NODE_HEADER_BYTES,
+  PAGE_HEADER_BYTES,
+  PAGE_KIND,
+  VALUE_ON_OWN_PAGES,
+} from './lmdb-layout.ts';
 
 export const LMDB_DATA_FILE = 'data.mdb';
 /** Any program that opens the database makes one. It holds no data. */
 export const LMDB_LOCK_FILE = 'lock.mdb';
 
-const MAGIC = 0xbeefc0de;
 const META_BYTES = 152;
-/** Page number (8), unused (2), flags (2), then the ends of the free space (2 + 2). Node offsets follow. */
-const PAGE_HEADER_BYTES = 16;
-/** Value size or child page (4), flags (2), key size (2). The key and the value follow. */
-const NODE_HEADER_BYTES = 8;
-const BRANCH_PAGE = 1;
-const LEAF_PAGE = 2;
-const VALUE_ON_OWN_PAGES = 1;
 const MAX_DEPTH = 32;
 const CACHED_PAGES = 4096;
 
@@ -121,7 +121,8 @@ export class LmdbReader implements Disposable {
   }
 
   #lastAtOrBelow(page: Buffer, key: Buffer, firstIndex: number): number {
-    let [low, high] = [firstIndex, nodeCount(page)];
+    let low = firstIndex;
+    let high = nodeCount(page);
     while (low < high) {
       const middle = (low + high) >>> 1;
       const node = this.#node(page, middle);
@@ -135,7 +136,7 @@ export class LmdbReader implements Disposable {
     const { pageSize, depth } = this.#meta;
     const page = this.#pages.get(pageNumber) ?? this.#readPages(pageNumber, pageSize);
     const nodes = nodeCount(page);
-    const hasRightType = (page[10] & 0x6f) === (level === depth ? LEAF_PAGE : BRANCH_PAGE);
+    const hasRightType = (page[10] & 0x6f) === (level === depth ? PAGE_KIND.leaf : PAGE_KIND.branch);
     if (!hasRightType || nodes < 1 || PAGE_HEADER_BYTES + nodes * 2 > pageSize) {
       throw this.#damage(`page ${pageNumber} has a bad header`);
     }
@@ -166,7 +167,9 @@ export class LmdbReader implements Disposable {
   }
 
   #value(page: Buffer, node: number): Buffer {
-    const [start, size, flags] = [keyEnd(page, node), page.readUInt32LE(node), page.readUInt16LE(node + 4)];
+    const start = keyEnd(page, node);
+    const size = page.readUInt32LE(node);
+    const flags = page.readUInt16LE(node + 4);
     if (flags > VALUE_ON_OWN_PAGES) {
       throw new BoxwoodError('unsupported-format', 'the LMDB holds named databases', { path: this.#file.path });
     }
@@ -219,7 +222,10 @@ function readNewestMeta(file: FileSource): Meta {
 function readMeta(file: FileSource, offset: number): Meta {
   const bytes = file.read(offset, META_BYTES);
   const place = { path: file.path };
-  if (bytes.readUInt32LE(24) === MAGIC || (bytes.readUInt32LE(16) === MAGIC && bytes.readUInt32LE(20) !== 1)) {
+  if (
+    bytes.readUInt32LE(24) === MAGIC ||
+    (bytes.readUInt32LE(16) === MAGIC && bytes.readUInt32LE(20) !== DATA_FORMAT)
+  ) {
     const reason = 'the LMDB has a data format other than 1, the one that py-lmdb and LMDB 0.9 use';
     throw new BoxwoodError('unsupported-format', reason, place);
   }

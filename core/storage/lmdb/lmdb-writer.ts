@@ -1,15 +1,17 @@
-import { getSystemErrorName } from 'node:util';
+import { constants } from 'node:os';
+import { errnoError } from '../../base/errno.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { createLmdbFile } from '../../native/lmdb.ts';
 
-export const MAX_KEY_BYTES = 511;
+const MAX_KEY_BYTES = 511;
 const BATCH_BYTES = 4 << 20;
 
-export function checkKey(key: string): void {
+export function checkKey(key: string | Buffer): void {
   const bytes = Buffer.byteLength(key);
   if (bytes === 0) throw new BoxwoodError('bad-key', 'the key is empty');
   if (bytes > MAX_KEY_BYTES) {
-    throw new BoxwoodError('bad-key', `the key has ${bytes} bytes, and LMDB allows ${MAX_KEY_BYTES}`, { key });
+    const reason = `the key has ${bytes} bytes, and LMDB allows ${MAX_KEY_BYTES}`;
+    throw new BoxwoodError('bad-key', reason, { key: key.toString() });
   }
 }
 
@@ -31,13 +33,14 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
     } catch (error) {
       throw lmdbFailure(error, folder);
     }
-    [sizes, filled] = [[], 0];
+    sizes = [];
+    filled = 0;
   };
 
   try {
     const result = await fill({
       put(key: string | Buffer, value: Uint8Array): void {
-        if (typeof key === 'string') checkKey(key);
+        checkKey(key);
         const keyBytes = Buffer.byteLength(key);
         if (filled + keyBytes + value.length > batch.length) flush();
         if (keyBytes + value.length > batch.length) batch = Buffer.allocUnsafeSlow(keyBytes + value.length);
@@ -57,9 +60,8 @@ export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) =>
 
 /** LMDB reports system errors by number. */
 export function lmdbFailure(error: unknown, path: string): BoxwoodError {
-  const { code, message } = error as { code?: string; message: string };
-  if (!(Number(code) > 0)) return toBoxwoodError(error, { path });
+  const errno = Number((error as { code?: string }).code);
+  if (!(errno > 0)) return toBoxwoodError(error, { path });
   // LMDB calls a short write EIO, and a write comes up short when the disk fills.
-  const name = getSystemErrorName(-Number(code)).replace('EIO', 'ENOSPC');
-  return toBoxwoodError(Object.assign(new Error(message), { code: name, syscall: 'write' }), { path });
+  return errnoError(errno === constants.errno.EIO ? constants.errno.ENOSPC : errno, 'write', path);
 }
