@@ -43,9 +43,7 @@ export function writeSeparateOutputs<T>(
 }
 
 function commitTogether([main, ...companions]: Staging[]): void {
-  const changing = companions.filter((staging) => !staging.changesNothing());
-  if (changing.length > 0) main.commitWith(changing);
-  else main.commit();
+  main.commit(companions.filter((staging) => !staging.changesNothing()));
 }
 
 async function stage<T>(

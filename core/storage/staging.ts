@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, lstatSync, mkdirSync, openSync } from 'node:fs';
 import { readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { getSystemErrorName } from 'node:util';
-import { at, BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { errnoError } from '../base/errno.ts';
+import { at, BoxwoodError } from '../base/errors.ts';
 import { isFile, isFolder, isWithin, makeFolders, removeTree } from '../base/files.ts';
 import { haveSameBytes } from '../formats/bytes/file-source.ts';
 import { kernels, type Move } from '../native/kernels.ts';
@@ -78,34 +78,19 @@ export class Staging {
   }
 
   /** Commits this output and the files that describe it. Their old ones go first, so that no two builds ever mix. */
-  commitWith(companions: Staging[]): void {
+  commit(companions: Staging[] = []): void {
     const withdrawals = companions
       .filter(({ target }) => existsSync(target))
       .map(({ target, scratch }) => ({ from: target, to: join(scratch, 'withdrawn') }));
     const placing = ({ path, target }: Staging): Move => ({ from: path, to: target });
-    const around = (own: Move[]): number =>
-      kernels().moveTogether([...withdrawals, ...own, ...companions.map(placing)]);
+    const move = (own: Move[]): number => kernels().moveTogether([...withdrawals, ...own, ...companions.map(placing)]);
     const exchange = this.#exchange();
-    if (exchange) return this.#require(around(exchange));
-    this.#require(
-      existsSync(this.target)
-        ? around([{ ...placing(this), swap: true }]) &&
-            around([{ from: this.target, to: this.#previous }, placing(this)])
-        : around([placing(this)]),
-    );
-  }
-
-  commit(): void {
-    const exchange = this.#exchange();
-    if (exchange) {
-      this.#require(kernels().moveTogether(exchange));
-    } else if (!isFolder(this.target)) {
-      renameSync(this.path, this.target);
-    } else if (!kernels().swapPaths(this.path, this.target)) {
-      // NFS cannot swap. After a kill between these two, the next build puts the old one back.
-      renameSync(this.target, this.#previous);
-      renameSync(this.path, this.target);
-    }
+    // A rename cannot replace a folder, and it cannot be undone once it has replaced a file.
+    const mustSwap = !exchange && (companions.length > 0 ? existsSync(this.target) : isFolder(this.target));
+    let errno = move(exchange ?? [{ ...placing(this), swap: mustSwap }]);
+    // NFS cannot swap. After a power cut between these two, the next build puts the old one back.
+    if (errno !== 0 && mustSwap) errno = move([{ from: this.target, to: this.#previous }, placing(this)]);
+    if (errno !== 0) throw errnoError(errno, 'rename', this.target);
   }
 
   /** Makes a commit survive a power cut. */
@@ -138,12 +123,6 @@ export class Staging {
     const moves = planExchange(this.#folder, this.target, old, ownershipOf(this.path, this.#layout).own);
     syncEntry(this.#folder);
     return moves;
-  }
-
-  #require(errno: number): void {
-    if (errno === 0) return;
-    const facts = { code: getSystemErrorName(-errno), syscall: 'rename' };
-    throw toBoxwoodError(Object.assign(new Error(`renaming failed with ${facts.code}`), facts), { path: this.target });
   }
 
   #acquireLock(): Lock {

@@ -161,13 +161,24 @@ test('a kill of the renaming child too never pairs a DB with the box counts of a
   }
 });
 
+test.for([1, 2])('where folders cannot be exchanged, a kill at rename %i leaves the new one', async (step, context) => {
+  needFaults(context);
+  const folder = realpathSync(tempFolder());
+  const input = { source: at('texts'), count: 5, out: join(folder, 'out') };
+  await runOperation('subset', input);
+  const options = { watch: folder, fault: 'kill-both', call: 'rename', step, env: { TRIP_NO_EXCHANGE: '1' } };
+  const stopped = await run(argumentsOf('subset', { ...input, count: 10, force: true }), options);
+  expect(stopped).toMatchObject({ tripped: true, status: 'SIGKILL' });
+  expect(await countOf(input.out)).toBe(10);
+});
+
 test('where folders cannot be exchanged, the next build puts back what a kill left aside', async (context) => {
   needFaults(context);
   const folder = realpathSync(tempFolder());
   const input = { source: at('texts'), count: 2, out: join(folder, 'out') };
   await runOperation('subset', input);
   const before = snapshot(folder);
-  const options = { watch: folder, fault: 'kill-both', call: 'rename', step: 2, env: { TRIP_NO_EXCHANGE: '1' } };
+  const options = { watch: folder, fault: 'kill-all', call: 'rename', step: 2, env: { TRIP_NO_EXCHANGE: '1' } };
   await run(argumentsOf('subset', { ...input, count: 3, force: true }), options);
   expect(existsSync(input.out)).toBe(false);
   expect((await run(argumentsOf('subset', input))).error.code).toBe('output-exists');

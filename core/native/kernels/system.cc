@@ -33,13 +33,9 @@ bool Swap(const char* first, const char* second) {
 #elif defined(__APPLE__)
   return renamex_np(first, second, RENAME_SWAP) == 0;
 #else
-  return errno = ENOTSUP, false;
+  errno = ENOTSUP;
+  return false;
 #endif
-}
-
-Napi::Value SwapPaths(const Napi::CallbackInfo& info) {
-  const std::string first = info[0].As<Napi::String>(), second = info[1].As<Napi::String>();
-  return Napi::Boolean::New(info.Env(), Swap(first.c_str(), second.c_str()));
 }
 
 struct Move {
@@ -70,6 +66,7 @@ Napi::Value MoveTogether(const Napi::CallbackInfo& info) {
     const auto move = list.Get(index).As<Napi::Object>();
     moves.push_back({move.Get("from").ToString(), move.Get("to").ToString(), move.Get("swap").ToBoolean()});
   }
+  if (moves.size() == 1) return Napi::Number::New(info.Env(), MoveAll(moves));
 #ifdef __linux__
   // The child borrows our memory, so it can report there, and must run none of our signal handlers.
   volatile int error = EINTR;
@@ -99,7 +96,6 @@ void DieWithParent(const Napi::CallbackInfo&) {
 
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
-  exports["swapPaths"] = Napi::Function::New(env, SwapPaths);
   exports["moveTogether"] = Napi::Function::New(env, MoveTogether);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
 }
