@@ -2,9 +2,18 @@
 #include <napi.h>
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace boxwood {
+
+// The value at `index` among values that need not be aligned.
+template <typename T>
+inline T Load(const void* bytes, size_t index = 0) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(bytes) + index * sizeof value, sizeof value);
+  return value;
+}
 
 // The bytes behind any typed array, shared or not, without a copy.
 inline std::span<uint8_t> BytesOf(const Napi::Value& value) {

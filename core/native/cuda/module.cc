@@ -1,5 +1,4 @@
-// FAISS on every NVIDIA GPU. It holds one index, in a process of its own (core/compute/gpu/cuda-main.ts), so calls
-// block.
+// FAISS on every NVIDIA GPU. It holds one index in a process of its own, so its calls may block.
 #include <cuda_runtime_api.h>
 #include <faiss/IndexFlat.h>
 #include <faiss/IndexIDMap.h>

@@ -111,7 +111,7 @@ class Walker {
       const auto fresh = See(Links(best_[next].node, level), seen_count);
       if (next + 1 < best_.size()) __builtin_prefetch(Links(best_[next + 1].node, level).data());
       for (const int node : fresh) Fetch(node, 0, 32);
-      // All costs come before any choice, so that no mispredicted branch interrupts the loads.
+      // Computes all distances before comparing any, so that no mispredicted branch interrupts the loads.
       if (costs_.size() < fresh.size()) costs_.resize(fresh.size());
       for (size_t at = 0; at < fresh.size(); at++) {
         if (at + 2 < fresh.size()) Fetch(fresh[at + 2], 32, 256);
@@ -133,7 +133,7 @@ class Walker {
     return best_;
   }
 
-  // Fills `links` from sorted candidates. Where they are too many, one that a kept one is closer to is left out.
+  // Fills `links` from sorted candidates. If there are too many, it skips those closer to a kept link than to the node.
   void Choose(const std::vector<Candidate>& candidates, std::span<int> links, bool always_prune) const {
     const bool prunes = always_prune || candidates.size() > links.size();
     auto end = links.begin();

@@ -88,7 +88,10 @@ inline void GrowGraph(faiss::IndexHNSW& index, size_t count, const float* vector
     // Sized by this call's nodes alone: they may all lie where the graph has none yet.
     size = is_new_top ? 1 : std::min({count - done, kLargestWave, 1 + done / kNodesPerWaveNode});
     if (graph.entry_point >= 0) AddWave(graph, walkers, {&order[done], size});
-    if (is_new_top) graph.entry_point = first, graph.max_level = graph.levels[first] - 1;
+    if (is_new_top) {
+      graph.entry_point = first;
+      graph.max_level = graph.levels[first] - 1;
+    }
   }
 }
 

@@ -52,7 +52,10 @@ template <bool kDifferences, typename Floats, typename Ints>
       __builtin_memcpy(&left, panel, sizeof left);
       __builtin_memcpy(&right, panel + kLanes, sizeof right);
 #pragma GCC unroll 6
-      for (size_t p = 0; p < kTilePoints; p++) sums[p][0] = left, sums[p][1] = right;
+      for (size_t p = 0; p < kTilePoints; p++) {
+        sums[p][0] = left;
+        sums[p][1] = right;
+      }
       size_t i = 0;
       do {
         __builtin_memcpy(&left, panel + (i + 1) * kPanelWidth, sizeof left);
@@ -172,7 +175,7 @@ class Nearest : public faiss::Index {
         if (IsUnresolved(norms[p] - 2 * scores[p], norms[p], dim)) unresolved.push_back(first + p);
       }
     }
-    // No one origin is near to clusters that lie far apart.
+    // Centring cannot help clusters that lie far apart, so those are scored by differences.
     int64_t found[kGroupPoints];
     for (size_t first = 0; first < unresolved.size(); first += kGroupPoints) {
       const size_t size = std::min(kGroupPoints, unresolved.size() - first);

@@ -26,7 +26,7 @@ inline void SearchFlat(const faiss::IndexFlat& flat, size_t count, const float* 
   for (size_t left = count; left > 0; left--, queries += dim, distances += k, rows += k) {
     const float norm = faiss::fvec_norm_L2sqr(queries, dim);
     if (rows[0] < 0 || !IsUnresolved(distances[0], norm, dim)) continue;
-    // A stored vector as a query has one such hit, whose rank is not in doubt.
+    // One imprecise hit is fine: a query that is itself stored has one, and it ranks first.
     if (k == 1 || IsUnresolved(distances[1], norm, dim)) flat.search(1, queries, k, distances, rows);
     else distances[0] = faiss::fvec_L2sqr(queries, flat.get_xb() + rows[0] * dim, dim);
   }

@@ -12,8 +12,6 @@ namespace boxwood {
 namespace {
 
 constexpr int kEndOfBlock = 256;
-// The order in which a block's header gives the lengths of the code for code lengths.
-constexpr uint8_t kLengthCodeOrder[19] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
 
 // Deflate packs codes starting from their top bit, into bytes that fill from the bottom.
 inline uint32_t ReverseBits(uint32_t code, int bits) {

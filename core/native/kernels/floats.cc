@@ -11,13 +11,6 @@ namespace boxwood {
 namespace {
 
 template <typename T>
-T Load(const uint8_t* bytes, size_t index) {
-  T value;
-  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
-  return value;
-}
-
-template <typename T>
 void Store(uint8_t* bytes, size_t index, T value) {
   std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
 }

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "bytes.h"
+#include "kernels.h"
 #include "simd.h"
 
 namespace boxwood::inflate {
@@ -27,13 +29,6 @@ constexpr uint32_t ShortestLength(uint32_t code) {
   return code == 28 ? 258 : 3 + (code < 4 ? code : (4 + code % 4) << LengthExtraBits(code));
 }
 constexpr uint32_t DistanceExtraBits(uint32_t code) { return code < 4 || code >= kDistanceCodes ? 0 : code / 2 - 1; }
-
-template <typename T>
-inline T Load(const uint8_t* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 // At least 57 bits from a position on.
 inline uint64_t BitsAt(const uint8_t* bytes, size_t position) {
@@ -111,9 +106,11 @@ class BlockCodes {
 
   // Fills `words` with eight times the symbol plus its length, for each seven bits.
   BOXWOOD_AVX512_BYTES static bool TabulateHeaderCode(uint64_t listed, uint8_t* words) {
-    static constexpr uint8_t kOrder[] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
     uint32_t by_length[8] = {}, code = 0;
-    for (const int symbol : kOrder) by_length[listed & 7] |= 1 << symbol, listed >>= 3;
+    for (const int symbol : kLengthCodeOrder) {
+      by_length[listed & 7] |= 1 << symbol;
+      listed >>= 3;
+    }
     words[0] = 0;
     for (int length = 1; length <= 7; length++) {
       std::memcpy(words + (1 << (length - 1)), words, 1 << (length - 1));
@@ -181,12 +178,14 @@ class BlockCodes {
         for (int from = 0; from < 256 && !is_distance; from += 64) {
           const uint32_t count = Collect(_mm512_loadu_si512(literal_lengths + from), length,
                                          _mm512_loadu_si512(&kByteIndexes[from]), literals + literal_rank);
-          literal_rank += count, code += count;
+          literal_rank += count;
+          code += count;
         }
         last_literal_patterns.Set(size, is_distance ? -1 : (code << (kLongest - length)) - 1);
         match_offsets.Set(size, tags + match_rank - code);
         const uint32_t count = Collect(match_lengths, length, codes, match_codes + match_rank);
-        match_rank += count, code += count;
+        match_rank += count;
+        code += count;
         if (code > 1u << length) return false;
 
         const uint32_t end = code << (kLongest - length);

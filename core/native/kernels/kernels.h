@@ -8,6 +8,9 @@ namespace boxwood {
 using Bytes = std::span<const uint8_t>;
 using Room = std::span<uint8_t>;
 
+// The order in which a deflate block's header gives the lengths of the code for code lengths.
+constexpr uint8_t kLengthCodeOrder[19] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
+
 // False unless the stream is valid and fills `to` exactly.
 bool Inflate(Bytes from, Room to);
 // The bytes written, or 0 if they do not fit.

@@ -1,4 +1,4 @@
-// Threads of our own, since libuv's four can be neither fewer nor more once they have started.
+// Threads of our own, since libuv's pool cannot be resized once it has started.
 #pragma once
 #include <napi.h>
 

@@ -174,7 +174,8 @@ class ExampleParser {
     uint32_t& count = column.counts.back();
     if (kind == kInts && values.type == Message::kVarint) {
       Count(1);
-      column.ints.push_back(values.number), count++;
+      column.ints.push_back(values.number);
+      count++;
     } else if (kind == kInts && values.type == Message::kDelimited) {
       Count(std::ranges::count_if(values.bytes, [](uint8_t byte) { return byte < 0x80; }));
       for (Message packed(values.bytes); !packed.AtEnd(); count++) column.ints.push_back(packed.Varint());
@@ -189,7 +190,8 @@ class ExampleParser {
       Count(1);
       const uint32_t start = values.bytes.data() - input_;
       column.spans.push_back(start);
-      column.spans.push_back(start + values.bytes.size()), count++;
+      column.spans.push_back(start + values.bytes.size());
+      count++;
     } else {
       throw Malformed{"a value has the wrong wire type"};
     }

@@ -13,13 +13,6 @@ namespace {
 constexpr size_t kHeaderBytes = 12, kFooterBytes = 4;
 
 template <typename T>
-T Load(const uint8_t* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <typename T>
 Napi::Value ToTypedArray(Napi::Env env, const std::vector<T>& values) {
   auto array = Napi::TypedArrayOf<T>::New(env, values.size());
   std::copy(values.begin(), values.end(), array.Data());

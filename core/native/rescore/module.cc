@@ -11,7 +11,7 @@ namespace boxwood {
 namespace {
 
 constexpr size_t kLanes = 16;
-// Less than this is done before a thread has started.
+// Less work than this takes less time than starting a thread.
 constexpr size_t kValuesPerThread = 1 << 20;
 
 #ifdef BOXWOOD_X86
@@ -28,7 +28,7 @@ void Widen(const uint8_t* halves, float* floats, size_t count) {
 #ifdef BOXWOOD_X86
   if (SimdLevel() != Simd::kPlain) i = WidenAvx2(halves, floats, count);
 #endif
-  for (uint16_t half; i < count; i++) floats[i] = HalfToFloat((std::memcpy(&half, halves + i * 2, 2), half));
+  for (; i < count; i++) floats[i] = HalfToFloat(Load<uint16_t>(halves, i));
 }
 
 // Higher is closer. `length` is a multiple of kLanes.

@@ -19,7 +19,7 @@ class TopK {
  public:
   explicit TopK(size_t k) : k_(k) {}
 
-  // Only a score above this can enter. NaN never is.
+  // Only a score above this can enter, which rules out NaN.
   float bar() const { return bar_; }
 
   void Offer(float score, int64_t row) {

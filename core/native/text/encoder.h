@@ -29,7 +29,9 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
 
   void SetImages(const Napi::CallbackInfo& info) {
     usual_key_ = info[0].ToString().Utf8Value() + "000000000000.npz";
-    is_usual_.clear(), asked_ = {}, answers_.clear();
+    is_usual_.clear();
+    asked_ = {};
+    answers_.clear();
     for (const double id : ElementsOf<double>(info[1])) {
       if (id >= kUsualIdLimit) break;
       is_usual_.resize(id + 1);
@@ -39,9 +41,10 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
   }
 
   Napi::Value Encode(const Napi::CallbackInfo& info) {
-    const auto [bytes, ends] = std::pair(BytesOf(info[0]).data(), ElementsOf<uint32_t>(info[1]).data());
-    const auto [record_room, entry_room] =
-        std::pair(ElementsOf<char>(info[4]).data(), ElementsOf<char>(info[5]).data());
+    const auto bytes = BytesOf(info[0]).data();
+    const auto ends = ElementsOf<uint32_t>(info[1]).data();
+    char* const record_room = ElementsOf<char>(info[4]).data();
+    char* const entry_room = ElementsOf<char>(info[5]).data();
     const auto lengths = ElementsOf<uint32_t>(info[6]);
     size_t item = SizeOf(info[2]);
     for (const size_t last = SizeOf(info[3]); item < last; item++) {
@@ -49,7 +52,10 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
       if (!object_.Parse(ItemAt(bytes, ends, item)) || !Understand() || !WriteRecord(record)) break;
       lengths[0] = record.at - record_room;
       for (const uint32_t value : {uint32_t(item), lengths[0], tokens_.count, kSingleImage}) entry.LittleEndian(value);
-      for (const std::string_view text : {id_, image_}) entry.LittleEndian(text.size()), entry.Raw(text);
+      for (const std::string_view text : {id_, image_}) {
+        entry.LittleEndian(text.size());
+        entry.Raw(text);
+      }
       lengths[1] = entry.at - entry_room;
     }
     return Napi::Number::New(info.Env(), item);
@@ -69,7 +75,9 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
   std::string_view ImageKey(const Member& image) {
     if (image.number < is_usual_.size() && is_usual_[image.number]) {
       Packer digits{usual_key_.data() + usual_key_.size() - 16};
-      digits.Raw("000000000000"), digits.at -= image.text.size(), digits.Raw(image.text);
+      digits.Raw("000000000000");
+      digits.at -= image.text.size();
+      digits.Raw(image.text);
       return usual_key_;
     }
     if (const uint32_t index = asked_.Find(image.text); index != StringTable::kAbsent) return answers_[index];
@@ -92,9 +100,14 @@ class Encoder : public Napi::ObjectWrap<Encoder> {
     }
     if (out.at - content + tokens_.ids.size() + tokens_.pieces.size() + image_.size() >= Tokens::kMostBytes)
       return false;
-    out.String(pieces_field_), out.ListOf(tokens_.count), out.Raw(tokens_.pieces);
-    out.String("input_ids"), out.ListOf(tokens_.count), out.Raw(tokens_.ids);
-    out.String("img_fname"), out.String(image_);
+    out.String(pieces_field_);
+    out.ListOf(tokens_.count);
+    out.Raw(tokens_.pieces);
+    out.String("input_ids");
+    out.ListOf(tokens_.count);
+    out.Raw(tokens_.ids);
+    out.String("img_fname");
+    out.String(image_);
     const size_t size = out.at - content;
     block_size.LittleEndian(kStoredRaw | size);
     out.LittleEndian(0);

@@ -39,7 +39,10 @@ class FlatObject {
 
   bool Parse(std::string_view json) {
     if (json.size() > kMostBytes) return false;
-    at_ = json.data(), end_ = at_ + json.size(), free_ = unescaped_, count_ = 0;
+    at_ = json.data();
+    end_ = at_ + json.size();
+    free_ = unescaped_;
+    count_ = 0;
     if (!Accept('{')) return false;
     do {
       if (count_ == kMostMembers) return false;
@@ -76,26 +79,36 @@ class FlatObject {
   }
 
   bool Value(Member& member) {
-    if (Accept('"')) return member.kind = Member::kString, String(member.text);
+    if (Accept('"')) {
+      member.kind = Member::kString;
+      return String(member.text);
+    }
     const char* const start = at_;
     for (member.number = 0; at_ < end_ && *at_ >= '0' && *at_ <= '9'; at_++) {
       member.number = 10 * member.number + (*at_ - '0');
     }
-    member.kind = Member::kNumber, member.text = {start, at_};
+    member.kind = Member::kNumber;
+    member.text = {start, at_};
     if (at_ > start) return member.text.size() <= kMostDigits && (*start != '0' || member.text.size() == 1);
-    if (AcceptWord("true")) return member.kind = Member::kTrue, true;
-    if (AcceptWord("false")) return member.kind = Member::kFalse, true;
-    return member.kind = Member::kNull, AcceptWord("null");
+    member.kind = AcceptWord("true") ? Member::kTrue : AcceptWord("false") ? Member::kFalse : Member::kNull;
+    return member.kind != Member::kNull || AcceptWord("null");
   }
 
   bool String(std::string_view& text) {
     const char* stop = StringStop(at_, end_);
-    if (stop < end_ && *stop == '"') return text = {at_, stop}, at_ = stop + 1, true;
+    if (stop < end_ && *stop == '"') {
+      text = {at_, stop};
+      at_ = stop + 1;
+      return true;
+    }
     char* const start = free_;
     for (;; stop = StringStop(at_, end_)) {
       while (at_ < stop) *free_++ = *at_++;
       if (at_++ == end_) return false;
-      if (*stop == '"') return text = {start, free_}, true;
+      if (*stop == '"') {
+        text = {start, free_};
+        return true;
+      }
       if (*stop != '\\' || !Escape()) return false;
     }
   }
@@ -103,7 +116,11 @@ class FlatObject {
   bool Escape() {
     if (at_ == end_) return false;
     const size_t simple = std::string_view("\"\\/bfnrt").find(*at_);
-    if (simple != std::string_view::npos) return *free_++ = "\"\\/\b\f\n\r\t"[simple], ++at_;
+    if (simple != std::string_view::npos) {
+      *free_++ = "\"\\/\b\f\n\r\t"[simple];
+      at_++;
+      return true;
+    }
     if (*at_++ != 'u' || end_ - at_ < 4) return false;
     uint32_t code = 0;
     for (int left = 4; left > 0; left--) {
@@ -112,10 +129,18 @@ class FlatObject {
       code = 16 * code + (digit < 16 ? digit : digit - 6);
     }
     if (code >= 0xd800 && code < 0xe000) return false;
-    if (code < 0x80) return *free_++ = code, true;
-    if (code < 0x800) *free_++ = 0xc0 | code >> 6;
-    else *free_++ = 0xe0 | code >> 12, *free_++ = 0x80 | (code >> 6 & 0x3f);
-    return *free_++ = 0x80 | (code & 0x3f), true;
+    if (code < 0x80) {
+      *free_++ = code;
+      return true;
+    }
+    if (code < 0x800) {
+      *free_++ = 0xc0 | code >> 6;
+    } else {
+      *free_++ = 0xe0 | code >> 12;
+      *free_++ = 0x80 | (code >> 6 & 0x3f);
+    }
+    *free_++ = 0x80 | (code & 0x3f);
+    return true;
   }
 
   const char *at_, *end_;

@@ -37,7 +37,8 @@ static Napi::Value SkipItems(const Napi::CallbackInfo& info) {
       for (at++; at < end && (at = StringStop(at, end)) < end && *at != '"' && *at != '\n';) at += *at == '\\' ? 2 : 1;
       if (at >= end || *at == '\n') break;
     } else if (*at == ',' && depth == 0) {
-      found[used++] = at - chunk.data(), found[used++] = newlines;
+      found[used++] = at - chunk.data();
+      found[used++] = newlines;
     } else {
       // Braces differ from brackets in one bit.
       depth += ((*at | 0x20) == '{') - ((*at | 0x20) == '}');

@@ -23,14 +23,18 @@ inline void WriteQuoted(Packer& out, std::string_view text, bool is_plain) {
   for (auto at = text.begin(); !is_plain && at < text.end();) {
     uint32_t code = static_cast<uint8_t>(*at++);
     if (const size_t simple = std::string_view("\"\\\b\f\n\r\t").find(code); simple != text.npos) {
-      *out.at++ = '\\', *out.at++ = "\"\\bfnrt"[simple];
+      *out.at++ = '\\';
+      *out.at++ = "\"\\bfnrt"[simple];
     } else if (code >= ' ' && code <= '~') {
       *out.at++ = code;
     } else {
       int following = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : code >= 0xc0 ? 1 : 0;
       if (following > 0) code &= 0x3f >> following;
       while (following-- > 0 && at < text.end()) code = code << 6 | (*at++ & 0x3f);
-      if (code > 0xffff) write_unit(0xd7c0 + (code >> 10)), code = 0xdc00 | (code & 0x3ff);
+      if (code > 0xffff) {
+        write_unit(0xd7c0 + (code >> 10));
+        code = 0xdc00 | (code & 0x3ff);
+      }
       write_unit(code);
     }
   }

@@ -37,7 +37,7 @@ class StringTable {
 
   uint32_t Find(std::string_view text) const { return slots_[SlotOf(text, Hash(text))].index; }
 
-  // For a search that is soon to come: first its slot, and a little later what the slot names.
+  // Prefetches for a coming look-up: first the slot, and a little later the string that it points to.
   void FetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
 
   void FetchString(uint32_t hash) const {

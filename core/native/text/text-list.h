@@ -27,7 +27,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
   using ObjectWrap::ObjectWrap;
 
  private:
-  // What is needed out of order is fetched this many turns ahead.
+  // Random accesses are prefetched this many iterations ahead.
   static constexpr size_t kAhead = 8;
   static constexpr size_t kSlabBytes = 32 << 20;
 
@@ -56,13 +56,16 @@ class TextList : public Napi::ObjectWrap<TextList> {
     uint32_t start = 0;
     for (const char *at = entries.data(), *stop = at + entries.size(); at < stop;) {
       const auto read_name = [&](const StringTable& table) {
-        uint32_t size;
-        std::memcpy(&size, at, 4);
+        const auto size = Load<uint32_t>(at);
         const std::string_view text(std::exchange(at, at + 4 + size) + 4, size);
         const uint32_t hash = StringTable::Hash(text);
-        return table.FetchSlot(hash), Name{text, hash};
+        table.FetchSlot(hash);
+        return Name{text, hash};
       };
-      for (heads.clear(), ids.clear(), images.clear(); at < stop && heads.size() < 64;) {
+      heads.clear();
+      ids.clear();
+      images.clear();
+      while (at < stop && heads.size() < 64) {
         std::memcpy(&heads.emplace_back(), std::exchange(at, at + 16), 16);
         ids.push_back(read_name(ids_));
         for (uint32_t left = CountOf(heads.back()[3]); left > 0; left--) images.push_back(read_name(images_));
@@ -77,10 +80,13 @@ class TextList : public Napi::ObjectWrap<TextList> {
             uses_.push_back(images_.Add(key.text, key.hash));
         } else {
           auto repeat = Napi::Object::New(info.Env());
-          repeat["item"] = item, repeat["id"] = Napi::String::New(info.Env(), id->text.data(), id->text.size());
+          repeat["item"] = item;
+          repeat["id"] = Napi::String::New(info.Env(), id->text.data(), id->text.size());
           repeats[repeats.Length()] = repeat;
         }
-        start = end, id++, image += CountOf(image_count);
+        start = end;
+        id++;
+        image += CountOf(image_count);
       }
     }
     return repeats;
@@ -88,7 +94,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
 
   const char* Keep(std::span<char> records) {
     if (slabs_.empty() || slabs_.back().size() + records.size() > slabs_.back().capacity()) {
-      // The first is no larger than it must be, since a failed build leaves its slabs to the collector.
+      // The first slab is as small as can be, since a failed build's slabs stay until the next garbage collection.
       const size_t least = slabs_.empty() ? 0 : kSlabBytes;
       slabs_.emplace_back().reserve(std::max({least, records.size(), sizeof(std::string)}));
     }
@@ -132,13 +138,17 @@ class TextList : public Napi::ObjectWrap<TextList> {
   // It leaves room for some marks and a number after the name.
   void Write(std::string_view before, std::string_view name) {
     const size_t used = out_.at - json_.data(), needed = used + kMostEscapedBytes * name.size() + 32;
-    if (needed > json_.size()) json_.resize(2 * needed), out_.at = json_.data() + used;
+    if (needed > json_.size()) {
+      json_.resize(2 * needed);
+      out_.at = json_.data() + used;
+    }
     for (const char mark : before) *out_.at++ = mark;
     WriteQuoted(out_, name, is_plain_);
   }
 
   void GroupByImage() {
-    group_ends_.assign(images_.Size(), 0), grouped_.resize(uses_.size());
+    group_ends_.assign(images_.Size(), 0);
+    grouped_.resize(uses_.size());
     for (const uint32_t image : uses_) group_ends_[image]++;
     std::exclusive_scan(group_ends_.begin(), group_ends_.end(), group_ends_.begin(), 0u);
     for (uint32_t text = 0, use = 0; text < texts_.size(); text++) {
@@ -199,7 +209,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
       }
     }
     lmdb.Commit();
-    // The collector does not know how much this is, and may leave it for long.
+    // Freed here, since the garbage collector does not see this memory and may keep it for long.
     slabs_.clear();
   }
 

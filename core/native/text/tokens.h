@@ -28,15 +28,22 @@ class Tokens {
       const size_t size = each.text.size();
       if (size > Words::kLongestWord || (ids - ids_) + (pieces - pieces_) >= kMostBytes) return false;
       if (const Line* line = each.line; size <= 16 && FillLine(each)) {
-        std::memcpy(ids, line->ids, sizeof line->ids), std::memcpy(pieces, line->pieces, sizeof line->pieces);
-        ids += line->id_bytes, pieces += line->piece_bytes, count += line->count;
+        std::memcpy(ids, line->ids, sizeof line->ids);
+        std::memcpy(pieces, line->pieces, sizeof line->pieces);
+        ids += line->id_bytes;
+        pieces += line->piece_bytes;
+        count += line->count;
         continue;
       }
       const WordTokens word = words_.TokensOf(each.text);
       if (word.ids.size() + word.pieces.size() >= kMostBytes) return false;
-      ids += word.ids.copy(ids, kMostBytes), pieces += word.pieces.copy(pieces, kMostBytes), count += word.count;
+      ids += word.ids.copy(ids, kMostBytes);
+      pieces += word.pieces.copy(pieces, kMostBytes);
+      count += word.count;
     }
-    this->count = count, this->ids = {ids_, ids}, this->pieces = {pieces_, pieces};
+    this->count = count;
+    this->ids = {ids_, ids};
+    this->pieces = {pieces_, pieces};
     return count > 0;
   }
 
@@ -59,15 +66,11 @@ class Tokens {
     Line* line;
   };
 
-  static uint64_t Load(const char* at) {
-    uint64_t bytes;
-    return std::memcpy(&bytes, at, 8), bytes;
-  }
-
-  // At the ASCII that Python's str.split splits on.
+  // Words end at the ASCII characters that Python's str.split splits on.
   static const char* WordEnd(const char* at) {
     for (;;) {
-      const uint64_t bytes = Load(at), up_to_space = (bytes - 0x21 * kEachByte) & ~bytes & 0x80 * kEachByte;
+      const uint64_t bytes = Load<uint64_t>(at);
+      const uint64_t up_to_space = (bytes - 0x21 * kEachByte) & ~bytes & 0x80 * kEachByte;
       at += up_to_space ? __builtin_ctzll(up_to_space) / 8 : 8;
       if (!up_to_space) continue;
       if (*at >= 0x1c || (*at >= '\t' && *at <= '\r')) return at;
@@ -79,7 +82,8 @@ class Tokens {
     const auto first = [](uint64_t bytes, size_t count) {
       return bytes & ~uint64_t{0} >> (64 - 8 * std::min<size_t>(count, 8));
     };
-    const uint64_t head = first(Load(at), size), tail = size > 8 ? first(Load(at + 8), size - 8) : 0;
+    const uint64_t head = first(Load<uint64_t>(at), size);
+    const uint64_t tail = size > 8 ? first(Load<uint64_t>(at + 8), size - 8) : 0;
     const uint64_t mixed = (head ^ head >> 29) + tail * 0xff51afd7ed558ccd;
     return {{at, size}, head, tail, &lines_[mixed * 0x9e3779b97f4a7c15 >> (64 - kLineBits)]};
   }

@@ -48,7 +48,11 @@ class Words {
   };
 
   uint32_t Learn(std::string_view word) {
-    if (words_.Size() == kMostWords) words_ = {}, known_.clear(), packed_.clear();
+    if (words_.Size() == kMostWords) {
+      words_ = {};
+      known_.clear();
+      packed_.clear();
+    }
     // A bracket may open a special token.
     const bool is_plain = std::ranges::all_of(word, [](char c) { return c > ' ' && c <= '~' && c != '['; });
     known_.push_back(is_plain ? SplitHere(std::string(word)) : AskTokenizer(word));
@@ -80,7 +84,9 @@ class Words {
     for (size_t place = 0; place < found_.size(); place++) {
       const std::string_view mark = place > 0 ? "@@" : "", piece = pieces_.At(found_[place]);
       ids.Number(ids_[found_[place]]);
-      pieces.StringOf(mark.size() + piece.size()), pieces.Raw(mark), pieces.Raw(piece);
+      pieces.StringOf(mark.size() + piece.size());
+      pieces.Raw(mark);
+      pieces.Raw(piece);
     }
     return Keep(found_.size(), {id_room, ids.at}, {piece_room, pieces.at});
   }
@@ -92,7 +98,9 @@ class Words {
     for (size_t start = 0, end = token.size(); start < token.size();) {
       const uint32_t index = pieces_.Find(piece.assign(start > 0 ? "##" : "").append(token, start, end - start));
       if (index != StringTable::kAbsent) {
-        found_.push_back(index), start = end, end = token.size();
+        found_.push_back(index);
+        start = end;
+        end = token.size();
       } else if (--end == start) {
         found_.resize(first);
         return found_.push_back(pieces_.Find("[UNK]"));
