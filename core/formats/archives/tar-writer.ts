@@ -29,9 +29,10 @@ export async function writeTar<T>(path: string, fill: (add: AddMember) => Promis
     return hash.digest('hex');
   };
 
-  const filled = fill(add).then(
-    (result) => (archive.finalize(), result),
-    (error: Error) => (archive.destroy(error), Promise.reject(error)),
+  const filled = fill(add);
+  filled.then(
+    () => archive.finalize(),
+    (error: Error) => archive.destroy(error),
   );
   // Whichever side fails first is the cause; the other only learns that the stream broke.
   const [result] = await Promise.all([filled, written]).finally(() => Promise.allSettled([filled, written]));

@@ -27,8 +27,14 @@ export function tarHead(path: string): Buffer | undefined {
   return head.toString('latin1', 257, 262) === 'ustar' ? head : undefined;
 }
 
-/** `position` tells how many bytes of the file have been read. */
-export async function* tarMembers(path: string): AsyncGenerator<Member & { position: () => number }> {
+interface TarMember extends Member {
+  /** Where its `size` bytes begin in the tar. For a gzipped tar, that is a place in the inflated stream. */
+  dataOffset: number;
+  /** How many bytes of the file have been read. */
+  position: () => number;
+}
+
+export async function* tarMembers(path: string): AsyncGenerator<TarMember> {
   const archive = extract();
   let bytesRead = 0;
   const content = Readable.from(
@@ -44,10 +50,11 @@ export async function* tarMembers(path: string): AsyncGenerator<Member & { posit
       const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
       // A sparse file has its real name and size in fields that only some programs read.
       const isSparse = Object.keys((entry.header as { pax?: object }).pax ?? {}).some((key) => key.includes('sparse'));
+      const dataOffset = (entry.header as { byteOffset?: number }).byteOffset as number;
       const kind = { isRegular: type === 'file' && !isSparse, isFolder: type === 'directory' && size === 0 };
       const base = type === 'symlink' && !linkname?.startsWith('/') ? posix.dirname(name) : '';
       const target = linkname ? posix.join(base, linkname) : undefined;
-      yield { name: name.replace(/^(\.\/+)+/, ''), size, ...kind, target, chunks, position };
+      yield { name: name.replace(/^(\.\/+)+/, ''), size, dataOffset, ...kind, target, chunks, position };
       entry.resume();
     }
   } catch (error) {

@@ -19,7 +19,8 @@ export async function* zipMemberChunks(
   const start = withFile(path, (source) => zipDataOffset(source, entry));
   const stored = createReadStream(path, { start, end: start + entry.compressedSize - 1, highWaterMark: CHUNK_BYTES });
   const chunks = isDeflated ? pipeline(stored, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {}) : stored;
-  let [crc, size] = [0, 0];
+  let crc = 0;
+  let size = 0;
   try {
     for await (const chunk of chunks as AsyncIterable<Buffer>) {
       if ((size += chunk.length) > entry.size) break;

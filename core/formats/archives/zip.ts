@@ -1,4 +1,5 @@
 // ZIP archives, read through the central directory: NumPy's and PyTorch's local headers may lack the sizes.
+// Like Python's zipfile, it ignores the member count, which some programs wrap at 65,536, and bytes after the end.
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { memorySource, startsWith, type ByteSource } from '../bytes/byte-source.ts';
@@ -40,7 +41,9 @@ export function listZip(source: ByteSource): ZipEntry[] {
   for (let offset = 0; offset < directory.size;) {
     const header = directory.read(offset, 46);
     if (!startsWith(header, CENTRAL_HEADER)) throw new BoxwoodError('corrupt', 'the zip directory is damaged');
-    const [nameLength, extraLength, commentLength] = [28, 30, 32].map((at) => header.readUInt16LE(at));
+    const nameLength = header.readUInt16LE(28);
+    const extraLength = header.readUInt16LE(30);
+    const commentLength = header.readUInt16LE(32);
     const entry: ZipEntry = {
       name: directory.read(offset + 46, nameLength).toString(),
       encrypted: (header[8] & 1) === 1,
@@ -116,7 +119,8 @@ export function readZipEntry(source: ByteSource, entry: ZipEntry, maxBytes = MAX
 export function encodeZip(members: Iterable<[name: string, bytes: Uint8Array]>, compress: boolean): Buffer {
   const body: Uint8Array[] = [];
   const directory: Uint8Array[] = [];
-  let [offset, count] = [0, 0];
+  let offset = 0;
+  let count = 0;
   for (const [name, bytes] of members) {
     const encodedName = Buffer.from(name);
     const stored = compress ? deflate(bytes) : bytes;
