@@ -20,6 +20,12 @@ const OWNERS: [RegExp, string][] = [
   [/^(xlm-)?roberta-/, 'FacebookAI'],
 ];
 
+export function hubSettings(): { endpoint: string; isOffline: boolean } {
+  const { HF_ENDPOINT, HF_HUB_OFFLINE = '' } = process.env;
+  const endpoint = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+  return { endpoint, isOffline: /^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE) };
+}
+
 export function isModelName(text: string): boolean {
   return /^\w[\w.-]*(\/\w[\w.-]*)?$/.test(text) && !/\.(txt|json|gz)$/i.test(text);
 }
@@ -72,12 +78,13 @@ async function store(path: string, bytes: Uint8Array, context: Context): Promise
   }
 }
 
-/** Undefined if the hub has no such file for us. */
+/** One plain GET, which every mirror answers. Undefined if the file is absent, or closed to this token. */
 async function fetchFile(name: string, file: string, { signal }: Context): Promise<Uint8Array | undefined> {
-  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE = '' } = process.env;
-  const url = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/${repositoryOf(name)}/resolve/main/${file}`;
+  const { endpoint, isOffline } = hubSettings();
+  const { HF_TOKEN } = process.env;
+  const url = `${endpoint}/${repositoryOf(name)}/resolve/main/${file}`;
   try {
-    if (/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE)) throw new Error('HF_HUB_OFFLINE is set');
+    if (isOffline) throw new Error('HF_HUB_OFFLINE is set');
     const response = await fetch(url, {
       headers: HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : {},
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),

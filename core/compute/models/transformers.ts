@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { ensureTransformers } from '../../setup/transformers.js';
+import { hubSettings } from './hub.ts';
 import { downloadedModelsFolder } from './model.ts';
 
 export interface Tensor {
@@ -54,9 +55,9 @@ export function loadTransformers(): Transformers {
   const library = createRequire(join(ensureTransformers(), 'package.json'))(
     '@huggingface/transformers',
   ) as Transformers;
-  const { HF_ENDPOINT, HF_HUB_OFFLINE = '' } = process.env;
+  const { endpoint, isOffline } = hubSettings();
   library.env.cacheDir = downloadedModelsFolder();
-  library.env.remoteHost = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/`;
-  library.env.allowRemoteModels = !/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE);
+  library.env.remoteHost = `${endpoint}/`;
+  library.env.allowRemoteModels = !isOffline;
   return library;
 }

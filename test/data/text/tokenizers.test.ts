@@ -101,6 +101,13 @@ test('a name is downloaded once, and an unknown one is an error', async () => {
   expect(await failureOf(load('someone/absent'))).toMatchObject({ code: 'not-found' });
 });
 
+test('HF_HUB_OFFLINE sends no request', async () => {
+  const { requests } = await startHub();
+  vi.stubEnv('HF_HUB_OFFLINE', '1');
+  expect(await failureOf(load('bert-tiny'))).toMatchObject({ code: 'unavailable' });
+  expect(requests).toEqual([]);
+});
+
 test("Hugging Face's own cache is used before the network", async () => {
   const { requests, home } = await startHub();
   const model = join(home, 'models--google-bert--bert-small');
