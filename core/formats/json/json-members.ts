@@ -61,10 +61,6 @@ export class JsonMembers {
     return isAligned ? index : this.indexOf(other.nameAt(index));
   }
 
-  hasSameValues(first: number, second: number): boolean {
-    return this.#sameSpan(first * STRIDE + 2, this, second * STRIDE + 2);
-  }
-
   /**
    * JSON lists of names, one to a line, without the first `[` and the last `]`. Item `i` is member `rows[i]` of the
    * first object whose end lies above `i`. List `n` holds the items `order[starts[n]]` up to `order[ends[n]]`. No list

@@ -11,12 +11,12 @@ import { STORAGE_CLASSES } from './torch.ts';
 const LEGACY_MAGIC = 0x1950a86a20f9469cfc6cn;
 const LEGACY_VERSION = 1001;
 
-function tensorOver(storage: Picklable, { shape }: NdArray): Form {
+export function tensorOver(storage: Picklable, { shape }: NdArray): Form {
   const layout = [0, tuple(...shape), tuple(...rowMajorStrides(shape))];
   return call('torch._utils._rebuild_tensor_v2', [storage, ...layout, false, call('collections.OrderedDict', [])]);
 }
 
-function storageId(array: NdArray, key: number, ...rest: Picklable[]): Form {
+export function storageId(array: NdArray, key: number, ...rest: Picklable[]): Form {
   const type = STORAGE_CLASSES[array.dtype];
   if (!type) throw new BoxwoodError('unsupported-format', `${array.dtype} cannot be saved as a torch tensor`);
   const id = tuple('storage', new Global(type), String(key), 'cpu', elementCount(array.shape), ...rest);
@@ -34,13 +34,6 @@ export function encodeTorch(value: Picklable): Buffer {
   return encodeZip([['archive/data.pkl', pickle], ...storages, ['archive/version', Buffer.from('3\n')]], false);
 }
 
-/** What `torch.save` wrote before 1.6. It has no limit of 4 GiB. */
-export function encodeLegacyTorch(value: Picklable): Buffer {
-  const arrays: NdArray[] = [];
-  const array = (tensor: NdArray): Form => tensorOver(storageId(tensor, arrays.push(tensor) - 1, null), tensor);
-  return legacyContainer(encodePickle(value, { protocol: 2, array }), arrays);
-}
-
 /** What `pickle.dump` writes. */
 export function encodePickledTensors(value: Picklable): Buffer {
   const array = (tensor: NdArray): Form => {
@@ -50,7 +43,7 @@ export function encodePickledTensors(value: Picklable): Buffer {
   return encodePickle(value, { array });
 }
 
-function legacyContainer(pickle: Buffer, arrays: NdArray[]): Buffer {
+export function legacyContainer(pickle: Buffer, arrays: NdArray[]): Buffer {
   const small = (value: Picklable): Buffer => encodePickle(value, { protocol: 2 });
   const system = { protocol_version: LEGACY_VERSION, little_endian: true, type_sizes: { short: 2, int: 4, long: 4 } };
   const data = arrays.flatMap(({ shape, bytes }) => [

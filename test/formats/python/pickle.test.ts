@@ -7,11 +7,12 @@ import { ndarray } from '../../../core/formats/arrays/ndarray.ts';
 import { memorySource } from '../../../core/formats/bytes/byte-source.ts';
 import { encodePickle, float, tuple } from '../../../core/formats/python/pickle-writer.ts';
 import { decodeObjectNpy, decodePickle, decodePickles, streamPickle } from '../../../core/formats/python/pickle.ts';
-import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
+import { encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
 import { decodeTorch } from '../../../core/formats/python/torch.ts';
 import { failureOf } from '../../support/errors.ts';
 import { tempFolder } from '../../support/files.ts';
 import { python } from '../../support/python.ts';
+import { encodeLegacyTorch } from '../../support/legacy-torch.ts';
 
 const hex = (text) => Buffer.from(text, 'hex');
 const latin1 = (text) => Buffer.from(text, 'latin1');

@@ -12,10 +12,11 @@ import { parsePythonJson, stringifyPythonJson } from '../../../core/formats/json
 import { encodePickle, tuple } from '../../../core/formats/python/pickle-writer.ts';
 import { decodePickle } from '../../../core/formats/python/pickle.ts';
 import { readMsgpackAsJson, writeMsgpack } from '../../../core/formats/python/python-msgpack.ts';
-import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
+import { encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
 import { decodeTorch } from '../../../core/formats/python/torch.ts';
 import { damagedFiles } from '../target.ts';
 import { halves, integers, matrix, samplesOf } from './samples.ts';
+import { encodeLegacyTorch } from '../../support/legacy-torch.ts';
 
 const DOCUMENT = '{"1": 12, "b\\u00e9": [1.0, -2e-3, NaN, 12345678901234567890], "c": {"d": [true, null, "x\\n"]}}';
 const ARRAYS = new Map(Object.entries({ features: matrix, conf: halves, ids: integers }));

@@ -19,7 +19,7 @@ import { parsePythonJson, stringifyPythonJson } from '../../../core/formats/json
 import { encodePickle } from '../../../core/formats/python/pickle-writer.ts';
 import { decodePickle } from '../../../core/formats/python/pickle.ts';
 import { readMsgpackAsJson, writeMsgpack } from '../../../core/formats/python/python-msgpack.ts';
-import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
+import { encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
 import { decodeTorch, STORAGE_CLASSES } from '../../../core/formats/python/torch.ts';
 import { readWholeText } from '../../../core/formats/text/text-input.ts';
 import { examplesOf } from '../../../core/formats/tfrecord/examples.ts';
@@ -28,6 +28,7 @@ import { recordBytes } from '../../support/records.ts';
 import { property } from '../target.ts';
 import { written } from './arrays.ts';
 import { utf32 } from './samples.ts';
+import { encodeLegacyTorch } from '../../support/legacy-torch.ts';
 
 const text = fc.oneof(fc.string(), fc.string({ unit: 'binary' }), fc.string({ unit: 'binary', size: 'medium' }));
 const mapOf = (values) => fc.array(fc.tuple(text, values), { maxLength: 4 }).map((entries) => new Map(entries));

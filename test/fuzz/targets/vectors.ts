@@ -11,11 +11,12 @@ import { encodeNpy, encodeNpyHeader } from '../../../core/formats/arrays/npy.ts'
 import { encodeNpz } from '../../../core/formats/arrays/npz.ts';
 import { encodeSafetensorsHeader } from '../../../core/formats/arrays/safetensors.ts';
 import { encodePickle, tuple } from '../../../core/formats/python/pickle-writer.ts';
-import { encodeLegacyTorch, encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
+import { encodePickledTensors, encodeTorch } from '../../../core/formats/python/torch-writer.ts';
 import { readIdList } from '../../../core/tools/selection/id-list.ts';
 import { damagedFiles } from '../target.ts';
 import { zipMember } from './arrays.ts';
 import { halves, inspect, integers, json, lines, matrix, samplesOf } from './samples.ts';
+import { encodeLegacyTorch } from '../../support/legacy-torch.ts';
 
 const WORDS = ['the', 'cat', 'sat', 'on', 'é', 'mat'];
 const rowsOf = (array) => WORDS.map((_, row) => ({ ...sliceRows(array, row, row + 1), shape: [array.shape[1]] }));
