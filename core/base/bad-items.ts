@@ -8,7 +8,7 @@ export interface SkippedItem {
   reason: string;
 }
 
-/** These say nothing about the item, so skipping it would hide the real problem. */
+/** These errors are not the item's fault, so skipping it would hide the real problem. */
 export const NEVER_SKIPPED: ErrorCode[] = [
   'cancelled',
   'internal',

@@ -12,7 +12,7 @@ export function isNotingConsulted(): boolean {
   return current.getStore() !== undefined;
 }
 
-/** Adds to `paths` what `work` consults on this thread. Without them, `work` is left out of any such list. */
+/** Adds to `paths` what `work` consults on this thread. With `paths` undefined, nothing that it consults is noted. */
 export function notingConsulted<T>(paths: Set<string> | undefined, work: () => T): T {
   return current.run(paths, work);
 }

@@ -2,7 +2,7 @@ import type { Progress } from './public-types.js';
 
 export type { Progress };
 
-/** How long work talks to whoever started it. */
+/** What a long job uses to report progress and warnings, and to learn of a cancel. */
 export interface Context {
   signal: AbortSignal;
   /** Cheap enough to call for each item: receivers thin the calls out. */
@@ -33,7 +33,7 @@ export async function checkpoint({ signal }: Pick<Context, 'signal'>): Promise<v
 
 /** Before a step that cannot be undone. Unlike `checkpoint`, it sees every cancel that has been sent. */
 export async function lastCheckpoint({ signal }: Pick<Context, 'signal'>): Promise<void> {
-  // The event loop looks for events between two of these, but not always before the first.
+  // The event loop always polls for signals between two turns, but not always before the first.
   await nextTurn();
   await nextTurn();
   signal.throwIfAborted();

@@ -5,7 +5,7 @@ import { noteConsulted } from './consulted.ts';
 import { at, BoxwoodError } from './errors.ts';
 import { someOf } from './wording.ts';
 
-/** The last is for a path with a NUL in it. */
+/** ERR_INVALID_ARG_VALUE is Node's answer to a path with a NUL in it. */
 const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 
 function entryType(path: string): 'file' | 'folder' | undefined {
@@ -51,7 +51,7 @@ export function sizeOnDisk(path: string): number {
   return visibleEntries(path).reduce((sum, name) => sum + sizeOnDisk(join(path, name)), 0);
 }
 
-/** Like a recursive `mkdirSync`, which reports a full or read-only disk as "no such file". */
+/** Like a recursive `mkdirSync`, which reports a used-up quota or a read-only disk as "no such file". */
 export function makeFolders(path: string): void {
   if (isFolder(path)) return;
   makeFolders(dirname(path));

@@ -1,5 +1,6 @@
 // How numbers and lists read, in the terminal and in the window.
 
+/** Not `Intl.NumberFormat`, whose first use would add 17 ms to every command. */
 export function formatCount(count: number): string {
   return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 }

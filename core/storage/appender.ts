@@ -51,7 +51,8 @@ export class Appender {
   #flush(): void {
     if (this.#failure) throw this.#failure;
     this.#write(this.#chunk, this.#written);
-    [this.#written, this.#filled] = [this.size, 0];
+    this.#written = this.size;
+    this.#filled = 0;
     if (this.#written % SYNC_EVERY_BYTES === 0) this.#syncing ??= this.#sync();
   }
 

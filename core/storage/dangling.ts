@@ -1,4 +1,4 @@
-// A link whose target is gone, as on a purged scratch disk. Listings must not take it for nothing.
+// A link whose target is gone, as on a purged scratch disk. Listings must report it, and not skip it.
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';

@@ -36,7 +36,7 @@ export function fingerprintOf(
     .map((file) => ({ file, size: readableSize(file) }))
     .sort((a, b) => a.size - b.size);
   let left = budget;
-  // Smallest first, so that what a small file leaves of its share goes to the large ones.
+  // Smallest first, so that the budget which small files do not use goes to the large ones.
   for (const [done, { file, size }] of files.entries()) {
     const share = Math.min(size, Math.max(BLOCK_BYTES, Math.floor(left / (files.length - done))));
     hash.update(`${size},`);
@@ -46,13 +46,14 @@ export function fingerprintOf(
   return `${budget}:${hash.digest('hex').slice(0, 32)}`;
 }
 
-/** The window asks again with every page, and must still see a replacement. */
+/** The window checks a link for every page that it shows, so a verdict is kept until the files change. */
 const verdicts = new Map<string, { stamp: string; isSame: boolean }>();
 
 export function hasFingerprint(path: string, fingerprint: string): boolean {
   const budget = Math.min(parseInt(fingerprint) || MOST_BYTES_READ, MOST_BYTES_READ);
   if (!layoutOf(path)?.kind) return fingerprintOf(path, budget) === fingerprint;
-  const [key, stamp] = [`${fingerprint} ${path}`, changeStamp(path)];
+  const key = `${fingerprint} ${path}`;
+  const stamp = changeStamp(path);
   if (verdicts.get(key)?.stamp !== stamp)
     verdicts.set(key, { stamp, isSame: fingerprintOf(path, budget) === fingerprint });
   return verdicts.get(key)?.isSame === true;
@@ -68,7 +69,7 @@ function filesOf(folder: string): string[] | undefined {
     .flatMap((name) => (isFolder(join(folder, name)) ? filesUnder(folder, name) : [name]));
 }
 
-/** Outputs that were built into a source's folder are no part of the source. `above` are the real folders so far. */
+/** Outputs that were built into a source's folder are no part of the source. `above` stops loops of links. */
 function filesUnder(root: string, inside: string, above: string[] = []): string[] {
   const folder = realPath(join(root, inside));
   if (above.includes(folder)) return [];

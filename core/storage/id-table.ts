@@ -1,4 +1,4 @@
-// ids.json: `{"formatVersion": 1, "ids": [...]}`. FAISS holds only integers, so a text id's label is its place here.
+// ids.json: `{"formatVersion": 1, "ids": [...]}`. FAISS holds only integers, so a text id's label is its index here.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { sizeOnDisk } from '../base/files.ts';

@@ -37,8 +37,10 @@ export class JsonLines<Value> {
 
   /** Lines [start, end), as far as they exist. */
   slice(start: number, end: number): Value[] {
-    const [first, last] = [start, end].map((line) => Math.max(0, Math.min(line, this.count)));
-    const [from, to] = [this.#starts[first], this.#starts[last]];
+    const first = Math.max(0, Math.min(start, this.count));
+    const last = Math.max(0, Math.min(end, this.count));
+    const from = this.#starts[first];
+    const to = this.#starts[last];
     const lines = withFile(this.path, (file) => file.read(from, to - from).toString()).split('\n', last - first);
     return lines.map((line, index) => {
       try {

@@ -7,7 +7,7 @@ import { realPath } from '../base/files.ts';
 import { fingerprintOf, hasFingerprint, MOST_BYTES_READ } from './fingerprint.ts';
 import { committedPath } from './staging.ts';
 
-/** What all the links of one output may read, so that a glob of many files is not read twice. */
+/** The most that the fingerprints of one output's links read, however many sources it has. */
 const BYTES_FOR_ALL_LINKS = 4 * MOST_BYTES_READ;
 
 export interface Link {
@@ -32,7 +32,7 @@ export interface LinkTarget {
 /** The links of one output. A path that has none, as in the outputs of release 0.1.0, is looked for where it was. */
 export class Links {
   readonly #folder: string;
-  /** As it was named, and with symbolic links followed. */
+  /** The folder as it was named, and its real path. */
   readonly #bases: string[];
   readonly #links: Map<string, Link>;
   readonly #targets = new Map<string, LinkTarget>();
@@ -126,7 +126,8 @@ export function makeLinks(folder: string, value: unknown, carried: readonly Link
   const budget = Math.min(MOST_BYTES_READ, Math.ceil(BYTES_FOR_ALL_LINKS / paths.length));
   return paths.map((path) => {
     // One of the two may have been reached through a symbolic link, such as a home folder's link to a scratch disk.
-    const [plain, real] = [relative(base, path), relative(realBase, realPath(path))];
+    const plain = relative(base, path);
+    const real = relative(realBase, realPath(path));
     const fingerprint = earlier.has(path) ? earlier.get(path)?.fingerprint : fingerprintIfReadable(path, budget);
     return { path, relative: (stepsUp(real) < stepsUp(plain) ? real : plain) || '.', fingerprint };
   });
@@ -158,11 +159,14 @@ function stepsUp(route: string): number {
 /** The distinct absolute paths among the strings of a JSON value. */
 export function pathsIn(value: unknown): string[] {
   const paths = new Set<string>();
-  mapStrings(value, (text) => (text.length > 1 && isAbsolute(text) && paths.add(text), text));
+  mapStrings(value, (text) => {
+    if (text.length > 1 && isAbsolute(text)) paths.add(text);
+    return text;
+  });
   return [...paths];
 }
 
-export function mapStrings<T>(value: T, map: (text: string) => string): T {
+function mapStrings<T>(value: T, map: (text: string) => string): T {
   if (typeof value === 'string') return map(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, map)) as T;
   if (typeof value !== 'object' || value === null) return value;

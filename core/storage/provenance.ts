@@ -35,7 +35,7 @@ export function writeProvenance<Options>(
 }
 
 /**
- * As it is stored, with the paths of that day: use `resolveProvenance` to open any of them. Undefined for a folder that
+ * As it is stored, with paths that may have moved: use `resolveProvenance` to open any of them. Undefined for a folder that
  * another tool wrote. People edit these files, so every option may be absent.
  */
 export function readProvenance<Options = Record<string, unknown>>(

@@ -5,7 +5,7 @@ import { removeTree } from '../base/files.ts';
 import type { FolderLayout } from './layouts.ts';
 import { ownershipOf } from './ownership.ts';
 
-/** The layout's marker goes last, so that what a kill leaves is still known. The folder goes if nothing else is in it. */
+/** Removes the marker last, so that the folder is still recognised after a kill, and then the folder if it is empty. */
 export function removeOwnEntries(folder: string, layout: FolderLayout): void {
   if (!existsSync(folder)) return;
   for (const entry of ownershipOf(folder, layout).own.toReversed()) removeTree(join(folder, entry));

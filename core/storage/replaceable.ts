@@ -1,4 +1,4 @@
-// What an output may take the place of.
+// Decides whether an output may replace what is already at its path.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { notingConsulted } from '../base/consulted.ts';
@@ -19,7 +19,7 @@ export interface OutputSpec {
 
 /** `writeOutput` does this itself. Call it first where long work comes before that. */
 export function checkReplaceable(spec: OutputSpec): void {
-  // What lies around an output has no bearing on its content.
+  // Files that are checked here are no inputs, so a recipe must not note them.
   notingConsulted(undefined, () => refuseConflicts(spec));
 }
 

@@ -37,7 +37,8 @@ export function missingShards(files: readonly string[]): string[] {
     const [{ before, after, total }] = set;
     const present = new Set(set.map(({ digits }) => Number(digits)));
     const sorted = [...present].sort((a, b) => a - b);
-    const [lowest, highest] = [sorted[0], sorted[sorted.length - 1]];
+    const lowest = sorted[0];
+    const highest = sorted[sorted.length - 1];
     if (total === undefined && (lowest > 1 || highest - lowest >= 2 * present.size)) return [];
     const first = total === undefined ? lowest : Number(lowest > 0 && highest === total);
     const width = set.reduce((least, { digits }) => Math.min(least, digits.length), Infinity);

@@ -6,16 +6,21 @@ import type { Move } from '../native/kernels.ts';
 import type { Ownership } from './ownership.ts';
 import { outputConflict } from './replaceable.ts';
 
-/** In the staging folder. `new` is renamed to the second once all the old entries are in the first. */
-const [WITHDRAWN, PLACING] = ['withdrawn', 'placing'];
+/** Where the old entries go, in the staging folder. */
+const WITHDRAWN = 'withdrawn';
+/** The staged output takes this name once all the old entries have left. */
+const PLACING = 'placing';
 
 /**
  * The renames that put `written`, the entries of the staged output, in the place of `old`. The entry that marks the
  * kind leaves first and arrives last, so that a mixture never passes for an output.
  */
 export function planExchange(staging: string, target: string, old: Ownership, written: string[]): Move[] {
-  const [staged, withdrawn, placing] = ['new', WITHDRAWN, PLACING].map((name) => join(staging, name));
-  const [shared, strangers] = [new Set(old.shared), new Set(old.strangers)];
+  const staged = join(staging, 'new');
+  const withdrawn = join(staging, WITHDRAWN);
+  const placing = join(staging, PLACING);
+  const shared = new Set(old.shared);
+  const strangers = new Set(old.strangers);
   function arrivals(entry: string): string[] {
     if (shared.has(entry) && entryAt(join(staged, entry)) === 'folder') {
       return readdirSync(join(staged, entry)).flatMap((name) => arrivals(join(entry, name)));
@@ -34,11 +39,12 @@ export function planExchange(staging: string, target: string, old: Ownership, wr
 
 /** Clears up after an exchange. One that a power cut stopped is finished if the old entries had left, else undone. */
 export function finishExchange(staging: string, target: string): void {
-  const [withdrawn, placing] = [join(staging, WITHDRAWN), join(staging, PLACING)];
+  const withdrawn = join(staging, WITHDRAWN);
+  const placing = join(staging, PLACING);
   const rest = [placing, withdrawn].find((folder) => existsSync(folder));
   if (!rest) return;
   if (entryAt(rest) === 'folder') moveInto(rest, target);
-  // In this order: without the second, the first would pass for the output.
+  // `placing` goes last: if `withdrawn` were left alone, the next build would put the old entries back.
   removeTree(withdrawn);
   removeTree(placing);
 }

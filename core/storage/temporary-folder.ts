@@ -22,7 +22,7 @@ export function temporaryFolder(): TemporaryFolder {
     // Another process took the new lock for an abandoned one.
     if (!folder) return temporaryFolder();
     try {
-      // Where the file system has no locks, ours can be taken twice, and every folder looks abandoned.
+      // A second claim succeeds only on a file system without locks. There every folder would look abandoned.
       if (!claim(path)) removeAbandoned();
       mkdirSync(path, { mode: 0o700 });
       return folder;

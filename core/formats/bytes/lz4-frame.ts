@@ -12,7 +12,8 @@ const MAGIC = 0x184d2204;
 const HEADER = Uint8Array.of(0x04, 0x22, 0x4d, 0x18, 0x60, 0x40, 0x82);
 const END_MARK = new Uint8Array(4);
 const STORED_RAW = 0x80000000;
-const [HAS_BLOCK_CHECKSUMS, HAS_CONTENT_SIZE] = [0x10, 0x08];
+const HAS_BLOCK_CHECKSUMS = 0x10;
+const HAS_CONTENT_SIZE = 0x08;
 /** No LZ4 sequence expands more than this. */
 const GREATEST_RATIO = 255;
 
@@ -51,7 +52,8 @@ export function readLz4Frame(frame: Buffer): Buffer {
 
 /** From the sizes of the blocks, because the size that a frame declares may be absent or false. */
 function greatestContentBytes(frame: Buffer): number {
-  const [flags, blockLimit] = [frame[4], 1 << (8 + 2 * ((frame[5] >> 4) & 7))];
+  const flags = frame[4];
+  const blockLimit = 1 << (8 + 2 * ((frame[5] >> 4) & 7));
   let total = 0;
   for (let offset = HEADER.length + (flags & HAS_CONTENT_SIZE ? 8 : 0); offset + 4 <= frame.length;) {
     const word = frame.readUInt32LE(offset);
