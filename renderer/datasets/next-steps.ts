@@ -22,7 +22,7 @@ export function nextSteps(item: CatalogItem): NextStep[] {
     const photos = name === 'images build' ? { photos: photosOf(item) } : {};
     return { label: title, operation: name, input: { [field.name]: field.list ? [item.path] : item.path, ...photos } };
   });
-  // Building an image DB from an image DB is possible, but is not the way on.
+  // Building an image DB from an image DB is possible, but seldom the next step.
   const foremost = FOREMOST.filter((name) => item.kind !== 'image-db' || name !== 'images build');
   const rank = ({ operation }: NextStep): number => [...foremost, operation].indexOf(operation);
   return [...proposed, ...accepting.sort((a, b) => rank(a) - rank(b))];

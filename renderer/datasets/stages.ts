@@ -8,7 +8,7 @@ export interface Stage {
   operation: string;
 }
 
-/** The way through. */
+/** From raw features to a package, in the order that the sidebar and the start page show. */
 export const STAGES: Stage[] = [
   {
     title: 'Images',

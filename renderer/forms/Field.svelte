@@ -7,7 +7,7 @@
   let { field, value = $bindable() }: { field: FieldSpec; value: FormValue } = $props();
   const id = $props.id();
 
-  /** A short default that only the help names goes into the empty control. */
+  /** Help that ends in `(default: 10)` gives the control `10` as its placeholder. */
   const [, bareHelp, placeholder] = $derived(
     (field.choices ? undefined : /^(.*) \(default: (.{1,28})\)$/.exec(field.help)) ?? [],
   );

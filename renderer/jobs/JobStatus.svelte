@@ -4,7 +4,7 @@
 
   const { job }: { job: Job } = $props();
 
-  /** A check that finds a fault has itself worked. */
+  /** A check that found faults has the status `failed`, but it ran well, so it is shown as having findings. */
   const status = $derived(job.status === 'failed' && !job.error && job.operation !== 'run' ? 'findings' : job.status);
 
   const LOOKS: Record<JobStatus | 'findings', { text: string; colour: string }> = {

@@ -11,7 +11,7 @@
     label: string;
     cellWidth?: number;
     cellHeight: number;
-    /** Outlives its page, which is dropped when it scrolls far out of sight. */
+    /** The item is kept here, because the pager drops a page that scrolls far out of sight. */
     selected?: Item;
     /** For a view that remembers its selection by id, and uses `selected` only to hear of a new one. */
     isSelected?(item: Item): boolean;

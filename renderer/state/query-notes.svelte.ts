@@ -10,7 +10,6 @@ export const SHOW_PROGRESS_AFTER_MS = 400;
  * query's signal says that the result is no longer wanted.
  */
 class QueryNotes {
-  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing is drawn from it
   readonly #running = new Map<string, { timer?: ReturnType<typeof setTimeout> }>();
   readonly #slow = new SvelteSet<string>();
   readonly #progress = new SvelteMap<string, ShownProgress>();

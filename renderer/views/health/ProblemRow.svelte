@@ -8,7 +8,7 @@
   const { problem, kind }: { problem: Problem; kind?: string } = $props();
 
   const { severity, summary, code, path, count, unit, keys, examples, fix } = $derived(problem);
-  /** A file's name keeps its case. */
+  /** A file's name is not capitalised. */
   const title = $derived(summary.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
   /** A text DB's problem may count images, which are not its records. */
   const namesRecords = $derived(kind === `${unit}-db`);

@@ -7,7 +7,7 @@ import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 import { catalogImages } from './image-source.ts';
 
-/** What an index was built from, and in place of a vector store what that was made from. */
+/** An index's sources, with each vector store replaced by the store's own sources. */
 export function originsOf({ sources }: CatalogItem): string[] {
   return sources.flatMap((path) => {
     const item = workbench.item(path);
@@ -15,7 +15,7 @@ export function originsOf({ sources }: CatalogItem): string[] {
   });
 }
 
-/** The newest index of a dataset, and for choice one of regions or one of whole records. */
+/** The newest index of a dataset. It prefers one of regions if `ofRegions`, and otherwise one of whole records. */
 export function indexOf(path: string, ofRegions = false): CatalogItem | undefined {
   const indexes = workbench.itemsOf('index').filter((index) => originsOf(index).includes(path));
   const holdsRegions = ({ count }: CatalogItem): boolean => count > (workbench.item(path)?.count ?? 0);

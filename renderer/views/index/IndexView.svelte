@@ -68,7 +68,7 @@
   const rivalAnswer = new Loader((signal) =>
     rival && (isAsked || found) ? search(rival, isAsked ? view.question : { id: found?.query?.id }, signal) : undefined,
   );
-  /** Only then can its hits join the selection. */
+  /** Whether the compared index is of the same DB, so that its hits can join the selection. */
   const sharesRecords = $derived(origin && rival && originsOf(rival).every((path) => path === origin.path));
   const hits = $derived(found?.hits ?? []);
   const rivalHits = $derived(rivalAnswer.value?.hits ?? []);
@@ -82,7 +82,7 @@
   });
   const command = $derived.by(() => {
     const spec = workbench.spec('index search');
-    // The command lists a stored query among its hits.
+    // Unlike the window, the command counts a query that the index holds as a hit, so it asks for one more.
     const k = view.k + (found?.query ? 1 : 0);
     return spec && found?.repeatable && commandLine(spec, { index: item.path, ...found.repeatable, k, ...parameters });
   });

@@ -38,7 +38,7 @@
     if (!canvas || !pen || width === 0) return;
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
-    // The tokens reach a canvas only as computed styles.
+    // A canvas cannot read CSS variables, so the theme's colours come from its computed style.
     const { color: plain, caretColor: accent } = getComputedStyle(canvas);
     const size = count > 5000 ? 2 : 3;
     for (let point = 0; point < count; point++) {

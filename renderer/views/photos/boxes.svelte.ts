@@ -38,7 +38,7 @@ export function cornersOf({ boxesNorm }: Boxes, row: number): Float32Array {
   return boxesNorm.subarray(row * 4, row * 4 + 4);
 }
 
-/** A class keeps its colour everywhere. Boxes without one take turns. */
+/** A class keeps its colour everywhere. Boxes without a class are coloured by row. */
 export function coloursOf({ classes }: Boxes, row: number): { colour: string; ink: string } {
   const index = Math.abs(classes?.[row] ?? row) % COLOURS;
   return { colour: `var(--box-${index})`, ink: index === DARK_COLOUR ? 'var(--box-ink-light)' : 'var(--box-casing)' };

@@ -8,7 +8,7 @@
   const { unit, slots } = $derived(timeline);
   const gaps = $derived(slots.filter(({ files }) => files.length === 0).map(({ label }) => label));
   const largest = $derived(slots.reduce((most, { bytes }) => Math.max(most, bytes), 1));
-  /** Few bars stay narrow, and many touch. */
+  /** At least 24 columns, so that a few bars are not stretched. Over 200, the gaps between bars go. */
   const columns = $derived(Math.max(slots.length, 24));
   const barWidth = $derived(columns > 200 ? 1 : 0.86);
 

@@ -7,7 +7,7 @@
 
   const { form }: { form: Form } = $props();
 
-  // One by one, so that typing in another field does not read the file again.
+  // Each is derived alone, so that typing in another field does not read the file again.
   const { files, task, textField, imageField, idField, targetField } = $derived(
     form.input as Partial<OperationInput<'text build'>>,
   );

@@ -23,7 +23,7 @@
     else rule = title === TITLES.all ? { mode: 'all' } : DEFAULT_RULE;
   }
 
-  /** The minimum and the maximum push each other. */
+  /** Raising the minimum past the maximum raises that too, and the reverse. */
   function change(from: ThresholdRule, to: Partial<ThresholdRule>): void {
     const [minBb, maxBb] = [Math.min(from.minBb, to.maxBb ?? Infinity), Math.max(from.maxBb, to.minBb ?? 0)];
     rule = { ...from, minBb, maxBb, ...to };

@@ -10,7 +10,7 @@ import { query } from '../../state/bridge.ts';
 /** A drag asks the engine nothing until it rests this long. */
 const REST_MS = 150;
 
-/** What the explorer does for an image DB, which therefore has better next steps. */
+/** The threshold explorer offers these itself, so they come last among an image DB's next steps. */
 export const VARIANT_OPERATIONS = ['images build', 'images compression'];
 
 export interface Estimate extends ThresholdSummary {
