@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
-import { launchCommand, recallLaunch, sourceStamp } from '../core/setup/launch-record.js';
+import { launchCommand, recallLaunch, sourceStamp } from '../core/setup/launch-cache.js';
 import { supervise } from '../core/setup/supervise.js';
 
 const args = process.argv.slice(2);
@@ -17,8 +17,8 @@ function fail(code, message) {
 }
 
 try {
-  const record = recallLaunch(sourceStamp()) ?? (await import('../core/setup/engine.js')).ensureEngine();
-  const engine = launchCommand(record, 'cli');
+  const launch = recallLaunch(sourceStamp()) ?? (await import('../core/setup/engine.js')).ensureEngine();
+  const engine = launchCommand(launch, 'cli');
   const env = { ...process.env, ...engine.env, BOXWOOD_LAUNCHER_PID: String(process.pid) };
   const { status, crash } = await supervise(engine.program, [...engine.args, ...args], { env });
   process.exitCode = status;

@@ -47,7 +47,8 @@ export function someOf(items: readonly string[], shown = 5): string {
 export function formatTable(rows: readonly (readonly string[])[]): string {
   const columns = (rows[0] ?? []).map((_, column) => ({
     width: rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
-    numeric: rows.length > 1 && rows.slice(1).every((row) => /^[-<]?\d[\d,.]*(%|×| \w+)?$|^–$/.test(row[column])),
+    numeric:
+      rows.length > 1 && rows.slice(1).every((row) => /^[-<]?\d[\d,.]*(%|\u00d7| \w+)?$|^\u2013$/.test(row[column])),
   }));
   const pad = (cell: string, column: number): string =>
     columns[column].numeric ? cell.padStart(columns[column].width) : cell.padEnd(columns[column].width);

@@ -26,14 +26,24 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 process.on('uncaughtException', (error) => process.exit(printFailure(toBoxwoodError(error), flags, terminal)));
 
-try {
+// Node exits with 0 when nothing is left to wait for, even if the command is still awaiting a promise.
+process.once('beforeExit', reportStall);
+main()
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) process.exitCode = printFailure(toBoxwoodError(error), flags, terminal);
+    else if (error.exitCode !== 0) process.exitCode = printFailure(usageError(error), flags, terminal);
+  })
+  .finally(() => process.off('beforeExit', reportStall));
+
+async function main(): Promise<void> {
   dieWithLauncher();
   const firstWord = args.find((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
   const words = firstWord === undefined ? ['open', ...args] : args;
   await createProgram(terminal, firstWord).parseAsync(words, { from: 'user' });
-} catch (error) {
-  if (!(error instanceof CommanderError)) process.exitCode = printFailure(toBoxwoodError(error), flags, terminal);
-  else if (error.exitCode !== 0) process.exitCode = printFailure(usageError(error), flags, terminal);
+}
+
+function reportStall(): never {
+  throw new Error('The command stopped before it had finished');
 }
 
 function dieWithLauncher(): void {

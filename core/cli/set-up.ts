@@ -2,7 +2,6 @@
 import { findCudaDevices } from '../compute/gpu/cuda.ts';
 import { ensureCudaAddon } from '../setup/cuda.js';
 import { ensureElectron } from '../setup/electron.js';
-import { ensureRareAddons } from '../setup/engine.js';
 import { cacheFolder } from '../setup/places.js';
 import { ensureTransformers } from '../setup/transformers.js';
 import { ensureWindowBundle } from '../setup/window-bundle.js';
@@ -13,7 +12,6 @@ export async function setUp(
   json: boolean,
   terminal: Terminal,
 ): Promise<void> {
-  ensureRareAddons();
   if (parts.window) {
     ensureElectron();
     ensureWindowBundle();

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureKernelsAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 export interface DeflateCodec {
   /** False unless the stream is valid and fills `target` exactly. */
@@ -78,9 +77,4 @@ export interface Kernels {
   dieWithParent(): void;
 }
 
-let loaded: Kernels | undefined;
-
-export function kernels(): Kernels {
-  loaded ??= createRequire(import.meta.url)(ensureKernelsAddon()) as Kernels;
-  return loaded;
-}
+export const kernels: () => Kernels = addonLoader('kernels');

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureLmdbAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 /** The C++ in `core/native/lmdb`. An error's `code` is the system's or LMDB's number for it. */
 export interface LmdbFile {
@@ -8,7 +7,8 @@ export interface LmdbFile {
   close(): void;
 }
 
+const lmdbAddon = addonLoader<{ LmdbFile: new (folder: string) => LmdbFile }>('lmdb');
+
 export function createLmdbFile(folder: string): LmdbFile {
-  const addon = createRequire(import.meta.url)(ensureLmdbAddon()) as { LmdbFile: new (folder: string) => LmdbFile };
-  return new addon.LmdbFile(folder);
+  return new (lmdbAddon().LmdbFile)(folder);
 }

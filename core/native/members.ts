@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureMembersAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 /** The C++ in `core/native/members`. `spans` holds, for each member, where its name and its value start and end. */
 export interface MembersAddon {
@@ -18,9 +17,4 @@ export interface MembersAddon {
   ): Buffer | undefined;
 }
 
-let loaded: MembersAddon | undefined;
-
-export function membersAddon(): MembersAddon {
-  loaded ??= createRequire(import.meta.url)(ensureMembersAddon()) as MembersAddon;
-  return loaded;
-}
+export const membersAddon: () => MembersAddon = addonLoader('members');

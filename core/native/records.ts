@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureRecordsAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 /** What one entry of a column holds. `noSteps` stands for an empty feature list. */
 export const KIND = { none: 0, bytes: 1, float32: 2, int64: 3, noSteps: 4 } as const;
@@ -43,9 +42,4 @@ interface RecordsAddon {
   summary(values: Float32Array | BigInt64Array): NumberSummary;
 }
 
-let loaded: RecordsAddon | undefined;
-
-export function recordsAddon(): RecordsAddon {
-  loaded ??= createRequire(import.meta.url)(ensureRecordsAddon()) as RecordsAddon;
-  return loaded;
-}
+export const recordsAddon: () => RecordsAddon = addonLoader('records');

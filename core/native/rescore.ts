@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureRescoreAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 /** The C++ in `core/native/rescore`. It goes through `runJob`. */
 export interface RescoreAddon {
@@ -22,10 +21,4 @@ export interface RescoreAddon {
   ): Promise<void>;
 }
 
-let loaded: RescoreAddon | undefined;
-
-/** Compiled when a GPU is first used. */
-export function rescoreAddon(): RescoreAddon {
-  loaded ??= createRequire(import.meta.url)(ensureRescoreAddon()) as RescoreAddon;
-  return loaded;
-}
+export const rescoreAddon: () => RescoreAddon = addonLoader('rescore');

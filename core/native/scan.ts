@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureScanAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 /** The C++ in `core/native/scan`. Calls that take `cancel` go through `runJob`. */
 export interface ScanAddon {
@@ -20,9 +19,4 @@ export interface ScanAddon {
   preload(mapped: Uint8Array, threads: number, cancel: Uint8Array): Promise<void>;
 }
 
-let loaded: ScanAddon | undefined;
-
-export function scanAddon(): ScanAddon {
-  loaded ??= createRequire(import.meta.url)(ensureScanAddon()) as ScanAddon;
-  return loaded;
-}
+export const scanAddon: () => ScanAddon = addonLoader('scan');

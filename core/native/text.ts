@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { ensureTextAddon } from '../setup/addons.js';
+import { addonLoader } from './load.ts';
 
 export interface NativeEncoder {
   /** Images with these ids get `lead`, 12 digits and `.npz`. `keyOf` names the others, or gives an empty text. */
@@ -51,9 +50,4 @@ export interface TextAddon {
   skipItems(chunk: Uint8Array, from: number, found: Uint32Array): number;
 }
 
-let loaded: TextAddon | undefined;
-
-export function textAddon(): TextAddon {
-  loaded ??= createRequire(import.meta.url)(ensureTextAddon()) as TextAddon;
-  return loaded;
-}
+export const textAddon: () => TextAddon = addonLoader('text');

@@ -1,6 +1,6 @@
 // Bundles the window into the folder named on the command line.
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { build } from 'vite';
 import { packageRoot } from './places.js';
@@ -9,23 +9,7 @@ const outDir = process.argv[2];
 // Tests set NODE_ENV, and would otherwise cache a development build.
 process.env.NODE_ENV = 'production';
 
-/**
- * The bundle lives in the cache, but its modules find the engine and native packages from where their sources are.
- * @type {import('vite').Plugin}
- */
-const sourceLocations = {
-  name: 'source-locations',
-  transform(code, file) {
-    if (!code.includes('import.meta.url')) return undefined;
-    const path = JSON.stringify(`/${relative(packageRoot, file)}`);
-    return code.replaceAll(
-      'import.meta.url',
-      `process.getBuiltinModule('url').pathToFileURL(process.env.BOXWOOD_ROOT + ${path}).href`,
-    );
-  },
-};
-
-/** The command line names the root. An app that was started by its icon has it among its resources. */
+/** The command line sets `BOXWOOD_ROOT`. An app that is started by its icon finds the package among its resources. */
 const APP_ROOT = "process.env.BOXWOOD_ROOT ??= process.resourcesPath + '/boxwood';";
 
 await build({
@@ -42,7 +26,7 @@ for (const [name, intro] of Object.entries({ main: APP_ROOT, preload: '' })) {
     configFile: false,
     logLevel: 'warn',
     root: packageRoot,
-    plugins: [sourceLocations],
+    define: { 'process.env.BOXWOOD_BUNDLED': 'true' },
     ssr: { noExternal: true, external: ['electron'] },
     build: {
       ssr: `electron/${name}.ts`,

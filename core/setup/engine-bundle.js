@@ -6,27 +6,33 @@ import { carriedFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureFolder, runProgram } from './steps.js';
 
-export const BUNDLE_FILE = 'engine.js';
-/** Every command loads these, and they have no native parts. Other packages stay where npm put them. */
-export const BUNDLED_PACKAGES = ['zod', 'commander'];
+export const CARRIED_BUNDLE = 'engine';
+/** Plain JavaScript that common commands load, which is quicker from the bundle. The others stay in node_modules. */
+export const BUNDLED_PACKAGES = [
+  '@msgpack/msgpack',
+  'commander',
+  'csv-parse',
+  'csv-stringify',
+  'fastest-levenshtein',
+  'minimatch',
+  'tar-stream',
+  'zod',
+];
 /** A running job still starts threads from its bundle, so an outdated one is kept this long. */
 const KEEP_OUTDATED_MS = 7 * 24 * 3600_000;
 
 /**
  * @param {string} stamp Of the sources.
- * @returns {Pick<import('./launch-record.js').EngineBuild, 'bundle' | 'codeCaches'>}
+ * @returns {Pick<import('./launch-cache.js').Launch, 'bundle' | 'compileCache'>}
  */
 export function ensureEngineBundle(stamp) {
-  if (isApp) {
-    const bundle = join(carriedFolder, BUNDLE_FILE);
-    return { bundle, codeCaches: keyedFolder('code', [readFileSync(bundle)]) };
-  }
+  if (isApp) return { bundle: join(carriedFolder, CARRIED_BUNDLE), compileCache: keyedFolder('code', [stamp]) };
   const family = keyedFolder('engine', [packageRoot]);
-  const folder = ensureFolder(join(family, basename(keyedFolder('bundle', [stamp]))), undefined, (target) => {
+  const bundle = ensureFolder(join(family, basename(keyedFolder('bundle', [stamp]))), undefined, (target) => {
     removeOutdated(family);
-    runProgram(ensureRuntime().node, [join(packageRoot, 'core/setup/build-engine.js'), join(target, BUNDLE_FILE)]);
+    runProgram(ensureRuntime().node, [join(packageRoot, 'core/setup/build-engine.js'), target]);
   });
-  return { bundle: join(folder, BUNDLE_FILE), codeCaches: join(folder, 'code') };
+  return { bundle, compileCache: join(bundle, 'code') };
 }
 
 /** @returns {string[]} */

@@ -1,21 +1,14 @@
-import {
-  ensureKernelsAddon,
-  ensureLmdbAddon,
-  ensureMembersAddon,
-  ensureRecordsAddon,
-  ensureRescoreAddon,
-  ensureTextAddon,
-} from './addons.js';
+import { ADDONS } from './addons.js';
 import { ensureDependencies } from './dependencies.js';
 import { ensureEngineBundle } from './engine-bundle.js';
-import { ensureSearchAddons } from './faiss.js';
-import { launchCommand, recallLaunch, rememberLaunch, sourceStamp } from './launch-record.js';
+import { ensureFaissAddon, findFaiss } from './faiss.js';
+import { launchCommand, recallLaunch, rememberLaunch, sourceStamp } from './launch-cache.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureSnapshot } from './startup-snapshot.js';
 
 /**
  * Does whatever set-up is missing, and says how to start an engine process.
- * @param {import('./launch-record.js').EngineEntry} entry
+ * @param {import('./launch-cache.js').EngineEntry} entry
  * @returns {ReturnType<typeof launchCommand>}
  */
 export function prepareEngine(entry) {
@@ -24,33 +17,18 @@ export function prepareEngine(entry) {
 
 /**
  * Checks all that an engine needs, and makes what is missing.
- * @returns {import('./launch-record.js').LaunchRecord}
+ * @returns {import('./launch-cache.js').Launch}
  */
 export function ensureEngine() {
   ensureDependencies();
   const stamp = sourceStamp();
   const runtime = ensureRuntime();
-  const addons = {
-    kernels: ensureKernelsAddon(),
-    members: ensureMembersAddon(),
-    lmdb: ensureLmdbAddon(),
-    text: ensureTextAddon(),
-  };
-  ensureSearchAddons();
-  const record = {
-    node: runtime.node,
-    snapshot: ensureSnapshot(runtime),
-    build: { ...ensureEngineBundle(stamp), addons },
-  };
-  // Without conda, every command looks for it again.
-  if (runtime.prefix) rememberLaunch(stamp, record);
-  return record;
-}
-
-/**
- * The addons that are otherwise compiled when a command first needs them.
- * @returns {string[]} Their files.
- */
-export function ensureRareAddons() {
-  return [ensureRecordsAddon(), ensureRescoreAddon()];
+  const addons = Object.fromEntries(Object.entries(ADDONS).map(([name, ensure]) => [name, ensure()]));
+  // A wrong FAISS_ROOT must stop only the commands that need FAISS.
+  const faiss = process.env.FAISS_ROOT ? undefined : findFaiss();
+  if (faiss) ensureFaissAddon(faiss);
+  const launch = { node: runtime.node, snapshot: ensureSnapshot(runtime), ...ensureEngineBundle(stamp), addons };
+  // A launch without conda is not remembered, so that the next command notices when conda has been installed.
+  if (runtime.prefix) rememberLaunch(stamp, launch);
+  return launch;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { ensureKernelsAddon, ensureScanAddon } from './addons.js';
+import { ADDONS } from './addons.js';
 import { ensureOwnAddon, linkFrom } from './compiler.js';
 import { ensureRuntime } from './runtime.js';
 import { SetupError } from './steps.js';
@@ -22,7 +22,7 @@ export function findFaiss() {
   if (!existsSync(join(prefix, 'include', 'faiss', 'Index.h'))) {
     throw new SetupError(`${prefix} has no include/faiss/Index.h. Point FAISS_ROOT at an installed libfaiss.`);
   }
-  const runsAvx2 = createRequire(import.meta.url)(ensureKernelsAddon()).simd !== 'plain';
+  const runsAvx2 = createRequire(import.meta.url)(ADDONS.kernels()).simd !== 'plain';
   return { prefix, name: hasAvx2Build(prefix) && runsAvx2 ? 'faiss_avx2' : 'faiss' };
 }
 
@@ -43,12 +43,4 @@ export function ensureFaissAddon({ prefix, name }) {
     compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
     linkFlags: linkFrom(prefix, name),
   });
-}
-
-/** @returns {void} */
-export function ensureSearchAddons() {
-  ensureScanAddon();
-  // A wrong FAISS_ROOT is for the commands that need FAISS to report.
-  const library = process.env.FAISS_ROOT ? undefined : findFaiss();
-  if (library) ensureFaissAddon(library);
 }

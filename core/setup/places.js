@@ -5,9 +5,12 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const packageRoot = resolve(fileURLToPath(new URL('../..', import.meta.url)));
+/** The bundlers define `BOXWOOD_BUNDLED`. A bundle lies in the cache, so whoever starts it says where the package is. */
+export const packageRoot = process.env.BOXWOOD_BUNDLED
+  ? String(process.env.BOXWOOD_ROOT)
+  : resolve(fileURLToPath(new URL('../..', import.meta.url)));
 
-/** What set-up would otherwise put in the cache, under the same names. Only the app has this folder. */
+/** The packaged app ships its runtime, addons and bundle in this folder, under the names that the cache gives them. */
 export const carriedFolder = join(packageRoot, 'carried');
 export const isApp = existsSync(carriedFolder);
 

@@ -75,6 +75,7 @@ export function runProgram(program, args, options = {}) {
 }
 
 /**
+ * Not proper-lockfile: its lock goes stale unless a timer refreshes it, and set-up blocks the event loop for minutes.
  * @param {string} path
  * @param {() => void} work
  * @returns {void}

@@ -3,9 +3,10 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
+import { packageRoot } from '../setup/places.js';
 
 // Required, not imported, so that the window's bundle leaves the native package where it is.
-const Database = createRequire(import.meta.url)('better-sqlite3') as typeof Sqlite;
+const Database = createRequire(`${packageRoot}/`)('better-sqlite3') as typeof Sqlite;
 
 /** The schema's version is how many of these have run. Append, and never edit one that has shipped. */
 const MIGRATIONS = [

@@ -1,10 +1,9 @@
 // Lays out what electron-builder.yml expects.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { ensureScanAddon } from '../../core/setup/addons.js';
 import { installedElectronVersion } from '../../core/setup/electron.js';
-import { BUNDLE_FILE } from '../../core/setup/engine-bundle.js';
-import { ensureEngine, ensureRareAddons } from '../../core/setup/engine.js';
+import { CARRIED_BUNDLE } from '../../core/setup/engine-bundle.js';
+import { ensureEngine } from '../../core/setup/engine.js';
 import { ensureFaissAddon, hasAvx2Build } from '../../core/setup/faiss.js';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';
@@ -29,25 +28,26 @@ export function stageApp(stage: string): void {
   const packages = carriedPackages();
   for (const folder of packages) copyPackage(folder, join(root, relative(packageRoot, folder)));
 
-  const { snapshot, build } = ensureEngine();
+  const { snapshot, bundle, compileCache, addons } = ensureEngine();
   if (!snapshot) throw new SetupError('The start-up snapshot could not be made.');
   const condaPackages = copyRuntime(prefix, join(carried, basename(prefix)), relative(prefix, dirname(snapshot)));
-  for (const path of [...Object.values(build.addons), ...otherAddons(prefix)]) {
+  for (const path of [...Object.values(addons), ...faissAddons(prefix)]) {
     const [folder] = relative(cacheFolder(), path).split('/');
     cpSync(join(cacheFolder(), folder), join(carried, folder), { recursive: true });
   }
-  cpSync(build.bundle, join(carried, BUNDLE_FILE));
+  // In the app, the bundle lies below the packages and needs no links to them.
+  const isCarried = (path: string): boolean => ![compileCache, join(bundle, 'node_modules')].includes(path);
+  cpSync(bundle, join(carried, CARRIED_BUNDLE), { recursive: true, filter: isCarried });
   writeFileSync(join(carried, 'electron-version'), installedElectronVersion() ?? '');
 
   writeCommand(join(stage, 'command'), basename(prefix), relative(prefix, snapshot));
   writeNotices(join(stage, 'THIRD-PARTY-NOTICES.txt'), condaPackages, [...packages, ...bundledPackages()]);
 }
 
-/** Those that are not set up for every command. */
-function otherAddons(prefix: string): string[] {
+function faissAddons(prefix: string): string[] {
   // The user's CPU chooses between the builds of FAISS, not the builder's.
   const avx2 = hasAvx2Build(prefix) ? [ensureFaissAddon({ prefix, name: 'faiss_avx2' })] : [];
-  return [ensureScanAddon(), ensureFaissAddon({ prefix, name: 'faiss' }), ...avx2, ...ensureRareAddons()];
+  return [ensureFaissAddon({ prefix, name: 'faiss' }), ...avx2];
 }
 
 function writeCommand(path: string, runtime: string, snapshot: string): void {

@@ -3,12 +3,12 @@ import { kernels } from '../../core/native/kernels.ts';
 import { membersAddon } from '../../core/native/members.ts';
 import { recordsAddon } from '../../core/native/records.ts';
 import { textAddon } from '../../core/native/text.ts';
-import { ensureLmdbAddon } from '../../core/setup/addons.js';
+import { ADDONS } from '../../core/setup/addons.js';
 
 /** Starts Node with a cap on all its writable memory, native code's included. Only Linux enforces it. */
 export function spawnCapped(mebibytes, args, options) {
   // A compiler would not fit under the cap.
-  for (const load of [kernels, membersAddon, recordsAddon, textAddon, ensureLmdbAddon]) load();
+  for (const load of [kernels, membersAddon, recordsAddon, textAddon, ADDONS.lmdb]) load();
   const script = `ulimit -c 0; ulimit -d ${mebibytes << 10}; exec "$@"`;
   return spawn('sh', ['-c', script, 'sh', process.execPath, ...args], options);
 }

@@ -1,7 +1,9 @@
 // Commands run from a bundle and from what set-up remembers. Other tests run the sources, and would not see these fail.
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, globSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ensureEngine } from '../../core/setup/engine.js';
+import { ENGINES, TASKS } from '../../core/setup/entry-points.js';
 import { packageRoot } from '../../core/setup/places.js';
 import { boxwoodJson } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
@@ -11,6 +13,24 @@ import { borrowCache, expectPackagesLoad, succeed, usersNode } from './support.t
 test('the bundle reaches the packages that stay outside it', async () => {
   const cwd = tempFolder();
   await expectPackagesLoad((...args) => boxwoodJson(args, { cwd }), cwd);
+});
+
+test('every task is an entry point, under its own name', async () => {
+  const defining = globSync('core/**/*.ts', { cwd: packageRoot }).filter((file) =>
+    /^import .*\bdefineTask\b/m.test(readFileSync(join(packageRoot, file), 'utf8')),
+  );
+  const tasks = {};
+  for (const file of defining) {
+    const exported = Object.values(await import(join(packageRoot, file)));
+    for (const task of exported.filter((value) => value?.entryUrl)) tasks[task.name] = file;
+  }
+  expect(TASKS).toEqual(tasks);
+});
+
+// One other character slows every start by some milliseconds. esbuild escapes those in strings, but not in a regex.
+test.each(Object.keys(ENGINES))('the %s bundle is ASCII', (name) => {
+  const code = readFileSync(join(ensureEngine().bundle, `${name}.cjs`), 'utf8');
+  expect(code.match(/.{0,40}\P{ASCII}/gu), 'Write these as \\u escapes').toBeNull();
 });
 
 test('the bundle reads Parquet', (context) => {
@@ -38,7 +58,7 @@ test('a command follows an edited source, and gets over a damaged or half-delete
 
   writeFileSync(join(root, 'core/base/version.ts'), "export const VERSION = 'edited';\n");
   expect(version()).toBe('edited');
-  for (const file of cached(/\/cli-$|\/launch\/.*json$/)) truncateSync(file, 100);
+  for (const file of cached(/\/code\/[^/]+\/\w+$|\/launch\/.*json$/)) truncateSync(file, 100);
   expect(version()).toBe('edited');
   for (const folder of cached(/\/bundle-\w+$/)) rmSync(folder, { recursive: true });
   expect(version()).toBe('edited');

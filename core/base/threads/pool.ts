@@ -1,12 +1,11 @@
 import { availableParallelism } from 'node:os';
-import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { checkpoint } from '../context.ts';
 import { BoxwoodError } from '../errors.ts';
-import { movableBuffers, type Task } from './tasks.ts';
-import type { WorkerReply, WorkerRequest, WorkerStart } from './worker.ts';
+import { movableBuffers, type Convert, type Task, type TaskReply, type TaskRequest } from './tasks.ts';
 
-const WORKER_URL = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
+type WorkerStart = Pick<Task<unknown, unknown, unknown>, 'name' | 'entryUrl'>;
+
 /** Enough that no thread waits while the consumer writes, and few enough to bound memory. */
 const ITEMS_AHEAD_PER_THREAD = 4;
 
@@ -18,20 +17,20 @@ export interface PoolOptions {
   early?: Worker[];
 }
 
-/** A quicker way to the task's results, for the items that it takes. */
+/** Native code that gives the task's result more quickly for common items, on threads of its own. */
 export interface Shortcut<Item, Result> {
-  /** Undefined, at once or later, leaves the item to the task. */
+  /** Returns or resolves to undefined for an item that the task must handle. */
   run(item: Item): Promise<Result | undefined> | undefined;
 }
 
 /** Starts a task's threads now, so that they load while `work` is still finding out what to give them. */
 export async function withEarlyThreads<T>(
-  { moduleUrl, name }: WorkerStart,
+  task: WorkerStart,
   count: number,
   work: (early: Worker[]) => Promise<T>,
 ): Promise<T> {
-  const early = Array.from({ length: count }, () => startWorker({ moduleUrl, name }));
-  // One that fails is dropped. The thread that takes its place meets the same fault, and reports it.
+  const early = Array.from({ length: count }, () => startWorker(task));
+  // A thread that fails now is dropped. Its replacement fails in the same way, when the pool can report it.
   for (const worker of early)
     worker.on('error', () => early.includes(worker) && early.splice(early.indexOf(worker), 1));
   try {
@@ -41,8 +40,8 @@ export async function withEarlyThreads<T>(
   }
 }
 
-function startWorker(workerData: WorkerStart): Worker {
-  return new Worker(WORKER_URL, { workerData, execArgv: [] });
+function startWorker({ name, entryUrl }: WorkerStart): Worker {
+  return new Worker(new URL(entryUrl), { workerData: { task: name }, execArgv: [] });
 }
 
 export function threadCount(requested?: number): number {
@@ -60,38 +59,49 @@ export async function* mapInWorkers<Setup, Item, Result>(
   items: Iterable<Item> | AsyncIterable<Item>,
   options: PoolOptions & { shortcut?: Shortcut<Item, Result> },
 ): AsyncGenerator<Result> {
+  const { shortcut, early } = options;
   const threads = threadCount(options.threads);
-  const pool = new Pool<Item, Result>({ moduleUrl: task.moduleUrl, name: task.name }, setup, threads, options.early);
-  const running: Promise<Result>[] = [];
-  const held: Item[] = [];
-  let convert: Awaited<ReturnType<typeof task.prepare>> | undefined;
-  const runHere = async (item: Item): Promise<Result> => (convert ??= await task.prepare(setup))(item);
-  const run = (item: Item): Promise<Result> => (threads === 1 || seen === 1 ? runHere(item) : pool.run(item));
-  let seen = 0;
+  const pool = new Pool<Item, Result>(task, setup, threads, early);
+  const source = concat(items);
   try {
-    for await (const item of items) {
-      await checkpoint(options);
-      const isFirst = seen++ === 0;
-      const quick = options.shortcut?.run(item);
-      if (isFirst && !quick && threads > 1) {
-        held.push(item);
-        continue;
-      }
-      running.push(...held.splice(0).map(run));
-      const result = quick ? quick.then((found) => found ?? run(item)) : run(item);
-      // Results are awaited in order, so a later one may fail before anyone listens.
-      result.catch(() => {});
-      running.push(result);
-      const ahead = threads === 1 && !quick ? 1 : threads * ITEMS_AHEAD_PER_THREAD;
-      while (running.length >= ahead) yield await (running.shift() as Promise<Result>);
-    }
-    for (const only of held) yield await runHere(only);
-    for (let next = running.shift(); next; next = running.shift()) {
-      await checkpoint(options);
-      yield await next;
-    }
+    const head = [await source.next(), await source.next()].flatMap((next) => (next.done ? [] : [next.value]));
+    const runTask = threads > 1 && head.length > 1 ? (item: Item) => pool.run(item) : onThisThread(task, setup);
+    const run = async (item: Item): Promise<Result> => (await shortcut?.run(item)) ?? runTask(item);
+    // Reading ahead is of use only where other threads do the work.
+    const limit = threads > 1 || shortcut ? threads * ITEMS_AHEAD_PER_THREAD : 1;
+    yield* mapInOrder(concat(head, source), run, limit, options);
   } finally {
-    await pool.close();
+    await Promise.all([pool.close(), source.return()]);
+  }
+}
+
+async function* concat<Item>(...parts: (Iterable<Item> | AsyncIterable<Item>)[]): AsyncGenerator<Item, void> {
+  for (const part of parts) yield* part;
+}
+
+function onThisThread<Setup, Item, Result>(task: Task<Setup, Item, Result>, setup: Setup): Convert<Item, Result> {
+  let prepared: ReturnType<typeof task.prepare> | undefined;
+  return async (item) => (await (prepared ??= task.prepare(setup)))(item);
+}
+
+/** Keeps up to `limit` calls of `run` going, and yields their results in the items' order. */
+async function* mapInOrder<Item, Result>(
+  items: AsyncIterable<Item>,
+  run: (item: Item) => Promise<Result>,
+  limit: number,
+  context: Pick<PoolOptions, 'signal'>,
+): AsyncGenerator<Result> {
+  const running: Promise<Result>[] = [];
+  for await (const item of items) {
+    await checkpoint(context);
+    const result = run(item);
+    // Results are awaited in order, so a later one may fail before anyone listens.
+    result.catch(() => {});
+    if (running.push(result) >= limit) yield await (running.shift() as Promise<Result>);
+  }
+  for (let next = running.shift(); next; next = running.shift()) {
+    await checkpoint(context);
+    yield await next;
   }
 }
 
@@ -132,8 +142,6 @@ class Pool<Item, Result> {
     if (this.#failure) throw this.#failure;
     const { worker, waiting } = this.#leastBusy();
     const reply = Promise.withResolvers<Result>();
-    // Replies are awaited in order, so a later one may fail before anyone listens.
-    reply.promise.catch(() => {});
     waiting.set(this.#nextId, reply);
     worker.postMessage({ id: this.#nextId++, item }, [...movableBuffers(item)]);
     return reply.promise;
@@ -151,13 +159,13 @@ class Pool<Item, Result> {
 
   #addMember(): Member<Result> {
     const worker = this.#early.pop() ?? startWorker(this.#start);
-    worker.postMessage({ setup: this.#setup } satisfies WorkerRequest);
+    worker.postMessage({ setup: this.#setup } satisfies TaskRequest<unknown, Item>);
     const member: Member<Result> = { worker, waiting: new Map() };
-    worker.on('message', (reply: WorkerReply) => {
+    worker.on('message', (reply: TaskReply<Result>) => {
       const waiter = member.waiting.get(reply.id);
       member.waiting.delete(reply.id);
       if ('error' in reply) waiter?.reject(BoxwoodError.fromData(reply.error));
-      else waiter?.resolve(reply.result as Result);
+      else waiter?.resolve(reply.result);
     });
     worker.on('error', (error: Error) => {
       this.#failure = error;

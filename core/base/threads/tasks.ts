@@ -1,29 +1,55 @@
-/** A function that worker threads can run. They import its module, and find it by its name. */
+import { flushCompileCache } from 'node:module';
+import { parentPort, workerData } from 'node:worker_threads';
+import { toBoxwoodError, type ErrorData } from '../errors.ts';
+
+/** A function that worker threads can run. */
 export interface Task<Setup, Item, Result> {
-  moduleUrl: string;
   name: string;
+  /** The URL of the file that a thread starts from. */
+  entryUrl: string;
   /** Runs once in each thread, and returns the function for one item. */
   prepare(setup: Setup): Convert<Item, Result> | Promise<Convert<Item, Result>>;
 }
 
 export type Convert<Item, Result> = (item: Item) => Result | Promise<Result>;
 
-const definedTasks = new Map<string, unknown>();
+/** The setup comes first, and once. */
+export type TaskRequest<Setup, Item> = { setup: Setup } | { id: number; item: Item };
 
-/** Write `export const countWords = defineTask(import.meta.url, 'countWords', (setup) => (item) => …)`. */
+export type TaskReply<Result> = { id: number; result: Result } | { id: number; error: ErrorData };
+
+/**
+ * Call this at the top level of a module, and list the module under `name` in core/setup/entry-points.js:
+ * `export const countWords = defineTask(import.meta.url, 'countWords', (setup) => (item) => …)`.
+ * A worker thread runs that module as its program, and this call then starts answering the pool.
+ */
 export function defineTask<Setup, Item, Result>(
   moduleUrl: string,
   name: string,
   prepare: Task<Setup, Item, Result>['prepare'],
 ): Task<Setup, Item, Result> {
-  const task = { moduleUrl, name, prepare };
-  definedTasks.set(name, task);
+  const entryUrl = process.env.BOXWOOD_BUNDLED ? new URL(`${name}.cjs`, moduleUrl).href : moduleUrl;
+  const task = { name, entryUrl, prepare };
+  if (workerData?.task === name) serveTask(task);
   return task;
 }
 
-export async function loadTask(moduleUrl: string, name: string): Promise<Task<unknown, unknown, unknown>> {
-  await import(moduleUrl);
-  return definedTasks.get(name) as Task<unknown, unknown, unknown>;
+function serveTask<Setup, Item, Result>(task: Task<Setup, Item, Result>): void {
+  // A thread is terminated, so it never reaches the exit at which Node saves the compile cache.
+  flushCompileCache();
+  let setup: Setup;
+  let prepared: ReturnType<typeof task.prepare> | undefined;
+  parentPort?.on('message', async (request: TaskRequest<Setup, Item>) => {
+    if ('setup' in request) return void (setup = request.setup);
+    const { id, item } = request;
+    try {
+      const convert = await (prepared ??= task.prepare(setup));
+      const result = await convert(item);
+      parentPort?.postMessage({ id, result } satisfies TaskReply<Result>, [...movableBuffers(result)]);
+    } catch (error) {
+      parentPort?.postMessage({ id, error: toBoxwoodError(error).toData() } satisfies TaskReply<Result>);
+    }
+  });
 }
 
 /** Above Node's pooled buffers, which cannot be moved. */

@@ -10,7 +10,7 @@ import { TextDb } from './text-db.ts';
 const ROWS_PER_WRITE = 2000;
 /** Without the byte order mark, Excel does not read the file as UTF-8. */
 const HEADING = '\uFEFFid,image,tokens,text\r\n';
-const FORMULA_START = /^\s*[=+\-@＝＋－＠]/;
+const FORMULA_START = /^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]/;
 
 export interface TableExport {
   path: string;

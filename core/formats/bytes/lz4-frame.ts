@@ -1,7 +1,11 @@
 // LZ4 frames, as Python's lz4.frame reads and writes them. Only lz4-napi's frame functions speak this format.
-import { compressFrameSync, decompressFrameSync } from 'lz4-napi';
+import { createRequire } from 'node:module';
 import { BoxwoodError } from '../../base/errors.ts';
 import type { ByteWriter } from './byte-writer.ts';
+
+let library: typeof import('lz4-napi') | undefined;
+/** Loaded on first use: it is slow to load, and most frames are too small to be compressed. */
+const lz4 = (): typeof import('lz4-napi') => (library ??= createRequire(import.meta.url)('lz4-napi'));
 
 const MAX_FRAME_CONTENT_BYTES = 64 << 20;
 /** Compressing less than this saves next to nothing, and takes longer than making the record did. */
@@ -30,7 +34,7 @@ export function writeLz4Frame(out: ByteWriter, writeContent: () => void): void {
     out.bytes.writeUInt32LE(STORED_RAW + size, contentStart - 4);
     out.append(END_MARK);
   } else {
-    const frame = compressFrameSync(out.bytes.subarray(contentStart, out.length));
+    const frame = lz4().compressFrameSync(out.bytes.subarray(contentStart, out.length));
     out.length = frameStart;
     out.append(frame);
   }
@@ -43,6 +47,7 @@ export function isLz4Frame(bytes: Buffer): boolean {
 export function readLz4Frame(frame: Buffer): Buffer {
   if (!isLz4Frame(frame)) throw new BoxwoodError('corrupt', 'the record is not an LZ4 frame');
   if (greatestContentBytes(frame) > MAX_FRAME_CONTENT_BYTES) throw tooLarge();
+  const { decompressFrameSync } = lz4();
   try {
     return decompressFrameSync(frame);
   } catch (cause) {

@@ -1,3 +1,4 @@
+import { threadId } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { mapInWorkers } from '../../../core/base/threads/pool.ts';
 import { failureOf } from '../../support/errors.ts';
@@ -36,4 +37,32 @@ test('an endless source is read only a little ahead, and a cancel ends it', asyn
   };
   expect((await failureOf(consume)).name).toBe('AbortError');
   expect(read).toBeLessThan(20);
+});
+
+test('a single item starts no thread', async () => {
+  expect(await run([4], 2)).toEqual([{ value: 40, threadId }]);
+});
+
+test.each([1, 3])('with %i threads, the task gets what a shortcut declines at once or later', async (threads) => {
+  const answers = [() => undefined, async () => undefined, async (item) => ({ value: -item })];
+  const options = {
+    threads,
+    signal: new AbortController().signal,
+    shortcut: { run: (item) => answers[item % 3](item) },
+  };
+  const results = await Array.fromAsync(mapInWorkers(scale, 10, items, options));
+  expect(results.map(({ value }) => value)).toEqual(items.map((item) => (item % 3 === 2 ? -item : item * 10)));
+});
+
+test.each([1, 2])('with %i threads, a source is closed when its first item fails', async (threads) => {
+  let isClosed = false;
+  function* source() {
+    try {
+      for (;;) yield -1;
+    } finally {
+      isClosed = true;
+    }
+  }
+  expect(await failureOf(run(source(), threads))).toMatchObject({ code: 'bad-value' });
+  expect(isClosed).toBe(true);
 });

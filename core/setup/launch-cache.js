@@ -1,0 +1,107 @@
+// What set-up found last time. While no source has changed, a command starts from this and checks nothing else.
+// Every command loads this file, so it imports little.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { cacheFolder, packageRoot } from './places.js';
+
+/**
+ * @typedef {object} Launch The paths from which an engine starts.
+ * @property {string} node
+ * @property {string} [snapshot]
+ * @property {string} bundle A folder with a file for each entry point.
+ * @property {string} compileCache A folder for Node's compile cache.
+ * @property {Record<string, string>} addons
+ */
+
+/** @typedef {keyof typeof import('./entry-points.js').ENGINES} EngineEntry */
+
+/**
+ * Changes when a source of the engine does, or the npm packages.
+ * @returns {string}
+ */
+export function sourceStamp() {
+  const files = ['package.json', 'package-lock.json', 'node_modules/.boxwood-lock'];
+  return `${packageRoot} ${files.map((file) => changeTime(join(packageRoot, file)))} ${stampOf(join(packageRoot, 'core'))}`;
+}
+
+/**
+ * @param {string} folder
+ * @returns {string}
+ */
+function stampOf(folder) {
+  let stamp = '';
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const path = `${folder}/${entry.name}`;
+    stamp += `${entry.name} ${entry.isDirectory() ? stampOf(path) : changeTime(path)};`;
+  }
+  return stamp;
+}
+
+/**
+ * @param {string} path
+ * @returns {number | undefined}
+ */
+function changeTime(path) {
+  return statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+}
+
+/**
+ * Two copies of Boxwood with similar paths may get the same file. That is harmless, because the stamp holds the path.
+ * @returns {string}
+ */
+function launchFile() {
+  return join(cacheFolder(), 'launch', `${packageRoot.replace(/\W+/g, '-').slice(-100)}.json`);
+}
+
+/**
+ * @param {string} stamp
+ * @returns {Launch | undefined}
+ */
+export function recallLaunch(stamp) {
+  try {
+    /** @type {Launch & { stamp: string, cache: string }} */
+    const launch = JSON.parse(readFileSync(launchFile(), 'utf8'));
+    const { node, snapshot = node, bundle, addons } = launch;
+    const isWhole = [node, snapshot, bundle, ...Object.values(addons)].every(existsSync);
+    return launch.stamp === stamp && launch.cache === cacheFolder() && isWhole ? launch : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} stamp
+ * @param {Launch} launch
+ * @returns {void}
+ */
+export function rememberLaunch(stamp, launch) {
+  const partial = `${launchFile()}.${process.pid}`;
+  try {
+    mkdirSync(dirname(partial), { recursive: true });
+    writeFileSync(partial, JSON.stringify({ ...launch, cache: cacheFolder(), stamp }));
+    renameSync(partial, launchFile());
+  } catch {
+    // The file only saves time, and the packaged app must run where the cache cannot be written.
+  }
+}
+
+/**
+ * @param {Launch} launch
+ * @param {EngineEntry} entry
+ * @returns {{ program: string, args: string[], env: Record<string, string> }} `env` is added to the environment.
+ */
+export function launchCommand({ node, snapshot, bundle, compileCache, addons }, entry) {
+  // V8 options in NODE_OPTIONS would differ from those that the snapshot was made with.
+  const flags = snapshot && !process.env.NODE_OPTIONS ? ['--snapshot-blob', snapshot] : [];
+  return {
+    program: node,
+    args: [...flags, join(bundle, `${entry}.cjs`)],
+    env: {
+      BOXWOOD_NODE: node,
+      BOXWOOD_ROOT: packageRoot,
+      BOXWOOD_ADDONS: JSON.stringify(addons),
+      // Unlike a call of `module.enableCompileCache`, the variable also covers the entry point's own imports.
+      NODE_COMPILE_CACHE: compileCache,
+    },
+  };
+}
