@@ -1,6 +1,7 @@
 // What a scan learns about each feature. A tally is plain data, so that threads can send theirs to be merged.
 import { numberToJson } from '../../formats/arrays/array-values.ts';
-import { asText, listName, photoType } from '../../formats/tfrecord/examples.ts';
+import { photoType } from '../../formats/bytes/photo-type.ts';
+import { asText, listName } from '../../formats/tfrecord/examples.ts';
 import { KIND, recordsAddon, type NumberSummary, type ParsedColumn } from '../../native/records.ts';
 import { VARIABLE, type FeatureType } from './schema.ts';
 

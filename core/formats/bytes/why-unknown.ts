@@ -1,12 +1,13 @@
 import { contentsNote, isFolder } from '../../base/files.ts';
 import { readHead } from './file-source.ts';
 import { plainStart } from './gzip.ts';
+import { PHOTO_SIGNATURES } from './photo-type.ts';
 
 const HEAD_BYTES = 4096;
 const UNPACK = 'unpack it first, or compress it with gzip';
 
 /** What people give in place of a dataset, by its first bytes as Latin-1. */
-const SIGNATURES: [start: RegExp, what: string][] = [
+const SIGNATURES: [start: RegExp, what: string, mediaType?: string][] = [
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the file; run "git lfs pull"'],
   [/^\/annex\/objects\//, 'a git-annex pointer, not the file; run "git annex get"'],
   [
@@ -15,10 +16,7 @@ const SIGNATURES: [start: RegExp, what: string][] = [
   ],
   [/^(\xef\xbb\xbf)?\s*<\?xml /, 'an XML document'],
   [/^%PDF-\d/, 'a PDF document'],
-  [/^\xff\xd8\xff/, 'a JPEG photo'],
-  [/^\x89PNG\r/, 'a PNG picture'],
-  [/^GIF8[79]a/, 'a GIF picture'],
-  [/^RIFF.{4}WEBP/s, 'a WebP picture'],
+  ...PHOTO_SIGNATURES,
   [/^(II\*\0|MM\0\*)/, 'a TIFF picture'],
   [/^(\0\0..ftyp|RIFF.{4}(WAVE|AVI )|OggS\0)/s, 'a video, a sound or a photo'],
   [/^BZh\d1AY&SY/, `compressed with bzip2; ${UNPACK}`],

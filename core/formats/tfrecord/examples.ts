@@ -57,16 +57,3 @@ export function exampleToJson({ features, lists = new Map() }: Example): Record<
     ...[...lists].sort(byName).map(([name, steps]) => [listName(name), steps.map(valuesToJson)]),
   ]) as Record<string, ValuesJson | ValuesJson[]>;
 }
-
-const PHOTO_SIGNATURES: [type: string, pattern: RegExp][] = [
-  ['image/jpeg', /^\xff\xd8\xff/],
-  ['image/png', /^\x89PNG/],
-  ['image/gif', /^GIF8[79]a/],
-  ['image/webp', /^RIFF.{4}WEBP/s],
-];
-
-/** The media type, if the bytes are a picture. */
-export function photoType(bytes: Buffer): string | undefined {
-  const head = bytes.toString('latin1', 0, 12);
-  return PHOTO_SIGNATURES.find(([, pattern]) => pattern.test(head))?.[0];
-}
