@@ -11,12 +11,7 @@ import { decodeNpz, encodeNpz } from '../../formats/arrays/npz.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { cacheFolder } from '../../setup/places.js';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import type { ConfidenceTable } from './confidence-table.ts';
-import { locateImageDb } from './locate.ts';
-import { infoPathOf } from './sources/image-files.ts';
-import { idTableOf, tsvSideFiles } from './sources/side-files.ts';
-import type { SourceFile } from './sources/source.ts';
 
 /** Raise it when the file changes, and when a source comes to be read differently. */
 const FORMAT_VERSION = 1;
@@ -25,19 +20,6 @@ const FILES_KEPT = 32;
 export interface CachedPass {
   table: ConfidenceTable;
   skipped: SkippedItem[];
-}
-
-/** Every file whose content a pass depends on. */
-export function filesRead(file: SourceFile): string[] {
-  const { format, path } = file;
-  if (format === 'npz') return [path];
-  if (format === 'npy') return [path, infoPathOf(path)];
-  if (format === 'mmf-lmdb') return [join(path, LMDB_DATA_FILE)];
-  const paths =
-    format === 'image-db'
-      ? [join(path, LMDB_DATA_FILE), locateImageDb(path).nbbFile]
-      : [path, ...Object.values(tsvSideFiles(file)), idTableOf(file)];
-  return paths.filter((found) => found !== undefined);
 }
 
 /** Changes when any of these is rewritten, replaced or removed. */

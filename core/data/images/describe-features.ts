@@ -3,24 +3,19 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/arrays/array-values.ts';
-import { withHdf5 } from '../../formats/arrays/hdf5.ts';
-import { listNpz } from '../../formats/arrays/npz.ts';
 import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { arrayLines, describeArrays, recordToJson, type ArraysDescription } from './describe.ts';
 import { keysWithFolders } from './distinct-keys.ts';
 import { parseImageName, usualKey } from './image-names.ts';
 import type { ImageRecord } from './record.ts';
-import { archiveMembers, passOver, withHead } from './sources/archive-members.ts';
-import { discover, formatByName } from './sources/discover.ts';
-import { hdf5LayoutOf } from './sources/hdf5.ts';
-import { INFO_SUFFIX, namesRegions, withContent } from './sources/image-files.ts';
+import { discover } from './sources/discover.ts';
+import { formatOf } from './sources/formats.ts';
 import { itemReader, itemsOf, type Item } from './sources/items.ts';
 import { recordOfRegions } from './sources/regions.ts';
 import { resolveSources } from './sources/resolve.ts';
 import { shownError, shownPlace } from './sources/scan.ts';
 import type { PendingImage, SourceFile } from './sources/source.ts';
 import { Spool } from './sources/spool.ts';
-import { dialectOf, TSV_HEAD_BYTES } from './sources/tsv-layouts.ts';
 import { DEFAULT_RULE } from './variants.ts';
 
 /** Any folder may be asked about, so this looks less far than a build does. */
@@ -72,10 +67,7 @@ export const featuresKind: KindReader = {
         if (progress?.unit !== 'bytes') return false;
         bytes = progress.total ?? 0;
         const isLong =
-          format !== 'hdf5' &&
-          format !== 'lmdb' &&
-          progress.done > COUNTED_BYTES &&
-          performance.now() - started > COUNTING_MS;
+          !formatOf({ format }).isIndexed && progress.done > COUNTED_BYTES && performance.now() - started > COUNTING_MS;
         if (isLong) share = progress.done / bytes;
         return isLong;
       },
@@ -172,31 +164,12 @@ async function visitImages(files: SourceFile[], context: Context, visitor: Visit
   }
 }
 
-/** Vectors and annotations come in the same containers. A damaged one counts, so that `describe` says what is wrong. */
-async function holdsFeatures({ format, path }: SourceFile): Promise<boolean> {
+/** A damaged file counts, so that `describe` says what is wrong. A damaged archive may hold anything. */
+async function holdsFeatures(file: SourceFile): Promise<boolean> {
   try {
-    if (format === 'npz') return withContent({ path }, (source) => namesRegions([...listNpz(source).keys()]));
-    if (format === 'hdf5') return (await withHdf5(path, 'read', hdf5LayoutOf)) !== undefined;
-    return format === 'archive' ? await archiveHoldsFeatures(path) : format !== 'image-db';
+    return (await formatOf(file).holdsFeatures?.(file.path)) ?? true;
   } catch (error) {
-    if (error instanceof BoxwoodError) return format !== 'archive' && error.code !== 'unknown-format';
+    if (error instanceof BoxwoodError) return file.format !== 'archive' && error.code !== 'unknown-format';
     throw error;
   }
-}
-
-async function archiveHoldsFeatures(path: string): Promise<boolean> {
-  let { looks } = GLANCE;
-  for await (const member of archiveMembers(path)) {
-    const { name } = member;
-    if (formatByName(name) === 'npz' || INFO_SUFFIX.test(name) || /\.(h5|hdf5)$|\.lmdb\/|imgid2idx/i.test(name))
-      return true;
-    if (!formatByName(name) && (/\.tsv/i.test(name) || looks === GLANCE.looks)) {
-      const [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
-      const isFeatures = dialectOf(head) !== undefined;
-      await passOver(chunks, () => isFeatures || !member.isInTar);
-      if (isFeatures) return true;
-    }
-    if (--looks === 0) break;
-  }
-  return false;
 }

@@ -37,7 +37,9 @@ export function listVariants(root: string): StoredVariant[] {
 /** Whether `path` is one variant, or a folder of them. */
 export function isImageDb(path: string): boolean {
   if (!isLmdbFolder(path)) return isFolder(path) && listVariants(path).length > 0;
-  return parseVariantName(basename(path)) !== undefined || withLmdb(path, (lmdb) => Boolean(lmdb.find(KEYS_ENTRY)));
+  if (parseVariantName(basename(path))) return true;
+  // tensorpack's LMDBs have the entry too, but pickled or in msgpack, which both start with a high byte.
+  return withLmdb(path, (lmdb) => (lmdb.get(KEYS_ENTRY)?.at(0) ?? 0x80) < 0x80);
 }
 
 export function locateImageDb(path: string, choice: VariantChoice = {}): ImageDbLocation {

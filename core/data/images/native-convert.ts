@@ -7,12 +7,12 @@ import { threadCount, type Shortcut } from '../../base/threads/pool.ts';
 import { kernels, type ConvertedImage, type ImageConverter } from '../../native/kernels.ts';
 import type { ConvertSettings } from './convert.ts';
 import { cutterSettings } from './cut-record.ts';
-import type { FileRef } from './sources/image-files.ts';
+import type { FileRef, FilesItem } from './sources/image-files.ts';
 import type { Item } from './sources/items.ts';
 import { readyKey, regionsKey, type Naming } from './sources/naming.ts';
 import type { ItemResult, ScanEntry } from './sources/scan.ts';
 import { nameIn } from './sources/side-files.ts';
-import { needsSideFiles, rowName } from './sources/tsv.ts';
+import { needsSideFiles, rowName, type TsvItem } from './sources/tsv.ts';
 
 const NEEDS_ROOM = -2;
 /** For each image: the sizes of its name and record, nbb, dim, and whether it was reordered and has a box outside. */
@@ -76,17 +76,19 @@ export class NativeConverter implements Shortcut<Item, Result> {
 }
 
 function jobFor(item: Item, converter: ImageConverter, naming: Naming): NativeInput | undefined {
-  if (item.format === 'files' && item.files.every((file) => file.format === 'npz' && isPlainFile(file))) {
-    const paths = item.files.map(({ path }) => path);
+  const { files } = item as Partial<FilesItem>;
+  if (files?.every((file) => file.format === 'npz' && isPlainFile(file))) {
+    const paths = files.map(({ path }) => path);
     return {
       start: (room, facts) => converter.fromNpz(room, facts, paths),
       placeOf: (index) => ({ path: paths[index] }),
       keyAt: ({ path = '' }) => readyKey(basename(path), naming),
     };
   }
-  if (item.format !== 'tsv' || needsSideFiles(item) || item.separator !== '\t') return undefined;
+  const tsv = item as TsvItem;
+  if (item.format !== 'tsv' || needsSideFiles(tsv) || tsv.separator !== '\t') return undefined;
   if (naming.annotated?.size || (naming.featureType ?? 'float32') !== 'float32') return undefined;
-  const { path, content, layout } = item;
+  const { path, content, layout } = tsv;
   if (content instanceof Uint8Array) return undefined;
   return {
     start: (room, facts) => converter.fromTsv(room, facts, path, content.start, content.end, layout === 'lxmert'),

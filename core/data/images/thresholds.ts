@@ -4,12 +4,13 @@ import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { silentContext, type Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
-import { filesRead, loadPass, savePass, stampOf, type CachedPass } from './confidence-cache.ts';
+import { loadPass, savePass, stampOf, type CachedPass } from './confidence-cache.ts';
 import { NO_CONFIDENCES, summarize, type ThresholdSummary } from './confidence-table.ts';
 import { readConfidences } from './read-confidences.ts';
 import { cutNotice } from './sources/choose-variant.ts';
 import { readNaming } from './sources/naming.ts';
 import { noConfidences } from './record.ts';
+import { filesRead } from './sources/formats.ts';
 import { resolveSources, type ResolvedSources } from './sources/resolve.ts';
 import { sameRule, variantName, type Variant } from './variants.ts';
 

@@ -12,7 +12,17 @@ import { decodeTorch, isTorch } from '../python/torch.ts';
 import { Bag, unwrapped, type BagArray, type BagList } from './bag.ts';
 import { npyValue, npzBag } from './numpy.ts';
 
-export type Container = 'npy' | 'npz' | 'torch' | 'pickle' | 'safetensors' | 'msgpack' | 'hdf5';
+export const CONTAINER_TITLES = {
+  npy: 'npy file',
+  npz: 'npz file',
+  torch: 'torch file',
+  pickle: 'pickle',
+  safetensors: 'safetensors file',
+  msgpack: 'msgpack file',
+  hdf5: 'HDF5 file',
+};
+
+export type Container = keyof typeof CONTAINER_TITLES;
 
 /** Any zip that is no torch file counts as an npz. */
 export function containerOf(source: ByteSource): Container | undefined {
@@ -47,10 +57,11 @@ export async function withContainer<T>(path: string, work: (content: unknown) =>
 }
 
 function msgpackBag(map: Map<string, unknown>): Bag {
-  const get = (field: string): unknown => {
-    const value = at({ field }, () => msgpackValue(map.get(field)));
+  const valueOf = (stored: unknown): unknown => {
+    const value = Array.isArray(stored) ? stored.map(valueOf) : msgpackValue(stored);
     return value instanceof Map ? msgpackBag(value) : value;
   };
+  const get = (field: string): unknown => at({ field }, () => valueOf(map.get(field)));
   return new Bag(() => [...map.keys()].filter((name) => map.get(name) !== null), get);
 }
 

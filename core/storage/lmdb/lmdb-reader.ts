@@ -5,6 +5,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
+import { whatItIs } from '../../formats/bytes/why-unknown.ts';
 import {
   DATA_FORMAT,
   MAGIC,
@@ -18,6 +19,7 @@ export const LMDB_DATA_FILE = 'data.mdb';
 /** Any program that opens the database makes one. It holds no data. */
 export const LMDB_LOCK_FILE = 'lock.mdb';
 
+const HEAD_BYTES = 512;
 const META_BYTES = 152;
 const MAX_DEPTH = 32;
 const CACHED_PAGES = 4096;
@@ -42,6 +44,15 @@ export function isLmdbFolder(path: string): boolean {
   return isFile(join(path, LMDB_DATA_FILE));
 }
 
+/** `lmdb.open(path, subdir=False)` makes one file and no folder. */
+export function isLmdbHead(head: Buffer): boolean {
+  return head.length >= 20 && head.readUInt32LE(16) === MAGIC;
+}
+
+export function lmdbDataFile(path: string): string {
+  return isFolder(path) ? join(path, LMDB_DATA_FILE) : path;
+}
+
 export function withLmdb<T>(path: string, work: (lmdb: LmdbReader) => T): T {
   const lmdb = new LmdbReader(path);
   try {
@@ -59,7 +70,7 @@ export class LmdbReader implements Disposable {
 
   /** `path` is the environment's folder, or its data file. */
   constructor(path: string) {
-    this.#file = new FileSource(isFolder(path) ? join(path, LMDB_DATA_FILE) : path);
+    this.#file = new FileSource(lmdbDataFile(path));
     try {
       this.#meta = readNewestMeta(this.#file);
     } catch (error) {
@@ -203,6 +214,9 @@ function childOf(page: Buffer, node: number): number {
 
 /** The first two pages describe the last two commits. */
 function readNewestMeta(file: FileSource): Meta {
+  const head = file.read(0, Math.min(file.size, HEAD_BYTES));
+  const other = !isLmdbHead(head) && whatItIs(head);
+  if (other) throw new BoxwoodError('unknown-format', other, { path: file.path });
   const first = readMeta(file, 0);
   const second = readMeta(file, first.pageSize);
   const meta = second.transaction > first.transaction ? second : first;

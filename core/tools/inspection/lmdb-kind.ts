@@ -1,13 +1,15 @@
 // An LMDB whose records follow no layout that we know. It comes last, and is also where a damaged one is reported.
 import { BoxwoodError } from '../../base/errors.ts';
+import { isFile } from '../../base/files.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
 import { FACT, type Description, type KindReader } from '../../data/kind.ts';
-import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
+import { readHead } from '../../formats/bytes/file-source.ts';
+import { isLmdbFolder, isLmdbHead, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 
 const KEYS_SHOWN = 5;
 
 export const lmdbKind: KindReader = {
-  matches: isLmdbFolder,
+  matches: (path: string): boolean => isLmdbFolder(path) || (isFile(path) && isLmdbHead(readHead(path))),
 
   describe: (path: string): Description =>
     withLmdb(path, (lmdb) => ({

@@ -1,13 +1,28 @@
 // Sources inside an archive. Files for each image and self-contained TSVs stream; the rest is left in the spool.
 import { buffer } from 'node:stream/consumers';
 import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
-import { MAX_MEMBER_BYTES } from '../../../formats/archives/zip.ts';
+import { tarHead } from '../../../formats/archives/tar.ts';
+import { isZip, MAX_MEMBER_BYTES } from '../../../formats/archives/zip.ts';
 import { isHdf5 } from '../../../formats/arrays/hdf5.ts';
+import { memorySource } from '../../../formats/bytes/byte-source.ts';
+import { withFile } from '../../../formats/bytes/file-source.ts';
+import { isTorch } from '../../../formats/python/torch.ts';
 import { isGzip } from '../../../formats/bytes/gzip.ts';
+import { isLmdbHead } from '../../../storage/lmdb/lmdb-reader.ts';
 import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead } from './archive-members.ts';
-import { formatByName, mayHoldFeatures } from './discover.ts';
-import { filesItem, INFO_SUFFIX, infoPathOf, type FileRef, type FilesItem, type ImageFile } from './image-files.ts';
-import { IMAGES_PER_ITEM } from './source.ts';
+import { whatItHolds } from './array-sets.ts';
+import {
+  filesItem,
+  formatByName,
+  INFO_SUFFIX,
+  infoPathOf,
+  mayHoldFeatures,
+  type FileRef,
+  type FilesItem,
+  type ImageFile,
+} from './image-files.ts';
+import { idTableOf, tsvSideFiles } from './side-files.ts';
+import { IMAGES_PER_ITEM, type FeatureFormat } from './source.ts';
 import type { Spool } from './spool.ts';
 import type { ArchiveMember } from './tar-files.ts';
 import { dialectOf, TSV_HEAD_BYTES } from './tsv-layouts.ts';
@@ -17,12 +32,27 @@ import { needsSideFiles, streamedTsvItems, type TsvItem } from './tsv.ts';
 const MAX_WAITING_BYTES = 128 << 20;
 const DATABASE_PART = /(^|\/)(data\.mdb|nbb_[^/]+\.json)$|imgid2idx\.pkl$/;
 const HIDDEN = /(^|\/)(\.[^./]|__MACOSX\/)/;
+const CONTAINER = /\.(pt|pth|pkl|pickle|safetensors|msgpack|lmdb)$/i;
+const MEMBERS_TRIED = 100;
+const LARGEST_PROBED_MEMBER = 64 << 20;
 
-export async function* archiveItems(
-  archive: string,
-  spool: Spool,
-  signal: AbortSignal,
-): AsyncGenerator<FilesItem | TsvItem> {
+export const archiveFormat: FeatureFormat = {
+  name: 'archive',
+  matches: ({ path, head }) => (isZip(head) ? !withFile(path, isTorch) : isGzip(head) || Boolean(tarHead(path))),
+  holdsFeatures: archiveHoldsFeatures,
+  filesRead: (file) => [file.path, ...Object.values(tsvSideFiles(file)), idTableOf(file)],
+  mayBeUntyped: true,
+  async *items({ path }, { spool, signal, unpackedItems }) {
+    let hasStreamed = false;
+    for await (const item of archiveItems(path, spool, signal)) {
+      hasStreamed = true;
+      yield item;
+    }
+    yield* unpackedItems(path, !hasStreamed);
+  },
+};
+
+async function* archiveItems(archive: string, spool: Spool, signal: AbortSignal): AsyncGenerator<FilesItem | TsvItem> {
   const isLone = isLoneGzip(archive);
   const waiting = new Map<string, FileRef>();
   let waitingBytes = 0;
@@ -52,7 +82,7 @@ export async function* archiveItems(
     const dialect = dialectOf(head);
     if (dialect && (isLone || !needsSideFiles(dialect))) {
       yield* streamedTsvItems({ format: 'tsv', path }, dialect, chunks, member.through);
-    } else if (dialect || isHdf5(head) || DATABASE_PART.test(name)) {
+    } else if (dialect || isHdf5(head) || DATABASE_PART.test(name) || CONTAINER.test(name)) {
       await spool.add(archive, name, chunks, signal);
     } else {
       await passOver(chunks, () => !member.isInTar || signal.aborted);
@@ -98,4 +128,27 @@ async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
       throw new BoxwoodError('limit-exceeded', "one image's file may take at most 1 GiB");
     yield chunk;
   }
+}
+
+async function archiveHoldsFeatures(path: string): Promise<boolean> {
+  let looks = MEMBERS_TRIED;
+  for await (const member of archiveMembers(path)) {
+    const { name } = member;
+    if (formatByName(name) === 'npz' || INFO_SUFFIX.test(name) || /\.(h5|hdf5)$|\.lmdb\/|imgid2idx/i.test(name))
+      return true;
+    if (CONTAINER.test(name)) {
+      const [head, chunks] = await withHead(member.chunks(), LARGEST_PROBED_MEMBER);
+      const holds = whatItHolds(memorySource(head));
+      const isFeatures = isLmdbHead(head) || holds === 'one image' || holds === 'images';
+      await passOver(chunks, () => isFeatures || !member.isInTar);
+      if (isFeatures) return true;
+    } else if (!formatByName(name) && (/\.tsv/i.test(name) || looks === MEMBERS_TRIED)) {
+      const [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
+      const isFeatures = dialectOf(head) !== undefined;
+      await passOver(chunks, () => isFeatures || !member.isInTar);
+      if (isFeatures) return true;
+    }
+    if (--looks === 0) break;
+  }
+  return false;
 }

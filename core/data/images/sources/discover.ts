@@ -1,23 +1,20 @@
 // Which files a SOURCE argument stands for.
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile, isFolder, requireExisting, visibleEntries } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
-import { tarHead } from '../../../formats/archives/tar.ts';
-import { isZip, listZip } from '../../../formats/archives/zip.ts';
-import { isHdf5 } from '../../../formats/arrays/hdf5.ts';
-import { isNpy } from '../../../formats/arrays/npy.ts';
-import { readHead, withFile } from '../../../formats/bytes/file-source.ts';
-import { isGzip } from '../../../formats/bytes/gzip.ts';
+import { containerOf } from '../../../formats/bags/containers.ts';
+import { fileAt, readHead, withFile } from '../../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
 import { isLmdbFolder, LMDB_DATA_FILE } from '../../../storage/lmdb/lmdb-reader.ts';
-import { isPhotoName } from '../image-names.ts';
 import { isImageDb } from '../locate.ts';
-import { INFO_SUFFIX, infoPathOf, namesRegions, NO_BOXES } from './image-files.ts';
-import { isMmfLmdb } from './lmdb.ts';
+import { setFormat, whatItHolds } from './array-sets.ts';
+import { FEATURE_FORMATS } from './formats.ts';
+import { dictFormat, formatByName, INFO_SUFFIX, infoPathOf, NO_BOXES } from './image-files.ts';
+import { isFeatureLmdb } from './lmdb.ts';
 import { tsvSideFiles } from './side-files.ts';
-import type { SourceFile } from './source.ts';
+import type { Candidate, SourceFile } from './source.ts';
 import { dialectOfFile } from './tsv-layouts.ts';
 import { NO_FEATURES } from './tsv.ts';
 
@@ -41,23 +38,16 @@ export interface SearchLimits {
 
 const FULL_SEARCH: SearchLimits = { depth: 4, looks: Infinity };
 
-/** A folder may hold a million of these, so they are not opened. One that is not what it claims is a bad item. */
-export function formatByName(name: string): 'npz' | 'npy' | 'photo' | undefined {
-  const extension = /\.(np[zy])(\.gz)?$/i.exec(name)?.[1].toLowerCase() as 'npz' | 'npy' | undefined;
-  return extension ?? (isPhotoName(name.replace(/\.gz$/i, '')) ? 'photo' : undefined);
-}
-
-/** For a file that cannot be opened. */
-export function mayHoldFeatures(name: string): boolean {
-  return /\.(np[zy]|tsv(\.\d+)?|h5|hdf5?|l?mdb|tar|tgz|zip)(\.gz)?$/i.test(name);
-}
-
 /** Finding nothing is an error that says why. */
 export function requireSources(path: string): Discovery {
   requireExisting(path);
   const found = discover(path);
   if (found.files.length > 0) return found;
   if (found.refusal) throw found.refusal;
+  // Reading it says what it holds instead.
+  if (isFile(path) && withFile(path, containerOf)) return { ...found, files: [{ format: setFormat.name, path }] };
+  if (isLmdbFolder(path))
+    throw new BoxwoodError('empty-input', 'the records of this LMDB hold no region features with boxes', { path });
   if (!isFolder(path))
     throw new BoxwoodError('unknown-format', whyUnknown(path).replace('that Boxwood knows', 'of region features'), {
       path,
@@ -72,14 +62,30 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
   const seen = new Set<string>();
   let { looks } = limits;
 
+  // Files of one extension in one folder are taken to be alike, so that few are opened and no damaged one is passed over.
+  const siblings = new Map<string, string>();
+  const files: (Partial<SourceFile> & { path: string; isSound?: boolean })[] = [];
+
   const addFile = (file: string, isAmongPairs: boolean, has: (path: string) => boolean): void => {
-    const format = formatByName(file) ?? (looks-- > 0 ? formatByContent(file) : undefined);
-    if (format === 'photo') found.photos.add(dirname(file));
-    else if (format === 'labels') found.refusal ??= new BoxwoodError('missing-field', NO_FEATURES, { path: file });
-    else if (format === 'npy' && !isAmongPairs)
+    const named = formatByName(file);
+    if (named === 'photo') return void found.photos.add(dirname(file));
+    if (named === 'npy' && isAmongPairs) {
+      if (!INFO_SUFFIX.test(file) || !has(file.replace(INFO_SUFFIX, ''))) files.push({ format: named, path: file });
+      return;
+    }
+    const known = siblings.get(familyOf(file));
+    if (known && known !== setFormat.name) return void files.push({ format: known, path: file });
+    const candidate = looks-- > 0 ? candidateAt(file) : undefined;
+    const format = named
+      ? formatOfNamed(named, candidate)
+      : candidate && FEATURE_FORMATS.find((one) => one.matches?.(candidate))?.name;
+    if (format === 'npy' && !isAmongPairs)
       found.refusal ??= new BoxwoodError('missing-field', NO_BOXES, { path: file });
-    else if (format === 'npy' && INFO_SUFFIX.test(file) && has(file.replace(INFO_SUFFIX, ''))) return;
-    else if (format) found.files.push({ format, path: file });
+    else files.push({ format, path: file, isSound: !format && (!candidate || candidate.holds() === 'other') });
+    if (extname(file) && (format === setFormat.name || format === dictFormat.name || (format === 'npz' && !known)))
+      siblings.set(familyOf(file), format);
+    if (!format && candidate && dialectOfFile(file)?.layout === 'labels')
+      found.refusal ??= new BoxwoodError('missing-field', NO_FEATURES, { path: file });
   };
 
   const addFolder = (folder: string, depth: number): void => {
@@ -87,8 +93,8 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
     if (seen.has(real)) return;
     seen.add(real);
     if (isLmdbFolder(folder)) {
-      const format = isImageDb(folder) ? 'image-db' : isMmfLmdb(folder) ? 'mmf-lmdb' : undefined;
-      if (format) found.files.push({ format, path: folder });
+      const format = isImageDb(folder) ? 'image-db' : isFeatureLmdb(folder) ? 'lmdb' : undefined;
+      if (format) files.push({ format, path: folder });
       return;
     }
     const entries = at({ path: folder }, () => readdirSync(folder, { withFileTypes: true }))
@@ -96,7 +102,7 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const infos = entries.some(({ name }) => INFO_SUFFIX.test(name)) && new Set(entries.map(({ name }) => name));
     const holdsVariants = entries.some(({ name }) => /^(all|feat_)/.test(name)) && isImageDb(folder);
-    if (holdsVariants) found.files.push({ format: 'image-db', path: folder });
+    if (holdsVariants) files.push({ format: 'image-db', path: folder });
     for (const entry of entries) {
       const child = `${folder}/${entry.name}`;
       const isLink = entry.isSymbolicLink();
@@ -116,20 +122,33 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
   else if (basename(path) === LMDB_DATA_FILE) addFolder(dirname(path), 0);
   else if (INFO_SUFFIX.test(path)) addFile(path.replace(INFO_SUFFIX, ''), true, isFile);
   else addFile(path, formatByName(path) === 'npy' && isFile(infoPathOf(path)), isFile);
+  for (const { path: file, format: told, isSound } of files) {
+    const format = told ?? siblings.get(familyOf(file));
+    if (format && !(isSound && format === setFormat.name)) found.files.push({ format, path: file });
+  }
   return { ...found, files: withoutCopies(found.files) };
 }
 
-function formatByContent(path: string): SourceFile['format'] | 'labels' | undefined {
-  const head = readHead(path);
-  if (isHdf5(head)) return 'hdf5';
-  if (isNpy(head)) return 'npy';
-  if (isZip(head)) {
-    const arrays = withFile(path, listZip).map(({ name }) => name.replace(/\.npy$/, ''));
-    return namesRegions(arrays) ? 'npz' : 'archive';
-  }
-  if (isGzip(head) || tarHead(path)) return 'archive';
-  const layout = dialectOfFile(path)?.layout;
-  return layout === 'labels' ? layout : layout && layout !== 'sizes' ? 'tsv' : undefined;
+function familyOf(path: string): string {
+  return `${dirname(path)}/*${extname(path)}`;
+}
+
+function candidateAt(path: string): Candidate {
+  let verdict: { holds: ReturnType<Candidate['holds']> } | undefined;
+  let head: Buffer | undefined;
+  return {
+    path,
+    get head(): Buffer {
+      return (head ??= readHead(path));
+    },
+    holds: () => (verdict ??= { holds: whatItHolds(fileAt(path), path) }).holds,
+  };
+}
+
+/** An .npz or an .npy is what its name says, unless it proves to be a set or a saved dict. */
+function formatOfNamed(named: string, candidate: Candidate | undefined): string {
+  const holds = candidate && isFile(candidate.path) ? candidate.holds() : undefined;
+  return holds === 'images' ? setFormat.name : holds === 'one image' && named === 'npy' ? dictFormat.name : named;
 }
 
 /**

@@ -1,9 +1,10 @@
-// A TSV does not state the type of its features. Bytes of another type still make numbers, but telling ones.
+// Base64, as in a TSV, does not state the type of its features. Bytes of another type still make numbers, but telling ones.
 import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { toFloat32 } from '../../../formats/arrays/array-values.ts';
 import { isLoneGzip } from './archive-members.ts';
+import { formatOf } from './formats.ts';
 import { itemReader, itemsOf } from './items.ts';
 import type { FloatType, SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
@@ -13,16 +14,21 @@ const TINY = 1e-7;
 const HUGE = 1e5;
 const ODD_SHARE = 0.04;
 
-/** Looks at the first image of the first TSV. Returns a warning, if its values do not look like features. */
+/** Looks at the first image of the first TSV or LMDB. Returns a warning, if its values do not look like features. */
 export async function checkFeatureType(
   files: SourceFile[],
   type: FloatType | undefined,
   { signal }: Context,
 ): Promise<string | undefined> {
-  if (type && !files.some(({ format }) => format === 'tsv' || format === 'archive')) {
-    throw new BoxwoodError('usage', '--feature-type is only for TSVs; the other layouts state their types');
+  if (type && !files.some((file) => formatOf(file).mayBeUntyped)) {
+    throw new BoxwoodError(
+      'usage',
+      '--feature-type is only for TSVs and other features in base64; the other layouts state their types',
+    );
   }
-  const file = files.find(({ format, path }) => format === 'tsv' || (format === 'archive' && isLoneGzip(path)));
+  const file = files.find(
+    ({ format, path }) => format === 'tsv' || format === 'lmdb' || (format === 'archive' && isLoneGzip(path)),
+  );
   if (!file) return undefined;
   let values: Float32Array | undefined;
   const spool = new Spool();
@@ -30,7 +36,8 @@ export async function checkFeatureType(
     for await (const item of itemsOf([file], spool, signal)) {
       await itemReader(type)(item, ({ decode }) => {
         const image = values ? undefined : decode();
-        if (image && 'features' in image) values = toFloat32(image.features).filter((value) => value !== 0);
+        if (image && 'features' in image && (file.format !== 'lmdb' || image.isUntyped))
+          values = toFloat32(image.features).filter((value) => value !== 0);
       });
       break;
     }

@@ -1,17 +1,19 @@
-// The layouts with files for each image: an .npz, or an .npy with its _info.npy.
-import { basename } from 'node:path';
+// The layouts with files for each image: an .npz, an .npy with its _info.npy, or any other container of arrays.
+import { basename, parse } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
-import { MAX_MEMBER_BYTES, readZipEntry, type ZipEntry } from '../../../formats/archives/zip.ts';
-import { byteLengthOf, normalizedArray, parseDescr, type NdArray } from '../../../formats/arrays/ndarray.ts';
-import { decodeNpy, readNpyHeader } from '../../../formats/arrays/npy.ts';
+import { isZip, MAX_MEMBER_BYTES, readZipEntry, type ZipEntry } from '../../../formats/archives/zip.ts';
+import { decodeNpy, isNpy } from '../../../formats/arrays/npy.ts';
 import { decodeNpz, listNpz } from '../../../formats/arrays/npz.ts';
+import { readContainer } from '../../../formats/bags/containers.ts';
+import { npzBag } from '../../../formats/bags/numpy.ts';
 import { memorySource, type ByteSource } from '../../../formats/bytes/byte-source.ts';
 import { withFile } from '../../../formats/bytes/file-source.ts';
 import { decodeObjectNpy } from '../../../formats/python/pickle.ts';
-import { asDict, regionsOfFields, SPELLINGS } from './named-fields.ts';
-import type { ItemReader, ReadyRecord, Regions, SourceItem } from './source.ts';
+import { isPhotoName } from '../image-names.ts';
+import { regionsOfFields, spellingOf } from './named-fields.ts';
+import type { FeatureFormat, ItemReader, PendingImage, ReadyRecord, Regions, SourceItem } from './source.ts';
 
 /** A file on the disk or, with `bytes` or `zip`, in an archive. */
 export interface FileRef {
@@ -23,13 +25,12 @@ export interface FileRef {
 }
 
 export interface ImageFile extends FileRef {
-  format: 'npz' | 'npy';
+  format: string;
   /** The _info.npy, where it is not beside the file on the disk. */
   info?: FileRef;
 }
 
 export interface FilesItem extends SourceItem {
-  format: 'files';
   files: ImageFile[];
 }
 
@@ -37,25 +38,73 @@ export const INFO_SUFFIX = /_info(?=\.npy(\.gz)?$)/i;
 export const NO_BOXES =
   'this is a bare matrix with no boxes; a record needs them, and Pythia and MMF keep them in a _info.npy beside it';
 
+/** A folder may hold a million of these, so they are not opened. One that is not what it claims is a bad item. */
+export function formatByName(name: string): 'npz' | 'npy' | 'photo' | undefined {
+  const extension = /\.(np[zy])(\.gz)?$/i.exec(name)?.[1].toLowerCase() as 'npz' | 'npy' | undefined;
+  return extension ?? (isPhotoName(name.replace(/\.gz$/i, '')) ? 'photo' : undefined);
+}
+
+/** For a file that cannot be opened. */
+export function mayHoldFeatures(name: string): boolean {
+  return /\.(np[zy]|tsv(\.\d+)?|h5|hdf5?|l?mdb|tar|tgz|zip)(\.gz)?$/i.test(name);
+}
+
 export function infoPathOf(path: string): string {
   return path.replace(/(?=\.npy(\.gz)?$)/i, '_info');
 }
 
+const TITLES: Record<string, string> = {
+  npz: 'npz',
+  npy: 'npy with _info.npy (Pythia, MMF)',
+  dict: 'a dict of arrays for each image',
+};
+
+/** Its files may be of several formats, which all have the same reader. */
 export function filesItem(files: ImageFile[], through: number): FilesItem {
-  const title = files[0].format === 'npz' ? 'npz' : 'npy with _info.npy (Pythia, MMF)';
-  return { format: 'files', title, files, count: files.length, through };
+  const [{ format }] = files;
+  return { format, title: TITLES[format], files, count: files.length, through };
 }
 
-export const readFiles: ItemReader<FilesItem> = ({ files }, visit) => {
-  for (const file of files) {
-    visit({
-      name: basename(file.path).replace(/\.gz$/i, ''),
-      place: { path: file.path },
-      decode: () => (file.format === 'npz' ? withContent(file, decodeNpzImage) : decodeNpyPair(file)),
-    });
-  }
+export const npzFormat: FeatureFormat<FilesItem> = {
+  name: 'npz',
+  matches: ({ path, head }) => isZip(head) && hasBoxes(path),
+  holdsFeatures: hasBoxes,
+  filesRead: ({ path }) => [path],
+  reader: () => readFiles,
+};
+
+export const npyPairFormat: FeatureFormat<FilesItem> = {
+  name: 'npy',
+  matches: ({ head }) => isNpy(head),
+  filesRead: ({ path }) => [path, infoPathOf(path)],
+  reader: () => readFiles,
+};
+
+export const dictFormat: FeatureFormat<FilesItem> = {
+  name: 'dict',
+  matches: ({ holds }) => holds() === 'one image',
+  filesRead: ({ path }) => [path],
+  reader: () => readFiles,
+};
+
+const readFiles: ItemReader<FilesItem> = ({ files }, visit) => {
+  for (const file of files) visit(imageIn(file));
   return 0;
 };
+
+function imageIn(file: ImageFile): PendingImage {
+  const { path, format } = file;
+  if (format === 'dict') {
+    const { name } = parse(path);
+    const decode = (): Regions => withContent(file, (source) => regionsOfFields(readContainer(source)));
+    return { name, place: { path, key: name }, decode };
+  }
+  return {
+    name: basename(path).replace(/\.gz$/i, ''),
+    place: { path },
+    decode: () => (format === 'npz' ? withContent(file, decodeNpzImage) : decodeNpyPair(file)),
+  };
+}
 
 export function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
   if (problem) throw new BoxwoodError('not-found', problem, { path });
@@ -78,40 +127,14 @@ function whole(source: ByteSource): Buffer {
   return source.read(0, source.size);
 }
 
-/** Whether the arrays of an .npz are named like an image's, and not like a set of vectors. */
-export function namesRegions(names: string[]): boolean {
-  return names.some((name) => name === 'norm_bb' || SPELLINGS.boxes.includes(name));
+function hasBoxes(path: string): boolean {
+  return withContent({ path }, (source) => spellingOf([...listNpz(source).keys()], 'boxes') !== undefined);
 }
-
-const KNOWN_FIELDS = Object.values(SPELLINGS).flat();
 
 function decodeNpzImage(source: ByteSource): Regions | ReadyRecord {
   const members = listNpz(source);
-  if (members.has('norm_bb') || !namesRegions([...members.keys()]))
-    return { record: decodeNpz(source, undefined, members) };
-  const fields = new Map<unknown, unknown>([...members.keys()].map((name) => [name, undefined]));
-  const read = <T>(field: string, decode: (bytes: Buffer) => T): T =>
-    at({ field }, () => decode(readZipEntry(source, members.get(field) as ZipEntry)));
-  for (const name of ['info', 'allow_pickle']) fields.delete(name);
-  if (members.has('info'))
-    for (const entry of read('info', (bytes) => asDict(decodeObjectNpy(bytes)))) fields.set(...entry);
-  for (const name of KNOWN_FIELDS) if (name !== 'x' && members.has(name)) fields.set(name, read(name, decodeNpy));
-  const boxes = SPELLINGS.boxes.map((name) => fields.get(name)).find(Boolean) as NdArray;
-  if (members.has('x'))
-    fields.set(
-      'x',
-      read('x', (bytes) => withRowPerBox(bytes, boxes.shape[0])),
-    );
-  return regionsOfFields(fields);
-}
-
-/** mcan-vqa has a column for each box. It saves them in Fortran order, and then nothing needs to move. */
-function withRowPerBox(bytes: Buffer, boxCount: number): NdArray {
-  const source = memorySource(bytes);
-  const { descr, shape, fortranOrder, dataOffset } = readNpyHeader(source);
-  if (shape.length !== 2 || shape[0] === boxCount || shape[1] !== boxCount) return decodeNpy(bytes);
-  const data = source.read(dataOffset, byteLengthOf(parseDescr(descr).dtype, shape));
-  return normalizedArray(descr, shape.toReversed(), data, !fortranOrder);
+  const isReady = members.has('norm_bb') || !spellingOf([...members.keys()], 'boxes');
+  return isReady ? { record: decodeNpz(source, undefined, members) } : regionsOfFields(npzBag(source));
 }
 
 function decodeNpyPair(file: ImageFile): Regions {
@@ -123,11 +146,9 @@ function decodeNpyPair(file: ImageFile): Regions {
   }
   const info = file.info ?? { path: infoPathOf(file.path) };
   if (!file.info && !isFile(info.path)) throw new BoxwoodError('missing-field', NO_BOXES);
-  const fields = withContent(info, (source) => asDict(decodeObjectNpy(whole(source))));
-  return regionsOfFields(
-    fields.set(
-      'features',
-      withContent(file, (source) => decodeNpy(whole(source))),
-    ),
-  );
+  const fields = withContent(info, (source) => decodeObjectNpy(whole(source)));
+  if (!(fields instanceof Map))
+    throw new BoxwoodError('unknown-format', 'a pickled dict is expected here', { path: info.path });
+  const features = withContent(file, (source) => decodeNpy(whole(source)));
+  return regionsOfFields(new Map<unknown, unknown>(fields).set('features', features));
 }

@@ -1,16 +1,20 @@
-// The layouts that are a dict of arrays: ROSITA, mcan-vqa, bottom-up-attention.pytorch, Pythia and MMF.
-import { BoxwoodError } from '../../../base/errors.ts';
-import { toNumbers } from '../../../formats/arrays/array-values.ts';
-import { elementCount, sliceRows, type NdArray } from '../../../formats/arrays/ndarray.ts';
-import { bestClasses } from './regions.ts';
-import type { Regions } from './source.ts';
+// One image's regions, by the names of its fields, from whatever container.
+import { at, BoxwoodError } from '../../../base/errors.ts';
+import { toFloat32, toNumbers } from '../../../formats/arrays/array-values.ts';
+import { elementCount, ndarray, transpose, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { StoredArray } from '../../../formats/arrays/stored-array.ts';
+import { asArray, asBag, Bag, rowsOf, textOf, unwrapped, type BagArray } from '../../../formats/bags/bag.ts';
+import { asBuffer } from '../../../formats/bytes/byte-source.ts';
+import { bestClasses, endsInBoxes, splitOffBoxes } from './regions.ts';
+import type { FloatType, Regions } from './source.ts';
+import { arrayOfBytes, bytesIn, FLOATS, INTEGERS, matrixOfBytes } from './untyped-arrays.ts';
 
-/** What the extractors call each thing. */
+/** What the extractors call each thing. The first that is present counts. */
 export const SPELLINGS = {
-  features: ['features', 'x', 'feat'],
-  boxes: ['bbox', 'boxes'],
-  width: ['image_w', 'image_width', 'img_w'],
-  height: ['image_h', 'image_height', 'img_h'],
+  features: ['features', 'x', 'feat', 'feats', 'feature', 'image_features', 'img_feat', 'roi_features'],
+  boxes: ['bbox', 'boxes', 'norm_bb', 'spatial_features', 'image_bb', 'bboxes'],
+  width: ['image_w', 'image_width', 'img_w', 'width'],
+  height: ['image_h', 'image_height', 'img_h', 'height'],
   count: ['num_boxes', 'num_bbox'],
   conf: ['conf', 'objects_conf', 'obj_conf'],
   probabilities: ['cls_prob'],
@@ -20,60 +24,158 @@ export const SPELLINGS = {
   softLabels: ['soft_labels'],
 };
 
+type Thing = keyof typeof SPELLINGS;
+
 /** The classes of Visual Genome. MMF's probabilities have a column for the background unless they are this wide. */
 const OBJECT_CLASSES = 1600;
+/** Enough to tell boxes from features. */
+const ROWS_TRIED = 16;
 
-export function asDict(value: unknown): Map<unknown, unknown> {
-  if (value instanceof Map) return value;
-  throw new BoxwoodError('unknown-format', 'a pickled dict is expected here');
+export function spellingOf(names: string[], thing: Thing): string | undefined {
+  return SPELLINGS[thing].find((name) => names.includes(name));
 }
 
-export function regionsOfFields(fields: Map<unknown, unknown>): Regions {
-  const spellingOf = (thing: keyof typeof SPELLINGS): string | undefined =>
-    SPELLINGS[thing].find((name) => (fields.get(name) ?? undefined) !== undefined);
-  const find = (thing: keyof typeof SPELLINGS): unknown => fields.get(spellingOf(thing));
-  const used = new Set<unknown>();
+/** Whether these are the names of an image's arrays, and not of a set of vectors. */
+export function namesRegions(names: string[]): boolean {
+  return spellingOf(names, 'features') !== undefined && spellingOf(names, 'boxes') !== undefined;
+}
+
+export function isImage(value: unknown): boolean {
+  const fields = fieldsOf(value);
+  const name = spellingOf(fields.names(), 'features');
+  return namesRegions(fields.names()) || (name !== undefined && holdsBoxes(asArray(fields.get(name))));
+}
+
+function holdsBoxes(features: BagArray | undefined): boolean {
+  return features?.shape.length === 2 && endsInBoxes(rowsOf(features, 0, ROWS_TRIED));
+}
+
+/** Oscar saves an image as a bare matrix, and bottom-up-attention.pytorch keeps some fields in a pickled `info`. */
+function fieldsOf(value: unknown): Bag {
+  const bag = asBag(value) ?? (asBag(new Map(asArray(value) && [['features', value]])) as Bag);
+  const info = bag.names().includes('info') ? asBag(bag.get('info')) : undefined;
+  if (!info) return bag;
+  const names = [...new Set([...bag.names(), ...info.names()])].filter((name) => name !== 'info');
+  return new Bag(
+    () => names,
+    (name) => bag.get(name) ?? info.get(name),
+  );
+}
+
+export function regionsOfFields(image: unknown, featureType?: FloatType): Regions {
+  const fields = fieldsOf(image);
+  const names = fields.names();
+  const used = new Set<string>();
+  const find = (thing: Thing): unknown => {
+    const name = spellingOf(names, thing);
+    return name && unwrapped(fields.get(name));
+  };
   const number = (thing: 'width' | 'height' | 'count'): number | undefined => {
     const value = find(thing);
     if (value === undefined) return undefined;
-    used.add(spellingOf(thing));
-    return isArray(value) ? (elementCount(value.shape) === 1 ? toNumbers(value)[0] : NaN) : Number(value);
+    used.add(spellingOf(names, thing) as string);
+    const array = asArray(value);
+    return array ? (elementCount(array.shape) === 1 ? toNumbers(array)[0] : NaN) : Number(textOf(value));
   };
+  const missing = (thing: Thing): BoxwoodError => {
+    const field = spellingOf(names, thing);
+    if (field)
+      return new BoxwoodError('bad-value', `it must be a matrix of ${thing}, as an array or in base64`, { field });
+    const has = names.length > 0 ? `it has ${names.join(', ')}` : 'it has no named arrays';
+    return new BoxwoodError(
+      'missing-field',
+      `there are no ${thing} (${SPELLINGS[thing].slice(0, 3).join(' or ')}); ${has}`,
+    );
+  };
+
   const count = number('count');
-  // MMF pads its arrays beyond the count.
-  const array = (thing: keyof typeof SPELLINGS): NdArray | undefined => {
-    const value = find(thing);
-    if (!isArray(value) || value.shape.length === 0) return undefined;
+  const [givenFeatures, givenBoxes] = [find('features'), find('boxes')];
+  if (featureType && !isUntyped(givenFeatures)) {
+    throw new BoxwoodError(
+      'usage',
+      '--feature-type is only for features in base64 or bare bytes; these state their type',
+    );
+  }
+  // Beside proper arrays, text and lists are something else, such as the names of classes.
+  const isPlain = !asArray(givenFeatures) || (givenBoxes !== undefined && !asArray(givenBoxes));
+  const array = (thing: Thing, rows?: number, value = find(thing)): NdArray | undefined => {
+    const field = spellingOf(names, thing) as string;
+    let found = asArray(value);
+    if (!found && isPlain) found = at({ field }, () => plainArray(value, thing, count ?? rows, featureType));
+    if (!found || found.shape.length === 0) return undefined;
+    // mcan-vqa has a column for each box.
+    if (field === 'x' && found.shape.length === 2 && found.shape[0] !== rows && found.shape[1] === rows) {
+      found = found instanceof StoredArray ? found.transposed() : transpose(found);
+    }
     // Of the probabilities only the best is kept.
-    if (thing !== 'probabilities') used.add(spellingOf(thing));
-    if (count === undefined) return value;
-    if (Number.isInteger(count) && count >= 0 && count <= value.shape[0]) return sliceRows(value, 0, count);
-    throw new BoxwoodError('shape-mismatch', `the box count is ${count}, but the ${thing} have ${value.shape[0]} rows`);
+    if (thing !== 'probabilities') used.add(field);
+    // MMF pads its arrays beyond the count.
+    if (count === undefined || (Number.isInteger(count) && count >= 0 && count <= found.shape[0])) {
+      return rowsOf(found, 0, count ?? found.shape[0]);
+    }
+    throw new BoxwoodError('shape-mismatch', `the box count is ${count}, but the ${thing} have ${found.shape[0]} rows`);
   };
-  const required = (thing: 'features' | 'boxes'): NdArray => {
-    const found = array(thing);
-    if (found) return found;
-    const reason = `there are no ${thing} (${SPELLINGS[thing].join(' or ')}); it has ${[...fields.keys()].join(', ')}`;
-    throw new BoxwoodError('missing-field', reason);
-  };
-  const [features, boxes] = [required('features'), required('boxes')];
-  const [width, height, probabilities] = [number('width'), number('height'), array('probabilities')];
+
+  const boxes = array('boxes', asArray(givenFeatures)?.shape[0], givenBoxes);
+  const rows = asArray(givenBoxes)?.shape[0] ?? boxes?.shape[0];
+  const features = array('features', rows, givenFeatures);
+  if (!features) throw missing('features');
+  if (!boxes && (givenBoxes !== undefined || !holdsBoxes(features))) throw missing('boxes');
+  const [width, height, probabilities] = [number('width'), number('height'), array('probabilities', rows)];
   const best = probabilities && bestClasses(probabilities, probabilities.shape[1] !== OBJECT_CLASSES);
   return {
-    features,
-    boxes,
+    ...(boxes ? { features, boxes } : splitOffBoxes(ndarray('float32', features.shape, toFloat32(features)))),
     size: width === undefined || height === undefined ? undefined : { width, height },
-    conf: array('conf') ?? best?.conf,
+    conf: array('conf', rows) ?? best?.conf,
     labels: {
-      objects_id: array('objects') ?? best?.ids,
-      attrs_id: array('attributes'),
-      attrs_conf: array('attributeConf'),
-      soft_labels: array('softLabels'),
+      objects_id: array('objects', rows) ?? best?.ids,
+      attrs_id: array('attributes', rows),
+      attrs_conf: array('attributeConf', rows),
+      soft_labels: array('softLabels', rows),
     },
-    dropped: [...fields.keys()].filter((name) => !used.has(name) && fields.get(name) !== null).map(String),
+    dropped: names.filter((name) => !used.has(name)),
+    isUntyped: isUntyped(givenFeatures),
   };
 }
 
-function isArray(value: unknown): value is NdArray {
-  return typeof value === 'object' && value !== null && 'dtype' in value;
+function isUntyped(value: unknown): value is string | Uint8Array {
+  return typeof value === 'string' || value instanceof Uint8Array;
+}
+
+/** From Python lists, base64 or bare bytes. */
+function plainArray(
+  value: unknown,
+  thing: Thing,
+  rows?: number,
+  featureType: FloatType = 'float32',
+): NdArray | undefined {
+  const types: Dtype[] = thing === 'objects' || thing === 'attributes' ? INTEGERS : FLOATS;
+  if (Array.isArray(value)) {
+    const shape = Array.isArray(value[0]) ? [value.length, value[0].length] : [value.length];
+    const numbers: unknown[] = value.flat();
+    if (!numbers.every((item) => typeof item === 'number') || value.some((row) => row?.length !== shape[1]))
+      return undefined;
+    const floats = ndarray('float64', shape, Float64Array.from(numbers));
+    return types === INTEGERS && numbers.every(Number.isInteger)
+      ? ndarray('int64', shape, BigInt64Array.from(numbers, BigInt))
+      : floats;
+  }
+  if (!isUntyped(value)) return undefined;
+  const given = typeof value === 'string' ? Buffer.from(value) : asBuffer(value);
+  // Text that is damaged further on must not pass for numbers, so only its start is asked about.
+  const isBase64 = typeof value === 'string' || /^(b')?[A-Za-z\d+/=\s']+$/.test(given.toString('latin1', 0, 32));
+  // Python's encodebytes breaks lines.
+  const bytes = isBase64
+    ? bytesIn(given.includes('\n') ? Buffer.from(given.toString().replaceAll('\n', '')) : given)
+    : given;
+  if (rows === undefined) throw new BoxwoodError('missing-field', 'it states no shape, and there is no num_boxes');
+  if (thing === 'features') return matrixOfBytes(bytes, rows, featureType);
+  if (thing === 'probabilities' || thing === 'softLabels')
+    return matrixOfBytes(bytes, rows, 'float32', SPELLINGS[thing][0]);
+  return arrayOfBytes(
+    bytes,
+    thing === 'boxes' ? thing : SPELLINGS[thing][0],
+    types,
+    thing === 'boxes' ? [rows, 4] : [rows],
+  );
 }

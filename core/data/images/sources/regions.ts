@@ -72,6 +72,23 @@ export function bestClasses(probabilities: NdArray, hasBackground: boolean): { c
 /** Rounding in the sources makes a width differ from its edges by a pixel or two. */
 const WIDTH_TOLERANCE = 0.05;
 
+/** Stricter than `splitOffBoxes`, since here nothing else says that the matrix has boxes. */
+export function endsInBoxes(matrix: NdArray): boolean {
+  const [rows, columns] = matrix.shape;
+  if (rows === 0 || columns <= 6) return false;
+  const values = toFloat32(matrix);
+  const boxes = Array.from({ length: rows }, (_, row) => values.subarray((row + 1) * columns - 6, (row + 1) * columns));
+  const isInFrame = (value: number): boolean => value > -WIDTH_TOLERANCE && value < 1 + WIDTH_TOLERANCE;
+  return (
+    boxes.every((box) => fitsEdges(box) && box.every(isInFrame) && box[2] >= box[0] && box[3] >= box[1]) &&
+    boxes.some(([, , , , width, height]) => Math.min(width, height) > WIDTH_TOLERANCE)
+  );
+}
+
+function fitsEdges([x1, y1, x2, y2, width, height]: Float32Array): boolean {
+  return !(Math.max(Math.abs(x2 - x1 - width), Math.abs(y2 - y1 - height)) > WIDTH_TOLERANCE);
+}
+
 /** Oscar and VinVL append the six columns of `norm_bb` to each feature vector. */
 export function splitOffBoxes({ shape: [rows, columns], bytes }: NdArray): Pick<Regions, 'features' | 'boxes'> {
   const part = (start: number, width: number): NdArray => {
@@ -90,10 +107,7 @@ export function splitOffBoxes({ shape: [rows, columns], bytes }: NdArray): Pick<
   if (columns <= 6) throw notBoxes();
   const boxes = part(columns - 6, 6);
   const values = toFloat32(boxes);
-  for (let row = 0; row < rows; row++) {
-    const [x1, y1, x2, y2, width, height] = values.subarray(row * 6);
-    if (Math.max(Math.abs(x2 - x1 - width), Math.abs(y2 - y1 - height)) > WIDTH_TOLERANCE) throw notBoxes(row);
-  }
+  for (let row = 0; row < rows; row++) if (!fitsEdges(values.subarray(row * 6))) throw notBoxes(row);
   if (values.every((value) => value === 0)) throw notBoxes();
   return { features: part(0, columns - 6), boxes };
 }

@@ -1,11 +1,10 @@
 // One line of a feature TSV, in each layout.
 import { at, BoxwoodError } from '../../../base/errors.ts';
-import { counted, formatCount } from '../../../base/wording.ts';
-import { toFloat32 } from '../../../formats/arrays/array-values.ts';
-import { byteLengthOf, ndarray, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
-import { decodeBase64 } from '../../../formats/bytes/base64.ts';
+import { counted } from '../../../base/wording.ts';
+import { ndarray, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
 import { namesArray, splitOffBoxes } from './regions.ts';
 import type { FloatType, ImageSize, Regions } from './source.ts';
+import { arrayOfBytes, bytesIn, FLOATS, INTEGERS, matrixOfBytes } from './untyped-arrays.ts';
 
 type JsonObject = Record<string, unknown>;
 
@@ -15,18 +14,12 @@ export interface SideValues {
   sizes(): unknown;
 }
 
-const [SPACE, QUOTE, APOSTROPHE, LETTER_B] = Buffer.from(' "\'b');
+const [SPACE, QUOTE] = Buffer.from(' "');
 /** 2048 features and the six columns of a box. */
 const VINVL_WIDTH = 2054;
 const DETECTION_MEMBERS = ['rect', 'feature', 'conf', 'class', 'attributes'];
 const IMAGE_MEMBERS = ['objects', 'num_boxes', 'width', 'height', 'image_w', 'image_h'];
-const MOST_PIXELS = 50_000;
 const OTHER_RUN = 'labels of another box count';
-/** The first is what the extractors write. */
-const [FLOATS, INTEGERS]: Dtype[][] = [
-  ['float32', 'float64', 'float16'],
-  ['int64', 'int32'],
-];
 
 /** Without the quotes of a CSV writer, and without empty columns at the end. */
 export function splitFields(line: Buffer, separator: number, most: number): Buffer[] {
@@ -130,42 +123,12 @@ function integerIn(text: Buffer, field: string): number {
   throw new BoxwoodError('bad-value', `${JSON.stringify(spelled)} is not a whole number`, { field });
 }
 
-/** Python 3 runs the extractors' code, but their CSV writer then spells the bytes as b'…'. */
-function bytesIn(text: Buffer, field: string): Buffer {
-  const isRepr = text[0] === LETTER_B && text[1] === APOSTROPHE && text.at(-1) === APOSTROPHE;
-  return at({ field }, () => decodeBase64((isRepr ? text.subarray(2, -1) : text).toString('latin1')));
-}
-
-/** The length tells the type. */
 function arrayIn(text: Buffer, field: string, dtypes: Dtype[], shape: number[]): NdArray {
-  const bytes = bytesIn(text, field);
-  const dtype = dtypes.find((one) => bytes.length === byteLengthOf(one, shape));
-  if (dtype && (dtype === dtypes[0] || field !== 'boxes' || areCorners({ dtype, shape, bytes })))
-    return { dtype, shape, bytes };
-  const held = Number((bytes.length / byteLengthOf(dtypes[0], shape.slice(1))).toFixed(2));
-  throw new BoxwoodError('shape-mismatch', `the box count is ${shape[0]}, but the data is for ${held}`, { field });
-}
-
-/** A box count that is wrong by a factor of two gives the length of another type too, but then not boxes in pixels. */
-function areCorners(boxes: NdArray): boolean {
-  const values = toFloat32(boxes);
-  const isEdge = (value: number, index: number): boolean =>
-    Math.abs(value) < MOST_PIXELS && (index % 4 < 2 || value > values[index - 2]);
-  const isUnlikeFloat32 = (): boolean =>
-    !areCorners({ ...boxes, dtype: 'float32', shape: [boxes.bytes.length / 16, 4] });
-  return values.every(isEdge) && (boxes.dtype === 'float32' || boxes.bytes.length % 16 > 0 || isUnlikeFloat32());
+  return arrayOfBytes(bytesIn(text, field), field, dtypes, shape);
 }
 
 function matrixIn(text: Buffer, rows: number, dtype: FloatType): NdArray {
-  const field = 'features';
-  const bytes = bytesIn(text, field);
-  const width = bytes.length / byteLengthOf(dtype, [rows]);
-  if (Number.isInteger(width)) {
-    const matrix: NdArray = { dtype, shape: [rows, width], bytes };
-    return dtype === 'float32' ? matrix : ndarray('float32', matrix.shape, toFloat32(matrix));
-  }
-  const reason = `the box count is ${rows}, but ${formatCount(bytes.length)} bytes of ${dtype} do not divide into as many rows`;
-  throw new BoxwoodError('shape-mismatch', reason, { field });
+  return matrixOfBytes(bytesIn(text, 'features'), rows, dtype);
 }
 
 export function parseJsonField(field: Buffer): unknown {

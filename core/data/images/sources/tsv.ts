@@ -4,7 +4,7 @@ import { at, BoxwoodError } from '../../../base/errors.ts';
 import { asBuffer } from '../../../formats/bytes/byte-source.ts';
 import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from '../../../formats/bytes/lines.ts';
 import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
-import type { FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
+import type { FeatureFormat, FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
 import { ROW_DECODERS, splitFields } from './tsv-rows.ts';
 
@@ -30,6 +30,15 @@ const BARE_CR = 'its lines end in a bare CR; save it with LF or CRLF';
 
 export const NO_FEATURES =
   'this TSV lists boxes and labels, but no box has a "feature"; the features are in another file';
+
+export const tsvFormat: FeatureFormat<TsvItem> = {
+  name: 'tsv',
+  matches: ({ path }) => (dialectOfFile(path)?.layout ?? '') in TSV_TITLES,
+  items: tsvItems,
+  reader: tsvReader,
+  filesRead: (file) => [file.path, ...Object.values(tsvSideFiles(file))],
+  mayBeUntyped: true,
+};
 
 function describeTsv(file: SourceFile, dialect: TsvDialect | undefined): TsvFile {
   const { path } = file;
@@ -83,7 +92,7 @@ export async function* streamedTsvItems(
 }
 
 /** The reader remembers the side files of the TSV that it saw last. */
-export function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
+function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
   const opened: Partial<Record<'labels' | 'sizes', { path: string; lines: KeyedJson }>> = {};
   return ({ path, layout, separator, side, content, continues }, visit) => {
     const sideValue = (role: 'labels' | 'sizes', name: string): unknown => {
