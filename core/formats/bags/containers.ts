@@ -13,13 +13,13 @@ import { Bag, unwrapped, type BagArray, type BagList } from './bag.ts';
 import { npyValue, npzBag } from './numpy.ts';
 
 export const CONTAINER_TITLES = {
-  npy: 'npy file',
-  npz: 'npz file',
-  torch: 'torch file',
+  npy: 'npy',
+  npz: 'npz',
+  torch: 'torch',
   pickle: 'pickle',
-  safetensors: 'safetensors file',
-  msgpack: 'msgpack file',
-  hdf5: 'HDF5 file',
+  safetensors: 'safetensors',
+  msgpack: 'msgpack',
+  hdf5: 'HDF5',
 };
 
 export type Container = keyof typeof CONTAINER_TITLES;

@@ -74,7 +74,7 @@ for name, value in {
     'no-counts': 'no num_boxes or pos_boxes says where each ends',
     unnamed: 'has no image_id',
     'cut-base64': 'bad base64',
-    vectors: 'this pickle has no region features with boxes; it holds 7, 42, 1003',
+    vectors: 'this pickle file has no region features with boxes; it holds 7, 42, 1003',
   };
   for (const [name, reason] of Object.entries(reasons)) {
     expect.soft((await failureOf(build(join(folder, `${name}.pkl`)))).message).toContain(reason);

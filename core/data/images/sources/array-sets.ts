@@ -60,14 +60,15 @@ export const setFormat: FeatureFormat<SetItem> = {
         const holds = names.length > 0 ? `; it holds ${someOf(names)}` : '';
         throw new BoxwoodError(
           'unknown-format',
-          `this ${CONTAINER_TITLES[container]} has no region features with boxes${holds}`,
+          `this ${CONTAINER_TITLES[container]} file has no region features with boxes${holds}`,
         );
       }
       const { layout, set, groups } = found;
       const table = (count: number, isNeeded: boolean): ListedImage[] | undefined =>
         tabledImages(file, count, isNeeded);
       const { images, fields = [] } = layout.list(set, { stem: parse(path).name, table });
-      const title = `${CONTAINER_TITLES[container]} ${layout.title}`;
+      const origin = container === 'hdf5' && layout.knownFrom ? ` (${layout.knownFrom})` : '';
+      const title = `${CONTAINER_TITLES[container]} ${layout.title}${origin}`;
       return listedItems(images, {
         format: 'set',
         title,

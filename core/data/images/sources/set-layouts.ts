@@ -21,6 +21,8 @@ export interface NameSources {
 
 export interface SetLayout {
   title: string;
+  /** The project that publishes HDF5 files in this layout. */
+  knownFrom?: string;
   matches(set: Bag): boolean;
   /** `fields` is handed on to `image`, which then need not list the names of a large set again. */
   list(set: Bag, sources: NameSources): { images: ListedImage[]; fields?: string[] };
@@ -100,7 +102,8 @@ function entryOf(set: Bag, field: string, index: number, count: number): unknown
 }
 
 const stacked: SetLayout = {
-  title: 'with the images stacked',
+  title: 'with a fixed box count',
+  knownFrom: 'ban-vqa',
   matches(set) {
     const features = fieldOf(set, 'features');
     const first = asList(features)?.[0];
@@ -118,7 +121,8 @@ const stacked: SetLayout = {
 };
 
 const endToEnd: SetLayout = {
-  title: 'with the boxes of all images end to end',
+  title: 'with adaptive box counts',
+  knownFrom: 'ban-vqa',
   matches(set) {
     if (!namesRegions(set.names()) || !asArray(fieldOf(set, 'features'))) return false;
     return (
@@ -199,7 +203,8 @@ export const ONE_IMAGE: SetLayout = {
 
 /** `42_features` and `42_boxes` as in meshed-memory, or `42/features`. `fields` are such ends, with their separator. */
 const prefixed: SetLayout = {
-  title: 'with arrays named after each image',
+  title: 'with datasets for each image',
+  knownFrom: 'meshed-memory',
   matches(set) {
     const names = new Set(set.names());
     return names.values().some((name) => {
