@@ -37,7 +37,7 @@ function imageOf(conf) {
   ]);
 }
 
-test('a build keeps as many boxes as the preview counts, the most confident first, for every type', () => {
+test('a build keeps as many boxes as the preview counts, the most confident first, for every type', async () => {
   // Ties, and values that equal a threshold only once they are rounded.
   const values = fc.array(fc.constantFrom(-2, 0, 0.19996, 0.2, 0.20001, 0.3, 0.30004, 1, 3), { minLength: 1 });
   const property = fc.property(values, fc.constantFrom(...Object.keys(CONFIDENCES)), rules, (given, dtype, rule) => {
@@ -50,7 +50,7 @@ test('a build keeps as many boxes as the preview counts, the most confident firs
     expect(toNumbers(decodeImageRecord(bytes).get('features'))).toEqual(order.slice(0, count));
     expect(source).toEqual(imageOf(CONFIDENCES[dtype](given)));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test.for([false, true])('a build encodes as a subset does, whatever the names (compressed: %s)', (compressed) => {
