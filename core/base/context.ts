@@ -8,6 +8,8 @@ export interface Context {
   /** Cheap enough to call for each item: receivers thin the calls out. */
   progress(update: Progress): void;
   warn(message: string): void;
+  /** What `--encoding` says of the user's text files. */
+  encoding?: string;
 }
 
 /** For callers who want no progress, no warnings and no cancellation. */

@@ -32,7 +32,7 @@ export type InspectOptions = VariantChoice;
 /** Recognises and describes one kind of data. */
 export interface KindReader {
   /** Tells by content, cheaply. Damaged data of this kind should match, so that `describe` can say what is wrong. */
-  matches(path: string): boolean | Promise<boolean>;
+  matches(path: string, context?: Context): boolean | Promise<boolean>;
   describe(path: string, options: InspectOptions, context: Context): Description | Promise<Description>;
   /** One record as plain JSON, with arrays from `arrayToJson`. An absent key is an `unknown-key` error. */
   record?(path: string, key: string, options: InspectOptions, context: Context): unknown;

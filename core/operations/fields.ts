@@ -41,6 +41,10 @@ export const common = {
   force: flag('Replace the output if it exists', { label: 'Replace existing output', advanced: true }),
   skipBad: flag('Go on past bad items, and list them', { label: 'Skip bad items' }),
   threads: field(positiveInteger.max(1024).optional(), 'Threads to use (default: all cores)', { advanced: true }),
+  encoding: field(z.string().min(1).optional(), 'Of the text files, such as gbk (default: Unicode or Windows-1252)', {
+    valueName: 'NAME',
+    advanced: true,
+  }),
   seed: field(z.int('must be a whole number').default(0), 'Makes anything random repeatable', { advanced: true }),
 };
 

@@ -61,7 +61,8 @@ export async function perform(
 ): Promise<Outcome> {
   try {
     const input = enter(operation, raw, baseFolder);
-    const result = operation.result.parse(await runExplained(operation, input, context));
+    const encoding = input.encoding as string | undefined;
+    const result = operation.result.parse(await runExplained(operation, input, { ...context, encoding }));
     const next = operation.next?.(result, input) ?? [];
     return { input, result, outputs: outputsOf(operation, result), next, failed: operation.failed?.(result) ?? false };
   } catch (error) {

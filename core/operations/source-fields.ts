@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TEXT_TASKS } from '../data/text/tasks.ts';
-import { field } from './fields.ts';
+import { common, field, positiveInteger } from './fields.ts';
 
 function columnField(help: string, label: string): z.ZodOptional<z.ZodString> {
   return field(z.string().min(1).optional(), help, { label, valueName: 'COLUMN', advanced: true });
@@ -15,10 +15,22 @@ export const sourceFields = {
     "The column of ids, by name or number, or # for the row's number (default: guessed)",
     'Id column',
   ),
-  textField: columnField('The column of texts (default: guessed)', 'Text column'),
+  textField: columnField(
+    'The column of texts, several with commas, or a path such as qas[].question (default: guessed)',
+    'Text column',
+  ),
   imageField: columnField(
     'The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed)',
     'Image column',
   ),
   targetField: columnField('The column of labels or answers (default: guessed, or none)', 'Target column'),
+  perImage: field(
+    positiveInteger.optional(),
+    'Where no column names the images: how many lines in a row describe one',
+    {
+      label: 'Lines per image',
+      advanced: true,
+    },
+  ),
+  encoding: common.encoding,
 };

@@ -1,6 +1,6 @@
 // Inputs that the commands which read or compare vectors share.
 import * as z from 'zod';
-import { field, flag, path } from './fields.ts';
+import { common, field, flag, path } from './fields.ts';
 
 export const metricChoice = z.enum(['ip', 'cosine', 'l2']);
 
@@ -24,4 +24,5 @@ export function nameField(help: string): z.ZodOptional<z.ZodString> {
 export const layoutFields = {
   column: nameField('The column, array or tensor that holds the vectors, where a file has several'),
   idColumn: nameField('The one that holds the ids: a name, first, last or none (default: detected)'),
+  encoding: common.encoding,
 };

@@ -73,7 +73,10 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
-  const sources = queries === undefined ? [] : await openVectorSources([queries], { asQueries: true, mixModels: true });
+  const sources =
+    queries === undefined
+      ? []
+      : await openVectorSources([queries], { asQueries: true, mixModels: true, encoding: context.encoding });
   const index = cachedIndex(options.index);
   const { dim, count } = index.header;
   const { model, mixModels } = options;
@@ -92,7 +95,7 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
 
-  return useSubset(index, options.within, { ...work, device }, async (loaded) => {
+  return useSubset(index, options.within, { ...work, device, encoding: context.encoding }, async (loaded) => {
     requireParameters(options, loaded.parameters);
     const batches =
       id === undefined

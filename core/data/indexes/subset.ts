@@ -16,7 +16,7 @@ const MAX_BYTES = 4 * 2 ** 30;
 export function useSubset<T>(
   index: VectorIndex,
   idsFile: string | undefined,
-  options: CallOptions & { device: DeviceChoice },
+  options: CallOptions & { device: DeviceChoice; encoding?: string },
   work: (loaded: LoadedIndex) => Promise<T>,
 ): Promise<T> {
   if (idsFile === undefined) return index.use(options, work);
@@ -46,9 +46,9 @@ async function takeOut(
   index: VectorIndex,
   whole: LoadedIndex,
   idsFile: string,
-  work: CallOptions,
+  work: CallOptions & { encoding?: string },
 ): Promise<{ labels: BigInt64Array; values: Float32Array }> {
-  const ids = new Set(Array.from((await readIdsFile(idsFile)) as ArrayLike<string | bigint>, String));
+  const ids = new Set(Array.from((await readIdsFile(idsFile, work.encoding)) as ArrayLike<string | bigint>, String));
   if (ids.size === 0) throw new BoxwoodError('empty-input', 'it holds no ids');
   if (ids.size * index.header.dim * 4 > MAX_BYTES) {
     throw new BoxwoodError('limit-exceeded', `the vectors of these ids take more than ${formatBytes(MAX_BYTES)}`);

@@ -85,7 +85,7 @@ async function fillFolder(
   context: Context,
 ): Promise<Omit<TextBuildResult, 'path' | 'bytes'>> {
   const { folder, db } = parts;
-  const { answers, split, prefix, idField, textField, imageField, targetField } = options;
+  const { answers, split, prefix, idField, textField, imageField, targetField, perImage } = options;
   const files = await recognizeFiles(options, context);
   const [{ format }] = files;
   const choosesSplit = files.some((file) => file.hasSplits);
@@ -125,6 +125,8 @@ async function fillFolder(
       textField,
       imageField,
       targetField,
+      perImage,
+      encoding: context.encoding,
     },
   });
   return {

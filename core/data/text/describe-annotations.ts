@@ -3,14 +3,15 @@ import { silentContext, type Context } from '../../base/context.ts';
 import { isFile } from '../../base/files.ts';
 import { formatCount, someOf } from '../../base/wording.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
-import { isPickle } from '../../formats/python/pickle.ts';
+import { plainStart } from '../../formats/bytes/gzip.ts';
+import { startsPickled } from '../../formats/tables/pickled.ts';
+import { toBoxwoodError } from '../../base/errors.ts';
 import { isParquet, openParquet } from '../../formats/tables/parquet.ts';
-import { readTextHead } from '../../formats/text/text-input.ts';
-import { isPhotoName } from '../images/image-names.ts';
 import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
 import { isTextColumn } from './sources/columns.ts';
 import { recognizeFile } from './sources/formats.ts';
+import { shown } from './sources/items.ts';
 import { ROW_NUMBER } from './tasks.ts';
 
 const ROWS_SHOWN = 5;
@@ -19,34 +20,39 @@ export interface AnnotationsDescription extends Description, TextPreview {
   kind: 'annotations';
 }
 
-async function holdsAnnotations(path: string): Promise<boolean> {
+/** A word for a text, or a few words, as the start of a pickle of annotations has. */
+const PICKLED_TEXT = /caption|question|sentence|text|phrase|ann_id|[a-z]+ [a-z]+ [a-z]+/i;
+
+/** Whether `text build` finds texts in it. A table that is mostly vectors is the vectors' to describe. */
+async function holdsAnnotations(path: string, context: Context): Promise<boolean> {
   if (isParquet(path)) {
-    // With vectors in it, it is the vectors' to describe.
     const { columns } = await openParquet(path);
-    const hasVectors = columns.some(({ type, isList }) => isList && /FLOAT|DOUBLE/.test(type));
-    return !hasVectors && columns.some(({ type }) => type === 'STRING');
+    if (columns.some(({ type, isList }) => isList && /FLOAT|DOUBLE/.test(type))) return false;
+    if (columns.some(({ type }) => type === 'STRING')) return true;
   }
-  const bytes = readHead(path, 1 << 16);
-  if (isPickle(bytes)) return bytes.includes('ann_id') && bytes.includes('sentences');
-  const head = await readTextHead(path);
-  if (/^\s*(\{|\[\s*\{)/.test(head)) {
-    const start = head.slice(0, 1 << 16);
-    // pandas lists the names under "columns". Those with a number are words, as in a vocabulary.
-    const listed = /^\s*\{\s*"columns"\s*:\s*\[([^\]]*)/.exec(start)?.[1].split(',') ?? [];
-    const names = [...listed, ...Array.from(start.matchAll(/"([\w ]{1,20})"\s*:\s*[^\s\d]/g), ([, name]) => name)];
-    const hasKnownList = /"(annotations|questions|images)"\s*:\s*\[\s*\{|"iid_to_ann_ids"/.test(head);
-    const isByImage = isPhotoName(/^\s*\{\s*"([^"]+)"\s*:[\s[]*"/.exec(head)?.[1] ?? '');
-    if (hasKnownList || isByImage || names.some((name) => isTextColumn(name) || /^(sentence2|input_ids)$/.test(name)))
-      return true;
-    return /"yes"\s*:\s*\d/.test(head) && !(await recognizeFile(path, {}, silentContext())).problem;
+  const bytes = plainStart(readHead(path, 1 << 16));
+  const start = bytes.toString('latin1');
+  // Reading a pickle of vectors whole would take long.
+  if (startsPickled(bytes) && !PICKLED_TEXT.test(start)) return false;
+  try {
+    const { mapping, table, format, problem } = await recognizeFile(path, {}, { ...context, warn() {} });
+    if (!table || !format.takesFields || table.columns.some(isTextColumn)) return true;
+    if (!table.hasHeader) return !problem;
+    const cells = [...(table.sample.at(0)?.values() ?? [])].flat();
+    const isMostlyNumbers = 3 * cells.filter((cell) => /\d\.\d/.test(shown(cell))).length > cells.length;
+    return mapping?.text
+      ? Boolean(mapping.image) || !isMostlyNumbers
+      : toBoxwoodError(problem).code === 'ambiguous' && !isMostlyNumbers;
+  } catch (error) {
+    // Describing it then says where it is broken.
+    return toBoxwoodError(error).code === 'bad-json' && /^\s*(\[\s*)?\{/.test(start);
   }
-  const { mapping, table, problem } = await recognizeFile(path, {}, silentContext());
-  return Boolean(table?.hasHeader ? table.columns.some(isTextColumn) || (mapping?.text && mapping.image) : !problem);
 }
 
 export const annotationsKind: KindReader = {
   // What cannot be read as text or a table is some other kind's to explain.
-  matches: async (path: string): Promise<boolean> => isFile(path) && holdsAnnotations(path).catch(() => false),
+  matches: async (path: string, context = silentContext()): Promise<boolean> =>
+    isFile(path) && holdsAnnotations(path, context).catch(() => false),
 
   async describe(path: string, _options: InspectOptions, context: Context): Promise<AnnotationsDescription> {
     const file = await recognizeFile(path, {}, context);

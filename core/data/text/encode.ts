@@ -14,7 +14,7 @@ import { ImageResolver, type ImageNaming } from './image-resolver.ts';
 import { PlainEncoder } from './plain-encoder.ts';
 import { formatNamed } from './sources/formats.ts';
 import type { Example } from './sources/source.ts';
-import { placeAt, type ItemPlaces } from './sources/table.ts';
+import { placeAt, type ItemPlaces } from '../../formats/tables/table.ts';
 import { createTokenizer } from './tokenizers/load.ts';
 import type { Tokenizer, TokenizerSpec } from './tokenizers/tokenizer.ts';
 import type { PackedTexts } from './write-text-db.ts';
@@ -33,6 +33,7 @@ export interface EncodedBatch extends PackedTexts {
   places: ItemPlaces;
   errors: { item: number; error: ErrorData }[];
   passedOver: PassedOver[];
+  splitsMet?: Set<string>;
   claims: Claims;
 }
 
@@ -94,6 +95,7 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
         places,
         errors,
         passedOver,
+        splitsMet: reader.splitsMet,
         claims: resolver.takeClaims(),
         records: records.take(),
         entries: entries.take(),

@@ -1,5 +1,6 @@
 // A text DB as a CSV file, for people to read in a spreadsheet.
 import { appendFileSync, writeFileSync } from 'node:fs';
+import { stringify, type Options } from 'csv-stringify/sync';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { sizeOnDisk } from '../../base/files.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
@@ -9,8 +10,15 @@ import { TextDb } from './text-db.ts';
 
 const ROWS_PER_WRITE = 2000;
 /** Without the byte order mark, Excel does not read the file as UTF-8. */
-const HEADING = '\uFEFFid,image,tokens,text\r\n';
-const FORMULA_START = /^\s*[=+\-@\uff1d\uff0b\uff0d\uff20]/;
+const HEADING = stringify([['id', 'image', 'tokens', 'text']], { bom: true, record_delimiter: 'windows' });
+/** Quotes alone do not stop a spreadsheet from running a formula. A leading apostrophe does. */
+const ROWS: Options = {
+  quoted_string: true,
+  record_delimiter: 'windows',
+  escape_formulas: true,
+  // A spreadsheet may trim a cell as it imports it.
+  cast: { string: (text) => text.replace(/^(?=\s+[=+\-@\uff1d\uff0b\uff0d\uff20])/, "'") },
+};
 
 export interface TableExport {
   path: string;
@@ -24,11 +32,11 @@ export async function exportTable(
 ): Promise<TableExport> {
   const db = new TextDb(text);
   let withoutText = 0;
-  const rowAt = (index: number): string => {
+  const rowAt = (index: number): (string | number)[] => {
     const id = db.listing.nameAt(index);
     const shown = db.textOf(db.read(id));
     if (shown === undefined) withoutText++;
-    return `${[cell(id), cell(db.imagesAt(index).join(' ')), db.lengths[index], cell(shown ?? '')].join()}\r\n`;
+    return [id, db.imagesAt(index).join(' '), db.lengths[index], shown ?? ''];
   };
   try {
     await writeOutput({ path: out, force, sources: [text] }, context, async (staged) => {
@@ -36,7 +44,7 @@ export async function exportTable(
       for (const rows of batchesOf(db.lengths.keys(), ROWS_PER_WRITE)) {
         context.progress({ stage: 'Exporting', done: rows[0], total: db.count, unit: 'texts' });
         await checkpoint(context);
-        appendFileSync(staged.path, rows.map(rowAt).join(''));
+        appendFileSync(staged.path, stringify(rows.map(rowAt), ROWS));
       }
     });
     if (withoutText > 0) {
@@ -48,9 +56,4 @@ export async function exportTable(
   } finally {
     db.close();
   }
-}
-
-/** Quotes alone do not stop a spreadsheet from running a formula. A leading apostrophe does. */
-function cell(text: string): string {
-  return `"${FORMULA_START.test(text) ? "'" : ''}${text.replaceAll('"', '""')}"`;
 }

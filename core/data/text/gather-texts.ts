@@ -13,13 +13,11 @@ import { encodeTexts, type EncodeSettings } from './encode.ts';
 import { ImageClaims, type Verdicts } from './image-claims.ts';
 import { ImageResolver, type ImageNaming } from './image-resolver.ts';
 import type { OpenSource, RecognizedFile, SourceOptions } from './sources/source.ts';
-import { placeAt } from './sources/table.ts';
+import { placeAt } from '../../formats/tables/table.ts';
+import { warnOfUnmetSplits } from './sources/splits.ts';
 import type { Spool } from './spool.ts';
-import { ROW_NUMBER } from './tasks.ts';
 import type { TokenizerSpec } from './tokenizers/tokenizer.ts';
 import { TextDbWriter } from './write-text-db.ts';
-
-const ID_HINT = `Name another column with --id-field, or number the rows with --id-field '${ROW_NUMBER}'.`;
 
 export interface GatherJob {
   folder: string;
@@ -68,9 +66,10 @@ async function readAll(job: GatherJob, naming: ImageNaming, context: Context): P
   const storedBoxes = db && boxReader(db, naming);
   const source = await format.open(files, { ...options, imagesAreNamed, storedBoxes, spool, passedOver }, context);
 
-  const hint = format.name.endsWith('tables') ? ID_HINT : undefined;
+  const hint = format.duplicateHint;
   const badItems = new BadItems(skipBad);
   const claims = new ImageClaims();
+  const splitsMet = new Set<string>();
   const writer = new TextDbWriter(folder, spool);
   const settings: EncodeSettings = { format: format.name, sourceSetup: source.setup, tokenizer, naming, skipBad };
   for await (const batch of mapInWorkers(encodeTexts, settings, source.batches, {
@@ -89,9 +88,11 @@ async function readAll(job: GatherJob, naming: ImageNaming, context: Context): P
     for (const { error } of [...repeats, ...others].sort((a, b) => a.item - b.item)) badItems.report(error);
     passedOver.merge(batch.passedOver);
     claims.add(batch.claims);
+    batch.splitsMet?.forEach((name) => splitsMet.add(name));
     const done = writer.count + badItems.skipped.length;
     context.progress({ stage: 'Tokenising', done, total: source.total, unit: 'texts' });
   }
+  if (options.split) warnOfUnmetSplits(options.split, splitsMet, context);
   return { writer, source, badItems, passedOver, claims };
 }
 

@@ -4,12 +4,12 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { toBoxwoodError, type ErrorData } from '../../base/errors.ts';
 import { PassedOverList, type PassedOver } from '../../base/passed-over.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
-import { listsTexts } from './sources/any-table.ts';
+import { listsTexts, textsIn } from './sources/any-table.ts';
 import { recognizeFile } from './sources/formats.ts';
-import { listIn } from './sources/list-cell.ts';
-import { rowCountOf, rowReader, tableBatches } from './sources/rows.ts';
+import { objectsIn } from './sources/items.ts';
+import { rowReader, tableBatches } from './sources/rows.ts';
 import type { Mapping, RecognizedFile, SourceChoice } from './sources/source.ts';
-import { placeAt } from './sources/table.ts';
+import { placeAt, rowCountOf } from '../../formats/tables/table.ts';
 import type { TextTask } from './tasks.ts';
 
 const LONGEST_CELL = 300;
@@ -82,9 +82,9 @@ async function checkRows(
 }
 
 export function previewOf(file: RecognizedFile, rowCount: number): TextPreview {
-  const { format, table, pickled } = file;
-  const sample = (table?.sample ?? [pickled].flat()).slice(0, rowCount).filter((row) => row instanceof Map);
-  const columns = table?.columns ?? [...(sample.at(0)?.keys() ?? [])];
+  const { format, table } = file;
+  const sample = table?.sample.slice(0, rowCount) ?? [];
+  const columns = table?.columns ?? [];
   const problem = file.problem && toBoxwoodError(file.problem);
   return {
     format: file.title,
@@ -115,9 +115,9 @@ export async function countTexts(file: RecognizedFile, context: Context): Promis
   for await (const batch of tableBatches([{ ...file, mapping: { text: column } }], reading, context)) {
     await checkpoint(context);
     total += rowCountOf(batch.rows);
-    if (!hasLists && !batch.filters.status) continue;
+    if (!hasLists && !batch.filters.status && table.container !== 'plain-text') continue;
     const reader = rowReader(batch, (row: PyDict) => {
-      if (hasLists) total += (listIn(row.get(column))?.length ?? 1) - 1;
+      if (hasLists) total += (format.takesFields ? textsIn(row, batch.texts) : objectsIn(row, column)).length - 1;
       return [];
     });
     for (let index = 0; index < reader.count; index++) {

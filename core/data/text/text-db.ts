@@ -38,6 +38,8 @@ export interface TextDbOptions {
   textField?: string;
   imageField?: string;
   targetField?: string;
+  perImage?: number;
+  encoding?: string;
 }
 
 export function isTextDb(path: string): boolean {

@@ -3,7 +3,7 @@ import { at, BoxwoodError } from '../../base/errors.ts';
 import { parsePythonJson, pyFloat, WholeFloat, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
 import { readWholeText } from '../../formats/text/text-input.ts';
 import { idText, shown } from './sources/items.ts';
-import { readPickledFile } from './sources/pickled.ts';
+import { readPickledFile } from '../../formats/tables/pickled.ts';
 
 export type AnswerTable = Map<string, number>;
 

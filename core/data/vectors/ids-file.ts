@@ -16,9 +16,9 @@ export const MAX_IDS_BYTES = MAX_WHOLE_TEXT_BYTES;
 /** Not `[PAD]`, with which a vocabulary starts. */
 const JSON_LIST_START = /^\s*\[\s*("|-?\d+\s*[,\].]|\]\s*$)/;
 
-export async function readIdsFile(path: string): Promise<Ids> {
+export async function readIdsFile(path: string, encoding?: string): Promise<Ids> {
   if (isNpy(readHead(path))) return withFile(path, idsOfNpy);
-  const text = await readWholeText(path, MAX_IDS_BYTES);
+  const text = await readWholeText(path, MAX_IDS_BYTES, { encoding });
   return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfValue(parsePythonJson(text)) : idsOfLines(text)));
 }
 

@@ -36,7 +36,7 @@ export async function* readVectors(
   options: ReadOptions,
 ): AsyncGenerator<CheckedBlock> {
   const { dtype, idsFile, after, bad, context } = options;
-  const given = idsFile === undefined ? undefined : await readIdsFile(idsFile);
+  const given = idsFile === undefined ? undefined : await readIdsFile(idsFile, context.encoding);
   const requireIdsFor = (count: number | undefined): void => {
     if (!given || count === undefined || given.length === count) return;
     const reason = `it has ${counted(given.length, 'id')} for ${counted(count, 'vector')}`;

@@ -1,6 +1,6 @@
 import { BoxwoodError } from '../../base/errors.ts';
 import { membersAddon } from '../../native/members.ts';
-import { decodeUnicode } from '../text/decode.ts';
+import { decodeText } from '../text/decode.ts';
 import { MAX_WHOLE_TEXT_BYTES } from '../text/text-input.ts';
 import { parsePythonJson, type PyValue } from './python-json.ts';
 
@@ -20,7 +20,7 @@ export class JsonMembers {
   constructor(bytes: Buffer) {
     const spans = findMembers(bytes);
     if (!spans) {
-      if (bytes.length <= MAX_WHOLE_TEXT_BYTES) parsePythonJson(decodeUnicode(bytes)); // For its errors, which name the line.
+      if (bytes.length <= MAX_WHOLE_TEXT_BYTES) parsePythonJson(decodeText(bytes)); // For its errors, which name the line.
       throw new BoxwoodError('corrupt', 'this must be a JSON object');
     }
     this.#bytes = bytes;

@@ -8,7 +8,9 @@ import { readFileRange } from '../bytes/file-source.ts';
 import { countNewlines, NEWLINE } from '../bytes/lines.ts';
 import { readTextChunks } from '../text/text-input.ts';
 import { JsonScanner, SPACE, type BatchSpan } from './json-scanner.ts';
-import { parsePythonJson, type PyDict, type PyValue } from './python-json.ts';
+import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from './python-json.ts';
+
+const ITEMS_PER_BATCH = 1024;
 
 export interface JsonList {
   path: string;
@@ -18,6 +20,8 @@ export interface JsonList {
   spans: BatchSpan[];
   /** Whether the file is neither zipped nor transcoded, so that the spans are places in it. */
   isVerbatim: boolean;
+  /** In place of spans, for a document that is in memory. */
+  items?: PyValue[];
 }
 
 export interface JsonOutline {
@@ -31,16 +35,25 @@ export interface JsonOutline {
 export interface JsonBatch {
   path: string;
   line: number;
+  /** Set where the file has no lines. Each item then stands on one, and `line` is the first one's row. */
+  unit?: 'row';
   bytes: Uint8Array;
   /** Where each item ends. The next starts one byte, its comma, further on. */
   ends: Uint32Array;
 }
 
+export interface ItemPlaces {
+  path: string;
+  unit: 'line' | 'row';
+  numbers: Uint32Array;
+}
+
 /** Undefined for a file that does not start like JSON, and for JSON Lines. */
-export async function outlineJson(path: string, context: Context, encoding?: string): Promise<JsonOutline | undefined> {
+export async function outlineJson(path: string, context: Context): Promise<JsonOutline | undefined> {
+  const { encoding } = context;
   const scanner = new JsonScanner();
   let start: Buffer | undefined;
-  for await (const chunk of readTextChunks(path, { encoding, warn: context.warn })) {
+  for await (const chunk of readTextChunks(path, context)) {
     await checkpoint(context);
     start ??= chunk.subarray(0, 4);
     at({ path }, () => scanner.scan(chunk));
@@ -72,7 +85,32 @@ export async function outlineJson(path: string, context: Context, encoding?: str
   return { header, lists: new Map(named.map(complete)) };
 }
 
-export async function* readJsonBatches({ path, encoding, spans, isVerbatim }: JsonList): AsyncGenerator<JsonBatch> {
+/** A list or dict in memory, such as a pickle's, as if it were a JSON file. */
+export function outlineOf(path: string, document: PyValue): JsonOutline | undefined {
+  if (!Array.isArray(document) && !(document instanceof Map)) return undefined;
+  const outline: JsonOutline = { header: new Map(), lists: new Map() };
+  for (const [name, items] of document instanceof Map ? document : new Map([['', document]])) {
+    outline.header.set(name, Array.isArray(items) ? items.slice(0, 1) : items);
+    if (!Array.isArray(items)) continue;
+    outline.lists.set(name, { path, count: items.length, first: items[0], spans: [], isVerbatim: true, items });
+  }
+  return outline;
+}
+
+export async function* readJsonBatches({
+  path,
+  encoding,
+  spans,
+  isVerbatim,
+  items = [],
+}: JsonList): AsyncGenerator<JsonBatch> {
+  for (let line = 0; line < items.length; line += ITEMS_PER_BATCH) {
+    // These texts are ASCII, so their lengths count bytes.
+    const texts = items.slice(line, line + ITEMS_PER_BATCH).map((item) => `${stringifyPythonJson(item)}\n`);
+    let end = -1;
+    const ends = Uint32Array.from(texts, ({ length }) => (end += length + 1));
+    yield { path, line, unit: 'row', bytes: new TextEncoder().encode(texts.join()), ends };
+  }
   if (isVerbatim) {
     for (const { start, line, ends } of spans) {
       yield {
@@ -119,7 +157,7 @@ export function parseItem(batch: JsonBatch, index: number): PyValue {
 }
 
 /** The line on which each item starts. */
-export function itemLines(batch: JsonBatch): Uint32Array {
+export function itemPlaces(batch: JsonBatch): ItemPlaces {
   const bytes = asBuffer(batch.bytes);
   const lines = new Uint32Array(batch.ends.length);
   for (let index = 0, line = batch.line, next = bytes.indexOf(NEWLINE); index < lines.length; index++) {
@@ -128,11 +166,11 @@ export function itemLines(batch: JsonBatch): Uint32Array {
     for (; next >= 0 && next < start; line++) next = bytes.indexOf(NEWLINE, next + 1);
     lines[index] = line;
   }
-  return lines;
+  return { path: batch.path, unit: batch.unit ?? 'line', numbers: lines };
 }
 
 export function placeOfItem(batch: JsonBatch, index: number): Place {
-  return { path: batch.path, line: itemLines(batch)[index] };
+  return { path: batch.path, [batch.unit ?? 'line']: itemPlaces(batch).numbers[index] };
 }
 
 /** Some members of each item, quicker than parsing the items one by one. A float that is whole comes as an integer. */

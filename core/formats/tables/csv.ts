@@ -2,8 +2,8 @@
 import { BoxwoodError, type Place } from '../../base/errors.ts';
 import type { PassedOverList } from '../../base/passed-over.ts';
 import { counted, formatCount, someOf } from '../../base/wording.ts';
-import { readTextChunks, readTextHead, withUnixLineEnds } from '../text/text-input.ts';
-import { detectDialect, type Dialect } from './csv-dialect.ts';
+import { readTextChunks, withUnixLineEnds, type TextReading } from '../text/text-input.ts';
+import type { Dialect } from './csv-dialect.ts';
 import { fitsWidth, isBlank, linesOf, MAX_COLUMNS, MAX_ROW_LENGTH, RowSplitter, type CsvRow } from './csv-rows.ts';
 import { namesFile } from './row-likeness.ts';
 
@@ -13,31 +13,20 @@ export interface CsvFile extends Dialect {
   path: string;
 }
 
-export interface CsvReading {
-  warn?: (message: string) => void;
+export interface CsvReading extends TextReading {
   /** Takes the lines that are no rows. */
   passedOver?: PassedOverList;
   /** Whether rows are known by their position. One of empty cells is then a row, as it is to pandas. */
   isPositional?: boolean;
 }
 
-/** Undefined unless the file has rows of two or more cells. See `detectDialect` for `isColumnName`. */
-export async function openCsv(
-  path: string,
-  isColumnName: (cell: string) => boolean = () => false,
-): Promise<CsvFile | undefined> {
-  const head = await readTextHead(path);
-  const dialect = isBinary(head) ? undefined : detectDialect(head, isColumnName);
-  if (dialect && dialect.width > MAX_COLUMNS) throw tooWide({ path, line: dialect.firstLine });
-  return dialect && { path, ...dialect };
-}
-
 /** The rows are as they stand: see `checkedCells`. Those before a fault arrive before it is thrown. */
 export async function* readCsvRows(file: CsvFile, reading: CsvReading = {}): AsyncGenerator<CsvRow[]> {
   const { path } = file;
+  if (file.width > MAX_COLUMNS) throw tooWide({ path, line: file.firstLine });
   const strays: string[] = [];
   let rows: CsvRow[] = [];
-  for await (const split of splitRows(file, reading.warn)) {
+  for await (const split of splitRows(file, reading)) {
     for (const row of split) {
       const cause = whyNoRow(file, row, reading);
       const fault = faultOf(file, row) ?? (reading.isPositional ? numberingFault(file, row, cause) : undefined);
@@ -68,9 +57,9 @@ export function checkedCells({ width, separator }: Dialect, { cells, line }: Csv
   throw new BoxwoodError('shape-mismatch', reason, { line }, { hint });
 }
 
-async function* splitRows(file: CsvFile, warn: CsvReading['warn']): AsyncGenerator<Iterable<CsvRow>> {
+async function* splitRows(file: CsvFile, reading: TextReading): AsyncGenerator<Iterable<CsvRow>> {
   const splitter = new RowSplitter(file);
-  for await (const chunk of withUnixLineEnds(readTextChunks(file.path, { warn }))) {
+  for await (const chunk of withUnixLineEnds(readTextChunks(file.path, reading))) {
     yield splitter.rows(chunk.toString(), false);
     if (splitter.pending.length <= MAX_ROW_LENGTH) continue;
     const place = { path: file.path, line: splitter.line };
@@ -122,12 +111,6 @@ function numberingFault(
   }
   const isJoined = !cause && !fitsWidth(cells, width) && cells.filter((cell) => /https?:\/\//.test(cell)).length > 1;
   return isJoined ? fault('one damaged row or two that lack a line break', 'Mend the line.') : undefined;
-}
-
-/** A stray control character in a text is not enough. */
-function isBinary(head: string): boolean {
-  const start = head.slice(0, 4096);
-  return start.replace(/[^\p{Cc}]|\s/gu, '').length > Math.max(4, start.length / 50);
 }
 
 function tooWide(place: Place): BoxwoodError {

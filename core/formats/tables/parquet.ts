@@ -5,10 +5,14 @@ import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { requireRange } from '../bytes/byte-source.ts';
 import { readFileRange } from '../bytes/file-source.ts';
+import { toPyValue } from './cells.ts';
+import { numberedBatches, sampleOf, type RowBatch, type Table, type TableHints } from './table.ts';
 
 const MAGIC = 'PAR1';
 /** What the wanted columns of one row group may hold once they are decompressed. */
 const MAX_ROW_GROUP_BYTES = 4 * 2 ** 30;
+/** Binary values of more than this, on average, are photos or the like, and no texts. */
+const LONGEST_SAMPLED_BYTES = 512;
 
 export interface ParquetColumn {
   name: string;
@@ -51,8 +55,40 @@ export async function openParquet(path: string): Promise<ParquetFile> {
   });
 }
 
-/** Groups that end before `fromRow` are not read. */
-export async function* readRowGroups(file: ParquetFile, names: string[], fromRow = 0): AsyncGenerator<RowGroup> {
+export async function parquetTable(path: string, { keepsBytes }: TableHints): Promise<Table> {
+  const file = await openParquet(path);
+  const namesOf = (columns: ParquetColumn[]): string[] => columns.map(({ name }) => name);
+  const light = file.columns.filter(({ type, isList }) => !(isList && /FLOAT|DOUBLE/.test(type)));
+  const flat = namesOf(light.filter(({ type }) => !/STRUCT|BYTE_ARRAY/.test(type)));
+  const heavy = (file.metadata.row_groups.at(0)?.columns ?? []).flatMap(({ meta_data: leaf }) =>
+    leaf && Number(leaf.total_uncompressed_size) > LONGEST_SAMPLED_BYTES * Number(leaf.num_values)
+      ? leaf.path_in_schema[0]
+      : [],
+  );
+  async function* batches(columns: string[]): AsyncGenerator<RowBatch> {
+    for await (const { firstRow: start, rowCount, columns: values } of readRowGroups(file, columns, 0, false)) {
+      yield* numberedBatches({ path, columns, start, end: start + rowCount }, (row) =>
+        at({ path }, () => values.map((column) => toPyValue(column[row - start], keepsBytes))),
+      );
+    }
+  }
+  return {
+    container: 'Parquet',
+    columns: namesOf(file.columns),
+    hasHeader: true,
+    sample: await sampleOf(batches(namesOf(light).filter((name) => flat.includes(name) || !heavy.includes(name)))),
+    rowCount: file.rowCount,
+    batches: (_context, reading) => batches(reading?.wanted ?? flat),
+  };
+}
+
+/** Groups that end before `fromRow` are not read. `utf8` makes text of binary values too. */
+export async function* readRowGroups(
+  file: ParquetFile,
+  names: string[],
+  fromRow = 0,
+  utf8 = true,
+): AsyncGenerator<RowGroup> {
   const { path, metadata } = file;
   const [{ parquetRead }, { compressors }] = await Promise.all([import('hyparquet'), import('hyparquet-compressors')]);
   let firstRow = 0;
@@ -70,7 +106,7 @@ export async function* readRowGroups(file: ParquetFile, names: string[], fromRow
       let rows: unknown[][] = [];
       const onComplete = (read: unknown[][]): void => void (rows = read);
       await decoding(path, () =>
-        parquetRead({ file: slicesOf(path), metadata, compressors, columns: names, ...range, onComplete }),
+        parquetRead({ file: slicesOf(path), metadata, compressors, columns: names, utf8, ...range, onComplete }),
       );
       yield { firstRow, rowCount, columns: names.map((_, column) => rows.map((row) => row[column])) };
     }
@@ -108,7 +144,10 @@ async function decoding<T>(path: string, work: () => Promise<T>): Promise<T> {
   } catch (cause) {
     const error = toBoxwoodError(cause, { path });
     if (error.code !== 'internal') throw error;
-    const code = /unsupported|not supported/.test(error.reason) ? 'unsupported-format' : 'corrupt';
-    throw new BoxwoodError(code, `the Parquet file cannot be decoded: ${error.reason}`, { path }, { cause });
+    if (!/unsupported|not supported/.test(error.reason)) {
+      throw new BoxwoodError('corrupt', 'the Parquet file is damaged', { path }, { cause });
+    }
+    const reason = 'the Parquet file is damaged, or has a type or an encoding that Boxwood cannot decode';
+    throw new BoxwoodError('unsupported-format', reason, { path }, { cause });
   }
 }

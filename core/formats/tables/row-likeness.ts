@@ -9,6 +9,11 @@ function keyPatternOf(cell: string): RegExp | undefined {
   return KEYS.find((pattern) => pattern.test(cell.trim()));
 }
 
+/** Whether the cell could identify a row. */
+export function isKey(cell: string): boolean {
+  return keyPatternOf(cell) !== undefined;
+}
+
 /** No header has such a cell. */
 export function namesFile(cell: string): boolean {
   return URL_START.test(cell.trim()) || FILE_NAME.test(cell.trim());

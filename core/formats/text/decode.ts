@@ -1,68 +1,54 @@
-// Bytes become text here, and nowhere else. Libraries do the decoding; this file only names the encoding for them.
-import { isAscii, isUtf8 } from 'node:buffer';
-import iconv from 'iconv-lite';
+// Bytes become text here, and nowhere else. jschardet names the encoding unless --encoding does, and iconv-lite decodes.
+import { isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
+import type Iconv from 'iconv-lite';
+import type * as Detector from 'jschardet';
 import { BoxwoodError } from '../../base/errors.ts';
 
-const NAME_IT = 'Save it as UTF-8, or name its encoding with --encoding.';
+const load = createRequire(import.meta.url);
 
-/** By the byte order mark, or by the zeros in the first two characters. */
-const WIDE_STARTS: [encoding: string, start: RegExp][] = [
-  ['UTF-32LE', /^(\xff\xfe\0\0|([^\0]\0\0\0){2})/],
-  ['UTF-32BE', /^(\0\0\xfe\xff|(\0\0\0[^\0]){2})/],
-  ['UTF-16LE', /^(\xff\xfe|([^\0]\0){2})/],
-  ['UTF-16BE', /^(\xfe\xff|(\0[^\0]){2})/],
-];
-/** A well-formed UTF-8 sequence, in bytes read as Latin-1. */
-const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/;
+export const NAME_THE_ENCODING = 'Save it as UTF-8, or name its encoding with --encoding.';
+/** Other code pages are too alike to be told apart in a few captions. */
+const CANDIDATES = 'utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be windows-1252'.split(' ');
 
-/** Takes the chunks of a file in turn, and then nothing. It drops a byte order mark. */
-type Decoder = (chunk?: Buffer) => string;
-
-export function wideEncodingOf(head: Buffer): string | undefined {
-  return WIDE_STARTS.find(([, start]) => start.test(head.toString('latin1', 0, 8)))?.[0];
+/** Boxwood works in UTF-8, so such bytes need neither library, which take a tenth of a second to load. */
+export function needsNoDecoding(bytes: Buffer, isStart: boolean): boolean {
+  return isUtf8(bytes) && !(isStart && bytes.subarray(0, 4).includes(0));
 }
 
-/** Undefined for ASCII, which settles nothing. `earlier` is the encoding of the file's earlier chunks. */
-export function narrowEncodingOf(chunk: Buffer, earlier?: string): string | undefined {
-  if (isAscii(chunk)) return earlier;
-  if (earlier !== 'Windows-1252' && isUtf8(chunk)) return 'UTF-8';
-  if (earlier !== 'UTF-8' && !UTF8_SEQUENCE.test(chunk.toString('latin1'))) return 'Windows-1252';
-  const reason = 'the file mixes UTF-8 with another encoding, or is in one such as Shift JIS or GBK';
-  throw new BoxwoodError('ambiguous', reason, {}, { hint: NAME_IT });
+export function encodingOf(bytes: Buffer): string {
+  // The detector reads only the start of what it is given, and ASCII tells it nothing.
+  const telling = bytes.findIndex((byte) => byte === 0 || byte > 0x7f);
+  const sample = bytes.subarray(Math.max(0, telling - 64));
+  const { encoding } = (load('jschardet') as typeof Detector).detect(sample, { detectEncodings: CANDIDATES });
+  return (encoding ?? 'utf-8').replace(/-sig$/i, '');
 }
 
-/** A whole file, or its start, in UTF-8, UTF-16 or UTF-32. Bytes that are not valid become U+FFFD. */
-export function decodeUnicode(bytes: Buffer): string {
-  return iconv.decode(bytes, wideEncodingOf(bytes) ?? 'UTF-8');
+/** A whole file or its start, without a byte order mark. Bytes that are not valid become U+FFFD. */
+export function decodeText(bytes: Buffer, encoding?: string): string {
+  if (!encoding && needsNoDecoding(bytes, true)) return new TextDecoder().decode(bytes);
+  return iconvFor(encoding).decode(bytes, encoding ?? encodingOf(bytes));
 }
 
-/** Bytes that are not valid in the encoding are an error. */
-export function decoderFor(encoding: string): Decoder {
-  const decode = libraryDecoder(encoding);
+/** Takes the chunks of a file in turn, and then nothing. Bytes that are not valid in the encoding are an error. */
+export function decoderFor(encoding: string): (chunk?: Buffer) => string {
+  const iconv = iconvFor(encoding);
+  const decoder = iconv.getDecoder(encoding);
+  const unitBytes = iconv.encode('a', encoding, { addBOM: false }).length;
+  let size = 0;
   return (chunk) => {
-    try {
-      return decode(chunk);
-    } catch (cause) {
-      if (!chunk) throw new BoxwoodError('truncated', `read as ${encoding}, it ends inside a character`);
-      throw new BoxwoodError('corrupt', `it is not valid as ${encoding}`, {}, { cause, hint: NAME_IT });
-    }
+    const text = (chunk ? decoder.write(chunk) : decoder.end()) ?? '';
+    size += chunk?.length ?? 0;
+    if (!chunk && size % unitBytes > 0)
+      throw new BoxwoodError('truncated', `read as ${encoding}, it ends inside a character`);
+    // A Unicode file may hold the replacement character itself.
+    if (!text.includes('\ufffd') || unitBytes > 1 || (/^utf-?8/i.test(encoding) && chunk && isUtf8(chunk))) return text;
+    throw new BoxwoodError('corrupt', `it is not text in ${encoding}`, {}, { hint: NAME_THE_ENCODING });
   };
 }
 
-/** `TextDecoder` is strict, and has the encodings of the web. iconv-lite has the rest, such as UTF-32. */
-function libraryDecoder(encoding: string): Decoder {
-  try {
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    return (chunk) => decoder.decode(chunk, { stream: chunk !== undefined });
-  } catch {
-    if (!iconv.encodingExists(encoding)) {
-      throw new BoxwoodError('usage', `--encoding takes a name such as utf-8, utf-16le, gbk or windows-1251`);
-    }
-    const decoder = iconv.getDecoder(encoding);
-    return (chunk) => {
-      const text = (chunk ? decoder.write(chunk) : decoder.end()) ?? '';
-      if (text.includes('\ufffd')) throw new RangeError('iconv-lite replaced a character');
-      return text;
-    };
-  }
+function iconvFor(encoding = 'utf-8'): typeof Iconv {
+  const iconv = load('iconv-lite') as typeof Iconv;
+  if (iconv.encodingExists(encoding) && !/^(base64|hex|binary)$/i.test(encoding)) return iconv;
+  throw new BoxwoodError('usage', '--encoding takes a name such as utf-8, utf-16le, gbk or windows-1251');
 }

@@ -1,12 +1,13 @@
 // A text file as people save it, gzipped or not and in any common encoding, as a stream of UTF-8.
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { noteConsulted } from '../../base/consulted.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import { countNewlines, linesIn, MAX_LINE_BYTES, NEWLINE, wholeLines } from '../bytes/lines.ts';
 import { openBytes, withHead } from '../bytes/open.ts';
-import { decoderFor, decodeUnicode, narrowEncodingOf, wideEncodingOf } from './decode.ts';
+import { whatItIs } from '../bytes/why-unknown.ts';
+import { decoderFor, decodeText, encodingOf, NAME_THE_ENCODING, needsNoDecoding } from './decode.ts';
 
 /** V8 ends the process when a text is split into about twice as many. */
 const MAX_LINES = 2 ** 26;
@@ -14,6 +15,8 @@ const MAX_LINES = 2 ** 26;
 export const MAX_WHOLE_TEXT_BYTES = 500 << 20;
 export const MAX_TEXT_LINE_BYTES = 64 << 20;
 const RETURN = 0x0d;
+/** A well-formed UTF-8 sequence, in bytes read as Latin-1. */
+const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/;
 
 export interface TextReading {
   /** What `--encoding` says. Without it a file is UTF-8, UTF-16, UTF-32 or Windows-1252. */
@@ -24,29 +27,44 @@ export interface TextReading {
 /** Chunks of valid UTF-8 without a byte order mark. No character is split between two of them. */
 export async function* readTextChunks(path: string, { encoding, warn }: TextReading = {}): AsyncGenerator<Buffer> {
   try {
-    const [head, chunks] = await withHead(openBytes(path), 8);
-    const wide = wideEncodingOf(head);
-    // "utf-16" leaves the byte order to the file.
-    const known = !encoding || /^utf-?16$/i.test(encoding) ? (wide ?? encoding) : encoding;
-    if (known) {
-      const decode = decoderFor(known);
-      for await (const chunk of chunks) yield Buffer.from(decode(chunk));
-      return void decode();
-    }
-    let told: string | undefined;
-    let isFirst = true;
+    const [head, chunks] = await withHead(openBytes(path), 512);
+    const other = whatItIs(head);
+    if (other) throw new BoxwoodError('unknown-format', other);
+    let name = encoding;
+    let decode = name ? decoderFor(name) : undefined;
+    let isStart = true;
+    let hadUtf8 = false;
     for await (const chunk of wholeCharacters(chunks)) {
-      const earlier = told;
-      told = narrowEncodingOf(chunk, earlier);
-      if (told !== earlier && told !== 'UTF-8') warn?.(`${path} is not UTF-8, and was read as ${told}`);
-      // UTF-8 passes through undecoded, except for the first chunk, which may have a byte order mark.
-      yield told && (isFirst || told !== 'UTF-8') ? Buffer.from(decoderFor(told)(chunk)) : chunk;
-      isFirst = false;
+      if (!decode && needsNoDecoding(chunk, isStart)) {
+        hadUtf8 ||= !isAscii(chunk);
+        yield isStart ? Buffer.from(decodeText(chunk)) : chunk;
+      } else {
+        name ??= encodingOf(chunk);
+        const isGuess = !encoding && !/^utf-?(16|32)/i.test(name);
+        if (isGuess && looksBinary(chunk)) throw new BoxwoodError('unknown-format', 'this is binary data, not text');
+        if (isGuess && (hadUtf8 || UTF8_SEQUENCE.test(chunk.toString('latin1')))) throw mixedEncodings();
+        if (isGuess && !decode) warn?.(`${path} is not UTF-8, and was read as ${name}`);
+        yield Buffer.from((decode ??= decoderFor(name))(chunk));
+      }
+      isStart = false;
     }
+    if (decode) yield Buffer.from(decode());
   } catch (thrown) {
     const error = toBoxwoodError(thrown, { path });
     throw error.code === 'ambiguous' ? toBoxwoodError(error, { line: await firstLineNotUtf8(path) }) : error;
   }
+}
+
+/** A stray control character in a text is not enough. */
+export function looksBinary(bytes: Buffer): boolean {
+  const start = bytes.subarray(0, 4096);
+  return start.filter((byte) => byte < 9 || (byte > 13 && byte < 32)).length > Math.max(4, start.length / 50);
+}
+
+/** To read such a file in any one encoding would garble some of its texts. */
+function mixedEncodings(): BoxwoodError {
+  const reason = 'the file mixes UTF-8 with another encoding, or is in one such as Shift JIS or GBK';
+  return new BoxwoodError('ambiguous', reason, {}, { hint: NAME_THE_ENCODING });
 }
 
 /** Turns CRLF and a bare CR into LF. */
@@ -66,7 +84,9 @@ export function readLineBlocks(path: string, reading?: TextReading): AsyncGenera
 
 /** The first chunk, with LF for line ends, for telling a format by its content. */
 export async function readTextHead(path: string, encoding?: string): Promise<string> {
-  for await (const chunk of withUnixLineEnds(readTextChunks(path, { encoding }))) return chunk.toString();
+  for await (const chunk of withUnixLineEnds(readTextChunks(path, { encoding }))) {
+    if (chunk.length > 0) return chunk.toString();
+  }
   return '';
 }
 
@@ -95,7 +115,7 @@ export function readUnicodeFile(path: string, maxBytes = MAX_WHOLE_TEXT_BYTES): 
   noteConsulted(path);
   return at({ path }, () => {
     requireSize(statSync(path).size, maxBytes, path);
-    return decodeUnicode(readFileSync(path));
+    return decodeText(readFileSync(path));
   });
 }
 
@@ -110,7 +130,7 @@ async function* wholeCharacters(chunks: AsyncIterable<Buffer>): AsyncGenerator<B
     const chunk = held.length > 0 ? Buffer.concat([held, next]) : next;
     let last = chunk.length - 1;
     while (last > 0 && last > chunk.length - 4 && chunk[last] >> 6 === 0b10) last--;
-    const end = chunk[last] >= 0xc0 ? last : chunk.length;
+    const end = chunk[last] >= 0xc0 && !isUtf8(chunk.subarray(last)) ? last : chunk.length;
     held = chunk.subarray(end);
     yield chunk.subarray(0, end);
   }

@@ -135,6 +135,7 @@ const search = defineOperation({
     }),
     mixModels,
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
+    encoding: common.encoding,
     within: field(path.optional(), 'Search only among the ids in this file', {
       role: 'input',
       pick: 'file',

@@ -40,6 +40,7 @@ const exportPackage = defineOperation({
       role: 'input',
       pick: 'file',
     }),
+    encoding: common.encoding,
     excludeFrom: field(paths.optional(), 'The DB that each list is for (default: every DB)', {
       role: 'input',
       pick: 'folder',

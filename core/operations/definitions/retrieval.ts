@@ -28,6 +28,7 @@ const splitFields = {
   metric: field(metricChoice.default('ip'), METRIC_HELP),
   textIds: idsField('text vector'),
   imageIds: idsField('image vector'),
+  encoding: common.encoding,
   textColumn: nameField('The array with the text vectors, where a file has several'),
   imageColumn: nameField('The array with the image vectors, where a file has several'),
   mixModels: mixModelsField,

@@ -71,6 +71,7 @@ const subset = defineOperation({
       label: 'Exclusion list',
       advanced: true,
     }),
+    encoding: common.encoding,
     excludeId: field(words, 'Leave out these ids', { label: 'Ids to leave out', valueName: 'ID', advanced: true }),
     images: otherDatabases('Keep the texts whose images are in these image DBs', 'Images are in', ['image-db']),
     usedBy: otherDatabases('Keep the images that these text DBs use', 'Used by', ['text-db']),
@@ -153,6 +154,7 @@ const split = defineOperation({
       ...idFile,
       label: 'Id lists',
     }),
+    encoding: common.encoding,
     names: field(words, "The parts' names (default: train, val, test; part0, …; or the lists' names)", {
       valueName: 'NAME',
     }),

@@ -11,7 +11,7 @@ import { PHOTO_EXTENSIONS } from '../../data/images/photo-folder.ts';
 import { requireSplits } from '../../data/text/sources/flags.ts';
 import { recognizeFile } from '../../data/text/sources/formats.ts';
 import type { SourceChoice } from '../../data/text/sources/source.ts';
-import { placeAt } from '../../data/text/sources/table.ts';
+import { placeAt } from '../../formats/tables/table.ts';
 import { Spool } from '../../data/text/spool.ts';
 import { ROW_NUMBER } from '../../data/text/tasks.ts';
 import { isTextDb, TextDb } from '../../data/text/text-db.ts';

@@ -19,7 +19,7 @@ export async function inspectPath(
 ): Promise<Inspection> {
   try {
     requireExisting(path);
-    const { reader } = (await detectKind(path)) ?? {};
+    const { reader } = (await detectKind(path, undefined, context)) ?? {};
     if (!reader) throw new BoxwoodError('unknown-format', whyUnknown(path), { path });
     const description = { ...(await reader.describe(path, options, context)), path } as Inspection;
     const { key } = options;

@@ -1,4 +1,5 @@
 // Every kind of data that Boxwood knows, and the one place that tells which of them a path is.
+import type { Context } from '../../base/context.ts';
 import type { KindReader } from '../../data/kind.ts';
 
 interface Entry<Name extends string> {
@@ -36,11 +37,12 @@ export type Kind = (typeof REGISTRY)[number]['kind'] | 'arrays';
 export async function detectKind(
   path: string,
   among?: readonly Kind[],
+  context?: Context,
 ): Promise<{ kind: Kind; reader: KindReader } | undefined> {
   for (const { kind, load } of REGISTRY) {
     if (among && !among.includes(kind)) continue;
     const reader = await load();
-    if (await reader.matches(path)) return { kind, reader };
+    if (await reader.matches(path, context)) return { kind, reader };
   }
   return undefined;
 }

@@ -39,7 +39,12 @@ export async function loadMatrix(
   bad = new BadItems(false),
 ): Promise<Matrix> {
   const { metric, ids: idsFile, threads } = options;
-  const sources = await openVectorSources([path], { ...options, except: idsFile, mixModels: true });
+  const sources = await openVectorSources([path], {
+    ...options,
+    except: idsFile,
+    mixModels: true,
+    encoding: context.encoding,
+  });
   requireComparable(options.expectedModel, sources, options.mixModels);
   const [{ dim }] = sources;
   const dtype = metric !== 'cosine' && sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';

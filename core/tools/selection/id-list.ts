@@ -16,10 +16,10 @@ export interface IdList {
 }
 
 /** Unlike the ids of vectors, these do not stand for rows, so an empty line or a spreadsheet's quotes do no harm. */
-export async function readIdList(path: string): Promise<IdList> {
-  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_IDS_BYTES);
+export async function readIdList(path: string, encoding?: string): Promise<IdList> {
+  const text = isNpy(readHead(path)) ? undefined : await readWholeText(path, MAX_IDS_BYTES, { encoding });
   if (text === undefined || /^\s*\[\s*("|-?\d|\]\s*$)/.test(text)) {
-    return { path, ids: Array.from((await readIdsFile(path)) as ArrayLike<string | bigint>, String) };
+    return { path, ids: Array.from((await readIdsFile(path, encoding)) as ArrayLike<string | bigint>, String) };
   }
   const cells = text.split('\n').map((line) => line.trim().replace(/^"([^"]*)"$/, '$1'));
   const lines = [...cells.keys()].filter((index) => cells[index] !== '');

@@ -109,7 +109,7 @@ async function listedRows(db: Database, lists: string[], badItems: BadItems, con
   const owners = new Map<number, string>();
   const parts: number[][] = [];
   for (const path of lists) {
-    const rows = [...finder.require(await readIdList(path), badItems)];
+    const rows = [...finder.require(await readIdList(path, context.encoding), badItems)];
     badItems.requireSome(rows.length, 'id', { path });
     for (const row of rows) {
       if (owners.has(row))

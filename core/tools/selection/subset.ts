@@ -45,8 +45,8 @@ export function makeSubset(options: SubsetOptions, context: Context): Promise<Su
     const badItems = new BadItems(skipBad);
     const all = keysOf(db).map((_, row) => row);
     const finder = new RowFinder(db);
-    const wanted = (await idLists(options.ids, id)).map((list) => finder.require(list, badItems));
-    const excluded = excludedRows(finder, await idLists(options.exclude, excludeId), context);
+    const wanted = (await idLists(options.ids, id, context)).map((list) => finder.require(list, badItems));
+    const excluded = excludedRows(finder, await idLists(options.exclude, excludeId, context), context);
     const tests = rowTests(db, options, open);
 
     let rows: number[] = [];
@@ -71,8 +71,8 @@ export function makeSubset(options: SubsetOptions, context: Context): Promise<Su
   });
 }
 
-async function idLists(file: string | undefined, ids: string[] | undefined): Promise<IdList[]> {
-  return [...(file ? [await readIdList(file)] : []), ...(ids ? [{ ids }] : [])];
+async function idLists(file: string | undefined, ids: string[] | undefined, { encoding }: Context): Promise<IdList[]> {
+  return [...(file ? [await readIdList(file, encoding)] : []), ...(ids ? [{ ids }] : [])];
 }
 
 /** An exclusion list often serves several DBs, so an id that this one lacks is no error. */

@@ -2,31 +2,45 @@
 import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
-import { parsePythonJson, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
+import type { PyDict, PyValue } from '../../../formats/json/python-json.ts';
+import { typedCell } from '../../../formats/tables/cells.ts';
+import { unnest, valueAt } from '../../../formats/tables/field-path.ts';
 import { URL_START } from '../../../formats/tables/row-likeness.ts';
 import { imageStem } from '../../images/image-names.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { readAnswerTable, scoredTarget, softTarget, type AnswerTable } from '../vqa-answers.ts';
-import { columnNamed, columnsLike, columnsNamed, mapColumns, USUAL_NAMES } from './columns.ts';
+import {
+  columnNamed,
+  columnsLike,
+  columnsNamed,
+  fieldsOf,
+  mapColumns,
+  USUAL_NAMES,
+  type ColumnGuess,
+} from './columns.ts';
 import { imageColumns, isRowKey } from './image-column.ts';
 import { cocoPrefixOf, idIn, idText, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
 import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
 import type { TextFormat } from './source.ts';
-import type { Table } from './table.ts';
+import { leafOf, mapFields, WORDS } from './text-fields.ts';
+import type { Table } from '../../../formats/tables/table.ts';
 
 interface TableSetup {
   /** One for each file. */
   prefixes: string[];
   answers?: AnswerTable;
+  perImage?: number;
 }
 
 /** As in `1000092795.jpg#0`. */
 const CAPTION_NUMBER = /(?<=\.\w+)#\d+$/;
-/** Letters and a space near the start, and not JSON. */
-const WORDS = /^(?![{[])(?=.{0,200}\p{L}).{1,200} \S/su;
+const NUMBERED_NAME = /\.\w+#\d+$/;
+/** Two words, which a line of numbers after one word has not. */
+const SENTENCE = /\p{L}\S*\s.*\p{L}{2}|^\S+$/u;
+const ID_HINT = `Name another column with --id-field, or number the rows with --id-field '${ROW_NUMBER}'.`;
 
 const TOKENS_COLUMN = 'input_ids';
 
@@ -40,10 +54,13 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
     task,
     piecesField: `toked_${textName}`,
     takesFields: true,
+    splitNamesImages: true,
+    duplicateHint: ID_HINT,
 
     recognize({ table }, choice) {
-      const found = table && recognizeTable(table, choice, task);
-      const isQuestions = choice.task ? choice.task === 'vqa' : /^question$/i.test(found?.mapping?.text ?? '');
+      if (!table || (table.container === 'plain-text' && !choice.textField && !holdsSentences(table))) return undefined;
+      const found = recognizeTable(table, choice, task);
+      const isQuestions = choice.task ? choice.task === 'vqa' : /^question$/i.test(leafOf(found.mapping?.text ?? ''));
       return isQuestions === (task === 'vqa') ? found : undefined;
     },
 
@@ -53,46 +70,101 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
         context.warn('The records have their answers but no "target", which training needs: add --answers');
       }
       const prefixes = files.map((file) => prefixOf(file, options, context));
-      return { setup: { prefixes, answers }, ...openTables(files, { ...options, isNarrow: true }, context) };
+      return {
+        setup: { prefixes, answers, perImage: options.perImage },
+        ...openTables(files, { ...options, isNarrow: true }, context),
+      };
     },
 
-    reader({ prefixes, answers }, batch) {
-      const { mapping } = batch;
+    reader({ prefixes, answers, perImage }, batch) {
+      const { id: idField = '', image: imageField = '', target: targetField } = batch.mapping;
       const prefix = prefixes[batch.file];
-      return rowReader(batch, (row, rowId) => {
-        const image = mapping.image === ROW_NUMBER ? { id: rowId, prefix } : imageIn(row, mapping.image ?? '', prefix);
-        const target = mapping.target === undefined ? undefined : (row.get(mapping.target) ?? null);
-        const laterFields = target === undefined ? undefined : targetFields(target, task, answers);
-        if (mapping.text === TOKENS_COLUMN) {
-          return [{ id: rowId, text: '', tokens: tokensIn(row), image, fields: new Map([['id', rowId]]), laterFields }];
-        }
-        const example = (id: string, raw: string): Example => {
+      return rowReader(batch, (row, rowId, rowNumber) => {
+        const numbered = { id: perImage ? String(Math.floor(rowNumber / perImage)) : rowId, prefix };
+        function example(item: PyDict, id: string, raw: string, tokens?: number[]): Example {
+          const image = imageField === ROW_NUMBER ? numbered : imageIn(item, imageField, prefix);
+          const laterFields =
+            targetField === undefined ? undefined : targetFields(valueAt(item, targetField) ?? null, task, answers);
           // Padding and line endings are how a file was saved, not what it says.
           const text = raw.trim().replace(/\r\n?/g, '\n');
-          const fields: PyDict = new Map<string, PyValue>().set('id', id).set(textName, text);
-          return { id, text, image, fields, laterFields };
-        };
-        const texts = listIn(row.get(mapping.text ?? ''));
-        if (!texts) return [example(rowId, textIn(row, mapping.text ?? ''))];
-        if (texts.length === 0) throw new BoxwoodError('bad-value', 'the list is empty', { field: mapping.text });
-        const textOf = (text: PyValue): string => textIn(new Map([[mapping.text ?? '', text]]), mapping.text ?? '');
-        return texts.map((text, place) => example(`${rowId}#${place}`, textOf(text)));
+          const fields: PyDict = new Map([['id', id]]);
+          return { id, text, tokens, image, fields: tokens ? fields : fields.set(textName, text), laterFields };
+        }
+        if (batch.texts[0] === TOKENS_COLUMN) return [example(row, rowId, '', tokensIn(row))];
+        const examples = textsIn(row, batch.texts).map(({ item, text, place }) => {
+          const id = idField.includes('[]') ? idIn(only(item, idField), idField).trim() : rowId;
+          return example(item, place === undefined || idField.includes('[]') ? id : `${id}#${place}`, text);
+        });
+        return examples.length > 0 ? examples : 'with no text in its list';
       });
     },
   };
 }
 
+/** The texts of a row, each with the row as seen from it, and with its place if the row could hold several. */
+export function textsIn(row: PyDict, fields: string[]): { item: PyDict; text: string; place?: number }[] {
+  const [field] = fields;
+  const cell = row.get(field);
+  if (fields.length === 1 && row.has(field) && !listIn(cell)) return [{ item: row, text: textIn(row, field) }];
+  if (fields.length === 1 && listIn(cell)?.length === 0)
+    throw new BoxwoodError('bad-value', 'the list is empty', { field });
+  const texts = fields.flatMap((path) =>
+    unnest(row, path).flatMap((item) => {
+      const value = valueAt(item, path) ?? null;
+      // A text that is missing here is a bad item of its own, and spares the others of the row.
+      const isExcused = fields.length > 1 || item !== row;
+      return (listIn(value) ?? [value]).map((each) => ({
+        item,
+        text: each === null && isExcused ? '' : textIn(new Map([[path, each]]), path),
+      }));
+    }),
+  );
+  const placed = texts.map((text, place) => ({ ...text, place }));
+  // Not every image has as many captions as there are columns.
+  const filled = fields.length > 1 ? placed.filter(({ text }) => text.trim()) : [];
+  return filled.length > 0 ? filled : placed;
+}
+
+/** The one field, under its path. */
+function only(row: PyDict, path: string): PyDict {
+  return row.has(path) ? row : new Map([[path, valueAt(row, path) ?? null]]);
+}
+
+function holdsSentences({ columns, sample }: Table): boolean {
+  const filled = { columns: columns.slice(-1), sample: sample.filter((row) => row.get('1')) };
+  return [WORDS, SENTENCE].every((pattern) => columnsLike(filled, pattern).length > 0);
+}
+
 function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): Recognition {
-  const hasUrls = columnsLike(table, URL_START).length > 0;
-  const numbered = columnsLike(table, /\.\w+#\d+$/);
+  const { mapping, problem } = mapFields(table, choice, (flat, chosen) => mapFlat(flat, chosen, task));
+  const isFlickr = !table.hasHeader && columnsLike(table, NUMBERED_NAME).length > 0;
+  const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && columnsLike(table, URL_START).length > 0;
+  const holder = table.container === 'plain-text' ? 'lines of text' : `a ${table.container} table`;
+  const title = `${task === 'vqa' ? 'questions' : 'captions'} in ${holder}`;
+  return {
+    title: isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : title,
+    count: listsTexts(table, mapping.text ?? '') || columnNamed(table, 'status') ? undefined : table.rowCount,
+    mapping,
+    problem,
+    isFlickr,
+    hasSplits: columnNamed(table, 'split') !== undefined,
+  };
+}
+
+function mapFlat(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): ColumnGuess {
+  const numbered = columnsLike(table, NUMBERED_NAME);
   const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
     const urls = columnsLike(table, URL_START);
     if (role === 'text') {
+      if (table.container === 'plain-text') return table.columns.slice(-1);
       const withWords = columnsLike(table, WORDS).filter((name) => !urls.includes(name));
       return withWords.length > 0 ? withWords : table.columns.filter((name) => name === TOKENS_COLUMN);
     }
     if (role === 'id') return numbered.filter((name) => name === mapping.image);
-    if (role === 'image') return imageColumns(table, mapping);
+    if (role === 'image') {
+      const found = imageColumns(table, mapping);
+      return found.length === 0 && choice.perImage ? [ROW_NUMBER] : found;
+    }
     // A number there could be an answer or its label.
     const isAnswer = (cell: PyValue | undefined): boolean => !/^\d*$/.test(idText(cell) ?? (cell ? 'some' : ''));
     const labels = columnsNamed(table, /^(labels?|target|multiplechoiceanswer)$/);
@@ -100,37 +172,27 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   };
   const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
   const required = ['text', 'image', ...(choice.answers ? (['target'] as const) : [])] as const;
-  const { mapping, problem } = mapColumns(table, choice, names, required, byContent);
-  const hasLists = listsTexts(table, mapping.text ?? '');
-  const isFlickr = !table.hasHeader && numbered.length > 0;
-  const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && hasUrls;
-  const title = `${task === 'vqa' ? 'questions' : 'captions'} in a ${table.container} table`;
-  return {
-    title: isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : title,
-    count: hasLists || columnNamed(table, 'status') ? undefined : table.rowCount,
-    mapping,
-    problem,
-    hasSplits: columnNamed(table, 'split') !== undefined,
-  };
+  return mapColumns(table, choice, names, required, byContent);
 }
 
 /** Whether a row may hold several texts. */
-export function listsTexts({ sample }: Table, column: string): boolean {
-  return column !== TOKENS_COLUMN && sample.some((row) => listIn(row.get(column)));
+export function listsTexts(table: Table, text: string): boolean {
+  if (text.includes('[]') || fieldsOf(table, text).length > 1) return true;
+  return text !== TOKENS_COLUMN && table.sample.some((row) => listIn(valueAt(row, text)));
 }
 
 function tokensIn(row: PyDict): number[] {
-  const ids = [typed(row.get(TOKENS_COLUMN) ?? [], /^[[\d]/)].flat();
+  const ids = [typedCell(row.get(TOKENS_COLUMN) ?? [], /^[[\d]/)].flat();
   if (ids.every((id) => Number.isSafeInteger(id))) return ids as number[];
   throw new BoxwoodError('bad-value', `${shown(ids)} is not a list of token ids`, { field: TOKENS_COLUMN });
 }
 
 /** By its name, or by the columns of a well-known copy. */
-export function isFlickrTable({ path, title, table, mapping }: RecognizedSource): boolean {
+export function isFlickrTable({ path, isFlickr, table, mapping }: RecognizedSource): boolean {
   if (!table || isRowKey(table, mapping?.image)) return false;
   return (
     /flickr/i.test(basename(path)) ||
-    title === 'Flickr captions' ||
+    isFlickr ||
     (mapping?.image === 'img_path' && mapping.text === 'sentences') ||
     (mapping?.image === 'image_name' && table.columns.includes('comment_number'))
   );
@@ -140,9 +202,16 @@ export function isFlickrTable({ path, title, table, mapping }: RecognizedSource)
 function prefixOf(file: RecognizedSource, options: SourceOptions, context: Context): string {
   const { path, mapping: { image = '' } = {} } = file;
   const { sample } = file.table as Table;
-  const hasNumbers = sample.some((row) => /^\d+(\.0+)?$/.test(imageStem(idText(row.get(image)) ?? '')));
+  const hasNumbers = sample.some((row) =>
+    /^\d+(\.0+)?$/.test(imageStem(idText([valueAt(row, image)].flat(9)[0]) ?? '')),
+  );
   if (isRowKey(file.table as Table, image)) {
     const split = /train|val/i.exec(options.split ?? basename(path))?.[0].toLowerCase();
+    if (image === ROW_NUMBER && !options.perImage && file.table?.container === 'plain-text') {
+      context.warn(
+        `Each line of ${basename(path)} was given an image of its own. If five lines describe one, add --per-image 5`,
+      );
+    }
     if (!split && !options.imagesAreNamed && (image === ROW_NUMBER || hasNumbers)) {
       const naming = `They became gcc_train_<${image === ROW_NUMBER ? 'row' : image}>.npz`;
       context.warn(`${basename(path)} has no image names. ${naming}; --prefix changes that`);
@@ -153,7 +222,8 @@ function prefixOf(file: RecognizedSource, options: SourceOptions, context: Conte
   return cocoPrefixOf([file], { ...options, imagesAreNamed: options.imagesAreNamed || !hasNumbers }, context);
 }
 
-export function imageIn(row: PyDict, column: string, prefix: string): ImageReference {
+export function imageIn(item: PyDict, column: string, prefix: string): ImageReference {
+  const row = only(item, column);
   const cell = row.get(column);
   // Hugging Face's datasets keep an image as its bytes and its path.
   const given = cell instanceof Map ? idIn(cell, 'path', 'missing-image') : idIn(row, column, 'missing-image');
@@ -162,8 +232,8 @@ export function imageIn(row: PyDict, column: string, prefix: string): ImageRefer
 }
 
 function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
-  if (task === 'captions') return new Map([['target', typed(cell, /^-?\d|^[[{]/)]]);
-  const given = listIn(cell) ?? typed(cell, /^[[{]/);
+  if (task === 'captions') return new Map([['target', typedCell(cell, /^-?\d|^[[{]/)]]);
+  const given = listIn(cell) ?? typedCell(cell);
   if (given instanceof Map && !given.has('answer')) {
     const fields: PyDict = new Map([['answers', [...given.keys()]]]);
     return answers ? fields.set('target', scoredTarget(given, answers)) : fields;
@@ -171,13 +241,4 @@ function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerT
   const list = [given ?? []].flat().map((answer) => (typeof answer === 'number' ? String(answer) : answer));
   const fields: PyDict = new Map([['answers', list]]);
   return answers ? fields.set('target', softTarget(list, answers)) : fields;
-}
-
-/** A CSV file's cells are all text. One that is JSON and starts like this becomes its value. */
-function typed(cell: PyValue, start: RegExp): PyValue {
-  try {
-    return typeof cell === 'string' && start.test(cell) ? parsePythonJson(cell) : cell;
-  } catch {
-    return cell;
-  }
 }

@@ -34,6 +34,8 @@ function mappingOf({
 
 function captionsOf(file: AnnotationFile, choice: SourceChoice): JsonList | undefined {
   const { id, text, image } = mappingOf(choice);
+  // A path or several columns make it a table like any other.
+  if ([id, text, image].some((field) => /[.,[]/.test(field))) return undefined;
   const has = (...members: string[]): boolean => Boolean(listWith(file, 'annotations', ...members));
   const list = file.json?.lists.get('annotations');
   // A first item that lacks its caption is a bad item, unless it looks like one of COCO's objects.
@@ -58,6 +60,7 @@ export const cocoCaptions: TextFormat<CocoSetup, JsonBatch> = {
   task: 'captions',
   piecesField: 'toked_caption',
   takesFields: true,
+  splitNamesImages: true,
 
   recognize(file, choice) {
     const captions = captionsOf(file, choice);

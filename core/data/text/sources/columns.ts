@@ -1,10 +1,13 @@
 // Which of a table's columns hold the id, the text and the image: as named, else by their names, else by their content.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { someOf } from '../../../base/wording.ts';
+import type { PyDict } from '../../../formats/json/python-json.ts';
+import { nameKey, sameName } from '../../../formats/tables/column-names.ts';
+import { nestedPaths, rootOf, valueAt } from '../../../formats/tables/field-path.ts';
 import { PHOTO } from '../../images/image-names.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import type { Mapping, SourceChoice } from './source.ts';
-import type { Table } from './table.ts';
+import type { Table } from '../../../formats/tables/table.ts';
 
 type Role = keyof Mapping;
 /** For each role, groups of names from the likeliest down. Two columns of one group are ambiguous. */
@@ -23,29 +26,14 @@ export const USUAL_NAMES = {
 } satisfies ColumnNames;
 
 const KNOWN = new Set(`${Object.values(USUAL_NAMES).flat().join(' ')} url imageurl videoid split label`.split(' '));
+/** As in `caption_0`, `caption_1`. */
+export const NUMBERED_TEXT = /^(caption|description)\d+$/;
 export const IMAGE_FILE = new RegExp(`\\.(${PHOTO}|npz)(#\\d+)?$`, 'i');
 /** No address, and with an extension or COCO's twelve digits. */
 const LOCAL_IMAGE = new RegExp(`^(?!https?:).*(${IMAGE_FILE.source}|_\\d{12}$)`, 'i');
 
-/** `Image ID`, `image_id` and `imageId` are one name. */
-function nameKey(name: string): string {
-  return name
-    .normalize()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, '');
-}
-
-export function sameName(first: string, second: string): boolean {
-  return first === second || (nameKey(first) === nameKey(second) && nameKey(first) !== '');
-}
-
-/** The first spelling of each. */
-export function distinctNames(names: string[]): string[] {
-  return Array.from(Map.groupBy(names, (name) => nameKey(name) || name).values(), ([first]) => first);
-}
-
 export function isKnownColumn(name: string): boolean {
-  return KNOWN.has(nameKey(name));
+  return KNOWN.has(nameKey(name)) || NUMBERED_TEXT.test(nameKey(name));
 }
 
 export function isTextColumn(name: string): boolean {
@@ -86,7 +74,8 @@ export function mapColumns(
   fallback: (role: Role, mapping: Mapping) => string[] = () => [],
 ): ColumnGuess {
   const guess: ColumnGuess = { mapping: {} };
-  const listing = `its columns are ${someOf(table.columns, 12)}${table.hasHeader ? '' : ', since it has no header'}`;
+  const listing = (): string =>
+    `its columns are ${someOf([...table.columns, ...nestedPaths(table.sample)], 12)}${table.hasHeader ? '' : ', since it has no header'}`;
   for (const role of ['text', 'image', 'id', 'target'] as const) {
     const asked = choice[`${role}Field`];
     const byName = (names[role] ?? []).map((group) => columnsOfGroup(table, group)).find((group) => group.length > 0);
@@ -96,9 +85,9 @@ export function mapColumns(
     else if (found.length > 1) {
       const reason = `the ${role} could be in the column ${found.map((name) => `"${name}"`).join(' or ')}`;
       guess.problem ??= new BoxwoodError('ambiguous', `${reason}; choose with --${role}-field`);
-    } else if (asked) guess.problem ??= new BoxwoodError('missing-field', `it has no column "${asked}"; ${listing}`);
+    } else if (asked) guess.problem ??= new BoxwoodError('missing-field', `it has no column "${asked}"; ${listing()}`);
     else if (required.includes(role)) {
-      guess.problem ??= new BoxwoodError('missing-field', `no column holds the ${role}; ${listing}`, {}, { hint });
+      guess.problem ??= new BoxwoodError('missing-field', `no column holds the ${role}; ${listing()}`, {}, { hint });
     }
   }
   guess.mapping.id ??= ROW_NUMBER;
@@ -111,10 +100,20 @@ function columnsOfGroup(table: Table, group: string): string[] {
   return fileNames.length > 0 ? fileNames : named;
 }
 
-/** By exact name, else by any spelling, else by position from 1. */
-export function askedColumns({ columns }: Table, asked: string): string[] {
+/** By exact name, else by any spelling, else by position from 1, else as a path. */
+export function askedColumns({ columns, sample }: Table, asked: string): string[] {
   if (asked === ROW_NUMBER) return [asked];
   const exact = columns.filter((name) => name === asked);
-  const found = exact.length > 0 ? exact : columns.filter((name) => sameName(name, asked));
-  return found.length > 0 || !/^[1-9]\d*$/.test(asked) ? found : columns.slice(Number(asked) - 1, Number(asked));
+  const found = exact.length > 0 ? exact : columns.filter((name) => sameName(name, asked) && !rootOf(asked, columns));
+  if (found.length > 0) return found;
+  if (/^[1-9]\d*$/.test(asked)) return columns.slice(Number(asked) - 1, Number(asked));
+  const root = rootOf(asked, columns);
+  // The sample lacks Parquet's columns of photos, so a path into one is taken on trust.
+  const holds = (row: PyDict): boolean => [valueAt(row, asked) ?? null].flat(9).some((value) => value !== null);
+  return root && (sample.some(holds) || !sample.some((row) => row.has(root))) ? [asked] : [];
+}
+
+/** The columns or paths for which a mapping's entry stands. */
+export function fieldsOf({ columns }: Table, entry = ''): string[] {
+  return columns.includes(entry) ? [entry] : entry.split(',').filter(Boolean);
 }

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { ROW_NUMBER } from '../tasks.ts';
-import { sameName } from './columns.ts';
+import { sameName } from '../../../formats/tables/column-names.ts';
 import type { RecognizedFile, SourceChoice } from './source.ts';
 
 /** Undefined if the file can be read as chosen. */
@@ -21,6 +21,9 @@ export function unmetChoice(file: RecognizedFile, choice: SourceChoice): Boxwood
     if (fixed && (format.takesFields || sameName(asked, fixed))) continue;
     const rule = fixed ? `whose ${role} is always "${fixed}"` : `which take no ${role} from a column`;
     return new BoxwoodError('usage', `--${role}-field does not apply to ${title}, ${rule}`);
+  }
+  if (choice.perImage && !file.problem && mapping.image !== ROW_NUMBER) {
+    return new BoxwoodError('usage', `--per-image does not apply to ${title}, whose images are named in the file`);
   }
   if (choice.answers && format.task !== 'vqa') {
     const hint = 'If these are questions, add --task vqa.';

@@ -4,7 +4,7 @@ import { ROW_NUMBER } from '../tasks.ts';
 import { columnsLike, columnsNamed, IMAGE_FILE } from './columns.ts';
 import { idText } from './items.ts';
 import type { Mapping } from './source.ts';
-import type { Table } from './table.ts';
+import type { Table } from '../../../formats/tables/table.ts';
 
 const RARER_NAMES = [
   /^(image|img|photo|pic(ture)?)(no|nr|num(ber)?|index|idx|key|hash|uid)$/,
@@ -20,14 +20,31 @@ const COUNTER = /^(\d+|index|idx|unnamed0|indexlevel0|row|no)$/;
 export function imageColumns(table: Table, mapping: Mapping): string[] {
   const urls = columnsLike(table, URL_START);
   const fileNames = columnsLike(table, IMAGE_FILE).filter((name) => !urls.includes(name));
-  const groups = [fileNames, ...RARER_NAMES.map((pattern) => columnsNamed(table, pattern)), rowKeyColumns(table)];
+  const groups = [
+    fileNames,
+    ...RARER_NAMES.map((pattern) => columnsNamed(table, pattern)),
+    rowKeyColumns(table),
+    besideText(table, mapping),
+  ];
   const free = groups.map((names) => names.filter((name) => name !== mapping.text));
-  return free.find((names) => names.length > 0) ?? (urls.length > 0 ? [ROW_NUMBER] : []);
+  return (
+    free.find((names) => names.length > 0) ?? (urls.length > 0 || table.container === 'plain-text' ? [ROW_NUMBER] : [])
+  );
 }
 
 /** Whether images are known by the key or number of their row in a list of addresses, as in Conceptual Captions. */
 export function isRowKey(table: Table, column = ''): boolean {
   return column === ROW_NUMBER || rowKeyColumns(table).includes(column);
+}
+
+/** In two columns without a header, what is not the text names the image, unless it only counts the rows. */
+function besideText(table: Table, { text }: Mapping): string[] {
+  if (table.hasHeader || table.columns.length !== 2 || !text) return [];
+  const counts = (name: string): boolean =>
+    [0, 1].some((first) => table.sample.every((row, index) => row.get(name) === String(first + index)));
+  return columnsLike(table, /^(?!https?:)\S*\d\S*$/).filter(
+    (name) => table.container === 'plain-text' || !counts(name),
+  );
 }
 
 function rowKeyColumns(table: Table): string[] {

@@ -17,14 +17,18 @@ export async function annotationsAt(path: string, choice: SourceChoice, context:
   const found: RecognizedFile[] = [];
   for (const name of visibleEntries(path).filter((name) => !NOTES.test(name))) {
     const file = join(path, name);
-    if (await annotationsKind.matches(file)) found.push(await recognizeFile(file, choice, { ...context, warn() {} }));
+    if (await annotationsKind.matches(file, context))
+      found.push(await recognizeFile(file, choice, { ...context, warn() {} }));
   }
-  const withTexts = found.filter(({ mapping, problem }) => mapping ?? problem);
+  // Lines of prose beside a table are notes, whatever their name.
+  const structured = found.filter(({ table }) => table?.container !== 'plain-text');
+  const candidates = structured.length > 0 ? structured : found;
+  const withTexts = candidates.filter(({ mapping, problem }) => mapping ?? problem);
   if (withTexts.length === 0) {
     throw new BoxwoodError('empty-input', `there are no texts in this folder${contentsNote(path)}`, { path });
   }
   // Answers go with questions, and objects with referring expressions.
-  const files = found.filter(({ format }) => withTexts.some((file) => file.format === format));
+  const files = candidates.filter(({ format }) => withTexts.some((file) => file.format === format));
   if (withTexts.length === 1 && new Set(files.map(({ title }) => title)).size === files.length) {
     return files.map((file) => file.path);
   }

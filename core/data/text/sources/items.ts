@@ -2,8 +2,9 @@
 import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError, type ErrorCode } from '../../../base/errors.ts';
-import { itemLines, parseItem, type JsonBatch, type JsonList } from '../../../formats/json/json-outline.ts';
+import { itemPlaces, parseItem, type JsonBatch, type JsonList } from '../../../formats/json/json-outline.ts';
 import { stringifyPythonJson, WholeFloat, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
+import { requireObject } from '../../../formats/tables/table.ts';
 import { cocoPrefix } from '../image-resolver.ts';
 import type { AnnotationFile, BatchReader, Example, SourceOptions } from './source.ts';
 
@@ -24,12 +25,8 @@ export function objectReader(
 ): BatchReader {
   return {
     count: batch.ends.length,
-    places: { path: batch.path, unit: 'line', numbers: itemLines(batch) },
-    read(index: number): Example[] {
-      const fields = parseItem(batch, index);
-      if (!(fields instanceof Map)) throw new BoxwoodError('bad-value', `${shown(fields)} is not an object`);
-      return toExamples(fields, index);
-    },
+    places: itemPlaces(batch),
+    read: (index) => toExamples(requireObject(parseItem(batch, index)), index),
     idOf(index: number): string | undefined {
       try {
         const fields = parseItem(batch, index);

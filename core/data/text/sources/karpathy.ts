@@ -46,8 +46,9 @@ export const karpathy: TextFormat<string[] | undefined, ImageBatch> = {
 
   reader(splits, { batch, firstRow }) {
     const passedOver = new PassedOverList();
+    const splitsMet = new Set<string>();
     const reader = objectReader(batch, 'filename', (image, index) => {
-      const cause = otherSplit(image.get('split'), splits);
+      const cause = otherSplit(image.get('split'), splits, splitsMet);
       if (cause) {
         passedOver.add(cause, { path: batch.path, row: firstRow + index });
         return [];
@@ -64,6 +65,6 @@ export const karpathy: TextFormat<string[] | undefined, ImageBatch> = {
         fields: fields.set('image_id', number === undefined ? fileName : Number(number)),
       }));
     });
-    return { ...reader, passedOver };
+    return { ...reader, passedOver, splitsMet };
   },
 };

@@ -5,12 +5,13 @@ import { URL_START } from '../../../formats/tables/row-likeness.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import { imageIn } from './any-table.ts';
 import { askedColumns, columnNamed, columnsLike, columnsNamed, IMAGE_FILE, mapColumns } from './columns.ts';
-import { sameName, USUAL_NAMES } from './columns.ts';
+import { USUAL_NAMES } from './columns.ts';
+import { sameName } from '../../../formats/tables/column-names.ts';
 import { idIn, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
 import { openTables, rowReader, type TableBatch } from './rows.ts';
 import type { Mapping, TextFormat } from './source.ts';
-import type { Table } from './table.ts';
+import type { Table } from '../../../formats/tables/table.ts';
 
 const NAMES = { id: ['identifier', ...USUAL_NAMES.id], text: USUAL_NAMES.text, target: ['label'] };
 /** `dev-850-0-1` is the second statement about the pair `dev-850-0`. */

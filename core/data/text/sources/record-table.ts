@@ -6,9 +6,8 @@ import { asText, listName } from '../../../formats/tfrecord/examples.ts';
 import type { Example } from '../../../formats/tfrecord/tf-example.ts';
 import { featureNames, featureOf, readExamples } from '../../tfrecords/checked-examples.ts';
 import type { FeatureSpec } from '../../tfrecords/schema.ts';
-import { toPyValue } from './rows.ts';
-import type { RowBatch, Table, TableReading } from './table.ts';
-import { SAMPLE_ROWS } from './tables.ts';
+import { toPyValue } from '../../../formats/tables/cells.ts';
+import { SAMPLE_ROWS, type RowBatch, type Table, type TableReading } from '../../../formats/tables/table.ts';
 
 export async function recordTable(path: string, specs?: FeatureSpec[]): Promise<Table> {
   let first: Example[] = [];

@@ -8,8 +8,8 @@ import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from 
 import { objectsOfRows } from '../referring-boxes.ts';
 import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
 import type { AnnotationFile, TextFormat } from './source.ts';
-import { chosenSplits, isInSplits } from './splits.ts';
-import type { ItemPlaces } from './table.ts';
+import { chosenSplits, otherSplit, warnOfUnmetSplits } from './splits.ts';
+import { readRows, type ItemPlaces, type Table } from '../../../formats/tables/table.ts';
 
 const PREFIX = 'visual_grounding_coco_gt';
 const BOX_ORDER = 'iid_to_ann_ids';
@@ -25,8 +25,10 @@ interface RefBatch {
 }
 
 function holdsRefs(file: AnnotationFile): boolean {
-  const first = Array.isArray(file.pickled) ? file.pickled[0] : file.json?.lists.get('')?.first;
-  return first instanceof Map && first.has('ann_id') && first.has('sentences');
+  const first = file.table?.sample.at(0);
+  const sentences = first?.get('sentences');
+  // With the sentences as plain texts, it is a table of captions.
+  return Boolean(first?.has('ann_id')) && Array.isArray(sentences) && typeof sentences[0] !== 'string';
 }
 
 function objectsOf(file: AnnotationFile): JsonList | undefined {
@@ -59,11 +61,22 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     const [refsFile, instances] = theTwoFiles(files);
     const { path } = refsFile;
     const splits = chosenSplits(refsFile, options, context);
-    const everyRef = (refsFile.pickled ?? (await itemsOf(refsFile.json?.lists.get(''), context))) as PyValue[];
-    const rows = [...everyRef.keys()].filter((row) =>
-      at({ path, row }, () => isInSplits(checkedRef(everyRef[row]).get('split'), splits)),
-    );
-    const refs = rows.map((row) => everyRef[row] as PyDict);
+    const splitsMet = new Set<string>();
+    const refs: PyDict[] = [];
+    const rows: number[] = [];
+    let row = 0;
+    for await (const { read } of readRows(refsFile.table as Table, context)) {
+      const ref = read() as PyDict;
+      at({ path, row }, () => objectsIn(ref, 'sentences'));
+      const cause = otherSplit(ref.get('split'), splits, splitsMet);
+      if (cause) options.passedOver.add(cause, { path, row });
+      else {
+        refs.push(ref);
+        rows.push(row);
+      }
+      row++;
+    }
+    if (options.split) warnOfUnmetSplits(options.split, splitsMet, context);
     const imageIds = new Set(refs.map((ref) => idText(ref.get('image_id'))));
     const lists = instances.json?.lists;
     const objects = await itemsOf(lists?.get('annotations'), context, 'image_id', imageIds);
@@ -196,12 +209,6 @@ function theTwoFiles(files: AnnotationFile[]): [refs: AnnotationFile, instances:
 function sentenceCount(ref: PyValue): number {
   const sentences = ref instanceof Map && ref.get('sentences');
   return Array.isArray(sentences) ? sentences.length : 0;
-}
-
-function checkedRef(ref: PyValue): PyDict {
-  if (!(ref instanceof Map)) throw new BoxwoodError('bad-value', 'the ref is not a dict');
-  objectsIn(ref, 'sentences');
-  return ref;
 }
 
 function only(item: PyDict, names: string): [string, PyValue][] {

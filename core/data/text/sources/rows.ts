@@ -2,14 +2,17 @@
 import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
+import { counted } from '../../../base/wording.ts';
 import { PassedOverList } from '../../../base/passed-over.ts';
-import { MAX_JSON_DEPTH, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
+import type { PyDict } from '../../../formats/json/python-json.ts';
+import { sameName } from '../../../formats/tables/column-names.ts';
+import { rootOf, valueAt } from '../../../formats/tables/field-path.ts';
 import { ROW_NUMBER } from '../tasks.ts';
-import { columnNamed, sameName } from './columns.ts';
-import { idIn, idText, objectReader } from './items.ts';
+import { columnNamed, fieldsOf } from './columns.ts';
+import { idIn, idText } from './items.ts';
 import type { BatchReader, Example, Mapping, RecognizedSource, SourceOptions } from './source.ts';
 import { chosenSplits, otherSplit } from './splits.ts';
-import { placeAt, type RowBatch, type Table } from './table.ts';
+import { placeAt, placesOf, rowAt, rowCountOf, type RowBatch, type Table } from '../../../formats/tables/table.ts';
 
 /** As img2dataset marks the rows for which it has no image. */
 const FAILED = /^failed_to_\w+$/;
@@ -23,6 +26,9 @@ export interface TableBatch {
   /** The number of the first row in that file. */
   firstRowOfFile: number;
   mapping: Mapping;
+  /** Every column or path that is read, and those of the texts. */
+  fields: string[];
+  texts: string[];
   /** The columns that say which rows to leave out. */
   filters: { split?: string; status?: string };
   splits?: string[];
@@ -34,15 +40,12 @@ export interface TableChoice {
   splits?: string[];
   /** Whether the columns that have no role may stay unread. */
   isNarrow?: boolean;
-}
-
-export function rowCountOf(rows: RowBatch): number {
-  return rows.kind === 'objects' ? rows.batch.ends.length : rows.cells.length;
+  perImage?: number;
 }
 
 export async function* tableBatches(
   files: RecognizedSource[],
-  { passedOver, splits, isNarrow }: TableChoice,
+  { passedOver, splits, isNarrow, perImage = 1 }: TableChoice,
   context: Context,
 ): AsyncGenerator<TableBatch> {
   let firstRow = 0;
@@ -50,8 +53,17 @@ export async function* tableBatches(
     const { path, mapping = {} } = source;
     const table = source.table as Table;
     const filters = { split: columnNamed(table, 'split'), status: columnNamed(table, 'status') };
-    const used = Object.values({ ...mapping, ...filters });
-    const wanted = isNarrow ? table.columns.filter((name) => used.includes(name)) : undefined;
+    const fields = Object.values({ ...mapping, ...filters })
+      .flatMap((entry) => fieldsOf(table, entry))
+      .filter((name) => name !== ROW_NUMBER);
+    const texts = fieldsOf(table, mapping.text);
+    const used = fields.map((field) => rootOf(field, table.columns));
+    const hasPaths = fields.some((field) => !table.columns.includes(field));
+    const wanted = isNarrow
+      ? table.columns.filter((name) => used.includes(name))
+      : hasPaths
+        ? table.columns
+        : undefined;
     const isPositional = mapping.image === ROW_NUMBER;
     let firstRowOfFile = 0;
     let [firstLine, lastLine] = [Infinity, 0];
@@ -60,11 +72,15 @@ export async function* tableBatches(
       if (rows.kind === 'cells') {
         [firstLine, lastLine] = [Math.min(firstLine, rows.places.numbers[0]), rows.places.numbers[count - 1]];
       }
-      yield { rows, firstRow, file, firstRowOfFile, mapping, filters, splits };
+      yield { rows, firstRow, file, firstRowOfFile, mapping, fields, texts, filters, splits };
       firstRow += count;
       firstRowOfFile += count;
     }
-    const gap = isPositional && firstGap(passedOver, path, firstLine, lastLine);
+    if (firstRowOfFile % perImage !== 0) {
+      const reason = `it has ${counted(firstRowOfFile, 'row')}, which is not ${perImage} for each image`;
+      throw new BoxwoodError('shape-mismatch', reason, { path });
+    }
+    const gap = isPositional && table.container !== 'plain-text' && firstGap(passedOver, path, firstLine, lastLine);
     if (gap) {
       context.warn(
         `${basename(path)}, line ${gap}, is no row and took no image's number. If a row was lost there, every later text is on the wrong image`,
@@ -94,69 +110,62 @@ function totalOf(files: RecognizedSource[]): number | undefined {
   return files.reduce((sum, { count }) => sum + (count ?? NaN), 0) || undefined;
 }
 
-/** A row's mapped columns are spelled as in the mapping, whatever their letter case in that row. */
-export function rowReader(batch: TableBatch, toExamples: (row: PyDict, id: string) => Example[]): BatchReader {
-  const { rows, firstRow, firstRowOfFile, mapping, filters } = batch;
-  const idColumn = mapping.id ?? ROW_NUMBER;
-  const columns = Object.values({ ...mapping, ...filters }).filter((name) => name && name !== ROW_NUMBER);
-  const passedOver = new PassedOverList();
-  function read(row: PyDict, index: number): Example[] {
-    for (const name of columns) {
-      const spelling = row.has(name) ? undefined : [...row.keys()].find((key) => sameName(key, name));
-      if (spelling !== undefined) row.set(name, row.get(spelling) as PyValue);
-    }
-    const cause = whyLeftOut(row, batch);
-    if (!cause) return toExamples(row, idColumn === ROW_NUMBER ? String(firstRow + index) : idIn(row, idColumn).trim());
-    // A JSON document may be all one line.
-    const isDocument = rows.kind === 'objects' && !rows.isLineWise;
-    const { places } = reader;
-    passedOver.add(cause, isDocument ? { path: places.path, row: firstRowOfFile + index } : placeAt(places, index));
-    return [];
-  }
-  const reader =
-    rows.kind === 'objects'
-      ? { ...objectReader(rows.batch, idColumn, read), isLineWise: rows.isLineWise }
-      : cellReader(rows, idColumn, read);
-  return { ...reader, passedOver };
-}
-
-function whyLeftOut(row: PyDict, { rows, filters, splits }: TableBatch): string | undefined {
-  const isDelimited = rows.kind === 'cells' && rows.places.unit === 'line';
-  if (row.values().every((cell) => isDelimited && cell === '')) return 'blank';
-  const status = filters.status && row.get(filters.status);
-  if (typeof status === 'string' && FAILED.test(status)) return status;
-  return filters.split && otherSplit(row.get(filters.split), splits);
-}
-
-function cellReader(
-  rows: RowBatch & { kind: 'cells' },
-  idColumn: string,
-  read: (row: PyDict, index: number) => Example[],
+/**
+ * A row's mapped fields are under their names in the mapping, whatever their letter case in that row. `toExamples` may
+ * give the reason why a row holds no text.
+ */
+export function rowReader(
+  batch: TableBatch,
+  toExamples: (row: PyDict, id: string, rowNumber: number) => Example[] | string,
 ): BatchReader {
+  const { rows, firstRow, firstRowOfFile, mapping, fields } = batch;
+  const { id = ROW_NUMBER } = mapping;
+  // An id inside a list is a text's, not the row's.
+  const hasId = id !== ROW_NUMBER && !id.includes('[]');
+  const passedOver = new PassedOverList();
+  const splitsMet = new Set<string>();
+  const places = placesOf(rows);
+  function mappedRow(index: number): PyDict {
+    const row = rowAt(rows, index);
+    for (const name of fields) {
+      if (row.has(name) || name.includes('[]')) continue;
+      const value = valueAt(row, name) ?? valueAt(row, row.keys().find((key) => sameName(key, name)) ?? name);
+      if (value !== undefined) row.set(name, value);
+    }
+    return row;
+  }
   return {
-    count: rows.cells.length,
-    places: rows.places,
+    count: places.numbers.length,
+    places,
+    passedOver,
+    splitsMet,
+    isLineWise: rows.kind === 'objects' && rows.isLineWise,
     read(index: number): Example[] {
-      const cells = rows.cells[index];
-      if (!Array.isArray(cells)) throw BoxwoodError.fromData(cells);
-      return read(new Map(rows.columns.map((name, column) => [name, cells[column]])), index);
+      const row = mappedRow(index);
+      const rowNumber = firstRow + index;
+      const read =
+        whyLeftOut(row, batch, splitsMet) ||
+        toExamples(row, hasId ? idIn(row, id).trim() : String(rowNumber), rowNumber);
+      if (typeof read !== 'string') return read;
+      // A JSON document may be all one line.
+      const isDocument = rows.kind === 'objects' && !rows.isLineWise;
+      passedOver.add(read, isDocument ? { path: places.path, row: firstRowOfFile + index } : placeAt(places, index));
+      return [];
     },
     idOf(index: number): string | undefined {
-      const cells = rows.cells[index];
-      return (Array.isArray(cells) && idText(cells[rows.columns.indexOf(idColumn)])) || undefined;
+      try {
+        return idText(mappedRow(index).get(id)) || undefined;
+      } catch {
+        return undefined;
+      }
     },
   };
 }
 
-/** What Parquet or a pickle gives, as JSON's values. Bytes are left out. */
-export function toPyValue(value: unknown, depth = 0): PyValue {
-  if (depth > MAX_JSON_DEPTH) throw new BoxwoodError('limit-exceeded', `a value nests over ${MAX_JSON_DEPTH} levels`);
-  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
-  if (value === undefined || value === null || value instanceof Uint8Array) return null;
-  if (typeof value !== 'object') return value as PyValue;
-  if (value instanceof Date) return value.toJSON();
-  if (Symbol.iterator in value && !(value instanceof Map))
-    return Array.from(value as Iterable<unknown>, (item) => toPyValue(item, depth + 1));
-  const members: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
-  return new Map(members.map(([name, item]) => [String(name), toPyValue(item, depth + 1)]));
+function whyLeftOut(row: PyDict, { rows, filters, splits }: TableBatch, met: Set<string>): string | undefined {
+  const isDelimited = rows.kind === 'cells' && rows.places.unit === 'line';
+  if (row.values().every((cell) => isDelimited && cell === '')) return 'blank';
+  const status = filters.status && row.get(filters.status);
+  if (typeof status === 'string' && FAILED.test(status)) return status;
+  return filters.split && otherSplit(row.get(filters.split), splits, met);
 }

@@ -1,22 +1,15 @@
 import type { Context } from '../../../base/context.ts';
 import type { PassedOverList } from '../../../base/passed-over.ts';
-import type { JsonBatch, JsonOutline } from '../../../formats/json/json-outline.ts';
+import type { JsonBatch } from '../../../formats/json/json-outline.ts';
 import type { PyDict, PyValue } from '../../../formats/json/python-json.ts';
 import type { FeatureSpec } from '../../tfrecords/schema.ts';
 import type { ImageReference } from '../image-resolver.ts';
 import type { Spool } from '../spool.ts';
 import type { TextTask } from '../tasks.ts';
-import type { ItemPlaces, Table } from './table.ts';
+import type { TableFile } from '../../../formats/tables/open-table.ts';
+import type { ItemPlaces } from '../../../formats/tables/table.ts';
 
-export interface AnnotationFile {
-  path: string;
-  /** Absent unless the file is one JSON document. */
-  json?: JsonOutline;
-  /** The file as rows, if it can be seen so. */
-  table?: Table;
-  /** What a pickle holds. */
-  pickled?: PyValue;
-}
+export type AnnotationFile = TableFile;
 
 /** One text, before it is tokenised. */
 export interface Example {
@@ -39,13 +32,15 @@ export interface SourceChoice {
   textField?: string;
   imageField?: string;
   targetField?: string;
+  /** Where images are known by the row's number: how many rows in a run belong to one. */
+  perImage?: number;
   /** The table from answer to label. */
   answers?: string;
   /** For TFRecords. */
   recordSchema?: FeatureSpec[];
 }
 
-/** The column for each role. */
+/** The column or path for each role. Several have commas between them. */
 export interface Mapping {
   id?: string;
   text?: string;
@@ -61,6 +56,8 @@ export interface Recognition {
   mapping?: Mapping;
   /** Whether --split chooses among its texts. Otherwise it names the images. */
   hasSplits?: boolean;
+  /** Whether it is a well-known file of Flickr's captions, whatever its name. */
+  isFlickr?: boolean;
   /** Why it cannot be built until a column is named. */
   problem?: Error;
 }
@@ -113,6 +110,8 @@ export interface BatchReader {
   plain?: PlainItems;
   /** The items that `read` found to be no texts. */
   passedOver?: PassedOverList;
+  /** The splits of the items that `read` took. */
+  splitsMet?: Set<string>;
 }
 
 /** One layout of annotations. */
@@ -123,6 +122,10 @@ export interface TextFormat<Setup = unknown, Batch = unknown> {
   piecesField: string;
   /** Whether --id-field, --text-field and --image-field apply. */
   takesFields?: boolean;
+  /** What to do about two texts with one id. */
+  duplicateHint?: string;
+  /** Whether its images are COCO's unless they have names, so that --split can say of which split. */
+  splitNamesImages?: boolean;
   /** Undefined unless the file belongs to this layout. */
   recognize(file: AnnotationFile, choice: SourceChoice): Recognition | undefined;
   open(files: RecognizedSource[], options: SourceOptions, context: Context): Promise<OpenSource<Setup, Batch>>;

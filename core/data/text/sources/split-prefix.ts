@@ -15,7 +15,7 @@ export function chosenPrefix(
   if (!split) return prefix;
   const [{ format, table, mapping }] = files;
   const isNumbered = table && isRowKey(table, mapping?.image);
-  const namesImages = /captions|vqa/.test(format.task) && (!isNumbered || /train|val/i.test(split));
+  const namesImages = format.splitNamesImages && (!isNumbered || /train|val/i.test(split));
   if (!namesImages || files.some(({ hasSplits }) => hasSplits)) requireSplits(files, split);
   else if (prefix) context.warn(`--prefix names the images, in place of --split ${split}. All texts were taken`);
   else if (isFlickrTable(files[0])) context.warn(`Flickr's captions do not say their split. All were taken`);

@@ -24,7 +24,9 @@ type AnnotationIndex = Map<string | undefined, [part: number, start: number, end
 const MAPPING = { id: 'question_id', text: 'question', image: 'image_id' };
 
 function questionsOf(file: AnnotationFile): JsonList | undefined {
-  return file.json?.lists.get('questions');
+  const list = file.json?.lists.get('questions');
+  // A column of this name holds the texts themselves.
+  return typeof list?.first === 'string' ? undefined : list;
 }
 
 function annotationsOf(file: AnnotationFile): JsonList | undefined {
@@ -40,6 +42,7 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
   name: 'VQA v2',
   task: 'vqa',
   piecesField: 'toked_question',
+  splitNamesImages: true,
 
   recognize(file) {
     const [questions, annotations, table] = [questionsOf(file), annotationsOf(file), answerTableOf(file)];

@@ -35,6 +35,8 @@ export interface SourceOptions extends Partial<VariantChoice> {
   idColumn?: string;
   /** What a text file's first row is, where it reads 0, 1, 2, … */
   firstRow?: 'header' | 'vector';
+  /** Of a text file. */
+  encoding?: string;
   /** Prefers a benchmark file's queries to its base vectors. */
   asQueries?: boolean;
 }

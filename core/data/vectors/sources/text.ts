@@ -5,7 +5,7 @@ import { ndarray } from '../../../formats/arrays/ndarray.ts';
 import { readHead } from '../../../formats/bytes/file-source.ts';
 import { isGzip, plainStart } from '../../../formats/bytes/gzip.ts';
 import { NEWLINE } from '../../../formats/bytes/lines.ts';
-import { decodeUnicode } from '../../../formats/text/decode.ts';
+import { decodeText } from '../../../formats/text/decode.ts';
 import { readLineBlocks, readTextHead } from '../../../formats/text/text-input.ts';
 import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
 import { raggedRow, RowBlocks } from './rows.ts';
@@ -25,7 +25,7 @@ export const textFormat: VectorFormat = {
   },
 
   async open(path: string, options: SourceOptions): Promise<VectorSource> {
-    const head = await readTextHead(path);
+    const head = await readTextHead(path, options.encoding);
     const table = findListTable(head);
     if (table && (options.column !== undefined || likelyLists(table).length > 0))
       return sourceOfLists(path, table, options);
@@ -49,7 +49,7 @@ export function hasListCells(path: string): boolean {
 
 function roughStart(path: string, isPacked: boolean): string {
   const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
-  return isGzip(start) ? '' : decodeUnicode(start.subarray(0, HEAD_BYTES));
+  return isGzip(start) ? '' : decodeText(start.subarray(0, HEAD_BYTES));
 }
 
 async function* readRows(

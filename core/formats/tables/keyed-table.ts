@@ -1,47 +1,40 @@
-// JSON tables that are no list of objects: what pandas' to_json writes, and maps from an image to its captions.
-import { at, BoxwoodError } from '../../../base/errors.ts';
-import type { JsonOutline } from '../../../formats/json/json-outline.ts';
-import { MAX_JSON_PART_BYTES } from '../../../formats/json/json-scanner.ts';
-import { parsePythonJson, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
-import { readWholeText } from '../../../formats/text/text-input.ts';
-import { IMAGE_FILE } from './columns.ts';
-import type { RowBatch, Table } from './table.ts';
-import { ROWS_PER_BATCH, SAMPLE_ROWS } from './tables.ts';
+// Documents that are tables but no list of objects: what pandas writes, and maps from an image to its captions.
+import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import type { JsonOutline } from '../json/json-outline.ts';
+import type { PyDict, PyValue } from '../json/python-json.ts';
+import { memoryTable } from './json-table.ts';
+import type { Table, TableHints } from './table.ts';
 
-type IsText = (name: string) => boolean;
 type RowsOf = (document: PyDict) => PyDict[];
 
-export async function keyedTable(path: string, { header }: JsonOutline, isText: IsText): Promise<Table | undefined> {
-  const rowsOf = header.size > 0 ? layoutOf(header, isText) : undefined;
-  if (!rowsOf) return undefined;
-  const text = await readWholeText(path, MAX_JSON_PART_BYTES);
-  const rows = at({ path }, () => rowsOf(parsePythonJson(text) as PyDict));
-  const sample = rows.slice(0, SAMPLE_ROWS);
-  const columns = [...new Set(sample.flatMap((row) => [...row.keys()]))];
-  function* batches(): Generator<RowBatch> {
-    for (let start = 0; start < rows.length; start += ROWS_PER_BATCH) {
-      const cells = rows
-        .slice(start, start + ROWS_PER_BATCH)
-        .map((row) => columns.map((name) => row.get(name) ?? null));
-      const numbers = Uint32Array.from(cells, (_, row) => start + row);
-      yield { kind: 'cells', columns, cells, places: { path, unit: 'row', numbers } };
-    }
+export async function keyedTable(
+  path: string,
+  { header }: JsonOutline,
+  hints: TableHints,
+  readWhole: () => Promise<PyValue> | PyValue,
+): Promise<Table | undefined> {
+  const rowsOf = header.size > 0 ? layoutOf(header, hints) : undefined;
+  try {
+    return rowsOf && memoryTable(path, rowsOf((await readWhole()) as PyDict));
+  } catch (error) {
+    throw toBoxwoodError(error, { path });
   }
-  return { container: 'JSON', columns, hasHeader: true, sample, rowCount: rows.length, batches };
 }
 
 /** In `outline`, each list is cut to its first item. */
-function layoutOf(outline: PyDict, isText: IsText): RowsOf | undefined {
+function layoutOf(
+  outline: PyDict,
+  { isMainColumn = () => false, isItemName = () => false }: TableHints,
+): RowsOf | undefined {
   const [names, values] = [[...outline.keys()], [...outline.values()]];
   const firstOf = (value: PyValue | undefined): PyValue | undefined => (Array.isArray(value) ? value[0] : value);
   if (Array.isArray(outline.get('columns')) && Array.isArray(firstOf(outline.get('data')))) return fromNamedColumns;
   if (values.every((value) => value instanceof Map)) {
-    if (names.some(isText)) return fromColumnMaps;
-    return [...values[0].keys()].some(isText) ? fromKeyedRows : undefined;
+    if (names.some(isMainColumn)) return fromColumnMaps;
+    return [...values[0].keys()].some(isMainColumn) ? fromKeyedRows : undefined;
   }
-  if (names.some(isText)) return values.every(Array.isArray) ? fromColumnLists : undefined;
-  const namesImages = names.every((name) => IMAGE_FILE.test(name) || /^\d+$/.test(name));
-  return namesImages && typeof firstOf(values[0]) === 'string' ? fromCaptionsByImage : undefined;
+  if (names.some(isMainColumn)) return values.every(Array.isArray) ? fromColumnLists : undefined;
+  return names.every(isItemName) && typeof firstOf(values[0]) === 'string' ? fromCaptionsByImage : undefined;
 }
 
 /** `{"columns": [names], "data": [rows]}` */
