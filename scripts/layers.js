@@ -15,7 +15,7 @@ export const LAYERS = [
   'core/storage/lmdb',
   ...within('core/compute', 'vectors faiss gpu search models slurm'),
   'core/data',
-  ...within('core/data', 'tfrecords images/** text/** plans index-files vectors/** indexes'),
+  ...within('core/data', 'datasets/** tfrecords images/** text/** plans index-files vectors/** indexes'),
   ...within('core/tools', 'embedding tfrecords/** retrieval partitions maps manifests inspection checking selection'),
   ...within('core/tools', 'packages browsing sample doctor'),
   'core/operations/**',

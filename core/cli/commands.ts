@@ -26,7 +26,8 @@ function commandFor(operation: Operation): TableCommand {
     name: operation.name,
     describe: () => describeOperation(operation),
     async run(raw, json, terminal) {
-      const outcome = await reportingJobReads(() => execute(operation.name, raw, terminal));
+      const input = (!json && operation.forPeople?.(raw)) || raw;
+      const outcome = await reportingJobReads(() => execute(operation.name, input, terminal));
       printOutcome(operation, outcome, json, terminal);
     },
   };

@@ -30,6 +30,8 @@ export interface Operation<
   result: Result;
   /** Imports its domain code with `await import`, so that listing the operations stays quick. */
   run(this: Operation, input: z.output<Input>, context: Context): Promise<z.input<Result>>;
+  /** Changes a command line's input when its result is printed for people, and not as JSON. */
+  forPeople?(raw: Record<string, unknown>): Record<string, unknown>;
   /** The result for people. */
   present?(result: z.output<Result>, input: z.output<Input>): string;
   next?(result: z.output<Result>, input: z.output<Input>): NextStep[];

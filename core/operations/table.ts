@@ -3,6 +3,7 @@ import { BoxwoodError } from '../base/errors.ts';
 import { defineLookup } from './define-lookup.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
+import { datasetOperations } from './definitions/datasets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { exampleLookupOperations } from './definitions/example-lookups.ts';
 import { healthOperations } from './definitions/health.ts';
@@ -26,6 +27,7 @@ import type { OperationSpec } from './spec.ts';
 
 /** Every operation, in the order of the way through. */
 const OPERATIONS = [
+  ...datasetOperations,
   ...imageOperations,
   ...textOperations,
   ...bucketOperations,

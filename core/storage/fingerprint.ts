@@ -62,6 +62,8 @@ export function hasFingerprint(path: string, fingerprint: string): boolean {
 function filesOf(folder: string): string[] | undefined {
   const layout = layoutOf(folder);
   if (layout === LAYOUTS.imageFolder) return undefined;
+  // Tags and measurements change the file. The recorded checksum tells whether the samples are the same.
+  if (layout === LAYOUTS.dataset && recordedChecksum(folder) !== undefined) return [];
   if (!layout?.kind) return filesUnder(folder, '');
   return ownershipOf(folder, layout)
     .own.filter((name) => !BOOKKEEPING.includes(name))

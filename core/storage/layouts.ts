@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readPlainJsonFile } from '../formats/json/json-file.ts';
 
 export const SOURCE_NAMES_FILE = 'names.json';
+export const DATASET_FILE = 'dataset.sqlite';
 export const PROVENANCE_FILE = 'boxwood.json';
 
 export type NamePattern = string | RegExp;
@@ -55,6 +56,12 @@ function splitEntries(folder: string): LayoutEntry[] {
 }
 
 export const LAYOUTS = {
+  dataset: {
+    title: 'a dataset',
+    kind: 'dataset',
+    marker: DATASET_FILE,
+    entries: [DATASET_FILE, `${DATASET_FILE}-journal`],
+  },
   textDb: { title: 'a text DB', kind: 'text-db', marker: 'id2len.json', entries: TEXT_DB_FILES },
   imageVariant: {
     title: 'an image DB',

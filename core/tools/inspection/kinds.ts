@@ -11,6 +11,7 @@ const entry = <const Name extends string>(kind: Name, load: Entry<Name>['load'])
 
 /** The first that matches wins. Each is loaded only if those before it do not match. */
 const REGISTRY = [
+  entry('dataset', async () => (await import('../../data/datasets/describe.ts')).datasetKind),
   entry('image-db', async () => (await import('../../data/images/describe.ts')).imageDbKind),
   entry('text-db', async () => (await import('../../data/text/describe.ts')).textDbKind),
   entry('plan', async () => (await import('../../data/plans/describe.ts')).planKind),

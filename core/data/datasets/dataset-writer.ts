@@ -1,0 +1,123 @@
+// Fills a new dataset, a sample at a time, in memory that does not grow.
+import { createHash } from 'node:crypto';
+import { BoxwoodError } from '../../base/errors.ts';
+import type { PyDict } from '../../formats/json/python-json.ts';
+import type { Database, Statement } from '../../storage/sqlite.ts';
+import { typeTextColumns } from './cell-types.ts';
+import { linkToContainer } from './containers.ts';
+import { createDatasetFile } from './dataset-file.ts';
+import { jsonText } from './field-values.ts';
+import { FieldWriter } from './field-writer.ts';
+import type { ContainerKind, Member, NewSample } from './sample.ts';
+import { LATER_INDEXES } from './schema.ts';
+import { makeIdsUnique, type RepeatedIds } from './unique-ids.ts';
+
+const HASHED_AT_ONCE = 1 << 16;
+
+export interface WrittenDataset {
+  count: number;
+  repeatedIds?: RepeatedIds;
+  /** Of the ids, texts and photos' names and sizes. Tags and measured fields leave it as it is. */
+  checksum: string;
+}
+
+export class DatasetWriter {
+  readonly #folder: string;
+  readonly #db: Database;
+  readonly #fields: FieldWriter;
+  readonly #insert: Record<'photos' | 'extras' | 'texts' | 'words' | 'boxes' | 'containers', Statement>;
+  readonly #containers = new Map<string, number>();
+  readonly #textColumns = new Set<string>();
+  readonly #hash = createHash('sha256');
+  #unhashed = '';
+  #count = 0;
+
+  /** `folder` is empty, and may be staged. */
+  constructor(folder: string) {
+    this.#folder = folder;
+    const db = (this.#db = createDatasetFile(folder));
+    this.#fields = new FieldWriter(db);
+    const into = (table: string, columns: number): Statement =>
+      db.prepare(`INSERT INTO ${table} VALUES (${Array(columns).fill('?').join()})`);
+    this.#insert = {
+      photos: into('photos', 8),
+      extras: into('extras', 8),
+      texts: into('texts', 6),
+      words: into('words (rowid, text)', 2),
+      boxes: into('boxes', 9),
+      containers: into('containers', 5),
+    };
+  }
+
+  get count(): number {
+    return this.#count;
+  }
+
+  /** The number by which members name this folder or file. */
+  container(kind: ContainerKind, path: string): number {
+    let number = this.#containers.get(path);
+    if (number === undefined) {
+      const { relative, fingerprint } = linkToContainer(this.#folder, kind, path);
+      this.#containers.set(path, (number = this.#containers.size));
+      this.#insert.containers.run(number, kind, path, relative, fingerprint);
+    }
+    return number;
+  }
+
+  /** Says that these columns come from a file without types, such as a CSV file. */
+  noteTextColumns(names: Iterable<string>): void {
+    for (const name of names) this.#textColumns.add(name);
+  }
+
+  /** Keeps a fact about the whole dataset, such as the names of a label's numbers. */
+  note(name: string, value: unknown): void {
+    this.#db.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?)').run(name, JSON.stringify(value));
+  }
+
+  add(sample: NewSample): void {
+    const { id, photos, texts, boxes = [], extras = [] } = sample;
+    if (id === '') throw new BoxwoodError('bad-key', 'the id is empty');
+    const row = this.#count;
+    this.#fields.write(row, sample);
+    this.#addMembers(this.#insert.photos, row, photos);
+    this.#addMembers(this.#insert.extras, row, extras);
+    for (const [position, { text, id, role, fields }] of texts.entries()) {
+      this.#insert.texts.run(row, position, text, id, role, optionalJson(fields));
+    }
+    const allText = texts.map(({ text }) => text).join('\n');
+    if (allText) this.#insert.words.run(BigInt(row), allText);
+    for (const [position, { photo, label, x, y, width, height, fields }] of boxes.entries()) {
+      this.#insert.boxes.run(row, position, photo, label, x, y, width, height, optionalJson(fields));
+    }
+    this.#unhashed += `${id}\0${allText}\0${photos.map(({ name, size }) => `${name}\0${size}`).join('\0')}\n`;
+    if (this.#unhashed.length > HASHED_AT_ONCE) this.#flushHash();
+    this.#count++;
+  }
+
+  finish(): WrittenDataset {
+    typeTextColumns(this.#db, this.#textColumns);
+    const repeatedIds = makeIdsUnique(this.#db);
+    this.#db.exec(`${LATER_INDEXES} COMMIT`);
+    this.#flushHash();
+    return { count: this.#count, repeatedIds, checksum: this.#hash.digest('hex') };
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #addMembers(insert: Statement, row: number, members: readonly Member[]): void {
+    for (const [position, { name, container, field, offset, size, item }] of members.entries()) {
+      insert.run(row, position, name, container, field, offset, size, item);
+    }
+  }
+
+  #flushHash(): void {
+    this.#hash.update(this.#unhashed);
+    this.#unhashed = '';
+  }
+}
+
+function optionalJson(fields: PyDict | undefined): string | null {
+  return fields?.size ? jsonText(fields) : null;
+}

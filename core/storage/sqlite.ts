@@ -1,0 +1,38 @@
+// SQLite, and its failures in Boxwood's words.
+import { createRequire } from 'node:module';
+import type Sqlite from 'better-sqlite3';
+import { BoxwoodError, type ErrorCode } from '../base/errors.ts';
+import { packageRoot } from '../setup/places.js';
+
+export type Database = Sqlite.Database;
+export type Statement<Row = unknown> = Sqlite.Statement<unknown[], Row>;
+
+export function openSqlite(path: string, options?: Sqlite.Options): Database {
+  // Required, not imported, so that a bundle leaves the native package where it is.
+  const Database = createRequire(`${packageRoot}/`)('better-sqlite3') as typeof Sqlite;
+  return new Database(path, options);
+}
+
+/** By the start of SQLite's code. It gives the plain `ERROR` for a table that is not as expected. */
+const FAILURES: [string, ErrorCode, string][] = [
+  ['SQLITE_FULL', 'disk-full', 'the disk is full'],
+  ['SQLITE_BUSY', 'output-busy', 'another program is using it'],
+  ['SQLITE_READONLY', 'permission-denied', 'it cannot be changed: the file or its folder is read-only'],
+  ['SQLITE_CANTOPEN', 'permission-denied', 'it cannot be opened, or its folder cannot be written'],
+  ['SQLITE_NOTADB', 'corrupt', 'it is not a SQLite file, or its header is damaged'],
+  ['SQLITE_CORRUPT', 'corrupt', 'the file is damaged or cut short'],
+  ['SQLITE_ERROR', 'corrupt', 'its tables are not as Boxwood wrote them'],
+  ['SQLITE_IOERR', 'io-error', 'the disk could not be read or written; it may be full'],
+  ['SQLITE_TOOBIG', 'limit-exceeded', 'a value is larger than 512 MiB'],
+];
+
+export function sqliteCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === 'string' && code.startsWith('SQLITE_') ? code : undefined;
+}
+
+/** Any other error is returned as it is. */
+export function sqliteFailure(cause: unknown, path?: string): unknown {
+  const failure = FAILURES.find(([start]) => sqliteCode(cause)?.startsWith(start));
+  return failure ? new BoxwoodError(failure[1], failure[2], { path }, { cause }) : cause;
+}
