@@ -20,7 +20,12 @@ export function python(context, environment = 'base') {
   need(context, interpreter, `Python could not be set up: ${failures.get(environment)}`);
   return (code, args = {}) => {
     const script = `import json, sys\nargs = json.load(sys.stdin)\nresult = None\n${dedent(code)}\nprint("\\n" + json.dumps(result))`;
-    const env = { ...process.env, PYTHONPATH: join(packageRoot, 'test/interop'), PYTHONDONTWRITEBYTECODE: '1' };
+    const env = {
+      ...process.env,
+      PYTHONPATH: join(packageRoot, 'test/interop'),
+      PYTHONDONTWRITEBYTECODE: '1',
+      HF_HUB_OFFLINE: '1',
+    };
     const input = JSON.stringify(args);
     const run = spawnSync(interpreter, ['-c', script], { input, env, encoding: 'utf8', maxBuffer: 1 << 30 });
     if (run.status !== 0) throw new Error(`Python failed:\n${run.stderr}`);
