@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { BoxwoodError } from '../../base/errors.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import type { Database, Statement } from '../../storage/sqlite.ts';
+import { addAttachment, type NewAttachment } from './attachments.ts';
 import { typeTextColumns } from './cell-types.ts';
 import { linkToContainer } from './containers.ts';
 import { createDatasetFile } from './dataset-file.ts';
@@ -28,6 +29,7 @@ export class DatasetWriter {
   readonly #insert: Record<'photos' | 'extras' | 'texts' | 'words' | 'boxes' | 'containers', Statement>;
   readonly #containers = new Map<string, number>();
   readonly #textColumns = new Set<string>();
+  readonly #attachments: NewAttachment[] = [];
   readonly #hash = createHash('sha256');
   #unhashed = '';
   #count = 0;
@@ -74,6 +76,11 @@ export class DatasetWriter {
     this.#db.prepare('INSERT OR REPLACE INTO notes VALUES (?, ?)').run(name, JSON.stringify(value));
   }
 
+  /** The source vouches for how its ids lead to samples. `keys` is read once all samples are in. */
+  attach(attachment: NewAttachment): void {
+    this.#attachments.push(attachment);
+  }
+
   add(sample: NewSample): void {
     const { id, photos, texts, boxes = [], extras = [] } = sample;
     if (id === '') throw new BoxwoodError('bad-key', 'the id is empty');
@@ -97,6 +104,7 @@ export class DatasetWriter {
   finish(): WrittenDataset {
     typeTextColumns(this.#db, this.#textColumns);
     const repeatedIds = makeIdsUnique(this.#db);
+    for (const added of this.#attachments) addAttachment({ db: this.#db, folder: this.#folder }, added);
     this.#db.exec(`${LATER_INDEXES} COMMIT`);
     this.#flushHash();
     return { count: this.#count, repeatedIds, checksum: this.#hash.digest('hex') };

@@ -2,11 +2,21 @@
 import { sizeOnDisk } from '../../base/files.ts';
 import { counted, formatBytes, formatCount, someOf } from '../../base/wording.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
+import { readAttachments, type Attachment } from './attachments.ts';
 import { followContainer } from './containers.ts';
 import { isDataset } from './dataset-file.ts';
 import { withDataset, type Dataset } from './dataset.ts';
 import type { Field } from './fields.ts';
+import { WAY_WORDS } from './id-ways.ts';
 import { plainSample, type PlainSample } from './plain-sample.ts';
+import { stalenessOf, type Staleness } from './staleness.ts';
+
+export interface AttachmentDescription extends Pick<
+  Attachment,
+  'kind' | 'path' | 'idsAre' | 'modality' | 'column' | 'where' | 'top'
+> {
+  stale?: Staleness;
+}
 
 export interface DatasetDescription extends Description {
   kind: 'dataset';
@@ -17,6 +27,7 @@ export interface DatasetDescription extends Description {
   tags: Record<string, number>;
   /** The folders and files of photos that are gone, or have changed. */
   lostSources: { path: string; state: string }[];
+  attachments: AttachmentDescription[];
   bytes: number;
 }
 
@@ -35,6 +46,10 @@ function describeDataset(dataset: Dataset): DatasetDescription {
   const fields = dataset.fields.map(({ name, type, origin }) => ({ name, type, origin }));
   const sources = dataset.containers.map((container) => followContainer(folder, container));
   const lostSources = sources.filter(({ state }) => state !== 'found').map(({ path, state }) => ({ path, state }));
+  const attachments = readAttachments(dataset).map((attachment): AttachmentDescription => {
+    const { kind, path, idsAre, modality, column, where, top } = attachment;
+    return { kind, path, idsAre, modality, column, where, top, stale: stalenessOf(dataset, attachment) };
+  });
   const bytes = sizeOnDisk(folder);
   const [first] = count > 0 ? dataset.samples([0]) : [];
   const firstText = first?.texts[0] ? `: ${JSON.stringify(first.texts[0].text.slice(0, 200))}` : '';
@@ -61,6 +76,8 @@ function describeDataset(dataset: Dataset): DatasetDescription {
       ),
     ],
     ['Tags', Array.from(tags, ([tag, tagged]) => `${tag} (${formatCount(tagged)})`).join(', ')],
+    ['Attached', attachments.map(attachmentLine).join('\n')],
+    ['Stale', attachments.flatMap(({ path, stale }) => (stale ? `${path} ${stale.reason}` : [])).join('\n')],
     ['First sample', first ? first.id + firstText : ''],
     [FACT.size, formatBytes(bytes)],
     [
@@ -78,7 +95,14 @@ function describeDataset(dataset: Dataset): DatasetDescription {
     fields,
     tags: Object.fromEntries(tags),
     lostSources,
+    attachments,
     bytes,
     facts: facts.filter(([, value]) => value !== ''),
   };
+}
+
+function attachmentLine({ kind, path, idsAre, modality, where, top }: AttachmentDescription): string {
+  const of = modality && !kind.endsWith('-db') ? ` of ${modality === 'text' ? 'texts' : 'photos'}` : '';
+  const notes = [kind + of, WAY_WORDS[idsAre], where && `where ${where}`, top && `top ${top}`];
+  return `${path} (${notes.filter(Boolean).join(', ')})`;
 }

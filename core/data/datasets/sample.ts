@@ -76,3 +76,8 @@ export function isConversation({ texts }: Pick<NewSample, 'texts'>): boolean {
 export function textIdOf({ id, texts }: Pick<NewSample, 'id' | 'texts'>, position: number): string {
   return texts[position].id ?? (texts.length === 1 ? id : `${id}#${position}`);
 }
+
+/** The id of a photo among vectors: the sample's, with `#0`, `#1`… for several. Names may repeat between shards. */
+export function photoIdOf({ id, photos }: Pick<NewSample, 'id' | 'photos'>, position: number): string {
+  return photos.length === 1 ? id : `${id}#${position}`;
+}

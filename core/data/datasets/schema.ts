@@ -45,6 +45,12 @@ export const TABLES = `
   CREATE TABLE tag_names (tag TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE tags (tag TEXT, sample INTEGER, PRIMARY KEY (tag, sample)) WITHOUT ROWID;
   CREATE INDEX tags_by_sample ON tags (sample);
+  CREATE TABLE attachments (
+    number INTEGER PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, relative TEXT, fingerprint TEXT,
+    ids_are TEXT NOT NULL, modality TEXT, vector_column TEXT, id_column TEXT,
+    filter TEXT, top TEXT, rows_digest TEXT, photos_digest TEXT);
+  CREATE TABLE image_keys (
+    attachment INTEGER, key TEXT, photo TEXT NOT NULL, PRIMARY KEY (attachment, key)) WITHOUT ROWID;
   CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 `;
 
