@@ -51,6 +51,8 @@ export const TABLES = `
     filter TEXT, top TEXT, rows_digest TEXT, photos_digest TEXT);
   CREATE TABLE image_keys (
     attachment INTEGER, key TEXT, photo TEXT NOT NULL, PRIMARY KEY (attachment, key)) WITHOUT ROWID;
+  CREATE TABLE sample_links (
+    finder TEXT, sample INTEGER, kept INTEGER, PRIMARY KEY (finder, sample, kept)) WITHOUT ROWID;
   CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 `;
 

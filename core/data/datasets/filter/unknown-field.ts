@@ -6,7 +6,7 @@ import { DERIVED_FIELDS } from './rules.ts';
 
 /** The command that sets each field that Boxwood measures. */
 const SET_BY: Record<string, string[]> = {
-  'dataset scan': ['width', 'height', 'bytes', 'format', 'problem', 'duplicate_of'],
+  'dataset scan': ['width', 'height', 'bytes', 'format', 'problem', 'duplicate_of', 'photo_group'],
   'dataset scan --against': ['leak'],
   'dataset score': ['score'],
 };
