@@ -16,7 +16,10 @@ export const LAYERS = [
   ...within('core/compute', 'vectors faiss gpu search models slurm'),
   'core/data',
   ...within('core/data', 'datasets/** tfrecords images/** text/** plans index-files vectors/** indexes'),
-  ...within('core/tools', 'embedding tfrecords/** retrieval partitions maps manifests inspection checking selection'),
+  ...within(
+    'core/tools',
+    'importing/** embedding tfrecords/** retrieval partitions maps manifests inspection checking selection',
+  ),
   ...within('core/tools', 'packages browsing sample doctor'),
   'core/operations/**',
   'core/workbench',

@@ -3,6 +3,7 @@ import { BoxwoodError } from '../base/errors.ts';
 import { defineLookup } from './define-lookup.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
+import { datasetCreate } from './definitions/dataset-create.ts';
 import { datasetOperations } from './definitions/datasets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { exampleLookupOperations } from './definitions/example-lookups.ts';
@@ -27,6 +28,7 @@ import type { OperationSpec } from './spec.ts';
 
 /** Every operation, in the order of the way through. */
 const OPERATIONS = [
+  datasetCreate,
   ...datasetOperations,
   ...imageOperations,
   ...textOperations,

@@ -17,6 +17,7 @@ export const TASKS = {
   poolImages: 'core/data/vectors/sources/image-vectors.ts',
   readImageFacts: 'core/data/images/read-confidences.ts',
   readPreview: 'core/tools/browsing/threshold-sample.ts',
+  readShard: 'core/tools/importing/shards/read-shard.ts',
   scanFile: 'core/data/tfrecords/scan.ts',
   writeScenes: 'core/tools/sample/write-sample.ts',
 };

@@ -3,6 +3,7 @@ import { silentContext } from '../../core/base/context.ts';
 import { withDataset } from '../../core/data/datasets/dataset.ts';
 import { chosenRows } from '../../core/data/datasets/selection.ts';
 import { writeDataset } from '../../core/data/datasets/write-dataset.ts';
+import { runOperation } from '../../core/operations/run.ts';
 import { tempFolder } from './files.ts';
 
 /**
@@ -31,4 +32,28 @@ export function samplesOf(folder, choice = {}) {
 
 export async function idsOf(folder, where, top) {
   return (await samplesOf(folder, { where, top })).map(({ id }) => id);
+}
+
+/** Runs `dataset create`. Each sample has its photos' and extras' bytes as Latin-1 text, and its texts as strings. */
+export async function created(sources, flags = {}) {
+  const out = join(tempFolder(), 'dataset');
+  const warnings = [];
+  const context = { ...silentContext(), warn: (message) => warnings.push(message) };
+  const result = await runOperation('dataset create', { sources, out, ...flags }, context);
+  const samples = await withDataset(out, 'read', async (dataset) => {
+    const reader = dataset.memberReader();
+    const contents = (members) =>
+      Array.fromAsync(members, async (member) => (await reader.read(member)).toString('latin1'));
+    return Array.fromAsync(
+      dataset.samples([...chosenRows(dataset, {})]),
+      async ({ id, photos, extras, texts, fields }) => ({
+        id,
+        photos: await contents(photos),
+        extras: extras.length > 0 ? await contents(extras) : undefined,
+        texts: texts.map(({ text }) => text),
+        fields: Object.fromEntries(fields),
+      }),
+    ).finally(() => reader.close());
+  });
+  return { out, result, warnings, samples };
 }

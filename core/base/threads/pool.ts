@@ -13,6 +13,8 @@ export interface PoolOptions {
   /** All cores if absent. With 1, the work is done on the calling thread. */
   threads?: number;
   signal: AbortSignal;
+  /** How many items may be under way or waiting, where each result is large. */
+  itemsAhead?: number;
   /** From `withEarlyThreads`. */
   early?: Worker[];
 }
@@ -68,7 +70,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
     const runTask = threads > 1 && head.length > 1 ? (item: Item) => pool.run(item) : onThisThread(task, setup);
     const run = async (item: Item): Promise<Result> => (await shortcut?.run(item)) ?? runTask(item);
     // Reading ahead is of use only where other threads do the work.
-    const limit = threads > 1 || shortcut ? threads * ITEMS_AHEAD_PER_THREAD : 1;
+    const limit = threads > 1 || shortcut ? (options.itemsAhead ?? threads * ITEMS_AHEAD_PER_THREAD) : 1;
     yield* mapInOrder(concat(head, source), run, limit, options);
   } finally {
     await Promise.all([pool.close(), source.return()]);

@@ -26,7 +26,7 @@ export class DatasetWriter {
   readonly #folder: string;
   readonly #db: Database;
   readonly #fields: FieldWriter;
-  readonly #insert: Record<'photos' | 'extras' | 'texts' | 'words' | 'boxes' | 'containers', Statement>;
+  readonly #insert: Record<'photos' | 'extras' | 'texts' | 'words' | 'boxes' | 'tags' | 'containers', Statement>;
   readonly #containers = new Map<string, number>();
   readonly #textColumns = new Set<string>();
   readonly #attachments: NewAttachment[] = [];
@@ -47,6 +47,7 @@ export class DatasetWriter {
       texts: into('texts', 6),
       words: into('words (rowid, text)', 2),
       boxes: into('boxes', 9),
+      tags: db.prepare('INSERT OR IGNORE INTO tags VALUES (?, ?)'),
       containers: into('containers', 5),
     };
   }
@@ -82,7 +83,7 @@ export class DatasetWriter {
   }
 
   add(sample: NewSample): void {
-    const { id, photos, texts, boxes = [], extras = [] } = sample;
+    const { id, photos, texts, boxes = [], extras = [], tags = [] } = sample;
     if (id === '') throw new BoxwoodError('bad-key', 'the id is empty');
     const row = this.#count;
     this.#fields.write(row, sample);
@@ -96,6 +97,7 @@ export class DatasetWriter {
     for (const [position, { photo, label, x, y, width, height, fields }] of boxes.entries()) {
       this.#insert.boxes.run(row, position, photo, label, x, y, width, height, optionalJson(fields));
     }
+    for (const tag of tags) this.#insert.tags.run(tag, row);
     this.#unhashed += `${id}\0${allText}\0${photos.map(({ name, size }) => `${name}\0${size}`).join('\0')}\n`;
     if (this.#unhashed.length > HASHED_AT_ONCE) this.#flushHash();
     this.#count++;
@@ -105,6 +107,7 @@ export class DatasetWriter {
     typeTextColumns(this.#db, this.#textColumns);
     const repeatedIds = makeIdsUnique(this.#db);
     for (const added of this.#attachments) addAttachment({ db: this.#db, folder: this.#folder }, added);
+    this.#db.exec('INSERT INTO tag_names SELECT DISTINCT tag FROM tags');
     this.#db.exec(`${LATER_INDEXES} COMMIT`);
     this.#flushHash();
     return { count: this.#count, repeatedIds, checksum: this.#hash.digest('hex') };

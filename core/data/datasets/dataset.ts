@@ -51,6 +51,12 @@ export class Dataset {
     );
   }
 
+  get totals(): { photoCount: number; textCount: number; boxCount: number } {
+    const sql = 'SELECT total(photo_count), total(text_count), total(box_count) FROM short_fields';
+    const [[photoCount, textCount, boxCount]] = this.rows<[number, number, number]>(sql);
+    return { photoCount, textCount, boxCount };
+  }
+
   /** Each tag that was ever given, with its number of samples. */
   get tags(): Map<string, number> {
     const sql = 'SELECT tag, (SELECT count(*) FROM tags WHERE tags.tag = tag_names.tag) FROM tag_names';

@@ -40,9 +40,7 @@ export const datasetKind: KindReader = {
 
 function describeDataset(dataset: Dataset): DatasetDescription {
   const { folder, count, tags } = dataset;
-  const [[photoCount, textCount, boxCount]] = dataset.rows<[number, number, number]>(
-    'SELECT total(photo_count), total(text_count), total(box_count) FROM short_fields',
-  );
+  const { photoCount, textCount, boxCount } = dataset.totals;
   const fields = dataset.fields.map(({ name, type, origin }) => ({ name, type, origin }));
   const sources = dataset.containers.map((container) => followContainer(folder, container));
   const lostSources = sources.filter(({ state }) => state !== 'found').map(({ path, state }) => ({ path, state }));

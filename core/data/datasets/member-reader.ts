@@ -167,7 +167,10 @@ function openGzippedTar(path: string): OpenContainer {
         if (next.done) throw changed('the tar ends before this member');
         held.push(next.value);
         heldTo += next.value.length;
-        while (heldFrom + held[0].length < start - LOOK_BACK_BYTES && held.length > 1) heldFrom += held.shift()!.length;
+        while (held.length > 1 && heldFrom + held[0].length < start - LOOK_BACK_BYTES) {
+          heldFrom += held[0].length;
+          held.shift();
+        }
       }
       const bytes = Buffer.allocUnsafe(TAR_HEADER_BYTES + size);
       let chunkStart = heldFrom;
@@ -204,7 +207,7 @@ function openParquetCells(path: string): OpenContainer {
       let group = groups.get(field);
       if (!group || row < group.firstRow || row >= group.firstRow + group.rowCount) {
         groups.delete(field);
-        group = (await readRowGroups(await (file ??= openParquet(path)), [field], row).next()).value as RowGroup;
+        group = (await readRowGroups(await (file ??= openParquet(path)), [field], row, false).next()).value as RowGroup;
         if (!group) throw changed(`there is no row ${row}`);
         groups.set(field, group);
       }

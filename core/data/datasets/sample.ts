@@ -60,12 +60,12 @@ export interface NewSample {
   /** Files that are neither photo, text nor fields, such as a shard's `npy` members. */
   extras?: Member[];
   fields: ReadonlyMap<string, FieldValue>;
+  tags?: string[];
 }
 
 export interface Sample extends Required<NewSample> {
   /** Its place in the dataset, from 0. */
   row: number;
-  tags: string[];
 }
 
 export function isConversation({ texts }: Pick<NewSample, 'texts'>): boolean {

@@ -1,24 +1,14 @@
 // A text DB as a CSV file, for people to read in a spreadsheet.
 import { appendFileSync, writeFileSync } from 'node:fs';
-import { stringify, type Options } from 'csv-stringify/sync';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { sizeOnDisk } from '../../base/files.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
+import { spreadsheetHeading, spreadsheetRows } from '../../formats/tables/csv-writer.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { TextDb } from './text-db.ts';
 
 const ROWS_PER_WRITE = 2000;
-/** Without the byte order mark, Excel does not read the file as UTF-8. */
-const HEADING = stringify([['id', 'image', 'tokens', 'text']], { bom: true, record_delimiter: 'windows' });
-/** Quotes alone do not stop a spreadsheet from running a formula. A leading apostrophe does. */
-const ROWS: Options = {
-  quoted_string: true,
-  record_delimiter: 'windows',
-  escape_formulas: true,
-  // A spreadsheet may trim a cell as it imports it.
-  cast: { string: (text) => text.replace(/^(?=\s+[=+\-@\uff1d\uff0b\uff0d\uff20])/, "'") },
-};
 
 export interface TableExport {
   path: string;
@@ -40,11 +30,11 @@ export async function exportTable(
   };
   try {
     await writeOutput({ path: out, force, sources: [text] }, context, async (staged) => {
-      writeFileSync(staged.path, HEADING);
+      writeFileSync(staged.path, spreadsheetHeading(['id', 'image', 'tokens', 'text']));
       for (const rows of batchesOf(db.lengths.keys(), ROWS_PER_WRITE)) {
         context.progress({ stage: 'Exporting', done: rows[0], total: db.count, unit: 'texts' });
         await checkpoint(context);
-        appendFileSync(staged.path, stringify(rows.map(rowAt), ROWS));
+        appendFileSync(staged.path, spreadsheetRows(rows.map(rowAt)));
       }
     });
     if (withoutText > 0) {

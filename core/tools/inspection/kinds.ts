@@ -28,6 +28,7 @@ const REGISTRY = [
   entry('features', async () => (await import('../../data/images/describe-features.ts')).featuresKind),
   entry('annotations', async () => (await import('../../data/text/describe-annotations.ts')).annotationsKind),
   entry('vectors', async () => (await import('../../data/vectors/describe.ts')).vectorsKind),
+  entry('samples', async () => (await import('../importing/describe.ts')).samplesKind),
   entry('lmdb', async () => (await import('./lmdb-kind.ts')).lmdbKind),
 ];
 

@@ -1,0 +1,47 @@
+// One layout that a dataset can be made from.
+import type { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import type { PassedOverList } from '../../base/passed-over.ts';
+import type { DatasetWriter } from '../../data/datasets/dataset-writer.ts';
+import type { TextTask } from '../../data/text/tasks.ts';
+import type { LeftOutList } from './left-out.ts';
+
+/** What the user says about the sources. A format obeys each of these, or it is refused. */
+export interface SourceFlags {
+  photos?: string;
+  task?: TextTask;
+  idField?: string;
+  textField?: string;
+  imageField?: string;
+  targetField?: string;
+  perImage?: number;
+  split?: string;
+}
+
+/** Where samples go: into a dataset, or into a count for `inspect`. */
+export type SampleSink = Pick<DatasetWriter, 'add' | 'container' | 'note' | 'noteTextColumns' | 'count'>;
+
+export interface Intake {
+  flags: SourceFlags;
+  threads?: number;
+  context: Context;
+  sink: SampleSink;
+  bad: BadItems;
+  /** Lines of a table that are no samples. */
+  passedOver: PassedOverList;
+  /** Files that belong to no sample. */
+  leftOut: LeftOutList;
+  /** A folder for working files. */
+  scratch: string;
+}
+
+export interface SampleFormat {
+  /** Such as `WebDataset shards`. */
+  title: string;
+  obeys: readonly (keyof SourceFlags)[];
+  /** Those of the paths that this format reads, told by content and cheaply. Earlier formats have taken theirs. */
+  claim(paths: readonly string[], flags: SourceFlags, context: Context): string[] | Promise<string[]>;
+  /** The files of a source that may have thousands, each of which can be read alone. `inspect` reads only some. */
+  parts?(path: string): string[];
+  read(paths: readonly string[], intake: Intake): Promise<void>;
+}

@@ -1,0 +1,104 @@
+// WebDataset shards, which img2dataset writes too.
+import { join, sep } from 'node:path';
+import { checkpoint, type Context } from '../../../base/context.ts';
+import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
+import { isFolder } from '../../../base/files.ts';
+import { mapInWorkers, threadCount } from '../../../base/threads/pool.ts';
+import { counted } from '../../../base/wording.ts';
+import { isPhotoName, sharedDepth } from '../../../data/images/image-names.ts';
+import { tarHead } from '../../../formats/archives/tar.ts';
+import { readHead } from '../../../formats/bytes/file-source.ts';
+import { isGzip } from '../../../formats/bytes/gzip.ts';
+import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
+import { openFileTree } from '../file-tree.ts';
+import type { Intake, SampleFormat } from '../format.ts';
+import { splitsNamedBy } from '../splits.ts';
+import type { Departures } from './grouping.ts';
+import type { Shard } from './members.ts';
+import { readShard, unpackSamples } from './read-shard.ts';
+
+const SHARD_NAME = /\.(tar(\.(gz|bz2|xz|zst))?|tgz)$/i;
+/** One thread writes the dataset, and keeps up with no more readers than these. */
+const MOST_READERS = 3;
+
+const WARNINGS: Record<keyof Departures, (samples: string, key: string) => string> = {
+  scattered: (samples, key) =>
+    `The members of ${samples} are not adjacent, such as those of "${key}". They are joined by their key here, which the webdataset library would not do.`,
+  dotted: (samples, key) =>
+    `The id of ${samples} has a dot, such as "${key}". It is kept whole here, where the webdataset library would cut it.`,
+};
+
+export const shardFormat: SampleFormat = {
+  title: 'WebDataset shards',
+  obeys: ['idField', 'textField'],
+  claim: (paths) => paths.filter((path) => shardsIn(path).length > 0),
+  parts: shardsIn,
+  read: (paths, intake) => readShards(paths.flatMap(shardsIn), intake),
+};
+
+/** A folder is one of shards unless a photo comes before the first of them, or lies beside it. */
+function shardsIn(path: string): string[] {
+  if (!isFolder(path)) return tarHead(path) || SHARD_NAME.test(path) ? [path] : [];
+  const shards: string[] = [];
+  for (const { folder, files } of openFileTree(path).folders()) {
+    if (shards.length === 0 && files.some(isPhotoName)) return [];
+    for (const name of files) if (SHARD_NAME.test(name)) shards.push(join(path, folder, name));
+  }
+  return shards;
+}
+
+async function readShards(paths: string[], intake: Intake): Promise<void> {
+  const { context, sink, bad, flags, leftOut } = intake;
+  const threads = Math.min(MOST_READERS, threadCount(intake.threads));
+  const options = { threads, signal: context.signal, itemsAhead: threads + 1 };
+  const departed = { scattered: { count: 0, key: '' }, dotted: { count: 0, key: '' } };
+  const shards = openedShards(paths, intake);
+  let done = 0;
+  for await (const shard of mapInWorkers(readShard, { flags, encoding: context.encoding }, shards, options)) {
+    for (const fault of shard.faults) bad.report(BoxwoodError.fromData(fault));
+    leftOut.merge(shard.leftOut);
+    for (const way of ['scattered', 'dotted'] as const) {
+      departed[way].count += shard.departures[way].length;
+      departed[way].key ||= shard.departures[way][0] ?? '';
+    }
+    for (const packet of shard.packets) {
+      await checkpoint(context);
+      for (const sample of unpackSamples(packet)) {
+        try {
+          sink.add(sample);
+        } catch (error) {
+          throw error instanceof BoxwoodError ? toBoxwoodError(error, { path: shard.path, key: sample.id }) : error;
+        }
+      }
+    }
+    context.progress({ stage: 'Reading shards', done: ++done, total: paths.length, unit: 'shards' });
+  }
+  warnOfDepartures(departed, context);
+}
+
+function* openedShards(paths: string[], { sink, bad }: Intake): Generator<Shard> {
+  // The folders above all of them say nothing of a split.
+  const depth = sharedDepth(paths.map((path) => path.split(sep).slice(0, -1)));
+  const splits = splitsNamedBy(paths.map((path) => path.split(sep).slice(depth).join('/')));
+  for (const [index, path] of paths.entries()) {
+    const shard = bad.attempt({ path }, (): Shard => {
+      if (!tarHead(path) && !isEmptyTar(path)) throw new BoxwoodError('unknown-format', whyUnknown(path, 'of shards'));
+      const isGzipped = isGzip(readHead(path));
+      return { path, isGzipped, container: sink.container(isGzipped ? 'tar.gz' : 'tar', path), split: splits?.[index] };
+    });
+    if (shard) yield shard;
+  }
+}
+
+/** img2dataset writes one where every download of a shard failed. */
+function isEmptyTar(path: string): boolean {
+  const head = readHead(path, 16 << 10);
+  return head.length >= 1024 && head.length <= 10240 && !head.some(Boolean);
+}
+
+function warnOfDepartures(departed: Record<keyof Departures, { count: number; key: string }>, context: Context): void {
+  for (const way of ['scattered', 'dotted'] as const) {
+    const { count, key } = departed[way];
+    if (count > 0) context.warn(WARNINGS[way](counted(count, 'sample'), key));
+  }
+}
