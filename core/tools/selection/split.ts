@@ -4,6 +4,7 @@ import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
+import { checkedFractions } from '../../data/datasets/split-groups.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
@@ -69,13 +70,6 @@ export function splitDatabase(options: SplitOptions, context: Context): Promise<
     });
     return { kind: parts[0].kind, path: out, count: keysOf(db).length, parts, skipped: badItems.skipped };
   });
-}
-
-/** Fractions or percentages. */
-function checkedFractions(fractions: number[]): number[] {
-  const sum = fractions.reduce((a, b) => a + b);
-  if ([1, 100].some((whole) => Math.abs(sum / whole - 1) < 0.011)) return fractions;
-  throw new BoxwoodError('usage', `--fractions must add up to 1 or to 100 (got ${Number(sum.toPrecision(6))})`);
 }
 
 function partNames({ names, lists, fractions }: SplitOptions, count: number): string[] {

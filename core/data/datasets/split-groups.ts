@@ -1,0 +1,82 @@
+// Random splits that leak nothing: a group of samples is never cut.
+import { checkpoint, type Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
+import { Random } from '../../base/random.ts';
+import type { Dataset } from './dataset.ts';
+import { findField } from './fields.ts';
+
+/** Rows of two samples that hold the same file. */
+const SHARED_PHOTOS = `
+  SELECT sample, min(sample) OVER (PARTITION BY name, container, field, offset, item) FROM photos
+  WHERE name IN (SELECT name FROM photos GROUP BY name HAVING count(*) > 1)`;
+const DUPLICATES = `
+  SELECT copy._row, kept._row FROM short_fields AS copy JOIN short_fields AS kept ON kept.id = copy.duplicate_of`;
+
+/**
+ * For each row, the first row of its group. Duplicates and samples that share a photo form a group, also by way of
+ * samples that a filter leaves out.
+ */
+export async function sampleGroups(dataset: Dataset, context: Context): Promise<Uint32Array> {
+  const firsts = new Uint32Array(dataset.count).map((_, row) => row);
+  const firstOf = (row: number): number => {
+    while (firsts[row] < row) row = firsts[row] = firsts[firsts[row]];
+    return row;
+  };
+  const origin = findField(dataset.fields, 'duplicate_of')?.origin ?? 'source';
+  let done = 0;
+  for (const sql of origin === 'source' ? [SHARED_PHOTOS] : [SHARED_PHOTOS, DUPLICATES]) {
+    for (const [one, other] of dataset.db.prepare<[], [number, number]>(sql).raw().iterate()) {
+      const [a, b] = [firstOf(one), firstOf(other)];
+      firsts[Math.max(a, b)] = Math.min(a, b);
+      if (++done % 4096 > 0) continue;
+      context.progress({ stage: 'Grouping samples', done, unit: 'pairs' });
+      await checkpoint(context);
+    }
+  }
+  return firsts.map((_, row) => firstOf(row));
+}
+
+/** Deals `rows` into parts whose sizes follow `weights`. Each part keeps the order of `rows`, and none is empty. */
+export async function splitRows(
+  dataset: Dataset,
+  rows: Uint32Array,
+  { weights, seed }: { weights: readonly number[]; seed: number },
+  context: Context,
+): Promise<Uint32Array[]> {
+  const groups = await sampleGroups(dataset, context);
+  const sizes = new Uint32Array(dataset.count);
+  for (const row of rows) sizes[groups[row]]++;
+  const present = sizes.map((_, group) => group).filter((group) => sizes[group] > 0);
+  if (present.length < weights.length) {
+    const reason = `${weights.length} parts need as many separate photos, and the samples have ${present.length}`;
+    throw new BoxwoodError('empty-input', reason, { path: dataset.folder });
+  }
+  const partOfGroup = new Uint16Array(dataset.count);
+  const presentSizes = present.map((group) => sizes[group]);
+  for (const [part, dealt] of dealGroups(presentSizes, weights, seed).entries()) {
+    for (const index of dealt) partOfGroup[present[index]] = part;
+  }
+  return weights.map((_, part) => rows.filter((row) => partOfGroup[groups[row]] === part));
+}
+
+/** The groups of each part, as positions in `sizes`. With groups enough, no part is empty. */
+export function dealGroups(sizes: Uint32Array, weights: readonly number[], seed: number): Uint32Array[] {
+  const shuffled = new Random(seed).shuffle(sizes.map((_, group) => group));
+  const rowsPerWeight = sizes.reduce((a, b) => a + b, 0) / weights.reduce((a, b) => a + b);
+  let [next, dealt, target] = [0, 0, 0];
+  return weights.map((weight, part) => {
+    target += weight * rowsPerWeight;
+    const [first, laterParts] = [next, weights.length - 1 - part];
+    const belongsHere = (): boolean =>
+      next === first || laterParts === 0 || dealt + sizes[shuffled[next]] / 2 <= target;
+    while (next < shuffled.length - laterParts && belongsHere()) dealt += sizes[shuffled[next++]];
+    return shuffled.subarray(first, next);
+  });
+}
+
+/** `--fractions`: fractions or percentages. */
+export function checkedFractions(fractions: number[]): number[] {
+  const sum = fractions.reduce((a, b) => a + b);
+  if ([1, 100].some((whole) => Math.abs(sum / whole - 1) < 0.011)) return fractions;
+  throw new BoxwoodError('usage', `--fractions must add up to 1 or to 100 (got ${Number(sum.toPrecision(6))})`);
+}
