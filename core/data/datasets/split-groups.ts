@@ -1,39 +1,33 @@
 // Random splits that leak nothing: a group of samples is never cut.
 import { checkpoint, type Context } from '../../base/context.ts';
+import { DisjointSets } from '../../base/disjoint-sets.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { Random } from '../../base/random.ts';
 import type { Dataset } from './dataset.ts';
-import { findField } from './fields.ts';
 
 /** Rows of two samples that hold the same file. */
 const SHARED_PHOTOS = `
   SELECT sample, min(sample) OVER (PARTITION BY name, container, field, offset, item) FROM photos
   WHERE name IN (SELECT name FROM photos GROUP BY name HAVING count(*) > 1)`;
-const DUPLICATES = `
-  SELECT copy._row, kept._row FROM short_fields AS copy JOIN short_fields AS kept ON kept.id = copy.duplicate_of`;
+const FOUND_LINKS = 'SELECT sample, kept FROM sample_links';
 
 /**
  * For each row, the first row of its group. Duplicates and samples that share a photo form a group, also by way of
  * samples that a filter leaves out.
  */
 export async function sampleGroups(dataset: Dataset, context: Context): Promise<Uint32Array> {
-  const firsts = new Uint32Array(dataset.count).map((_, row) => row);
-  const firstOf = (row: number): number => {
-    while (firsts[row] < row) row = firsts[row] = firsts[firsts[row]];
-    return row;
-  };
-  const origin = findField(dataset.fields, 'duplicate_of')?.origin ?? 'source';
+  const groups = new DisjointSets(dataset.count);
+  const isRow = (row: number): boolean => Number.isInteger(row) && row >= 0 && row < dataset.count;
   let done = 0;
-  for (const sql of origin === 'source' ? [SHARED_PHOTOS] : [SHARED_PHOTOS, DUPLICATES]) {
+  for (const sql of [SHARED_PHOTOS, FOUND_LINKS]) {
     for (const [one, other] of dataset.db.prepare<[], [number, number]>(sql).raw().iterate()) {
-      const [a, b] = [firstOf(one), firstOf(other)];
-      firsts[Math.max(a, b)] = Math.min(a, b);
+      if (isRow(one) && isRow(other)) groups.join(one, other);
       if (++done % 4096 > 0) continue;
       context.progress({ stage: 'Grouping samples', done, unit: 'pairs' });
       await checkpoint(context);
     }
   }
-  return firsts.map((_, row) => firstOf(row));
+  return new Uint32Array(dataset.count).map((_, row) => groups.find(row));
 }
 
 /** Deals `rows` into parts whose sizes follow `weights`. Each part keeps the order of `rows`, and none is empty. */
