@@ -45,6 +45,7 @@ export const TABLES = `
   CREATE TABLE tag_names (tag TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE tags (tag TEXT, sample INTEGER, PRIMARY KEY (tag, sample)) WITHOUT ROWID;
   CREATE INDEX tags_by_sample ON tags (sample);
+  CREATE TABLE leaks (sample INTEGER, finder TEXT, other TEXT NOT NULL, PRIMARY KEY (sample, finder)) WITHOUT ROWID;
   CREATE TABLE attachments (
     number INTEGER PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, relative TEXT, fingerprint TEXT,
     ids_are TEXT NOT NULL, modality TEXT, vector_column TEXT, id_column TEXT,
