@@ -1,7 +1,8 @@
 // A sample that is a few files with one name: a photo, its text and its JSON, in a folder or a shard.
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { formatBytes, someOf } from '../../base/wording.ts';
-import type { Member, NewSample, SampleText } from '../../data/datasets/sample.ts';
+import type { FieldValue, Member, NewSample, SampleText } from '../../data/datasets/sample.ts';
+import { readStoredSample } from '../../data/datasets/stored-sample.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
 import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
 import { valueAt } from '../../formats/tables/field-path.ts';
@@ -48,7 +49,7 @@ export function sampleOfFiles(
   id: string,
   files: readonly SampleFile[],
   { idField, textField }: Pick<SourceFlags, 'idField' | 'textField'>,
-): NewSample & { fields: PyDict } {
+): NewSample & { fields: Map<string, FieldValue> } {
   const photos: Member[] = [];
   const extras: Member[] = [];
   let texts: SampleText[] = [];
@@ -65,6 +66,10 @@ export function sampleOfFiles(
         member.field,
         at({ key: member.name }, () => parsePythonJson(content)),
       );
+  }
+  const stored = idField === undefined && textField === undefined ? readStoredSample(fields) : undefined;
+  if (stored) {
+    return { ...stored, photos, extras, texts: stored.texts.length > 0 ? stored.texts : texts, fields: new Map(stored.fields) };
   }
   if (textField !== undefined) {
     const fileTexts = files.filter(({ role }) => role === 'text');

@@ -74,6 +74,7 @@ export function unpackSamples(packet: Uint8Array): NewSample[] {
 /** A `WholeFloat` crosses threads as a plain object. */
 function revived(value: PyValue): PyValue {
   if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof Uint8Array) return value;
   if (Array.isArray(value)) return value.map(revived);
   if (!(value instanceof Map)) return new WholeFloat(value.value);
   for (const [name, item] of value) if (typeof item === 'object' && item !== null) value.set(name, revived(item));
