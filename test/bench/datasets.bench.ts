@@ -22,7 +22,10 @@ export const createCommand = (shards, out) => boxwoodCommand(['dataset', 'create
 export default async function* (scratch) {
   const shards = cachedInput(`web-shards-${WALKED}`, (folder) => writeWebShards(folder, WALKED, 'python'));
   const dataset = join(scratch, 'dataset');
-  const sides = [() => measure(peerCommand('walk_shards.py', [shards])), afresh(dataset, createCommand(shards, dataset))];
+  const sides = [
+    () => measure(peerCommand('walk_shards.py', [shards])),
+    afresh(dataset, createCommand(shards, dataset)),
+  ];
   const [peer, ours] = await inTurns(3, sides);
   if (Number(peer.stdout) !== JSON.parse(ours.stdout).count) throw new Error('The two sides count different samples');
   yield { work: 'Dataset from shards, 100,000 samples', peer, ours, note: 'the peer only walks them' };

@@ -32,13 +32,21 @@ export function writeWebShards(folder, count, like) {
       const key = String(row).padStart(9, '0');
       const caption = Array.from({ length: 6 + random.below(16) }, word).join(' ');
       const url = `https://images.example.org/uploads/2020/${word()}-${word()}-${random.uint32()}.jpg`;
-      const sizes = { width: 256, height: 256, original_width: 50 + random.below(900), original_height: 50 + random.below(900) };
+      const sizes = {
+        width: 256,
+        height: 256,
+        original_width: 50 + random.below(900),
+        original_height: 50 + random.below(900),
+      };
       const facts = { caption, url, key, status: 'success', error_message: null, ...sizes, exif: '{}' };
       put(`${key}.jpg`, like === 'python' ? 8_000 + random.below(16_000) : 0);
       put(`${key}.json`, JSON.stringify({ ...facts, similarity: random.fraction() / 2 }, null, 4));
       if (like === 'python') put(`${key}.txt`, caption);
     }
-    writeFileSync(join(folder, `${String(first / SAMPLES_PER_SHARD).padStart(5, '0')}.tar`), shard.subarray(0, end + 1024));
+    writeFileSync(
+      join(folder, `${String(first / SAMPLES_PER_SHARD).padStart(5, '0')}.tar`),
+      shard.subarray(0, end + 1024),
+    );
   }
   return folder;
 }

@@ -9,11 +9,14 @@ import { linkToContainer } from './containers.ts';
 import { createDatasetFile } from './dataset-file.ts';
 import { jsonText } from './field-values.ts';
 import { FieldWriter } from './field-writer.ts';
+import { RowBuffer } from './row-buffer.ts';
 import type { ContainerKind, Member, NewSample } from './sample.ts';
 import { LATER_INDEXES } from './schema.ts';
 import { makeIdsUnique, type RepeatedIds } from './unique-ids.ts';
 
 const HASHED_AT_ONCE = 1 << 16;
+/** FTS5 writes its index in pieces of this size, and merges them. */
+const WORD_BUFFER_BYTES = 32 << 20;
 
 export interface WrittenDataset {
   count: number;
@@ -26,7 +29,8 @@ export class DatasetWriter {
   readonly #folder: string;
   readonly #db: Database;
   readonly #fields: FieldWriter;
-  readonly #insert: Record<'photos' | 'extras' | 'texts' | 'words' | 'boxes' | 'tags' | 'containers', Statement>;
+  readonly #rows: Record<'photos' | 'extras' | 'texts' | 'boxes', RowBuffer>;
+  readonly #insert: Record<'words' | 'tags' | 'containers', Statement>;
   readonly #containers = new Map<string, number>();
   readonly #textColumns = new Set<string>();
   readonly #attachments: NewAttachment[] = [];
@@ -39,17 +43,19 @@ export class DatasetWriter {
     this.#folder = folder;
     const db = (this.#db = createDatasetFile(folder));
     this.#fields = new FieldWriter(db);
-    const into = (table: string, columns: number): Statement =>
-      db.prepare(`INSERT INTO ${table} VALUES (${Array(columns).fill('?').join()})`);
-    this.#insert = {
-      photos: into('photos', 8),
-      extras: into('extras', 8),
-      texts: into('texts', 6),
-      words: into('words (rowid, text)', 2),
-      boxes: into('boxes', 9),
-      tags: db.prepare('INSERT OR IGNORE INTO tags VALUES (?, ?)'),
-      containers: into('containers', 5),
+    this.#rows = {
+      photos: new RowBuffer(db, 'photos', 8),
+      extras: new RowBuffer(db, 'extras', 8),
+      texts: new RowBuffer(db, 'texts', 6),
+      boxes: new RowBuffer(db, 'boxes', 9),
     };
+    this.#insert = {
+      // The index of words would be written out after each statement of several rows.
+      words: db.prepare('INSERT INTO words (rowid, text) VALUES (?, ?)'),
+      tags: db.prepare('INSERT OR IGNORE INTO tags VALUES (?, ?)'),
+      containers: db.prepare('INSERT INTO containers VALUES (?, ?, ?, ?, ?)'),
+    };
+    db.exec(`INSERT INTO words (words, rank) VALUES ('hashsize', ${WORD_BUFFER_BYTES})`);
   }
 
   get count(): number {
@@ -87,15 +93,15 @@ export class DatasetWriter {
     if (id === '') throw new BoxwoodError('bad-key', 'the id is empty');
     const row = this.#count;
     this.#fields.write(row, sample);
-    this.#addMembers(this.#insert.photos, row, photos);
-    this.#addMembers(this.#insert.extras, row, extras);
+    this.#addMembers(this.#rows.photos, row, photos);
+    this.#addMembers(this.#rows.extras, row, extras);
     for (const [position, { text, id, role, fields }] of texts.entries()) {
-      this.#insert.texts.run(row, position, text, id, role, optionalJson(fields));
+      this.#rows.texts.add(row, position, text, id, role, optionalJson(fields));
     }
     const allText = texts.map(({ text }) => text).join('\n');
     if (allText) this.#insert.words.run(BigInt(row), allText);
     for (const [position, { photo, label, x, y, width, height, fields }] of boxes.entries()) {
-      this.#insert.boxes.run(row, position, photo, label, x, y, width, height, optionalJson(fields));
+      this.#rows.boxes.add(row, position, photo, label, x, y, width, height, optionalJson(fields));
     }
     for (const tag of tags) this.#insert.tags.run(tag, row);
     this.#unhashed += `${id}\0${allText}\0${photos.map(({ name, size }) => `${name}\0${size}`).join('\0')}\n`;
@@ -104,6 +110,7 @@ export class DatasetWriter {
   }
 
   finish(): WrittenDataset {
+    for (const rows of [this.#fields, ...Object.values(this.#rows)]) rows.flush();
     typeTextColumns(this.#db, this.#textColumns);
     const repeatedIds = makeIdsUnique(this.#db);
     for (const added of this.#attachments) addAttachment({ db: this.#db, folder: this.#folder }, added);
@@ -117,9 +124,9 @@ export class DatasetWriter {
     this.#db.close();
   }
 
-  #addMembers(insert: Statement, row: number, members: readonly Member[]): void {
+  #addMembers(rows: RowBuffer, row: number, members: readonly Member[]): void {
     for (const [position, { name, container, field, offset, size, item }] of members.entries()) {
-      insert.run(row, position, name, container, field, offset, size, item);
+      rows.add(row, position, name, container, field, offset, size, item);
     }
   }
 

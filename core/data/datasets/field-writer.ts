@@ -1,8 +1,9 @@
 // Writes the fields of new samples, adding a column when a source first shows one.
 import { BoxwoodError } from '../../base/errors.ts';
-import type { Database, Statement } from '../../storage/sqlite.ts';
+import type { Database } from '../../storage/sqlite.ts';
 import { encodeValue, typeOfValue, widerType, type Cell, type FieldType } from './field-values.ts';
 import { addField, freeName, type Field } from './fields.ts';
+import { RowBuffer } from './row-buffer.ts';
 import type { FieldValue, NewSample } from './sample.ts';
 import { BUILT_IN_COLUMNS, quoteName, type FieldTable } from './schema.ts';
 
@@ -19,11 +20,11 @@ export class FieldWriter {
   /** By the source's name. */
   readonly #columns = new Map<string, Column>();
   readonly #cells: Record<FieldTable, Cell[]> = { short_fields: BUILT_IN_COLUMNS.map(() => null), long_fields: [null] };
-  readonly #inserts: Record<FieldTable, Statement>;
+  readonly #rows: Record<FieldTable, RowBuffer>;
 
   constructor(db: Database) {
     this.#db = db;
-    this.#inserts = { short_fields: this.#insert('short_fields'), long_fields: this.#insert('long_fields') };
+    this.#rows = { short_fields: this.#buffer('short_fields'), long_fields: this.#buffer('long_fields') };
   }
 
   write(row: number, { id, photos, texts, boxes, fields }: NewSample): void {
@@ -41,12 +42,17 @@ export class FieldWriter {
       if (type !== column.type && type !== 'empty') this.#widen(column, type);
       this.#cells[column.storedIn][column.index] = encodeValue(value, column.type);
     }
-    this.#inserts.short_fields.run(short);
-    this.#inserts.long_fields.run(long);
+    this.#rows.short_fields.add(...short);
+    this.#rows.long_fields.add(...long);
   }
 
-  #insert(table: FieldTable): Statement {
-    return this.#db.prepare(`INSERT INTO ${table} VALUES (${this.#cells[table].map(() => '?').join()})`);
+  flush(): void {
+    this.#rows.short_fields.flush();
+    this.#rows.long_fields.flush();
+  }
+
+  #buffer(table: FieldTable): RowBuffer {
+    return new RowBuffer(this.#db, table, this.#cells[table].length);
   }
 
   #add(sourceName: string, first: FieldValue): Column {
@@ -56,10 +62,11 @@ export class FieldWriter {
     const storedIn = isShort ? 'short_fields' : 'long_fields';
     const name = freeName([...this.#columns.values()], sourceName);
     const field: Field = { name, type, storedIn, origin: 'source', sourceName };
+    this.flush();
     addField(this.#db, field);
     const column = { ...field, index: this.#cells[storedIn].push(null) - 1 };
     this.#columns.set(sourceName, column);
-    this.#inserts[storedIn] = this.#insert(storedIn);
+    this.#rows[storedIn] = this.#buffer(storedIn);
     return column;
   }
 
@@ -69,6 +76,7 @@ export class FieldWriter {
     }
     const type = widerType(column.type, seen);
     if (type === column.type) return;
+    this.flush();
     const name = quoteName(column.name);
     if (column.type === 'json' || column.type === 'boolean') {
       const json = column.type === 'json' ? name : `iif(${name}, 'true', 'false')`;

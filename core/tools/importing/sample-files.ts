@@ -69,7 +69,13 @@ export function sampleOfFiles(
   }
   const stored = idField === undefined && textField === undefined ? readStoredSample(fields) : undefined;
   if (stored) {
-    return { ...stored, photos, extras, texts: stored.texts.length > 0 ? stored.texts : texts, fields: new Map(stored.fields) };
+    return {
+      ...stored,
+      photos,
+      extras,
+      texts: stored.texts.length > 0 ? stored.texts : texts,
+      fields: new Map(stored.fields),
+    };
   }
   if (textField !== undefined) {
     const fileTexts = files.filter(({ role }) => role === 'text');

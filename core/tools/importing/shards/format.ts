@@ -1,25 +1,28 @@
 // WebDataset shards, which img2dataset writes too.
 import { join, sep } from 'node:path';
 import { checkpoint, type Context } from '../../../base/context.ts';
-import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
+import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFolder } from '../../../base/files.ts';
 import { mapInWorkers, threadCount } from '../../../base/threads/pool.ts';
 import { counted } from '../../../base/wording.ts';
+import type { NewSample } from '../../../data/datasets/sample.ts';
 import { isPhotoName, sharedDepth } from '../../../data/images/image-names.ts';
 import { tarHead } from '../../../formats/archives/tar.ts';
 import { readHead } from '../../../formats/bytes/file-source.ts';
 import { isGzip } from '../../../formats/bytes/gzip.ts';
 import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
 import { openFileTree } from '../file-tree.ts';
-import type { Intake, SampleFormat } from '../format.ts';
+import type { Intake, SampleFormat, SourceFlags } from '../format.ts';
+import { sampleOfFiles } from '../sample-files.ts';
 import { splitsNamedBy } from '../splits.ts';
-import type { Departures } from './grouping.ts';
+import { repeatedField, type Departures, type FileGroup } from './grouping.ts';
 import type { Shard } from './members.ts';
-import { readShard, unpackSamples } from './read-shard.ts';
+import { readShard, unpackGroups } from './read-shard.ts';
 
 const SHARD_NAME = /\.(tar(\.(gz|bz2|xz|zst))?|tgz)$/i;
 /** One thread writes the dataset, and keeps up with no more readers than these. */
 const MOST_READERS = 3;
+const SAMPLES_BETWEEN_CHECKS = 256;
 
 const WARNINGS: Record<keyof Departures, (samples: string, key: string) => string> = {
   scattered: (samples, key) =>
@@ -54,26 +57,30 @@ async function readShards(paths: string[], intake: Intake): Promise<void> {
   const departed = { scattered: { count: 0, key: '' }, dotted: { count: 0, key: '' } };
   const shards = openedShards(paths, intake);
   let done = 0;
-  for await (const shard of mapInWorkers(readShard, { flags, encoding: context.encoding }, shards, options)) {
-    for (const fault of shard.faults) bad.report(BoxwoodError.fromData(fault));
-    leftOut.merge(shard.leftOut);
-    for (const way of ['scattered', 'dotted'] as const) {
-      departed[way].count += shard.departures[way].length;
-      departed[way].key ||= shard.departures[way][0] ?? '';
+  for await (const listing of mapInWorkers(readShard, context.encoding, shards, options)) {
+    for (const group of unpackGroups(listing)) {
+      if (sink.count % SAMPLES_BETWEEN_CHECKS === 0) await checkpoint(context);
+      const place = { path: listing.shard.path, key: group.key };
+      const sample = bad.attempt(place, () => sampleOfGroup(group, listing.shard, flags));
+      if (sample) at(place, () => sink.add(sample));
     }
-    for (const packet of shard.packets) {
-      await checkpoint(context);
-      for (const sample of unpackSamples(packet)) {
-        try {
-          sink.add(sample);
-        } catch (error) {
-          throw error instanceof BoxwoodError ? toBoxwoodError(error, { path: shard.path, key: sample.id }) : error;
-        }
-      }
+    if (listing.fault) bad.report(BoxwoodError.fromData(listing.fault));
+    leftOut.merge(listing.leftOut);
+    for (const way of ['scattered', 'dotted'] as const) {
+      departed[way].count += listing.departures[way].length;
+      departed[way].key ||= listing.departures[way][0] ?? '';
     }
     context.progress({ stage: 'Reading shards', done: ++done, total: paths.length, unit: 'shards' });
   }
   warnOfDepartures(departed, context);
+}
+
+function sampleOfGroup({ key, files }: FileGroup, { split }: Shard, flags: SourceFlags): NewSample {
+  const repeated = repeatedField(files);
+  if (repeated) throw new BoxwoodError('duplicate-key', `the shard holds ${repeated.member.name} twice in a row`);
+  const sample = sampleOfFiles(key, files, flags);
+  if (split !== undefined && !sample.fields.has('split')) sample.fields.set('split', split);
+  return sample;
 }
 
 function* openedShards(paths: string[], { sink, bad }: Intake): Generator<Shard> {

@@ -90,7 +90,6 @@ function splitDotted(groups: FileGroup[], dotted: string[]): FileGroup[] {
     return parts.map(([middle, files]) => {
       const key = group.key + middle;
       if (middle !== '') dotted.push(key);
-      for (const { member } of files) member.field = member.name.slice(key.length + 1).toLowerCase();
       return { key, files };
     });
   });

@@ -51,9 +51,9 @@ export async function readMembers(
     const role = roleOf(name);
     const member = { name, container: shard.container, field: name.slice(dot + 1).toLowerCase(), offset, size };
     if (files.push({ key: name.slice(0, dot), role, member }) > MAX_MEMBERS) throw tooLarge();
+    if ((contentBytes += name.length + (hasContent(role) ? size : 0)) > MAX_CONTENT_BYTES) throw tooLarge();
     if (!hasContent(role)) return undefined;
     at({ key: name }, () => requireTextSize(size));
-    if ((contentBytes += size) > MAX_CONTENT_BYTES) throw tooLarge();
     return files[files.length - 1];
   }
 

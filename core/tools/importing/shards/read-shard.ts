@@ -1,24 +1,17 @@
-// One shard's samples, read on a worker thread.
-import { deserialize, serialize } from 'node:v8';
-import { BoxwoodError, toBoxwoodError, type ErrorData } from '../../../base/errors.ts';
-import { batchesOf } from '../../../base/threads/pool.ts';
+// Lists and groups one shard's members, on a worker thread.
+import { toBoxwoodError, type ErrorData } from '../../../base/errors.ts';
 import { defineTask } from '../../../base/threads/tasks.ts';
-import type { NewSample } from '../../../data/datasets/sample.ts';
-import { WholeFloat, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
-import type { SourceFlags } from '../format.ts';
 import { LeftOutList, type LeftOut } from '../left-out.ts';
-import { sampleOfFiles } from '../sample-files.ts';
-import { groupMembers, repeatedField, type Departures, type FileGroup } from './grouping.ts';
+import { roleOf } from '../sample-files.ts';
+import { groupMembers, type Departures, type FileGroup } from './grouping.ts';
 import { readMembers, type Shard, type ShardFile } from './members.ts';
 
-const SAMPLES_PER_PACKET = 1000;
-
-export interface ShardSamples {
-  path: string;
-  /** For `unpackSamples`. Objects would take several times the memory while they wait. */
-  packets: Uint8Array[];
-  /** Bad samples, and last a fault of the shard itself. */
-  faults: ErrorData[];
+export interface ShardListing {
+  shard: Shard;
+  /** For `unpackGroups`. Strings and numbers cross threads several times as fast as objects. */
+  packed: { texts: string; numbers: Float64Array };
+  /** What stopped the reading. The samples before it are whole. */
+  fault?: ErrorData;
   leftOut: LeftOut[];
   departures: Departures;
 }
@@ -26,57 +19,54 @@ export interface ShardSamples {
 export const readShard = defineTask(
   import.meta.url,
   'readShard',
-  ({ flags, encoding }: { flags: SourceFlags; encoding?: string }) =>
-    async (shard: Shard): Promise<ShardSamples> => {
+  (encoding: string | undefined) =>
+    async (shard: Shard): Promise<ShardListing> => {
       const files: ShardFile[] = [];
       const leftOut = new LeftOutList();
-      const shardFault = await readMembers(shard, files, leftOut, encoding).catch((error: unknown) =>
-        toBoxwoodError(error, { path: shard.path }),
-      );
-      // The last sample before a cut may lack members.
-      const lastKey = shardFault ? files.at(-1)?.key : undefined;
-      while (lastKey !== undefined && files.at(-1)?.key === lastKey) files.pop();
-      if (shardFault && lastKey !== undefined) leftOut.add('at the point where a shard breaks off', `${lastKey}.*`);
-
+      let fault: ErrorData | undefined;
+      try {
+        await readMembers(shard, files, leftOut, encoding);
+      } catch (error) {
+        fault = toBoxwoodError(error, { path: shard.path }).toData();
+        // The last sample before a cut may lack members.
+        const lastKey = files.at(-1)?.key;
+        if (lastKey !== undefined) leftOut.add('at the point where a shard breaks off', `${lastKey}.*`);
+        while (files.length > 0 && files.at(-1)?.key === lastKey) files.pop();
+      }
       const { groups, departures } = groupMembers(files);
-      const faults: ErrorData[] = [];
-      const samplesOf = (group: FileGroup): NewSample | [] => {
-        try {
-          return sampleOfGroup(group, shard, flags);
-        } catch (error) {
-          faults.push(toBoxwoodError(error, { path: shard.path, key: group.key }).toData());
-          return [];
-        }
-      };
-      const packets = Array.from(batchesOf(groups, SAMPLES_PER_PACKET), (batch) => serialize(batch.flatMap(samplesOf)));
-      if (shardFault) faults.push(shardFault.toData());
-      return { path: shard.path, packets, faults, leftOut: leftOut.entries, departures };
+      return { shard, packed: packGroups(groups), fault, leftOut: leftOut.entries, departures };
     },
 );
 
-function sampleOfGroup({ key, files }: FileGroup, { split }: Shard, flags: SourceFlags): NewSample {
-  const repeated = repeatedField(files);
-  if (repeated) throw new BoxwoodError('duplicate-key', `the shard holds ${repeated.member.name} twice in a row`);
-  const sample = sampleOfFiles(key, files, flags);
-  if (split !== undefined && !sample.fields.has('split')) sample.fields.set('split', split);
-  return sample;
-}
-
-export function unpackSamples(packet: Uint8Array): NewSample[] {
-  const samples = deserialize(packet) as NewSample[];
-  for (const { fields, texts, boxes = [] } of samples) {
-    revived(fields as PyDict);
-    for (const part of [...texts, ...boxes]) if (part.fields) revived(part.fields);
+/** For each group its key's length and its number of files; for each file its offset, size and two lengths. */
+function packGroups(groups: FileGroup[]): ShardListing['packed'] {
+  const texts: string[] = [];
+  const numbers: number[] = [];
+  for (const { key, files } of groups) {
+    numbers.push(key.length, files.length);
+    for (const { member, content = '' } of files) {
+      numbers.push(member.offset ?? 0, member.size ?? 0, member.name.length, content.length);
+      texts.push(member.name, content);
+    }
   }
-  return samples;
+  return { texts: texts.join(''), numbers: Float64Array.from(numbers) };
 }
 
-/** A `WholeFloat` crosses threads as a plain object. */
-function revived(value: PyValue): PyValue {
-  if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Uint8Array) return value;
-  if (Array.isArray(value)) return value.map(revived);
-  if (!(value instanceof Map)) return new WholeFloat(value.value);
-  for (const [name, item] of value) if (typeof item === 'object' && item !== null) value.set(name, revived(item));
-  return value;
+export function* unpackGroups({
+  shard: { container },
+  packed: { texts, numbers },
+}: ShardListing): Generator<FileGroup> {
+  let start = 0;
+  const nextText = (length: number): string => texts.slice(start, (start += length));
+  for (let at = 0; at < numbers.length;) {
+    const key = texts.slice(start, start + numbers[at++]);
+    const files: ShardFile[] = [];
+    for (let left = numbers[at++]; left > 0; left--, at += 4) {
+      const name = nextText(numbers[at + 2]);
+      const field = name.slice(key.length + 1).toLowerCase();
+      const member = { name, container, field, offset: numbers[at], size: numbers[at + 1] };
+      files.push({ key, role: roleOf(field), member, content: nextText(numbers[at + 3]) });
+    }
+    yield { key, files };
+  }
 }
