@@ -37,9 +37,9 @@ main()
 
 async function main(): Promise<void> {
   dieWithLauncher();
-  const firstWord = args.find((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
-  const words = firstWord === undefined ? ['open', ...args] : args;
-  await createProgram(terminal, firstWord).parseAsync(words, { from: 'user' });
+  const named = args.filter((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
+  const words = named.length === 0 ? ['open', ...args] : args;
+  await createProgram(terminal, named).parseAsync(words, { from: 'user' });
 }
 
 function reportStall(): never {

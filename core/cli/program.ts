@@ -7,8 +7,8 @@ import { allCommands, type TableCommand } from './commands.ts';
 import { GLOBAL_FLAGS, spelledFlag } from './flags.ts';
 import type { Terminal } from './terminal.ts';
 
-/** Given the first word of a command line, it leaves out the commands that cannot be meant, which saves time. */
-export function createProgram(terminal: Terminal, firstWord?: string): Command {
+/** Given the first words of a command line, it leaves out the commands that cannot be meant, which saves time. */
+export function createProgram(terminal: Terminal, [firstWord, secondWord]: string[] = []): Command {
   const program = new Command('boxwood')
     .description('Build, see and check multimodal datasets. With no command, opens the window.')
     .version(VERSION)
@@ -19,8 +19,10 @@ export function createProgram(terminal: Terminal, firstWord?: string): Command {
     .addHelpText('after', examplesText(['boxwood sample --out sample', 'boxwood images build --help']));
   for (const [flag, help] of Object.entries(GLOBAL_FLAGS)) program.option(flag, help);
   const commands = allCommands();
-  const meant = commands.filter(({ name }) => name.split(' ')[0] === firstWord);
-  for (const command of meant.length > 0 ? meant : commands) addCommand(program, command, terminal);
+  const group = commands.filter(({ name }) => name.split(' ')[0] === firstWord);
+  const exact = group.filter(({ name }) => name === `${firstWord} ${secondWord}`);
+  for (const command of [exact, group].find(({ length }) => length > 0) ?? commands)
+    addCommand(program, command, terminal);
   return program;
 }
 

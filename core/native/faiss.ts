@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { ensureFaissAddon, findFaiss } from '../setup/faiss.js';
 
-/** What every job takes last. */
+/** The last two arguments of every native job. */
 export type JobTail = [threads: number, cancel: Uint8Array];
 
-/** 0 stands for what the index does not have. */
+/** A field that does not apply to this type of index is 0. */
 export interface NativeFacts {
   count: number;
   trained: boolean;

@@ -25,7 +25,7 @@ export interface ConvertedImage {
   /** The encoded record. */
   bytes: Uint8Array;
   nbb: number;
-  /** The source's boxes were not in order of confidence. */
+  /** True if the boxes had to be sorted by confidence. */
   reordered: boolean;
   hasBoxOutside: boolean;
 }
@@ -47,7 +47,7 @@ export interface ImageConverter {
 export interface Move {
   from: string;
   to: string;
-  /** Exchanges the two. */
+  /** Swaps the two paths, instead of renaming one to the other. */
   swap?: boolean;
 }
 

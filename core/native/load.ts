@@ -3,7 +3,7 @@ import { ADDONS } from '../setup/addons.js';
 
 type AddonName = keyof typeof ADDONS;
 
-/** What the launcher compiled. Only code that runs from its sources, as tests do, has to ask set-up itself. */
+/** The addons' files, from the launcher. Code that runs without it, as in tests, gets them from set-up. */
 const files = JSON.parse(process.env.BOXWOOD_ADDONS ?? '{}') as Partial<Record<AddonName, string>>;
 
 /** A function that returns the addon, and loads it at the first call. */

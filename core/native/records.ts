@@ -17,7 +17,7 @@ export interface ParsedColumn {
   ints: BigInt64Array;
 }
 
-/** Of the finite values. */
+/** Statistics of the finite values. */
 export interface NumberSummary {
   count: number;
   zeros: number;

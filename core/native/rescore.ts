@@ -1,6 +1,6 @@
 import { addonLoader } from './load.ts';
 
-/** The C++ in `core/native/rescore`. It goes through `runJob`. */
+/** The C++ in `core/native/rescore`. Call it through `runJob`. */
 export interface RescoreAddon {
   /**
    * `rows` is [positions, width], and a list ends early at a row that `codes` lacks. Each list's best become the hits

@@ -14,7 +14,7 @@ export interface ScanAddon {
     threads: number,
     cancel: Uint8Array,
   ): Promise<void>;
-  /** Read-only: a write to it ends the process. It outlives the descriptor, until it is collected. */
+  /** A read-only mapping: writing to it crashes the process. It stays valid after the file is closed. */
   mapFile(descriptor: number, size: number): ArrayBuffer;
   preload(mapped: Uint8Array, threads: number, cancel: Uint8Array): Promise<void>;
 }

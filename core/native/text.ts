@@ -3,7 +3,7 @@ import { addonLoader } from './load.ts';
 export interface NativeEncoder {
   /** Images with these ids get `lead`, 12 digits and `.npz`. `keyOf` names the others, or gives an empty text. */
   setImages(lead: string, usualIds: Float64Array, keyOf: (id: string) => string): void;
-  /** Writes at the two `lengths` and moves them on. Returns the item at which it stopped. */
+  /** Appends to both buffers at `lengths`, and advances those. Returns the item at which it stopped. */
   encode(
     bytes: Uint8Array,
     ends: Uint32Array,
@@ -27,7 +27,7 @@ export interface TextList {
   lengths(): Uint32Array;
   /** The JSON of a side file's members from `next[0]` on, until it fills about `bytes`. Empty when there are no more. */
   members(file: 'lengths' | 'images' | 'texts', next: Uint32Array, bytes: number): Buffer;
-  /** Once only, on a thread of its own. `descriptor` is that file's. It counts the records in `done[0]`. */
+  /** Writes the LMDB on another thread; call it once. `descriptor` is the records' file. `done[0]` shows progress. */
   writeLmdb(folder: string, descriptor: number, done: Uint32Array, cancel: Uint8Array): Promise<void>;
 }
 

@@ -10,7 +10,7 @@ import { ensureFolder, runProgram, SetupError } from './steps.js';
  * @property {string} name
  * @property {string} label
  * @property {string[]} sources C and C++ files.
- * @property {string[]} keyFiles Files whose content decides whether an earlier build still serves.
+ * @property {string[]} keyFiles Files whose content decides whether an earlier build can be reused.
  * @property {string[]} compileFlags
  * @property {string[]} [linkFlags]
  */
@@ -46,7 +46,7 @@ export function ownSources(name) {
  */
 export function linkFrom(prefix, ...libraries) {
   const folder = join(prefix, 'lib');
-  // From the addon's own place, so that a cache can be moved, and the app can carry both.
+  // Relative to the addon, so that a cache can be moved, and the app can carry both.
   const origin = process.platform === 'darwin' ? '@loader_path' : '$ORIGIN';
   const isSibling = [cacheFolder(), carriedFolder].includes(dirname(prefix));
   const atRunTime = isSibling ? `${origin}/../../../${basename(prefix)}/lib` : folder;
@@ -54,7 +54,7 @@ export function linkFrom(prefix, ...libraries) {
 }
 
 /**
- * Checkouts, installed copies and the app share a build, wherever they are.
+ * Strips a flag of absolute paths, so that checkouts, installed copies and the app hash to the same build.
  * @param {string} flag
  * @returns {string}
  */

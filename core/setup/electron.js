@@ -125,7 +125,7 @@ function installFromConda(target) {
   const url = new RegExp(`"url": *"([^"]+/${name}-${version}-${build}\\.conda)"`).exec(runProgram(conda, search))?.[1];
   if (!url) throw new SetupError(`Electron is out of reach: conda-forge does not list ${name} ${version}.`);
 
-  // By its URL, because the package's dependencies do not solve. A package cache of our own keeps the archive in sight.
+  // Installed by URL, because conda cannot solve its dependencies. With our own package cache, we can find the archive.
   const prefix = join(target, CONDA_PREFIX);
   const scratch = dirname(prefix);
   const packages = join(scratch, 'packages');

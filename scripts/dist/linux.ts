@@ -85,7 +85,8 @@ export function layOutDeb(app: string): string {
     return join(tree, path);
   };
   runProgram('cp', ['-al', app, place(INSTALLED)]);
-  // Where users may not make namespaces, Chromium's sandbox needs this helper to run as root. The copy spares the tar's.
+  // Where users may not make namespaces, Chromium's sandbox needs this helper to run as root.
+  // It is copied first, so that the file in the tar.gz keeps its mode.
   const sandbox = place(`${INSTALLED}/chrome-sandbox`);
   rmSync(sandbox);
   copyFileSync(join(app, 'chrome-sandbox'), sandbox);

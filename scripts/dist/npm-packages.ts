@@ -5,7 +5,7 @@ import { dependencyFolder, findDependency } from '../../core/setup/dependencies.
 import { BUNDLED_PACKAGES, externalPackages } from '../../core/setup/engine-bundle.js';
 import { packageRoot } from '../../core/setup/places.js';
 
-/** Their work is done when the app is built, or the app has the native backend in their place. */
+/** Build tools, and packages that the app's own addons replace. */
 const NOT_CARRIED = /^(electron|esbuild|vite|svelte|@sveltejs\/.*|faiss-node|lmdb|.*-musl)$/;
 /** Folders with a binary for each platform. */
 const BY_PLATFORM = /^(?:dist|prebuilds)\/((?:darwin|linux|linuxmusl|win32|android|ios)-[^/.]+)/;

@@ -14,18 +14,18 @@ export interface CondaPackage {
 
 const CARRIED = [
   /^bin\/node$/,
-  // Apart from OpenMP's debugging aids.
+  // The shared libraries, except OpenMP's debugging aids.
   /^lib\/(?!libompd|libarcher)[^/]+\.(so[.\d]*|dylib)$/,
-  // It installs the embedding runtime.
+  // npm installs the embedding runtime.
   /^(bin\/npm$|lib\/node_modules\/npm\/(?!docs|man))/,
   // For compiling the CUDA backend.
   /^include\/node\/(node_api|js_native_api|node_version)/,
-  // Set-up knows a libfaiss by this.
+  // `findFaiss` looks for this header.
   /^include\/faiss\/Index\.h$/,
   /^share\/licenses\//,
 ];
 
-/** Gives the packages from which anything was taken. */
+/** Returns the conda packages from which it copied files. */
 export function copyRuntime(prefix: string, target: string, snapshotFolder: string): CondaPackage[] {
   const isCarried = (file: string): boolean => CARRIED.some((pattern) => pattern.test(file));
   const packages = readdirSync(join(prefix, 'conda-meta'))
@@ -36,7 +36,7 @@ export function copyRuntime(prefix: string, target: string, snapshotFolder: stri
   for (const file of [...files, snapshotFolder, READY_MARKER]) {
     cpSync(join(prefix, file), join(target, file), { recursive: true, verbatimSymlinks: true });
   }
-  // OpenSSL would look for its settings in the builder's home, and Node does not start if it may not look there.
+  // OpenSSL's config path points into the builder's home. Node does not start if that is unreadable.
   for (const file of files.filter((name) => name.startsWith('lib/libcrypto'))) {
     if (lstatSync(join(target, file)).isFile()) shortenStrings(join(target, file), prefix, '/etc');
   }

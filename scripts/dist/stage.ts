@@ -13,7 +13,7 @@ import { writeNotices } from './notices.ts';
 import { bundledPackages, carriedPackages, copyPackage } from './npm-packages.ts';
 import { copyRuntime } from './runtime.ts';
 
-/** Set-up still runs in the app. It names addons by their sources, and can compile the CUDA backend. */
+/** The app needs the sources too: set-up finds addons by their hash, and can compile the CUDA backend. */
 const OWN_FILES = ['node_modules/lmdb/package.json', 'package.json', 'LICENSE', 'bin', 'core/setup', 'core/native'];
 
 export function stageApp(stage: string): void {

@@ -1,16 +1,24 @@
 // A msgpack map of named arrays, as the msgpack-numpy package writes it.
 import { decode } from '@msgpack/msgpack';
-import { Packr } from 'msgpackr';
+import type { Packr } from 'msgpackr';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { lazyPackage } from '../../base/lazy-package.ts';
 import { asBuffer } from '../bytes/byte-source.ts';
 import { descrOf, isShape, normalizedArray, type NdArray } from './ndarray.ts';
+
+const msgpackr = lazyPackage<typeof import('msgpackr')>('msgpackr');
 
 let made: Packr | undefined;
 
 /** Made when it is first needed, because loading the package takes 12 ms. */
 function packr(): Packr {
   // Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps.
-  return (made ??= new Packr({ useRecords: false, mapsAsObjects: false, moreTypes: false, structuredClone: false }));
+  return (made ??= new (msgpackr().Packr)({
+    useRecords: false,
+    mapsAsObjects: false,
+    moreTypes: false,
+    structuredClone: false,
+  }));
 }
 
 const PACKING_BYTES = 4 << 20;

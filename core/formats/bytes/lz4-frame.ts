@@ -1,11 +1,9 @@
 // LZ4 frames, as Python's lz4.frame reads and writes them. Only lz4-napi's frame functions speak this format.
-import { createRequire } from 'node:module';
 import { BoxwoodError } from '../../base/errors.ts';
+import { lazyPackage } from '../../base/lazy-package.ts';
 import type { ByteWriter } from './byte-writer.ts';
 
-let library: typeof import('lz4-napi') | undefined;
-/** Loaded on first use: it is slow to load, and most frames are too small to be compressed. */
-const lz4 = (): typeof import('lz4-napi') => (library ??= createRequire(import.meta.url)('lz4-napi'));
+const lz4 = lazyPackage<typeof import('lz4-napi')>('lz4-napi');
 
 const MAX_FRAME_CONTENT_BYTES = 64 << 20;
 /** Compressing less than this saves next to nothing, and takes longer than making the record did. */

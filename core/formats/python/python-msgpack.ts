@@ -1,8 +1,11 @@
 // msgpack as Python writes it. msgpackr cannot be told that 1.0 is a float and 2^40 an integer, so it only reads here.
-import { Unpackr } from 'msgpackr';
+import type { Unpackr } from 'msgpackr';
 import { BoxwoodError } from '../../base/errors.ts';
+import { lazyPackage } from '../../base/lazy-package.ts';
 import type { ByteWriter } from '../bytes/byte-writer.ts';
 import { MAX_JSON_DEPTH, WholeFloat, type PyValue } from '../json/python-json.ts';
+
+const msgpackr = lazyPackage<typeof import('msgpackr')>('msgpackr');
 
 /** Appends what `msgpack.dumps(value, use_bin_type=True)` gives. */
 export function writeMsgpack(out: ByteWriter, value: PyValue): void {
@@ -84,10 +87,11 @@ function writeShortAscii(out: ByteWriter, text: string): boolean {
   return true;
 }
 
-const unpackr = new Unpackr({ useRecords: false, mapsAsObjects: false, structuredClone: false });
+let unpackr: Unpackr | undefined;
 
 /** As plain JSON: maps become objects, and bytes and integers past 2^53 become text. */
 export function readMsgpackAsJson(bytes: Buffer): unknown {
+  unpackr ??= new (msgpackr().Unpackr)({ useRecords: false, mapsAsObjects: false, structuredClone: false });
   try {
     return plain(unpackr.unpack(bytes), 0);
   } catch (cause) {

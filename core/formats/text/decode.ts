@@ -1,11 +1,12 @@
 // Bytes become text here, and nowhere else. jschardet names the encoding unless --encoding does, and iconv-lite decodes.
 import { isUtf8 } from 'node:buffer';
-import { createRequire } from 'node:module';
 import type Iconv from 'iconv-lite';
 import type * as Detector from 'jschardet';
 import { BoxwoodError } from '../../base/errors.ts';
+import { lazyPackage } from '../../base/lazy-package.ts';
 
-const load = createRequire(import.meta.url);
+const iconvLite = lazyPackage<typeof Iconv>('iconv-lite');
+const jschardet = lazyPackage<typeof Detector>('jschardet');
 
 export const NAME_THE_ENCODING = 'Save it as UTF-8, or name its encoding with --encoding.';
 /** Other code pages are too alike to be told apart in a few captions. */
@@ -20,7 +21,7 @@ export function encodingOf(bytes: Buffer): string {
   // The detector reads only the start of what it is given, and ASCII tells it nothing.
   const telling = bytes.findIndex((byte) => byte === 0 || byte > 0x7f);
   const sample = bytes.subarray(Math.max(0, telling - 64));
-  const { encoding } = (load('jschardet') as typeof Detector).detect(sample, { detectEncodings: CANDIDATES });
+  const { encoding } = jschardet().detect(sample, { detectEncodings: CANDIDATES });
   return (encoding ?? 'utf-8').replace(/-sig$/i, '');
 }
 
@@ -48,7 +49,7 @@ export function decoderFor(encoding: string): (chunk?: Buffer) => string {
 }
 
 function iconvFor(encoding = 'utf-8'): typeof Iconv {
-  const iconv = load('iconv-lite') as typeof Iconv;
+  const iconv = iconvLite();
   if (iconv.encodingExists(encoding) && !/^(base64|hex|binary)$/i.test(encoding)) return iconv;
   throw new BoxwoodError('usage', '--encoding takes a name such as utf-8, utf-16le, gbk or windows-1251');
 }
