@@ -14,7 +14,6 @@ export const BUNDLED_PACKAGES = [
   'csv-parse',
   'csv-stringify',
   'fastest-levenshtein',
-  'minimatch',
   'tar-stream',
   'zod',
 ];

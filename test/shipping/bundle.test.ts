@@ -2,6 +2,7 @@
 import { cpSync, globSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BUNDLED_PACKAGES } from '../../core/setup/engine-bundle.js';
 import { ensureEngine } from '../../core/setup/engine.js';
 import { ENGINES, TASKS } from '../../core/setup/entry-points.js';
 import { packageRoot } from '../../core/setup/places.js';
@@ -25,6 +26,13 @@ test('every task is an entry point, under its own name', async () => {
     for (const task of exported.filter((value) => value?.entryUrl)) tasks[task.name] = file;
   }
   expect(TASKS).toEqual(tasks);
+});
+
+test('no bundled package is loaded by name at run time, where the app would lack it', () => {
+  const code = readFileSync(join(ensureEngine().bundle, 'cli.cjs'), 'utf8');
+  const names = Array.from(code.matchAll(/\(\s*"([^"]+)"\s*\)/g), ([, text]) => text);
+  expect(names).toContain('lz4-napi');
+  expect(names.filter((text) => BUNDLED_PACKAGES.includes(text))).toEqual([]);
 });
 
 // One other character slows every start by some milliseconds. esbuild escapes those in strings, but not in a regex.
