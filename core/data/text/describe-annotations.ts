@@ -1,4 +1,5 @@
 // What `inspect` says about the files from which text DBs are built.
+import { basename } from 'node:path';
 import { silentContext, type Context } from '../../base/context.ts';
 import { isFile } from '../../base/files.ts';
 import { formatCount, someOf } from '../../base/wording.ts';
@@ -11,10 +12,13 @@ import { FACT, type Description, type InspectOptions, type KindReader } from '..
 import { countTexts, previewOf, type TextPreview } from './preview.ts';
 import { isTextColumn } from './sources/columns.ts';
 import { recognizeFile } from './sources/formats.ts';
-import { shown } from './sources/items.ts';
+import { idText, shown } from './sources/items.ts';
+import { WORDS } from './sources/text-fields.ts';
 import { ROW_NUMBER } from './tasks.ts';
 
 const ROWS_SHOWN = 5;
+/** Notes that come with a download. Prose can pass for captions. */
+export const NOTES = /^(readme|licen[cs]e|source|notice|citation)\b/i;
 
 export interface AnnotationsDescription extends Description, TextPreview {
   kind: 'annotations';
@@ -25,6 +29,7 @@ const PICKLED_TEXT = /caption|question|sentence|text|phrase|ann_id|[a-z]+ [a-z]+
 
 /** Whether `text build` finds texts in it. A table that is mostly vectors is the vectors' to describe. */
 async function holdsAnnotations(path: string, context: Context): Promise<boolean> {
+  if (NOTES.test(basename(path)) && /^[A-Z]+$|\.(md|txt)$/.test(basename(path))) return false;
   if (isParquet(path)) {
     const { columns } = await openParquet(path);
     if (columns.some(({ type, isList }) => isList && /FLOAT|DOUBLE/.test(type))) return false;
@@ -35,7 +40,11 @@ async function holdsAnnotations(path: string, context: Context): Promise<boolean
   // Reading a pickle of vectors whole would take long.
   if (startsPickled(bytes) && !PICKLED_TEXT.test(start)) return false;
   try {
-    const { mapping, table, format, problem } = await recognizeFile(path, {}, { ...context, warn() {} });
+    const { mapping, table, json, format, problem } = await recognizeFile(path, {}, { ...context, warn() {} });
+    // A map from names to ids, such as a text DB's img2txts.json, has the form of one from images to captions.
+    if (table && json?.header.has(String(idText(table.sample[0]?.get('image'))))) {
+      return WORDS.test(String(idText([table.sample[0].get('caption')].flat()[0])));
+    }
     if (!table || !format.takesFields || table.columns.some(isTextColumn)) return true;
     if (!table.hasHeader) return !problem;
     const cells = [...(table.sample.at(0)?.values() ?? [])].flat();

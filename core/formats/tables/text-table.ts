@@ -1,6 +1,7 @@
 // CSV, TSV and plain lines as tables.
 import type { Context } from '../../base/context.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
+import type { PyDict } from '../json/python-json.ts';
 import { looksBinary, readLineBlocks } from '../text/text-input.ts';
 import { detectDialect, type Dialect } from './csv-dialect.ts';
 import { checkedCells, readCsvRows } from './csv.ts';
@@ -23,7 +24,8 @@ export async function textTable(
     : undefined;
   const dialect = detectDialect(head, isColumnName) ?? oneColumn;
   const isTable = dialect && (dialect.header?.some(isColumnName) || !isProse(lines, dialect.separator));
-  const table = isTable ? delimitedTable(path, dialect) : linesTable(path, lines);
+  if (!isTable) return linesTable(path, lines);
+  const table = delimitedTable(path, dialect);
   return { ...table, sample: await sampleOf(table.batches({ ...context, warn() {} })) };
 }
 
@@ -54,9 +56,9 @@ function delimitedTable(path: string, dialect: Dialect): Omit<Table, 'sample'> {
 }
 
 /** One column, or two where the lines start with an id, as in `1000268201_693b08cb0e a child in a pink dress`. */
-function linesTable(path: string, sample: string[]): Omit<Table, 'sample'> {
-  const firstWords = sample.map((line) => line.trim().split(/\s/, 1)[0]);
-  const hasIds = 10 * firstWords.filter((word) => isKey(word)).length >= 9 * sample.length;
+function linesTable(path: string, firstLines: string[]): Table {
+  const firstWords = firstLines.map((line) => line.trim().split(/\s/, 1)[0]);
+  const hasIds = 10 * firstWords.filter((word) => isKey(word)).length >= 9 * firstLines.length;
   const columns = hasIds ? ['1', '2'] : ['1'];
   const cellsOf = (line: string): string[] => (hasIds ? (/^(\S*)\s*(.*)$/s.exec(line) as string[]).slice(1) : [line]);
   // A blank line between two others is a row, so that it shifts no later one.
@@ -71,5 +73,12 @@ function linesTable(path: string, sample: string[]): Omit<Table, 'sample'> {
     }
     held.forEach(() => reading?.passedOver?.add('blank', { path, line: next++ }));
   }
-  return { container: 'plain-text', columns, hasHeader: false, batches };
+  const rowOf = (line: string): PyDict => new Map(cellsOf(line.trim()).map((cell, column) => [columns[column], cell]));
+  return {
+    container: 'plain-text',
+    columns,
+    hasHeader: false,
+    sample: firstLines.slice(0, SAMPLE_ROWS).map(rowOf),
+    batches,
+  };
 }

@@ -168,6 +168,11 @@ describe('plain lines', () => {
     expect(await failureOf(buildFrom([json(ROWS)], { perImage: 3 }))).toMatchObject({ code: 'usage' });
   });
 
+  test('are previewed to the last, which may have no line break', async () => {
+    const { rows } = await runOperation('text preview', { file: saved('p1 a red kite\np2 a boat') });
+    expect(rows.flat()).toEqual(['p1', 'a red kite', 'p2', 'a boat']);
+  });
+
   test('may be in a script without spaces', async () => {
     const built = await buildFrom(['6200000001\t湖上有一条小船。\n6200000002\t天上有两只风筝。\n'], { prefix: 'zh' });
     expect(summary(built)[1]).toEqual(['1', '天上有两只风筝。', key('zh', 6200000002)]);

@@ -9,7 +9,9 @@ import { withFile } from '../../../formats/bytes/file-source.ts';
 import { isTorch } from '../../../formats/python/torch.ts';
 import { isGzip } from '../../../formats/bytes/gzip.ts';
 import { isLmdbHead } from '../../../storage/lmdb/lmdb-reader.ts';
-import { archiveMembers, gunzipped, isLoneGzip, passOver, withHead } from './archive-members.ts';
+import { gunzipped } from '../../../formats/bytes/gzip.ts';
+import { withHead } from '../../../formats/bytes/open.ts';
+import { archiveMembers, isLoneGzip, passOver } from './archive-members.ts';
 import { whatItHolds } from './array-sets.ts';
 import {
   filesItem,

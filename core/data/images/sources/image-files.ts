@@ -1,6 +1,5 @@
 // The layouts with files for each image: an .npz, an .npy with its _info.npy, or any other container of arrays.
 import { basename, parse } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
 import { isZip, MAX_MEMBER_BYTES, readZipEntry, type ZipEntry } from '../../../formats/archives/zip.ts';
@@ -9,6 +8,7 @@ import { decodeNpz, listNpz } from '../../../formats/arrays/npz.ts';
 import { readContainer } from '../../../formats/bags/containers.ts';
 import { npzBag } from '../../../formats/bags/numpy.ts';
 import { memorySource, type ByteSource } from '../../../formats/bytes/byte-source.ts';
+import { gunzip } from '../../../formats/bytes/gzip.ts';
 import { withFile } from '../../../formats/bytes/file-source.ts';
 import { decodeObjectNpy } from '../../../formats/python/pickle.ts';
 import { isPhotoName } from '../image-names.ts';
@@ -108,17 +108,10 @@ function imageIn(file: ImageFile): PendingImage {
 
 export function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
   if (problem) throw new BoxwoodError('not-found', problem, { path });
-  const unzipped = (source: ByteSource): T => work(/\.gz$/i.test(path) ? memorySource(gunzip(source)) : source);
+  const unzipped = (source: ByteSource): T =>
+    work(/\.gz$/i.test(path) ? memorySource(gunzip(whole(source), MAX_MEMBER_BYTES)) : source);
   if (!zip) return bytes ? at({ path }, () => unzipped(memorySource(bytes))) : withFile(path, unzipped);
   return withFile(zip.path, (archive) => at({ path }, () => unzipped(memorySource(readZipEntry(archive, zip.entry)))));
-}
-
-function gunzip(source: ByteSource): Buffer {
-  try {
-    return gunzipSync(whole(source), { maxOutputLength: MAX_MEMBER_BYTES });
-  } catch (cause) {
-    throw new BoxwoodError('corrupt', `the gzip stream cannot be read: ${(cause as Error).message}`, {}, { cause });
-  }
 }
 
 function whole(source: ByteSource): Buffer {

@@ -131,8 +131,7 @@ function only(row: PyDict, path: string): PyDict {
 }
 
 function holdsSentences({ columns, sample }: Table): boolean {
-  const filled = { columns: columns.slice(-1), sample: sample.filter((row) => row.get('1')) };
-  return [WORDS, SENTENCE].every((pattern) => columnsLike(filled, pattern).length > 0);
+  return [WORDS, SENTENCE].every((pattern) => columnsLike({ columns: columns.slice(-1), sample }, pattern).length > 0);
 }
 
 function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): Recognition {

@@ -4,12 +4,9 @@ import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { contentsNote, isFolder, visibleEntries } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
-import { annotationsKind } from '../describe-annotations.ts';
+import { annotationsKind, NOTES } from '../describe-annotations.ts';
 import { recognizeFile } from './formats.ts';
 import type { RecognizedFile, SourceChoice } from './source.ts';
-
-/** Notes that come with a download. Prose with commas can pass for a table. */
-const NOTES = /^(readme|licen[cs]e|source|notice|citation)\b/i;
 
 /** Two files of texts may be two splits, which must not be mixed unasked. */
 export async function annotationsAt(path: string, choice: SourceChoice, context: Context): Promise<string[]> {
