@@ -45,7 +45,7 @@ export function idsOfValue(value: unknown): Ids {
   return values instanceof BigInt64Array ? values : Array.from(values as ArrayLike<number | bigint>, String);
 }
 
-export function idText(id: unknown, row: number): string {
+export function idText(id: unknown, row?: number): string {
   if (typeof id === 'string' || typeof id === 'bigint' || Number.isSafeInteger(id)) return String(id);
   throw new BoxwoodError('bad-value', 'an id must be an integer or text', { row });
 }

@@ -17,10 +17,21 @@ export interface Dialect extends Quoting {
   firstLine: number;
 }
 
-/** `isColumnName` says which names the caller expects. A row with one of them is the header, whatever is above it. */
-export function detectDialect(head: string, isColumnName: (cell: string) => boolean): Dialect | undefined {
+type CellTest = (cell: string, separator: string) => boolean;
+
+/**
+ * `isColumnName` says which names the caller expects. A row with one of them is the header, whatever is above it.
+ * With `isValue`, the separator that gives the most such cells wins: `0,5;1,5` has two numbers, not three.
+ */
+export function detectDialect(
+  head: string,
+  isColumnName: (cell: string) => boolean,
+  isValue?: CellTest,
+): Dialect | undefined {
   const declared = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
-  const readings = (declared ? [declared] : SEPARATORS).flatMap((mark) => read(head, mark, isColumnName) ?? []);
+  const readings = (declared ? [declared] : SEPARATORS).flatMap(
+    (mark) => read(head, mark, isColumnName, isValue) ?? [],
+  );
   return readings.sort((a, b) => b.score - a.score).find(({ score }) => score > 0)?.dialect;
 }
 
@@ -28,6 +39,7 @@ function read(
   head: string,
   separator: string,
   isColumnName: (cell: string) => boolean,
+  isValue?: CellTest,
 ): { dialect: Dialect; score: number } | undefined {
   const isEscaped = escapesQuotes(head.split('\n', SAMPLE_ROWS).join('\n'), separator);
   const sample = new RowSplitter({ separator, isEscaped }).rows(head, true).take(SAMPLE_ROWS);
@@ -57,9 +69,12 @@ function read(
   const isBare = separator === '\t' && !header && !rows.some(({ isQuoted }) => isQuoted);
   const keepsQuotes = isBare || (separator === '\t' && rows.some(({ openQuote }) => openQuote === 'stray'));
   const fit = body.filter(({ cells }) => fitsWidth(cells, width)).length / body.length;
+  const valuesIn = ({ cells }: CsvRow): number =>
+    isValue ? cells.filter((cell) => isValue(cell.trim(), separator)).length : 0;
+  const values = rows.map(valuesIn).reduce((sum, count) => sum + (count > 1 ? count : 0), 0);
   return {
     dialect: { separator, isEscaped, keepsQuotes, header, width, firstLine },
-    score: fit + (named ? mostNames : 0),
+    score: 2 * values + fit + (named ? mostNames : 0),
   };
 }
 

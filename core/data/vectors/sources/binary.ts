@@ -6,7 +6,7 @@ import { StoredArray } from '../../../formats/arrays/stored-array.ts';
 import type { ByteSource } from '../../../formats/bytes/byte-source.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { Span } from '../../../formats/bytes/span.ts';
-import { sourceOfMatrix } from './npy.ts';
+import { sourceOfMatrix } from './named-arrays.ts';
 import { rowsPerBlock, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
 
 type Types = Record<string, Dtype | undefined>;

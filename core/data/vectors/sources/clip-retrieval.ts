@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFolder, visibleEntries } from '../../../base/files.ts';
 import { counted, someOf } from '../../../base/wording.ts';
+import { storedNpy } from '../../../formats/arrays/npy.ts';
+import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { openParquet, readRowGroups } from '../../../formats/tables/parquet.ts';
 import { idText } from '../ids-file.ts';
-import { npyFormat } from './npy.ts';
-import { idColumnOf, metadataAt, plainColumns } from './parquet.ts';
+import { askedId, plainValue } from './fields.ts';
+import { sourceOfMatrix } from './named-arrays.ts';
+import { plainColumns } from './parquet.ts';
 import { missingShardError, shardNotices } from './shard-set.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
@@ -51,7 +54,7 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
   const tables = numberedFiles(join(path, 'metadata'));
   const files = numberedFiles(join(path, modality));
   const parts = Array.from(files, ([number, file]) => ({
-    source: at({ path: file }, () => npyFormat.open(file, {}) as VectorSource),
+    source: at({ path: file }, () => sourceOfMatrix(file, 'npy', storedNpy(fileAt(file)))),
     table: tables.get(number),
   }));
   const { dim, dtype } = parts[0].source;
@@ -61,7 +64,9 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
       path: odd.path,
     });
   const idName =
-    idColumn && tables.size > 0 ? idColumnOf(await openParquet([...tables.values()][0]), idColumn, []) : undefined;
+    idColumn && tables.size > 0
+      ? askedId(idColumn, plainColumns(await openParquet([...tables.values()][0])))
+      : undefined;
   const numberedFolder = idName === undefined ? join(path, modality) : undefined;
   const notices = shardNotices([...files.values()], idName === undefined, numberedFolder);
   const orphans = [...tables.keys()].filter((number) => !files.has(number));
@@ -107,7 +112,8 @@ async function readTable(path: string | undefined, vectors: VectorSource): Promi
   const names = plainColumns(file);
   const rows: Metadata[] = [];
   for await (const { rowCount, columns } of readRowGroups(file, names)) {
-    for (let row = 0; row < rowCount; row++) rows.push(metadataAt(names, columns, row));
+    for (let row = 0; row < rowCount; row++)
+      rows.push(Object.fromEntries(names.map((name, column) => [name, plainValue(columns[column][row])])));
   }
   return rows;
 }

@@ -16,18 +16,16 @@ import { requireOneModel } from '../same-model.ts';
 import { filesInRole } from './benchmark-folder.ts';
 import { binFormat, vecsFormat } from './binary.ts';
 import { clipRetrievalFormat } from './clip-retrieval.ts';
+import { hdf5Format, npyFormat, npzFormat, pickleFormat, safetensorsFormat, torchFormat } from './containers.ts';
 import { faissFormat } from './faiss.ts';
-import { hdf5Format } from './hdf5.ts';
 import { imageDbFormat } from './image-db.ts';
-import { npyFormat } from './npy.ts';
-import { npzFormat } from './npz.ts';
+import { isJson, jsonFormat } from './json.ts';
+import { findListTable } from './list-cells.ts';
 import { parquetFormat } from './parquet.ts';
-import { pickleFormat, torchFormat } from './pickle.ts';
-import { safetensorsFormat } from './safetensors.ts';
 import { namesOf, shardNotices } from './shard-set.ts';
-import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
+import { emptySource, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
 import { storeFormat } from './store.ts';
-import { hasListCells, textFormat } from './text.ts';
+import { hasOnlyHeader, textFormat, textStart } from './text.ts';
 import { word2vecFormat } from './word2vec.ts';
 
 /** The first that matches wins. Those without a mark of their own come late, and an index is made from the others. */
@@ -44,6 +42,7 @@ const FORMATS: VectorFormat[] = [
   word2vecFormat,
   textFormat,
   faissFormat,
+  jsonFormat,
 ];
 const FOLDER_FORMATS: VectorFormat[] = [storeFormat, clipRetrievalFormat, imageDbFormat];
 
@@ -83,22 +82,32 @@ export async function openVectorSources(
   paths: readonly string[],
   options: SourceOptions & { except?: string; mixModels?: boolean } = {},
 ): Promise<VectorSource[]> {
-  let sources: VectorSource[] = [];
-  for (const path of paths) sources = sources.concat(await openPath(path, options));
-  if (paths.length > 1)
-    addNotices(
-      sources[0],
-      shardNotices(
-        paths,
-        sources.some(({ hasIds }) => !hasIds),
-      ),
-    );
+  const groups = paths.map((path) => filesAt(path, options));
+  const sources = await openFiles(
+    groups.flatMap(({ files }) => files),
+    options,
+  );
+  const isNumbered = (some: VectorSource[]): boolean => some.some(({ hasIds }) => !hasIds);
+  let start = 0;
+  for (const { path, files, notice, others } of groups) {
+    const own = sources.slice(start, (start += files.length));
+    if (files[0] === path) continue;
+    addNotices(own[0], [
+      notice,
+      ...shardNotices(files, isNumbered(own), path, options.except !== undefined),
+      others.length > 0 ? `other files of its folder are not read: ${namesOf(others)}` : undefined,
+    ]);
+  }
+  if (paths.length > 1) addNotices(sources[0], shardNotices(paths, isNumbered(sources)));
   requireOneDim(sources);
   if (!options.mixModels) requireOneModel(sources);
   return sources;
 }
 
-async function openPath(path: string, options: SourceOptions & { except?: string }): Promise<VectorSource[]> {
+function filesAt(
+  path: string,
+  options: SourceOptions & { except?: string },
+): { path: string; files: string[]; others: string[]; notice?: string } {
   refuseDangling(path);
   requireExisting(path);
   const listed = sortOut(path);
@@ -108,17 +117,24 @@ async function openPath(path: string, options: SourceOptions & { except?: string
   if (found.length > 1 && formatOf(found[0]) === faissFormat)
     throw new BoxwoodError('ambiguous', `it holds several indexes; name one of ${namesOf(found)}`, { path });
   const { files, notice } = filesInRole(found, options.asQueries);
-  if (files.length === 0) return [await openOne(path, options)];
-  const sources: VectorSource[] = [];
-  for (const file of files) sources.push(await openOne(file, options));
-  if (files[0] === path) return sources;
-  const isNumbered = sources.some(({ hasIds }) => !hasIds);
-  addNotices(sources[0], [
-    notice,
-    ...shardNotices(files, isNumbered, path, options.except !== undefined),
-    others.length > 0 ? `other files of its folder are not read: ${namesOf(others)}` : undefined,
-  ]);
-  return sources;
+  return { path, files: files.length > 0 ? files : [path], others, notice };
+}
+
+/** A shard without rows takes its dimension and type from the others. */
+async function openFiles(files: string[], options: SourceOptions): Promise<VectorSource[]> {
+  const opened: (VectorSource | BoxwoodError)[] = [];
+  for (const file of files) opened.push(await openOne(file, options).catch((error: BoxwoodError) => error));
+  const sound = opened.filter((each): each is VectorSource => !(each instanceof Error) && each.dim > 0);
+  const model = sound.find(({ header }) => header) ?? sound.at(0);
+  return opened.map((source, index) => {
+    const path = files[index];
+    const isBare = model?.header && hasOnlyHeader(path, model.header);
+    if (source instanceof Error && !isBare) throw source;
+    if (!isBare && (source as VectorSource).dim > 0) return source as VectorSource;
+    if (!model) throw new BoxwoodError('empty-input', 'it holds no vectors', { path });
+    const { format, dim, dtype, hasIds } = model;
+    return { ...emptySource({ path, format }), dim, dtype, hasIds };
+  });
 }
 
 function addNotices(source: VectorSource, notices: (string | undefined)[]): void {
@@ -147,11 +163,10 @@ function requireOneOrder(sources: readonly VectorSource[]): void {
 async function openOne(path: string, options: SourceOptions): Promise<VectorSource> {
   try {
     refuseDangling(path);
-    const isAskedList = (): boolean => options.column !== undefined && isFile(path) && hasListCells(path);
-    const source = await (formatOf(path) ?? (isAskedList() ? textFormat : undefined))?.open(path, options);
+    const source = await (formatOf(path) ?? unmarkedFormat(path, options))?.open(path, options);
     if (!source)
       throw new BoxwoodError('unknown-format', `no vectors can be read from it: ${await whyNoVectors(path)}`);
-    if (source.dim === 0) throw new BoxwoodError('empty-input', 'its vectors have no dimensions');
+    if (source.dim === 0 && source.count !== 0) throw new BoxwoodError('empty-input', 'its vectors have no dimensions');
     await refuseSerializedIndex(source);
     if (source.dim <= MAX_DIM) return source;
     const reason = `its vectors have ${formatCount(source.dim)} dimensions; the limit is ${formatCount(MAX_DIM)}`;
@@ -159,6 +174,14 @@ async function openOne(path: string, options: SourceOptions): Promise<VectorSour
   } catch (error) {
     throw toBoxwoodError(error, { path });
   }
+}
+
+/** Text that shows no vectors by itself: an empty list, or a table whose vectors `--column` names. */
+function unmarkedFormat(path: string, { column }: SourceOptions): VectorFormat | undefined {
+  const text = isFile(path) ? textStart(path) : '';
+  if (/^\s*(\[\s*\]|\{\s*\})\s*$/.test(text)) return jsonFormat;
+  if (column === undefined) return undefined;
+  return findListTable(text) ? textFormat : isJson(text) ? jsonFormat : undefined;
 }
 
 /** `faiss.serialize_index` gives an array of bytes, which would pass for one long vector. */

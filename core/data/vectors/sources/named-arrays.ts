@@ -5,7 +5,7 @@ import { elementCount, type Dtype, type NdArray } from '../../../formats/arrays/
 import type { StoredArray } from '../../../formats/arrays/stored-array.ts';
 import type { Ids } from '../../../storage/ids.ts';
 import { idsOfValue } from '../ids-file.ts';
-import { rowsPerBlock, type SourceOptions, type VectorBlock, type VectorSource } from './source.ts';
+import { emptySource, rowsPerBlock, type SourceOptions, type VectorBlock, type VectorSource } from './source.ts';
 
 /** In order of preference. */
 export const VECTOR_NAMES = ['embeddings', 'embedding', 'vectors', 'vector', 'train', 'data', 'emb'];
@@ -108,6 +108,10 @@ function chooseIds(arrays: NamedArray[], count: number, idColumn: string | undef
   throw new BoxwoodError('shape-mismatch', reason, { field: found.name }, { hint: '--id-column none ignores them.' });
 }
 
+export function sourceOfMatrix(path: string, format: string, array: StoredArray): VectorSource {
+  return sourceOfArrays(path, format, [namedStoredArray('', array)], {});
+}
+
 /** An array of more axes is read only when `--column` names it, with each row flattened. */
 export function sourceOfArrays(
   path: string,
@@ -115,6 +119,8 @@ export function sourceOfArrays(
   arrays: NamedArray[],
   options: SourceOptions,
 ): VectorSource {
+  const isEmptyList = ({ shape }: NamedArray): boolean => String(shape) === '0';
+  if (arrays.length > 0 && arrays.every(isEmptyList)) return emptySource({ path, format });
   const { chosen, notice } = chooseVectors(arrays, options);
   const { shape } = chosen;
   const dtype = chosen.dtype as Dtype;

@@ -51,11 +51,16 @@ export interface Reading {
   passedOver?: PassedOverList;
 }
 
-/** One file or database of vectors. It holds nothing open, and can be read any number of times. */
-export interface VectorSource {
+export type Sequence<T> = Iterable<T> | AsyncIterable<T>;
+
+export interface Origin {
   /** What is read, which may be more exact than what was asked for: one variant of an image DB. */
   path: string;
   format: string;
+}
+
+/** One file or database of vectors. It holds nothing open, and can be read any number of times. */
+export interface VectorSource extends Origin {
   dim: number;
   /** The narrowest type that holds every value. */
   dtype: Dtype;
@@ -63,6 +68,8 @@ export interface VectorSource {
   count?: number;
   hasIds: boolean;
   hasMetadata?: boolean;
+  /** A text table's column names. */
+  header?: string[];
   /** A table's names for the dimensions. */
   dimNames?: string[];
   /** The arrays and columns that are neither vectors, ids nor metadata. */
@@ -75,7 +82,7 @@ export interface VectorSource {
   /** A guess about the layout that the user should hear of. */
   notice?: string;
   /** In order, each of about `BLOCK_BYTES`. */
-  blocks(reading: Reading): Iterable<AnnotatedBlock> | AsyncIterable<AnnotatedBlock>;
+  blocks(reading: Reading): Sequence<AnnotatedBlock>;
 }
 
 export interface VectorFormat {
@@ -85,6 +92,11 @@ export interface VectorFormat {
   fileName?: RegExp;
   /** Reads no more than it takes to know the dimension. */
   open(path: string, options: SourceOptions): VectorSource | Promise<VectorSource>;
+}
+
+/** A sound file without rows, which does not tell its dimension. */
+export function emptySource(origin: Origin): VectorSource {
+  return { ...origin, dim: 0, dtype: 'float32', count: 0, hasIds: true, blocks: () => [] };
 }
 
 export const BLOCK_BYTES = 4 << 20;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isFile } from '../../../base/files.ts';
 import { isStore, METADATA_FILE, VectorStore, VECTORS_FILE } from '../store/vector-store.ts';
-import { npyFormat } from './npy.ts';
+import { npyFormat } from './containers.ts';
 import type { AnnotatedBlock, Reading, VectorFormat, VectorSource } from './source.ts';
 
 export const storeFormat: VectorFormat = {

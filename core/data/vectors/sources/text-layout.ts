@@ -1,12 +1,12 @@
-// Tells from its first lines how vectors were saved as text: separator, header, and which columns are ids.
-import { parse } from 'csv-parse/sync';
+// Tells from its first lines how vectors were saved as text: header, and which columns are ids.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { someOf } from '../../../base/wording.ts';
 import { commonest } from '../../../formats/tables/commonest.ts';
+import { detectDialect } from '../../../formats/tables/csv-dialect.ts';
+import { RowSplitter } from '../../../formats/tables/csv-rows.ts';
+import { askedId } from './fields.ts';
 import type { SourceOptions } from './source.ts';
 
-/** A space stands for any run of spaces and tabs. */
-const SEPARATORS = ['\t', ';', ',', '|', ' '];
 const SAMPLE_LINES = 200;
 const SAMPLE_CHARACTERS = 1 << 18;
 const MOST_TITLE_LINES = 25;
@@ -19,6 +19,7 @@ const ID_HEADER = /^(|#|(.*[_ ])?(id|key|index|idx|label)|row|name|word|token|un
 
 export interface TextLayout {
   format: string;
+  /** A space stands for any run of spaces and tabs. */
   separator: string;
   decimalComma: boolean;
   /** The line on which the rows start. */
@@ -45,18 +46,9 @@ interface Row {
 
 /** Trimmed, and without the empty cells that trailing separators make. */
 export function cellsOf(line: string, separator: string): string[] {
-  let cells: string[] = line.split(separator === ' ' ? /[ \t]+/ : separator);
-  if (separator === ' ') return cells.filter(Boolean);
-  if (line.includes('"')) {
-    cells =
-      parse(line, {
-        delimiter: separator,
-        relax_quotes: true,
-        ltrim: separator !== '\t',
-        skip_records_with_error: true,
-      })[0] ?? cells;
-  }
-  cells = cells.map((cell) => cell.trim());
+  if (separator === ' ') return line.split(/[ \t]+/).filter(Boolean);
+  const [quoted] = line.includes('"') ? new RowSplitter({ separator }).rows(line, true) : [];
+  const cells = (quoted?.cells ?? line.split(separator)).map((cell) => cell.trim());
   while (cells.at(-1) === '') cells.pop();
   return cells;
 }
@@ -90,15 +82,17 @@ function sampleRows(lines: string[], separator: string): Row[] {
 
 /** Undefined unless most cells are numbers. */
 function splitSample(head: string): { separator: string; rows: Row[] } | undefined {
-  const lines = head.slice(0, Math.max(SAMPLE_CHARACTERS, 3 * head.indexOf('\n'))).split(/\r\n?|\n/, SAMPLE_LINES + 1);
+  const lines = head.slice(0, Math.max(SAMPLE_CHARACTERS, 3 * head.indexOf('\n'))).split('\n', SAMPLE_LINES + 1);
   // The last line may be cut short.
   if (lines.length > 1 && (lines.length > SAMPLE_LINES || head.length > SAMPLE_CHARACTERS)) lines.pop();
-  const readings = SEPARATORS.filter((separator) => head.includes(separator)).map((separator) => {
+  if (/^\s*[[{]/.test(head) && !/^\[\w+\] /.test(head)) return undefined;
+  const read = (separator: string): { separator: string; rows: Row[]; score: number } => {
     const rows = sampleRows(lines, separator);
     return { separator, rows, score: rows.reduce((sum, { numbers }) => sum + (numbers > 1 ? numbers : 0), 0) };
-  });
-  const best = readings.find(({ score }) => readings.every((other) => score >= other.score));
-  if (!best || (/^\s*[[{]/.test(head) && !/^\[\w+\] /.test(head))) return undefined;
+  };
+  const delimited = detectDialect(lines.join('\n'), () => false, meansNumber);
+  const [spaced, other] = [read(' '), delimited && read(delimited.separator)];
+  const best = other && other.score >= spaced.score ? other : spaced;
   const cellCount = best.rows
     .slice(-Math.ceil(best.rows.length / 2))
     .reduce((sum, { cells, numbers }) => sum + 2 * numbers - cells.length, 0);
@@ -240,11 +234,10 @@ export function detectLayout(head: string, { idColumn, firstRow }: SourceOptions
   return { ...layout, count: isCounted ? count : undefined, notice: notices.join('; ') || undefined };
 }
 
-export function askedColumn(name: string, header: string[] | undefined, width: number): number | undefined {
-  if (header?.includes(name)) return header.indexOf(name);
-  if (name === 'none') return undefined;
-  if (name === 'first' || name === 'last') return name === 'first' ? 0 : width - 1;
-  throw new BoxwoodError('missing-field', `it has no column "${name}"; --id-column also takes first, last or none`);
+function askedColumn(asked: string, header: string[] | undefined, width: number): number | undefined {
+  const names = header ?? Array.from({ length: width }, (_, index) => `column_${index}`);
+  const name = askedId(asked, names);
+  return name === undefined ? undefined : asked === 'last' && name !== asked ? width - 1 : names.indexOf(name);
 }
 
 /** An outer column of distinct whole numbers that count up, stand beside fractions, or are too long for a float32. */

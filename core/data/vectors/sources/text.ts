@@ -1,5 +1,6 @@
 // One vector a line: TSV, CSV, GloVe, and the text of word2vec and fastText.
 import { BoxwoodError } from '../../../base/errors.ts';
+import { isFile } from '../../../base/files.ts';
 import { counted } from '../../../base/wording.ts';
 import { ndarray } from '../../../formats/arrays/ndarray.ts';
 import { readHead } from '../../../formats/bytes/file-source.ts';
@@ -7,7 +8,8 @@ import { isGzip, plainStart } from '../../../formats/bytes/gzip.ts';
 import { NEWLINE } from '../../../formats/bytes/lines.ts';
 import { decodeText } from '../../../formats/text/decode.ts';
 import { readLineBlocks, readTextHead } from '../../../formats/text/text-input.ts';
-import { findListTable, likelyLists, sourceOfLists } from './list-cells.ts';
+import { likelyLists } from './fields.ts';
+import { findListTable, sourceOfLists } from './list-cells.ts';
 import { raggedRow, RowBlocks } from './rows.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
 import { cellsOf, detectLayout, isMissingValue, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
@@ -17,17 +19,16 @@ const HEAD_BYTES = 128 << 10;
 
 export const textFormat: VectorFormat = {
   matches(path: string, head: Buffer): boolean {
-    if (!isGzip(head) && head.some((byte) => byte > 0 && byte < 9)) return false;
-    const text = roughStart(path, isGzip(head));
+    const text = textStart(path, head);
     if (looksLikeVectors(text)) return true;
     const table = findListTable(text);
-    return table !== undefined && likelyLists(table).length > 0;
+    return table !== undefined && likelyLists(table.fields).length > 0;
   },
 
   async open(path: string, options: SourceOptions): Promise<VectorSource> {
     const head = await readTextHead(path, options.encoding);
     const table = findListTable(head);
-    if (table && (options.column !== undefined || likelyLists(table).length > 0))
+    if (table && (options.column !== undefined || likelyLists(table.fields).length > 0))
       return sourceOfLists(path, table, options);
     const layout = detectLayout(head, options);
     const { format, start, end, width, idColumn, header, notice } = layout;
@@ -37,25 +38,32 @@ export const textFormat: VectorFormat = {
       throw new BoxwoodError('missing-field', reason);
     }
     const [dim, hasIds] = [end - start, idColumn !== undefined];
-    const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> => readRows(path, layout, reading);
+    const blocks = (reading: Reading): AsyncGenerator<AnnotatedBlock> =>
+      readRows(path, layout, reading, options.encoding);
     const [hasMetadata, dimNames] = [width > dim + Number(hasIds), header?.slice(start, end)];
-    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata, dimNames, notice, blocks };
+    return { path, format, dim, dtype: 'float32', hasIds, hasMetadata, header, dimNames, notice, blocks };
   },
 };
 
-export function hasListCells(path: string): boolean {
-  return findListTable(roughStart(path, isGzip(readHead(path)))) !== undefined;
+/** As pandas and Spark save a part without rows. */
+export function hasOnlyHeader(path: string, header: string[]): boolean {
+  const bare = (text: string): string => text.replace(/[\s",;|]/g, '');
+  return isFile(path) && bare(textStart(path)) === bare(header.join(''));
 }
 
-function roughStart(path: string, isPacked: boolean): string {
+/** Enough of a file to tell its format, with LF for line ends. Empty for binary data. */
+export function textStart(path: string, head = readHead(path)): string {
+  const isPacked = isGzip(head);
+  if (!isPacked && head.some((byte) => byte > 0 && byte < 9)) return '';
   const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
-  return isGzip(start) ? '' : decodeText(start.subarray(0, HEAD_BYTES));
+  return isGzip(start) ? '' : decodeText(start.subarray(0, HEAD_BYTES)).replace(/\r\n?/g, '\n');
 }
 
 async function* readRows(
   path: string,
   layout: TextLayout,
   { bad, context, withMetadata, passedOver }: Reading,
+  encoding?: string,
 ): AsyncGenerator<AnnotatedBlock> {
   const { start, end, width, idColumn, header, headerLine, firstLine, count } = layout;
   const values = new Float32Array(end - start);
@@ -71,7 +79,7 @@ async function* readRows(
   let [line, rows, lastId] = [0, 0, ''];
   // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
   const emptyRows: number[] = [];
-  for await (const chunk of readLineBlocks(path, context)) {
+  for await (const chunk of readLineBlocks(path, { warn: context.warn, encoding })) {
     for (let from = 0, to: number; from < chunk.length; from = to + 1) {
       to = chunk.indexOf(NEWLINE, from);
       if (to < 0) to = chunk.length;

@@ -8,7 +8,7 @@ import { PICKLE_GROUP, PickleWriter } from '../../../formats/python/pickle-write
 import { encodePickledTensors } from '../../../formats/python/torch-writer.ts';
 import { integerId } from '../../../storage/ids.ts';
 import type { CheckedBlock } from '../read-vectors.ts';
-import { MEGATRON_KEY } from '../sources/pickle.ts';
+import { MEGATRON_KEY } from '../sources/by-id.ts';
 
 export type ExportFormat = 'npy' | 'fvecs' | 'megatron' | 'safetensors' | 'tensors';
 
