@@ -51,9 +51,15 @@ Napi::Value CutRecord(const Napi::CallbackInfo& info) {
     array.has_columns = shape.Length() > 1;
     if (array.has_columns) array.columns = shape.Get(1u).ToNumber();
     if (bytes.size() != array.rows * array.RowBytes()) throw Napi::RangeError::New(info.Env(), "bad array shape");
-    // The cutter works in place, and the caller's bytes may be shared.
-    array.bytes = copies[at].Take(bytes.size());
-    std::ranges::copy(bytes, array.bytes.begin());
+    // The cutter works in place, and the caller's bytes may be shared. Narrowing the features is their copy.
+    const bool narrows = array.name == "features" && array.type == "<f4";
+    array.bytes = copies[at].Take(narrows ? bytes.size() / 2 : bytes.size());
+    if (narrows) {
+      NarrowFloats(bytes, array.bytes);
+      array.type = "<f2";
+    } else {
+      std::ranges::copy(bytes, array.bytes.begin());
+    }
     most_bytes += bytes.size() + bytes.size() / 100 + 2 * array.name.size() + kHeaderBytes;
   }
   const auto facts = cutter.Cut(arrays, RuleOf(settings));

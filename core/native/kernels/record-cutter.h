@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "bytes.h"
 #include "half.h"
 #include "source-array.h"
 
@@ -69,18 +70,11 @@ class RecordCutter {
     return found == arrays.end() ? nullptr : &*found;
   }
 
-  template <typename T>
-  static T Load(const Array& array, size_t index) {
-    T value;
-    std::memcpy(&value, &array.bytes[sizeof(T) * index], sizeof(T));
-    return value;
-  }
-
   static double ValueAt(const Array& array, size_t index) {
     const size_t size = array.ValueBytes();
     if (array.type[1] == 'f') {
-      if (size == 2) return HalfToFloat(Load<uint16_t>(array, index));
-      return size == 4 ? Load<float>(array, index) : Load<double>(array, index);
+      if (size == 2) return HalfToFloat(Load<uint16_t>(array.bytes.data(), index));
+      return size == 4 ? Load<float>(array.bytes.data(), index) : Load<double>(array.bytes.data(), index);
     }
     uint64_t bits = 0;
     std::memcpy(&bits, &array.bytes[size * index], size);

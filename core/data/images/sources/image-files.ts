@@ -88,7 +88,7 @@ export const dictFormat: FeatureFormat<FilesItem> = {
 };
 
 const readFiles: ItemReader<FilesItem> = ({ files }, visit) => {
-  for (const file of files) visit(imageIn(file));
+  for (const file of files) visit({ ...imageIn(file), ownsBuffers: true });
   return 0;
 };
 

@@ -101,7 +101,7 @@ function recordReader(
           if (!bytes) throw new BoxwoodError('unknown-key', 'the list of keys has it, but there is no such record');
           return decodeRecord(bytes, image);
         };
-        visit({ name: key, fullName, place: { path, key }, decode });
+        visit({ name: key, fullName, place: { path, key }, decode, ownsBuffers: true });
       }
       return 0;
     });

@@ -2,16 +2,20 @@
 import type { BadItems } from '../../../base/bad-items.ts';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../../base/errors.ts';
+import { release } from '../../../base/release.ts';
 import { mapInWorkers, type Shortcut } from '../../../base/threads/pool.ts';
 import type { Task } from '../../../base/threads/tasks.ts';
 import { checkKey } from '../../../storage/lmdb/lmdb-writer.ts';
 import { pairId } from '../distinct-keys.ts';
 import { plainImageName } from '../image-names.ts';
-import { requireField } from '../record.ts';
+import { requireField, type ImageRecord } from '../record.ts';
 import { itemReader, itemsOf, type Item } from './items.ts';
 import { decodeImage, type NamedImage, type Naming } from './naming.ts';
 import type { SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
+
+/** Smaller arrays may lie in Node's pool of buffers, or in a cached page of an LMDB. */
+const LARGEST_SHARED_BYTES = 64 << 10;
 
 interface GoodEntry<Value> extends Pick<NamedImage, 'key' | 'name' | 'dropped' | 'isAnnotated'> {
   place: Place;
@@ -33,7 +37,7 @@ export interface ItemResult<Value> extends Pick<Item, 'progress' | 'continues'> 
   release?(): void;
 }
 
-/** The worker's half. `work` is told the image's position in its item. */
+/** The worker's half. `work` is told the image's position in its item, and must copy what it keeps of its arrays. */
 export function forEachImage<Value>(
   naming: Naming,
   work: (image: NamedImage, place: Place, position: number) => Value,
@@ -56,12 +60,20 @@ export function forEachImage<Value>(
           dim: requireField(record, 'features').shape[1],
           value,
         });
+        if (pending.ownsBuffers) freeBuffers(record);
       } catch (error) {
         outcomes.push({ error: toBoxwoodError(error, place).toData() });
       }
     });
     return { lines, outcomes, progress: item.progress, continues: item.continues };
   };
+}
+
+/** V8 answers every 64 MB of buffers that await collection with a full one, which can double a build's time. */
+function freeBuffers(record: ImageRecord): void {
+  for (const { bytes } of record.values()) {
+    if (bytes.buffer.byteLength > LARGEST_SHARED_BYTES) release(new Uint8Array(bytes.buffer));
+  }
 }
 
 export interface Scan<Value = never> {

@@ -98,6 +98,8 @@ export interface PendingImage {
   fullName?: string;
   place: Place;
   decode(): Regions | ReadyRecord;
+  /** Nothing else uses the large buffers behind its arrays, so they may be freed once it is converted. */
+  ownsBuffers?: boolean;
 }
 
 /** Hands an item's images to `visit`, and returns the lines of text that the item spans. */

@@ -115,6 +115,7 @@ function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
         visit({
           name: rowName(name, layout),
           place: { path, line, key: name },
+          ownsBuffers: true,
           decode: () => {
             const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
             try {
