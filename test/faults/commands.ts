@@ -27,7 +27,20 @@ export function writingCases(at, to) {
       { operation: 'buckets', input: { text: ['texts'], numBb: 36, maxTokens: 1024, out: 'plan.json' } },
     ],
   });
+  const dataset = to('dataset');
+  const createDataset = () => runOperation('dataset create', { sources: [at('photos')], out: dataset });
   return {
+    'dataset create': { input: { sources: [at('archives/photos.tar')], out }, old: { sources: [at('photos')] } },
+    'dataset list': { input: { dataset: at('dataset'), out: to('out.csv') }, old: { limit: 1 } },
+    'dataset tag': { input: { dataset, where: "id < 'shapes_000000000004'", add: ['early'] }, prepare: createDataset },
+    'dataset relink': {
+      input: { dataset, from: to('photos'), to: at('photos') },
+      async prepare() {
+        copy(at('photos'), to('photos'));
+        await runOperation('dataset create', { sources: [to('photos')], out: dataset });
+      },
+      again: 'not-found',
+    },
     'images build': {
       input: { sources: [at('features')], out },
       old: { sources: [at('features/shapes_000000000001.npz')] },

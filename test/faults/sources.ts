@@ -64,4 +64,6 @@ async function writeSources(at) {
   writeTinyClip(at('model'));
   mkdirSync(at('archives'));
   execFileSync('tar', ['-czf', at('archives/images.tar.gz'), '-C', at(), 'images']);
+  execFileSync('tar', ['-cf', at('archives/photos.tar'), '-C', at(), 'photos']);
+  await runOperation('dataset create', { sources: [at('photos')], out: at('dataset') });
 }

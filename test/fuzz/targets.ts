@@ -1,6 +1,7 @@
 // Every parser of our own. The quick tests and `npm run fuzz` both run this table.
 import { annotationTargets } from './targets/annotations.ts';
 import { arrayTargets } from './targets/arrays.ts';
+import { datasetTargets } from './targets/datasets.ts';
 import { featureTargets } from './targets/features.ts';
 import { outputTargets } from './targets/outputs.ts';
 import { recordTargets } from './targets/records.ts';
@@ -22,4 +23,5 @@ export const TARGETS = {
   ...group(annotationTargets, 15),
   ...group(recordTargets, 20),
   ...group(outputTargets, 20),
+  ...group(datasetTargets, 30),
 };

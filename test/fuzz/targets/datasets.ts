@@ -1,0 +1,65 @@
+// Sources of photos, a dataset's own file, and filters.
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { pack } from 'tar-stream';
+import { encodeZip } from '../../../core/formats/archives/zip.ts';
+import { runOperation } from '../../../core/operations/run.ts';
+import { makeDataset } from '../../support/datasets.ts';
+import { damagedFiles } from '../target.ts';
+import { inspect, samplesOf, scratchOutput, typed } from './samples.ts';
+
+const FILES = Object.entries({
+  'a.jpg': 'photo',
+  'a.txt': 'a dog',
+  'a.json': '{"width": 3, "labels": ["é", 1.0]}',
+  [`${'long/'.repeat(30)}é.v1.png`]: 'photo',
+});
+const WHERE = "width / 2 BETWEEN 1 AND 3 AND (has_words('dog*') OR has_tag('x')) AND text NOT LIKE '%''s'";
+
+async function smallDataset(folder) {
+  const box = { label: 'dog', x: 0, y: 0, width: 1, height: 1, photo: 0 };
+  const sample = {
+    texts: ['a dog'],
+    photos: [{ name: 'a.jpg' }],
+    boxes: [box],
+    tags: ['x'],
+    fields: { width: 3, list: [1] },
+  };
+  return makeDataset([sample, sample], { out: join(folder, 'dataset') });
+}
+
+export const datasetTargets = {
+  'photo-archives': damagedFiles(async (folder) => {
+    const archive = pack();
+    for (const [name, content] of FILES) archive.entry({ name }, content);
+    archive.finalize();
+    const tar = await buffer(archive);
+    const zip = encodeZip(
+      FILES.map(([name, content]) => [name, Buffer.from(content)]),
+      true,
+    );
+    const reads = [inspect, (path) => runOperation('dataset create', { sources: [path], ...scratchOutput(folder) })];
+    return [
+      ...samplesOf({ 'a.tar': tar, 'a.zip': zip }, { reads }),
+      { name: 'b.tar', content: tar, wrap: gzipSync, reads },
+    ];
+  }),
+
+  dataset: damagedFiles(async (folder) => {
+    const dataset = await smallDataset(folder);
+    const reads = [() => inspect(dataset), () => runOperation('dataset list', { dataset, where: WHERE })];
+    return ['dataset/dataset.sqlite', 'dataset/boxwood.json'].map((name) => ({ name, reads }));
+  }),
+
+  filter: damagedFiles(async (folder) => {
+    const dataset = await smallDataset(folder);
+    return [
+      {
+        name: 'filter',
+        content: WHERE,
+        parse: (bytes) => runOperation('dataset list', { dataset, where: typed(bytes) }),
+      },
+    ];
+  }),
+};
