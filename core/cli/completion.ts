@@ -13,7 +13,7 @@ export function completionScript(shell: 'bash' | 'zsh', specs: OperationSpec[]):
   return (shell === 'bash' ? bashScript : zshScript)(specs);
 }
 
-/** The words that may follow no word (''), and each group such as `images`. */
+/** The words that can come next: at the start (the key ''), and after each group such as `images`. */
 function menus(specs: OperationSpec[]): Map<string, Word[]> {
   const first: Word[] = [];
   const found = new Map([['', first]]);
@@ -89,7 +89,7 @@ function zshScript(specs: OperationSpec[]): string {
     const flag = spelledFlag(field);
     const help = `[${escaped(field.help)}]`;
     if (field.type === 'boolean') return flag + help;
-    // A list ends after a value that is joined to its flag.
+    // After `--flag=value`, the flag takes no more values.
     return `${flag}${flag.startsWith('--') && !field.list ? '=' : ''}${help}:${valueOf(field)}`;
   };
   const listed = (items: string[]): string => items.map((item) => `\n      ${shellQuote(item)}`).join('');

@@ -75,7 +75,7 @@ function outputsOf(operation: Operation, result: unknown): string[] {
   return describeOperation(operation).writes ? [(result as { path?: string }).path ?? []].flat() : [];
 }
 
-/** Where the paths that people give come in. A lookup's paths come from the window, and have been through this. */
+/** Parses an input and resolves the DBs that its paths mean. A lookup's paths are resolved already. */
 function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
   const input = parseInput(operation, raw, baseFolder);
   if (operation.mode === 'lookup') return input;

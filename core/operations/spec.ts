@@ -19,7 +19,7 @@ export interface FieldSpec {
   pick?: 'file' | 'folder';
   /** For inputs: the kinds of data that a form should offer. */
   accepts?: Kind[];
-  /** Takes the path literally. Otherwise a field that accepts DBs takes `db/data.mdb`, or a folder with only `db`, as `db`. */
+  /** Takes the path literally. Otherwise `db/data.mdb`, or a folder that holds only `db`, means the DB `db`. */
   asGiven?: boolean;
   /** For outputs: the path that a form fills in. `{input}` stands for the first input's name: `img_db/{input}`. */
   suggest?: string;

@@ -38,7 +38,7 @@ const LIBRARY = 'faiss-node';
 const MAX_VALUES = 100_000_000;
 /** For more at once, FAISS computes distances from products, which cancel far from the origin. */
 const ROWS_BY_DIFFERENCES = 19;
-/** Of squared norm to squared distance. */
+/** A ratio of squared norm to squared distance. */
 const FAR = 2 ** 10;
 const LARGEST_SQUARED_NORM = 2 ** 125;
 
@@ -136,7 +136,7 @@ class PortableIndex implements BackendIndex {
     const found = Math.min(k, this.#index.ntotal());
     if (found === 0) return hits;
     const saved = this.describe().parameters;
-    // Each `configure` does all its work at once, so no other search comes between these.
+    // `configure` works synchronously, so no other search can run between these calls.
     const configured = this.configure(work);
     const answers = this.#pieces(queries, values).map((piece) =>
       call('unsupported-format', () => this.#index.search(piece, found)),
@@ -174,7 +174,7 @@ class PortableIndex implements BackendIndex {
     return this.#stored.parameter;
   }
 
-  /** Small ones for an IVF index, if some rows are much nearer to each other than to the origin. */
+  /** Splits rows into calls. For an IVF index far from the origin, small calls keep FAISS's distances exact. */
   #pieces(vectors: Float32Array, values: number[]): number[][] {
     const { dim } = this;
     const first = vectors.subarray(0, dim);

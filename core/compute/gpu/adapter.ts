@@ -22,7 +22,7 @@ export async function findAdapter(accepts: 'hardware' | 'any'): Promise<Adapter 
   return adapter ?? (carried ??= carriedAdapter());
 }
 
-/** An adapter makes one device only, so each device asks anew. */
+/** An adapter makes only one device, so a new adapter is requested for each. */
 export function requestAdapter(dawn: GPU): Promise<GPUAdapter | null> {
   return dawn.requestAdapter({ powerPreference: 'high-performance' });
 }

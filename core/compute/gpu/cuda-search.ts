@@ -23,7 +23,7 @@ import {
 const MAX_PROBES = 2048;
 const VALUES_PER_MESSAGE = 4 << 20;
 const SMALLEST_NORMAL_HALF = 2 ** -14;
-/** Of squared norm to squared distance. Beyond it, rounding to fp16 moves a vector by several hundredths of a distance. */
+/** Squared norm over squared distance. Beyond it, rounding to fp16 moves a vector by several % of a distance. */
 const FAR = 2 ** 14;
 
 interface FlatCopy {

@@ -72,7 +72,7 @@ fn keyOf(score: f32) -> u32 {
   return select(bits | 0x80000000u, ~bits, bits > 0x80000000u);
 }
 
-// Rows come in order, so one that only equals the bar has lost the tie.
+// Earlier rows win ties and rows come in order, so one that only equals the worst kept score is dropped.
 fn offer(query: u32, row: u32, sum: f32) {
   if (query >= p.queries || row >= p.end) { return; }
   let key = keyOf(${score});

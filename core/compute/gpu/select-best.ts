@@ -6,7 +6,7 @@ import { NO_ROW, type Shortlists } from './shortlists.ts';
 
 const ENTRY_BYTES = 8;
 const MAX_QUERIES = 8192;
-/** With more, a tile that is mostly empty still beats reading the rows once for every four queries. */
+/** With more queries than this, a mostly empty tile still beats reading the rows once for every four queries. */
 const MAX_SWEPT_QUERIES = 16;
 
 /** The most queries that one pass takes. */
@@ -58,7 +58,7 @@ export async function selectBest(
   for await (const { firstRow, count: shardRows, rows, norms } of matrix.shards(signal)) {
     for (let begin = 0, end; begin < shardRows; begin = end) {
       signal.throwIfAborted();
-      // Early chunks are short: they set the bar that keeps nearly all later rows out.
+      // Early chunks are short: their best scores are the threshold that rejects nearly all later rows.
       const length = Math.min(capacity, Math.ceil(Math.max(width, 3 * (firstRow + begin)) / TILE) * TILE);
       end = Math.min(shardRows, begin + length);
       const params = writeParams(gpu, begin, end, firstRow, paddedDim / 8, count, width, capacity);

@@ -33,7 +33,7 @@ export function hasGpuDeviceFile(): boolean {
   return DEVICE_FILES.some((path) => existsSync(path));
 }
 
-/** Dawn asks for the loader by its bare name, which a library that is already in the process answers to. */
+/** Dawn opens the loader by its bare name, so loading ours first makes Dawn use it. */
 export function loadVulkanLoader(): boolean {
   return [LOADER, ...carriedFiles(LOADER)].some((library) => {
     try {

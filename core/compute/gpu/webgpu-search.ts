@@ -36,7 +36,7 @@ export class WebGpuSearch {
 
   async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
     const { job, positions } = searchJob(this, queries, k, work);
-    // Products with fp16 rows lose nothing that the careful pass would keep.
+    // Inner products with rows that are fp16 already would be no more exact in the careful pass.
     const isLossless = this.#careful === this.#quick && this.metric === 'ip';
     await this.#quick.gpu.run(async () =>
       this.#carefulPass(job, isLossless ? positions : await this.#quickPass(job, positions)),

@@ -9,7 +9,7 @@ import { nonFiniteRows } from '../vectors/maths.ts';
 import { requireScoresInRange, ScoreRangeError, squaredNorm } from '../vectors/score-range.ts';
 import { DeviceSearch, exactJob } from './device-search.ts';
 
-/** A shorter query overflows only against values beyond 1e32. */
+/** A query with a smaller norm overflows float32 only against values beyond 1e32. */
 const LONG_QUERY = 2 ** 20;
 
 /** `vectors` is float16 or float32 [count, dim]. It may be mapped, and must stay unchanged until `close`. */

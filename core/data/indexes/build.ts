@@ -50,7 +50,7 @@ export async function buildFromFeed(
   const share = resolveRank(options);
   await requireDevice(device);
   if (isExactRequest(request)) requireParameters(request, {});
-  // A slip in these should show now, and not after hours of encoding.
+  // Checked first, so that a mistake does not show only after hours of encoding.
   if (request.queries !== undefined)
     await readQueries(request.queries, feed.dim, feed.settings, {
       model: knownModel(models),

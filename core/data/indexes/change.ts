@@ -43,7 +43,7 @@ function ownFolder(path: string): { folder: string; provenance: IndexProvenance 
 export interface RebuiltIndex extends BuiltIndex {
   /** Sources that are not as they were at the last build. */
   changedSources: string[];
-  /** What lies beside a moved index in a source's place, but differs from it. The unchanged source was read. */
+  /** Files beside a moved index that have a source's name but other content. The source at its old place was read. */
   passedOver: string[];
 }
 

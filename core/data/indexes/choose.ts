@@ -46,7 +46,7 @@ export function exactType({ sources, settings }: Feed): FloatType {
   return settings.metric !== 'cosine' && sources.every(({ dtype }) => dtype === 'float16') ? 'float16' : 'float32';
 }
 
-/** The most faithful type that fits the memory. Its search parameters then buy the recall. */
+/** The most accurate type that fits the memory. Tuning its search parameters then reaches the recall. */
 export function chooseIndex(request: IndexRequest, count: number, dim: number, dtype: FloatType): Choice {
   const { factory, recall = DEFAULT_RECALL } = request;
   const sized = (name: string): Choice => ({ factory: name, bytes: factoryNeeds(name, count, dim).bytes });
@@ -76,7 +76,7 @@ function approximateTypes(count: number, dim: number): string[] {
   const lists = 2 ** Math.max(0, Math.floor(wanted));
   const ivf = `IVF${lists}${lists >= FEWEST_LISTS_FOR_GRAPH ? '_HNSW32' : ''}`;
   const types = ['SQfp16', 'SQ8', 'SQ6'].map((codec) => `${ivf},${codec}`);
-  // Each byte of a PQ code stands for `width` dimensions. Where that leaves a rest, a rotation pads the vector.
+  // Each byte of a PQ code stands for `width` dimensions. If they do not divide evenly, a rotation pads the vector.
   for (const width of [2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256].filter((most) => most <= dim)) {
     const bytes = Math.ceil(dim / width);
     types.push(`${dim % width === 0 ? '' : `RR${bytes * width},`}${ivf},PQ${bytes}np`);

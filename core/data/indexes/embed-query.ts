@@ -31,7 +31,7 @@ export async function embedQuery(
   const embedder = known?.key === key ? known.embedder : await openEmbedder(model, modality, query.threads, context);
   // A model from the hub may have been downloaded only now.
   if (embedder !== known?.embedder) modelFor(query, index);
-  // A query may still be running on the one that this replaces, so that is left to the collector.
+  // The model that this replaces is not closed, since a query may still use it. The garbage collector frees it.
   latest[modality] = { key, embedder };
   const vector = await embedder.embed([await embedder.prepare(query.text ?? query.image ?? '')]);
   if (vector.length === index.dim) return vector;
@@ -47,7 +47,7 @@ function modelFor({ model: given, mixModels }: Query, index: Origin): EmbeddingM
     throw new BoxwoodError('usage', 'This index does not record the model that made its vectors; name it with --model');
   }
   const known = knownModel(index);
-  // By the name alone, so that the weights there now are compared with the recorded ones.
+  // Loaded by name only, so that the weights found now can be compared with the recorded ones.
   const isSame = checkModel(known, { name }, { path: index.path }, mixModels);
   const pooling = known && (isSame || name === known.name) ? known.pooling : 'mean';
   return { name, pooling, weights: weightsOf(name) };

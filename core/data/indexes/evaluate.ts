@@ -97,7 +97,7 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
   });
 }
 
-/** Undefined for another tool's exact index, which is its own truth. */
+/** Undefined for another tool's exact index, whose own hits are the ground truth. */
 async function openTruth(
   { provenance, layout }: VectorIndex,
   { vectors, ids }: EvaluateOptions,

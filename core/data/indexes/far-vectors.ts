@@ -1,4 +1,4 @@
-// FAISS trains PCA, and codes vectors that have no list's centroid taken off, with sums that cancel far from the origin.
+// Far from the origin, float32 sums cancel. That spoils FAISS's PCA, and its codes of vectors that are not residuals.
 import { meanOfRows } from '../../compute/vectors/maths.ts';
 import { squaredNorm } from '../../compute/vectors/score-range.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';

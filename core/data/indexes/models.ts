@@ -23,7 +23,7 @@ export function knownModel(facts: ModelFacts | undefined): EmbeddingModel | unde
   return facts?.model ?? facts?.partialModel;
 }
 
-/** Whether they are not known to differ. If they are, only `mixModels` keeps that from being an error. */
+/** True unless the models are known to differ. That is an error, or with `mixModels` gives false. */
 export function checkModel(
   expected: NamedModel | undefined,
   found: NamedModel | undefined,

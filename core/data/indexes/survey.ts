@@ -35,7 +35,7 @@ export async function surveyFeed(
       const position = count + row;
       const slot = random.below(position + 1);
       if (slot >= size) continue;
-      // While there is room, the slot's holder moves to the end, which shuffles the sample as it fills.
+      // Until the sample is full, the row in the chosen slot moves to the end, which shuffles the sample.
       if (position < size) {
         values.copyWithin(position * dim, slot * dim, (slot + 1) * dim);
         rows[position] = rows[slot] ?? position;

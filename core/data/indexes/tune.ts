@@ -24,7 +24,7 @@ export interface Trial {
   queries: Float32Array;
   /** Labels, best first. */
   truth: bigint[][];
-  /** Set where the queries are in the index: each one's own label, which counts on neither side. */
+  /** Set where the queries are in the index: each one's own label, left out of its hits and its ground truth. */
   own?: bigint[];
 }
 
@@ -58,7 +58,7 @@ export async function tuneIndex(
     return { labels, msPerQuery: (performance.now() - started) / truth.length };
   }
 
-  /** Whether the value reaches the target with room for the luck of the sample. */
+  /** Whether the value reaches the target recall, with a margin for sampling error. */
   async function reaches(value: number): Promise<boolean> {
     const parameters: SearchParameters = {
       ...(present.kFactor && { kFactor: USUAL_K_FACTOR }),
@@ -106,7 +106,7 @@ export async function tuneIndex(
   return { ...curve[chosen], k: TUNING_K, queries: truth.length, target, curve };
 }
 
-/** Load can only add time, so a setting that took longer than a dearer one was disturbed, and is timed again. */
+/** A cheaper setting that took longer than a costlier one was slowed by other work, so it is timed again. */
 async function retimeOutliers(
   curve: CurvePoint[],
   time: (parameters: SearchParameters) => Promise<number>,

@@ -106,7 +106,7 @@ export class WorkFolder {
     return `${key} ${checksums[EMPTY_FILE].crc}`;
   }
 
-  /** A folder of this name with files but no training of ours is someone's own. */
+  /** A folder of this name that holds files, but none of our training, is the user's and must not be touched. */
   requireOurs(): void {
     if (this.#hasTraining() || !existsSync(this.path)) return;
     const parts = [this.trained, this.#codes].filter(isFolder);

@@ -53,7 +53,7 @@ export class History {
     this.#begun = begun;
   }
 
-  /** What this step made, as far as it is as the step left it. */
+  /** The outputs of this step that have not changed since it made them. */
   unchangedOutputs(stepPrint: string): BuiltOutput[] {
     return [...this.#outputs.values()].filter(
       ({ path, outputPrint, consulted, ...built }) =>

@@ -84,7 +84,7 @@ function pathIn(result: unknown): string | undefined {
   return (result as { path?: string } | undefined)?.path;
 }
 
-/** It lies beside a variant's folder. Its date says nothing, since the twin variant writes it too. */
+/** The nbb file lies beside a variant. Only its presence counts: the plain and compressed variants both write it. */
 function lacksNbbFile(path: string): boolean {
   const rule = parseVariantName(basename(path))?.rule;
   return rule?.mode === 'threshold' && !isFile(join(dirname(path), nbbFileName(rule)));
@@ -109,7 +109,7 @@ function fingerprintOf(step: RecipeStep, history: History): string {
   return history.fingerprint([step.operation.name, options], pathsOf(step, 'input'));
 }
 
-/** Only the operation knows exactly which path it writes, so it runs without `force` until it names one. */
+/** Runs without `force` first: the refusal names the exact output, which is replaced only if the recipe made it. */
 async function runStep(
   { operation, input }: RecipeStep,
   options: ReplayOptions,

@@ -146,6 +146,11 @@ test('a field that only late rows have is named', async () => {
   expect((await readAll(path)).warnings).toEqual([expect.stringContaining('the first rows lack them: note')]);
 });
 
+test('of two columns with one name, the first is meant and the other is kept', async () => {
+  const path = workspace().write('v.csv', 'id,emb,emb\na,"[0.5, 1]","[2, 3]"\n');
+  expect(await readAll(path)).toMatchObject({ rows: [[0.5, 1]], metadata: [{ column_2: '[2, 3]' }] });
+});
+
 test('--encoding names the encoding of ids and metadata', async () => {
   const { at, write, run } = workspace();
   const dog = Buffer.from([0xb9, 0xb7]);

@@ -55,7 +55,8 @@ export function findListTable(head: string): ListTable | undefined {
     const dim = dimOf(cell);
     const list =
       dim > 0 ? ({ dtype: 'float32', isLikely: dim >= LEAST_UNNAMED_DIM, dim: () => dim } as const) : undefined;
-    return { name: header?.[index] || `column_${index}`, isPlain: true, list };
+    const isNamed = header?.[index] && header.indexOf(header[index]) === index;
+    return { name: isNamed ? header[index] : `column_${index}`, isPlain: true, list };
   });
   return { dialect: { ...told, keepsQuotes: false, header }, fields };
 }

@@ -27,8 +27,11 @@ export async function sourceOfSaved(
     if (list && !pair) return sourceOfItems(origin, () => [{ values: list }], options);
     const byId = pair ? undefined : itemsById(content, options.column);
     if (byId) {
+      // The first call samples the items while the file is still open. Listing an HDF5 file again would be slow.
+      let calls = 0;
       async function* groups(): AsyncGenerator<Items> {
-        for await (const again of visit()) yield (again === content ? byId : itemsById(again, options.column)) as Items;
+        for await (const again of calls++ === 0 ? [content] : visit())
+          yield (again === content ? byId : itemsById(again, options.column)) as Items;
       }
       const source = await sourceOfItems(origin, groups, options);
       return { ...source, count: byId.values.length, unread: [...byId.unread, ...(source.unread ?? [])] };

@@ -1,6 +1,10 @@
 // Decimal numbers straight from bytes, since making a string of each costs several times more.
 
-const [PLUS, MINUS, POINT, ZERO, LOWER_E] = [0x2b, 0x2d, 0x2e, 0x30, 0x65];
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const LOWER_E = 0x65;
 const POWERS_OF_TEN = Float64Array.from({ length: 64 }, (_, power) => Number(`1e${power}`));
 
 /**

@@ -9,7 +9,7 @@ import type { AnnotatedBlock, Reading, VectorSource } from '../sources/source.ts
 
 export const IDS_SUFFIX = '.ids.json';
 
-/** An export writes one id a line, without indentation. A list that someone else wrote may be their only copy. */
+/** Tells an export's list (one id a line, unindented) from a user's own, which must not be replaced. */
 export function requireExportedIds(path: string): void {
   if (!isFile(path)) return;
   const ends = withFile(path, (file) =>

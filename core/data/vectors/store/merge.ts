@@ -66,7 +66,7 @@ async function openShard(path: string): Promise<Shard> {
   try {
     sources = await openVectorSources([path]);
   } catch (error) {
-    // A rank may have had no rows. One empty file among several does not say so.
+    // A rank may have had no rows, and its shard is then empty.
     if ((error as BoxwoodError).code !== 'empty-input' || findVectorFiles(path).length > 1) throw error;
   }
   const hasIdsFile = (source: VectorSource): boolean =>

@@ -110,7 +110,7 @@ export class StoreWriter {
     writeAt(this.#descriptor, bytes, this.#dataOffset + row * this.#dim * 2);
   }
 
-  /** From the place in the block of each id that was seen before, to its row in the store. */
+  /** For each id that the store has already: its row in the block, mapped to its row in the store. */
   #knownRows(ids: Ids): Map<number, number> {
     const [known, maps] = [new Map<number, number>(), this.#rowsById];
     for (let index = 0; maps && index < ids.length; index++) {
@@ -122,7 +122,7 @@ export class StoreWriter {
     return known;
   }
 
-  /** Earlier rows that came without any get an empty line of it. */
+  /** Earlier rows without metadata each get an empty entry. */
   #appendMetadata(rows: Metadata[]): void {
     const path = join(this.#folder, METADATA_FILE);
     appendFileSync(path, Buffer.alloc(3 * (this.count - this.#metadataRows), '{}\n'));
