@@ -1,4 +1,4 @@
-// `npm run screenshots` does in the window what docs/tutorial.md says, and remakes the manual's pictures on the way.
+// `npm run screenshots` does in the window what docs/guide/tutorial.md says, and remakes the manual's pictures.
 import { mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

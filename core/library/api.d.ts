@@ -1,4 +1,4 @@
-// The library's promise: add to it, and never rename or remove. docs/library.md describes it.
+// The library's promise: add to it, and never rename or remove. docs/reference/scripting.md describes it.
 import type { Place, Progress } from '../base/public-types.js';
 import type { ErrorCode, Operations } from './operations.js';
 

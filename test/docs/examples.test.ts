@@ -8,9 +8,9 @@ import { INPUTS } from './inputs.ts';
 import { commandsIn, PAGES, readPage } from './pages.ts';
 import { followPage, hasExamples } from './reader.ts';
 
-const TUTORIAL = 'docs/tutorial.md';
+const TUTORIAL = 'docs/guide/tutorial.md';
 /** These pages build what the tutorial builds, so they start without it. */
-const START_WITHOUT = { 'docs/images.md': 'img_db' };
+const START_WITHOUT = { 'docs/guide/images.md': 'img_db' };
 
 const original = mkdtempSync(join(tmpdir(), 'boxwood-tutorial-'));
 afterAll(() => rmSync(original, { recursive: true, force: true }));

@@ -26,16 +26,14 @@ function writeRefCoco(folder) {
 }
 
 export const INPUTS = {
-  'docs/text.md'(folder) {
+  'docs/guide/text.md'(folder) {
     writeVqa(folder);
     writeRefCoco(folder);
   },
-  'docs/retrieval.md'(folder) {
+  'docs/guide/vectors.md'(folder) {
     writeNpy(join(folder, 'captions.npy'), randomMatrix(1000, 16));
     writeNpy(join(folder, 'images.npy'), randomMatrix(200, 16, { seed: 2 }));
-  },
-  // A folder of the model's name is taken in place of the download.
-  'docs/vectors.md'(folder) {
+    // A folder of the model's name is taken in place of the download.
     ensureTransformers();
     writeTinyClip(join(folder, 'Xenova/all-MiniLM-L6-v2'));
   },

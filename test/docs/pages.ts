@@ -7,7 +7,7 @@ const FENCED = /^ *```(\w*)(?: file=(\S+))?\n([^]*?)^ *```$/gm;
 
 export const PAGES = [
   'README.md',
-  ...readdirSync(join(packageRoot, 'docs'))
+  ...readdirSync(join(packageRoot, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];

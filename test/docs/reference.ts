@@ -1,4 +1,4 @@
-// Writes docs/commands.md from the commands themselves, which come from the table of operations.
+// Writes docs/reference/commands.md from the commands themselves, which come from the table of operations.
 import { Help } from 'commander';
 import { createProgram } from '../../core/cli/program.ts';
 import { anchorOf } from './pages.ts';
@@ -62,7 +62,7 @@ export function referencePage() {
   const parts = [
     '# Commands',
     '<!-- Generated. To remake it: npm test -- test/docs/reference --update -->',
-    'Every command and flag. `--help` gives the same with examples, and [The command line](cli.md) what holds for all.',
+    'Every command and flag. `--help` gives the same with examples, and [The command line](scripting.md) what holds for all.',
     [...COMMANDS.keys(), 'Shared flags'].map(link).join(' ·\n'),
     ...[...COMMANDS].flatMap(([name, command]) => section(name, command, shared)),
     '## Shared flags',

@@ -1,4 +1,4 @@
-// The limits of docs/formats.md, through the real command line. Each input claims or holds more than the memory cap.
+// The limits of docs/reference/formats.md, through the real command line. Each input claims or holds more than the memory cap.
 import { appendFileSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';

@@ -77,7 +77,7 @@ test('a batch holds the rows that are stored, where the plan counted the minimum
 test("the manual's batch sampler feeds every item to one rank, as many batches to each", async (context) => {
   const text = [(await makeTextDb(tempFolder(), { images: 9 })).path, (await makeTextDb(tempFolder())).path];
   const { path, stats } = await planOf(text, { numBb: 10, maxTokens: 100, planner: 'tight', world: 4 });
-  const [, lines] = /```python\n(.*?)```/s.exec(readFileSync(join(packageRoot, 'docs/buckets.md'), 'utf8'));
+  const [, lines] = /```python\n(.*?)```/s.exec(readFileSync(join(packageRoot, 'docs/guide/buckets.md'), 'utf8'));
   const ranks = python(context, 'torch')(
     `
     import os
