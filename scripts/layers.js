@@ -18,7 +18,7 @@ export const LAYERS = [
   ...within('core/data', 'datasets/** tfrecords images/** text/** plans index-files vectors/** indexes'),
   ...within(
     'core/tools',
-    'importing/** embedding tfrecords/** retrieval partitions maps manifests inspection checking selection',
+    'importing/** embedding tfrecords/** retrieval partitions maps manifests inspection attachments checking selection',
   ),
   ...within('core/tools', 'packages browsing sample doctor'),
   'core/operations/**',

@@ -1,5 +1,6 @@
 // The inputs and results that the index commands share.
 import * as z from 'zod';
+import type { Context } from '../base/context.ts';
 import { counted, formatBytes, formatFacts, formatShare, formatTable } from '../base/wording.ts';
 import { formatParameters } from '../compute/vectors/hits.ts';
 import type { Design } from '../data/indexes/build.ts';
@@ -7,6 +8,7 @@ import type { IndexRequest } from '../data/indexes/choose.ts';
 import type { FeedPart } from '../data/indexes/feed.ts';
 import type { Tuning } from '../data/indexes/tune.ts';
 import { SCORE_MEANINGS, type Metric } from '../formats/faiss/metric.ts';
+import { datasetVectorsIn, type DatasetVectorInput } from './dataset-vector-fields.ts';
 import { common, field, path, paths, positiveInteger, size, skippedResult } from './fields.ts';
 import type { NextStep } from './spec.ts';
 import { variantFields } from './variant-fields.ts';
@@ -101,8 +103,13 @@ export function requestIn(input: IndexRequest): IndexRequest {
   return { ...pick(input, requestFields), seed: input.seed };
 }
 
-export function designIn(input: FeedPart & IndexRequest & { metric: Metric }): Design {
-  return { parts: [partIn(input)], request: requestIn(input), metric: input.metric };
+export async function designIn(
+  input: FeedPart & IndexRequest & DatasetVectorInput & { metric: Metric },
+  context: Context,
+): Promise<Design> {
+  const attached = await datasetVectorsIn(input.sources, input, context);
+  const part = { ...partIn(input), ...(attached && { ...attached.options, sources: [attached.path] }) };
+  return { parts: [part], request: requestIn(input), metric: input.metric };
 }
 
 export const builtResult = z.object({

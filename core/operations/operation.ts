@@ -23,6 +23,11 @@ export interface Operation<
   mode: OperationSpec['mode'];
   /** It changes what it is given, and has no output field. */
   inPlace?: boolean;
+  /**
+   * For recipes, which otherwise take it to read all of a dataset's fields and tags: it reads them only to choose
+   * samples, or it sets fields though it has an output.
+   */
+  datasetUse?: 'choice' | 'changes';
   input: Input;
   /** The inputs that a command takes without a flag, in order. */
   positionals?: (keyof Input['shape'] & string)[];

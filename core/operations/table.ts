@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { BoxwoodError } from '../base/errors.ts';
 import { defineLookup } from './define-lookup.ts';
+import { attachmentOperations } from './definitions/attachments.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
 import { datasetCreate } from './definitions/dataset-create.ts';
@@ -30,6 +31,7 @@ import type { OperationSpec } from './spec.ts';
 const OPERATIONS = [
   datasetCreate,
   ...datasetOperations,
+  ...attachmentOperations,
   ...imageOperations,
   ...textOperations,
   ...bucketOperations,

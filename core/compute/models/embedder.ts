@@ -22,11 +22,19 @@ const MODEL_HINT =
 export interface Embedder {
   /** Absent for photos. */
   tokens?: Pick<TextTokens, 'limit' | 'cutCount'>;
-  /** A text as it is, or a photo's file decoded. A failure is this item's alone. */
-  prepare(item: string): Promise<unknown>;
+  /** A text as it is, or a photo's file or bytes decoded. A failure is this item's alone. */
+  prepare(item: string | Uint8Array): Promise<unknown>;
   /** A unit vector for each prepared item, end to end. */
   embed(prepared: unknown[]): Promise<Float32Array>;
   close(): Promise<unknown>;
+}
+
+/** Whether the model takes photos. One that cannot be loaded says why when it is opened. */
+export async function takesPhotos(name: string): Promise<boolean> {
+  const config = await loadTransformers()
+    .AutoConfig.from_pretrained(name, {})
+    .catch(() => ({ model_type: '' }));
+  return Object.hasOwn(TOWERS, config.model_type ?? '') || ['image_size', 'num_channels'].some((key) => key in config);
 }
 
 export async function openEmbedder(
@@ -50,9 +58,11 @@ export async function openEmbedder(
     },
   };
 
-  async function readPhoto(path: string): Promise<unknown> {
+  async function readPhoto(photo: string | Uint8Array): Promise<unknown> {
+    const path = typeof photo === 'string' ? photo : undefined;
     try {
-      return await library.RawImage.fromBlob(new Blob([readFileSync(path)]));
+      const bytes = typeof photo === 'string' ? readFileSync(photo) : new Uint8Array(photo);
+      return await library.RawImage.fromBlob(new Blob([bytes]));
     } catch (cause) {
       if ((cause as NodeJS.ErrnoException).syscall) throw toBoxwoodError(cause, { path });
       throw new BoxwoodError(

@@ -43,7 +43,8 @@ type BlockBuild = Build & Sharing & { key: string; folder: WorkFolder };
 export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<BuiltIndex> {
   const { feed, request, metric, out, work } = whole;
   const { context } = feed.settings;
-  const inputs = [feed.parts, feed.paths.map(changeStamp), request, metric, sharing.blockSize];
+  const inputs: unknown[] = [feed.parts, feed.paths.map(changeStamp), request, metric, sharing.blockSize];
+  if (feed.sources[0].samples) inputs.push(feed.sources[0].samples.madeFrom.rowsDigest);
   const key = createHash('sha256').update(JSON.stringify(inputs)).digest('hex').slice(0, 16);
   const build: BlockBuild = { ...whole, ...sharing, key, folder: new WorkFolder(out) };
 

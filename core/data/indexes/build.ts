@@ -5,6 +5,7 @@ import { requireDevice } from '../../compute/search/exact-search.ts';
 import { resolveRank, type Rank } from '../../compute/slurm/rank.ts';
 import { requireParameters, type DeviceChoice } from '../../compute/vectors/hits.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
+import { attachMade } from '../vectors/of-samples.ts';
 import type { Phase } from './build-blocks.ts';
 import type { Build } from './build-steps.ts';
 import { buildWhole } from './build-whole.ts';
@@ -68,6 +69,7 @@ export async function buildFromFeed(
   if (device === 'gpu' && built.device === 'cpu') {
     context.warn('The CPU built this index: a GPU only trains and fills IVF lists, and only with the native backend');
   }
+  if (built.path !== undefined) await attachMade('index', out, feed.sources[0].samples, context);
   return built;
 }
 

@@ -7,8 +7,9 @@ import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import type { FloatType } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { integerId, SeenIds, type Ids } from '../../storage/ids.ts';
+import { openChosenVectors } from '../vectors/of-samples.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
-import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
+import { totalCount } from '../vectors/sources/formats.ts';
 import type { SourceOptions, VectorBlock, VectorSource } from '../vectors/sources/source.ts';
 
 /** What one `index build` or `index add` was given. */
@@ -50,7 +51,7 @@ export class Feed {
     const opened: VectorSource[][] = [];
     // Models are compared by whoever writes an index. One that exists can be read whatever it mixes.
     for (const part of parts)
-      opened.push(await openVectorSources(part.sources, { ...part, except: part.ids, mixModels: true }));
+      opened.push(await openChosenVectors(part.sources, { ...part, except: part.ids, mixModels: true }));
     return new Feed(parts, opened, settings);
   }
 

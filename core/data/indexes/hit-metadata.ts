@@ -24,8 +24,10 @@ export interface HitMetadata {
 export function hitMetadata(provenance: IndexProvenance | undefined, context: Context): HitMetadata {
   const usable: { store: VectorStore; count: number; links?: Links }[] = [];
   const parts = provenance ? recordedParts(provenance) : [];
-  // A store's own ids are not the index's if others were given.
-  for (const path of new Set(parts.flatMap(({ sources, ids }) => (ids === undefined ? sources : [])))) {
+  // A store's own ids are not the index's if others were given. A dataset's samples have their own texts.
+  for (const path of new Set(
+    parts.flatMap(({ sources, ids, samples }) => ((ids ?? samples) === undefined ? sources : [])),
+  )) {
     const { options, links, sources } = provenance as IndexProvenance;
     const rows = options.stores?.find((indexed) => indexed.path === path);
     if (rows ? rows.metadataBytes === 0 : !isStore(path)) continue;

@@ -7,6 +7,7 @@ import { ID_TABLE_FILE, writeIdTable } from '../../storage/id-table.ts';
 import { asFaissIds, numberedIds, type Ids } from '../../storage/ids.ts';
 import type { Link } from '../../storage/links.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
+import type { MadeFrom } from '../datasets/made-from.ts';
 import { checksumOf } from '../index-files/checksum.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
 import type { StoredFacts } from '../index-files/stored-index.ts';
@@ -27,6 +28,7 @@ export interface IndexFacts extends StoredFacts, ModelFacts {
   parts: FeedPart[];
   /** Of the sources that are vector stores. */
   stores?: IndexedRows[];
+  samples?: MadeFrom;
   request: IndexRequest;
   tuning?: Tuning;
   /** Set by a block-wise build, so that a rank that comes late sees that the work is done. */
@@ -77,11 +79,15 @@ export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 
   return { idType: 'integer', labels };
 }
 
-export function factsOfFeed({ parts, sources }: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'parts' | 'stores'> {
+export function factsOfFeed({
+  parts,
+  sources,
+}: Feed): Pick<IndexFacts, 'ids' | 'pool' | 'parts' | 'stores' | 'samples'> {
   return {
     ids: parts[0].ids,
     pool: sources.find((source) => source.pool)?.pool,
     parts,
+    samples: sources[0].samples?.madeFrom,
     stores: indexedRowsOf(sources.map(({ path }) => path)),
   };
 }

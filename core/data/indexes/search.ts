@@ -10,10 +10,12 @@ import { arrayToJson, toFloat32, type ArrayJson } from '../../formats/arrays/arr
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { NO_HIT } from '../../storage/ids.ts';
+import { datasetBehind } from '../datasets/back-links.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
 import type { VectorSource } from '../vectors/sources/source.ts';
 import type { Query } from './embed-query.ts';
+import type { NamedHit } from './hit-samples.ts';
 import type { LoadedIndex } from './loaded-index.ts';
 import { checkModel, knownModel, requireComparable } from './models.ts';
 import { useSubset } from './subset.ts';
@@ -29,6 +31,8 @@ export interface SearchOptions extends SearchParameters, Query {
   /** A file of the ids to search among. */
   within?: string;
   index: string;
+  /** The one whose samples the hits stand for, where the index does not lead to it. */
+  dataset?: string;
   queries?: string;
   id?: string;
   /** One query of the index's dimensions. */
@@ -40,12 +44,9 @@ export interface SearchOptions extends SearchParameters, Query {
   threads?: number;
 }
 
-export interface SearchHit {
-  id: string;
+export interface SearchHit extends NamedHit {
   score: number;
   vector?: ArrayJson;
-  /** For a typed or photo query, where the indexed store has it. */
-  text?: string;
 }
 
 export interface SearchResults {
@@ -55,9 +56,15 @@ export interface SearchResults {
   searchMs: number;
 }
 
-/** The hits of a typed or photo query come with their texts. */
+/** The hits of a typed or photo query come with their texts, and those in an index of a dataset with their samples. */
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
   const found = await findHits(options, context);
+  const { file, folder: index = file } = cachedIndex(options.index).location;
+  const folder = options.dataset ?? (await datasetBehind(index, context));
+  if (folder !== undefined) {
+    const { nameSamples } = await import('./hit-samples.ts');
+    await nameSamples(found.results.flat(), { index, folder, isAsked: options.dataset !== undefined }, context);
+  }
   if ((options.text ?? options.image) === undefined) return found;
   const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance, context);
   for (const hit of found.results[0]) {

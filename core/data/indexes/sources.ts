@@ -56,6 +56,11 @@ export async function openUnchangedSources(
   const gone = parts.flatMap(({ sources }) => sources).find((path) => !existsSync(path));
   if (gone !== undefined) provenance.links.require(gone, 'a source of the index', hint);
   const feed = await Feed.open(parts, settings);
+  const { samples } = provenance.options;
+  if (samples && samples.rowsDigest !== feed.sources[0].samples?.madeFrom.rowsDigest) {
+    const reason = `the filter keeps other samples than when the index was built, so ${consequence}`;
+    throw new BoxwoodError('changed-source', reason, { path: samples.dataset }, { hint });
+  }
   const [path, ...others] = changedSources(provenance, feed);
   if (path === undefined) return feed;
   const more = others.length > 0 ? `. The same holds for ${someOf(others, 3)}` : '';

@@ -10,9 +10,10 @@ import {
   formatTable,
 } from '../../base/wording.ts';
 import { formatParameters, type SearchParameters } from '../../compute/vectors/hits.ts';
-import type { ArrayJson } from '../../formats/arrays/array-values.ts';
+import type { SearchHit } from '../../data/indexes/search.ts';
 import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
+import { datasetVectorFields, owningDatasetField } from '../dataset-vector-fields.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import {
   afterBuilt,
@@ -41,9 +42,16 @@ import {
 } from '../vector-fields.ts';
 
 const QUERIES_SHOWN = 20;
+const LONGEST_TEXT = 100;
 
-const { sources, pool, ...readingFields } = sourceFields;
-const designFields = { pool, metric: metricField, ...requestFields, ...readingFields };
+const { sources: _, pool, ...readingFields } = sourceFields;
+const sources = field(paths, 'Vector files, folders of them, vector stores, image DBs, or a dataset with vectors', {
+  role: 'input',
+  valueName: 'SOURCE',
+  label: 'Vectors',
+  accepts: ['image-db', 'vectors', 'dataset'],
+});
+const designFields = { pool, metric: metricField, ...requestFields, ...readingFields, ...datasetVectorFields };
 
 const build = defineOperation({
   name: 'index build',
@@ -52,9 +60,11 @@ const build = defineOperation({
   examples: [
     'boxwood index build img_db/coco_train2014 --out indexes/coco --metric cosine',
     'boxwood index build embeddings.npy --ids names.txt --out indexes/clip --recall 0.95 --memory 2G',
+    'boxwood index build pets --of photos --where "problem IS NULL" --out indexes/pets',
     'boxwood index build embeddings/ --out indexes/wiki --factory IVF65536_HNSW32,PQ64np --slurm --world 16',
   ],
   mode: 'job',
+  datasetUse: 'choice',
   positionals: ['sources'],
   input: z.object({
     sources,
@@ -73,7 +83,8 @@ const build = defineOperation({
   }),
   result: builtResult,
   async run(input, context: Context): Promise<Built> {
-    if (!input.slurm) return (await import('../../data/indexes/build.ts')).buildIndex(designIn(input), input, context);
+    if (!input.slurm)
+      return (await import('../../data/indexes/build.ts')).buildIndex(await designIn(input, context), input, context);
     const stages = ['train', 'encode', 'merge'].map((phase) => ({
       name: phase,
       input: { phase },
@@ -102,7 +113,8 @@ const estimate = defineOperation({
     bytes: z.number().optional(),
     exactBytes: z.number().optional(),
   }),
-  run: async (input, context) => (await import('../../data/indexes/build.ts')).estimateIndex(designIn(input), context),
+  run: async (input, context) =>
+    (await import('../../data/indexes/build.ts')).estimateIndex(await designIn(input, context), context),
   present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
       ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
@@ -134,6 +146,7 @@ const search = defineOperation({
       advanced: true,
     }),
     mixModels,
+    dataset: owningDatasetField,
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     encoding: common.encoding,
     within: field(path.optional(), 'Search only among the ids in this file', {
@@ -148,29 +161,35 @@ const search = defineOperation({
     threads: common.threads,
   }),
   result: z.object({
-    results: z.custom<{ id: string; score: number; vector?: ArrayJson; text?: string }[][]>(),
+    results: z.custom<SearchHit[][]>(),
     metric: z.enum([...metric.options, 'other']),
     device: z.string(),
     searchMs: z.number(),
   }),
   run: async (input, context) => (await import('../../data/indexes/search.ts')).searchIndex(input, context),
   present({ results, metric, device, searchMs }) {
+    const hasSamples = results.some((hits) => hits.some(({ sample }) => sample !== undefined));
     const rows = results
       .slice(0, QUERIES_SHOWN)
       .flatMap((hits, query) =>
-        hits.map(({ id, score, text }, rank) => [
-          `${query}`,
-          `${rank + 1}`,
-          score.toFixed(4),
-          text ? `${id}  ${text.replace(/[\s\p{Cc}]+/gu, ' ')}` : id,
-        ]),
+        hits.map((hit, rank) => [`${query}`, `${rank + 1}`, hit.score.toFixed(4), ...hitCells(hit, hasSamples)]),
       );
-    const table = [['Query', 'Rank', 'Score', 'Id'], ...rows].map((row) => (results.length > 1 ? row : row.slice(1)));
+    const table = [['Query', 'Rank', 'Score', ...(hasSamples ? ['Sample', 'Photo', 'Text'] : ['Id'])], ...rows].map(
+      (row) => (results.length > 1 ? row : row.slice(1)),
+    );
     const more = results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
     const took = `${counted(results.length, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;
     return `${formatTable(table)}\n${took}. Score: ${SCORE_MEANINGS[metric]}.${more}`;
   },
 });
+
+function hitCells({ id, text, sample, photo = '', texts = [] }: SearchHit, hasSamples: boolean): string[] {
+  const oneLine = (words: string): string => words.replace(/[\s\p{Cc}]+/gu, ' ');
+  if (!hasSamples) return [text ? `${id}  ${oneLine(text)}` : id];
+  const shown = text ?? texts.join(' | ');
+  const cut = shown.length > LONGEST_TEXT ? `${shown.slice(0, LONGEST_TEXT - 1).toWellFormed()}…` : shown;
+  return [sample ?? `none (${id})`, photo, cut].map(oneLine);
+}
 
 const add = defineOperation({
   name: 'index add',

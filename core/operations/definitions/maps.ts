@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { counted } from '../../base/wording.ts';
+import { datasetVectorFields, datasetVectorsIn } from '../dataset-vector-fields.ts';
 import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
@@ -10,12 +11,13 @@ const map = defineOperation({
   summary: 'Project vectors onto a plane, keeping neighbours near, for the window to show',
   examples: ['boxwood map index --out map'],
   mode: 'job',
+  datasetUse: 'choice',
   positionals: ['source'],
   input: z.object({
-    source: field(path, 'Vectors, an index or an image DB', {
+    source: field(path, 'Vectors, an index, an image DB, or a dataset with vectors', {
       role: 'input',
       valueName: 'SOURCE',
-      accepts: ['vectors', 'index', 'image-db'],
+      accepts: ['vectors', 'index', 'image-db', 'dataset'],
     }),
     out: outputFolder('Where the map goes', 'map'),
     sample: field(positiveInteger.max(100_000).default(10_000), 'The most points; a larger source is sampled', {
@@ -34,13 +36,17 @@ const map = defineOperation({
       valueName: 'NAME',
       advanced: true,
     }),
+    ...datasetVectorFields,
     device: field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where neighbours are searched', { advanced: true }),
     seed: common.seed,
     force: common.force,
     threads: common.threads,
   }),
   result: z.object({ path: z.string(), count: z.number(), total: z.number() }),
-  run: async (input, context) => (await import('../../tools/maps/vector-map.ts')).makeMap(input, context),
+  async run(input, context) {
+    const { path: source = input.source, options } = (await datasetVectorsIn([input.source], input, context)) ?? {};
+    return (await import('../../tools/maps/vector-map.ts')).makeMap({ ...input, ...options, source }, context);
+  },
   present: ({ path, count }) => `Mapped ${counted(count, 'vector')} in ${path}. "boxwood open" shows it.`,
 });
 

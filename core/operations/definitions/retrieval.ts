@@ -1,8 +1,10 @@
 import * as z from 'zod';
-import { formatFacts, formatTable } from '../../base/wording.ts';
-import type { FoundDuplicates } from '../../tools/retrieval/duplicates.ts';
+import { counted, formatFacts, formatTable } from '../../base/wording.ts';
+import type { SampleDuplicates } from '../../tools/attachments/duplicates.ts';
 import type { Evaluation, Negatives } from '../../tools/retrieval/results.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
+import { datasetAmong, datasetVectorFields, modalityIn } from '../dataset-vector-fields.ts';
+import { owningDatasetField, refuseForDataset } from '../dataset-vector-fields.ts';
 import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
@@ -95,27 +97,31 @@ const duplicates = defineOperation({
   summary: 'Find near duplicates within a set of vectors, or leaks from one set into another',
   examples: [
     'boxwood retrieval duplicates img_db/train --threshold 0.98 --out duplicates',
+    'boxwood retrieval duplicates pets --of photos',
     'boxwood retrieval duplicates val.npy train.npy',
   ],
   mode: 'job',
+  datasetUse: 'changes',
   positionals: ['source', 'against'],
   input: z.object({
-    source: field(path, 'A vector file, a store or an image DB', {
+    source: field(path, 'A vector file, a store, an image DB, or a dataset with vectors', {
       role: 'input',
       valueName: 'SOURCE',
       label: 'Vectors',
-      accepts: ['vectors', 'image-db'],
+      accepts: ['vectors', 'image-db', 'dataset'],
     }),
     against: field(path.optional(), 'A second set, to find leaks', {
       role: 'input',
       valueName: 'OTHER',
       label: 'Compare with',
-      accepts: ['vectors', 'image-db'],
+      accepts: ['vectors', 'image-db', 'dataset'],
     }),
     threshold: field(z.number().optional(), 'The least score of a pair, or for l2 the most (default for cosine: 0.95)'),
     metric: field(metricChoice.default('cosine'), METRIC_HELP),
     out: optionalOutput('Keeps every pair', 'duplicates'),
     ids: idsField('vector'),
+    ...datasetVectorFields,
+    dataset: owningDatasetField,
     againstIds: idsField('vector of the second set'),
     ...layoutFields,
     mixModels: mixModelsField,
@@ -124,10 +130,26 @@ const duplicates = defineOperation({
     force: common.force,
     threads: common.threads,
   }),
-  result: z.custom<FoundDuplicates>(),
-  run: async (input, context) => (await import('../../tools/retrieval/duplicates.ts')).findDuplicates(input, context),
+  result: z.custom<SampleDuplicates>(),
+  async run(input, context) {
+    const { source, against } = input;
+    if (await datasetAmong([source], input)) refuseForDataset(input, ['ids', 'column', 'idColumn'], source);
+    if (against && (await datasetAmong([against], {}))) refuseForDataset(input, ['againstIds'], against);
+    const { findSampleDuplicates } = await import('../../tools/attachments/duplicates.ts');
+    return findSampleDuplicates({ ...input, modality: modalityIn(input) }, context);
+  },
+  next: ({ dataset, leaks }) => {
+    const where = `${leaks === undefined ? 'duplicate_of' : 'leak'} IS NOT NULL`;
+    return dataset ? [{ label: 'List the samples', operation: 'dataset list', input: { dataset, where } }] : [];
+  },
   present(result) {
-    const facts = formatFacts([...duplicateFacts(result), ['Saved', result.path]]);
+    const { dataset, duplicates = 0, leaks } = result;
+    const set = `${leaks === undefined ? 'duplicate_of' : 'leak'} is set for ${counted(leaks ?? duplicates, 'sample')}`;
+    const facts = formatFacts([
+      ...duplicateFacts(result),
+      ['Dataset', dataset && `${dataset}: ${set}`],
+      ['Saved', result.path],
+    ]);
     const rows = result.pairs.slice(0, PAIRS_SHOWN).map(({ a, b, score }) => [score.toFixed(4), a, b]);
     const more = result.count > PAIRS_SHOWN ? `\nThe closest ${PAIRS_SHOWN} are shown; --out keeps all.` : '';
     return rows.length > 0 ? `${facts}\n\n${formatTable([['Score', 'Id', 'Match'], ...rows])}${more}` : facts;

@@ -24,6 +24,7 @@ const build = defineOperation({
     'boxwood text build photos.csv --text-field description --image-field file --out txt_db/photos.db',
   ],
   mode: 'job',
+  datasetUse: 'choice',
   positionals: ['files'],
   input: z.object({
     files: field(

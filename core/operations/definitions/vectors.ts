@@ -4,6 +4,8 @@ import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import type { Embedded } from '../../tools/embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
+import { datasetAmong, modalityIn, ofField, refuseForDataset } from '../dataset-vector-fields.ts';
 import {
   common,
   field,
@@ -166,16 +168,18 @@ const embed = defineOperation({
   summary: 'Make a vector store from captions or photos with an ONNX model; a restart keeps what is done',
   examples: [
     'boxwood vectors embed txt_db/val.db --model Xenova/all-MiniLM-L6-v2 --out stores/captions',
+    'boxwood vectors embed pets --of texts --where "problem IS NULL" --out stores/captions',
     'boxwood vectors embed photos/ --model Xenova/clip-vit-base-patch32 --out stores/photos --slurm --world 8',
   ],
   mode: 'job',
+  datasetUse: 'choice',
   positionals: ['source'],
   input: z.object({
-    source: field(path, 'A text DB, an annotation file or a folder of photos', {
+    source: field(path, 'A dataset, a text DB, an annotation file or a folder of photos', {
       role: 'input',
       valueName: 'SOURCE',
       label: 'Texts or photos',
-      accepts: ['text-db', 'annotations'],
+      accepts: ['text-db', 'annotations', 'dataset'],
     }),
     model: field(
       path.default('Xenova/all-MiniLM-L6-v2'),
@@ -183,6 +187,8 @@ const embed = defineOperation({
       { role: 'input-or-name', valueName: 'NAME' },
     ),
     out: outputFolder("The store's folder", 'stores/{input}'),
+    of: ofField('For a dataset: what to embed (default: its photos, if the model takes photos)'),
+    ...sampleChoiceFields,
     pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", {
       advanced: true,
     }),
@@ -204,21 +210,31 @@ const embed = defineOperation({
   }),
   result: z.custom<Embedded>(),
   async run(input, context: Context): Promise<Embedded> {
-    if (!input.slurm) return (await import('../../tools/embedding/embed.ts')).embedSource(input, context);
+    const dataset = await datasetAmong([input.source], input);
+    if (dataset) refuseForDataset(input, ['idField', 'textField', 'split'], dataset);
+    if (!input.slurm) {
+      const { embedDataset, embedSource } = await import('../../tools/embedding/embed.ts');
+      return dataset ? embedDataset({ ...input, modality: modalityIn(input) }, context) : embedSource(input, context);
+    }
     const stages = [{ name: 'embed', input: { blocksOnly: true }, ranks: true }, { name: 'merge' }];
     const { submitOperation } = await import('../on-slurm.ts');
     return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Embedded;
   },
-  present: ({ path, count, dim = 0, blocks, passedOver }, { model }) =>
+  present: ({ path, count, dim = 0, modality, blocks, passedOver }, { model }) =>
     path === undefined
       ? `Embedded ${counted(blocks.embedded, 'block')}; ${blocks.missing} of ${blocks.total} are left to other ranks. The run that finds them all writes the store.`
       : formatFacts([
           ['Store', path],
           ['Holds', holds({ count, dim })],
+          ['Made from', modality === 'image' ? 'photos' : 'texts'],
           ['Model', model],
           ['Passed over', formatPassedOver(passedOver)],
         ]),
-  next: ({ path }) => (path === undefined ? [] : storeSteps({ path })),
+  next({ path, dataset }) {
+    if (path === undefined) return [];
+    const [build, ...others] = storeSteps({ path });
+    return [dataset ? { ...build, input: { sources: [dataset], vectors: path } } : build, ...others];
+  },
 });
 
 export const vectorOperations = [importVectors, embed, exportVectors, merge] as const;

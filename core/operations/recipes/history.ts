@@ -1,7 +1,7 @@
 // What a recipe has built, kept beside it. Without this file a rerun skips nothing, and replaces nothing unasked.
 import { createHash } from 'node:crypto';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import * as z from 'zod';
 import { silentContext } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
@@ -9,6 +9,7 @@ import { isFile, isFolder, isWithin, visibleEntries } from '../../base/files.ts'
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { expandGlob } from '../../storage/globs.ts';
+import { DATASET_FILE, LAYOUTS } from '../../storage/layouts.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 import { clearLeftovers, hiddenBeside } from '../../storage/staging.ts';
@@ -26,8 +27,11 @@ const historySchema = z.object({
       result: z.unknown(),
       /** What the step read or looked for besides its inputs. A step that lacks this list runs again. */
       consulted: z.object({ paths: z.array(z.string()), print: z.string() }).optional(),
+      datasets: z.object({ print: z.string(), attached: z.array(z.string()) }).optional(),
     }),
   ),
+  /** The datasets, as the last whole run left them. */
+  settled: z.array(z.object({ path: z.string(), print: z.string() })).optional(),
   /** A step that has not been seen to end: its outputs, and what was at and in them before. */
   begun: z.object({ stepPrint: z.string(), outputs: z.array(z.string()), present: z.array(z.string()) }).optional(),
 });
@@ -35,10 +39,18 @@ const historySchema = z.object({
 type Stored = z.infer<typeof historySchema>;
 export type BuiltOutput = Stored['outputs'][number];
 
+interface PrintRule {
+  /** The datasets whose changes are judged in another way. Absent means all. */
+  datasets?: string[];
+  /** What lies in an input without being a part of it. */
+  except?: string[];
+}
+
 export class History {
   readonly #path: string;
   readonly #folder: string;
   readonly #outputs: Map<string, BuiltOutput>;
+  readonly #settled: Map<string, string>;
   #begun: Stored['begun'];
   /** Whether an earlier run began the current step, and may have made its output. */
   #wasKilled = false;
@@ -48,8 +60,9 @@ export class History {
     this.#folder = dirname(recipe);
     clearLeftovers(this.#path);
     const stored = readStored(this.#path);
-    const { outputs, begun } = moved(stored, stored.folder ?? this.#folder, this.#folder);
+    const { outputs, begun, settled = [] } = moved(stored, stored.folder ?? this.#folder, this.#folder);
     this.#outputs = new Map(outputs.map((output) => [output.path, output]));
+    this.#settled = new Map(settled.map(({ path, print }) => [path, print]));
     this.#begun = begun;
   }
 
@@ -94,15 +107,32 @@ export class History {
     await this.#save();
   }
 
+  settledPrint(dataset: string): string | undefined {
+    return this.#settled.get(dataset);
+  }
+
+  /** One without a print is no longer settled. */
+  async settle(datasets: { path: string; print?: string }[]): Promise<void> {
+    const changed = datasets.filter(({ path, print }) => this.#settled.get(path) !== print);
+    for (const { path, print } of changed) {
+      if (print === undefined) this.#settled.delete(path);
+      else this.#settled.set(path, print);
+    }
+    if (changed.length > 0) await this.#save();
+  }
+
   /**
    * Changes with `options`, and with the name, size or date of any file under `paths`, but not when the recipe's folder
-   * moves. Contents are not read.
+   * moves. Contents are not read. Of a dataset only boxwood.json counts, which is written once.
    */
-  fingerprint(options: unknown, paths: string[]): string {
+  fingerprint(options: unknown, paths: string[], rule: PrintRule = {}): string {
     const hash = createHash('sha256').update(JSON.stringify(moved(options, this.#folder, '.')));
     const add = (path: string): void => {
+      if (rule.except?.includes(path)) return;
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (!stats?.isDirectory())
+      const isJudgedApart = isDatasetFile(path) && (rule.datasets?.includes(dirname(path)) ?? true);
+      if (isJudgedApart) hash.update(stats && basename(path) === DATASET_FILE ? 'dataset' : '');
+      else if (!stats?.isDirectory())
         hash.update(`${movedPath(path, this.#folder, '.')}\0${stats?.size}\0${stats?.mtimeMs}\0`);
       else for (const name of visibleEntries(path)) if (name !== LMDB_LOCK_FILE) add(join(path, name));
     };
@@ -113,6 +143,7 @@ export class History {
   /** An absent file counts too, since the step would read it if it were there. */
   #printOfFiles(paths: string[]): string {
     const stateOf = (path: string): unknown => {
+      if (isDatasetFile(path)) return isFile(path);
       const file = isFile(path) ? statSync(path) : undefined;
       return file ? [file.size, file.mtimeMs] : isFolder(path);
     };
@@ -121,10 +152,15 @@ export class History {
 
   /** A step that has finished is recorded even if the run is being cancelled. */
   #save(): Promise<void> {
-    const stored: Stored = { folder: this.#folder, outputs: [...this.#outputs.values()], begun: this.#begun };
+    const settled = Array.from(this.#settled, ([path, print]) => ({ path, print }));
+    const stored: Stored = { folder: this.#folder, outputs: [...this.#outputs.values()], begun: this.#begun, settled };
     const text = JSON.stringify({ formatVersion: FORMAT_VERSION, ...stored });
     return writeOutput({ path: this.#path, force: true }, silentContext(), ({ path }) => writeFileSync(path, text));
   }
+}
+
+function isDatasetFile(path: string): boolean {
+  return LAYOUTS.dataset.entries.includes(basename(path));
 }
 
 /** One that is absent or damaged counts as empty. */

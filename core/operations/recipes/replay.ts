@@ -2,14 +2,17 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { notingConsulted } from '../../base/consulted.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { isFile } from '../../base/files.ts';
+import { isFile, isWithin } from '../../base/files.ts';
+import { isPhotoName } from '../../data/images/image-names.ts';
 import { nbbFileName, parseVariantName } from '../../data/images/variants.ts';
 import { expandGlob } from '../../storage/globs.ts';
 import { submitOperation } from '../on-slurm.ts';
 import { describeOperation, type FindOperation, type Operation } from '../operation.ts';
 import { perform, type Outcome } from '../perform.ts';
+import { asUsed, changesDataset, datasetsOf, isSameReading, readingOf } from './dataset-steps.ts';
 import { History } from './history.ts';
 import { readRecipe, type RecipeStep } from './recipe.ts';
+import { SettledDatasets } from './settled-datasets.ts';
 
 export interface StepReport {
   operation: string;
@@ -39,12 +42,21 @@ export async function replayRecipe(
   const { recipe, force } = options;
   const steps = readRecipe(recipe, find, context);
   const history = new History(recipe);
+  const settled = new SettledDatasets(history, steps);
+  const cannotSkip = ({ message }: Error): void => context.warn(`The next run cannot skip finished steps: ${message}`);
   const reports: StepReport[] = [];
   for (const [index, step] of steps.entries()) {
     const { operation, input } = step;
-    const stepPrint = fingerprintOf(step, history);
+    const datasets = await datasetsOf(step, pathsOf(step, 'input'));
+    const photos = await settled.photosOf(datasets);
+    const stepPrint = fingerprintOf(step, history, photos.prints);
     const earlier = force ? undefined : history.unchangedOutputs(stepPrint).find(({ path }) => !lacksNbbFile(path));
-    if (earlier) {
+    const isSettled = await settled.areSettled(datasets);
+    const setsFields = datasets.length > 0 && changesDataset(step);
+    const outputs = pathsOf(step, 'output');
+    const needsReading = datasets.length > 0 && outputs.length > 0 && !setsFields && !(earlier && isSettled);
+    const reading = needsReading ? await readingOf(step, datasets) : undefined;
+    if (earlier && (isSettled || (reading && isSameReading(earlier.datasets, reading)))) {
       const { result } = earlier;
       reports.push({ operation: operation.name, status: 'skipped', path: pathIn(result), input, result });
       continue;
@@ -56,11 +68,11 @@ export async function replayRecipe(
       progress: (update) => context.progress({ ...update, stage: `${label}: ${update.stage}` }),
     };
     const mayReplace = (path = ''): boolean => force || history.owns(path);
-    const outputs = pathsOf(step, 'output');
     const printsBefore = outputs.map((output) => history.fingerprint(null, [output]));
     // A recipe may lie in a folder that cannot be written. `finish` says so.
     const ignore = (): void => {};
     if (outputs.length > 0) await history.begin(stepPrint, outputs).catch(ignore);
+    if (setsFields || outputs.length > 0) await settled.unsettle(datasets).catch(ignore);
     const consulted = new Set<string>();
     const running = notingConsulted(consulted, () => runStep(step, options, mayReplace, stepContext));
     const { result, failed } = await running.catch(async (error: unknown) => {
@@ -69,14 +81,17 @@ export async function replayRecipe(
     });
     const path = pathIn(result);
     reports.push({ operation: operation.name, status: failed ? 'failed' : 'done', path, input, result });
-    if (failed) break;
+    if (failed) return { steps: reports };
     // Not every result names what was made.
     const made = path ?? outputs.find((output, place) => history.fingerprint(null, [output]) !== printsBefore[place]);
-    if (made === undefined || outputs.length === 0) continue;
-    await history
-      .finish({ path: made, stepPrint, result }, otherInputs(step, consulted))
-      .catch(({ message }: Error) => context.warn(`The next run cannot skip finished steps: ${message}`));
+    // A step that only changes a dataset is kept under a name that no output has.
+    const name = outputs.length > 0 ? made : setsFields ? `${datasets[0]}#step${index + 1}` : undefined;
+    if (name === undefined) continue;
+    const others = otherInputs(step, consulted, photos.places);
+    const built = { path: name, stepPrint, result, datasets: reading && asUsed(reading, others) };
+    await history.finish(built, others).catch(cannotSkip);
   }
+  await settled.settle().catch(cannotSkip);
   return { steps: reports };
 }
 
@@ -96,17 +111,22 @@ function pathsOf({ operation, input }: RecipeStep, side: 'input' | 'output'): st
     .flatMap(({ name }) => (input[name] as string | string[] | undefined) ?? []);
 }
 
-/** The consulted files that are neither under the step's own paths, nor working files. */
-function otherInputs(step: RecipeStep, consulted: Set<string>): string[] {
+/** The consulted files that are neither under the step's own paths, nor working files, nor a dataset's photos. */
+function otherInputs(step: RecipeStep, consulted: Set<string>, photoPlaces: string[]): string[] {
   const own = new Set([...pathsOf(step, 'input'), ...pathsOf(step, 'output')].flatMap(expandGlob));
   const isOwn = (path: string): boolean => own.has(path) || (path !== dirname(path) && isOwn(dirname(path)));
+  const isPhoto = (path: string): boolean => isPhotoName(path) && photoPlaces.some((place) => isWithin(place, path));
   const isWorkingFile = (path: string): boolean => /\/\.[^/]+\.partial(\/|$)|\/lock\.mdb$/.test(path);
-  return [...consulted].filter((path) => isAbsolute(path) && !isOwn(path) && !isWorkingFile(path)).sort();
+  return [...consulted]
+    .filter((path) => isAbsolute(path) && !isOwn(path) && !isWorkingFile(path) && !isPhoto(path))
+    .sort();
 }
 
-function fingerprintOf(step: RecipeStep, history: History): string {
+function fingerprintOf(step: RecipeStep, history: History, photos: string[]): string {
   const { threads: _threads, force: _force, ...options } = step.input;
-  return history.fingerprint([step.operation.name, options], pathsOf(step, 'input'));
+  const inputs = pathsOf(step, 'input');
+  const except = pathsOf(step, 'output').filter((output) => !inputs.some((input) => isWithin(output, input)));
+  return history.fingerprint([step.operation.name, options, ...photos], inputs, { datasets: inputs, except });
 }
 
 /** Runs without `force` first: the refusal names the exact output, which is replaced only if the recipe made it. */

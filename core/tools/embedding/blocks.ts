@@ -14,7 +14,7 @@ import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { decodeNpz, encodeNpz } from '../../formats/arrays/npz.ts';
 import { memorySource } from '../../formats/bytes/byte-source.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import type { Item } from './items.ts';
+import type { Item, ItemGroup } from './items.ts';
 
 const FORMAT_VERSION = 1;
 /** A block of any run, or what a kill left of one. */
@@ -23,7 +23,8 @@ const BLOCK_NAME = /^(\d+-[\da-f]{16}\.npz|\.\d+-[\da-f]{16}\.npz\.partial)$/;
 export interface Block {
   path: string;
   hash: string;
-  items: Item[];
+  count: number;
+  items: ItemGroup;
 }
 
 export interface EmbeddedBlock {
@@ -39,11 +40,20 @@ export function hashOf(value: unknown): string {
 }
 
 /** `settings` is whatever else decides the vectors. */
-export function planBlocks(folder: string, items: Item[], size: number, settings: unknown): Block[] {
-  return Array.from(batchesOf(items, size), (own, number) => {
+export async function planBlocks(
+  folder: string,
+  groups: ItemGroup[],
+  settings: unknown,
+  context: Context,
+): Promise<Block[]> {
+  const blocks: Block[] = [];
+  for (const [number, items] of groups.entries()) {
+    await checkpoint(context);
+    const own = items();
     const hash = hashOf([FORMAT_VERSION, settings, own.map(({ id, content, stamp }) => [id, content, stamp])]);
-    return { path: join(folder, `${number}-${hash}.npz`), hash, items: own };
-  });
+    if (own.length > 0) blocks.push({ path: join(folder, `${number}-${hash}.npz`), hash, count: own.length, items });
+  }
+  return blocks;
 }
 
 /** Undefined if it is missing or damaged: the zip's checksums tell. */
@@ -97,11 +107,12 @@ export interface BlockWork {
 }
 
 export async function embedBlock(
-  { items }: Block,
+  block: Block,
   { embedder, modality, batchSize, skipBad, onDone }: BlockWork,
   context: Context,
 ): Promise<EmbeddedBlock> {
   const bad = new BadItems(skipBad);
+  const items = block.items();
   const order = Array.from(items.keys());
   // Texts of one length need little padding.
   if (modality === 'text') order.sort((a, b) => items[a].content.length - items[b].content.length);
@@ -109,10 +120,17 @@ export async function embedBlock(
   let dim = 0;
   for (const batch of batchesOf(order, batchSize)) {
     await checkpoint(context);
-    const outcomes = await Promise.allSettled(batch.map((row) => embedder.prepare(items[row].content)));
+    let reading: Promise<unknown> = Promise.resolve();
+    const prepare = async (item: Item): Promise<unknown> => {
+      if (!item.read) return embedder.prepare(item.content);
+      const read = item.read.bind(item);
+      return embedder.prepare(await (reading = reading.then(read, read)));
+    };
+    const outcomes = await Promise.allSettled(batch.map((row) => prepare(items[row])));
     const ready = outcomes.flatMap((outcome, index) => {
       if (outcome.status === 'fulfilled') return [{ row: batch[index], prepared: outcome.value }];
-      bad.report(outcome.reason);
+      const item = items[batch[index]];
+      bad.report(outcome.reason, item.read && { key: item.id });
       return [];
     });
     if (ready.length > 0) {

@@ -6,19 +6,27 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { makeFolders } from '../../base/files.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
+import { batchesOf } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
-import { openEmbedder, type Embedder, type Modality } from '../../compute/models/embedder.ts';
+import { openEmbedder, takesPhotos, type Embedder, type Modality } from '../../compute/models/embedder.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
 import { ownsBlock, resolveRank, type Rank } from '../../compute/slurm/rank.ts';
+import { attachOutput } from '../../data/datasets/attachments.ts';
+import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
+import { madeFrom, requireSomeRows } from '../../data/datasets/keying.ts';
+import type { MadeFrom } from '../../data/datasets/made-from.ts';
+import { chosenRows, type SampleChoice } from '../../data/datasets/selection.ts';
 import { weightsOf } from '../../data/vectors/same-model.ts';
-import { isStore, VectorStore } from '../../data/vectors/store/vector-store.ts';
+import { isStore, VectorStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { storeOutput, withStoreWriter } from '../../data/vectors/store/write-store.ts';
 import { checkReplaceable, writeOutput } from '../../storage/atomic-output.ts';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
-import { listItems, type ItemOptions } from './items.ts';
+import { listItems, type ItemGroup, type ItemOptions } from './items.ts';
+import { sampleGroups } from './sample-items.ts';
 
 const BLOCK_SIZES = { text: 4096, image: 256 };
+const ID_WAYS = { text: 'text', image: 'photo' } as const;
 
 export interface EmbedOptions extends ItemOptions, Partial<Rank> {
   model: string;
@@ -39,24 +47,81 @@ export interface Embedded {
   count: number;
   dim?: number;
   modality: Modality;
+  /** Where the source is one. */
+  dataset?: string;
   blocks: { total: number; embedded: number; missing: number };
   skipped: SkippedItem[];
   passedOver: PassedOver[];
 }
 
 export async function embedSource(options: EmbedOptions, context: Context): Promise<Embedded> {
+  const bad = new BadItems(options.skipBad);
+  const { modality, items, passedOver } = await listItems(options, bad, context);
+  const groups = Array.from(batchesOf(items, options.blockSize ?? BLOCK_SIZES[modality]), (own) => () => own);
+  return embedGroups({ modality, groups, passedOver, bad }, options, context);
+}
+
+/** Without `modality`, the photos if the dataset has some and the model takes them. The store is attached. */
+export async function embedDataset(
+  options: EmbedOptions & SampleChoice & { modality?: Modality },
+  context: Context,
+): Promise<Embedded> {
+  const { source, where, top } = options;
+  return withDataset(source, 'read', async (dataset) => {
+    const rows = requireSomeRows(dataset, chosenRows(dataset, options));
+    const has = (table: string): boolean => dataset.value(`SELECT 1 FROM ${table} LIMIT 1`) !== undefined;
+    const isPhotos = async (): Promise<boolean> => has('photos') && (!has('texts') || takesPhotos(options.model));
+    const modality = options.modality ?? ((await isPhotos()) ? 'image' : 'text');
+    const embedded = await embedSamples(dataset, rows, modality, options, context);
+    const { path } = embedded;
+    const keying = { idsAre: ID_WAYS[modality], modality, where, top };
+    if (path !== undefined) await attachOutput(source, { ...keying, kind: 'vectors', path, rows }, context);
+    return { ...embedded, dataset: source };
+  });
+}
+
+export async function embedSamples(
+  dataset: Dataset,
+  rows: Uint32Array,
+  modality: Modality,
+  options: EmbedOptions & SampleChoice,
+  context: Context,
+): Promise<Embedded> {
+  const [bad, reader] = [new BadItems(options.skipBad), dataset.memberReader()];
+  try {
+    const groups = sampleGroups({ dataset, reader, rows, modality }, options.blockSize ?? BLOCK_SIZES[modality], bad);
+    const samples = madeFrom(dataset.folder, { ...options, idsAre: ID_WAYS[modality], modality }, rows);
+    return await embedGroups({ modality, groups, passedOver: [], bad, samples }, options, context);
+  } finally {
+    reader.close();
+  }
+}
+
+interface Listed {
+  modality: Modality;
+  groups: ItemGroup[];
+  passedOver: PassedOver[];
+  bad: BadItems;
+  samples?: MadeFrom;
+}
+
+async function embedGroups(
+  { modality, groups, passedOver, bad, samples }: Listed,
+  options: EmbedOptions,
+  context: Context,
+): Promise<Embedded> {
   const { source, out, pooling, batchSize, skipBad } = options;
   const rank = resolveRank(options);
   const model = { name: options.model, pooling };
-  const bad = new BadItems(skipBad);
-  const { modality, items, passedOver } = await listItems(options, bad, context);
   const folder = hiddenBeside(out, 'blocks');
   // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
   const settings = [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}];
-  const blocks = planBlocks(folder, items, options.blockSize ?? BLOCK_SIZES[modality], settings);
+  const blocks = await planBlocks(folder, groups, settings, context);
+  const total = blocks.reduce((sum, { count }) => sum + count, 0);
+  bad.requireSome(total, modality === 'image' ? 'photo' : 'text', { path: source });
   const fingerprint = hashOf(blocks.map(({ hash }) => hash));
   const tally = { total: blocks.length, embedded: 0, missing: 0 };
-  const pending = (): Embedded => ({ count: items.length, modality, blocks: tally, skipped: bad.skipped, passedOver });
+  const pending = (): Embedded => ({ count: total, modality, blocks: tally, skipped: bad.skipped, passedOver });
   const finished = (): Embedded => {
     const { count, dim } = new VectorStore(out);
     return { ...pending(), path: out, count, dim };
@@ -79,7 +144,7 @@ export async function embedSource(options: EmbedOptions, context: Context): Prom
   if (tally.missing > 0 || options.blocksOnly) return pending();
 
   try {
-    const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint };
+    const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
     await writeOutput(spec, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
   } catch (error) {
     if (isDoneByOthers()) return finished();
@@ -95,7 +160,7 @@ async function embedBlocks(
   work: { embedder: Embedder; modality: Modality; batchSize: number; skipBad: boolean },
   context: Context,
 ): Promise<void> {
-  const total = blocks.reduce((sum, { items }) => sum + items.length, 0);
+  const total = blocks.reduce((sum, { count }) => sum + count, 0);
   let done = 0;
   const onDone = (count: number): void =>
     context.progress({ stage: 'Embedding', done: (done += count), total, unit: `${work.modality}s` });
@@ -114,7 +179,7 @@ async function joinBlocks(
   blocks: Block[],
   folder: string,
   bad: BadItems,
-  { source, ...facts }: { source: string; model: EmbeddingModel; fingerprint: string },
+  { source, ...facts }: { source: string } & StoreFacts,
 ): Promise<void> {
   const read = (block: Block): NonNullable<ReturnType<typeof readBlock>> => {
     const embedded = readBlock(block);
@@ -133,7 +198,8 @@ async function joinBlocks(
   await withStoreWriter(folder, first?.vectors.shape[1] ?? 0, false, (writer) => {
     for (const block of blocks) {
       const { vectors, rows, skipped } = read(block);
-      const items = rows.map((row) => block.items[row]);
+      const all = block.items();
+      const items = rows.map((row) => all[row]);
       writer.add({ vectors, ids: items.map(({ id }) => id), metadata: items.map(({ metadata }) => metadata) });
       bad.skipped.push(...skipped);
     }

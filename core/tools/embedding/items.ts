@@ -21,12 +21,17 @@ import { temporaryFolder } from '../../storage/temporary-folder.ts';
 
 export interface Item {
   id: string;
-  /** The text, or the photo's path. */
+  /** The text, or the photo's path or name. */
   content: string;
   /** Changes when a photo does. */
   stamp?: string;
+  /** For a photo that is no file of its own. Await one before the next. */
+  read?(): Promise<Uint8Array>;
   metadata: Metadata;
 }
+
+/** The items of one block. */
+export type ItemGroup = () => Item[];
 
 export interface ItemOptions extends SourceChoice {
   source: string;
@@ -50,7 +55,6 @@ export async function listItems(
     modality === 'image'
       ? photosUnder(source, bad)
       : await (isFolder(source) ? textsOfDb(source, bad, context) : textsOfFile(options, bad, passedOver, context));
-  bad.requireSome(items.length, modality === 'image' ? 'photo' : 'text', { path: source });
   return { modality, items, passedOver: passedOver.entries };
 }
 
@@ -66,7 +70,7 @@ function photosUnder(folder: string, bad: BadItems): Item[] {
   });
 }
 
-function textItem(id: string, text: string | undefined, images: string[], place: Place): Item {
+export function textItem(id: string, text: string | undefined, images: string[], place: Place): Item {
   if (text === undefined) {
     const hint =
       'Its vocabulary is needed to decode the tokens: run any "text build" with that tokenizer once, or embed the annotation file.';

@@ -4,7 +4,7 @@ import { isIndex } from '../../data/index-files/locate.ts';
 import { Feed } from '../../data/indexes/feed.ts';
 import { openUnchangedSources } from '../../data/indexes/sources.ts';
 import { cachedIndex } from '../../data/indexes/vector-index.ts';
-import type { SourceOptions } from '../../data/vectors/sources/source.ts';
+import type { SourceOptions, VectorSource } from '../../data/vectors/sources/source.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows } from '../../formats/arrays/ndarray.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
@@ -18,6 +18,7 @@ export interface VectorSample {
   total: number;
   /** An index's own. */
   metric?: Metric;
+  samples?: VectorSource['samples'];
 }
 
 /** At most `size` vectors, each as likely as any other. */
@@ -81,5 +82,5 @@ async function sampleFeed(feed: Feed, size: number, random: Random): Promise<Vec
     }
     settings.context.progress({ stage: 'Sampling', done: total, total: count, unit: 'vectors' });
   }
-  return { ids, vectors: vectors.subarray(0, ids.length * dim), dim, total };
+  return { ids, vectors: vectors.subarray(0, ids.length * dim), dim, total, samples: feed.sources[0].samples };
 }

@@ -9,8 +9,10 @@ import { counted, formatCount } from '../../base/wording.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { unitRows } from '../../compute/vectors/maths.ts';
+import type { MadeFrom } from '../../data/datasets/made-from.ts';
 import type { KindReader, Description } from '../../data/kind.ts';
 import { sourceFacts } from '../../data/source-facts.ts';
+import { attachMade } from '../../data/vectors/of-samples.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { toFloat32, toNumbers } from '../../formats/arrays/array-values.ts';
 import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
@@ -44,31 +46,39 @@ interface MapFacts {
   total: number;
   metric: Metric;
   seed: number;
+  samples?: MadeFrom;
 }
 
-export function makeMap(
+export async function makeMap(
   options: MapOptions,
   context: Context,
 ): Promise<{ path: string; count: number; total: number }> {
   const { source, out, force, seed } = options;
-  return writeOutput({ path: out, force, sources: [source], folder: LAYOUTS.map }, context, async ({ path }) => {
-    const random = new Random(seed);
-    const { ids, dim, total, ...sample } = await sampleVectors(source, options.sample, options, random, context);
-    if (ids.length < 3)
-      throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${ids.length}`, { path: source });
-    const metric = options.metric ?? sample.metric ?? 'cosine';
-    const vectors = metric === 'cosine' ? unitRows(sample.vectors, dim) : sample.vectors;
-    const neighbours = await nearestOthers(ndarray('float32', [ids.length, dim], vectors), metric, options, context);
-    const positions = await project(vectors, dim, neighbours, random, context);
-    writeFileSync(join(path, POSITIONS_FILE), encodeNpy(ndarray('float32', [ids.length, 2], positions)));
-    writeFileSync(
-      join(path, NEIGHBOURS_FILE),
-      encodeNpy(ndarray('int32', [ids.length, neighbours.length / ids.length], neighbours)),
-    );
-    writeIdTable(join(path, ID_TABLE_FILE), [ids]);
-    writeProvenance<MapFacts>(path, { kind: 'map', sources: [source], options: { total, metric, seed } });
-    return { path: out, count: ids.length, total };
-  });
+  const { samples, ...made } = await writeOutput(
+    { path: out, force, sources: [source], folder: LAYOUTS.map },
+    context,
+    async ({ path }) => {
+      const random = new Random(seed);
+      const { ids, dim, total, ...sample } = await sampleVectors(source, options.sample, options, random, context);
+      if (ids.length < 3)
+        throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${ids.length}`, { path: source });
+      const metric = options.metric ?? sample.metric ?? 'cosine';
+      const vectors = metric === 'cosine' ? unitRows(sample.vectors, dim) : sample.vectors;
+      const neighbours = await nearestOthers(ndarray('float32', [ids.length, dim], vectors), metric, options, context);
+      const positions = await project(vectors, dim, neighbours, random, context);
+      writeFileSync(join(path, POSITIONS_FILE), encodeNpy(ndarray('float32', [ids.length, 2], positions)));
+      writeFileSync(
+        join(path, NEIGHBOURS_FILE),
+        encodeNpy(ndarray('int32', [ids.length, neighbours.length / ids.length], neighbours)),
+      );
+      writeIdTable(join(path, ID_TABLE_FILE), [ids]);
+      const facts = { total, metric, seed, samples: sample.samples?.madeFrom };
+      writeProvenance<MapFacts>(path, { kind: 'map', sources: [source], options: facts });
+      return { path: out, count: ids.length, total, samples: sample.samples };
+    },
+  );
+  await attachMade('map', out, samples, context);
+  return made;
 }
 
 async function nearestOthers(

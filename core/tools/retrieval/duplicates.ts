@@ -2,8 +2,10 @@
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
+import { DisjointSets } from '../../base/disjoint-sets.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
+import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { writeIdList } from '../../storage/id-list-file.ts';
 import { appendJsonLines } from '../../storage/json-lines.ts';
@@ -28,6 +30,17 @@ export interface DuplicateOptions extends MatrixOptions, Comparison {
   out?: string;
   skipBad: boolean;
   force: boolean;
+  /** How each set is read, where they differ. */
+  first?: SourceOptions;
+  second?: SourceOptions;
+  onFound?(close: CloseVectors): void;
+}
+
+/** Links are between rows of the two lists of ids, closest first. */
+export interface CloseVectors {
+  ids: string[];
+  otherIds: string[];
+  links: Link[];
 }
 
 export interface FoundDuplicates extends Duplicates {
@@ -51,9 +64,14 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
 
   async function find(folder?: string): Promise<FoundDuplicates> {
     const bad = new BadItems(options.skipBad);
-    const first = await loadMatrix(source, options, context, bad);
+    const first = await loadMatrix(source, { ...options, ...options.first }, context, bad);
     const second = against
-      ? await loadMatrix(against, { ...options, ids: options.againstIds, expectedModel: first.model }, context, bad)
+      ? await loadMatrix(
+          against,
+          { ...options, ...options.second, ids: options.againstIds, expectedModel: first.model },
+          context,
+          bad,
+        )
       : first;
     requireSameDim(first, second);
     const sign = metric === 'l2' ? -1 : 1;
@@ -77,6 +95,7 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
       context,
     );
     links.sort((x, y) => sign * (y.score - x.score) || x.a - y.a || x.b - y.b);
+    options.onFound?.({ ids: first.ids, otherIds: second.ids, links });
     const pairOf = ({ a, b, score }: Link): Pair => ({ a: first.ids[a], b: second.ids[b], score: shortScore(score) });
     const { dropped, ...tally } = against ? leakedRows(links) : groupRows(links, first.ids.length);
     const summary = { source, against, metric, threshold, count: links.length, vectors: first.ids.length, ...tally };
@@ -112,19 +131,14 @@ function leakedRows(links: Link[]): { affected: number; dropped: Int32Array } {
 
 /** Pairs link rows into groups. The first row of each group stays, and the others are dropped. */
 function groupRows(links: Link[], rows: number): { affected: number; groups: number; dropped: Int32Array } {
-  const parents = Int32Array.from({ length: rows }, (_, row) => row);
-  const rootOf = (row: number): number => {
-    while (parents[row] !== row) row = parents[row] = parents[parents[row]];
-    return row;
-  };
+  const groups = new DisjointSets(rows);
   const members = new Set<number>();
   for (const { a, b } of links) {
     members.add(a).add(b);
-    const roots = [rootOf(a), rootOf(b)];
-    parents[Math.max(...roots)] = Math.min(...roots);
+    groups.join(a, b);
   }
   const dropped = Int32Array.from(members)
-    .filter((row) => rootOf(row) !== row)
+    .filter((row) => groups.find(row) !== row)
     .sort();
   return { affected: members.size, groups: members.size - dropped.length, dropped };
 }

@@ -5,8 +5,9 @@ import { BoxwoodError } from '../../base/errors.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
 import { unitRows } from '../../compute/vectors/maths.ts';
 import { knownModel, requireComparable } from '../../data/indexes/models.ts';
+import { openChosenVectors } from '../../data/vectors/of-samples.ts';
 import { readVectors } from '../../data/vectors/read-vectors.ts';
-import { openVectorSources, totalCount } from '../../data/vectors/sources/formats.ts';
+import { totalCount } from '../../data/vectors/sources/formats.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { byteLengthOf, ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
@@ -39,7 +40,7 @@ export async function loadMatrix(
   bad = new BadItems(false),
 ): Promise<Matrix> {
   const { metric, ids: idsFile, threads } = options;
-  const sources = await openVectorSources([path], {
+  const sources = await openChosenVectors([path], {
     ...options,
     except: idsFile,
     mixModels: true,

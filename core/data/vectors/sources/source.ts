@@ -4,6 +4,9 @@ import type { PassedOverList } from '../../../base/passed-over.ts';
 import type { EmbeddingModel } from '../../../compute/models/model.ts';
 import { byteLengthOf, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
 import type { Ids } from '../../../storage/ids.ts';
+import type { NewAttachment } from '../../datasets/attachments.ts';
+import type { MadeFrom } from '../../datasets/made-from.ts';
+import type { SampleChoice } from '../../datasets/selection.ts';
 import type { VariantChoice } from '../../variant-choice.ts';
 
 export interface VectorBlock {
@@ -26,6 +29,10 @@ export interface AnnotatedBlock extends VectorBlock {
 /** How the regions of an image become vectors: their mean, or one each. */
 export type Pool = 'mean' | 'regions';
 
+export interface SamplesWanted extends SampleChoice {
+  dataset: string;
+}
+
 /** Each format takes what applies to it. */
 export interface SourceOptions extends Partial<VariantChoice> {
   pool?: Pool;
@@ -39,6 +46,8 @@ export interface SourceOptions extends Partial<VariantChoice> {
   encoding?: string;
   /** Prefers a benchmark file's queries to its base vectors. */
   asQueries?: boolean;
+  /** For vectors that are attached to a dataset: only those of these samples are read. */
+  samples?: SamplesWanted;
 }
 
 export interface Reading {
@@ -81,6 +90,8 @@ export interface VectorSource extends Origin {
   partialModel?: EmbeddingModel;
   /** A guess about the layout that the user should hear of. */
   notice?: string;
+  /** On the first source that was narrowed to samples: what an output needs to be attached in turn. */
+  samples?: { madeFrom: MadeFrom } & Pick<NewAttachment, 'rows' | 'keys'>;
   /** In order, each of about `BLOCK_BYTES`. */
   blocks(reading: Reading): Sequence<AnnotatedBlock>;
 }

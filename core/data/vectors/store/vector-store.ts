@@ -14,6 +14,7 @@ import { JsonLines } from '../../../storage/json-lines.ts';
 import { mapFile } from '../../../storage/map-file.ts';
 import { readProvenance, resolveProvenance } from '../../../storage/provenance.ts';
 import { storedNpy } from '../../../formats/arrays/npy.ts';
+import type { MadeFrom } from '../../datasets/made-from.ts';
 import type { Metadata } from '../sources/source.ts';
 
 export const VECTORS_FILE = 'vectors.npy';
@@ -34,6 +35,7 @@ export interface StoreFacts {
   nextNumber?: number;
   /** CRC-32 of the rows, the ids and the metadata, by which a link sees any change. */
   checksum?: string;
+  samples?: MadeFrom;
 }
 
 export function isStore(path: string): boolean {
