@@ -5,6 +5,7 @@ import { attachmentOperations } from './definitions/attachments.ts';
 import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
 import { datasetCreate } from './definitions/dataset-create.ts';
+import { datasetExportOperations } from './definitions/dataset-export.ts';
 import { datasetOperations } from './definitions/datasets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { exampleLookupOperations } from './definitions/example-lookups.ts';
@@ -32,6 +33,7 @@ const OPERATIONS = [
   datasetCreate,
   ...datasetOperations,
   ...attachmentOperations,
+  ...datasetExportOperations,
   ...imageOperations,
   ...textOperations,
   ...bucketOperations,

@@ -55,6 +55,28 @@ function splitEntries(folder: string): LayoutEntry[] {
   return ['split.json', ...parts];
 }
 
+const EXPORTED_PHOTO = /^\d{9,}-\d+(_[\w-]+)?\.[a-z0-9]+$/;
+const EXPORTED_PHOTOS = [EXPORTED_PHOTO, { folder: /^\d{5,}$/, holds: [EXPORTED_PHOTO] }];
+
+/** By its boxwood.json, which names the format and the splits. */
+function exportEntries(folder: string): LayoutEntry[] {
+  let recorded: { options?: { format?: unknown; splits?: unknown } } | null;
+  try {
+    recorded = readPlainJsonFile(join(folder, PROVENANCE_FILE)) as typeof recorded;
+  } catch {
+    return [];
+  }
+  const { format, splits } = recorded?.options ?? {};
+  const names = (Array.isArray(splits) ? splits : []).map(String).filter((name) => /^\w+$/.test(name));
+  const byFormat: Record<string, (split: string) => LayoutEntry[]> = {
+    webdataset: (split) => ['sizes.json', new RegExp(`^${split}-\\d{6,}\\.tar$`)],
+    parquet: (split) => [new RegExp(`^${split}-\\d{5,}-of-\\d{5,}\\.parquet$`)],
+    imagefolder: (split) => [{ folder: split, holds: [/^metadata\.(jsonl|parquet)$/, ...EXPORTED_PHOTOS] }],
+    conversations: (split) => [`${split}.json`, { folder: 'images', holds: EXPORTED_PHOTOS }],
+  };
+  return ['README.md', ...(Object.hasOwn(byFormat, String(format)) ? names.flatMap(byFormat[String(format)]) : [])];
+}
+
 export const LAYOUTS = {
   dataset: {
     title: 'a dataset',
@@ -62,6 +84,7 @@ export const LAYOUTS = {
     marker: DATASET_FILE,
     entries: [DATASET_FILE, `${DATASET_FILE}-journal`],
   },
+  datasetExport: { title: 'an exported dataset', kind: 'dataset-export', entries: exportEntries },
   textDb: { title: 'a text DB', kind: 'text-db', marker: 'id2len.json', entries: TEXT_DB_FILES },
   imageVariant: {
     title: 'an image DB',

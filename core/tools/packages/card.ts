@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import { VERSION } from '../../base/version.ts';
 import { formatCount } from '../../base/wording.ts';
 import { FACT } from '../../data/kind.ts';
+import { markdownRow, markdownText } from '../../formats/text/markdown.ts';
 import { MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
 import type { Contents } from './contents.ts';
 
@@ -24,22 +25,22 @@ const LOADING: Record<string, string> = {
 
 export function datasetCard({ title, description, license }: CardText, { datasets }: Contents): string {
   const overview = datasets.map(({ path, description: about }) =>
-    row([path, about?.title ?? 'Other files', about ? formatCount(about.count) : '–']),
+    markdownRow([path, about?.title ?? 'Other files', about ? formatCount(about.count) : '–']),
   );
   const sections = datasets.flatMap(({ path, description: about }) => {
     if (!about) return [];
     const facts = about.facts.filter(holdsForTheCopy);
     return [
-      `## ${asText(path)}`,
-      [row([about.title, '']), '| --- | --- |', ...facts.map(row)].join('\n'),
+      `## ${markdownText(path)}`,
+      [markdownRow([about.title, '']), '| --- | --- |', ...facts.map(markdownRow)].join('\n'),
       LOADING[about.kind],
     ];
   });
   const blocks = [
-    `# ${asText(title)}`,
+    `# ${markdownText(title)}`,
     description,
-    `Licence: ${license ? asText(license) : 'not stated'}. Packed by Boxwood ${VERSION}.`,
-    [row(['Path', 'Kind', 'Items']), '| --- | --- | ---: |', ...overview].join('\n'),
+    `Licence: ${license ? markdownText(license) : 'not stated'}. Packed by Boxwood ${VERSION}.`,
+    [markdownRow(['Path', 'Kind', 'Items']), '| --- | --- | ---: |', ...overview].join('\n'),
     ...sections,
     '## Checking this copy',
     `Run \`boxwood verify .\` or \`sha256sum -c ${SUMS_FILE}\` in this folder. \`${MANIFEST_FILE}\` lists every file with its size and SHA-256.`,
@@ -51,15 +52,4 @@ export function datasetCard({ title, description, license }: CardText, { dataset
 function holdsForTheCopy([label, value]: [string, string]): boolean {
   const namesPath = value.split(/\s/).some((word) => word.length > 1 && isAbsolute(word));
   return !namesPath && label !== FACT.size && label !== FACT.otherVariants;
-}
-
-function row(cells: string[]): string {
-  return `| ${cells.map(asText).join(' | ')} |`;
-}
-
-/** Names and keys stay text, whatever Markdown or HTML they hold. An underscore inside a word is no markup. */
-function asText(text: string): string {
-  return text
-    .replace(/[\\`*[\]<>|&#~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
-    .replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? '; ' : space));
 }
