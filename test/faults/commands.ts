@@ -41,6 +41,18 @@ export function writingCases(at, to) {
       },
       again: 'not-found',
     },
+    'dataset export': {
+      input: { dataset: at('dataset'), format: 'webdataset', shardSize: 3, out },
+      old: { shardSize: 2 },
+    },
+    'dataset export, as Parquet': {
+      input: { dataset: at('dataset'), format: 'parquet', fractions: [0.5, 0.5], out },
+      old: { format: 'webdataset' },
+    },
+    'dataset export, as an imagefolder': {
+      input: { dataset: at('dataset'), format: 'imagefolder', top: 'photo_count:50%', metadata: 'parquet', out },
+      old: { metadata: 'jsonl' },
+    },
     'images build': {
       input: { sources: [at('features')], out },
       old: { sources: [at('features/shapes_000000000001.npz')] },

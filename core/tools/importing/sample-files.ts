@@ -73,7 +73,8 @@ export function sampleOfFiles(
       ...stored,
       photos,
       extras,
-      texts: stored.texts.length > 0 ? stored.texts : texts,
+      // An export gives a sample without a text an empty file.
+      texts: stored.texts.length > 0 ? stored.texts : texts.filter(({ text }) => text !== ''),
       fields: new Map(stored.fields),
     };
   }

@@ -1,4 +1,5 @@
 // Sources of photos, a dataset's own file, and filters.
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
@@ -50,6 +51,24 @@ export const datasetTargets = {
     const dataset = await smallDataset(folder);
     const reads = [() => inspect(dataset), () => runOperation('dataset list', { dataset, where: WHERE })];
     return ['dataset/dataset.sqlite', 'dataset/boxwood.json'].map((name) => ({ name, reads }));
+  }),
+
+  'dataset-export': damagedFiles(async (folder) => {
+    const [photos, dataset, shards] = ['photos', 'dataset', 'shards'].map((name) => join(folder, name));
+    mkdirSync(photos);
+    for (const [name, content] of FILES.slice(0, 3)) writeFileSync(join(photos, name), content);
+    writeFileSync(join(photos, 'b.png'), 'photo');
+    await runOperation('dataset create', { sources: [photos], out: dataset });
+    await runOperation('dataset export', { dataset, format: 'webdataset', out: shards });
+    const exports = ['webdataset', 'parquet', 'imagefolder', 'conversations'].map((format) => () => {
+      const out = join(folder, 'export');
+      return runOperation('dataset export', { dataset, format, fractions: [50, 50], skipBad: true, out, force: true });
+    });
+    const readBack = () => runOperation('dataset create', { sources: [shards], ...scratchOutput(folder) });
+    return [
+      { name: 'dataset/dataset.sqlite', reads: exports },
+      { name: 'shards/train-000000.tar', reads: [readBack] },
+    ];
   }),
 
   filter: damagedFiles(async (folder) => {
