@@ -3,8 +3,9 @@ import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/datasets/dataset.ts';
 import type { MemberReader } from '../../data/datasets/member-reader.ts';
 import type { Member, Sample } from '../../data/datasets/sample.ts';
+import { isPhotoName } from '../../data/images/image-names.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
-import { formatByName, photoFormat } from '../../formats/photos/photo-header.ts';
+import { photoType } from '../../formats/bytes/photo-type.ts';
 import type { Appender } from '../../storage/appender.ts';
 import type { ExportFormat, FormatFlags } from './format.ts';
 
@@ -91,7 +92,8 @@ export function spoolSample(spool: Appender, { photos, extras }: LoadedSample): 
 }
 
 function extensionOf({ name, field = '' }: Member, bytes: Buffer): string {
-  const format = photoFormat(bytes) ?? formatByName(name) ?? formatByName(`.${field}`);
+  const named = [name, `.${field}`].find(isPhotoName)?.split('.').at(-1)?.toLowerCase();
+  const format = photoType(bytes)?.replace('image/', '') ?? named;
   if (!format) throw new BoxwoodError('unknown-format', 'neither its bytes nor its name show a type of picture');
   return format === 'jpeg' ? 'jpg' : format;
 }
