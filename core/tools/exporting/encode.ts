@@ -1,9 +1,9 @@
 // Turns a batch of rows into a format's bytes, on a worker thread or on this one.
 import { defineTask } from '../../base/threads/tasks.ts';
 import { Dataset } from '../../data/datasets/dataset.ts';
-import type { Encoded, FormatName, Plan } from './format.ts';
+import type { Encoded, FormatName, Plan, LoadedSample } from './format.ts';
 import { EXPORT_FORMATS } from './formats.ts';
-import { SampleLoader, type LoadedSample } from './sample-loader.ts';
+import { SampleLoader } from './sample-loader.ts';
 
 export interface EncodeSetup {
   dataset: string;

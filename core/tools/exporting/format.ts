@@ -1,10 +1,9 @@
 // One layout that a dataset can be exported in. Worker threads encode batches, and the main thread appends them.
 import type { Context } from '../../base/context.ts';
 import type { Dataset } from '../../data/datasets/dataset.ts';
-import type { Sample } from '../../data/datasets/sample.ts';
+import type { Member, Sample } from '../../data/datasets/sample.ts';
 import type { Columns } from './column-types.ts';
 import type { RecordLayout } from './record-layout.ts';
-import type { LoadedSample } from './sample-loader.ts';
 import type { ShardLimit } from './shards.ts';
 import type { Survey } from './survey.ts';
 
@@ -34,6 +33,22 @@ export interface Plan {
   mostPhotos: number;
   /** For conversations: whether `source_id` keeps its type. */
   hasNumericIds?: boolean;
+}
+
+export interface LoadedFile {
+  member: Member;
+  bytes: Buffer;
+}
+
+export interface LoadedPhoto extends LoadedFile {
+  /** Of its true type. A broken photo that shows none has that of its name. */
+  extension: string;
+}
+
+export interface LoadedSample {
+  sample: Sample;
+  photos: LoadedPhoto[];
+  extras: LoadedFile[];
 }
 
 export interface Encoded<Payload> {

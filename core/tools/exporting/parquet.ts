@@ -2,10 +2,9 @@
 import { parse } from 'node:path/posix';
 import { sampleStorer } from '../../data/datasets/stored-sample.ts';
 import type { Columns } from './column-types.ts';
-import type { ExportFormat, Plan } from './format.ts';
+import type { ExportFormat, Plan, LoadedPhoto } from './format.ts';
 import { cellsOf, parquetFile, type RowGroupCells } from './parquet-file.ts';
 import { layOutRecords } from './record-layout.ts';
-import type { LoadedPhoto } from './sample-loader.ts';
 
 const PHOTO_COLUMN = 'image';
 

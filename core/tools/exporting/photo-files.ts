@@ -6,7 +6,7 @@ import { parse } from 'node:path/posix';
 import { toBoxwoodError } from '../../base/errors.ts';
 import { makeFolders } from '../../base/files.ts';
 import type { Dataset } from '../../data/datasets/dataset.ts';
-import type { LoadedSample } from './sample-loader.ts';
+import type { LoadedSample } from './format.ts';
 
 /** A dataset with more gets numbered folders. */
 const ROWS_PER_FOLDER = 10_000;

@@ -7,25 +7,9 @@ import { isPhotoName } from '../../data/images/image-names.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
 import { photoType } from '../../formats/bytes/photo-type.ts';
 import type { Appender } from '../../storage/appender.ts';
-import type { ExportFormat, FormatFlags } from './format.ts';
+import type { ExportFormat, FormatFlags, LoadedSample } from './format.ts';
 
 const LENGTH_BYTES = 4;
-
-export interface LoadedFile {
-  member: Member;
-  bytes: Buffer;
-}
-
-export interface LoadedPhoto extends LoadedFile {
-  /** Of its true type. A broken photo that shows none has that of its name. */
-  extension: string;
-}
-
-export interface LoadedSample {
-  sample: Sample;
-  photos: LoadedPhoto[];
-  extras: LoadedFile[];
-}
 
 export class SampleLoader {
   readonly #reader: MemberReader;

@@ -10,10 +10,9 @@ import { isNpy, readNpyHeader } from '../../formats/arrays/npy.ts';
 import { memorySource } from '../../formats/bytes/byte-source.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import { commonType, type Columns, type ColumnType } from './column-types.ts';
-import type { ExportFormat } from './format.ts';
+import type { ExportFormat, LoadedFile, LoadedSample } from './format.ts';
 import { framedFile } from './framed-file.ts';
 import { layOutRecords } from './record-layout.ts';
-import type { LoadedFile, LoadedSample } from './sample-loader.ts';
 
 const LONGEST_FIELD = 35;
 const LONGEST_KEY = LONGEST_MEMBER_NAME - LONGEST_FIELD - 1;
