@@ -8,8 +8,14 @@ export interface Stage {
   operation: string;
 }
 
-/** From raw features to a package, in the order that the sidebar and the start page show. */
+/** From photos to a package, in the order that the sidebar and the start page show. */
 export const STAGES: Stage[] = [
+  {
+    title: 'Datasets',
+    summary: 'Photos and texts, to scan and filter',
+    kinds: ['samples', 'dataset'],
+    operation: 'dataset create',
+  },
   {
     title: 'Images',
     summary: 'Region features into an image DB',

@@ -9,6 +9,7 @@ import PlanView from '../views/plan/PlanView.svelte';
 import RecordsView from '../views/records/RecordsView.svelte';
 import DuplicatesView from '../views/retrieval/DuplicatesView.svelte';
 import EvaluationView from '../views/retrieval/EvaluationView.svelte';
+import SamplesView from '../views/samples/SamplesView.svelte';
 import AnnotationsView from '../views/sources/AnnotationsView.svelte';
 import FeaturesView from '../views/sources/FeaturesView.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
@@ -16,6 +17,7 @@ import type { ViewProps } from '../views/view.ts';
 
 /** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
 const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  dataset: SamplesView,
   features: FeaturesView,
   annotations: AnnotationsView,
   'image-db': ImageDbView,

@@ -1,0 +1,89 @@
+<!-- @component A dataset: its samples in a grid, under a filter. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { counted, formatCount } from '../../../core/base/wording.ts';
+  import type { DatasetDescription } from '../../../core/data/datasets/describe.ts';
+  import type { SampleCard } from '../../../core/tools/browsing/sample-pages.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import Facts from '../../shared/Facts.svelte';
+  import NoMatches from '../../shared/NoMatches.svelte';
+  import PagedGrid from '../../shared/PagedGrid.svelte';
+  import { Pager } from '../../shared/pager.svelte.ts';
+  import SearchField from '../../shared/SearchField.svelte';
+  import { query } from '../../state/bridge.ts';
+  import { navigation } from '../../state/navigation.svelte.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
+  import type { ViewProps } from '../view.ts';
+  import SampleDetail from './SampleDetail.svelte';
+  import SampleTile from './SampleTile.svelte';
+
+  const { item, description, only }: ViewProps<DatasetDescription> = $props();
+
+  const view = viewState({ where: '', scrolled: 0 }, { undoable: ['where'] });
+  /** A filter is applied with Enter, since half of one is an error. */
+  let typed = $derived(view.where);
+  let selected = $state.raw<SampleCard>();
+
+  const path = $derived(item.path);
+  const where = $derived(view.where || undefined);
+  const isScanned = $derived(description.fields.some(({ origin }) => origin === 'dataset scan'));
+  const pager = new Pager<SampleCard>(() => {
+    const list = { path, where, ids: only?.ids };
+    return (range, signal) => query('lookup samples', { ...list, ...range }, signal);
+  });
+
+  function apply(filter: string): void {
+    [view.where, typed, selected] = [filter.trim(), filter.trim(), undefined];
+  }
+
+  $effect(() => {
+    if (typed === '') untrack(() => apply(''));
+  });
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    apply(typed);
+  }
+</script>
+
+{#snippet detail()}
+  {#if selected}<SampleDetail sample={selected} />{/if}
+{/snippet}
+
+<DatasetFrame {item} {where} demotes={isScanned ? ['dataset scan'] : []} selection={selected && detail}>
+  {#snippet overview()}<Facts facts={description.facts} stacked />{/snippet}
+  <form class="toolbar" aria-label="Filter" {onsubmit}>
+    <SearchField
+      label="Filter"
+      placeholder="Filter, such as {isScanned ? 'problem IS NOT NULL' : `has_words('dog')`}"
+      bind:value={typed}
+    />
+    <button>Apply</button>
+    <button type="button" onclick={() => navigation.openForm('dataset tag', { dataset: path, where })}>Tag…</button>
+    <span class="muted small count" role="status">
+      {#if pager.total !== undefined && !pager.error}
+        {where || only ? `${formatCount(pager.total)} of ` : ''}{counted(description.count, 'sample')}
+      {/if}
+    </span>
+  </form>
+  <PagedGrid
+    {pager}
+    label="Samples"
+    listName={view.where}
+    cellWidth={176}
+    cellHeight={212}
+    bind:selected
+    bind:scrolled={view.scrolled}
+  >
+    {#snippet cell(sample)}<SampleTile {sample} />{/snippet}
+    {#snippet empty()}
+      <NoMatches chips={where ? [{ label: where, remove: () => apply('') }] : []} whenUnfiltered="No samples." />
+    {/snippet}
+  </PagedGrid>
+</DatasetFrame>
+
+<style>
+  .count {
+    min-width: max-content;
+  }
+</style>
