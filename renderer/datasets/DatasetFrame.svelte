@@ -33,7 +33,17 @@
     /** The view's filter, for each step that takes one. */
     where?: string;
   }
-  const { item, children, selection, overview, ownsPrimary = false, covers, demotes = [], records, where }: Props = $props();
+  const {
+    item,
+    children,
+    selection,
+    overview,
+    ownsPrimary = false,
+    covers,
+    demotes = [],
+    records,
+    where,
+  }: Props = $props();
 
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
   const ROOMY_PX = 640;
@@ -43,7 +53,10 @@
     nextSteps(item)
       .filter(({ operation }) => operation !== covers)
       .sort((a, b) => Number(demotes.includes(a.operation)) - Number(demotes.includes(b.operation)))
-      .map(({ label, operation, input }) => ({ label, run: () => navigation.openForm(operation, where ? { ...input, where } : input) })),
+      .map(({ label, operation, input }) => ({
+        label,
+        run: () => navigation.openForm(operation, where ? { ...input, where } : input),
+      })),
   );
   const more = $derived([
     ...steps.slice(stepsAsButtons),

@@ -4,7 +4,14 @@ import { workbench } from '../state/workbench.svelte.ts';
 import { STAGES } from './stages.ts';
 
 /** These come before the other jobs that accept a dataset. */
-const FOREMOST = ['dataset scan', 'dataset export', ...STAGES.slice(1, -1).map(({ operation }) => operation), 'check', 'export', 'dataset create'];
+const FOREMOST = [
+  'dataset scan',
+  'dataset export',
+  ...STAGES.slice(1, -1).map(({ operation }) => operation),
+  'check',
+  'export',
+  'dataset create',
+];
 
 /**
  * What can be done with a dataset: the steps that its job proposed, then every other job that accepts its kind. Each

@@ -2,7 +2,11 @@
 <script lang="ts">
   import { offerCommands } from '../state/commands.svelte.ts';
 
-  let { label, placeholder = label, value = $bindable() }: { label: string; placeholder?: string; value: string } = $props();
+  let {
+    label,
+    placeholder = label,
+    value = $bindable(),
+  }: { label: string; placeholder?: string; value: string } = $props();
 
   let input: HTMLInputElement;
   offerCommands(() => [{ id: 'find', title: label, menu: 'Edit', shortcut: 'Mod+F', run: () => input.select() }]);

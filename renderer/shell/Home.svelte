@@ -26,7 +26,9 @@
     </section>
     <section class="stack way drop">
       <h2>Drop a folder or a file</h2>
-      <p class="muted grow">Photos, shards, features, annotations, databases and indexes are told apart by their content.</p>
+      <p class="muted grow">
+        Photos, shards, features, annotations, databases and indexes are told apart by their content.
+      </p>
       <div class="row">
         <button onclick={() => workbench.pickAndOpen('folder')}>Open folder…</button>
         <button onclick={() => workbench.pickAndOpen('file')}>Open file…</button>

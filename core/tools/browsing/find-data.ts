@@ -17,7 +17,9 @@ import { displayName } from './display-name.ts';
 const DEEPEST_LEVEL = 3;
 const MOST_ENTRIES_TRIED = 200;
 /** A folder is of these kinds if it holds such files at any depth, as a project's folder does too. */
-const GATHERING_KINDS: Kind[] = ['features', 'records'];
+const GATHERING_KINDS: Kind[] = ['features', 'records', 'samples'];
+/** These lie beside the photos of one source, so they do not make its folder a project. */
+const COMPANION_KINDS: Kind[] = ['annotations', 'vectors', 'arrays'];
 const MOST_ENTRIES_OF_A_PROJECT = 30;
 
 /** What the catalog remembers of a path. */
@@ -53,8 +55,9 @@ async function partsOf(path: string, context: Context): Promise<FoundData[]> {
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
   if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
   const parts = await dataUnder(path, context);
-  const isProject =
-    parts.some((part) => part.kind !== kind) || (parts.length === 1 && entries.length === 1 && kind !== 'records');
+  const others = parts.filter((part) => part.kind !== kind);
+  if (kind === 'samples' && others.every((part) => COMPANION_KINDS.includes(part.kind))) return [...whole, ...others];
+  const isProject = others.length > 0 || (parts.length === 1 && entries.length === 1 && kind !== 'records');
   return isProject ? parts : whole;
 }
 

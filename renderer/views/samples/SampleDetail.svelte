@@ -26,7 +26,10 @@
 {#if sample.texts.length > 0}
   <Section title="Texts">
     {#each sample.texts as text, index (index)}
-      <p>{#if sample.roles}<strong>{sample.roles[index]}:</strong>{/if} {text.trim() ? text : '–'}</p>
+      <p>
+        {#if sample.roles}<strong>{sample.roles[index]}:</strong>{/if}
+        {text.trim() ? text : '–'}
+      </p>
     {/each}
   </Section>
 {/if}

@@ -17,7 +17,9 @@
   <div class="photo"><SamplePhoto {sample} size={220} /></div>
   <span class="mono muted"><MiddleClip text={sample.id} /></span>
   <span class="clip" title={sample.texts[0]}>{sample.texts[0]?.trim() || '–'}</span>
-  {#if finding}<span class={['clip', finding.isError ? 'error' : 'warning']} title={finding.text}>{finding.text}</span>{/if}
+  {#if finding}<span class={['clip', finding.isError ? 'error' : 'warning']} title={finding.text}>
+      {finding.text}
+    </span>{/if}
 </div>
 
 <style>

@@ -71,7 +71,7 @@
     label="Samples"
     listName={view.where}
     cellWidth={176}
-    cellHeight={212}
+    cellHeight={isScanned ? 212 : 194}
     bind:selected
     bind:scrolled={view.scrolled}
   >
