@@ -1,7 +1,8 @@
+import type { SampleChoice } from '../datasets/selection.ts';
 import type { VariantChoice } from '../variant-choice.ts';
 import type { SourceChoice } from './sources/source.ts';
 
-export interface TextBuildOptions extends VariantChoice, SourceChoice {
+export interface TextBuildOptions extends VariantChoice, SourceChoice, SampleChoice {
   files: string[];
   out: string;
   tokenizer: string;

@@ -11,6 +11,10 @@ import { stringifyPythonJson, type PyValue } from '../../formats/json/python-jso
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
+import { attachOutput } from '../datasets/attachments.ts';
+import { isDataset } from '../datasets/dataset-file.ts';
+import { madeFrom } from '../datasets/keying.ts';
+import type { MadeFrom } from '../datasets/made-from.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { MatchCounts } from '../images/match-ways.ts';
 import { readSourceNames } from '../images/source-names.ts';
@@ -19,6 +23,7 @@ import { encodeTexts } from './encode.ts';
 import { gatherTexts, type GatherJob } from './gather-texts.ts';
 import type { ImageNaming } from './image-resolver.ts';
 import { vocabularyMeta } from './meta.ts';
+import { recognizeDataset } from './sources/dataset.ts';
 import { recognizeFile } from './sources/formats.ts';
 import { annotationsAt } from './sources/in-folder.ts';
 import type { RecognizedFile } from './sources/source.ts';
@@ -49,9 +54,12 @@ export interface TextBuildResult {
 }
 
 export async function buildTextDb(given: TextBuildOptions, context: Context): Promise<TextBuildResult> {
+  const dataset = isDataset(given.files[0]) ? await recognizeDataset(given.files[0], given) : undefined;
   const files: string[] = [];
-  for (const path of given.files) files.push(...(await annotationsAt(path, given, context)));
-  const options = { ...given, files };
+  for (const path of given.files) files.push(...(dataset ? [path] : await annotationsAt(path, given, context)));
+  const options = { ...given, files, rows: dataset?.rows };
+  const keying = { idsAre: 'text', modality: 'text', where: given.where, top: given.top } as const;
+  const origin = dataset && { file: dataset.file, samples: madeFrom(files[0], keying, dataset.rows) };
   const { out, tokenizer, images, answers, force } = options;
   const { confTh, minBb, maxBb, numBb, keepAll, compress } = options;
   if (!images && (keepAll || compress || (confTh ?? minBb ?? maxBb ?? numBb) !== undefined)) {
@@ -69,24 +77,26 @@ export async function buildTextDb(given: TextBuildOptions, context: Context): Pr
       return await withEarlyThreads(
         encodeTexts,
         isLarge && threads > 1 ? Math.min(threads, MOST_EARLY_THREADS) : 0,
-        (early) => fillFolder({ folder: staged.path, spool, early, db }, options, context),
+        (early) => fillFolder({ folder: staged.path, spool, early, db }, options, origin, context),
       );
     } finally {
       db?.close();
       spool.close();
     }
   });
+  if (dataset) await attachOutput(files[0], { ...keying, kind: 'text-db', path: out, rows: dataset.rows }, context);
   return { path: out, ...built, bytes: sizeOnDisk(out) };
 }
 
 async function fillFolder(
   parts: Pick<GatherJob, 'folder' | 'spool' | 'early' | 'db'>,
   options: TextBuildOptions,
+  dataset: { file: RecognizedFile; samples: MadeFrom } | undefined,
   context: Context,
 ): Promise<Omit<TextBuildResult, 'path' | 'bytes'>> {
   const { folder, db } = parts;
   const { answers, split, prefix, idField, textField, imageField, targetField, perImage } = options;
-  const files = await recognizeFiles(options, context);
+  const files = dataset ? [dataset.file] : await recognizeFiles(options, context);
   const [{ format }] = files;
   const choosesSplit = files.some((file) => file.hasSplits);
   const naming: ImageNaming = {
@@ -127,6 +137,7 @@ async function fillFolder(
       targetField,
       perImage,
       encoding: context.encoding,
+      samples: dataset?.samples,
     },
   });
   return {

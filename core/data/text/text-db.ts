@@ -9,6 +9,7 @@ import { readMsgpackAsJson } from '../../formats/python/python-msgpack.ts';
 import { readUnicodeFile } from '../../formats/text/text-input.ts';
 import { isLmdbFolder, LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
+import type { MadeFrom } from '../datasets/made-from.ts';
 import type { TextMeta } from './meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, readSideFile, TEXTS_FILE } from './side-files.ts';
 import { createTokenizer, findTokenizerFile, parseTokenizerFile } from './tokenizers/load.ts';
@@ -40,6 +41,7 @@ export interface TextDbOptions {
   targetField?: string;
   perImage?: number;
   encoding?: string;
+  samples?: MadeFrom;
 }
 
 export function isTextDb(path: string): boolean {

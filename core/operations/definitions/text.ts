@@ -4,6 +4,8 @@ import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { formatMatchCounts, formatRenamed, MATCH_WAYS } from '../../data/images/match-ways.ts';
 import { TEXT_NOUNS, TEXT_TASKS } from '../../data/text/tasks.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
+import { datasetAmong } from '../dataset-vector-fields.ts';
 import { common, field, histogramResult, outputFile, outputFolder, path, paths, skippedResult } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
@@ -21,6 +23,7 @@ const build = defineOperation({
   examples: [
     'boxwood text build captions_val2014.json --out txt_db/coco_val.db --images img_db/coco_val2014',
     'boxwood text build questions.json annotations.json --answers ans2label.json --out txt_db/vqa_train.db',
+    'boxwood text build pets --where "problem IS NULL" --out txt_db/pets.db',
     'boxwood text build photos.csv --text-field description --image-field file --out txt_db/photos.db',
   ],
   mode: 'job',
@@ -29,12 +32,12 @@ const build = defineOperation({
   input: z.object({
     files: field(
       paths,
-      'COCO, Karpathy, Flickr, Conceptual Captions, VQA, NLVR2, SNLI-VE or RefCOCO files, or any table',
+      'COCO, Karpathy, Flickr, Conceptual Captions, VQA, NLVR2, SNLI-VE or RefCOCO files, any table, or a dataset',
       {
         role: 'input',
         pick: 'file',
         label: 'Annotations',
-        accepts: ['annotations'],
+        accepts: ['annotations', 'dataset'],
       },
     ),
     out: outputFolder('The text DB, by convention NAME.db', 'txt_db/{input}'),
@@ -54,6 +57,7 @@ const build = defineOperation({
       pick: 'file',
       label: 'Answer table',
     }),
+    ...sampleChoiceFields,
     ...sourceFields,
     split: field(
       z.string().min(1).optional(),
@@ -82,6 +86,7 @@ const build = defineOperation({
     passedOver: z.custom<PassedOver[]>(),
   }),
   async run(input, context) {
+    await datasetAmong(input.files, input);
     const { buildTextDb } = await import('../../data/text/build.ts');
     return buildTextDb(input, context);
   },

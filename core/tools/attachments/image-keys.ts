@@ -5,7 +5,7 @@ import { pairId } from '../../data/images/distinct-keys.ts';
 import { MATCH_WAYS, type MatchCounts } from '../../data/images/match-ways.ts';
 import type { SourceNames } from '../../data/images/source-names.ts';
 import { ImageClaims, type Claim } from '../../data/text/image-claims.ts';
-import { photoReference } from '../../data/text/sources/dataset.ts';
+import { photoPrefixOf, photoReference } from '../../data/text/sources/dataset.ts';
 import { ImageResolver } from '../../data/text/image-resolver.ts';
 
 export interface KeyMatches {
@@ -16,11 +16,12 @@ export interface KeyMatches {
 /** A key that several names lead to stays only with the name that is its own. */
 export function matchImageKeys(dataset: Dataset, keys: string[], names?: SourceNames): KeyMatches {
   const resolver = new ImageResolver({ imageDb: { path: '', keys, names } });
+  const prefix = photoPrefixOf(dataset);
   const claims = new ImageClaims();
   const claimed: { photoName: string; claim: Claim }[] = [];
   for (const photoName of dataset.db.prepare<[], string>('SELECT DISTINCT name FROM photos').pluck().iterate()) {
     try {
-      resolver.resolve(photoReference(photoName));
+      resolver.resolve(photoReference(photoName, prefix));
     } catch (error) {
       if (!(error instanceof BoxwoodError)) throw error;
     }

@@ -230,7 +230,7 @@ export function imageIn(item: PyDict, column: string, prefix: string): ImageRefe
   return /^\d+$/.test(name) ? { id: name, prefix } : { id: name, fileName: name, prefix };
 }
 
-function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
+export function targetFields(cell: PyValue, task: 'captions' | 'vqa', answers?: AnswerTable): PyDict {
   if (task === 'captions') return new Map([['target', typedCell(cell, /^-?\d|^[[{]/)]]);
   const given = listIn(cell) ?? typedCell(cell);
   if (given instanceof Map && !given.has('answer')) {

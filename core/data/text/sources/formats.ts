@@ -10,6 +10,7 @@ import { startsWithExample } from '../../tfrecords/choose-files.ts';
 import { captionTable, questionTable } from './any-table.ts';
 import { cocoCaptions } from './coco.ts';
 import { IMAGE_FILE, isKnownColumn, isTextColumn } from './columns.ts';
+import { datasetFormats } from './dataset.ts';
 import { unmetChoice } from './flags.ts';
 import { karpathy } from './karpathy.ts';
 import { nlvr2 } from './nlvr2.ts';
@@ -23,7 +24,7 @@ import { vqa } from './vqa.ts';
 const FORMATS: TextFormat[] = [vqa, karpathy, cocoCaptions, refCoco, nlvr2, snliVe, captionTable, questionTable];
 
 export function formatNamed(name: string): TextFormat {
-  return FORMATS.find((format) => format.name === name) as TextFormat;
+  return [...FORMATS, ...datasetFormats].find((format) => format.name === name) as TextFormat;
 }
 
 export async function recognizeFile(path: string, choice: SourceChoice, context: Context): Promise<RecognizedFile> {

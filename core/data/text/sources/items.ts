@@ -73,15 +73,17 @@ export function shown(value: PyValue): string {
   return stringifyPythonJson(value).slice(0, 60);
 }
 
+export function cocoSplitIn(text: string): string | undefined {
+  return /(train|val|test(-dev)?)20\d\d/.exec(text)?.[0];
+}
+
 /** The prefix for images known only by number, from the files' headers or names. Empty if they do not say. */
 export function cocoPrefixOf(files: AnnotationFile[], options: SourceOptions, context: Context): string {
   const clues = [
     ...files.flatMap(({ json }) => [json?.header.get('data_subtype'), firstImageUrl(json?.lists.get('images'))]),
     ...files.map(({ path }) => basename(path)),
   ];
-  const split = clues
-    .map((clue) => /(train|val|test(-dev)?)20\d\d/.exec(typeof clue === 'string' ? clue : '')?.[0])
-    .find(Boolean);
+  const split = clues.map((clue) => cocoSplitIn(typeof clue === 'string' ? clue : '')).find(Boolean);
   const prefix = cocoPrefix(split ?? GUESSED_SPLIT);
   if (!options.imagesAreNamed && !/201[45]$/.test(split ?? '')) {
     const doubt = split

@@ -36,6 +36,8 @@ export interface SourceChoice {
   perImage?: number;
   /** The table from answer to label. */
   answers?: string;
+  /** For a dataset: the chosen samples. */
+  rows?: Uint32Array;
   /** For TFRecords. */
   recordSchema?: FeatureSpec[];
 }
