@@ -1,6 +1,8 @@
 // How to run every command on the shared sources. `at` names a source, and `to` a place in the folder of outputs.
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { runOperation } from '../../core/operations/run.ts';
+import { makeDataset } from '../support/datasets.ts';
+import { numbered } from '../support/records.ts';
 import { chmodTree } from './processes.ts';
 
 const captions = (at) => ({ files: [at('captions.json')], tokenizer: at('vocab.txt') });
@@ -33,6 +35,23 @@ export function writingCases(at, to) {
     'dataset create': { input: { sources: [at('archives/photos.tar')], out }, old: { sources: [at('photos')] } },
     'dataset list': { input: { dataset: at('dataset'), out: to('out.csv') }, old: { limit: 1 } },
     'dataset tag': { input: { dataset, where: "id < 'shapes_000000000004'", add: ['early'] }, prepare: createDataset },
+    'dataset attach': { input: { dataset, paths: [at('images'), at('six')] }, prepare: createDataset },
+    'dataset detach': {
+      input: { dataset, paths: [at('images')] },
+      prepare: () => createDataset().then(() => runOperation('dataset attach', { dataset, paths: [at('images')] })),
+      again: 'not-found',
+    },
+    'dataset score': {
+      input: { dataset, textVectors: at('six.npy'), imageVectors: at('six') },
+      async prepare() {
+        const samples = numbered(6, (row) => ({
+          id: `s${row}`,
+          texts: ['a'],
+          photos: [{ name: `shapes_${String(6 - row).padStart(12, '0')}.png` }],
+        }));
+        await makeDataset(samples, { out: dataset });
+      },
+    },
     'dataset relink': {
       input: { dataset, from: to('photos'), to: at('photos') },
       async prepare() {

@@ -73,13 +73,14 @@ export function attachmentsAt(dataset: { db: Database; folder: string }, path: s
 export function addAttachment(dataset: { db: Database; folder: string }, added: NewAttachment): void {
   const { db, folder } = dataset;
   const { kind, path, idsAre, modality, column, idColumn, where, top, keys = [] } = added;
-  for (const old of attachmentsAt(dataset, path)) if (old.column === column) removeAttachment(db, old);
+  const old = attachmentsAt(dataset, path).find((one) => one.column === column);
+  if (old) removeAttachment(db, old);
   const rows = hasFilter(added) ? added.rows : undefined;
   const { relative, fingerprint } = makeLinks(folder, path)[0] ?? {};
   const digests = [rows && digestOfRows(rows), modality === 'image' ? digestOfPhotos(db, rows) : undefined];
   const { lastInsertRowid: number } = db
-    .prepare('INSERT INTO attachments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
-    .run(kind, path, relative, fingerprint, idsAre, modality, column, idColumn, where, top, ...digests);
+    .prepare('INSERT INTO attachments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+    .run(old?.number, kind, path, relative, fingerprint, idsAre, modality, column, idColumn, where, top, ...digests);
   const insert = db.prepare('INSERT OR IGNORE INTO image_keys VALUES (?, ?, ?)');
   for (const [key, photoName] of keys) insert.run(number, key, photoName);
 }

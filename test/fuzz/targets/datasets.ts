@@ -7,6 +7,7 @@ import { pack } from 'tar-stream';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { makeDataset } from '../../support/datasets.ts';
+import { matrixOf, writeNpy } from '../../support/vectors.ts';
 import { damagedFiles } from '../target.ts';
 import { inspect, samplesOf, scratchOutput, typed } from './samples.ts';
 
@@ -69,6 +70,30 @@ export const datasetTargets = {
       { name: 'dataset/dataset.sqlite', reads: exports },
       { name: 'shards/train-000000.tar', reads: [readBack] },
     ];
+  }),
+
+  attachments: damagedFiles(async (folder) => {
+    const [dataset, vectors, texts, index] = ['dataset', 'vectors.npy', 'texts.npy', 'index'].map((name) =>
+      join(folder, name),
+    );
+    await smallDataset(folder);
+    for (const path of [vectors, texts])
+      writeNpy(
+        path,
+        matrixOf([
+          [1, 0],
+          [0, 1],
+        ]),
+      );
+    await runOperation('dataset attach', { dataset, paths: [vectors], of: 'photos' });
+    await runOperation('index build', { sources: [dataset], where: 'width = 3', out: index });
+    const reads = [
+      () => inspect(dataset),
+      () => runOperation('index search', { index, queries: vectors }),
+      () => runOperation('dataset score', { dataset, textVectors: texts, imageVectors: vectors }),
+      () => runOperation('retrieval duplicates', { source: vectors }),
+    ];
+    return ['dataset/dataset.sqlite', 'index/boxwood.json', '.vectors.npy.datasets'].map((name) => ({ name, reads }));
   }),
 
   filter: damagedFiles(async (folder) => {

@@ -78,7 +78,8 @@ export function recognizeDataset(
   choice: SourceChoice & SampleChoice & { split?: string },
 ): Promise<{ file: RecognizedFile; rows: Uint32Array }> {
   const [, flag] = Object.entries(FILE_FLAGS).find(([name]) => choice[name as keyof typeof FILE_FLAGS]) ?? [];
-  if (flag) throw new BoxwoodError('usage', `${flag} does not apply to a dataset; --where chooses its samples`, { path });
+  if (flag)
+    throw new BoxwoodError('usage', `${flag} does not apply to a dataset; --where chooses its samples`, { path });
   return withDataset(path, 'read', (dataset) => {
     const noted = TEXT_TASKS.find((task) => task === dataset.note<AnnotationsNote>(ANNOTATIONS_NOTE)?.task);
     const task = choice.task ?? noted ?? 'captions';
@@ -132,7 +133,14 @@ function* batchesOf(path: string, rows: Uint32Array, photoCount: number, context
         withoutText += Number(sample.texts.length === 0);
         const [problem, photos] = [problemOf(sample, photoCount, repeated), sample.photos.map(({ name }) => name)];
         return sample.texts.map(({ text, fields }, position): Item => {
-          return { row: sample.row, id: textIdOf(sample, position), text, fields: fields && jsonText(fields), photos, problem };
+          return {
+            row: sample.row,
+            id: textIdOf(sample, position),
+            text,
+            fields: fields && jsonText(fields),
+            photos,
+            problem,
+          };
         });
       });
       yield { path, items };
@@ -146,7 +154,8 @@ function* batchesOf(path: string, rows: Uint32Array, photoCount: number, context
 function problemOf(sample: Sample, photoCount: number, repeatedNames: Set<string>): string | undefined {
   const { photos } = sample;
   if (isConversation(sample)) return 'it is a turn of a conversation, which a text DB cannot hold';
-  if (photos.length !== photoCount) return `its sample has ${counted(photos.length, 'photo')}, and a record needs ${photoCount}`;
+  if (photos.length !== photoCount)
+    return `its sample has ${counted(photos.length, 'photo')}, and a record needs ${photoCount}`;
   const repeated = photos.find(({ name }) => repeatedNames.has(name));
   return repeated && `different photos are called ${repeated.name}, so they would share a key`;
 }
@@ -164,7 +173,8 @@ function exampleOf(item: Item, task: DatasetTask, { prefix, keepsNumbers, answer
   });
   const given = own.get('answers') ?? own.get('answer');
   if (answers && given === undefined) throw new BoxwoodError('missing-field', 'the question has no answers');
-  const laterFields = answers && new Map([['target', targetFields(given ?? null, 'vqa', answers).get('target') ?? null]]);
+  const laterFields =
+    answers && new Map([['target', targetFields(given ?? null, 'vqa', answers).get('target') ?? null]]);
   if (laterFields) fields.delete('target');
   return { id, text, image: task === 'nlvr2' ? images : images[0], fields, laterFields };
 }
