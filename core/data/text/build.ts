@@ -57,7 +57,7 @@ export async function buildTextDb(given: TextBuildOptions, context: Context): Pr
   const dataset = isDataset(given.files[0]) ? await recognizeDataset(given.files[0], given) : undefined;
   const files: string[] = [];
   for (const path of given.files) files.push(...(dataset ? [path] : await annotationsAt(path, given, context)));
-  const options = { ...given, files, rows: dataset?.rows };
+  const options = { ...given, files, sampleRows: dataset?.rows };
   const keying = { idsAre: 'text', modality: 'text', where: given.where, top: given.top } as const;
   const origin = dataset && { file: dataset.file, samples: madeFrom(files[0], keying, dataset.rows) };
   const { out, tokenizer, images, answers, force } = options;

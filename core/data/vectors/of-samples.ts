@@ -21,8 +21,8 @@ export async function* idsOfVectors(sources: readonly VectorSource[]): AsyncGene
   const context = silentContext();
   let position = 0;
   for (const source of sources) {
-    const blocks =
-      source.format === 'store' ? storedIds(source.path) : source.blocks({ bad: new BadItems(true), context });
+    const isWholeStore = source.format === 'store' && !source.samples;
+    const blocks = isWholeStore ? storedIds(source.path) : source.blocks({ bad: new BadItems(true), context });
     for await (const block of blocks) {
       const length = 'vectors' in block ? block.vectors.shape[0] : block.ids.length;
       const ids = (source.hasIds && block.ids) || numberedIds(position, length);

@@ -146,6 +146,7 @@ test('an attachment moves with its dataset, and is reported when it is gone, cha
   await run('index build', { sources: [dataset], where: "has_tag('good')", out: at('index') });
   const causes = async (path = dataset) =>
     (await run('inspect', { path })).attachments.map(({ stale }) => stale?.cause);
+  expect((await run('dataset attach', { dataset, paths: [at('index')] })).attached).toMatchObject([{ ids: 2 }]);
   const copy = join(tempFolder(), 'copy');
   cpSync(folder, copy, { recursive: true });
 

@@ -102,7 +102,7 @@ function datasetFormat(task: DatasetTask): TextFormat<DatasetSetup, DatasetBatch
     piecesField: `toked_${TEXT_NAMES[task === 'nlvr2' ? 'vqa' : task]}`,
     recognize: () => undefined,
 
-    async open([{ path }], { rows = new Uint32Array(), answers, imagesAreNamed }, context) {
+    async open([{ path }], { sampleRows: rows = new Uint32Array(), answers, imagesAreNamed }, context) {
       const prefix = await withDataset(path, 'read', photoPrefixOf);
       const table = answers ? await readAnswerTable(answers) : undefined;
       return {

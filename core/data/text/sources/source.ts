@@ -37,7 +37,7 @@ export interface SourceChoice {
   /** The table from answer to label. */
   answers?: string;
   /** For a dataset: the chosen samples. */
-  rows?: Uint32Array;
+  sampleRows?: Uint32Array;
   /** For TFRecords. */
   recordSchema?: FeatureSpec[];
 }
