@@ -20,7 +20,7 @@ export const LAYERS = [
     'core/tools',
     'importing/** embedding tfrecords/** retrieval partitions maps manifests inspection attachments checking selection',
   ),
-  ...within('core/tools', 'exporting packages browsing sample doctor'),
+  ...within('core/tools', 'exporting packages browsing scanning sample doctor'),
   'core/operations/**',
   'core/workbench',
   'core/library',

@@ -6,6 +6,7 @@ import { bucketOperations } from './definitions/buckets.ts';
 import { dataLookupOperations } from './definitions/data-lookups.ts';
 import { datasetCreate } from './definitions/dataset-create.ts';
 import { datasetExportOperations } from './definitions/dataset-export.ts';
+import { datasetScanOperations } from './definitions/dataset-scan.ts';
 import { datasetOperations } from './definitions/datasets.ts';
 import { doctorOperations } from './definitions/doctor.ts';
 import { exampleLookupOperations } from './definitions/example-lookups.ts';
@@ -31,6 +32,7 @@ import type { OperationSpec } from './spec.ts';
 /** Every operation, in the order of the way through. */
 const OPERATIONS = [
   datasetCreate,
+  ...datasetScanOperations,
   ...datasetOperations,
   ...attachmentOperations,
   ...datasetExportOperations,

@@ -14,11 +14,13 @@ export const TASKS = {
   encodeSamples: 'core/tools/exporting/encode.ts',
   encodeTexts: 'core/data/text/encode.ts',
   examineImages: 'core/tools/checking/examine-image.ts',
+  examinePhotos: 'core/tools/scanning/examine-files.ts',
   examineTexts: 'core/tools/checking/examine-text.ts',
   poolImages: 'core/data/vectors/sources/image-vectors.ts',
   readImageFacts: 'core/data/images/read-confidences.ts',
   readPreview: 'core/tools/browsing/threshold-sample.ts',
   readShard: 'core/tools/importing/shards/read-shard.ts',
   scanFile: 'core/data/tfrecords/scan.ts',
+  sortOutPhotos: 'core/tools/scanning/sort-out.ts',
   writeScenes: 'core/tools/sample/write-sample.ts',
 };

@@ -1,6 +1,7 @@
 // What set-up found last time. While no source has changed, a command starts from this and checks nothing else.
 // Every command loads this file, so it imports little.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { cacheFolder, packageRoot } from './places.js';
 
@@ -102,6 +103,8 @@ export function launchCommand({ node, snapshot, bundle, compileCache, addons }, 
       BOXWOOD_ADDONS: JSON.stringify(addons),
       // Unlike a call of `module.enableCompileCache`, the variable also covers the entry point's own imports.
       NODE_COMPILE_CACHE: compileCache,
+      // sharp decodes on libuv's threads, of which the whole process has 4 unless it is told otherwise at its start.
+      UV_THREADPOOL_SIZE: process.env.UV_THREADPOOL_SIZE ?? String(Math.max(4, availableParallelism())),
     },
   };
 }

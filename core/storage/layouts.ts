@@ -4,6 +4,8 @@ import { readPlainJsonFile } from '../formats/json/json-file.ts';
 
 export const SOURCE_NAMES_FILE = 'names.json';
 export const DATASET_FILE = 'dataset.sqlite';
+/** In a dataset: what `dataset scan` knows of each photo. */
+export const SCAN_FOLDER = '.scan';
 export const PROVENANCE_FILE = 'boxwood.json';
 
 export type NamePattern = string | RegExp;
@@ -82,7 +84,7 @@ export const LAYOUTS = {
     title: 'a dataset',
     kind: 'dataset',
     marker: DATASET_FILE,
-    entries: [DATASET_FILE, `${DATASET_FILE}-journal`],
+    entries: [DATASET_FILE, `${DATASET_FILE}-journal`, { folder: SCAN_FOLDER, holds: [/^photos-\d+\.sqlite/] }],
   },
   datasetExport: { title: 'an exported dataset', kind: 'dataset-export', entries: exportEntries },
   textDb: { title: 'a text DB', kind: 'text-db', marker: 'id2len.json', entries: TEXT_DB_FILES },

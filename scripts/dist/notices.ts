@@ -6,14 +6,15 @@ import type { CondaPackage } from './runtime.ts';
 
 const RULE = '='.repeat(100);
 const LICENCE_FILE = /^(licen[sc]e|copying|copyright|notice)/i;
-/** GCC's runtime libraries come without these texts. libquadmath is under the second. */
-const GNU_LICENCES = ['GPL-3', 'LGPL-2.1'].map((name) => `/usr/share/common-licenses/${name}`);
+/** GCC's runtime libraries and libvips come without these texts. */
+const GNU_LICENCES = ['GPL-3', 'LGPL-2.1', 'LGPL-3'].map((name) => `/usr/share/common-licenses/${name}`);
 
 const INTRODUCTION = `Boxwood is under the MIT licence, in boxwood/LICENSE. This app also holds the software below, each under its own
 terms. For Electron and Chromium, see LICENSE.electron.txt and LICENSES.chromium.html.
 
 The libraries under a GNU licence are separate files in boxwood/carried/runtime-*/lib, and may be replaced. The recipe
-named with each gives the exact source and the patches that it was built from.`;
+named with each gives the exact source and the patches that it was built from. libvips is a separate file in
+boxwood/node_modules/@img/sharp-libvips-*/lib, and may be replaced too.`;
 
 export function writeNotices(path: string, condaPackages: CondaPackage[], npmFolders: string[]): void {
   const gnu = GNU_LICENCES.filter(existsSync).map((file) => readFileSync(file, 'utf8'));
@@ -38,7 +39,9 @@ function condaNotice({ name, version, license, files, extracted_package_dir: fol
 
 function npmNotice(folder: string): string {
   const { name, version, license, repository } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const texts = filesIn(folder, LICENCE_FILE).filter((file) => !relative(folder, file).startsWith('node_modules/'));
+  // libvips' package lists the licences of its parts in its README.
+  const pattern = name.startsWith('@img/sharp-libvips') ? /^README/ : LICENCE_FILE;
+  const texts = filesIn(folder, pattern).filter((file) => !relative(folder, file).startsWith('node_modules/'));
   return notice(`${name} ${version} (${license}), from npm\n${repository?.url ?? repository ?? ''}`, folder, texts);
 }
 

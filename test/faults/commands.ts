@@ -33,6 +33,7 @@ export function writingCases(at, to) {
   const createDataset = () => runOperation('dataset create', { sources: [at('photos')], out: dataset });
   return {
     'dataset create': { input: { sources: [at('archives/photos.tar')], out }, old: { sources: [at('photos')] } },
+    'dataset scan': { input: { dataset, against: at('dataset') }, prepare: createDataset, resumes: 'dataset/.scan' },
     'dataset list': { input: { dataset: at('dataset'), out: to('out.csv') }, old: { limit: 1 } },
     'dataset tag': { input: { dataset, where: "id < 'shapes_000000000004'", add: ['early'] }, prepare: createDataset },
     'dataset attach': { input: { dataset, paths: [at('images'), at('six')] }, prepare: createDataset },

@@ -14,7 +14,8 @@ import { quoteName } from './schema.ts';
 const SAMPLES_AT_ONCE = 512;
 
 type Nullable<Values extends unknown[]> = { [Index in keyof Values]: Values[Index] | null };
-type MemberRow = [number, string, ...Nullable<[number, string, number, number, number]>];
+export const MEMBER_COLUMNS = 'name, container, field, offset, size, item';
+export type MemberRow = [number, string, ...Nullable<[number, string, number, number, number]>];
 type TextRow = [number, string, ...Nullable<[string, string, string]>];
 type BoxRow = [number, number, string, number, number, number, number, string | null];
 
@@ -109,7 +110,7 @@ export class Dataset {
         wanted,
       );
     for (const table of ['photos', 'extras'] as const) {
-      for (const row of parts<MemberRow>(table, 'name, container, field, offset, size, item')) {
+      for (const row of parts<MemberRow>(table, MEMBER_COLUMNS)) {
         sampleAt(row[0])[table].push(memberOf(row));
       }
     }
@@ -185,7 +186,7 @@ export async function withDataset<T>(
   }
 }
 
-function memberOf([, name, container, field, offset, size, item]: MemberRow): Member {
+export function memberOf([, name, container, field, offset, size, item]: MemberRow): Member {
   return {
     name,
     container: container ?? undefined,

@@ -5,9 +5,13 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
+import { photoFormat } from '../../../core/formats/photos/photo-header.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { newLargePhotoLock } from '../../../core/tools/scanning/decode.ts';
+import { examine } from '../../../core/tools/scanning/examine.ts';
 import { makeDataset } from '../../support/datasets.ts';
 import { matrixOf, writeNpy } from '../../support/vectors.ts';
+import { blotches, writeFiles } from '../../support/photos.ts';
 import { damagedFiles } from '../target.ts';
 import { inspect, samplesOf, scratchOutput, typed } from './samples.ts';
 
@@ -94,6 +98,22 @@ export const datasetTargets = {
       () => runOperation('retrieval duplicates', { source: vectors }),
     ];
     return ['dataset/dataset.sqlite', 'index/boxwood.json', '.vectors.npy.datasets'].map((name) => ({ name, reads }));
+  }),
+
+  photos: damagedFiles(() => {
+    const parse = (bytes) => examine(bytes, photoFormat(bytes), newLargePhotoLock());
+    const sampleOf = async (name) => ({ name, content: await blotches(1, 12, 9).toFormat(name).toBuffer(), parse });
+    return Promise.all(['jpeg', 'png', 'webp', 'gif', 'tiff', 'avif'].map(sampleOf));
+  }),
+
+  scan: damagedFiles(async (folder) => {
+    const [photos, dataset] = [join(folder, 'photos'), join(folder, 'dataset')];
+    const photo = (quality) => blotches(1, 24, 18).jpeg({ quality }).toBuffer();
+    await writeFiles(photos, { 'a.jpg': photo(90), 'b.jpg': photo(60), 'a.txt': 'a dog' });
+    await runOperation('dataset create', { sources: [photos], out: dataset });
+    const reads = [() => runOperation('dataset scan', { dataset, threads: 1 })];
+    await reads[0]();
+    return ['dataset/dataset.sqlite', 'dataset/.scan/photos-1.sqlite'].map((name) => ({ name, reads }));
   }),
 
   filter: damagedFiles(async (folder) => {
