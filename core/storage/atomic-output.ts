@@ -9,6 +9,12 @@ import { Staging } from './staging.ts';
 
 export { checkReplaceable, type OutputSpec };
 
+/** `--out` and `--force`. */
+export interface OutputChoice {
+  out: string;
+  force: boolean;
+}
+
 /** Where to build one output. A folder exists and is empty; a file does not exist yet. */
 export interface StagedOutput {
   path: string;
@@ -22,6 +28,16 @@ export function writeOutput<T>(
   build: (staged: StagedOutput) => T | Promise<T>,
 ): Promise<T> {
   return writeOutputs([spec], context, ([staged]) => build(staged));
+}
+
+/** For an output that is optional: without `spec.path`, `build` gets no place to write. The result names the output. */
+export async function writeIfAsked<T extends object>(
+  { path, ...spec }: Omit<OutputSpec, 'path'> & { path: string | undefined },
+  context: Pick<Context, 'signal'>,
+  build: (staged?: string) => Promise<T>,
+): Promise<T & { path?: string }> {
+  if (path === undefined) return build();
+  return { ...(await writeOutput({ ...spec, path }, context, (staged) => build(staged.path))), path };
 }
 
 /** Builds an output and the files that describe it, such as its ids, and replaces them together. */

@@ -1,43 +1,29 @@
 // Opens text DBs together with the image DBs that go with them.
+import { closingAll } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { ImageDb } from '../images/image-db.ts';
+import type { BoxRule } from '../images/variants.ts';
 import { TextDb } from '../text/text-db.ts';
 import type { VariantChoice } from '../variant-choice.ts';
 import type { Dataset } from './item-lengths.ts';
+import type { PlanHeader } from './plan-file.ts';
 
 export interface DatasetChoice extends VariantChoice {
   text: string[];
   images?: string[];
 }
 
-export interface Opener {
-  text(path: string): TextDb;
-  images(path: string, choice: VariantChoice): ImageDb;
-}
-
-/** What `work` opens is closed when it ends. */
-export async function withOpener<T>(context: Context, work: (open: Opener) => T | Promise<T>): Promise<T> {
-  const opened: (TextDb | ImageDb)[] = [];
-  const keep = <Db extends TextDb | ImageDb>(db: Db): Db => (opened.push(db), db);
-  try {
-    return await work({
-      text: (path) => keep(new TextDb(path)),
-      images(path, choice) {
-        const db = keep(new ImageDb(path, choice));
-        if (db.recountNotice) context.warn(db.recountNotice);
-        return db;
-      },
-    });
-  } finally {
-    for (const db of opened) db.close();
-  }
+function openImages(path: string, choice: VariantChoice, context: Context): ImageDb {
+  const db = new ImageDb(path, choice);
+  if (db.recountNotice) context.warn(db.recountNotice);
+  return db;
 }
 
 /** As in a training config, the lists pair up. An image that its own DB lacks may be in another. */
-export function searchOrder(images: ImageDb[], position: number): ImageDb[] {
+function searchOrder(images: ImageDb[], position: number): ImageDb[] {
   return [...new Set([images[position] ?? images[0], ...images])];
 }
 
@@ -46,14 +32,31 @@ export function withDatasets<T>(
   context: Context,
   work: (datasets: Dataset[]) => Promise<T>,
 ): Promise<T> {
-  return withOpener(context, (open) => {
-    const named = (choice.images ?? []).map((path) => open.images(path, choice));
+  return closingAll((own) => {
+    const open = (path: string): ImageDb => own(openImages(path, choice, context));
+    const named = (choice.images ?? []).map(open);
     const datasets = choice.text.map((path, position): Dataset => {
-      const text = open.text(path);
+      const text = own(new TextDb(path));
       if (named.length > 0) return { text, images: searchOrder(named, position) };
-      return { text, images: choice.numBb === undefined ? [open.images(recordedImages(text, context), choice)] : [] };
+      return { text, images: choice.numBb === undefined ? [open(recordedImages(text, context))] : [] };
     });
     return work(datasets);
+  });
+}
+
+/** Each image DB is opened with the box rule that the plan was made with. */
+export function withPlanDatasets<T>(
+  { datasets, options }: PlanHeader,
+  context: Context,
+  work: (datasets: Dataset[]) => T | Promise<T>,
+): Promise<T> {
+  const choiceOf = (rule?: BoxRule): VariantChoice => (rule?.mode === 'all' ? { keepAll: true } : (rule ?? options));
+  return closingAll((own) => {
+    const opened = datasets.map(({ text, images, boxRules }) => ({
+      text: own(new TextDb(text)),
+      images: images.map((path, index) => own(openImages(path, choiceOf(boxRules?.[index]), context))),
+    }));
+    return work(opened);
   });
 }
 

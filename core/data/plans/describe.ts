@@ -19,8 +19,8 @@ export const planKind: KindReader = {
 
   describe(path: string, _options: InspectOptions, context: Context): PlanDescription {
     const { datasets, options, stats, batches, links } = readPlan(path);
-    const targets = followPlanLinks(path, links, databasesOf({ datasets }));
-    for (const { path: db, state } of targets) {
+    const linked = followPlanLinks(path, links, databasesOf({ datasets }));
+    for (const { path: db, state } of linked) {
       if (state === 'missing') context.warn(`${db}, for which the plan was made, is gone`);
       if (state === 'changed') context.warn(`${db} has changed; "boxwood check" tells whether the plan still fits`);
     }
@@ -33,16 +33,7 @@ export const planKind: KindReader = {
       ['Ranks', String(options.world ?? 1)],
       ...statsFacts(stats),
     ];
-    return {
-      kind: 'plan',
-      title: 'Batch plan',
-      count: batches.length,
-      datasets,
-      options,
-      stats,
-      linked: targets,
-      facts,
-    };
+    return { kind: 'plan', title: 'Batch plan', count: batches.length, datasets, options, stats, linked, facts };
   },
 
   /** The key is a batch's number. */

@@ -4,10 +4,10 @@ import type { Context } from '../../base/context.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { elementCount, ndarray, byteLengthOf, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { collate } from './collate.ts';
-import { withOpener } from './datasets.ts';
+import { withPlanDatasets } from './datasets.ts';
 import type { GatherName } from './gather-index.ts';
 import { measureItems } from './item-lengths.ts';
-import { openDatasets, rowsOf } from './make-batch.ts';
+import { rowsOf } from './make-batch.ts';
 import { readPlan } from './plan-file.ts';
 import type { ItemSizes } from './preview.ts';
 
@@ -24,14 +24,9 @@ export interface PlanItems extends ItemSizes {
 /** Texts whose image is missing are left out. */
 export function readItemSizes(path: string, context: Context): Promise<PlanItems> {
   const plan = readPlan(path);
-  return withOpener(context, async (open) => {
-    const datasets = openDatasets(plan, undefined, open);
-    const { lengths, claimed, rows, datasetEnds } = await measureItems(
-      datasets,
-      { ...plan.options, ...NO_LIMITS },
-      new BadItems(true),
-      context,
-    );
+  return withPlanDatasets(plan, context, async (datasets) => {
+    const rule = { ...plan.options, ...NO_LIMITS };
+    const { lengths, claimed, rows, datasetEnds } = await measureItems(datasets, rule, new BadItems(true), context);
     const tokens = new Uint32Array(lengths.length);
     datasets.forEach(({ text }, position) => {
       const own = text.lengths;
@@ -55,8 +50,7 @@ export function glimpseBatch(
   context: Context,
 ): Promise<{ ids: string[]; tensors: TensorGlimpse[] }> {
   const plan = readPlan(request.plan);
-  return withOpener(context, (open) => {
-    const datasets = openDatasets(plan, undefined, open);
+  return withPlanDatasets(plan, context, (datasets) => {
     const ids = request.items.map(({ dataset, row }) => datasets[dataset].text.listing.nameAt(row));
     const rows = request.items.flatMap(({ dataset }, index) => rowsOf(datasets[dataset], ids[index], plan.options));
     const tensors = Array.from(collate(rows, request.gather), ([name, array]) => ({

@@ -7,11 +7,9 @@ import { elementCount } from '../../formats/arrays/ndarray.ts';
 import { encodeNpz } from '../../formats/arrays/npz.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { checkShapes, requireField } from '../images/record.ts';
-import type { BoxRule } from '../images/variants.ts';
 import { META_FILE } from '../text/side-files.ts';
-import type { VariantChoice } from '../variant-choice.ts';
 import { boxesIn, collate, type Regions, type Row } from './collate.ts';
-import { searchOrder, withOpener, type Opener } from './datasets.ts';
+import { withDatasets, withPlanDatasets } from './datasets.ts';
 import type { GatherName } from './gather-index.ts';
 import { missingImage, type Dataset } from './item-lengths.ts';
 import { overBudget, planFaults, stalePlan } from './plan-faults.ts';
@@ -67,8 +65,7 @@ function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: Bat
   const plan = readPlan(choice.plan);
   const { number } = choice;
   const { ids, datasets: positions } = at({ path: choice.plan }, () => batchOf(plan, number));
-  return withOpener(context, async (open) => {
-    const datasets = await openIfFitting(plan, choice, open, context);
+  return withFittingDatasets(plan, choice, context, async (datasets) => {
     let longest = 0;
     const rows: Row[] = [];
     const labels: Omit<BatchLayout['rows'][number], 'padding'>[] = [];
@@ -97,8 +94,14 @@ function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: Bat
 }
 
 /** Measuring every item is slow, so it is done only if a DB has changed. */
-async function openIfFitting(plan: Plan, choice: BatchChoice, open: Opener, context: Context): Promise<Dataset[]> {
-  const used = choice.images ? plan.datasets.map(({ text }) => text) : databasesOf(plan);
+function withFittingDatasets<T>(
+  plan: Plan,
+  choice: BatchChoice,
+  context: Context,
+  work: (datasets: Dataset[]) => Promise<T>,
+): Promise<T> {
+  const text = plan.datasets.map((dataset) => dataset.text);
+  const used = choice.images ? text : databasesOf(plan);
   const targets = followPlanLinks(choice.plan, plan.links, used);
   const gone = targets.find(({ state }) => state === 'missing');
   if (gone) {
@@ -108,30 +111,18 @@ async function openIfFitting(plan: Plan, choice: BatchChoice, open: Opener, cont
   for (const { path, changedBeside } of targets) {
     if (changedBeside) context.warn(`${changedBeside} has changed, so the original was read: ${path}`);
   }
-  const datasets = openDatasets(plan, choice.images, open);
   const changed = targets.filter(({ state }) => state === 'changed');
-  if (changed.length === 0) return datasets;
-  for await (const fault of planFaults(plan, datasets, context)) {
-    // Other image DBs may well give other lengths.
-    if (!choice.images || fault.kind === 'missing-text') throw stalePlan(choice.plan, fault);
-  }
-  for (const { path } of changed)
-    context.warn(`${path} has changed since the plan was made, but still holds its items`);
-  return datasets;
-}
-
-export function openDatasets({ datasets, options }: Plan, replacements: string[] | undefined, open: Opener): Dataset[] {
-  const named = replacements?.map((path) => open.images(path, options));
-  return datasets.map(({ text, images, boxRules }, position) => ({
-    text: open.text(text),
-    images: named
-      ? searchOrder(named, position)
-      : images.map((path, index) => open.images(path, boxRules ? choiceOf(boxRules[index]) : options)),
-  }));
-}
-
-function choiceOf(rule: BoxRule): VariantChoice {
-  return rule.mode === 'all' ? { keepAll: true } : rule;
+  const ifFitting = async (datasets: Dataset[]): Promise<T> => {
+    for await (const fault of changed.length > 0 ? planFaults(plan, datasets, context) : []) {
+      // Other image DBs may well give other lengths.
+      if (!choice.images || fault.kind === 'missing-text') throw stalePlan(choice.plan, fault);
+    }
+    for (const { path } of changed)
+      context.warn(`${path} has changed since the plan was made, but still holds its items`);
+    return work(datasets);
+  };
+  if (!choice.images) return withPlanDatasets(plan, context, ifFitting);
+  return withDatasets({ ...plan.options, text, images: choice.images }, context, ifFitting);
 }
 
 export function rowsOf(dataset: Dataset, id: string, { pairs, numBb = 0 }: PlanOptions): Row[] {

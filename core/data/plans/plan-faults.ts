@@ -18,7 +18,8 @@ export async function* planFaults(plan: Plan, datasets: Dataset[], context: Cont
   const lengthsAt = [];
   for (const dataset of datasets) lengthsAt.push(await lengthFunction(dataset, options, context));
   const [present, claimed] = [0, 0].map(() => ({ tokens: 0, paddedTokens: 0 }));
-  let [items, isSound] = [0, true];
+  let items = 0;
+  let isSound = true;
 
   for (let number = 0; number < batches.length; number++) {
     await checkpoint(context);

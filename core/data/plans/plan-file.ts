@@ -107,6 +107,12 @@ export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?:
   return { ids: ids.map(String), datasets };
 }
 
+/** The start of a plan's file, before its batches: a member to a line. */
+export function planOpening(members: object): string {
+  const lines = Object.entries(members).map(([name, value]) => `"${name}": ${JSON.stringify(value)}`);
+  return `{${lines.join(',\n')}`;
+}
+
 /** A batch to a line. Ids are copied from each DB's `listing` as bytes. */
 export function writePlan(
   path: string,
@@ -123,13 +129,10 @@ export function writePlan(
     writeFileSync(file, `${joined.length > 0 ? ']' : ''}\n]`);
   };
   try {
-    const members = Object.entries({
-      kind: 'plan',
-      formatVersion: FORMAT_VERSION,
-      createdBy: `boxwood ${VERSION}`,
-      ...header,
-    });
-    writeFileSync(file, `{${members.map(([name, value]) => `"${name}": ${JSON.stringify(value)}`).join(',\n')}`);
+    writeFileSync(
+      file,
+      planOpening({ kind: 'plan', formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...header }),
+    );
     writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
     if (listings.length > 1) writeLists('batchDatasets', joinDatasets(batches, datasetEnds));
     writeFileSync(file, '}\n');

@@ -3,15 +3,14 @@ import { basename, dirname } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { parseVariantName } from '../../data/images/variants.ts';
 import { linkedImages } from '../../data/plans/datasets.ts';
-import { isLmdbFolder, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
+import { isLmdbFolder } from '../../storage/lmdb/lmdb-reader.ts';
 import type { ImageScan } from './check-images.ts';
 import { reportLink } from './check-others.ts';
 import { checkTargetBoxes } from './check-referring.ts';
 import { imageKeysOf, type TextScan } from './check-texts.ts';
 import { DETECTED_PREFIX, GROUND_TRUTH_PREFIX } from './examine-text.ts';
-import type { Findings } from './problems.ts';
-import { recordKeys } from './scan-records.ts';
-import type { Scanned } from './scanned.ts';
+import type { Findings, Scanned } from './problems.ts';
+import { keySetOf } from './scan-records.ts';
 
 type KeySet = Pick<Set<string>, 'has' | 'keys'>;
 
@@ -26,12 +25,8 @@ export async function checkAgainstImages(
   // Where the images were named, it does not matter that they are no longer where they were.
   if (linked && (images.length === 0 || linked.state !== 'missing')) reportLink(findings, linked);
   const holders = new Map<string, KeySet>(images.map((variant) => [variant.findings.path, variant.scan.records]));
-  if (holders.size === 0 && linked && isLmdbFolder(linked.path)) {
-    holders.set(
-      linked.path,
-      withLmdb(linked.path, (lmdb) => new Set(recordKeys(lmdb, 'image'))),
-    );
-  }
+  if (holders.size === 0 && linked && isLmdbFolder(linked.path))
+    holders.set(linked.path, keySetOf(linked.path, 'image'));
   if (holders.size === 0) return;
   const keySets = [...holders.values()];
   const exists = (key: string): boolean => keySets.some((keys) => keys.has(key));

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { isFile, isFolder, isWithin } from '../../base/files.ts';
-import { withOpener } from '../../data/plans/datasets.ts';
-import { openDatasets } from '../../data/plans/make-batch.ts';
+import { withPlanDatasets } from '../../data/plans/datasets.ts';
 import { planFaults } from '../../data/plans/plan-faults.ts';
 import { databasesOf, isPlanFile, readPlan } from '../../data/plans/plan-file.ts';
 import { followPlanLinks } from '../../data/plans/plan-links.ts';
@@ -94,8 +93,8 @@ async function checkPlan(findings: Findings, within: string | undefined, context
     if (target.state !== 'missing') reportLink(findings, target);
   }
   // Opening a DB that is gone fails, and the error names it.
-  await withOpener({ ...context, warn: () => {} }, async (open) => {
-    for await (const { kind, id, detail } of planFaults(plan, openDatasets(plan, undefined, open), context)) {
+  await withPlanDatasets(plan, { ...context, warn: () => {} }, async (datasets) => {
+    for await (const { kind, id, detail } of planFaults(plan, datasets, context)) {
       if (kind === 'lengths') findings.add('plan-lengths', 'file', basename(path), detail);
       else findings.add(PLAN_FAULTS[kind], 'text', id as string, detail);
     }

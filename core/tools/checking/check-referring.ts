@@ -1,5 +1,6 @@
 // Referring expressions: the target is the row of the image's record at which images.json lists the object.
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { imageKey } from '../../data/images/image-names.ts';
@@ -9,7 +10,7 @@ import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { REFERRING_FILES, type TextScan } from './check-texts.ts';
 import { GROUND_TRUTH_PREFIX } from './examine-text.ts';
-import type { Scanned } from './scanned.ts';
+import type { Scanned } from './problems.ts';
 
 type Entry = Record<string, unknown>;
 
@@ -60,8 +61,7 @@ export async function checkTargetBoxes(
   if (findings.has('bad-refs')) return;
   const [, annotations, , images] = readLists(findings.path).map(byId);
   const textsByImage = Map.groupBy(scan.records, ([, facts]) => facts?.referent?.image);
-  const db = new ImageDb(variant);
-  try {
+  await closing(new ImageDb(variant), async (db) => {
     for (const [imageId, texts] of textsByImage) {
       await checkpoint(context);
       const image = images.get(imageId);
@@ -86,9 +86,7 @@ export async function checkTargetBoxes(
         findings.add('wrong-target-box', 'text', id, `the target is row ${row} of ${key}, but ${where} (${variant})`);
       }
     }
-  } finally {
-    db.close();
-  }
+  });
 }
 
 function boxesOf(db: ImageDb, key: string): number[] | undefined {

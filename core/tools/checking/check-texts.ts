@@ -78,11 +78,10 @@ function reportNames({ names: { bert, toker } }: Vocabulary, isReferring: boolea
 }
 
 function reportUnknownTokens(records: Records, findings: Findings): void {
-  let [unknown, all] = [0, 0];
-  for (const facts of records.values()) {
-    unknown += facts?.unknown ?? 0;
-    all += facts?.length ?? 0;
-  }
+  const total = (count: 'unknown' | 'length'): number =>
+    records.values().reduce((sum, facts) => sum + (facts?.[count] ?? 0), 0);
+  const unknown = total('unknown');
+  const all = total('length');
   if (unknown <= all * HIGH_UNKNOWN_SHARE) return;
   const overall = `${formatShare(unknown / all)} in the whole DB`;
   for (const [id, facts] of records) {

@@ -10,7 +10,7 @@ import type { ImageScan } from './check-images.ts';
 import { checkReferringLists } from './check-referring.ts';
 import { imageKeysOf, REFS_FILE, type TextScan } from './check-texts.ts';
 import { GROUND_TRUTH_PREFIX, type TextFacts } from './examine-text.ts';
-import type { Scanned } from './scanned.ts';
+import type { Scanned } from './problems.ts';
 import { FEATURE_WIDTH, LONGEST_TEXT, needsOf, SOFT_LABEL_WIDTH, VOCABULARY_SIZE, type TaskName } from './tasks.ts';
 
 /** The trainer of referring expressions reads this variant from any path that says `coco_gt`. */
@@ -85,15 +85,10 @@ function checkNames(task: TaskName, { findings, scan }: Scanned<TextScan>, first
 
 /** A config gives each text DB one image DB. What the best one lacks is reported. */
 function checkPairing(task: TaskName, { findings, scan }: Scanned<TextScan>, variants: Scanned<ImageScan>[]): void {
-  const lacking = variants.map(({ findings: { path }, scan: { records } }) => ({
-    path,
-    texts: [
-      ...scan.records.entries().flatMap(([id, facts]) =>
-        keysRead(task, facts)
-          .filter((key) => !records.has(key))
-          .map((key) => ({ id, key })),
-      ),
-    ],
+  const needed = [...scan.records].flatMap(([id, facts]) => keysRead(task, facts).map((key) => ({ id, key })));
+  const lacking = variants.map((variant) => ({
+    path: variant.findings.path,
+    texts: needed.filter(({ key }) => !variant.scan.records.has(key)),
   }));
   const [best] = lacking.sort((a, b) => a.texts.length - b.texts.length);
   for (const { id, key } of best.texts) {

@@ -10,9 +10,8 @@ import { checkImages, type ImageScan } from './check-images.ts';
 import { checkOther, packageAround, packageContents, type Target } from './check-others.ts';
 import { checkTexts, type TextScan } from './check-texts.ts';
 import { checkForTask } from './check-training.ts';
-import { Findings, type Problem } from './problems.ts';
+import { Findings, type Problem, type Scanned } from './problems.ts';
 import { repairImages, repairTexts, type Repair } from './repair.ts';
-import type { Scanned } from './scanned.ts';
 import type { TaskName } from './tasks.ts';
 
 /** These say nothing about the data. */
@@ -57,44 +56,35 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   const images: Scanned<ImageScan>[] = [];
   const texts: Scanned<TextScan>[] = [];
 
-  const checkDatabase = async <Scan extends ImageScan | TextScan>(
-    { path, mayRepair }: { path: string; mayRepair: boolean },
-    check: (findings: Findings, options: CheckOptions, context: Context) => Promise<Scan>,
-    repair: (scan: Scan, findings: Findings) => Promise<Repair[]>,
-    scanned: Scanned<Scan>[],
-  ): Promise<[Findings, number | undefined]> => {
-    let findings = new Findings(path);
-    let scan = await attempt(findings, () => check(findings, options, context));
-    // Side files that list nothing would only hide that the records are gone.
-    const repairs = mayRepair && scan?.records.values().some(Boolean) ? await repair(scan, findings) : [];
-    if (repairs.length > 0) {
-      repaired.push(...repairs);
-      findings = new Findings(path);
-      scan = await check(findings, options, context);
-    }
-    if (scan) scanned.push({ findings, scan });
-    return [findings, scan?.records.size];
-  };
-
   let lacksImages = false;
   const checkTarget = async ({ path, within }: Target, mayRepair: boolean): Promise<void> => {
     let findings = new Findings(path);
+    const checkDatabase = async <Scan extends ImageScan | TextScan>(
+      check: (findings: Findings, options: CheckOptions, context: Context) => Promise<Scan>,
+      repair: (db: Scanned<Scan>, context: Context, tokenizer?: string) => Promise<Repair[]>,
+      scanned: Scanned<Scan>[],
+    ): Promise<number | undefined> => {
+      let scan = await attempt(findings, () => check(findings, options, context));
+      if (!scan) return undefined;
+      // Side files that list nothing would only hide that the records are gone.
+      const isRepairable = mayRepair && scan.records.values().some(Boolean);
+      const repairs = isRepairable ? await repair({ findings, scan }, context, options.tokenizer) : [];
+      if (repairs.length > 0) {
+        repaired.push(...repairs);
+        findings = new Findings(path);
+        scan = await check(findings, options, context);
+      }
+      scanned.push({ findings, scan });
+      return scan.records.size;
+    };
     let kind: Kind | undefined = await attempt(findings, () => databaseKind(path));
     let count: number | undefined;
-    if (kind === 'image-db') {
-      [findings, count] = await checkDatabase(
-        { path, mayRepair },
-        checkImages,
-        (...db) => repairImages(...db, context),
-        images,
-      );
-      lacksImages ||= count === undefined;
-    } else if (kind === 'text-db') {
-      const repair = (...db: [TextScan, Findings]): Promise<Repair[]> => repairTexts(...db, options.tokenizer, context);
-      [findings, count] = await checkDatabase({ path, mayRepair }, checkTexts, repair, texts);
-    } else if (findings.problems().length === 0) {
+    if (kind === 'image-db') count = await checkDatabase(checkImages, repairImages, images);
+    else if (kind === 'text-db') count = await checkDatabase(checkTexts, repairTexts, texts);
+    else if (findings.problems().length === 0) {
       ({ kind, count } = (await attempt(findings, () => checkOther(findings, within, context))) ?? {});
     }
+    lacksImages ||= kind === 'image-db' && count === undefined;
     all.push(findings);
     checked.push({ path, kind, count });
   };

@@ -6,11 +6,10 @@ import { readNbbFile } from '../../data/images/nbb-file.ts';
 import type { TextMeta } from '../../data/text/meta.ts';
 import { isTextDb, withTextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
-import { withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 import { commonKind, type DatabaseKind } from '../inspection/database-kind.ts';
 import { compareRecords, type Change } from './compare-records.ts';
 import { KEYS_KEPT } from './problems.ts';
-import { KEYS_PER_BATCH, recordKeys } from './scan-records.ts';
+import { KEYS_PER_BATCH, keySetOf } from './scan-records.ts';
 
 const CHANGES_KEPT = 1000;
 
@@ -46,7 +45,7 @@ export async function diffDatabases(options: DiffOptions, context: Context): Pro
   const unit = kind === 'image-db' ? 'image' : 'text';
   const locations = kind === 'image-db' ? given.map((path) => locateImageDb(path, options)) : undefined;
   const paths = locations?.map(({ stored }) => stored.folder) ?? given;
-  const [inA, inB] = paths.map((path) => withLmdb(path, (lmdb) => new Set(recordKeys(lmdb, unit))));
+  const [inA, inB] = paths.map((path) => keySetOf(path, unit));
   const [added, removed, shared] = [inB.difference(inA), inA.difference(inB), inA.intersection(inB)];
 
   const changed: string[] = [];

@@ -14,6 +14,8 @@ const PLAN_AGAIN = 'Plan again with "boxwood buckets".';
 const ROW_ORDER =
   'The record must hold every object of images.json, in that order. Build the image DB with --num-bb 100 from unsorted ground-truth boxes, and then the text DB with --images.';
 const ADD_NAME = 'Run "boxwood check --repair", which adds it and changes nothing else.';
+/** The fixes that `--repair` carries out. */
+const REPAIRS = [REPAIR, LOST, ADD_NAME];
 const BOXES =
   'Boxes are fractions of the image. Check the sizes in the source (width and height swapped?) and rebuild.';
 
@@ -196,6 +198,12 @@ export interface Problem {
   keys: string[];
 }
 
+/** A DB whose records have been read. */
+export interface Scanned<Scan> {
+  findings: Findings;
+  scan: Scan;
+}
+
 /** Gathers one path's findings into one problem for each code. */
 export class Findings {
   readonly path: string;
@@ -260,7 +268,7 @@ export class Findings {
         unit,
         examples,
         fix,
-        repairable: fix.endsWith(REPAIR) || fix === ADD_NAME,
+        repairable: REPAIRS.includes(fix),
         keys: [...keys.values().take(KEYS_KEPT)],
       };
     });

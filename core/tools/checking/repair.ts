@@ -1,6 +1,7 @@
 // Rebuilds side files from the records. Each old one is kept beside the new, and no record changes.
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { isFile } from '../../base/files.ts';
 import { writeNbbFile } from '../../data/images/nbb-file.ts';
@@ -13,7 +14,7 @@ import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { clearLeftoversIn } from '../../storage/staging.ts';
 import type { ImageScan } from './check-images.ts';
 import type { TextScan } from './check-texts.ts';
-import type { Findings } from './problems.ts';
+import type { Scanned } from './problems.ts';
 import { mendedMeta } from './repair-meta.ts';
 
 export interface Repair {
@@ -29,7 +30,7 @@ interface Replacement extends Repair {
   oldBytes?: Buffer;
 }
 
-export async function repairImages(scan: ImageScan, findings: Findings, context: Context): Promise<Repair[]> {
+export async function repairImages({ findings, scan }: Scanned<ImageScan>, context: Context): Promise<Repair[]> {
   const { records, listedKeys, nbbPath, counts } = scan;
   const keys = keepingOrder([...(listedKeys ?? []), ...(counts?.keys() ?? [])], records);
   for (const folder of nbbPath ? [findings.path, dirname(nbbPath)] : [findings.path]) clearLeftoversIn(folder);
@@ -70,11 +71,11 @@ export async function repairImages(scan: ImageScan, findings: Findings, context:
 }
 
 export async function repairTexts(
-  { records, listedIds, isReferring }: TextScan,
-  findings: Findings,
-  tokenizer: string | undefined,
+  { findings, scan }: Scanned<TextScan>,
   context: Context,
+  tokenizer?: string,
 ): Promise<Repair[]> {
+  const { records, listedIds, isReferring } = scan;
   const { path: folder } = findings;
   clearLeftoversIn(folder);
   const problems = findings.problems().filter(({ repairable }) => repairable);
@@ -121,9 +122,8 @@ function keepingOrder(listed: string[], records: Map<string, unknown>): string[]
 
 /** Changing the LMDB in place could not be undone after a kill, and would upset a trainer that is reading it. */
 async function copyWithKeys(from: string, to: string, keys: string[], context: Context): Promise<void> {
-  const source = new LmdbReader(from);
-  try {
-    await writeLmdb(to, async (target) => {
+  await closing(new LmdbReader(from), (source) =>
+    writeLmdb(to, async (target) => {
       let done = 0;
       for (const entry of source.entries()) {
         if (entry.key.toString() === KEYS_ENTRY) continue;
@@ -132,10 +132,8 @@ async function copyWithKeys(from: string, to: string, keys: string[], context: C
         await checkpoint(context);
       }
       target.put(KEYS_ENTRY, Buffer.from(stringifyPythonJson(keys)));
-    });
-  } finally {
-    source.close();
-  }
+    }),
+  );
 }
 
 function backupOf(path: string): string | undefined {

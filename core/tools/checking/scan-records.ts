@@ -1,4 +1,5 @@
 // Runs a task over every record of an LMDB, on all cores.
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
 import { batchesOf, mapInWorkers } from '../../base/threads/pool.ts';
@@ -25,7 +26,11 @@ export interface Examined<Facts> {
 
 export type Report = (code: FaultCode, detail: string) => void;
 
-export function* recordKeys(lmdb: LmdbReader, unit: 'image' | 'text'): Generator<string> {
+export function keySetOf(path: string, unit: 'image' | 'text'): Set<string> {
+  return withLmdb(path, (lmdb) => new Set(recordKeys(lmdb, unit)));
+}
+
+function* recordKeys(lmdb: LmdbReader, unit: 'image' | 'text'): Generator<string> {
   for (const entry of lmdb.entries()) {
     const key = entry.key.toString();
     if (unit === 'text' || key !== KEYS_ENTRY) yield key;
@@ -63,8 +68,7 @@ export async function scanRecords<Setup, Facts>(
   context: Context,
 ): Promise<Map<string, Facts | undefined>> {
   const records = new Map<string, Facts | undefined>();
-  const lmdb = new LmdbReader(findings.path);
-  try {
+  await closing(new LmdbReader(findings.path), async (lmdb) => {
     const total = lmdb.entryCount - Number(unit === 'image' && lmdb.find(KEYS_ENTRY) !== undefined);
     const batches = batchesOf(recordKeys(lmdb, unit), KEYS_PER_BATCH[unit]);
     for await (const batch of mapInWorkers(task, setup, batches, { threads, signal: context.signal })) {
@@ -74,9 +78,7 @@ export async function scanRecords<Setup, Facts>(
       }
       context.progress({ stage: 'Checking', done: records.size, total, unit: `${unit}s` });
     }
-  } finally {
-    lmdb.close();
-  }
+  });
   if (records.size === 0) findings.add('empty-db', 'file', 'data.mdb', 'no entries');
   return records;
 }

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { closeSync, createReadStream, mkdirSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { Context } from '../../base/context.ts';
 import { realPath } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
 import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
-import { writeOutput, type StagedOutput } from '../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice, type StagedOutput } from '../../storage/atomic-output.ts';
 import { fingerprintOf, MOST_BYTES_READ } from '../../storage/fingerprint.ts';
 import { compactLmdb } from '../../storage/lmdb/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
@@ -29,10 +30,8 @@ import { applyTrims } from './trimming.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
-export interface ExportOptions extends Partial<CardText>, Exclusions {
+export interface ExportOptions extends Partial<CardText>, Exclusions, OutputChoice {
   paths: string[];
-  out: string;
-  force: boolean;
 }
 
 export interface ExportResult {
@@ -43,12 +42,6 @@ export interface ExportResult {
   datasets: Manifest['datasets'];
   leftOut: LeftOut[];
   notPacked: NotPacked[];
-}
-
-interface Relinking {
-  holders: Holder[];
-  /** DBs, by their paths in the package. */
-  trimmed: Set<string>;
 }
 
 export async function exportPackage(options: ExportOptions, context: Context): Promise<ExportResult> {
@@ -63,7 +56,7 @@ export async function exportPackage(options: ExportOptions, context: Context): P
   const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
     await applyTrims(contents, trims, holders, staged.scratch, context);
     const trimmed = new Set(trims.map(({ dataset }) => dataset.path));
-    return pack(contents, { holders, trimmed }, options, staged, context);
+    return pack(contents, options, staged.path, (add) => addFiles(contents, holders, trimmed, add, staged, context));
   });
   const facts = { leftOut: trims.map(({ leftOut }) => leftOut), notPacked: notPacked(holders) };
   return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
@@ -75,10 +68,9 @@ function isSameFile(first: string, second: string): boolean {
 
 async function pack(
   contents: Contents,
-  links: Relinking,
   options: ExportOptions,
-  staged: StagedOutput,
-  context: Context,
+  tar: string,
+  addContents: (add: AddMember) => Promise<FileSum[]>,
 ): Promise<Manifest['datasets']> {
   const top = topFolderOf(options.out);
   const title = options.title ?? top;
@@ -102,12 +94,12 @@ async function pack(
   // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
   const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
   const placeholder = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
-  const manifest = await writeTar(staged.path, async (addMember) => {
+  const manifest = await writeTar(tar, async (addMember) => {
     const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
     await add(MANIFEST_FILE, placeholder.length, [placeholder]);
     const files = [
       { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
-      ...(await addFiles(contents, links, add, staged, context)),
+      ...(await addContents(add)),
     ];
     const padded = Buffer.alloc(placeholder.length, ' ');
     manifestFor(files).copy(padded);
@@ -116,13 +108,16 @@ async function pack(
     await add(SUMS_FILE, sums.length, [sums]);
     return padded;
   });
-  overwrite(staged.path, readHead(staged.path, 8192).indexOf(placeholder.subarray(0, 64)), manifest);
+  const start = readHead(tar, 8192).indexOf(placeholder.subarray(0, 64));
+  await pipeline([manifest], createWriteStream(tar, { flags: 'r+', start }));
   return datasets;
 }
 
+/** `trimmed` are DBs, by their paths in the package. */
 async function addFiles(
   { files }: Contents,
-  { holders, trimmed }: Relinking,
+  holders: Holder[],
+  trimmed: Set<string>,
   add: AddMember,
   { scratch }: StagedOutput,
   context: Context,
@@ -143,13 +138,11 @@ async function addFiles(
   for (const [path, source] of files) {
     if (held.has(path)) continue;
     const isLmdb = basename(source) === LMDB_DATA_FILE;
+    const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
     if (isLmdb) {
       rmSync(compacted, { recursive: true, force: true });
       mkdirSync(compacted);
       await compactLmdb(source, compacted, context);
-    }
-    const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
-    if (isLmdb) {
       const fingerprint = fingerprintOf(dirname(source), MOST_BYTES_READ, new Map([[source, packed]]));
       dbs.set(posix.dirname(path), { fingerprint, isTrimmed: trimmed.has(posix.dirname(path)) });
     }
@@ -163,13 +156,4 @@ async function addFiles(
     sums.push({ path: holder.path, bytes: bytes.length, sha256: await add(holder.path, bytes.length, [bytes]) });
   }
   return sums;
-}
-
-function overwrite(path: string, position: number, bytes: Buffer): void {
-  const descriptor = openSync(path, 'r+');
-  try {
-    writeSync(descriptor, bytes, 0, bytes.length, position);
-  } finally {
-    closeSync(descriptor);
-  }
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { isFolder, realPath } from '../../base/files.ts';
-import { databasesOf, isPlanFile, readPlan, type PlanHeader } from '../../data/plans/plan-file.ts';
+import { databasesOf, isPlanFile, planOpening, readPlan, type PlanHeader } from '../../data/plans/plan-file.ts';
 import { followPlanLinks } from '../../data/plans/plan-links.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
@@ -92,8 +92,10 @@ export function withPlanMembers(path: string, members: Partial<PlanHeader>): Buf
   const header = (
     end < 0 ? readPlainJsonFile(path) : JSON.parse(`${bytes.subarray(0, end).toString().trim()}}`)
   ) as object;
-  const lines = Object.entries({ ...header, ...members }).map(([name, value]) => `"${name}": ${JSON.stringify(value)}`);
-  return Buffer.concat([Buffer.from(`{${lines.join(',\n')}`), end < 0 ? Buffer.from('}\n') : bytes.subarray(end)]);
+  return Buffer.concat([
+    Buffer.from(planOpening({ ...header, ...members })),
+    end < 0 ? Buffer.from('}\n') : bytes.subarray(end),
+  ]);
 }
 
 type Found = Pick<Holder, 'kind' | 'links'>;
@@ -140,7 +142,8 @@ function planLinks(path: string): Found | undefined {
 
 /** A function from a file or folder on disk to its path in the package, by whichever symbolic link it was reached. */
 function packagePaths({ files }: Contents): (path: string) => string | undefined {
-  const [realFolders, packed] = [new Map<string, string>(), new Map<string, string>()];
+  const realFolders = new Map<string, string>();
+  const packed = new Map<string, string>();
   function realFolder(path: string, folder: string): string {
     if (!realFolders.has(folder)) realFolders.set(folder, realPath(folder));
     const real = realFolders.get(folder) as string;

@@ -4,8 +4,7 @@ import { basename, join, posix, relative } from 'node:path';
 import { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { readNbbFile, writeNbbFile } from '../../data/images/nbb-file.ts';
-import { withOpener } from '../../data/plans/datasets.ts';
-import { openDatasets } from '../../data/plans/make-batch.ts';
+import { withPlanDatasets } from '../../data/plans/datasets.ts';
 import { planDatasets } from '../../data/plans/make-plan.ts';
 import { readPlan, type PlanHeader } from '../../data/plans/plan-file.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
@@ -75,10 +74,9 @@ async function planAgain(
   const copyOf = (db: string): string =>
     copies.get(holder.links.find(({ target }) => target.path === db)?.packed ?? '') ?? db;
   const datasets = plan.datasets.map((set) => ({ ...set, text: copyOf(set.text), images: set.images.map(copyOf) }));
-  await withOpener(context, (open) => {
-    const opened = openDatasets({ ...plan, datasets }, undefined, open);
-    return planDatasets(opened, plan.options, new BadItems(true), { staged, final: staged }, context);
-  });
+  await withPlanDatasets({ ...plan, datasets }, context, (opened) =>
+    planDatasets(opened, plan.options, new BadItems(true), { staged, final: staged }, context),
+  );
   const dataset = packed.find(({ path }) => path === holder.path);
   if (dataset) dataset.description = await inspectPath(staged, {}, context);
   writeFileSync(staged, withPlanMembers(staged, { datasets: (readPlainJsonFile(source) as PlanHeader).datasets }));

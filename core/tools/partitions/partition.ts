@@ -7,7 +7,7 @@ import { TextDb } from '../../data/text/text-db.ts';
 import { openVectorSources } from '../../data/vectors/sources/formats.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import type { FloatType } from '../../formats/arrays/ndarray.ts';
-import { writeOutput, type StagedOutput } from '../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice, type StagedOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { atRandom, byHash, byRange, type Method } from './assign.ts';
@@ -19,9 +19,8 @@ import { captionNodes, vectorNodes, type Nodes } from './nodes.ts';
 import { PartitionedGraph, type PartitionSummary } from './partitioned-graph.ts';
 import { writeEdges, writeNodes } from './write-parts.ts';
 
-export interface PartitionOptions extends SourceOptions, NeighbourOptions {
+export interface PartitionOptions extends SourceOptions, NeighbourOptions, OutputChoice {
   source: string;
-  out: string;
   parts: number;
   by: Method;
   /** A text DB, which makes it a graph of images and captions. */
@@ -31,7 +30,6 @@ export interface PartitionOptions extends SourceOptions, NeighbourOptions {
   dtype: FloatType;
   seed: number;
   skipBad: boolean;
-  force: boolean;
 }
 
 export async function partition(

@@ -7,17 +7,15 @@ import { Random } from '../../base/random.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
 import { stringifyPythonJson } from '../../formats/json/python-json.ts';
-import { writeOutput } from '../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { visitNeighbours } from './neighbours.ts';
 import { HARD_IMAGES_FILE, HARD_TEXTS_FILE, type Negatives } from './results.ts';
 import { loadSplit, sourcePaths, type SplitOptions, type Task } from './split.ts';
 
-export interface MineOptions extends SplitOptions, Pick<Negatives, 'negatives' | 'pick'> {
-  out: string;
+export interface MineOptions extends SplitOptions, Pick<Negatives, 'negatives' | 'pick'>, OutputChoice {
   seed: number;
-  force: boolean;
 }
 
 export function mineNegatives(

@@ -6,7 +6,7 @@ import { batchesOf, mapInWorkers } from '../../base/threads/pool.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import { imageKey } from '../../data/images/image-names.ts';
 import { encodeNpz } from '../../formats/arrays/npz.ts';
-import { writeOutput } from '../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { CLASS_NAMES_FILE } from '../browsing/box-labels.ts';
 import { describeScene, vocabularyFor } from './captions.ts';
@@ -44,11 +44,9 @@ const RECIPE = {
   ],
 };
 
-export interface SampleOptions {
-  out: string;
+export interface SampleOptions extends OutputChoice {
   count: number;
   seed: number;
-  force: boolean;
   threads?: number;
 }
 

@@ -1,4 +1,5 @@
 // Either kind of DB as a list of items, which is all that choosing among them needs.
+import { closingAll } from '../../base/closing.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
@@ -8,21 +9,13 @@ import { commonKind } from '../inspection/database-kind.ts';
 export type Database = ImageDb | TextDb;
 
 /** Opens DBs for the length of `work`. */
-export async function withDatabases<T>(
+export function withDatabases<T>(
   choice: VariantChoice,
   work: (open: (path: string) => Database) => Promise<T>,
 ): Promise<T> {
-  const opened: Database[] = [];
-  const open = (path: string): Database => {
-    const db = commonKind([path]) === 'text-db' ? new TextDb(path) : new ImageDb(path, choice);
-    opened.push(db);
-    return db;
-  };
-  try {
-    return await work(open);
-  } finally {
-    for (const db of opened) db.close();
-  }
+  return closingAll((own) =>
+    work((path) => own(commonKind([path]) === 'text-db' ? new TextDb(path) : new ImageDb(path, choice))),
+  );
 }
 
 /** Text ids or image keys, in the order in which the trainer sees them. A row is a position in this list. */

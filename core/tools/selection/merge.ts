@@ -9,17 +9,16 @@ import { requireField } from '../../data/images/record.ts';
 import { describeRule } from '../../data/images/variants.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
+import type { OutputChoice } from '../../storage/atomic-output.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
 import { vocabularyDifferences } from '../checking/diff.ts';
 import { commonKind } from '../inspection/database-kind.ts';
 import { imagesAt, keysOf, withDatabases, type Database } from './collection.ts';
 import { ANSWER_FILES, writeSelection, type Part, type Written } from './write-selection.ts';
 
-export interface MergeOptions extends VariantChoice {
+export interface MergeOptions extends VariantChoice, OutputChoice {
   sources: string[];
-  out: string;
   keepFirst: boolean;
-  force: boolean;
 }
 
 export interface MergeResult extends Written {

@@ -18,21 +18,16 @@ export function writeReferringFiles(out: string, parts: ReferringPart[]): void {
     for (const ref of readList(folder, refsFile)) addSentences(refs, ref, sentenceIds);
   }
   const usedImages = new Set(Array.from(refs.values(), (ref) => ref.get('image_id')));
-  const write = (name: string, items: Iterable<PyDict>): void =>
-    writeFileSync(join(out, name), stringifyPythonJson([...items]));
   const distinct = (name: string): PyDict[] => [
     ...new Map(parts.flatMap(({ folder }) => readList(folder, name)).map((item) => [item.get('id'), item])).values(),
   ];
-  write(refsFile, refs.values());
-  write(
-    annotationsFile,
-    distinct(annotationsFile).filter((item) => usedImages.has(item.get('image_id'))),
-  );
-  write(categoriesFile, distinct(categoriesFile));
-  write(
-    imagesFile,
-    distinct(imagesFile).filter((item) => usedImages.has(item.get('id'))),
-  );
+  const lists = {
+    [refsFile]: [...refs.values()],
+    [annotationsFile]: distinct(annotationsFile).filter((item) => usedImages.has(item.get('image_id'))),
+    [categoriesFile]: distinct(categoriesFile),
+    [imagesFile]: distinct(imagesFile).filter((item) => usedImages.has(item.get('id'))),
+  };
+  for (const [name, list] of Object.entries(lists)) writeFileSync(join(out, name), stringifyPythonJson(list));
 }
 
 /** One ref's sentences may come from several parts. */

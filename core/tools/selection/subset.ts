@@ -3,6 +3,7 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted, someOf } from '../../base/wording.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
+import type { OutputChoice } from '../../storage/atomic-output.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { drawRows } from './draw.ts';
 import { rowTests, type Filters } from './filters.ts';
@@ -12,9 +13,8 @@ import { writeSelection, type Written } from './write-selection.ts';
 
 const ROWS_PER_CHECKPOINT = 1024;
 
-export interface SubsetOptions extends Filters, VariantChoice {
+export interface SubsetOptions extends Filters, VariantChoice, OutputChoice {
   source: string;
-  out: string;
   ids?: string;
   id?: string[];
   exclude?: string;
@@ -25,7 +25,6 @@ export interface SubsetOptions extends Filters, VariantChoice {
   seed: number;
   invert: boolean;
   skipBad: boolean;
-  force: boolean;
 }
 
 export interface SubsetResult extends Written {

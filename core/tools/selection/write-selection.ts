@@ -14,7 +14,7 @@ import type { TextDb } from '../../data/text/text-db.ts';
 import { isZip } from '../../formats/archives/zip.ts';
 import { readJsonFile } from '../../formats/json/json-file.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
-import { writeOutput } from '../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
@@ -32,9 +32,7 @@ export interface Part<Db = Database> {
   rows: number[];
 }
 
-export interface SelectionOutput {
-  out: string;
-  force: boolean;
+export interface SelectionOutput extends OutputChoice {
   /** Other inputs, which the output must not replace. */
   inputs?: string[];
   /** How the rows were chosen, for boxwood.json. */

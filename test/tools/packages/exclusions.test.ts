@@ -101,7 +101,7 @@ test.for([
   ["['1', '2']\n", 'Python'],
   ['1\t0.5\n2\t0.25\n', 'several columns'],
   ['id,reason\n1,blurred\n', 'several columns'],
-  ['PAR1\x15\x04\x15', 'binary'],
+  ['id\x15\x04\x15', 'binary'],
 ])('%j is no list of ids, for subset or for export', async ([content, cause]) => {
   const { texts, list, input } = await datasets();
   const path = list('list', [content]);

@@ -6,7 +6,7 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../../base/files.ts';
 import { sliceRows, type FloatType } from '../../../formats/arrays/ndarray.ts';
 import { stringifyPythonJson } from '../../../formats/json/python-json.ts';
-import { writeOutput, writeOutputs } from '../../../storage/atomic-output.ts';
+import { writeOutput, writeOutputs, type OutputChoice } from '../../../storage/atomic-output.ts';
 import { integerId } from '../../../storage/ids.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import { warnOfDropped } from '../dropped.ts';
@@ -25,12 +25,10 @@ const FORMAT_BY_EXTENSION: Record<string, ExportFormat | undefined> = {
   '.pickle': 'megatron',
 };
 
-export interface ExportOptions extends SourceOptions {
+export interface ExportOptions extends SourceOptions, OutputChoice {
   store: string;
-  out: string;
   format?: ExportFormat;
   shards?: number;
-  force: boolean;
 }
 
 export interface ExportedVectors {

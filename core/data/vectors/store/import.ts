@@ -3,7 +3,7 @@ import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../../base/files.ts';
 import { PassedOverList, type PassedOver } from '../../../base/passed-over.ts';
-import { writeOutput } from '../../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice } from '../../../storage/atomic-output.ts';
 import { SeenIds } from '../../../storage/ids.ts';
 import { resolveProvenance } from '../../../storage/provenance.ts';
 import { warnOfDropped } from '../dropped.ts';
@@ -15,15 +15,13 @@ import { IDS_SUFFIX } from './ids-beside.ts';
 import { isStore, type StoreFacts } from './vector-store.ts';
 import { storeOutput, withStoreWriter } from './write-store.ts';
 
-export interface ImportOptions extends SourceOptions {
+export interface ImportOptions extends SourceOptions, OutputChoice {
   files: string[];
-  out: string;
   ids?: string;
   append?: boolean;
   allowOverwrite?: boolean;
   mixModels?: boolean;
   skipBad?: boolean;
-  force: boolean;
   threads?: number;
 }
 

@@ -6,6 +6,7 @@ import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, isFolder, isWithin, realPath, requireExisting, visibleEntries } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
+import type { OutputChoice } from '../../../storage/atomic-output.ts';
 import { isDangling } from '../../../storage/dangling.ts';
 import { outputConflict } from '../../../storage/replaceable.ts';
 import { modelOfAll } from '../same-model.ts';
@@ -16,13 +17,11 @@ import { IDS_SUFFIX, withIdsFrom } from './ids-beside.ts';
 import { writeStore } from './import.ts';
 import { removeShards, requireRemovable, type Shard } from './remove-shards.ts';
 
-export interface MergeOptions {
+export interface MergeOptions extends OutputChoice {
   folder: string;
-  out: string;
   world?: number;
   removeShards: boolean;
   mixModels?: boolean;
-  force: boolean;
 }
 
 export interface MergedShards {

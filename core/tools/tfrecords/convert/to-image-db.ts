@@ -12,6 +12,7 @@ import type { VariantChoice } from '../../../data/variant-choice.ts';
 import { toFloat32, toNumbers } from '../../../formats/arrays/array-values.ts';
 import { ndarray, transpose, type NdArray } from '../../../formats/arrays/ndarray.ts';
 import type { Example } from '../../../formats/tfrecord/tf-example.ts';
+import type { OutputChoice } from '../../../storage/atomic-output.ts';
 import type { ByteFeatures } from './byte-features.ts';
 import { chooseField, idIn, inRows, missingField, numbersIn, USUAL_IDS } from './fields.ts';
 
@@ -26,14 +27,12 @@ const LABELS = {
 /** Normalised boxes may overshoot a little. */
 const LARGEST_NORMALIZED = 1.5;
 
-export interface ImageMapping extends VariantChoice {
-  out: string;
+export interface ImageMapping extends VariantChoice, OutputChoice {
   idField?: string;
   featuresField?: string;
   boxesField?: string;
   confField?: string;
   prefix?: string;
-  force: boolean;
 }
 
 export async function toImageDb(

@@ -6,17 +6,15 @@ import type { BadItems } from '../../../base/bad-items.ts';
 import type { Context } from '../../../base/context.ts';
 import { encodeExample, type Example } from '../../../formats/tfrecord/tf-example.ts';
 import { frameExample, type Compression } from '../../../formats/tfrecord/tfrecord.ts';
-import { writeOutput } from '../../../storage/atomic-output.ts';
+import { writeOutput, type OutputChoice } from '../../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import { writeProvenance } from '../../../storage/provenance.ts';
 
-export interface TfRecordOutput {
-  out: string;
+export interface TfRecordOutput extends OutputChoice {
   /** By default gzip if the name ends in .gz. */
   compression?: Compression;
   /** Makes `out` a folder of files with at most this many records. */
   recordsPerFile?: number;
-  force: boolean;
 }
 
 export async function writeTfRecords(
