@@ -14,7 +14,7 @@ import { knownKeying, type KnownKeying } from '../../data/datasets/keying.ts';
 import { chosenRows } from '../../data/datasets/selection.ts';
 import { stalenessOf } from '../../data/datasets/staleness.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
-import { listAttachable } from './listings.ts';
+import { listAttachable, sideOfFolder } from './listings.ts';
 import { matchIds, type IdMatch } from './match-ids.ts';
 import { requireSameTexts } from './same-texts.ts';
 
@@ -38,7 +38,9 @@ export function attachPaths(
 ): Promise<{ path: string; total: number; attached: Attached[] }> {
   return withDataset(request.dataset, 'write', async (dataset) => {
     const examined: { added: NewAttachment; attached: Attached }[] = [];
-    for (const path of request.paths) examined.push(await examine(dataset, path, request, context));
+    for (const path of request.paths) {
+      examined.push(await examine(dataset, path, { ...request, ...sideOfFolder(path, request) }, context));
+    }
     await lastCheckpoint(context);
     dataset.db.transaction(() => examined.forEach(({ added }) => addAttachment(dataset, added))).immediate();
     for (const { kind, path } of examined.map(({ added }) => added)) {

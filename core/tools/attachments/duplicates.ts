@@ -98,7 +98,7 @@ async function vectorSet(
   if (!keying) {
     if (choice.dataset !== undefined)
       throw new BoxwoodError('bad-value', `this is not attached to ${folder}`, { path });
-    if (!isOwn) context.warn(`${folder}, which ${path} was made from, is gone or has changed; no field is set`);
+    if (!isOwn) context.warn(`${path} does not lead to the samples of ${folder} as that is now, so no field is set`);
     return { path, options };
   }
   const idsAre = isOwn && keying.idsAre === 'position' ? 'sample' : keying.idsAre;

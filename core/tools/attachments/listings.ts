@@ -1,7 +1,7 @@
 // The ids of each kind of thing that can be attached.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { requireExisting } from '../../base/files.ts';
+import { isFolder, requireExisting } from '../../base/files.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
 import type { Modality } from '../../compute/models/embedder.ts';
 import type { AttachmentKind } from '../../data/datasets/attachments.ts';
@@ -13,6 +13,7 @@ import { openUnchangedSources, sourceStates } from '../../data/indexes/sources.t
 import { readPlan } from '../../data/plans/plan-file.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import { idsOfVectors } from '../../data/vectors/of-samples.ts';
+import { clipRetrievalFormat } from '../../data/vectors/sources/clip-retrieval.ts';
 import { openVectorSources } from '../../data/vectors/sources/formats.ts';
 import type { SourceOptions, VectorSource } from '../../data/vectors/sources/source.ts';
 import { VectorStore } from '../../data/vectors/store/vector-store.ts';
@@ -52,6 +53,20 @@ export async function listAttachable(path: string, options: SourceOptions, conte
       : 'vectors';
   if (attachable) return { kind: attachable, ...(await LISTERS[attachable](path, options, context)) };
   throw new BoxwoodError('bad-value', 'a dataset cannot be attached to another', { path });
+}
+
+/** A clip-retrieval folder holds the vectors of both sides, so the column and the modality must agree. */
+export function sideOfFolder(
+  path: string,
+  { column, modality }: { column?: string; modality?: Modality },
+): { column?: string; modality?: Modality } {
+  if (!isFolder(path) || !clipRetrievalFormat.matches(path, Buffer.alloc(0))) return { column, modality };
+  const named = column === undefined ? undefined : column.startsWith('text') ? 'text' : 'image';
+  if (named && modality && named !== modality) {
+    throw new BoxwoodError('usage', `"${column}" holds no ${modality} vectors`, { path });
+  }
+  const side = named ?? modality ?? 'image';
+  return { column: column ?? side, modality: side };
 }
 
 function listed(path: string, ids: string[]): IdListing {

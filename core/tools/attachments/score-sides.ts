@@ -8,11 +8,10 @@ import type { IdWay } from '../../data/datasets/id-ways.ts';
 import { knownKeying } from '../../data/datasets/keying.ts';
 import { requireFresh } from '../../data/datasets/staleness.ts';
 import { readIdsFile } from '../../data/vectors/ids-file.ts';
-import { clipRetrievalFormat } from '../../data/vectors/sources/clip-retrieval.ts';
 import { openVectorSources } from '../../data/vectors/sources/formats.ts';
 import type { VectorSource } from '../../data/vectors/sources/source.ts';
 import { attachedVectors, type ChosenVectors } from './attached-vectors.ts';
-import { listVectors } from './listings.ts';
+import { listVectors, sideOfFolder } from './listings.ts';
 import { matchIds, type MatchedIds } from './match-ids.ts';
 
 const IDS_AT_ONCE = 1 << 14;
@@ -47,9 +46,7 @@ export async function openSide(
       ? attachedVectors(dataset, { modality }, { flags, orImageDb: false }, context)
       : { path: vectors };
   const { path } = chosen;
-  // Such a folder holds both sides, and would give its photos' vectors for either.
-  const ownColumn = clipRetrievalFormat.matches(path, Buffer.alloc(0)) ? modality : undefined;
-  const column = request.column ?? chosen.column ?? ownColumn;
+  const { column } = sideOfFolder(path, { column: request.column ?? chosen.column, modality });
   const known = idsFile === undefined ? knownKeying(dataset, path, column) : undefined;
   if (known?.attachment && vectors !== undefined) requireFresh(dataset, known.attachment, context);
   const idColumn = request.idColumn ?? known?.attachment?.idColumn;

@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workspace } from '../../support/colour-dataset.ts';
 import { makeDataset } from '../../support/datasets.ts';
@@ -23,7 +23,12 @@ result = ((i * t).sum(1) / np.linalg.norm(i, axis=1) / np.linalg.norm(t, axis=1)
   const listed = await run('dataset list', { dataset });
   expect(listed.samples.map(({ fields }) => fields.score)).toEqual(expected.map((score) => expect.closeTo(score, 6)));
 
-  copyFileSync(index, at('image.index'));
+  cpSync(folder, at('embeddings'), { recursive: true });
+  for (const of of ['texts', 'photos']) await run('dataset attach', { dataset, paths: [at('embeddings')], of });
+  await run('dataset score', { dataset });
+  expect(await run('dataset list', { dataset })).toEqual(listed);
+
+  cpSync(index, at('image.index'));
   await run('dataset attach', { dataset, paths: [at('image.index')] });
   expect((await run('index search', { index: at('image.index'), id: '2' })).results[0][0].sample).toBe('s2');
 });
