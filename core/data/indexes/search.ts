@@ -65,7 +65,7 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
     const { nameSamples } = await import('./hit-samples.ts');
     await nameSamples(found.results.flat(), { index, folder, isAsked: options.dataset !== undefined }, context);
   }
-  if ((options.text ?? options.image) === undefined) return found;
+  if ((options.queries ?? options.id) !== undefined) return found;
   const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance, context);
   for (const hit of found.results[0]) {
     const text = metadata.of(hit.id)?.text;
