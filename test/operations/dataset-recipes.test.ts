@@ -67,3 +67,17 @@ test('a dataset inside its own photo folder is not made again', async () => {
   await replay();
   expect(await replay()).toEqual([]);
 });
+
+test('a scan reruns nothing, and its fields decide for the steps after it', async () => {
+  const { at, run, replay } = recipeOf({
+    create,
+    scan: ['dataset scan', { dataset }],
+    photos: ['vectors embed', { source: dataset, model: 'model', where: 'problem IS NULL', out: 'i' }],
+    export: ['dataset export', { dataset, format: 'webdataset', where: 'problem IS NULL', out: 'shards' }],
+  });
+  expect(await replay()).toHaveLength(4);
+  expect(await replay()).toEqual([]);
+  await run('dataset tag', { dataset: at(dataset), add: ['seen'] });
+  expect(await replay()).toEqual(['scan', 'export']);
+  expect(await replay()).toEqual([]);
+});

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { ANNOTATIONS_NOTE } from '../../../core/data/text/sources/dataset.ts';
 import { TextDb } from '../../../core/data/text/text-db.ts';
 import { workspace } from '../../support/colour-dataset.ts';
 import { makeDataset } from '../../support/datasets.ts';
 import { failureOf } from '../../support/errors.ts';
 import { makeImageDb } from '../../support/features.ts';
-import { writeJson, writeVocabulary } from '../../support/texts.ts';
+import { cocoCaptions, writeJson, writeVocabulary } from '../../support/texts.ts';
 
 function recordsOf(path) {
   const db = new TextDb(path);
@@ -63,4 +64,21 @@ test('a conversation and the flags for files are refused', async () => {
   const talk = sample('a', 'dog.jpg', { role: 'human', text: 'A dog?' });
   expect((await failureOf(build([talk]))).message).toMatch(/conversation/);
   expect((await failureOf(build([talk], { textField: 'x' }))).message).toMatch(/--text-field does not apply/);
+});
+
+test("with the annotations' note, the records equal those built from the annotations", async () => {
+  const { at, run } = workspace();
+  const { images, annotations } = cocoCaptions();
+  for (const image of images) image.file_name = image.file_name.replace('COCO_train2014_', '');
+  const files = [writeJson(at('captions_val2017.json'), { images, annotations })];
+  await run('text build', { files, tokenizer: writeVocabulary(at('vocab.txt')), out: at('original') });
+  const textOf = (item) => ({ id: String(item.id), text: item.caption, fields: new Map(Object.entries(item)) });
+  const { records } = await build((writer) => {
+    writer.note(ANNOTATIONS_NOTE, { task: 'captions', imagePrefix: 'coco_val2017' });
+    return images.map(({ id, file_name }) =>
+      sample(String(id), file_name, ...annotations.filter(({ image_id }) => image_id === id).map(textOf)),
+    );
+  });
+  expect(records).toEqual(recordsOf(at('original')));
+  expect(records[1].img_fname).toBe('coco_val2017_000000000001.npz');
 });
