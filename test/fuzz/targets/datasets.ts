@@ -62,7 +62,7 @@ export const datasetTargets = {
     const [photos, dataset, shards] = ['photos', 'dataset', 'shards'].map((name) => join(folder, name));
     mkdirSync(photos);
     for (const [name, content] of FILES.slice(0, 3)) writeFileSync(join(photos, name), content);
-    writeFileSync(join(photos, 'b.png'), 'photo');
+    for (const name of ['b.png', 'b.txt']) writeFileSync(join(photos, name), 'other');
     await runOperation('dataset create', { sources: [photos], out: dataset });
     await runOperation('dataset export', { dataset, format: 'webdataset', out: shards });
     const exports = ['webdataset', 'parquet', 'imagefolder', 'conversations'].map((format) => () => {
