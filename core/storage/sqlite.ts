@@ -33,6 +33,9 @@ export function sqliteCode(error: unknown): string | undefined {
 
 /** Any other error is returned as it is. */
 export function sqliteFailure(cause: unknown, path?: string): unknown {
-  const failure = FAILURES.find(([start]) => sqliteCode(cause)?.startsWith(start));
+  // Code on the way up, such as `writeOutput`, wraps what it does not know.
+  let inner = cause;
+  while (inner instanceof BoxwoodError && inner.code === 'internal') inner = inner.cause;
+  const failure = FAILURES.find(([start]) => sqliteCode(inner)?.startsWith(start));
   return failure ? new BoxwoodError(failure[1], failure[2], { path }, { cause }) : cause;
 }

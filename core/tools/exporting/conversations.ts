@@ -16,6 +16,8 @@ import { countWhere } from './survey.ts';
 
 const PHOTO_FOLDER = 'images';
 const SOURCE_ID = 'source_id';
+/** Where the dataset keeps the source's id, if it had to give a conversation another. */
+const ID_FIELDS = [SOURCE_ID, ORIGINAL_ID];
 const DEFAULT_PROMPT = 'Describe the image.';
 
 const DIALECTS = {
@@ -36,22 +38,25 @@ export const conversations: ExportFormat<Uint8Array> = {
       throw new BoxwoodError('usage', '--prompt is for captions, and these samples have none');
     }
     const { turns, photos } = dialectOf(dataset);
-    const names = dataset.fields.map(({ name }) => name).filter((name) => name !== SOURCE_ID && name !== ORIGINAL_ID);
+    // Beside captions, a field of such a name need not be what the source called the sample.
+    const idFields = survey.turns > 0 ? ID_FIELDS : [];
+    const names = dataset.fields.map(({ name }) => name).filter((name) => !idFields.includes(name));
     const fieldKeys = freeKeys(names, (name) => ['id', turns, photos].includes(name));
     // Ids of two types in one file would stop `datasets`, or lose their leading zeros there.
     const numbered = countWhere(dataset, rows, SOURCE_ID, (column) => `typeof(${column}) = 'integer'`);
     const layout = { parts: [], fieldKeys, jsonText: [], base64: [], columns: new Map() };
-    return { layout, hasNumericIds: numbered === rows.length };
+    return { layout, hasNumericIds: survey.turns > 0 && numbered === rows.length };
   },
   fileName: (split) => `${split}.json`,
   dataFiles: (split) => `${split}.json`,
 
   encoder({ folder, layout, flags, hasNumericIds }, dataset) {
     const [dialect, writePhotos] = [dialectOf(dataset), photoWriter(dataset)];
+    const idFields = ID_FIELDS.filter((name) => !layout.fieldKeys.has(name));
     return (samples) => {
       const items = samples.map((loaded) => {
         const { sample } = loaded;
-        const id = jsonValue(sample.fields.get(SOURCE_ID) ?? sample.fields.get(ORIGINAL_ID) ?? sample.id);
+        const id = jsonValue(idFields.flatMap((name) => sample.fields.get(name) ?? []).at(0) ?? sample.id);
         const item: PyDict = new Map([['id', hasNumericIds ? id : String(plainValue(id))]]);
         const paths = flags.keepPaths
           ? sample.photos.map(({ name }) => name)

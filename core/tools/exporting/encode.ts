@@ -1,6 +1,7 @@
 // Turns a batch of rows into a format's bytes, on a worker thread or on this one.
 import { defineTask } from '../../base/threads/tasks.ts';
 import { Dataset } from '../../data/datasets/dataset.ts';
+import { sqliteFailure } from '../../storage/sqlite.ts';
 import type { Encoded, FormatName, Plan, LoadedSample } from './format.ts';
 import { EXPORT_FORMATS } from './formats.ts';
 import { SampleLoader } from './sample-loader.ts';
@@ -40,8 +41,10 @@ export function batchEncoder(dataset: Dataset, { format, plan, spool }: EncodeSe
 }
 
 /** What it opens is closed when its thread ends. */
-export const encodeSamples = defineTask(
-  import.meta.url,
-  'encodeSamples',
-  (setup: EncodeSetup) => batchEncoder(new Dataset(setup.dataset), setup).encode,
-);
+export const encodeSamples = defineTask(import.meta.url, 'encodeSamples', (setup: EncodeSetup) => {
+  const { encode } = batchEncoder(new Dataset(setup.dataset), setup);
+  return (batch: Batch) =>
+    encode(batch).catch((error: unknown) => {
+      throw sqliteFailure(error, setup.dataset);
+    });
+});

@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeNpy } from '../../../core/formats/arrays/npy.ts';
+import { created } from '../../support/datasets.ts';
+import { realData } from '../../support/prerequisites.ts';
 import { python } from '../../support/python.ts';
 import { awkwardDataset, conversationDataset, datasetOf, digest, exported, FORMATS } from './support.ts';
 import { numberedDataset, picture, readWithDatasets, readWithWebdataset } from './support.ts';
@@ -68,6 +70,24 @@ test('awkward ids, types and fields arrive as they were', async (context) => {
   const decoded = Object.fromEntries(['mixed', 'frail', 'exif'].map(parsed));
   expect({ ...columnsIn(tables[2].rows), ...decoded }).toEqual(AWKWARD);
   expect([tables[0].rows[0].file_name, tables[1].rows[0].file_name_]).toEqual(['../own.jpg', '../own.jpg']);
+});
+
+test('awkward fields do not stop conversations from loading', async (context) => {
+  const run = python(context);
+  const { out } = await exported((await awkwardDataset()).dataset, 'conversations', { skipBad: true });
+  const [{ train }] = readWithDatasets(run, [[out]]);
+  for (const name of ['late', 'code', 'mixed', 'hash', 'size', 'exif', 'flag']) {
+    expect(column(train.rows, name)).toEqual(AWKWARD[name].toSpliced(2, 1));
+  }
+});
+
+test.for(['cc12m', 'dalle2'])('the real shards of %s keep their members', async (name, context) => {
+  const [run, source] = [python(context), realData(context, 'webdataset-shards', name)];
+  const { out } = await exported((await created([source])).out, 'webdataset', { shardSize: 7 });
+  const [before, after] = [source, out].map((folder) => Object.values(readWithWebdataset(run, folder)).flat());
+  expect(after).toMatchObject(before);
+  const [{ train }] = readWithDatasets(run, [[out]]);
+  expect(train.rows).toMatchObject(before);
 });
 
 test('splits load through the card, whatever they are called, though a field is null in one', async (context) => {
