@@ -33,6 +33,8 @@ def undecoded(feature):
 def with_datasets(path, cache, **options):
     """For each split: its features as text, and its rows. Each first row is decoded too."""
     splits = {}
+    if not options:
+        assert datasets.load_dataset_builder(path, cache_dir=cache).info.splits, "the card's splits were not understood"
     for name, split in datasets.load_dataset(path, cache_dir=cache, **options).items():
         split[0]
         features = {column: repr(feature) for column, feature in split.features.items()}

@@ -44,11 +44,12 @@ export class Dataset {
   get containers(): Container[] {
     const sql = 'SELECT number, kind, path, relative, fingerprint FROM containers';
     return this.rows<[number, ContainerKind, string, ...Nullable<[string, string]>]>(sql).map(
-      ([number, kind, path, relative, fingerprint]) => ({
-        number,
-        kind,
-        link: { path, relative: relative ?? undefined, fingerprint: fingerprint ?? undefined },
-      }),
+      ([number, kind, path, relative, fingerprint]) => {
+        if ([path, relative ?? '', fingerprint ?? ''].some((cell) => typeof cell !== 'string')) {
+          throw new BoxwoodError('corrupt', 'its table of containers is damaged');
+        }
+        return { number, kind, link: { path, relative: relative ?? undefined, fingerprint: fingerprint ?? undefined } };
+      },
     );
   }
 

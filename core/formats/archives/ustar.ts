@@ -1,4 +1,4 @@
-// A tar's members in memory, for millions of small files. tar-stream spends longer on each than reading it takes.
+// Tar members in one buffer, which a worker thread can hand over whole. tar-stream offers only a stream.
 
 const BLOCK_BYTES = 512;
 export const LONGEST_MEMBER_NAME = 100;

@@ -62,7 +62,10 @@ function header({ title, license, format, features: columns, splits }: CardFacts
       configs: [
         { config_name: 'default', data_files: files, features: format === 'imagefolder' ? features : undefined },
       ],
-      dataset_info: { features, splits: splits.map(({ name, count }) => ({ name, num_examples: count })) },
+      dataset_info: {
+        features,
+        splits: splits.map(({ name, bytes, count }) => ({ name, num_bytes: bytes, num_examples: count })),
+      },
     },
     // Each string stays on one line, so that none can end the header.
     {

@@ -56,7 +56,9 @@ export const conversations: ExportFormat<Uint8Array> = {
     return (samples) => {
       const items = samples.map((loaded) => {
         const { sample } = loaded;
-        const id = jsonValue(idFields.flatMap((name) => sample.fields.get(name) ?? []).at(0) ?? sample.id);
+        const id =
+          idFields.map((name) => jsonValue(sample.fields.get(name) ?? null)).find((value) => value !== null) ??
+          sample.id;
         const item: PyDict = new Map([['id', hasNumericIds ? id : String(plainValue(id))]]);
         const paths = flags.keepPaths
           ? sample.photos.map(({ name }) => name)

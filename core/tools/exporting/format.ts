@@ -66,6 +66,8 @@ export interface ShardWriter<Payload> {
 export interface WrittenSplit {
   name: string;
   count: number;
+  /** Of its photos, extras and texts. */
+  bytes: number;
   /** Paths in the output. */
   files: { name: string; count: number }[];
 }

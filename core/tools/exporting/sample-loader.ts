@@ -3,9 +3,8 @@ import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import type { Dataset } from '../../data/datasets/dataset.ts';
 import type { MemberReader } from '../../data/datasets/member-reader.ts';
 import type { Member, Sample } from '../../data/datasets/sample.ts';
-import { isPhotoName } from '../../data/images/image-names.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
-import { photoType } from '../../formats/bytes/photo-type.ts';
+import { formatByName, photoFormat } from '../../formats/photos/photo-header.ts';
 import type { Appender } from '../../storage/appender.ts';
 import type { ExportFormat, FormatFlags, LoadedSample } from './format.ts';
 
@@ -76,8 +75,7 @@ export function spoolSample(spool: Appender, { photos, extras }: LoadedSample): 
 }
 
 function extensionOf({ name, field = '' }: Member, bytes: Buffer): string {
-  const named = [name, `.${field}`].find(isPhotoName)?.split('.').at(-1)?.toLowerCase();
-  const format = photoType(bytes)?.replace('image/', '') ?? named;
+  const format = photoFormat(bytes) ?? formatByName(name) ?? formatByName(`.${field}`);
   if (!format) throw new BoxwoodError('unknown-format', 'neither its bytes nor its name show a type of picture');
   return format === 'jpeg' ? 'jpg' : format;
 }

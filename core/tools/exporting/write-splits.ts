@@ -37,6 +37,7 @@ export async function writeSplits(
   const planned = splits.map(({ name, rows }) => ({
     name,
     count: rows.length,
+    bytes: rows.reduce((sum, row) => sum + sizes[row], 0),
     shards: evenShards(rows, sizes, plan.flags.shardSize ?? format.defaultShardSize).map((shard, index, all) => ({
       name: format.fileName(name, index, all.length),
       count: shard.length,
@@ -50,7 +51,7 @@ export async function writeSplits(
   const written: Written = { splits: [], seen: new Map(), seenFirst: [] };
   let done = 0;
   try {
-    for (const { name, count, shards } of planned) {
+    for (const { name, count, bytes, shards } of planned) {
       const seenFirst: Columns = new Map();
       let splitBytes = 0;
       for (const shard of shards) {
@@ -72,7 +73,7 @@ export async function writeSplits(
           await writer.close?.();
         }
       }
-      written.splits.push({ name, count, files: shards.map(({ batches: _, ...file }) => file) });
+      written.splits.push({ name, count, bytes, files: shards.map(({ batches: _, ...file }) => file) });
       written.seenFirst.push(seenFirst);
     }
   } finally {
