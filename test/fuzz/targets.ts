@@ -6,6 +6,7 @@ import { featureTargets } from './targets/features.ts';
 import { outputTargets } from './targets/outputs.ts';
 import { recordTargets } from './targets/records.ts';
 import { roundTripTargets } from './targets/round-trips.ts';
+import { sampleSourceTargets } from './targets/sample-sources.ts';
 import { shortcutTargets } from './targets/shortcuts.ts';
 import { vectorTargets } from './targets/vectors.ts';
 
@@ -24,4 +25,5 @@ export const TARGETS = {
   ...group(recordTargets, 20),
   ...group(outputTargets, 20),
   ...group(datasetTargets, 30),
+  ...group(sampleSourceTargets, 30),
 };

@@ -34,7 +34,7 @@ export async function idsOf(folder, where, top) {
   return (await samplesOf(folder, { where, top })).map(({ id }) => id);
 }
 
-/** Runs `dataset create`. Each sample has its photos' and extras' bytes as Latin-1 text, and its texts as strings. */
+/** Runs `dataset create`. Each sample has its photos' and extras' bytes as Latin-1 text, or null, and its texts as strings. */
 export async function created(sources, flags = {}) {
   const out = join(tempFolder(), 'dataset');
   const warnings = [];
@@ -43,7 +43,9 @@ export async function created(sources, flags = {}) {
   const samples = await withDataset(out, 'read', async (dataset) => {
     const reader = dataset.memberReader();
     const contents = (members) =>
-      Array.fromAsync(members, async (member) => (await reader.read(member)).toString('latin1'));
+      Array.fromAsync(members, async (member) =>
+        member.size === undefined ? null : (await reader.read(member)).toString('latin1'),
+      );
     return Array.fromAsync(
       dataset.samples([...chosenRows(dataset, {})]),
       async ({ id, photos, extras, texts, fields }) => ({

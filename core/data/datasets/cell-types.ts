@@ -25,7 +25,7 @@ export function typeTextColumns(db: Database, sourceNames: ReadonlySet<string>):
   }
 }
 
-function commonType(cells: Iterable<string>): FieldType | undefined {
+export function commonType(cells: Iterable<string>): FieldType | undefined {
   let possible = Object.entries({ integer: INTEGER, real: REAL, boolean: BOOLEAN }) as [FieldType, RegExp][];
   let hasValue = false;
   for (const cell of cells) {
@@ -37,7 +37,7 @@ function commonType(cells: Iterable<string>): FieldType | undefined {
   return hasValue ? possible[0]?.[0] : undefined;
 }
 
-function typedCell(cell: string | null, type: FieldType): Cell {
+export function typedCell(cell: string | null, type: FieldType): Cell {
   if (cell === null || NO_NUMBER.test(cell)) return null;
   if (type === 'boolean') return BigInt(cell.toLowerCase() === 'true');
   return type === 'integer' ? BigInt(cell) : Number(cell);

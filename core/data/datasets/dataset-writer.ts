@@ -10,7 +10,7 @@ import { createDatasetFile } from './dataset-file.ts';
 import { jsonText } from './field-values.ts';
 import { FieldWriter } from './field-writer.ts';
 import { RowBuffer } from './row-buffer.ts';
-import type { ContainerKind, Member, NewSample } from './sample.ts';
+import { isConversation, type ContainerKind, type Member, type NewSample } from './sample.ts';
 import { LATER_INDEXES } from './schema.ts';
 import { makeIdsUnique, type RepeatedIds } from './unique-ids.ts';
 
@@ -37,6 +37,7 @@ export class DatasetWriter {
   readonly #hash = createHash('sha256');
   #unhashed = '';
   #count = 0;
+  #hasConversations = false;
 
   /** `folder` is empty, and may be staged. */
   constructor(folder: string) {
@@ -98,6 +99,7 @@ export class DatasetWriter {
     for (const [position, { text, id, role, fields }] of texts.entries()) {
       this.#rows.texts.add(row, position, text, id, role, optionalJson(fields));
     }
+    if (!this.#hasConversations && isConversation(sample)) this.#noteDialect(sample);
     const allText = texts.map(({ text }) => text).join('\n');
     if (allText) this.#insert.words.run(BigInt(row), allText);
     for (const [position, { photo, label, x, y, width, height, fields }] of boxes.entries()) {
@@ -128,6 +130,13 @@ export class DatasetWriter {
     for (const [position, { name, container, field, offset, size, item }] of members.entries()) {
       rows.add(row, position, name, container, field, offset, size, item);
     }
+  }
+
+  /** By the roles, unless the source has said. */
+  #noteDialect({ texts }: NewSample): void {
+    this.#hasConversations = true;
+    const dialect = texts.some(({ role }) => role === 'user' || role === 'assistant') ? 'messages' : 'llava';
+    this.#db.prepare("INSERT OR IGNORE INTO notes VALUES ('conversationDialect', ?)").run(JSON.stringify(dialect));
   }
 
   #flushHash(): void {

@@ -60,11 +60,7 @@ export async function parquetTable(path: string, { keepsBytes }: TableHints): Pr
   const namesOf = (columns: ParquetColumn[]): string[] => columns.map(({ name }) => name);
   const light = file.columns.filter(({ type, isList }) => !(isList && /FLOAT|DOUBLE/.test(type)));
   const flat = namesOf(light.filter(({ type }) => !/STRUCT|BYTE_ARRAY/.test(type)));
-  const heavy = (file.metadata.row_groups.at(0)?.columns ?? []).flatMap(({ meta_data: leaf }) =>
-    leaf && Number(leaf.total_uncompressed_size) > LONGEST_SAMPLED_BYTES * Number(leaf.num_values)
-      ? leaf.path_in_schema[0]
-      : [],
-  );
+  const heavy = heavyColumns(file);
   async function* batches(columns: string[]): AsyncGenerator<RowBatch> {
     for await (const { firstRow: start, rowCount, columns: values } of readRowGroups(file, columns, 0, false)) {
       yield* numberedBatches({ path, columns, start, end: start + rowCount }, (row) =>
@@ -80,6 +76,15 @@ export async function parquetTable(path: string, { keepsBytes }: TableHints): Pr
     rowCount: file.rowCount,
     batches: (_context, reading) => batches(reading?.wanted ?? flat),
   };
+}
+
+/** Those with long values, going by the first row group. */
+export function heavyColumns({ metadata }: ParquetFile): string[] {
+  return (metadata.row_groups.at(0)?.columns ?? []).flatMap(({ meta_data: leaf }) =>
+    leaf && Number(leaf.total_uncompressed_size) > LONGEST_SAMPLED_BYTES * Number(leaf.num_values)
+      ? leaf.path_in_schema[0]
+      : [],
+  );
 }
 
 /** Groups that end before `fromRow` are not read. `utf8` makes text of binary values too. */

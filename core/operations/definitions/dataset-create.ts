@@ -49,17 +49,20 @@ export const datasetCreate = defineOperation({
     photoCount: z.number(),
     textCount: z.number(),
     fields: z.array(z.string()),
+    photoFolders: z.array(z.string()),
+    missingPhotos: z.number(),
     renamed: z.number(),
     skipped: skippedResult,
     passedOver: z.custom<PassedOver[]>(),
     leftOut: z.custom<LeftOut[]>(),
   }),
   run: async (input, context) => (await import('../../tools/importing/create.ts')).createDataset(input, context),
-  present: ({ path, count, readAs, photoCount, textCount, fields, passedOver }) =>
+  present: ({ path, count, readAs, photoCount, textCount, fields, photoFolders, passedOver }) =>
     formatFacts([
       ['Dataset', path],
       ['Read as', readAs.join(', ')],
       ['Holds', `${counted(count, 'sample')}, with ${counted(photoCount, 'photo')} and ${counted(textCount, 'text')}`],
+      ['Photos in', someOf(photoFolders) || undefined],
       ['Fields', someOf(fields, 20) || undefined],
       ['Passed over', formatPassedOver(passedOver)],
     ]),

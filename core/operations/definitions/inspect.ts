@@ -33,6 +33,13 @@ const inspect = defineOperation({
   },
   present: ({ title, path, facts, key, record }) =>
     key === undefined ? formatFacts([[title, path], ...facts]) : `${key}\n${presentRecord(record)}`,
+  next(found) {
+    const isSource =
+      ['samples', 'annotations', 'image-db', 'text-db'].includes(found.kind) ||
+      ('format' in found && found.format === 'clip-retrieval');
+    const step = { label: 'Make a dataset of it', operation: 'dataset create', input: { sources: [found.path] } };
+    return isSource && found.key === undefined ? [step] : [];
+  },
 });
 
 export const inspectOperations = [inspect] as const;

@@ -10,8 +10,9 @@ import { withDataset } from '../../data/datasets/dataset.ts';
 import { writeDataset } from '../../data/datasets/write-dataset.ts';
 import { expandGlob } from '../../storage/globs.ts';
 import type { SourceFlags } from './format.ts';
-import { claimSources, unknownSource, type Claim } from './formats.ts';
+import { claimSources, refuseSource, takePhotoFolders, type Claim } from './formats.ts';
 import { formatLeftOut, LeftOutList, type LeftOut } from './left-out.ts';
+import { PhotoReport } from './naming/photo-report.ts';
 
 export interface CreateRequest extends SourceFlags {
   sources: string[];
@@ -30,6 +31,9 @@ export interface CreatedDataset {
   photoCount: number;
   textCount: number;
   fields: string[];
+  /** Where the photos that the sources name were looked for. */
+  photoFolders: string[];
+  missingPhotos: number;
   /** The samples whose id was taken by an earlier one. */
   renamed: number;
   skipped: SkippedItem[];
@@ -41,25 +45,30 @@ export async function createDataset(request: CreateRequest, context: Context): P
   const { sources: patterns, out, force, skipBad, threads, encoding: _encoding, ...flags } = request;
   const sources = expandSources(patterns);
   if (flags.photos) requireExisting(flags.photos);
-  const { claims, unknown } = await claimSources(sources, flags, context);
-  if (unknown.length > 0) throw unknownSource(unknown[0]);
+  const { claims: claimed, unknown } = await claimSources(sources, flags, context);
+  if (unknown.length > 0) await refuseSource(unknown[0], flags, context);
+  const { claims, photoFolders } = await takePhotoFolders(claimed, flags);
   refuseIdleFlags(flags, claims);
 
   const lists = { bad: new BadItems(skipBad), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
+  const photoReport = new PhotoReport();
   const output = { out, force, sources, options: { ...flags } };
   const { count, repeatedIds } = await writeDataset(output, context, async (sink, scratch) => {
     for (const { format, paths } of claims)
-      await format.read(paths, { flags, threads, context, sink, scratch, ...lists });
+      await format.read(paths, { flags, threads, context, sink, scratch, photoFolders, photoReport, ...lists });
     lists.bad.requireSome(sink.count, 'sample', { path: sources[0] });
   });
   const leftOut = lists.leftOut.entries;
   for (const entry of leftOut) context.warn(`Left out ${formatLeftOut(entry)}`);
+  for (const warning of photoReport.warnings) context.warn(warning);
   return withDataset(out, 'read', (dataset) => ({
     path: out,
     count,
     readAs: claims.map(({ format }) => format.title),
     ...dataset.totals,
     fields: dataset.fields.map(({ name }) => name),
+    photoFolders: [...photoReport.folders],
+    missingPhotos: photoReport.missingCount,
     renamed: repeatedIds?.count ?? 0,
     skipped: lists.bad.skipped,
     passedOver: lists.passedOver.entries,

@@ -9,6 +9,7 @@ import { temporaryFolder } from '../../storage/temporary-folder.ts';
 import type { Intake, SampleSink } from './format.ts';
 import { claimSources } from './formats.ts';
 import { formatLeftOut, LeftOutList } from './left-out.ts';
+import { PhotoReport } from './naming/photo-report.ts';
 
 /** Of more parts than this, such as shards, only so many are read. */
 const PARTS_READ = 16;
@@ -43,12 +44,14 @@ class Tally implements SampleSink {
   }
 
   container = (): number => 0;
+  attach = (): void => {};
   note = (): void => {};
   noteTextColumns = (): void => {};
 }
 
 async function describeSamples(path: string, context: Context): Promise<SamplesDescription> {
-  const [{ format }] = (await claimSources([path], {}, context)).claims;
+  const flags = {};
+  const [{ format }] = (await claimSources([path], flags, context)).claims;
   const parts = format.parts?.(path) ?? [];
   const estimated = parts.length > PARTS_READ;
   const spread = Array.from(
@@ -58,7 +61,8 @@ async function describeSamples(path: string, context: Context): Promise<SamplesD
   const sink = new Tally();
   const lists = { bad: new BadItems(true), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
   const scratch = temporaryFolder();
-  const intake: Intake = { flags: {}, context, sink, scratch: scratch.path, ...lists };
+  const photoReport = new PhotoReport();
+  const intake: Intake = { flags, context, sink, scratch: scratch.path, photoFolders: [], photoReport, ...lists };
   await format.read(estimated ? spread : [path], intake).finally(() => scratch.remove());
   const { skipped } = lists.bad;
   lists.bad.requireSome(sink.count, 'sample', { path });
@@ -74,6 +78,7 @@ async function describeSamples(path: string, context: Context): Promise<SamplesD
         : formatCount(count),
     ],
     ['Holds', `${estimated ? '≈ ' : ''}${counted(photoCount, 'photo')}, ${counted(textCount, 'text')}`],
+    [FACT.photos, [...photoReport.folders, ...photoReport.warnings].join('\n')],
     ['Fields', someOf(fields, 40)],
     ['First sample', id + (texts[0] ? `: ${JSON.stringify(texts[0].text.slice(0, 200))}` : '')],
     ['Left out', lists.leftOut.entries.map(formatLeftOut).join('\n')],

@@ -25,6 +25,15 @@ export function openFileTree(path: string): FileTree {
   return isFolder(path) ? folderTree(path) : zipTree(path);
 }
 
+/** What an export or the Hub puts beside the data. */
+export function isNote(name: string): boolean {
+  return name === 'boxwood.json' || name === 'README.md';
+}
+
+export function stemOf(name: string): string {
+  return name.replace(/\.[^.]+$/, '');
+}
+
 function isVisible(name: string): boolean {
   return !name.startsWith('.') && name !== '__MACOSX';
 }

@@ -5,6 +5,7 @@ import type { PassedOverList } from '../../base/passed-over.ts';
 import type { DatasetWriter } from '../../data/datasets/dataset-writer.ts';
 import type { TextTask } from '../../data/text/tasks.ts';
 import type { LeftOutList } from './left-out.ts';
+import type { PhotoReport } from './naming/photo-report.ts';
 
 /** What the user says about the sources. A format obeys each of these, or it is refused. */
 export interface SourceFlags {
@@ -19,7 +20,7 @@ export interface SourceFlags {
 }
 
 /** Where samples go: into a dataset, or into a count for `inspect`. */
-export type SampleSink = Pick<DatasetWriter, 'add' | 'container' | 'note' | 'noteTextColumns' | 'count'>;
+export type SampleSink = Pick<DatasetWriter, 'add' | 'container' | 'note' | 'noteTextColumns' | 'attach' | 'count'>;
 
 export interface Intake {
   flags: SourceFlags;
@@ -31,6 +32,9 @@ export interface Intake {
   passedOver: PassedOverList;
   /** Files that belong to no sample. */
   leftOut: LeftOutList;
+  /** The folders or zips in which named photos are looked for. If none was given, they are looked for near the names. */
+  photoFolders: readonly string[];
+  photoReport: PhotoReport;
   /** A folder for working files. */
   scratch: string;
 }
@@ -39,6 +43,8 @@ export interface SampleFormat {
   /** Such as `WebDataset shards`. */
   title: string;
   obeys: readonly (keyof SourceFlags)[];
+  /** Whether its sources only name their photos, so that a folder of photos given with them is where those are. */
+  namesPhotos?: boolean;
   /** Those of the paths that this format reads, told by content and cheaply. Earlier formats have taken theirs. */
   claim(paths: readonly string[], flags: SourceFlags, context: Context): string[] | Promise<string[]>;
   /** The files of a source that may have thousands, each of which can be read alone. `inspect` reads only some. */

@@ -7,7 +7,7 @@ import { isZip } from '../../formats/archives/zip.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { photoType } from '../../formats/bytes/photo-type.ts';
 import { decodeText } from '../../formats/text/decode.ts';
-import { openFileTree, type FileTree } from './file-tree.ts';
+import { isNote, openFileTree, stemOf, type FileTree } from './file-tree.ts';
 import type { Intake, SampleFormat } from './format.ts';
 import { hasContent, requireTextSize, roleOf, sampleOfFiles, type SampleFile } from './sample-files.ts';
 import { splitNamedBy, splitsNamedBy } from './splits.ts';
@@ -50,10 +50,6 @@ function isPhoto(tree: FileTree, folder: string, name: string): boolean {
   if (tree.kind !== 'folder' || /\.[a-z][a-z\d]{1,7}$/i.test(name)) return false;
   const path = join(tree.path, folder, name);
   return Boolean(tree.locate(posix.join(folder, name)).size) && photoType(readHead(path)) !== undefined;
-}
-
-function stemOf(name: string): string {
-  return name.replace(/\.[^.]+$/, '');
 }
 
 /** Photos that were named one by one, with what lies beside them. */
@@ -117,7 +113,7 @@ function pairFiles(tree: FileTree, folder: string, files: string[], { leftOut }:
   );
   const byStem = Map.groupBy(photos.keys(), stemOf);
   for (const name of files) {
-    if (photos.has(name)) continue;
+    if (photos.has(name) || isNote(name)) continue;
     const owners = photos.has(stemOf(name)) ? [stemOf(name)] : (byStem.get(stemOf(name)) ?? []);
     if (owners.length === 1) photos.get(owners[0])?.push(name);
     else

@@ -6,6 +6,7 @@ import { readStoredSample } from '../../data/datasets/stored-sample.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
 import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
 import { valueAt } from '../../formats/tables/field-path.ts';
+import { conversationIn, dialectOf, TURN_COLUMNS } from './conversation.ts';
 import type { SourceFlags } from './format.ts';
 
 export const MAX_TEXT_FILE_BYTES = 16 << 20;
@@ -78,9 +79,15 @@ export function sampleOfFiles(
       fields: new Map(stored.fields),
     };
   }
-  if (textField !== undefined) {
+  const turns = (textField === undefined ? TURN_COLUMNS : [textField]).find((key) => dialectOf(fields.get(key)));
+  if ((turns ?? textField) !== undefined) {
     const fileTexts = files.filter(({ role }) => role === 'text');
     for (const { member, content = '' } of fileTexts) if (!fields.has(member.field)) fields.set(member.field, content);
+  }
+  if (turns !== undefined) {
+    texts = conversationIn(fields.get(turns), turns).turns;
+    fields.delete(turns);
+  } else if (textField !== undefined) {
     texts = textField.split(',').flatMap((path) => textsIn(required(fields, path)));
   } else if (texts.length === 0) {
     texts = textsIn(fields.get(TEXT_KEYS.find((key) => fields.has(key)) ?? '') ?? null).filter(

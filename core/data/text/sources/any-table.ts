@@ -150,7 +150,12 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   };
 }
 
-function mapFlat(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): ColumnGuess {
+/** For a dataset, whose samples may lack texts or photos. */
+export function mapOptionalRoles(table: Table, choice: SourceChoice): ColumnGuess {
+  return mapFields(table, choice, (flat, chosen) => mapFlat(flat, chosen, 'captions', true));
+}
+
+function mapFlat(table: Table, choice: SourceChoice, task: 'captions' | 'vqa', isOptional = false): ColumnGuess {
   const numbered = columnsLike(table, NUMBERED_NAME);
   const byContent = (role: keyof Mapping, mapping: Mapping): string[] => {
     const urls = columnsLike(table, URL_START);
@@ -171,7 +176,7 @@ function mapFlat(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): 
   };
   const names = { ...USUAL_NAMES, target: task === 'vqa' ? ['answers', 'answer'] : ['target'] };
   const required = ['text', 'image', ...(choice.answers ? (['target'] as const) : [])] as const;
-  return mapColumns(table, choice, names, required, byContent);
+  return mapColumns(table, choice, names, isOptional ? [] : required, byContent);
 }
 
 /** Whether a row may hold several texts. */
@@ -198,7 +203,11 @@ export function isFlickrTable({ path, isFlickr, table, mapping }: RecognizedSour
 }
 
 /** For images that are known only by a number. */
-function prefixOf(file: RecognizedSource, options: SourceOptions, context: Context): string {
+export function prefixOf(
+  file: RecognizedSource,
+  options: Pick<SourceOptions, 'split' | 'perImage' | 'imagesAreNamed'>,
+  context: Context,
+): string {
   const { path, mapping: { image = '' } = {} } = file;
   const { sample } = file.table as Table;
   const hasNumbers = sample.some((row) =>

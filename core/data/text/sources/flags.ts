@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { sameName } from '../../../formats/tables/column-names.ts';
-import type { RecognizedFile, SourceChoice } from './source.ts';
+import type { RecognizedFile, RecognizedSource, SourceChoice } from './source.ts';
 
 /** Undefined if the file can be read as chosen. */
 export function unmetChoice(file: RecognizedFile, choice: SourceChoice): BoxwoodError | undefined {
@@ -33,7 +33,7 @@ export function unmetChoice(file: RecognizedFile, choice: SourceChoice): Boxwood
 }
 
 /** For a --split that names no images: each file of texts must have splits to choose from, or be named after it. */
-export function requireSplits(files: RecognizedFile[], split: string): void {
+export function requireSplits(files: RecognizedSource[], split: string): void {
   const wordsOf = (text: string): string[] => text.toLowerCase().split(/[^a-z\d]+/);
   const isNamed = (path: string): boolean => wordsOf(basename(path)).some((word) => wordsOf(split).includes(word));
   const other = files.find(({ mapping, hasSplits, path }) => mapping && !hasSplits && !isNamed(path));

@@ -28,17 +28,20 @@ export function formatNamed(name: string): TextFormat {
 }
 
 export async function recognizeFile(path: string, choice: SourceChoice, context: Context): Promise<RecognizedFile> {
-  const file = await openFile(path, choice, context);
+  return recognizeOpened(await openAnnotations(path, choice, context), choice);
+}
+
+export function recognizeOpened(file: AnnotationFile, choice: SourceChoice): RecognizedFile {
   for (const format of FORMATS) {
     const found = format.recognize(file, choice);
     if (!found) continue;
     const recognized = { ...file, ...found, format };
     return { ...recognized, problem: unmetChoice(recognized, choice) ?? found.problem };
   }
-  throw new BoxwoodError('unknown-format', whyNoTexts(file), { path });
+  throw new BoxwoodError('unknown-format', whyNoTexts(file), { path: file.path });
 }
 
-async function openFile(path: string, choice: SourceChoice, context: Context): Promise<AnnotationFile> {
+export async function openAnnotations(path: string, choice: SourceChoice, context: Context): Promise<AnnotationFile> {
   if (isFile(path) && startsWithExample(path)) return { path, table: await recordTable(path, choice.recordSchema) };
   const { idField, textField, imageField } = choice;
   const isIn = (flag = '', name: string): boolean =>

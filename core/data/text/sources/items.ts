@@ -78,7 +78,11 @@ export function cocoSplitIn(text: string): string | undefined {
 }
 
 /** The prefix for images known only by number, from the files' headers or names. Empty if they do not say. */
-export function cocoPrefixOf(files: AnnotationFile[], options: SourceOptions, context: Context): string {
+export function cocoPrefixOf(
+  files: AnnotationFile[],
+  options: Pick<SourceOptions, 'imagesAreNamed'>,
+  context: Context,
+): string {
   const clues = [
     ...files.flatMap(({ json }) => [json?.header.get('data_subtype'), firstImageUrl(json?.lists.get('images'))]),
     ...files.map(({ path }) => basename(path)),

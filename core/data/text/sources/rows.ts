@@ -114,10 +114,10 @@ function totalOf(files: RecognizedSource[]): number | undefined {
  * A row's mapped fields are under their names in the mapping, whatever their letter case in that row. `toExamples` may
  * give the reason why a row holds no text.
  */
-export function rowReader(
+export function rowReader<Item = Example>(
   batch: TableBatch,
-  toExamples: (row: PyDict, id: string, rowNumber: number) => Example[] | string,
-): BatchReader {
+  toExamples: (row: PyDict, id: string, rowNumber: number) => Item[] | string,
+): BatchReader<Item> {
   const { rows, firstRow, firstRowOfFile, mapping, fields } = batch;
   const { id = ROW_NUMBER } = mapping;
   // An id inside a list is a text's, not the row's.
@@ -140,7 +140,7 @@ export function rowReader(
     passedOver,
     splitsMet,
     isLineWise: rows.kind === 'objects' && rows.isLineWise,
-    read(index: number): Example[] {
+    read(index: number): Item[] {
       const row = mappedRow(index);
       const rowNumber = firstRow + index;
       const read =

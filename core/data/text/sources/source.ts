@@ -99,10 +99,10 @@ export interface PlainItems {
   imageOf(id: string): ImageReference;
 }
 
-export interface BatchReader {
+export interface BatchReader<Item = Example> {
   count: number;
   /** The texts of one item: mostly one, none if it is of another split. Throws for a bad item. */
-  read(index: number): Example[];
+  read(index: number): Item[];
   /** Where the items are: each one's line, or its row if the file has no lines. */
   places: ItemPlaces;
   /** The id of a bad item, as far as it can be told. */

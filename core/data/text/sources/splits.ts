@@ -10,7 +10,7 @@ export function chosenSplits(file: AnnotationFile, { split }: SourceOptions, con
   return split === undefined ? undefined : splitNames(split);
 }
 
-function splitNames(split: string): string[] {
+export function splitNames(split: string): string[] {
   return split.split(/[,+]/).map((name) => name.trim().toLowerCase());
 }
 

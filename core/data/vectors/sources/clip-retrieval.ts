@@ -26,11 +26,11 @@ export const clipRetrievalFormat: VectorFormat = {
   open,
 };
 
-function modalitiesOf(path: string): string[] {
+export function modalitiesOf(path: string): string[] {
   return ['img_emb', 'text_emb'].filter((name) => listNumbered(join(path, name)).length > 0);
 }
 
-function numberedFiles(folder: string): Map<number, string> {
+export function numberedFiles(folder: string): Map<number, string> {
   const files = listNumbered(folder);
   const twice = files.find(([number], index) => number === files[index - 1]?.[0]);
   if (twice) throw new BoxwoodError('ambiguous', `another file has the number ${twice[0]} too`, { path: twice[1] });
