@@ -8,21 +8,28 @@ import { realPath } from '../../base/files.ts';
 import { someOf } from '../../base/wording.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { Links, makeLinks, parseLinks } from '../../storage/links.ts';
+import { requireKnownVersion } from '../../storage/provenance.ts';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { attachmentsAt } from './attachments.ts';
 import { isDataset } from './dataset-file.ts';
 import { withDataset } from './dataset.ts';
 import { lineageOf } from './made-from.ts';
 
+const FORMAT_VERSION = 1;
+
 /** The file is only a pointer, so a damaged one counts as none. */
 function listedDatasets(path: string): string[] {
   const file = hiddenBeside(path, 'datasets');
   if (!existsSync(file)) return [];
   try {
-    const stored = parseLinks(readPlainJsonFile(file));
+    const content = readPlainJsonFile(file) as { formatVersion?: unknown; links?: unknown };
+    requireKnownVersion(content.formatVersion, FORMAT_VERSION);
+    const stored = parseLinks(content.links);
     const links = new Links(dirname(path), stored);
     return stored.map((link) => links.place(link.path)).filter(isDataset);
-  } catch {
+  } catch (thrown) {
+    const error = toBoxwoodError(thrown, { path: file });
+    if (error.code === 'newer-format') throw error;
     return [];
   }
 }
@@ -33,7 +40,8 @@ export function setBackLink(path: string, dataset: string, isAttached: boolean, 
   if (isAttached) datasets.push(dataset);
   try {
     if (datasets.length === 0) rmSync(file, { force: true });
-    else writeFileSync(file, JSON.stringify(makeLinks(dirname(path), datasets)));
+    else
+      writeFileSync(file, JSON.stringify({ formatVersion: FORMAT_VERSION, links: makeLinks(dirname(path), datasets) }));
   } catch (error) {
     const { reason } = toBoxwoodError(error);
     if (isAttached) context.warn(`No note can be left beside ${path} (${reason}), so commands on it need --dataset`);
