@@ -44,7 +44,7 @@ export type DatasetVectorInput = z.output<z.ZodObject<typeof datasetVectorFields
 
 /** The first of `names` that the input has. */
 function givenFlag(input: object, names: string[]): string | undefined {
-  const name = names.find((one) => (input as Record<string, unknown>)[one] !== undefined);
+  const name = names.find((one) => ((input as Record<string, unknown>)[one] ?? false) !== false);
   return name && flagOf(name);
 }
 
@@ -60,9 +60,9 @@ export async function datasetAmong(sources: string[], input: Partial<DatasetVect
   return dataset;
 }
 
-export function refuseForDataset(input: object, names: string[], path: string): void {
+export function refuseForDataset(input: object, names: string[], path: string, hint?: string): void {
   const flag = givenFlag(input, names);
-  if (flag) throw new BoxwoodError('usage', `${flag} does not apply to a dataset`, { path });
+  if (flag) throw new BoxwoodError('usage', `${flag} does not apply to a dataset`, { path }, { hint });
 }
 
 /** Undefined unless the source is a dataset. */

@@ -52,7 +52,7 @@ function splitEntries(folder: string): LayoutEntry[] {
   if (typeof summary?.formatVersion !== 'number' || !summary.sizes) return [];
   const parts = Object.keys(summary.sizes).flatMap((name) => [
     { folder: `${name}.db`, holds: [...TEXT_DB_FILES, PROVENANCE_FILE] },
-    { folder: name, holds: VARIANTS },
+    { folder: name, holds: [...VARIANTS, ...LAYOUTS.dataset.entries, PROVENANCE_FILE] },
   ]);
   return ['split.json', ...parts];
 }

@@ -146,7 +146,7 @@ test.runIf(process.platform === 'linux')('with no display, boxwood says so and r
 
 test('a list of numbers can be typed into one field', async (context) => {
   const { page, field, command } = await openWindow(context, tempFolder());
-  await command('Split a DB');
+  await command('Split into parts');
   await field('Fractions').fill(' 0.8, 0.1  0.1');
   await page.getByText('--fractions 0.8 0.1 0.1').waitFor();
 });

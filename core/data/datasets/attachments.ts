@@ -10,7 +10,7 @@ import { digestOfPhotos, digestOfRows } from './digests.ts';
 import { ID_WAYS, type IdWay } from './id-ways.ts';
 import type { SampleChoice } from './selection.ts';
 
-export const ATTACHMENT_KINDS = ['image-db', 'text-db', 'vectors', 'index', 'map', 'plan'] as const;
+export const ATTACHMENT_KINDS = ['image-db', 'text-db', 'vectors', 'index', 'map', 'plan', 'dataset'] as const;
 export type AttachmentKind = (typeof ATTACHMENT_KINDS)[number];
 
 /** How the ids of something lead to samples, and which samples it was made from. */

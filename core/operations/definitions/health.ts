@@ -3,6 +3,7 @@ import type { CheckResult } from '../../tools/checking/check.ts';
 import type { DiffResult } from '../../tools/checking/diff.ts';
 import { presentCheck, presentDiff } from '../../tools/checking/present.ts';
 import { TASK_NAMES } from '../../tools/checking/tasks.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
 import { common, field, flag, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -10,8 +11,9 @@ import { variantFields } from '../variant-fields.ts';
 const check = defineOperation({
   name: 'check',
   title: 'Check datasets',
-  summary: 'Check databases, alone and against each other, and say how to fix what is wrong',
+  summary: 'Check datasets and databases, alone and against each other, and say how to fix what is wrong',
   examples: [
+    'boxwood check pets --where "problem IS NULL"',
     'boxwood check img_db/coco_val2014 txt_db/coco_val.db',
     'boxwood check img_db/coco_train2014 txt_db/vqa_train.db --for vqa',
     'boxwood check txt_db/vqa_train.db --repair',
@@ -19,11 +21,12 @@ const check = defineOperation({
   mode: 'job',
   positionals: ['paths'],
   input: z.object({
-    paths: field(paths, 'Image DBs, text DBs or folders of them; also indexes, plans and packages', {
+    paths: field(paths, 'Datasets, image DBs, text DBs or folders of them; also indexes, plans and packages', {
       role: 'input',
       label: 'Datasets',
-      accepts: ['image-db', 'text-db', 'index', 'plan', 'package'],
+      accepts: ['dataset', 'image-db', 'text-db', 'index', 'plan', 'package'],
     }),
+    ...sampleChoiceFields,
     for: field(z.enum(TASK_NAMES).optional(), "Also say whether this task of UNITER's can train on the DBs", {
       label: 'Training task',
     }),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../base/wording.ts';
 import type { LeftOut } from '../../tools/packages/exclusions.ts';
 import type { NotPacked } from '../../tools/packages/package-links.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
 import { defineLookup } from '../define-lookup.ts';
 import { common, field, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
@@ -9,7 +10,7 @@ import { defineOperation } from '../operation.ts';
 const NOT_PACKED_SHOWN = 5;
 
 function leftOutLine({ path, kind, count, total }: LeftOut): string {
-  return `${formatCount(count)} of ${counted(total, kind === 'text-db' ? 'text' : 'image')} in ${path}`;
+  return `${formatCount(count)} of ${counted(total, { dataset: 'sample', 'text-db': 'text' }[kind] ?? 'image')} in ${path}`;
 }
 
 function notPackedLines(items: NotPacked[]): string {
@@ -22,20 +23,21 @@ const exportPackage = defineOperation({
   name: 'export',
   title: 'Export package',
   summary: 'Pack datasets into a tar with a manifest, checksums and a dataset card',
-  examples: ['boxwood export img_db/coco_train2014 txt_db/vqa.db index --out coco.tar --license CC-BY-4.0'],
+  examples: ['boxwood export img_db/coco_train2014 txt_db/vqa.db index --out coco.tar --license CC-BY-4.0', 'boxwood export pets --where "problem IS NULL" --out pets.tar'],
   mode: 'job',
   positionals: ['paths'],
   input: z.object({
-    paths: field(paths, 'Databases, indexes, plans and any other files', {
+    paths: field(paths, 'Datasets (with their photos and attachments), DBs, indexes, plans and any other files', {
       role: 'input',
       label: 'Contents',
-      accepts: ['image-db', 'text-db', 'plan', 'index'],
+      accepts: ['dataset', 'image-db', 'text-db', 'plan', 'index'],
       asGiven: true,
     }),
     out: outputFile('The tar file', '{input}.tar'),
     title: field(z.string().optional(), "The card's title (default: the file's name)"),
     description: field(z.string().optional(), 'A paragraph for the card, in Markdown'),
     license: field(z.string().optional(), 'The licence that the card states', { label: 'Licence' }),
+    ...sampleChoiceFields,
     exclude: field(paths.optional(), 'Leave out the records in these id lists, and the texts of such images', {
       role: 'input',
       pick: 'file',
@@ -57,12 +59,12 @@ const exportPackage = defineOperation({
     notPacked: z.array(z.object({ path: z.string(), usedBy: z.array(z.string()) })),
   }),
   run: async (input, context) => (await import('../../tools/packages/export.ts')).exportPackage(input, context),
-  present: (result, { exclude }) =>
+  present: (result, { exclude, where, top }) =>
     formatFacts([
       ['Package', result.path],
       ['Size', `${formatBytes(result.bytes)} in ${counted(result.count, 'file')}`],
       ['Holds', result.datasets.map((dataset) => dataset.path).join('\n')],
-      ['Left out', exclude && (result.leftOut.map(leftOutLine).join('\n') || 'nothing')],
+      ['Left out', (exclude ?? where ?? top) && (result.leftOut.map(leftOutLine).join('\n') || 'nothing')],
       ['Not packed', result.notPacked.length > 0 ? notPackedLines(result.notPacked) : undefined],
     ]),
   next: (result) => [{ label: 'Verify the package', operation: 'verify', input: { path: result.path } }],

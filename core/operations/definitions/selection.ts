@@ -5,6 +5,8 @@ import type { MergeResult } from '../../tools/selection/merge.ts';
 import type { SplitResult } from '../../tools/selection/split.ts';
 import type { SubsetResult } from '../../tools/selection/subset.ts';
 import type { Written } from '../../tools/selection/write-selection.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
+import { datasetAmong, refuseForDataset } from '../dataset-vector-fields.ts';
 import { common, field, flag, outputFolder, path, paths, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
@@ -13,12 +15,28 @@ import { variantFields } from '../variant-fields.ts';
 const DATABASES: Kind[] = ['image-db', 'text-db'];
 const OUT_HELP = 'The new text DB, or the folder in which to put the new image DB variant';
 
-const source = field(path, 'An image DB or a text DB', {
+const KINDS = {
+  dataset: { title: 'Dataset', noun: 'sample', heading: 'Samples' },
+  'image-db': { title: 'Image DB', noun: 'image', heading: 'Images' },
+  'text-db': { title: 'Text DB', noun: 'text', heading: 'Texts' },
+};
+
+/** The flags of `subset` that a dataset refuses, with what to do instead. */
+const ONLY_FOR_DATABASES = [
+  { names: ['minBoxes', 'maxBoxes'], hint: 'Use --where "box_count >= 10".' },
+  { names: ['minTokens', 'maxTokens'], hint: 'Use --where "word_count(text) <= 60".' },
+  { names: ['keyPattern', 'textPattern'], hint: `Use --where "id REGEXP '^val'", or the same with text.` },
+  { names: ['label'], hint: 'Use --where with the field that holds the label.' },
+  { names: ['disjointFrom'], hint: 'Run "boxwood dataset scan --against", and then use --where "leak IS NULL".' },
+  { names: ['images', 'usedBy', 'wholeImages', ...Object.keys(variantFields(true))] },
+];
+
+const source = field(path, 'A dataset, an image DB or a text DB', {
   role: 'input',
   pick: 'folder',
-  valueName: 'DB',
-  label: 'DB',
-  accepts: DATABASES,
+  valueName: 'SOURCE',
+  label: 'Source',
+  accepts: ['dataset', ...DATABASES],
 });
 const words = z.array(z.string().min(1, 'must not be empty')).optional();
 const bound = z.int('must be a whole number').min(0, 'must not be negative').optional();
@@ -30,12 +48,13 @@ function otherDatabases(help: string, label: string, accepts: Kind[]): z.ZodOpti
 
 function writtenFacts({ kind, path, count, bytes }: Written): [string, string][] {
   return [
-    [kind === 'image-db' ? 'Image DB' : 'Text DB', path],
-    ['Holds', `${counted(count, kind === 'image-db' ? 'image' : 'text')}, ${formatBytes(bytes)}`],
+    [KINDS[kind].title, path],
+    ['Holds', `${counted(count, KINDS[kind].noun)}, ${formatBytes(bytes)}`],
   ];
 }
 
 function nextSteps({ kind, path }: Written): NextStep[] {
+  if (kind === 'dataset') return [{ label: 'List the samples', operation: 'dataset list', input: { dataset: path } }];
   return [
     kind === 'image-db'
       ? { label: 'Build an index', operation: 'index build', input: { sources: [path] } }
@@ -46,8 +65,9 @@ function nextSteps({ kind, path }: Written): NextStep[] {
 const subset = defineOperation({
   name: 'subset',
   title: 'Make a subset',
-  summary: 'Copy part of a DB: by ids, by filters, or at random',
+  summary: 'Copy part of a dataset or a DB: by ids, by filters, or at random',
   examples: [
+    'boxwood subset pets --where "problem IS NULL" --fraction 0.1 --out pets_small',
     'boxwood subset txt_db/coco_train.db --fraction 0.1 --seed 1 --out txt_db/coco_small.db',
     'boxwood subset img_db/coco_train2014 --used-by txt_db/coco_small.db --out img_db/coco_small',
   ],
@@ -55,8 +75,9 @@ const subset = defineOperation({
   positionals: ['source'],
   input: z.object({
     source,
-    out: outputFolder(OUT_HELP, 'txt_db/{input}'),
-    count: field(positiveInteger.optional(), "Draw this many at random; an image's texts stay together"),
+    out: outputFolder('The new dataset or text DB, or the folder for the new image DB variant', 'txt_db/{input}'),
+    ...sampleChoiceFields,
+    count: field(positiveInteger.optional(), "Draw this many at random; an image's texts stay together, and so do duplicates"),
     fraction: field(
       z.number().gt(0, 'must be above 0').max(1, 'must be at most 1').optional(),
       'Draw this share at random',
@@ -97,7 +118,12 @@ const subset = defineOperation({
     force: common.force,
   }),
   result: z.custom<SubsetResult>(),
-  run: async (input, context) => (await import('../../tools/selection/subset.ts')).makeSubset(input, context),
+  async run(input, context) {
+    const dataset = await datasetAmong([input.source], input);
+    if (!dataset) return (await import('../../tools/selection/subset.ts')).makeSubset(input, context);
+    for (const { names, hint } of ONLY_FOR_DATABASES) refuseForDataset(input, names, dataset, hint);
+    return (await import('../../tools/selection/subset-samples.ts')).subsetSamples(input, context);
+  },
   present: (result) => formatFacts([...writtenFacts(result), ['Left out', formatCount(result.total - result.count)]]),
   next: nextSteps,
 });
@@ -134,9 +160,10 @@ const merge = defineOperation({
 
 const split = defineOperation({
   name: 'split',
-  title: 'Split a DB',
-  summary: "Divide a DB into parts, at random or by id lists, keeping an image's texts together",
+  title: 'Split into parts',
+  summary: "Divide a dataset or a DB into parts, at random or by id lists, keeping duplicates and an image's texts together",
   examples: [
+    'boxwood split pets --where "problem IS NULL" --fractions 0.8 0.1 0.1 --out pets_split',
     'boxwood split txt_db/coco.db --fractions 0.8 0.1 0.1 --seed 1 --out txt_db/coco_split',
     'boxwood split img_db/flickr30k --lists val.txt test.txt --out img_db/flickr30k_split',
   ],
@@ -145,6 +172,7 @@ const split = defineOperation({
   input: z.object({
     source,
     out: outputFolder('The folder for the parts', 'txt_db/{input}'),
+    ...sampleChoiceFields,
     fractions: field(
       z.array(z.number('must be numbers').gt(0, 'must be above 0')).min(2, 'needs two or more').optional(),
       'The share of each random part, such as 0.8 0.1 0.1',
@@ -164,11 +192,16 @@ const split = defineOperation({
     force: common.force,
   }),
   result: z.custom<SplitResult>(),
-  run: async (input, context) => (await import('../../tools/selection/split.ts')).splitDatabase(input, context),
+  async run(input, context) {
+    const dataset = await datasetAmong([input.source], input);
+    if (!dataset) return (await import('../../tools/selection/split.ts')).splitDatabase(input, context);
+    refuseForDataset(input, Object.keys(variantFields(true)), dataset);
+    return (await import('../../tools/selection/split-samples.ts')).splitSamples(input, context);
+  },
   outputs: ({ path, parts }) => [path, ...parts.map((part) => part.path)],
   present: ({ kind, parts }) =>
     formatTable([
-      ['Part', kind === 'image-db' ? 'Images' : 'Texts', 'Path'],
+      ['Part', KINDS[kind].heading, 'Path'],
       ...parts.map(({ name, count, path }) => [name, formatCount(count), path]),
     ]),
   next: ({ parts }) => [

@@ -29,9 +29,11 @@ export interface Attachable extends IdListing {
   kind: AttachmentKind;
 }
 
+/** Only `subset` and `split` attach a dataset. */
+type ListedKind = Exclude<AttachmentKind, 'dataset'>;
 type Lister = (path: string, options: SourceOptions, context: Context) => IdListing | Promise<IdListing>;
 
-const LISTERS: Record<AttachmentKind, Lister> = {
+const LISTERS: Record<ListedKind, Lister> = {
   'image-db': listImageDb,
   'text-db': listTextDb,
   vectors: async (path, options) => listVectors(path, await openVectorSources([path], options)),
@@ -47,7 +49,7 @@ export async function listAttachable(path: string, options: SourceOptions, conte
   // The reader of vectors says best why something is not known.
   const { kind = 'vectors' } = (await detectKind(path, undefined, context)) ?? {};
   const attachable = Object.hasOwn(LISTERS, kind)
-    ? (kind as AttachmentKind)
+    ? (kind as ListedKind)
     : kind === 'dataset'
       ? undefined
       : 'vectors';

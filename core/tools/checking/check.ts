@@ -1,11 +1,16 @@
+import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
-import { isFolder, requireExisting } from '../../base/files.ts';
+import { isFolder, realPath, requireExisting, visibleEntries } from '../../base/files.ts';
+import { hasFilter } from '../../data/datasets/attachments.ts';
+import { isDataset } from '../../data/datasets/dataset-file.ts';
+import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { linkedImages } from '../../data/plans/datasets.ts';
 import { databaseKind, databasesUnder, type DatabaseKind } from '../inspection/database-kind.ts';
 import type { Kind } from '../inspection/kinds.ts';
 import { packageKind } from '../manifests/describe.ts';
 import { checkAgainstImages, checkSharedImages } from './check-between.ts';
+import { checkDataset } from './check-dataset.ts';
 import { checkImages, type ImageScan } from './check-images.ts';
 import { checkOther, packageAround, packageContents, type Target } from './check-others.ts';
 import { checkTexts, type TextScan } from './check-texts.ts';
@@ -17,7 +22,7 @@ import type { TaskName } from './tasks.ts';
 /** These say nothing about the data. */
 const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable'];
 
-export interface CheckOptions {
+export interface CheckOptions extends SampleChoice {
   paths: string[];
   repair: boolean;
   tokenizer?: string;
@@ -57,6 +62,7 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   const texts: Scanned<TextScan>[] = [];
 
   let lacksImages = false;
+  const attached: Target[] = [];
   const checkTarget = async ({ path, within }: Target, mayRepair: boolean): Promise<void> => {
     let findings = new Findings(path);
     const checkDatabase = async <Scan extends ImageScan | TextScan>(
@@ -79,7 +85,11 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
     };
     let kind: Kind | undefined = await attempt(findings, () => databaseKind(path));
     let count: number | undefined;
-    if (kind === 'image-db') count = await checkDatabase(checkImages, repairImages, images);
+    if (isDataset(path)) {
+      const found = await attempt(findings, () => checkDataset(findings, options, context));
+      [kind, count] = ['dataset', found?.count];
+      attached.push(...(found?.attached ?? []).map((own) => ({ path: own, within })));
+    } else if (kind === 'image-db') count = await checkDatabase(checkImages, repairImages, images);
     else if (kind === 'text-db') count = await checkDatabase(checkTexts, repairTexts, texts);
     else if (findings.problems().length === 0) {
       ({ kind, count } = (await attempt(findings, () => checkOther(findings, within, context))) ?? {});
@@ -90,10 +100,19 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   };
 
   const targets = await targetsOf(options.paths);
+  if (hasFilter(options) && !targets.some(({ path }) => isDataset(path))) {
+    throw new BoxwoodError('usage', '--where and --top apply only to a dataset');
+  }
+  if (options.repair && targets.some(({ path }) => isDataset(path))) {
+    context.warn('--repair changes neither a dataset nor what is attached to it. Name the DB itself');
+  }
   if (options.repair && targets.some(({ within }) => within)) {
     context.warn("A package's DBs are not repaired, since its checksums would then fail. Name the DB itself");
   }
   for (const target of targets) await checkTarget(target, options.repair && !target.within);
+  for (const target of attached) {
+    if (!checked.some(({ path }) => realPath(path) === realPath(target.path))) await checkTarget(target, false);
+  }
   // A task reads the images too, so those that the texts were built with stand in. They were not named for a repair.
   for (const path of options.for && images.length === 0 && !lacksImages ? await linkedVariants(texts) : []) {
     await checkTarget({ path }, false);
@@ -141,12 +160,12 @@ async function attempt<T>(findings: Findings, work: () => T | Promise<T>): Promi
   }
 }
 
-/** A folder stands for the DBs in it, an image DB for its variants, and an unpacked package for itself and its parts. */
+/** A folder stands for the datasets and DBs in it, an image DB for its variants, and an unpacked package for itself and its parts. */
 async function targetsOf(paths: string[]): Promise<Target[]> {
   const targets = new Map<string, Target>();
   for (const path of paths) {
     const isPackage = isFolder(path) && packageKind.matches(path);
-    const databases = isFolder(path) && !isPackage ? databasesUnder(path) : [];
+    const databases = isFolder(path) && !isPackage ? [...datasetsAt(path), ...databasesUnder(path)] : [];
     for (const own of databases.length > 0 ? databases : [path]) {
       targets.set(own, { path: own, within: packageAround(own, path) });
     }
@@ -155,4 +174,9 @@ async function targetsOf(paths: string[]): Promise<Target[]> {
     }
   }
   return [...targets.values()];
+}
+
+/** The folder itself, or those directly in it, such as the parts of a split. */
+function datasetsAt(folder: string): string[] {
+  return isDataset(folder) ? [folder] : visibleEntries(folder).map((name) => join(folder, name)).filter((path) => isFolder(path) && isDataset(path));
 }

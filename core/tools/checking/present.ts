@@ -5,6 +5,7 @@ import type { DiffResult } from './diff.ts';
 
 const CHANGES_SHOWN = 5;
 const ITEM_NOUNS: Record<string, [string, string?]> = {
+  dataset: ['sample'],
   'image-db': ['image'],
   'text-db': ['text'],
   plan: ['batch', 'batches'],

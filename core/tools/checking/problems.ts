@@ -10,6 +10,8 @@ export type Severity = 'error' | 'warning';
 const REPAIR = 'Run "boxwood check --repair", which rebuilds it from the records and keeps the old one.';
 const LEAVE_OUT = 'Rebuild these from their source, or leave them out with "boxwood subset --exclude-id".';
 const LOST = `If records were lost, fetch or build the DB again. Otherwise: ${REPAIR}`;
+const FILTER_OUT = 'Leave such samples out with --where "problem IS NULL".';
+const REMAKE = 'Make it again, or drop it with "boxwood dataset detach".';
 const PLAN_AGAIN = 'Plan again with "boxwood buckets".';
 const ROW_ORDER =
   'The record must hold every object of images.json, in that order. Build the image DB with --num-bb 100 from unsorted ground-truth boxes, and then the text DB with --images.';
@@ -21,6 +23,21 @@ const BOXES =
 
 /** Severity, summary and fix. `#` stands for the count with its noun. */
 const FAULTS = {
+  'photos-lost': ['error', 'the photos in # cannot be found', 'If they have moved, say where to with "boxwood dataset relink".'],
+  'photos-changed': ['error', '# with photos changed after the dataset was made', 'Put the old file back, or create the dataset again.'],
+  'photo-missing': ['error', 'there is no file for a photo of #', `Put the photos back, or scan. ${FILTER_OUT}`],
+  'photo-changed': ['error', 'a photo of # changed after the dataset last saw it', 'If that is meant, run "boxwood dataset scan".'],
+  'broken-photo': ['error', 'the scan found a photo that cannot be used in #', FILTER_OUT],
+  'image-marks': ['error', 'the image marks and the photos disagree in #', FILTER_OUT],
+  'blank-text': ['warning', 'there is a blank text, or none, in #', FILTER_OUT],
+  'wrong-type': ['warning', 'a photo of # is not of the type that its name says', FILTER_OUT],
+  unscanned: ['warning', 'the dataset is not scanned, or only in part', 'Run "boxwood dataset scan", which finds broken photos and duplicates.'],
+  duplicate: ['warning', 'duplicate_of is set in #', 'Leave them out with --where "duplicate_of IS NULL".'],
+  leak: ['warning', 'the dataset that it was scanned against also has #', 'Leave them out with --where "leak IS NULL".'],
+  'stale-attachment': ['error', 'the dataset is out of step with #', REMAKE],
+  'attachment-filter': ['warning', 'the filter of # no longer keeps the same samples', REMAKE],
+  'attachment-missing': ['warning', '# cannot be found', 'Attach it at its new place, or drop it with "boxwood dataset detach".'],
+
   'bad-record': ['error', '# cannot be decoded', LEAVE_OUT],
   'missing-field': ['error', 'a field that the trainer needs is missing from #', LEAVE_OUT],
   'empty-db': ['error', 'the DB holds no records', 'Its build was probably cut short. Build it again.'],
@@ -177,7 +194,7 @@ const FAULTS = {
 
 export type FaultCode = keyof typeof FAULTS;
 /** What a problem counts, and so what its `keys` are: image keys, text ids or file names. */
-export type Unit = 'image' | 'text' | 'file' | 'source';
+export type Unit = 'image' | 'text' | 'file' | 'source' | 'sample' | 'attachment';
 
 export interface Problem {
   severity: Severity;
@@ -207,7 +224,7 @@ export interface Scanned<Scan> {
 /** Gathers one path's findings into one problem for each code. */
 export class Findings {
   readonly path: string;
-  readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; examples: string[] }>();
+  readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; unlisted: number; last?: string; examples: string[] }>();
   readonly #failures: Problem[] = [];
   readonly #madeErrors = new Set<FaultCode>();
 
@@ -216,10 +233,13 @@ export class Findings {
   }
 
   add(code: FaultCode, unit: Unit, key: string, detail: string): void {
-    const found = this.#byCode.get(code) ?? { unit, keys: new Set(), examples: [] };
+    const found = this.#byCode.get(code) ?? { unit, keys: new Set(), unlisted: 0, examples: [] };
     this.#byCode.set(code, found);
     if (found.examples.length < EXAMPLES_KEPT && !found.keys.has(key)) found.examples.push(`${key}: ${detail}`);
-    found.keys.add(key);
+    // A dataset may have millions of samples with one fault. They come in order, so they can be counted instead.
+    if (unit !== 'sample' || found.keys.size < KEYS_KEPT) found.keys.add(key);
+    else if (key !== found.last) found.unlisted++;
+    found.last = key;
   }
 
   /** For a path that cannot be opened, or read to its end. */
@@ -255,16 +275,17 @@ export class Findings {
 
   /** Errors first. */
   problems(): Problem[] {
-    const found = Array.from(this.#byCode, ([code, { unit, keys, examples }]): Problem => {
+    const found = Array.from(this.#byCode, ([code, { unit, keys, unlisted, examples }]): Problem => {
+      const count = keys.size + unlisted;
       const [severity, wording, fix] = FAULTS[code];
-      const summary = wording.replace('#', counted(keys.size, unit));
+      const summary = wording.replace('#', counted(count, unit));
       return {
         severity: this.#madeErrors.has(code) ? 'error' : severity,
         code,
-        message: `${summary} (${keys.size > 1 ? 'such as ' : ''}${examples[0]})`,
+        message: `${summary} (${count > 1 ? 'such as ' : ''}${examples[0]})`,
         summary,
         path: this.path,
-        count: keys.size,
+        count,
         unit,
         examples,
         fix,

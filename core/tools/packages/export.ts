@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Context } from '../../base/context.ts';
 import { realPath } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
+import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { writeOutput, type OutputChoice, type StagedOutput } from '../../storage/atomic-output.ts';
 import { fingerprintOf, MOST_BYTES_READ } from '../../storage/fingerprint.ts';
+import { DATASET_FILE } from '../../storage/layouts.ts';
 import { compactLmdb } from '../../storage/lmdb/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { packageKind } from '../manifests/describe.ts';
@@ -23,14 +25,16 @@ import {
   type Manifest,
 } from '../manifests/manifest.ts';
 import { datasetCard, type CardText } from './card.ts';
-import { planContents, type Contents } from './contents.ts';
+import type { Contents } from './contents.ts';
+import { refreshAttachments, stageDataset, type DatasetCopy } from './dataset-copy.ts';
+import { planPackage } from './datasets.ts';
 import { planTrims, type Exclusions, type LeftOut } from './exclusions.ts';
-import { findHolders, notPacked, relinked, type Holder, type NotPacked, type PackedDbs } from './package-links.ts';
+import { findHolders, notPacked, packagePaths, relinked, type Holder, type NotPacked, type PackedDbs } from './package-links.ts';
 import { applyTrims } from './trimming.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
-export interface ExportOptions extends Partial<CardText>, Exclusions, OutputChoice {
+export interface ExportOptions extends Partial<CardText>, Exclusions, OutputChoice, SampleChoice {
   paths: string[];
 }
 
@@ -44,9 +48,16 @@ export interface ExportResult {
   notPacked: NotPacked[];
 }
 
+interface Relinking {
+  holders: Holder[];
+  /** DBs, by their paths in the package. */
+  trimmed: Set<string>;
+  copies: DatasetCopy[];
+}
+
 export async function exportPackage(options: ExportOptions, context: Context): Promise<ExportResult> {
   const { paths, out, force } = options;
-  const contents = await planContents(paths, context);
+  const { contents, datasets: planned } = await planPackage(options, context);
   // An earlier package inside one of the folders is not part of its successor.
   const earlier = [...contents.files].filter(([, source]) => isSameFile(source, out) && !paths.includes(source));
   if (earlier.length > 0 && packageKind.matches(out)) for (const [name] of earlier) contents.files.delete(name);
@@ -56,9 +67,14 @@ export async function exportPackage(options: ExportOptions, context: Context): P
   const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
     await applyTrims(contents, trims, holders, staged.scratch, context);
     const trimmed = new Set(trims.map(({ dataset }) => dataset.path));
-    return pack(contents, options, staged.path, (add) => addFiles(contents, holders, trimmed, add, staged, context));
+    const copies: DatasetCopy[] = [];
+    const inPackage = packagePaths(contents);
+    for (const [index, dataset] of planned.entries()) {
+      copies.push(await stageDataset(contents, dataset, inPackage, join(staged.scratch, `dataset-${index}`), context));
+    }
+    return pack(contents, options, staged.path, (add) => addFiles(contents, { holders, trimmed, copies }, add, staged, context));
   });
-  const facts = { leftOut: trims.map(({ leftOut }) => leftOut), notPacked: notPacked(holders) };
+  const facts = { leftOut: [...trims, ...planned].flatMap(({ leftOut }) => leftOut ?? []), notPacked: notPacked(holders) };
   return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
 }
 
@@ -113,11 +129,9 @@ async function pack(
   return datasets;
 }
 
-/** `trimmed` are DBs, by their paths in the package. */
 async function addFiles(
   { files }: Contents,
-  holders: Holder[],
-  trimmed: Set<string>,
+  { holders, trimmed, copies }: Relinking,
   add: AddMember,
   { scratch }: StagedOutput,
   context: Context,
@@ -135,8 +149,10 @@ async function addFiles(
     }
   }
   const dbs: PackedDbs = new Map();
+  for (const { path, fingerprint } of copies) if (fingerprint) dbs.set(path, { fingerprint, isTrimmed: false });
+  const copied = new Map(copies.map((copy) => [posix.join(copy.path, DATASET_FILE), copy]));
   for (const [path, source] of files) {
-    if (held.has(path)) continue;
+    if (held.has(path) || copied.has(path)) continue;
     const isLmdb = basename(source) === LMDB_DATA_FILE;
     const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
     if (isLmdb) {
@@ -151,9 +167,21 @@ async function addFiles(
     sums.push({ path, bytes, sha256: await add(path, bytes, read(packed)) });
   }
   // These come last, since they hold the fingerprints of the compacted DBs.
+  const fingerprints = new Map(Array.from(dbs, ([path, { fingerprint }]) => [path, fingerprint]));
   for (const holder of holders) {
     const bytes = relinked(holder, files.get(holder.path) as string, dbs);
+    if (holder.kind === 'plan' && copies.length > 0) {
+      writeFileSync(join(scratch, 'plan'), bytes);
+      fingerprints.set(holder.path, fingerprintOf(join(scratch, 'plan')));
+    }
     sums.push({ path: holder.path, bytes: bytes.length, sha256: await add(holder.path, bytes.length, [bytes]) });
+  }
+  // A dataset in turn holds those of what is attached.
+  for (const [path, copy] of copied) {
+    await refreshAttachments(copy, fingerprints);
+    const source = files.get(path) as string;
+    const bytes = statSync(source).size;
+    sums.push({ path, bytes, sha256: await add(path, bytes, read(source)) });
   }
   return sums;
 }

@@ -118,6 +118,8 @@ function provenanceLinks(folder: string): Found | undefined {
 }
 
 function neededPaths({ kind, sources, options }: Provenance, links: Links): string[] {
+  // Its photos are packed with it.
+  if (kind === 'dataset') return [];
   const isPhotoFolder = (path: string): boolean => isFolder(links.place(path)) && !isTextDb(links.place(path));
   const read = KINDS_THAT_READ_THEIR_SOURCES.includes(kind)
     ? sources
@@ -141,7 +143,7 @@ function planLinks(path: string): Found | undefined {
 }
 
 /** A function from a file or folder on disk to its path in the package, by whichever symbolic link it was reached. */
-function packagePaths({ files }: Contents): (path: string) => string | undefined {
+export function packagePaths({ files }: Contents): (path: string) => string | undefined {
   const realFolders = new Map<string, string>();
   const packed = new Map<string, string>();
   function realFolder(path: string, folder: string): string {

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Context } from '../../base/context.ts';
+import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { CARD_FILE, topFolderOf } from '../manifests/manifest.ts';
 import { membersOf } from '../manifests/members.ts';
 import { readManifest } from '../manifests/read-manifest.ts';
 import { datasetCard, type CardText } from './card.ts';
-import { planContents } from './contents.ts';
+import { planPackage } from './datasets.ts';
 import { planTrims, type Exclusions } from './exclusions.ts';
 
 const LARGEST_CARD_BYTES = 1 << 20;
@@ -18,17 +19,18 @@ export interface PackagePreview {
 
 /** What `export` would write as the card. The figures of a trimmed DB are known only once it is written. */
 export async function previewPackage(
-  options: Partial<CardText> & Exclusions & { paths: string[]; out?: string },
+  options: Partial<CardText> & Exclusions & SampleChoice & { paths: string[]; out?: string },
   context: Context,
 ): Promise<PackagePreview> {
-  const contents = await planContents(options.paths, context);
+  const { contents, datasets } = await planPackage(options, context);
   const trims = await planTrims(contents, options, context);
   for (const { dataset, kept, fact } of trims) {
     dataset.description &&= { ...dataset.description, count: kept.length, facts: [fact] };
   }
+  const photoBytes = datasets.reduce((sum, dataset) => sum + dataset.photoBytes, 0);
   return {
     card: datasetCard({ ...options, title: options.title ?? topFolderOf(options.out ?? '') }, contents),
-    sourceBytes: contents.files.values().reduce((sum, file) => sum + statSync(file).size, 0),
+    sourceBytes: contents.files.values().reduce((sum, file) => sum + statSync(file).size, photoBytes),
   };
 }
 

@@ -1,4 +1,5 @@
 // Files that list the ids to keep or to leave out.
+import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { MAX_IDS_BYTES, readIdsFile } from '../../data/vectors/ids-file.ts';
 import { isNpy } from '../../formats/arrays/npy.ts';
@@ -24,6 +25,11 @@ export async function readIdList(path: string, encoding?: string): Promise<IdLis
   const cells = text.split('\n').map((line) => line.trim().replace(/^"([^"]*)"$/, '$1'));
   const lines = [...cells.keys()].filter((index) => cells[index] !== '');
   return { path, ids: lines.map((index) => cells[index]), lines: lines.map((index) => index + 1) };
+}
+
+/** A file's list, and one that was given directly. */
+export async function idLists(file: string | undefined, ids: string[] | undefined, { encoding }: Context): Promise<IdList[]> {
+  return [...(file ? [await readIdList(file, encoding)] : []), ...(ids ? [{ ids }] : [])];
 }
 
 /**

@@ -8,7 +8,6 @@ import { checkedFractions } from '../../data/datasets/split-groups.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import type { DatabaseKind } from '../inspection/database-kind.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
 import { dealRows } from './draw.ts';
 import { readIdList } from './id-list.ts';
@@ -33,7 +32,7 @@ export interface SplitOptions extends VariantChoice {
 }
 
 export interface SplitResult {
-  kind: DatabaseKind;
+  kind: Written['kind'];
   /** The folder that holds the parts. */
   path: string;
   count: number;
@@ -42,33 +41,52 @@ export interface SplitResult {
 }
 
 export function splitDatabase(options: SplitOptions, context: Context): Promise<SplitResult> {
-  const { source, out, force, fractions, parts: partCount, lists = [], seed } = options;
-  if ([fractions, partCount, options.lists].filter(Boolean).length !== 1) {
-    throw new BoxwoodError('usage', 'Give one of --fractions, --parts and --lists');
-  }
-  const weights = fractions ? checkedFractions(fractions) : new Array<number>(partCount ?? 0).fill(1);
-  const names = partNames(options, weights.length + lists.length);
+  const { source, out, lists = [], seed } = options;
+  const { weights, names } = planSplit(options);
   return withDatabases(options, async (open) => {
     const db = open(source);
     const badItems = new BadItems(options.skipBad);
     const chosen = lists.length > 0 ? await listedRows(db, lists, badItems, context) : randomRows(db, weights, seed);
-    const output = { path: out, force, sources: [db.path, ...lists], folder: LAYOUTS.split };
-    const parts = await writeOutput(output, context, async ({ path: folder }) => {
-      const written: SplitResult['parts'] = [];
-      for (const [position, rows] of chosen.entries()) {
-        const name = names.at(position) ?? REST;
-        const target = join(folder, nounOf(db) === 'text' ? `${name}.db` : name);
-        const selection = { part: name, fractions, parts: partCount, lists: options.lists, seed };
-        const part = { db, rows: rows.sort((a, b) => a - b) };
-        const { path, ...facts } = await writeSelection([part], { out: target, force: false, selection }, context);
-        written.push({ name, path: join(out, relative(folder, path)), ...facts });
-      }
-      const sizes = Object.fromEntries(written.map(({ name, count }) => [name, count]));
-      const summary = { formatVersion: FORMAT_VERSION, source: db.path, sizes };
-      writeFileSync(join(folder, SPLIT_FILE), `${JSON.stringify(summary, null, 2)}\n`);
-      return written;
+    const split = { ...options, source: db.path, names };
+    const parts = await writeSplit(split, chosen, context, async (rows, { folder, name, selection }) => {
+      const target = join(folder, nounOf(db) === 'text' ? `${name}.db` : name);
+      const part = { db, rows: rows.sort((a, b) => a - b) };
+      const written = await writeSelection([part], { out: target, force: false, selection }, context);
+      return { ...written, path: join(out, relative(folder, written.path)) };
     });
     return { kind: parts[0].kind, path: out, count: keysOf(db).length, parts, skipped: badItems.skipped };
+  });
+}
+
+/** There are no weights where lists give the parts. */
+export function planSplit(options: SplitOptions): { weights: number[]; names: string[] } {
+  const { fractions, parts, lists } = options;
+  if ([fractions, parts, lists].filter(Boolean).length !== 1) {
+    throw new BoxwoodError('usage', 'Give one of --fractions, --parts and --lists');
+  }
+  const weights = fractions ? checkedFractions(fractions) : new Array<number>(parts ?? 0).fill(1);
+  return { weights, names: partNames(options, weights.length + (lists?.length ?? 0)) };
+}
+
+/** `writePart` writes into the staged `folder`, and says where the part will be. */
+export function writeSplit<Rows>(
+  { source, out, force, fractions, parts, lists, seed, names }: SplitOptions & { names: string[] },
+  chosen: Rows[],
+  context: Context,
+  writePart: (rows: Rows, part: { folder: string; name: string; selection: object }) => Promise<Written>,
+): Promise<SplitResult['parts']> {
+  const output = { path: out, force, sources: [source, ...(lists ?? [])], folder: LAYOUTS.split };
+  return writeOutput(output, context, async ({ path: folder }) => {
+    const written: SplitResult['parts'] = [];
+    for (const [position, rows] of chosen.entries()) {
+      const name = names.at(position) ?? REST;
+      const selection = { part: name, fractions, parts, lists, seed };
+      written.push({ name, ...(await writePart(rows, { folder, name, selection })) });
+    }
+    const sizes = Object.fromEntries(written.map(({ name, count }) => [name, count]));
+    const summary = { formatVersion: FORMAT_VERSION, source, sizes };
+    writeFileSync(join(folder, SPLIT_FILE), `${JSON.stringify(summary, null, 2)}\n`);
+    return written;
   });
 }
 

@@ -5,9 +5,9 @@ import { counted, someOf } from '../../base/wording.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
 import type { OutputChoice } from '../../storage/atomic-output.ts';
 import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
-import { drawRows } from './draw.ts';
+import { drawRows, drawTarget } from './draw.ts';
 import { rowTests, type Filters } from './filters.ts';
-import { readIdList, requireIds, type IdList } from './id-list.ts';
+import { idLists, requireIds, type IdList } from './id-list.ts';
 import { RowFinder } from './named-rows.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
@@ -36,9 +36,6 @@ export interface SubsetResult extends Written {
 export function makeSubset(options: SubsetOptions, context: Context): Promise<SubsetResult> {
   // A list that was given directly may be long, and the DB itself records it.
   const { source, out, force, skipBad, id, excludeId, ...selection } = options;
-  if (options.count !== undefined && options.fraction !== undefined) {
-    throw new BoxwoodError('usage', 'Choose one of --count and --fraction');
-  }
   return withDatabases(options, async (open) => {
     const db = open(source);
     const badItems = new BadItems(skipBad);
@@ -70,10 +67,6 @@ export function makeSubset(options: SubsetOptions, context: Context): Promise<Su
   });
 }
 
-async function idLists(file: string | undefined, ids: string[] | undefined, { encoding }: Context): Promise<IdList[]> {
-  return [...(file ? [await readIdList(file, encoding)] : []), ...(ids ? [{ ids }] : [])];
-}
-
 /** An exclusion list often serves several DBs, so an id that this one lacks is no error. */
 function excludedRows(finder: RowFinder, lists: IdList[], context: Context): Set<number> {
   for (const list of lists) requireIds(list, (id) => finder.knows(id));
@@ -91,7 +84,7 @@ function withTheirImages(db: Database, all: number[], chosen: Set<number>): numb
 }
 
 function drawn(db: Database, rows: number[], { count, fraction, seed }: SubsetOptions, context: Context): number[] {
-  const target = fraction === undefined ? count : Math.max(1, Math.round(fraction * rows.length));
+  const target = drawTarget({ count, fraction }, rows.length);
   if (target === undefined) return rows;
   const sample = drawRows(groupByImage(db, rows), target, seed);
   if (count !== undefined && sample.length !== count) {

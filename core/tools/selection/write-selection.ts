@@ -40,7 +40,7 @@ export interface SelectionOutput extends OutputChoice {
 }
 
 export interface Written {
-  kind: DatabaseKind;
+  kind: DatabaseKind | 'dataset';
   /** For an image DB, the variant's folder inside `out`. */
   path: string;
   count: number;

@@ -11,7 +11,7 @@
   /** A file's name is not capitalised. */
   const title = $derived(summary.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
   /** A text DB's problem may count images, which are not its records. */
-  const namesRecords = $derived(kind === `${unit}-db`);
+  const namesRecords = $derived(unit === 'sample' || kind === `${unit}-db`);
 </script>
 
 <li class={['stack', severity]}>
