@@ -148,6 +148,7 @@ export const LAYOUTS = {
     entries: [
       ...['SYNTHETIC.txt', 'vocab.txt', 'objects_vocab.txt', 'captions.json', 'recipe.json'],
       { folder: 'photos', holds: [/^shapes_\d{12}\.png$/] },
+      { folder: 'scraped', holds: [/^scene_\d\d\.(png|txt)$/] },
       { folder: 'features', holds: [/^shapes_\d{12}\.npz$/] },
     ],
   },

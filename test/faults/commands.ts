@@ -142,12 +142,22 @@ export function writingCases(at, to) {
       inSteps: true,
     },
     subset: { input: { source: at('images'), count: 3, out }, old: { count: 2 } },
+    'subset, of a dataset': {
+      input: { source: dataset, count: 3, out },
+      prepare: createDataset,
+      inSteps: true,
+      again: 'output-exists',
+    },
     merge: {
       input: { sources: [at('split/part0.db'), at('split/part1.db')], out },
       old: { sources: [at('other split/part0.db'), at('other split/part1.db')] },
     },
     split: { input: { source: at('texts'), parts: 2, out }, old: { parts: 3 } },
     export: { input: { paths: [at('texts'), at('index')], out: to('out.tar') }, old: { title: 'Old' } },
+    'export, of a dataset': {
+      input: { paths: [at('dataset')], top: 'photo_count:50%', out: to('out.tar') },
+      old: { title: 'Old' },
+    },
     sample: { input: { count: 2, out }, old: { count: 1 } },
     run: {
       input: { recipe: to('recipe.json'), force: false },

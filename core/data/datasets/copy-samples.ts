@@ -25,7 +25,12 @@ const PART_TABLES = ['photos', 'extras', 'texts', 'boxes', 'tags', 'leaks'];
  * `rows` ascend. `folder` is empty, and may be staged. Nothing is attached to the copy. Returns the checksum for its
  * boxwood.json.
  */
-export async function copySamples(parent: Dataset, rows: Uint32Array, folder: string, context: Context): Promise<string> {
+export async function copySamples(
+  parent: Dataset,
+  rows: Uint32Array,
+  folder: string,
+  context: Context,
+): Promise<string> {
   let db: Database | undefined;
   try {
     db = createDatasetFile(folder);
@@ -136,5 +141,7 @@ function regroup(copy: Dataset, { warn }: Context): void {
   const count = copy.value<number>(dangling) ?? 0;
   copy.db.transaction(() => setDuplicateFields(copy, origin, warn))();
   if (count === 0) return;
-  warn(`duplicate_of is set anew for ${counted(count, 'sample')}: the sample that it named is left out, so the group keeps another.`);
+  warn(
+    `duplicate_of is set anew for ${counted(count, 'sample')}: the sample that it named is left out, so the group keeps another.`,
+  );
 }

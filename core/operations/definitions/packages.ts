@@ -23,7 +23,10 @@ const exportPackage = defineOperation({
   name: 'export',
   title: 'Export package',
   summary: 'Pack datasets into a tar with a manifest, checksums and a dataset card',
-  examples: ['boxwood export img_db/coco_train2014 txt_db/vqa.db index --out coco.tar --license CC-BY-4.0', 'boxwood export pets --where "problem IS NULL" --out pets.tar'],
+  examples: [
+    'boxwood export img_db/coco_train2014 txt_db/vqa.db index --out coco.tar --license CC-BY-4.0',
+    'boxwood export pets --where "problem IS NULL" --out pets.tar',
+  ],
   mode: 'job',
   positionals: ['paths'],
   input: z.object({

@@ -77,7 +77,10 @@ const subset = defineOperation({
     source,
     out: outputFolder('The new dataset or text DB, or the folder for the new image DB variant', 'txt_db/{input}'),
     ...sampleChoiceFields,
-    count: field(positiveInteger.optional(), "Draw this many at random; an image's texts stay together, and so do duplicates"),
+    count: field(
+      positiveInteger.optional(),
+      "Draw this many at random; an image's texts stay together, and so do duplicates",
+    ),
     fraction: field(
       z.number().gt(0, 'must be above 0').max(1, 'must be at most 1').optional(),
       'Draw this share at random',
@@ -161,7 +164,8 @@ const merge = defineOperation({
 const split = defineOperation({
   name: 'split',
   title: 'Split into parts',
-  summary: "Divide a dataset or a DB into parts, at random or by id lists, keeping duplicates and an image's texts together",
+  summary:
+    "Divide a dataset or a DB into parts, at random or by id lists, keeping duplicates and an image's texts together",
   examples: [
     'boxwood split pets --where "problem IS NULL" --fractions 0.8 0.1 0.1 --out pets_split',
     'boxwood split txt_db/coco.db --fractions 0.8 0.1 0.1 --seed 1 --out txt_db/coco_split',

@@ -48,11 +48,7 @@ export async function listAttachable(path: string, options: SourceOptions, conte
   requireExisting(path);
   // The reader of vectors says best why something is not known.
   const { kind = 'vectors' } = (await detectKind(path, undefined, context)) ?? {};
-  const attachable = Object.hasOwn(LISTERS, kind)
-    ? (kind as ListedKind)
-    : kind === 'dataset'
-      ? undefined
-      : 'vectors';
+  const attachable = Object.hasOwn(LISTERS, kind) ? (kind as ListedKind) : kind === 'dataset' ? undefined : 'vectors';
   if (attachable) return { kind: attachable, ...(await LISTERS[attachable](path, options, context)) };
   throw new BoxwoodError('bad-value', 'a dataset cannot be attached to another', { path });
 }

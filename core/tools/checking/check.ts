@@ -178,5 +178,9 @@ async function targetsOf(paths: string[]): Promise<Target[]> {
 
 /** The folder itself, or those directly in it, such as the parts of a split. */
 function datasetsAt(folder: string): string[] {
-  return isDataset(folder) ? [folder] : visibleEntries(folder).map((name) => join(folder, name)).filter((path) => isFolder(path) && isDataset(path));
+  return isDataset(folder)
+    ? [folder]
+    : visibleEntries(folder)
+        .map((name) => join(folder, name))
+        .filter((path) => isFolder(path) && isDataset(path));
 }

@@ -23,20 +23,44 @@ const BOXES =
 
 /** Severity, summary and fix. `#` stands for the count with its noun. */
 const FAULTS = {
-  'photos-lost': ['error', 'the photos in # cannot be found', 'If they have moved, say where to with "boxwood dataset relink".'],
-  'photos-changed': ['error', '# with photos changed after the dataset was made', 'Put the old file back, or create the dataset again.'],
+  'photos-lost': [
+    'error',
+    'the photos in # cannot be found',
+    'If they have moved, say where to with "boxwood dataset relink".',
+  ],
+  'photos-changed': [
+    'error',
+    '# with photos changed after the dataset was made',
+    'Put the old file back, or create the dataset again.',
+  ],
   'photo-missing': ['error', 'there is no file for a photo of #', `Put the photos back, or scan. ${FILTER_OUT}`],
-  'photo-changed': ['error', 'a photo of # changed after the dataset last saw it', 'If that is meant, run "boxwood dataset scan".'],
+  'photo-changed': [
+    'error',
+    'a photo of # changed after the dataset last saw it',
+    'If that is meant, run "boxwood dataset scan".',
+  ],
   'broken-photo': ['error', 'the scan found a photo that cannot be used in #', FILTER_OUT],
   'image-marks': ['error', 'the image marks and the photos disagree in #', FILTER_OUT],
   'blank-text': ['warning', 'there is a blank text, or none, in #', FILTER_OUT],
   'wrong-type': ['warning', 'a photo of # is not of the type that its name says', FILTER_OUT],
-  unscanned: ['warning', 'the dataset is not scanned, or only in part', 'Run "boxwood dataset scan", which finds broken photos and duplicates.'],
+  unscanned: [
+    'warning',
+    'the dataset is not scanned, or only in part',
+    'Run "boxwood dataset scan", which finds broken photos and duplicates.',
+  ],
   duplicate: ['warning', 'duplicate_of is set in #', 'Leave them out with --where "duplicate_of IS NULL".'],
-  leak: ['warning', 'the dataset that it was scanned against also has #', 'Leave them out with --where "leak IS NULL".'],
+  leak: [
+    'warning',
+    'the dataset that it was scanned against also has #',
+    'Leave them out with --where "leak IS NULL".',
+  ],
   'stale-attachment': ['error', 'the dataset is out of step with #', REMAKE],
   'attachment-filter': ['warning', 'the filter of # no longer keeps the same samples', REMAKE],
-  'attachment-missing': ['warning', '# cannot be found', 'Attach it at its new place, or drop it with "boxwood dataset detach".'],
+  'attachment-missing': [
+    'warning',
+    '# cannot be found',
+    'Attach it at its new place, or drop it with "boxwood dataset detach".',
+  ],
 
   'bad-record': ['error', '# cannot be decoded', LEAVE_OUT],
   'missing-field': ['error', 'a field that the trainer needs is missing from #', LEAVE_OUT],
@@ -224,7 +248,10 @@ export interface Scanned<Scan> {
 /** Gathers one path's findings into one problem for each code. */
 export class Findings {
   readonly path: string;
-  readonly #byCode = new Map<FaultCode, { unit: Unit; keys: Set<string>; unlisted: number; last?: string; examples: string[] }>();
+  readonly #byCode = new Map<
+    FaultCode,
+    { unit: Unit; keys: Set<string>; unlisted: number; last?: string; examples: string[] }
+  >();
   readonly #failures: Problem[] = [];
   readonly #madeErrors = new Set<FaultCode>();
 

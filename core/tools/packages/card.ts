@@ -16,7 +16,7 @@ export interface CardText {
 
 const LOADING: Record<string, string> = {
   dataset:
-    'Open the folder with Boxwood, or its `dataset.sqlite` with `sqlite3`. The photos travel in this package with their bytes unchanged: in the files `photos-*.tar` of the folder, unless their own folder or shard is packed. The table `photos` gives each one\'s container, offset and size, and `containers` the path of each container from the folder (`relative`).',
+    "Open the folder with Boxwood, or its `dataset.sqlite` with `sqlite3`. The photos travel in this package with their bytes unchanged: in the files `photos-*.tar` of the folder, unless their own folder or shard is packed. The table `photos` gives each one's container, offset and size, and `containers` the path of each container from the folder (`relative`).",
   'image-db':
     'Point the trainer at the folder above this one. Each LMDB value holds one image: a msgpack-numpy map of arrays or, in a compressed variant, an `.npz` file. The entry `__keys__` lists the keys.',
   'text-db':

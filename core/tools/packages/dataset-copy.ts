@@ -79,7 +79,11 @@ async function packPhotos(
     staying.set(container.number, posix.relative(path, packed) || '.');
   }
   const reader = original.memberReader();
-  const gathering = { reader, staying: new Set(staying.keys()), pathOf: (tar: number) => join(copy.folder, `${tar}.tar`) };
+  const gathering = {
+    reader,
+    staying: new Set(staying.keys()),
+    pathOf: (tar: number) => join(copy.folder, `${tar}.tar`),
+  };
   const { tars, missing } = await gatherPhotos(copy, gathering, context).finally(() => reader.close());
   if (missing > 0) context.warn(`${path} names ${counted(missing, 'photo')} for which there is no file to pack.`);
 
@@ -122,7 +126,10 @@ function packAttachment({ original, copy, contents, path }: Copying, attachment:
 }
 
 /** Packing compacts DBs and rewrites plans. `fingerprints` are theirs as packed, by their paths in the package. */
-export function refreshAttachments({ path, folder }: DatasetCopy, fingerprints: Map<string, string | undefined>): Promise<void> {
+export function refreshAttachments(
+  { path, folder }: DatasetCopy,
+  fingerprints: Map<string, string | undefined>,
+): Promise<void> {
   return withDataset(folder, 'write', ({ db }) => {
     const update = db.prepare('UPDATE attachments SET fingerprint = ? WHERE relative = ?');
     for (const [target, fingerprint] of fingerprints) update.run(fingerprint, posix.relative(path, target));

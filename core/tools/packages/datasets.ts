@@ -62,7 +62,8 @@ export async function planPackage(
   for (const path of dropped) contents.files.delete(path);
   for (const { item, rows, facts } of datasets) {
     const description = await inspectPath(item.source, {}, context);
-    const kept = rows.length < description.count ? description.facts.filter(([label]) => label === 'Fields') : description.facts;
+    const kept =
+      rows.length < description.count ? description.facts.filter(([label]) => label === 'Fields') : description.facts;
     item.description = { ...description, count: rows.length, facts: [...kept, ...facts] };
     const place = contents.datasets.findIndex(({ path }) => path === item.path);
     contents.datasets[place < 0 ? contents.datasets.length : place] = item;
@@ -89,7 +90,8 @@ function planDataset(dataset: Dataset, item: PackedItem, choice: SampleChoice, {
     account: selection.account(),
   }));
   const { count: total } = dataset;
-  const leftOut = rows.length < total ? { path: item.path, kind: 'dataset', count: total - rows.length, total } : undefined;
+  const leftOut =
+    rows.length < total ? { path: item.path, kind: 'dataset', count: total - rows.length, total } : undefined;
   const attachments = readAttachments(dataset).flatMap((attachment) => {
     const { kind, path, idsAre, rowsDigest } = attachment;
     const stale = stalenessOf(dataset, attachment);
@@ -104,7 +106,10 @@ function planDataset(dataset: Dataset, item: PackedItem, choice: SampleChoice, {
   });
   const removed = account.map(({ rule, removed }) => `${formatCount(removed)} by ${rule}`).join('\n');
   const facts: [string, string][] = leftOut
-    ? [['Samples', `${formatCount(rows.length)} of ${counted(total, 'sample')}`], ['Left out', removed]]
+    ? [
+        ['Samples', `${formatCount(rows.length)} of ${counted(total, 'sample')}`],
+        ['Left out', removed],
+      ]
     : [];
   const sizes = 'SELECT total(size) FROM (SELECT DISTINCT container, name, offset, size FROM photos)';
   return { item, rows, leftOut, attachments, photoBytes: dataset.value<number>(sizes) ?? 0, facts };

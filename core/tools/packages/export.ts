@@ -29,7 +29,15 @@ import type { Contents } from './contents.ts';
 import { refreshAttachments, stageDataset, type DatasetCopy } from './dataset-copy.ts';
 import { planPackage } from './datasets.ts';
 import { planTrims, type Exclusions, type LeftOut } from './exclusions.ts';
-import { findHolders, notPacked, packagePaths, relinked, type Holder, type NotPacked, type PackedDbs } from './package-links.ts';
+import {
+  findHolders,
+  notPacked,
+  packagePaths,
+  relinked,
+  type Holder,
+  type NotPacked,
+  type PackedDbs,
+} from './package-links.ts';
 import { applyTrims } from './trimming.ts';
 
 const CHUNK_BYTES = 1 << 20;
@@ -74,7 +82,10 @@ export async function exportPackage(options: ExportOptions, context: Context): P
     }
     return pack(contents, options, staged.path, (add) => addFiles(contents, { holders, trimmed, copies }, add, staged, context));
   });
-  const facts = { leftOut: [...trims, ...planned].flatMap(({ leftOut }) => leftOut ?? []), notPacked: notPacked(holders) };
+  const facts = {
+    leftOut: [...trims, ...planned].flatMap(({ leftOut }) => leftOut ?? []),
+    notPacked: notPacked(holders),
+  };
   return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
 }
 

@@ -14,18 +14,20 @@ const DISTANCE: Record<Figure['shape'], (x: number, y: number) => number> = {
 };
 
 /** The scene as a PNG file. */
-export function drawScene({ ground, figures }: Scene): Buffer {
-  const rgb = Buffer.alloc(SCENE_WIDTH * SCENE_HEIGHT * 3, Buffer.from(GROUNDS[ground]));
-  for (const { shape, colour, x, y, radius } of figures) {
+export function drawScene({ ground, figures }: Scene, scale = 1): Buffer {
+  const [width, height] = [SCENE_WIDTH * scale, SCENE_HEIGHT * scale];
+  const rgb = Buffer.alloc(width * height * 3, Buffer.from(GROUNDS[ground]));
+  for (const { shape, colour, ...place } of figures) {
+    const [x, y, radius] = [place.x * scale, place.y * scale, place.radius * scale];
     for (let row = Math.floor(y - radius) - 1; row <= y + radius + 1; row++) {
       for (let column = Math.floor(x - radius) - 1; column <= x + radius + 1; column++) {
         const pixelsOutside = DISTANCE[shape]((column + 0.5 - x) / radius, (row + 0.5 - y) / radius) * radius;
         const coverage = min(1, max(0, 0.5 - pixelsOutside));
-        for (let channel = 0, at = (row * SCENE_WIDTH + column) * 3; channel < 3; channel++, at++) {
+        for (let channel = 0, at = (row * width + column) * 3; channel < 3; channel++, at++) {
           rgb[at] = Math.round(rgb[at] + (COLOURS[colour][channel] - rgb[at]) * coverage);
         }
       }
     }
   }
-  return encodePng(SCENE_WIDTH, SCENE_HEIGHT, rgb);
+  return encodePng(width, height, rgb);
 }

@@ -13,15 +13,20 @@ import { describeScene, vocabularyFor } from './captions.ts';
 import { CLASS_NAMES, detectRegions } from './detect.ts';
 import { drawScene } from './draw.ts';
 import { composeScene, SCENE_HEIGHT, SCENE_WIDTH } from './scene.ts';
+import { writeScraped } from './scraped.ts';
 
 const NOTICE_FILE = 'SYNTHETIC.txt';
 const NOTICE = `This sample is synthetic. Boxwood drew the scenes, and made up the boxes, confidences,
 features and captions to match them. No detector or person took part.
+The folder scraped has faults on purpose, for boxwood dataset scan to find.
 
 Build it with: boxwood run recipe.json
 `;
 const IMAGES_PER_BATCH = 16;
 
+const SCRAPED = 'scraped';
+/** Not in `built`, all of which passes `check`. */
+const [DATASET, SHARDS] = ['curated/scenes', 'curated/shards'];
 const IMAGE_DB = 'built/shapes';
 const [TEXT_DB, PLAN, INDEX, PACKAGE] = ['captions.db', 'plan.json', 'index', 'shapes.tar'].map(
   (name) => `built/${name}`,
@@ -29,6 +34,12 @@ const [TEXT_DB, PLAN, INDEX, PACKAGE] = ['captions.db', 'plan.json', 'index', 's
 const RECIPE = {
   formatVersion: 1,
   steps: [
+    { operation: 'dataset create', input: { sources: [SCRAPED], out: DATASET } },
+    { operation: 'dataset scan', input: { dataset: DATASET } },
+    {
+      operation: 'dataset export',
+      input: { dataset: DATASET, where: 'problem IS NULL AND duplicate_of IS NULL', format: 'webdataset', out: SHARDS },
+    },
     { operation: 'images build', input: { sources: ['features'], photos: 'photos', out: IMAGE_DB } },
     {
       operation: 'text build',
@@ -86,6 +97,7 @@ export async function writeSample(
     for await (const batch of mapInWorkers(writeScenes, { folder, seed }, batchesOf(ids, IMAGES_PER_BATCH), pool)) {
       context.progress({ stage: 'Drawing', done: scenes.push(...batch), total: count, unit: 'scenes' });
     }
+    writeScraped(join(folder, SCRAPED), seed);
     const vocabulary = vocabularyFor(scenes.flatMap(({ captions }) => captions));
     writeFileSync(join(folder, 'vocab.txt'), `${vocabulary.join('\n')}\n`);
     writeFileSync(join(folder, CLASS_NAMES_FILE), `${CLASS_NAMES.join('\n')}\n`);

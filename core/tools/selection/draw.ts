@@ -4,8 +4,12 @@ import { Random } from '../../base/random.ts';
 import { dealGroups } from '../../data/datasets/split-groups.ts';
 
 /** How many of `available` rows `--count` or `--fraction` asks for. Undefined for all. */
-export function drawTarget({ count, fraction }: { count?: number; fraction?: number }, available: number): number | undefined {
-  if (count !== undefined && fraction !== undefined) throw new BoxwoodError('usage', 'Choose one of --count and --fraction');
+export function drawTarget(
+  { count, fraction }: { count?: number; fraction?: number },
+  available: number,
+): number | undefined {
+  if (count !== undefined && fraction !== undefined)
+    throw new BoxwoodError('usage', 'Choose one of --count and --fraction');
   return fraction === undefined ? count : Math.max(1, Math.round(fraction * available));
 }
 

@@ -28,7 +28,11 @@ export async function readIdList(path: string, encoding?: string): Promise<IdLis
 }
 
 /** A file's list, and one that was given directly. */
-export async function idLists(file: string | undefined, ids: string[] | undefined, { encoding }: Context): Promise<IdList[]> {
+export async function idLists(
+  file: string | undefined,
+  ids: string[] | undefined,
+  { encoding }: Context,
+): Promise<IdList[]> {
   return [...(file ? [await readIdList(file, encoding)] : []), ...(ids ? [{ ids }] : [])];
 }
 

@@ -73,7 +73,10 @@ export function writeSplit<Rows>(
   { source, out, force, fractions, parts, lists, seed, names }: SplitOptions & { names: string[] },
   chosen: Rows[],
   context: Context,
-  writePart: (rows: Rows, part: { folder: string; name: string; selection: object }) => Promise<Written>,
+  writePart: (
+    rows: Rows,
+    part: { folder: string; name: string; selection: Record<string, unknown> },
+  ) => Promise<Written>,
 ): Promise<SplitResult['parts']> {
   const output = { path: out, force, sources: [source, ...(lists ?? [])], folder: LAYOUTS.split };
   return writeOutput(output, context, async ({ path: folder }) => {

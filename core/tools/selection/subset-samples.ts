@@ -56,8 +56,14 @@ async function named(
   const wanted = await idLists(options.ids, options.id, context);
   const excluded = await idLists(options.exclude, options.excludeId, context);
   const unknown: string[] = [];
-  const isWanted = marks(dataset, wanted.flatMap((list) => requiredRows(dataset, list, badItems)));
-  const isExcluded = marks(dataset, excluded.flatMap((list) => listedRows(dataset, list, (id) => unknown.push(id))));
+  const isWanted = marks(
+    dataset,
+    wanted.flatMap((list) => requiredRows(dataset, list, badItems)),
+  );
+  const isExcluded = marks(
+    dataset,
+    excluded.flatMap((list) => listedRows(dataset, list, (id) => unknown.push(id))),
+  );
   if (unknown.length > 0) {
     context.warn(`The dataset lacks ${counted(unknown.length, 'id')} to exclude: ${someOf(unknown)}`);
   }
@@ -73,8 +79,15 @@ async function drawn(dataset: Dataset, rows: Uint32Array, options: Options, cont
   const sizes = new Uint32Array(dataset.count);
   for (const row of rows) sizes[groups[row]]++;
   const present = sizes.map((_, group) => group).filter((group) => sizes[group] > 0);
-  const places = drawGroups(present.map((group) => sizes[group]), target, seed);
-  const isDrawn = marks(dataset, places.map((place) => present[place]));
+  const places = drawGroups(
+    present.map((group) => sizes[group]),
+    target,
+    seed,
+  );
+  const isDrawn = marks(
+    dataset,
+    places.map((place) => present[place]),
+  );
   const sample = rows.filter((row) => isDrawn[groups[row]]);
   if (count !== undefined && sample.length !== count) {
     const why = count > rows.length ? 'there are no more' : 'duplicates, and samples that share a photo, stay together';

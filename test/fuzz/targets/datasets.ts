@@ -69,9 +69,15 @@ export const datasetTargets = {
       const out = join(folder, 'export');
       return runOperation('dataset export', { dataset, format, fractions: [50, 50], skipBad: true, out, force: true });
     });
+    const curating = [
+      () => runOperation('check', { paths: [dataset] }),
+      () => runOperation('subset', { source: dataset, count: 1, out: join(folder, 'subset'), force: true }),
+      () => runOperation('split', { source: dataset, parts: 2, out: join(folder, 'split'), force: true }),
+      () => runOperation('export', { paths: [dataset], out: join(folder, 'package.tar'), force: true }),
+    ];
     const readBack = () => runOperation('dataset create', { sources: [shards], ...scratchOutput(folder) });
     return [
-      { name: 'dataset/dataset.sqlite', reads: exports },
+      { name: 'dataset/dataset.sqlite', reads: [...exports, ...curating] },
       { name: 'shards/train-000000.tar', reads: [readBack] },
     ];
   }),
