@@ -5,7 +5,7 @@ import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
 import { drop, openWindow } from './window.ts';
 
-test('dropped shards become a dataset, whose samples are filtered and tagged', async (context) => {
+test('dropped shards become a dataset, which is scanned, filtered, tagged and exported', async (context) => {
   const shards = realData(context, 'webdataset-shards/cc12m');
   const folder = tempFolder();
   const { page, button, field, region, options, submit, review } = await openWindow(context, folder);
@@ -36,6 +36,10 @@ test('dropped shards become a dataset, whose samples are filtered and tagged', a
     .toBeGreaterThan(50);
   await review('dataset');
 
+  await button('Scan photos').click();
+  await submit();
+  await region('Inspector').getByText('problem (text)').waitFor();
+
   const filter = page.getByRole('searchbox', { name: 'Filter' });
   await filter.fill('widht > 5');
   await filter.press('Enter');
@@ -57,4 +61,29 @@ test('dropped shards become a dataset, whose samples are filtered and tagged', a
   await submit();
   await tiles.first().waitFor();
   expect((await runOperation('inspect', { path: dataset })).tags).toEqual({ wide: wide.count });
+
+  await filter.fill("has_tag('wide')");
+  await filter.press('Enter');
+  await button('Export dataset').click();
+  await field('Format').selectOption('webdataset');
+  await review('dataset-export');
+  await submit();
+  await button('Create dataset').waitFor();
+  expect((await runOperation('inspect', { path: join(folder, 'out/exports/cc12m') })).count).toBe(wide.count);
+
+  await runOperation('sample', { out: join(folder, 'sample'), count: 1 });
+  const untidy = join(folder, 'untidy');
+  await runOperation('dataset create', { sources: [join(folder, 'sample/scraped')], out: untidy });
+  await runOperation('dataset scan', { dataset: untidy, threads: 1 });
+  await drop(page, untidy);
+  await page.getByRole('heading', { level: 1, name: 'untidy' }).waitFor();
+  await filter.fill('problem NOT NULL OR duplicate_of NOT NULL');
+  await filter.press('Enter');
+  await page.getByText('5 of 25 samples').waitFor();
+  expect(await tiles.allInnerTexts()).toEqual(
+    ['truncated', 'empty-text', 'copy of scene_01.png', 'copy of scene_02.png', 'not-a-photo'].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+  await review('dataset-faults');
 });

@@ -7,8 +7,15 @@ import { runOperation } from '../../core/operations/run.ts';
 import { failureOf } from '../support/errors.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 
-const sample = (options) =>
+const wholeSample = (options) =>
   runOperation('sample', { out: join(tempFolder(), 'sample'), count: 12, threads: 1, ...options });
+
+/** With only the six steps from features to a package. */
+async function sample(options) {
+  const written = await wholeSample(options);
+  editRecipe(written.recipe, ({ steps }) => steps.splice(0, steps.length - 6));
+  return written;
+}
 const statuses = async (recipe, options) =>
   (await runOperation('run', { recipe, threads: 1, ...options })).steps.map(({ status }) => status);
 
@@ -24,6 +31,22 @@ test('the sample is the same for a seed, on any number of threads', async () => 
   );
   expect(snapshot(two.folder)).toEqual(snapshot(one.folder));
   expect(snapshot(other.folder)).not.toEqual(snapshot(one.folder));
+});
+
+test.for([0, 1, 2])("the sample's recipe finds just the planted faults, with seed %i", async (seed) => {
+  const { folder, recipe } = await wholeSample({ seed });
+  const { steps } = await runOperation('run', { recipe, threads: 1 });
+  expect(steps.slice(0, 3).map(({ result }) => result)).toMatchObject([
+    { count: 25 },
+    { problemsByCode: { truncated: 1, 'not-a-photo': 1, 'empty-text': 1 }, problems: 3, duplicates: 2 },
+    { count: 20 },
+  ]);
+  expect(await statuses(recipe)).toEqual([...Array(8).fill('skipped'), 'done']);
+  expect((await runOperation('check', { paths: [folder, join(folder, 'built')], threads: 1 })).problems).toEqual([]);
+  const found = await runOperation('lookup data', { path: folder, search: true });
+  expect(found.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining(['dataset', 'samples', 'image-db', 'text-db', 'index']),
+  );
 });
 
 test("the sample's captions have no unknown token, and its nearest scenes show the same thing", async () => {

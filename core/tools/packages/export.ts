@@ -80,7 +80,9 @@ export async function exportPackage(options: ExportOptions, context: Context): P
     for (const [index, dataset] of planned.entries()) {
       copies.push(await stageDataset(contents, dataset, inPackage, join(staged.scratch, `dataset-${index}`), context));
     }
-    return pack(contents, options, staged.path, (add) => addFiles(contents, { holders, trimmed, copies }, add, staged, context));
+    return pack(contents, options, staged.path, (add) =>
+      addFiles(contents, { holders, trimmed, copies }, add, staged, context),
+    );
   });
   const facts = {
     leftOut: [...trims, ...planned].flatMap(({ leftOut }) => leftOut ?? []),

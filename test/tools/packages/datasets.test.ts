@@ -138,11 +138,14 @@ test('a photo that went or changed unseen stops the export; one that a scan repo
   }
 });
 
-test.for(['cc12m', 'dalle2'])('the real shards %s arrive with equal bytes', async (name, context) => {
-  const space = workspace();
-  await space.run('dataset create', { sources: [realData(context, `webdataset-shards/${name}`)], out: space.at('d') });
-  const expected = await wholeSamples(space.at('d'));
-  const { there } = await send(space, { paths: [space.at('d')] });
-  expect(await wholeSamples(there('d'))).toEqual(expected);
-  expect(readdirSync(there('d'))).toContain('photos-00000.tar');
-});
+test.for(['webdataset-shards/cc12m', 'webdataset-shards/dalle2', 'hf-image-datasets/image-bytes.parquet'])(
+  'the real %s arrives with equal bytes',
+  async (name, context) => {
+    const space = workspace();
+    await space.run('dataset create', { sources: [realData(context, name)], out: space.at('d') });
+    const expected = await wholeSamples(space.at('d'));
+    const { there } = await send(space, { paths: [space.at('d')] });
+    expect(await wholeSamples(there('d'))).toEqual(expected);
+    expect(readdirSync(there('d'))).toContain('photos-00000.tar');
+  },
+);
