@@ -7,7 +7,7 @@ import { toBoxwoodError } from '../../base/errors.ts';
 import { realPath } from '../../base/files.ts';
 import { someOf } from '../../base/wording.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
-import { Links, makeLinks, parseLinks } from '../../storage/links.ts';
+import { Links, makeLinks, parseLinks, type Link } from '../../storage/links.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { attachmentsAt } from './attachments.ts';
@@ -17,14 +17,22 @@ import { lineageOf } from './made-from.ts';
 
 const FORMAT_VERSION = 1;
 
+export function readBackLinks(file: string): Link[] {
+  const content = readPlainJsonFile(file) as { formatVersion?: unknown; links?: unknown };
+  requireKnownVersion(content.formatVersion, FORMAT_VERSION);
+  return parseLinks(content.links);
+}
+
+export function writeBackLinks(file: string, links: Link[]): void {
+  writeFileSync(file, JSON.stringify({ formatVersion: FORMAT_VERSION, links }));
+}
+
 /** The file is only a pointer, so a damaged one counts as none. */
 function listedDatasets(path: string): string[] {
   const file = hiddenBeside(path, 'datasets');
   if (!existsSync(file)) return [];
   try {
-    const content = readPlainJsonFile(file) as { formatVersion?: unknown; links?: unknown };
-    requireKnownVersion(content.formatVersion, FORMAT_VERSION);
-    const stored = parseLinks(content.links);
+    const stored = readBackLinks(file);
     const links = new Links(dirname(path), stored);
     return stored.map((link) => links.place(link.path)).filter(isDataset);
   } catch (thrown) {
@@ -40,8 +48,7 @@ export function setBackLink(path: string, dataset: string, isAttached: boolean, 
   if (isAttached) datasets.push(dataset);
   try {
     if (datasets.length === 0) rmSync(file, { force: true });
-    else
-      writeFileSync(file, JSON.stringify({ formatVersion: FORMAT_VERSION, links: makeLinks(dirname(path), datasets) }));
+    else writeBackLinks(file, makeLinks(dirname(path), datasets));
   } catch (error) {
     const { reason } = toBoxwoodError(error);
     if (isAttached) context.warn(`No note can be left beside ${path} (${reason}), so commands on it need --dataset`);

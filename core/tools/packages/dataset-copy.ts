@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { counted } from '../../base/wording.ts';
 import { addAttachment, hasFilter, imageKeysOf, type Attachment } from '../../data/datasets/attachments.ts';
+import { readBackLinks, writeBackLinks } from '../../data/datasets/back-links.ts';
 import { followContainer, linkToContainer, requireContainer } from '../../data/datasets/containers.ts';
 import { copySamples } from '../../data/datasets/copy-samples.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
@@ -118,10 +119,10 @@ function packAttachment({ original, copy, contents, path }: Copying, attachment:
   if (!existsSync(hiddenBeside(attachment.path, 'datasets'))) return;
   const backLink = hiddenBeside(target, 'datasets');
   const earlier = contents.files.get(backLink);
-  const links = earlier ? (readPlainJsonFile(earlier) as Link[]) : [];
+  const links = earlier ? readBackLinks(earlier) : [];
   const file = join(copy.folder, `link-${number}.json`);
   const link: Link = { path: original.folder, relative: posix.relative(posix.dirname(target), path) };
-  writeFileSync(file, JSON.stringify([...links, link]));
+  writeBackLinks(file, [...links, link]);
   contents.files.set(backLink, file);
 }
 

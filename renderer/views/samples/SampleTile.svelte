@@ -3,10 +3,13 @@
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import SamplePhoto from './SamplePhoto.svelte';
 
-  const { sample }: { sample: SampleCard } = $props();
+  /** `measured` are the fields that Boxwood set. A source's own `problem` is no finding. */
+  const { sample, measured }: { sample: SampleCard; measured: string[] } = $props();
 
   const finding = $derived.by(() => {
-    const { problem, duplicate_of: kept, leak } = sample.fields;
+    const [problem, kept, leak] = ['problem', 'duplicate_of', 'leak'].map(
+      (name) => measured.includes(name) && sample.fields[name],
+    );
     if (typeof problem === 'string' && problem !== 'unscanned') return { text: `✕ ${problem}`, isError: true };
     if (typeof leak === 'string') return { text: `✕ leak of ${leak}`, isError: true };
     return typeof kept === 'string' ? { text: `! copy of ${kept}`, isError: false } : undefined;

@@ -26,7 +26,8 @@
 
   const path = $derived(item.path);
   const where = $derived(view.where || undefined);
-  const isScanned = $derived(description.fields.some(({ origin }) => origin === 'dataset scan'));
+  const measured = $derived(description.fields.flatMap(({ name, origin }) => (origin === 'source' ? [] : name)));
+  const isScanned = $derived(measured.includes('problem'));
   const pager = new Pager<SampleCard>(() => {
     const list = { path, where, ids: only?.ids };
     return (range, signal) => query('lookup samples', { ...list, ...range }, signal);
@@ -71,11 +72,11 @@
     label="Samples"
     listName={view.where}
     cellWidth={176}
-    cellHeight={isScanned ? 212 : 194}
+    cellHeight={measured.length > 0 ? 212 : 194}
     bind:selected
     bind:scrolled={view.scrolled}
   >
-    {#snippet cell(sample)}<SampleTile {sample} />{/snippet}
+    {#snippet cell(sample)}<SampleTile {sample} {measured} />{/snippet}
     {#snippet empty()}
       <NoMatches chips={where ? [{ label: where, remove: () => apply('') }] : []} whenUnfiltered="No samples." />
     {/snippet}
