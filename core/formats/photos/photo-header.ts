@@ -1,5 +1,6 @@
 // What a photo's file says of itself, read without a decoder: its format, its size, and whether all of it is there.
 import { photoType } from '../bytes/photo-type.ts';
+import { tiffTag } from './tiff-tag.ts';
 
 export interface PhotoHeader {
   /** As stored, before any EXIF rotation. */
@@ -155,15 +156,6 @@ const TIFF_COMPRESSION_TAG = 259;
 const TIFF_COMMON_COMPRESSIONS = [1, 2, 3, 4, 5, 7, 8, 32773, 32946];
 
 function walkTiff(bytes: Buffer, header: PhotoHeader): boolean {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const isLittle = bytes[0] === 0x49;
-  const isBigTiff = view.getUint16(2, isLittle) !== 42;
-  if (isBigTiff) return true;
-  const directory = view.getUint32(4, isLittle);
-  for (let entry = 0; entry < view.getUint16(directory, isLittle); entry++) {
-    const at = directory + 2 + 12 * entry;
-    if (view.getUint16(at, isLittle) !== TIFF_COMPRESSION_TAG) continue;
-    header.isExotic = !TIFF_COMMON_COMPRESSIONS.includes(view.getUint16(at + 8, isLittle));
-  }
+  header.isExotic = !TIFF_COMMON_COMPRESSIONS.includes(tiffTag(bytes, TIFF_COMPRESSION_TAG) ?? 1);
   return true;
 }

@@ -78,7 +78,7 @@ export class Detail {
   }
 }
 
-/** The root mean square of their difference in luma, or Infinity if they are no copies. */
+/** The sum of their squared differences in luma, or Infinity if they are no copies. */
 export function misfit(first: Detail, second: Detail): number {
   const [small, large] = [first, second].sort((a, b) => a.planes.luma.values.length - b.planes.luma.values.length);
   if (!haveOneShape(small.planes.luma, large.planes.luma)) return Infinity;
@@ -87,7 +87,7 @@ export function misfit(first: Detail, second: Detail): number {
   const isResized = small.stored.width * small.stored.height !== large.stored.width * large.stored.height;
   // Resizing blurs, much as compression does.
   const step = Math.max(small.step, large.step, isResized ? FINEST_LOSSY_STEP : 0);
-  let distance = 0;
+  let [distance, cells] = [0, 0];
   for (const test of TESTS) {
     // Cells that cut through the smaller picture's pixels would blur it more than the other.
     const size = { width: small.planes.luma.width / test.cell, height: small.planes.luma.height / test.cell };
@@ -101,10 +101,10 @@ export function misfit(first: Detail, second: Detail): number {
       const contrast = contrastAt(large.planes[test.plane] ?? b, size, at % a.width, Math.floor(at / a.width));
       if (excess > Math.min(edge, test.ofContrast * contrast)) return Infinity;
     }
-    if (test === FINE_LUMA) distance = distanceBetween(a.values, b.values);
+    if (test === FINE_LUMA) [distance, cells] = [distanceBetween(a.values, b.values), a.values.length];
   }
   const allowed = OVERALL.flat + OVERALL.perStep * step + OVERALL.ofDeviation * large.deviation;
-  return distance <= allowed ? distance : Infinity;
+  return distance <= allowed ? distance ** 2 * cells : Infinity;
 }
 
 /** Each side of the smaller may have been rounded by a pixel. */

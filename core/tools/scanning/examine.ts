@@ -1,4 +1,6 @@
 // What one file's bytes hold.
+import { blockMeans } from '../../formats/photos/jpeg-blocks.ts';
+import { readPlainJpeg } from '../../formats/photos/plain-jpeg.ts';
 import { readPhotoHeader } from '../../formats/photos/photo-header.ts';
 import { decode, DECODED_FORMATS, MAX_PIXELS, storedSize } from './decode.ts';
 import type { Planes } from './planes.ts';
@@ -30,11 +32,22 @@ export async function examine(bytes: Buffer, format: string | undefined, lock: I
   if (!width || !height) return { ...facts, problem: 'undecodable' };
 
   const request = { stored: { width, height }, ...SKETCH_SOURCE, lock };
-  const clean = await decode(bytes, { ...request, isStrict: true });
+  const clean = (format === 'jpeg' && plainJpegPlanes(bytes)) || (await decode(bytes, { ...request, isStrict: true }));
   const planes = clean ?? (await decode(bytes, request));
   if (!planes) return { ...facts, problem: 'undecodable' };
   if (!clean && format === 'jpeg' && endsInFiller(planes)) return { ...facts, problem: 'truncated' };
   return { ...facts, hash: hashOf(planes), thumbnail: thumbnailOf(planes) };
+}
+
+/** Below this side, blocks are too coarse for a sketch. */
+const SMALLEST_BY_BLOCKS = 160;
+const NO_COLOUR = { width: 1, height: 1, values: Uint8Array.of(128) };
+
+function plainJpegPlanes(bytes: Buffer): Planes | undefined {
+  const jpeg = readPlainJpeg(bytes);
+  if (!jpeg || Math.min(jpeg.width, jpeg.height) < SMALLEST_BY_BLOCKS) return undefined;
+  const [luma, blue = NO_COLOUR, red = NO_COLOUR] = blockMeans(jpeg) ?? [];
+  return luma && { luma, blue, red };
 }
 
 /** If the data stop before the end marker, libjpeg only warns, and paints the rest grey. Rotation moves that corner. */

@@ -11,6 +11,8 @@ export function square(side: number): Size {
 
 export interface Plane extends Size {
   values: Uint8Array | Uint8ClampedArray | Float32Array;
+  /** The part that the picture covers, if the plane is padded. */
+  extent?: Size;
 }
 
 /** The colours are those seen on a white page. */
@@ -47,14 +49,14 @@ export function planesOf(pixels: Uint8Array, { width, height }: Size): Planes {
  */
 export function resample(plane: Plane, size: Size, spread = 0): Plane {
   const [width, height] = [Math.ceil(size.width), Math.ceil(size.height)];
-  const source = plane.values;
+  const { values: source, extent = plane } = plane;
   const rows = new Float32Array(plane.width * height);
-  forEachOverlap(plane.height, size.height, spread, (from, to, weight) => {
+  forEachOverlap(extent.height, size.height, spread, (from, to, weight) => {
     const [start, target] = [from * plane.width, to * plane.width];
     for (let x = 0, end = plane.width; x < end; x++) rows[target + x] += weight * source[start + x];
   });
   const values = new Float32Array(width * height);
-  forEachOverlap(plane.width, size.width, spread, (from, to, weight) => {
+  forEachOverlap(extent.width, size.width, spread, (from, to, weight) => {
     for (let y = 0, stride = plane.width; y < height; y++) values[y * width + to] += weight * rows[y * stride + from];
   });
   return { width, height, values };

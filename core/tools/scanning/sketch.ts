@@ -6,8 +6,8 @@ const LUMA_SIDE = 16;
 const CHROMA_SIDE = 4;
 const LUMA_BYTES = LUMA_SIDE ** 2;
 const THUMBNAIL_BYTES = LUMA_BYTES + 2 * CHROMA_SIDE ** 2;
-/** What is decoded for a sketch. */
-export const SKETCH_SOURCE = { side: 48, wholeUpTo: 96, isFine: false };
+/** What is decoded for a sketch. At this side, a JPEG of 360 pixels or more is loaded at an eighth of its size. */
+export const SKETCH_SOURCE = { side: 40, wholeUpTo: 96, isFine: false };
 export const HASH_BYTES = 32;
 
 export function thumbnailOf({ luma, blue, red }: Planes): Uint8Array {

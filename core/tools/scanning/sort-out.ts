@@ -30,6 +30,8 @@ export interface SortingSetup {
 /** Among pages of one template, these bound the work for each picture. Beyond them a copy may be missed. */
 const MOST_ORIGINALS = 512;
 const MOST_CLOSE_LOOKS = 6;
+/** In the units of `misfit`: about what one small changed digit adds at half size. */
+const CLEAR_LEAD = 700;
 const DETAILS_KEPT = 10;
 
 interface Original {
@@ -66,16 +68,16 @@ export const sortOut = defineTask(import.meta.url, 'sortOutPhotos', ({ sources, 
     for (const [index, { mayLead, mayFollow }] of group.entries()) {
       const detail = await detailOf(index);
       if (!detail) continue;
-      let match: Original | undefined;
-      let least = Infinity;
+      const fits: { original: Original; misfit: number }[] = [];
       for (const original of mayFollow ? nearestOf(originals, detail) : []) {
         const other = await detailOf(original.index);
-        const found = other ? misfit(other, detail) : Infinity;
-        if (found < least) [match, least] = [original, found];
+        if (other) fits.push({ original, misfit: misfit(other, detail) });
       }
-      if (match) originals.delete(match);
-      else if (mayLead) match = { index, outline: detail.outline };
-      else continue;
+      const [best, second] = fits.filter((fit) => fit.misfit < Infinity).sort((a, b) => a.misfit - b.misfit);
+      // A copy of one of two originals, too blurred to say which, stays alone. It is a leak either way.
+      if (mayLead ? second && second.misfit - best.misfit < CLEAR_LEAD : !best) continue;
+      const match = best?.original ?? { index, outline: detail.outline };
+      originals.delete(match);
       originalOf[index] = match.index;
       if (originals.add(match).size > MOST_ORIGINALS) originals.delete(originals.values().next().value ?? match);
     }

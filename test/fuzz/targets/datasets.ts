@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
+import { BoxwoodError } from '../../../core/base/errors.ts';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { photoFormat } from '../../../core/formats/photos/photo-header.ts';
+import { sharp } from '../../../core/formats/photos/sharp.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { newLargePhotoLock } from '../../../core/tools/scanning/decode.ts';
 import { examine } from '../../../core/tools/scanning/examine.ts';
@@ -107,9 +109,18 @@ export const datasetTargets = {
   }),
 
   photos: damagedFiles(() => {
-    const parse = (bytes) => examine(bytes, photoFormat(bytes), newLargePhotoLock());
-    const sampleOf = async (name) => ({ name, content: await blotches(1, 12, 9).toFormat(name).toBuffer(), parse });
-    return Promise.all(['jpeg', 'png', 'webp', 'gif', 'tiff', 'avif'].map(sampleOf));
+    async function parse(bytes) {
+      const { problem, format, hash } = await examine(bytes, photoFormat(bytes), newLargePhotoLock());
+      if (problem) throw new BoxwoodError('corrupt', problem);
+      // Whatever the shortcut for plain JPEGs passes, the real decoder must read.
+      if (format === 'jpeg' && hash) await sharp(bytes, { failOn: 'error' }).raw().toBuffer();
+    }
+    const sampleOf = async (format, side) => {
+      const content = await blotches(1, 9, 9).resize(side).toFormat(format).toBuffer();
+      return { name: `${side}.${format}`, content, parse };
+    };
+    const small = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'avif'].map((format) => sampleOf(format, 9));
+    return Promise.all([...small, ...[160, 161, 170].map((side) => sampleOf('jpeg', side))]);
   }),
 
   scan: damagedFiles(async (folder) => {
