@@ -5,23 +5,22 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import ts from 'typescript';
 import { describeOperation } from '../core/operations/operation.ts';
-import { allOperations } from '../core/operations/table.ts';
+import { fullHelp } from '../core/operations/spec.ts';
+import { loadOperations } from '../core/operations/table.ts';
 import { packageRoot } from '../core/setup/places.js';
 
 export const TYPES_FILE = join(packageRoot, 'core/library/operations.d.ts');
 const PROBE_FILE = join(packageRoot, 'core/library/probe.ts');
 
 export async function libraryTypes(): Promise<string> {
-  const specs = allOperations()
-    .filter(({ mode }) => mode !== 'lookup')
-    .map(describeOperation);
+  const specs = (await loadOperations()).filter(({ mode }) => mode !== 'lookup').map(describeOperation);
   const { checker, types } = resolveTypes([
     'ErrorCode',
     ...specs.flatMap(({ name }) => [`OperationInput<'${name}'>`, `OperationResult<'${name}'>`]),
   ]);
   const printer = new Printer(checker, types[0]);
   const operations = specs.map(({ name, summary, fields }, index) => {
-    const notes = new Map(fields.map((field) => [field.name, field.help]));
+    const notes = new Map(fields.map((field) => [field.name, fullHelp(field)]));
     const input = printer.print(types[1 + 2 * index], notes);
     return `${comment(summary)}'${name}': {\ninput: ${input};\nresult: ${printer.print(types[2 + 2 * index])};\n};`;
   });

@@ -6,7 +6,7 @@ import { describeOperation, type Operation } from '../operations/operation.ts';
 import { parseInput } from '../operations/perform.ts';
 import { execute } from '../operations/run.ts';
 import type { OperationSpec } from '../operations/spec.ts';
-import { allOperations } from '../operations/table.ts';
+import { loadOperations } from '../operations/table.ts';
 import { printOutcome } from './report.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -16,8 +16,9 @@ export interface TableCommand {
   run(raw: Record<string, unknown>, json: boolean, terminal: Terminal): Promise<void>;
 }
 
-export function allCommands(): TableCommand[] {
-  const operations = allOperations().filter(({ mode }) => mode !== 'lookup');
+/** With `firstWord`, it may leave out commands that start otherwise. */
+export async function allCommands(firstWord?: string): Promise<TableCommand[]> {
+  const operations = (await loadOperations(firstWord)).filter(({ mode }) => mode !== 'lookup');
   return [...operations.map(commandFor), open, setup, completion];
 }
 
@@ -27,7 +28,7 @@ function commandFor(operation: Operation): TableCommand {
     describe: () => describeOperation(operation),
     async run(raw, json, terminal) {
       const outcome = await reportingJobReads(() => execute(operation.name, raw, terminal));
-      printOutcome(operation, outcome, json, terminal);
+      await printOutcome(operation, outcome, json, terminal);
     },
   };
 }
@@ -87,10 +88,8 @@ const completion = terminalCommand(
   },
   async ({ shell }, json, terminal) => {
     const { completionScript } = await import('./completion.ts');
-    const script = completionScript(
-      shell,
-      allCommands().map((command) => command.describe()),
-    );
+    const specs = (await allCommands()).map((command) => command.describe());
+    const script = completionScript(shell, specs);
     if (json) terminal.printJson({ script });
     else terminal.print(script);
   },

@@ -1,5 +1,5 @@
 // Completion scripts. They hold the whole table, so that Tab starts no process.
-import { shellQuote, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
+import { fullHelp, shellQuote, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
 import { GLOBAL_FLAGS, spelledFlag } from './flags.ts';
 
 const EVERYWHERE = { ...GLOBAL_FLAGS, '--help': 'Show the usage' };
@@ -87,7 +87,7 @@ function zshScript(specs: OperationSpec[]): string {
   const argumentOf = (field: FieldSpec): string => {
     if (field.positional) return `${field.list ? '*' : ''}:${valueOf(field)}`;
     const flag = spelledFlag(field);
-    const help = `[${escaped(field.help)}]`;
+    const help = `[${escaped(fullHelp(field))}]`;
     if (field.type === 'boolean') return flag + help;
     // After `--flag=value`, the flag takes no more values.
     return `${flag}${flag.startsWith('--') && !field.list ? '=' : ''}${help}:${valueOf(field)}`;

@@ -39,7 +39,7 @@ async function main(): Promise<void> {
   dieWithLauncher();
   const named = args.filter((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
   const words = named.length === 0 ? ['open', ...args] : args;
-  await createProgram(terminal, named).parseAsync(words, { from: 'user' });
+  await (await createProgram(terminal, named)).parseAsync(words, { from: 'user' });
 }
 
 function reportStall(): never {

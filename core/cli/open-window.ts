@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { isFile, requireExisting } from '../base/files.ts';
 import { execute } from '../operations/run.ts';
-import { findOperation } from '../operations/table.ts';
+import { loadOperation } from '../operations/table.ts';
 import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
@@ -83,5 +83,5 @@ async function runSample({ json }: OpenFlags, terminal: Terminal): Promise<void>
   const out = join(dataFolder(), 'sample');
   const recipe = join(out, 'recipe.json');
   if (!isFile(recipe)) await execute('sample', { out, force: true }, terminal);
-  printOutcome(findOperation('run'), await execute('run', { recipe }, terminal), json, terminal);
+  await printOutcome(await loadOperation('run'), await execute('run', { recipe }, terminal), json, terminal);
 }

@@ -2,13 +2,13 @@
 import { Argument, Command, Option } from 'commander';
 import { VERSION } from '../base/version.ts';
 import { common, describeField } from '../operations/fields.ts';
-import type { FieldSpec, OperationSpec } from '../operations/spec.ts';
+import { fullHelp, type FieldSpec, type OperationSpec } from '../operations/spec.ts';
 import { allCommands, type TableCommand } from './commands.ts';
 import { GLOBAL_FLAGS, spelledFlag } from './flags.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Given the first words of a command line, it leaves out the commands that cannot be meant, which saves time. */
-export function createProgram(terminal: Terminal, [firstWord, secondWord]: string[] = []): Command {
+export async function createProgram(terminal: Terminal, [firstWord, secondWord]: string[] = []): Promise<Command> {
   const program = new Command('boxwood')
     .description('Build, see and check multimodal datasets. With no command, opens the window.')
     .version(VERSION)
@@ -18,7 +18,7 @@ export function createProgram(terminal: Terminal, [firstWord, secondWord]: strin
     .exitOverride()
     .addHelpText('after', examplesText(['boxwood sample --out sample', 'boxwood images build --help']));
   for (const [flag, help] of Object.entries(GLOBAL_FLAGS)) program.option(flag, help);
-  const commands = allCommands();
+  const commands = await allCommands(firstWord);
   const group = commands.filter(({ name }) => name.split(' ')[0] === firstWord);
   const exact = group.filter(({ name }) => name === `${firstWord} ${secondWord}`);
   for (const command of [exact, group].find(({ length }) => length > 0) ?? commands)
@@ -74,7 +74,7 @@ function optionFor(field: FieldSpec): Option {
   const defaults = [field.default ?? []].flat().join(' ');
   const note = field.required ? ' (required)' : defaults && ` (default: ${defaults})`;
   const value = field.choices?.join('|') ?? field.valueName;
-  return new Option(`${flag} <${value}${field.list ? '...' : ''}>`, field.help + note);
+  return new Option(`${flag} <${value}${field.list ? '...' : ''}>`, fullHelp(field) + note);
 }
 
 /** Text that is no number is left as it is, for the schema to refuse by name. */

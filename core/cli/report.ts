@@ -7,26 +7,27 @@ import { counted } from '../base/wording.ts';
 import { describeOperation, type Operation } from '../operations/operation.ts';
 import type { Outcome } from '../operations/perform.ts';
 import { commandLine, type NextStep } from '../operations/spec.ts';
-import { findOperation } from '../operations/table.ts';
+import { loadOperation } from '../operations/table.ts';
 import type { Terminal } from './terminal.ts';
 
-export function printOutcome(
+export async function printOutcome(
   operation: Operation,
   { input, result, next, failed }: Outcome,
   json: boolean,
   terminal: Terminal,
-): void {
+): Promise<void> {
   if (failed) process.exitCode = 1;
   if (json) return terminal.printJson(result);
   const { skipped = [] } = result as { skipped?: SkippedItem[] };
   for (const { reason } of skipped) terminal.note(`skipped: ${reason}`);
   terminal.print(operation.present?.(result, input) ?? JSON.stringify(result, null, 2));
   if (skipped.length > 0) terminal.print(`Skipped ${counted(skipped.length, 'bad item')}.`);
-  if (next.length > 0) terminal.print(`\nNext:\n${next.map((step) => `  ${commandFor(step)}`).join('\n')}`);
+  const commands = await Promise.all(next.map(commandFor));
+  if (commands.length > 0) terminal.print(`\nNext:\n  ${commands.join('\n  ')}`);
 }
 
-function commandFor({ operation, input }: NextStep): string {
-  const spec = describeOperation(findOperation(operation));
+async function commandFor({ operation, input }: NextStep): Promise<string> {
+  const spec = describeOperation(await loadOperation(operation));
   const shortened = { ...input };
   for (const { name, role } of spec.fields) {
     if (role && input[name] !== undefined) shortened[name] = [input[name]].flat().map(String).map(nearby);

@@ -1,10 +1,11 @@
 // The inputs of work that splits over ranks. `resolveRank` in core/compute/slurm reads them.
 import * as z from 'zod';
-import { field, flag, positiveInteger } from './fields.ts';
+import { ADVANCED, field, flag, positiveInteger } from './fields.ts';
 
 export const rankFields = {
-  rank: field(z.int('must be a whole number').min(0).optional(), "This process's number, from 0", { advanced: true }),
-  world: field(positiveInteger.optional(), 'How many processes share the work (default: from srun or torchrun)', {
+  rank: field(z.int('must be a whole number').min(0).optional(), "This process's number, from 0", ADVANCED),
+  world: field(positiveInteger.optional(), 'How many processes share the work', {
+    defaultText: 'from srun or torchrun',
     advanced: true,
   }),
 };

@@ -2,25 +2,15 @@
 import * as z from 'zod';
 import type { Context } from '../base/context.ts';
 import { path, positiveInteger } from './fields.ts';
-import { defineOperation, type Operation } from './operation.ts';
+import type { Operation } from './operation.ts';
 const LARGEST_PAGE = 1000;
 
 export function defineLookup<const Name extends `lookup ${string}`, Shape extends z.ZodRawShape, Result>(
   name: Name,
   shape: Shape,
   run: (input: z.output<z.ZodObject<Shape>>, context: Context) => Promise<Result>,
-): Operation<Name, z.ZodObject<Shape>, z.ZodType<Result, Result>> {
-  const result: z.ZodType<Result, Result> = z.custom<Result>();
-  return defineOperation({
-    name,
-    title: name,
-    summary: '',
-    examples: [],
-    mode: 'lookup',
-    input: z.object(shape),
-    result,
-    run,
-  });
+): Operation<Name, z.ZodObject<Shape>, Result> {
+  return { name, title: name, summary: '', examples: [], mode: 'lookup', input: z.object(shape), run };
 }
 
 export const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };

@@ -4,7 +4,7 @@ import type { SkippedItem } from '../base/bad-items.ts';
 import { flagOf, parseSize, type FieldSpec } from './spec.ts';
 
 type FieldNotes = Partial<
-  Pick<FieldSpec, 'label' | 'role' | 'pick' | 'accepts' | 'asGiven' | 'suggest' | 'valueName' | 'advanced' | 'type'>
+  Omit<FieldSpec, 'name' | 'help' | 'choices' | 'list' | 'required' | 'positional' | 'default'>
 >;
 
 const notesBySchema = new WeakMap<z.ZodType, FieldNotes & { help: string }>();
@@ -19,10 +19,29 @@ export function field<Schema extends z.ZodType>(schema: Schema, help: string, no
 export const path = z.string().min(1, 'must not be empty');
 export const paths = z.array(path).min(1, 'needs at least one path');
 export const positiveInteger = z.int('must be a whole number').min(1, 'must be at least 1');
+export const wholeNumber = z.int('must be a whole number').min(0, 'must not be negative');
+export const share = z.number('must be a number').gt(0, 'must be above 0').max(1, 'must be at most 1');
 /** Bytes, or text such as `2G`. Give its field `type: 'size'`. */
 export const size = z
   .union([z.number(), z.string().transform(parseSize)])
   .pipe(z.number('must be a size such as 512M or 2G').positive());
+
+/** Notes that many fields have. */
+export const ADVANCED = { advanced: true };
+export const INPUT_FILE: FieldNotes = { role: 'input', pick: 'file' };
+export const INPUT_FOLDER: FieldNotes = { role: 'input', pick: 'folder' };
+export const TEXT_DB: FieldNotes = { ...INPUT_FOLDER, label: 'Text DB', accepts: ['text-db'] };
+export const IMAGE_DB: FieldNotes = { ...INPUT_FOLDER, label: 'Image DB', accepts: ['image-db'] };
+export const ANY_DB: FieldNotes = { ...INPUT_FOLDER, valueName: 'DB', accepts: ['image-db', 'text-db'] };
+
+/** An optional file that forms tuck away. */
+export function extraFile(help: string, notes: FieldNotes = {}): z.ZodOptional<z.ZodString> {
+  return field(path.optional(), help, { ...INPUT_FILE, ...ADVANCED, ...notes });
+}
+
+export function optionalOutput(pick: 'file' | 'folder', help: string, suggest?: string): z.ZodOptional<z.ZodString> {
+  return field(path.optional(), help, { role: 'output', pick, label: `Output ${pick}`, suggest });
+}
 
 export function flag(help: string, notes: FieldNotes = {}): z.ZodDefault<z.ZodBoolean> {
   return field(z.boolean().default(false), help, notes);
@@ -40,22 +59,16 @@ export function outputFile(help: string, suggest: string): z.ZodString {
 export const common = {
   force: flag('Replace the output if it exists', { label: 'Replace existing output', advanced: true }),
   skipBad: flag('Go on past bad items, and list them', { label: 'Skip bad items' }),
-  threads: field(positiveInteger.max(1024).optional(), 'Threads to use (default: all cores)', { advanced: true }),
-  encoding: field(z.string().min(1).optional(), 'Of the text files, such as gbk (default: Unicode or Windows-1252)', {
+  threads: field(positiveInteger.max(1024).optional(), 'Threads to use', { defaultText: 'all cores', advanced: true }),
+  encoding: field(z.string().min(1).optional(), 'Of the text files, such as gbk', {
+    defaultText: 'Unicode or Windows-1252',
     valueName: 'NAME',
     advanced: true,
   }),
-  seed: field(z.int('must be a whole number').default(0), 'Makes anything random repeatable', { advanced: true }),
+  seed: field(z.int('must be a whole number').default(0), 'Makes anything random repeatable', ADVANCED),
 };
 
 export const skippedResult = z.array(z.custom<SkippedItem>());
-
-export const histogramResult = z.object({
-  min: z.number(),
-  max: z.number(),
-  mean: z.number(),
-  counts: z.array(z.number()),
-});
 
 export function describeField(name: string, schema: z.ZodType, positional: boolean): FieldSpec {
   const { help, ...notes } = notesBySchema.get(schema) ?? { help: '' };

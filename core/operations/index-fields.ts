@@ -1,18 +1,16 @@
-// The inputs and results that the index commands share.
+// The inputs that the index commands share, and what they say of a built index.
 import * as z from 'zod';
 import { counted, formatBytes, formatFacts, formatShare, formatTable } from '../base/wording.ts';
 import { formatParameters } from '../compute/vectors/hits.ts';
 import type { Design } from '../data/indexes/build.ts';
 import type { IndexRequest } from '../data/indexes/choose.ts';
 import type { FeedPart } from '../data/indexes/feed.ts';
-import type { Tuning } from '../data/indexes/tune.ts';
+import type { BuiltIndex } from '../data/indexes/index-folder.ts';
 import { SCORE_MEANINGS, type Metric } from '../formats/faiss/metric.ts';
-import { common, field, path, paths, positiveInteger, size, skippedResult } from './fields.ts';
+import { ADVANCED, common, extraFile, field, path, paths, positiveInteger, share, size } from './fields.ts';
 import type { NextStep } from './spec.ts';
 import { variantFields } from './variant-fields.ts';
 import { idsField, layoutFields, metricChoice, mixModelsField } from './vector-fields.ts';
-
-const advanced = true;
 
 export const indexField = field(path, "An index's folder, or a FAISS file", {
   role: 'input',
@@ -42,18 +40,23 @@ export const sourceFields = {
 const count = positiveInteger.max(1 << 24).optional();
 
 export const parameterFields = {
-  nprobe: field(count, 'IVF: lists to scan for each query (default: tuned)', { advanced }),
-  efSearch: field(count, 'HNSW: candidates to keep in a search (default: tuned)', { advanced, label: 'efSearch' }),
-  kFactor: field(count, 'Refined indexes: rank k times this many hits again', { advanced, label: 'Refine factor' }),
+  nprobe: field(count, 'IVF: lists to scan for each query', { defaultText: 'tuned', advanced: true }),
+  efSearch: field(count, 'HNSW: candidates to keep in a search', {
+    defaultText: 'tuned',
+    advanced: true,
+    label: 'efSearch',
+  }),
+  kFactor: field(count, 'Refined indexes: rank k times this many hits again', {
+    advanced: true,
+    label: 'Refine factor',
+  }),
 };
 
 /** Which index to make. */
 export const requestFields = {
-  recall: field(
-    z.number('must be a number').gt(0, 'must be above 0').max(1, 'must be at most 1').optional(),
-    'Choose and tune an index to find this share of the true 10 nearest, such as 0.95',
-    { label: 'Target recall' },
-  ),
+  recall: field(share.optional(), 'Choose and tune an index to find this share of the true 10 nearest, such as 0.95', {
+    label: 'Target recall',
+  }),
   memory: field(size.optional(), 'The most that the index may take, such as 2G', {
     type: 'size',
     label: 'Memory limit',
@@ -66,27 +69,27 @@ export const requestFields = {
       label: 'Factory string',
     },
   ),
-  queries: field(path.optional(), 'Tune with these queries, in place of held-out vectors', {
-    role: 'input',
-    pick: 'file',
+  queries: extraFile('Tune with these queries, in place of held-out vectors', {
     accepts: ['vectors'],
     label: 'Tuning queries',
-    advanced,
   }),
   ...parameterFields,
-  efConstruction: field(count, 'HNSW: candidates to keep while adding (default: 40)', {
-    advanced,
+  efConstruction: field(count, 'HNSW: candidates to keep while adding', {
+    defaultText: '40',
+    advanced: true,
     label: 'efConstruction',
   }),
-  trainSize: field(positiveInteger.optional(), 'Vectors to train on (default: 64 a list, and at least 65,536)', {
-    advanced,
-  }),
+  trainSize: field(
+    positiveInteger.optional(),
+    'Vectors to train on (default: 64 a list, and at least 65,536)',
+    ADVANCED,
+  ),
 };
 
 export const blockSizeField = field(
   positiveInteger.optional(),
   'Encode in blocks of this many vectors, which a restart keeps (default with ranks: 100000)',
-  { advanced },
+  ADVANCED,
 );
 
 function pick(input: object, fields: object): Record<string, unknown> {
@@ -105,24 +108,7 @@ export function designIn(input: FeedPart & IndexRequest & { metric: Metric }): D
   return { parts: [partIn(input)], request: requestIn(input), metric: input.metric };
 }
 
-export const builtResult = z.object({
-  /** Absent while other ranks still have blocks to encode. */
-  path: z.string().optional(),
-  count: z.number(),
-  dim: z.number(),
-  factory: z.string(),
-  metric: metricChoice,
-  firstId: z.string(),
-  device: z.string(),
-  bytes: z.number(),
-  tuning: z.custom<Tuning>().optional(),
-  blocks: z.object({ total: z.number(), encoded: z.number(), missing: z.number() }).optional(),
-  skipped: skippedResult,
-});
-
-export type Built = z.output<typeof builtResult>;
-
-export function presentBuilt({ path, count, dim, bytes, factory, metric, device, tuning, blocks }: Built): string {
+export function presentBuilt({ path, count, dim, bytes, factory, metric, device, tuning, blocks }: BuiltIndex): string {
   if (path === undefined && blocks) {
     const left = `${blocks.missing} of ${blocks.total} are still missing; whoever ends the last one writes the index`;
     return `Encoded ${counted(blocks.encoded, 'block')}. ${left}.`;
@@ -143,7 +129,7 @@ export function presentBuilt({ path, count, dim, bytes, factory, metric, device,
   return `${facts}\n\n${formatTable([['Search', `Recall@${tuning.k}`, 'Per query', ''], ...rows])}`;
 }
 
-export function afterBuilt({ path, firstId }: Built): NextStep[] {
+export function afterBuilt({ path, firstId }: BuiltIndex): NextStep[] {
   if (path === undefined) return [];
   return [
     { label: 'Search', operation: 'index search', input: { index: path, id: firstId } },

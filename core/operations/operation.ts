@@ -1,14 +1,11 @@
 import type { z } from 'zod';
+import { BoxwoodError } from '../base/boxwood-error.js';
 import type { Context } from '../base/context.ts';
 import { describeField } from './fields.ts';
 import type { NextStep, OperationSpec } from './spec.ts';
 
 /** One thing Boxwood can do. The command line, the window's calls and forms, and jobs are all derived from this. */
-export interface Operation<
-  Name extends string = string,
-  Input extends z.ZodObject = z.ZodObject,
-  Result extends z.ZodType = z.ZodType,
-> {
+export interface Operation<Name extends string = string, Input extends z.ZodObject = z.ZodObject, Result = unknown> {
   /** The command's words: `images build`. */
   name: Name;
   /** For forms and menus: `Build image DB`. */
@@ -26,22 +23,34 @@ export interface Operation<
   input: Input;
   /** The inputs that a command takes without a flag, in order. */
   positionals?: (keyof Input['shape'] & string)[];
-  /** What `--json` prints: fields may be added, never renamed or removed. A `path` names what was made. */
-  result: Result;
-  /** Imports its domain code with `await import`, so that listing the operations stays quick. */
-  run(this: Operation, input: z.output<Input>, context: Context): Promise<z.input<Result>>;
+  /** Only where `run` gives more than `--json` is to print. */
+  result?: z.ZodType<Result>;
+  /**
+   * Gives what `--json` prints: fields may be added, never renamed or removed. A `path` names what was made.
+   * It imports its domain code with `await import`, so that listing the operations stays quick.
+   */
+  run(this: Operation, input: z.output<Input>, context: Context): Promise<Result>;
   /** The result for people. */
-  present?(result: z.output<Result>, input: z.output<Input>): string;
-  next?(result: z.output<Result>, input: z.output<Input>): NextStep[];
+  present?(result: NoInfer<Result>, input: z.output<Input>): string;
+  next?(result: NoInfer<Result>, input: z.output<Input>): NextStep[];
   /** The paths that it made or changed, where the result's `path` is not all. */
-  outputs?(result: z.output<Result>): string[];
+  outputs?(result: NoInfer<Result>): string[];
   /** Whether a result, though complete, means exit status 1. */
-  failed?(result: z.output<Result>): boolean;
+  failed?(result: NoInfer<Result>): boolean;
 }
 
 export type FindOperation = (name: string) => Operation;
+/** How the table gives itself to those of its operations that need the others. */
+export type LoadOperations = () => Promise<Operation[]>;
 
-export function defineOperation<const Name extends string, Input extends z.ZodObject, Result extends z.ZodType>(
+export function operationNamed(name: string, among: readonly Operation[]): Operation {
+  const operation = among.find((candidate) => candidate.name === name);
+  if (operation) return operation;
+  const names = among.flatMap((other) => (other.mode === 'lookup' ? [] : other.name));
+  throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}; there are ${names.join(', ')}`);
+}
+
+export function defineOperation<const Name extends string, Input extends z.ZodObject, Result>(
   operation: Operation<Name, Input, Result>,
 ): Operation<Name, Input, Result> {
   return operation;

@@ -62,7 +62,8 @@ export async function perform(
   try {
     const input = enter(operation, raw, baseFolder);
     const encoding = input.encoding as string | undefined;
-    const result = operation.result.parse(await runExplained(operation, input, { ...context, encoding }));
+    const whole = await runExplained(operation, input, { ...context, encoding });
+    const result = operation.result?.parse(whole) ?? whole;
     const next = operation.next?.(result, input) ?? [];
     return { input, result, outputs: outputsOf(operation, result), next, failed: operation.failed?.(result) ?? false };
   } catch (error) {

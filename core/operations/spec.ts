@@ -13,6 +13,8 @@ export interface FieldSpec {
   required: boolean;
   positional: boolean;
   default?: unknown;
+  /** For a field without `default`: a few words on what holds if it is left out. A form's placeholder. */
+  defaultText?: string;
   /** `input` and `output` are paths. `input-or-name` is a path if it exists, and otherwise a name such as a model's. */
   role?: 'input' | 'output' | 'input-or-name';
   /** For paths: what a file dialog should pick. Absent means either. */
@@ -45,6 +47,10 @@ export interface NextStep {
   label: string;
   operation: string;
   input: Record<string, unknown>;
+}
+
+export function fullHelp({ help, defaultText }: FieldSpec): string {
+  return defaultText ? `${help} (default: ${defaultText})` : help;
 }
 
 export function flagOf(fieldName: string): string {

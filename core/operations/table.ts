@@ -1,66 +1,50 @@
 import type { z } from 'zod';
-import { BoxwoodError } from '../base/errors.ts';
-import { defineLookup } from './define-lookup.ts';
-import { bucketOperations } from './definitions/buckets.ts';
-import { dataLookupOperations } from './definitions/data-lookups.ts';
-import { doctorOperations } from './definitions/doctor.ts';
-import { exampleLookupOperations } from './definitions/example-lookups.ts';
-import { healthOperations } from './definitions/health.ts';
-import { hitLookupOperations } from './definitions/hit-lookups.ts';
-import { imageOperations } from './definitions/images.ts';
-import { indexOperations } from './definitions/indexes.ts';
-import { inspectOperations } from './definitions/inspect.ts';
-import { lookupOperations } from './definitions/lookups.ts';
-import { mapOperations } from './definitions/maps.ts';
-import { packageOperations } from './definitions/packages.ts';
-import { partitionOperations } from './definitions/partitions.ts';
-import { readerLookups } from './definitions/reader-lookups.ts';
-import { recipeOperations } from './definitions/recipes.ts';
-import { recordOperations } from './definitions/records.ts';
-import { retrievalOperations } from './definitions/retrieval.ts';
-import { selectionOperations } from './definitions/selection.ts';
-import { textOperations } from './definitions/text.ts';
-import { vectorOperations } from './definitions/vectors.ts';
-import { describeOperation, type Operation } from './operation.ts';
-import type { OperationSpec } from './spec.ts';
+import { operationNamed, type Operation } from './operation.ts';
 
-/** Every operation, in the order of the way through. */
-const OPERATIONS = [
-  ...imageOperations,
-  ...textOperations,
-  ...bucketOperations,
-  ...vectorOperations,
-  ...indexOperations,
-  ...retrievalOperations,
-  ...mapOperations,
-  ...recordOperations,
-  ...partitionOperations,
-  ...inspectOperations,
-  ...healthOperations,
-  ...selectionOperations,
-  ...packageOperations,
-  ...recipeOperations(findOperation),
-  ...doctorOperations,
-  defineLookup('lookup operations', {}, async (): Promise<OperationSpec[]> => allOperations().map(describeOperation)),
-  ...lookupOperations,
-  ...exampleLookupOperations,
-  ...hitLookupOperations,
-  ...dataLookupOperations,
-  ...readerLookups,
-] as const;
-
-export type OperationName = (typeof OPERATIONS)[number]['name'];
-type Named<Name extends OperationName> = Extract<(typeof OPERATIONS)[number], { name: Name }>;
-export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
-export type OperationResult<Name extends OperationName> = z.output<Named<Name>['result']>;
-
-export function allOperations(): readonly Operation[] {
-  return OPERATIONS as readonly Operation[];
+interface Group<Operations> {
+  /** The first words of its commands. */
+  words: string[];
+  load(): Promise<Operations>;
 }
 
-export function findOperation(name: string): Operation {
-  const operation = allOperations().find((candidate) => candidate.name === name);
-  if (operation) return operation;
-  const names = allOperations().flatMap((other) => (other.mode === 'lookup' ? [] : other.name));
-  throw new BoxwoodError('usage', `There is no operation ${JSON.stringify(name)}; there are ${names.join(', ')}`);
+const group = <Operations>(words: string[], load: () => Promise<Operations>): Group<Operations> => ({ words, load });
+
+/** Every operation, in the order of the way through. A command loads only its own group, since schemas take time to build. */
+const GROUPS = [
+  group(['images'], async () => (await import('./definitions/images.ts')).imageOperations),
+  group(['text'], async () => (await import('./definitions/text.ts')).textOperations),
+  group(['buckets', 'batch'], async () => (await import('./definitions/buckets.ts')).bucketOperations),
+  group(['vectors'], async () => (await import('./definitions/vectors.ts')).vectorOperations),
+  group(['index'], async () => (await import('./definitions/indexes.ts')).indexOperations),
+  group(['retrieval'], async () => (await import('./definitions/retrieval.ts')).retrievalOperations),
+  group(['map'], async () => (await import('./definitions/maps.ts')).mapOperations),
+  group(['records'], async () => (await import('./definitions/records.ts')).recordOperations),
+  group(['partition', 'neighbourhood'], async () => (await import('./definitions/partitions.ts')).partitionOperations),
+  group(['inspect'], async () => (await import('./definitions/inspect.ts')).inspectOperations),
+  group(['check', 'diff'], async () => (await import('./definitions/health.ts')).healthOperations),
+  group(['subset', 'merge', 'split'], async () => (await import('./definitions/selection.ts')).selectionOperations),
+  group(['export', 'verify'], async () => (await import('./definitions/packages.ts')).packageOperations),
+  group(['sample', 'run'], async () => (await import('./definitions/recipes.ts')).recipeOperations(loadOperations)),
+  group(['doctor'], async () => (await import('./definitions/doctor.ts')).doctorOperations),
+  group([], async () => (await import('./definitions/lookups.ts')).lookupOperations(loadOperations)),
+  group([], async () => (await import('./definitions/data-lookups.ts')).dataLookupOperations),
+  group([], async () => (await import('./definitions/reader-lookups.ts')).readerLookups),
+];
+
+type AnyOperation = Awaited<ReturnType<(typeof GROUPS)[number]['load']>>[number];
+export type OperationName = AnyOperation['name'];
+type Named<Name extends OperationName> = Extract<AnyOperation, { name: Name }>;
+export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
+export type OperationResult<Name extends OperationName> = Awaited<ReturnType<Named<Name>['run']>>;
+
+/** The groups that have commands with this first word. If none has, all groups. */
+export async function loadOperations(firstWord = ''): Promise<Operation[]> {
+  const own = GROUPS.filter(({ words }) => words.includes(firstWord));
+  const loaded = await Promise.all((own.length > 0 ? own : GROUPS).map(({ load }) => load()));
+  return loaded.flat() as Operation[];
+}
+
+export async function loadOperation(name: string): Promise<Operation> {
+  const likely = await loadOperations(name.split(' ')[0]);
+  return likely.find((operation) => operation.name === name) ?? operationNamed(name, await loadOperations());
 }

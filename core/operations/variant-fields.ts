@@ -2,24 +2,20 @@ import * as z from 'zod';
 import { field, flag, positiveInteger } from './fields.ts';
 
 /** The flags that name an image DB variant, whether it is being built or chosen. */
-export function variantFields(advanced: boolean): {
-  confTh: z.ZodOptional<z.ZodNumber>;
-  minBb: z.ZodOptional<z.ZodInt>;
-  maxBb: z.ZodOptional<z.ZodInt>;
-  numBb: z.ZodOptional<z.ZodInt>;
-  keepAll: z.ZodDefault<z.ZodBoolean>;
-  compress: z.ZodDefault<z.ZodBoolean>;
-} {
-  return {
-    confTh: field(z.number('must be a number').optional(), 'Keep boxes with a confidence above this (default: 0.2)', {
+export const variantFields = (advanced: boolean) =>
+  ({
+    confTh: field(z.number('must be a number').optional(), 'Keep boxes with a confidence above this', {
+      defaultText: '0.2',
       label: 'Confidence threshold',
       advanced,
     }),
-    minBb: field(z.int().min(0, 'must not be negative').optional(), 'Keep at least this many boxes (default: 10)', {
+    minBb: field(z.int().min(0, 'must not be negative').optional(), 'Keep at least this many boxes', {
+      defaultText: '10',
       label: 'Minimum boxes',
       advanced,
     }),
-    maxBb: field(positiveInteger.optional(), 'Keep at most this many boxes (default: 100)', {
+    maxBb: field(positiveInteger.optional(), 'Keep at most this many boxes', {
+      defaultText: '100',
       label: 'Maximum boxes',
       advanced,
     }),
@@ -29,5 +25,10 @@ export function variantFields(advanced: boolean): {
     }),
     keepAll: flag('Every box, instead of a threshold', { label: 'Keep all boxes', advanced }),
     compress: flag('The compressed variant: smaller, and slower to read', { label: 'Compressed', advanced }),
-  };
-}
+  }) as const;
+
+export const prefixField = field(
+  z.string().min(1).optional(),
+  'Name each image PREFIX_<12-digit id>.npz, such as coco_train2014',
+  { label: 'Key prefix', advanced: true },
+);

@@ -1,28 +1,27 @@
 // Inputs that the commands which read or compare vectors share.
 import * as z from 'zod';
-import { common, field, flag, path } from './fields.ts';
+import { ADVANCED, common, extraFile, field, flag } from './fields.ts';
 
 export const metricChoice = z.enum(['ip', 'cosine', 'l2']);
 
-export const deviceField = field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where to compute', {
-  advanced: true,
-});
+const device = z.enum(['auto', 'cpu', 'gpu']).default('auto');
+export const deviceField = field(device, 'Where to compute', ADVANCED);
+export const neighbourDeviceField = field(device, 'Where neighbours are searched', ADVANCED);
 
-export const mixModelsField = flag('Allow vectors that different models made, if they share one space', {
-  advanced: true,
-});
+export const mixModelsField = flag('Allow vectors that different models made, if they share one space', ADVANCED);
 
 export function idsField(whose: string): z.ZodOptional<z.ZodString> {
-  const notes = { role: 'input', pick: 'file', advanced: true } as const;
-  return field(path.optional(), `An id for each ${whose}: lines of text, a JSON list or npy`, notes);
+  return extraFile(`An id for each ${whose}: lines of text, a JSON list or npy`);
 }
 
-export function nameField(help: string): z.ZodOptional<z.ZodString> {
-  return field(z.string().optional(), help, { valueName: 'NAME', advanced: true });
+export function nameField(help: string, defaultText?: string): z.ZodOptional<z.ZodString> {
+  return field(z.string().optional(), help, { defaultText, valueName: 'NAME', advanced: true });
 }
+
+export const columnField = nameField('The array that holds the vectors, where a file has several');
 
 export const layoutFields = {
   column: nameField('The column, array or tensor that holds the vectors, where a file has several'),
-  idColumn: nameField('The one that holds the ids: a name, first, last or none (default: detected)'),
+  idColumn: nameField('The one that holds the ids: a name, first, last or none', 'detected'),
   encoding: common.encoding,
 };

@@ -30,16 +30,6 @@ export function writeOutput<T>(
   return writeOutputs([spec], context, ([staged]) => build(staged));
 }
 
-/** For an output that is optional: without `spec.path`, `build` gets no place to write. The result names the output. */
-export async function writeIfAsked<T extends object>(
-  { path, ...spec }: Omit<OutputSpec, 'path'> & { path: string | undefined },
-  context: Pick<Context, 'signal'>,
-  build: (staged?: string) => Promise<T>,
-): Promise<T & { path?: string }> {
-  if (path === undefined) return build();
-  return { ...(await writeOutput({ ...spec, path }, context, (staged) => build(staged.path))), path };
-}
-
 /** Builds an output and the files that describe it, such as its ids, and replaces them together. */
 export function writeOutputs<T>(
   specs: readonly OutputSpec[],

@@ -7,11 +7,6 @@
   let { field, value = $bindable() }: { field: FieldSpec; value: FormValue } = $props();
   const id = $props.id();
 
-  /** Help that ends in `(default: 10)` gives the control `10` as its placeholder. */
-  const [, bareHelp, placeholder] = $derived(
-    (field.choices ? undefined : /^(.*) \(default: (.{1,28})\)$/.exec(field.help)) ?? [],
-  );
-
   function place(paths: string[], texts: string[], index: number): void {
     value = texts.toSpliced(index, 1, ...paths);
   }
@@ -43,7 +38,7 @@
           <input
             class={['grow', { mono: field.role }]}
             {...common}
-            {placeholder}
+            placeholder={field.defaultText}
             bind:value={() => text, (typed) => place([typed], texts, index)}
           />
         {/if}
@@ -65,7 +60,7 @@
       </div>
     {/each}
   {/if}
-  <p id="{id}-help" class="muted small">{bareHelp ?? field.help}</p>
+  <p id="{id}-help" class="muted small">{field.help}</p>
 </div>
 
 <style>

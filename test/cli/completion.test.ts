@@ -11,6 +11,8 @@ import { boxwood } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { need } from '../support/prerequisites.ts';
 
+const commands = await allCommands();
+
 const CASES = [
   ['ima\tbu\t', 'images|build'],
   ['--json insp\t', '--json|inspect'],
@@ -64,7 +66,7 @@ test.for(Object.keys(SHELLS))('Tab completes commands, flags, choices and paths 
     `${programs.join(' and ')} are needed`,
   );
   // Each command's longest flag, but for its last letter.
-  const everyCommand = allCommands().flatMap((command) => {
+  const everyCommand = commands.flatMap((command) => {
     const flags = command
       .describe()
       .fields.filter(({ positional }) => !positional)

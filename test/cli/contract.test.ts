@@ -7,14 +7,14 @@ import { expect, test, vi } from 'vitest';
 import { createProgram } from '../../core/cli/program.ts';
 import { describeOperation } from '../../core/operations/operation.ts';
 import { commandArguments, commandLine, parseSize } from '../../core/operations/spec.ts';
-import { allOperations, findOperation } from '../../core/operations/table.ts';
 import { boxwood, boxwoodJson, launcher } from '../support/cli.ts';
 import { featureArrays, makeImageDb, writeFeatureFolder, writeNpz } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
+import { allOperations, findOperation } from '../support/operations.ts';
 
-test('every command has help with an example, and text for every input', () => {
+test('every command has help with an example, and text for every input', async () => {
   const leaves = (command) => (command.commands.length > 0 ? command.commands.flatMap(leaves) : [command]);
-  for (const command of leaves(createProgram({}))) {
+  for (const command of leaves(await createProgram({}))) {
     let help = '';
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     expect(help).toMatch(new RegExp(`Examples?:\\n {2}boxwood (\\w+ )?${command.name()}`));

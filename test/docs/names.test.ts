@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { allOperations } from '../../core/operations/table.ts';
 import { packageRoot } from '../../core/setup/places.js';
+import { allOperations } from '../support/operations.ts';
 import { commandsIn, PAGES, readPage } from './pages.ts';
 import { COMMANDS, program } from './reference.ts';
 import { UNRUNNABLE } from './unrunnable.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { allOperations } from '../../core/operations/table.ts';
+import { allOperations } from '../support/operations.ts';
 import { COMMANDS, referencePage } from './reference.ts';
 
 test('docs/reference/commands.md is up to date (remake it with: npm test -- test/docs/reference --update)', async () => {

@@ -7,7 +7,7 @@ import { anchorOf } from './pages.ts';
 const SHARED_FROM = 3;
 
 const help = new Help();
-export const program = createProgram({});
+export const program = await createProgram({});
 
 const leavesOf = (command) => (command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command]);
 const nameOf = (command) => (command.parent === program ? '' : `${command.parent.name()} `) + command.name();

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { vi } from 'vitest';
 import { describeOperation } from '../../core/operations/operation.ts';
 import { commandArguments } from '../../core/operations/spec.ts';
-import { findOperation } from '../../core/operations/table.ts';
 import { findProgram, keyedFolder } from '../../core/setup/places.js';
 import { ensureFolder } from '../../core/setup/steps.js';
 import { launcher } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
+import { findOperation } from '../support/operations.ts';
 import { need } from '../support/prerequisites.ts';
 
 /** How many random moments, or random flaws, each case gets. */

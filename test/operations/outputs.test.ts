@@ -2,9 +2,11 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeOperation } from '../../core/operations/operation.ts';
-import { allOperations, findOperation } from '../../core/operations/table.ts';
+import { fullHelp } from '../../core/operations/spec.ts';
+import { loadOperations } from '../../core/operations/table.ts';
 import { suggestOutputs } from '../../core/workbench/suggest-output.ts';
 import { tempFolder } from '../support/files.ts';
+import { allOperations, findOperation } from '../support/operations.ts';
 
 test('every job suggests a path for its output', () => {
   const outputs = allOperations()
@@ -24,4 +26,18 @@ test('a suggested path is named after the first input, and is free', () => {
   mkdirSync(join(folder, 'stores/a$&b'), { recursive: true });
   expect(suggestOutputs(spec, input, folder)).toEqual({ out: join(folder, 'stores/a$&b-2') });
   expect(suggestOutputs(spec, {}, folder)).toEqual({ out: join(folder, 'stores/untitled') });
+});
+
+test('a command loads only its own group of operations', async () => {
+  for (const { name } of allOperations().filter((operation) => operation.mode !== 'lookup')) {
+    const names = (await loadOperations(name.split(' ')[0])).map((operation) => operation.name);
+    expect(names).toContain(name);
+    expect(names.length, name).toBeLessThan(allOperations().length);
+  }
+});
+
+test('a default that is only words is data for the form, and part of the help', () => {
+  const [threads] = describeOperation(findOperation('check')).fields.filter(({ name }) => name === 'threads');
+  expect(threads).toMatchObject({ help: 'Threads to use', defaultText: 'all cores' });
+  expect(fullHelp(threads)).toBe('Threads to use (default: all cores)');
 });

@@ -1,15 +1,25 @@
 import * as z from 'zod';
 import { formatArrayType, formatCount, formatFacts, someOf } from '../../base/wording.ts';
 import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
-import type { BatchResult } from '../../data/plans/make-batch.ts';
 import { PLANNERS, type PlannerName } from '../../data/plans/plan-buckets.ts';
-import { statsFacts, type PlanStats } from '../../data/plans/plan-stats.ts';
+import { statsFacts } from '../../data/plans/plan-stats.ts';
 import { presentRecord } from '../../data/present-record.ts';
-import { common, field, flag, path, paths, positiveInteger, skippedResult } from '../fields.ts';
+import {
+  ADVANCED,
+  common,
+  field,
+  flag,
+  IMAGE_DB,
+  INPUT_FILE,
+  optionalOutput,
+  path,
+  paths,
+  positiveInteger,
+  TEXT_DB,
+  wholeNumber,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
-
-const wholeNumber = z.int('must be a whole number').min(0, 'must not be negative');
 
 const buckets = defineOperation({
   name: 'buckets',
@@ -21,17 +31,11 @@ const buckets = defineOperation({
   ],
   mode: 'job',
   input: z.object({
-    text: field(paths, 'Text DBs, which are chained', {
-      role: 'input',
-      pick: 'folder',
-      label: 'Text DBs',
-      accepts: ['text-db'],
-    }),
-    images: field(z.array(path).optional(), 'Image DBs that give the box counts (default: those of the text builds)', {
-      role: 'input',
-      pick: 'folder',
+    text: field(paths, 'Text DBs, which are chained', { ...TEXT_DB, label: 'Text DBs' }),
+    images: field(z.array(path).optional(), 'Image DBs that give the box counts', {
+      ...IMAGE_DB,
       label: 'Image DBs',
-      accepts: ['image-db'],
+      defaultText: 'those of the text builds',
     }),
     maxTokens: field(positiveInteger, "A batch's budget of tokens and boxes: the config's batch size", {
       label: 'Token budget',
@@ -51,38 +55,24 @@ const buckets = defineOperation({
     maxTxtLen: field(z.int().min(-1, 'must be -1 or more').default(60), 'Leave out longer texts; -1 keeps all', {
       label: 'Longest text',
     }),
-    multiple: field(positiveInteger.default(8), 'Batch sizes are multiples of this', { advanced: true }),
-    bucketSize: field(positiveInteger.default(8192), 'How many items are sorted together', { advanced: true }),
-    dropLast: flag("Drop each bucket's last batch, as training does", { advanced: true }),
+    multiple: field(positiveInteger.default(8), 'Batch sizes are multiples of this', ADVANCED),
+    bucketSize: field(positiveInteger.default(8192), 'How many items are sorted together', ADVANCED),
+    dropLast: flag("Drop each bucket's last batch, as training does", ADVANCED),
     world: field(positiveInteger.max(100_000).default(1), 'Give this many ranks the same number of batches', {
       label: 'Ranks',
     }),
-    epoch: field(wholeNumber.default(0), 'Each epoch of a seed has other batches', { advanced: true }),
+    epoch: field(wholeNumber.default(0), 'Each epoch of a seed has other batches', ADVANCED),
     pairs: field(
       z.enum(['paired', 'triplet']).default('paired'),
       "NLVR2's two images: a row for each, or both in one",
       { label: 'Image pairs', advanced: true },
     ),
-    out: field(path.optional(), 'Write the plan, with its batches of text ids', {
-      role: 'output',
-      pick: 'file',
-      label: 'Output file',
-      suggest: 'plan.json',
-    }),
+    out: optionalOutput('file', 'Write the plan, with its batches of text ids', 'plan.json'),
     seed: common.seed,
     skipBad: common.skipBad,
     force: common.force,
   }),
-  result: z.object({
-    path: z.string().optional(),
-    stats: z.custom<PlanStats>(),
-    images: z.array(z.string()),
-    skipped: skippedResult,
-  }),
-  async run(input, context) {
-    const { makePlan } = await import('../../data/plans/make-plan.ts');
-    return makePlan(input, context);
-  },
+  run: async (input, context) => (await import('../../data/plans/make-plan.ts')).makePlan(input, context),
   present: ({ path, stats }, { world }) =>
     formatFacts([
       ['Plan', path],
@@ -104,30 +94,17 @@ const batch = defineOperation({
   mode: 'job',
   positionals: ['plan'],
   input: z.object({
-    plan: field(path, 'A plan from "boxwood buckets --out"', {
-      role: 'input',
-      pick: 'file',
-      valueName: 'PLAN',
-      accepts: ['plan'],
-    }),
+    plan: field(path, 'A plan from "boxwood buckets --out"', { ...INPUT_FILE, valueName: 'PLAN', accepts: ['plan'] }),
     number: field(wholeNumber.default(0), 'Which batch, counted from 0', { label: 'Batch number' }),
     gather: field(z.enum(GATHER_NAMES).default('uniter'), 'Which gather index to make', { label: 'Gather index' }),
     images: field(paths.optional(), "Image DBs to read, in place of the plan's", {
-      role: 'input',
-      pick: 'folder',
+      ...IMAGE_DB,
       label: 'Image DBs',
-      accepts: ['image-db'],
       advanced: true,
     }),
-    out: field(path.optional(), 'Save the tensors as .npz', {
-      role: 'output',
-      pick: 'file',
-      label: 'Output file',
-      suggest: 'batch.npz',
-    }),
+    out: optionalOutput('file', 'Save the tensors as .npz', 'batch.npz'),
     force: common.force,
   }),
-  result: z.custom<BatchResult>(),
   run: async (input, context) => (await import('../../data/plans/make-batch.ts')).makeBatch(input, context),
   present: ({ number, batches, ids, tensors, file }) =>
     formatFacts([

@@ -9,20 +9,6 @@ const doctor = defineOperation({
   examples: ['boxwood doctor'],
   mode: 'query',
   input: z.object({}),
-  result: z.object({
-    version: z.string(),
-    engine: z.string(),
-    simd: z.string(),
-    devices: z.array(z.looseObject({ type: z.enum(['cpu', 'gpu']), name: z.string() })),
-    checks: z.array(
-      z.object({
-        name: z.string(),
-        status: z.enum(['ok', 'warning', 'error']),
-        detail: z.string(),
-        remedy: z.string().optional(),
-      }),
-    ),
-  }),
   run: async () => (await import('../../tools/doctor/doctor.ts')).examineMachine(),
   present: ({ version, checks }) =>
     `Boxwood ${version}\n` +

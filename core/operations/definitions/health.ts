@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import type { CheckResult } from '../../tools/checking/check.ts';
-import type { DiffResult } from '../../tools/checking/diff.ts';
 import { presentCheck, presentDiff } from '../../tools/checking/present.ts';
 import { TASK_NAMES } from '../../tools/checking/tasks.ts';
-import { common, field, flag, path, paths } from '../fields.ts';
+import { ANY_DB, common, field, flag, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
 
@@ -35,7 +33,6 @@ const check = defineOperation({
     }),
     threads: common.threads,
   }),
-  result: z.custom<CheckResult>(),
   run: async (input, context) => (await import('../../tools/checking/check.ts')).checkPaths(input, context),
   present: presentCheck,
   next({ problems }, { repair }) {
@@ -46,10 +43,6 @@ const check = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
-function database(help: string, label: string, valueName: string): z.ZodString {
-  return field(path, help, { role: 'input', pick: 'folder', label, valueName, accepts: ['image-db', 'text-db'] });
-}
-
 const diff = defineOperation({
   name: 'diff',
   title: 'Compare DBs',
@@ -58,12 +51,15 @@ const diff = defineOperation({
   mode: 'job',
   positionals: ['a', 'b'],
   input: z.object({
-    a: database('An image DB or a text DB', 'First DB', 'A'),
-    b: database('Another of the same kind; what only this one holds counts as added', 'Second DB', 'B'),
+    a: field(path, 'An image DB or a text DB', { ...ANY_DB, label: 'First DB', valueName: 'A' }),
+    b: field(path, 'Another of the same kind; what only this one holds counts as added', {
+      ...ANY_DB,
+      label: 'Second DB',
+      valueName: 'B',
+    }),
     ...variantFields(true),
     threads: common.threads,
   }),
-  result: z.custom<DiffResult>(),
   run: async (input, context) => (await import('../../tools/checking/diff.ts')).diffDatabases(input, context),
   present: presentDiff,
   failed: ({ equal }) => !equal,

@@ -4,27 +4,24 @@ import { counted, formatBytes, formatFacts, formatCount, formatShare, formatTabl
 import { formatRenamed } from '../../data/images/match-ways.ts';
 import { ruleOf } from '../../data/images/variants.ts';
 import {
+  ADVANCED,
   common,
   field,
   flag,
-  histogramResult,
+  INPUT_FILE,
+  INPUT_FOLDER,
   outputFolder,
   path,
   paths,
   positiveInteger,
-  skippedResult,
 } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
-import { variantFields } from '../variant-fields.ts';
+import { prefixField, variantFields } from '../variant-fields.ts';
 
 const namingFields = {
-  prefix: field(z.string().min(1).optional(), 'Name each key PREFIX_<12-digit id>.npz, such as coco_train2014', {
-    label: 'Key prefix',
-    advanced: true,
-  }),
+  prefix: prefixField,
   annotations: field(paths.optional(), "COCO JSON that gives the images' sizes, and names for bare ids", {
-    role: 'input',
-    pick: 'file',
+    ...INPUT_FILE,
     label: 'Image sizes from',
     advanced: true,
   }),
@@ -57,10 +54,7 @@ const build = defineOperation({
       accepts: ['features', 'image-db'],
     }),
     out: outputFolder('The folder that holds the variants; others in it are left alone', 'img_db/{input}'),
-    photos: field(path.optional(), 'A folder of the photos, on which the window draws the boxes', {
-      role: 'input',
-      pick: 'folder',
-    }),
+    photos: field(path.optional(), 'A folder of the photos, on which the window draws the boxes', INPUT_FOLDER),
     ...variantFields(false),
     ...namingFields,
     featureType: field(
@@ -68,22 +62,10 @@ const build = defineOperation({
       "The type of a TSV's features, which the file does not state; float32 unless given",
       { label: 'Type of TSV features', advanced: true },
     ),
-    keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', { advanced: true }),
+    keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', ADVANCED),
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    path: z.string(),
-    root: z.string(),
-    variant: z.string(),
-    count: z.number(),
-    dim: z.number(),
-    boxes: histogramResult,
-    bytes: z.number(),
-    renamed: z.number(),
-    dropped: z.array(z.object({ name: z.string(), images: z.number() })),
-    skipped: skippedResult,
   }),
   async run(input, context) {
     const { buildImageDb } = await import('../../data/images/build.ts');
@@ -119,21 +101,6 @@ const thresholds = defineOperation({
     ...namingFields,
     skipBad: common.skipBad,
     threads: common.threads,
-  }),
-  result: z.object({
-    variant: z.string(),
-    count: z.number(),
-    histogram: histogramResult,
-    meanBoxes: z.number(),
-    shareAtMin: z.number(),
-    shareAtMax: z.number(),
-    shortImages: z.number(),
-    bytes: z.number(),
-    plainBytes: z.number(),
-    compressedBytes: z.number(),
-    limitedBy: z.string().optional(),
-    cached: z.boolean(),
-    skipped: skippedResult,
   }),
   async run(input, context) {
     const { exploreThresholds } = await import('../../data/images/thresholds.ts');
@@ -176,7 +143,6 @@ function formatBars({ min, max, counts }: Histogram): string {
   return formatTable([['Boxes', 'Images', ''], ...rows]);
 }
 
-const encodingCost = z.object({ bytesPerImage: z.number(), imagesPerSecond: z.number() });
 const { compress: _compress, ...ruleFields } = variantFields(true);
 
 const compression = defineOperation({
@@ -195,14 +161,6 @@ const compression = defineOperation({
     annotations: namingFields.annotations,
     skipBad: common.skipBad,
     threads: common.threads,
-  }),
-  result: z.object({
-    count: z.number(),
-    plain: encodingCost,
-    compressed: encodingCost,
-    sizeRatio: z.number(),
-    breakEvenBytesPerSecond: z.number().optional(),
-    skipped: skippedResult,
   }),
   async run(input, context) {
     const { compareEncodings } = await import('../../data/images/compare-encodings.ts');

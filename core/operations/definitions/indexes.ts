@@ -9,36 +9,26 @@ import {
   formatShare,
   formatTable,
 } from '../../base/wording.ts';
-import { formatParameters, type SearchParameters } from '../../compute/vectors/hits.ts';
-import type { ArrayJson } from '../../formats/arrays/array-values.ts';
+import { formatParameters } from '../../compute/vectors/hits.ts';
+import type { BuiltIndex } from '../../data/indexes/index-folder.ts';
 import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
-import { common, field, flag, outputFolder, path, paths, positiveInteger, skippedResult } from '../fields.ts';
 import {
-  afterBuilt,
-  blockSizeField,
-  builtResult,
-  designIn,
-  indexField,
-  metricField,
-  parameterFields,
-} from '../index-fields.ts';
-import {
-  partIn,
-  poolChoice,
-  presentBuilt,
-  requestFields,
-  requestIn,
-  sourceFields,
-  type Built,
-} from '../index-fields.ts';
+  ADVANCED,
+  common,
+  extraFile,
+  field,
+  flag,
+  INPUT_FILE,
+  outputFolder,
+  path,
+  paths,
+  positiveInteger,
+} from '../fields.ts';
+import { afterBuilt, blockSizeField, designIn, indexField, metricField, parameterFields } from '../index-fields.ts';
+import { partIn, poolChoice, presentBuilt, requestFields, requestIn, sourceFields } from '../index-fields.ts';
 import { defineOperation } from '../operation.ts';
-import {
-  deviceField as device,
-  idsField,
-  metricChoice as metric,
-  mixModelsField as mixModels,
-} from '../vector-fields.ts';
+import { deviceField as device, idsField, mixModelsField as mixModels } from '../vector-fields.ts';
 
 const QUERIES_SHOWN = 20;
 
@@ -63,16 +53,13 @@ const build = defineOperation({
     device,
     blockSize: blockSizeField,
     ...rankFields,
-    phase: field(z.enum(['train', 'encode', 'merge']).optional(), 'Stop a block-wise build after this step', {
-      advanced: true,
-    }),
+    phase: field(z.enum(['train', 'encode', 'merge']).optional(), 'Stop a block-wise build after this step', ADVANCED),
     ...slurmFields,
     seed: common.seed,
     force: common.force,
     threads: common.threads,
   }),
-  result: builtResult,
-  async run(input, context: Context): Promise<Built> {
+  async run(input, context: Context): Promise<BuiltIndex> {
     if (!input.slurm) return (await import('../../data/indexes/build.ts')).buildIndex(designIn(input), input, context);
     const stages = ['train', 'encode', 'merge'].map((phase) => ({
       name: phase,
@@ -80,7 +67,7 @@ const build = defineOperation({
       ranks: phase === 'encode',
     }));
     const { submitOperation } = await import('../on-slurm.ts');
-    return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Built;
+    return (await submitOperation(this, input, { beside: input.out, stages }, context)) as BuiltIndex;
   },
   present: presentBuilt,
   next: afterBuilt,
@@ -94,14 +81,6 @@ const estimate = defineOperation({
   mode: 'query',
   positionals: ['sources'],
   input: z.object({ sources, ...designFields }),
-  result: z.object({
-    count: z.number(),
-    dim: z.number(),
-    factory: z.string(),
-    exact: z.boolean(),
-    bytes: z.number().optional(),
-    exactBytes: z.number().optional(),
-  }),
   run: async (input, context) => (await import('../../data/indexes/build.ts')).estimateIndex(designIn(input), context),
   present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
@@ -124,10 +103,10 @@ const search = defineOperation({
   positionals: ['index'],
   input: z.object({
     index: indexField,
-    queries: field(path.optional(), 'A file of query vectors', { role: 'input', pick: 'file', accepts: ['vectors'] }),
+    queries: field(path.optional(), 'A file of query vectors', { ...INPUT_FILE, accepts: ['vectors'] }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
-    image: field(path.optional(), 'Search with this photo, embedded likewise', { role: 'input', pick: 'file' }),
+    image: field(path.optional(), 'Search with this photo, embedded likewise', INPUT_FILE),
     model: field(path.optional(), 'That model, if it has moved or the index does not record it', {
       role: 'input-or-name',
       valueName: 'NAME',
@@ -136,22 +115,12 @@ const search = defineOperation({
     mixModels,
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     encoding: common.encoding,
-    within: field(path.optional(), 'Search only among the ids in this file', {
-      role: 'input',
-      pick: 'file',
-      advanced: true,
-    }),
+    within: extraFile('Search only among the ids in this file'),
     ...parameterFields,
-    batchSize: field(positiveInteger.optional(), 'Queries to search at once (default: 1024)', { advanced: true }),
+    batchSize: field(positiveInteger.optional(), 'Queries to search at once', { defaultText: '1024', advanced: true }),
     device,
-    reconstruct: flag("Include each hit's stored vector in the JSON", { advanced: true }),
+    reconstruct: flag("Include each hit's stored vector in the JSON", ADVANCED),
     threads: common.threads,
-  }),
-  result: z.object({
-    results: z.custom<{ id: string; score: number; vector?: ArrayJson; text?: string }[][]>(),
-    metric: z.enum([...metric.options, 'other']),
-    device: z.string(),
-    searchMs: z.number(),
   }),
   run: async (input, context) => (await import('../../data/indexes/search.ts')).searchIndex(input, context),
   present({ results, metric, device, searchMs }) {
@@ -183,15 +152,8 @@ const add = defineOperation({
   input: z.object({
     index: indexField,
     ...sourceFields,
-    pool: field(poolChoice.optional(), "For an image DB (default: as in the index's build)", { advanced: true }),
+    pool: field(poolChoice.optional(), "For an image DB (default: as in the index's build)", ADVANCED),
     threads: common.threads,
-  }),
-  result: z.object({
-    path: z.string(),
-    count: z.number(),
-    added: z.number(),
-    bytes: z.number(),
-    skipped: skippedResult,
   }),
   run: async (input, context) =>
     (await import('../../data/indexes/change.ts')).addToIndex(input.index, partIn(input), input.threads, context),
@@ -215,7 +177,6 @@ const rebuild = defineOperation({
     blockSize: blockSizeField,
     threads: common.threads,
   }),
-  result: builtResult.extend({ changedSources: z.array(z.string()), passedOver: z.array(z.string()) }),
   run: async (input, context) =>
     (await import('../../data/indexes/change.ts')).rebuildIndex(input.index, requestIn(input), input, context),
   present: presentBuilt,
@@ -231,9 +192,10 @@ const evaluate = defineOperation({
   positionals: ['index'],
   input: z.object({
     index: indexField,
-    queries: field(path, 'A file of query vectors', { role: 'input', pick: 'file', accepts: ['vectors'] }),
+    queries: field(path, 'A file of query vectors', { ...INPUT_FILE, accepts: ['vectors'] }),
     k: field(positiveInteger.max(10_000).default(10), 'Hits for each query', { label: 'Hits' }),
-    vectors: field(paths.optional(), 'The indexed vectors (default: the recorded sources)', {
+    vectors: field(paths.optional(), 'The indexed vectors', {
+      defaultText: 'the recorded sources',
       role: 'input',
       advanced: true,
     }),
@@ -242,15 +204,6 @@ const evaluate = defineOperation({
     ...parameterFields,
     device,
     threads: common.threads,
-  }),
-  result: z.object({
-    recall: z.number(),
-    nearestFound: z.number(),
-    k: z.number(),
-    queries: z.number(),
-    parameters: z.custom<SearchParameters>(),
-    msPerQuery: z.number(),
-    latencyMs: z.object({ median: z.number(), p99: z.number() }),
   }),
   run: async (input, context) => (await import('../../data/indexes/evaluate.ts')).evaluateIndex(input, context),
   present: ({ recall, nearestFound, k, queries, parameters, msPerQuery, latencyMs: { median, p99 } }) =>

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { formatFacts } from '../../base/wording.ts';
 import { presentRecord } from '../../data/present-record.ts';
-import type { Inspection } from '../../tools/inspection/inspect.ts';
 import { field, path } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
@@ -26,11 +25,8 @@ const inspect = defineOperation({
     ...layoutFields,
     ...variantFields(true),
   }),
-  result: z.custom<Inspection>(),
-  async run(input, context) {
-    const { inspectPath } = await import('../../tools/inspection/inspect.ts');
-    return inspectPath(input.path, input, context);
-  },
+  run: async (input, context) =>
+    (await import('../../tools/inspection/inspect.ts')).inspectPath(input.path, input, context),
   present: ({ title, path, facts, key, record }) =>
     key === undefined ? formatFacts([[title, path], ...facts]) : `${key}\n${presentRecord(record)}`,
 });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { counted } from '../../base/wording.ts';
-import { defineLookup, imageSource, range } from '../define-lookup.ts';
-import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
+import { ADVANCED, common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
+import { columnField, neighbourDeviceField } from '../vector-fields.ts';
 
 const map = defineOperation({
   name: 'map',
@@ -28,40 +28,16 @@ const map = defineOperation({
     pool: field(
       z.enum(['mean', 'regions']).default('mean'),
       'For an image DB: a point for each image, or for each region',
-      { advanced: true },
+      ADVANCED,
     ),
-    column: field(z.string().optional(), 'The array that holds the vectors, where a file has several', {
-      valueName: 'NAME',
-      advanced: true,
-    }),
-    device: field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where neighbours are searched', { advanced: true }),
+    column: columnField,
+    device: neighbourDeviceField,
     seed: common.seed,
     force: common.force,
     threads: common.threads,
   }),
-  result: z.object({ path: z.string(), count: z.number(), total: z.number() }),
   run: async (input, context) => (await import('../../tools/maps/vector-map.ts')).makeMap(input, context),
   present: ({ path, count }) => `Mapped ${counted(count, 'vector')} in ${path}. "boxwood open" shows it.`,
 });
 
-const images = z.array(imageSource);
-const direction = z.enum(['textToImage', 'imageToText']);
-
-export const mapOperations = [
-  map,
-  defineLookup('lookup map', { path }, async (input) =>
-    (await import('../../tools/maps/vector-map.ts')).readMap(input.path),
-  ),
-  defineLookup('lookup subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
-    const { subjectReader } = await import('../../tools/browsing/subjects.ts');
-    return input.ids.map(subjectReader({ path: input.origin, state: 'found' }, input.images));
-  }),
-  defineLookup(
-    'lookup queries',
-    { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
-    async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
-  ),
-  defineLookup('lookup pairs', { path, images, ...range }, async (input) =>
-    (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input),
-  ),
-] as const;
+export const mapOperations = [map] as const;

@@ -3,7 +3,7 @@ import { counted, formatBytes, formatCount, formatFacts, someOf } from '../../ba
 import type { LeftOut } from '../../tools/packages/exclusions.ts';
 import type { NotPacked } from '../../tools/packages/package-links.ts';
 import { defineLookup } from '../define-lookup.ts';
-import { common, field, outputFile, path, paths } from '../fields.ts';
+import { common, field, INPUT_FILE, INPUT_FOLDER, outputFile, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 
 const NOT_PACKED_SHOWN = 5;
@@ -33,28 +33,21 @@ const exportPackage = defineOperation({
       asGiven: true,
     }),
     out: outputFile('The tar file', '{input}.tar'),
-    title: field(z.string().optional(), "The card's title (default: the file's name)"),
+    title: field(z.string().optional(), "The card's title", { defaultText: "the file's name" }),
     description: field(z.string().optional(), 'A paragraph for the card, in Markdown'),
     license: field(z.string().optional(), 'The licence that the card states', { label: 'Licence' }),
-    exclude: field(paths.optional(), 'Leave out the records in these id lists, and the texts of such images', {
-      role: 'input',
-      pick: 'file',
-    }),
+    exclude: field(
+      paths.optional(),
+      'Leave out the records in these id lists, and the texts of such images',
+      INPUT_FILE,
+    ),
     encoding: common.encoding,
-    excludeFrom: field(paths.optional(), 'The DB that each list is for (default: every DB)', {
-      role: 'input',
-      pick: 'folder',
+    excludeFrom: field(paths.optional(), 'The DB that each list is for', {
+      ...INPUT_FOLDER,
       valueName: 'DB',
+      defaultText: 'every DB',
     }),
     force: common.force,
-  }),
-  result: z.object({
-    path: z.string(),
-    bytes: z.number(),
-    count: z.number(),
-    datasets: z.array(z.looseObject({ path: z.string(), kind: z.string() })),
-    leftOut: z.array(z.object({ path: z.string(), kind: z.string(), count: z.number(), total: z.number() })),
-    notPacked: z.array(z.object({ path: z.string(), usedBy: z.array(z.string()) })),
   }),
   run: async (input, context) => (await import('../../tools/packages/export.ts')).exportPackage(input, context),
   present: (result, { exclude }) =>

@@ -1,14 +1,19 @@
 import * as z from 'zod';
-import type { SkippedItem } from '../../base/bad-items.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
 import { partitionFacts } from '../../tools/partitions/facts.ts';
-import type { Subgraph } from '../../tools/partitions/neighbourhood.ts';
-import type { PartitionSummary } from '../../tools/partitions/partitioned-graph.ts';
-import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
+import {
+  ADVANCED,
+  common,
+  field,
+  INPUT_FOLDER,
+  optionalOutput,
+  outputFolder,
+  path,
+  positiveInteger,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { variantFields } from '../variant-fields.ts';
-
-const advanced = { advanced: true };
+import { columnField, nameField, neighbourDeviceField } from '../vector-fields.ts';
 
 const partition = defineOperation({
   name: 'partition',
@@ -41,23 +46,19 @@ const partition = defineOperation({
       accepts: ['index'],
     }),
     neighbours: field(positiveInteger.max(2047).default(10), 'Edges from each node, with --index'),
-    edgesBy: field(z.enum(['source', 'destination']).default('source'), 'The end whose part gets an edge', advanced),
+    edgesBy: field(z.enum(['source', 'destination']).default('source'), 'The end whose part gets an edge', ADVANCED),
     dtype: field(z.enum(['float32', 'float16']).default('float32'), 'The type of the stored features', {
       label: 'Feature type',
-      ...advanced,
+      advanced: true,
     }),
-    column: field(z.string().optional(), 'The array that holds the vectors, where a file has several', {
-      valueName: 'NAME',
-      ...advanced,
-    }),
-    device: field(z.enum(['auto', 'cpu', 'gpu']).default('auto'), 'Where neighbours are searched', advanced),
+    column: columnField,
+    device: neighbourDeviceField,
     ...variantFields(true),
     seed: common.seed,
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
   }),
-  result: z.custom<PartitionSummary & { path: string; skipped: SkippedItem[] }>(),
   run: async (input, context) => (await import('../../tools/partitions/partition.ts')).partition(input, context),
   present: (result) => formatFacts([['Partitions', result.path], ...partitionFacts(result)]),
   next: (result) =>
@@ -75,26 +76,22 @@ const neighbourhood = defineOperation({
   positionals: ['partitions'],
   input: z.object({
     partitions: field(path, 'A folder that "partition" or graphlearn wrote', {
-      role: 'input',
-      pick: 'folder',
+      ...INPUT_FOLDER,
       accepts: ['partitions'],
     }),
-    nodes: field(z.array(z.string()).default([]), 'The ids to start from (default: the first node)', {
+    nodes: field(z.array(z.string()).default([]), 'The ids to start from', {
+      defaultText: 'the first node',
       valueName: 'ID',
     }),
-    nodeType: field(z.string().optional(), 'Their type, where ids repeat between types', {
-      valueName: 'NAME',
-      ...advanced,
-    }),
+    nodeType: nameField('Their type, where ids repeat between types'),
     fanout: field(
       z.array(z.int().min(-1)).min(1).default([10, 5]),
       'For each hop, the most edges of each type to follow from a node; -1 is all',
     ),
-    out: field(path.optional(), 'Save the subgraph as npz', { role: 'output', pick: 'file', label: 'Output file' }),
+    out: optionalOutput('file', 'Save the subgraph as npz'),
     seed: common.seed,
     force: common.force,
   }),
-  result: z.custom<Subgraph>(),
   run: async (input, context) =>
     (await import('../../tools/partitions/neighbourhood.ts')).sampleNeighbourhood(input, context),
   present({ nodes, edges }) {

@@ -1,14 +1,25 @@
 import * as z from 'zod';
 import { counted, formatArrayType, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
 import { resolveRank } from '../../compute/slurm/rank.ts';
+import type { ChosenFiles } from '../../data/tfrecords/choose-files.ts';
 import type { FeatureStats } from '../../data/tfrecords/statistics.ts';
 import type { LabelTotals } from '../../tools/tfrecords/pipeline/labels.ts';
-import { common, field, flag, path, positiveInteger, skippedResult } from '../fields.ts';
+import {
+  ADVANCED,
+  common,
+  field,
+  flag,
+  INPUT_FILE,
+  INPUT_FOLDER,
+  optionalOutput,
+  path,
+  positiveInteger,
+  share,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
-import { variantFields } from '../variant-fields.ts';
+import { prefixField, variantFields } from '../variant-fields.ts';
 
 const MAX_PERIODS = 100_000;
-const advanced = { advanced: true };
 
 const fileFields = {
   sources: field(z.array(path).default([]), 'Files, folders, or patterns with *, ? and […]', {
@@ -16,35 +27,22 @@ const fileFields = {
     valueName: 'SOURCE',
     accepts: ['records'],
   }),
-  root: field(path.optional(), 'Instead: a folder of YYYY/MM/DD/HH folders', {
-    role: 'input',
-    pick: 'folder',
-    ...advanced,
-  }),
+  root: field(path.optional(), 'Instead: a folder of YYYY/MM/DD/HH folders', { ...INPUT_FOLDER, advanced: true }),
   end: field(z.string().optional(), 'Where the window ends, in UTC, itself left out: 2023/03/01/02', {
     valueName: 'TIME',
-    ...advanced,
+    advanced: true,
   }),
-  hours: field(positiveInteger.max(MAX_PERIODS).optional(), "The window's length in hours", advanced),
-  days: field(positiveInteger.max(MAX_PERIODS).optional(), "The window's length in days", advanced),
+  hours: field(positiveInteger.max(MAX_PERIODS).optional(), "The window's length in hours", ADVANCED),
+  days: field(positiveInteger.max(MAX_PERIODS).optional(), "The window's length in days", ADVANCED),
   missingOk: field(z.int().min(0).default(0), 'How many hours or days may have no data', {
     label: 'Missing periods allowed',
-    ...advanced,
+    advanced: true,
   }),
-  maxFiles: field(positiveInteger.optional(), 'Read only the first files, in the order of their names', advanced),
-  schema: field(path.optional(), 'A schema file, which fixes types, lengths and defaults', {
-    role: 'input',
-    pick: 'file',
-  }),
+  maxFiles: field(positiveInteger.optional(), 'Read only the first files, in the order of their names', ADVANCED),
+  schema: field(path.optional(), 'A schema file, which fixes types, lengths and defaults', INPUT_FILE),
 };
 
-const chosenFiles = {
-  files: z.array(z.string()),
-  missing: z.array(z.string()),
-  periods: z.array(z.object({ folder: z.string(), files: z.array(z.string()) })).optional(),
-};
-
-function describeFiles({ files, periods }: { files: string[]; periods?: { folder: string }[] }): string {
+function describeFiles({ files, periods }: ChosenFiles): string {
   return counted(files.length, 'file') + (periods ? `, from ${periods[0].folder} to ${periods.at(-1)?.folder}` : '');
 }
 
@@ -70,18 +68,14 @@ const scan = defineOperation({
   positionals: ['sources'],
   input: z.object({
     ...fileFields,
-    saveSchema: field(path.optional(), 'Save the inferred schema here', { role: 'output', pick: 'file', ...advanced }),
+    saveSchema: field(path.optional(), 'Save the inferred schema here', {
+      role: 'output',
+      pick: 'file',
+      advanced: true,
+    }),
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    count: z.number(),
-    ...chosenFiles,
-    counts: z.array(z.number()),
-    bytes: z.number(),
-    features: z.custom<Record<string, FeatureStats>>(),
-    skipped: skippedResult,
   }),
   run: async (input, context) => (await import('../../data/tfrecords/scan.ts')).scanTfRecords(input, context),
   present: (result) =>
@@ -91,8 +85,6 @@ const scan = defineOperation({
       ...Object.entries(result.features).map(featureRow),
     ]),
 });
-
-const share = z.number().gt(0, 'must be above 0').max(1, 'must be at most 1').default(1);
 
 function balance({ label, positives, negatives }: LabelTotals): string {
   return `${label}: ${formatCount(positives)} positive, ${formatCount(negatives)} negative`;
@@ -110,58 +102,38 @@ const batches = defineOperation({
   positionals: ['sources'],
   input: z.object({
     ...fileFields,
-    out: field(path.optional(), 'Where the batches go; without it they are only counted', {
-      role: 'output',
-      pick: 'folder',
-      label: 'Output folder',
-      suggest: 'batches',
-    }),
+    out: optionalOutput('folder', 'Where the batches go; without it they are only counted', 'batches'),
     config: field(path.optional(), "A recap pipeline's settings, in YAML or JSON", {
-      role: 'input',
-      pick: 'file',
+      ...INPUT_FILE,
       label: 'Settings file',
     }),
-    features: field(z.array(z.string()).optional(), 'The features to read (default: all)', {
+    features: field(z.array(z.string()).optional(), 'The features to read', {
+      defaultText: 'all',
       valueName: 'NAME',
-      ...advanced,
+      advanced: true,
     }),
     labels: field(z.array(z.string()).optional(), 'The features that are labels', { valueName: 'NAME' }),
-    batchSize: field(positiveInteger.optional(), "Rows in each replica's batch (default: 1024)"),
-    keepPositives: field(share, 'The share of positive rows to keep; their weights make up for the rest'),
-    keepNegatives: field(share, 'The share of negative rows to keep; their weights make up for the rest'),
-    shuffleBuffer: field(
-      z.int().min(0).optional(),
-      'Records held for shuffling; 0 keeps their order (default: 1024)',
-      advanced,
-    ),
-    passes: field(positiveInteger.default(1), 'How often to go through the data', advanced),
-    keepRemainder: flag("Also write each pass's last, short batch", advanced),
-    rank: field(z.int().min(0).optional(), "This replica's number, from 0", advanced),
-    world: field(positiveInteger.optional(), 'The number of replicas', advanced),
+    batchSize: field(positiveInteger.optional(), "Rows in each replica's batch", { defaultText: '1024' }),
+    keepPositives: field(share.default(1), 'The share of positive rows to keep; their weights make up for the rest'),
+    keepNegatives: field(share.default(1), 'The share of negative rows to keep; their weights make up for the rest'),
+    shuffleBuffer: field(z.int().min(0).optional(), 'Records held for shuffling; 0 keeps their order', {
+      defaultText: '1024',
+      advanced: true,
+    }),
+    passes: field(positiveInteger.default(1), 'How often to go through the data', ADVANCED),
+    keepRemainder: flag("Also write each pass's last, short batch", ADVANCED),
+    rank: field(z.int().min(0).optional(), "This replica's number, from 0", ADVANCED),
+    world: field(positiveInteger.optional(), 'The number of replicas', ADVANCED),
     shard: field(
       z.enum(['records', 'files']).default('records'),
       'Deal out records, which is even, or files, which is quicker',
-      advanced,
+      ADVANCED,
     ),
-    inference: flag('No preprocessors and no labels, and weights of zero', advanced),
+    inference: flag('No preprocessors and no labels, and weights of zero', ADVANCED),
     seed: common.seed,
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    folder: z.string().optional(),
-    count: z.number(),
-    batches: z.number(),
-    batchSize: z.number(),
-    recordsRead: z.number(),
-    remainder: z.number(),
-    ...chosenFiles,
-    features: z.custom<Record<string, { dtype: string; shape: number[] }>>(),
-    sparseFeatures: z.array(z.string()).optional(),
-    labelsBefore: z.array(z.custom<LabelTotals>()),
-    labelsAfter: z.array(z.custom<LabelTotals>()),
-    skipped: skippedResult,
   }),
   run: async (input, context) =>
     (await import('../../tools/tfrecords/pipeline/write-batches.ts')).writeBatches(
@@ -221,7 +193,7 @@ const convert = defineOperation({
     bytesAs: field(
       z.enum(['float32', 'float16', 'float64', 'uint8', 'int8', 'int32', 'int64']).optional(),
       'The type of the numbers in a feature of raw bytes',
-      advanced,
+      ADVANCED,
     ),
     textField: featureName('The feature with the text'),
     imageField: featureName("The feature with the name or id of a text's image"),
@@ -231,36 +203,29 @@ const convert = defineOperation({
       {
         role: 'input-or-name',
         valueName: 'NAME',
-        ...advanced,
+        advanced: true,
       },
     ),
     images: field(path.optional(), 'For a text DB: the image DB in which to look images up', {
       role: 'input',
       accepts: ['image-db'],
-      ...advanced,
+      advanced: true,
     }),
-    prefix: field(z.string().min(1).optional(), 'Name each image PREFIX_<12-digit id>.npz', advanced),
+    prefix: prefixField,
     compression: field(
       z.enum(['none', 'gzip', 'zlib']).optional(),
       'For TFRecords (default: gzip if the name ends in .gz)',
-      advanced,
+      ADVANCED,
     ),
     recordsPerFile: field(
       positiveInteger.optional(),
       'For TFRecords: make a folder of files with this many records',
-      advanced,
+      ADVANCED,
     ),
     ...variantFields(true),
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    path: z.string(),
-    count: z.number(),
-    ...chosenFiles,
-    features: z.array(z.string()),
-    skipped: skippedResult,
   }),
   run: async (input, context) =>
     (await import('../../tools/tfrecords/convert/convert.ts')).convertTfRecords(input, context),

@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { formatFacts, formatTable } from '../../base/wording.ts';
-import type { FoundDuplicates } from '../../tools/retrieval/duplicates.ts';
-import type { Evaluation, Negatives } from '../../tools/retrieval/results.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
-import { common, field, outputFolder, path, positiveInteger } from '../fields.ts';
+import { common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
 
@@ -11,12 +9,7 @@ const PAIRS_SHOWN = 20;
 const METRIC_HELP = 'Inner product, cosine, or squared distance';
 
 const splitFields = {
-  text: field(path, 'The text DB that pairs texts with images', {
-    role: 'input',
-    pick: 'folder',
-    label: 'Text DB',
-    accepts: ['text-db'],
-  }),
+  text: field(path, 'The text DB that pairs texts with images', TEXT_DB),
   textVectors: field(path, "A vector for each text: by id, or in the text DB's order", {
     role: 'input',
     accepts: ['vectors'],
@@ -37,10 +30,6 @@ const splitFields = {
   threads: common.threads,
 };
 
-function optionalOutput(help: string, suggest: string): z.ZodOptional<z.ZodString> {
-  return field(path.optional(), help, { role: 'output', pick: 'folder', label: 'Output folder', suggest });
-}
-
 const evaluate = defineOperation({
   name: 'retrieval eval',
   title: 'Score retrieval',
@@ -51,9 +40,8 @@ const evaluate = defineOperation({
   mode: 'job',
   input: z.object({
     ...splitFields,
-    out: optionalOutput("Keeps each query's rank and best hits, for browsing", 'scores'),
+    out: optionalOutput('folder', "Keeps each query's rank and best hits, for browsing", 'scores'),
   }),
-  result: z.custom<Evaluation & { path?: string; device: string }>(),
   run: async (input, context) => (await import('../../tools/retrieval/evaluate.ts')).evaluateRetrieval(input, context),
   present: (result) => formatFacts([...evaluationFacts(result), ['Saved', result.path]]),
   next: (_, { text, textVectors, imageVectors, metric, textIds, imageIds, textColumn, imageColumn, mixModels }) => [
@@ -83,7 +71,6 @@ const mine = defineOperation({
     ),
     seed: common.seed,
   }),
-  result: z.custom<Negatives & { path: string; device: string }>(),
   run: async (input, context) => (await import('../../tools/retrieval/mine.ts')).mineNegatives(input, context),
   present: (result) => formatFacts([['Negatives', result.path], ...negativeFacts(result)]),
   next: (result) => [{ label: 'Export', operation: 'export', input: { paths: [result.path] } }],
@@ -114,7 +101,7 @@ const duplicates = defineOperation({
     }),
     threshold: field(z.number().optional(), 'The least score of a pair, or for l2 the most (default for cosine: 0.95)'),
     metric: field(metricChoice.default('cosine'), METRIC_HELP),
-    out: optionalOutput('Keeps every pair', 'duplicates'),
+    out: optionalOutput('folder', 'Keeps every pair', 'duplicates'),
     ids: idsField('vector'),
     againstIds: idsField('vector of the second set'),
     ...layoutFields,
@@ -124,7 +111,6 @@ const duplicates = defineOperation({
     force: common.force,
     threads: common.threads,
   }),
-  result: z.custom<FoundDuplicates>(),
   run: async (input, context) => (await import('../../tools/retrieval/duplicates.ts')).findDuplicates(input, context),
   present(result) {
     const facts = formatFacts([...duplicateFacts(result), ['Saved', result.path]]);

@@ -1,28 +1,31 @@
 import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
 import type { Kind } from '../../tools/inspection/kinds.ts';
-import type { MergeResult } from '../../tools/selection/merge.ts';
-import type { SplitResult } from '../../tools/selection/split.ts';
-import type { SubsetResult } from '../../tools/selection/subset.ts';
 import type { Written } from '../../tools/selection/write-selection.ts';
-import { common, field, flag, outputFolder, path, paths, positiveInteger } from '../fields.ts';
+import {
+  ADVANCED,
+  ANY_DB,
+  common,
+  extraFile,
+  field,
+  flag,
+  INPUT_FILE,
+  outputFolder,
+  path,
+  paths,
+  positiveInteger,
+  share,
+  wholeNumber,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
 import { variantFields } from '../variant-fields.ts';
 
-const DATABASES: Kind[] = ['image-db', 'text-db'];
 const OUT_HELP = 'The new text DB, or the folder in which to put the new image DB variant';
 
-const source = field(path, 'An image DB or a text DB', {
-  role: 'input',
-  pick: 'folder',
-  valueName: 'DB',
-  label: 'DB',
-  accepts: DATABASES,
-});
+const source = field(path, 'An image DB or a text DB', { ...ANY_DB, label: 'DB' });
 const words = z.array(z.string().min(1, 'must not be empty')).optional();
-const bound = z.int('must be a whole number').min(0, 'must not be negative').optional();
-const idFile = { role: 'input', pick: 'file' } as const;
+const bound = wholeNumber.optional();
 
 function otherDatabases(help: string, label: string, accepts: Kind[]): z.ZodOptional<typeof paths> {
   return field(paths.optional(), help, { role: 'input', pick: 'folder', label, accepts });
@@ -57,29 +60,25 @@ const subset = defineOperation({
     source,
     out: outputFolder(OUT_HELP, 'txt_db/{input}'),
     count: field(positiveInteger.optional(), "Draw this many at random; an image's texts stay together"),
-    fraction: field(
-      z.number().gt(0, 'must be above 0').max(1, 'must be at most 1').optional(),
-      'Draw this share at random',
-    ),
+    fraction: field(share.optional(), 'Draw this share at random'),
     ids: field(path.optional(), 'Keep these: a file with an id on each line, or a JSON list', {
-      ...idFile,
+      ...INPUT_FILE,
       label: 'Id list',
     }),
     id: field(words, 'Keep these ids', { label: 'Ids', valueName: 'ID', advanced: true }),
-    exclude: field(path.optional(), 'Leave out the ids in this file', {
-      ...idFile,
-      label: 'Exclusion list',
-      advanced: true,
-    }),
+    exclude: extraFile('Leave out the ids in this file', { label: 'Exclusion list' }),
     encoding: common.encoding,
     excludeId: field(words, 'Leave out these ids', { label: 'Ids to leave out', valueName: 'ID', advanced: true }),
     images: otherDatabases('Keep the texts whose images are in these image DBs', 'Images are in', ['image-db']),
     usedBy: otherDatabases('Keep the images that these text DBs use', 'Used by', ['text-db']),
-    disjointFrom: otherDatabases('Leave out what shares an image with these DBs', 'Shares no image with', DATABASES),
-    minBoxes: field(bound, 'Keep images with at least this many boxes, or their texts', { advanced: true }),
-    maxBoxes: field(bound, 'Keep images with at most this many boxes, or their texts', { advanced: true }),
-    minTokens: field(bound, 'Keep texts with at least this many tokens', { advanced: true }),
-    maxTokens: field(bound, 'Keep texts with at most this many tokens', { advanced: true }),
+    disjointFrom: otherDatabases('Leave out what shares an image with these DBs', 'Shares no image with', [
+      'image-db',
+      'text-db',
+    ]),
+    minBoxes: field(bound, 'Keep images with at least this many boxes, or their texts', ADVANCED),
+    maxBoxes: field(bound, 'Keep images with at most this many boxes, or their texts', ADVANCED),
+    minTokens: field(bound, 'Keep texts with at least this many tokens', ADVANCED),
+    maxTokens: field(bound, 'Keep texts with at most this many tokens', ADVANCED),
     keyPattern: field(z.string().optional(), 'Keep keys or ids that match, in any case', {
       valueName: 'REGEX',
       advanced: true,
@@ -88,15 +87,14 @@ const subset = defineOperation({
       valueName: 'REGEX',
       advanced: true,
     }),
-    label: field(words, 'Keep texts with one of these labels or answers, by name or number', { advanced: true }),
-    wholeImages: flag("Add the other texts of each chosen text's image", { advanced: true }),
-    invert: flag('Keep the rest instead', { advanced: true }),
+    label: field(words, 'Keep texts with one of these labels or answers, by name or number', ADVANCED),
+    wholeImages: flag("Add the other texts of each chosen text's image", ADVANCED),
+    invert: flag('Keep the rest instead', ADVANCED),
     ...variantFields(true),
     seed: common.seed,
     skipBad: common.skipBad,
     force: common.force,
   }),
-  result: z.custom<SubsetResult>(),
   run: async (input, context) => (await import('../../tools/selection/subset.ts')).makeSubset(input, context),
   present: (result) => formatFacts([...writtenFacts(result), ['Left out', formatCount(result.total - result.count)]]),
   next: nextSteps,
@@ -110,19 +108,12 @@ const merge = defineOperation({
   mode: 'job',
   positionals: ['sources'],
   input: z.object({
-    sources: field(z.array(path).min(2, 'needs at least two DBs'), 'DBs of one kind', {
-      role: 'input',
-      pick: 'folder',
-      valueName: 'DB',
-      label: 'DBs',
-      accepts: DATABASES,
-    }),
+    sources: field(z.array(path).min(2, 'needs at least two DBs'), 'DBs of one kind', { ...ANY_DB, label: 'DBs' }),
     out: outputFolder(OUT_HELP, 'txt_db/{input}'),
     keepFirst: flag('Where keys clash, keep the record of the first DB', { label: 'Keep the first of clashing keys' }),
     ...variantFields(true),
     force: common.force,
   }),
-  result: z.custom<MergeResult>(),
   run: async (input, context) => (await import('../../tools/selection/merge.ts')).mergeDatabases(input, context),
   present: (result) =>
     formatFacts([
@@ -151,7 +142,7 @@ const split = defineOperation({
     ),
     parts: field(z.int().min(2, 'must be at least 2').max(10_000).optional(), 'This many random parts of equal size'),
     lists: field(paths.optional(), 'A file of ids for each part; what none names goes to "rest"', {
-      ...idFile,
+      ...INPUT_FILE,
       label: 'Id lists',
     }),
     encoding: common.encoding,
@@ -163,7 +154,6 @@ const split = defineOperation({
     skipBad: common.skipBad,
     force: common.force,
   }),
-  result: z.custom<SplitResult>(),
   run: async (input, context) => (await import('../../tools/selection/split.ts')).splitDatabase(input, context),
   outputs: ({ path, parts }) => [path, ...parts.map((part) => part.path)],
   present: ({ kind, parts }) =>

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
-import type { LineReport, TextPreview } from '../../data/text/preview.ts';
-import { field, path, positiveInteger } from '../fields.ts';
+import { ADVANCED, field, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
 
@@ -21,13 +20,9 @@ export const preview = defineOperation({
       accepts: ['annotations'],
     }),
     ...sourceFields,
-    rows: field(positiveInteger.max(50).default(10), 'How many rows to show', { advanced: true }),
+    rows: field(positiveInteger.max(50).default(10), 'How many rows to show', ADVANCED),
   }),
-  result: z.custom<TextPreview & LineReport>(),
-  async run(input, context) {
-    const { previewFile } = await import('../../data/text/preview.ts');
-    return previewFile(input.file, input, context);
-  },
+  run: async (input, context) => (await import('../../data/text/preview.ts')).previewFile(input.file, input, context),
   present({ format, mapping, problem, columns, rows, passedOver, badRows, rowsChecked }) {
     const facts = formatFacts([
       ['Format', format],

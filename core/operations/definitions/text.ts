@@ -1,13 +1,24 @@
 import * as z from 'zod';
 import { formatRange } from '../../base/histogram.ts';
-import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
+import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
-import { formatMatchCounts, formatRenamed, MATCH_WAYS } from '../../data/images/match-ways.ts';
-import { TEXT_NOUNS, TEXT_TASKS } from '../../data/text/tasks.ts';
-import { common, field, histogramResult, outputFile, outputFolder, path, paths, skippedResult } from '../fields.ts';
+import { formatMatchCounts, formatRenamed } from '../../data/images/match-ways.ts';
+import { TEXT_NOUNS } from '../../data/text/tasks.ts';
+import {
+  ADVANCED,
+  common,
+  field,
+  IMAGE_DB,
+  INPUT_FILE,
+  outputFile,
+  outputFolder,
+  path,
+  paths,
+  TEXT_DB,
+} from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
-import { variantFields } from '../variant-fields.ts';
+import { prefixField, variantFields } from '../variant-fields.ts';
 import { preview } from './text-preview.ts';
 
 /** What UNITER's pre-training configs use, and the box count of its fixed mode. */
@@ -37,48 +48,31 @@ const build = defineOperation({
       },
     ),
     out: outputFolder('The text DB, by convention NAME.db', 'txt_db/{input}'),
-    images: field(path.optional(), 'The image DB in which to find each image; a text without one is a bad item', {
-      role: 'input',
-      pick: 'folder',
-      label: 'Image DB',
-      accepts: ['image-db'],
-    }),
+    images: field(
+      path.optional(),
+      'The image DB in which to find each image; a text without one is a bad item',
+      IMAGE_DB,
+    ),
     tokenizer: field(path.default('bert-base-cased'), "A model's name, a vocab.txt or a tokenizer.json", {
       role: 'input-or-name',
       pick: 'file',
       valueName: 'NAME|FILE',
     }),
     answers: field(path.optional(), 'For VQA: the table from answer to label, with which each record gets a target', {
-      role: 'input',
-      pick: 'file',
+      ...INPUT_FILE,
       label: 'Answer table',
     }),
     ...sourceFields,
     split: field(
       z.string().min(1).optional(),
       'The splits to take from a file that has several, such as train,restval; else the COCO split of the images, such as val2014',
-      { advanced: true },
+      ADVANCED,
     ),
-    prefix: field(z.string().min(1).optional(), 'Name each image PREFIX_<12-digit id>.npz, such as coco_train2014', {
-      label: 'Key prefix',
-      advanced: true,
-    }),
+    prefix: prefixField,
     ...variantFields(true),
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    path: z.string(),
-    count: z.number(),
-    task: z.enum(TEXT_TASKS),
-    tokens: histogramResult,
-    bytes: z.number(),
-    images: z.string().optional(),
-    matched: z.record(z.enum(MATCH_WAYS), z.number()).optional(),
-    renamed: z.number(),
-    skipped: skippedResult,
-    passedOver: z.custom<PassedOver[]>(),
   }),
   async run(input, context) {
     const { buildTextDb } = await import('../../data/text/build.ts');
@@ -115,17 +109,10 @@ const exportTable = defineOperation({
   mode: 'job',
   positionals: ['text'],
   input: z.object({
-    text: field(path, 'The text DB', {
-      role: 'input',
-      pick: 'folder',
-      valueName: 'DB',
-      label: 'Text DB',
-      accepts: ['text-db'],
-    }),
+    text: field(path, 'The text DB', { ...TEXT_DB, valueName: 'DB' }),
     out: outputFile('The CSV file', 'captions.csv'),
     force: common.force,
   }),
-  result: z.object({ path: z.string(), count: z.number(), bytes: z.number() }),
   run: async (input, context) => (await import('../../data/text/export-table.ts')).exportTable(input, context),
   present: (result) =>
     formatFacts([

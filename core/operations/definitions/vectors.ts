@@ -1,32 +1,33 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
-import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
+import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import type { Embedded } from '../../tools/embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import {
+  ADVANCED,
   common,
   field,
   flag,
+  INPUT_FOLDER,
   outputFile,
   outputFolder,
   path,
   paths,
   positiveInteger,
-  skippedResult,
 } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
 import { idsField, layoutFields, nameField } from '../vector-fields.ts';
 
 const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors', 'tensors']);
-const made = { path: z.string(), count: z.number(), dim: z.number() };
+
 const firstRow = field(
   z.enum(['header', 'vector']).optional(),
   "What a text file's first row is, where it reads 0, 1, 2, … (default: detected)",
-  { advanced: true },
+  ADVANCED,
 );
-const mixModels = flag('Join vectors that different models made', { advanced: true });
+const mixModels = flag('Join vectors that different models made', ADVANCED);
 
 function holds({ count, dim }: { count: number; dim: number }): string {
   return `${counted(count, 'vector')} of ${dim} dimensions`;
@@ -60,19 +61,12 @@ const importVectors = defineOperation({
     ids: idsField('vector'),
     ...layoutFields,
     firstRow,
-    append: flag('Add to the store if it exists', { advanced: true }),
-    allowOverwrite: flag('Let a later vector replace an earlier one with the same id', { advanced: true }),
+    append: flag('Add to the store if it exists', ADVANCED),
+    allowOverwrite: flag('Let a later vector replace an earlier one with the same id', ADVANCED),
     mixModels,
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
-  }),
-  result: z.object({
-    ...made,
-    overwritten: z.number(),
-    bytes: z.number(),
-    skipped: skippedResult,
-    passedOver: z.custom<PassedOver[]>(),
   }),
   run: async (input, context) => (await import('../../data/vectors/store/import.ts')).importVectors(input, context),
   present: (result) =>
@@ -107,13 +101,12 @@ const exportVectors = defineOperation({
     shards: field(
       positiveInteger.max(1000).optional(),
       "Write Megatron's shard folder, NAME_tmp, for this many ranks",
-      { advanced: true },
+      ADVANCED,
     ),
     ...layoutFields,
     firstRow,
     force: common.force,
   }),
-  result: z.object({ ...made, format: exportFormat, bytes: z.number(), idsFile: z.string().optional() }),
   run: async (input, context) => (await import('../../data/vectors/store/export.ts')).exportVectors(input, context),
   present: (result) =>
     formatFacts([
@@ -135,8 +128,7 @@ const merge = defineOperation({
   positionals: ['folder'],
   input: z.object({
     folder: field(path, 'A folder of shards named by rank: 0.pkl, 1.pkl, …', {
-      role: 'input',
-      pick: 'folder',
+      ...INPUT_FOLDER,
       label: 'Shards',
       accepts: ['vectors'],
     }),
@@ -146,11 +138,10 @@ const merge = defineOperation({
       suggest: 'merged.pkl',
     }),
     world: field(positiveInteger.optional(), 'The number of ranks, so that a missing last shard is noticed'),
-    removeShards: flag('Delete the shards once the output is safely written', { advanced: true }),
+    removeShards: flag('Delete the shards once the output is safely written', ADVANCED),
     mixModels,
     force: common.force,
   }),
-  result: z.object({ ...made, shards: z.number() }),
   run: async (input, context) => (await import('../../data/vectors/store/merge.ts')).mergeShards(input, context),
   present: (result) =>
     formatFacts([
@@ -183,26 +174,22 @@ const embed = defineOperation({
       { role: 'input-or-name', valueName: 'NAME' },
     ),
     out: outputFolder("The store's folder", 'stores/{input}'),
-    pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", {
-      advanced: true,
-    }),
+    pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", ADVANCED),
     idField: nameField("An annotation table's column of ids"),
     textField: nameField("An annotation table's column of texts"),
     split: nameField('The split to take from an annotation file that has several'),
-    batchSize: field(positiveInteger.max(4096).default(32), 'Items that the model gets at once', { advanced: true }),
-    blockSize: field(
-      positiveInteger.max(100_000).optional(),
-      'Items that are saved at once (default: 4096 texts or 256 photos)',
-      { advanced: true },
-    ),
+    batchSize: field(positiveInteger.max(4096).default(32), 'Items that the model gets at once', ADVANCED),
+    blockSize: field(positiveInteger.max(100_000).optional(), 'Items that are saved at once', {
+      defaultText: '4096 texts or 256 photos',
+      advanced: true,
+    }),
     ...rankFields,
-    blocksOnly: flag('Stop when the blocks are embedded, without writing the store', { advanced: true }),
+    blocksOnly: flag('Stop when the blocks are embedded, without writing the store', ADVANCED),
     ...slurmFields,
     skipBad: common.skipBad,
     force: common.force,
     threads: common.threads,
   }),
-  result: z.custom<Embedded>(),
   async run(input, context: Context): Promise<Embedded> {
     if (!input.slurm) return (await import('../../tools/embedding/embed.ts')).embedSource(input, context);
     const stages = [{ name: 'embed', input: { blocksOnly: true }, ranks: true }, { name: 'merge' }];
