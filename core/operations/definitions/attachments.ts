@@ -43,7 +43,6 @@ const attach = defineOperation({
     ...layoutFields,
     ...variantFields(true),
   }),
-  result: z.object({ path: z.string(), total: z.number(), attached: z.custom<Attached[]>() }),
   run: async (input, context) =>
     (await import('../../tools/attachments/attach.ts')).attachPaths({ ...input, modality: modalityIn(input) }, context),
   present: ({ attached, total }) =>
@@ -78,7 +77,6 @@ const detach = defineOperation({
     dataset: datasetField,
     paths: field(paths, 'What to detach, even if it is gone', { role: 'input', asGiven: true, label: 'Detach' }),
   }),
-  result: z.object({ path: z.string(), detached: z.array(z.string()) }),
   run: async (input, context) => (await import('../../tools/attachments/attach.ts')).detachPaths(input, context),
   present: ({ detached }) => formatFacts([['Detached', detached.join('\n')]]),
 });
@@ -122,7 +120,6 @@ const score = defineOperation({
     skipBad: common.skipBad,
     threads: common.threads,
   }),
-  result: z.custom<Scored>(),
   async run(input, context) {
     const side = (modality: 'text' | 'image'): SideRequest => ({
       vectors: input[`${modality}Vectors`],

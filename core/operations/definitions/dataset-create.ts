@@ -1,12 +1,11 @@
 import * as z from 'zod';
-import { formatPassedOver, type PassedOver } from '../../base/passed-over.ts';
+import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatFacts, someOf } from '../../base/wording.ts';
-import type { LeftOut } from '../../tools/importing/left-out.ts';
-import { common, field, outputFolder, path, paths, skippedResult } from '../fields.ts';
+import { common, field, outputFolder, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
 
-export const datasetCreate = defineOperation({
+const create = defineOperation({
   name: 'dataset create',
   title: 'Create dataset',
   summary: 'Make a dataset of photos, annotations, shards, Parquet files or DBs, without copying them',
@@ -42,20 +41,6 @@ export const datasetCreate = defineOperation({
     force: common.force,
     threads: common.threads,
   }),
-  result: z.object({
-    path: z.string(),
-    count: z.number(),
-    readAs: z.array(z.string()),
-    photoCount: z.number(),
-    textCount: z.number(),
-    fields: z.array(z.string()),
-    photoFolders: z.array(z.string()),
-    missingPhotos: z.number(),
-    renamed: z.number(),
-    skipped: skippedResult,
-    passedOver: z.custom<PassedOver[]>(),
-    leftOut: z.custom<LeftOut[]>(),
-  }),
   run: async (input, context) => (await import('../../tools/importing/create.ts')).createDataset(input, context),
   present: ({ path, count, readAs, photoCount, textCount, fields, photoFolders, passedOver }) =>
     formatFacts([
@@ -68,3 +53,5 @@ export const datasetCreate = defineOperation({
     ]),
   next: ({ path }) => [{ label: 'List the samples', operation: 'dataset list', input: { dataset: path } }],
 });
+
+export const datasetCreateOperations = [create] as const;

@@ -66,7 +66,6 @@ const exportDataset = defineOperation({
     threads: common.threads,
     force: common.force,
   }),
-  result: z.custom<ExportResult>(),
   run: async (input, context) =>
     (await import('../../tools/exporting/export-dataset.ts')).exportDataset(
       { ...input, shardSize: input.shardSize === undefined ? undefined : shardLimitOf(input.shardSize) },

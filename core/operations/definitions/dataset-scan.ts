@@ -25,18 +25,6 @@ const scan = defineOperation({
     ...sampleChoiceFields,
     threads: common.threads,
   }),
-  result: z.object({
-    path: z.string(),
-    count: z.number(),
-    unscanned: z.number(),
-    read: z.number(),
-    undecoded: z.number(),
-    problems: z.number(),
-    problemsByCode: z.custom<Record<string, number>>(),
-    duplicates: z.number(),
-    duplicateGroups: z.number(),
-    leaks: z.number(),
-  }),
   run: async (input, context) => (await import('../../tools/scanning/scan.ts')).scanDataset(input, context),
   present({ count, unscanned, read, problemsByCode, duplicates, duplicateGroups, leaks }, { against }) {
     const problems = Object.entries(problemsByCode).map(

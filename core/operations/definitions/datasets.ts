@@ -43,13 +43,6 @@ const list = defineOperation({
     force: common.force,
   }),
   forPeople: (raw) => (raw.out === undefined ? { ...raw, limit: raw.limit ?? SHOWN_ON_TERMINAL } : raw),
-  result: z.object({
-    count: z.number(),
-    total: z.number(),
-    samples: z.custom<PlainSample[]>(),
-    path: z.string().optional(),
-    written: z.number().optional(),
-  }),
   run: async (input, context) => (await import('../../data/datasets/list.ts')).listSamples(input, context),
   present({ count, total, samples, path, written = 0 }, { where, top, sort }) {
     const kept = `${formatCount(count)} of ${counted(total, 'sample')}`;
@@ -88,7 +81,6 @@ function cellOf(value: unknown): string {
 }
 
 const tagNames = z.array(z.string().trim().min(1, 'must not be empty').max(200)).optional();
-const countsByTag = z.custom<Record<string, number>>();
 
 const tag = defineOperation({
   name: 'dataset tag',
@@ -107,7 +99,6 @@ const tag = defineOperation({
     add: field(tagNames, 'Tags to add', { valueName: 'TAG', label: 'Add tags' }),
     remove: field(tagNames, 'Tags to remove', { valueName: 'TAG', label: 'Remove tags' }),
   }),
-  result: z.object({ path: z.string(), count: z.number(), added: countsByTag, removed: countsByTag }),
   run: async (input, context) => (await import('../../data/datasets/tags.ts')).tagSamples(input, context),
   present({ count, added, removed }) {
     const lines = (changes: Record<string, number>, word: string): string | undefined =>
@@ -135,7 +126,6 @@ const relink = defineOperation({
     from: field(path, 'Where they were, or a folder above that', { role: 'input', asGiven: true, label: 'Old place' }),
     to: field(path, 'Where that is now', { role: 'input', asGiven: true, label: 'New place' }),
   }),
-  result: z.object({ path: z.string(), count: z.number() }),
   run: async (input) => (await import('../../data/datasets/relink.ts')).relinkDataset(input),
   present: ({ count }, { to }) => `${counted(count, 'source')} found in ${to}`,
 });
