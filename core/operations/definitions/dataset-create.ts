@@ -51,7 +51,10 @@ const create = defineOperation({
       ['Fields', someOf(fields, 20) || undefined],
       ['Passed over', formatPassedOver(passedOver)],
     ]),
-  next: ({ path }) => [{ label: 'List the samples', operation: 'dataset list', input: { dataset: path } }],
+  next: ({ path }) => [
+    { label: 'Find broken photos and duplicates', operation: 'dataset scan', input: { dataset: path } },
+    { label: 'List the samples', operation: 'dataset list', input: { dataset: path } },
+  ],
 });
 
 export const datasetCreateOperations = [create] as const;
