@@ -3,6 +3,7 @@ import { spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { closing } from '../base/closing.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { isFile, requireExisting } from '../base/files.ts';
 import { execute } from '../operations/run.ts';
@@ -10,7 +11,7 @@ import { loadOperation } from '../operations/table.ts';
 import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
-import { temporaryFolder } from '../storage/temporary-folder.ts';
+import { inTemporaryFolder } from '../storage/temporary-folder.ts';
 import { findData } from '../tools/browsing/find-data.ts';
 import { windowCommand, type LaunchSettings } from '../workbench/launch.ts';
 import { someDisplay } from '../workbench/virtual-display.ts';
@@ -46,17 +47,14 @@ async function saveScreenshot(paths: string[], path: string, flags: OpenFlags, t
 }
 
 async function capture(paths: string[], terminal: Terminal): Promise<Buffer> {
-  const display = await someDisplay();
   // A data folder of its own leaves the user's catalog, and any open window, alone.
-  const scratch = temporaryFolder();
-  try {
-    const screenshot = join(scratch.path, 'view.png');
-    await runWindow({ paths, screenshot, dataFolder: scratch.path }, display.env, terminal.signal);
-    return readFileSync(screenshot);
-  } finally {
-    display.close();
-    scratch.remove();
-  }
+  return closing(await someDisplay(), ({ env }) =>
+    inTemporaryFolder(async (dataFolder) => {
+      const screenshot = join(dataFolder, 'view.png');
+      await runWindow({ paths, screenshot, dataFolder }, env, terminal.signal);
+      return readFileSync(screenshot);
+    }),
+  );
 }
 
 /** Chromium's chatter on stderr is shown only if the window fails. */

@@ -68,6 +68,9 @@ export const common = {
   seed: field(z.int('must be a whole number').default(0), 'Makes anything random repeatable', ADVANCED),
 };
 
+/** For a job that makes an output from many items. */
+export const buildFields = { skipBad: common.skipBad, force: common.force, threads: common.threads };
+
 export const skippedResult = z.array(z.custom<SkippedItem>());
 
 export function describeField(name: string, schema: z.ZodType, positional: boolean): FieldSpec {

@@ -54,7 +54,4 @@ export class JsonLines<Value> {
   *values(): Generator<Value> {
     for (let start = 0; start < this.count; start += 1024) yield* this.slice(start, start + 1024);
   }
-
-  /** Nothing is open. This is for `OpenCache`. */
-  close(): void {}
 }

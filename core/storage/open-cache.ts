@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Keeps the most recently used databases or indexes open, and reopens one whose files have changed. */
-export class OpenCache<Resource extends { close(): void }> {
+export class OpenCache<Resource extends object & { close?(): void }> {
   readonly #entries = new Map<string, { stamp: string; resource: Resource }>();
   readonly #open: (path: string) => Resource;
   readonly #capacity: number;
@@ -29,7 +29,7 @@ export class OpenCache<Resource extends { close(): void }> {
   }
 
   #evict(path: string): void {
-    this.#entries.get(path)?.resource.close();
+    this.#entries.get(path)?.resource.close?.();
     this.#entries.delete(path);
   }
 }

@@ -33,6 +33,11 @@ export function temporaryFolder(): TemporaryFolder {
   });
 }
 
+export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const { path, remove } = temporaryFolder();
+  return work(path).finally(remove);
+}
+
 function claim(path: string): TemporaryFolder | undefined {
   const lock = tryLock(`${path}.lock`);
   if (!lock) return undefined;

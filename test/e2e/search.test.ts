@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { closing } from '../../core/base/closing.ts';
 import { formatBytes, formatShare } from '../../core/base/wording.ts';
-import { withStoreWriter } from '../../core/data/vectors/store/write-store.ts';
+import { StoreWriter } from '../../core/data/vectors/store/write-store.ts';
 import { toFloat16 } from '../../core/formats/arrays/array-values.ts';
 import { ndarray } from '../../core/formats/arrays/ndarray.ts';
 import { encodeNpy } from '../../core/formats/arrays/npy.ts';
@@ -212,7 +213,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   paint('dropped.png', [200, 0, 0]);
   const paths = await embedAndIndex(at('photos'), writeTinyClip(at('model')), at('colours'));
   mkdirSync(at('trees-store'));
-  await withStoreWriter(at('trees-store'), 2, false, (writer) => {
+  await closing(new StoreWriter(at('trees-store'), 2), (writer) => {
     const vectors = toFloat16(ndarray('float32', [3, 2], Float32Array.of(0, 1, 1, 1, 2, 1)));
     writer.add({ vectors, ids: ['t0', 't1', 't2'], metadata: ['ash', '<i>elm</i>', 'oak'].map((tree) => ({ tree })) });
     writer.finish([], {});

@@ -1,4 +1,4 @@
-// What both backends do before FAISS sees a file.
+// How both backends give FAISS a file to read.
 import { createReadStream, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -8,23 +8,28 @@ import { formatCount } from '../../base/wording.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import type { ListsFile } from '../../formats/faiss/structure/cursor.ts';
 import { requireSoundStructure } from '../../formats/faiss/structure/walk.ts';
-import { temporaryFolder } from '../../storage/temporary-folder.ts';
+import { inTemporaryFolder } from '../../storage/temporary-folder.ts';
+import { readFailure } from './backend-errors.ts';
 
 /**
  * `read` gets `path`, or a copy that names the present place of its on-disk lists. FAISS's own flag for that prints to
  * standard output, and faiss-node cannot set it.
  */
-export async function withCheckedFile<T>(path: string, read: (file: string) => T | Promise<T>): Promise<T> {
-  const { listsFile } = withFile(path, requireSoundStructure);
-  const found = listsFile && findLists(path, listsFile);
-  if (!found || found === listsFile.path) return read(path);
-  const folder = temporaryFolder();
+export async function withCheckedFile<T>(
+  path: string,
+  library: string,
+  read: (file: string) => T | Promise<T>,
+): Promise<T> {
   try {
-    const copy = join(folder.path, 'index');
-    await writeFile(copy, withListsAt(path, listsFile, Buffer.from(found)));
-    return await read(copy);
-  } finally {
-    folder.remove();
+    const { listsFile } = withFile(path, requireSoundStructure);
+    const found = listsFile && findLists(path, listsFile);
+    if (!found || found === listsFile.path) return await read(path);
+    return await inTemporaryFolder(async (folder) => {
+      await writeFile(join(folder, 'index'), withListsAt(path, listsFile, Buffer.from(found)));
+      return read(join(folder, 'index'));
+    });
+  } catch (thrown) {
+    throw readFailure(thrown, path, library);
   }
 }
 

@@ -12,7 +12,7 @@ import { beyondHalvesError } from '../vectors/half-range.ts';
 import { emptyHits, PARAMETER_NAMES, parametersIn } from '../vectors/hits.ts';
 import type { Hits, SearchParameters, CallOptions } from '../vectors/hits.ts';
 import { tooLongError } from '../vectors/score-range.ts';
-import { faissRefusal, readFailure, requireFinite } from './backend-errors.ts';
+import { faissRefusal, requireFinite } from './backend-errors.ts';
 import type {
   BuildStepOptions,
   CoarseShape,
@@ -43,13 +43,9 @@ export function nativeBackend(): FaissBackend | undefined {
     async read(path: string, work: CallOptions): Promise<BackendIndex> {
       const { dim, metric } = withFile(path, readFaissHeader);
       const native = new addon.Index();
-      try {
-        await withCheckedFile(path, (checked) =>
-          withDescriptor(checked, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job))),
-        );
-      } catch (thrown) {
-        throw readFailure(thrown, path, library);
-      }
+      await withCheckedFile(path, library, (checked) =>
+        withDescriptor(checked, 'r', (file) => call(work, 'corrupt', (...job) => native.read(file, ...job))),
+      );
       return new NativeBackendIndex(native, dim, metric === 'ip' ? 'ip' : 'l2');
     },
   };

@@ -14,7 +14,7 @@ import { NO_HIT } from '../../storage/ids.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
 import { emptyHits, parametersIn, type Hits, type SearchParameters, type CallOptions } from '../vectors/hits.ts';
 import { squaredNorm, tooLongError } from '../vectors/score-range.ts';
-import { faissRefusal, readFailure, requireFinite } from './backend-errors.ts';
+import { faissRefusal, requireFinite } from './backend-errors.ts';
 import type { CreateOptions, IndexState, BackendIndex, FaissBackend } from './backend.ts';
 import { withCheckedFile } from './checked-file.ts';
 
@@ -60,12 +60,8 @@ export function portableBackend(): FaissBackend | undefined {
 
     async read(path: string): Promise<BackendIndex> {
       withFile(path, readFaissHeader);
-      try {
-        const index = await withCheckedFile(path, (checked) => call('corrupt', () => indexes.read(checked)));
-        return new PortableIndex(indexes, index, { parameter: withFile(path, findStoredParameter) });
-      } catch (thrown) {
-        throw readFailure(thrown, path, LIBRARY);
-      }
+      const index = await withCheckedFile(path, LIBRARY, (checked) => call('corrupt', () => indexes.read(checked)));
+      return new PortableIndex(indexes, index, { parameter: withFile(path, findStoredParameter) });
     },
   };
 }
@@ -141,14 +137,14 @@ class PortableIndex implements BackendIndex {
     const answers = this.#pieces(queries, values).map((piece) =>
       call('unsupported-format', () => this.#index.search(piece, found)),
     );
-    const [distances, labels] = (['distances', 'labels'] as const).map((name) =>
-      answers.flatMap((answer) => answer[name]),
-    );
+    const distances = answers.flatMap((answer) => answer.distances);
+    const labels = answers.flatMap((answer) => answer.labels);
     await Promise.all([configured, this.configure(saved)]);
     labels.forEach((label, at) => {
       if (!Number.isSafeInteger(label)) throw refusal('return ids beyond 2^53');
       const slot = Math.floor(at / found) * k + (at % found);
-      [hits.labels[slot], hits.scores[slot]] = [BigInt(label), distances[at]];
+      hits.labels[slot] = BigInt(label);
+      hits.scores[slot] = distances[at];
     });
     return hits;
   }

@@ -67,7 +67,8 @@ export class GpuCoarseDevice implements CoarseDevice {
       return await step(backend);
     } catch (error) {
       fallBack(error, this.#choice, this.#context);
-      [this.#hasFailed, this.device] = [true, 'cpu'];
+      this.#hasFailed = true;
+      this.device = 'cpu';
       return undefined;
     }
   }

@@ -1,12 +1,12 @@
 // Lloyd's k-means as FAISS runs it for an IVF index. The GPU assigns the points, which is nearly all of the arithmetic.
 // It makes FAISS's random choices too, so the device changes the centroids only by rounding.
-import { checkpoint, type Context } from '../../base/context.ts';
+import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { NO_HIT } from '../../storage/ids.ts';
 import type { CoarseShape } from '../faiss/backend.ts';
 import type { CallOptions } from '../vectors/hits.ts';
-import { unitRows } from '../vectors/maths.ts';
+import { clusterMeans, unitRows } from '../vectors/maths.ts';
 import type { GpuBackend } from './backends.ts';
 import type { GpuSearch } from './gpu-search.ts';
 import { mersenneTwister } from './mersenne.ts';
@@ -44,7 +44,8 @@ export async function trainCentroids(
   context: Context,
 ): Promise<Float32Array> {
   const { dim, lists, metric } = plan;
-  const [seed, most] = [FAISS_SEED + plan.seed, lists * MAX_POINTS_PER_CENTROID];
+  const seed = FAISS_SEED + plan.seed;
+  const most = lists * MAX_POINTS_PER_CENTROID;
   const points = allPoints.length > most * dim ? sampleRows(allPoints, dim, most, seed) : allPoints;
   // Otherwise the longest centroid would win every inner product.
   const constrain = (values: Float32Array): Float32Array => (metric === 'ip' ? unitRows(values, dim) : values);
@@ -53,7 +54,7 @@ export async function trainCentroids(
     context.progress({ stage: 'Training centroids', done: round, total: K_MEANS_ROUNDS, unit: 'rounds' });
     const search = await openCentroids(backend, centroids, plan);
     const assigned = await nearestLists(search, points, context).finally(() => search.close());
-    const { means, sizes } = await clusterMeans(points, assigned, plan, context);
+    const { means, sizes } = await clusterMeans(points, assigned, lists, context);
     refillEmpty(means, sizes, dim, assigned.length);
     centroids = constrain(means);
   }
@@ -70,27 +71,6 @@ function sampleRows(values: Float32Array, dim: number, count: number, seed: numb
     rows[chosen] = rows[taken];
   }
   return sample;
-}
-
-async function clusterMeans(
-  points: Float32Array,
-  assigned: BigInt64Array,
-  { dim, lists }: Clustering,
-  context: Context,
-): Promise<{ means: Float32Array; sizes: Float64Array }> {
-  const sums = new Float64Array(lists * dim);
-  const sizes = new Float64Array(lists);
-  for (let point = 0; point < assigned.length; point++) {
-    if (point % 4096 === 0) await checkpoint(context);
-    const list = Number(assigned[point]);
-    sizes[list]++;
-    addRow(sums, list * dim, points.subarray(point * dim, (point + 1) * dim));
-  }
-  return { means: new Float32Array(sums.map((sum, at) => sum / (sizes[Math.floor(at / dim)] || 1))), sizes };
-}
-
-function addRow(sums: Float64Array, start: number, row: Float32Array): void {
-  for (let column = 0; column < row.length; column++) sums[start + column] += row[column];
 }
 
 /** Each empty cluster takes half of another, and a large one is the likelier to be split. */

@@ -4,7 +4,14 @@ import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { requireGpuBackend } from '../gpu/backends.ts';
 import { cpuSearch } from '../vectors/cpu-search.ts';
-import { LARGEST_FLOAT32, type DeviceChoice, type ExactSearch, type Hits, type CallOptions } from '../vectors/hits.ts';
+import {
+  LARGEST_FLOAT32,
+  wrapSearch,
+  type CallOptions,
+  type DeviceChoice,
+  type ExactSearch,
+  type Hits,
+} from '../vectors/hits.ts';
 import { nonFiniteRows } from '../vectors/maths.ts';
 import { requireScoresInRange, ScoreRangeError, squaredNorm } from '../vectors/score-range.ts';
 import { DeviceSearch, exactJob } from './device-search.ts';
@@ -37,12 +44,7 @@ function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: BackendM
   // Another tool's index may hold NaN, which is never a hit.
   const isTooFew = (found: number): boolean =>
     found < count && found < (finiteRows ??= count - [...nonFiniteRows(vectors)].length);
-  return {
-    get device(): string {
-      return search.device;
-    },
-    prepare: search.prepare?.bind(search),
-    close: (): void => search.close(),
+  return wrapSearch(search, {
     async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
       // A distance that overflows is beyond every hit. A product may overflow both ways at once, and hide the best one.
       for (let query = 0; metric === 'ip' && query < queries.length / dim; query++) {
@@ -52,7 +54,7 @@ function withRangeChecks(search: ExactSearch, vectors: NdArray, metric: BackendM
       }
       return requireScoresInRange(queries, k, await search.search(queries, k, work), isTooFew);
     },
-  };
+  });
 }
 
 function largestFiniteNorm(vectors: NdArray): number {

@@ -71,3 +71,18 @@ export interface ExactSearch {
   search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits>;
   close(): void;
 }
+
+/** `inner` with other members, such as a `search` that checks or relabels its hits. */
+export function wrapSearch<Own extends object>(
+  inner: Pick<ExactSearch, 'close'> & Partial<ExactSearch>,
+  own: Own,
+): Omit<ExactSearch, 'search'> & NoInfer<Own> {
+  return {
+    get device(): string {
+      return inner.device ?? 'cpu';
+    },
+    prepare: inner.prepare?.bind(inner),
+    close: () => inner.close(),
+    ...own,
+  };
+}

@@ -1,3 +1,4 @@
+import { checkpoint, type Context } from '../../base/context.ts';
 import { findNonFinite, toFloat32 } from '../../formats/arrays/array-values.ts';
 import { ndarray, sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 
@@ -12,6 +13,29 @@ export function meanOfRows(matrix: NdArray): NdArray {
   const mean = new Float32Array(dim);
   for (let column = 0; column < dim; column++) mean[column] = sums[column] / rows;
   return ndarray('float32', [1, dim], mean);
+}
+
+/** The step of k-means that moves the centres. `assigned` has each point's cluster. An empty cluster's mean is zero. */
+export async function clusterMeans(
+  points: Float32Array,
+  assigned: BigInt64Array | Uint32Array,
+  clusters: number,
+  context: Context,
+): Promise<{ means: Float32Array; sizes: Float64Array }> {
+  const dim = points.length / assigned.length;
+  const sums = new Float64Array(clusters * dim);
+  const sizes = new Float64Array(clusters);
+  for (let point = 0; point < assigned.length; point++) {
+    if (point % 4096 === 0) await checkpoint(context);
+    const cluster = Number(assigned[point]);
+    sizes[cluster]++;
+    addRow(sums, cluster * dim, points.subarray(point * dim, (point + 1) * dim));
+  }
+  return { means: new Float32Array(sums.map((sum, at) => sum / (sizes[Math.floor(at / dim)] || 1))), sizes };
+}
+
+function addRow(sums: Float64Array, start: number, row: Float32Array): void {
+  for (let column = 0; column < row.length; column++) sums[start + column] += row[column];
 }
 
 /** A copy with each row scaled to length 1. A row of zeros stays one, as in FAISS. */

@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { sizeOnDisk } from '../../base/files.ts';
 import { formatBytes } from '../../base/wording.ts';
@@ -19,7 +20,7 @@ import { readProvenance } from '../../storage/provenance.ts';
 import { clearLeftovers } from '../../storage/staging.ts';
 import { checksumOf } from '../index-files/checksum.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
-import { createIndex, finishIndex, trainIndex, type Build } from './build-steps.ts';
+import { createIndex, finishIndex, reportOf, trainIndex, type Build } from './build-steps.ts';
 import { buildWhole, outputSpecOf, writeIndexFolder } from './build-whole.ts';
 import { chooseIndex, exactType, isExactRequest } from './choose.ts';
 import { CodeBlocks } from './code-blocks.ts';
@@ -68,18 +69,7 @@ export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<Bui
       const done = finished(build);
       if (done) return done;
       if (missing > 0 || build.phase === 'train' || build.phase === 'encode') {
-        const { count, factory, firstId, skipped } = plan;
-        return {
-          count,
-          dim: feed.dim,
-          factory,
-          metric,
-          firstId,
-          device: 'cpu',
-          bytes: 0,
-          skipped,
-          blocks: { total, encoded, missing },
-        };
+        return { ...reportOf(build, plan), blocks: { total, encoded, missing } };
       }
       const built = await writeIndexFolder(build, async (folder) => {
         const trained = build.folder.readTrained(plan);
@@ -110,7 +100,8 @@ export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<Bui
 }
 
 /** The result, if another rank has completed this very build, or a kill came just before the blocks were removed. */
-function finished({ out, key, world, phase, folder }: BlockBuild): BuiltIndex | undefined {
+function finished(build: BlockBuild): BuiltIndex | undefined {
+  const { out, key, world, phase, folder } = build;
   const file = join(out, INDEX_FILE);
   if (!existsSync(file) || (world === 1 && !phase && !existsSync(folder.path))) return undefined;
   const facts = readProvenance<IndexFacts>(out)?.options as IndexFacts | undefined;
@@ -118,14 +109,8 @@ function finished({ out, key, world, phase, folder }: BlockBuild): BuiltIndex | 
     return undefined;
   clearLeftovers(out);
   folder.remove();
-  const { count, dim } = withFile(file, readFaissHeader);
-  const {
-    factory,
-    metric,
-    tuning,
-    blocks: { firstId, skipped },
-  } = facts;
-  return { path: out, count, dim, factory, metric, firstId, device: 'cpu', bytes: sizeOnDisk(out), tuning, skipped };
+  const { count } = withFile(file, readFaissHeader);
+  return reportOf(build, { ...facts, ...facts.blocks, count }, { path: out, bytes: sizeOnDisk(out) });
 }
 
 /** Trains, unless that is done. A type that takes no codes is built whole, here and now. */
@@ -144,23 +129,20 @@ async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
   const expected = await countOf(feed);
   const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
   if (dtype) return buildWhole(build);
-  const index = await createIndex(build, factory);
-  try {
+  return closing(await createIndex(build, factory), async (index) => {
     const { codeSize } = index.describe();
     if (!codeSize) {
       feed.settings.context.warn(
         `${factory} takes no blocks of codes from this backend, so one process adds all vectors`,
       );
-      return await buildWhole(build);
+      return buildWhole(build);
     }
     if (Math.min(expected, build.blockSize) * codeSize > MAX_BLOCK_BYTES) {
       const reason = `a block of codes would pass ${formatBytes(MAX_BLOCK_BYTES)}`;
       throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use a smaller --block-size.' });
     }
-    return await folder.writePlan(key, index, work, (ids) => trainIndex(build, index, factory, expected, ids));
-  } finally {
-    index.close();
-  }
+    return folder.writePlan(key, index, work, (ids) => trainIndex(build, index, factory, expected, ids));
+  });
 }
 
 /** Returns how many of `wanted` had to be encoded. */
@@ -179,7 +161,8 @@ async function encodeMissing(
     missing.push(block);
   }
   const total = missing.reduce((sum, { start, end }) => sum + end - start, 0);
-  let [done, written] = [0, 0];
+  let done = 0;
+  let written = 0;
   let pieces: Uint8Array[] = [];
   for await (const { start, end, values } of feed.batches(plan.count, missing)) {
     pieces.push(await index.encode(values, work));

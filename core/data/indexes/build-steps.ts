@@ -14,7 +14,7 @@ import { DEFAULT_RECALL, MIN_TRAINING_PER_LIST, type IndexRequest } from './choo
 import { farVectorsWarning } from './far-vectors.ts';
 import type { Feed } from './feed.ts';
 import { exactNeighbours, readQueries } from './ground-truth.ts';
-import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type IndexFacts, type Labels } from './index-folder.ts';
+import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type Labels } from './index-folder.ts';
 import type { ModelFacts } from './models.ts';
 import { surveyFeed, type Sample } from './survey.ts';
 import { tuneIndex, TUNING_K, type Tuning } from './tune.ts';
@@ -140,34 +140,37 @@ export async function finishIndex(
   trained: Trained,
   folder: string,
 ): Promise<BuiltIndex> {
-  const { feed, request, metric, work } = build;
-  const { factory, idType } = trained;
+  const { feed, request, work } = build;
   const tuning = await tune(build, index, trained);
   feed.settings.context.progress({ stage: 'Writing the index', done: 0, total: 1, unit: 'files' });
   await index.write(join(folder, INDEX_FILE), work);
-  const built = sealBuild(
-    build,
-    folder,
-    { ...trained, count: trained.labels.length },
-    { factory, metric, idType, tuning },
-  );
-  if (request.memory && built.bytes > request.memory && idType === 'integer') {
+  const built = sealBuild(build, folder, { ...trained, count: trained.labels.length, tuning });
+  if (request.memory && built.bytes > request.memory && trained.idType === 'integer') {
     feed.settings.context.warn(`The index takes ${formatBytes(built.bytes)}, which is more than --memory`);
   }
   return built;
 }
 
-export function sealBuild(
-  { feed, models, request, out, key }: Build,
-  folder: string,
-  { count, firstId, skipped }: Pick<BuiltIndex, 'count' | 'firstId' | 'skipped'>,
-  facts: Pick<IndexFacts, 'factory' | 'metric' | 'idType' | 'tuning'>,
+type Contents = Pick<BuiltIndex, 'count' | 'factory' | 'firstId' | 'skipped' | 'tuning'>;
+
+/** What a build reports. Without `written`, other ranks still have work to do. */
+export function reportOf(
+  { feed, metric }: Build,
+  contents: Contents,
+  written?: { path: string; bytes: number },
 ): BuiltIndex {
+  const { count, factory, firstId, skipped, tuning } = contents;
+  const { path, bytes = 0 } = written ?? {};
+  return { path, count, dim: feed.dim, factory, metric, firstId, device: 'cpu', bytes, tuning, skipped };
+}
+
+export function sealBuild(build: Build, folder: string, contents: Contents & Pick<Labels, 'idType'>): BuiltIndex {
+  const { feed, models, request, metric, out, key } = build;
+  const { factory, idType, tuning, firstId, skipped } = contents;
   const blocks = key === undefined ? undefined : { key, firstId, skipped };
   const sources = feed.sources.map(({ path }) => path);
-  const bytes = sealIndex(folder, sources, { ...facts, ...factsOfFeed(feed), ...models, request, blocks });
-  const { factory, metric, tuning } = facts;
-  return { path: out, count, dim: feed.dim, factory, metric, firstId, device: 'cpu', bytes, tuning, skipped };
+  const facts = { factory, metric, idType, tuning, ...factsOfFeed(feed), ...models, request, blocks };
+  return reportOf(build, contents, { path: out, bytes: sealIndex(folder, sources, facts) });
 }
 
 async function tune(

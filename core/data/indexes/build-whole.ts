@@ -1,5 +1,6 @@
 // A build by one process, from start to end.
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import type { FloatType } from '../../formats/arrays/ndarray.ts';
 import { exactFactory, ExactWriter } from '../../formats/faiss/exact-file.ts';
 import { backendMetric } from '../../formats/faiss/metric.ts';
@@ -28,31 +29,26 @@ export function buildWhole(build: Build): Promise<BuiltIndex> {
     const expected = await countOf(feed);
     const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
     if (dtype) return buildExact(build, dtype, folder);
-    const index = await createIndex(build, factory);
-    try {
+    return closing(await createIndex(build, factory), async (index) => {
       const trained = await trainIndex(build, index, factory, expected, folder);
       // FAISS's own adds depend on the thread count, and an NSG graph takes only one.
       const adding = build.key === undefined ? work : { ...work, threads: 1 };
       await addVectors(index, feed, trained.labels, adding, factory.includes('NSG') ? expected : undefined);
-      return await finishIndex(build, index, trained, folder);
-    } finally {
-      index.close();
-    }
+      return finishIndex(build, index, trained, folder);
+    });
   });
 }
 
-async function buildExact(build: Build, dtype: FloatType, folder: string): Promise<BuiltIndex> {
+function buildExact(build: Build, dtype: FloatType, folder: string): Promise<BuiltIndex> {
   const { feed, metric } = build;
-  const writer = new ExactWriter(join(folder, INDEX_FILE), { dtype, dim: feed.dim, metric: backendMetric(metric) });
-  try {
+  const layout = { dtype, dim: feed.dim, metric: backendMetric(metric) };
+  return closing(new ExactWriter(join(folder, INDEX_FILE), layout), async (writer) => {
     const { ids, skipped } = await appendRows(writer, feed, dtype);
     const { idType, labels } = storeIds(folder, ids);
     writer.finish(labels.length, [labels]);
-    const found = { count: labels.length, firstId: String(ids[0][0]), skipped };
-    return sealBuild(build, folder, found, { factory: exactFactory(dtype, 'IDMap2'), metric, idType });
-  } finally {
-    writer.close();
-  }
+    const factory = exactFactory(dtype, 'IDMap2');
+    return sealBuild(build, folder, { count: labels.length, firstId: String(ids[0][0]), skipped, factory, idType });
+  });
 }
 
 export async function appendRows(

@@ -1,6 +1,7 @@
 // Adding to an index, and rebuilding it. Both replace its folder in one step.
 import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
@@ -155,7 +156,7 @@ function textIds({ idTable }: VectorIndex): string[] | undefined {
   return idTable && Array.from({ length: idTable.count }, (_, label) => idTable.idAt(label));
 }
 
-async function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, folder: string): Promise<Appended> {
+function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, folder: string): Promise<Appended> {
   const { dtype, dim, count, rowsOffset, idsOffset } = layout;
   if (dtype === 'float16' && feed.sources.some((source) => source.dtype !== dtype)) {
     feed.settings.context.warn('The index holds float16, so the new vectors are rounded to that');
@@ -164,8 +165,7 @@ async function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, 
   const held =
     textIds(index) ??
     (idsOffset === undefined ? numberedIds(0, count) : new BigInt64Array(file.slice(idsOffset, idsOffset + count * 8)));
-  const writer = new ExactWriter(join(folder, INDEX_FILE), layout);
-  try {
+  return closing(new ExactWriter(join(folder, INDEX_FILE), layout), async (writer) => {
     const rows = new Uint8Array(file, rowsOffset, byteLengthOf(dtype, [count, dim]));
     for (let start = 0; start < rows.length; start += COPY_BYTES)
       writer.append(rows.subarray(start, start + COPY_BYTES));
@@ -174,15 +174,11 @@ async function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, 
     const { idType, labels } = storeIds(folder, [held, ...ids]);
     writer.finish(labels.length, [labels]);
     return { added: labels.length - count, idType, skipped };
-  } finally {
-    writer.close();
-  }
+  });
 }
 
 async function appendWithBackend(old: VectorIndex, feed: Feed, folder: string, work: CallOptions): Promise<Appended> {
-  const backend = requireBackend();
-  const index = await backend.read(old.location.file, work);
-  try {
+  return closing(await requireBackend().read(old.location.file, work), async (index) => {
     const held: Ids = textIds(old) ?? (await index.ids(work));
     feed.held = held;
     const { count, ids, skipped } = await surveyFeed(feed);
@@ -200,7 +196,5 @@ async function appendWithBackend(old: VectorIndex, feed: Feed, folder: string, w
     await addVectors(index, feed, labels.subarray(held.length), work);
     await index.write(join(folder, INDEX_FILE), work);
     return { added: count, idType, skipped };
-  } finally {
-    index.close();
-  }
+  });
 }

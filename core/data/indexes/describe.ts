@@ -1,7 +1,7 @@
 // What `inspect` says about indexes, ours and other tools'.
 import type { Context } from '../../base/context.ts';
 import { sizeOnDisk } from '../../base/files.ts';
-import { formatBytes, formatCount, formatShare, someOf } from '../../base/wording.ts';
+import { counted, formatBytes, formatCount, formatShare, someOf } from '../../base/wording.ts';
 import { formatParameters, type SearchParameters } from '../../compute/vectors/hits.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
@@ -77,7 +77,7 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
   const bytes = sizeOnDisk(folder ?? file);
   const facts: [string, string][] = [
     ['Type', type + (layout ? ' (exact)' : header.trained ? '' : ' (not trained)')],
-    ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
+    ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
     ['Score', SCORE_MEANINGS[metric]],
     ['Ids', idTable?.count ? `text, such as ${idTable.idAt(0)}` : 'integers'],
     [FACT.size, formatBytes(bytes)],

@@ -12,7 +12,6 @@ const stores = new OpenCache((path) => ({
   store: new VectorStore(path),
   /** By digest. The window asks one query after another. */
   holds: new Map<string, boolean>(),
-  close(): void {},
 }));
 
 export interface HitMetadata {

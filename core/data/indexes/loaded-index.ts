@@ -5,7 +5,14 @@ import { threadCount } from '../../base/threads/pool.ts';
 import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import { DeviceSearch, fileJob } from '../../compute/search/device-search.ts';
 import { openExactSearch, requireDevice } from '../../compute/search/exact-search.ts';
-import type { DeviceChoice, ExactSearch, Hits, SearchParameters, CallOptions } from '../../compute/vectors/hits.ts';
+import {
+  wrapSearch,
+  type CallOptions,
+  type DeviceChoice,
+  type ExactSearch,
+  type Hits,
+  type SearchParameters,
+} from '../../compute/vectors/hits.ts';
 import { requireScoresInRange } from '../../compute/vectors/score-range.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { byteLengthOf, ndarray, sliceRows } from '../../formats/arrays/ndarray.ts';
@@ -33,22 +40,21 @@ export async function loadWithBackend(path: string, device: DeviceChoice, work: 
     Promise.reject(new BoxwoodError('empty-input', 'the index has not been trained, and holds no vectors'));
   const facts = index.describe();
   const { parameters, trained } = facts;
-  const chosen = device === 'cpu' ? undefined : new DeviceSearch(fileJob(path, index.dim, facts), index, device);
-  const searcher = chosen ?? index;
+  const searcher = device === 'cpu' ? index : new DeviceSearch(fileJob(path, index.dim, facts), index, device);
   // The lists that a query probes may be empty. A graph always finds something.
   const isTooFew = (found: number): boolean =>
     found === 0 && facts.count > 0 && facts.parameters.efSearch !== undefined && !facts.lists;
   const search = async (queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> =>
     requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
-  return {
-    get device(): string {
-      return chosen?.device ?? 'cpu';
-    },
-    prepare: chosen?.prepare.bind(chosen),
-    parameters,
-    search: trained ? search : untrained,
-    reconstruct: index.reconstruct.bind(index),
-    close: searcher.close.bind(searcher),
+  const reconstruct = index.reconstruct.bind(index);
+  return wrapSearch(searcher, { parameters, search: trained ? search : untrained, reconstruct });
+}
+
+/** A search of a matrix whose hits are labels, and not rows. */
+export function labellingSearch(exact: ExactSearch, labelAt: (row: number) => bigint): LoadedIndex['search'] {
+  return async (queries, k, work) => {
+    const { scores, labels: rows } = await exact.search(queries, k, work);
+    return { scores, labels: rows.map((row) => (row === NO_HIT ? row : labelAt(Number(row)))) };
   };
 }
 
@@ -77,18 +83,9 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
     return rows;
   }
 
-  return {
-    get device(): string {
-      return exact.device;
-    },
+  return wrapSearch(exact, {
     parameters: {},
-    prepare: exact.prepare?.bind(exact),
-    close: (): void => exact.close(),
-
-    async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
-      const { scores, labels: rows } = await exact.search(queries, k, work);
-      return { scores, labels: ids ? rows.map((row) => (row === NO_HIT ? row : labelAt(Number(row)))) : rows };
-    },
+    search: ids ? labellingSearch(exact, labelAt) : exact.search,
 
     async reconstruct(labels: BigInt64Array): Promise<Float32Array> {
       const rows = rowsOf(labels);
@@ -105,5 +102,5 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
       await runJob(signal, (cancel) => scanAddon().preload(vectors.bytes, threadCount(threads), cancel));
       isPreloaded = true;
     },
-  };
+  });
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, type Place } from '../../base/errors.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
-import { modelOfAll, requireSameModel, type NamedModel, type Origin } from '../vectors/same-model.ts';
+import { differenceOf, modelOfAll, requireOneModel, type NamedModel, type Origin } from '../vectors/same-model.ts';
 
 const HINT =
   "Vectors of different models cannot be compared. If these share one space, as DPR's two do, give --mix-models.";
@@ -26,18 +26,13 @@ export function knownModel(facts: ModelFacts | undefined): EmbeddingModel | unde
 /** True unless the models are known to differ. That is an error, or with `mixModels` gives false. */
 export function checkModel(
   expected: NamedModel | undefined,
-  found: NamedModel | undefined,
+  found: NamedModel,
   place: Place,
   mixModels: boolean | undefined,
 ): boolean {
-  try {
-    requireSameModel(expected, found, place);
-    return true;
-  } catch (error) {
-    if (!(error instanceof BoxwoodError) || error.code !== 'model-mismatch') throw error;
-    if (mixModels) return false;
-    throw new BoxwoodError(error.code, error.reason, place, { hint: HINT });
-  }
+  const difference = expected && differenceOf(expected, found);
+  if (difference && !mixModels) throw new BoxwoodError('model-mismatch', difference, place, { hint: HINT });
+  return !difference;
 }
 
 /** For vectors that are compared with each other, and with those of `expected`. */
@@ -46,9 +41,5 @@ export function requireComparable(
   origins: readonly Origin[],
   mixModels: boolean | undefined,
 ): void {
-  let known = expected;
-  for (const origin of origins) {
-    checkModel(known, knownModel(origin), { path: origin.path }, mixModels);
-    known ??= knownModel(origin);
-  }
+  if (!mixModels) requireOneModel([{ path: '', model: expected }, ...origins], HINT);
 }

@@ -1,13 +1,13 @@
 // Search among some of an index's ids. A filter on an approximate search finds few hits when the subset is small, so
 // the subset's vectors are taken out and searched exactly.
+import { closing } from '../../base/closing.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
-import type { DeviceChoice, Hits, CallOptions } from '../../compute/vectors/hits.ts';
+import { wrapSearch, type CallOptions, type DeviceChoice } from '../../compute/vectors/hits.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
-import { NO_HIT } from '../../storage/ids.ts';
 import { readIdsFile } from '../vectors/ids-file.ts';
-import type { LoadedIndex } from './loaded-index.ts';
+import { labellingSearch, type LoadedIndex } from './loaded-index.ts';
 import type { VectorIndex } from './vector-index.ts';
 
 const MAX_BYTES = 4 * 2 ** 30;
@@ -27,18 +27,8 @@ export function useSubset<T>(
       throw toBoxwoodError(error, { path: idsFile });
     });
     const exact = await openExactSearch(ndarray('float32', [labels.length, dim], values), metric, options.device);
-    return work({
-      get device(): string {
-        return exact.device;
-      },
-      parameters: {},
-      reconstruct: whole.reconstruct,
-      close: (): void => {},
-      async search(queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> {
-        const { scores, labels: rows } = await exact.search(queries, k, searching);
-        return { scores, labels: rows.map((row) => (row === NO_HIT ? row : labels[Number(row)])) };
-      },
-    }).finally(() => exact.close());
+    const search = labellingSearch(exact, (row) => labels[row]);
+    return closing(wrapSearch(exact, { parameters: {}, reconstruct: whole.reconstruct, search }), work);
   });
 }
 

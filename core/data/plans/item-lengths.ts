@@ -53,7 +53,9 @@ export async function measureItems(
   const claimed = measures.some((own) => own.claimed !== own.present) ? new Uint32Array(total) : lengths;
   const maxTxtLen = rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen;
   const limit = longestThatFits(rule);
-  let [count, tooLong, done] = [0, 0, 0];
+  let count = 0;
+  let tooLong = 0;
+  let done = 0;
 
   for (const [position, { text }] of datasets.entries()) {
     const tokens = text.lengths;

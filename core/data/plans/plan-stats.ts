@@ -32,7 +32,9 @@ export function planStats(
   tooLong = 0,
 ): PlanStats {
   const narrow = narrowed(lengths);
-  let [items, tokens, paddedTokens] = [0, 0, 0];
+  let items = 0;
+  let tokens = 0;
+  let paddedTokens = 0;
   for (let batch = 0; batch < starts.length; batch++) {
     const [sum, longest] = sumAndLongest(narrow, order.subarray(starts[batch], ends[batch]));
     tokens += sum;

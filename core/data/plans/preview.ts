@@ -41,7 +41,8 @@ function previewPlan({ tokens, lengths, claimed = lengths }: ItemSizes, rule: Pr
   const kept = { tokens: new Uint32Array(tokens.length), lengths: new Uint32Array(tokens.length) };
   const positions = new Uint32Array(tokens.length);
   const [planned, keptPlanned] = [plannedLength(rule.planner, lengths, claimed), new Uint32Array(tokens.length)];
-  let [count, tooLong] = [0, 0];
+  let count = 0;
+  let tooLong = 0;
   for (let item = 0; item < tokens.length; item++) {
     if (tokens[item] > maxTxtLen) tooLong++;
     else if (planned[item] <= limit) {

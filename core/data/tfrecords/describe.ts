@@ -33,7 +33,8 @@ export const tfRecordsKind: KindReader = {
   async describe(path: string, _options: InspectOptions, { signal }: Context): Promise<TfRecordsDescription> {
     const { files } = chooseFiles({ sources: [path] });
     const names = new Set<string>();
-    let [seen, bytesRead] = [0, 0];
+    let seen = 0;
+    let bytesRead = 0;
     const reading = { bad: new BadItems(false), signal, onFileBytes: (bytes: number) => void (bytesRead += bytes) };
     for (let index = 0; index < files.length && bytesRead < COUNTED_BYTES; index++) {
       for await (const { count, columns } of readTfRecords(files[index], reading)) {

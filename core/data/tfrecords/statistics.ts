@@ -10,16 +10,19 @@ const MAX_DISTINCT = 32;
 const MAX_CATEGORY_BYTES = 100;
 const TYPES: FeatureType[] = ['bytes', 'float32', 'int64'];
 
-export interface Tally {
-  /** Records with the feature, by `KIND`. */
-  records: number[];
+interface Counts {
   minLength: number;
   maxLength: number;
   values: number;
   nonFinite: number;
+  isPhoto: boolean;
+}
+
+export interface Tally extends Counts {
+  /** Records with the feature, by `KIND`. */
+  records: number[];
   /** Of the numbers; of the sizes, for bytes. */
   summary?: NumberSummary;
-  isPhoto: boolean;
   /** Undefined once there are too many. */
   distinct?: Map<string, number>;
 }
@@ -92,12 +95,8 @@ export function mergeTally(tallies: Tallies, name: string, added: Tally): void {
   tally.values += added.values;
   tally.nonFinite += added.nonFinite;
   tally.isPhoto ||= added.isPhoto;
-  tally.summary =
-    tally.summary?.count && added.summary?.count
-      ? mergeSummaries(tally.summary, added.summary)
-      : tally.summary?.count
-        ? tally.summary
-        : added.summary;
+  if (!tally.summary?.count) tally.summary = added.summary;
+  else if (added.summary?.count) tally.summary = mergeSummaries(tally.summary, added.summary);
   for (const [value, count] of added.distinct ?? [])
     tally.distinct?.set(value, (tally.distinct.get(value) ?? 0) + count);
   if (!added.distinct || (tally.distinct?.size ?? 0) > MAX_DISTINCT) tally.distinct = undefined;
@@ -115,7 +114,7 @@ function mergeSummaries(a: NumberSummary, b: NumberSummary): NumberSummary {
   };
 }
 
-export interface FeatureStats {
+export interface FeatureStats extends Counts {
   /** `none` if it never has a kind; `mixed` if records disagree. */
   dtype: FeatureType | 'none' | 'mixed';
   /** The number of values where every record that has it agrees, otherwise -1. */
@@ -123,11 +122,6 @@ export interface FeatureStats {
   /** Records with values of some kind, even an empty list. The rest lack it, or have it without a kind. */
   present: number;
   missing: number;
-  minLength: number;
-  maxLength: number;
-  values: number;
-  nonFinite: number;
-  isPhoto: boolean;
   /** Of the finite values; for bytes, of their sizes. Integers past 2^53 are text. */
   min?: number | string;
   max?: number | string;
@@ -139,23 +133,14 @@ export interface FeatureStats {
 }
 
 export function statsOf(tally: Tally, recordCount: number): FeatureStats {
-  const { records, maxLength, values, nonFinite, isPhoto, summary, distinct } = tally;
+  const { records, summary, distinct, ...counts } = tally;
+  const { maxLength } = counts;
   const types = TYPES.filter((type) => records[KIND[type]] > 0);
   const present = types.reduce((sum, type) => sum + records[KIND[type]], 0);
   const minLength = Math.min(tally.minLength, maxLength);
   const dtype = types.length > 1 ? 'mixed' : (types.at(0) ?? 'none');
   const length = minLength === maxLength && maxLength > 0 ? maxLength : VARIABLE;
-  const stats: FeatureStats = {
-    dtype,
-    length,
-    present,
-    missing: recordCount - present,
-    minLength,
-    maxLength,
-    values,
-    nonFinite,
-    isPhoto,
-  };
+  const stats: FeatureStats = { dtype, length, present, missing: recordCount - present, ...counts, minLength };
   if (!summary?.count || dtype === 'mixed') return stats;
   return {
     ...stats,

@@ -1,7 +1,7 @@
 // Vectors of two models can be compared without any error, and the scores mean nothing. So models are told apart here.
 import { basename, isAbsolute, join } from 'node:path';
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError, type Place } from '../../base/errors.ts';
+import { BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import { downloadedModelsFolder, type EmbeddingModel } from '../../compute/models/model.ts';
 import { fingerprintOf } from '../../storage/fingerprint.ts';
@@ -10,6 +10,7 @@ import type { VectorSource } from './sources/source.ts';
 const TOWER_FILES = ['text_model.onnx', 'vision_model.onnx'];
 const WEIGHT_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
 const BYTES_READ = 1 << 20;
+const ONE_MODEL_HINT = 'Vectors of different models cannot be compared. Embed everything with one model.';
 const MIXING_HINT =
   'Vectors of different models cannot be compared. If these share one space, --mix-models joins them.';
 
@@ -26,7 +27,7 @@ export function weightsOf(name: string): Record<string, string> {
 }
 
 /** How `found` differs, or undefined. Weights decide where both are known, and otherwise names do. */
-function differenceOf(expected: NamedModel, found: NamedModel): string | undefined {
+export function differenceOf(expected: NamedModel, found: NamedModel): string | undefined {
   const [ours, theirs] = [expected, found].map(({ name, weights }) => weights ?? weightsOf(name));
   const common = WEIGHT_FILES.filter((file) => ours[file] && theirs[file]);
   const isSame = common.length > 0 ? common.every((file) => ours[file] === theirs[file]) : haveOneName(expected, found);
@@ -48,14 +49,6 @@ function haveOneName(...models: NamedModel[]): boolean {
   return first === second;
 }
 
-/** `place` is where `found` comes from. An unknown model differs from none. */
-export function requireSameModel(expected: NamedModel | undefined, found: NamedModel | undefined, place: Place): void {
-  const difference = expected && found && differenceOf(expected, found);
-  if (!difference) return;
-  const hint = 'Vectors of different models cannot be compared. Embed everything with one model.';
-  throw new BoxwoodError('model-mismatch', difference, place, { hint });
-}
-
 /** `requireOneModel` for a command with --mix-models. Vectors that are mixed have no model. */
 export function modelOfAll(
   sources: readonly Origin[],
@@ -63,21 +56,21 @@ export function modelOfAll(
   context: Pick<Context, 'warn'>,
 ): EmbeddingModel | undefined {
   try {
-    return requireOneModel(sources);
+    return requireOneModel(sources, MIXING_HINT);
   } catch (error) {
-    if (!(error instanceof BoxwoodError) || error.code !== 'model-mismatch') throw error;
-    if (!mixModels) throw new BoxwoodError(error.code, error.reason, error.place, { hint: MIXING_HINT });
+    if (!mixModels || !(error instanceof BoxwoodError) || error.code !== 'model-mismatch') throw error;
     context.warn(`${error.message}. They are mixed, and the output names no model`);
     return undefined;
   }
 }
 
-/** The model of all those vectors that name one. */
-export function requireOneModel(sources: readonly Origin[]): EmbeddingModel | undefined {
+/** The model of all those vectors that name one. An unknown model differs from none. */
+export function requireOneModel(sources: readonly Origin[], hint = ONE_MODEL_HINT): EmbeddingModel | undefined {
   let known: EmbeddingModel | undefined;
   for (const { path, model, partialModel } of sources) {
     const own = model ?? partialModel;
-    requireSameModel(known, own, { path });
+    const difference = known && own && differenceOf(known, own);
+    if (difference) throw new BoxwoodError('model-mismatch', difference, { path }, { hint });
     known ??= own;
   }
   return known;

@@ -5,6 +5,7 @@ import { formatRenamed } from '../../data/images/match-ways.ts';
 import { ruleOf } from '../../data/images/variants.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   flag,
@@ -63,9 +64,7 @@ const build = defineOperation({
       { label: 'Type of TSV features', advanced: true },
     ),
     keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', ADVANCED),
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context) {
     const { buildImageDb } = await import('../../data/images/build.ts');

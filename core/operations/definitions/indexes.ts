@@ -84,7 +84,7 @@ const estimate = defineOperation({
   run: async (input, context) => (await import('../../data/indexes/build.ts')).estimateIndex(designIn(input), context),
   present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
-      ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
+      ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
       ['Type', factory + (exact ? ' (exact)' : '')],
       ['Size', bytes === undefined ? 'not known for this type' : `≈ ${formatBytes(bytes)}`],
     ]),

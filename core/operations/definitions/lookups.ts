@@ -65,7 +65,7 @@ export const lookupOperations = (loadOperations: LoadOperations) =>
     defineLookup(
       'lookup queries',
       { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
-      async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input, input.hits),
+      async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input),
     ),
     defineLookup('lookup pairs', { path, images, ...range }, async (input) =>
       (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input),

@@ -3,6 +3,7 @@ import { counted, formatFacts, formatTable } from '../../base/wording.ts';
 import { partitionFacts } from '../../tools/partitions/facts.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   INPUT_FOLDER,
@@ -55,9 +56,7 @@ const partition = defineOperation({
     device: neighbourDeviceField,
     ...variantFields(true),
     seed: common.seed,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) => (await import('../../tools/partitions/partition.ts')).partition(input, context),
   present: (result) => formatFacts([['Partitions', result.path], ...partitionFacts(result)]),

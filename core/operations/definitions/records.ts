@@ -6,6 +6,7 @@ import type { FeatureStats } from '../../data/tfrecords/statistics.ts';
 import type { LabelTotals } from '../../tools/tfrecords/pipeline/labels.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   flag,
@@ -73,9 +74,7 @@ const scan = defineOperation({
       pick: 'file',
       advanced: true,
     }),
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) => (await import('../../data/tfrecords/scan.ts')).scanTfRecords(input, context),
   present: (result) =>
@@ -131,9 +130,7 @@ const batches = defineOperation({
     ),
     inference: flag('No preprocessors and no labels, and weights of zero', ADVANCED),
     seed: common.seed,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) =>
     (await import('../../tools/tfrecords/pipeline/write-batches.ts')).writeBatches(
@@ -223,9 +220,7 @@ const convert = defineOperation({
       ADVANCED,
     ),
     ...variantFields(true),
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) =>
     (await import('../../tools/tfrecords/convert/convert.ts')).convertTfRecords(input, context),

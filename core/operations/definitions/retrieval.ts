@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatFacts, formatTable } from '../../base/wording.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
-import { common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
+import { buildFields, common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
 
@@ -107,9 +107,7 @@ const duplicates = defineOperation({
     ...layoutFields,
     mixModels: mixModelsField,
     device: deviceField,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) => (await import('../../tools/retrieval/duplicates.ts')).findDuplicates(input, context),
   present(result) {

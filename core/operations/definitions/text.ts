@@ -6,6 +6,7 @@ import { formatMatchCounts, formatRenamed } from '../../data/images/match-ways.t
 import { TEXT_NOUNS } from '../../data/text/tasks.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   IMAGE_DB,
@@ -70,9 +71,7 @@ const build = defineOperation({
     ),
     prefix: prefixField,
     ...variantFields(true),
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context) {
     const { buildTextDb } = await import('../../data/text/build.ts');

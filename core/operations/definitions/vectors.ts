@@ -6,6 +6,7 @@ import type { Embedded } from '../../tools/embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   flag,
@@ -64,9 +65,7 @@ const importVectors = defineOperation({
     append: flag('Add to the store if it exists', ADVANCED),
     allowOverwrite: flag('Let a later vector replace an earlier one with the same id', ADVANCED),
     mixModels,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) => (await import('../../data/vectors/store/import.ts')).importVectors(input, context),
   present: (result) =>
@@ -186,9 +185,7 @@ const embed = defineOperation({
     ...rankFields,
     blocksOnly: flag('Stop when the blocks are embedded, without writing the store', ADVANCED),
     ...slurmFields,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context: Context): Promise<Embedded> {
     if (!input.slurm) return (await import('../../tools/embedding/embed.ts')).embedSource(input, context);

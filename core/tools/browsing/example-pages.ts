@@ -66,7 +66,8 @@ export interface ExampleCard {
 
 export async function recordPage(files: string[], range: PageRange, context: Context): Promise<Page<ExampleCard>> {
   const { chunks, count } = await sampleOf(files, context);
-  let [chunkIndex, before] = [0, 0];
+  let chunkIndex = 0;
+  let before = 0;
   let examples: ReturnType<typeof examplesOf> | undefined;
   return pageOf(count, range, (index) => {
     while (index >= before + chunks[chunkIndex].goodRows.length) {

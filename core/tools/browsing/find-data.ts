@@ -85,8 +85,7 @@ function sourcesOf(path: string, description: Description): string[] {
   if (description.kind === 'plan') {
     return [...new Set((description as PlanDescription).datasets.flatMap(({ text, images }) => [text, ...images]))];
   }
-  const recorded = isFolder(path) ? resolveProvenance(path)?.sources : undefined;
-  return Array.isArray(recorded) ? recorded.map(String) : [];
+  return resolveProvenance(path)?.sources ?? [];
 }
 
 /** The folder of photos that was embedded into one of these vector stores. */

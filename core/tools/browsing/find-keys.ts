@@ -17,8 +17,12 @@ export async function findKeys(
   const found: { path: string; key: string }[] = [];
   for (const path of [...images, ...texts]) {
     await checkpoint(context);
-    const keys = unlessUnreadable(() => (images.includes(path) ? imageKeys(path, text) : textIds(path, text)));
-    found.push(...keys.map((key) => ({ path, key })));
+    try {
+      const keys = images.includes(path) ? imageKeys(path, text) : textIds(path, text);
+      found.push(...keys.map((key) => ({ path, key })));
+    } catch {
+      // A DB that has moved or is damaged says so on its own page, and must not spoil the search of the others.
+    }
   }
   return found;
 }
@@ -34,13 +38,4 @@ function imageKeys(path: string, text: string): string[] {
 
 function textIds(path: string, text: string): string[] {
   return textDbs.get(path).lmdb.find(text) ? [text] : [];
-}
-
-/** A DB that has moved or is damaged says so on its own page, and must not spoil the search of the others. */
-function unlessUnreadable(search: () => string[]): string[] {
-  try {
-    return search();
-  } catch {
-    return [];
-  }
 }

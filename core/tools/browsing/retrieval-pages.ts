@@ -21,15 +21,15 @@ export interface JudgedQuery extends Pick<RankedQuery, 'rank'> {
   candidates: Candidate[];
 }
 
+interface ResultPage extends PageRange {
+  path: string;
+  images: ImageSource[];
+}
+
 export function judgedQueries(
-  {
-    path,
-    direction,
-    images,
-    ...range
-  }: { path: string; direction: Direction; order: 'worst' | 'best'; images: ImageSource[] } & PageRange,
-  hitsShown: number,
+  page: ResultPage & { direction: Direction; order: 'worst' | 'best'; hits: number },
 ): Page<JudgedQuery> {
+  const { path, direction, images, hits: hitsShown, ...range } = page;
   const { text, imageVectors } = readSummary('evaluation', path);
   const readers = [readerOf(path, text, []), readerOf(path, imageVectors, images)];
   const [readQuery, readHit] = direction === 'textToImage' ? readers : readers.toReversed();
@@ -54,11 +54,7 @@ export interface SubjectPair {
   score: number;
 }
 
-export function subjectPairs({
-  path,
-  images,
-  ...range
-}: { path: string; images: ImageSource[] } & PageRange): Page<SubjectPair> {
+export function subjectPairs({ path, images, ...range }: ResultPage): Page<SubjectPair> {
   const { source, against = source } = readSummary('duplicates', path);
   const [readFirst, readSecond] = [source, against].map((origin) => readerOf(path, origin, images));
   const { total, rows } = pairPage(path, range);

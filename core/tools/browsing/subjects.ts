@@ -66,12 +66,6 @@ export function subjectReader({ path: origin, state }: LinkTarget, catalog: Imag
   };
 }
 
-interface HitReader {
-  subjectOf(id: string): Subject;
-  /** Why some hits have no texts. */
-  warnings: string[];
-}
-
 /** For an index's hits. Its stores add texts, photos and metadata to what `images`, tried in their order, know. */
 export function hitReader(
   { provenance }: VectorIndex,
@@ -85,7 +79,7 @@ export function hitReader(
     return barePhoto(name, images.map(({ photos }) => photosIn(photos)?.find(name)).find(Boolean));
   }
 
-  function subjectOf(id: string): Subject {
+  return (id) => {
     if (options.pool) {
       const { key, row } = splitRegionId(id);
       return { id, row, ...findPicture(images, key) };
@@ -97,9 +91,7 @@ export function hitReader(
     const picture =
       typeof image === 'string' ? (findPicture(images, image) ?? amongPhotos(image)) : findPicture(images, id);
     return typeof text === 'string' ? { id, ...picture, text, metadata: others } : { id, ...picture, metadata };
-  }
-
-  return subjectOf;
+  };
 }
 
 function barePhoto(key: string, photo: string | undefined): Picture {

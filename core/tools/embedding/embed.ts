@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { makeFolders } from '../../base/files.ts';
@@ -12,7 +13,7 @@ import type { EmbeddingModel } from '../../compute/models/model.ts';
 import { ownsBlock, resolveRank, type Rank } from '../../compute/slurm/rank.ts';
 import { weightsOf } from '../../data/vectors/same-model.ts';
 import { isStore, VectorStore } from '../../data/vectors/store/vector-store.ts';
-import { storeOutput, withStoreWriter } from '../../data/vectors/store/write-store.ts';
+import { storeOutput, StoreWriter } from '../../data/vectors/store/write-store.ts';
 import { checkReplaceable, writeOutput } from '../../storage/atomic-output.ts';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
@@ -130,7 +131,7 @@ async function joinBlocks(
     .values()
     .map(read)
     .find(({ rows }) => rows.length > 0);
-  await withStoreWriter(folder, first?.vectors.shape[1] ?? 0, false, (writer) => {
+  await closing(new StoreWriter(folder, first?.vectors.shape[1] ?? 0), (writer) => {
     for (const block of blocks) {
       const { vectors, rows, skipped } = read(block);
       const items = rows.map((row) => block.items[row]);

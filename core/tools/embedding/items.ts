@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { BadItems } from '../../base/bad-items.ts';
+import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type Place } from '../../base/errors.ts';
 import { isFolder, requireExisting } from '../../base/files.ts';
@@ -76,9 +77,8 @@ function textItem(id: string, text: string | undefined, images: string[], place:
   return { id, content: text, metadata: { text, image: images.length > 1 ? images : images[0] } };
 }
 
-async function textsOfDb(path: string, bad: BadItems, context: Context): Promise<Item[]> {
-  const db = new TextDb(path);
-  try {
+function textsOfDb(path: string, bad: BadItems, context: Context): Promise<Item[]> {
+  return closing(new TextDb(path), async (db) => {
     const items: Item[] = [];
     for (const key of db.ids) {
       bad.attempt({ path, key }, () => {
@@ -89,9 +89,7 @@ async function textsOfDb(path: string, bad: BadItems, context: Context): Promise
       await checkpoint(context);
     }
     return items;
-  } finally {
-    db.close();
-  }
+  });
 }
 
 /** The ids are those that `text build` gives the same file. */

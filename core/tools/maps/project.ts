@@ -90,10 +90,8 @@ function dot(a: Float64Array, b: Float64Array): number {
 
 /** Each axis from -1 to 1. */
 function fitted(points: Float32Array): Float32Array {
-  const [low, high] = [
-    [Infinity, Infinity],
-    [-Infinity, -Infinity],
-  ];
+  const low = [Infinity, Infinity];
+  const high = [-Infinity, -Infinity];
   points.forEach((value, index) => {
     low[index % 2] = Math.min(low[index % 2], value);
     high[index % 2] = Math.max(high[index % 2], value);

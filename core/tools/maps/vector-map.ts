@@ -1,6 +1,7 @@
 // A map: positions.npy [n, 2], neighbours.npy [n, k] as rows of the map, ids.json and boxwood.json.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
@@ -10,7 +11,7 @@ import { openExactSearch } from '../../compute/search/exact-search.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { unitRows } from '../../compute/vectors/maths.ts';
 import type { KindReader, Description } from '../../data/kind.ts';
-import { sourceFacts } from '../../data/source-facts.ts';
+import { sourceFacts, sourceStatesOf } from '../../data/source-facts.ts';
 import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { toFloat32, toNumbers } from '../../formats/arrays/array-values.ts';
 import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
@@ -19,7 +20,7 @@ import { backendMetric, type Metric } from '../../formats/faiss/metric.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { ID_TABLE_FILE, readIdTable, writeIdTable } from '../../storage/id-table.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import { readProvenance, resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
+import { readProvenance, writeProvenance } from '../../storage/provenance.ts';
 import { project } from './project.ts';
 import { sampleVectors } from './sample-vectors.ts';
 
@@ -80,8 +81,7 @@ async function nearestOthers(
   const [count, dim] = matrix.shape;
   const k = Math.min(NEIGHBOURS, count - 1);
   const neighbours = new Int32Array(count * k);
-  const search = await openExactSearch(matrix, backendMetric(metric), device);
-  try {
+  await closing(await openExactSearch(matrix, backendMetric(metric), device), async (search) => {
     for (let start = 0; start < count; start += QUERIES_PER_BATCH) {
       context.progress({ stage: 'Finding neighbours', done: start, total: count, unit: 'vectors' });
       const queries = toFloat32(matrix).subarray(start * dim, (start + QUERIES_PER_BATCH) * dim);
@@ -91,9 +91,7 @@ async function nearestOthers(
         neighbours.set(found.filter((other) => other !== start + row).slice(0, k), (start + row) * k);
       }
     }
-  } finally {
-    search.close();
-  }
+  });
   return neighbours;
 }
 
@@ -122,12 +120,11 @@ export const mapKind: KindReader = {
 
   describe(path: string): Description {
     const count = readMap(path).ids.length;
-    const provenance = resolveProvenance<MapFacts>(path);
-    const { total = count, metric = '' } = provenance?.options ?? {};
+    const { total = count, metric = '' } = readProvenance<MapFacts>(path)?.options ?? {};
     const facts: [string, string][] = [
       ['Points', count < total ? `${formatCount(count)}, sampled from ${formatCount(total)}` : formatCount(count)],
       ['Neighbours by', metric],
-      ...sourceFacts(provenance?.sources.map((source) => provenance.links.follow(source)) ?? []),
+      ...sourceFacts(sourceStatesOf(path)),
     ];
     return { kind: 'map', title: 'Map', count, facts };
   },

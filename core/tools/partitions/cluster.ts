@@ -3,6 +3,7 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { Random } from '../../base/random.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
 import { emptyHits, type Hits, type CallOptions } from '../../compute/vectors/hits.ts';
+import { clusterMeans } from '../../compute/vectors/maths.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import { byRange } from './assign.ts';
@@ -49,7 +50,8 @@ export async function byCluster(
   for (let round = 0; round < MAX_ROUNDS; round++) {
     context.progress({ stage: 'Clustering', done: round, total: MAX_ROUNDS, unit: 'rounds' });
     const before = centres;
-    centres = meansOf(sample, fillEvenly(await nearest(centres, sample, choices), choices, parts), parts, dim);
+    const book = fillEvenly(await nearest(centres, sample, choices), choices, parts);
+    centres = (await clusterMeans(sample, book, parts, context)).means;
     if (centres.every((value, index) => value === before[index])) break;
   }
 
@@ -92,13 +94,4 @@ function fillEvenly({ scores, labels }: Hits, choices: number, parts: number): B
     vacancies[book[node]]--;
   }
   return book;
-}
-
-function meansOf(points: Float32Array, book: Book, parts: number, dim: number): Float32Array {
-  const sums = new Float64Array(parts * dim);
-  book.forEach((part, row) => {
-    for (let column = 0; column < dim; column++) sums[part * dim + column] += points[row * dim + column];
-  });
-  const sizes = sizesOf(book, parts);
-  return Float32Array.from(sums, (sum, index) => sum / sizes[Math.floor(index / dim)]);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
+import { closingAll } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
@@ -39,21 +40,15 @@ export async function partition(
   const { source, text, index, out, force, by, seed, edgesBy, neighbours } = options;
   const sources = [source, text, index].filter((path) => path !== undefined);
   const bad = new BadItems(options.skipBad);
-  const summary = await writeOutput(
-    { path: out, force, sources, folder: LAYOUTS.partitions },
-    context,
-    async (staged) => {
-      const texts = text === undefined ? undefined : new TextDb(text);
-      try {
-        await writeGraph(staged, options, texts, bad, context);
-      } finally {
-        texts?.close();
-      }
-      const facts = { by, seed, edgesBy, text, index, neighbours: index === undefined ? undefined : neighbours };
-      writeProvenance(staged.path, { kind: 'partitions', sources, options: facts });
-      return new PartitionedGraph(staged.path).summary();
-    },
-  );
+  const output = { path: out, force, sources, folder: LAYOUTS.partitions };
+  const summary = await writeOutput(output, context, async (staged) => {
+    await closingAll((own) =>
+      writeGraph(staged, options, text === undefined ? undefined : own(new TextDb(text)), bad, context),
+    );
+    const facts = { by, seed, edgesBy, text, index, neighbours: index === undefined ? undefined : neighbours };
+    writeProvenance(staged.path, { kind: 'partitions', sources, options: facts });
+    return new PartitionedGraph(staged.path).summary();
+  });
   return { ...summary, path: out, skipped: bad.skipped };
 }
 

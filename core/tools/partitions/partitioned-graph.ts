@@ -88,9 +88,6 @@ export class PartitionedGraph {
     return { parts, sizes, count: sum(sizes), nodes, edges, edgeCount, cutEdges };
   }
 
-  /** Nothing stays open. */
-  close(): void {}
-
   #ids(type: string): IdTable | undefined {
     const path = this.layout.nodeIds(type);
     return this.#once(path, () => (isFile(path) ? readIdTable(path) : undefined));

@@ -1,41 +1,43 @@
 // What `inspect` says about saved retrieval results.
 import { BoxwoodError } from '../../base/errors.ts';
 import type { KindReader, Description } from '../../data/kind.ts';
-import { sourceFacts } from '../../data/source-facts.ts';
-import type { LinkTarget } from '../../storage/links.ts';
+import { sourceFacts, sourceStatesOf } from '../../data/source-facts.ts';
 import {
   isResult,
   rankedQueries,
   readSummary,
-  resultSources,
   savedPairs,
   type Pair,
   type RankedQuery,
+  type ResultKind,
+  type Summaries,
 } from './results.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from './wording.ts';
 
-function withSources(
-  path: string,
-  facts: Description['facts'],
-): Pick<Description, 'facts'> & { sourceStates: LinkTarget[] } {
-  const sourceStates = resultSources(path);
-  return { sourceStates, facts: [...facts, ...sourceFacts(sourceStates)] };
+function resultKind<Kind extends ResultKind>(
+  kind: Kind,
+  title: string,
+  factsOf: (summary: Summaries[Kind]) => Description['facts'],
+  countOf: (summary: Summaries[Kind]) => number,
+): KindReader {
+  return {
+    matches: (path) => isResult(kind, path),
+    describe(path) {
+      const summary = readSummary(kind, path);
+      const sourceStates = sourceStatesOf(path);
+      const facts = [...factsOf(summary), ...sourceFacts(sourceStates)];
+      return { ...summary, kind, title, count: countOf(summary), sourceStates, facts };
+    },
+  };
 }
 
 export const evaluationKind: KindReader = {
-  matches: (path: string): boolean => isResult('evaluation', path),
-
-  describe(path: string): Description {
-    const summary = readSummary('evaluation', path);
-    const count = summary.textToImage.queries + summary.imageToText.queries;
-    return {
-      ...summary,
-      kind: 'evaluation',
-      title: 'Retrieval scores',
-      count,
-      ...withSources(path, evaluationFacts(summary)),
-    };
-  },
+  ...resultKind(
+    'evaluation',
+    'Retrieval scores',
+    evaluationFacts,
+    (all) => all.textToImage.queries + all.imageToText.queries,
+  ),
 
   /** The key is a text's id or an image's key. */
   record(path: string, key: string): RankedQuery {
@@ -50,12 +52,7 @@ export const evaluationKind: KindReader = {
 };
 
 export const duplicatesKind: KindReader = {
-  matches: (path: string): boolean => isResult('duplicates', path),
-
-  describe(path: string): Description {
-    const summary = readSummary('duplicates', path);
-    return { ...summary, kind: 'duplicates', title: 'Near duplicates', ...withSources(path, duplicateFacts(summary)) };
-  },
+  ...resultKind('duplicates', 'Near duplicates', duplicateFacts, ({ count }) => count),
 
   record(path: string, key: string): { pairs: Pair[] } {
     const pairs = [
@@ -68,18 +65,9 @@ export const duplicatesKind: KindReader = {
   },
 };
 
-export const negativesKind: KindReader = {
-  matches: (path: string): boolean => isResult('negatives', path),
-
-  describe(path: string): Description {
-    const summary = readSummary('negatives', path);
-    const count = summary.texts + summary.images;
-    return {
-      ...summary,
-      kind: 'negatives',
-      title: 'Hard negatives',
-      count,
-      ...withSources(path, negativeFacts(summary)),
-    };
-  },
-};
+export const negativesKind = resultKind(
+  'negatives',
+  'Hard negatives',
+  negativeFacts,
+  ({ texts, images }) => texts + images,
+);

@@ -4,7 +4,6 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { JsonLines } from '../../storage/json-lines.ts';
-import type { LinkTarget } from '../../storage/links.ts';
 import { OpenCache } from '../../storage/open-cache.ts';
 import { readProvenance, resolveProvenance } from '../../storage/provenance.ts';
 import type { SplitSources } from './split.ts';
@@ -76,7 +75,7 @@ export interface Negatives extends SplitSources {
   images: number;
 }
 
-interface Summaries {
+export interface Summaries {
   evaluation: Evaluation;
   duplicates: Duplicates;
   negatives: Negatives;
@@ -96,12 +95,6 @@ export function isResult(kind: ResultKind, path: string): boolean {
 export function readSummary<Kind extends ResultKind>(kind: Kind, path: string): Summaries[Kind] {
   if (!isResult(kind, path)) throw new BoxwoodError('unknown-format', `this is no saved ${kind} result`, { path });
   return resolveProvenance<Summaries[Kind]>(path)?.options as Summaries[Kind];
-}
-
-/** What a saved result was computed from, and whether that is still the same. */
-export function resultSources(path: string): LinkTarget[] {
-  const provenance = resolveProvenance(path);
-  return provenance?.sources.map((source) => provenance.links.follow(source)) ?? [];
 }
 
 export interface Page<Row> {

@@ -19,7 +19,8 @@ export const GROUNDS = {
 } as const satisfies Record<string, Rgb>;
 
 export const SHAPES = ['circle', 'square', 'triangle', 'diamond', 'ring', 'cross'] as const;
-export const [SCENE_WIDTH, SCENE_HEIGHT] = [480, 360];
+export const SCENE_WIDTH = 480;
+export const SCENE_HEIGHT = 360;
 
 export interface Kind {
   shape: (typeof SHAPES)[number];

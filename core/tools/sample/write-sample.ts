@@ -23,9 +23,10 @@ Build it with: boxwood run recipe.json
 const IMAGES_PER_BATCH = 16;
 
 const IMAGE_DB = 'built/shapes';
-const [TEXT_DB, PLAN, INDEX, PACKAGE] = ['captions.db', 'plan.json', 'index', 'shapes.tar'].map(
-  (name) => `built/${name}`,
-);
+const TEXT_DB = 'built/captions.db';
+const PLAN = 'built/plan.json';
+const INDEX = 'built/index';
+const PACKAGE = 'built/shapes.tar';
 const RECIPE = {
   formatVersion: 1,
   steps: [

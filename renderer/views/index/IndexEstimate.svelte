@@ -1,6 +1,6 @@
 <!-- @component The index that the form would build, and the memory that it would take. -->
 <script lang="ts">
-  import { formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
+  import { counted, formatBytes, formatCount, formatShare } from '../../../core/base/wording.ts';
   import type { OperationInput } from '../../../core/operations/table.ts';
   import type { Form } from '../../forms/form.svelte.ts';
   import Async from '../../shared/Async.svelte';
@@ -50,7 +50,7 @@
     <Facts
       facts={[
         ['Type', `${factory} (${exact ? 'exact' : 'approximate'})`],
-        ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
+        ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
       ]}
     />
     <p class="muted small">

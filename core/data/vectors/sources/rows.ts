@@ -72,7 +72,11 @@ export class RowBlocks {
     if (this.#ids.length > 0) block.ids = this.#ids;
     if (this.#metadata.length > 0) block.metadata = this.#metadata;
     if (this.#gaps.length > 0) block.gaps = this.#gaps;
-    [this.#bytes, this.#ids, this.#metadata, this.#gaps, this.#rows] = [undefined, [], [], [], 0];
+    this.#bytes = undefined;
+    this.#ids = [];
+    this.#metadata = [];
+    this.#gaps = [];
+    this.#rows = 0;
     yield block;
   }
 

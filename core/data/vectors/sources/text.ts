@@ -76,7 +76,9 @@ async function* readRows(
     withMetadata && others.length > 0
       ? Object.fromEntries(others.map((index) => [header?.[index] || `column_${index}`, cells[index]]))
       : undefined;
-  let [line, rows, lastId] = [0, 0, ''];
+  let line = 0;
+  let rows = 0;
+  let lastId = '';
   // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
   const emptyRows: number[] = [];
   for await (const chunk of readLineBlocks(path, { warn: context.warn, encoding })) {

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
 import { BadItems } from '../../../base/bad-items.ts';
+import { closingAll } from '../../../base/closing.ts';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../../base/files.ts';
@@ -134,10 +135,9 @@ async function writeFiles(
   if (total === undefined && paths.length > 1) for await (const { ids } of blocks()) total = (total ?? 0) + ids.length;
   const startOf = (share: number): number =>
     share === paths.length ? Infinity : Math.ceil((share * (total ?? 0)) / paths.length);
-  const files: EncodedFile[] = [];
-  let done = 0;
-  try {
-    for (const path of paths) files.push(new EncodedFile(path, encoder()));
+  return closingAll(async (own) => {
+    const files = paths.map((path) => own(new EncodedFile(path, encoder())));
+    let done = 0;
     for await (const { vectors, ids } of blocks()) {
       files.forEach((file, share) => {
         const [from, to] = [Math.max(0, startOf(share) - done), Math.min(ids.length, startOf(share + 1) - done)];
@@ -154,10 +154,8 @@ async function writeFiles(
     bad.requireSome(done, 'vector', { path: sources[0].path });
     if (idsFile) appendFileSync(idsFile, '\n]\n');
     for (const file of files) file.finish();
-  } finally {
-    for (const file of files) file.close();
-  }
-  return done;
+    return done;
+  });
 }
 
 /** Python reads a JSON integer of any size exactly. */

@@ -1,4 +1,5 @@
 import { BadItems, type SkippedItem } from '../../../base/bad-items.ts';
+import { closing } from '../../../base/closing.ts';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../../base/files.ts';
@@ -13,7 +14,7 @@ import { openVectorSources, totalCount } from '../sources/formats.ts';
 import type { SourceOptions, VectorSource } from '../sources/source.ts';
 import { IDS_SUFFIX } from './ids-beside.ts';
 import { isStore, type StoreFacts } from './vector-store.ts';
-import { storeOutput, withStoreWriter } from './write-store.ts';
+import { storeOutput, StoreWriter } from './write-store.ts';
 
 export interface ImportOptions extends SourceOptions, OutputChoice {
   files: string[];
@@ -68,7 +69,7 @@ export async function writeStore(
   warnOfDropped(sources, true, context);
 
   const counts = await writeOutput(spec, context, ({ path: folder }) =>
-    withStoreWriter(folder, dim, allowOverwrite, async (writer) => {
+    closing(new StoreWriter(folder, dim, allowOverwrite), async (writer) => {
       const earlier = appends ? await openVectorSources([out]) : [];
       if (appends && earlier[0].dim !== dim) {
         const reason = `its vectors have ${dim} dimensions, but those of the store have ${earlier[0].dim}`;

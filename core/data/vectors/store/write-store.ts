@@ -141,17 +141,3 @@ export class StoreWriter {
     rmSync(earlier);
   }
 }
-
-export async function withStoreWriter<T>(
-  folder: string,
-  dim: number,
-  overwrites: boolean,
-  fill: (writer: StoreWriter) => T | Promise<T>,
-): Promise<T> {
-  const writer = new StoreWriter(folder, dim, overwrites);
-  try {
-    return await fill(writer);
-  } finally {
-    writer.close();
-  }
-}

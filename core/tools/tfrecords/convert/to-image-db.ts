@@ -45,7 +45,8 @@ export async function toImageDb(
   const { out, force, prefix, idField, featuresField, boxesField, confField } = mapping;
   const variant = { rule: ruleOf(mapping), compressed: mapping.compress ?? false };
   const output = { out, variant, force, sources, options: { prefix, idField, featuresField, boxesField, confField } };
-  let [count, firstDim] = [0, 0];
+  let count = 0;
+  let firstDim = 0;
   const { path } = await writeVariant(output, context, async (writer) => {
     const add = (example: PlacedExample): void => {
       const nameField = chooseField(example, idField, USUAL_IDS);

@@ -26,7 +26,8 @@ export function vectorSourceOf(
 
   async function* blocks({ bad }: Reading): AsyncGenerator<AnnotatedBlock> {
     const collected = new RowBlocks(dtype, dim);
-    let [rows, fileStart] = [0, 0];
+    let rows = 0;
+    let fileStart = 0;
     let cutShort: string | undefined;
     const onEnd: TfRecordReading['onEnd'] = (path, count) => {
       if (count === undefined) cutShort ??= path;

@@ -83,174 +83,173 @@ export async function writeBatches(options: BatchOptions, context: Context): Pro
       `${counted(pipeline.files.length, 'file')} cannot serve ${world} ranks; use --shard records`,
     );
   }
-  const run = new BatchRun(pipeline, options, context);
-  if (out === undefined) return run.run(() => {});
+  const labels = pipeline.tasks.map(({ label }) => label);
+  const preprocess = featurePreprocessor(pipeline.preprocess);
+  const run: Run = { pipeline, options, context, labels, preprocess, result: emptyResult(pipeline), biasedBatches: 0 };
+  if (out === undefined) return makeBatches(run, () => {});
   const folder = world > 1 ? join(out, `rank-${rank}`) : out;
   const output = { path: folder, force, sources: pipeline.files, folder: LAYOUTS.recordBatches };
   return writeOutput(output, context, async ({ path }) => {
-    const result = await run.run((tensors, number) =>
+    const result = await makeBatches(run, (tensors, number) =>
       writeFileSync(join(path, batchFileName(number)), encodeNpz(tensors, false)),
     );
-    const labels = pipeline.tasks.map(({ label }) => label);
     const facts = { config, seed: options.seed, rank, world, labels, sparseFeatures: pipeline.sparse };
     writeProvenance(path, { kind: 'record-batches', sources: pipeline.files, options: facts });
     return { ...result, folder };
   });
 }
 
-class BatchRun {
-  readonly #pipeline: Pipeline;
-  readonly #options: BatchOptions;
-  readonly #context: Context;
-  readonly #labels: string[];
-  readonly #preprocess: (tensors: Tensors) => void;
-  readonly #result: BatchResult;
-  #bytesRead = 0;
-  #biasedBatches = 0;
+/** One rank's work, and its tallies so far. */
+interface Run {
+  pipeline: Pipeline;
+  options: BatchOptions;
+  context: Context;
+  labels: string[];
+  preprocess: (tensors: Tensors) => void;
+  result: BatchResult;
+  biasedBatches: number;
+}
 
-  constructor(pipeline: Pipeline, options: BatchOptions, context: Context) {
-    const { files, missing, periods, batchSize, sparse, tasks } = pipeline;
-    this.#pipeline = pipeline;
-    this.#options = options;
-    this.#context = context;
-    this.#labels = tasks.map(({ label }) => label);
-    this.#preprocess = featurePreprocessor(pipeline.preprocess);
-    const totals = { labelsBefore: emptyTotals(tasks), labelsAfter: emptyTotals(tasks) };
-    const counts = { count: 0, batches: 0, recordsRead: 0, remainder: 0 };
-    this.#result = {
-      ...counts,
-      batchSize,
-      files,
-      missing,
-      periods,
-      features: {},
-      sparseFeatures: sparse,
-      ...totals,
-      skipped: [],
-    };
-  }
+function emptyResult({ files, missing, periods, batchSize, sparse, tasks }: Pipeline): BatchResult {
+  const counts = { count: 0, batches: 0, recordsRead: 0, remainder: 0 };
+  const totals = { labelsBefore: emptyTotals(tasks), labelsAfter: emptyTotals(tasks) };
+  return {
+    ...counts,
+    batchSize,
+    files,
+    missing,
+    periods,
+    features: {},
+    sparseFeatures: sparse,
+    ...totals,
+    skipped: [],
+  };
+}
 
-  async run(save: (tensors: Tensors, number: number) => void): Promise<BatchResult> {
-    const { rowsPerBatch, files } = this.#pipeline;
-    const result = this.#result;
-    for (let pass = 0; pass < this.#options.passes; pass++) {
-      const bad = new BadItems(this.#pipeline.skipBad);
-      for await (const rows of inGroups(this.#rowsOfPass(pass, bad), rowsPerBatch)) {
-        if (rows.length < rowsPerBatch && !this.#options.keepRemainder) result.remainder += rows.length;
-        else
-          save(
-            at({ path: this.#options.config }, () => this.#collate(rows)),
-            result.batches++,
-          );
-      }
-      if (pass === 0) result.skipped = bad.skipped;
+async function makeBatches(run: Run, save: (tensors: Tensors, number: number) => void): Promise<BatchResult> {
+  const { rowsPerBatch, files } = run.pipeline;
+  const result = run.result;
+  for (let pass = 0; pass < run.options.passes; pass++) {
+    const bad = new BadItems(run.pipeline.skipBad);
+    for await (const rows of inGroups(rowsOfPass(run, pass, bad), rowsPerBatch)) {
+      if (rows.length < rowsPerBatch && !run.options.keepRemainder) result.remainder += rows.length;
+      else
+        save(
+          at({ path: run.options.config }, () => collate(run, rows)),
+          result.batches++,
+        );
     }
-    if (result.batches === 0) {
-      const reason = `a batch takes ${counted(rowsPerBatch, 'record')}, and there are only ${result.remainder / this.#options.passes}`;
-      throw new BoxwoodError(
-        'empty-input',
-        reason,
-        { path: files[0] },
-        { hint: 'Lower --batch-size, or add --keep-remainder.' },
-      );
-    }
-    if (this.#biasedBatches > 0) {
-      this.#context.warn(
-        `Positives alone filled ${this.#biasedBatches} of ${counted(result.batches, 'batch', 'batches')}, which biases their totals; lower batch_multiplier`,
-      );
-    }
-    return result;
+    if (pass === 0) result.skipped = bad.skipped;
   }
-
-  #rowsOfPass(pass: number, bad: BadItems): AsyncIterable<RowRef[]> {
-    const { files, shuffleBuffer, filesPerStream } = this.#pipeline;
-    const { seed, rank, world, shard } = this.#options;
-    const shuffles = shuffleBuffer > 0;
-    // Every rank draws the same order of files, and then its own numbers.
-    const order = shuffles ? new Random(seed, pass).shuffle([...files.keys()]) : [...files.keys()];
-    const own = order.filter((_, position) => shard === 'records' || position % world === rank);
-    const random = new Random(new Random(seed, pass).uint32(), rank);
-    const total = totalBytes(own.map((index) => files[index]));
-    this.#bytesRead = 0;
-    const onFileBytes = (bytes: number): void => {
-      const stage = this.#options.passes > 1 ? `Pass ${pass + 1}` : 'Batching';
-      this.#context.progress({ stage, done: (this.#bytesRead += bytes), total, unit: 'bytes' });
-    };
-    const stream = (group: number[]): AsyncGenerator<RowRef[]> => this.#rowsOfFiles(group, bad, random, onFileBytes);
-    if (!shuffles) return stream(own);
-    // With few files, shorter chains keep several of them open, which mixes better and inflates on more cores.
-    const chain = Math.min(filesPerStream, Math.ceil(own.length / 4));
-    return shuffleThrough(interleave(Array.from(batchesOf(own, chain), stream)), shuffleBuffer, random);
-  }
-
-  async *#rowsOfFiles(
-    indexes: number[],
-    bad: BadItems,
-    random: Random,
-    onFileBytes: (bytes: number) => void,
-  ): AsyncGenerator<RowRef[]> {
-    const { files, specs } = this.#pipeline;
-    const { rank, world, shard, keepPositives: positives, keepNegatives: negatives } = this.#options;
-    for (const index of indexes) {
-      for await (const chunk of readTfRecords(files[index], { bad, signal: this.#context.signal, onFileBytes })) {
-        const parsed = columnBatchOf(chunk, specs, bad);
-        const table = at({ path: this.#options.config }, () => this.#labelled(parsed.table, chunk.count));
-        // Starting each file at another rank spreads the files' odd ends.
-        const first = chunk.placeOf(0).row + index;
-        const own = parsed.goodRows.filter((row) => shard === 'files' || (first + row) % world === rank);
-        this.#result.recordsRead += own.length;
-        addToTotals(this.#result.labelsBefore, table, own);
-        yield thinOut(table, own, { labels: this.#labels, positives, negatives }, random).map((row) => ({
-          table,
-          row,
-        }));
-      }
-    }
-  }
-
-  #labelled(stored: ColumnBatch, rows: number): ColumnBatch {
-    const { names, mantissaMasks, preprocess, tasks } = this.#pipeline;
-    const table: ColumnBatch = new Map(
-      Array.from(names, ([name, storedName]) => [name, stored.get(storedName) as Column]),
+  if (result.batches === 0) {
+    const reason = `a batch takes ${counted(rowsPerBatch, 'record')}, and there are only ${result.remainder / run.options.passes}`;
+    throw new BoxwoodError(
+      'empty-input',
+      reason,
+      { path: files[0] },
+      { hint: 'Lower --batch-size, or add --keep-remainder.' },
     );
-    for (const [name, bits] of Object.entries(mantissaMasks)) {
-      maskMantissa(table.has(name) ? table : stored, name, bits);
-    }
-    if (preprocess.rectify_labels) rectifyLabels(table, preprocess.rectify_labels);
-    addWeights(table, rows, tasks);
-    return table;
   }
-
-  #collate(rows: RowRef[]): Tensors {
-    const { preprocess, batchSize, rowsPerBatch, sparse } = this.#pipeline;
-    const kept = Math.ceil((rows.length * batchSize) / rowsPerBatch);
-    let table = gatherRows(rows);
-    if (preprocess.downsample_negatives) {
-      const sampled = downsampleNegatives(table, rows.length, kept, preprocess.downsample_negatives.engagements_list);
-      table = sampled.table;
-      this.#biasedBatches += Number(sampled.isBiased);
-    }
-    addToTotals(this.#result.labelsAfter, table, new Uint8Array(kept).keys());
-    this.#result.count += kept;
-
-    const tensors = featureTensors(table, kept, this.#labels);
-    this.#preprocess(tensors);
-    if (sparse) toRecapLayout(tensors, table, kept, sparse);
-    const added: Tensors = this.#options.inference
-      ? new Map([['weights', ndarray('float32', [kept, 1], new Float32Array(kept))]])
-      : labelTensors(table, kept, this.#labels);
-    for (const [field, tensor] of added) {
-      if (tensors.has(field))
-        throw new BoxwoodError('ambiguous', 'a feature has a name that the batch needs; rename it or leave it out', {
-          field,
-        });
-      tensors.set(field, tensor);
-    }
-    if (this.#result.batches === 0) {
-      this.#result.features = Object.fromEntries(
-        Array.from(tensors, ([name, { dtype, shape }]) => [name, { dtype, shape }]),
-      );
-    }
-    return tensors;
+  if (run.biasedBatches > 0) {
+    run.context.warn(
+      `Positives alone filled ${run.biasedBatches} of ${counted(result.batches, 'batch', 'batches')}, which biases their totals; lower batch_multiplier`,
+    );
   }
+  return result;
+}
+
+function rowsOfPass(run: Run, pass: number, bad: BadItems): AsyncIterable<RowRef[]> {
+  const { files, shuffleBuffer, filesPerStream } = run.pipeline;
+  const { seed, rank, world, shard } = run.options;
+  const shuffles = shuffleBuffer > 0;
+  // Every rank draws the same order of files, and then its own numbers.
+  const order = shuffles ? new Random(seed, pass).shuffle([...files.keys()]) : [...files.keys()];
+  const own = order.filter((_, position) => shard === 'records' || position % world === rank);
+  const random = new Random(new Random(seed, pass).uint32(), rank);
+  const total = totalBytes(own.map((index) => files[index]));
+  let bytesRead = 0;
+  const onFileBytes = (bytes: number): void => {
+    const stage = run.options.passes > 1 ? `Pass ${pass + 1}` : 'Batching';
+    run.context.progress({ stage, done: (bytesRead += bytes), total, unit: 'bytes' });
+  };
+  const stream = (group: number[]): AsyncGenerator<RowRef[]> => rowsOfFiles(run, group, bad, random, onFileBytes);
+  if (!shuffles) return stream(own);
+  // With few files, shorter chains keep several of them open, which mixes better and inflates on more cores.
+  const chain = Math.min(filesPerStream, Math.ceil(own.length / 4));
+  return shuffleThrough(interleave(Array.from(batchesOf(own, chain), stream)), shuffleBuffer, random);
+}
+
+async function* rowsOfFiles(
+  run: Run,
+  indexes: number[],
+  bad: BadItems,
+  random: Random,
+  onFileBytes: (bytes: number) => void,
+): AsyncGenerator<RowRef[]> {
+  const { files, specs } = run.pipeline;
+  const { rank, world, shard, keepPositives: positives, keepNegatives: negatives } = run.options;
+  for (const index of indexes) {
+    for await (const chunk of readTfRecords(files[index], { bad, signal: run.context.signal, onFileBytes })) {
+      const parsed = columnBatchOf(chunk, specs, bad);
+      const table = at({ path: run.options.config }, () => labelled(run.pipeline, parsed.table, chunk.count));
+      // Starting each file at another rank spreads the files' odd ends.
+      const first = chunk.placeOf(0).row + index;
+      const own = parsed.goodRows.filter((row) => shard === 'files' || (first + row) % world === rank);
+      run.result.recordsRead += own.length;
+      addToTotals(run.result.labelsBefore, table, own);
+      yield thinOut(table, own, { labels: run.labels, positives, negatives }, random).map((row) => ({
+        table,
+        row,
+      }));
+    }
+  }
+}
+
+function labelled(
+  { names, mantissaMasks, preprocess, tasks }: Pipeline,
+  stored: ColumnBatch,
+  rows: number,
+): ColumnBatch {
+  const table: ColumnBatch = new Map(
+    Array.from(names, ([name, storedName]) => [name, stored.get(storedName) as Column]),
+  );
+  for (const [name, bits] of Object.entries(mantissaMasks)) {
+    maskMantissa(table.has(name) ? table : stored, name, bits);
+  }
+  if (preprocess.rectify_labels) rectifyLabels(table, preprocess.rectify_labels);
+  addWeights(table, rows, tasks);
+  return table;
+}
+
+function collate(run: Run, rows: RowRef[]): Tensors {
+  const { preprocess, batchSize, rowsPerBatch, sparse } = run.pipeline;
+  const kept = Math.ceil((rows.length * batchSize) / rowsPerBatch);
+  let table = gatherRows(rows);
+  if (preprocess.downsample_negatives) {
+    const sampled = downsampleNegatives(table, rows.length, kept, preprocess.downsample_negatives.engagements_list);
+    table = sampled.table;
+    run.biasedBatches += Number(sampled.isBiased);
+  }
+  addToTotals(run.result.labelsAfter, table, new Uint8Array(kept).keys());
+  run.result.count += kept;
+
+  const tensors = featureTensors(table, kept, run.labels);
+  run.preprocess(tensors);
+  if (sparse) toRecapLayout(tensors, table, kept, sparse);
+  const added: Tensors = run.options.inference
+    ? new Map([['weights', ndarray('float32', [kept, 1], new Float32Array(kept))]])
+    : labelTensors(table, kept, run.labels);
+  for (const [field, tensor] of added) {
+    if (tensors.has(field))
+      throw new BoxwoodError('ambiguous', 'a feature has a name that the batch needs; rename it or leave it out', {
+        field,
+      });
+    tensors.set(field, tensor);
+  }
+  if (run.result.batches === 0) {
+    run.result.features = Object.fromEntries(
+      Array.from(tensors, ([name, { dtype, shape }]) => [name, { dtype, shape }]),
+    );
+  }
+  return tensors;
 }
