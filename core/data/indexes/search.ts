@@ -58,7 +58,7 @@ export interface SearchResults {
 /** The hits of a typed or photo query come with their texts. */
 export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
   const found = await findHits(options, context);
-  if ((options.text ?? options.image) === undefined) return found;
+  if ((options.queries ?? options.id) !== undefined) return found;
   const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance, context);
   for (const hit of found.results[0]) {
     const text = metadata.of(hit.id)?.text;
