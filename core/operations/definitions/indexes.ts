@@ -97,7 +97,7 @@ const estimate = defineOperation({
     (await import('../../data/indexes/build.ts')).estimateIndex(await designIn(input, context), context),
   present: ({ count, dim, factory, exact, bytes }) =>
     formatFacts([
-      ['Vectors', `${formatCount(count)} of ${dim} dimensions`],
+      ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
       ['Type', factory + (exact ? ' (exact)' : '')],
       ['Size', bytes === undefined ? 'not known for this type' : `≈ ${formatBytes(bytes)}`],
     ]),

@@ -3,7 +3,7 @@ import { datasetAmong, datasetVectorFields, modalityIn } from '../dataset-vector
 import { owningDatasetField, refuseForDataset } from '../dataset-vector-fields.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
-import { common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
+import { buildFields, common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
 
@@ -113,9 +113,7 @@ const duplicates = defineOperation({
     ...layoutFields,
     mixModels: mixModelsField,
     device: deviceField,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context) {
     const { source, against } = input;

@@ -8,6 +8,7 @@ import { formatMatchCounts, formatRenamed } from '../../data/images/match-ways.t
 import { TEXT_NOUNS } from '../../data/text/tasks.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   IMAGE_DB,
@@ -75,9 +76,7 @@ const build = defineOperation({
     ),
     prefix: prefixField,
     ...variantFields(true),
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context) {
     await datasetAmong(input.files, input);

@@ -8,6 +8,7 @@ import { sampleChoiceFields } from '../dataset-fields.ts';
 import { datasetAmong, modalityIn, ofField, refuseForDataset } from '../dataset-vector-fields.ts';
 import {
   ADVANCED,
+  buildFields,
   common,
   field,
   flag,
@@ -66,9 +67,7 @@ const importVectors = defineOperation({
     append: flag('Add to the store if it exists', ADVANCED),
     allowOverwrite: flag('Let a later vector replace an earlier one with the same id', ADVANCED),
     mixModels,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   run: async (input, context) => (await import('../../data/vectors/store/import.ts')).importVectors(input, context),
   present: (result) =>
@@ -192,9 +191,7 @@ const embed = defineOperation({
     ...rankFields,
     blocksOnly: flag('Stop when the blocks are embedded, without writing the store', ADVANCED),
     ...slurmFields,
-    skipBad: common.skipBad,
-    force: common.force,
-    threads: common.threads,
+    ...buildFields,
   }),
   async run(input, context: Context): Promise<Embedded> {
     const dataset = await datasetAmong([input.source], input);

@@ -28,9 +28,10 @@ const SCRAPED = 'scraped';
 /** Not in `built`, all of which passes `check`. */
 const [DATASET, SHARDS] = ['curated/scenes', 'curated/shards'];
 const IMAGE_DB = 'built/shapes';
-const [TEXT_DB, PLAN, INDEX, PACKAGE] = ['captions.db', 'plan.json', 'index', 'shapes.tar'].map(
-  (name) => `built/${name}`,
-);
+const TEXT_DB = 'built/captions.db';
+const PLAN = 'built/plan.json';
+const INDEX = 'built/index';
+const PACKAGE = 'built/shapes.tar';
 const RECIPE = {
   formatVersion: 1,
   steps: [
