@@ -22,7 +22,21 @@ async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Pr
   await page.screenshot({ path: join(pictures, `${name}.png`) });
 }
 
-async function followTutorial(app: ElectronApplication): Promise<void> {
+async function cleanPhotos(app: ElectronApplication): Promise<void> {
+  const page = await app.firstWindow();
+  page.setDefaultTimeout(SLOWEST_STEP_MS);
+  const main = page.getByRole('main');
+  await page.getByRole('button', { name: 'Create dataset', exact: true }).click();
+  await main.getByText('--out /').waitFor();
+  await main.locator('form button.primary').click();
+  await page.getByRole('button', { name: 'Scan photos', exact: true }).click();
+  await main.locator('form button.primary').click();
+  await page.getByRole('region', { name: 'Inspector', exact: true }).getByText('problem (text)').waitFor();
+  await page.getByRole('listbox', { name: 'Samples' }).getByRole('option').nth(2).click();
+  await save(page, 'samples', 'light');
+}
+
+async function buildPackage(app: ElectronApplication): Promise<void> {
   const page = await app.firstWindow();
   page.setDefaultTimeout(SLOWEST_STEP_MS);
   const main = page.getByRole('main');
@@ -88,12 +102,13 @@ async function followTutorial(app: ElectronApplication): Promise<void> {
 mkdirSync(pictures, { recursive: true });
 mkdirSync(folder);
 const display = await someDisplay();
-try {
-  await runOperation('sample', { out: sample });
+
+/** Each part of the tutorial starts from an empty catalog. */
+async function inWindow(source: string, follow: (app: ElectronApplication) => Promise<void>): Promise<void> {
   const { program, args, env } = windowCommand({
-    dataFolder: join(folder, 'data'),
+    dataFolder: join(folder, `data-${source}`),
     outputFolder: join(folder, 'Boxwood'),
-    paths: [join(sample, 'features')],
+    paths: [join(sample, source)],
   });
   const app = await _electron.launch({
     executablePath: program,
@@ -101,7 +116,13 @@ try {
     args: [...args, '--disable-lcd-text'],
     env: { ...env, ...display.env } as Record<string, string>,
   });
-  await followTutorial(app).finally(() => app.close());
+  await follow(app).finally(() => app.close());
+}
+
+try {
+  await runOperation('sample', { out: sample });
+  await inWindow('scraped', cleanPhotos);
+  await inWindow('features', buildPackage);
 } finally {
   display.close();
   rmSync(folder, { recursive: true, force: true });

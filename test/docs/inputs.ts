@@ -26,6 +26,10 @@ function writeRefCoco(folder) {
 }
 
 export const INPUTS = {
+  'docs/guide/datasets.md'(folder) {
+    ensureTransformers();
+    writeTinyClip(join(folder, 'Xenova/clip-vit-base-patch32'));
+  },
   'docs/guide/text.md'(folder) {
     writeVqa(folder);
     writeRefCoco(folder);

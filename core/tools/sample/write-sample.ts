@@ -35,12 +35,6 @@ const PACKAGE = 'built/shapes.tar';
 const RECIPE = {
   formatVersion: 1,
   steps: [
-    { operation: 'dataset create', input: { sources: [SCRAPED], out: DATASET } },
-    { operation: 'dataset scan', input: { dataset: DATASET } },
-    {
-      operation: 'dataset export',
-      input: { dataset: DATASET, where: 'problem IS NULL AND duplicate_of IS NULL', format: 'webdataset', out: SHARDS },
-    },
     { operation: 'images build', input: { sources: ['features'], photos: 'photos', out: IMAGE_DB } },
     {
       operation: 'text build',
@@ -53,6 +47,13 @@ const RECIPE = {
       input: { paths: [IMAGE_DB, TEXT_DB, PLAN, INDEX], title: 'Shapes, a synthetic sample', out: PACKAGE },
     },
     { operation: 'verify', input: { path: PACKAGE } },
+    // Programs may know the steps above by their places.
+    { operation: 'dataset create', input: { sources: [SCRAPED], out: DATASET } },
+    { operation: 'dataset scan', input: { dataset: DATASET } },
+    {
+      operation: 'dataset export',
+      input: { dataset: DATASET, where: 'problem IS NULL AND duplicate_of IS NULL', format: 'webdataset', out: SHARDS },
+    },
   ],
 };
 
