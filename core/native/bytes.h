@@ -1,6 +1,7 @@
 #pragma once
 #include <napi.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -21,6 +22,13 @@ inline std::span<uint8_t> BytesOf(const Napi::Value& value) {
   void* data = nullptr;
   napi_get_typedarray_info(value.Env(), value, nullptr, nullptr, &data, nullptr, nullptr);
   return {static_cast<uint8_t*>(data), value.As<Napi::TypedArray>().ByteLength()};
+}
+
+template <typename Values>
+Napi::Value ToTypedArray(Napi::Env env, const Values& values) {
+  auto array = Napi::TypedArrayOf<typename Values::value_type>::New(env, values.size());
+  std::copy(values.begin(), values.end(), array.Data());
+  return array;
 }
 
 }  // namespace boxwood

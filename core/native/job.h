@@ -25,8 +25,8 @@ struct CancelFlag {
 
 // Runs `work` off the event loop. The call's last argument is its cancel flag; all arguments live until it ends.
 inline Napi::Promise StartJob(const Napi::CallbackInfo& info, std::function<void(CancelFlag)> work) {
-  struct Job : Napi::AsyncWorker {
-    explicit Job(Napi::Env env) : Napi::AsyncWorker(env), deferred(env) {}
+  struct Worker : Napi::AsyncWorker {
+    explicit Worker(Napi::Env env) : Napi::AsyncWorker(env), deferred(env) {}
 
     void Execute() override {
       try {
@@ -57,14 +57,14 @@ inline Napi::Promise StartJob(const Napi::CallbackInfo& info, std::function<void
   };
 
   const CancelFlag cancel{BytesOf(info[info.Length() - 1]).data()};
-  auto* job = new Job(info.Env());
-  job->work = std::move(work);
-  job->cancel = cancel;
+  auto* worker = new Worker(info.Env());
+  worker->work = std::move(work);
+  worker->cancel = cancel;
   for (size_t i = 0; i < info.Length(); i++) {
-    if (info[i].IsObject()) job->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
+    if (info[i].IsObject()) worker->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
   }
-  job->Queue();
-  return job->deferred.Promise();
+  worker->Queue();
+  return worker->deferred.Promise();
 }
 
 // The elements of a typed array whose own type is T.

@@ -1,5 +1,8 @@
 import { addonLoader } from './load.ts';
 
+/** What `scanLists` meets. After the last two it goes no further. */
+export const MARK = { listStart: 0, itemEnd: 1, listEnd: 2, emptyListEnd: 3, notJson: 4, broken: 5 };
+
 export interface NativeEncoder {
   /** Images with these ids get `lead`, 12 digits and `.npz`. `keyOf` names the others, or gives an empty text. */
   setImages(lead: string, usualIds: Float64Array, keyOf: (id: string) => string): void;
@@ -25,6 +28,8 @@ export interface TextList {
   has(id: string): boolean;
   count(): number;
   lengths(): Uint32Array;
+  /** The texts' positions in the bytewise order of their ids. */
+  order(): Uint32Array;
   /** The JSON of a side file's members from `next[0]` on, until it fills about `bytes`. Empty when there are no more. */
   members(file: 'lengths' | 'images' | 'texts', next: Uint32Array, bytes: number): Buffer;
   /** Writes the LMDB on another thread; call it once. `descriptor` is the records' file. `done[0]` shows progress. */
@@ -43,11 +48,16 @@ export interface TextAddon {
   TextList: new () => TextList;
   /** For each of COCO's images: its id if its file_name is `lead`, that id in 12 digits and `.jpg`, or else -1. */
   usualImageIds(bytes: Uint8Array, ends: Uint32Array, lead: string): Float64Array;
-  /**
-   * Passes over whole items of a JSON list, from the start of one. For each comma that follows one it writes the comma's
-   * position and the newlines so far. Returns the number of items.
-   */
-  skipItems(chunk: Uint8Array, from: number, found: Uint32Array): number;
+  /** Three numbers for each `MARK`: it, its position and the newlines so far. `state` is `State` in json-lists.h. */
+  scanLists(chunk: Uint8Array, state: Uint32Array): Uint32Array;
+  /** Fills `spans` with where each member's name and value start and end. The count, or -1 if this is no object. */
+  findMembers(text: Uint8Array, spans: Uint32Array): number;
+  readWholeNumbers(text: Uint8Array, spans: Uint32Array, numbers: Uint32Array): void;
+  /** See `JsonMembers.joinNames`. Every list ends in `],\n[`. Undefined if a name has 64 KiB or more. */
+  joinNames(
+    objects: [text: Uint8Array, spans: Uint32Array][],
+    ...lists: [objectEnds: Uint32Array, rows: Uint32Array, order: Uint32Array, starts: Uint32Array, ends: Uint32Array]
+  ): Buffer | undefined;
 }
 
 export const textAddon: () => TextAddon = addonLoader('text');

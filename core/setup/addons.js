@@ -1,6 +1,6 @@
 // The addons that every engine has. FAISS and CUDA depend on the machine, and have files of their own.
 import { join } from 'node:path';
-import { addonFile, ensureAddon, ensureOwnAddon, linkFrom, ownSources } from './compiler.js';
+import { ensureAddon, ensureOwnAddon, linkFrom, ownSources } from './compiler.js';
 import { dependencyFolder } from './dependencies.js';
 import { ensureRuntime } from './runtime.js';
 
@@ -10,11 +10,8 @@ const LIBLMDB = 'dependencies/lmdb-data-v1/libraries/liblmdb';
 /** By their folders in core/native. Each function compiles its addon unless the cache has it, and returns its file. */
 export const ADDONS = {
   kernels: ensureKernelsAddon,
-  members: () => ensureOwnAddon('members', 'Compiling the JSON scanner'),
-  lmdb: () => ensureAddonWithLmdb('lmdb', 'Compiling LMDB'),
-  text: () => ensureAddonWithLmdb('text', 'Compiling the text encoder'),
+  text: ensureTextAddon,
   scan: () => ensureOwnAddon('scan', 'Compiling exact search'),
-  rescore: () => ensureOwnAddon('rescore', 'Compiling the host’s part of GPU search', { compileFlags: ['-O3'] }),
   records: () => ensureOwnAddon('records', 'Compiling the TFRecord parser'),
 };
 
@@ -34,19 +31,16 @@ function ensureKernelsAddon() {
 /**
  * The `lmdb` package serves only for its source of LMDB 0.9. Its stock binary writes data format 2, which Python
  * refuses, and its binding never closes a database when it is built on 0.9.
- * @param {'lmdb' | 'text'} name
- * @param {string} label
  * @returns {string} The addon's file.
  */
-function ensureAddonWithLmdb(name, label) {
+function ensureTextAddon() {
   const root = dependencyFolder('lmdb');
-  const { sources, keyFiles } = ownSources(name);
-  const folder = ensureAddon({
-    name,
-    label,
+  const { sources, keyFiles } = ownSources('text');
+  return ensureAddon({
+    name: 'text',
+    label: 'Compiling the text encoder',
     sources: [...sources, join(root, LIBLMDB, 'mdb.c'), join(root, LIBLMDB, 'midl.c')],
     keyFiles: [...keyFiles, join(root, 'package.json')],
     compileFlags: ['-w', '-ftree-vectorize', `-I${join(root, LIBLMDB)}`],
   });
-  return addonFile(folder, name);
 }

@@ -68,13 +68,14 @@ function withoutPlaces(flag) {
 /**
  * Compiles a Node addon unless the cache has it. It calls the compiler itself, because node-gyp needs Python.
  * @param {AddonRecipe} recipe
- * @returns {string} A folder that holds `build/Release/NAME.node`, where npm packages look for their binary.
+ * @returns {string} The addon's file.
  */
 export function ensureAddon(recipe) {
   const { name, compileFlags, linkFlags = [] } = recipe;
   const flags = [...COMMON_FLAGS, ...compileFlags, ...linkFlags].map(withoutPlaces);
   const folder = keyedFolder(name, [...flags, ...recipe.keyFiles.map((file) => readFileSync(file))]);
-  return ensureFolder(folder, recipe.label, () => compile(recipe, folder));
+  ensureFolder(folder, recipe.label, () => compile(recipe, folder));
+  return addonFile(folder, name);
 }
 
 /**
@@ -84,11 +85,12 @@ export function ensureAddon(recipe) {
  * @returns {string} The addon's file.
  */
 export function ensureOwnAddon(name, label, flags = {}) {
-  return addonFile(ensureAddon({ name, label, ...ownSources(name), compileFlags: [], ...flags }), name);
+  return ensureAddon({ name, label, ...ownSources(name), compileFlags: [], ...flags });
 }
 
 /**
- * @param {string} folder As returned by `ensureAddon`.
+ * Where npm packages keep their binary, and so do we.
+ * @param {string} folder
  * @param {string} name
  * @returns {string}
  */

@@ -16,7 +16,7 @@ export function ensureFaissNodeAddon() {
   const library = findFaiss();
   if (!library) return undefined;
   const source = join(root, 'src', 'faiss.cc');
-  const folder = ensureAddon({
+  return ensureAddon({
     name: 'faiss-node',
     label: 'Compiling the portable FAISS backend',
     sources: [source],
@@ -25,5 +25,4 @@ export function ensureFaissNodeAddon() {
     compileFlags: ['-O1', '-w', `-I${join(library.prefix, 'include')}`, '-DNODE_ADDON_API_CPP_EXCEPTIONS_ALL'],
     linkFlags: linkFrom(library.prefix, library.name),
   });
-  return addonFile(folder, 'faiss-node');
 }

@@ -3,7 +3,7 @@ import { threadCount } from '../../base/threads/pool.ts';
 import { DTYPES, type NdArray } from '../../formats/arrays/ndarray.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { runJob } from '../../native/job.ts';
-import { rescoreAddon } from '../../native/rescore.ts';
+import { scanAddon } from '../../native/scan.ts';
 import { LARGEST_FLOAT32, unfilledHits, type Hits, type CallOptions } from '../vectors/hits.ts';
 
 /** The limit of FAISS on CUDA. WebGPU keeps to it too, so that a command works on both. */
@@ -95,7 +95,7 @@ function rescore({ vectors, metric, queries, hits, work }: SearchJob, lists: Sho
   const matrix = [bytes, DTYPES[dtype].size, shape[1], metric === 'l2'] as const;
   const asked = [queries, Uint32Array.from(lists.positions), lists.rows] as const;
   return runJob(work.signal, (cancel) =>
-    rescoreAddon().rescore(...matrix, ...asked, hits.scores, hits.labels, threadCount(work.threads), cancel),
+    scanAddon().rescore(...matrix, ...asked, hits.scores, hits.labels, threadCount(work.threads), cancel),
   );
 }
 

@@ -5,7 +5,7 @@ import { isFile } from '../../base/files.ts';
 import { stringifyPythonJson } from '../../formats/json/python-json.ts';
 import { writeOutputs, type OutputSpec } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import { writeLargeValueLmdb } from '../../storage/lmdb/lmdb-large-values.ts';
+import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { isLmdbFolder } from '../../storage/lmdb/lmdb-reader.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { readNbbFile, writeNbbFile } from './nbb-file.ts';
@@ -49,7 +49,7 @@ export async function writeVariant(
 
   const counts = new Map<string, number>();
   await writeOutputs(outputs, context, async ([folder, nbbFile]) => {
-    await writeLargeValueLmdb(folder.path, async (lmdb) => {
+    await writeLmdb(folder.path, async (lmdb) => {
       await fill({
         add(key: string, value: Uint8Array, nbb: number): void {
           if (key === KEYS_ENTRY)

@@ -53,9 +53,11 @@ export class SideFileWriter {
     appendEntry(this.#entries, { item: 0, recordEnd: 0, tokenCount, id, images });
   }
 
-  finish(meta: PyDict): void {
+  /** Call it once. Returns the list that it wrote. */
+  finish(meta: PyDict): TextList {
     const texts = new (textAddon().TextList)();
     texts.add(this.#entries.take(), 0);
     Array.from(writeSideFiles(this.#folder, texts, meta));
+    return texts;
   }
 }

@@ -1,12 +1,14 @@
 import { open } from 'node:fs/promises';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { checkpoint, type Context } from '../../base/context.ts';
+import { errnoError } from '../../base/errno.ts';
+import { toBoxwoodError, type BoxwoodError } from '../../base/errors.ts';
 import { release } from '../../base/release.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import { runJob } from '../../native/job.ts';
 import { textAddon } from '../../native/text.ts';
-import { lmdbFailure } from '../../storage/lmdb/lmdb-writer.ts';
 import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE, writeSideFiles } from './side-files.ts';
 import type { Spool } from './spool.ts';
 
@@ -43,7 +45,7 @@ export class TextDbWriter {
     return this.#texts.has(id);
   }
 
-  /** Uses up the buffers. Returns the texts that it left out because earlier ones have their ids. */
+  /** Frees both buffers. Returns the texts that it left out because earlier ones have their ids. */
   add({ entries, records }: PackedTexts): { item: number; id: string }[] {
     const repeats = this.#texts.add(entries, this.#spool.spill(records) ?? records);
     [entries, records].forEach(release);
@@ -75,6 +77,14 @@ export class TextDbWriter {
     await records;
     signal.throwIfAborted();
   }
+}
+
+/** LMDB reports system errors by number. */
+function lmdbFailure(error: unknown, path: string): BoxwoodError {
+  const errno = Number((error as { code?: string }).code);
+  if (!(errno > 0)) return toBoxwoodError(error, { path });
+  // LMDB calls a short write EIO, and a write comes up short when the disk fills.
+  return errnoError(errno === constants.errno.EIO ? constants.errno.ENOSPC : errno, 'write', path);
 }
 
 async function flush(path: string): Promise<void> {

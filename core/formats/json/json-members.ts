@@ -1,5 +1,5 @@
 import { BoxwoodError } from '../../base/errors.ts';
-import { membersAddon } from '../../native/members.ts';
+import { textAddon } from '../../native/text.ts';
 import { decodeText } from '../text/decode.ts';
 import { MAX_WHOLE_TEXT_BYTES } from '../text/text-input.ts';
 import { parsePythonJson, type PyValue } from './python-json.ts';
@@ -42,7 +42,7 @@ export class JsonMembers {
   /** Every value. One that is not written in digits alone, or is too large, becomes 2^32 - 1. */
   wholeNumbers(): Uint32Array {
     const numbers = new Uint32Array(this.count);
-    membersAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
+    textAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
     return numbers;
   }
 
@@ -73,7 +73,7 @@ export class JsonMembers {
     { order, starts, ends }: Record<'order' | 'starts' | 'ends', Uint32Array>,
   ): Buffer {
     const parts = objects.map((object): [Buffer, Uint32Array] => [object.#bytes, object.#spans]);
-    const joined = membersAddon().joinNames(parts, Uint32Array.from(objectEnds), rows, order, starts, ends);
+    const joined = textAddon().joinNames(parts, Uint32Array.from(objectEnds), rows, order, starts, ends);
     if (!joined) throw new BoxwoodError('bad-key', 'an id is 64 KiB or longer');
     return joined.subarray(0, -'],\n['.length);
   }
@@ -91,6 +91,6 @@ export class JsonMembers {
 function findMembers(bytes: Buffer): Uint32Array | undefined {
   // The shortest member has five bytes. Pages that are never written cost nothing.
   const spans = new Uint32Array(Math.ceil(bytes.length / 5) * STRIDE);
-  const count = membersAddon().findMembers(bytes, spans);
+  const count = textAddon().findMembers(bytes, spans);
   return count < 0 ? undefined : spans.subarray(0, count * STRIDE);
 }

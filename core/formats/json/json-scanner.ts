@@ -1,20 +1,12 @@
-// Follows only quotes, brackets and commas. What lies between them is left to the parser.
+// Groups the items that json-lists.h finds into batches. What lies between its marks is left to the parser.
 import { BoxwoodError } from '../../base/errors.ts';
-import { textAddon } from '../../native/text.ts';
+import { MARK, textAddon } from '../../native/text.ts';
 
 const BATCH_BYTES = 256 << 10;
 /** For one item of a list, and for all that stands outside the lists. */
 export const MAX_JSON_PART_BYTES = 64 << 20;
 
-const NEWLINE = 0x0a;
 export const SPACE = 0x20;
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const BACKSLASH = 0x5c;
-const OPEN_LIST = 0x5b;
-const CLOSE_LIST = 0x5d;
-const OPEN_OBJECT = 0x7b;
-const CLOSE_OBJECT = 0x7d;
 
 export interface BatchSpan {
   /** In the file's text as UTF-8. */
@@ -28,67 +20,45 @@ export interface BatchSpan {
 export class JsonScanner {
   /** Set when there is no use in scanning on. */
   verdict: 'not-json' | 'broken' | undefined;
-  hasStarted = false;
   offset = 0;
 
   readonly #lists: BatchSpan[][] = [];
   /** Text, and between it the number of lines that were left out. */
   readonly #skeleton: (Buffer | number)[] = [];
-  readonly #found = new Uint32Array(1 << 15);
+  readonly #state = new Uint32Array(7);
   #skeletonBytes = 0;
   /** Where the text to keep starts, or -1 from a list's second item on. */
   #keepFrom = 0;
   #cutLine = 0;
   #line = 1;
-  #depth = 0;
-  #inString = false;
-  /** 1 if the last chunk ended in a backslash. */
-  #skip = 0;
-  /** The depth inside the open list, or 0. */
-  #listDepth = 0;
-  #listHasContent = false;
-  #batch = { start: 0, line: 0, ends: [] as number[] };
+  /** Set inside a list. */
+  #batch: { start: number; line: number; ends: number[] } | undefined;
+
+  get hasStarted(): boolean {
+    return this.#state[1] > 0;
+  }
 
   scan(chunk: Buffer): void {
-    const { length } = chunk;
-    let inString = this.#inString;
-    let position = this.#skip;
-    for (; position < length; position++) {
-      let byte = chunk[position];
-      if (inString) {
-        while (byte !== QUOTE && byte !== BACKSLASH && byte !== NEWLINE && ++position < length) byte = chunk[position];
-        if (position === length) break;
-        if (byte === QUOTE) inString = false;
-        else if (byte === BACKSLASH) position++;
-        else this.verdict = 'broken';
-      } else if (byte <= SPACE) {
-        if (byte === NEWLINE) this.#line++;
-        continue;
-      } else if (this.#depth > 2) {
-        if (byte === QUOTE) inString = true;
-        else if (byte === OPEN_OBJECT || byte === OPEN_LIST) this.#depth++;
-        else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) this.#depth--;
-        continue;
-      } else {
-        inString = byte === QUOTE;
-        this.#nearTop(chunk, position);
-        if (byte === COMMA && this.#keepFrom < 0 && this.#depth === this.#listDepth) {
-          position = this.#skipItems(chunk, position);
-        }
-      }
-      if (this.verdict) break;
+    const marks = textAddon().scanLists(chunk, this.#state);
+    for (let slot = 0; slot < marks.length; slot += 3) {
+      const mark = marks[slot];
+      const position = marks[slot + 1];
+      this.#line = marks[slot + 2] + 1;
+      if (mark === MARK.itemEnd) this.#nextItem(chunk, position);
+      else if (mark === MARK.listStart) this.#startList(position);
+      else if (mark === MARK.listEnd || mark === MARK.emptyListEnd) this.#endList(position, mark === MARK.listEnd);
+      else this.verdict = mark === MARK.broken ? 'broken' : 'not-json';
     }
-    const end = this.verdict ? Math.min(length, position + 1) : length;
-    this.#inString = inString;
-    this.#skip = Math.max(0, position - length);
+    const end = this.verdict ? marks[marks.length - 2] + 1 : chunk.length;
+    this.#line = this.#state[0] + 1;
     this.#keep(chunk, end);
     this.offset += end;
-    if (this.#listDepth > 0 && this.offset - this.#batch.start > MAX_JSON_PART_BYTES) throw this.#tooLarge('one item');
+    if (this.#batch && this.offset - this.#batch.start > MAX_JSON_PART_BYTES) throw this.#tooLarge('one item');
   }
 
   /** The batches of each list, in the order of the lists. */
   finish(): BatchSpan[][] {
-    if (this.#listDepth > 0) this.#endItem(this.offset, true);
+    this.#endItem(this.offset, true);
     if (this.#keepFrom < 0) this.#skeleton.push(this.#line - this.#cutLine);
     return this.#lists;
   }
@@ -99,42 +69,8 @@ export class JsonScanner {
     return this.#skeleton.map((part) => (typeof part === 'number' ? gap(part) : part.toString())).join('');
   }
 
-  #nearTop(chunk: Buffer, position: number): void {
-    const byte = chunk[position];
-    const opens = byte === OPEN_OBJECT || byte === OPEN_LIST;
-    const closes = byte === CLOSE_OBJECT || byte === CLOSE_LIST;
-    if (this.#depth === 0) {
-      if (this.hasStarted) this.verdict = opens && this.#line > 1 ? 'not-json' : 'broken';
-      else if (!opens) this.verdict = 'not-json';
-      this.hasStarted = true;
-    }
-    if (this.#listDepth === 0) {
-      if (byte === OPEN_LIST && this.#depth < 2 && !this.verdict) this.#startList(position);
-    } else if (this.#depth === this.#listDepth) {
-      this.#listHasContent ||= !closes;
-      if (closes) this.#endList(position);
-      else if (byte === COMMA) this.#nextItem(chunk, position);
-    }
-    this.#depth += Number(opens) - Number(closes);
-  }
-
-  /** Native code does the middle of a list. Returns the last comma that it reached. */
-  #skipItems(chunk: Buffer, comma: number): number {
-    const found = this.#found;
-    const firstLine = this.#line;
-    const count = textAddon().skipItems(chunk, comma + 1, found);
-    for (let slot = 0; slot < 2 * count; slot += 2) {
-      comma = found[slot];
-      this.#line = firstLine + found[slot + 1];
-      this.#endItem(this.offset + comma, false);
-    }
-    return comma;
-  }
-
   #startList(position: number): void {
     this.#lists.push([]);
-    this.#listDepth = this.#depth + 1;
-    this.#listHasContent = false;
     this.#batch = { start: this.offset + position + 1, line: this.#line, ends: [] };
   }
 
@@ -147,15 +83,16 @@ export class JsonScanner {
     this.#endItem(this.offset + position, false);
   }
 
-  #endList(position: number): void {
-    if (this.#listHasContent) this.#endItem(this.offset + position, true);
-    this.#listDepth = 0;
+  #endList(position: number, hasItems: boolean): void {
+    if (hasItems) this.#endItem(this.offset + position, true);
+    this.#batch = undefined;
     if (this.#keepFrom >= 0) return;
     this.#skeleton.push(this.#line - this.#cutLine);
     this.#keepFrom = position;
   }
 
   #endItem(end: number, isLast: boolean): void {
+    if (!this.#batch) return;
     const { start, line, ends } = this.#batch;
     ends.push(end - start);
     if (!isLast && end - start < BATCH_BYTES) return;

@@ -98,7 +98,10 @@ struct Batch {
     const auto facts = cutter.Cut(arrays, rule);
     if (!facts || count == converted.size()) return false;
     const size_t size = encoder.Encode(arrays, compressed, room.subspan(std::min(name.size(), room.size())));
-    if (name.size() + size > room.size()) return failure = kNeedsRoom, false;
+    if (name.size() + size > room.size()) {
+      failure = kNeedsRoom;
+      return false;
+    }
     std::ranges::copy(name, room.begin());
     room = room.subspan(name.size() + size);
     converted[count++] = {uint32_t(name.size()), uint32_t(size),        facts->nbb, facts->dim,

@@ -4,7 +4,7 @@
 
 namespace boxwood::inflate {
 
-enum class Outcome { kGoesOn, kBlockEnded, kFailed };
+enum class BlockState { kGoesOn, kBlockEnded, kFailed };
 
 class Output {
  public:
@@ -23,20 +23,20 @@ class Output {
   }
 
   // Sets `used` to the count of words up to where it stopped.
-  BOXWOOD_AVX512_BYTES Outcome Write(const BlockCodes& codes, std::span<const uint16_t> words, size_t& used) {
+  BOXWOOD_AVX512_BYTES BlockState Write(const BlockCodes& codes, std::span<const uint16_t> words, size_t& used) {
     const size_t matches = Split(codes, words);
     Resolve(codes, words, matches);
     for (size_t match = 0; match < matches; match++) {
       const size_t most = words.size() - copies_[kRunStart][match] + (matches - match) * kMatchBytes + kRunBytes;
       if (most <= target_.size() - filled_ && (match = CopyUsual(match, matches)) == matches) break;
-      if (!Append(literals_ + copies_[kRunStart][match], copies_[kRun][match])) return Outcome::kFailed;
+      if (!Append(literals_ + copies_[kRunStart][match], copies_[kRun][match])) return BlockState::kFailed;
       used = places_[match] + 1;
-      if (copies_[kLength][match] == kEnd) return Outcome::kBlockEnded;
-      if (!Repeat(copies_[kDistance][match], copies_[kLength][match])) return Outcome::kFailed;
+      if (copies_[kLength][match] == kEnd) return BlockState::kBlockEnded;
+      if (!Repeat(copies_[kDistance][match], copies_[kLength][match])) return BlockState::kFailed;
     }
     used = words.size();
-    return Append(literals_ + copies_[kRunStart][matches], used - copies_[kRunStart][matches]) ? Outcome::kGoesOn
-                                                                                               : Outcome::kFailed;
+    return Append(literals_ + copies_[kRunStart][matches], used - copies_[kRunStart][matches]) ? BlockState::kGoesOn
+                                                                                               : BlockState::kFailed;
   }
 
  private:

@@ -69,20 +69,20 @@ class DenseInflater {
   BOXWOOD_AVX512_BYTES bool InflateBlock(size_t expected) {
     for (size_t beyond = kShortestSpanBits;; beyond = std::min(3 * beyond, kLongestSpanBits)) {
       const size_t start = position_, left = source_.size() * 8 - position_;
-      const Outcome outcome = InflateSpan(std::clamp(std::min(expected, left), kShortestSpanBits, kLongestSpanBits));
-      if (outcome != Outcome::kGoesOn) return outcome == Outcome::kBlockEnded;
+      const BlockState state = InflateSpan(std::clamp(std::min(expected, left), kShortestSpanBits, kLongestSpanBits));
+      if (state != BlockState::kGoesOn) return state == BlockState::kBlockEnded;
       expected = std::max(expected - std::min(expected, position_ - start), beyond);
     }
   }
 
-  BOXWOOD_AVX512_BYTES Outcome InflateSpan(size_t bits) {
+  BOXWOOD_AVX512_BYTES BlockState InflateSpan(size_t bits) {
     const int joined = lanes_.Run(codes_, source_.subspan(position_ / 8), position_ % 8, bits / 8 / Lanes::kCount);
     for (int lane = 0;; lane++) {
       size_t used = 0;
-      const Outcome outcome = output_.Write(codes_, lanes_.WordsOf(lane), used);
-      if (outcome == Outcome::kGoesOn && lane + 1 < joined) continue;
-      if (outcome == Outcome::kGoesOn && joined < Lanes::kCount && !Setback()) return Outcome::kFailed;
-      return Advance(lanes_.PositionAfter(lane, used)) ? outcome : Outcome::kFailed;
+      const BlockState state = output_.Write(codes_, lanes_.WordsOf(lane), used);
+      if (state == BlockState::kGoesOn && lane + 1 < joined) continue;
+      if (state == BlockState::kGoesOn && joined < Lanes::kCount && !Setback()) return BlockState::kFailed;
+      return Advance(lanes_.PositionAfter(lane, used)) ? state : BlockState::kFailed;
     }
   }
 

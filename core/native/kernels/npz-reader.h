@@ -103,7 +103,9 @@ class NpzReader {
     if (data > bytes.size()) return false;
     std::string_view text = TextOf(bytes.first(data)).substr(10);
     const auto skip = [&](std::string_view start) {
-      return text.starts_with(start) && (text.remove_prefix(start.size()), true);
+      if (!text.starts_with(start)) return false;
+      text.remove_prefix(start.size());
+      return true;
     };
     const auto number = [&](uint32_t& value) {
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

@@ -31,35 +31,47 @@ class RecordEncoder {
   void PutLittle(size_t value, int width) {
     for (int at = 0; at < width; at++) PutByte(value >> 8 * at);
   }
+  void PutBig(size_t value, int width) {
+    while (width-- > 0) PutByte(value >> 8 * width);
+  }
 
   // msgpack has three consecutive tags for a number of one, two and four bytes.
   void PutTagged(uint8_t first_tag, uint32_t value) {
     const int step = (value > 0xff) + (value > 0xffff);
     PutByte(first_tag + step);
-    for (int at = 1 << step; at-- > 0;) PutByte(value >> 8 * at);
+    PutBig(value, 1 << step);
   }
   void PutNumber(uint32_t value) { value < 128 ? PutByte(value) : PutTagged(0xcc, value); }
   void PutString(std::string_view text) {
     text.size() < 32 ? PutByte(0xa0 + text.size()) : PutTagged(0xd9, text.size());
     Put(text);
   }
-  void PutBinary(const auto& bytes) { PutTagged(0xc4, bytes.size()), Put(bytes); }
+  void PutBinary(const auto& bytes) {
+    PutTagged(0xc4, bytes.size());
+    Put(bytes);
+  }
 
   void PutMsgpack(std::span<const Array> arrays) {
     using namespace std::literals;
     constexpr uint8_t kMap = 0x80, kList = 0x90, kTrue = 0xc3;
     constexpr uint8_t kLongMap = 0xde;
     PutByte(arrays.size() < 16 ? kMap + arrays.size() : kLongMap);
-    if (arrays.size() >= 16) PutByte(arrays.size() >> 8), PutByte(arrays.size());
+    if (arrays.size() >= 16) PutBig(arrays.size(), 2);
     for (const Array& array : arrays) {
       PutString(array.name);
       PutByte(kMap + 5);
-      PutBinary("nd"sv), PutByte(kTrue);
-      PutBinary("type"sv), PutString(array.type);
-      PutBinary("kind"sv), PutBinary(""sv);
-      PutBinary("shape"sv), PutByte(kList + 1 + array.has_columns), PutNumber(array.rows);
+      PutBinary("nd"sv);
+      PutByte(kTrue);
+      PutBinary("type"sv);
+      PutString(array.type);
+      PutBinary("kind"sv);
+      PutBinary(""sv);
+      PutBinary("shape"sv);
+      PutByte(kList + 1 + array.has_columns);
+      PutNumber(array.rows);
       if (array.has_columns) PutNumber(array.columns);
-      PutBinary("data"sv), PutBinary(Bytes(array.bytes));
+      PutBinary("data"sv);
+      PutBinary(Bytes(array.bytes));
     }
   }
 
@@ -82,17 +94,31 @@ class RecordEncoder {
     for (const Array& array : arrays) {
       const Bytes npy = NpyOf(array), stored = Deflated(npy);
       members.push_back({array.name, size_, Crc32(npy), stored.size(), npy.size()});
-      Put("PK\3\4"), PutZipFields(members.back()), Put(array.name), Put(".npy"), Put(stored);
+      Put("PK\3\4");
+      PutZipFields(members.back());
+      Put(array.name);
+      Put(".npy");
+      Put(stored);
     }
     const size_t directory = size_;
     for (const Member& member : members) {
-      Put("PK\1\2"), PutLittle(20, 2), PutZipFields(member), PutLittle(0, 6), PutLittle(0, 4),
-          PutLittle(member.offset, 4);
-      Put(member.name), Put(".npy");
+      Put("PK\1\2");
+      PutLittle(20, 2);
+      PutZipFields(member);
+      PutLittle(0, 6);
+      PutLittle(0, 4);
+      PutLittle(member.offset, 4);
+      Put(member.name);
+      Put(".npy");
     }
     const size_t directory_bytes = size_ - directory;
-    Put("PK\5\6"), PutLittle(0, 4), PutLittle(members.size(), 2), PutLittle(members.size(), 2);
-    PutLittle(directory_bytes, 4), PutLittle(directory, 4), PutLittle(0, 2);
+    Put("PK\5\6");
+    PutLittle(0, 4);
+    PutLittle(members.size(), 2);
+    PutLittle(members.size(), 2);
+    PutLittle(directory_bytes, 4);
+    PutLittle(directory, 4);
+    PutLittle(0, 2);
   }
 
   Bytes NpyOf(const Array& array) {

@@ -21,17 +21,17 @@ class ThreadPool {
   Napi::Promise Run(const Napi::CallbackInfo& info, std::function<int()> work) {
     if (closed_) throw Napi::Error::New(info.Env(), "the threads have been closed");
     if (threads_.size() < size_) threads_.emplace_back([this] { Serve(); });
-    auto* job = new Job{Napi::Promise::Deferred(info.Env()), std::move(work)};
+    auto* call = new Call{Napi::Promise::Deferred(info.Env()), std::move(work)};
     for (size_t i = 0; i < info.Length(); i++) {
-      if (info[i].IsObject()) job->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
+      if (info[i].IsObject()) call->arguments.push_back(Napi::Reference<Napi::Value>::New(info[i], 1));
     }
     const std::lock_guard lock(mutex_);
-    waiting_.push_back(job);
+    waiting_.push_back(call);
     changed_.notify_one();
-    return job->deferred.Promise();
+    return call->deferred.Promise();
   }
 
-  // Waits for the jobs that have begun. The promises of the others never settle.
+  // Waits for the calls that have begun. The promises of the others never settle.
   void Close() {
     if (closed_) return;
     {
@@ -40,35 +40,35 @@ class ThreadPool {
     }
     changed_.notify_all();
     for (std::thread& thread : threads_) thread.join();
-    for (Job* job : waiting_) delete job;
+    for (Call* call : waiting_) delete call;
     replies_.Release();
   }
 
  private:
-  struct Job {
+  struct Call {
     Napi::Promise::Deferred deferred;
     std::function<int()> work;
     std::vector<Napi::Reference<Napi::Value>> arguments;
     int result;
   };
 
-  static void Reply(Napi::Env env, Napi::Function, std::nullptr_t*, Job* job) {
+  static void Reply(Napi::Env env, Napi::Function, std::nullptr_t*, Call* call) {
     // Without an environment the process is ending.
     if (!env) return;
-    job->deferred.Resolve(Napi::Number::New(env, job->result));
-    delete job;
+    call->deferred.Resolve(Napi::Number::New(env, call->result));
+    delete call;
   }
-  using Replies = Napi::TypedThreadSafeFunction<std::nullptr_t, Job, Reply>;
+  using Replies = Napi::TypedThreadSafeFunction<std::nullptr_t, Call, Reply>;
 
   void Serve() {
     for (std::unique_lock lock(mutex_);; lock.lock()) {
       changed_.wait(lock, [this] { return closed_ || !waiting_.empty(); });
       if (closed_) return;
-      Job* const job = waiting_.front();
+      Call* const call = waiting_.front();
       waiting_.pop_front();
       lock.unlock();
-      job->result = job->work();
-      replies_.NonBlockingCall(job);
+      call->result = call->work();
+      replies_.NonBlockingCall(call);
     }
   }
 
@@ -77,7 +77,7 @@ class ThreadPool {
   std::vector<std::thread> threads_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job*> waiting_;
+  std::deque<Call*> waiting_;
   bool closed_ = false;
 };
 

@@ -12,13 +12,6 @@ namespace {
 
 constexpr size_t kHeaderBytes = 12, kFooterBytes = 4;
 
-template <typename T>
-Napi::Value ToTypedArray(Napi::Env env, const std::vector<T>& values) {
-  auto array = Napi::TypedArrayOf<T>::New(env, values.size());
-  std::copy(values.begin(), values.end(), array.Data());
-  return array;
-}
-
 Napi::Value MaskedCrc(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), MaskedCrc32c(BytesOf(info[0])));
 }

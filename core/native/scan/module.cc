@@ -66,23 +66,64 @@ void Search(Scan scan, size_t count, size_t k, size_t threads, float* scores, in
   });
 }
 
+// From the first five arguments: (codes, bytesPerValue, dim, l2, queries).
+Scan ScanOf(const Napi::CallbackInfo& info) {
+  constexpr size_t kLineFloats = kCacheLine / sizeof(float);
+  const size_t value_bytes = SizeOf(info[1]), dim = SizeOf(info[2]);
+  const auto queries = ElementsOf<float>(info[4]);
+  if ((value_bytes != 2 && value_bytes != 4) || !dim || queries.empty() || queries.size() % dim) {
+    throw Napi::RangeError::New(info.Env(), "the queries do not fit the rows");
+  }
+  const size_t stride = (dim + kLineFloats - 1) / kLineFloats * kLineFloats, count = queries.size() / dim;
+  return {BytesOf(info[0]).data(), value_bytes == 2, dim, info[3].ToBoolean(), queries.data(), count, stride, {}};
+}
+
 // (codes, bytesPerValue, dim, l2, queries, scores, rows, threads, cancel). The outputs' length gives k.
 Napi::Value SearchJob(const Napi::CallbackInfo& info) {
-  const auto codes = BytesOf(info[0]);
-  const size_t value_bytes = SizeOf(info[1]), dim = SizeOf(info[2]), threads = SizeOf(info[7]);
-  const auto queries = ElementsOf<float>(info[4]), scores = ElementsOf<float>(info[5]);
+  const Scan scan = ScanOf(info);
+  const auto scores = ElementsOf<float>(info[5]);
   const auto rows = ElementsOf<int64_t>(info[6]);
-  const size_t query_count = dim ? queries.size() / dim : 0;
-  if ((value_bytes != 2 && value_bytes != 4) || !query_count || !threads || queries.size() % dim ||
-      rows.size() != scores.size() || rows.size() < query_count || rows.size() % query_count) {
+  const size_t count = BytesOf(info[0]).size() / (scan.dim * SizeOf(info[1])), threads = SizeOf(info[7]);
+  if (!threads || rows.size() != scores.size() || rows.empty() || rows.size() % scan.query_count) {
     throw Napi::RangeError::New(info.Env(), "the arrays of a search do not fit together");
   }
-  constexpr size_t kLineFloats = kCacheLine / sizeof(float);
-  const size_t stride = (dim + kLineFloats - 1) / kLineFloats * kLineFloats;
-  const Scan scan{codes.data(), value_bytes == 2, dim, info[3].ToBoolean(), queries.data(), query_count, stride, {}};
   return StartJob(info, [=](CancelFlag cancel) {
-    const size_t count = codes.size() / (dim * value_bytes);
-    Search(scan, count, rows.size() / query_count, threads, scores.data(), rows.data(), cancel);
+    Search(scan, count, rows.size() / scan.query_count, threads, scores.data(), rows.data(), cancel);
+  });
+}
+
+// (codes, bytesPerValue, dim, l2, queries, positions, rows, scores, labels, threads, cancel). Each shortlist of a GPU
+// is gathered and scanned, so its scores are those of a search on the CPU.
+Napi::Value Rescore(const Napi::CallbackInfo& info) {
+  const Scan all = ScanOf(info);
+  const auto positions = ElementsOf<uint32_t>(info[5]), rows = ElementsOf<uint32_t>(info[6]);
+  const auto scores = ElementsOf<float>(info[7]);
+  const auto labels = ElementsOf<int64_t>(info[8]);
+  const size_t width = rows.size() / positions.size(), k = scores.size() / all.query_count;
+  const size_t row_bytes = all.dim * SizeOf(info[1]), row_count = BytesOf(info[0]).size() / row_bytes;
+  const size_t threads = std::min(SizeOf(info[9]), 1 + rows.size() * all.dim / kWorkPerThread);
+  return StartJob(info, [=](CancelFlag cancel) {
+    OnThreads(threads, [&](size_t thread) {
+      AlignedFloats query(all.stride);
+      std::vector<uint8_t> codes(width * row_bytes);
+      const Scan one{codes.data(), all.halves, all.dim, all.l2, query.data(), 1, all.stride, {}};
+      for (size_t list = thread; list < positions.size() && !cancel.IsSet(); list += threads) {
+        const auto given = rows.subspan(list * width, width);
+        std::vector<uint32_t> listed(given.begin(),
+                                     std::ranges::find_if(given, [&](auto row) { return row >= row_count; }));
+        std::ranges::sort(listed);
+        for (size_t at = 0; at < listed.size(); at++) {
+          std::memcpy(&codes[at * row_bytes], all.codes + listed[at] * row_bytes, row_bytes);
+        }
+        std::copy_n(all.queries + positions[list] * all.dim, all.dim, query.data());
+        TopK best(k);
+        ScanRows(one, 0, listed.size(), {}, &best);
+        for (size_t slot = positions[list] * k; const Hit& hit : best.Sorted()) {
+          scores[slot] = all.l2 ? -hit.score : hit.score;
+          labels[slot++] = listed[hit.row];
+        }
+      }
+    });
   });
 }
 
@@ -113,6 +154,7 @@ Napi::Value Preload(const Napi::CallbackInfo& info) {
 
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports["search"] = Napi::Function::New(env, SearchJob);
+  exports["rescore"] = Napi::Function::New(env, Rescore);
   exports["mapFile"] = Napi::Function::New(env, MapFile);
   exports["preload"] = Napi::Function::New(env, Preload);
   return exports;

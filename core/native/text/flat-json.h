@@ -50,7 +50,9 @@ class FlatObject {
       if (!Accept('"') || !String(member.name) || Find(member.name) || !Accept(':') || !Value(member)) return false;
       count_++;
     } while (Accept(','));
-    return Accept('}') && (SkipSpace(), at_ == end_);
+    const bool closes = Accept('}');
+    SkipSpace();
+    return closes && at_ == end_;
   }
 
   const Member* Find(std::string_view name) const {

@@ -1,6 +1,8 @@
 #include <napi.h>
 
 #include "encoder.h"
+#include "json-lists.h"
+#include "json-members.h"
 #include "text-list.h"
 
 namespace boxwood {
@@ -23,36 +25,14 @@ static Napi::Value UsualImageIds(const Napi::CallbackInfo& info) {
   return ids;
 }
 
-// It stops at the list's end, the chunk's end and a line break in a string, all of which
-// core/formats/json/json-scanner.ts handles.
-static Napi::Value SkipItems(const Napi::CallbackInfo& info) {
-  const auto chunk = ElementsOf<char>(info[0]);
-  const auto found = ElementsOf<uint32_t>(info[2]);
-  const char* const end = chunk.data() + chunk.size();
-  size_t used = 0;
-  uint32_t newlines = 0;
-  int depth = 0;
-  for (const char* at = chunk.data() + SizeOf(info[1]); at < end && depth >= 0 && used < found.size(); at++) {
-    if (*at == '"') {
-      for (at++; at < end && (at = StringStop(at, end)) < end && *at != '"' && *at != '\n';) at += *at == '\\' ? 2 : 1;
-      if (at >= end || *at == '\n') break;
-    } else if (*at == ',' && depth == 0) {
-      found[used++] = at - chunk.data();
-      found[used++] = newlines;
-    } else {
-      // Braces differ from brackets in one bit.
-      depth += ((*at | 0x20) == '{') - ((*at | 0x20) == '}');
-      newlines += *at == '\n';
-    }
-  }
-  return Napi::Number::New(info.Env(), used / 2);
-}
-
 static Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports["Encoder"] = Encoder::Define(env);
   exports["TextList"] = TextList::Define(env);
   exports["usualImageIds"] = Napi::Function::New<UsualImageIds>(env);
-  exports["skipItems"] = Napi::Function::New<SkipItems>(env);
+  exports["scanLists"] = Napi::Function::New<lists::Scan>(env);
+  exports["findMembers"] = Napi::Function::New<members::FindMembers>(env);
+  exports["readWholeNumbers"] = Napi::Function::New<members::ReadWholeNumbers>(env);
+  exports["joinNames"] = Napi::Function::New<members::JoinNames>(env);
   return exports;
 }
 

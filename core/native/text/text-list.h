@@ -17,11 +17,11 @@ namespace boxwood {
 class TextList : public Napi::ObjectWrap<TextList> {
  public:
   static Napi::Function Define(Napi::Env env) {
-    return DefineClass(
-        env, "TextList",
-        {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
-         InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
-         InstanceMethod<&TextList::Members>("members"), InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
+    return DefineClass(env, "TextList",
+                       {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
+                        InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
+                        InstanceMethod<&TextList::Order>("order"), InstanceMethod<&TextList::Members>("members"),
+                        InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
   }
 
   using ObjectWrap::ObjectWrap;
@@ -116,6 +116,8 @@ class TextList : public Napi::ObjectWrap<TextList> {
     return lengths;
   }
 
+  Napi::Value Order(const Napi::CallbackInfo& info) { return ToTypedArray(info.Env(), ids_.Order()); }
+
   Napi::Value Members(const Napi::CallbackInfo& info) {
     const std::string file = info[0].ToString();
     const bool of_images = file == "texts", of_lengths = file == "lengths";
@@ -202,7 +204,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
       }
       const Text& text = texts_[order[turn]];
       const Part& part = parts_[text.part];
-      char* const room = lmdb.Put(Fetched(ids_, order, turn), text.record_bytes, true);
+      char* const room = lmdb.Put(Fetched(ids_, order, turn), text.record_bytes);
       if (part.bytes) std::memcpy(room, part.bytes + text.record_start, text.record_bytes);
       else if (pread(descriptor, room, text.record_bytes, part.offset + text.record_start) != text.record_bytes) {
         throw Failure("", "the records that waited in a temporary file could not be read back");

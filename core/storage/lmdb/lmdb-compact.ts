@@ -1,7 +1,7 @@
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { LmdbReader } from './lmdb-reader.ts';
-import { writeLmdb } from './lmdb-writer.ts';
+import { writeSortedLmdb } from './lmdb-writer.ts';
 
 const ENTRIES_PER_CHECKPOINT = 64;
 
@@ -9,7 +9,7 @@ const ENTRIES_PER_CHECKPOINT = 64;
 export async function compactLmdb(source: string, targetFolder: string, context: Context): Promise<void> {
   const reader = new LmdbReader(source);
   try {
-    await writeLmdb(targetFolder, async (writer) => {
+    await writeSortedLmdb(targetFolder, async (writer) => {
       let done = 0;
       for (const entry of reader.entries()) {
         at({ path: source }, () => writer.put(entry.key, entry.value()));

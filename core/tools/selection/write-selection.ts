@@ -8,7 +8,6 @@ import { ImageDb } from '../../data/images/image-db.ts';
 import { encodeImageRecord } from '../../data/images/record.ts';
 import { sourceNamesOf } from '../../data/images/source-names.ts';
 import { writeVariant } from '../../data/images/write-variant.ts';
-import { keyOrder } from '../../data/text/key-order.ts';
 import { META_FILE, SideFileWriter } from '../../data/text/side-files.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import { isZip } from '../../formats/archives/zip.ts';
@@ -16,7 +15,7 @@ import { readJsonFile } from '../../formats/json/json-file.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
+import { writeSortedLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
 import type { DatabaseKind } from '../inspection/database-kind.ts';
@@ -107,16 +106,17 @@ async function writeTexts(
         if (owners.push(db) % TEXTS_PER_CHECKPOINT === 0) await checkpoint(context);
       }
     }
-    await writeLmdb(folder, async (lmdb) => {
+    const order = sideFiles.finish(storedMeta(first)).order();
+    if (order.length < ids.length) throw new BoxwoodError('corrupt', 'it lists an id twice', { path: first.path });
+    await writeSortedLmdb(folder, async (lmdb) => {
       let done = 0;
-      for (const index of keyOrder(ids)) {
+      for (const index of order) {
         lmdb.put(ids[index], storedValue(owners[index], ids[index]));
         if (++done % TEXTS_PER_CHECKPOINT > 0) continue;
         context.progress({ stage: 'Copying', done, total: ids.length, unit: 'texts' });
         await checkpoint(context);
       }
     });
-    sideFiles.finish(storedMeta(first));
     writeTaskFiles(folder, parts);
     const images = sharedValue(parts.map(({ db }) => db.builtWith.images));
     const inherited = { ...first.builtWith, images };

@@ -1,16 +1,13 @@
 // The loops of core/formats/json/json-members.ts, which run over tens of millions of bytes.
-#include <napi.h>
-
+#pragma once
 #include <algorithm>
 #include <cstring>
 #include <numeric>
-#include <string_view>
 #include <vector>
 
 #include "job.h"
 
-namespace boxwood {
-namespace {
+namespace boxwood::members {
 
 using Text = std::span<const uint8_t>;
 
@@ -21,7 +18,8 @@ struct Member {
 constexpr uint32_t kNotWhole = UINT32_MAX;
 
 // A name's place in the output, with this bit set if it ends its list.
-constexpr uint32_t kLast = 1u << 31, kUnused = UINT32_MAX;
+constexpr uint32_t kLast = 1u << 31;
+constexpr uint32_t kUnused = UINT32_MAX;
 constexpr uint32_t kBlockNames = 1 << 15;
 constexpr std::string_view kBetweenNames = ",", kBetweenLists = "],\n[";
 
@@ -162,15 +160,4 @@ Napi::Value JoinNames(const Napi::CallbackInfo& info) {
   return joined;
 }
 
-Napi::Object Init(Napi::Env env, Napi::Object exports) {
-  exports["findMembers"] = Napi::Function::New(env, FindMembers);
-  exports["readWholeNumbers"] = Napi::Function::New(env, ReadWholeNumbers);
-  exports["joinNames"] = Napi::Function::New(env, JoinNames);
-  return exports;
-}
-
-}  // namespace
-
-NODE_API_MODULE(members, Init)
-
-}  // namespace boxwood
+}  // namespace boxwood::members

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { writeLargeValueLmdb } from '../../../core/storage/lmdb/lmdb-large-values.ts';
+import { writeLmdb, writeSortedLmdb } from '../../../core/storage/lmdb/lmdb-writer.ts';
 import { withLmdb } from '../../../core/storage/lmdb/lmdb-reader.ts';
 import { tempFolder } from '../../support/files.ts';
 import { python } from '../../support/python.ts';
@@ -20,12 +20,16 @@ const CASES = {
   'a last branch that would have one child': () => entriesOf(56, 511, () => 1),
   'a deep tree': () => entriesOf(3000, 400, (index) => index),
   'more than is ever on its way to the disk': () => entriesOf(12, 7, (index) => index * 777_777),
+  'keys in order': () =>
+    entriesOf(20_000, 12, (index) => (index % 700 === 0 ? 5000 : index % 300)).sort(([a], [b]) => (a < b ? -1 : 1)),
   'more small values than may wait': () => entriesOf(35_000, 9, () => 2000),
 };
 
 test.for(Object.keys(CASES))('py-lmdb reads, compacts and changes a DB with %s', async (name, context) => {
   const [folder, entries] = [tempFolder(), CASES[name]()];
-  await writeLargeValueLmdb(folder, (writer) => entries.forEach(([key, value]) => writer.put(key, value)));
+  await (name.endsWith('in order') ? writeSortedLmdb : writeLmdb)(folder, (writer) =>
+    entries.forEach(([key, value]) => writer.put(key, value)),
+  );
   const expected = entries.map(([key, value]) => `${key} ${digest(value)}`).sort();
   const ours = withLmdb(folder, (lmdb) =>
     Array.from(lmdb.entries(), (entry) => `${entry.key} ${digest(entry.value())}`),
@@ -61,5 +65,24 @@ test.for(Object.keys(CASES))('py-lmdb reads, compacts and changes a DB with %s',
 
 test('a key that is put twice is refused', async () => {
   const twice = (writer) => ['a', 'b', 'a'].forEach((key) => writer.put(key, Buffer.alloc(1)));
-  await expect(writeLargeValueLmdb(tempFolder(), twice)).rejects.toThrow('put twice');
+  await expect(writeLmdb(tempFolder(), twice)).rejects.toThrow('key "a": the key comes twice');
+});
+
+test('keys in order give as small a file as any others, and one out of order is refused', async () => {
+  const entries = CASES['keys in order']();
+  const fill = (writer) => entries.forEach(([key, value]) => writer.put(key, value));
+  const sizeBy = async (write, folder = tempFolder()) => {
+    await write(folder, fill);
+    return withLmdb(folder, (lmdb) => lmdb.fileBytes);
+  };
+  expect(await sizeBy(writeSortedLmdb)).toBe(await sizeBy(writeLmdb));
+  entries.splice(4096, 0, entries[7]);
+  await expect(sizeBy(writeSortedLmdb)).rejects.toThrow('out of order');
+});
+
+test('keys that are given as bytes are checked', async () => {
+  const put = (length) => writeLmdb(tempFolder(), (writer) => writer.put(Buffer.alloc(length, 0xff), Buffer.from('x')));
+  await put(511);
+  await expect(put(512)).rejects.toMatchObject({ code: 'bad-key', reason: expect.stringContaining('512 bytes') });
+  await expect(put(0)).rejects.toMatchObject({ code: 'bad-key', reason: 'the key is empty' });
 });

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <lmdb.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "job.h"
@@ -31,23 +30,12 @@ class BulkLmdb {
     CheckLmdb(mdb_env_open(env_, folder.c_str(), MDB_NOSYNC | MDB_NOLOCK, 0666));
   }
 
-  // Between transactions, makes the map large enough for so many more bytes and pages.
-  void MakeRoom(size_t bytes, size_t pages) {
-    MDB_envinfo info;
-    MDB_stat stat;
-    CheckLmdb(mdb_env_info(env_, &info));
-    CheckLmdb(mdb_env_stat(env_, &stat));
-    const size_t used = info.me_last_pgno + 1;
-    const size_t needed = bytes + (used + std::min(pages, 8 * used) + 1024) * stat.ms_psize;
-    if (needed > info.me_mapsize) CheckLmdb(mdb_env_set_mapsize(env_, (needed + needed / 4) & ~size_t{0xffff}));
-  }
-
-  // Returns the room for the value. `is_greatest` must say whether the key sorts after all earlier ones.
-  char* Put(std::string_view key, size_t value_bytes, bool is_greatest) {
+  // Returns the buffer for the value. Keys must ascend.
+  char* Put(std::string_view key, size_t value_bytes) {
     if (pending_bytes_ > kTransactionBytes) Commit();
     if (!transaction_) Begin();
     MDB_val lmdb_key{key.size(), const_cast<char*>(key.data())}, value{value_bytes, nullptr};
-    CheckLmdb(mdb_cursor_put(cursor_, &lmdb_key, &value, MDB_RESERVE | (is_greatest ? MDB_APPEND : 0)));
+    CheckLmdb(mdb_cursor_put(cursor_, &lmdb_key, &value, MDB_RESERVE | MDB_APPEND));
     pending_bytes_ += key.size() + value_bytes;
     return static_cast<char*>(value.mv_data);
   }
