@@ -18,3 +18,12 @@ export async function closingAll<T>(work: (own: <R extends Resource>(resource: R
     for (const resource of owned.toReversed()) await resource.close();
   }
 }
+
+/** For work that is not asynchronous. */
+export function closingSync<R extends Resource, T>(resource: R, work: (resource: R) => T): T {
+  try {
+    return work(resource);
+  } finally {
+    resource.close();
+  }
+}

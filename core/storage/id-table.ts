@@ -3,7 +3,9 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { sizeOnDisk } from '../base/files.ts';
 import { formatBytes } from '../base/wording.ts';
+import { NEWLINE } from '../formats/bytes/lines.ts';
 import { readJsonFile } from '../formats/json/json-file.ts';
+import { stringifyPythonJson } from '../formats/json/python-json.ts';
 import type { Ids } from './ids.ts';
 import { requireKnownVersion } from './provenance.ts';
 
@@ -14,7 +16,6 @@ const OPENING = `{"formatVersion": ${FORMAT_VERSION}, "ids": [\n`;
 const CLOSING = '\n]}\n';
 /** The most that Node reads at once. */
 const MAX_BYTES = 2 ** 31 - 1;
-const NEWLINE = 10;
 
 export interface IdTable {
   count: number;
@@ -22,21 +23,15 @@ export interface IdTable {
   labelOf(id: string): number | undefined;
 }
 
-/** No piece may be empty. */
+/** No piece may be empty. It is ASCII, so that `json.load(open(path))` works in any locale. */
 export function writeIdTable(path: string, pieces: readonly Ids[]): void {
   for (const [index, piece] of pieces.entries()) {
-    const lines = Array.from(piece as ArrayLike<string | bigint>, (id) => asciiJson(String(id)));
+    const lines = Array.from(piece as ArrayLike<string | bigint>, (id) => stringifyPythonJson(String(id)));
     appendFileSync(path, (index === 0 ? OPENING : ',\n') + lines.join(',\n'));
   }
   appendFileSync(path, CLOSING);
   if (sizeOnDisk(path) <= MAX_BYTES) return;
   throw new BoxwoodError('limit-exceeded', `its text ids take more than ${formatBytes(MAX_BYTES)}`, { path });
-}
-
-/** As Python writes it, so that `json.load(open(path))` works in any locale. */
-function asciiJson(text: string): string {
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(text).replace(/[\x7f-\uffff]/g, escape);
 }
 
 export function readIdTable(path: string): IdTable {
@@ -62,7 +57,7 @@ function linedTable(path: string, bytes: Buffer): IdTable | undefined {
       }
     },
     labelOf(id: string): number | undefined {
-      const found = bytes.indexOf(`\n${asciiJson(id)}`);
+      const found = bytes.indexOf(`\n${stringifyPythonJson(id)}`);
       return found < 0 ? undefined : starts.indexOf(found + 1);
     },
   };

@@ -24,10 +24,6 @@ export class OpenCache<Resource extends object & { close?(): void }> {
     return entry.resource;
   }
 
-  clear(): void {
-    for (const path of [...this.#entries.keys()]) this.#evict(path);
-  }
-
   #evict(path: string): void {
     this.#entries.get(path)?.resource.close?.();
     this.#entries.delete(path);

@@ -3,7 +3,7 @@ import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { withHdf5 } from '../../core/formats/arrays/hdf5.ts';
+import { writeHdf5 } from '../../core/formats/bags/hdf5.ts';
 import { cacheFolder } from '../../core/setup/places.js';
 import { writeVocabulary } from '../support/texts.ts';
 
@@ -62,7 +62,7 @@ export function expectSampleRuns(boxwood, folder) {
 
 /** Formats that the sample does not use, each read by a package of its own. */
 export async function expectPackagesLoad(boxwood, folder) {
-  await withHdf5(join(folder, 'a.h5'), 'create', (file) => file.create('train', 'float32', [3, 2]));
+  await writeHdf5(join(folder, 'a.h5'), { name: 'train', shape: [3, 2], data: new Float32Array(6) });
   expect(boxwood('inspect', 'a.h5')).toMatchObject({ count: 3, dim: 2 });
 
   writeFileSync(join(folder, 'a.csv'), 'id,caption,image\n1,"a cat, asleep",x.jpg\n2,a dog,y.jpg\n');

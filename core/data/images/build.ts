@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
@@ -66,7 +67,14 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     force,
     sources,
     protect: variants.map(({ folder }) => folder),
-    options: { keepOrder, prefix, annotations, featureType, photos: options.photos ?? photos },
+    options: {
+      keepOrder,
+      prefix,
+      annotations,
+      featureType,
+      encoding: context.encoding,
+      photos: options.photos ?? photos,
+    },
   };
   const typeNotice = await checkFeatureType(files, featureType, context);
   if (typeNotice) context.warn(typeNotice);
@@ -77,18 +85,15 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       badItems.report(new BoxwoodError('not-found', 'it is a link to a file that does not exist', { path }));
     }
     const { path } = await writeVariant(output, context, async (writer) => {
-      const shortcut = new NativeConverter(settings, threads);
-      const scan = { files, stage: 'Converting', badItems, threads, shortcut };
-      try {
+      await closing(new NativeConverter(settings, threads), async (shortcut) => {
+        const scan = { files, stage: 'Converting', badItems, threads, shortcut };
         for await (const image of scanImages(convertImages, settings, scan, context)) {
           const key = (renames.size > 0 && renames.get(pairId(image))) || image.key;
           tally.add(key, image);
           if (tally.colliding.size === 0) writer.add(key, image.value.bytes, image.value.nbb);
           release(image.value.bytes);
         }
-      } finally {
-        shortcut.close();
-      }
+      });
       if (tally.colliding.size > 0) throw (tally.collision = collisionOf([...tally.colliding.values()]));
       if (tally.unannotated > 0 && tally.annotated === 0) {
         throw new BoxwoodError('usage', '--annotations has none of these images', { path: annotations?.[0] });

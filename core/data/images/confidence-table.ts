@@ -1,5 +1,11 @@
 // What the threshold explorer knows about a source, and its answer for any rule.
-import type { Histogram } from '../../base/histogram.ts';
+import { histogramOf, type Histogram } from '../../base/histogram.ts';
+import {
+  LARGEST_NODE_BYTES,
+  NODE_HEADER_BYTES,
+  PAGE_BYTES,
+  PAGE_HEADER_BYTES,
+} from '../../storage/lmdb/lmdb-layout.ts';
 import { boxCounter } from './box-rule.ts';
 import type { BoxRule } from './variants.ts';
 
@@ -46,8 +52,8 @@ export interface ThresholdSummary {
 export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: boolean): ThresholdSummary {
   const { confidences, ends, precisions, rowBytes, storedCounts, plain, compressed, meanKeyBytes } = table;
   const counters = [...PRECISIONS, 'float64' as const].map((dtype) => boxCounter(rule, dtype));
-  const tally = new Map<number, number>();
-  let [count, boxes, shortImages, plainBytes, compressedBytes] = [0, 0, 0, 0, 0];
+  const boxCounts = new Uint32Array(ends.length);
+  let [count, shortImages, plainBytes, compressedBytes] = [0, 0, 0, 0];
   for (let image = 0; image < ends.length; image++) {
     const start = image > 0 ? ends[image - 1] : 0;
     const rows = ends[image] - start;
@@ -56,24 +62,20 @@ export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: bool
     let nbb = isStored ? storedCounts[image] : counters[precisions[image]](confidences, start, ends[image]);
     if (rows < nbb) shortImages++;
     if (rule.mode === 'fixed') nbb = Math.min(rows, nbb);
-    tally.set(nbb, (tally.get(nbb) ?? 0) + 1);
-    count++;
-    boxes += nbb;
+    boxCounts[count++] = nbb;
     const kept = Math.min(rows, nbb) * rowBytes[image];
     plainBytes += bytesInLmdb(plain.fixed + plain.perRowByte * kept, meanKeyBytes);
     compressedBytes += bytesInLmdb(compressed.fixed + compressed.perRowByte * kept, meanKeyBytes);
   }
-  const seen = [...tally.keys()].sort((a, b) => a - b);
-  const [min, max, mean] = [seen.at(0) ?? 0, seen.at(-1) ?? 0, boxes / count || 0];
-  const counts = Array.from({ length: max - min + 1 }, (_, index) => tally.get(min + index) ?? 0);
+  const histogram = histogramOf(boxCounts.subarray(0, count));
   const shareAt = (limit: 'minBb' | 'maxBb'): number =>
-    rule.mode === 'threshold' ? (tally.get(rule[limit]) ?? 0) / count : 0;
+    rule.mode === 'threshold' ? (histogram.counts[rule[limit] - histogram.min] ?? 0) / count : 0;
   const wholeFile = (bytes: number): number =>
     inPages(bytes) + inPages(count * (meanKeyBytes + 4)) + META_PAGES * PAGE_BYTES;
   return {
     count,
-    histogram: { min, max, mean, counts },
-    meanBoxes: mean,
+    histogram,
+    meanBoxes: histogram.mean,
     shareAtMin: shareAt('minBb'),
     shareAtMax: shareAt('maxBb'),
     shortImages,
@@ -82,10 +84,8 @@ export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: bool
   };
 }
 
-const PAGE_BYTES = 4096;
-const PAGE_HEADER_BYTES = 16;
-const NODE_BYTES = 10;
-const LARGEST_NODE_BYTES = 2040;
+/** A node, and its offset in the page. */
+const NODE_BYTES = NODE_HEADER_BYTES + 2;
 /** LMDB starts with two meta pages. */
 const META_PAGES = 2;
 
@@ -96,6 +96,6 @@ function inPages(bytes: number): number {
 /** A small value shares a leaf page with others, and a large one takes whole pages. */
 function bytesInLmdb(valueBytes: number, keyBytes: number): number {
   const node = NODE_BYTES + keyBytes + valueBytes;
-  if (node <= LARGEST_NODE_BYTES) return PAGE_BYTES / Math.floor((PAGE_BYTES - PAGE_HEADER_BYTES) / node);
+  if (node - 2 <= LARGEST_NODE_BYTES) return PAGE_BYTES / Math.floor((PAGE_BYTES - PAGE_HEADER_BYTES) / node);
   return NODE_BYTES + keyBytes + 8 + inPages(PAGE_HEADER_BYTES + valueBytes);
 }

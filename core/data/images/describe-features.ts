@@ -1,5 +1,5 @@
 // What `inspect` says about the features that image DBs are built from.
-import { checkpoint, type Context } from '../../base/context.ts';
+import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/arrays/array-values.ts';
@@ -10,12 +10,10 @@ import { parseImageName, usualKey } from './image-names.ts';
 import type { ImageRecord } from './record.ts';
 import { discover } from './sources/discover.ts';
 import { formatOf } from './sources/formats.ts';
-import { itemReader, itemsOf, type Item } from './sources/items.ts';
 import { recordOfRegions } from './sources/regions.ts';
 import { resolveSources } from './sources/resolve.ts';
-import { shownError, shownPlace } from './sources/scan.ts';
+import { visitImages } from './sources/scan.ts';
 import type { PendingImage, SourceFile } from './sources/source.ts';
-import { Spool } from './sources/spool.ts';
 import { DEFAULT_RULE } from './variants.ts';
 
 /** Any folder may be asked about, so this looks less far than a build does. */
@@ -137,31 +135,6 @@ function asStored({ name, decode }: PendingImage): { key: string; record: ImageR
   if (decoded.size || decoded.boxes.shape[1] !== 4) return { key: usualKey(name), record: recordOfRegions(decoded) };
   const [, ...rest] = recordOfRegions({ ...decoded, size: { width: 1, height: 1 } });
   return { key: usualKey(name), record: new Map([['boxes', decoded.boxes], ...rest]) };
-}
-
-interface Visitor {
-  skips?(item: Item): boolean;
-  image(pending: PendingImage): void;
-  isDone(item: Item): boolean;
-}
-
-async function visitImages(files: SourceFile[], context: Context, visitor: Visitor): Promise<void> {
-  const [spool, read] = [new Spool(), itemReader()];
-  let linesBefore = 0;
-  try {
-    for await (const item of itemsOf(files, spool, context.signal)) {
-      await checkpoint(context);
-      if (!item.continues) linesBefore = 0;
-      const visit = (pending: PendingImage): void =>
-        visitor.image({ ...pending, place: shownPlace(pending.place, spool, linesBefore) });
-      if (!visitor.skips?.(item)) linesBefore += await read(item, visit);
-      if (visitor.isDone(item)) break;
-    }
-  } catch (error) {
-    throw shownError(error, spool);
-  } finally {
-    spool.close();
-  }
 }
 
 /** A damaged file counts, so that `describe` says what is wrong. A damaged archive may hold anything. */

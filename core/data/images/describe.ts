@@ -1,4 +1,5 @@
 // What `inspect` says about image DBs.
+import { closingSync } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
@@ -59,11 +60,7 @@ function withImageDb<T>(path: string, options: InspectOptions, work: (db: ImageD
     if (!(error instanceof BoxwoodError) || error.code !== 'ambiguous') throw error;
     db = new ImageDb(listVariants(path)[0].folder);
   }
-  try {
-    return work(db);
-  } finally {
-    db.close();
-  }
+  return closingSync(db, work);
 }
 
 export function describeImageDb(db: ImageDb): ImageDbDescription {

@@ -1,5 +1,5 @@
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { parsePythonJson } from '../../formats/json/python-json.ts';
+import { parsePlainJson } from '../../formats/json/python-json.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
@@ -56,7 +56,7 @@ export class ImageDb implements Disposable {
     const listed = this.lmdb.get(KEYS_ENTRY);
     if (!listed) return undefined;
     return at({ path: this.path, key: KEYS_ENTRY }, () => {
-      const keys = parseKeys(listed.toString());
+      const keys = parsePlainJson(listed.toString());
       if (Array.isArray(keys) && keys.every((key) => typeof key === 'string')) return keys;
       throw new BoxwoodError('corrupt', 'this must be a JSON list of keys');
     });
@@ -121,14 +121,5 @@ export class ImageDb implements Disposable {
 
   [Symbol.dispose](): void {
     this.close();
-  }
-}
-
-/** The built-in parser is several times quicker, and ours says where the text is broken. */
-function parseKeys(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return parsePythonJson(text);
   }
 }

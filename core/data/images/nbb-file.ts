@@ -1,7 +1,7 @@
 // The nbb file beside a threshold variant: each image's key and how many of its boxes count.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { BoxwoodError } from '../../base/errors.ts';
-import { readJsonFile } from '../../formats/json/json-file.ts';
+import { writeFileSync } from 'node:fs';
+import { at, BoxwoodError } from '../../base/errors.ts';
+import { withFile } from '../../formats/bytes/file-source.ts';
 import { JsonMembers } from '../../formats/json/json-members.ts';
 import { stringifyPythonJson } from '../../formats/json/python-json.ts';
 import { changeStamp } from '../../storage/open-cache.ts';
@@ -13,17 +13,16 @@ export function writeNbbFile(path: string, counts: Map<string, number>): void {
 }
 
 export function readNbbFile(path: string): Map<string, number> {
-  const stored = readJsonFile(path);
-  if (!(stored instanceof Map)) throw new BoxwoodError('corrupt', 'an nbb file must be a JSON object', { path });
+  const members = withFile(path, (file) => new JsonMembers(file.read(0, file.size)));
   const counts = new Map<string, number>();
-  for (const [key, count] of stored) {
+  members.wholeNumbers().forEach((count, index) => {
+    const key = members.nameAt(index);
+    if (count <= LARGEST_COUNT) return void counts.set(key, count);
+    const value = at({ path, key }, () => members.valueAt(index));
     // LightningDOT's counter writes null for an input that it could not read.
-    if (count === null) continue;
-    if (typeof count !== 'number' || !Number.isInteger(count) || count < 0 || count > LARGEST_COUNT) {
-      throw new BoxwoodError('bad-value', `${stringifyPythonJson(count)} is not a box count`, { path, key });
-    }
-    counts.set(key, count);
-  }
+    if (value === null) return;
+    throw new BoxwoodError('bad-value', `${stringifyPythonJson(value)} is not a box count`, { path, key });
+  });
   return counts;
 }
 
@@ -32,18 +31,6 @@ let lastRead: { stamp: string; counts: Map<string, number> } | undefined;
 /** Shared, so not to be changed. The window describes a DB twice and then pages it, each time through a new reader. */
 export function sharedNbbFile(path: string): Map<string, number> {
   const stamp = `${path} ${changeStamp(path)}`;
-  if (lastRead?.stamp !== stamp) lastRead = { stamp, counts: plainCounts(path) ?? readNbbFile(path) };
+  if (lastRead?.stamp !== stamp) lastRead = { stamp, counts: readNbbFile(path) };
   return lastRead.counts;
-}
-
-/** The usual file, without the general parser. Undefined for any other, which `readNbbFile` reads or explains. */
-function plainCounts(path: string): Map<string, number> | undefined {
-  try {
-    const members = new JsonMembers(readFileSync(path));
-    const counts = new Map<string, number>();
-    members.wholeNumbers().forEach((count, index) => counts.set(members.nameAt(index), count));
-    return counts.values().every((count) => count <= LARGEST_COUNT) ? counts : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,11 @@
 // Blocks of codes as Retro keeps them: `<start>-<end>.hdf5`, with the uint8 dataset `data` [rows, code size].
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
 import type { CallOptions } from '../../compute/vectors/hits.ts';
-import { withHdf5 } from '../../formats/arrays/hdf5.ts';
-import { ndarray } from '../../formats/arrays/ndarray.ts';
+import { asArray } from '../../formats/bags/bag.ts';
+import { openHdf5, writeHdf5 } from '../../formats/bags/hdf5.ts';
 import { crc32 } from '../../formats/bytes/deflate.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { splitRows, type Rows } from './feed.ts';
@@ -39,11 +40,11 @@ export class CodeBlocks {
     const path = this.pathOf(block);
     if (!existsSync(path)) return undefined;
     try {
-      return await withHdf5(path, 'read', (file) => {
-        if (String(file.dataset(DATASET)?.shape) !== String([block.end - block.start, this.#codeSize]))
-          return undefined;
-        const { bytes } = file.read(DATASET);
-        return file.attribute('boxwood') === this.#seal(block, bytes) ? bytes : undefined;
+      return closing(await openHdf5(path), ({ bag }) => {
+        const codes = asArray(bag.get(DATASET));
+        if (!codes || String(codes.shape) !== String([block.end - block.start, this.#codeSize])) return undefined;
+        const { bytes } = codes;
+        return bag.get('boxwood') === this.#seal(block, bytes) ? bytes : undefined;
       });
     } catch (thrown) {
       if (['permission-denied', 'limit-exceeded'].includes(toBoxwoodError(thrown).code)) throw thrown;
@@ -54,11 +55,7 @@ export class CodeBlocks {
   write(block: Rows, codes: Uint8Array, work: CallOptions): Promise<void> {
     const shape = [block.end - block.start, this.#codeSize];
     return writeOutput({ path: this.pathOf(block), force: true }, work, ({ path }) =>
-      withHdf5(path, 'create', (file) => {
-        file.create(DATASET, 'uint8', shape);
-        file.write(DATASET, 0, ndarray('uint8', shape, codes));
-        file.writeAttribute('boxwood', this.#seal(block, codes));
-      }),
+      writeHdf5(path, { name: DATASET, shape, data: codes }, { boxwood: this.#seal(block, codes) }),
     );
   }
 

@@ -8,7 +8,6 @@ export interface TextBuildOptions extends VariantChoice, SourceChoice {
   images?: string;
   split?: string;
   prefix?: string;
-  answers?: string;
   skipBad: boolean;
   force: boolean;
   threads?: number;

@@ -104,8 +104,8 @@ async function fillFolder(
 
   const { task } = format;
   // Some of UNITER's trainers read the vocabulary's name as `toker`, and others as `bert`.
-  const [toker, bert] = [options.tokenizer, options.tokenizer];
-  const command = { annotations: options.files, output: options.out, task, toker, bert };
+  const toker = options.tokenizer;
+  const command = { annotations: options.files, output: options.out, task, toker, bert: toker };
   await writer.finish(new Map<string, PyValue>([...Object.entries(command), ...vocabulary]), context);
   for (const [name, content] of source.sideFiles?.((id) => writer.has(id)) ?? []) {
     writeFileSync(join(folder, name), stringifyPythonJson(content));

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { closingSync } from '../../base/closing.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile, requireExisting } from '../../base/files.ts';
 import { readLz4Frame } from '../../formats/bytes/lz4-frame.ts';
@@ -11,6 +12,7 @@ import { isLmdbFolder, LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import type { TextMeta } from './meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, readSideFile, TEXTS_FILE } from './side-files.ts';
+import type { SourceChoice } from './sources/source.ts';
 import { createTokenizer, findTokenizerFile, parseTokenizerFile } from './tokenizers/load.ts';
 import type { Tokenizer } from './tokenizers/tokenizer.ts';
 
@@ -26,19 +28,13 @@ export interface TextRecord {
 }
 
 /** What boxwood.json records about a build. */
-export interface TextDbOptions {
+export interface TextDbOptions extends Omit<SourceChoice, 'task' | 'recordSchema'> {
   task: string;
   tokenizer: string;
   /** The image DB variant against which names were resolved. */
   images?: string;
   split?: string;
   prefix?: string;
-  answers?: string;
-  idField?: string;
-  textField?: string;
-  imageField?: string;
-  targetField?: string;
-  perImage?: number;
   encoding?: string;
 }
 
@@ -207,10 +203,5 @@ function readLengths(listing: JsonMembers, path: string): Uint32Array {
 }
 
 export function withTextDb<T>(path: string, work: (db: TextDb) => T): T {
-  const db = new TextDb(path);
-  try {
-    return work(db);
-  } finally {
-    db.close();
-  }
+  return closingSync(new TextDb(path), work);
 }

@@ -1,7 +1,7 @@
 // VQA's soft targets: ten people's answers, normalised as the official evaluation does, become labels and scores.
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { parsePythonJson, pyFloat, WholeFloat, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
-import { readWholeText } from '../../formats/text/text-input.ts';
+import { readWholeText, sideFileEncoding, type TextReading } from '../../formats/text/text-input.ts';
 import { idText, shown } from './sources/items.ts';
 import { readPickledFile } from '../../formats/tables/pickled.ts';
 
@@ -25,8 +25,8 @@ const SPELLINGS = new Map<string, string>([
 ]);
 
 /** JSON or a pickle: a map from answer to label, or a list of the answers in label order. */
-export async function readAnswerTable(path: string): Promise<AnswerTable> {
-  const stored = readPickledFile(path) ?? (await readJson(path));
+export async function readAnswerTable(path: string, reading: TextReading = {}): Promise<AnswerTable> {
+  const stored = readPickledFile(path) ?? (await readJson(path, reading));
   const entries = Array.isArray(stored)
     ? stored.map((answer, label) => [answer, label])
     : stored instanceof Map
@@ -42,8 +42,9 @@ export async function readAnswerTable(path: string): Promise<AnswerTable> {
   );
 }
 
-async function readJson(path: string): Promise<PyValue> {
-  const text = await readWholeText(path, MAX_TABLE_BYTES);
+async function readJson(path: string, reading: TextReading): Promise<PyValue> {
+  const encoding = sideFileEncoding(path, MAX_TABLE_BYTES, reading);
+  const text = await readWholeText(path, MAX_TABLE_BYTES, { encoding });
   return at({ path }, () => parsePythonJson(text));
 }
 

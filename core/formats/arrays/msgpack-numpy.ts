@@ -1,6 +1,5 @@
 // A msgpack map of named arrays, as the msgpack-numpy package writes it.
 import { decode } from '@msgpack/msgpack';
-import type { Packr } from 'msgpackr';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { lazyPackage } from '../../base/lazy-package.ts';
 import { asBuffer } from '../bytes/byte-source.ts';
@@ -8,41 +7,18 @@ import { descrOf, isShape, normalizedArray, type NdArray } from './ndarray.ts';
 
 const msgpackr = lazyPackage<typeof import('msgpackr')>('msgpackr');
 
-let made: Packr | undefined;
-
-/** Made when it is first needed, because loading the package takes 12 ms. */
-function packr(): Packr {
-  // Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps.
-  return (made ??= new (msgpackr().Packr)({
-    useRecords: false,
-    mapsAsObjects: false,
-    moreTypes: false,
-    structuredClone: false,
-  }));
-}
-
-const PACKING_BYTES = 4 << 20;
-let packingRoom: Buffer | undefined;
-
-/** These keys are bin. With str keys Python returns a plain dict instead of an array. */
-const [ND, TYPE, KIND, SHAPE, DATA] = ['nd', 'type', 'kind', 'shape', 'data'].map((key) => Buffer.from(key));
+/** Python reads neither msgpackr's record extension nor its other ones, and bin keys need real Maps. */
+const PLAIN_MSGPACK = { useRecords: false, mapsAsObjects: false, moreTypes: false, structuredClone: false };
 
 /** Byte for byte what `msgpack.dumps(arrays, use_bin_type=True)` gives. The result owns its memory. */
 export function encodeMsgpackArrays(arrays: ReadonlyMap<string, NdArray>): Uint8Array {
   const fields = new Map<string, Map<Buffer, unknown>>();
   for (const [name, { dtype, shape, bytes }] of arrays) {
-    const parts: [Buffer, unknown][] = [
-      [ND, true],
-      [TYPE, descrOf(dtype)],
-      [KIND, Buffer.alloc(0)],
-      [SHAPE, shape],
-      [DATA, asBuffer(bytes)],
-    ];
-    fields.set(name, new Map(parts));
+    const parts = { nd: true, type: descrOf(dtype), kind: Buffer.alloc(0), shape, data: asBuffer(bytes) };
+    // These keys are bin. With str keys Python returns a plain dict instead of an array.
+    fields.set(name, new Map(Object.entries(parts).map(([key, part]) => [Buffer.from(key), part])));
   }
-  // Left alone, msgpackr allocates a new buffer of several times the record's size for every few records.
-  packr().useBuffer((packingRoom ??= Buffer.allocUnsafeSlow(PACKING_BYTES)));
-  return new Uint8Array(packr().pack(fields));
+  return new Uint8Array(new (msgpackr().Packr)(PLAIN_MSGPACK).pack(fields));
 }
 
 /** Of a map whose first key is text or bytes. */

@@ -1,7 +1,7 @@
 // Opens any container of arrays, which is told by its content.
+import { closing } from '../../base/closing.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isZip } from '../archives/zip.ts';
-import { isHdf5, withHdf5, type Hdf5File } from '../arrays/hdf5.ts';
 import { isMsgpackMap, msgpackValue, readMsgpackMap } from '../arrays/msgpack-numpy.ts';
 import { isNpy } from '../arrays/npy.ts';
 import { isSafetensors, readSafetensors } from '../arrays/safetensors.ts';
@@ -9,7 +9,8 @@ import type { ByteSource } from '../bytes/byte-source.ts';
 import { fileAt, readHead } from '../bytes/file-source.ts';
 import { isPickle } from '../python/pickle.ts';
 import { decodeTorch, isTorch } from '../python/torch.ts';
-import { Bag, unwrapped, type BagArray, type BagList } from './bag.ts';
+import { Bag, unwrapped } from './bag.ts';
+import { isHdf5, openHdf5 } from './hdf5.ts';
 import { npyValue, npzBag } from './numpy.ts';
 
 export const CONTAINER_TITLES = {
@@ -52,7 +53,7 @@ export function readContainer(source: ByteSource, path?: string): unknown {
 
 /** Like `readContainer`, and for HDF5 too, which must be read before `work` ends. */
 export async function withContainer<T>(path: string, work: (content: unknown) => T | Promise<T>): Promise<T> {
-  if (isHdf5(readHead(path))) return withHdf5(path, 'read', (file) => work(hdf5Bag(file)));
+  if (isHdf5(readHead(path))) return closing(await openHdf5(path), ({ bag }) => work(bag));
   return work(at({ path }, () => readContainer(fileAt(path), path)));
 }
 
@@ -63,34 +64,4 @@ function msgpackBag(map: Map<string, unknown>): Bag {
   };
   const get = (field: string): unknown => at({ field }, () => valueOf(map.get(field)));
   return new Bag(() => [...map.keys()].filter((name) => map.get(name) !== null), get);
-}
-
-/** A group's datasets, its groups, and those of its attributes that are one number or text. */
-export function hdf5Bag(file: Hdf5File, group = ''): Bag {
-  let attributes: Map<string, unknown> | undefined;
-  const scalars = (): Map<string, unknown> => (attributes ??= file.scalarAttributes(group));
-  const get = (name: string): unknown => {
-    const path = group ? `${group}/${name}` : name;
-    const dataset = file.dataset(path);
-    if (!dataset) return file.isGroup(path) ? hdf5Bag(file, path) : scalars().get(name);
-    const { dtype, shape } = dataset;
-    if (dtype === 'text' || dtype === 'other') {
-      return {
-        dtype,
-        shape,
-        get items(): unknown[] {
-          return file.readText(path);
-        },
-      } satisfies BagList;
-    }
-    return {
-      dtype,
-      shape,
-      rows: (start: number, end: number) => file.read(path, start, end),
-      get bytes(): Uint8Array {
-        return file.read(path).bytes;
-      },
-    } satisfies BagArray;
-  };
-  return new Bag(() => [...new Set([...file.members(group), ...scalars().keys()])], get);
 }

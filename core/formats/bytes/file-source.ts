@@ -1,5 +1,6 @@
 // Files, read by position.
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closingSync } from '../../base/closing.ts';
 import { noteConsulted } from '../../base/consulted.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { requireRange, type ByteSource } from './byte-source.ts';
@@ -53,12 +54,7 @@ export class FileSource implements ByteSource, Disposable {
 
 /** Opens a file for the length of `work`, whose errors then name it. */
 export function withFile<T>(path: string, work: (source: FileSource) => T): T {
-  const source = new FileSource(path);
-  try {
-    return at({ path }, () => work(source));
-  } finally {
-    source.close();
-  }
+  return closingSync(new FileSource(path), (source) => at({ path }, () => work(source)));
 }
 
 /** Opens the file for each read, so there is nothing to close. For few, large reads. */

@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream';
-import { constants, createGunzip, gunzipSync } from 'node:zlib';
+import { constants, createGunzip, createInflate, gunzipSync } from 'node:zlib';
 import { BoxwoodError } from '../../base/errors.ts';
 
 export const CHUNK_BYTES = 1 << 20;
@@ -8,12 +8,20 @@ export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
-export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** All that can be inflated arrives before an error does. Returns how many compressed bytes it used. */
+export async function* gunzipped(
+  chunks: AsyncIterable<Buffer>,
+  wrapper: 'gzip' | 'zlib' = 'gzip',
+): AsyncGenerator<Buffer, number> {
+  const inflater = (wrapper === 'gzip' ? createGunzip : createInflate)({ chunkSize: CHUNK_BYTES });
   try {
     // Errors reach this loop through the stream, so the callback has nothing to do.
-    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+    yield* pipeline(chunks, inflater, () => {});
+    return inflater.bytesWritten;
   } catch (error) {
-    throw zlibFailure(error) ?? error;
+    // The iterator of a failed stream does not give what the stream still holds.
+    for (let rest; (rest = inflater.read() as Buffer | null);) yield rest;
+    throw zlibFailure(error, wrapper) ?? error;
   }
 }
 
@@ -37,7 +45,7 @@ export function plainStart(head: Buffer): Buffer {
 }
 
 /** Undefined for an error that is not zlib's. */
-export function zlibFailure(cause: unknown, stream = 'gzip'): BoxwoodError | undefined {
+function zlibFailure(cause: unknown, stream = 'gzip'): BoxwoodError | undefined {
   const { code } = cause as NodeJS.ErrnoException;
   if (code === 'Z_BUF_ERROR') return new BoxwoodError('truncated', `truncated: the ${stream} stream does not end`);
   if (code?.startsWith('Z_')) return new BoxwoodError('corrupt', `the ${stream} stream is damaged`, {}, { cause });

@@ -2,7 +2,7 @@
 // over several lines each, as `jq` prints them.
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import type { PassedOverList } from '../../base/passed-over.ts';
-import { countNewlines, linesIn, NEWLINE } from '../bytes/lines.ts';
+import { countNewlines, NEWLINE } from '../bytes/lines.ts';
 import { readLineBlocks, type TextReading } from '../text/text-input.ts';
 import type { JsonBatch } from './json-outline.ts';
 import { MAX_JSON_PART_BYTES, SPACE } from './json-scanner.ts';
@@ -38,11 +38,14 @@ export async function* readJsonLineBatches(
     pending = pending.subarray(length);
     // A spread object's batch starts in the line on which the one before it ended.
     const firstOwn = isSpread && line > 1 ? line + 1 : line;
-    for (const text of linesIn(bytes)) {
-      if (line >= firstOwn && text.every((byte) => byte <= SPACE)) passedOver?.add('blank', { path, line });
-      line++;
+    for (let start = 0; start < bytes.length; line++) {
+      const end = bytes.indexOf(NEWLINE, start);
+      const stop = end < 0 ? bytes.length : end;
+      while (start < stop && bytes[start] <= SPACE) start++;
+      if (start === stop && line >= firstOwn) passedOver?.add('blank', { path, line });
+      if (end < 0) break;
+      start = end + 1;
     }
-    if (bytes.at(-1) !== NEWLINE) line--;
     if (batch.ends.length > 0) yield batch;
   }
   try {

@@ -2,7 +2,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { textAddon } from '../../native/text.ts';
 import { decodeText } from '../text/decode.ts';
 import { MAX_WHOLE_TEXT_BYTES } from '../text/text-input.ts';
-import { parsePythonJson, type PyValue } from './python-json.ts';
+import { parsePythonJson, stringifyPythonJson, type PyValue } from './python-json.ts';
 
 /** Numbers kept for each member: where its name and its value start and end. */
 const STRIDE = 4;
@@ -18,11 +18,13 @@ export class JsonMembers {
   #positions: Map<string, number> | undefined;
 
   constructor(bytes: Buffer) {
-    const spans = findMembers(bytes);
-    if (!spans) {
-      if (bytes.length <= MAX_WHOLE_TEXT_BYTES) parsePythonJson(decodeText(bytes)); // For its errors, which name the line.
-      throw new BoxwoodError('corrupt', 'this must be a JSON object');
+    let spans = findMembers(bytes);
+    if (!spans && bytes.length <= MAX_WHOLE_TEXT_BYTES) {
+      // It is in UTF-16 or the like, or else broken. The parser's errors name the line.
+      bytes = Buffer.from(stringifyPythonJson(parsePythonJson(decodeText(bytes))));
+      spans = findMembers(bytes);
     }
+    if (!spans) throw new BoxwoodError('corrupt', 'this must be a JSON object');
     this.#bytes = bytes;
     this.#spans = spans;
     this.count = spans.length / STRIDE;
@@ -87,8 +89,9 @@ export class JsonMembers {
   }
 }
 
-/** Undefined if the text is not an object. */
+/** Undefined if the text is not an object in UTF-8. */
 function findMembers(bytes: Buffer): Uint32Array | undefined {
+  if (bytes.subarray(0, 4).includes(0)) return undefined;
   // The shortest member has five bytes. Pages that are never written cost nothing.
   const spans = new Uint32Array(Math.ceil(bytes.length / 5) * STRIDE);
   const count = textAddon().findMembers(bytes, spans);

@@ -4,13 +4,11 @@ import type { ByteSource } from '../bytes/byte-source.ts';
 import * as builtins from './pickle-builtins.ts';
 import { NUMPY_CONSTRUCTORS, setNumpyState } from './pickle-numpy.ts';
 import { OP, PickleTokens } from './pickle-tokens.ts';
-import { damaged, Global, Instance, type Constructors, type PickleValue } from './pickle-values.ts';
+import { damaged, Global, type Constructors } from './pickle-values.ts';
 
 export interface PickleOptions {
   /** Further names to allow, such as `TORCH_CONSTRUCTORS`. */
   constructors?: Constructors;
-  /** Classes whose objects are read as an `Instance`: a name and a state. */
-  dataClasses?: RegExp;
   persistentLoad?: (id: unknown) => unknown;
   /** Leaves large arrays in the source, which must then stay open while they are read. */
   lazy?: boolean;
@@ -175,7 +173,7 @@ export class PickleMachine {
   }
 
   #global(name: string): Global {
-    if (Object.hasOwn(this.#constructors, name) || this.#options.dataClasses?.test(name)) return new Global(name);
+    if (Object.hasOwn(this.#constructors, name)) return new Global(name);
     throw new BoxwoodError(
       'unsupported-format',
       `the pickle names ${JSON.stringify(name.slice(0, 200))}, which is not plain data. Nothing in it was run`,
@@ -186,7 +184,6 @@ export class PickleMachine {
 
   #call([callee, args]: unknown[]): unknown {
     if (!(callee instanceof Global) || !Array.isArray(args)) throw damaged('it calls what is not a name');
-    if (!Object.hasOwn(this.#constructors, callee.name)) return new Instance(callee.name);
     const construct = this.#constructors[callee.name];
     if (!construct) throw damaged(`it calls ${callee.name}`);
     if (Array.isArray(args[0])) this.#heapBytes += args[0].length * VALUE_BYTES;
@@ -196,10 +193,8 @@ export class PickleMachine {
 
   #build(state: unknown): void {
     const target = this.#top();
-    if (target instanceof Instance) target.state = state as PickleValue;
     // A dict's state is its attributes, such as a state dict's `_metadata`.
-    else if (!(target instanceof Map) && !setNumpyState(target, state))
-      throw damaged('it sets the state of plain data');
+    if (!(target instanceof Map) && !setNumpyState(target, state)) throw damaged('it sets the state of plain data');
   }
 }
 

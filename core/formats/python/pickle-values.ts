@@ -18,23 +18,12 @@ export type PickleValue =
   | Map<PickleValue, PickleValue>
   | Set<PickleValue>
   | StoredArray
-  | ObjectArray
-  | Instance;
+  | ObjectArray;
 
 /** A NumPy array of objects or text, flat in row-major order. `np.save` of a dict makes one with the shape []. */
 export interface ObjectArray {
   shape: number[];
   items: PickleValue[];
-}
-
-/** An object of one of the caller's `dataClasses`. */
-export class Instance {
-  readonly className: string;
-  state: PickleValue = null;
-
-  constructor(className: string) {
-    this.className = className;
-  }
 }
 
 /** A name such as `numpy.dtype`. Nothing is ever looked up by it, except in our own tables. */

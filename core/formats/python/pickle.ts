@@ -6,7 +6,7 @@ import { readNpyHeader } from '../arrays/npy.ts';
 import { StoredArray } from '../arrays/stored-array.ts';
 import { memorySource, type ByteSource } from '../bytes/byte-source.ts';
 import { PickleMachine, type PickleOptions, type Streamed } from './pickle-machine.ts';
-import { Instance, type ObjectArray, type PickleValue } from './pickle-values.ts';
+import type { ObjectArray, PickleValue } from './pickle-values.ts';
 
 export type { ObjectArray, PickleOptions, PickleValue };
 
@@ -88,8 +88,7 @@ export function settle(root: unknown, { size }: ByteSource, lazy = false): Pickl
     if (value instanceof Map) for (const key of value.keys()) visit(key, depth + 1);
     if (Array.isArray(value) || value instanceof Map || value instanceof Set) {
       for (const item of value.values()) visit(item, depth + 1);
-    } else if (value instanceof Instance) visit(value.state, depth + 1);
-    else if (isObjectArray(value)) visit(value.items, depth);
+    } else if (isObjectArray(value)) visit(value.items, depth);
   };
   visit(root, 0);
   const bytes = arrays.values().reduce((sum, { dtype, shape }) => sum + byteLengthOf(dtype, shape), 0);

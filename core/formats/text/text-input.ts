@@ -4,8 +4,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { noteConsulted } from '../../base/consulted.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
+import type { ByteSource } from '../bytes/byte-source.ts';
 import { countNewlines, linesIn, MAX_LINE_BYTES, NEWLINE, wholeLines } from '../bytes/lines.ts';
-import { openBytes, withHead } from '../bytes/open.ts';
+import { openBytes, withBytes, withHead } from '../bytes/open.ts';
 import { whatItIs } from '../bytes/why-unknown.ts';
 import { decoderFor, decodeText, encodingOf, NAME_THE_ENCODING, needsNoDecoding } from './decode.ts';
 
@@ -25,34 +26,43 @@ export interface TextReading {
 }
 
 /** Chunks of valid UTF-8 without a byte order mark. No character is split between two of them. */
-export async function* readTextChunks(path: string, { encoding, warn }: TextReading = {}): AsyncGenerator<Buffer> {
+export async function* readTextChunks(path: string, reading: TextReading = {}): AsyncGenerator<Buffer> {
   try {
     const [head, chunks] = await withHead(openBytes(path), 512);
     const other = whatItIs(head);
     if (other) throw new BoxwoodError('unknown-format', other);
-    let name = encoding;
-    let decode = name ? decoderFor(name) : undefined;
-    let isStart = true;
-    let hadUtf8 = false;
-    for await (const chunk of wholeCharacters(chunks)) {
-      if (!decode && needsNoDecoding(chunk, isStart)) {
-        hadUtf8 ||= !isAscii(chunk);
-        yield isStart ? Buffer.from(decodeText(chunk)) : chunk;
-      } else {
-        name ??= encodingOf(chunk);
-        const isGuess = !encoding && !/^utf-?(16|32)/i.test(name);
-        if (isGuess && looksBinary(chunk)) throw new BoxwoodError('unknown-format', 'this is binary data, not text');
-        if (isGuess && (hadUtf8 || UTF8_SEQUENCE.test(chunk.toString('latin1')))) throw mixedEncodings();
-        if (isGuess && !decode) warn?.(`${path} is not UTF-8, and was read as ${name}`);
-        yield Buffer.from((decode ??= decoderFor(name))(chunk));
-      }
-      isStart = false;
-    }
-    if (decode) yield Buffer.from(decode());
+    yield* asUtf8(chunks, path, reading);
   } catch (thrown) {
     const error = toBoxwoodError(thrown, { path });
     throw error.code === 'ambiguous' ? toBoxwoodError(error, { line: await firstLineNotUtf8(path) }) : error;
   }
+}
+
+/** UTF-8 passes through. From the first chunk that is none, the libraries name the encoding and decode it. */
+export async function* asUtf8(
+  chunks: AsyncIterable<Buffer>,
+  path: string,
+  { encoding, warn }: TextReading,
+): AsyncGenerator<Buffer> {
+  let name = encoding;
+  let decode = name ? decoderFor(name) : undefined;
+  let isStart = true;
+  let hadUtf8 = false;
+  for await (const chunk of wholeCharacters(chunks)) {
+    if (!decode && needsNoDecoding(chunk, isStart)) {
+      hadUtf8 ||= !isAscii(chunk);
+      yield isStart ? Buffer.from(decodeText(chunk)) : chunk;
+    } else {
+      name ??= encodingOf(chunk);
+      if (!encoding && !/^utf-?(16|32)/i.test(name)) {
+        refuseGarbling(chunk, hadUtf8);
+        if (!decode) warn?.(`${path} is not UTF-8, and was read as ${name}`);
+      }
+      yield Buffer.from((decode ??= decoderFor(name))(chunk));
+    }
+    isStart = false;
+  }
+  if (decode) yield Buffer.from(decode());
 }
 
 /** A stray control character in a text is not enough. */
@@ -61,10 +71,12 @@ export function looksBinary(bytes: Buffer): boolean {
   return start.filter((byte) => byte < 9 || (byte > 13 && byte < 32)).length > Math.max(4, start.length / 50);
 }
 
-/** To read such a file in any one encoding would garble some of its texts. */
-function mixedEncodings(): BoxwoodError {
+/** Any bytes are valid Windows-1252, so the decoder would refuse neither binary data nor a mix with UTF-8. */
+function refuseGarbling(chunk: Buffer, hadUtf8: boolean): void {
+  if (looksBinary(chunk)) throw new BoxwoodError('unknown-format', 'this is binary data, not text');
+  if (!hadUtf8 && !UTF8_SEQUENCE.test(chunk.toString('latin1'))) return;
   const reason = 'the file mixes UTF-8 with another encoding, or is in one such as Shift JIS or GBK';
-  return new BoxwoodError('ambiguous', reason, {}, { hint: NAME_THE_ENCODING });
+  throw new BoxwoodError('ambiguous', reason, {}, { hint: NAME_THE_ENCODING });
 }
 
 /** Turns CRLF and a bare CR into LF. */
@@ -108,6 +120,13 @@ export async function readWholeText(
     }
   }
   return Buffer.concat(chunks).toString();
+}
+
+/** What `--encoding` means for a vocabulary or a table of answers. Published ones are UTF-8, whatever the texts are. */
+export function sideFileEncoding(path: string, maxBytes: number, { encoding }: TextReading): string | undefined {
+  const isPlain = (source: ByteSource): boolean =>
+    source.size <= maxBytes && needsNoDecoding(source.read(0, source.size), true);
+  return encoding && !withBytes(path, maxBytes, isPlain) ? encoding : undefined;
 }
 
 /** For JSON and YAML, which are always Unicode. */

@@ -1,12 +1,16 @@
+import { createReadStream } from 'node:fs';
 import type { BadItems } from '../../base/bad-items.ts';
 import { checkpoint } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode, type Place } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
 import { recordsAddon, type ParsedColumn } from '../../native/records.ts';
-import { inflateFile } from './inflate-file.ts';
-import { RECORD_HEADER_BYTES } from './tfrecord.ts';
+import { readHead } from '../bytes/file-source.ts';
+import { CHUNK_BYTES, gunzipped } from '../bytes/gzip.ts';
+import { compressionOf, RECORD_HEADER_BYTES } from './tfrecord.ts';
 
 const MAX_RECORD_BYTES = 1 << 30;
+/** Damage costs the records of its piece, so these are small. */
+const COMPRESSED_PIECE_BYTES = 128 << 10;
 
 /** Some consecutive records of one file, parsed. */
 export interface Chunk {
@@ -41,33 +45,32 @@ export async function* readTfRecords(path: string, reading: TfRecordReading): As
   };
 
   try {
-    for await (const { parts, fileBytes, error } of inflateFile(path)) {
+    for await (const part of contentOf(path, reading)) {
       await checkpoint(reading);
-      reading.onFileBytes?.(fileBytes);
-      for (const part of parts) {
-        held.push(part);
-        heldBytes += part.length;
-        if (heldBytes < needed) continue;
-        const bytes = held.length === 1 ? part : Buffer.concat(held);
-        const framed = recordsAddon().frame(bytes);
-        if (framed.consumed > 0) yield parseChunk(bytes, framed, { path, offset, row }, reading.bad);
-        [offset, row, needed] = [offset + framed.consumed, row + framed.spans.length / 2, framed.needed];
-        heldBytes = bytes.length - framed.consumed;
-        held = heldBytes > 0 ? [bytes.subarray(framed.consumed)] : [];
-        if (needed < 0) {
-          return giveUp(
-            'corrupt',
-            `${offset === 0 ? 'not a TFRecord file, or ' : ''}a record's length fails its checksum`,
-          );
-        }
-        if (needed > MAX_RECORD_BYTES) {
-          return giveUp(
-            'limit-exceeded',
-            `a record claims ${formatBytes(needed)}; the limit is ${formatBytes(MAX_RECORD_BYTES)}`,
-          );
-        }
+      if (part instanceof BoxwoodError) return giveUp(part.code, part.reason);
+      held.push(part);
+      heldBytes += part.length;
+      if (heldBytes < needed) continue;
+      const bytes = held.length === 1 ? part : Buffer.concat(held);
+      const framed = recordsAddon().frame(bytes);
+      if (framed.consumed > 0) yield parseChunk(bytes, framed, { path, offset, row }, reading.bad);
+      offset += framed.consumed;
+      row += framed.spans.length / 2;
+      needed = framed.needed;
+      heldBytes = bytes.length - framed.consumed;
+      held = heldBytes > 0 ? [bytes.subarray(framed.consumed)] : [];
+      if (needed < 0) {
+        return giveUp(
+          'corrupt',
+          `${offset === 0 ? 'not a TFRecord file, or ' : ''}a record's length fails its checksum`,
+        );
       }
-      if (error) return giveUp(error.code, error.reason);
+      if (needed > MAX_RECORD_BYTES) {
+        return giveUp(
+          'limit-exceeded',
+          `a record claims ${formatBytes(needed)}; the limit is ${formatBytes(MAX_RECORD_BYTES)}`,
+        );
+      }
     }
   } catch (error) {
     throw toBoxwoodError(error, { path });
@@ -78,6 +81,27 @@ export async function* readTfRecords(path: string, reading: TfRecordReading): As
       `truncated: the last record has ${formatCount(heldBytes)} of at least ${formatCount(needed)} bytes`,
     );
   } else reading.onEnd?.(path, row);
+}
+
+/** Inflated if need be. Where the compressed stream breaks, the last item says why. */
+async function* contentOf(path: string, { onFileBytes }: TfRecordReading): AsyncGenerator<Buffer | BoxwoodError> {
+  async function* pieces(start: number, highWaterMark: number): AsyncGenerator<Buffer> {
+    for await (const piece of createReadStream(path, { start, highWaterMark }) as AsyncIterable<Buffer>) {
+      if (start === 0) onFileBytes?.(piece.length);
+      yield piece;
+    }
+  }
+  const compression = compressionOf(readHead(path));
+  if (compression === 'none') return yield* pieces(0, CHUNK_BYTES);
+  try {
+    const end = yield* gunzipped(pieces(0, COMPRESSED_PIECE_BYTES), compression);
+    for await (const rest of pieces(end, CHUNK_BYTES)) {
+      if (rest.some(Boolean)) throw new BoxwoodError('corrupt', `other data follows the ${compression} stream`);
+    }
+  } catch (error) {
+    if (!(error instanceof BoxwoodError)) throw error;
+    yield error;
+  }
 }
 
 function parseChunk(

@@ -65,6 +65,7 @@ const build = defineOperation({
     ),
     keepOrder: flag('Keep boxes in their source order, even where it is not by confidence', ADVANCED),
     ...buildFields,
+    encoding: common.encoding,
   }),
   async run(input, context) {
     const { buildImageDb } = await import('../../data/images/build.ts');

@@ -1,3 +1,4 @@
+import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { at } from '../../base/errors.ts';
 import { LmdbReader } from './lmdb-reader.ts';
@@ -6,10 +7,9 @@ import { writeSortedLmdb } from './lmdb-writer.ts';
 const ENTRIES_PER_CHECKPOINT = 64;
 
 /** Copies an LMDB in key order, which fills every page and leaves none free. It reads every entry, so damage shows. */
-export async function compactLmdb(source: string, targetFolder: string, context: Context): Promise<void> {
-  const reader = new LmdbReader(source);
-  try {
-    await writeSortedLmdb(targetFolder, async (writer) => {
+export function compactLmdb(source: string, targetFolder: string, context: Context): Promise<void> {
+  return closing(new LmdbReader(source), (reader) =>
+    writeSortedLmdb(targetFolder, async (writer) => {
       let done = 0;
       for (const entry of reader.entries()) {
         at({ path: source }, () => writer.put(entry.key, entry.value()));
@@ -17,8 +17,6 @@ export async function compactLmdb(source: string, targetFolder: string, context:
         context.progress({ stage: 'Compacting', done, total: reader.entryCount, unit: 'records' });
         await checkpoint(context);
       }
-    });
-  } finally {
-    reader.close();
-  }
+    }),
+  );
 }

@@ -1,6 +1,7 @@
 // Reads LMDB 0.9 files without the LMDB library, which would create lock.mdb beside them and, trusting every offset in
 // a mapped file, crash on a damaged one. Here each offset is checked, and damage is an error that names the page.
 import { join } from 'node:path';
+import { closingSync } from '../../base/closing.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
@@ -54,12 +55,7 @@ export function lmdbDataFile(path: string): string {
 }
 
 export function withLmdb<T>(path: string, work: (lmdb: LmdbReader) => T): T {
-  const lmdb = new LmdbReader(path);
-  try {
-    return work(lmdb);
-  } finally {
-    lmdb.close();
-  }
+  return closingSync(new LmdbReader(path), work);
 }
 
 /** The unnamed database of an LMDB environment. Keys and values are shared with a page cache: do not change them. */

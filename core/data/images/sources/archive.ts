@@ -3,13 +3,12 @@ import { buffer } from 'node:stream/consumers';
 import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import { tarHead } from '../../../formats/archives/tar.ts';
 import { isZip, MAX_MEMBER_BYTES } from '../../../formats/archives/zip.ts';
-import { isHdf5 } from '../../../formats/arrays/hdf5.ts';
+import { isHdf5 } from '../../../formats/bags/hdf5.ts';
 import { memorySource } from '../../../formats/bytes/byte-source.ts';
 import { withFile } from '../../../formats/bytes/file-source.ts';
 import { isTorch } from '../../../formats/python/torch.ts';
-import { isGzip } from '../../../formats/bytes/gzip.ts';
+import { gunzipped, isGzip } from '../../../formats/bytes/gzip.ts';
 import { isLmdbHead } from '../../../storage/lmdb/lmdb-reader.ts';
-import { gunzipped } from '../../../formats/bytes/gzip.ts';
 import { withHead } from '../../../formats/bytes/open.ts';
 import { archiveMembers, isLoneGzip, passOver } from './archive-members.ts';
 import { whatItHolds } from './array-sets.ts';
@@ -24,8 +23,7 @@ import {
   type ImageFile,
 } from './image-files.ts';
 import { idTableOf, tsvSideFiles } from './side-files.ts';
-import { IMAGES_PER_ITEM, type FeatureFormat } from './source.ts';
-import type { Spool } from './spool.ts';
+import { IMAGES_PER_ITEM, type FeatureFormat, type Pass } from './source.ts';
 import type { ArchiveMember } from './tar-files.ts';
 import { dialectOf, TSV_HEAD_BYTES } from './tsv-layouts.ts';
 import { needsSideFiles, streamedTsvItems, type TsvItem } from './tsv.ts';
@@ -44,17 +42,17 @@ export const archiveFormat: FeatureFormat = {
   holdsFeatures: archiveHoldsFeatures,
   filesRead: (file) => [file.path, ...Object.values(tsvSideFiles(file)), idTableOf(file)],
   mayBeUntyped: true,
-  async *items({ path }, { spool, signal, unpackedItems }) {
+  async *items({ path }, pass) {
     let hasStreamed = false;
-    for await (const item of archiveItems(path, spool, signal)) {
+    for await (const item of archiveItems(path, pass)) {
       hasStreamed = true;
       yield item;
     }
-    yield* unpackedItems(path, !hasStreamed);
+    yield* pass.unpackedItems(path, !hasStreamed);
   },
 };
 
-async function* archiveItems(archive: string, spool: Spool, signal: AbortSignal): AsyncGenerator<FilesItem | TsvItem> {
+async function* archiveItems(archive: string, { spool, signal, encoding }: Pass): AsyncGenerator<FilesItem | TsvItem> {
   const isLone = isLoneGzip(archive);
   const waiting = new Map<string, FileRef>();
   let waitingBytes = 0;
@@ -79,11 +77,13 @@ async function* archiveItems(archive: string, spool: Spool, signal: AbortSignal)
   async function* otherItems(member: ArchiveMember, path: string): AsyncGenerator<TsvItem> {
     let [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
     let { name } = member;
-    if (isGzip(head))
-      [[head, chunks], name] = [await withHead(gunzipped(chunks), TSV_HEAD_BYTES), name.replace(/\.gz$/i, '')];
+    if (isGzip(head)) {
+      [head, chunks] = await withHead(gunzipped(chunks), TSV_HEAD_BYTES);
+      name = name.replace(/\.gz$/i, '');
+    }
     const dialect = dialectOf(head);
     if (dialect && (isLone || !needsSideFiles(dialect))) {
-      yield* streamedTsvItems({ format: 'tsv', path }, dialect, chunks, member.through);
+      yield* streamedTsvItems({ format: 'tsv', path }, dialect, chunks, member.through, encoding);
     } else if (dialect || isHdf5(head) || DATABASE_PART.test(name) || CONTAINER.test(name)) {
       await spool.add(archive, name, chunks, signal);
     } else {

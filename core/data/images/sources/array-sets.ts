@@ -2,7 +2,7 @@
 import { basename, parse } from 'node:path';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { counted, someOf } from '../../../base/wording.ts';
-import { isHdf5 } from '../../../formats/arrays/hdf5.ts';
+import { isHdf5 } from '../../../formats/bags/hdf5.ts';
 import { asBag, type Bag } from '../../../formats/bags/bag.ts';
 import {
   CONTAINER_TITLES,

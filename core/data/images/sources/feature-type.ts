@@ -1,13 +1,12 @@
-// Base64, as in a TSV, does not state the type of its features. Bytes of another type still make numbers, but telling ones.
+// Base64, as in a TSV, does not state the type of its features. Read as the wrong type, they are tiny or huge.
 import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { toFloat32 } from '../../../formats/arrays/array-values.ts';
 import { isLoneGzip } from './archive-members.ts';
 import { formatOf } from './formats.ts';
-import { itemReader, itemsOf } from './items.ts';
-import type { FloatType, SourceFile } from './source.ts';
-import { Spool } from './spool.ts';
+import { visitImages } from './scan.ts';
+import type { FloatType, PendingImage, SourceFile } from './source.ts';
 
 /** Two float16s read as one float32 give about the eighth power of one of them; half a float64 gives anything. */
 const TINY = 1e-7;
@@ -18,7 +17,7 @@ const ODD_SHARE = 0.04;
 export async function checkFeatureType(
   files: SourceFile[],
   type: FloatType | undefined,
-  { signal }: Context,
+  context: Context,
 ): Promise<string | undefined> {
   if (type && !files.some((file) => formatOf(file).mayBeUntyped)) {
     throw new BoxwoodError(
@@ -31,21 +30,13 @@ export async function checkFeatureType(
   );
   if (!file) return undefined;
   let values: Float32Array | undefined;
-  const spool = new Spool();
-  try {
-    for await (const item of itemsOf([file], spool, signal)) {
-      await itemReader(type)(item, ({ decode }) => {
-        const image = values ? undefined : decode();
-        if (image && 'features' in image && (file.format !== 'lmdb' || image.isUntyped))
-          values = toFloat32(image.features).filter((value) => value !== 0);
-      });
-      break;
-    }
-  } catch {
-    return undefined; // The build meets the same error, and reports it.
-  } finally {
-    spool.close();
-  }
+  const keepFirst = ({ decode }: PendingImage): void => {
+    const image = values ? undefined : decode();
+    if (image && 'features' in image && (file.format !== 'lmdb' || image.isUntyped))
+      values = toFloat32(image.features).filter((value) => value !== 0);
+  };
+  // The build meets the same error, and reports it.
+  await visitImages([file], context, { featureType: type, image: keepFirst, isDone: () => true }).catch(() => {});
   const odd = values?.filter((value) => !(Math.abs(value) > TINY && Math.abs(value) < HUGE)).length ?? 0;
   if (!values || odd <= ODD_SHARE * values.length) return undefined;
   return `Read as ${type ?? 'float32'}, many features of ${basename(file.path)} are vanishingly small or huge. If they were saved as another type, say which with --feature-type`;

@@ -1,7 +1,7 @@
 // From source files to items on the main thread, and from items to images on any thread.
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Progress } from '../../../base/context.ts';
+import type { Context, Progress } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import { DEFAULT_RULE } from '../variants.ts';
 import { sourceVariant } from './choose-variant.ts';
@@ -21,6 +21,8 @@ import type { Spool } from './spool.ts';
 /** `progress` is that of all the sources, once this item is done. */
 export type Item = SourceItem & { progress?: Omit<Progress, 'stage'> };
 
+type Reading = Pick<Context, 'signal' | 'encoding'>;
+
 function isImageFile(file: SourceFile): boolean {
   return !formatOf(file).items;
 }
@@ -31,13 +33,13 @@ function bytesOf(file: SourceFile): number {
 }
 
 /** Progress is in images where each has its file, and otherwise in bytes. */
-export async function* itemsOf(files: SourceFile[], spool: Spool, signal: AbortSignal): AsyncGenerator<Item> {
+export async function* itemsOf(files: SourceFile[], spool: Spool, context: Reading): AsyncGenerator<Item> {
   const unit = files.every(isImageFile) ? 'images' : 'bytes';
   const weights = files.map((file) => (unit === 'images' ? 1 : bytesOf(file)));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   let [done, yielded] = [0, 0];
   let batch: SourceFile[] = [];
-  const pass: Pass = { spool, signal, unpackedItems: (archive, isAll) => unpackedItems(archive, isAll, pass) };
+  const pass: Pass = { ...context, spool, unpackedItems: (archive, isAll) => unpackedItems(archive, isAll, pass) };
   for (const [index, file] of files.entries()) {
     if (isImageFile(file)) {
       done += weights[index];
@@ -65,8 +67,8 @@ export async function* itemsOf(files: SourceFile[], spool: Spool, signal: AbortS
     throw new BoxwoodError('empty-input', 'there are no region features in it', { path: files[0].path });
 }
 
-async function* unpackedItems(archive: string, isAll: boolean, { spool, signal }: Pass): AsyncGenerator<Item> {
-  const folder = spool.folderOf(archive);
+async function* unpackedItems(archive: string, isAll: boolean, pass: Pass): AsyncGenerator<Item> {
+  const folder = pass.spool.folderOf(archive);
   const found = folder ? discover(folder, { depth: Infinity, looks: Infinity }) : undefined;
   if (found?.refusal && isAll && found.files.length === 0) throw found.refusal;
   if (!found?.files.length) return;
@@ -75,7 +77,7 @@ async function* unpackedItems(archive: string, isAll: boolean, { spool, signal }
     path: format === 'image-db' ? sourceVariant(path, DEFAULT_RULE).folder : path,
     beside: dirname(archive),
   }));
-  for await (const item of itemsOf(copies, spool, signal)) {
+  for await (const item of itemsOf(copies, pass.spool, pass)) {
     yield { ...item, through: !isAll || !item.progress?.total ? 1 : item.progress.done / item.progress.total };
   }
 }

@@ -1,4 +1,5 @@
 // The LMDBs that can be a source: an image DB, and any other with an image's fields in each record, such as MMF's.
+import { closingSync } from '../../../base/closing.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { asList, textOf } from '../../../formats/bags/bag.ts';
 import { readContainer } from '../../../formats/bags/containers.ts';
@@ -50,16 +51,12 @@ export const imageDbFormat: FeatureFormat<LmdbItem> = {
   holdsFeatures: () => false,
   filesRead: ({ path }) => [lmdbDataFile(path), locateImageDb(path).nbbFile],
   isIndexed: true,
-  items({ path }) {
-    const db = new ImageDb(path);
-    try {
+  items: ({ path }) =>
+    closingSync(new ImageDb(path), (db) => {
       const counts = db.location.nbbFile ? readNbbFile(db.location.nbbFile) : undefined;
       const images = db.keys().map((key) => ({ key, nbb: counts?.get(key), fullName: db.nameOf(key) }));
       return listedItems(images, { format: 'image-db', title: 'image DB', path });
-    } finally {
-      db.close();
-    }
-  },
+    }),
   reader: () => recordReader((bytes, { nbb }) => ({ record: decodeImageRecord(bytes), nbb })),
 };
 

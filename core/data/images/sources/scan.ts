@@ -1,6 +1,6 @@
 // One pass over sources on worker threads, with the checks that every pass makes, so that all agree on what is bad.
 import type { BadItems } from '../../../base/bad-items.ts';
-import type { Context } from '../../../base/context.ts';
+import { checkpoint, type Context } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../../base/errors.ts';
 import { release } from '../../../base/release.ts';
 import { mapInWorkers, type Shortcut } from '../../../base/threads/pool.ts';
@@ -11,7 +11,7 @@ import { plainImageName } from '../image-names.ts';
 import { requireField, type ImageRecord } from '../record.ts';
 import { itemReader, itemsOf, type Item } from './items.ts';
 import { decodeImage, type NamedImage, type Naming } from './naming.ts';
-import type { SourceFile } from './source.ts';
+import type { FloatType, PendingImage, SourceFile } from './source.ts';
 import { Spool } from './spool.ts';
 
 /** Smaller arrays may lie in Node's pool of buffers, or in a cached page of an LMDB. */
@@ -97,11 +97,8 @@ export async function* scanImages<Setup, Value>(
   let first: { key: string; dim: number } | undefined;
   let linesBefore = 0;
   try {
-    for await (const result of mapInWorkers(task, setup, itemsOf(files, spool, signal), {
-      threads,
-      signal,
-      shortcut,
-    })) {
+    const items = itemsOf(files, spool, context);
+    for await (const result of mapInWorkers(task, setup, items, { threads, signal, shortcut })) {
       if (!result.continues) linesBefore = 0;
       const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
       for (const outcome of result.outcomes) {
@@ -128,16 +125,43 @@ export async function* scanImages<Setup, Value>(
   badItems.requireSome(origins.size, 'image', { path: files[0].path });
 }
 
+interface Visitor {
+  featureType?: FloatType;
+  skips?(item: Item): boolean;
+  image(pending: PendingImage): void;
+  isDone(item: Item): boolean;
+}
+
+/** Goes through the images on this thread, for a look at some of them. */
+export async function visitImages(files: SourceFile[], context: Context, visitor: Visitor): Promise<void> {
+  const [spool, read] = [new Spool(), itemReader(visitor.featureType)];
+  let linesBefore = 0;
+  try {
+    for await (const item of itemsOf(files, spool, context)) {
+      await checkpoint(context);
+      if (!item.continues) linesBefore = 0;
+      const visit = (pending: PendingImage): void =>
+        visitor.image({ ...pending, place: shownPlace(pending.place, spool, linesBefore) });
+      if (!visitor.skips?.(item)) linesBefore += await read(item, visit);
+      if (visitor.isDone(item)) break;
+    }
+  } catch (error) {
+    throw shownError(error, spool);
+  } finally {
+    spool.close();
+  }
+}
+
 /** An archive counts as the folder that it would be unpacked to. */
 function nameAt({ key, path = '' }: Place): string {
   return key ?? path.replace(/\.gz$/i, '').replace(/\.(tar|tar\.gz|tgz|zip)\//gi, '/');
 }
 
-export function shownPlace(place: Place, spool: Spool, linesBefore = 0): Place {
+function shownPlace(place: Place, spool: Spool, linesBefore = 0): Place {
   return { ...place, path: place.path && spool.shown(place.path), line: place.line && place.line + linesBefore };
 }
 
-export function shownError(thrown: unknown, spool: Spool): BoxwoodError {
+function shownError(thrown: unknown, spool: Spool): BoxwoodError {
   const data = toBoxwoodError(thrown).toData();
   return BoxwoodError.fromData({ ...data, place: shownPlace(data.place, spool) });
 }

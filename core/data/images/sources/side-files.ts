@@ -1,9 +1,10 @@
 // The files beside a source that complete it: labels, image sizes, and tables of ids.
 import { basename, dirname, join } from 'node:path';
-import { at } from '../../../base/errors.ts';
+import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile, visibleEntries } from '../../../base/files.ts';
-import { withFile } from '../../../formats/bytes/file-source.ts';
+import { readFileRange } from '../../../formats/bytes/file-source.ts';
 import { linesStartingIn } from '../../../formats/bytes/lines.ts';
+import { decodeText } from '../../../formats/text/decode.ts';
 import type { SourceFile } from './source.ts';
 import { dialectOfFile } from './tsv-layouts.ts';
 import { parseJsonField, splitFields } from './tsv-rows.ts';
@@ -51,25 +52,26 @@ export function idTableName(path: string): string {
 /** A TSV of keys and JSON. Only the places of its lines are kept, since it can be as large as the features. */
 export class KeyedJson {
   readonly #path: string;
+  readonly #fieldsOf: (line: Buffer, most: number) => Buffer[];
   readonly #lines = new Map<string, { offset: number; length: number; line: number }>();
 
-  constructor(path: string) {
+  constructor(path: string, encoding?: string) {
     this.#path = path;
+    this.#fieldsOf = (line, most) => splitFields(encoding ? Buffer.from(decodeText(line, encoding)) : line, TAB, most);
+    if (dialectOfFile(path)?.isWide) {
+      throw new BoxwoodError('unsupported-format', 'it is in UTF-16 or UTF-32; save it as UTF-8', { path });
+    }
     let line = 0;
     for (const [bytes, offset] of linesStartingIn(path, 0, Infinity)) {
-      this.#lines.set(nameIn(splitFields(bytes, TAB, 1)), { offset, length: bytes.length, line: ++line });
+      this.#lines.set(nameIn(this.#fieldsOf(bytes, 1)), { offset, length: bytes.length, line: ++line });
     }
   }
 
   get(key: string): unknown {
     const found = this.#lines.get(key);
     if (!found) return undefined;
-    const fields = splitFields(
-      withFile(this.#path, (source) => source.read(found.offset, found.length)),
-      TAB,
-      2,
-    );
-    return at({ path: this.#path, line: found.line }, () => parseJsonField(fields.at(1) ?? Buffer.alloc(0)));
+    const [, json = Buffer.alloc(0)] = this.#fieldsOf(readFileRange(this.#path, found.offset, found.length), 2);
+    return at({ path: this.#path, line: found.line }, () => parseJsonField(json));
   }
 }
 

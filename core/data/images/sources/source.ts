@@ -1,4 +1,5 @@
 // A source is found as files, which the main thread cuts into items, from which worker threads decode images.
+import type { Context } from '../../../base/context.ts';
 import type { Place } from '../../../base/errors.ts';
 import type { NdArray } from '../../../formats/arrays/ndarray.ts';
 import type { ImageRecord } from '../record.ts';
@@ -25,9 +26,8 @@ export interface Candidate {
 }
 
 /** What one pass over the sources lends to a format. */
-export interface Pass {
+export interface Pass extends Pick<Context, 'signal' | 'encoding'> {
   spool: Spool;
-  signal: AbortSignal;
   /** The items of whatever was unpacked from an archive. */
   unpackedItems(archive: string, isAll: boolean): AsyncIterable<SourceItem>;
 }

@@ -12,6 +12,8 @@ export interface TsvDialect {
   /** `labels` and `sizes` are side files, which hold no features. */
   layout: keyof typeof TSV_TITLES | 'labels' | 'sizes';
   separator: string;
+  /** In UTF-16 or UTF-32, so its lines cannot be found as bytes. */
+  isWide: boolean;
 }
 
 /** Enough to reach the second line, where the first is damaged. */
@@ -19,25 +21,28 @@ export const TSV_HEAD_BYTES = 2 << 20;
 const LINE_HEAD_CHARACTERS = 64 << 10;
 const LINES_TRIED = 8;
 
+const WIDE = /^(\0\0)?(\xff\xfe|\xfe\xff)|^\0*([ -~]\0{1,3}){4}/;
 const NUMBER = /^\d+(\.0*)?$/;
 const BASE64 = /^(b')?(?=\d*[A-Za-z])[\w+/=]{12}/;
 
 export function dialectOfFile(path: string): TsvDialect | undefined {
-  const start = readHead(path, 4096);
-  return start.includes(0) || !/[\t,;]/.test(start.toString('latin1'))
-    ? undefined
-    : dialectOf(readHead(path, TSV_HEAD_BYTES));
+  const start = readHead(path, 4096).toString('latin1');
+  const isText = !start.includes('\0') || WIDE.test(start);
+  return isText && /[\t,;]/.test(start) ? dialectOf(readHead(path, TSV_HEAD_BYTES)) : undefined;
 }
 
 export function dialectOf(head: Buffer): TsvDialect | undefined {
-  for (const line of head.toString('latin1').split(/[\r\n]+/, LINES_TRIED)) {
+  const text = head.toString('latin1');
+  const isWide = WIDE.test(text);
+  for (const line of (isWide ? text.replaceAll('\0', '') : text).split(/[\r\n]+/, LINES_TRIED)) {
     for (const separator of '\t,;') {
       const fields = line.slice(0, LINE_HEAD_CHARACTERS).split(separator, 5);
       const layout = layoutOf(
         fields.map((field) => field.replace(/^[ "]+|[ "]$/g, '')),
         line,
       );
-      if (layout && (separator === '\t' || layout === 'butd' || layout === 'lxmert')) return { layout, separator };
+      const fits = separator === '\t' || layout === 'butd' || layout === 'lxmert';
+      if (layout && fits) return { layout, separator, isWide };
     }
   }
   return undefined;

@@ -2,9 +2,11 @@
 import { statSync } from 'node:fs';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { asBuffer } from '../../../formats/bytes/byte-source.ts';
-import { linesIn, linesStartingIn, lineTooLong, MAX_LINE_BYTES, NEWLINE } from '../../../formats/bytes/lines.ts';
+import { linesIn, linesStartingIn, MAX_LINE_BYTES, wholeLines } from '../../../formats/bytes/lines.ts';
+import { openBytes } from '../../../formats/bytes/open.ts';
+import { asUtf8 } from '../../../formats/text/text-input.ts';
 import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
-import type { FeatureFormat, FloatType, ItemReader, SourceFile, SourceItem } from './source.ts';
+import type { FeatureFormat, FloatType, ItemReader, Pass, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
 import { ROW_DECODERS, splitFields } from './tsv-rows.ts';
 
@@ -19,6 +21,7 @@ interface TsvFile {
   layout: keyof typeof TSV_TITLES;
   separator: string;
   side: { labels?: string; sizes?: string };
+  sideEncoding?: string;
 }
 
 export interface TsvItem extends TsvFile, Omit<SourceItem, 'format'> {
@@ -40,65 +43,60 @@ export const tsvFormat: FeatureFormat<TsvItem> = {
   mayBeUntyped: true,
 };
 
-function describeTsv(file: SourceFile, dialect: TsvDialect | undefined): TsvFile {
+function describeTsv(file: SourceFile, dialect: TsvDialect | undefined, encoding?: string): TsvFile {
   const { path } = file;
   if (!dialect || dialect.layout === 'labels' || dialect.layout === 'sizes')
     throw new BoxwoodError('missing-field', NO_FEATURES, { path });
-  const { layout, separator } = dialect;
-  return {
-    format: 'tsv',
-    title: TSV_TITLES[layout],
-    path,
-    layout,
-    separator,
-    side: needsSideFiles(dialect) ? tsvSideFiles(file) : {},
-  };
+  const { layout, separator, isWide } = dialect;
+  const side = needsSideFiles(dialect) ? tsvSideFiles(file) : {};
+  const sideEncoding = isWide ? undefined : encoding;
+  return { format: 'tsv', title: TSV_TITLES[layout], path, layout, separator, side, sideEncoding };
 }
 
-export function needsSideFiles({ layout }: TsvDialect): boolean {
+export function needsSideFiles({ layout }: Pick<TsvDialect, 'layout'>): boolean {
   return layout !== 'butd' && layout !== 'lxmert';
 }
 
-export function* tsvItems(file: SourceFile): Generator<TsvItem> {
-  const tsv = describeTsv(file, dialectOfFile(file.path));
+async function* tsvItems(file: SourceFile, { encoding }: Pass): AsyncGenerator<TsvItem> {
+  const dialect = dialectOfFile(file.path);
   const { size } = statSync(file.path);
+  if (dialect && (dialect.isWide || encoding)) {
+    let read = 0;
+    const chunks = openBytes(file.path, (fileBytes) => (read = fileBytes));
+    return yield* streamedTsvItems(file, dialect, chunks, () => read / size, encoding);
+  }
+  const tsv = describeTsv(file, dialect);
   for (let start = 0; start < size; start += ITEM_BYTES) {
     const end = Math.min(size, start + ITEM_BYTES);
     yield { ...tsv, content: { start, end }, continues: start > 0, through: end / size };
   }
 }
 
-/** For a TSV that can only be read from its start, as out of an archive. */
+/** For a TSV that can only be read from its start, because it is in an archive or must be decoded. */
 export async function* streamedTsvItems(
   file: SourceFile,
   dialect: TsvDialect,
   chunks: AsyncIterable<Buffer>,
   through: () => number,
+  encoding?: string,
 ): AsyncGenerator<TsvItem> {
-  const tsv = describeTsv(file, dialect);
-  let held: Buffer[] = [];
-  let [heldBytes, continues] = [0, false];
-  for await (const chunk of chunks) {
-    heldBytes += chunk.length;
-    const cut = heldBytes < ITEM_BYTES ? 0 : chunk.lastIndexOf(NEWLINE) + 1;
-    if (cut > 0) {
-      yield { ...tsv, content: Buffer.concat([...held, chunk.subarray(0, cut)]), continues, through: through() };
-      [held, heldBytes, continues] = [[], chunk.length - cut, true];
-    }
-    held.push(chunk.subarray(cut));
-    if (heldBytes > ITEM_BYTES + MAX_LINE_BYTES) throw lineTooLong();
+  const tsv = describeTsv(file, dialect, encoding);
+  const text = dialect.isWide || encoding ? asUtf8(chunks, file.path, { encoding }) : chunks;
+  let continues = false;
+  for await (const content of wholeLines(text, MAX_LINE_BYTES, ITEM_BYTES)) {
+    yield { ...tsv, content, continues, through: through() };
+    continues = true;
   }
-  yield { ...tsv, content: Buffer.concat(held), continues, through: through() };
 }
 
 /** The reader remembers the side files of the TSV that it saw last. */
 function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
   const opened: Partial<Record<'labels' | 'sizes', { path: string; lines: KeyedJson }>> = {};
-  return ({ path, layout, separator, side, content, continues }, visit) => {
+  return ({ path, layout, separator, side, sideEncoding, content, continues }, visit) => {
     const sideValue = (role: 'labels' | 'sizes', name: string): unknown => {
       const sidePath = side[role];
       if (sidePath && opened[role]?.path !== sidePath)
-        opened[role] = { path: sidePath, lines: new KeyedJson(sidePath) };
+        opened[role] = { path: sidePath, lines: new KeyedJson(sidePath, sideEncoding) };
       return sidePath && opened[role]?.lines.get(name);
     };
     const lines =

@@ -65,15 +65,13 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
     },
 
     async open(files, options, context) {
-      const answers = task === 'vqa' && options.answers ? await readAnswerTable(options.answers) : undefined;
+      const answers = task === 'vqa' && options.answers ? await readAnswerTable(options.answers, context) : undefined;
       if (task === 'vqa' && files[0].mapping?.target && !answers) {
         context.warn('The records have their answers but no "target", which training needs: add --answers');
       }
       const prefixes = files.map((file) => prefixOf(file, options, context));
-      return {
-        setup: { prefixes, answers, perImage: options.perImage },
-        ...openTables(files, { ...options, isNarrow: true }, context),
-      };
+      const setup = { prefixes, answers, perImage: options.perImage };
+      return { ...openTables(files, { ...options, isNarrow: true }, context), setup };
     },
 
     reader({ prefixes, answers, perImage }, batch) {

@@ -1,58 +1,32 @@
 // Karpathy's splits of COCO and Flickr: `images`, each with its filename, split and sentences.
 import { BoxwoodError } from '../../../base/errors.ts';
-import { PassedOverList } from '../../../base/passed-over.ts';
-import { readJsonBatches, type JsonBatch, type JsonList } from '../../../formats/json/json-outline.ts';
 import { imageIdOf } from '../../images/image-names.ts';
-import { idIn, listWith, objectReader, objectsIn, textIn } from './items.ts';
-import type { AnnotationFile, TextFormat } from './source.ts';
-import { chosenSplits, otherSplit } from './splits.ts';
+import { columnNamed } from './columns.ts';
+import { idIn, listWith, objectsIn, textIn } from './items.ts';
+import { openTables, rowReader, type TableBatch } from './rows.ts';
+import type { TextFormat } from './source.ts';
 
-interface ImageBatch {
-  batch: JsonBatch;
-  firstRow: number;
-}
-
-function imagesOf(file: AnnotationFile): JsonList | undefined {
-  const list = listWith(file, 'images', 'sentences');
-  const sentences = list?.first instanceof Map ? list.first.get('sentences') : undefined;
-  return Array.isArray(sentences) && typeof sentences[0] !== 'string' ? list : undefined;
-}
-
-export const karpathy: TextFormat<string[] | undefined, ImageBatch> = {
+export const karpathy: TextFormat<undefined, TableBatch> = {
   name: 'Karpathy splits',
   task: 'captions',
   piecesField: 'toked_caption',
 
-  recognize: (file) =>
-    imagesOf(file) && {
-      title: 'Karpathy splits',
-      mapping: { id: 'sentid', text: 'raw', image: 'filename' },
-      hasSplits: true,
-    },
-
-  open(files, options, context) {
-    async function* batches(): AsyncGenerator<ImageBatch> {
-      for (const file of files) {
-        let firstRow = 0;
-        for await (const batch of readJsonBatches(imagesOf(file) as JsonList)) {
-          const count = batch.ends.length; // Its buffers move to another thread.
-          yield { batch, firstRow };
-          firstRow += count;
-        }
-      }
-    }
-    return Promise.resolve({ setup: chosenSplits(files[0], options, context), batches: batches() });
+  recognize(file) {
+    const { table } = file;
+    const sentences = listWith(file, 'images', 'sentences') && table?.sample.at(0)?.get('sentences');
+    if (!table || !Array.isArray(sentences) || typeof sentences[0] === 'string') return undefined;
+    const mapping = { id: 'sentid', text: 'raw', image: 'filename' };
+    return { title: 'Karpathy splits', mapping, hasSplits: columnNamed(table, 'split') !== undefined };
   },
 
-  reader(splits, { batch, firstRow }) {
-    const passedOver = new PassedOverList();
-    const splitsMet = new Set<string>();
-    const reader = objectReader(batch, 'filename', (image, index) => {
-      const cause = otherSplit(image.get('split'), splits, splitsMet);
-      if (cause) {
-        passedOver.add(cause, { path: batch.path, row: firstRow + index });
-        return [];
-      }
+  open(files, options, context) {
+    // A row is an image, and the fields of the mapping are inside it.
+    const byImage = files.map((file) => ({ ...file, mapping: { id: 'filename' } }));
+    return openTables(byImage, options, context);
+  },
+
+  reader: (_setup, batch) =>
+    rowReader(batch, (image) => {
       const fileName = textIn(image, 'filename');
       const number = imageIdOf(fileName);
       const sentences = objectsIn(image, 'sentences');
@@ -64,7 +38,5 @@ export const karpathy: TextFormat<string[] | undefined, ImageBatch> = {
         image: { id: number ?? fileName, fileName, prefix: image.has('cocoid') ? 'coco_val2014' : 'flickr30k' },
         fields: fields.set('image_id', number === undefined ? fileName : Number(number)),
       }));
-    });
-    return { ...reader, passedOver, splitsMet };
-  },
+    }),
 };

@@ -39,7 +39,7 @@ export const nlvr2: TextFormat<undefined, TableBatch> = {
     return { title: 'NLVR2 statements', count: table.rowCount, hasSplits, mapping, problem };
   },
 
-  open: (files, options, context) => Promise.resolve({ setup: undefined, ...openTables(files, options, context) }),
+  open: openTables,
 
   reader(_setup, batch) {
     const { text = '', target = '' } = batch.mapping;

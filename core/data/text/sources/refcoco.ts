@@ -47,10 +47,7 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
 
   recognize(file) {
     const mapping = { id: 'sent_id', text: 'sent', image: 'image_id' };
-    const counts = Array.isArray(file.pickled) ? file.pickled.map(sentenceCount) : undefined;
-    if (holdsRefs(file)) {
-      return { title: 'RefCOCO refs', count: counts?.reduce((a, b) => a + b, 0), mapping, hasSplits: true };
-    }
+    if (holdsRefs(file)) return { title: 'RefCOCO refs', mapping, hasSplits: true };
     const [objects, order] = [objectsOf(file), boxOrderOf(file)];
     return objects
       ? { title: 'COCO objects', count: objects.count }
@@ -204,11 +201,6 @@ function theTwoFiles(files: AnnotationFile[]): [refs: AnnotationFile, instances:
   }
   if (refs.length === 1 && instances.length === 1) return [refs[0], instances[0]];
   throw new BoxwoodError('missing-field', 'referring expressions need one file of refs and one instances.json', place);
-}
-
-function sentenceCount(ref: PyValue): number {
-  const sentences = ref instanceof Map && ref.get('sentences');
-  return Array.isArray(sentences) ? sentences.length : 0;
 }
 
 function only(item: PyDict, names: string): [string, PyValue][] {

@@ -10,7 +10,7 @@ import { rootOf, valueAt } from '../../../formats/tables/field-path.ts';
 import { ROW_NUMBER } from '../tasks.ts';
 import { columnNamed, fieldsOf } from './columns.ts';
 import { idIn, idText } from './items.ts';
-import type { BatchReader, Example, Mapping, RecognizedSource, SourceOptions } from './source.ts';
+import type { BatchReader, Example, Mapping, OpenSource, RecognizedSource, SourceOptions } from './source.ts';
 import { chosenSplits, otherSplit } from './splits.ts';
 import { placeAt, placesOf, rowAt, rowCountOf, type RowBatch, type Table } from '../../../formats/tables/table.ts';
 
@@ -100,14 +100,11 @@ export function openTables(
   files: RecognizedSource[],
   options: SourceOptions & Pick<TableChoice, 'isNarrow'>,
   context: Context,
-): { total?: number; batches: AsyncIterable<TableBatch> } {
+): OpenSource<undefined, TableBatch> {
   const withSplits = files.find(({ hasSplits }) => hasSplits);
   const splits = withSplits && chosenSplits(withSplits, options, context);
-  return { total: splits ? undefined : totalOf(files), batches: tableBatches(files, { ...options, splits }, context) };
-}
-
-function totalOf(files: RecognizedSource[]): number | undefined {
-  return files.reduce((sum, { count }) => sum + (count ?? NaN), 0) || undefined;
+  const total = (!splits && files.reduce((sum, { count }) => sum + (count ?? NaN), 0)) || undefined;
+  return { setup: undefined, total, batches: tableBatches(files, { ...options, splits }, context) };
 }
 
 /**
@@ -164,7 +161,7 @@ export function rowReader(
 
 function whyLeftOut(row: PyDict, { rows, filters, splits }: TableBatch, met: Set<string>): string | undefined {
   const isDelimited = rows.kind === 'cells' && rows.places.unit === 'line';
-  if (row.values().every((cell) => isDelimited && cell === '')) return 'blank';
+  if (row.size === 0 || (isDelimited && row.values().every((cell) => cell === ''))) return 'blank';
   const status = filters.status && row.get(filters.status);
   if (typeof status === 'string' && FAILED.test(status)) return status;
   return filters.split && otherSplit(row.get(filters.split), splits, met);

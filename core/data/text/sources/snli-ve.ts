@@ -34,7 +34,7 @@ export const snliVe: TextFormat<undefined, TableBatch> = {
     };
   },
 
-  open: (files, options, context) => Promise.resolve({ setup: undefined, ...openTables(files, options, context) }),
+  open: openTables,
 
   reader(_setup, batch) {
     const { text = '', image = '', target } = batch.mapping;

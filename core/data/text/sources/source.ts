@@ -114,6 +114,8 @@ export interface BatchReader {
   splitsMet?: Set<string>;
 }
 
+type MaybePromise<T> = T | Promise<T>;
+
 /** One layout of annotations. */
 export interface TextFormat<Setup = unknown, Batch = unknown> {
   name: string;
@@ -128,7 +130,7 @@ export interface TextFormat<Setup = unknown, Batch = unknown> {
   splitNamesImages?: boolean;
   /** Undefined unless the file belongs to this layout. */
   recognize(file: AnnotationFile, choice: SourceChoice): Recognition | undefined;
-  open(files: RecognizedSource[], options: SourceOptions, context: Context): Promise<OpenSource<Setup, Batch>>;
+  open(files: RecognizedSource[], options: SourceOptions, context: Context): MaybePromise<OpenSource<Setup, Batch>>;
   /** Runs on a worker thread. */
   reader(setup: Setup, batch: Batch): BatchReader;
 }

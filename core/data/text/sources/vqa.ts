@@ -59,7 +59,7 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
       throw new BoxwoodError('missing-field', reason, { path: files[0].path });
     }
     const hasAnswers = annotationFiles.length > 0;
-    const setup = await chosenAnswers(files, options.answers);
+    const setup = options.answers ? await readAnswerTable(options.answers, context) : answersAmong(files);
     if (hasAnswers && !setup) {
       // A table made from these files would give labels that no released model shares.
       context.warn(
@@ -101,9 +101,7 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
     ]),
 };
 
-/** The table that --answers names, or else the one among the files. */
-async function chosenAnswers(files: AnnotationFile[], named?: string): Promise<AnswerTable | undefined> {
-  if (named) return readAnswerTable(named);
+function answersAmong(files: AnnotationFile[]): AnswerTable | undefined {
   const [first, second] = files.filter(answerTableOf);
   if (!second) return first && answerTableOf(first);
   throw new BoxwoodError('ambiguous', 'a second answer table; choose one with --answers', { path: second.path });

@@ -1,9 +1,9 @@
 // Files of saved arrays. Each only opens its container; saved-values.ts finds the vectors in what it holds.
 import { isZip } from '../../../formats/archives/zip.ts';
-import { isHdf5, openHdf5 } from '../../../formats/arrays/hdf5.ts';
+import { isHdf5, openHdf5 } from '../../../formats/bags/hdf5.ts';
 import { isNpy } from '../../../formats/arrays/npy.ts';
 import { isSafetensors } from '../../../formats/arrays/safetensors.ts';
-import { hdf5Bag, readContainer } from '../../../formats/bags/containers.ts';
+import { readContainer } from '../../../formats/bags/containers.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { isPickle, streamPickle } from '../../../formats/python/pickle.ts';
 import { decodeTorch, isTorch, TORCH_CONSTRUCTORS } from '../../../formats/python/torch.ts';
@@ -64,7 +64,7 @@ export const hdf5Format: VectorFormat = {
     async function* visit(): AsyncGenerator<unknown> {
       const file = await openHdf5(path);
       try {
-        yield hdf5Bag(file);
+        yield file.bag;
       } finally {
         file.close();
       }

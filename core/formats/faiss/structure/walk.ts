@@ -4,30 +4,9 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import type { ByteSource } from '../../bytes/byte-source.ts';
 import { FaissCursor, UnknownPart, requireSound, type ListsFile } from './cursor.ts';
 import { additiveScan, invertedAdditiveScan, invertedProductScan, productScan } from './fast-scan-types.ts';
-import {
-  deduplicating,
-  earlyInverted,
-  inverted,
-  invertedAdditive,
-  invertedProduct,
-  invertedScalar,
-} from './inverted-types.ts';
+import * as ivf from './inverted-types.ts';
 import { type Body, type Part, codes } from './part.ts';
-import {
-  additive,
-  earlyQuantised,
-  flat,
-  flatGraph,
-  hashed,
-  idMap,
-  layeredGraph,
-  multiIndex,
-  product,
-  refined,
-  residualCentroids,
-  transformed,
-  twoLayers,
-} from './plain-types.ts';
+import * as plain from './plain-types.ts';
 import { type AdditiveKind, scalarQuantiser } from './quantisers.ts';
 
 const DEEPEST_NESTING = 32;
@@ -62,26 +41,26 @@ function index(file: FaissCursor, depth: number): Part {
 /** By tag. An entry with several tags has them apart by spaces. */
 const BODIES: Record<string, Body> = Object.fromEntries(
   Object.entries<Body>({
-    'IxFI IxF2 IxFl': flat,
-    'IxMp IxM2': idMap,
-    IxPT: transformed,
-    IxRF: refined,
+    'IxFI IxF2 IxFl': plain.flat,
+    'IxMp IxM2': plain.idMap,
+    IxPT: plain.transformed,
+    IxRF: plain.refined,
     IxSQ: (file, part) => codes(file, part, scalarQuantiser(file, part)),
-    'IxPq IxPo': product,
-    'IxPQ IxRQ': earlyQuantised,
-    'IvFl IvFL IvSQ IvPQ IvQR': earlyInverted,
-    IxHe: hashed,
-    Imiq: multiIndex,
-    ImRQ: residualCentroids,
-    Ix2L: twoLayers,
-    'IHNf IHNp IHNs IHN2': layeredGraph,
-    'INSf INSp INSs': flatGraph,
-    IwFl: inverted((_, { dim }, lists) => lists(dim * 4)),
-    IwFd: deduplicating,
-    IwSq: invertedScalar(true),
-    IwSQ: invertedScalar(false),
-    IwPQ: invertedProduct(false),
-    IwQR: invertedProduct(true),
+    'IxPq IxPo': plain.product,
+    'IxPQ IxRQ': plain.earlyQuantised,
+    'IvFl IvFL IvSQ IvPQ IvQR': ivf.earlyInverted,
+    IxHe: plain.hashed,
+    Imiq: plain.multiIndex,
+    ImRQ: plain.residualCentroids,
+    Ix2L: plain.twoLayers,
+    'IHNf IHNp IHNs IHN2': plain.layeredGraph,
+    'INSf INSp INSs': plain.flatGraph,
+    IwFl: ivf.inverted((_, { dim }, lists) => lists(dim * 4)),
+    IwFd: ivf.deduplicating,
+    IwSq: ivf.invertedScalar(true),
+    IwSQ: ivf.invertedScalar(false),
+    IwPQ: ivf.invertedProduct(false),
+    IwQR: ivf.invertedProduct(true),
     IPfs: productScan,
     IwPf: invertedProductScan,
     ...additiveTypes('residual', 'IxRq', 'IwRQ', 'IRfs', 'IVRf'),
@@ -93,6 +72,6 @@ const BODIES: Record<string, Body> = Object.fromEntries(
 
 /** `tags` are those of the flat, IVF, fast-scan and IVF fast-scan index. */
 function additiveTypes(kind: AdditiveKind, ...tags: string[]): Record<string, Body> {
-  const bodies = [additive, invertedAdditive, additiveScan, invertedAdditiveScan];
+  const bodies = [plain.additive, ivf.invertedAdditive, additiveScan, invertedAdditiveScan];
   return Object.fromEntries(tags.map((tag, place) => [tag, bodies[place](kind)]));
 }
