@@ -1,4 +1,4 @@
-/** Frees a large buffer now, where `bytes` is all of it, instead of at the next collection. */
+/** Frees a large buffer without waiting for the garbage collector. A view of a part of one is left alone. */
 export function release(bytes: Uint8Array): void {
   const { buffer, byteLength } = bytes;
   if (buffer instanceof ArrayBuffer && byteLength === buffer.byteLength && byteLength > Buffer.poolSize)

@@ -104,10 +104,12 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
   }
 
   // Names are known only once all is read. Collisions are rare, so only a source that has some is read twice.
-  let [tally, renames] = [new Tally(options.skipBad), new Map<string, string>()];
+  let tally = new Tally(options.skipBad);
+  let renames = new Map<string, string>();
   const path = await write(tally, renames).catch((error: unknown) => {
     if (!tally.collision) throw error;
-    [tally, renames] = [new Tally(options.skipBad), distinctKeys([...tally.colliding.values()], prefix)];
+    renames = distinctKeys([...tally.colliding.values()], prefix);
+    tally = new Tally(options.skipBad);
     return write(tally, renames);
   });
 

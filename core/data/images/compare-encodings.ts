@@ -13,7 +13,7 @@ import { resolveSources } from './sources/resolve.ts';
 import { scanImages } from './sources/scan.ts';
 import type { BoxRule } from './variants.ts';
 
-/** The quickest of these counts, since the others were disturbed. */
+/** Reading is timed so many times, and the quickest round counts. */
 const ROUNDS = 3;
 
 export interface ComparisonOptions {

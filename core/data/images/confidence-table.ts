@@ -53,7 +53,10 @@ export function summarize(table: ConfidenceTable, rule: BoxRule, useStored: bool
   const { confidences, ends, precisions, rowBytes, storedCounts, plain, compressed, meanKeyBytes } = table;
   const counters = [...PRECISIONS, 'float64' as const].map((dtype) => boxCounter(rule, dtype));
   const boxCounts = new Uint32Array(ends.length);
-  let [count, shortImages, plainBytes, compressedBytes] = [0, 0, 0, 0];
+  let count = 0;
+  let shortImages = 0;
+  let plainBytes = 0;
+  let compressedBytes = 0;
   for (let image = 0; image < ends.length; image++) {
     const start = image > 0 ? ends[image - 1] : 0;
     const rows = ends[image] - start;

@@ -10,7 +10,7 @@ export interface ConvertSettings {
   variant: Variant;
   keepOrder: boolean;
   naming: Naming;
-  /** The source variants that have the wanted rule, whose counts and order stand. */
+  /** The source variants that have the wanted rule, whose box counts and order are kept. */
   alreadyCut: string[];
 }
 

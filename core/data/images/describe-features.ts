@@ -43,7 +43,9 @@ export const featuresKind: KindReader = {
     const started = performance.now();
     let first: { key: string; record: ImageRecord } | undefined;
     let failure: BoxwoodError | undefined;
-    let [count, share, bytes] = [0, 1, 0];
+    let count = 0;
+    let share = 1;
+    let bytes = 0;
     await visitImages(files, context, {
       // One bad image does not spoil the description of the others.
       image(pending) {
@@ -73,7 +75,9 @@ export const featuresKind: KindReader = {
     if (!first) throw failure ?? new BoxwoodError('empty-input', 'it holds no images');
     const { key, record } = first;
     const arrays = describeArrays(record);
-    const [format, countIsEstimate, hasConfidences] = [[...titles].join(', '), share < 1, record.has('conf')];
+    const format = [...titles].join(', ');
+    const countIsEstimate = share < 1;
+    const hasConfidences = record.has('conf');
     const total = Math.round(count / share);
     const facts: [string, string][] = [
       ['Format', format],

@@ -110,7 +110,7 @@ function boxCounts(db: ImageDb): number[] {
   const present = (key: string): number => db.boxesPresent(key);
   if (rule.mode === 'fixed') return evenSample(db, keys).map(present);
   if (!nbbFile) return everyNth(keys, keys.length / RECOUNT_SAMPLE).map(present);
-  // Where too many images are in doubt, the nbb file's word on all is worth more than a sample.
+  // Records are read to correct the nbb file only if all the doubtful ones can be read quickly.
   const doubtful = keysInDoubt(db);
   const toRead = new Set(evenSample(db, doubtful).length === doubtful.length ? doubtful : []);
   return keys.map((key) => (toRead.has(key) ? present(key) : db.nbb(key)));

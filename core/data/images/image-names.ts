@@ -80,12 +80,13 @@ export function withPrefix(prefix: string | undefined, stem: string): string {
 
 /** How many folders, from the top, all of these paths have in common. */
 export function sharedDepth(paths: Iterable<readonly string[]>): number {
-  let [first, depth]: [readonly string[] | undefined, number] = [undefined, 0];
+  let first: readonly string[] | undefined;
+  let depth = Infinity;
   for (const folders of paths) {
-    if (!first) [first, depth] = [folders, folders.length];
+    first ??= folders;
     let same = 0;
-    while (same < depth && folders[same] === first[same]) same++;
+    while (same < Math.min(depth, first.length) && folders[same] === first[same]) same++;
     depth = same;
   }
-  return depth;
+  return first ? depth : 0;
 }

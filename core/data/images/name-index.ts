@@ -84,7 +84,7 @@ export class NameIndex {
     const name = parseImageName(query.name);
     const sameStem = DIGITS.test(name.stem) ? undefined : this.#byStem.get(folded(name.stem));
     const all = sameStem ?? this.#withId(name.stem).filter((entry) => this.#sharesId(entry, name.stem, query.prefix));
-    // Of several, one that the folders rule out still keeps the others from counting as the only one.
+    // The folders can rule out a lone match, but never turn several matches into one.
     const [entry, ...others] = narrowed(all, name, query.key);
     if (!entry) return [];
     return [entry, ...others].flatMap((one) => {
@@ -109,7 +109,8 @@ export class NameIndex {
 
   /** Whether two stems that end in the same number mean the same by it. */
   #sharesId({ stem: other, keySet }: Entry, stem: string, prefix: string | undefined): boolean {
-    const [wanted, otherSet] = [prefix && setOf(prefix), setOfStem(other)];
+    const wanted = prefix && setOf(prefix);
+    const otherSet = setOfStem(other);
     const isOtherBare = DIGITS.test(other);
     if (DIGITS.test(stem) && !isOtherBare && !otherSet && !this.#isOneSeries) return false;
     if (DIGITS.test(stem)) return !wanted || (isOtherBare && !keySet) || wanted === keySet || wanted === otherSet;
@@ -125,7 +126,8 @@ export class NameIndex {
     const depth = sharedEnd(folders, name.folders);
     const own = name.folders.at(-depth - 1);
     if (own === undefined || (depth > 0 && depth === folders.length)) return false;
-    const [split, otherSplit] = [splitOf(own), splitOf(folders.at(-depth - 1) ?? '')];
+    const split = splitOf(own);
+    const otherSplit = splitOf(folders.at(-depth - 1) ?? '');
     return this.#folders.has(folded(own)) || (split !== undefined && (otherSplit ?? split) !== split);
   }
 
@@ -160,7 +162,7 @@ function narrowed(entries: Entry[], name: ImageName, key: string | undefined): E
   prefer(({ folders }) => sharedEnd(folders, name.folders) === depth);
   const above = ({ folders }: Entry): string[] => folders.slice(0, folders.length - depth);
   const top = sharedDepth(left.map(above));
-  // The topmost image answers to a name without further folders. Between others in different folders nothing decides.
+  // `1.jpg` prefers `1.jpg` to `a/1.jpg`, but cannot choose between `a/1.jpg` and `b/1.jpg`.
   if (!left.some((entry) => above(entry).length === top)) return left;
   prefer((entry) => above(entry).length === top);
   prefer(({ stem }) => stem === name.stem);

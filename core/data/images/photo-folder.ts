@@ -48,7 +48,8 @@ export class PhotoFolder {
 
   /** Listing 120,000 photos takes longer than a first page may. COCO's keys are in lower case, and its files are not. */
   #underUsualName(name: string): string | undefined {
-    const [{ folders, extension }, stem] = [parseImageName(name), imageStem(name)];
+    const { folders, extension } = parseImageName(name);
+    const stem = imageStem(name);
     if (folders.length > 0) return undefined;
     const paths = [...new Set([stem, stem.replace(/^coco_/, 'COCO_')])]
       .flatMap((one) => (extension ? [extension] : ['.jpg', '.png']).map((ending) => one + ending))
@@ -58,7 +59,8 @@ export class PhotoFolder {
 
   /** Of `IMG_0042`, a key that was made with a prefix may keep only the number. */
   #byIdAlone(name: string, index: NameIndex, images: NamedImages | undefined): string | undefined {
-    const [stem, id] = [imageStem(name), imageIdOf(name)];
+    const stem = imageStem(name);
+    const id = imageIdOf(name);
     if (!id || !setOfStem(stem) || isPublicStem(stem)) return undefined;
     const paths = index.match({ name: id }).map((match) => match.key);
     if (paths.length !== 1 || setOfStem(imageStem(paths[0]))) return undefined;

@@ -60,9 +60,13 @@ function sizesOf(record: ImageRecord, compressed: boolean): [number, number] {
 
 export async function readConfidences(scan: Scan, settings: Settings, context: Context): Promise<ConfidenceTable> {
   let confidences: ConfidenceTable['confidences'] = new Float32Array(1 << 16);
-  const [ends, precisions, rowBytes, storedCounts]: number[][] = [[], [], [], []];
+  const ends: number[] = [];
+  const precisions: number[] = [];
+  const rowBytes: number[] = [];
+  const storedCounts: number[] = [];
   const sized: { raw: number; sizes: NonNullable<ImageFacts['sizes']> }[] = [];
-  let [end, keyBytes] = [0, 0];
+  let end = 0;
+  let keyBytes = 0;
   for await (const { key, value } of scanImages(readImageFacts, settings, scan, context)) {
     const rows = value.confidences.length;
     const Floats: new (length: number) => ConfidenceTable['confidences'] =

@@ -65,7 +65,8 @@ export const annotationsKind: KindReader = {
 
   async describe(path: string, _options: InspectOptions, context: Context): Promise<AnnotationsDescription> {
     const file = await recognizeFile(path, {}, context);
-    const [preview, count] = [previewOf(file, ROWS_SHOWN), await countTexts(file, context)];
+    const preview = previewOf(file, ROWS_SHOWN);
+    const count = await countTexts(file, context);
     const roles = Object.entries(preview.mapping).map(
       ([role, name]) => `${role} from ${name === ROW_NUMBER ? 'the row number' : `"${name}"`}`,
     );

@@ -45,7 +45,8 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
     let made: Tokenizer | undefined;
     const tokenizer = (): Tokenizer => (made ??= createTokenizer(settings.tokenizer));
     const resolver = new ImageResolver(settings.naming);
-    const [records, entries] = [new ByteWriter(), new ByteWriter()];
+    const records = new ByteWriter();
+    const entries = new ByteWriter();
     const shortcut =
       settings.tokenizer.kind === 'word-piece' && !settings.generalOnly
         ? new PlainEncoder({ spec: settings.tokenizer, tokenizer, resolver, piecesField: format.piecesField })

@@ -48,7 +48,7 @@ export async function gatherTexts(
   const verdicts = settle(first);
   if (verdicts.size === 0) return { ...first, renamed: 0 };
 
-  // Its warnings would be those of the first.
+  // The second pass would only repeat the warnings of the first.
   const second = await readAll(job, { ...naming, verdicts }, { ...context, warn: () => {} });
   const [unsettled] = settle(second).keys();
   if (unsettled === undefined) return { ...second, renamed: job.db ? 0 : verdicts.size };

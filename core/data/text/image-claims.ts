@@ -1,4 +1,4 @@
-// Holds the texts' image names to one name for each key, over all threads.
+// Finds the keys to which several image names lead, over all threads.
 import { someOf } from '../../base/wording.ts';
 import { distinctKeys, pairId, type NamedKey } from '../images/distinct-keys.ts';
 import { imageKey, isBareId, parseImageName } from '../images/image-names.ts';
@@ -87,7 +87,7 @@ export class ImageClaims {
   }
 }
 
-/** Features may be filed in any way. But once some lie as their photos do, the folders are part of every name. */
+/** The claims whose folder differs from their image's. That matters only if the features' folders mirror the photos'. */
 function inOtherFolders(claims: Claim[]): Claim[] {
   if (claims.some(({ isWhole }) => isWhole)) return claims.filter(({ isWhole }) => isWhole === false);
   const moved = claims.filter(({ otherFolder }) => otherFolder !== undefined);

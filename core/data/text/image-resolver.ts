@@ -84,7 +84,8 @@ export class ImageResolver {
   }
 
   #numbersOf(sourcePrefix: string): number[] {
-    const [{ numbered }, prefix] = [this.#claims, this.#prefixFor(sourcePrefix)];
+    const { numbered } = this.#claims;
+    const prefix = this.#prefixFor(sourcePrefix);
     if (!numbered.has(prefix)) numbered.set(prefix, []);
     return numbered.get(prefix) as number[];
   }
@@ -107,7 +108,8 @@ export class ImageResolver {
   }
 
   #usualKey({ id, fileName, prefix: sourcePrefix, isLiteral }: ImageReference): string {
-    const [{ prefix }, name] = [this.#naming, fileName ?? id];
+    const { prefix } = this.#naming;
+    const name = fileName ?? id;
     if (isLiteral) return withPrefix(prefix ?? sourcePrefix, id);
     if (isBareId(name)) return imageKey(this.#prefixFor(sourcePrefix), imageStem(name));
     return prefix && DIGITS.test(id) && imageIdOf(name) === undefined ? imageKey(prefix, id) : usualKey(name, prefix);

@@ -30,7 +30,9 @@ export class PlainEncoder {
 
   /** Appends records and entries from item `from` on. Returns the first item that it did not do. */
   encodeFrom(items: PlainItems, from: number, records: ByteWriter, entries: ByteWriter): number {
-    const [native, lengths, { bytes, ends }] = [this.#encoderFor(items), this.#lengths, items.batch];
+    const native = this.#encoderFor(items);
+    const lengths = this.#lengths;
+    const { bytes, ends } = items.batch;
     for (let item = from; ;) {
       lengths.set([records.length, entries.length]);
       const room = ITEMS_OF_ROOM * ROOM_PER_ITEM;

@@ -50,8 +50,10 @@ export async function previewFile(
   context: Context,
 ): Promise<TextPreview & LineReport> {
   const file = await recognizeFile(path, options, context);
-  const [passedOver, bad] = [new PassedOverList(), new BadItems(true)];
-  let [rowsChecked, { problem }] = [undefined as number | undefined, file];
+  const passedOver = new PassedOverList();
+  const bad = new BadItems(true);
+  let rowsChecked: number | undefined;
+  let { problem } = file;
   try {
     if (file.table && file.format.takesFields) rowsChecked = await checkRows(file, passedOver, bad, context);
   } catch (error) {

@@ -2,7 +2,8 @@
 // image's `ann_ids`. These functions tell whether the rows are the boxes that the annotations say.
 
 /** Extractors clip and round boxes, and features are stored as float16. */
-const [TOLERANCE_PIXELS, TOLERANCE_SHARE] = [2, 0.005];
+const TOLERANCE_PIXELS = 2;
+const TOLERANCE_SHARE = 0.005;
 const BOX_COLUMNS = 6;
 
 /** COCO's `bbox`: x, y, width and height in pixels. */

@@ -29,7 +29,8 @@ export function readSideFile(folder: string, name: string): JsonMembers {
 /** Writes byte for byte what Python's `json.dump` does. It yields after each piece, so that a caller can pause. */
 export function* writeSideFiles(folder: string, texts: TextList, meta: PyDict): Generator<void> {
   for (const [name, content] of CONTENTS) {
-    const [path, next] = [join(folder, name), new Uint32Array(1)];
+    const path = join(folder, name);
+    const next = new Uint32Array(1);
     writeFileSync(path, '{');
     for (let members; (members = texts.members(content, next, WRITE_BYTES)).length > 0;) {
       appendFileSync(path, members);

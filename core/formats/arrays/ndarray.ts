@@ -58,7 +58,8 @@ export function ndarray(dtype: Dtype, shape: number[], values: ArrayBufferView):
 /** Rows [start, end), as a view. Like a NumPy slice, it stops at the last row. */
 export function sliceRows({ dtype, shape, bytes }: NdArray, start: number, end: number): NdArray {
   const [rows, ...rest] = shape;
-  const [first, last] = [Math.min(start, rows), Math.min(end, rows)];
+  const first = Math.min(start, rows);
+  const last = Math.min(end, rows);
   const rowBytes = byteLengthOf(dtype, rest);
   return { dtype, shape: [last - first, ...rest], bytes: bytes.subarray(first * rowBytes, last * rowBytes) };
 }

@@ -30,7 +30,8 @@ export function readSafetensors(source: ByteSource): Map<string, StoredArray> {
   for (const [field, entry] of header instanceof Map ? header : []) {
     const descr = entry instanceof Map && field !== '__metadata__' ? DESCRS.get(entry.get('dtype')) : undefined;
     if (!descr || !(entry instanceof Map)) continue;
-    const [shape, offsets] = [entry.get('shape'), entry.get('data_offsets')];
+    const shape = entry.get('shape');
+    const offsets = entry.get('data_offsets');
     if (
       !isShape(shape) ||
       !isShape(offsets) ||
@@ -38,7 +39,8 @@ export function readSafetensors(source: ByteSource): Map<string, StoredArray> {
     ) {
       throw new BoxwoodError('corrupt', "the tensor's shape does not fit its offsets", { field });
     }
-    const [start, size] = [8 + length + offsets[0], offsets[1] - offsets[0]];
+    const start = 8 + length + offsets[0];
+    const size = offsets[1] - offsets[0];
     tensors.set(field, new StoredArray({ data: new Span(source, start, size), descr, shape }));
   }
   return tensors;

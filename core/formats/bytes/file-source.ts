@@ -76,7 +76,8 @@ export function readHead(path: string, length = 64): Buffer {
 }
 
 export function haveSameBytes(first: string, second: string): boolean {
-  const [a, b] = [fileAt(first), fileAt(second)];
+  const a = fileAt(first);
+  const b = fileAt(second);
   if (a.size !== b.size) return false;
   for (let offset = 0; offset < a.size; offset += COMPARED_BYTES) {
     const length = Math.min(COMPARED_BYTES, a.size - offset);

@@ -57,7 +57,9 @@ export function* linesStartingIn(path: string, start: number, end: number): Gene
   spareRoom = undefined;
   // The byte before the range tells whether a line starts with it.
   let offset = Math.max(0, start - 1);
-  let [lineStart, searched, filled] = [0, 0, 0];
+  let lineStart = 0;
+  let searched = 0;
+  let filled = 0;
   try {
     while (offset < end) {
       const found = room.subarray(0, filled).indexOf(NEWLINE, searched);

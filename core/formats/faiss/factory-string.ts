@@ -15,7 +15,11 @@ const ID_BYTES = 8;
 const FIXED_BYTES = 512;
 
 export function factoryNeeds(factory: string, count: number, inputDim: number): FactoryNeeds {
-  let [dim, lists, minTraining, fixed, perVector] = [inputDim, 0, 1, FIXED_BYTES, ID_BYTES];
+  let dim = inputDim;
+  let lists = 0;
+  let minTraining = 1;
+  let fixed = FIXED_BYTES;
+  let perVector = ID_BYTES;
 
   function addCodes(codec: string, codeDim: number): void {
     const sq = /^SQ(\w+)$/.exec(codec);

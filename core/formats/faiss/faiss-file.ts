@@ -61,7 +61,8 @@ export function readFaissHeader(source: ByteSource, offset = 0): FaissHeader {
     throw new BoxwoodError('unsupported-format', 'this is a binary (Hamming) FAISS index; Boxwood reads float indexes');
   }
   const bytes = source.read(offset, HEADER_BYTES);
-  const [dim, count] = [bytes.readInt32LE(4), Number(bytes.readBigInt64LE(8))];
+  const dim = bytes.readInt32LE(4);
+  const count = Number(bytes.readBigInt64LE(8));
   if (dim < 1 || dim > MAX_DIM || count < 0 || !Number.isSafeInteger(count)) {
     const reason = `the index is damaged: it claims ${formatCount(count)} vectors of ${formatCount(dim)} dimensions`;
     throw new BoxwoodError('corrupt', reason, { offset });

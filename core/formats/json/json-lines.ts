@@ -34,19 +34,22 @@ export async function* readJsonLineBatches(
     isSpread ? spreadEnd(bytes, from) : bytes.indexOf(NEWLINE, from);
   function* take(length: number): Generator<JsonBatch> {
     const bytes = Buffer.from(pending.subarray(0, length));
-    const batch = { path, line, bytes, ends: isSpread ? spreadEnds(bytes) : lineEnds(bytes) };
+    const firstLine = line;
     pending = pending.subarray(length);
     // A spread object's batch starts in the line on which the one before it ended.
     const firstOwn = isSpread && line > 1 ? line + 1 : line;
-    for (let start = 0; start < bytes.length; line++) {
-      const end = bytes.indexOf(NEWLINE, start);
-      const stop = end < 0 ? bytes.length : end;
-      while (start < stop && bytes[start] <= SPACE) start++;
-      if (start === stop && line >= firstOwn) passedOver?.add('blank', { path, line });
-      if (end < 0) break;
-      start = end + 1;
+    const lineEnds: number[] = [];
+    for (let start = 0; start < bytes.length; start++) {
+      const found = bytes.indexOf(NEWLINE, start);
+      const end = found < 0 ? bytes.length : found;
+      while (start < end && bytes[start] <= SPACE) start++;
+      if (start < end) lineEnds.push(end);
+      else if (line >= firstOwn) passedOver?.add('blank', { path, line });
+      if (found >= 0) line++;
+      start = end;
     }
-    if (batch.ends.length > 0) yield batch;
+    const ends = isSpread ? spreadEnds(bytes) : Uint32Array.from(lineEnds);
+    if (ends.length > 0) yield { path, line: firstLine, bytes, ends };
   }
   try {
     for await (const block of readLineBlocks(path, reading)) {
@@ -69,16 +72,6 @@ export async function* readJsonLineBatches(
     throw toBoxwoodError(error, { line: line + countNewlines(pending.subarray(0, BATCH_BYTES)) });
   }
   yield* take(pending.length);
-}
-
-function lineEnds(bytes: Buffer): Uint32Array {
-  const ends: number[] = [];
-  for (let position = 0; position < bytes.length; position++) {
-    if (bytes[position] <= SPACE) continue;
-    const end = bytes.indexOf(NEWLINE, position);
-    ends.push((position = end < 0 ? bytes.length : end));
-  }
-  return Uint32Array.from(ends);
 }
 
 /** The byte after the first object that ends at `from` or later, or -1. */

@@ -81,7 +81,8 @@ export class JsonMembers {
   }
 
   #sameSpan(slot: number, other: JsonMembers, otherSlot: number): boolean {
-    const [start, otherStart] = [this.#spans[slot], other.#spans[otherSlot]];
+    const start = this.#spans[slot];
+    const otherStart = other.#spans[otherSlot];
     let length = this.#spans[slot + 1] - start;
     if (length !== other.#spans[otherSlot + 1] - otherStart) return false;
     while (length-- > 0) if (this.#bytes[start + length] !== other.#bytes[otherStart + length]) return false;

@@ -60,7 +60,8 @@ function scalar([dtype, raw]: unknown[]): PickleValue {
 }
 
 function fill(array: StoredArray, lengths: unknown, dtype: unknown, fortranOrder: boolean, raw: unknown): StoredArray {
-  const [shape, descr] = [lengthsOf(lengths), descrOf(dtype)];
+  const shape = lengthsOf(lengths);
+  const descr = descrOf(dtype);
   if (/^.[OUS]/.test(descr)) {
     const data = descr[1] === 'O' ? undefined : rawData(raw);
     const items = data ? decodeTextItems(descr, data.read(0, data.size)) : raw;

@@ -144,7 +144,8 @@ export class PickleWriter {
 
   /** Under the old module name, which both NumPy 1 and 2 know. */
   #numpyArray({ dtype, shape, bytes }: NdArray): this {
-    const [order, code] = [descrOf(dtype)[0], descrOf(dtype).slice(1)];
+    const order = descrOf(dtype)[0];
+    const code = descrOf(dtype).slice(1);
     this.#global('numpy.core.multiarray._reconstruct');
     this.#once('empty array', () => this.value(tuple(new Global('numpy.ndarray'), tuple(0), Buffer.from('b'))));
     this.op(OP.REDUCE, OP.MARK, OP.BININT1, 1, OP.MARK).values(shape).op(OP.TUPLE);

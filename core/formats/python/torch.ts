@@ -56,7 +56,9 @@ class Storage implements ByteSource {
 }
 
 function tensor([data, start, lengths, steps]: unknown[], type?: unknown): StoredArray {
-  const [shape, strides, [offset]] = [lengthsOf(lengths), lengthsOf(steps), lengthsOf([start])];
+  const shape = lengthsOf(lengths);
+  const strides = lengthsOf(steps);
+  const [offset] = lengthsOf([start]);
   if (!(data instanceof Storage) || strides.length !== shape.length) throw damaged('a tensor has no valid storage');
   return new StoredArray({ data, descr: type ? descrNamed(type) : data.descr, shape, offset, strides });
 }
@@ -138,7 +140,8 @@ function readLegacy(source: ByteSource, options: PickleOptions): unknown {
   const [, , system] = [next(), next(), next()];
   if (system instanceof Map && system.get('little_endian') === false) throw bigEndian();
   const storages = new Map<unknown, Storage>();
-  const [value, keys] = [next(collecting(storages, options)), next()];
+  const value = next(collecting(storages, options));
+  const keys = next();
   for (const key of Array.isArray(keys) ? keys : []) {
     const storage = storages.get(key);
     const count = Number(source.read(offset, 8).readBigInt64LE());

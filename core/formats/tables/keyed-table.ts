@@ -26,7 +26,8 @@ function layoutOf(
   outline: PyDict,
   { isMainColumn = () => false, isItemName = () => false }: TableHints,
 ): RowsOf | undefined {
-  const [names, values] = [[...outline.keys()], [...outline.values()]];
+  const names = [...outline.keys()];
+  const values = [...outline.values()];
   const firstOf = (value: PyValue | undefined): PyValue | undefined => (Array.isArray(value) ? value[0] : value);
   if (Array.isArray(outline.get('columns')) && Array.isArray(firstOf(outline.get('data')))) return fromNamedColumns;
   if (values.every((value) => value instanceof Map)) {

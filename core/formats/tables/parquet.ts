@@ -1,10 +1,10 @@
 // Parquet, one row group at a time. hyparquet decodes it, and is loaded only when such a file is opened.
-import { statSync } from 'node:fs';
 import type { AsyncBuffer, FileMetaData, SchemaTree } from 'hyparquet';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { isFile } from '../../base/files.ts';
 import { formatBytes } from '../../base/wording.ts';
 import { requireRange } from '../bytes/byte-source.ts';
-import { readFileRange } from '../bytes/file-source.ts';
+import { fileAt, readFileRange, readHead } from '../bytes/file-source.ts';
 import { toPyValue } from './cells.ts';
 import { numberedBatches, sampleOf, type RowBatch, type Table, type TableHints } from './table.ts';
 
@@ -36,9 +36,7 @@ export interface RowGroup {
 }
 
 export function isParquet(path: string): boolean {
-  const stats = at({ path }, () => statSync(path, { throwIfNoEntry: false }));
-  if (!stats?.isFile() || stats.size < MAGIC.length) return false;
-  return readFileRange(path, 0, MAGIC.length).toString('latin1') === MAGIC;
+  return isFile(path) && readHead(path, MAGIC.length).toString('latin1') === MAGIC;
 }
 
 /** Reads only the footer. Nothing stays open. */
@@ -128,7 +126,7 @@ function describeColumn(column: SchemaTree): ParquetColumn {
 }
 
 function slicesOf(path: string): AsyncBuffer {
-  const byteLength = at({ path }, () => statSync(path).size);
+  const byteLength = fileAt(path).size;
   return {
     byteLength,
     slice(start: number, end = byteLength): ArrayBuffer {

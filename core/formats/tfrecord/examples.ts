@@ -18,7 +18,8 @@ export function examplesOf({ bytes, columns, count }: Chunk): Example[] {
     const used = [0, 0, 0, 0, 0];
     column.rows.forEach((row, entry) => {
       const kind = column.kinds[entry];
-      const [start, end] = [used[kind], (used[kind] += column.counts[entry])];
+      const start = used[kind];
+      const end = (used[kind] += column.counts[entry]);
       let values: FeatureValues = null;
       if (kind === KIND.bytes) values = texts.slice(start, end);
       else if (kind === KIND.float32) values = column.floats.subarray(start, end);

@@ -38,7 +38,10 @@ export interface TfRecordReading {
 /** Streams one file with every checksum verified. A bad payload costs one record; a bad length, the rest of the file. */
 export async function* readTfRecords(path: string, reading: TfRecordReading): AsyncGenerator<Chunk> {
   let held: Buffer[] = [];
-  let [heldBytes, needed, offset, row] = [0, RECORD_HEADER_BYTES, 0, 0];
+  let heldBytes = 0;
+  let needed = RECORD_HEADER_BYTES;
+  let offset = 0;
+  let row = 0;
   const giveUp = (code: ErrorCode, cause: string): void => {
     reading.bad.report(new BoxwoodError(code, `${cause}; nothing from here on can be read`, { path, offset, row }));
     reading.onEnd?.(path, undefined);

@@ -13,7 +13,7 @@ const TYPES: Record<number, Dtype | undefined> = {
   9: 'int64',
   19: 'float16',
 };
-const [TYPE, SHAPE, CONTENT, FLOAT_VALUES, DOUBLE_VALUES] = [1, 2, 4, 5, 6];
+const FIELD = { type: 1, shape: 2, content: 4, floatValues: 5, doubleValues: 6 };
 
 type Field = [number: number, value: number | Buffer];
 
@@ -30,7 +30,8 @@ function fieldsOf(bytes: Buffer): Field[] | undefined {
     return NaN;
   };
   while (at < bytes.length) {
-    const [tag, value] = [varint(), varint()];
+    const tag = varint();
+    const value = varint();
     if (tag % 8 === 0 && value >= 0) fields.push([tag >> 3, value]);
     else if (tag % 8 === 2 && at + value <= bytes.length) fields.push([tag >> 3, bytes.subarray(at, (at += value))]);
     else return undefined;
@@ -40,16 +41,17 @@ function fieldsOf(bytes: Buffer): Field[] | undefined {
 
 /** Flat. Undefined for bytes that are no TensorProto. */
 export function decodeTensorProto(bytes: Buffer): NdArray | undefined {
-  if (bytes[0] !== TYPE << 3 || bytes[2] !== ((SHAPE << 3) | 2)) return undefined;
+  if (bytes[0] !== FIELD.type << 3 || bytes[2] !== ((FIELD.shape << 3) | 2)) return undefined;
   const fields = new Map(fieldsOf(bytes));
-  const [type, axes] = [fields.get(TYPE), fields.get(SHAPE)];
+  const type = fields.get(FIELD.type);
+  const axes = fields.get(FIELD.shape);
   if (typeof type !== 'number' || typeof axes !== 'object') return undefined;
   const shape = fieldsOf(axes)?.map(([, axis]) =>
     typeof axis === 'object' ? Number(new Map(fieldsOf(axis)).get(1) ?? 0) : NaN,
   );
   if (!shape?.every(Number.isInteger)) return undefined;
   const dtype = TYPES[type];
-  const content = fields.get(CONTENT) ?? fields.get(FLOAT_VALUES) ?? fields.get(DOUBLE_VALUES);
+  const content = fields.get(FIELD.content) ?? fields.get(FIELD.floatValues) ?? fields.get(FIELD.doubleValues);
   if (dtype && typeof content === 'object' && content.length === byteLengthOf(dtype, shape))
     return ndarray(dtype, [elementCount(shape)], Uint8Array.from(content));
   const what = `${dtype ?? `type ${type}`} [${shape.join(', ')}]`;

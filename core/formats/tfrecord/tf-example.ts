@@ -50,7 +50,8 @@ function varints(values: BigInt64Array): Uint8Array {
   const bytes = Buffer.allocUnsafe(values.length * 10);
   let end = 0;
   for (let index = 0; index < words.length; index += 2) {
-    let [low, high] = [words[index], words[index + 1]];
+    let low = words[index];
+    let high = words[index + 1];
     for (; high > 0 || low >= 0x80; low = ((low >>> 7) | (high << 25)) >>> 0, high >>>= 7) bytes[end++] = low | 0x80;
     bytes[end++] = low;
   }

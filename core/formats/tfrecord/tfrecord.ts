@@ -35,7 +35,8 @@ export function isTfRecord(head: Buffer): boolean {
 
 /** The parts of one record, to be written in order. */
 export function frameExample(payload: Uint8Array): Uint8Array[] {
-  const [header, footer] = [Buffer.allocUnsafe(RECORD_HEADER_BYTES), Buffer.allocUnsafe(4)];
+  const header = Buffer.allocUnsafe(RECORD_HEADER_BYTES);
+  const footer = Buffer.allocUnsafe(4);
   header.writeBigUInt64LE(BigInt(payload.length));
   header.writeUInt32LE(recordsAddon().maskedCrc(header.subarray(0, 8)), 8);
   footer.writeUInt32LE(recordsAddon().maskedCrc(payload));

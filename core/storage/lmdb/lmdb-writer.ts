@@ -21,10 +21,9 @@ const MAX_KEY_BYTES = 511;
 const MOST_WAITING_BYTES = 64 << 20;
 /** A program that opens the file without a map size of its own can add this much. */
 const ROOM_TO_GROW_BYTES = 1 << 30;
-/** Of keys in order, so many wait before their leaves are written. */
-const WAITING_IN_ORDER = 4096;
 const NO_PAGE = 0xffff_ffff_ffff_ffffn;
 const ZEROS = Buffer.alloc(2 * PAGE_BYTES);
+const NOTHING = new Uint8Array();
 
 /** A node as a page holds it. */
 interface TreeNode {
@@ -46,7 +45,7 @@ export function checkKey(key: string | Buffer): void {
 
 type Fill<T> = (writer: LmdbWriter) => T | Promise<T>;
 
-/** For keys that come in bytewise order, of which few are held in memory. */
+/** For keys that come in bytewise order, so that none need wait in memory. */
 export function writeSortedLmdb<T>(folder: string, fill: Fill<T>): Promise<T> {
   return writeLmdb(folder, fill, true);
 }
@@ -66,84 +65,67 @@ export async function writeLmdb<T>(folder: string, fill: Fill<T>, keysAscend = f
 
 class LmdbWriter {
   readonly #file: Appender;
-  readonly #keysAscend: boolean;
-  /** Those that are in no leaf yet. */
-  readonly #entries: TreeNode[] = [];
-  readonly #leaves: TreeNode[] = [];
-  #count = 0;
-  readonly #pageCounts = { [PAGE_KIND.branch]: 0, [PAGE_KIND.leaf]: 0, [PAGE_KIND.value]: 0 };
+  readonly #leaves: Level;
+  /** The entries that wait to be sorted. Undefined where they come in order. */
+  readonly #waiting: TreeNode[] | undefined;
   #waitingBytes = 0;
+  #lastKey: Uint8Array = NOTHING;
+  #count = 0;
+  #valuePages = 0;
+  #branchPages = 0;
 
   constructor(file: Appender, keysAscend: boolean) {
-    this.#keysAscend = keysAscend;
     this.#file = file;
+    this.#leaves = new Level(file, PAGE_KIND.leaf);
+    this.#waiting = keysAscend ? undefined : [];
     file.append(ZEROS);
   }
 
-  /** Copies the value. No key may be put twice. */
+  /** Copies the value, but keeps a key that is given as bytes. No key may be put twice. */
   put(name: string | Buffer, value: Uint8Array): void {
-    const key = Buffer.from(name);
+    const key = typeof name === 'string' ? Buffer.from(name) : name;
     checkKey(key);
-    if (this.#keysAscend && this.#entries.length >= WAITING_IN_ORDER) this.#writeLeaves(false);
-    this.#count++;
     const isSmall = NODE_HEADER_BYTES + key.length + value.length <= LARGEST_NODE_BYTES;
-    if (isSmall && this.#waitingBytes < MOST_WAITING_BYTES) {
-      this.#waitingBytes += value.length;
-      this.#entries.push({ key, head: value.length, tail: Buffer.from(value) });
-      return;
-    }
-    const pages = Math.ceil((PAGE_HEADER_BYTES + value.length) / PAGE_BYTES);
-    const header = startPage(Buffer.allocUnsafe(PAGE_HEADER_BYTES).fill(0), this.#nextPage(), PAGE_KIND.value);
-    header.writeUInt32LE(pages, 12);
-    this.#entries.push({ key, head: value.length + VALUE_ON_OWN_PAGES * 2 ** 32, tail: header.subarray(0, 8) });
-    this.#file.append(header);
-    this.#file.append(value);
-    this.#file.append(ZEROS.subarray(0, pages * PAGE_BYTES - PAGE_HEADER_BYTES - value.length));
-    this.#pageCounts[PAGE_KIND.value] += pages;
+    const isInLeaf = isSmall && this.#waitingBytes < MOST_WAITING_BYTES;
+    const node = isInLeaf ? { key, head: value.length, tail: value } : this.#onOwnPages(key, value);
+    if (!this.#waiting) return this.#addEntry(node);
+    this.#waiting.push({ ...node, tail: Buffer.from(node.tail) });
+    this.#waitingBytes += node.tail.length;
   }
 
   /** Returns the two meta pages. */
   writeTree(): Buffer {
-    if (!this.#keysAscend) this.#entries.sort((a, b) => Buffer.compare(a.key, b.key));
-    this.#writeLeaves(true);
-    let level = this.#leaves;
-    let depth = Math.min(1, level.length);
-    for (; level.length > 1; depth++) level = this.#writeLevel(level, PAGE_KIND.branch);
-    return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, level.at(0)?.head)));
-  }
-
-  #nextPage(): number {
-    return this.#file.size / PAGE_BYTES;
-  }
-
-  #writeLeaves(isLast: boolean): void {
-    const entries = this.#entries;
-    const late = entries.find(({ key }, index) => index > 0 && Buffer.compare(key, entries[index - 1].key) <= 0);
-    if (late) throw new BoxwoodError('corrupt', 'the key comes twice, or out of order', { key: `${late.key}` });
-    for (const leaf of this.#writeLevel(entries, PAGE_KIND.leaf, isLast)) this.#leaves.push(leaf);
-    this.#waitingBytes = 0;
-  }
-
-  /** Takes the nodes that it writes out of `nodes`, and returns their parents. Only a last page may be part empty. */
-  #writeLevel(nodes: TreeNode[], kind: typeof PAGE_KIND.leaf | typeof PAGE_KIND.branch, isLast = true): TreeNode[] {
-    const parents: TreeNode[] = [];
-    let start = 0;
-    for (let end = 0; start < nodes.length; start = end) {
-      let free = PAGE_BYTES - PAGE_HEADER_BYTES;
-      while (end < nodes.length && (free -= 2 + sizeOf(nodes[end])) >= 0) end++;
-      if (end === nodes.length && !isLast) break;
-      // A branch needs two children.
-      if (kind === PAGE_KIND.branch && end === nodes.length - 1) end--;
-      const held = nodes.slice(start, end);
-      // The key is copied, so that it keeps no values alive in Node's pool of buffers.
-      parents.push({ key: new Uint8Array(held[0].key), head: this.#nextPage(), tail: ZEROS.subarray(0, 0) });
-      // A branch's first node has no key: it takes everything below the second.
-      if (kind === PAGE_KIND.branch) held[0] = { ...held[0], key: ZEROS.subarray(0, 0) };
-      this.#file.append(treePage(this.#nextPage(), kind, held));
-      this.#pageCounts[kind]++;
+    for (const node of this.#waiting?.sort((a, b) => Buffer.compare(a.key, b.key)) ?? []) this.#addEntry(node);
+    let nodes = this.#leaves.finish();
+    let depth = Math.min(1, nodes.length);
+    for (; nodes.length > 1; depth++) {
+      const branches = new Level(this.#file, PAGE_KIND.branch);
+      // A branch needs two children, so the last two stay together.
+      nodes.forEach((node, index, all) => branches.add(node, index === all.length - 2 ? all[index + 1] : undefined));
+      nodes = branches.finish();
+      this.#branchPages += nodes.length;
     }
-    nodes.splice(0, start);
-    return parents;
+    return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, nodes.at(0)?.head)));
+  }
+
+  #onOwnPages(key: Buffer, value: Uint8Array): TreeNode {
+    const pages = Math.ceil((PAGE_HEADER_BYTES + value.length) / PAGE_BYTES);
+    const header = startPage(Buffer.allocUnsafe(PAGE_HEADER_BYTES).fill(0), nextPage(this.#file), PAGE_KIND.value);
+    header.writeUInt32LE(pages, 12);
+    this.#file.append(header);
+    this.#file.append(value);
+    this.#file.append(ZEROS.subarray(0, pages * PAGE_BYTES - PAGE_HEADER_BYTES - value.length));
+    this.#valuePages += pages;
+    return { key, head: value.length + VALUE_ON_OWN_PAGES * 2 ** 32, tail: header.subarray(0, 8) };
+  }
+
+  #addEntry(node: TreeNode): void {
+    if (Buffer.compare(node.key, this.#lastKey) <= 0) {
+      throw new BoxwoodError('corrupt', 'the key comes twice, or out of order', { key: String(node.key) });
+    }
+    this.#lastKey = node.key;
+    this.#leaves.add(node);
+    this.#count++;
   }
 
   #metaPage(number: number, depth: number, root?: number): Buffer {
@@ -157,15 +139,19 @@ class LmdbWriter {
     page.writeUInt16LE(8, 44);
     put(80, NO_PAGE);
     page.writeUInt16LE(depth, 94);
-    put(96, this.#pageCounts[PAGE_KIND.branch]);
-    put(104, this.#pageCounts[PAGE_KIND.leaf]);
-    put(112, this.#pageCounts[PAGE_KIND.value]);
+    put(96, this.#branchPages);
+    put(104, this.#leaves.parents.length);
+    put(112, this.#valuePages);
     put(120, this.#count);
     put(128, root ?? NO_PAGE);
-    put(136, this.#nextPage() - 1);
+    put(136, nextPage(this.#file) - 1);
     put(144, number); // the transaction
     return page;
   }
+}
+
+function nextPage(file: Appender): number {
+  return file.size / PAGE_BYTES;
 }
 
 function startPage(page: Buffer, number: number, kind: number): Buffer {
@@ -178,19 +164,51 @@ function sizeOf({ key, tail }: TreeNode): number {
   return 2 * Math.ceil((NODE_HEADER_BYTES + key.length + tail.length) / 2);
 }
 
-/** The nodes' offsets follow the header, and the nodes fill the page from its end. */
-function treePage(number: number, kind: number, nodes: TreeNode[]): Buffer {
-  const page = startPage(Buffer.alloc(PAGE_BYTES), number, kind);
-  let offset = PAGE_BYTES;
-  nodes.forEach((node, index) => {
-    offset -= sizeOf(node);
-    page.writeUInt16LE(offset, PAGE_HEADER_BYTES + 2 * index);
-    page.writeUIntLE(node.head, offset, 6);
-    page.writeUInt16LE(node.key.length, offset + 6);
-    page.set(node.key, offset + NODE_HEADER_BYTES);
-    page.set(node.tail, offset + NODE_HEADER_BYTES + node.key.length);
-  });
-  page.writeUInt16LE(PAGE_HEADER_BYTES + 2 * nodes.length, 12);
-  page.writeUInt16LE(offset, 14);
-  return page;
+/** The pages of one level of the tree. The nodes' offsets follow a page's header, and the nodes fill it from its end. */
+class Level {
+  /** A node for each page that has been written. */
+  readonly parents: TreeNode[] = [];
+  readonly #file: Appender;
+  readonly #kind: number;
+  readonly #page = Buffer.alloc(PAGE_BYTES);
+  #firstKey: Uint8Array = NOTHING;
+  #freeStart = PAGE_HEADER_BYTES;
+  #freeEnd = PAGE_BYTES;
+
+  constructor(file: Appender, kind: number) {
+    this.#file = file;
+    this.#kind = kind;
+  }
+
+  /** Starts a new page unless this one has room for the node, and for `next` too. */
+  add(node: TreeNode, next?: TreeNode): void {
+    if (2 + sizeOf(node) + (next ? 2 + sizeOf(next) : 0) > this.#freeEnd - this.#freeStart) this.#writePage();
+    if (this.#freeEnd === PAGE_BYTES) {
+      this.#firstKey = new Uint8Array(node.key);
+      // A branch's first node has no key: it takes everything below the second.
+      if (this.#kind === PAGE_KIND.branch) node = { ...node, key: NOTHING };
+    }
+    const offset = (this.#freeEnd -= sizeOf(node));
+    this.#freeStart = this.#page.writeUInt16LE(offset, this.#freeStart);
+    this.#page.writeUIntLE(node.head, offset, 6);
+    this.#page.writeUInt16LE(node.key.length, offset + 6);
+    this.#page.set(node.key, offset + NODE_HEADER_BYTES);
+    this.#page.set(node.tail, offset + NODE_HEADER_BYTES + node.key.length);
+  }
+
+  finish(): TreeNode[] {
+    if (this.#freeEnd < PAGE_BYTES) this.#writePage();
+    return this.parents;
+  }
+
+  #writePage(): void {
+    const page = startPage(this.#page, nextPage(this.#file), this.#kind);
+    page.writeUInt16LE(this.#freeStart, 12);
+    page.writeUInt16LE(this.#freeEnd, 14);
+    this.parents.push({ key: this.#firstKey, head: nextPage(this.#file), tail: NOTHING });
+    this.#file.append(page);
+    page.fill(0);
+    this.#freeStart = PAGE_HEADER_BYTES;
+    this.#freeEnd = PAGE_BYTES;
+  }
 }

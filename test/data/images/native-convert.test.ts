@@ -6,7 +6,7 @@ import { convertImages } from '../../../core/data/images/convert.ts';
 import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { NativeConverter } from '../../../core/data/images/native-convert.ts';
 import { filesItem } from '../../../core/data/images/sources/image-files.ts';
-import { tsvItems } from '../../../core/data/images/sources/tsv.ts';
+import { tsvFormat } from '../../../core/data/images/sources/tsv.ts';
 import { DEFAULT_RULE } from '../../../core/data/images/variants.ts';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { toFloat16 } from '../../../core/formats/arrays/array-values.ts';
@@ -210,7 +210,7 @@ test('any stretch of an ordinary TSV is taken, and gives the records of the gene
     const rows = made.images.map(([image, name]) => tsvRow(image, name, made.hasLabels, made.asRepr) + made.ending);
     const content = made.isEnded ? rows.join('') : rows.join('').trimEnd();
     writeFileSync(path, content);
-    const item = { ...tsvItems({ format: 'tsv', path }).next().value };
+    const item = { ...(await tsvFormat.items({ format: 'tsv', path }, {}).next()).value };
     const cut = somewhere % 2 ? somewhere % content.length : rows[0].length - 1 + (somewhere % 3);
     for (const stretch of [
       { start: 0, end: cut },
@@ -226,7 +226,7 @@ test('a row with any one byte changed is declined, or read as the general conver
   const folder = tempFolder();
   const row = Buffer.from(`${tsvRow({ rows: 2, dim: 20, confidences: [0.1, 0.5] }, 'COCO_1', true, false)}\n`);
   writeFileSync(join(folder, 'good.tsv'), row);
-  const item = tsvItems({ format: 'tsv', path: join(folder, 'good.tsv') }).next().value;
+  const item = (await tsvFormat.items({ format: 'tsv', path: join(folder, 'good.tsv') }, {}).next()).value;
   const verdicts = new Set();
   for (let at = 0; at < row.length; at++) {
     for (const byte of at < 70 ? Buffer.from('0/ "=\t\n\xe9', 'latin1') : [Buffer.from('/=\t\xc1', 'latin1')[at % 4]]) {

@@ -2,8 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
+import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { decodeBase64 } from '../../../core/formats/bytes/base64.ts';
 import { linesStartingIn } from '../../../core/formats/bytes/lines.ts';
 import { runOperation } from '../../../core/operations/run.ts';
@@ -125,4 +127,17 @@ test.each([false, true])('lines are counted across threads, with progress in byt
   ]);
   expect(updates.length).toBeGreaterThan(1);
   expect(updates.at(-1)).toMatchObject({ unit: 'bytes', done: content.length, total: content.length });
+});
+
+test.each([
+  ['gbk', 'gbk'],
+  ['utf-16', undefined],
+  ['utf-16be', 'utf-16be'],
+])('names in a TSV saved as %s become keys', async (savedAs, encoding) => {
+  const bytes = iconv.encode(lines([row(1).with(0, '小船'), row(2).with(0, '猫')]), savedAs);
+  for (const content of [bytes, gzipSync(bytes)]) {
+    const built = await build(save(content), { prefix: undefined, encoding });
+    using db = new ImageDb(built.path);
+    expect(db.keys()).toEqual(['小船.npz', '猫.npz']);
+  }
 });

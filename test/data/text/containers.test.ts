@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
 import { encodePickle } from '../../../core/formats/python/pickle-writer.ts';
@@ -216,6 +217,21 @@ describe('encodings', () => {
   ])('--encoding %s', async (encoding, hex, caption) => {
     expect((await buildFrom([csv(hex)], { encoding })).records[0].caption).toBe(caption);
   });
+
+  test.each(['windows-1251', 'utf-8'])(
+    'it reaches a vocabulary and answers, unless they are UTF-8 (%s)',
+    async (savedAs) => {
+      const save = (text) => {
+        const path = join(tempFolder(), 'side');
+        writeFileSync(path, iconv.encode(text, savedAs));
+        return path;
+      };
+      const tokenizer = save('[UNK]\n[CLS]\n[SEP]\n[MASK]\n!\nкто\nэто\n');
+      const rows = iconv.encode('image,question,answer\np1.jpg,кто это,кот\n', 'windows-1251');
+      const built = await buildFrom([rows], { encoding: 'windows-1251', tokenizer, answers: save('["да", "кот"]') });
+      expect(built.records[0]).toMatchObject({ input_ids: [5, 6], target: { labels: [1] } });
+    },
+  );
 
   test('a wrong or unknown name is refused', async () => {
     expect(await failureOf(buildFrom([csv('e920')], { encoding: 'utf-8' }))).toMatchObject({ code: 'corrupt' });

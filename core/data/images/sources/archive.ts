@@ -91,7 +91,8 @@ async function* archiveItems(archive: string, { spool, signal, encoding }: Pass)
     }
   }
 
-  let [sawInfo, through] = [false, 0];
+  let sawInfo = false;
+  let through = 0;
   for await (const member of archiveMembers(archive)) {
     signal.throwIfAborted();
     const { name, entry } = member;
@@ -118,7 +119,7 @@ async function* archiveItems(archive: string, { spool, signal, encoding }: Pass)
     yield filesItem(files, through);
     files = [];
   }
-  // Among pairs a lone file is a bad item, and elsewhere a stray one.
+  // An .npy without its _info.npy is a bad item if the archive has such pairs, and otherwise no image at all.
   if (sawInfo) for (const file of waiting.values()) files.push({ format: 'npy', ...file });
   if (files.length > 0) yield filesItem(files, through);
 }

@@ -37,7 +37,8 @@ export async function* itemsOf(files: SourceFile[], spool: Spool, context: Readi
   const unit = files.every(isImageFile) ? 'images' : 'bytes';
   const weights = files.map((file) => (unit === 'images' ? 1 : bytesOf(file)));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
-  let [done, yielded] = [0, 0];
+  let done = 0;
+  let yielded = 0;
   let batch: SourceFile[] = [];
   const pass: Pass = { ...context, spool, unpackedItems: (archive, isAll) => unpackedItems(archive, isAll, pass) };
   for (const [index, file] of files.entries()) {

@@ -89,7 +89,8 @@ export function regionsOfFields(image: unknown, featureType?: FloatType): Region
   };
 
   const count = number('count');
-  const [givenFeatures, givenBoxes] = [find('features'), find('boxes')];
+  const givenFeatures = find('features');
+  const givenBoxes = find('boxes');
   if (featureType && !isUntyped(givenFeatures)) {
     throw new BoxwoodError(
       'usage',
@@ -121,7 +122,9 @@ export function regionsOfFields(image: unknown, featureType?: FloatType): Region
   const features = array('features', rows, givenFeatures);
   if (!features) throw missing('features');
   if (!boxes && (givenBoxes !== undefined || !holdsBoxes(features))) throw missing('boxes');
-  const [width, height, probabilities] = [number('width'), number('height'), array('probabilities', rows)];
+  const width = number('width');
+  const height = number('height');
+  const probabilities = array('probabilities', rows);
   const best = probabilities && bestClasses(probabilities, probabilities.shape[1] !== OBJECT_CLASSES);
   return {
     ...(boxes ? { features, boxes } : splitOffBoxes(ndarray('float32', features.shape, toFloat32(features)))),

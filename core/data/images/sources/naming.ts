@@ -92,7 +92,9 @@ export async function readNaming(
     for await (const batch of list ? readJsonBatches(list) : []) {
       const [ids, names, widths, heights] = pickMembers(batch, ['id', 'file_name', 'width', 'height']);
       ids.forEach((id, index) => {
-        const [fileName, width, height] = [String(names[index] ?? id), widths[index], heights[index]];
+        const fileName = String(names[index] ?? id);
+        const width = widths[index];
+        const height = heights[index];
         if (typeof width !== 'number' || typeof height !== 'number') return;
         const others = annotated.get(String(id))?.filter((image) => image.fileName !== fileName) ?? [];
         annotated.set(String(id), [...others, { fileName, width, height }]);

@@ -41,7 +41,8 @@ function normalizeBoxes(boxes: NdArray, size: ImageSize | undefined): NdArray {
   const normalized = new Float32Array(rows * 6);
   for (let row = 0; row < rows; row++) {
     for (let axis = 0; axis < 2; axis++) {
-      const [from, to] = [row * 4 + axis, row * 6 + axis];
+      const from = row * 4 + axis;
+      const to = row * 6 + axis;
       normalized[to] = pixels[from] / extents[axis];
       normalized[to + 4] = Math.fround(pixels[from + 2] - pixels[from]) / extents[axis];
       normalized[to + 2] = normalized[to] + normalized[to + 4];
@@ -59,7 +60,8 @@ export function bestClasses(probabilities: NdArray, hasBackground: boolean): { c
     throw new BoxwoodError('shape-mismatch', reason, { field: 'cls_prob' });
   }
   const values = toFloat32(probabilities);
-  const [conf, ids] = [new Float32Array(rows), new BigInt64Array(rows)];
+  const conf = new Float32Array(rows);
+  const ids = new BigInt64Array(rows);
   for (let row = 0; row < rows; row++) {
     const start = row * columns + first;
     let best = start;

@@ -134,7 +134,8 @@ interface Visitor {
 
 /** Goes through the images on this thread, for a look at some of them. */
 export async function visitImages(files: SourceFile[], context: Context, visitor: Visitor): Promise<void> {
-  const [spool, read] = [new Spool(), itemReader(visitor.featureType)];
+  const spool = new Spool();
+  const read = itemReader(visitor.featureType);
   let linesBefore = 0;
   try {
     for await (const item of itemsOf(files, spool, context)) {

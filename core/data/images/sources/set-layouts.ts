@@ -40,7 +40,7 @@ const IMAGE_IDS = [
   'file_name',
   'file_names',
 ];
-/** In the arrays of one image, the further ones could be classes or boxes. */
+/** Only `IMAGE_IDS` prove that there are several images: in one image's arrays, `ids` may number its classes or boxes. */
 const IDS = [...IMAGE_IDS, 'ids', 'id', 'keys', 'names'];
 const PER_IMAGE = [...SPELLINGS.width, ...SPELLINGS.height, ...SPELLINGS.count];
 const ROW_RANGES = 'pos_boxes';

@@ -25,7 +25,7 @@ export interface Candidate {
   holds(): 'one image' | 'images' | 'other' | undefined;
 }
 
-/** What one pass over the sources lends to a format. */
+/** What a format may use while its items are listed. */
 export interface Pass extends Pick<Context, 'signal' | 'encoding'> {
   spool: Spool;
   /** The items of whatever was unpacked from an archive. */
@@ -50,7 +50,7 @@ export interface FeatureFormat<Item extends SourceItem = SourceItem> {
   mayBeUntyped?: boolean;
 }
 
-/** Some milliseconds of work. It is sent to a worker thread, so it is plain data. */
+/** A few images, which take some milliseconds to read. It is sent to a worker thread, so it is plain data. */
 export interface SourceItem {
   /** The name of the `FeatureFormat` that reads it. */
   format: string;

@@ -14,7 +14,8 @@ export interface SideValues {
   sizes(): unknown;
 }
 
-const [SPACE, QUOTE] = Buffer.from(' "');
+const SPACE = 0x20;
+const QUOTE = 0x22;
 /** 2048 features and the six columns of a box. */
 const VINVL_WIDTH = 2054;
 const DETECTION_MEMBERS = ['rect', 'feature', 'conf', 'class', 'attributes'];
@@ -26,7 +27,8 @@ export function splitFields(line: Buffer, separator: number, most: number): Buff
   const fields: Buffer[] = [];
   for (let start = 0; start <= line.length && fields.length < most;) {
     const found = line.indexOf(separator, start);
-    let [from, to] = [start, found < 0 ? line.length : found];
+    let from = start;
+    let to = found < 0 ? line.length : found;
     start = to + 1;
     while (from < to && line[from] <= SPACE) from++;
     while (from < to && line[to - 1] <= SPACE) to--;
@@ -176,6 +178,7 @@ function labelsOf(detections: JsonObject[]): Pick<Regions, 'conf' | 'labels'> {
 
 function sizeOf(json: unknown): ImageSize | undefined {
   const object = objectOf(Array.isArray(json) ? json[0] : json);
-  const [width, height] = [object.width ?? object.image_w, object.height ?? object.image_h];
+  const width = object.width ?? object.image_w;
+  const height = object.height ?? object.image_h;
   return typeof width === 'number' && typeof height === 'number' ? { width, height } : undefined;
 }

@@ -103,7 +103,8 @@ function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
       content instanceof Uint8Array
         ? linesIn(asBuffer(content))
         : linesStartingIn(path, content.start, content.end).map(([line]) => line);
-    let [line, isAtTop] = [0, !continues];
+    let line = 0;
+    let isAtTop = !continues;
     at({ path }, () => {
       for (const bytes of lines) {
         line++;

@@ -6,7 +6,6 @@ import { byteLengthOf, ndarray, type Dtype, type NdArray } from '../../../format
 import { decodeBase64 } from '../../../formats/bytes/base64.ts';
 import type { FloatType } from './source.ts';
 
-const [APOSTROPHE, LETTER_B] = Buffer.from("'b");
 const MOST_PIXELS = 50_000;
 /** The first of each is what the extractors write. */
 export const FLOATS: Dtype[] = ['float32', 'float64', 'float16'];
@@ -14,11 +13,12 @@ export const INTEGERS: Dtype[] = ['int64', 'int32'];
 
 /** Python 3 runs the extractors' code, but their CSV writer then spells the bytes as b'…'. */
 export function bytesIn(text: Buffer, field?: string): Buffer {
-  const isRepr = text[0] === LETTER_B && text[1] === APOSTROPHE && text.at(-1) === APOSTROPHE;
-  return at({ field }, () => decodeBase64((isRepr ? text.subarray(2, -1) : text).toString('latin1')));
+  const digits = text.toString('latin1');
+  const isRepr = digits.startsWith("b'") && digits.endsWith("'");
+  return at({ field }, () => decodeBase64(isRepr ? digits.slice(2, -1) : digits));
 }
 
-/** The length tells the type. */
+/** Takes the first of `dtypes` whose size fits the bytes. */
 export function arrayOfBytes(bytes: Buffer, field: string, dtypes: Dtype[], shape: number[]): NdArray {
   const dtype = dtypes.find((one) => bytes.length === byteLengthOf(one, shape));
   if (dtype && (dtype === dtypes[0] || field !== 'boxes' || areCorners({ dtype, shape, bytes })))

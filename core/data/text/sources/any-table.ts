@@ -77,21 +77,22 @@ function tableFormat(task: 'captions' | 'vqa'): TextFormat<TableSetup, TableBatc
     reader({ prefixes, answers, perImage }, batch) {
       const { id: idField = '', image: imageField = '', target: targetField } = batch.mapping;
       const prefix = prefixes[batch.file];
+      const isIdInList = idField.includes('[]');
+      function example(item: PyDict, id: string, rowImage: string, raw: string, tokens?: number[]): Example {
+        const image = imageField === ROW_NUMBER ? { id: rowImage, prefix } : imageIn(item, imageField, prefix);
+        const laterFields =
+          targetField === undefined ? undefined : targetFields(valueAt(item, targetField) ?? null, task, answers);
+        // Padding and line endings are how a file was saved, not what it says.
+        const text = raw.trim().replace(/\r\n?/g, '\n');
+        const fields: PyDict = new Map().set('id', id);
+        return { id, text, tokens, image, fields: tokens ? fields : fields.set(textName, text), laterFields };
+      }
       return rowReader(batch, (row, rowId, rowNumber) => {
-        const numbered = { id: perImage ? String(Math.floor(rowNumber / perImage)) : rowId, prefix };
-        function example(item: PyDict, id: string, raw: string, tokens?: number[]): Example {
-          const image = imageField === ROW_NUMBER ? numbered : imageIn(item, imageField, prefix);
-          const laterFields =
-            targetField === undefined ? undefined : targetFields(valueAt(item, targetField) ?? null, task, answers);
-          // Padding and line endings are how a file was saved, not what it says.
-          const text = raw.trim().replace(/\r\n?/g, '\n');
-          const fields: PyDict = new Map([['id', id]]);
-          return { id, text, tokens, image, fields: tokens ? fields : fields.set(textName, text), laterFields };
-        }
-        if (batch.texts[0] === TOKENS_COLUMN) return [example(row, rowId, '', tokensIn(row))];
+        const rowImage = perImage ? String(Math.floor(rowNumber / perImage)) : rowId;
+        if (batch.texts[0] === TOKENS_COLUMN) return [example(row, rowId, rowImage, '', tokensIn(row))];
         const examples = textsIn(row, batch.texts).map(({ item, text, place }) => {
-          const id = idField.includes('[]') ? idIn(only(item, idField), idField).trim() : rowId;
-          return example(item, place === undefined || idField.includes('[]') ? id : `${id}#${place}`, text);
+          const inRow = place === undefined ? rowId : `${rowId}#${place}`;
+          return example(item, isIdInList ? idIn(only(item, idField), idField).trim() : inRow, rowImage, text);
         });
         return examples.length > 0 ? examples : 'with no text in its list';
       });

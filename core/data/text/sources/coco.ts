@@ -87,7 +87,8 @@ export const cocoCaptions: TextFormat<CocoSetup, JsonBatch> = {
       return { id, fileName: fileNames.get(id), prefix };
     }
     const reader = objectReader(batch, mapping.id, (fields) => {
-      const [id, image] = [idIn(fields, mapping.id), imageOf(idIn(fields, mapping.image, 'missing-image'))];
+      const id = idIn(fields, mapping.id);
+      const image = imageOf(idIn(fields, mapping.image, 'missing-image'));
       return [{ id, text: textIn(fields, mapping.text), image, fields }];
     });
     return { ...reader, plain: { batch, mapping, usualIds, prefix, imageOf } };
@@ -95,7 +96,8 @@ export const cocoCaptions: TextFormat<CocoSetup, JsonBatch> = {
 };
 
 function includes(sorted: Float64Array, value: number): boolean {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < value) low = middle + 1;

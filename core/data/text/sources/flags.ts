@@ -8,12 +8,13 @@ import type { RecognizedFile, SourceChoice } from './source.ts';
 /** Undefined if the file can be read as chosen. */
 export function unmetChoice(file: RecognizedFile, choice: SourceChoice): BoxwoodError | undefined {
   const { format, mapping, title } = file;
-  if (!mapping) return undefined; // It only goes with a file of texts.
+  if (!mapping) return undefined; // A file without texts, such as VQA's answers.
   if (choice.task && choice.task !== format.task) {
     return new BoxwoodError('bad-value', `it holds ${title}, but --task is ${choice.task}`);
   }
   for (const role of ['id', 'text', 'image', 'target'] as const) {
-    const [asked, fixed] = [choice[`${role}Field`], mapping[role]];
+    const asked = choice[`${role}Field`];
+    const fixed = mapping[role];
     if (!asked || file.problem) continue;
     if (asked === ROW_NUMBER && (role === 'text' || role === 'target')) {
       return new BoxwoodError('usage', `--${role}-field needs a column; the row's number is no ${role}`);

@@ -48,7 +48,8 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
   recognize(file) {
     const mapping = { id: 'sent_id', text: 'sent', image: 'image_id' };
     if (holdsRefs(file)) return { title: 'RefCOCO refs', mapping, hasSplits: true };
-    const [objects, order] = [objectsOf(file), boxOrderOf(file)];
+    const objects = objectsOf(file);
+    const order = boxOrderOf(file);
     return objects
       ? { title: 'COCO objects', count: objects.count }
       : order && { title: 'box orders', count: order.size };
@@ -108,7 +109,8 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     const boxesOf = (imageId?: string): PyValue[] => stored.get(imageId)?.ids ?? annotatedOrder(imageId);
 
     const sentences = refs.flatMap((ref, index) => {
-      const [imageId, objectId] = [idText(ref.get('image_id')), idText(ref.get('ann_id'))];
+      const imageId = idText(ref.get('image_id'));
+      const objectId = idText(ref.get('ann_id'));
       const object = objectsByImage.get(imageId)?.find((box) => idText(box.get('id')) === objectId);
       const bbox = (boxesOf(imageId).some((id) => idText(id) === objectId) && object?.get('bbox')) || null;
       const order = stored.get(imageId);
@@ -177,7 +179,8 @@ function storedOrder(image: PyDict, objects: PyDict[], annotated: PyValue[], nor
   const boxes = ordered.map((object) => [object.get('bbox') ?? []].flat().map(numberOf));
   const frame = { width: numberOf(image.get('width')), height: numberOf(image.get('height')) };
   const positions = objectsOfRows(boxes, frame, normBb);
-  const [name, stray] = [`image ${idText(image.get('id'))}`, positions.indexOf(-1)];
+  const name = `image ${idText(image.get('id'))}`;
+  const stray = positions.indexOf(-1);
   if (!(frame.width > 0 && frame.height > 0)) {
     return { isMoved: false, problem: `${name} has no width and height, so its boxes cannot be compared` };
   }
@@ -193,7 +196,8 @@ function numberOf(value: PyValue | undefined): number {
 }
 
 function theTwoFiles(files: AnnotationFile[]): [refs: AnnotationFile, instances: AnnotationFile] {
-  const [refs, instances] = [files.filter(holdsRefs), files.filter(objectsOf)];
+  const refs = files.filter(holdsRefs);
+  const instances = files.filter(objectsOf);
   const place = { path: files[0].path };
   if (refs.length === 0) {
     const hint = 'For referring expressions, give refs(unc).p or the like with it. For captions, give captions_*.json.';
@@ -214,7 +218,7 @@ function withKeptSentences(ref: PyDict, hasText: (id: string) => boolean): PyDic
   return kept.length > 0 ? [new Map(ref).set('sent_ids', ids).set('sentences', kept)] : [];
 }
 
-/** All of a list's objects, or those whose `member` is wanted. Objects lose their outlines, which are most of the file. */
+/** All of a list's objects, or those whose `member` is wanted. Their segmentations are dropped, which are most of the file. */
 async function itemsOf(
   list: JsonList | undefined,
   context: Context,

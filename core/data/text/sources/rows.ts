@@ -66,7 +66,8 @@ export async function* tableBatches(
         : undefined;
     const isPositional = mapping.image === ROW_NUMBER;
     let firstRowOfFile = 0;
-    let [firstLine, lastLine] = [Infinity, 0];
+    let firstLine = Infinity;
+    let lastLine = 0;
     for await (const rows of table.batches(context, { wanted, passedOver, isPositional })) {
       const count = rowCountOf(rows); // Its buffers move to another thread.
       if (rows.kind === 'cells') {

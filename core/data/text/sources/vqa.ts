@@ -45,7 +45,9 @@ export const vqa: TextFormat<AnswerTable | undefined, VqaBatch> = {
   splitNamesImages: true,
 
   recognize(file) {
-    const [questions, annotations, table] = [questionsOf(file), annotationsOf(file), answerTableOf(file)];
+    const questions = questionsOf(file);
+    const annotations = annotationsOf(file);
+    const table = answerTableOf(file);
     if (questions) return { title: 'VQA questions', count: questions.count, mapping: MAPPING };
     if (table) return { title: 'VQA answer table', count: table.size };
     return annotations && { title: 'VQA annotations', count: annotations.count };

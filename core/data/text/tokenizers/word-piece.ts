@@ -1,5 +1,6 @@
 // BERT's tokenizer. It works word by word, as UNITER does, and remembers each word: text repeats few of them.
 import type { Tokenizer, Tokens, WordPieceSpec } from './tokenizer.ts';
+import { WordCache } from './word-cache.ts';
 
 export const BERT_SPECIAL_PIECES = ['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]'];
 export const LONGEST_WORD = 100;
@@ -9,19 +10,25 @@ const DROPPED = /[\p{Cc}\p{Cf}\p{Co}\p{Cs}\ufffd]/gu;
 const CJK = String.raw`\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u{20000}-\u{2a6df}\u{2a700}-\u{2ceaf}\u{2f800}-\u{2fa1f}`;
 const STANDS_ALONE = String.raw`\p{P}!-/:-@\[-\x60{-~${CJK}`;
 const TOKEN = new RegExp(`[${STANDS_ALONE}]|[^${STANDS_ALONE}]+`, 'gu');
+const WIDE_SPACE = /[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
+
 /** What Python's `str.split` splits on. */
-// eslint-disable-next-line no-control-regex -- some of its spaces are control characters
-const SPACES = /[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
-const MOST_KEPT_WORDS = 1 << 17;
+function isSpace(code: number): boolean {
+  if (code <= 0x20) return code >= 0x1c || (code >= 0x09 && code <= 0x0d);
+  return code >= 0x85 && WIDE_SPACE.test(String.fromCharCode(code));
+}
 
 export class WordPieceTokenizer implements Tokenizer {
   readonly size: number;
   readonly #spec: WordPieceSpec;
   readonly #ids = new Map<string, number>();
-  readonly #words = new Map<string, Tokens>();
+  readonly #words = new WordCache((word) => this.#tokenizeWord(word));
+  /** The pieces as they are written inside a word. */
+  readonly #innerPieces: string[];
 
   constructor(spec: WordPieceSpec) {
     this.#spec = spec;
+    this.#innerPieces = spec.pieces.map((piece) => `@@${piece}`);
     this.size = spec.pieces.length;
     spec.pieces.forEach((piece, id) => this.#ids.set(piece, id));
   }
@@ -34,11 +41,18 @@ export class WordPieceTokenizer implements Tokenizer {
   encode(text: string): Tokens {
     const ids: number[] = [];
     const pieces: string[] = [];
-    for (const word of text.split(SPACES)) {
-      const known = this.#words.get(word) ?? this.#learn(word);
-      for (let index = 0; index < known.ids.length; index++) {
-        ids.push(known.ids[index]);
-        pieces.push(known.pieces[index]);
+    for (let start = 0, end = 0; start < text.length; start = ++end) {
+      let hash = 0;
+      for (; end < text.length; end++) {
+        const code = text.charCodeAt(end);
+        if (isSpace(code)) break;
+        hash = (Math.imul(hash, 131) + code) | 0;
+      }
+      if (end === start) continue;
+      const first = ids.length;
+      this.#words.appendIds(text, start, end, hash, ids);
+      for (let index = first; index < ids.length; index++) {
+        pieces.push((index === first ? this.#spec.pieces : this.#innerPieces)[ids[index]]);
       }
     }
     return { ids, pieces };
@@ -52,16 +66,12 @@ export class WordPieceTokenizer implements Tokenizer {
       .replace(/ (?=[.,!?;:])/g, '');
   }
 
-  #learn(word: string): Tokens {
+  #tokenizeWord(word: string): number[] {
     const pieces = word.split(SPECIAL).flatMap((part, index) => {
       if (index % 2 === 1 && this.#ids.has(part)) return [part];
       return (this.#normalize(part).match(TOKEN) ?? []).flatMap((token) => this.#split(token));
     });
-    const ids = pieces.map((piece) => this.#ids.get(piece) as number);
-    const tokens = { ids, pieces: pieces.map((piece, index) => (index > 0 ? `@@${piece}` : piece)) };
-    if (this.#words.size === MOST_KEPT_WORDS) this.#words.clear();
-    if (word.length <= LONGEST_WORD) this.#words.set(word, tokens);
-    return tokens;
+    return pieces.map((piece) => this.#ids.get(piece) as number);
   }
 
   #normalize(word: string): string {

@@ -119,7 +119,7 @@ export const invertedProduct = (isRefined: boolean): Body =>
     kFactor(file);
   });
 
-/** Its lists hold fewer rows than it counts, so only its start is checked too. */
+/** Its lists hold fewer rows than it counts, so only its start is checked. */
 export const deduplicating = inverted((file) => {
   file.array(8);
   throw new UnknownPart();

@@ -97,7 +97,7 @@ export const flatGraph: Body = (file, part) => {
   inner(part);
 };
 
-// Early versions of FAISS wrote these, and one flipped bit turns today's tags into theirs. Their start tells which it is.
+// Early versions of FAISS wrote these, and one flipped bit turns today's tags into theirs. Only the start is checked.
 export const earlyQuantised: Body = (file, { dim }) => {
   requireSound(file.size() === dim, 'its quantiser');
   throw new UnknownPart();
