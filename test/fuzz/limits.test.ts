@@ -19,14 +19,17 @@ import { makeTextDb, textBuildInput, writeJson } from '../support/texts.ts';
 import { matrixOf, writeNpy } from '../support/vectors.ts';
 import { spawnCapped } from './capped.ts';
 
-const [MIB, GIB] = [2 ** 20, 2 ** 30];
+const MIB = 2 ** 20;
+const GIB = 2 ** 30;
 const CAP_MIB = 1024;
+/** A command that hangs is killed, so that it fails its own test and does not slow the others. */
+const HANG_MS = 120_000;
 
 // The first command may bundle the engine, which is not to happen under the cap.
 beforeAll(() => boxwood(['inspect', launcher]));
 
 async function capped(args, cwd) {
-  const child = spawnCapped(CAP_MIB, [launcher, ...args, '--json'], { cwd });
+  const child = spawnCapped(CAP_MIB, [launcher, ...args, '--json'], { cwd, timeout: HANG_MS, killSignal: 'SIGKILL' });
   const closed = new Promise((resolve) => child.on('close', resolve));
   const [stdout, stderr, status] = await Promise.all([text(child.stdout), text(child.stderr), closed]);
   return { status, stdout, stderr };

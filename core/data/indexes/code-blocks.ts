@@ -54,8 +54,10 @@ export class CodeBlocks {
 
   write(block: Rows, codes: Uint8Array, work: CallOptions): Promise<void> {
     const shape = [block.end - block.start, this.#codeSize];
+    // h5wasm does not take a Buffer for a Uint8Array.
+    const data = new Uint8Array(codes.buffer, codes.byteOffset, codes.length);
     return writeOutput({ path: this.pathOf(block), force: true }, work, ({ path }) =>
-      writeHdf5(path, { name: DATASET, shape, data: codes }, { boxwood: this.#seal(block, codes) }),
+      writeHdf5(path, { name: DATASET, shape, data }, { boxwood: this.#seal(block, codes) }),
     );
   }
 

@@ -21,7 +21,8 @@ export const TSV_HEAD_BYTES = 2 << 20;
 const LINE_HEAD_CHARACTERS = 64 << 10;
 const LINES_TRIED = 8;
 
-const WIDE = /^(\0\0)?(\xff\xfe|\xfe\xff)|^\0*([ -~]\0{1,3}){4}/;
+/** Near the start, ASCII with zeros between its characters. */
+const WIDE = /^.{0,1024}?([\t -~]\0{1,3}){16}/s;
 const NUMBER = /^\d+(\.0*)?$/;
 const BASE64 = /^(b')?(?=\d*[A-Za-z])[\w+/=]{12}/;
 
