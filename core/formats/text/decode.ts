@@ -11,6 +11,13 @@ const jschardet = lazyPackage<typeof Detector>('jschardet');
 export const NAME_THE_ENCODING = 'Save it as UTF-8, or name its encoding with --encoding.';
 /** Other code pages are too alike to be told apart in a few captions. */
 const CANDIDATES = 'utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be windows-1252'.split(' ');
+/** By a byte order mark, or the zeros of ASCII. jschardet misreads such a file if it is short or has little ASCII. */
+const WIDE_STARTS = {
+  'utf-32le': /^(\xff\xfe|[^\0]\0)\0\0/,
+  'utf-32be': /^\0\0(\xfe\xff|\0[^\0])/,
+  'utf-16le': /^(\xff\xfe|([^\0]\0){2})/,
+  'utf-16be': /^(\xfe\xff|(\0[^\0]){2})/,
+};
 
 /** Boxwood works in UTF-8, so such bytes need neither library, which take a tenth of a second to load. */
 export function needsNoDecoding(bytes: Buffer, isStart: boolean): boolean {
@@ -18,6 +25,8 @@ export function needsNoDecoding(bytes: Buffer, isStart: boolean): boolean {
 }
 
 export function encodingOf(bytes: Buffer): string {
+  const wide = Object.entries(WIDE_STARTS).find(([, start]) => start.test(bytes.toString('latin1', 0, 4)));
+  if (wide) return wide[0];
   // The detector reads only the start of what it is given, and ASCII tells it nothing.
   const telling = bytes.findIndex((byte) => byte === 0 || byte > 0x7f);
   const sample = bytes.subarray(Math.max(0, telling - 64));
@@ -37,8 +46,12 @@ export function decoderFor(encoding: string): (chunk?: Buffer) => string {
   const decoder = iconv.getDecoder(encoding);
   const unitBytes = iconv.encode('a', encoding, { addBOM: false }).length;
   let size = 0;
+  let held = '';
   return (chunk) => {
-    const text = (chunk ? decoder.write(chunk) : decoder.end()) ?? '';
+    const decoded = held + ((chunk ? decoder.write(chunk) : decoder.end()) ?? '');
+    // A chunk may end between the two halves of a surrogate pair.
+    held = chunk && /[\ud800-\udbff]/.test(decoded.slice(-1)) ? decoded.slice(-1) : '';
+    const text = held ? decoded.slice(0, -1) : decoded;
     size += chunk?.length ?? 0;
     if (!chunk && size % unitBytes > 0)
       throw new BoxwoodError('truncated', `read as ${encoding}, it ends inside a character`);
