@@ -1,4 +1,5 @@
 // What `inspect` says about image DBs.
+import { closingSync } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
@@ -59,11 +60,7 @@ function withImageDb<T>(path: string, options: InspectOptions, work: (db: ImageD
     if (!(error instanceof BoxwoodError) || error.code !== 'ambiguous') throw error;
     db = new ImageDb(listVariants(path)[0].folder);
   }
-  try {
-    return work(db);
-  } finally {
-    db.close();
-  }
+  return closingSync(db, work);
 }
 
 export function describeImageDb(db: ImageDb): ImageDbDescription {
@@ -113,7 +110,7 @@ function boxCounts(db: ImageDb): number[] {
   const present = (key: string): number => db.boxesPresent(key);
   if (rule.mode === 'fixed') return evenSample(db, keys).map(present);
   if (!nbbFile) return everyNth(keys, keys.length / RECOUNT_SAMPLE).map(present);
-  // Where too many images are in doubt, the nbb file's word on all is worth more than a sample.
+  // Records are read to correct the nbb file only if all the doubtful ones can be read quickly.
   const doubtful = keysInDoubt(db);
   const toRead = new Set(evenSample(db, doubtful).length === doubtful.length ? doubtful : []);
   return keys.map((key) => (toRead.has(key) ? present(key) : db.nbb(key)));

@@ -9,7 +9,6 @@ export interface TextBuildOptions extends VariantChoice, SourceChoice, SampleCho
   images?: string;
   split?: string;
   prefix?: string;
-  answers?: string;
   skipBad: boolean;
   force: boolean;
   threads?: number;

@@ -29,7 +29,8 @@ export function readSideFile(folder: string, name: string): JsonMembers {
 /** Writes byte for byte what Python's `json.dump` does. It yields after each piece, so that a caller can pause. */
 export function* writeSideFiles(folder: string, texts: TextList, meta: PyDict): Generator<void> {
   for (const [name, content] of CONTENTS) {
-    const [path, next] = [join(folder, name), new Uint32Array(1)];
+    const path = join(folder, name);
+    const next = new Uint32Array(1);
     writeFileSync(path, '{');
     for (let members; (members = texts.members(content, next, WRITE_BYTES)).length > 0;) {
       appendFileSync(path, members);
@@ -53,9 +54,11 @@ export class SideFileWriter {
     appendEntry(this.#entries, { item: 0, recordEnd: 0, tokenCount, id, images });
   }
 
-  finish(meta: PyDict): void {
+  /** Call it once. Returns the list that it wrote. */
+  finish(meta: PyDict): TextList {
     const texts = new (textAddon().TextList)();
     texts.add(this.#entries.take(), 0);
     Array.from(writeSideFiles(this.#folder, texts, meta));
+    return texts;
   }
 }

@@ -1,8 +1,8 @@
 import { BoxwoodError } from '../../base/errors.ts';
-import { membersAddon } from '../../native/members.ts';
+import { textAddon } from '../../native/text.ts';
 import { decodeText } from '../text/decode.ts';
 import { MAX_WHOLE_TEXT_BYTES } from '../text/text-input.ts';
-import { parsePythonJson, type PyValue } from './python-json.ts';
+import { parsePythonJson, stringifyPythonJson, type PyValue } from './python-json.ts';
 
 /** Numbers kept for each member: where its name and its value start and end. */
 const STRIDE = 4;
@@ -18,11 +18,13 @@ export class JsonMembers {
   #positions: Map<string, number> | undefined;
 
   constructor(bytes: Buffer) {
-    const spans = findMembers(bytes);
-    if (!spans) {
-      if (bytes.length <= MAX_WHOLE_TEXT_BYTES) parsePythonJson(decodeText(bytes)); // For its errors, which name the line.
-      throw new BoxwoodError('corrupt', 'this must be a JSON object');
+    let spans = findMembers(bytes);
+    if (!spans && bytes.length <= MAX_WHOLE_TEXT_BYTES) {
+      // It is in UTF-16 or the like, or else broken. The parser's errors name the line.
+      bytes = Buffer.from(stringifyPythonJson(parsePythonJson(decodeText(bytes))));
+      spans = findMembers(bytes);
     }
+    if (!spans) throw new BoxwoodError('corrupt', 'this must be a JSON object');
     this.#bytes = bytes;
     this.#spans = spans;
     this.count = spans.length / STRIDE;
@@ -42,7 +44,7 @@ export class JsonMembers {
   /** Every value. One that is not written in digits alone, or is too large, becomes 2^32 - 1. */
   wholeNumbers(): Uint32Array {
     const numbers = new Uint32Array(this.count);
-    membersAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
+    textAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
     return numbers;
   }
 
@@ -73,13 +75,14 @@ export class JsonMembers {
     { order, starts, ends }: Record<'order' | 'starts' | 'ends', Uint32Array>,
   ): Buffer {
     const parts = objects.map((object): [Buffer, Uint32Array] => [object.#bytes, object.#spans]);
-    const joined = membersAddon().joinNames(parts, Uint32Array.from(objectEnds), rows, order, starts, ends);
+    const joined = textAddon().joinNames(parts, Uint32Array.from(objectEnds), rows, order, starts, ends);
     if (!joined) throw new BoxwoodError('bad-key', 'an id is 64 KiB or longer');
     return joined.subarray(0, -'],\n['.length);
   }
 
   #sameSpan(slot: number, other: JsonMembers, otherSlot: number): boolean {
-    const [start, otherStart] = [this.#spans[slot], other.#spans[otherSlot]];
+    const start = this.#spans[slot];
+    const otherStart = other.#spans[otherSlot];
     let length = this.#spans[slot + 1] - start;
     if (length !== other.#spans[otherSlot + 1] - otherStart) return false;
     while (length-- > 0) if (this.#bytes[start + length] !== other.#bytes[otherStart + length]) return false;
@@ -87,10 +90,11 @@ export class JsonMembers {
   }
 }
 
-/** Undefined if the text is not an object. */
+/** Undefined if the text is not an object in UTF-8. */
 function findMembers(bytes: Buffer): Uint32Array | undefined {
+  if (bytes.subarray(0, 4).includes(0)) return undefined;
   // The shortest member has five bytes. Pages that are never written cost nothing.
   const spans = new Uint32Array(Math.ceil(bytes.length / 5) * STRIDE);
-  const count = membersAddon().findMembers(bytes, spans);
+  const count = textAddon().findMembers(bytes, spans);
   return count < 0 ? undefined : spans.subarray(0, count * STRIDE);
 }

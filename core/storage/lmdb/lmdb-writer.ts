@@ -1,10 +1,38 @@
-import { constants } from 'node:os';
-import { errnoError } from '../../base/errno.ts';
-import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { createLmdbFile } from '../../native/lmdb.ts';
+// Writes a new LMDB 0.9 file in one pass. Each large value goes straight to pages of its own, and the tree is built over
+// the sorted keys at the end. The library would hold each value in a transaction first, and leave pages half empty
+// where keys come out of order.
+import { join } from 'node:path';
+import { BoxwoodError } from '../../base/errors.ts';
+import { Appender } from '../appender.ts';
+import {
+  DATA_FORMAT,
+  LARGEST_NODE_BYTES,
+  MAGIC,
+  NODE_HEADER_BYTES,
+  PAGE_BYTES,
+  PAGE_HEADER_BYTES,
+  PAGE_KIND,
+  VALUE_ON_OWN_PAGES,
+} from './lmdb-layout.ts';
+import { LMDB_DATA_FILE } from './lmdb-reader.ts';
 
 const MAX_KEY_BYTES = 511;
-const BATCH_BYTES = 4 << 20;
+/** Small values wait in memory for their leaves. Beyond this they get pages of their own too, which LMDB allows. */
+const MOST_WAITING_BYTES = 64 << 20;
+/** A program that opens the file without a map size of its own can add this much. */
+const ROOM_TO_GROW_BYTES = 1 << 30;
+const NO_PAGE = 0xffff_ffff_ffff_ffffn;
+const ZEROS = Buffer.alloc(2 * PAGE_BYTES);
+const NOTHING = new Uint8Array();
+
+/** A node as a page holds it. */
+interface TreeNode {
+  key: Uint8Array;
+  /** A leaf's value size and flags, or a branch's child page. */
+  head: number;
+  /** A small value, or the first page of a large one. */
+  tail: Uint8Array;
+}
 
 export function checkKey(key: string | Buffer): void {
   const bytes = Buffer.byteLength(key);
@@ -15,53 +43,172 @@ export function checkKey(key: string | Buffer): void {
   }
 }
 
-export interface LmdbWriter {
-  /** Copies the value. Keys in ascending byte order pack best and fastest. */
-  put(key: string | Buffer, value: Uint8Array): void;
+type Fill<T> = (writer: LmdbWriter) => T | Promise<T>;
+
+/** For keys that come in bytewise order, so that none need wait in memory. */
+export function writeSortedLmdb<T>(folder: string, fill: Fill<T>): Promise<T> {
+  return writeLmdb(folder, fill, true);
 }
 
-/** Fills a new LMDB in `folder`, which should be a staged output: its `commit` is what makes the data durable. */
-export async function writeLmdb<T>(folder: string, fill: (writer: LmdbWriter) => T | Promise<T>): Promise<T> {
-  const file = createLmdbFile(folder);
-  let batch = Buffer.allocUnsafeSlow(BATCH_BYTES);
-  let sizes: number[] = [];
-  let filled = 0;
-
-  const flush = (): void => {
-    try {
-      file.write(batch.subarray(0, filled), Uint32Array.from(sizes));
-    } catch (error) {
-      throw lmdbFailure(error, folder);
-    }
-    sizes = [];
-    filled = 0;
-  };
-
+/** `folder` should be a staged output: its `commit` is what makes the data durable. */
+export async function writeLmdb<T>(folder: string, fill: Fill<T>, keysAscend = false): Promise<T> {
+  const file = new Appender(join(folder, LMDB_DATA_FILE));
   try {
-    const result = await fill({
-      put(key: string | Buffer, value: Uint8Array): void {
-        checkKey(key);
-        const keyBytes = Buffer.byteLength(key);
-        if (filled + keyBytes + value.length > batch.length) flush();
-        if (keyBytes + value.length > batch.length) batch = Buffer.allocUnsafeSlow(keyBytes + value.length);
-        if (typeof key === 'string') batch.write(key, filled);
-        else batch.set(key, filled);
-        batch.set(value, filled + keyBytes);
-        filled += keyBytes + value.length;
-        sizes.push(keyBytes, value.length);
-      },
-    });
-    flush();
+    const writer = new LmdbWriter(file, keysAscend);
+    const result = await fill(writer);
+    await file.finish(writer.writeTree());
     return result;
   } finally {
-    file.close();
+    await file.close();
   }
 }
 
-/** LMDB reports system errors by number. */
-export function lmdbFailure(error: unknown, path: string): BoxwoodError {
-  const errno = Number((error as { code?: string }).code);
-  if (!(errno > 0)) return toBoxwoodError(error, { path });
-  // LMDB calls a short write EIO, and a write comes up short when the disk fills.
-  return errnoError(errno === constants.errno.EIO ? constants.errno.ENOSPC : errno, 'write', path);
+class LmdbWriter {
+  readonly #file: Appender;
+  readonly #leaves: Level;
+  /** The entries that wait to be sorted. Undefined where they come in order. */
+  readonly #waiting: TreeNode[] | undefined;
+  #waitingBytes = 0;
+  #lastKey: Uint8Array = NOTHING;
+  #count = 0;
+  #valuePages = 0;
+  #branchPages = 0;
+
+  constructor(file: Appender, keysAscend: boolean) {
+    this.#file = file;
+    this.#leaves = new Level(file, PAGE_KIND.leaf);
+    this.#waiting = keysAscend ? undefined : [];
+    file.append(ZEROS);
+  }
+
+  /** Copies the value, but keeps a key that is given as bytes. No key may be put twice. */
+  put(name: string | Buffer, value: Uint8Array): void {
+    const key = typeof name === 'string' ? Buffer.from(name) : name;
+    checkKey(key);
+    const isSmall = NODE_HEADER_BYTES + key.length + value.length <= LARGEST_NODE_BYTES;
+    const isInLeaf = isSmall && this.#waitingBytes < MOST_WAITING_BYTES;
+    const node = isInLeaf ? { key, head: value.length, tail: value } : this.#onOwnPages(key, value);
+    if (!this.#waiting) return this.#addEntry(node);
+    this.#waiting.push({ ...node, tail: Buffer.from(node.tail) });
+    this.#waitingBytes += node.tail.length;
+  }
+
+  /** Returns the two meta pages. */
+  writeTree(): Buffer {
+    for (const node of this.#waiting?.sort((a, b) => Buffer.compare(a.key, b.key)) ?? []) this.#addEntry(node);
+    let nodes = this.#leaves.finish();
+    let depth = Math.min(1, nodes.length);
+    for (; nodes.length > 1; depth++) {
+      const branches = new Level(this.#file, PAGE_KIND.branch);
+      // A branch needs two children, so the last two stay together.
+      nodes.forEach((node, index, all) => branches.add(node, index === all.length - 2 ? all[index + 1] : undefined));
+      nodes = branches.finish();
+      this.#branchPages += nodes.length;
+    }
+    return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, nodes.at(0)?.head)));
+  }
+
+  #onOwnPages(key: Buffer, value: Uint8Array): TreeNode {
+    const pages = Math.ceil((PAGE_HEADER_BYTES + value.length) / PAGE_BYTES);
+    const header = startPage(Buffer.allocUnsafe(PAGE_HEADER_BYTES).fill(0), nextPage(this.#file), PAGE_KIND.value);
+    header.writeUInt32LE(pages, 12);
+    this.#file.append(header);
+    this.#file.append(value);
+    this.#file.append(ZEROS.subarray(0, pages * PAGE_BYTES - PAGE_HEADER_BYTES - value.length));
+    this.#valuePages += pages;
+    return { key, head: value.length + VALUE_ON_OWN_PAGES * 2 ** 32, tail: header.subarray(0, 8) };
+  }
+
+  #addEntry(node: TreeNode): void {
+    if (Buffer.compare(node.key, this.#lastKey) <= 0) {
+      throw new BoxwoodError('corrupt', 'the key comes twice, or out of order', { key: String(node.key) });
+    }
+    this.#lastKey = node.key;
+    this.#leaves.add(node);
+    this.#count++;
+  }
+
+  #metaPage(number: number, depth: number, root?: number): Buffer {
+    const page = startPage(Buffer.alloc(PAGE_BYTES), number, PAGE_KIND.meta);
+    const put = (at: number, value: number | bigint): void => void page.writeBigUInt64LE(BigInt(value), at);
+    page.writeUInt32LE(MAGIC, 16);
+    page.writeUInt32LE(DATA_FORMAT, 20);
+    put(32, this.#file.size + ROOM_TO_GROW_BYTES);
+    // The tree of free pages, which is empty. Its first fields hold the page size and say that its keys are integers.
+    page.writeUInt32LE(PAGE_BYTES, 40);
+    page.writeUInt16LE(8, 44);
+    put(80, NO_PAGE);
+    page.writeUInt16LE(depth, 94);
+    put(96, this.#branchPages);
+    put(104, this.#leaves.parents.length);
+    put(112, this.#valuePages);
+    put(120, this.#count);
+    put(128, root ?? NO_PAGE);
+    put(136, nextPage(this.#file) - 1);
+    put(144, number); // the transaction
+    return page;
+  }
+}
+
+function nextPage(file: Appender): number {
+  return file.size / PAGE_BYTES;
+}
+
+function startPage(page: Buffer, number: number, kind: number): Buffer {
+  page.writeUIntLE(number, 0, 6);
+  page.writeUInt16LE(kind, 10);
+  return page;
+}
+
+function sizeOf({ key, tail }: TreeNode): number {
+  return 2 * Math.ceil((NODE_HEADER_BYTES + key.length + tail.length) / 2);
+}
+
+/** The pages of one level of the tree. The nodes' offsets follow a page's header, and the nodes fill it from its end. */
+class Level {
+  /** A node for each page that has been written. */
+  readonly parents: TreeNode[] = [];
+  readonly #file: Appender;
+  readonly #kind: number;
+  readonly #page = Buffer.alloc(PAGE_BYTES);
+  #firstKey: Uint8Array = NOTHING;
+  #freeStart = PAGE_HEADER_BYTES;
+  #freeEnd = PAGE_BYTES;
+
+  constructor(file: Appender, kind: number) {
+    this.#file = file;
+    this.#kind = kind;
+  }
+
+  /** Starts a new page unless this one has room for the node, and for `next` too. */
+  add(node: TreeNode, next?: TreeNode): void {
+    if (2 + sizeOf(node) + (next ? 2 + sizeOf(next) : 0) > this.#freeEnd - this.#freeStart) this.#writePage();
+    if (this.#freeEnd === PAGE_BYTES) {
+      this.#firstKey = new Uint8Array(node.key);
+      // A branch's first node has no key: it takes everything below the second.
+      if (this.#kind === PAGE_KIND.branch) node = { ...node, key: NOTHING };
+    }
+    const offset = (this.#freeEnd -= sizeOf(node));
+    this.#freeStart = this.#page.writeUInt16LE(offset, this.#freeStart);
+    this.#page.writeUIntLE(node.head, offset, 6);
+    this.#page.writeUInt16LE(node.key.length, offset + 6);
+    this.#page.set(node.key, offset + NODE_HEADER_BYTES);
+    this.#page.set(node.tail, offset + NODE_HEADER_BYTES + node.key.length);
+  }
+
+  finish(): TreeNode[] {
+    if (this.#freeEnd < PAGE_BYTES) this.#writePage();
+    return this.parents;
+  }
+
+  #writePage(): void {
+    const page = startPage(this.#page, nextPage(this.#file), this.#kind);
+    page.writeUInt16LE(this.#freeStart, 12);
+    page.writeUInt16LE(this.#freeEnd, 14);
+    this.parents.push({ key: this.#firstKey, head: nextPage(this.#file), tail: NOTHING });
+    this.#file.append(page);
+    page.fill(0);
+    this.#freeStart = PAGE_HEADER_BYTES;
+    this.#freeEnd = PAGE_BYTES;
+  }
 }

@@ -1,4 +1,5 @@
 // A source is found as files, which the main thread cuts into items, from which worker threads decode images.
+import type { Context } from '../../../base/context.ts';
 import type { Place } from '../../../base/errors.ts';
 import type { NdArray } from '../../../formats/arrays/ndarray.ts';
 import type { ImageRecord } from '../record.ts';
@@ -24,10 +25,9 @@ export interface Candidate {
   holds(): 'one image' | 'images' | 'other' | undefined;
 }
 
-/** What one pass over the sources lends to a format. */
-export interface Pass {
+/** What a format may use while its items are listed. */
+export interface Pass extends Pick<Context, 'signal' | 'encoding'> {
   spool: Spool;
-  signal: AbortSignal;
   /** The items of whatever was unpacked from an archive. */
   unpackedItems(archive: string, isAll: boolean): AsyncIterable<SourceItem>;
 }
@@ -50,7 +50,7 @@ export interface FeatureFormat<Item extends SourceItem = SourceItem> {
   mayBeUntyped?: boolean;
 }
 
-/** Some milliseconds of work. It is sent to a worker thread, so it is plain data. */
+/** A few images, which take some milliseconds to read. It is sent to a worker thread, so it is plain data. */
 export interface SourceItem {
   /** The name of the `FeatureFormat` that reads it. */
   format: string;
