@@ -39,6 +39,397 @@ export type ErrorCode =
   | 'usage';
 
 export interface Operations {
+  /** Make a dataset of photos, annotations, shards, Parquet files or DBs, without copying them */
+  'dataset create': {
+    input: {
+      /** Folders or zips of photos, annotations, conversations, shards, Parquet files or DBs */
+      sources: string[];
+      /** The dataset */
+      out: string;
+      /** The splits to take from a file that has several, such as train,restval */
+      split?: string;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
+      /** What the files hold (default: told by their content) */
+      task?: 'captions' | 'nlvr2' | 're' | 've' | 'vqa';
+      /** The column of ids, by name or number, or # for the row's number (default: guessed) */
+      idField?: string;
+      /** The column of texts, several with commas, or a path such as qas[].question (default: guessed) */
+      textField?: string;
+      /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
+      imageField?: string;
+      /** The column of labels or answers (default: guessed, or none) */
+      targetField?: string;
+      /** Where no column names the images: how many lines in a row describe one */
+      perImage?: number;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** The folder or zip with the photos that annotations, conversations or DBs name */
+      photos?: string;
+    };
+    result: {
+      path: string;
+      count: number;
+      readAs: string[];
+      photoCount: number;
+      textCount: number;
+      fields: string[];
+      photoFolders: string[];
+      missingPhotos: number;
+      renamed: number;
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+      passedOver: {
+        cause: string;
+        path: string;
+        unit: 'line' | 'row';
+        count: number;
+        ranges: [number, number][];
+      }[];
+      leftOut: {
+        cause: string;
+        count: number;
+        names: string[];
+      }[];
+    };
+  };
+  /** Decode every photo, and find broken samples, duplicates and leaks */
+  'dataset scan': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** Threads to use (default: all cores) */
+      threads?: number;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+      /** Another dataset, such as a test set; samples that it has too get the field leak */
+      against?: string;
+    };
+    result: {
+      path: string;
+      count: number;
+      unscanned: number;
+      read: number;
+      undecoded: number;
+      problems: number;
+      problemsByCode: Record<string, number>;
+      duplicates: number;
+      duplicateGroups: number;
+      leaks: number;
+    };
+  };
+  /** Count and list the samples that a filter keeps */
+  'dataset list': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** The field to sort by; -FIELD puts the highest first */
+      sort?: string;
+      /** List at most this many (default: 20; all with --json or --out) */
+      limit?: number;
+      /** Leave out this many before the first */
+      offset?: number;
+      /** Write the samples to a .csv, .json or .jsonl file; any other name gets their ids */
+      out?: string;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+    };
+    result: {
+      count: number;
+      total: number;
+      samples: {
+        id: string;
+        texts: string[];
+        roles?: string[];
+        photos: string[];
+        boxes?: {
+          label: string;
+          x: number;
+          y: number;
+          width: number;
+          height: number;
+          photo: number;
+        }[];
+        fields: Record<string, unknown>;
+        tags: string[];
+      }[];
+      path?: string;
+      written?: number;
+    };
+  };
+  /** Add or remove tags on the samples that a filter keeps */
+  'dataset tag': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** Tags to add */
+      add?: string[];
+      /** Tags to remove */
+      remove?: string[];
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+    };
+    result: {
+      path: string;
+      count: number;
+      added: Record<string, number>;
+      removed: Record<string, number>;
+    };
+  };
+  /** Tell a dataset where its photos or shards have moved to */
+  'dataset relink': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** Where they were, or a folder above that */
+      from: string;
+      /** Where that is now */
+      to: string;
+    };
+    result: {
+      path: string;
+      count: number;
+    };
+  };
+  /** Set the field "score": the cosine of each sample's text and photo, or the mean over its pairs */
+  'dataset score': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** An id for each text vector: lines of text, a JSON list or npy */
+      textIds?: string;
+      /** An id for each image vector: lines of text, a JSON list or npy */
+      imageIds?: string;
+      /** What the text vectors' ids stand for (default: the one way that fits) */
+      textIdsAre?: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+      /** What the image vectors' ids stand for (default: the one way that fits) */
+      imageIdsAre?: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+      /** The column or array of the text vectors, where a file has several */
+      textColumn?: string;
+      /** The same for the image vectors */
+      imageColumn?: string;
+      /** The one that holds the ids: a name, first, last or none (default: detected) */
+      idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+      /** Vectors of the texts, in any format (default: the attached ones) */
+      textVectors?: string;
+      /** Vectors of the photos, in any format (default: the attached ones) */
+      imageVectors?: string;
+      /** In place of vectors: a model such as CLIP, on the Hugging Face hub or in a folder */
+      model?: string;
+    };
+    result: {
+      path: string;
+      count: number;
+      total: number;
+      averaged: number;
+      scores: {
+        min: number;
+        median: number;
+        max: number;
+      };
+      textVectors: {
+        path?: string;
+        idsAre: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+        ids: number;
+        matched: number;
+        ambiguous: number;
+        unmatchedExamples: string[];
+        samples: number;
+        names?: {
+          name: number;
+          folder: number;
+          extension: number;
+          letterCase: number;
+          cocoSplit: number;
+          id: number;
+        };
+      };
+      imageVectors: {
+        path?: string;
+        idsAre: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+        ids: number;
+        matched: number;
+        ambiguous: number;
+        unmatchedExamples: string[];
+        samples: number;
+        names?: {
+          name: number;
+          folder: number;
+          extension: number;
+          letterCase: number;
+          cocoSplit: number;
+          id: number;
+        };
+      };
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+    };
+  };
+  /** Link existing DBs, vectors, indexes, maps or plans to a dataset's samples */
+  'dataset attach': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** Image DBs, text DBs, vectors, indexes, maps or plans */
+      paths: string[];
+      /** Keep boxes with a confidence above this (default: 0.2) */
+      confTh?: number;
+      /** Keep at least this many boxes (default: 10) */
+      minBb?: number;
+      /** Keep at most this many boxes (default: 100) */
+      maxBb?: number;
+      /** A fixed number of boxes for each image, instead of a threshold */
+      numBb?: number;
+      /** Every box, instead of a threshold */
+      keepAll?: boolean;
+      /** The compressed variant: smaller, and slower to read */
+      compress?: boolean;
+      /** The column, array or tensor that holds the vectors, where a file has several */
+      column?: string;
+      /** The one that holds the ids: a name, first, last or none (default: detected) */
+      idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** What the vectors were made from, where they do not say */
+      of?: 'photos' | 'texts';
+      /** What the ids stand for (default: the one way that fits) */
+      idsAre?: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+    };
+    result: {
+      path: string;
+      total: number;
+      attached: {
+        kind: 'dataset' | 'image-db' | 'index' | 'map' | 'plan' | 'text-db' | 'vectors';
+        path: string;
+        modality?: 'image' | 'text';
+        idsAre: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+        ids: number;
+        matched: number;
+        ambiguous: number;
+        unmatchedExamples: string[];
+        samples: number;
+        names?: {
+          name: number;
+          folder: number;
+          extension: number;
+          letterCase: number;
+          cocoSplit: number;
+          id: number;
+        };
+      }[];
+    };
+  };
+  /** Make a dataset forget what is attached; no file is deleted */
+  'dataset detach': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** What to detach, even if it is gone */
+      paths: string[];
+    };
+    result: {
+      path: string;
+      detached: string[];
+    };
+  };
+  /** Write the samples that a filter keeps as shards, Parquet, an imagefolder or conversations */
+  'dataset export': {
+    input: {
+      /** The dataset */
+      dataset: string;
+      /** The layout to write */
+      format: 'conversations' | 'imagefolder' | 'parquet' | 'webdataset';
+      /** The folder to write */
+      out: string;
+      /** The most samples in a shard, or its bytes with K, M or G (default: 10000 for webdataset, 500M for parquet) */
+      shardSize?: number | string;
+      /** The share of each random split, such as 0.8 0.1 0.1; duplicates stay on one side */
+      fractions?: number[];
+      /** The splits' names (default: train, validation, test) */
+      names?: string[];
+      /** Make a split of each value of this field */
+      splitBy?: string;
+      /** Write the samples in a random order */
+      shuffle?: boolean;
+      /** Makes anything random repeatable */
+      seed?: number;
+      /** An imagefolder's table (default: jsonl, unless Python's datasets would misread its types) */
+      metadata?: 'jsonl' | 'parquet';
+      /** For conversations made from captions: the question that each answers */
+      prompt?: string;
+      /** For conversations: copy no photo, and name each as the source did */
+      keepPaths?: boolean;
+      /** For the card (default: the dataset's name) */
+      title?: string;
+      /** For the card, in the Hub's words, such as cc-by-4.0 */
+      license?: string;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+    };
+    result: {
+      path: string;
+      format: 'conversations' | 'imagefolder' | 'parquet' | 'webdataset';
+      count: number;
+      total: number;
+      bytes: number;
+      splits: {
+        name: string;
+        count: number;
+        bytes: number;
+        files: {
+          name: string;
+          count: number;
+        }[];
+      }[];
+      removed: {
+        rule: string;
+        removed: number;
+      }[];
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+    };
+  };
   /** Build a variant of an image DB from region features */
   'images build': {
     input: {
@@ -46,17 +437,19 @@ export interface Operations {
       sources: string[];
       /** The folder that holds the variants; others in it are left alone */
       out: string;
-      /** The type of a TSV's features, which the file does not state; float32 unless given */
-      featureType?: 'float16' | 'float32' | 'float64';
-      /** Keep boxes in their source order, even where it is not by confidence */
-      keepOrder?: boolean;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Replace the output if it exists */
       force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
-      /** Name each key PREFIX_<12-digit id>.npz, such as coco_train2014 */
+      /** The type of a TSV's features, which the file does not state; float32 unless given */
+      featureType?: 'float16' | 'float32' | 'float64';
+      /** Keep boxes in their source order, even where it is not by confidence */
+      keepOrder?: boolean;
+      /** Name each image PREFIX_<12-digit id>.npz, such as coco_train2014 */
       prefix?: string;
       /** COCO JSON that gives the images' sizes, and names for bare ids */
       annotations?: string[];
@@ -109,7 +502,7 @@ export interface Operations {
       skipBad?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
-      /** Name each key PREFIX_<12-digit id>.npz, such as coco_train2014 */
+      /** Name each image PREFIX_<12-digit id>.npz, such as coco_train2014 */
       prefix?: string;
       /** COCO JSON that gives the images' sizes, and names for bare ids */
       annotations?: string[];
@@ -128,6 +521,14 @@ export interface Operations {
     };
     result: {
       variant: string;
+      bytes: number;
+      limitedBy?: string;
+      cached: boolean;
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
       count: number;
       histogram: {
         min: number;
@@ -139,16 +540,8 @@ export interface Operations {
       shareAtMin: number;
       shareAtMax: number;
       shortImages: number;
-      bytes: number;
       plainBytes: number;
       compressedBytes: number;
-      cached: boolean;
-      skipped: {
-        item: string;
-        code: ErrorCode;
-        reason: string;
-      }[];
-      limitedBy?: string;
     };
   };
   /** Measure the size and read speed of the plain and the compressed variant on a sample */
@@ -186,18 +579,18 @@ export interface Operations {
         imagesPerSecond: number;
       };
       sizeRatio: number;
+      breakEvenBytesPerSecond?: number;
       skipped: {
         item: string;
         code: ErrorCode;
         reason: string;
       }[];
-      breakEvenBytesPerSecond?: number;
     };
   };
   /** Build a text DB from captions, questions or other annotations */
   'text build': {
     input: {
-      /** COCO, Karpathy, Flickr, Conceptual Captions, VQA, NLVR2, SNLI-VE or RefCOCO files, or any table */
+      /** COCO, Karpathy, Flickr, Conceptual Captions, VQA, NLVR2, SNLI-VE or RefCOCO files, any table, or a dataset */
       files: string[];
       /** The text DB, by convention NAME.db */
       out: string;
@@ -227,12 +620,20 @@ export interface Operations {
       task?: 'captions' | 'nlvr2' | 're' | 've' | 'vqa';
       /** The column of ids, by name or number, or # for the row's number (default: guessed) */
       idField?: string;
-      /** The column of texts (default: guessed) */
+      /** The column of texts, several with commas, or a path such as qas[].question (default: guessed) */
       textField?: string;
       /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
       imageField?: string;
       /** The column of labels or answers (default: guessed, or none) */
       targetField?: string;
+      /** Where no column names the images: how many lines in a row describe one */
+      perImage?: number;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** The image DB in which to find each image; a text without one is a bad item */
       images?: string;
       /** A model's name, a vocab.txt or a tokenizer.json */
@@ -251,6 +652,15 @@ export interface Operations {
         counts: number[];
       };
       bytes: number;
+      images?: string;
+      matched?: {
+        name: number;
+        folder: number;
+        extension: number;
+        letterCase: number;
+        cocoSplit: number;
+        id: number;
+      };
       renamed: number;
       skipped: {
         item: string;
@@ -264,15 +674,6 @@ export interface Operations {
         count: number;
         ranges: [number, number][];
       }[];
-      images?: string;
-      matched?: {
-        folder: number;
-        id: number;
-        name: number;
-        extension: number;
-        letterCase: number;
-        cocoSplit: number;
-      };
     };
   };
   /** Show a file's columns and first rows, and which columns a build would use */
@@ -286,12 +687,16 @@ export interface Operations {
       task?: 'captions' | 'nlvr2' | 're' | 've' | 'vqa';
       /** The column of ids, by name or number, or # for the row's number (default: guessed) */
       idField?: string;
-      /** The column of texts (default: guessed) */
+      /** The column of texts, several with commas, or a path such as qas[].question (default: guessed) */
       textField?: string;
       /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
       imageField?: string;
       /** The column of labels or answers (default: guessed, or none) */
       targetField?: string;
+      /** Where no column names the images: how many lines in a row describe one */
+      perImage?: number;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
     };
     result: {
       format: string;
@@ -390,6 +795,7 @@ export interface Operations {
       images?: string[];
     };
     result: {
+      path?: string;
       stats: {
         batches: number;
         items: number;
@@ -419,7 +825,6 @@ export interface Operations {
         code: ErrorCode;
         reason: string;
       }[];
-      path?: string;
     };
   };
   /** Show or save one of a plan's batches as the trainer gets it */
@@ -480,6 +885,12 @@ export interface Operations {
       files: string[];
       /** The store's folder */
       out: string;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
       /** What a text file's first row is, where it reads 0, 1, 2, … (default: detected) */
       firstRow?: 'header' | 'vector';
       /** Add to the store if it exists */
@@ -488,20 +899,19 @@ export interface Operations {
       allowOverwrite?: boolean;
       /** Join vectors that different models made */
       mixModels?: boolean;
-      /** Go on past bad items, and list them */
-      skipBad?: boolean;
-      /** Replace the output if it exists */
-      force?: boolean;
-      /** Threads to use (default: all cores) */
-      threads?: number;
       /** The column, array or tensor that holds the vectors, where a file has several */
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
     };
     result: {
+      path: string;
+      count: number;
+      dim: number;
       overwritten: number;
       bytes: number;
       skipped: {
@@ -516,15 +926,12 @@ export interface Operations {
         count: number;
         ranges: [number, number][];
       }[];
-      path: string;
-      count: number;
-      dim: number;
     };
   };
   /** Make a vector store from captions or photos with an ONNX model; a restart keeps what is done */
   'vectors embed': {
     input: {
-      /** A text DB, an annotation file or a folder of photos */
+      /** A dataset, a text DB, an annotation file or a folder of photos */
       source: string;
       /** The store's folder */
       out: string;
@@ -544,8 +951,6 @@ export interface Operations {
       rank?: number;
       /** How many processes share the work (default: from srun or torchrun) */
       world?: number;
-      /** A model on the Hugging Face hub, or its folder; photos need one such as CLIP */
-      model?: string;
       /** How a model's token states become one vector */
       pooling?: 'cls' | 'mean';
       /** An annotation table's column of ids */
@@ -558,12 +963,21 @@ export interface Operations {
       batchSize?: number;
       /** Items that are saved at once (default: 4096 texts or 256 photos) */
       blockSize?: number;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+      /** A model on the Hugging Face hub, or its folder; photos need one such as CLIP */
+      model?: string;
+      /** For a dataset: what to embed (default: its photos, if the model takes photos) */
+      of?: 'photos' | 'texts';
     };
     result: {
       path?: string;
       count: number;
       dim?: number;
       modality: 'image' | 'text';
+      dataset?: string;
       blocks: {
         total: number;
         embedded: number;
@@ -598,17 +1012,19 @@ export interface Operations {
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** The file's format (default: as its name says) */
       format?: 'fvecs' | 'megatron' | 'npy' | 'safetensors' | 'tensors';
       /** Write Megatron's shard folder, NAME_tmp, for this many ranks */
       shards?: number;
     };
     result: {
-      format: 'fvecs' | 'megatron' | 'npy' | 'safetensors' | 'tensors';
-      bytes: number;
       path: string;
+      format: 'fvecs' | 'megatron' | 'npy' | 'safetensors' | 'tensors';
       count: number;
       dim: number;
+      bytes: number;
       idsFile?: string;
     };
   };
@@ -629,16 +1045,16 @@ export interface Operations {
       force?: boolean;
     };
     result: {
-      shards: number;
       path: string;
       count: number;
       dim: number;
+      shards: number;
     };
   };
   /** Build a FAISS index: exact, tuned to a recall, or of any type */
   'index build': {
     input: {
-      /** Vector files, folders of them, vector stores or image DBs */
+      /** Vector files, folders of them, vector stores, image DBs, or a dataset with vectors */
       sources: string[];
       /** The folder that will hold index.faiss */
       out: string;
@@ -662,6 +1078,14 @@ export interface Operations {
       device?: 'auto' | 'cpu' | 'gpu';
       /** Encode in blocks of this many vectors, which a restart keeps (default with ranks: 100000) */
       blockSize?: number;
+      /** For a dataset with vectors of both: which to take */
+      of?: 'photos' | 'texts';
+      /** For a dataset with several sets of vectors: which to take */
+      vectors?: string;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** Allow vectors that different models made, if they share one space */
       mixModels?: boolean;
       /** Go on past bad items, and list them */
@@ -682,6 +1106,8 @@ export interface Operations {
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
       /** HNSW: candidates to keep while adding (default: 40) */
@@ -708,6 +1134,7 @@ export interface Operations {
       metric?: 'cosine' | 'ip' | 'l2';
     };
     result: {
+      path?: string;
       count: number;
       dim: number;
       factory: string;
@@ -715,12 +1142,6 @@ export interface Operations {
       firstId: string;
       device: string;
       bytes: number;
-      skipped: {
-        item: string;
-        code: ErrorCode;
-        reason: string;
-      }[];
-      path?: string;
       tuning?: {
         k: number;
         queries: number;
@@ -747,13 +1168,26 @@ export interface Operations {
         encoded: number;
         missing: number;
       };
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
     };
   };
   /** Show the type and size of the index that a build would make */
   'index estimate': {
     input: {
-      /** Vector files, folders of them, vector stores or image DBs */
+      /** Vector files, folders of them, vector stores, image DBs, or a dataset with vectors */
       sources: string[];
+      /** For a dataset with vectors of both: which to take */
+      of?: 'photos' | 'texts';
+      /** For a dataset with several sets of vectors: which to take */
+      vectors?: string;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** Allow vectors that different models made, if they share one space */
       mixModels?: boolean;
       /** Go on past bad items, and list them */
@@ -774,6 +1208,8 @@ export interface Operations {
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
       /** HNSW: candidates to keep while adding (default: 40) */
@@ -802,10 +1238,10 @@ export interface Operations {
     result: {
       count: number;
       dim: number;
-      factory: string;
       exact: boolean;
-      bytes?: number;
       exactBytes?: number;
+      bytes?: number;
+      factory: string;
     };
   };
   /** Find the nearest vectors to each query, or to one that the index holds */
@@ -839,14 +1275,17 @@ export interface Operations {
       model?: string;
       /** Allow vectors that different models made, if they share one space */
       mixModels?: boolean;
+      /** The dataset that it is attached to (default: the one on record) */
+      dataset?: string;
       /** Hits for each query */
       k?: number;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** Search only among the ids in this file */
       within?: string;
     };
     result: {
       results: {
-        id: string;
         score: number;
         vector?: {
           dtype:
@@ -865,7 +1304,12 @@ export interface Operations {
           shape: number[];
           data: (number | string)[];
         };
+        id: string;
         text?: string;
+        sample?: string;
+        photo?: string;
+        texts?: string[];
+        sharedWith?: string[];
       }[][];
       metric: 'cosine' | 'ip' | 'l2' | 'other';
       device: string;
@@ -903,6 +1347,8 @@ export interface Operations {
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
     };
@@ -951,6 +1397,9 @@ export interface Operations {
       queries?: string;
     };
     result: {
+      changedSources: string[];
+      passedOver: string[];
+      path?: string;
       count: number;
       dim: number;
       factory: string;
@@ -958,14 +1407,6 @@ export interface Operations {
       firstId: string;
       device: string;
       bytes: number;
-      skipped: {
-        item: string;
-        code: ErrorCode;
-        reason: string;
-      }[];
-      changedSources: string[];
-      passedOver: string[];
-      path?: string;
       tuning?: {
         k: number;
         queries: number;
@@ -992,6 +1433,11 @@ export interface Operations {
         encoded: number;
         missing: number;
       };
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
     };
   };
   /** Measure an index's recall against exact search, and its latency */
@@ -1054,6 +1500,8 @@ export interface Operations {
       textIds?: string;
       /** An id for each image vector: lines of text, a JSON list or npy */
       imageIds?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** The array with the text vectors, where a file has several */
       textColumn?: string;
       /** The array with the image vectors, where a file has several */
@@ -1120,6 +1568,8 @@ export interface Operations {
       textIds?: string;
       /** An id for each image vector: lines of text, a JSON list or npy */
       imageIds?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** The array with the text vectors, where a file has several */
       textColumn?: string;
       /** The array with the image vectors, where a file has several */
@@ -1151,22 +1601,36 @@ export interface Operations {
   /** Find near duplicates within a set of vectors, or leaks from one set into another */
   'retrieval duplicates': {
     input: {
-      /** A vector file, a store or an image DB */
+      /** A vector file, a store, an image DB, or a dataset with vectors */
       source: string;
-      /** Allow vectors that different models made, if they share one space */
-      mixModels?: boolean;
-      /** Where to compute */
-      device?: 'auto' | 'cpu' | 'gpu';
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Replace the output if it exists */
       force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** Allow vectors that different models made, if they share one space */
+      mixModels?: boolean;
+      /** Where to compute */
+      device?: 'auto' | 'cpu' | 'gpu';
       /** The column, array or tensor that holds the vectors, where a file has several */
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** The dataset that it is attached to (default: the one on record) */
+      dataset?: string;
+      /** An id for each vector of the second set: lines of text, a JSON list or npy */
+      againstIds?: string;
+      /** For a dataset with vectors of both: which to take */
+      of?: 'photos' | 'texts';
+      /** For a dataset with several sets of vectors: which to take */
+      vectors?: string;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** A second set, to find leaks */
       against?: string;
       /** The least score of a pair, or for l2 the most (default for cosine: 0.95) */
@@ -1177,10 +1641,11 @@ export interface Operations {
       out?: string;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
-      /** An id for each vector of the second set: lines of text, a JSON list or npy */
-      againstIds?: string;
     };
     result: {
+      dataset?: string;
+      duplicates?: number;
+      leaks?: number;
       path?: string;
       pairs: {
         a: string;
@@ -1206,16 +1671,10 @@ export interface Operations {
   /** Project vectors onto a plane, keeping neighbours near, for the window to show */
   map: {
     input: {
-      /** Vectors, an index or an image DB */
+      /** Vectors, an index, an image DB, or a dataset with vectors */
       source: string;
       /** Where the map goes */
       out: string;
-      /** The most points; a larger source is sampled */
-      sample?: number;
-      /** What makes vectors neighbours (default: the index's metric, or cosine) */
-      metric?: 'cosine' | 'ip' | 'l2';
-      /** For an image DB: a point for each image, or for each region */
-      pool?: 'mean' | 'regions';
       /** The array that holds the vectors, where a file has several */
       column?: string;
       /** Where neighbours are searched */
@@ -1226,6 +1685,20 @@ export interface Operations {
       force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** For a dataset with vectors of both: which to take */
+      of?: 'photos' | 'texts';
+      /** For a dataset with several sets of vectors: which to take */
+      vectors?: string;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+      /** The most points; a larger source is sampled */
+      sample?: number;
+      /** What makes vectors neighbours (default: the index's metric, or cosine) */
+      metric?: 'cosine' | 'ip' | 'l2';
+      /** For an image DB: a point for each image, or for each region */
+      pool?: 'mean' | 'regions';
     };
     result: {
       path: string;
@@ -1236,14 +1709,14 @@ export interface Operations {
   /** Verify TFRecords, infer their schema, and give statistics for each feature */
   'records scan': {
     input: {
-      /** Save the inferred schema here */
-      saveSchema?: string;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Replace the output if it exists */
       force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** Save the inferred schema here */
+      saveSchema?: string;
       /** Files, folders, or patterns with *, ? and […] */
       sources?: string[];
       /** Instead: a folder of YYYY/MM/DD/HH folders */
@@ -1262,8 +1735,8 @@ export interface Operations {
       schema?: string;
     };
     result: {
+      count: number;
       counts: number[];
-      bytes: number;
       features: Record<
         string,
         {
@@ -1271,17 +1744,17 @@ export interface Operations {
           length: number;
           present: number;
           missing: number;
-          minLength: number;
-          maxLength: number;
-          values: number;
-          nonFinite: number;
-          isPhoto: boolean;
           min?: number | string;
           max?: number | string;
           mean?: number;
           std?: number;
           zeros?: number;
           distinct?: [string, number][];
+          minLength: number;
+          maxLength: number;
+          values: number;
+          nonFinite: number;
+          isPhoto: boolean;
         }
       >;
       skipped: {
@@ -1291,11 +1764,11 @@ export interface Operations {
       }[];
       files: string[];
       missing: string[];
-      count: number;
       periods?: {
         folder: string;
         files: string[];
       }[];
+      bytes: number;
     };
   };
   /** Turn TFRecords into an image DB, a text DB, a vector store or TFRecords; or a DB into TFRecords */
@@ -1343,7 +1816,7 @@ export interface Operations {
       tokenizer?: string;
       /** For a text DB: the image DB in which to look images up */
       images?: string;
-      /** Name each image PREFIX_<12-digit id>.npz */
+      /** Name each image PREFIX_<12-digit id>.npz, such as coco_train2014 */
       prefix?: string;
       /** For TFRecords (default: gzip if the name ends in .gz) */
       compression?: 'gzip' | 'none' | 'zlib';
@@ -1365,6 +1838,8 @@ export interface Operations {
       schema?: string;
     };
     result: {
+      path: string;
+      count: number;
       features: string[];
       skipped: {
         item: string;
@@ -1373,8 +1848,6 @@ export interface Operations {
       }[];
       files: string[];
       missing: string[];
-      path: string;
-      count: number;
       periods?: {
         folder: string;
         files: string[];
@@ -1384,6 +1857,12 @@ export interface Operations {
   /** Shuffle, shard, downsample and preprocess TFRecords into batches, saved as npz */
   'records batches': {
     input: {
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
       /** Where the batches go; without it they are only counted */
       out?: string;
       /** A recap pipeline's settings, in YAML or JSON */
@@ -1414,12 +1893,6 @@ export interface Operations {
       inference?: boolean;
       /** Makes anything random repeatable */
       seed?: number;
-      /** Go on past bad items, and list them */
-      skipBad?: boolean;
-      /** Replace the output if it exists */
-      force?: boolean;
-      /** Threads to use (default: all cores) */
-      threads?: number;
       /** Files, folders, or patterns with *, ? and […] */
       sources?: string[];
       /** Instead: a folder of YYYY/MM/DD/HH folders */
@@ -1438,6 +1911,12 @@ export interface Operations {
       schema?: string;
     };
     result: {
+      folder?: string;
+      count: number;
+      batches: number;
+      batchSize: number;
+      recordsRead: number;
+      remainder: number;
       features: Record<
         string,
         {
@@ -1445,6 +1924,7 @@ export interface Operations {
           shape: number[];
         }
       >;
+      sparseFeatures?: string[];
       labelsBefore: {
         label: string;
         positives: number;
@@ -1466,17 +1946,10 @@ export interface Operations {
       }[];
       files: string[];
       missing: string[];
-      count: number;
-      batches: number;
-      batchSize: number;
-      recordsRead: number;
-      remainder: number;
-      sparseFeatures?: string[];
       periods?: {
         folder: string;
         files: string[];
       }[];
-      folder?: string;
     };
   };
   /** Split vectors, or images with their captions, into balanced parts in graphlearn-for-pytorch's layout */
@@ -1488,14 +1961,14 @@ export interface Operations {
       out: string;
       /** How many parts */
       parts: number;
-      /** Makes anything random repeatable */
-      seed?: number;
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Replace the output if it exists */
       force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** Makes anything random repeatable */
+      seed?: number;
       /** Keep boxes with a confidence above this (default: 0.2) */
       confTh?: number;
       /** Keep at least this many boxes (default: 10) */
@@ -1605,25 +2078,46 @@ export interface Operations {
       column?: string;
       /** The one that holds the ids: a name, first, last or none (default: detected) */
       idColumn?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** Show this record */
       key?: string;
     };
     result: {
-      kind: string;
+      kind:
+        | 'annotations'
+        | 'arrays'
+        | 'checkpoints'
+        | 'dataset'
+        | 'duplicates'
+        | 'evaluation'
+        | 'features'
+        | 'image-db'
+        | 'index'
+        | 'lmdb'
+        | 'map'
+        | 'negatives'
+        | 'package'
+        | 'partitions'
+        | 'plan'
+        | 'records'
+        | 'samples'
+        | 'text-db'
+        | 'vectors';
+      path: string;
+      key?: string;
+      record?: unknown;
       title: string;
       count: number;
       dim?: number;
       dtype?: string;
       facts: [string, string][];
-      path: string;
-      key?: string;
-      record?: unknown;
     };
   };
-  /** Check databases, alone and against each other, and say how to fix what is wrong */
+  /** Check datasets and databases, alone and against each other, and say how to fix what is wrong */
   check: {
     input: {
-      /** Image DBs, text DBs or folders of them; also indexes, plans and packages */
+      /** Datasets, image DBs, text DBs or folders of them; also indexes, plans and packages */
       paths: string[];
       /** Also say whether this task of UNITER's can train on the DBs */
       for?: 'itm' | 'mlm' | 'mrc' | 'mrfr' | 'nlvr2' | 're' | 've' | 'vqa';
@@ -1633,6 +2127,10 @@ export interface Operations {
       tokenizer?: string;
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
     };
     result: {
       ok: boolean;
@@ -1645,7 +2143,7 @@ export interface Operations {
         summary: string;
         path: string;
         count: number;
-        unit: 'file' | 'image' | 'source' | 'text';
+        unit: 'attachment' | 'file' | 'image' | 'sample' | 'source' | 'text';
         examples: string[];
         fix: string;
         repairable: boolean;
@@ -1713,12 +2211,12 @@ export interface Operations {
       notes: string[];
     };
   };
-  /** Copy part of a DB: by ids, by filters, or at random */
+  /** Copy part of a dataset or a DB: by ids, by filters, or at random */
   subset: {
     input: {
-      /** An image DB or a text DB */
+      /** A dataset, an image DB or a text DB */
       source: string;
-      /** The new text DB, or the folder in which to put the new image DB variant */
+      /** The new dataset or text DB, or the folder for the new image DB variant */
       out: string;
       /** Makes anything random repeatable */
       seed?: number;
@@ -1738,7 +2236,7 @@ export interface Operations {
       keepAll?: boolean;
       /** The compressed variant: smaller, and slower to read */
       compress?: boolean;
-      /** Draw this many at random; an image's texts stay together */
+      /** Draw this many at random; an image's texts stay together, and so do duplicates */
       count?: number;
       /** Draw this share at random */
       fraction?: number;
@@ -1748,6 +2246,8 @@ export interface Operations {
       id?: string[];
       /** Leave out the ids in this file */
       exclude?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** Leave out these ids */
       excludeId?: string[];
       /** Keep the texts whose images are in these image DBs */
@@ -1774,6 +2274,10 @@ export interface Operations {
       wholeImages?: boolean;
       /** Keep the rest instead */
       invert?: boolean;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
     };
     result: {
       total: number;
@@ -1782,7 +2286,7 @@ export interface Operations {
         code: ErrorCode;
         reason: string;
       }[];
-      kind: 'image-db' | 'text-db';
+      kind: 'dataset' | 'image-db' | 'text-db';
       path: string;
       count: number;
       bytes: number;
@@ -1814,16 +2318,16 @@ export interface Operations {
     };
     result: {
       duplicates: number;
-      kind: 'image-db' | 'text-db';
+      kind: 'dataset' | 'image-db' | 'text-db';
       path: string;
       count: number;
       bytes: number;
     };
   };
-  /** Divide a DB into parts, at random or by id lists, keeping an image's texts together */
+  /** Divide a dataset or a DB into parts, at random or by id lists, keeping duplicates and an image's texts together */
   split: {
     input: {
-      /** An image DB or a text DB */
+      /** A dataset, an image DB or a text DB */
       source: string;
       /** The folder for the parts */
       out: string;
@@ -1851,15 +2355,21 @@ export interface Operations {
       parts?: number;
       /** A file of ids for each part; what none names goes to "rest" */
       lists?: string[];
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
       /** The parts' names (default: train, val, test; part0, …; or the lists' names) */
       names?: string[];
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
     };
     result: {
-      kind: 'image-db' | 'text-db';
+      kind: 'dataset' | 'image-db' | 'text-db';
       path: string;
       count: number;
       parts: {
-        kind: 'image-db' | 'text-db';
+        kind: 'dataset' | 'image-db' | 'text-db';
         path: string;
         count: number;
         bytes: number;
@@ -1875,22 +2385,28 @@ export interface Operations {
   /** Pack datasets into a tar with a manifest, checksums and a dataset card */
   export: {
     input: {
-      /** Databases, indexes, plans and any other files */
+      /** Datasets (with their photos and attachments), DBs, indexes, plans and any other files */
       paths: string[];
       /** The tar file */
       out: string;
+      /** Leave out the records in these id lists, and the texts of such images */
+      exclude?: string[];
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** The DB that each list is for (default: every DB) */
+      excludeFrom?: string[];
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** The card's title (default: the file's name) */
       title?: string;
       /** A paragraph for the card, in Markdown */
       description?: string;
       /** The licence that the card states */
       license?: string;
-      /** Leave out the records in these id lists, and the texts of such images */
-      exclude?: string[];
-      /** The DB that each list is for (default: every DB) */
-      excludeFrom?: string[];
-      /** Replace the output if it exists */
-      force?: boolean;
     };
     result: {
       path: string;
@@ -1899,7 +2415,9 @@ export interface Operations {
       datasets: {
         path: string;
         kind: string;
-        [name: string]: unknown;
+        count?: number;
+        dim?: number;
+        dtype?: string;
       }[];
       leftOut: {
         path: string;
@@ -1968,24 +2486,31 @@ export interface Operations {
       steps: {
         operation: string;
         status: 'done' | 'failed' | 'skipped';
+        path?: string;
         input: Record<string, unknown>;
         result: unknown;
-        path?: string;
       }[];
     };
   };
-  /** Report runtimes, engines and devices, with a remedy for each problem */
+  /** Report runtimes, backends and devices, with a remedy for each problem */
   doctor: {
     input: Record<string, never>;
     result: {
       version: string;
       engine: string;
       simd: string;
-      devices: {
-        type: 'cpu' | 'gpu';
-        name: string;
-        [name: string]: unknown;
-      }[];
+      devices: (
+        | {
+            type: 'cpu';
+            name: string;
+          }
+        | {
+            type: 'gpu';
+            name: string;
+            engine: 'cuda' | 'webgpu';
+            software: boolean;
+          }
+      )[];
       checks: {
         name: string;
         status: 'error' | 'ok' | 'warning';

@@ -18,7 +18,7 @@ const list = defineOperation({
   summary: 'Count and list the samples that a filter keeps',
   examples: [
     'boxwood dataset list pets --where "problem IS NULL AND min(width, height) >= 200"',
-    `boxwood dataset list pets --where "has_words('black cat')" --sort -score --limit 5`,
+    `boxwood dataset list pets --where "has_words('black cat')" --sort=-score --limit 5`,
     'boxwood dataset list pets --top score:30% --out best.csv',
   ],
   mode: 'query',
