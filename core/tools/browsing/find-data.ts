@@ -53,7 +53,8 @@ async function partsOf(path: string, context: Context): Promise<FoundData[]> {
   const whole = await dataAt(path, context);
   const { kind } = whole[0];
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
-  if (entries.length > MOST_ENTRIES_OF_A_PROJECT || !entries.some((name) => isFolder(join(path, name)))) return whole;
+  const mayHaveParts = kind === 'samples' || entries.some((name) => isFolder(join(path, name)));
+  if (entries.length === 0 || entries.length > MOST_ENTRIES_OF_A_PROJECT || !mayHaveParts) return whole;
   const parts = await dataUnder(path, context);
   const others = parts.filter((part) => part.kind !== kind);
   if (kind === 'samples' && others.every((part) => COMPANION_KINDS.includes(part.kind))) return [...whole, ...others];

@@ -18,7 +18,7 @@ export interface Conversation {
 
 /** Undefined unless the cell is a list of turns. */
 export function dialectOf(cell: PyValue | undefined): ConversationDialect | undefined {
-  const turns = typedCell(cell);
+  const turns = turnsIn(cell);
   const first = Array.isArray(turns) ? turns[0] : undefined;
   if (!(first instanceof Map)) return undefined;
   if (first.has('from') && first.has('value')) return 'llava';
@@ -26,13 +26,22 @@ export function dialectOf(cell: PyValue | undefined): ConversationDialect | unde
 }
 
 export function conversationIn(cell: PyValue | undefined, field: string): Conversation {
-  const turns = typedCell(cell);
+  const turns = turnsIn(cell);
   if (!Array.isArray(turns)) {
     if (turns === undefined || turns === null) throw new BoxwoodError('missing-field', `the item has no "${field}"`);
     throw new BoxwoodError('bad-value', `${shown(turns)} is not a list of turns`, { field });
   }
   const photoNames: string[] = [];
   return { turns: turns.map((turn) => turnOf(turn, field, photoNames)), photoNames };
+}
+
+/** Older releases of `datasets` store a sequence of turns as a list for each key. */
+function turnsIn(cell: PyValue | undefined): PyValue | undefined {
+  const value = typedCell(cell);
+  if (!(value instanceof Map) || value.size === 0 || !value.values().every(Array.isArray)) return value;
+  const lists = [...(value as Map<string, PyValue[]>)];
+  if (lists.some(([, { length }]) => length !== lists[0][1].length)) return value;
+  return lists[0][1].map((_, turn) => new Map(lists.map(([key, list]) => [key, list[turn]])));
 }
 
 function turnOf(turn: PyValue, field: string, photoNames: string[]): SampleText {

@@ -57,6 +57,9 @@ export async function createDataset(request: CreateRequest, context: Context): P
     for (const { format, paths } of claims)
       await format.read(paths, { flags, threads, context, sink, scratch, photoFolders, photoReport, ...lists });
     lists.bad.requireSome(sink.count, 'sample', { path: sources[0] });
+    if (flags.photos && photoReport.foundCount + photoReport.missingCount === 0) {
+      throw new BoxwoodError('usage', '--photos does not apply to this source, which names no photo file');
+    }
   });
   const leftOut = lists.leftOut.entries;
   for (const entry of leftOut) context.warn(`Left out ${formatLeftOut(entry)}`);

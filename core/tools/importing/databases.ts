@@ -35,7 +35,8 @@ export const databaseFormat: SampleFormat = {
     const [images, texts]: [ImageDb[], TextDb[]] = [[], []];
     try {
       for (const path of found) {
-        if (isTextDb(path)) texts.push(await openWithVocabulary(path, intake.context));
+        if (isTextDb(path))
+          texts.push(intake.isCounting ? new TextDb(path) : await openWithVocabulary(path, intake.context));
         else images.push(new ImageDb(path));
       }
       await readDatabases(images, texts, intake);
@@ -85,7 +86,7 @@ async function readDatabases(images: ImageDb[], texts: TextDb[], intake: Intake)
         const id = textDb.listing.nameAt(index);
         bad.attempt({ path: textDb.path, key: id }, () => {
           const [record, keys] = [textDb.read(id), textDb.imagesAt(index)];
-          const text = textDb.textOf(record);
+          const text = textDb.textOf(record) ?? (intake.isCounting ? '' : undefined);
           if (text === undefined) throw noText(textDb);
           const fields = toPyValue(
             Object.fromEntries(Object.entries(record).filter(([name]) => !NO_FIELD.test(name))),

@@ -62,7 +62,16 @@ async function describeSamples(path: string, context: Context): Promise<SamplesD
   const lists = { bad: new BadItems(true), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
   const scratch = temporaryFolder();
   const photoReport = new PhotoReport();
-  const intake: Intake = { flags, context, sink, scratch: scratch.path, photoFolders: [], photoReport, ...lists };
+  const intake: Intake = {
+    flags,
+    context,
+    sink,
+    scratch: scratch.path,
+    isCounting: true,
+    photoFolders: [],
+    photoReport,
+    ...lists,
+  };
   await format.read(estimated ? spread : [path], intake).finally(() => scratch.remove());
   const { skipped } = lists.bad;
   lists.bad.requireSome(sink.count, 'sample', { path });

@@ -35,6 +35,8 @@ export interface Intake {
   /** The folders or zips in which named photos are looked for. If none was given, they are looked for near the names. */
   photoFolders: readonly string[];
   photoReport: PhotoReport;
+  /** For `inspect`, which downloads nothing. */
+  isCounting?: boolean;
   /** A folder for working files. */
   scratch: string;
 }

@@ -24,10 +24,15 @@ const FILES = {
     json({ file_names: ['a.jpg', null], text: 'a' }),
     json({ file_names: [], text: null }),
   ]),
-  'llava/a.json': json([{ id: 1, image: 'a.jpg', conversations: TURNS }, { conversations: TURNS }], 1),
-  'parts/a.jsonl': lines(Array(2).fill(json({ messages: [{ role: 'user', content: [PHOTO, { text: 'Who?' }] }] }))),
-  'coco/a.json': json(COCO, 1),
-  'grouped/a.csv': lines(['caption_id,image,caption,rating', '1,a.jpg,a dog,5', '2,a.jpg,a pet,', '3,A.png,a cat,2']),
+  'llava/rows.json': json([{ id: 1, image: 'a.jpg', conversations: TURNS }, { conversations: TURNS }], 1),
+  'parts/rows.jsonl': lines(Array(2).fill(json({ messages: [{ role: 'user', content: [PHOTO, { text: 'Who?' }] }] }))),
+  'coco/rows.json': json(COCO, 1),
+  'grouped/rows.csv': lines([
+    'caption_id,image,caption,rating',
+    '1,a.jpg,a dog,5',
+    '2,a.jpg,a pet,',
+    '3,A.png,a cat,2',
+  ]),
   'vqa/q.json': json({ questions: [1, 2].map((id) => ({ question_id: id, image_id: 4, question: 'Who?' })) }),
 };
 
@@ -52,7 +57,7 @@ export const sampleSourceTargets = {
     const [source, dataset, out] = ['coco', 'dataset', 'hub'].map((name) => join(folder, name));
     mkdirSync(source);
     for (const name of ['a.jpg', 'b.jpg']) writeFileSync(join(source, name), 'photo');
-    writeFileSync(join(source, 'a.json'), json(COCO));
+    writeFileSync(join(source, 'rows.json'), json(COCO));
     await runOperation('dataset create', { sources: [source], out: dataset });
     await runOperation('dataset export', { dataset, format: 'parquet', out });
     return [{ name: 'hub/train-00000-of-00001.parquet', reads: [() => inspect(out), (path) => create(folder, path)] }];

@@ -136,6 +136,8 @@ test('a folder stands for its table only if that names its photos', async () => 
   const table = 'image,caption\na.jpg,one\n';
   const some = await created([sourceFolder({ 'c.csv': table, ...PHOTOS })]);
   expect([outline(some), some.warnings]).toEqual([['a.jpg | a.jpg | one'], [expect.stringMatching(/holds 2 photos/)]]);
+  const cut = await created([sourceFolder({ 'c.json': '[{"image": "a.jpg", "caption": "on', ...PHOTOS })]);
+  expect(cut.warnings[0]).toMatch(/A table is not read.*c\.json/);
   const two = sourceFolder({ 'old.csv': table, 'new.csv': table, ...PHOTOS });
   expect((await failureOf(created([two]))).code).toBe('ambiguous');
   const splits = await created([

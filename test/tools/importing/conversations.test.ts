@@ -72,6 +72,11 @@ test('typed parts name the photos, and get a mark unless the text has its own', 
   expect([await dialectOf(made), await rolesOf(made)]).toEqual(['messages', ['user']]);
 });
 
+test('turns may be a list for each key', async () => {
+  const item = { conversations: { from: ['human', 'gpt'], value: ['A?', 'Yes'] } };
+  expect(outline(await created([sourceFolder({ 'a.json': [item] })]))).toEqual(['0 | A? | Yes']);
+});
+
 test('a bad turn is named, and can be skipped', async () => {
   const rows = [{ conversations: talk('A?') }, { conversations: [{ from: 'human' }] }, { id: 1 }];
   const path = join(sourceFolder({ 'a.jsonl': jsonLines(rows) }), 'a.jsonl');

@@ -73,6 +73,8 @@ test('Parquet as datasets, img2dataset and pyarrow write it', async (context) =>
   expect((await failureOf(created([join(folder, 'hub')], { textField: 'nope' }))).code).toBe('missing-field');
   expect(await runOperation('inspect', { path: join(folder, 'hub') })).toMatchObject({ kind: 'samples', count: 4 });
 
+  expect((await failureOf(created([join(folder, 'hub')], { photos: folder }))).code).toBe('usage');
+
   const turns = await created([join(folder, 'turns.parquet')]);
   expect(turns.samples).toMatchObject([{ id: '7', photos: [b, a], texts: [expect.stringContaining('Why?'), 'So.'] }]);
   expect((await created([join(folder, 'paths.parquet')])).samples.map(({ photos }) => photos)).toEqual([[a], [b]]);
@@ -177,4 +179,5 @@ test.for(['parquet', 'imagefolder', 'webdataset'])('an export as %s is read back
     (await samplesOf(made.out)).map(({ texts, boxes, fields }) => [texts, boxes, plainFields(fields)]);
   expect(await parts(second)).toEqual(await parts(first));
   expect(second.warnings).toEqual([]);
+  expect(await runOperation('inspect', { path: out })).toMatchObject({ kind: 'samples', count: 2 });
 });

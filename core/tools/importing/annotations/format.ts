@@ -1,5 +1,5 @@
 // Photos with any annotations that `text build` reads.
-import { basename, relative } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { isFolder } from '../../../base/files.ts';
@@ -7,6 +7,7 @@ import { someOf } from '../../../base/wording.ts';
 import { NOTES } from '../../../data/text/describe-annotations.ts';
 import { listWith } from '../../../data/text/sources/items.ts';
 import { refCoco } from '../../../data/text/sources/refcoco.ts';
+import { isTextDb } from '../../../data/text/text-db.ts';
 import { familyOf } from '../../../storage/shard-names.ts';
 import type { Intake, SampleFormat, SourceFlags } from '../format.ts';
 import { NAMES_TRIED, nearbyFolders } from '../naming/nearby-folders.ts';
@@ -25,15 +26,17 @@ export const annotationFormat: SampleFormat = {
   async claim(paths, flags, context) {
     const claimed: string[] = [];
     const hasFiles = paths.some((path) => !isFolder(path) && tablesAt(path, flags).length > 0);
+    const warnOfDamage = ({ code, message }: BoxwoodError): void => {
+      if (['bad-json', 'truncated', 'corrupt', 'ambiguous'].includes(code))
+        context.warn(`A table is not read. ${message}`);
+    };
     for (const path of paths) {
+      const hasPhotos = isFolder(path) && listFolder(path, flags).photoCount > 0;
       // Beside a file of annotations, a folder with photos is that file's.
-      if (
-        isFolder(path)
-          ? hasFiles && listFolder(path, flags).photoCount > 0
-          : NOTES.test(basename(path)) && /^[A-Z]+(\.|$)/.test(basename(path))
-      )
-        continue;
-      if ((await annotationsAt(path, flags, { ...context, warn() {} })).length > 0) claimed.push(path);
+      if (isFolder(path) ? hasFiles && hasPhotos : isSideFile(path)) continue;
+      const found = await annotationsAt(path, flags, { ...context, warn() {} }, hasPhotos ? warnOfDamage : undefined);
+      // Were a folder with several sets passed on, its photos would be taken without their texts.
+      if (found.length > 0 && (hasPhotos || isOneSet(found))) claimed.push(path);
     }
     return claimed;
   },
@@ -53,10 +56,16 @@ export const annotationFormat: SampleFormat = {
   },
 };
 
-/** Throws what keeps a file, or the only table of a folder, from being read. */
+/** Throws what keeps a file, or the tables of a folder, from being read. */
 export async function explainRefusal(path: string, flags: SourceFlags, context: Context): Promise<void> {
   const tables = tablesAt(path, flags);
   if (tables.length === 1) await recognizeAnnotations(tables[0], flags, context);
+  else if (isFolder(path)) requireOneSet(path, await annotationsAt(path, flags, context));
+}
+
+/** Prose can pass for captions, and so can a text DB's lists. */
+function isSideFile(path: string): boolean {
+  return (NOTES.test(basename(path)) && /^[A-Z]+(\.|$)/.test(basename(path))) || isTextDb(dirname(path));
 }
 
 async function readAnnotations(files: Annotations[], intake: Intake): Promise<void> {
@@ -73,7 +82,12 @@ async function readAnnotations(files: Annotations[], intake: Intake): Promise<vo
 }
 
 /** In a folder with photos, only tables that name some of them count. The others are strays. */
-async function annotationsAt(path: string, flags: SourceFlags, context: Context): Promise<Annotations[]> {
+async function annotationsAt(
+  path: string,
+  flags: SourceFlags,
+  context: Context,
+  onFault?: (fault: BoxwoodError) => void,
+): Promise<Annotations[]> {
   const listing = isFolder(path) ? listFolder(path, flags) : undefined;
   if (listing?.hasCaptionFiles) return [];
   const found: Annotations[] = [];
@@ -85,9 +99,11 @@ async function annotationsAt(path: string, flags: SourceFlags, context: Context)
       if (one.layout?.table.container === 'plain-text' && one.layout.table.columns.length === 1) return undefined;
       if (listing.photoCount === 0 || flags.photos) return one;
       return nearbyFolders(table, await firstPhotos(one, flags, context)).length > 0 ? one : undefined;
-    });
+    }, onFault);
     if (file) found.push(file);
   }
+  // Answers alone are no samples.
+  if (listing && found.every(({ reader, mapping }) => reader === 'examples' && !mapping)) return [];
   // COCO's keypoints repeat the boxes of its instances.
   const hasKeypoints = (file: Annotations): boolean => Boolean(listWith(file, 'annotations', 'keypoints'));
   const hasInstances = found.some((file) => file.title === 'COCO objects' && !hasKeypoints(file));
@@ -104,12 +120,16 @@ async function firstPhotos(file: Annotations, flags: SourceFlags, context: Conte
 }
 
 /** Files go together if they are splits, shards, or parts of one layout, such as questions and their answers. */
-function requireOneSet(folder: string, files: Annotations[]): void {
+function isOneSet(files: Annotations[]): boolean {
   const splits = splitsOfFiles(files.map(({ path }) => path));
   const titles = files.map(({ title }, index) => `${title} ${splits[index] ?? ''}`);
   const areShards = new Set(files.map(({ path }) => familyOf(path))).size === 1;
   const isOneLayout = new Set(files.map(({ reader, format }) => (format === refCoco ? 'coco' : reader))).size === 1;
-  if (areShards || (isOneLayout && new Set(titles).size === files.length)) return;
+  return areShards || (isOneLayout && new Set(titles).size === files.length);
+}
+
+function requireOneSet(folder: string, files: Annotations[]): void {
+  if (files.length === 0 || isOneSet(files)) return;
   const names = someOf(
     files.map(({ path }) => relative(folder, path)),
     12,

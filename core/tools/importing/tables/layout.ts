@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import { someOf } from '../../../base/wording.ts';
-import { readStoredSample } from '../../../data/datasets/stored-sample.ts';
+import { readStoredSample, STORED_MARK } from '../../../data/datasets/stored-sample.ts';
 import { mapOptionalRoles } from '../../../data/text/sources/any-table.ts';
 import { askedColumns, columnNamed, columnsNamed, fieldsOf } from '../../../data/text/sources/columns.ts';
 import type { AnnotationFile, Mapping, RecognizedSource } from '../../../data/text/sources/source.ts';
@@ -78,7 +78,8 @@ export async function layoutOf(
   const binary = asked ? withPhotosIn(found, asked) : found;
   const isEmbedded = columnsWith(binary, 'photos').length > 0;
   const turns = turnsOf(table, flags);
-  const isStored = !flags.idField && !flags.textField && table.columns.includes('boxwood') && holdsStored(table, path);
+  const isStored =
+    !flags.idField && !flags.textField && table.columns.includes(STORED_MARK) && holdsStored(table, path);
   const fixed = isEmbedded ? [] : (asked ?? rules.photoColumns ?? (isStored ? [] : turns && conversationPhotos(table)));
 
   const plain = table.columns.filter(

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import type { FieldValue } from '../../../data/datasets/sample.ts';
+import { STORED_MARK } from '../../../data/datasets/stored-sample.ts';
 import { isPhotoName } from '../../../data/images/image-names.ts';
 import { asBuffer } from '../../../formats/bytes/byte-source.ts';
 import { photoType } from '../../../formats/bytes/photo-type.ts';
@@ -71,7 +72,12 @@ export async function binaryColumns(file: ParquetFile): Promise<BinaryColumns> {
     ({ name, type, isList }) => type.endsWith('BYTE_ARRAY') || (type === 'STRUCT' && hasBytes(name, isList)),
   );
   const found: BinaryColumns = { roles: new Map(), hasPaths: false };
+  const isExport = file.columns.some(({ name }) => name === STORED_MARK);
   for (const { name, type, isList } of binary) {
+    if (isExport && (features.get(name)?._type === 'Image' || (type !== 'STRUCT' && !isList))) {
+      found.roles.set(name, type === 'STRUCT' ? 'photos' : 'bytes');
+      continue;
+    }
     const group = await readRowGroups(file, [name], 0, false).next();
     const cells = group.done ? [] : group.value.columns[0];
     // Decimals and UUIDs are stored as bytes too.

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { checkpoint } from '../../../base/context.ts';
 import { isFolder } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
+import { STORED_MARK } from '../../../data/datasets/stored-sample.ts';
 import { isParquet, openParquet } from '../../../formats/tables/parquet.ts';
 import { missingShards } from '../../../storage/shard-names.ts';
 import type { Intake, SampleFormat, SourceFlags } from '../format.ts';
@@ -47,7 +48,7 @@ function filesAt(path: string, flags: SourceFlags, among?: readonly string[]): s
 async function holdsSamples(path: string, known: Set<string>): Promise<boolean> {
   const file = await openParquet(path);
   const schema = JSON.stringify(file.columns);
-  const isExport = file.columns.some(({ name }) => name === 'boxwood') && !/^metadata\./.test(basename(path));
+  const isExport = file.columns.some(({ name }) => name === STORED_MARK) && !/^metadata\./.test(basename(path));
   if (isExport || (!known.has(schema) && columnsWith(await binaryColumns(file), 'photos').length > 0))
     known.add(schema);
   return known.has(schema);

@@ -69,13 +69,16 @@ export function openSourceFile(path: string, flags: SourceFlags, context: Contex
 }
 
 /** Undefined if the file is at fault. `explainRefusal` says how, where no format takes it. */
-export async function ifReadable<T>(read: () => Promise<T>): Promise<T | undefined> {
+export async function ifReadable<T>(
+  read: () => Promise<T>,
+  onFault?: (fault: BoxwoodError) => void,
+): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {
-    if (error instanceof BoxwoodError && (error.code === 'usage' || !NEVER_SKIPPED.includes(error.code)))
-      return undefined;
-    throw error;
+    if (!(error instanceof BoxwoodError) || (error.code !== 'usage' && NEVER_SKIPPED.includes(error.code))) throw error;
+    onFault?.(error);
+    return undefined;
   }
 }
 
