@@ -11,6 +11,7 @@ import { pathsIn, type LinkTarget } from '../../storage/links.ts';
 import { PROVENANCE_FILE, readProvenance, resolveProvenance } from '../../storage/provenance.ts';
 import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
+import { KINDS_BUT_SAMPLES } from '../inspection/kinds.ts';
 import type { Kind } from '../inspection/kinds.ts';
 import { packageKind } from '../manifests/describe.ts';
 import { unpackedFolder } from '../manifests/members.ts';
@@ -35,7 +36,7 @@ export async function checkOther(
   const { path } = findings;
   if (isPlanFile(path)) return { kind: 'plan', count: await checkPlan(findings, within, context) };
   if (isFolder(path)) checkLinks(findings);
-  const { kind, count, title } = await inspectPath(path, {}, context);
+  const { kind, count, title } = await inspectPath(path, { among: KINDS_BUT_SAMPLES }, context);
   if (kind === 'package') {
     for (const problem of (await verifyPackage(path, context)).problems) {
       findings.add('package-mismatch', 'file', problem.path || path, problem.reason);

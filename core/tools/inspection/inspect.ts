@@ -14,12 +14,12 @@ export interface Inspection extends Description {
 
 export async function inspectPath(
   path: string,
-  options: InspectOptions & { key?: string },
+  options: InspectOptions & { key?: string; among?: readonly Kind[] },
   context: Context,
 ): Promise<Inspection> {
   try {
     requireExisting(path);
-    const { reader } = (await detectKind(path, undefined, context)) ?? {};
+    const { reader } = (await detectKind(path, options.among, context)) ?? {};
     if (!reader) throw new BoxwoodError('unknown-format', whyUnknown(path), { path });
     const description = { ...(await describeWith(reader, path, options, context)), path } as Inspection;
     const { key } = options;
@@ -35,13 +35,16 @@ export async function inspectPath(
 async function describeWith(
   reader: KindReader,
   path: string,
-  options: InspectOptions,
+  options: InspectOptions & { among?: readonly Kind[] },
   context: Context,
 ): Promise<Description> {
   try {
     return await reader.describe(path, options, context);
   } catch (error) {
-    const samples = toBoxwoodError(error).code === 'unknown-format' && (await detectKind(path, ['samples'], context));
+    const samples =
+      !options.among &&
+      toBoxwoodError(error).code === 'unknown-format' &&
+      (await detectKind(path, ['samples'], context));
     if (!samples || samples.reader === reader) throw error;
     return samples.reader.describe(path, options, context);
   }

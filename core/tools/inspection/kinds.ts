@@ -35,6 +35,9 @@ const REGISTRY = [
 /** `arrays` is a file of several arrays, any of which may be the vectors. The reader of vectors reports it. */
 export type Kind = (typeof REGISTRY)[number]['kind'] | 'arrays';
 
+/** Nearly any folder can be a source of samples, which says nothing of the DBs or files that it holds. */
+export const KINDS_BUT_SAMPLES: readonly Kind[] = REGISTRY.map(({ kind }) => kind).filter((kind) => kind !== 'samples');
+
 /** With `among`, only those kinds are tried. */
 export async function detectKind(
   path: string,

@@ -9,6 +9,7 @@ import type { Description } from '../../data/kind.ts';
 import { isLmdbFolder, LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
+import { KINDS_BUT_SAMPLES } from '../inspection/kinds.ts';
 import { CARD_FILE, MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
 
 export interface PackedItem {
@@ -84,7 +85,7 @@ export function* filesUnder(path: string, above: string[] = []): Generator<strin
 /** Anything may be packed, such as a licence. Data of a known kind that is damaged may not. */
 async function describe(path: string, context: Context): Promise<Description | undefined> {
   try {
-    return await inspectPath(path, {}, context);
+    return await inspectPath(path, { among: KINDS_BUT_SAMPLES }, context);
   } catch (error) {
     if (error instanceof BoxwoodError && error.code === 'unknown-format') return undefined;
     throw error;
