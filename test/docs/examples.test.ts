@@ -19,8 +19,9 @@ afterAll(() => rmSync(original, { recursive: true, force: true }));
 function tutorialFolder() {
   const sample = join(original, 'sample');
   const steps = existsSync(sample) ? [] : readPage(TUTORIAL).blocks.flatMap(commandsIn);
-  for (const step of steps.filter((command) => command.includes(' --out '))) {
-    const { status, stderr } = boxwood(step.split(' ').slice(1), { cwd: existsSync(sample) ? sample : original });
+  for (const step of steps.filter((command) => / --out | dataset (scan|tag) /.test(command))) {
+    const words = step.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
+    const { status, stderr } = boxwood(words.slice(1), { cwd: existsSync(sample) ? sample : original });
     expect(status, stderr).toBe(0);
   }
   const folder = tempFolder();
