@@ -32,8 +32,9 @@ export class RowBuffer {
 
   #insert(cellCount: number): Statement {
     const row = `(${Array(this.#width).fill('?').join()})`;
+    // Without OR FAIL, each statement opens a savepoint, at which the index of words is written out.
     return this.#db.prepare(
-      `INSERT INTO ${this.#table} VALUES ${Array(cellCount / this.#width)
+      `INSERT OR FAIL INTO ${this.#table} VALUES ${Array(cellCount / this.#width)
         .fill(row)
         .join()}`,
     );
