@@ -13,6 +13,8 @@ export interface PoolOptions {
   /** All cores if absent. With 1, the work is done on the calling thread. */
   threads?: number;
   signal: AbortSignal;
+  /** The most workers, where the calling thread has much to do itself. */
+  workers?: number;
   /** How many items may be under way or waiting, where each result is large. */
   itemsAhead?: number;
   /** From `withEarlyThreads`. */
@@ -63,7 +65,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
 ): AsyncGenerator<Result> {
   const { shortcut, early } = options;
   const threads = threadCount(options.threads);
-  const pool = new Pool<Item, Result>(task, setup, threads, early);
+  const pool = new Pool<Item, Result>(task, setup, options.workers ?? threads, early);
   const source = concat(items);
   try {
     const head = [await source.next(), await source.next()].flatMap((next) => (next.done ? [] : [next.value]));

@@ -15,7 +15,8 @@ import { LATER_INDEXES } from './schema.ts';
 import { makeIdsUnique, type RepeatedIds } from './unique-ids.ts';
 
 const HASHED_AT_ONCE = 1 << 16;
-/** FTS5 writes its index in pieces of this size, and merges them. */
+/** FTS5 writes a piece of its index after each statement or full buffer, and must then merge the pieces. */
+const INDEXED_AT_ONCE = 50_000;
 const WORD_BUFFER_BYTES = 32 << 20;
 
 export interface WrittenDataset {
@@ -37,6 +38,8 @@ export class DatasetWriter {
   readonly #hash = createHash('sha256');
   #unhashed = '';
   #count = 0;
+  /** The samples whose words are in the index. */
+  #indexed = 0;
   #hasConversations = false;
 
   /** `folder` is empty, and may be staged. */
@@ -51,8 +54,9 @@ export class DatasetWriter {
       boxes: new RowBuffer(db, 'boxes', 9),
     };
     this.#insert = {
-      // The index of words would be written out after each statement of several rows.
-      words: db.prepare('INSERT INTO words (rowid, text) VALUES (?, ?)'),
+      words: db.prepare(
+        `INSERT INTO words (rowid, text) SELECT sample, group_concat(text, ' ') FROM texts WHERE sample >= ? GROUP BY sample`,
+      ),
       tags: db.prepare('INSERT OR IGNORE INTO tags VALUES (?, ?)'),
       containers: db.prepare('INSERT INTO containers VALUES (?, ?, ?, ?, ?)'),
     };
@@ -97,22 +101,22 @@ export class DatasetWriter {
     this.#addMembers(this.#rows.photos, row, photos);
     this.#addMembers(this.#rows.extras, row, extras);
     for (const [position, { text, id, role, fields }] of texts.entries()) {
-      this.#rows.texts.add(row, position, text, id, role, optionalJson(fields));
+      this.#rows.texts.add([row, position, text, id, role, optionalJson(fields)]);
     }
     if (!this.#hasConversations && isConversation(sample)) this.#noteDialect(sample);
     const allText = texts.map(({ text }) => text).join('\n');
-    if (allText) this.#insert.words.run(BigInt(row), allText);
     for (const [position, { photo, label, x, y, width, height, fields }] of boxes.entries()) {
-      this.#rows.boxes.add(row, position, photo, label, x, y, width, height, optionalJson(fields));
+      this.#rows.boxes.add([row, position, photo, label, x, y, width, height, optionalJson(fields)]);
     }
     for (const tag of tags) this.#insert.tags.run(tag, row);
     this.#unhashed += `${id}\0${allText}\0${photos.map(({ name, size }) => `${name}\0${size}`).join('\0')}\n`;
     if (this.#unhashed.length > HASHED_AT_ONCE) this.#flushHash();
-    this.#count++;
+    if (++this.#count - this.#indexed === INDEXED_AT_ONCE) this.#indexWords();
   }
 
   finish(): WrittenDataset {
     for (const rows of [this.#fields, ...Object.values(this.#rows)]) rows.flush();
+    this.#indexWords();
     typeTextColumns(this.#db, this.#textColumns);
     const repeatedIds = makeIdsUnique(this.#db);
     for (const added of this.#attachments) addAttachment({ db: this.#db, folder: this.#folder }, added);
@@ -128,8 +132,14 @@ export class DatasetWriter {
 
   #addMembers(rows: RowBuffer, row: number, members: readonly Member[]): void {
     for (const [position, { name, container, field, offset, size, item }] of members.entries()) {
-      rows.add(row, position, name, container, field, offset, size, item);
+      rows.add([row, position, name, container, field, offset, size, item]);
     }
+  }
+
+  #indexWords(): void {
+    this.#rows.texts.flush();
+    this.#insert.words.run(this.#indexed);
+    this.#indexed = this.#count;
   }
 
   /** By the roles, unless the source has said. */

@@ -42,8 +42,8 @@ export class FieldWriter {
       if (type !== column.type && type !== 'empty') this.#widen(column, type);
       this.#cells[column.storedIn][column.index] = encodeValue(value, column.type);
     }
-    this.#rows.short_fields.add(...short);
-    this.#rows.long_fields.add(...long);
+    this.#rows.short_fields.add(short);
+    this.#rows.long_fields.add(long);
   }
 
   flush(): void {

@@ -52,8 +52,8 @@ function shardsIn(path: string): string[] {
 
 async function readShards(paths: string[], intake: Intake): Promise<void> {
   const { context, sink, bad, flags, leftOut } = intake;
-  const threads = Math.min(MOST_READERS, threadCount(intake.threads));
-  const options = { threads, signal: context.signal, itemsAhead: threads + 1 };
+  const workers = Math.min(MOST_READERS, threadCount(intake.threads) - 1);
+  const options = { threads: intake.threads, workers, itemsAhead: workers + 2, signal: context.signal };
   const departed = { scattered: { count: 0, key: '' }, dotted: { count: 0, key: '' } };
   const shards = openedShards(paths, intake);
   let done = 0;
