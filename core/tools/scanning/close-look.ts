@@ -1,5 +1,5 @@
 // Whether two pictures with like thumbnails are the same in every place. One changed word or bar must tell them apart.
-import { distanceBetween, resample, square, type Plane, type Planes, type Size } from './planes.ts';
+import { distanceBetween, pickPixels, resample, square, type Plane, type Planes, type Size } from './planes.ts';
 
 /** What is decoded for a close look. */
 export const DETAIL_SOURCE = { side: 1024, wholeUpTo: 1536, isFine: true };
@@ -14,6 +14,7 @@ const LEAST_VISIBLE_DEVIATION = 8;
 const OVERALL = { flat: 0.4, perStep: 0.13, ofDeviation: 0.06 };
 /** How many cells away an edge still leaves a trace. */
 const REACH = 1.5;
+const PICKING_PHASES = [0.5, 0];
 
 /** How far two planes may differ, in levels. Each part with `PerStep` grows with the coarser quantisation step. */
 interface Test {
@@ -68,6 +69,21 @@ export class Detail {
     );
   }
 
+  /** As a resize that drops pixels would leave it. */
+  picked(size: Size, phase: number): Detail {
+    const pick = (plane: Plane): Plane => pickPixels(plane, size, phase);
+    const { luma, blue, red, alpha } = this.planes;
+    return new Detail(
+      { luma: pick(luma), blue: pick(blue), red: pick(red), alpha: alpha && pick(alpha) },
+      size,
+      this.step,
+    );
+  }
+
+  get isWhole(): boolean {
+    return this.planes.luma.values.length === this.stored.width * this.stored.height;
+  }
+
   grid(test: Test, size: Size): Plane | undefined {
     const plane = this.planes[test.plane];
     const last = this.#grids.get(test)?.size;
@@ -82,6 +98,16 @@ export class Detail {
 export function misfit(first: Detail, second: Detail): number {
   const [small, large] = [first, second].sort((a, b) => a.planes.luma.values.length - b.planes.luma.values.length);
   if (!haveOneShape(small.planes.luma, large.planes.luma)) return Infinity;
+  let fit = misfitOfPair(small, large);
+  // Dropping pixels leaves jagged edges that no averaging gives, so it is done to the larger picture too.
+  const isShrunk = small.isWhole && large.isWhole && small.planes.luma.width < large.planes.luma.width;
+  for (const phase of isShrunk ? PICKING_PHASES : []) {
+    if (fit === Infinity) fit = misfitOfPair(small, large.picked(small.planes.luma, phase));
+  }
+  return fit;
+}
+
+function misfitOfPair(small: Detail, large: Detail): number {
   const isFlattened = !small.planes.alpha !== !large.planes.alpha;
   if (isFlattened && large.deviation < LEAST_VISIBLE_DEVIATION) return Infinity;
   const isResized = small.stored.width * small.stored.height !== large.stored.width * large.stored.height;

@@ -21,7 +21,8 @@ export async function judgeSamples(table: PhotoTable, findings: Findings, contex
   const verdicts = await judgePhotos(table, findings, context);
   const { dataset } = table;
   const { problems } = verdicts;
-  const expected = { photos: table.files.length > 0, texts: dataset.value('SELECT 1 FROM texts LIMIT 1') === 1 };
+  const withTexts = Number(dataset.value('SELECT count(*) FROM short_fields WHERE text_count > 0'));
+  const expected = { photos: table.files.length > 0, texts: 2 * withTexts > dataset.count };
   const sql = 'SELECT sample, text, role FROM texts WHERE sample >= ? AND sample < ? ORDER BY sample, position';
   for (let first = 0; first < dataset.count; first += SAMPLES_AT_ONCE) {
     await checkpoint(context);

@@ -62,6 +62,17 @@ export function resample(plane: Plane, size: Size, spread = 0): Plane {
   return { width, height, values };
 }
 
+/** Nearest-neighbour resizing. Each new pixel is the old one at `phase` of its area: 0 in OpenCV, 0.5 in Pillow. */
+export function pickPixels(plane: Plane, { width, height }: Size, phase: number): Plane {
+  const values = new Uint8ClampedArray(width * height);
+  const columns = Uint32Array.from({ length: width }, (_, x) => ((x + phase) * plane.width) / width);
+  for (let y = 0; y < height; y++) {
+    const start = Math.floor(((y + phase) * plane.height) / height) * plane.width;
+    for (let x = 0; x < width; x++) values[y * width + x] = plane.values[start + columns[x]];
+  }
+  return { width, height, values };
+}
+
 function forEachOverlap(
   oldLength: number,
   newLength: number,

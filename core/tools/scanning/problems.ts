@@ -11,7 +11,7 @@ export const PROBLEMS = {
   truncated: 'its photo is cut short',
   undecodable: 'its photo is damaged',
   'image-marks': 'its image marks and its photos disagree',
-  'empty-text': 'it has a blank text, or none',
+  'empty-text': 'it has a blank text, or none where most samples have one',
   'wrong-type': 'its photo is sound, but not of the type that its name says',
 } as const;
 
@@ -31,7 +31,7 @@ export function numberOfProblem(problem: string | null | undefined): number {
 const IMAGE_MARK = /<image(?:[ _-]?\d+)?>|<\|image(?:_\d+|_pad)?\|>|<IMG_CONTEXT>|<img>[^<]*<\/img>/g;
 const BLANK = /^[\s\p{Cc}\p{Cf}]*$/u;
 
-/** What any sample of the dataset has. */
+/** Photos, if any sample of the dataset has one. Texts, if most have one: a few notes beside photos are no captions. */
 export interface Expected {
   photos: boolean;
   texts: boolean;

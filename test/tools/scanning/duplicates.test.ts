@@ -50,6 +50,28 @@ test('copies of tiny, grey, padded, transparent, plain and large pictures are fo
     blotches(6, 500, 333).resize(2001).jpeg({ quality: 90 }).toBuffer(),
   ]).then(expectCopiesFound));
 
+test('a copy that was halved by dropping pixels is found, whichever it dropped', async () => {
+  const { data, info } = await blotches(7, 320, 240).removeAlpha().raw().toBuffer({ resolveWithObject: true });
+  // A fine grain, which averaging would smooth away.
+  const grainy = data.map((level, at) => level * 0.7 + (Math.imul(Math.floor(at / 3) ** 2, 0x9e3779b1) >>> 26));
+  const jpeg = (pixels, width, height) =>
+    sharp(pixels, { raw: { width, height, channels: 3 } })
+      .jpeg()
+      .toBuffer();
+  const halved = (phase) =>
+    jpeg(
+      grainy.filter((_, at) => Math.floor(at / 3) % 2 === phase && Math.floor(at / 3 / info.width) % 2 === phase),
+      160,
+      120,
+    );
+  const { field } = await scanFiles({
+    'even.jpg': await halved(0),
+    'odd.jpg': await halved(1),
+    'photo.jpg': await jpeg(grainy, 320, 240),
+  });
+  expect(field('duplicate_of')).toEqual({ 'even.jpg': 'photo.jpg', 'odd.jpg': 'photo.jpg' });
+});
+
 test('pictures that differ in a detail, in colour or only in opacity are not joined', async () => {
   const bars = (height, colour) =>
     [100, height, 180].map((tall, bar) => ({ x: 50 + 100 * bar, y: 350 - tall, width: 60, height: tall, colour }));

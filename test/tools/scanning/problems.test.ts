@@ -96,11 +96,14 @@ test('nothing that Pillow writes is called broken', async (context) => {
   expect([undecoded, warnings]).toEqual([6, [expect.stringContaining('6 photos could not be checked in full')]]);
 });
 
-test('a blank text is a problem, and so is none where others have one', async () => {
+test('a blank text is a problem, and so is none where most have one', async () => {
   const texts = { fine: ['a dog'], none: [], blank: [' \n\u200b'], second: ['a cat', ''] };
   const samples = Object.entries(texts).map(([id, texts]) => ({ id, texts, photos: ['a.jpg'] }));
   const { field } = await scanFiles({ 'a.jpg': jpegOf(1) }, samples);
   expect(field('problem')).toEqual({ none: 'empty-text', blank: 'empty-text', second: 'empty-text' });
+  const mostlyBare = [...samples, ...['x', 'y'].map((id) => ({ id, photos: ['a.jpg'] }))];
+  const few = await scanFiles({ 'a.jpg': jpegOf(1) }, mostlyBare);
+  expect(few.field('problem')).toEqual({ blank: 'empty-text', second: 'empty-text' });
 });
 
 test("a conversation's marks must be as many as its photos", async () => {
