@@ -1,10 +1,11 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ANNOTATIONS_NOTE } from '../../../core/data/text/sources/dataset.ts';
 import { TextDb } from '../../../core/data/text/text-db.ts';
 import { workspace } from '../../support/colour-dataset.ts';
 import { makeDataset } from '../../support/datasets.ts';
 import { failureOf } from '../../support/errors.ts';
 import { makeImageDb } from '../../support/features.ts';
+import { jsonLines, sourceFolder } from '../../support/sample-sources.ts';
 import { cocoCaptions, writeJson, writeVocabulary } from '../../support/texts.ts';
 
 function recordsOf(path) {
@@ -66,19 +67,52 @@ test('a conversation and the flags for files are refused', async () => {
   expect((await failureOf(build([talk], { textField: 'x' }))).message).toMatch(/--text-field does not apply/);
 });
 
-test("with the annotations' note, the records equal those built from the annotations", async () => {
-  const { at, run } = workspace();
+function coco2017() {
   const { images, annotations } = cocoCaptions();
   for (const image of images) image.file_name = image.file_name.replace('COCO_train2014_', '');
-  const files = [writeJson(at('captions_val2017.json'), { images, annotations })];
-  await run('text build', { files, tokenizer: writeVocabulary(at('vocab.txt')), out: at('original') });
-  const textOf = (item) => ({ id: String(item.id), text: item.caption, fields: new Map(Object.entries(item)) });
-  const { records } = await build((writer) => {
-    writer.note(ANNOTATIONS_NOTE, { task: 'captions', imagePrefix: 'coco_val2017' });
-    return images.map(({ id, file_name }) =>
-      sample(String(id), file_name, ...annotations.filter(({ image_id }) => image_id === id).map(textOf)),
-    );
-  });
+  return { images, annotations };
+}
+
+const question = (id, image) => ({ image_id: image, question: 'A dog?', question_id: id });
+const answer = (id, image) => ({ question_id: id, image_id: image, answers: [{ answer: 'red' }, { answer: 'blue' }] });
+
+test.each([
+  ['coco_val2017_000000000001.npz', { 'captions_val2017.json': coco2017() }],
+  [
+    'coco_val2014_000000000009.npz',
+    {
+      'q.json': { questions: [question(1, 9), question(2, 8), question(3, 9)] },
+      'a.json': { annotations: [answer(1, 9), answer(2, 8), answer(3, 9)] },
+    },
+  ],
+  [
+    'nlvr2_dev-8-0-img0.npz',
+    { 'dev.json': jsonLines([{ identifier: 'dev-8-0-1', sentence: 'A dog', label: 'True' }]) },
+  ],
+  [
+    'flickr30k_000000000012.npz',
+    {
+      've.jsonl': jsonLines(
+        ['p', 'q'].map((pairID) => ({ pairID, Flickr30K_ID: '12', sentence2: 'A dog', gold_label: 'neutral' })),
+      ),
+    },
+  ],
+  [
+    'gcc_val_000000000000.npz',
+    {
+      'Validation_GCC-1.1.0-Validation.tsv': 'a dog runs\thttp://a.example/x.jpg\na cat sits\thttp://b.example/x.jpg\n',
+    },
+  ],
+])('a dataset of annotations gives the records of the annotations, with keys such as %s', async (key, contents) => {
+  const { at, run } = workspace();
+  const folder = sourceFolder(contents);
+  const files = Object.keys(contents).map((name) => join(folder, name));
+  const answers = contents['q.json'] && writeJson(at('ans2label.json'), { blue: 0, red: 1 });
+  const options = { tokenizer: writeVocabulary(at('vocab.txt')), answers };
+  await run('text build', { ...options, files, out: at('original') });
+  await run('dataset create', { sources: files, out: at('set') });
+  await run('text build', { ...options, files: [at('set')], out: at('db') });
+  const records = recordsOf(at('db'));
   expect(records).toEqual(recordsOf(at('original')));
-  expect(records[1].img_fname).toBe('coco_val2017_000000000001.npz');
+  expect(Object.values(records).flatMap(({ img_fname }) => img_fname)).toContain(key);
 });

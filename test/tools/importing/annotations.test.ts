@@ -210,8 +210,8 @@ test("VQA's questions are grouped by photo with their answers, and RefCOCO keeps
   const vqa = await created([folder]);
   expect([outline(vqa), vqa.warnings]).toEqual([[`42 | ${photo} | Q1? | Q2?`], []]);
   expect(await textsOf(vqa)).toEqual([
-    ['1', { answers: [{ answer: 'A1' }] }],
-    ['2', { answers: [{ answer: 'A2' }] }],
+    ['1', { question_id: 1, image_id: 42, question: 'Q1?', answers: [{ answer: 'A1' }] }],
+    ['2', { question_id: 2, image_id: 42, question: 'Q2?', answers: [{ answer: 'A2' }] }],
   ]);
 
   const refs = [{ ref_id: 0, ann_id: 1, image_id: 42, split: 'testA', sentences: [{ sent_id: 5, sent: 'left dog' }] }];

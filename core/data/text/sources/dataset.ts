@@ -3,6 +3,7 @@ import type { Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { counted } from '../../../base/wording.ts';
 import { parsePythonJson, type PyDict } from '../../../formats/json/python-json.ts';
+import { URL_START } from '../../../formats/tables/row-likeness.ts';
 import { Dataset, withDataset } from '../../datasets/dataset.ts';
 import { jsonText } from '../../datasets/field-values.ts';
 import { targetFinder } from '../../datasets/id-ways.ts';
@@ -10,7 +11,7 @@ import { requireSomeRows } from '../../datasets/keying.ts';
 import { isConversation, textIdOf, type Sample } from '../../datasets/sample.ts';
 import { chosenRows, type SampleChoice } from '../../datasets/selection.ts';
 import { imageStem, isBareId } from '../../images/image-names.ts';
-import { cocoPrefix, type ImageReference } from '../image-resolver.ts';
+import { cocoPrefix, GUESSED_PREFIX, type ImageReference } from '../image-resolver.ts';
 import { TEXT_TASKS, type TextTask } from '../tasks.ts';
 import { readAnswerTable, type AnswerTable } from '../vqa-answers.ts';
 import { targetFields } from './any-table.ts';
@@ -24,6 +25,10 @@ export interface AnnotationsNote {
   task?: TextTask;
   /** The `prefix` of their images, such as `coco_val2017`. */
   imagePrefix?: string;
+  /** Numbers are ids of COCO's, whether or not a prefix says of which split. */
+  hasCocoIds?: boolean;
+  /** The photos have only addresses, and features are named after the sample's number, as for Conceptual Captions. */
+  idsNumberPhotos?: boolean;
 }
 
 /** What each task calls its text. Referring expressions need side files that a dataset does not have. */
@@ -103,11 +108,15 @@ function datasetFormat(task: DatasetTask): TextFormat<DatasetSetup, DatasetBatch
     recognize: () => undefined,
 
     async open([{ path }], { sampleRows: rows = new Uint32Array(), answers, imagesAreNamed }, context) {
-      const prefix = await withDataset(path, 'read', photoPrefixOf);
+      const { prefix, note } = await withDataset(path, 'read', (dataset) => ({
+        prefix: photoPrefixOf(dataset),
+        note: dataset.note<AnnotationsNote>(ANNOTATIONS_NOTE) ?? {},
+      }));
+      const guessesSplit = note.hasCocoIds && !prefix && !imagesAreNamed;
       const table = answers ? await readAnswerTable(answers) : undefined;
       return {
-        setup: { prefix, keepsNumbers: !imagesAreNamed, answers: table },
-        batches: batchesOf(path, rows, task === 'nlvr2' ? 2 : 1, context),
+        setup: { prefix, keepsNumbers: !imagesAreNamed && !note.hasCocoIds, answers: table },
+        batches: batchesOf(path, rows, { ...note, photoCount: task === 'nlvr2' ? 2 : 1, guessesSplit }, context),
       };
     },
 
@@ -120,18 +129,27 @@ function datasetFormat(task: DatasetTask): TextFormat<DatasetSetup, DatasetBatch
   };
 }
 
-function* batchesOf(path: string, rows: Uint32Array, photoCount: number, context: Context): Generator<DatasetBatch> {
+interface Naming extends AnnotationsNote {
+  photoCount: number;
+  guessesSplit?: boolean;
+}
+
+function* batchesOf(path: string, rows: Uint32Array, naming: Naming, context: Context): Generator<DatasetBatch> {
   const dataset = new Dataset(path);
   try {
     const find = targetFinder(dataset, 'photoName');
     let withoutText = 0;
+    let guessed: string | undefined;
     for (const samples of dataset.batches(rows)) {
       const names = [...new Set(samples.flatMap(({ photos }) => photos.map(({ name }) => name)))];
       const targets = find(names);
       const repeated = new Set(names.filter((_, index) => targets[index] === 'ambiguous'));
       const items = samples.flatMap((sample) => {
         withoutText += Number(sample.texts.length === 0);
-        const [problem, photos] = [problemOf(sample, photoCount, repeated), sample.photos.map(({ name }) => name)];
+        const isNumbered = naming.idsNumberPhotos && /^\d+$/.test(sample.id);
+        const photos = sample.photos.map(({ name }) => (isNumbered && URL_START.test(name) ? sample.id : name));
+        const problem = problemOf(sample, naming.photoCount, repeated);
+        if (naming.guessesSplit) guessed ??= photos.find((name) => isBareId(name) && !photoReference(name, '').prefix);
         return sample.texts.map(({ text, fields }, position): Item => {
           return {
             row: sample.row,
@@ -144,6 +162,12 @@ function* batchesOf(path: string, rows: Uint32Array, photoCount: number, context
         });
       });
       yield { path, items };
+    }
+    if (guessed) {
+      const named = `Those such as ${guessed} were named ${GUESSED_PREFIX}_<id>.npz`;
+      context.warn(
+        `The dataset does not say which split its images are from. ${named}; --images or --prefix changes that`,
+      );
     }
     if (withoutText > 0) context.warn(`The text DB has nothing of ${counted(withoutText, 'sample')} without a text`);
   } finally {
@@ -171,7 +195,7 @@ function exampleOf(item: Item, task: DatasetTask, { prefix, keepsNumbers, answer
     const isOwnKey = keepsNumbers && !image.prefix && isBareId(name);
     return isOwnKey ? { ...image, id: imageStem(name), isLiteral: true } : image;
   });
-  const given = own.get('answers') ?? own.get('answer');
+  const given = own.get('answers') ?? own.get('answer') ?? own.get('target');
   if (answers && given === undefined) throw new BoxwoodError('missing-field', 'the question has no answers');
   const laterFields =
     answers && new Map([['target', targetFields(given ?? null, 'vqa', answers).get('target') ?? null]]);

@@ -27,7 +27,8 @@ interface CocoFile extends Annotations {
 
 type Entry = [file: number, line: number, isImage: boolean, item: PyDict];
 
-export async function readCoco(given: Annotations[], intake: Intake): Promise<void> {
+/** Gives the prefixes of the images. */
+export async function readCoco(given: Annotations[], intake: Intake): Promise<string[]> {
   const { flags, context, bad } = intake;
   const splits = splitsOfFiles(given.map(({ path }) => path));
   refuseIdleFlags(given, intake);
@@ -71,6 +72,7 @@ export async function readCoco(given: Annotations[], intake: Intake): Promise<vo
       for (const draft of draftsOfId(entries, files, finder, intake)) await addDraft(draft, finder, intake);
     }
   });
+  return files.map(({ prefix }) => prefix);
 }
 
 export async function firstCocoPhotos(file: Annotations, context: Context): Promise<PhotoName[]> {
@@ -184,7 +186,7 @@ function annotate({ texts, boxes, fields }: Draft, item: PyDict, { mapping = {},
     texts.push({
       text: textIn(item, mapping.text),
       id: idText(item.get(mapping.id ?? '')),
-      fields: without(item, mapping.text, mapping.id, mapping.image),
+      fields: item,
     });
   } else if (found.length === 0) {
     fields.set('annotations', [

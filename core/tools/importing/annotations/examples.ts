@@ -19,8 +19,11 @@ import type { Annotations } from './files.ts';
 /** Advice about what only a text DB needs. */
 const FOR_TEXT_BUILD = /--answers|--images|--split chooses/;
 
-/** All files are of one layout. Questions and expressions are grouped by photo, and each statement is a sample. */
-export async function readExamples(files: Annotations[], intake: Intake): Promise<void> {
+/**
+ * All files are of one layout. Questions and expressions are grouped by photo, and each statement is a sample. Gives
+ * the prefixes of the images.
+ */
+export async function readExamples(files: Annotations[], intake: Intake): Promise<string[]> {
   const { flags, context, bad, passedOver, scratch, sink } = intake;
   const [{ format }] = files;
   const withTexts = files.filter(({ mapping }) => mapping);
@@ -31,6 +34,7 @@ export async function readExamples(files: Annotations[], intake: Intake): Promis
   const splitOf = new Map(withTexts.map(({ path }, index) => [path, pathSplits[index]]));
   const untyped = files.flatMap(({ table }) => (table && /^[CT]SV$/.test(table.container) ? table.columns : []));
   sink.noteTextColumns(untyped);
+  const prefixes = new Set<string>();
   const spool = new Spool(join(scratch, 'spool'));
   const warn = (message: string): void => (FOR_TEXT_BUILD.test(message) ? undefined : context.warn(message));
 
@@ -39,7 +43,9 @@ export async function readExamples(files: Annotations[], intake: Intake): Promis
     const all = new Map([...(refs?.get(idText(fields.get('ref_id'))) ?? []), ...fields, ...(isGrouped ? later : [])]);
     const split = splitOf.get(place.path);
     if (split !== undefined && !all.has('split')) all.set('split', split);
-    const texts = [isGrouped ? { text, id } : { text, fields: new Map(later) }];
+    // A text keeps its whole record, so that a text DB of the dataset equals one of the files.
+    const texts = [{ text, id: isGrouped ? id : undefined, fields: refs ? undefined : new Map([...fields, ...later]) }];
+    for (const { prefix } of [image].flat()) prefixes.add(prefix);
     return { place, rowNumber, id: isGrouped ? undefined : id, photos: [image].flat(), texts, fields: all };
   }
 
@@ -72,6 +78,7 @@ export async function readExamples(files: Annotations[], intake: Intake): Promis
     const textColumns = new Set(withTexts.flatMap(({ mapping }) => [mapping?.id ?? '', mapping?.text ?? '']));
     for await (const draft of groups.drafts({ textColumns }, context)) await addDraft(draft, finder, intake);
   }).finally(() => spool.close());
+  return [...prefixes];
 }
 
 /** The columns of RefCOCO's refs, such as `split`, which a text DB has no use for. */

@@ -38,7 +38,8 @@ export async function recognizeAnnotations(path: string, flags: SourceFlags, con
   if (format === cocoCaptions || file.title === 'COCO objects') return { ...file, reader: 'coco' };
   if (format === karpathy) {
     const layout = await layoutOf(opened, KARPATHY_PATHS, {}, context);
-    return { ...file, reader: 'table', layout };
+    const prefix = layout.table.columns.includes('cocoid') ? layout.prefix : 'flickr30k';
+    return { ...file, reader: 'table', layout: { ...layout, prefix } };
   }
   if (!isTable) return { ...file, reader: 'examples' };
 

@@ -5,9 +5,12 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { isFolder } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
 import { NOTES } from '../../../data/text/describe-annotations.ts';
+import { ANNOTATIONS_NOTE, type AnnotationsNote } from '../../../data/text/sources/dataset.ts';
 import { listWith } from '../../../data/text/sources/items.ts';
 import { refCoco } from '../../../data/text/sources/refcoco.ts';
 import { isTextDb } from '../../../data/text/text-db.ts';
+import { vqa } from '../../../data/text/sources/vqa.ts';
+import { ROW_NUMBER } from '../../../data/text/tasks.ts';
 import { familyOf } from '../../../storage/shard-names.ts';
 import type { Intake, SampleFormat, SourceFlags } from '../format.ts';
 import { NAMES_TRIED, nearbyFolders } from '../naming/nearby-folders.ts';
@@ -74,11 +77,29 @@ async function readAnnotations(files: Annotations[], intake: Intake): Promise<vo
   const readerOf = ({ reader, format }: Annotations): Annotations['reader'] =>
     hasRefs && format === refCoco ? 'examples' : reader;
   const coco = files.filter((file) => readerOf(file) === 'coco');
-  if (coco.length > 0) await readCoco(coco, intake);
+  const prefixes = coco.length > 0 ? await readCoco(coco, intake) : [];
   const layouts = files.flatMap(({ layout }) => layout ?? []);
   if (layouts.length > 0) await readTables(withSplits(layouts), intake, { areAnnotations: true });
+  prefixes.push(...layouts.map(({ prefix }) => prefix));
   const examples = files.filter((file) => readerOf(file) === 'examples');
-  for (const alike of Map.groupBy(examples, ({ format }) => format).values()) await readExamples(alike, intake);
+  for (const alike of Map.groupBy(examples, ({ format }) => format).values())
+    prefixes.push(...(await readExamples(alike, intake)));
+  intake.sink.note(ANNOTATIONS_NOTE, noteOf(files, prefixes));
+}
+
+/** Only what holds for all of the files. */
+function noteOf(files: Annotations[], prefixes: string[]): AnnotationsNote {
+  const only = <Value>(values: Value[]): Value | undefined => (new Set(values).size === 1 ? values[0] : undefined);
+  const task = only(files.filter(({ mapping }) => mapping).map(({ format }) => format.task));
+  return {
+    // A dataset's referring expressions can only be captions.
+    task: task === 're' ? undefined : task,
+    imagePrefix: only(prefixes),
+    hasCocoIds: files.every(({ reader, format }) => reader === 'coco' || format === vqa),
+    idsNumberPhotos: files.every(
+      ({ layout }) => layout?.urlColumn && [undefined, ROW_NUMBER, ...layout.photoColumns].includes(layout.mapping.id),
+    ),
+  };
 }
 
 /** In a folder with photos, only tables that name some of them count. The others are strays. */
