@@ -32,6 +32,7 @@ const inspect = defineOperation({
   next(found) {
     const isSource =
       ['samples', 'annotations', 'image-db', 'text-db'].includes(found.kind) ||
+      'samples' in found ||
       ('format' in found && found.format === 'clip-retrieval');
     const step = { label: 'Make a dataset of it', operation: 'dataset create', input: { sources: [found.path] } };
     return isSource && found.key === undefined ? [step] : [];

@@ -38,8 +38,9 @@ async function describeWith(
   options: InspectOptions & { among?: readonly Kind[] },
   context: Context,
 ): Promise<Description> {
+  let description: Description;
   try {
-    return await reader.describe(path, options, context);
+    description = await reader.describe(path, options, context);
   } catch (error) {
     const samples =
       !options.among &&
@@ -48,4 +49,6 @@ async function describeWith(
     if (!samples || samples.reader === reader) throw error;
     return samples.reader.describe(path, options, context);
   }
+  if (options.among || !['annotations', 'vectors'].includes(description.kind)) return description;
+  return (await import('./table-samples.ts')).withSamples(path, description, context);
 }

@@ -107,3 +107,12 @@ test.for([
   }));
   for (const path of [folder, join(folder, file)]) expect((await created([path])).samples).toMatchObject(expected);
 });
+
+test('inspect takes messages with roles for conversations, and not for captions', async () => {
+  const messages = [
+    { role: 'user', content: '<image>Who is he?' },
+    { role: 'assistant', content: 'He is a player.' },
+  ];
+  const path = join(sourceFolder({ 'c.json': [{ messages, images: ['a.jpg'] }], 'a.jpg': true }), 'c.json');
+  expect(await runOperation('inspect', { path })).toMatchObject({ kind: 'samples', count: 1, textCount: 2 });
+});

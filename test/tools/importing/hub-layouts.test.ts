@@ -181,3 +181,10 @@ test.for(['parquet', 'imagefolder', 'webdataset'])('an export as %s is read back
   expect(second.warnings).toEqual([]);
   expect(await runOperation('inspect', { path: out })).toMatchObject({ kind: 'samples', count: 2 });
 });
+
+test('inspect keeps the kind of a Parquet file with photos and texts, and describes its samples too', async (context) => {
+  const path = realData(context, 'hf-image-datasets/image-bytes.parquet');
+  const found = await runOperation('inspect', { path });
+  expect(found).toMatchObject({ kind: 'annotations', samples: { count: 3, photoCount: 3, textCount: 3 } });
+  expect(found.facts).toContainEqual(['Holds', '3 photos, 3 texts']);
+});
