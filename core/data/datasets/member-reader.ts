@@ -117,7 +117,10 @@ function openFolder(folder: string): OpenContainer {
     read({ name, size }: Member): Buffer {
       const path = join(folder, name);
       if (!isWithin(folder, path)) throw new BoxwoodError('missing-image', 'this path leaves the photo folder');
-      if (!isFile(path)) throw new BoxwoodError('missing-image', 'there is no such photo');
+      if (!isFile(path)) {
+        const hint = 'After "boxwood dataset scan", --where "problem IS NULL" leaves such samples out.';
+        throw new BoxwoodError('missing-image', 'there is no such photo', {}, { hint });
+      }
       return withFile(path, (file) => {
         requireWithinLimit(file.size);
         if (size === undefined || size === file.size) return file.read(0, file.size);

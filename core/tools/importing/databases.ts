@@ -7,6 +7,8 @@ import { counted } from '../../base/wording.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { isImageDb } from '../../data/images/locate.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
+import { ANNOTATIONS_NOTE } from '../../data/text/sources/dataset.ts';
+import type { TextTask } from '../../data/text/tasks.ts';
 import { isTextDb, TextDb, withTextDb } from '../../data/text/text-db.ts';
 import { loadTokenizerSpec } from '../../data/text/tokenizers/load.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
@@ -79,6 +81,7 @@ async function readDatabases(images: ImageDb[], texts: TextDb[], intake: Intake)
       groups.add(JSON.stringify(keys.length > 0 ? keys : id), draft);
     };
     const [textColumns, paired, unknown] = [new Set(['id']), new Set<string>(), new Set<string>()];
+    const tasks = new Set<TextTask>();
     for (const textDb of texts) {
       for (let index = 0; index < textDb.count; index++) {
         context.progress({ stage: 'Reading texts', done: index, total: textDb.count, unit: 'texts' });
@@ -92,14 +95,17 @@ async function readDatabases(images: ImageDb[], texts: TextDb[], intake: Intake)
             Object.fromEntries(Object.entries(record).filter(([name]) => !NO_FIELD.test(name))),
           ) as PyDict;
           for (const [name, value] of fields) if (value === text) textColumns.add(name);
+          tasks.add(taskOf(record, keys));
+          const own = new Map(fields);
           if (texts.length > 1) fields.set('text_db', basename(textDb.path));
           if (keys.length > 1) for (const key of keys) paired.add(key);
           if (images.length > 0) for (const key of keys) if (!images.some((one) => one.has(key))) unknown.add(key);
-          add(keys, { texts: [{ text, id }], fields }, keys.length > 0 ? undefined : id);
+          add(keys, { texts: [{ text, id, fields: own }], fields }, keys.length > 0 ? undefined : id);
         });
       }
       sink.attach({ kind: 'text-db', path: textDb.path, idsAre: 'text', modality: 'text' });
     }
+    if (tasks.size === 1) sink.note(ANNOTATIONS_NOTE, { task: [...tasks][0] });
     for (const imageDb of images) {
       for (const key of imageDb.keys()) if (!paired.has(key)) add([key], { texts: [], fields: new Map() });
     }
@@ -114,6 +120,13 @@ async function readDatabases(images: ImageDb[], texts: TextDb[], intake: Intake)
       sink.attach({ kind: 'image-db', path: imageDb.path, idsAre: 'imageKey', modality: 'image', keys });
     }
   });
+}
+
+/** By the field in which UNITER's scripts keep the tokens' pieces. */
+function taskOf(record: object, imageKeys: string[]): TextTask {
+  if (imageKeys.length === 2) return 'nlvr2';
+  if ('toked_hypothesis' in record) return 've';
+  return 'toked_question' in record ? 'vqa' : 'captions';
 }
 
 /** Many published DBs have only tokens. BERT's vocabularies are fetched for them, as for a build. */

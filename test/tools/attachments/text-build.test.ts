@@ -103,7 +103,7 @@ test.each([
       'Validation_GCC-1.1.0-Validation.tsv': 'a dog runs\thttp://a.example/x.jpg\na cat sits\thttp://b.example/x.jpg\n',
     },
   ],
-])('a dataset of annotations gives the records of the annotations, with keys such as %s', async (key, contents) => {
+])('a dataset of annotations, or of their DB, gives their records, with keys such as %s', async (key, contents) => {
   const { at, run } = workspace();
   const folder = sourceFolder(contents);
   const files = Object.keys(contents).map((name) => join(folder, name));
@@ -115,4 +115,7 @@ test.each([
   const records = recordsOf(at('db'));
   expect(records).toEqual(recordsOf(at('original')));
   expect(Object.values(records).flatMap(({ img_fname }) => img_fname)).toContain(key);
+  await run('dataset create', { sources: [at('original')], out: at('set of the DB') });
+  await run('text build', { tokenizer: options.tokenizer, files: [at('set of the DB')], out: at('again') });
+  expect(recordsOf(at('again'))).toEqual(records);
 });
