@@ -1,11 +1,9 @@
 // What compression saves and costs, measured on the first images of a source.
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
-import { temporaryFolder } from '../../storage/temporary-folder.ts';
+import { inTemporaryFolder } from '../../storage/temporary-folder.ts';
 import { convertImages } from './convert.ts';
 import { decodeImageRecord } from './record.ts';
 import { readNaming } from './sources/naming.ts';
@@ -42,15 +40,14 @@ export interface EncodingComparison {
   skipped: SkippedItem[];
 }
 
+type Measurement = { cost: EncodingCost } & Pick<EncodingComparison, 'count' | 'skipped'>;
+
 export async function compareEncodings(options: ComparisonOptions, context: Context): Promise<EncodingComparison> {
   const { rule, sample, skipBad, threads } = options;
   const { files } = resolveSources([options.source], rule);
   const naming = await readNaming(options, context);
-  const scratch = temporaryFolder();
 
-  async function measure(compressed: boolean): Promise<{ cost: EncodingCost; count: number; skipped: SkippedItem[] }> {
-    const folder = join(scratch.path, String(compressed));
-    mkdirSync(folder);
+  async function measure(compressed: boolean, folder: string): Promise<Measurement> {
     const scan = { files, stage: 'Sampling', badItems: new BadItems(skipBad), threads };
     const settings = { variant: { rule, compressed }, keepOrder: false, naming, alreadyCut: [] };
     const keys: string[] = [];
@@ -73,28 +70,15 @@ export async function compareEncodings(options: ComparisonOptions, context: Cont
       });
     }
     const count = keys.length;
-    return {
-      cost: { bytesPerImage: bytes / count, imagesPerSecond: (count / quickest) * 1000 },
-      count,
-      skipped: scan.badItems.skipped,
-    };
+    const cost = { bytesPerImage: bytes / count, imagesPerSecond: (count / quickest) * 1000 };
+    return { cost, count, skipped: scan.badItems.skipped };
   }
 
-  try {
-    const { cost: plain, count, skipped } = await measure(false);
-    const { cost: compressed } = await measure(true);
-    const bytesSaved = plain.bytesPerImage - compressed.bytesPerImage;
-    const secondsLost = 1 / compressed.imagesPerSecond - 1 / plain.imagesPerSecond;
-    const breakEvenBytesPerSecond = bytesSaved > 0 && secondsLost > 0 ? bytesSaved / secondsLost : undefined;
-    return {
-      count,
-      plain,
-      compressed,
-      sizeRatio: compressed.bytesPerImage / plain.bytesPerImage,
-      breakEvenBytesPerSecond,
-      skipped,
-    };
-  } finally {
-    scratch.remove();
-  }
+  const { cost: plain, count, skipped } = await inTemporaryFolder((folder) => measure(false, folder));
+  const { cost: compressed } = await inTemporaryFolder((folder) => measure(true, folder));
+  const bytesSaved = plain.bytesPerImage - compressed.bytesPerImage;
+  const secondsLost = 1 / compressed.imagesPerSecond - 1 / plain.imagesPerSecond;
+  const breakEvenBytesPerSecond = bytesSaved > 0 && secondsLost > 0 ? bytesSaved / secondsLost : undefined;
+  const sizeRatio = compressed.bytesPerImage / plain.bytesPerImage;
+  return { count, plain, compressed, sizeRatio, breakEvenBytesPerSecond, skipped };
 }

@@ -1,20 +1,19 @@
-// Confidence tables on the disk: .npz files in the cache folder, never beside the source.
+// Confidence tables on the disk: files in the cache folder, never beside the source.
 import { createHash } from 'node:crypto';
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { visibleEntries } from '../../base/files.ts';
-import { valuesOf } from '../../formats/arrays/array-values.ts';
-import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
-import { decodeNpz, encodeNpz } from '../../formats/arrays/npz.ts';
-import { withFile } from '../../formats/bytes/file-source.ts';
+import { CHUNK_BYTES } from '../../formats/bytes/gzip.ts';
 import { cacheFolder } from '../../setup/places.js';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import type { ConfidenceTable } from './confidence-table.ts';
 
 /** Raise it when the file changes, and when a source comes to be read differently. */
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const FILES_KEPT = 32;
 
 export interface CachedPass {
@@ -34,47 +33,29 @@ export async function stampOf(paths: string[], context: Pick<Context, 'signal'>)
 }
 
 export function cachePathOf(name: string): string {
-  return join(cacheFolder(), 'confidences', `${createHash('sha256').update(name).digest('hex').slice(0, 24)}.npz`);
+  return join(cacheFolder(), 'confidences', `${createHash('sha256').update(name).digest('hex').slice(0, 24)}.gz`);
 }
 
 /** Undefined where the file is absent, damaged, of another version or out of date: a pass then replaces it. */
 export function loadPass(name: string, stamp: string): CachedPass | undefined {
   try {
-    const { facts, ...arrays } = Object.fromEntries(withFile(cachePathOf(name), decodeNpz));
-    const stored = JSON.parse(Buffer.from(facts.bytes).toString()) as CachedPass & {
-      formatVersion: number;
+    const stored = deserialize(gunzipSync(readFileSync(cachePathOf(name)), { chunkSize: CHUNK_BYTES })) as {
+      version: number;
       stamp: string;
+      pass: CachedPass;
     };
-    if (stored.formatVersion !== FORMAT_VERSION || stored.stamp !== stamp) return undefined;
-    const columns = Object.fromEntries(Object.entries(arrays).map(([column, array]) => [column, valuesOf(array)]));
-    return { table: { ...stored.table, ...columns }, skipped: stored.skipped };
+    return stored.version === FORMAT_VERSION && stored.stamp === stamp ? stored.pass : undefined;
   } catch {
     return undefined;
   }
 }
 
-export async function savePass(
-  name: string,
-  stamp: string,
-  { table, skipped }: CachedPass,
-  context: Context,
-): Promise<void> {
-  const { confidences, ends, precisions, rowBytes, storedCounts, ...rest } = table;
-  const column = (dtype: NdArray['dtype'], values: NodeJS.TypedArray): NdArray =>
-    ndarray(dtype, [values.length], values);
-  const arrays = {
-    facts: column('uint8', Buffer.from(JSON.stringify({ formatVersion: FORMAT_VERSION, stamp, table: rest, skipped }))),
-    confidences: column(confidences instanceof Float32Array ? 'float32' : 'float64', confidences),
-    ends: column('uint32', ends),
-    precisions: column('uint8', precisions),
-    rowBytes: column('uint32', rowBytes),
-    storedCounts: column('int32', storedCounts),
-  };
+export async function savePass(name: string, stamp: string, pass: CachedPass, context: Context): Promise<void> {
   const path = cachePathOf(name);
   try {
-    await writeOutput({ path, force: true }, context, (staged) =>
-      writeFileSync(staged.path, encodeNpz(Object.entries(arrays), false)),
-    );
+    // Confidences hardly compress. The gzip is for its checksum.
+    const bytes = gzipSync(serialize({ version: FORMAT_VERSION, stamp, pass }), { level: 0, chunkSize: CHUNK_BYTES });
+    await writeOutput({ path, force: true }, context, (staged) => writeFileSync(staged.path, bytes));
     removeOldest(dirname(path));
   } catch (error) {
     context.signal.throwIfAborted();

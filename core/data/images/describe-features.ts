@@ -1,6 +1,6 @@
 // What `inspect` says about the features that image DBs are built from.
 import type { Context } from '../../base/context.ts';
-import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { BoxwoodError } from '../../base/errors.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
 import type { ArrayJson } from '../../formats/arrays/array-values.ts';
 import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
@@ -12,7 +12,7 @@ import { discover } from './sources/discover.ts';
 import { formatOf } from './sources/formats.ts';
 import { recordOfRegions } from './sources/regions.ts';
 import { resolveSources } from './sources/resolve.ts';
-import { visitImages } from './sources/scan.ts';
+import { findImage, type Search } from './sources/scan.ts';
 import type { PendingImage, SourceFile } from './sources/source.ts';
 import { DEFAULT_RULE } from './variants.ts';
 
@@ -41,39 +41,21 @@ export const featuresKind: KindReader = {
     const { files, photos } = resolveSources([path], DEFAULT_RULE);
     const titles = new Set<string>();
     const started = performance.now();
-    let first: { key: string; record: ImageRecord } | undefined;
-    let failure: BoxwoodError | undefined;
-    let count = 0;
+    let search: Search<ReturnType<typeof asStored>> | undefined;
     let share = 1;
-    let bytes = 0;
-    await visitImages(files, context, {
-      // One bad image does not spoil the description of the others.
-      image(pending) {
-        count++;
-        if (first) return;
-        try {
-          first = asStored(pending);
-        } catch (error) {
-          failure ??= toBoxwoodError(error, pending.place);
-        }
-      },
-      skips(item) {
-        if (first) count += item.count ?? 0;
-        return first !== undefined && item.count !== undefined;
-      },
-      isDone({ title, format, progress }) {
-        titles.add(title);
-        if (!first && count > GLANCE.looks) return true;
-        if (progress?.unit !== 'bytes') return false;
-        bytes = progress.total ?? 0;
-        const isLong =
-          !formatOf({ format }).isIndexed && progress.done > COUNTED_BYTES && performance.now() - started > COUNTING_MS;
-        if (isLong) share = progress.done / bytes;
-        return isLong;
-      },
-    });
-    if (!first) throw failure ?? new BoxwoodError('empty-input', 'it holds no images');
-    const { key, record } = first;
+    // One bad image does not spoil the description of the others.
+    for await (search of findImage(files, context, asStored)) {
+      const { title, format, progress } = search.item;
+      titles.add(title);
+      if (!search.found && search.count > GLANCE.looks) break;
+      const isLong =
+        progress?.unit === 'bytes' && progress.done > COUNTED_BYTES && performance.now() - started > COUNTING_MS;
+      if (isLong && !formatOf({ format }).isIndexed) share = progress.done / (progress.total as number);
+      if (share < 1) break;
+    }
+    if (!search?.found) throw search?.failure ?? new BoxwoodError('empty-input', 'it holds no images');
+    const { found, count, item } = search;
+    const { key, record } = found;
     const arrays = describeArrays(record);
     const format = [...titles].join(', ');
     const countIsEstimate = share < 1;
@@ -88,7 +70,8 @@ export const featuresKind: KindReader = {
       ['Confidences', hasConfidences ? 'yes' : 'none: build with --num-bb N or --keep-all'],
       ['First image', [key, ...arrayLines(arrays)].join('\n')],
     ];
-    if (bytes > 0) facts.splice(2, 0, [FACT.size, formatBytes(bytes)]);
+    if (item.progress?.unit === 'bytes' && item.progress.total)
+      facts.splice(2, 0, [FACT.size, formatBytes(item.progress.total)]);
     if (photos) facts.push([FACT.photos, photos]);
     return {
       kind: 'features',
@@ -117,18 +100,15 @@ export const featuresKind: KindReader = {
       const inFormat = !extension || !wanted.extension || extension === wanted.extension;
       return inFolder && inFormat && (stem === wanted.stem || usualKey(name) === key);
     };
-    let found: Record<string, ArrayJson> | undefined;
-    await visitImages(resolveSources([path], DEFAULT_RULE).files, context, {
-      image(pending) {
-        if (!found && isWanted(pending)) found = recordToJson(at(pending.place, () => asStored(pending)).record);
-      },
-      isDone({ progress }) {
-        if (progress) context.progress({ stage: 'Searching', ...progress });
-        return found !== undefined;
-      },
-    });
-    if (!found) throw new BoxwoodError('unknown-key', 'no such image', { path, key });
-    return found;
+    const { files } = resolveSources([path], DEFAULT_RULE);
+    const take = (pending: PendingImage): ImageRecord | undefined =>
+      isWanted(pending) ? asStored(pending).record : undefined;
+    for await (const { item, found, failure } of findImage(files, context, take)) {
+      if (failure) throw failure;
+      if (item.progress) context.progress({ stage: 'Searching', ...item.progress });
+      if (found) return recordToJson(found);
+    }
+    throw new BoxwoodError('unknown-key', 'no such image', { path, key });
   },
 };
 

@@ -7,11 +7,10 @@ import { counted } from '../../base/wording.ts';
 import { loadPass, savePass, stampOf, type CachedPass } from './confidence-cache.ts';
 import { NO_CONFIDENCES, summarize, type ThresholdSummary } from './confidence-table.ts';
 import { readConfidences } from './read-confidences.ts';
-import { cutNotice } from './sources/choose-variant.ts';
 import { readNaming } from './sources/naming.ts';
 import { noConfidences } from './record.ts';
 import { filesRead } from './sources/formats.ts';
-import { resolveSources, type ResolvedSources } from './sources/resolve.ts';
+import { cutNotice, resolveSources, type ResolvedSources } from './sources/resolve.ts';
 import { sameRule, variantName, type Variant } from './variants.ts';
 
 const PASSES_IN_MEMORY = 4;

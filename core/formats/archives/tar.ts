@@ -47,7 +47,7 @@ export async function* tarMembers(path: string): AsyncGenerator<TarMember> {
   try {
     for await (const entry of archive) {
       const { name, size = 0, type, linkname } = entry.header;
-      const chunks = (): AsyncIterable<Buffer> => withTarErrors(entry as AsyncIterable<Buffer>, path);
+      const chunks = (): AsyncIterable<Buffer> => contentOf(entry as AsyncIterable<Buffer>, path);
       // A sparse file has its real name and size in fields that only some programs read.
       const isSparse = Object.keys((entry.header as { pax?: object }).pax ?? {}).some((key) => key.includes('sparse'));
       const dataOffset = (entry.header as { byteOffset?: number }).byteOffset as number;
@@ -64,9 +64,11 @@ export async function* tarMembers(path: string): AsyncGenerator<TarMember> {
   }
 }
 
-async function* withTarErrors(chunks: AsyncIterable<Buffer>, path: string): AsyncGenerator<Buffer> {
+/** Its reader may stop early. That is kept from `entry`, whose end would be that of the whole tar. */
+async function* contentOf(entry: AsyncIterable<Buffer>, path: string): AsyncGenerator<Buffer> {
+  const chunks = entry[Symbol.asyncIterator]();
   try {
-    yield* chunks;
+    for (let next; !(next = await chunks.next()).done;) yield next.value;
   } catch (error) {
     throw tarError(error, path);
   }

@@ -8,8 +8,9 @@ import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { toNumbers } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { failureOf } from '../../support/errors.ts';
-import { featureArrays, floats, writeNpz } from '../../support/features.ts';
+import { featureArrays, floats, writeFeatureFolder, writeNpz } from '../../support/features.ts';
 import { tempFolder } from '../../support/files.ts';
+import { python } from '../../support/python.ts';
 
 async function build(source, options = {}) {
   const warnings = [];
@@ -60,6 +61,26 @@ test('a tar with hard and symbolic links gives what its folder gives', async () 
   const { records } = await build(packed());
   expect(Object.keys(records)).toHaveLength(4);
   expect(records).toEqual((await build(folder)).records);
+});
+
+test('large members that are no features are passed over, in a tar and in a zip', async (context) => {
+  const folder = tempFolder();
+  writeFeatureFolder(join(folder, 'all/m'));
+  python(context)(
+    `
+    import gzip, os, shutil
+    noise = os.urandom(6 << 20)
+    for name, content in {"a.bin": noise, "b.bin.gz": gzip.compress(noise, 1), "z.bin.gz": gzip.compress(noise, 1)}.items():
+        open(f"{args}/all/{name}", "wb").write(content)
+    for packing in ["zip", "tar"]:
+        shutil.make_archive(f"{args}/all", packing, f"{args}/all")
+    `,
+    folder,
+  );
+  for (const path of [join(folder, 'all.tar'), join(folder, 'all.zip')]) {
+    expect((await build(path)).count).toBe(5);
+    expect(await runOperation('inspect', { path })).toMatchObject({ kind: 'features', count: 5 });
+  }
 });
 
 test.each(['gone.npz', 'gone.tsv'])('the dangling link %s is a bad item, in a folder and in a tar', async (name) => {

@@ -1,6 +1,5 @@
 // Sources inside an archive. Files for each image and self-contained TSVs stream; the rest is left in the spool.
-import { buffer } from 'node:stream/consumers';
-import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
+import { toBoxwoodError } from '../../../base/errors.ts';
 import { tarHead } from '../../../formats/archives/tar.ts';
 import { isZip, MAX_MEMBER_BYTES } from '../../../formats/archives/zip.ts';
 import { isHdf5 } from '../../../formats/bags/hdf5.ts';
@@ -10,7 +9,7 @@ import { isTorch } from '../../../formats/python/torch.ts';
 import { gunzipped, isGzip } from '../../../formats/bytes/gzip.ts';
 import { isLmdbHead } from '../../../storage/lmdb/lmdb-reader.ts';
 import { withHead } from '../../../formats/bytes/open.ts';
-import { archiveMembers, isLoneGzip, passOver } from './archive-members.ts';
+import { archiveMembers, isLoneGzip } from './archive-members.ts';
 import { whatItHolds } from './array-sets.ts';
 import {
   filesItem,
@@ -18,15 +17,14 @@ import {
   INFO_SUFFIX,
   infoPathOf,
   mayHoldFeatures,
+  whole,
   type FileRef,
-  type FilesItem,
   type ImageFile,
 } from './image-files.ts';
 import { idTableOf, tsvSideFiles } from './side-files.ts';
-import { IMAGES_PER_ITEM, type FeatureFormat, type Pass } from './source.ts';
-import type { ArchiveMember } from './tar-files.ts';
+import { IMAGES_PER_ITEM, type FeatureFormat, type Pass, type SourceItem } from './source.ts';
 import { dialectOf, TSV_HEAD_BYTES } from './tsv-layouts.ts';
-import { needsSideFiles, streamedTsvItems, type TsvItem } from './tsv.ts';
+import { needsSideFiles, streamedTsvItems } from './tsv.ts';
 
 /** In a tar, the two files of an image may lie far apart. Those that wait beyond this go to the spool. */
 const MAX_WAITING_BYTES = 128 << 20;
@@ -42,21 +40,15 @@ export const archiveFormat: FeatureFormat = {
   holdsFeatures: archiveHoldsFeatures,
   filesRead: (file) => [file.path, ...Object.values(tsvSideFiles(file)), idTableOf(file)],
   mayBeUntyped: true,
-  async *items({ path }, pass) {
-    let hasStreamed = false;
-    for await (const item of archiveItems(path, pass)) {
-      hasStreamed = true;
-      yield item;
-    }
-    yield* pass.unpackedItems(path, !hasStreamed);
-  },
+  items: ({ path }, pass) => archiveItems(path, pass),
 };
 
-async function* archiveItems(archive: string, { spool, signal, encoding }: Pass): AsyncGenerator<FilesItem | TsvItem> {
+async function* archiveItems(archive: string, pass: Pass): AsyncGenerator<SourceItem> {
+  const { spool, signal, encoding } = pass;
   const isLone = isLoneGzip(archive);
   const waiting = new Map<string, FileRef>();
   let waitingBytes = 0;
-  let files: ImageFile[] = [];
+  const files: ImageFile[] = [];
 
   async function pairUp(name: string, file: FileRef): Promise<void> {
     const isInfo = INFO_SUFFIX.test(name);
@@ -74,82 +66,64 @@ async function* archiveItems(archive: string, { spool, signal, encoding }: Pass)
     }
   }
 
-  async function* otherItems(member: ArchiveMember, path: string): AsyncGenerator<TsvItem> {
-    let [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
-    let { name } = member;
-    if (isGzip(head)) {
-      [head, chunks] = await withHead(gunzipped(chunks), TSV_HEAD_BYTES);
-      name = name.replace(/\.gz$/i, '');
-    }
-    const dialect = dialectOf(head);
-    if (dialect && (isLone || !needsSideFiles(dialect))) {
-      yield* streamedTsvItems({ format: 'tsv', path }, dialect, chunks, member.through, encoding);
-    } else if (dialect || isHdf5(head) || DATABASE_PART.test(name) || CONTAINER.test(name)) {
-      await spool.add(archive, name, chunks, signal);
-    } else {
-      await passOver(chunks, () => !member.isInTar || signal.aborted);
-    }
-  }
-
   let sawInfo = false;
-  let through = 0;
-  for await (const member of archiveMembers(archive)) {
+  let hasStreamed = false;
+  let share = 0;
+  for await (const { name, entry, content, through } of archiveMembers(archive)) {
     signal.throwIfAborted();
-    const { name, entry } = member;
     const path = isLone ? archive : `${archive}/${name}`;
     const format = formatByName(name);
     if (HIDDEN.test(name) || format === 'photo') continue;
     try {
-      if (member.problem) {
-        if (mayHoldFeatures(name)) files.push({ format: 'npz', path, problem: member.problem });
-      } else if (!format) yield* otherItems(member, path);
-      else {
-        const file: FileRef = entry
-          ? { path, zip: { path: archive, entry } }
-          : { path, bytes: await buffer(limited(member.chunks())) };
+      if (typeof content === 'string') {
+        if (mayHoldFeatures(name)) files.push({ format: 'npz', path, problem: content });
+      } else if (format) {
+        const file = entry ? { path, zip: { path: archive, entry } } : { path, bytes: await inMemory(content) };
         if (format === 'npz') files.push({ format, ...file });
         else await pairUp(name, file);
         sawInfo ||= INFO_SUFFIX.test(name);
+      } else {
+        const [start, stored] = await withHead(content, TSV_HEAD_BYTES);
+        const [head, chunks] = isGzip(start) ? await withHead(gunzipped(stored), TSV_HEAD_BYTES) : [start, stored];
+        const plainName = isGzip(start) ? name.replace(/\.gz$/i, '') : name;
+        const dialect = dialectOf(head);
+        if (dialect && (isLone || !needsSideFiles(dialect))) {
+          hasStreamed = true;
+          yield* streamedTsvItems({ format: 'tsv', path }, dialect, chunks, through, encoding);
+        } else if (dialect || isHdf5(head) || DATABASE_PART.test(plainName) || CONTAINER.test(plainName)) {
+          await spool.add(archive, plainName, chunks, signal);
+        }
       }
     } catch (error) {
       throw toBoxwoodError(error, { path });
     }
-    through = member.through();
-    if (files.length < IMAGES_PER_ITEM) continue;
-    yield filesItem(files, through);
-    files = [];
+    share = through();
+    hasStreamed ||= files.length > 0;
+    if (files.length === IMAGES_PER_ITEM) yield filesItem(files.splice(0), share);
   }
   // An .npy without its _info.npy is a bad item if the archive has such pairs, and otherwise no image at all.
   if (sawInfo) for (const file of waiting.values()) files.push({ format: 'npy', ...file });
-  if (files.length > 0) yield filesItem(files, through);
+  if (files.length > 0) yield filesItem(files, share);
+  yield* pass.unpackedItems(archive, !hasStreamed && files.length === 0);
 }
 
-async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let size = 0;
-  for await (const chunk of chunks) {
-    if ((size += chunk.length) > MAX_MEMBER_BYTES)
-      throw new BoxwoodError('limit-exceeded', "one image's file may take at most 1 GiB");
-    yield chunk;
-  }
+async function inMemory(content: AsyncIterable<Buffer>): Promise<Buffer> {
+  const [bytes] = await withHead(content, MAX_MEMBER_BYTES + 1);
+  return whole(memorySource(bytes));
 }
 
 async function archiveHoldsFeatures(path: string): Promise<boolean> {
   let looks = MEMBERS_TRIED;
-  for await (const member of archiveMembers(path)) {
-    const { name } = member;
+  for await (const { name, content } of archiveMembers(path)) {
     if (formatByName(name) === 'npz' || INFO_SUFFIX.test(name) || /\.(h5|hdf5)$|\.lmdb\/|imgid2idx/i.test(name))
       return true;
+    const headOf = async (length: number): Promise<Buffer> =>
+      typeof content === 'string' ? Buffer.alloc(0) : (await withHead(content, length))[0];
     if (CONTAINER.test(name)) {
-      const [head, chunks] = await withHead(member.chunks(), LARGEST_PROBED_MEMBER);
-      const holds = whatItHolds(memorySource(head));
-      const isFeatures = isLmdbHead(head) || holds === 'one image' || holds === 'images';
-      await passOver(chunks, () => isFeatures || !member.isInTar);
-      if (isFeatures) return true;
+      const head = await headOf(LARGEST_PROBED_MEMBER);
+      if (isLmdbHead(head) || (whatItHolds(memorySource(head)) ?? 'other') !== 'other') return true;
     } else if (!formatByName(name) && (/\.tsv/i.test(name) || looks === MEMBERS_TRIED)) {
-      const [head, chunks] = await withHead(member.chunks(), TSV_HEAD_BYTES);
-      const isFeatures = dialectOf(head) !== undefined;
-      await passOver(chunks, () => isFeatures || !member.isInTar);
-      if (isFeatures) return true;
+      if (dialectOf(await headOf(TSV_HEAD_BYTES))) return true;
     }
     if (--looks === 0) break;
   }

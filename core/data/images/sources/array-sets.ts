@@ -4,13 +4,7 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { counted, someOf } from '../../../base/wording.ts';
 import { isHdf5 } from '../../../formats/bags/hdf5.ts';
 import { asBag, type Bag } from '../../../formats/bags/bag.ts';
-import {
-  CONTAINER_TITLES,
-  containerOf,
-  readContainer,
-  withContainer,
-  type Container,
-} from '../../../formats/bags/containers.ts';
+import { CONTAINER_TITLES, containerOf, readContainer, withContainer } from '../../../formats/bags/containers.ts';
 import type { ByteSource } from '../../../formats/bytes/byte-source.ts';
 import { readHead, withFile } from '../../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
@@ -33,18 +27,21 @@ const PICKLE_HEAD_BYTES = 1 << 20;
 
 interface SetItem extends SourceItem {
   path: string;
-  container: Container;
+  mustClose: boolean;
   groups: string[];
   /** Its position in `SET_LAYOUTS`. */
   layout: number;
   fields: string[];
+  /** The images of the whole set. */
+  total: number;
   images: ListedImage[];
 }
 
 export const setFormat: FeatureFormat<SetItem> = {
   name: 'set',
   matches: ({ head, holds }) => isHdf5(head) || holds() === 'images',
-  holdsFeatures: (path) => !isHdf5(readHead(path)) || withContainer(path, (content) => layoutOf(content) !== undefined),
+  holdsFeatures: (path) =>
+    !isHdf5(readHead(path)) || withContainer(path, (content) => findLayout(content) !== undefined),
   filesRead: (file) => [file.path, idTableOf(file)],
   isIndexed: true,
   mayBeUntyped: true,
@@ -54,7 +51,7 @@ export const setFormat: FeatureFormat<SetItem> = {
     const container = withFile(path, containerOf);
     if (!container) throw new BoxwoodError('unknown-format', whyUnknown(path));
     yield* await withContainer(path, (content) => {
-      const found = layoutOf(content);
+      const found = findLayout(content);
       if (!found) {
         const names = asBag(content)?.names() ?? [];
         const holds = names.length > 0 ? `; it holds ${someOf(names)}` : '';
@@ -64,47 +61,38 @@ export const setFormat: FeatureFormat<SetItem> = {
         );
       }
       const { layout, set, groups } = found;
-      const table = (count: number, isNeeded: boolean): ListedImage[] | undefined =>
-        tabledImages(file, count, isNeeded);
-      const { images, fields = [] } = layout.list(set, { stem: parse(path).name, table });
+      const stem = parse(path).name;
+      const { images, fields = [] } = layout.list(set, {
+        stem,
+        table: (count, isNeeded) => tabledImages(file, count, isNeeded),
+      });
       const origin = container === 'hdf5' && layout.knownFrom ? ` (${layout.knownFrom})` : '';
       const title = `${CONTAINER_TITLES[container]} ${layout.title}${origin}`;
-      return listedItems(images, {
-        format: 'set',
-        title,
-        path,
-        container,
-        groups,
-        fields,
-        layout: SET_LAYOUTS.indexOf(layout),
-      });
+      const arrangement = { groups, layout: SET_LAYOUTS.indexOf(layout), fields, total: images.length };
+      return listedItems(images, { format: 'set', title, path, mustClose: container === 'hdf5', ...arrangement });
     });
   },
 
   reader(featureType) {
     let last: { path: string; set: Bag } | undefined;
-    return async ({ path, container, groups, layout, fields, images }, visit) => {
+    return async ({ path, mustClose, groups, layout, fields, total, images }, visit) => {
       const open = (content: unknown): Bag =>
         setOf(groups.reduce((outer, group) => asBag(outer)?.get(group), content)) as Bag;
       const visitAll = (set: Bag): number => {
         for (const image of images) {
-          const decode = (): Regions => regionsOfFields(SET_LAYOUTS[layout].image(set, image, fields), featureType);
+          const decode = (): Regions =>
+            regionsOfFields(SET_LAYOUTS[layout].image(set, image, fields, total), featureType);
           visit({ name: image.name, place: { path, key: image.name }, decode });
         }
         return 0;
       };
       // HDF5 opens quickly and must be closed. The others are parsed as a whole and hold no handle.
-      if (container === 'hdf5') return withContainer(path, (content) => visitAll(open(content)));
+      if (mustClose) return withContainer(path, (content) => visitAll(open(content)));
       if (last?.path !== path) last = { path, set: await withContainer(path, open) };
       return visitAll(last.set);
     };
   },
 };
-
-function layoutOf(content: unknown): ReturnType<typeof findLayout> {
-  const set = setOf(content);
-  return set && findLayout(set);
-}
 
 export function whatItHolds(source: ByteSource, path?: string): ReturnType<Candidate['holds']> {
   try {
@@ -113,7 +101,7 @@ export function whatItHolds(source: ByteSource, path?: string): ReturnType<Candi
     if (container === 'pickle' && path && source.size > LARGEST_PROBED_PICKLE) {
       if (!/feat|box/i.test(basename(path) + source.read(0, PICKLE_HEAD_BYTES).toString('latin1'))) return 'other';
     }
-    const found = layoutOf(readContainer(source, path));
+    const found = findLayout(readContainer(source, path));
     return !found ? 'other' : found.layout === ONE_IMAGE ? 'one image' : 'images';
   } catch (error) {
     if (error instanceof BoxwoodError) return undefined;

@@ -2,8 +2,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
 import { at, BoxwoodError } from '../../../base/errors.ts';
-import { isFile, isFolder, requireExisting, visibleEntries } from '../../../base/files.ts';
-import { someOf } from '../../../base/wording.ts';
+import { contentsNote, isFile, isFolder, requireExisting } from '../../../base/files.ts';
 import { containerOf } from '../../../formats/bags/containers.ts';
 import { fileAt, readHead, withFile } from '../../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
@@ -52,9 +51,8 @@ export function requireSources(path: string): Discovery {
     throw new BoxwoodError('unknown-format', whyUnknown(path).replace('that Boxwood knows', 'of region features'), {
       path,
     });
-  const names = visibleEntries(path);
-  const holds = names.length > 0 ? `it holds ${someOf(names)}` : 'it is empty';
-  throw new BoxwoodError('empty-input', `there are no region features in this folder; ${holds}`, { path });
+  const holds = contentsNote(path) || '; it is empty';
+  throw new BoxwoodError('empty-input', `there are no region features in this folder${holds}`, { path });
 }
 
 export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Discovery {
@@ -66,13 +64,10 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
   const siblings = new Map<string, string>();
   const files: (Partial<SourceFile> & { path: string; isSound?: boolean })[] = [];
 
-  const addFile = (file: string, isAmongPairs: boolean, has: (path: string) => boolean): void => {
+  const addFile = (file: string, isAmongPairs: boolean): void => {
     const named = formatByName(file);
     if (named === 'photo') return void found.photos.add(dirname(file));
-    if (named === 'npy' && isAmongPairs) {
-      if (!INFO_SUFFIX.test(file) || !has(file.replace(INFO_SUFFIX, ''))) files.push({ format: named, path: file });
-      return;
-    }
+    if (named === 'npy' && isAmongPairs) return void files.push({ format: named, path: file });
     const known = siblings.get(familyOf(file));
     if (known && known !== setFormat.name) return void files.push({ format: known, path: file });
     const candidate = looks-- > 0 ? candidateAt(file) : undefined;
@@ -107,7 +102,8 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
       const child = `${folder}/${entry.name}`;
       const isLink = entry.isSymbolicLink();
       if (entry.isFile() || (isLink && (formatByName(child) ?? isFile(child)))) {
-        addFile(child, Boolean(infos), (mate) => infos && infos.has(basename(mate)));
+        const isMate = infos && INFO_SUFFIX.test(entry.name) && infos.has(entry.name.replace(INFO_SUFFIX, ''));
+        if (!isMate) addFile(child, Boolean(infos));
       } else if (
         depth > 0 &&
         (entry.isDirectory() || (isLink && isFolder(child))) &&
@@ -120,8 +116,8 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
 
   if (isFolder(path)) addFolder(path, limits.depth);
   else if (basename(path) === LMDB_DATA_FILE) addFolder(dirname(path), 0);
-  else if (INFO_SUFFIX.test(path)) addFile(path.replace(INFO_SUFFIX, ''), true, isFile);
-  else addFile(path, formatByName(path) === 'npy' && isFile(infoPathOf(path)), isFile);
+  else if (INFO_SUFFIX.test(path)) addFile(path.replace(INFO_SUFFIX, ''), true);
+  else addFile(path, formatByName(path) === 'npy' && isFile(infoPathOf(path)));
   for (const { path: file, format: told, isSound } of files) {
     const format = told ?? siblings.get(familyOf(file));
     if (format && !(isSound && format === setFormat.name)) found.files.push({ format, path: file });

@@ -5,13 +5,26 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { toFloat32 } from '../../../formats/arrays/array-values.ts';
 import { isLoneGzip } from './archive-members.ts';
 import { formatOf } from './formats.ts';
-import { visitImages } from './scan.ts';
-import type { FloatType, PendingImage, SourceFile } from './source.ts';
+import { findImage } from './scan.ts';
+import type { FloatType, SourceFile } from './source.ts';
 
 /** Two float16s read as one float32 give about the eighth power of one of them; half a float64 gives anything. */
 const TINY = 1e-7;
 const HUGE = 1e5;
 const ODD_SHARE = 0.04;
+
+/** Without the zeros, which are the same in every type. */
+async function firstUntypedFeatures(
+  file: SourceFile,
+  type: FloatType | undefined,
+  context: Context,
+): Promise<Float32Array | undefined> {
+  for await (const { found } of findImage([file], context, ({ decode }) => decode(), type)) {
+    const isUntyped = found && 'features' in found && (file.format !== 'lmdb' || found.isUntyped);
+    return isUntyped ? toFloat32(found.features).filter((value) => value !== 0) : undefined;
+  }
+  return undefined;
+}
 
 /** Looks at the first image of the first TSV or LMDB. Returns a warning, if its values do not look like features. */
 export async function checkFeatureType(
@@ -29,14 +42,8 @@ export async function checkFeatureType(
     ({ format, path }) => format === 'tsv' || format === 'lmdb' || (format === 'archive' && isLoneGzip(path)),
   );
   if (!file) return undefined;
-  let values: Float32Array | undefined;
-  const keepFirst = ({ decode }: PendingImage): void => {
-    const image = values ? undefined : decode();
-    if (image && 'features' in image && (file.format !== 'lmdb' || image.isUntyped))
-      values = toFloat32(image.features).filter((value) => value !== 0);
-  };
   // The build meets the same error, and reports it.
-  await visitImages([file], context, { featureType: type, image: keepFirst, isDone: () => true }).catch(() => {});
+  const values = await firstUntypedFeatures(file, type, context).catch(() => undefined);
   const odd = values?.filter((value) => !(Math.abs(value) > TINY && Math.abs(value) < HUGE)).length ?? 0;
   if (!values || odd <= ODD_SHARE * values.length) return undefined;
   return `Read as ${type ?? 'float32'}, many features of ${basename(file.path)} are vanishingly small or huge. If they were saved as another type, say which with --feature-type`;

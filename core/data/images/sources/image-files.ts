@@ -106,7 +106,7 @@ function imageIn(file: ImageFile): PendingImage {
   };
 }
 
-export function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
+function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
   if (problem) throw new BoxwoodError('not-found', problem, { path });
   const unzipped = (source: ByteSource): T =>
     work(/\.gz$/i.test(path) ? memorySource(gunzip(whole(source), MAX_MEMBER_BYTES)) : source);
@@ -114,7 +114,7 @@ export function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (so
   return withFile(zip.path, (archive) => at({ path }, () => unzipped(memorySource(readZipEntry(archive, zip.entry)))));
 }
 
-function whole(source: ByteSource): Buffer {
+export function whole(source: ByteSource): Buffer {
   if (source.size > MAX_MEMBER_BYTES)
     throw new BoxwoodError('limit-exceeded', "one image's file may take at most 1 GiB");
   return source.read(0, source.size);

@@ -4,10 +4,10 @@ import { dirname } from 'node:path';
 import type { Context, Progress } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import { DEFAULT_RULE } from '../variants.ts';
-import { sourceVariant } from './choose-variant.ts';
 import { discover } from './discover.ts';
 import { formatOf } from './formats.ts';
 import { filesItem } from './image-files.ts';
+import { withVariants } from './resolve.ts';
 import {
   IMAGES_PER_ITEM,
   type FloatType,
@@ -38,46 +38,40 @@ export async function* itemsOf(files: SourceFile[], spool: Spool, context: Readi
   const weights = files.map((file) => (unit === 'images' ? 1 : bytesOf(file)));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
   let done = 0;
-  let yielded = 0;
-  let batch: SourceFile[] = [];
+  let isEmpty = !files.some(isImageFile);
+  const batch: SourceFile[] = [];
   const pass: Pass = { ...context, spool, unpackedItems: (archive, isAll) => unpackedItems(archive, isAll, pass) };
   for (const [index, file] of files.entries()) {
     if (isImageFile(file)) {
       done += weights[index];
       const next = files.at(index + 1);
       if (batch.push(file) < IMAGES_PER_ITEM && next && isImageFile(next)) continue;
-      yielded++;
-      yield { ...filesItem(batch, 1), progress: { done, total, unit } };
-      batch = [];
+      yield { ...filesItem(batch.splice(0), 1), progress: { done, total, unit } };
       continue;
     }
     try {
       for await (const item of formatOf(file).items?.(file, pass) ?? []) {
-        yielded++;
-        yield {
-          ...item,
-          progress: { done: done + Math.round(Math.min(1, item.through) * weights[index]), total, unit },
-        };
+        isEmpty = false;
+        const within = Math.round(Math.min(1, item.through) * weights[index]);
+        yield { ...item, progress: { done: done + within, total, unit } };
       }
     } catch (error) {
       throw toBoxwoodError(error, { path: file.path });
     }
     done += weights[index];
   }
-  if (yielded === 0)
-    throw new BoxwoodError('empty-input', 'there are no region features in it', { path: files[0].path });
+  if (isEmpty) throw new BoxwoodError('empty-input', 'there are no region features in it', { path: files[0].path });
 }
 
 async function* unpackedItems(archive: string, isAll: boolean, pass: Pass): AsyncGenerator<Item> {
   const folder = pass.spool.folderOf(archive);
-  const found = folder ? discover(folder, { depth: Infinity, looks: Infinity }) : undefined;
-  if (found?.refusal && isAll && found.files.length === 0) throw found.refusal;
-  if (!found?.files.length) return;
-  const copies = found.files.map(({ format, path }) => ({
-    format,
-    path: format === 'image-db' ? sourceVariant(path, DEFAULT_RULE).folder : path,
-    beside: dirname(archive),
-  }));
+  if (!folder) return;
+  const found = discover(folder, { depth: Infinity, looks: Infinity });
+  if (found.files.length === 0) {
+    if (found.refusal && isAll) throw found.refusal;
+    return;
+  }
+  const copies = withVariants([found], DEFAULT_RULE).files.map((file) => ({ ...file, beside: dirname(archive) }));
   for await (const item of itemsOf(copies, pass.spool, pass)) {
     yield { ...item, through: !isAll || !item.progress?.total ? 1 : item.progress.done / item.progress.total };
   }

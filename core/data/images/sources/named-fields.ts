@@ -1,13 +1,12 @@
 // One image's regions, by the names of its fields, from whatever container.
 import { at, BoxwoodError } from '../../../base/errors.ts';
-import { toFloat32, toNumbers } from '../../../formats/arrays/array-values.ts';
-import { elementCount, ndarray, transpose, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { toNumbers } from '../../../formats/arrays/array-values.ts';
+import { elementCount, transpose, type NdArray } from '../../../formats/arrays/ndarray.ts';
 import { StoredArray } from '../../../formats/arrays/stored-array.ts';
 import { asArray, asBag, Bag, rowsOf, textOf, unwrapped, type BagArray } from '../../../formats/bags/bag.ts';
-import { asBuffer } from '../../../formats/bytes/byte-source.ts';
 import { bestClasses, endsInBoxes, splitOffBoxes } from './regions.ts';
 import type { FloatType, Regions } from './source.ts';
-import { arrayOfBytes, bytesIn, FLOATS, INTEGERS, matrixOfBytes } from './untyped-arrays.ts';
+import { isUntyped, untypedArray, type PerBox } from './untyped-arrays.ts';
 
 /** What the extractors call each thing. The first that is present counts. */
 export const SPELLINGS = {
@@ -99,10 +98,11 @@ export function regionsOfFields(image: unknown, featureType?: FloatType): Region
   }
   // Beside proper arrays, text and lists are something else, such as the names of classes.
   const isPlain = !asArray(givenFeatures) || (givenBoxes !== undefined && !asArray(givenBoxes));
-  const array = (thing: Thing, rows?: number, value = find(thing)): NdArray | undefined => {
+  const array = (thing: Thing, perBox: PerBox, rows?: number, value = find(thing)): NdArray | undefined => {
     const field = spellingOf(names, thing) as string;
+    const type = thing === 'features' ? featureType : undefined;
     let found = asArray(value);
-    if (!found && isPlain) found = at({ field }, () => plainArray(value, thing, count ?? rows, featureType));
+    if (!found && isPlain) found = at({ field }, () => untypedArray(value, perBox, count ?? rows, type));
     if (!found || found.shape.length === 0) return undefined;
     // mcan-vqa has a column for each box.
     if (field === 'x' && found.shape.length === 2 && found.shape[0] !== rows && found.shape[1] === rows) {
@@ -117,68 +117,26 @@ export function regionsOfFields(image: unknown, featureType?: FloatType): Region
     throw new BoxwoodError('shape-mismatch', `the box count is ${count}, but the ${thing} have ${found.shape[0]} rows`);
   };
 
-  const boxes = array('boxes', asArray(givenFeatures)?.shape[0], givenBoxes);
+  const boxes = array('boxes', 'corners', asArray(givenFeatures)?.shape[0], givenBoxes);
   const rows = asArray(givenBoxes)?.shape[0] ?? boxes?.shape[0];
-  const features = array('features', rows, givenFeatures);
+  const features = array('features', 'vector', rows, givenFeatures);
   if (!features) throw missing('features');
   if (!boxes && (givenBoxes !== undefined || !holdsBoxes(features))) throw missing('boxes');
   const width = number('width');
   const height = number('height');
-  const probabilities = array('probabilities', rows);
+  const probabilities = array('probabilities', 'vector', rows);
   const best = probabilities && bestClasses(probabilities, probabilities.shape[1] !== OBJECT_CLASSES);
   return {
-    ...(boxes ? { features, boxes } : splitOffBoxes(ndarray('float32', features.shape, toFloat32(features)))),
+    ...(boxes ? { features, boxes } : splitOffBoxes(features)),
     size: width === undefined || height === undefined ? undefined : { width, height },
-    conf: array('conf', rows) ?? best?.conf,
+    conf: array('conf', 'score', rows) ?? best?.conf,
     labels: {
-      objects_id: array('objects', rows) ?? best?.ids,
-      attrs_id: array('attributes', rows),
-      attrs_conf: array('attributeConf', rows),
-      soft_labels: array('softLabels', rows),
+      objects_id: array('objects', 'id', rows) ?? best?.ids,
+      attrs_id: array('attributes', 'id', rows),
+      attrs_conf: array('attributeConf', 'score', rows),
+      soft_labels: array('softLabels', 'vector', rows),
     },
     dropped: names.filter((name) => !used.has(name)),
     isUntyped: isUntyped(givenFeatures),
   };
-}
-
-function isUntyped(value: unknown): value is string | Uint8Array {
-  return typeof value === 'string' || value instanceof Uint8Array;
-}
-
-/** From Python lists, base64 or bare bytes. */
-function plainArray(
-  value: unknown,
-  thing: Thing,
-  rows?: number,
-  featureType: FloatType = 'float32',
-): NdArray | undefined {
-  const types: Dtype[] = thing === 'objects' || thing === 'attributes' ? INTEGERS : FLOATS;
-  if (Array.isArray(value)) {
-    const shape = Array.isArray(value[0]) ? [value.length, value[0].length] : [value.length];
-    const numbers: unknown[] = value.flat();
-    if (!numbers.every((item) => typeof item === 'number') || value.some((row) => row?.length !== shape[1]))
-      return undefined;
-    const floats = ndarray('float64', shape, Float64Array.from(numbers));
-    return types === INTEGERS && numbers.every(Number.isInteger)
-      ? ndarray('int64', shape, BigInt64Array.from(numbers, BigInt))
-      : floats;
-  }
-  if (!isUntyped(value)) return undefined;
-  const given = typeof value === 'string' ? Buffer.from(value) : asBuffer(value);
-  // Text that is damaged further on must not pass for numbers, so only its start is asked about.
-  const isBase64 = typeof value === 'string' || /^(b')?[A-Za-z\d+/=\s']+$/.test(given.toString('latin1', 0, 32));
-  // Python's encodebytes breaks lines.
-  const bytes = isBase64
-    ? bytesIn(given.includes('\n') ? Buffer.from(given.toString().replaceAll('\n', '')) : given)
-    : given;
-  if (rows === undefined) throw new BoxwoodError('missing-field', 'it states no shape, and there is no num_boxes');
-  if (thing === 'features') return matrixOfBytes(bytes, rows, featureType);
-  if (thing === 'probabilities' || thing === 'softLabels')
-    return matrixOfBytes(bytes, rows, 'float32', SPELLINGS[thing][0]);
-  return arrayOfBytes(
-    bytes,
-    thing === 'boxes' ? thing : SPELLINGS[thing][0],
-    types,
-    thing === 'boxes' ? [rows, 4] : [rows],
-  );
 }

@@ -76,10 +76,7 @@ const WIDTH_TOLERANCE = 0.05;
 
 /** Stricter than `splitOffBoxes`, since here nothing else says that the matrix has boxes. */
 export function endsInBoxes(matrix: NdArray): boolean {
-  const [rows, columns] = matrix.shape;
-  if (rows === 0 || columns <= 6) return false;
-  const values = toFloat32(matrix);
-  const boxes = Array.from({ length: rows }, (_, row) => values.subarray((row + 1) * columns - 6, (row + 1) * columns));
+  const boxes = lastSix(matrix);
   const isInFrame = (value: number): boolean => value > -WIDTH_TOLERANCE && value < 1 + WIDTH_TOLERANCE;
   return (
     boxes.every((box) => fitsEdges(box) && box.every(isInFrame) && box[2] >= box[0] && box[3] >= box[1]) &&
@@ -87,37 +84,33 @@ export function endsInBoxes(matrix: NdArray): boolean {
   );
 }
 
+/** Of each row. None where they would leave no features. */
+function lastSix(matrix: NdArray): Float32Array[] {
+  const values = toFloat32(matrix);
+  const [rows, columns] = matrix.shape;
+  const length = columns > 6 ? rows : 0;
+  return Array.from({ length }, (_, row) => values.subarray((row + 1) * columns - 6, (row + 1) * columns));
+}
+
 function fitsEdges([x1, y1, x2, y2, width, height]: Float32Array): boolean {
   return !(Math.max(Math.abs(x2 - x1 - width), Math.abs(y2 - y1 - height)) > WIDTH_TOLERANCE);
 }
 
 /** Oscar and VinVL append the six columns of `norm_bb` to each feature vector. */
-export function splitOffBoxes({ shape: [rows, columns], bytes }: NdArray): Pick<Regions, 'features' | 'boxes'> {
-  const part = (start: number, width: number): NdArray => {
-    const copy = Buffer.allocUnsafe(rows * width * 4);
-    for (let row = 0, from = start * 4; row < rows; row++, from += columns * 4) {
-      copy.set(bytes.subarray(from, from + width * 4), row * width * 4);
-    }
-    return ndarray('float32', [rows, width], copy);
+export function splitOffBoxes(matrix: NdArray): Pick<Regions, 'features' | 'boxes'> {
+  const [rows, columns] = matrix.shape;
+  const values = toFloat32(matrix);
+  const boxes = lastSix(ndarray('float32', matrix.shape, values));
+  const misfit = boxes.findIndex((box) => !fitsEdges(box));
+  if (misfit >= 0 || boxes.every((box) => box.every((value) => value === 0))) {
+    const reason = `with ${rows} boxes a row has ${columns} values, whose last six are not x1, y1, x2, y2, width and height`;
+    throw new BoxwoodError('shape-mismatch', reason, { row: misfit < 0 ? undefined : misfit });
+  }
+  const part = (start: number, end: number): NdArray => {
+    const copy = new Float32Array(rows * (end - start));
+    for (let row = 0; row < rows; row++)
+      copy.set(values.subarray(row * columns + start, row * columns + end), row * (end - start));
+    return ndarray('float32', [rows, end - start], copy);
   };
-  const notBoxes = (row?: number): BoxwoodError =>
-    new BoxwoodError(
-      'shape-mismatch',
-      `with ${rows} boxes a row has ${columns} values, whose last six are not x1, y1, x2, y2, width and height`,
-      { row },
-    );
-  if (columns <= 6) throw notBoxes();
-  const boxes = part(columns - 6, 6);
-  const values = toFloat32(boxes);
-  for (let row = 0; row < rows; row++) if (!fitsEdges(values.subarray(row * 6))) throw notBoxes(row);
-  if (values.every((value) => value === 0)) throw notBoxes();
-  return { features: part(0, columns - 6), boxes };
-}
-
-/** Records hold only numbers, so names are rows of UTF-8, padded with zeros. */
-export function namesArray(names: string[]): NdArray {
-  const width = names.reduce((widest, name) => Math.max(widest, Buffer.byteLength(name)), 1);
-  const bytes = Buffer.alloc(names.length * width);
-  names.forEach((name, row) => bytes.write(name, row * width));
-  return ndarray('uint8', [names.length, width], bytes);
+  return { features: part(0, columns - 6), boxes: part(columns - 6, columns) };
 }

@@ -125,26 +125,43 @@ export async function* scanImages<Setup, Value>(
   badItems.requireSome(origins.size, 'image', { path: files[0].path });
 }
 
-interface Visitor {
-  featureType?: FloatType;
-  skips?(item: Item): boolean;
-  image(pending: PendingImage): void;
-  isDone(item: Item): boolean;
+export interface Search<Value> {
+  /** The last that was gone through. */
+  item: Item;
+  /** The images so far. */
+  count: number;
+  found?: Value;
+  /** Of the first image on which `take` failed. */
+  failure?: BoxwoodError;
 }
 
-/** Goes through the images on this thread, for a look at some of them. */
-export async function visitImages(files: SourceFile[], context: Context, visitor: Visitor): Promise<void> {
+/** Offers images to `take` on this thread until it gives a value, and then only counts them. Yields after each item. */
+export async function* findImage<Value>(
+  files: SourceFile[],
+  context: Context,
+  take: (pending: PendingImage) => Value | undefined,
+  featureType?: FloatType,
+): AsyncGenerator<Search<Value>> {
   const spool = new Spool();
-  const read = itemReader(visitor.featureType);
+  const read = itemReader(featureType);
+  const search: Omit<Search<Value>, 'item'> = { count: 0 };
   let linesBefore = 0;
+  const visit = (pending: PendingImage): void => {
+    search.count++;
+    const place = shownPlace(pending.place, spool, linesBefore);
+    try {
+      search.found ??= take({ ...pending, place });
+    } catch (error) {
+      search.failure ??= shownError(toBoxwoodError(error, place), spool);
+    }
+  };
   try {
     for await (const item of itemsOf(files, spool, context)) {
       await checkpoint(context);
       if (!item.continues) linesBefore = 0;
-      const visit = (pending: PendingImage): void =>
-        visitor.image({ ...pending, place: shownPlace(pending.place, spool, linesBefore) });
-      if (!visitor.skips?.(item)) linesBefore += await read(item, visit);
-      if (visitor.isDone(item)) break;
+      if (search.found && item.count !== undefined) search.count += item.count;
+      else linesBefore += await read(item, visit);
+      yield { ...search, item };
     }
   } catch (error) {
     throw shownError(error, spool);

@@ -1,15 +1,15 @@
 // The ways in which one container holds many images. They know fields, and nothing of containers.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { counted } from '../../../base/wording.ts';
-import { toNumbers, valuesOf } from '../../../formats/arrays/array-values.ts';
+import { valuesOf } from '../../../formats/arrays/array-values.ts';
 import { asArray, asBag, asList, Bag, rowsOf, textOf, unwrapped } from '../../../formats/bags/bag.ts';
 import { isImage, namesRegions, SPELLINGS, spellingOf } from './named-fields.ts';
 
 export interface ListedImage {
   name: string;
   index: number;
-  /** Its first row, where the rows of all images are laid end to end. */
-  firstRow?: number;
+  /** Where the rows of all images are laid end to end. */
+  rows?: [start: number, end: number];
 }
 
 /** What the file says about names, where its content does not. */
@@ -27,7 +27,7 @@ export interface SetLayout {
   /** `fields` is handed on to `image`, which then need not list the names of a large set again. */
   list(set: Bag, sources: NameSources): { images: ListedImage[]; fields?: string[] };
   /** The fields of one image. */
-  image(set: Bag, image: ListedImage, fields: string[]): unknown;
+  image(set: Bag, image: ListedImage, fields: string[], count: number): unknown;
 }
 
 const IMAGE_IDS = [
@@ -58,17 +58,15 @@ function lengthOf(value: unknown): number | undefined {
   return asArray(value)?.shape[0] ?? asList(value)?.length;
 }
 
-function idsIn(bag: Bag | undefined, spellings = IDS): string[] | undefined {
+/** Of an array, of lists within lists, or of one value. */
+function flatValues(value: unknown): unknown[] {
+  const array = asArray(value);
+  return array ? Array.from(valuesOf(array) as ArrayLike<unknown>) : (asList(value)?.flatMap(flatValues) ?? [value]);
+}
+
+function idsIn(bag: Bag | undefined, spellings = IDS): string[] {
   const name = spellings.find((one) => bag?.names().includes(one));
-  if (!name) return undefined;
-  const value = unwrapped(bag?.get(name));
-  const textsOf = (ids: unknown): string[] => {
-    const array = asArray(ids);
-    return array
-      ? Array.from(valuesOf(array) as ArrayLike<unknown>, String)
-      : (asList(ids)?.flatMap(textsOf) ?? [textOf(ids)]);
-  };
-  return textsOf(value);
+  return name ? flatValues(unwrapped(bag?.get(name))).map(textOf) : [];
 }
 
 /** The images of a set whose fields have an entry for each. */
@@ -77,7 +75,7 @@ function listByIds(set: Bag, count: number, { table }: NameSources): { images: L
   const idField = IDS.find((name) => names.includes(name));
   // ban-vqa's loader goes by the table, whatever else the file holds.
   const tabled = !idField || names.includes('image_features') ? table(count, !idField) : undefined;
-  const images = tabled ?? (idsIn(set) ?? []).map((name, index) => ({ name, index }));
+  const images = tabled ?? listed(idsIn(set));
   if (images.length !== count) {
     const reason = `it has ${counted(images.length, 'id')}, but there are ${counted(count, 'image')}`;
     throw new BoxwoodError('shape-mismatch', reason, { field: idField });
@@ -111,13 +109,11 @@ const stacked: SetLayout = {
     return namesRegions(set.names()) && (axes === 3 || Array.isArray(asList(first)?.[0]));
   },
   list: (set, sources) => listByIds(set, lengthOf(fieldOf(set, 'features')) ?? 0, sources),
-  image(set, { index }, fields) {
-    const count = lengthOf(fieldOf(set, 'features')) ?? 0;
-    return new Bag(
+  image: (set, { index }, fields, count) =>
+    new Bag(
       () => fields,
       (field) => entryOf(set, field, index, count),
-    );
-  },
+    ),
 };
 
 const endToEnd: SetLayout = {
@@ -132,28 +128,14 @@ const endToEnd: SetLayout = {
     );
   },
   list(set, sources) {
-    const ranges = lengthOf(set.get(ROW_RANGES));
-    if (ranges !== undefined) return listByIds(set, ranges, sources);
-    const counts = countsIn(set);
-    let rows = 0;
-    const firstRows = counts.map((count) => (rows += count) - count);
-    const held = lengthOf(fieldOf(set, 'features'));
-    if (rows !== held)
-      throw new BoxwoodError('shape-mismatch', `the box counts add up to ${rows}, but there are ${held} rows`);
-    const { images, fields } = listByIds(set, counts.length, sources);
-    return { images: images.map((image) => ({ ...image, firstRow: firstRows[image.index] })), fields };
+    const ranges = rowRangesOf(set);
+    const { images, fields } = listByIds(set, ranges.length, sources);
+    return { images: images.map((image) => ({ ...image, rows: ranges[image.index] })), fields };
   },
-  image(set, { index, firstRow }, fields) {
-    const counting = firstRow === undefined ? ROW_RANGES : (spellingOf(fields, 'count') as string);
-    const count = lengthOf(set.get(counting)) ?? 0;
-    const numbers = numbersOf(entryOf(set, counting, index, count));
-    const [start, end] = firstRow === undefined ? numbers : [firstRow, firstRow + numbers[0]];
+  image(set, { index, rows: [start, end] = [0, 0] }, fields, count) {
     const rows = lengthOf(fieldOf(set, 'features')) ?? 0;
-    if (!(start >= 0 && start <= end && end <= rows)) {
-      throw new BoxwoodError('shape-mismatch', `its rows are ${start} to ${end}, but there are ${rows}`, {
-        field: counting,
-      });
-    }
+    if (!(start >= 0 && start <= end && end <= rows))
+      throw new BoxwoodError('shape-mismatch', `its rows are ${start} to ${end}, but there are ${rows}`);
     const get = (field: string): unknown => {
       if (PER_IMAGE.includes(field)) return entryOf(set, field, index, count);
       const array = asArray(set.get(field));
@@ -166,18 +148,25 @@ const endToEnd: SetLayout = {
   },
 };
 
-function numbersOf(value: unknown): number[] {
-  const array = asArray(value);
-  return array ? toNumbers(array) : (asList(value) ?? [value]).map(Number);
-}
-
-function countsIn(set: Bag): number[] {
-  const counts = fieldOf(set, 'count');
-  if ((lengthOf(counts) ?? 0) > 1) return numbersOf(counts);
-  throw new BoxwoodError(
-    'missing-field',
-    `it has several images, but no num_boxes or ${ROW_RANGES} says where each ends`,
-  );
+function rowRangesOf(set: Bag): [start: number, end: number][] {
+  const length = lengthOf(set.get(ROW_RANGES));
+  if (length !== undefined) {
+    const bounds = flatValues(set.get(ROW_RANGES)).map(Number);
+    if (bounds.length === 2 * length)
+      return Array.from({ length }, (_, index) => [bounds[2 * index], bounds[2 * index + 1]]);
+    throw new BoxwoodError('shape-mismatch', 'it must have a start and an end for each image', { field: ROW_RANGES });
+  }
+  const counts = flatValues(fieldOf(set, 'count')).map(Number);
+  if (counts.length < 2)
+    throw new BoxwoodError(
+      'missing-field',
+      `it has several images, but no num_boxes or ${ROW_RANGES} says where each ends`,
+    );
+  let rows = 0;
+  const ranges = counts.map((count): [number, number] => [rows, (rows += count)]);
+  const held = lengthOf(fieldOf(set, 'features'));
+  if (rows === held) return ranges;
+  throw new BoxwoodError('shape-mismatch', `the box counts add up to ${rows}, but there are ${held} rows`);
 }
 
 const byField: SetLayout = {
@@ -205,21 +194,10 @@ export const ONE_IMAGE: SetLayout = {
 const prefixed: SetLayout = {
   title: 'with datasets for each image',
   knownFrom: 'meshed-memory',
-  matches(set) {
-    const names = new Set(set.names());
-    return names.values().some((name) => {
-      const prefix = NAMED_FEATURES.exec(name)?.[1];
-      return prefix && SPELLINGS.boxes.some((boxes) => names.has(prefix + boxes));
-    });
-  },
+  matches: (set) => featuresEnding(set.names()) !== undefined,
   list(set) {
     const names = set.names();
-    const matches = names.map((name) => NAMED_FEATURES.exec(name)).filter((match) => match !== null);
-    const all = new Set(names);
-    const first = matches.find(([, prefix]) =>
-      SPELLINGS.boxes.some((boxes) => all.has(prefix + boxes)),
-    ) as RegExpExecArray;
-    const end = first[0].slice(first[1].length - 1);
+    const end = featuresEnding(names) as string;
     const ids = new Set(names.filter((name) => name.endsWith(end)).map((name) => name.slice(0, -end.length)));
     const fields = names.map((name) => {
       const cut = [...name.matchAll(/[_/.]/g)].findLast(({ index }) => ids.has(name.slice(0, index)))?.index;
@@ -234,6 +212,16 @@ const prefixed: SetLayout = {
     ),
 };
 
+/** Such as `_features`: the first that has boxes under the same prefix. */
+function featuresEnding(names: string[]): string | undefined {
+  const all = new Set(names);
+  for (const name of names) {
+    const prefix = NAMED_FEATURES.exec(name)?.[1];
+    if (prefix && SPELLINGS.boxes.some((boxes) => all.has(prefix + boxes))) return name.slice(prefix.length - 1);
+  }
+  return undefined;
+}
+
 const keyed: SetLayout = {
   title: 'with an entry for each image',
   matches: (set) =>
@@ -245,7 +233,7 @@ const keyed: SetLayout = {
     const names = set.names().filter((name) => typeof set.get(name) === 'object');
     if (!(set instanceof ListedSet)) return { images: listed(names) };
     const images = names.map((position) => {
-      const [name] = idsIn(asBag(set.get(position))) ?? [];
+      const [name] = idsIn(asBag(set.get(position)));
       if (name !== undefined) return { name, index: Number(position) };
       throw new BoxwoodError('missing-field', 'this item of the list has no image_id', { row: Number(position) });
     });
@@ -289,13 +277,14 @@ export function setOf(content: unknown): Bag | undefined {
 
 /** The layout of a set, and the groups that lead to it where it is all that they hold, as in `{"train": …}`. */
 export function findLayout(
-  set: Bag,
+  content: unknown,
   groups: string[] = [],
 ): { layout: SetLayout; set: Bag; groups: string[] } | undefined {
-  const names = set.names();
-  const inner =
-    names.length === 1 && !(set instanceof ListedSet) && groups.length < 4 ? setOf(set.get(names[0])) : undefined;
-  const nested = inner && findLayout(inner, [...groups, names[0]]);
+  const set = setOf(content);
+  if (!set) return undefined;
+  const [first, second] = set.names();
+  const isGroup = first !== undefined && second === undefined && !(set instanceof ListedSet) && groups.length < 4;
+  const nested = isGroup && findLayout(set.get(first), [...groups, first]);
   if (nested && nested.layout !== ONE_IMAGE) return nested;
   const layout = SET_LAYOUTS.find((one) => one.matches(set));
   return layout && { layout, set, groups };

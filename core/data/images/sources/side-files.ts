@@ -49,30 +49,22 @@ export function idTableName(path: string): string {
   return `${basename(path).replace(/\.[^.]*$/, '')}_imgid2idx.pkl`;
 }
 
-/** A TSV of keys and JSON. Only the places of its lines are kept, since it can be as large as the features. */
-export class KeyedJson {
-  readonly #path: string;
-  readonly #fieldsOf: (line: Buffer, most: number) => Buffer[];
-  readonly #lines = new Map<string, { offset: number; length: number; line: number }>();
-
-  constructor(path: string, encoding?: string) {
-    this.#path = path;
-    this.#fieldsOf = (line, most) => splitFields(encoding ? Buffer.from(decodeText(line, encoding)) : line, TAB, most);
-    if (dialectOfFile(path)?.isWide) {
-      throw new BoxwoodError('unsupported-format', 'it is in UTF-16 or UTF-32; save it as UTF-8', { path });
-    }
-    let line = 0;
-    for (const [bytes, offset] of linesStartingIn(path, 0, Infinity)) {
-      this.#lines.set(nameIn(this.#fieldsOf(bytes, 1)), { offset, length: bytes.length, line: ++line });
-    }
-  }
-
-  get(key: string): unknown {
-    const found = this.#lines.get(key);
+/** A TSV of keys and JSON, by key. Only the places of its lines are kept, since it can be as large as the features. */
+export function openKeyedJson(path: string, encoding?: string): (key: string) => unknown {
+  if (dialectOfFile(path)?.isWide)
+    throw new BoxwoodError('unsupported-format', 'it is in UTF-16 or UTF-32; save it as UTF-8', { path });
+  const fieldsOf = (line: Buffer, most: number): Buffer[] =>
+    splitFields(encoding ? Buffer.from(decodeText(line, encoding)) : line, TAB, most);
+  const lines = new Map<string, { offset: number; length: number; line: number }>();
+  let line = 0;
+  for (const [bytes, offset] of linesStartingIn(path, 0, Infinity))
+    lines.set(nameIn(fieldsOf(bytes, 1)), { offset, length: bytes.length, line: ++line });
+  return (key) => {
+    const found = lines.get(key);
     if (!found) return undefined;
-    const [, json = Buffer.alloc(0)] = this.#fieldsOf(readFileRange(this.#path, found.offset, found.length), 2);
-    return at({ path: this.#path, line: found.line }, () => parseJsonField(json));
-  }
+    const [, json = Buffer.alloc(0)] = fieldsOf(readFileRange(path, found.offset, found.length), 2);
+    return at({ path, line: found.line }, () => parseJsonField(json));
+  };
 }
 
 /** Longer than any key, so that such a name is refused and not shortened. */

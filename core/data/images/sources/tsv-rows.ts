@@ -1,18 +1,16 @@
 // One line of a feature TSV, in each layout.
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { counted } from '../../../base/wording.ts';
-import { ndarray, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
-import { namesArray, splitOffBoxes } from './regions.ts';
+import { ndarray, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { regionsOfFields } from './named-fields.ts';
+import { splitOffBoxes } from './regions.ts';
 import type { FloatType, ImageSize, Regions } from './source.ts';
-import { arrayOfBytes, bytesIn, FLOATS, INTEGERS, matrixOfBytes } from './untyped-arrays.ts';
+import { untypedArray } from './untyped-arrays.ts';
 
 type JsonObject = Record<string, unknown>;
 
-/** The JSON that the side files hold for this line's image. */
-export interface SideValues {
-  labels(): unknown;
-  sizes(): unknown;
-}
+/** The JSON that a side file holds for this line's image. */
+type SideValue = (role: 'labels' | 'sizes') => unknown;
 
 const SPACE = 0x20;
 const QUOTE = 0x22;
@@ -20,6 +18,7 @@ const QUOTE = 0x22;
 const VINVL_WIDTH = 2054;
 const DETECTION_MEMBERS = ['rect', 'feature', 'conf', 'class', 'attributes'];
 const IMAGE_MEMBERS = ['objects', 'num_boxes', 'width', 'height', 'image_w', 'image_h'];
+const WHOLE_NUMBER_COLUMN = /^num_boxes$|_[wh]$/;
 const OTHER_RUN = 'labels of another box count';
 
 /** Without the quotes of a CSV writer, and without empty columns at the end. */
@@ -39,44 +38,33 @@ export function splitFields(line: Buffer, separator: number, most: number): Buff
   return fields;
 }
 
+/** A row whose columns, after the image's name, are the fields that any other container has. */
+function namedColumns(...names: string[]): (fields: Buffer[], type: FloatType) => Regions {
+  const valueOf = (name: string, text: Buffer): unknown =>
+    WHOLE_NUMBER_COLUMN.test(name) ? integerIn(String(text), name) : text.toString('latin1');
+  return (fields, type) => {
+    const [, ...columns] = requireColumns(fields, names.length + 1);
+    const values = new Map(names.map((name, column) => [name, valueOf(name, columns[column])]));
+    return { ...regionsOfFields(values, type), dropped: undefined };
+  };
+}
+
+const LXMERT_LABELS = ['objects_id', 'objects_conf', 'attrs_id', 'attrs_conf'];
+
 export const ROW_DECODERS = {
-  butd(fields: Buffer[], type: FloatType): Regions {
-    const [, width, height, count, boxes, features] = requireColumns(fields, 6);
-    const rows = integerIn(count, 'num_boxes');
-    return {
-      size: { width: integerIn(width, 'image_w'), height: integerIn(height, 'image_h') },
-      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
-      features: matrixIn(features, rows, type),
-    };
-  },
+  butd: namedColumns('image_w', 'image_h', 'num_boxes', 'boxes', 'features'),
+  lxmert: namedColumns('img_h', 'img_w', ...LXMERT_LABELS, 'num_boxes', 'boxes', 'features'),
 
-  lxmert(fields: Buffer[], type: FloatType): Regions {
-    const [, height, width, objects, conf, attributes, attributeConf, count, boxes, features] = requireColumns(
-      fields,
-      10,
-    );
-    const rows = integerIn(count, 'num_boxes');
-    return {
-      size: { width: integerIn(width, 'img_w'), height: integerIn(height, 'img_h') },
-      boxes: arrayIn(boxes, 'boxes', FLOATS, [rows, 4]),
-      features: matrixIn(features, rows, type),
-      conf: arrayIn(conf, 'objects_conf', FLOATS, [rows]),
-      labels: {
-        objects_id: arrayIn(objects, 'objects_id', INTEGERS, [rows]),
-        attrs_id: arrayIn(attributes, 'attrs_id', INTEGERS, [rows]),
-        attrs_conf: arrayIn(attributeConf, 'attrs_conf', FLOATS, [rows]),
-      },
-    };
-  },
-
-  oscar(fields: Buffer[], type: FloatType, side: SideValues): Regions {
+  oscar(fields: Buffer[], type: FloatType, side: SideValue): Regions {
     const json = fields.length === 2 && fields[1].includes('{') ? objectOf(parseJsonField(fields[1])) : undefined;
     const [count, features] = json
       ? [textOf(json, 'num_boxes'), textOf(json, 'features')]
-      : requireColumns(fields, 3).slice(1);
+      : requireColumns(fields, 3)
+          .slice(1)
+          .map((field) => field.toString('latin1'));
     const rows = integerIn(count, 'num_boxes');
     // A label file may come from another run of the detector, and then says nothing about these boxes.
-    const detections = detectionsOf(side.labels() ?? []);
+    const detections = detectionsOf(side('labels') ?? []);
     const fits = detections.length === rows;
     const dropped = [
       ...otherMembers(json ? [json] : [], ['num_boxes', 'features']),
@@ -85,7 +73,7 @@ export const ROW_DECODERS = {
     return { ...splitOffBoxes(matrixIn(features, rows, type)), ...(fits && labelsOf(detections)), dropped };
   },
 
-  objects(fields: Buffer[], type: FloatType, side: SideValues): Regions {
+  objects(fields: Buffer[], type: FloatType, side: SideValue): Regions {
     const json = parseJsonField(requireColumns(fields, 2)[1]);
     const detections = detectionsOf(json);
     if (detections.length === 0) throw new BoxwoodError('shape-mismatch', 'an image needs at least one box');
@@ -109,7 +97,7 @@ export const ROW_DECODERS = {
       throw new BoxwoodError('bad-value', 'it must be four numbers', { field: 'rect', row });
     });
     const boxes = ndarray('float32', [vectors.length, 4], Float32Array.from(corners));
-    return { features, boxes, size: sizeOf(json) ?? sizeOf(side.sizes()), ...labelsOf(detections), dropped };
+    return { features, boxes, size: sizeOf(json) ?? sizeOf(side('sizes')), ...labelsOf(detections), dropped };
   },
 };
 
@@ -119,18 +107,14 @@ function requireColumns(fields: Buffer[], expected: number): Buffer[] {
   throw new BoxwoodError(fields.length < expected ? 'missing-field' : 'bad-value', reason);
 }
 
-function integerIn(text: Buffer, field: string): number {
-  const spelled = text.toString('utf8', 0, 20);
+function integerIn(text: string, field: string): number {
+  const spelled = text.slice(0, 20);
   if (/^\d{1,9}(\.0*)?$/.test(spelled)) return Number(spelled);
   throw new BoxwoodError('bad-value', `${JSON.stringify(spelled)} is not a whole number`, { field });
 }
 
-function arrayIn(text: Buffer, field: string, dtypes: Dtype[], shape: number[]): NdArray {
-  return arrayOfBytes(bytesIn(text, field), field, dtypes, shape);
-}
-
-function matrixIn(text: Buffer, rows: number, dtype: FloatType): NdArray {
-  return matrixOfBytes(bytesIn(text, 'features'), rows, dtype);
+function matrixIn(text: string, rows: number, type: FloatType): NdArray {
+  return at({ field: 'features' }, () => untypedArray(text, 'vector', rows, type) as NdArray);
 }
 
 export function parseJsonField(field: Buffer): unknown {
@@ -151,9 +135,9 @@ function otherMembers(objects: JsonObject[], used: string[]): string[] {
   return [...new Set(objects.flatMap((object) => Object.keys(object)))].filter((name) => !used.includes(name));
 }
 
-function textOf(object: JsonObject, name: string): Buffer {
+function textOf(object: JsonObject, name: string): string {
   const value = object[name];
-  if (typeof value === 'string' || typeof value === 'number') return Buffer.from(String(value));
+  if (typeof value === 'string' || typeof value === 'number') return String(value);
   throw new BoxwoodError('missing-field', `there is no "${name}"`);
 }
 
@@ -164,10 +148,13 @@ function detectionsOf(json: unknown): JsonObject[] {
 }
 
 function labelsOf(detections: JsonObject[]): Pick<Regions, 'conf' | 'labels'> {
-  const names = (member: string): NdArray | undefined =>
-    detections.some((detection) => detection[member])
-      ? namesArray(detections.map((detection) => String(detection[member] ?? '')))
-      : undefined;
+  // Records hold only numbers, so names are rows of UTF-8, padded with zeros.
+  const names = (member: string): NdArray | undefined => {
+    if (!detections.some((detection) => detection[member])) return undefined;
+    const rows = detections.map((detection) => Buffer.from(String(detection[member] ?? '')));
+    const width = rows.reduce((widest, { length }) => Math.max(widest, length), 1);
+    return ndarray('uint8', [rows.length, width], Buffer.concat(rows.map((row) => Buffer.concat([row], width))));
+  };
   const scores = detections.map(({ conf }) => conf);
   const hasScores = scores.every((score) => typeof score === 'number');
   return {

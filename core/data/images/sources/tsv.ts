@@ -5,7 +5,7 @@ import { asBuffer } from '../../../formats/bytes/byte-source.ts';
 import { linesIn, linesStartingIn, MAX_LINE_BYTES, wholeLines } from '../../../formats/bytes/lines.ts';
 import { openBytes } from '../../../formats/bytes/open.ts';
 import { asUtf8 } from '../../../formats/text/text-input.ts';
-import { KeyedJson, nameIn, tsvSideFiles } from './side-files.ts';
+import { nameIn, openKeyedJson, tsvSideFiles } from './side-files.ts';
 import type { FeatureFormat, FloatType, ItemReader, Pass, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
 import { ROW_DECODERS, splitFields } from './tsv-rows.ts';
@@ -91,13 +91,13 @@ export async function* streamedTsvItems(
 
 /** The reader remembers the side files of the TSV that it saw last. */
 function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
-  const opened: Partial<Record<'labels' | 'sizes', { path: string; lines: KeyedJson }>> = {};
+  const opened: Partial<Record<'labels' | 'sizes', { path: string; get(key: string): unknown }>> = {};
   return ({ path, layout, separator, side, sideEncoding, content, continues }, visit) => {
     const sideValue = (role: 'labels' | 'sizes', name: string): unknown => {
       const sidePath = side[role];
       if (sidePath && opened[role]?.path !== sidePath)
-        opened[role] = { path: sidePath, lines: new KeyedJson(sidePath, sideEncoding) };
-      return sidePath && opened[role]?.lines.get(name);
+        opened[role] = { path: sidePath, get: openKeyedJson(sidePath, sideEncoding) };
+      return sidePath && opened[role]?.get(name);
     };
     const lines =
       content instanceof Uint8Array
@@ -116,9 +116,8 @@ function tsvReader(featureType: FloatType = 'float32'): ItemReader<TsvItem> {
           place: { path, line, key: name },
           ownsBuffers: true,
           decode: () => {
-            const sideLines = { labels: () => sideValue('labels', name), sizes: () => sideValue('sizes', name) };
             try {
-              return ROW_DECODERS[layout](fields, featureType, sideLines);
+              return ROW_DECODERS[layout](fields, featureType, (role) => sideValue(role, name));
             } catch (error) {
               throw /\r[^\r]/.test(bytes.toString('latin1')) ? new BoxwoodError('unsupported-format', BARE_CR) : error;
             }
