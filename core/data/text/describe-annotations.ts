@@ -33,7 +33,8 @@ async function holdsAnnotations(path: string, context: Context): Promise<boolean
   if (isParquet(path)) {
     const { columns } = await openParquet(path);
     if (columns.some(({ type, isList }) => isList && /FLOAT|DOUBLE/.test(type))) return false;
-    if (columns.some(({ type }) => type === 'STRING')) return true;
+    const dimensions = columns.filter(({ name, type }) => /FLOAT|DOUBLE/.test(type) && /\d$/.test(name));
+    if (2 * dimensions.length <= columns.length && columns.some(({ type }) => type === 'STRING')) return true;
   }
   const bytes = plainStart(readHead(path, 1 << 16));
   const start = bytes.toString('latin1');

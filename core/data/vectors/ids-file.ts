@@ -2,13 +2,14 @@
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { formatArrayType, formatBytes } from '../../base/wording.ts';
 import { valuesOf } from '../../formats/arrays/array-values.ts';
-import { elementCount, isFloat, type NdArray } from '../../formats/arrays/ndarray.ts';
-import { decodeNpy, isNpy, readNpyHeader } from '../../formats/arrays/npy.ts';
+import { isFloat, type NdArray } from '../../formats/arrays/ndarray.ts';
+import { isNpy } from '../../formats/arrays/npy.ts';
+import { unwrapped } from '../../formats/bags/bag.ts';
+import { npyValue } from '../../formats/bags/numpy.ts';
 import type { ByteSource } from '../../formats/bytes/byte-source.ts';
 import { readHead, withFile } from '../../formats/bytes/file-source.ts';
 import { parsePythonJson } from '../../formats/json/python-json.ts';
-import { decodeTextItems } from '../../formats/python/pickle-numpy.ts';
-import { decodeObjectNpy, isObjectArray } from '../../formats/python/pickle.ts';
+import { isObjectArray } from '../../formats/python/pickle.ts';
 import { MAX_WHOLE_TEXT_BYTES, readWholeText } from '../../formats/text/text-input.ts';
 import type { Ids } from '../../storage/ids.ts';
 
@@ -22,14 +23,9 @@ export async function readIdsFile(path: string, encoding?: string): Promise<Ids>
   return at({ path }, () => (JSON_LIST_START.test(text) ? idsOfValue(parsePythonJson(text)) : idsOfLines(text)));
 }
 
-export function idsOfNpy(source: ByteSource): Ids {
-  if (source.size > MAX_IDS_BYTES)
-    throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_IDS_BYTES)}`);
-  const { descr, shape, dataOffset } = readNpyHeader(source);
-  if (descr === '|O') return idsOfValue(decodeObjectNpy(source.read(0, source.size)));
-  const [, kind, width] = /^.([US])(\d+)$/.exec(descr) ?? [];
-  if (!kind) return idsOfValue(decodeNpy(source.read(0, source.size)));
-  return decodeTextItems(descr, source.read(dataOffset, elementCount(shape) * Number(width) * (kind === 'U' ? 4 : 1)));
+function idsOfNpy(source: ByteSource): Ids {
+  if (source.size <= MAX_IDS_BYTES) return idsOfValue(unwrapped(npyValue(source)));
+  throw new BoxwoodError('limit-exceeded', `it is larger than ${formatBytes(MAX_IDS_BYTES)}`);
 }
 
 /** From a list, or an array of integers or objects. */

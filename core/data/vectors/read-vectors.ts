@@ -4,14 +4,14 @@ import { BoxwoodError, toBoxwoodError, type ErrorCode, type Place } from '../../
 import { formatPassedOver, PassedOverList } from '../../base/passed-over.ts';
 import { counted } from '../../base/wording.ts';
 import { nonFiniteRows } from '../../compute/vectors/maths.ts';
-import { toFloat16, toFloat32, toNumbers } from '../../formats/arrays/array-values.ts';
+import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { ndarray, sliceRows, type FloatType, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { numberedIds, SeenIds, type Ids } from '../../storage/ids.ts';
 import { warnOfEach } from './dropped.ts';
 import { readIdsFile } from './ids-file.ts';
 import { totalCount } from './sources/formats.ts';
 import type { AnnotatedBlock, Reading, VectorSource } from './sources/source.ts';
-import { underflowedRows } from './underflow.ts';
+import { asType, underflowedRows } from './underflow.ts';
 
 export interface ReadOptions extends Reading {
   dtype: FloatType;
@@ -88,11 +88,6 @@ export async function* readVectors(
   // A caller without a summary of its own still tells of lines that may have been rows.
   const unusual = formatPassedOver(passedOver.entries.filter(({ cause }) => cause !== 'header'));
   if (unusual && !options.passedOver) context.warn(`Passed over ${unusual}`);
-}
-
-function asType(vectors: NdArray, dtype: FloatType): NdArray {
-  if (vectors.dtype === dtype) return vectors;
-  return dtype === 'float16' ? toFloat16(vectors) : ndarray(dtype, vectors.shape, toFloat32(vectors));
 }
 
 function whyNotFinite(original: NdArray, row: number, column: number, dtype: FloatType): string {

@@ -1,9 +1,14 @@
 // A narrower type turns small values into zeros. Beside larger values that is harmless; a whole row of them is lost.
-import { toNumbers } from '../../formats/arrays/array-values.ts';
-import { DTYPES, sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
+import { toFloat16, toFloat32, toNumbers } from '../../formats/arrays/array-values.ts';
+import { DTYPES, ndarray, sliceRows, type FloatType, type NdArray } from '../../formats/arrays/ndarray.ts';
 
 /** Of the row's length. Ordinary rounding to float16 stays twenty times below this. */
 const LARGEST_ERROR = 0.01;
+
+export function asType(vectors: NdArray, dtype: FloatType): NdArray {
+  if (vectors.dtype === dtype) return vectors;
+  return dtype === 'float16' ? toFloat16(vectors) : ndarray(dtype, vectors.shape, toFloat32(vectors));
+}
 
 /** The rows of `narrowed`, which is float16 or float32, that no longer resemble those of `original`. */
 export function* underflowedRows(original: NdArray, narrowed: NdArray): Generator<{ row: number; reason: string }> {

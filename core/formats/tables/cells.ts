@@ -20,11 +20,19 @@ export function toPyValue(value: unknown, keepsBytes = false, depth = 0): PyValu
   }
   if (value instanceof Date) return value.toJSON();
   if (value instanceof StoredArray) return listOfArray(value);
+  if (Array.isArray(value) && areNumbers(value)) return value;
   const nested = (item: unknown): PyValue => toPyValue(item, keepsBytes, depth + 1);
   if (isObjectArray(value) && Array.isArray(value.shape) && Array.isArray(value.items)) return value.items.map(nested);
   if (Symbol.iterator in value && !(value instanceof Map)) return Array.from(value as Iterable<unknown>, nested);
   const members: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
   return new Map(members.map(([name, item]) => [String(name), nested(item)]));
+}
+
+/** A plain loop, since it sees every number of a column of vectors. */
+function areNumbers(items: unknown[]): items is number[] {
+  let index = 0;
+  while (index < items.length && typeof items[index] === 'number') index++;
+  return index === items.length;
 }
 
 /** NumPy's `tolist`. */

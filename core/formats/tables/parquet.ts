@@ -63,13 +63,7 @@ export async function parquetTable(path: string, { keepsBytes }: TableHints): Pr
       ? leaf.path_in_schema[0]
       : [],
   );
-  async function* batches(columns: string[]): AsyncGenerator<RowBatch> {
-    for await (const { firstRow: start, rowCount, columns: values } of readRowGroups(file, columns, 0, false)) {
-      yield* numberedBatches({ path, columns, start, end: start + rowCount }, (row) =>
-        at({ path }, () => values.map((column) => toPyValue(column[row - start], keepsBytes))),
-      );
-    }
-  }
+  const batches = (columns: string[]): AsyncGenerator<RowBatch> => parquetBatches(file, columns, keepsBytes);
   return {
     container: 'Parquet',
     columns: namesOf(file.columns),
@@ -80,12 +74,26 @@ export async function parquetTable(path: string, { keepsBytes }: TableHints): Pr
   };
 }
 
-/** Groups that end before `fromRow` are not read. `utf8` makes text of binary values too. */
+export async function* parquetBatches(
+  file: ParquetFile,
+  columns: string[],
+  keepsBytes = false,
+): AsyncGenerator<RowBatch> {
+  const { path } = file;
+  for await (const { firstRow: start, rowCount, columns: values } of readRowGroups(file, columns, 0, false)) {
+    yield* numberedBatches({ path, columns, start, end: start + rowCount }, (row) =>
+      at({ path }, () => values.map((column) => toPyValue(column[row - start], keepsBytes))),
+    );
+  }
+}
+
+/** Reads up to `mostRows` of each group that ends after `fromRow`. `utf8` makes text of binary values too. */
 export async function* readRowGroups(
   file: ParquetFile,
   names: string[],
   fromRow = 0,
   utf8 = true,
+  mostRows = Infinity,
 ): AsyncGenerator<RowGroup> {
   const { path, metadata } = file;
   const [{ parquetRead }, { compressors }] = await Promise.all([import('hyparquet'), import('hyparquet-compressors')]);
@@ -100,13 +108,17 @@ export async function* readRowGroups(
         const reason = `a row group holds ${formatBytes(bytes)}, and the limit is ${formatBytes(MAX_ROW_GROUP_BYTES)}`;
         throw new BoxwoodError('limit-exceeded', reason, { path }, { hint: 'Save it with a smaller row_group_size.' });
       }
-      const range = { rowStart: firstRow, rowEnd: firstRow + rowCount };
+      const range = { rowStart: firstRow, rowEnd: firstRow + Math.min(rowCount, mostRows) };
       let rows: unknown[][] = [];
       const onComplete = (read: unknown[][]): void => void (rows = read);
       await decoding(path, () =>
         parquetRead({ file: slicesOf(path), metadata, compressors, columns: names, utf8, ...range, onComplete }),
       );
-      yield { firstRow, rowCount, columns: names.map((_, column) => rows.map((row) => row[column])) };
+      yield {
+        firstRow,
+        rowCount: Math.min(rowCount, mostRows),
+        columns: names.map((_, column) => rows.map((row) => row[column])),
+      };
     }
     firstRow += rowCount;
   }

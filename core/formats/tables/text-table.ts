@@ -36,9 +36,10 @@ function isProse(lines: string[], separator: string): boolean {
   return /[,;]/.test(separator) && lines.every((line) => isSentence(line.split(separator)));
 }
 
-function delimitedTable(path: string, dialect: Dialect): Omit<Table, 'sample'> {
+/** `names` replace those of the header. */
+export function delimitedTable(path: string, dialect: Dialect, names = dialect.header): Omit<Table, 'sample'> {
   const { width, header, separator } = dialect;
-  const columns = Array.from({ length: width }, (_, column) => header?.[column] || String(column + 1));
+  const columns = Array.from({ length: width }, (_, column) => names?.[column] || String(column + 1));
   async function* batches(context: Context, reading?: TableReading): AsyncGenerator<RowBatch> {
     for await (const rows of readCsvRows({ path, ...dialect }, { ...context, ...reading })) {
       const cells = rows.map((row) => {

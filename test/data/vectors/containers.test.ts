@@ -55,9 +55,9 @@ test('one set of vectors is the same from every container, and inspect knows eac
     save("groups", {i: {"embedding": row, "label": 3} for i, row in zip(ids, x)}, "pkl npy h5 json")
     save("rows", [{"id": i, "clip": row} for i, row in zip(ids, x)], "pkl npy json jsonl parquet csv")
     save("tuples", list(zip(ids, x)), "pkl npy json")
-    save("wide", {"id": ids, **{f"d{i}": column for i, column in enumerate(x.T)}}, "csv tsv")`,
+    save("wide", {"id": ids, **{f"d{i}": column for i, column in enumerate(x.T)}}, "csv tsv parquet")`,
   );
-  expect(names).toHaveLength(42);
+  expect(names).toHaveLength(43);
   for (const name of names) {
     const { rows, ids } = await readAll(at(name)).catch((error) => expect.fail(error.message));
     expect({ rows, ids }, name).toEqual({ rows: ROWS, ids: IDS });
@@ -96,6 +96,23 @@ test("the flags name a row's fields, and the other plain fields are metadata", a
     expect([rows, ids, metadata[5].note], name).toEqual([ROWS, IDS, 'é']);
     expect((await failureOf(readAll(at(name), { column: 'a', idColumn: 'x' }))).code, name).toBe('missing-field');
   }
+});
+
+test("Parquet's columns are dimensions only if their names count up", async (context) => {
+  const { at } = written(
+    context,
+    `
+    wide = pd.DataFrame(x).add_prefix("d")
+    save("scored", wide.assign(score=0.5), "parquet")
+    save("unnamed", pd.DataFrame(x[:, :3]).rename(columns=str), "parquet")
+    save("shuffled", wide[wide.columns[::-1]], "parquet")
+    save("gap", wide.assign(d9=1.5), "parquet")
+    save("scores", {"width": x[:, 0], "height": x[:, 1], "x1": x[:, 2], "x2": x[:, 3]}, "parquet")`,
+  );
+  expect(await readAll(at('scored.parquet'))).toMatchObject({ rows: ROWS, metadata: ROWS.map(() => ({ score: 0.5 })) });
+  expect((await readAll(at('unnamed.parquet'))).rows).toEqual(ROWS.map((row) => row.slice(0, 3)));
+  for (const name of ['shuffled', 'gap', 'scores'])
+    expect((await failureOf(readAll(at(`${name}.parquet`)))).code, name).toBe('unknown-format');
 });
 
 test('an id whose vector is absent or short is named, and shifts no other', async (context) => {

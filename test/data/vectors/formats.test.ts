@@ -135,6 +135,7 @@ test('null and ragged Parquet rows, and several matrices, get errors that say wh
     `
     import numpy as np, pandas as pd
     pd.DataFrame({"id": list("abcd"), "v": [[1., 2], None, [1.], [3., 4]]}).to_parquet(args + "/table")
+    pd.DataFrame({"v": [None] * 60 + [[1., 2]]}).to_parquet(args + "/late")
     np.savez(args + "/two.npz", a=np.ones((1, 2)), b=np.zeros((1, 2)))`,
     folder,
   );
@@ -143,6 +144,7 @@ test('null and ragged Parquet rows, and several matrices, get errors that say wh
     ['a', 'd'],
     ['b bad-value', 'c dimension-mismatch'],
   ]);
+  expect(await readAll(join(folder, 'late'), { skipBad: true })).toMatchObject({ rows: [[1, 2]], ids: ['60'] });
   expect(await failureOf(readAll(join(folder, 'two.npz')))).toMatchObject({
     code: 'ambiguous',
     hint: 'Name one with --column.',

@@ -5,7 +5,8 @@ import { StoredArray } from '../../../formats/arrays/stored-array.ts';
 import type { ByteSource } from '../../../formats/bytes/byte-source.ts';
 import { decodePickles } from '../../../formats/python/pickle.ts';
 import { TORCH_CONSTRUCTORS } from '../../../formats/python/torch.ts';
-import { rowsPerBlock, type VectorBlock, type VectorSource } from './source.ts';
+import { sourceOfMatrix } from './matrix.ts';
+import type { AnnotatedBlock, Reading, VectorSource } from './source.ts';
 
 /** Undefined unless the file holds several pickles, of which the first is a matrix. */
 export function appendedTensors(path: string, file: ByteSource): VectorSource | undefined {
@@ -15,12 +16,7 @@ export function appendedTensors(path: string, file: ByteSource): VectorSource | 
   const [dtype, dim] = [first.dtype, first.shape[1]];
   const chunks = [first];
   for (const chunk of pickles) {
-    if (
-      !(chunk instanceof StoredArray) ||
-      chunk.dtype !== dtype ||
-      chunk.shape.length !== 2 ||
-      chunk.shape[1] !== dim
-    ) {
+    if (!(chunk instanceof StoredArray) || chunk.dtype !== dtype || String(chunk.shape.slice(1)) !== String(dim)) {
       const found = chunk instanceof StoredArray ? formatArrayType(chunk) : 'no tensor';
       throw new BoxwoodError(
         'shape-mismatch',
@@ -31,12 +27,10 @@ export function appendedTensors(path: string, file: ByteSource): VectorSource | 
   }
   if (chunks.length === 1) return undefined;
 
-  function* blocks(): Generator<VectorBlock> {
-    const step = rowsPerBlock(dtype, dim);
-    for (const chunk of chunks) {
-      for (let start = 0; start < chunk.shape[0]; start += step) yield { vectors: chunk.rows(start, start + step) };
-    }
+  const origin = { path, format: 'appended tensors' };
+  async function* blocks(reading: Reading): AsyncGenerator<AnnotatedBlock> {
+    for (const chunk of chunks) yield* sourceOfMatrix(origin, chunk).blocks(reading);
   }
   const count = chunks.reduce((rows, { shape }) => rows + shape[0], 0);
-  return { path, format: 'appended tensors', dim, dtype, count, hasIds: false, blocks };
+  return { ...origin, dim, dtype, count, hasIds: false, blocks };
 }

@@ -1,13 +1,13 @@
 // The bare layouts of the SIFT and big-ann benchmarks. They have no mark: sizes tell them, and names their element type.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { counted, formatCount } from '../../../base/wording.ts';
-import { descrOf, DTYPES, MAX_DIM, ndarray, type Dtype } from '../../../formats/arrays/ndarray.ts';
+import { descrOf, DTYPES, MAX_DIM, type Dtype } from '../../../formats/arrays/ndarray.ts';
 import { StoredArray } from '../../../formats/arrays/stored-array.ts';
 import type { ByteSource } from '../../../formats/bytes/byte-source.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { Span } from '../../../formats/bytes/span.ts';
-import { sourceOfMatrix } from './named-arrays.ts';
-import { rowsPerBlock, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
+import { lazyMatrix, sourceOfMatrix } from './matrix.ts';
+import { rowsPerBlock, type VectorFormat, type VectorSource } from './source.ts';
 
 type Types = Record<string, Dtype | undefined>;
 const VECS_TYPES: Types = { fvecs: 'float32', ivecs: 'int32', bvecs: 'uint8' };
@@ -50,25 +50,23 @@ export const vecsFormat: VectorFormat = {
     const size = dim * DTYPES[dtype].size;
     const count = Math.floor(file.size / (4 + size));
 
-    function* blocks(): Generator<VectorBlock> {
-      const step = rowsPerBlock(dtype, dim);
-      for (let start = 0; start < count; start += step) {
-        const rows = Math.min(step, count - start);
-        const bytes = file.read(start * (4 + size), rows * (4 + size));
-        for (let row = 0, from = 0; row < rows; row++, from += 4 + size) {
-          if (bytes.readInt32LE(from) !== dim) {
-            const reason = `it has ${bytes.readInt32LE(from)} dimensions, but the first row has ${dim}`;
-            throw new BoxwoodError('dimension-mismatch', reason, { row: start + row });
-          }
-          bytes.copyWithin(row * size, from + 4, from + 4 + size);
+    function read(start: number, end: number): Uint8Array {
+      const bytes = file.read(start * (4 + size), (end - start) * (4 + size));
+      for (let row = 0, from = 0; row < end - start; row++, from += 4 + size) {
+        if (bytes.readInt32LE(from) !== dim) {
+          const reason = `it has ${bytes.readInt32LE(from)} dimensions, but the first row has ${dim}`;
+          throw new BoxwoodError('dimension-mismatch', reason, { row: start + row });
         }
-        yield { vectors: ndarray(dtype, [rows, dim], bytes.subarray(0, rows * size)) };
+        bytes.copyWithin(row * size, from + 4, from + 4 + size);
       }
+      return bytes.subarray(0, (end - start) * size);
     }
 
     if (count * (4 + size) === file.size)
-      return { path, format: nameOf(VECS_TYPES, dtype), dim, dtype, count, hasIds: false, blocks };
-    blocks().forEach(() => {}); // A row of another length is the likelier cause, and has a better error.
+      return sourceOfMatrix({ path, format: nameOf(VECS_TYPES, dtype) }, lazyMatrix(dtype, count, dim, read));
+    // A row of another length is the likelier cause, and has a better error.
+    const step = rowsPerBlock(dtype, dim);
+    for (let start = 0; start < count; start += step) read(start, Math.min(count, start + step));
     throw new BoxwoodError('truncated', `truncated, or of another length than the ${dim} of the first`, { row: count });
   },
 };
@@ -103,6 +101,6 @@ export const binFormat: VectorFormat = {
       dtype === 'uint8' && !BIN_TYPES[extensionOf(path)]
         ? 'its bytes are read as unsigned; name it .i8bin for signed'
         : undefined;
-    return { ...sourceOfMatrix(path, nameOf(BIN_TYPES, dtype), array), notice };
+    return { ...sourceOfMatrix({ path, format: nameOf(BIN_TYPES, dtype) }, array), notice };
   },
 };

@@ -8,7 +8,7 @@ import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { openParquet, readRowGroups } from '../../../formats/tables/parquet.ts';
 import { idText } from '../ids-file.ts';
 import { askedId, plainValue } from './fields.ts';
-import { sourceOfMatrix } from './named-arrays.ts';
+import { sourceOfArray } from './named-arrays.ts';
 import { plainColumns } from './parquet.ts';
 import { missingShardError, shardNotices } from './shard-set.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
@@ -54,7 +54,7 @@ async function open(path: string, { column, idColumn }: SourceOptions): Promise<
   const tables = numberedFiles(join(path, 'metadata'));
   const files = numberedFiles(join(path, modality));
   const parts = Array.from(files, ([number, file]) => ({
-    source: at({ path: file }, () => sourceOfMatrix(file, 'npy', storedNpy(fileAt(file)))),
+    source: at({ path: file }, () => sourceOfArray({ path: file, format: 'npy' }, storedNpy(fileAt(file)))),
     table: tables.get(number),
   }));
   const { dim, dtype } = parts[0].source;

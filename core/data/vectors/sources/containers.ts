@@ -3,7 +3,7 @@ import { isZip } from '../../../formats/archives/zip.ts';
 import { isHdf5, openHdf5 } from '../../../formats/bags/hdf5.ts';
 import { isNpy } from '../../../formats/arrays/npy.ts';
 import { isSafetensors } from '../../../formats/arrays/safetensors.ts';
-import { readContainer } from '../../../formats/bags/containers.ts';
+import { readContainer, withContainer } from '../../../formats/bags/containers.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { isPickle, streamPickle } from '../../../formats/python/pickle.ts';
 import { decodeTorch, isTorch, TORCH_CONSTRUCTORS } from '../../../formats/python/torch.ts';
@@ -11,43 +11,32 @@ import { appendedTensors } from './appended-tensors.ts';
 import { MEGATRON_KEY } from './by-id.ts';
 import { sourceOfItems } from './items.ts';
 import { sourceOfSaved } from './saved-values.ts';
-import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
+import type { AnnotatedBlock, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
 const ROOT_LIST = /^\x80.(\x95.{8})?\]|^\(l|^\]/s;
 
-function opener(format: string): VectorFormat['open'] {
-  return (path, options) => {
-    const content = readContainer(fileAt(path), path);
-    return sourceOfSaved({ path, format }, () => [content], options);
+function container(format: string, fileName: RegExp, matches: VectorFormat['matches']): VectorFormat {
+  return {
+    matches,
+    fileName,
+    open: (path, options) => sourceOfSaved({ path, format }, readContainer(fileAt(path), path), options),
   };
 }
 
-export const npyFormat: VectorFormat = {
-  matches: (_: string, head: Buffer): boolean => isNpy(head),
-  fileName: /\.npy$/i,
-  open: opener('npy'),
-};
-
-export const npzFormat: VectorFormat = {
-  matches: (path: string, head: Buffer): boolean => isZip(head) && (head.includes('.npy') || /\.npz$/i.test(path)),
-  fileName: /\.npz$/i,
-  open: opener('npz'),
-};
-
-export const safetensorsFormat: VectorFormat = {
-  matches: (_: string, head: Buffer): boolean => isSafetensors(head),
-  fileName: /\.safetensors$/i,
-  open: opener('safetensors'),
-};
-
-export const torchFormat: VectorFormat = {
-  matches: (path: string, head: Buffer): boolean =>
-    isZip(head)
-      ? head.includes('/data.pk') || /\.(pt|pth|ckpt)$/i.test(path) || isWholeTorchZip(path)
-      : head[0] === 0x80 && isTorch(fileAt(path)),
-  fileName: /\.pth?$/i,
-  open: opener('torch'),
-};
+export const npyFormat: VectorFormat = container('npy', /\.npy$/i, (_, head) => isNpy(head));
+export const safetensorsFormat: VectorFormat = container('safetensors', /\.safetensors$/i, (_, head) =>
+  isSafetensors(head),
+);
+export const npzFormat: VectorFormat = container(
+  'npz',
+  /\.npz$/i,
+  (path, head) => isZip(head) && (head.includes('.npy') || /\.npz$/i.test(path)),
+);
+export const torchFormat: VectorFormat = container('torch', /\.pth?$/i, (path, head) =>
+  isZip(head)
+    ? head.includes('/data.pk') || /\.(pt|pth|ckpt)$/i.test(path) || isWholeTorchZip(path)
+    : head[0] === 0x80 && isTorch(fileAt(path)),
+);
 
 function isWholeTorchZip(path: string): boolean {
   try {
@@ -60,16 +49,19 @@ function isWholeTorchZip(path: string): boolean {
 export const hdf5Format: VectorFormat = {
   matches: (_: string, head: Buffer): boolean => isHdf5(head),
   fileName: /\.(h5|hdf5)$/i,
-  open(path: string, options: SourceOptions): Promise<VectorSource> {
-    async function* visit(): AsyncGenerator<unknown> {
+  async open(path: string, options: SourceOptions): Promise<VectorSource> {
+    const sourceIn = (bag: unknown): Promise<VectorSource> =>
+      sourceOfSaved({ path, format: 'hdf5' }, bag, options, '/');
+    // A source holds nothing open, so each reading finds the vectors anew.
+    async function* blocks(reading: Reading): AsyncGenerator<AnnotatedBlock> {
       const file = await openHdf5(path);
       try {
-        yield file.bag;
+        yield* (await sourceIn(file.bag)).blocks(reading);
       } finally {
         file.close();
       }
     }
-    return sourceOfSaved({ path, format: 'hdf5', separator: '/' }, visit, options);
+    return { ...(await withContainer(path, sourceIn)), blocks };
   },
 };
 
@@ -86,9 +78,9 @@ export const pickleFormat: VectorFormat = {
     if (head.includes(MEGATRON_KEY))
       return streamed('megatron', (stack) => stack.length === 3 && stack[1] === MEGATRON_KEY);
     if (ROOT_LIST.test(head)) return streamed('pickle', (stack) => stack.length === 1);
-    const appended = appendedTensors(path, file);
-    if (appended) return appended;
-    const content = decodeTorch(file, { lazy: true });
-    return sourceOfSaved({ path, format: 'pickle' }, () => [content], options);
+    return (
+      appendedTensors(path, file) ??
+      sourceOfSaved({ path, format: 'pickle' }, decodeTorch(file, { lazy: true }), options)
+    );
   },
 };

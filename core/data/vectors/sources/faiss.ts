@@ -1,10 +1,11 @@
 // An exact FAISS index holds its vectors as they are, so it can be exported, or built into an index of another type.
 import { BoxwoodError } from '../../../base/errors.ts';
-import { byteLengthOf, ndarray } from '../../../formats/arrays/ndarray.ts';
+import { byteLengthOf } from '../../../formats/arrays/ndarray.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { isFaissFile } from '../../../formats/faiss/faiss-file.ts';
 import { StoredIndex } from '../../index-files/stored-index.ts';
-import { rowsPerBlock, type SourceOptions, type VectorBlock, type VectorFormat, type VectorSource } from './source.ts';
+import { lazyMatrix, sourceOfMatrix } from './matrix.ts';
+import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
 
 export const faissFormat: VectorFormat = {
   matches: (_path: string, head: Buffer): boolean => isFaissFile(head),
@@ -26,17 +27,15 @@ async function open(path: string, { idColumn }: SourceOptions): Promise<VectorSo
     return Array.from({ length: rows }, (_, row) => index.idOf(labels?.readBigInt64LE(row * 8) ?? BigInt(start + row)));
   }
 
-  function* blocks(): Generator<VectorBlock> {
+  const size = byteLengthOf(dtype, [dim]);
+  const matrix = lazyMatrix(dtype, count, dim, (start, end) =>
+    file.read(rowsOffset + start * size, (end - start) * size),
+  );
+  const source = sourceOfMatrix({ path, format: 'faiss' }, matrix, () => {
     index.verify();
-    const [step, size] = [rowsPerBlock(dtype, dim), byteLengthOf(dtype, [dim])];
-    for (let start = 0; start < count; start += step) {
-      const rows = Math.min(step, count - start);
-      const vectors = ndarray(dtype, [rows, dim], file.read(rowsOffset + start * size, rows * size));
-      yield { vectors, ids: hasIds ? idsOf(start, rows) : undefined };
-    }
-  }
-
+    return (start, end) => ({ ids: hasIds ? idsOf(start, end - start) : undefined });
+  });
   const notice = index.metric === 'cosine' ? 'a cosine index holds its vectors scaled to length 1' : undefined;
   const { model, partialModel } = index.provenance?.options ?? {};
-  return { path, format: 'faiss', dim, dtype, count, hasIds, model, partialModel, notice, blocks };
+  return { ...source, hasIds, model, partialModel, notice };
 }

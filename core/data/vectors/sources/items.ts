@@ -1,47 +1,53 @@
 // The items of a list or a dict, one for each row: vectors, DPR's `(id, vector)` tuples, or dicts of fields.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { textOf } from '../../../formats/bags/bag.ts';
+import { SAMPLE_ROWS } from '../../../formats/tables/table.ts';
 import { entriesOf, isDict, type Items } from './by-id.ts';
-import { fieldsOf, sourceOfFields, type FieldRow } from './fields.ts';
+import { fieldsOf, sourceOfFields } from './fields.ts';
 import { blocksOfRows, shapeOfVector, usualVector, type Row } from './rows.ts';
-import { emptySource, type Origin, type Sequence, type SourceOptions, type VectorSource } from './source.ts';
-
-const SAMPLE_ITEMS = 50;
+import { emptySource, type Origin, type SourceOptions, type VectorSource } from './source.ts';
 
 export async function sourceOfItems(
   origin: Origin,
-  groups: () => Sequence<Items>,
+  groups: () => Iterable<Items>,
   options: SourceOptions,
 ): Promise<VectorSource> {
-  async function* rowsOf<T>(read: (value: unknown, key: unknown) => T): AsyncGenerator<Row<T>[]> {
+  function* rowsOf<T>(read: (value: unknown) => T): Generator<Row<T>[]> {
     let row = 0;
-    for await (const { keys, values } of groups()) {
-      yield values.map((value, index) => ({ place: { row: row++ }, read: () => read(value, keys?.[index]) }));
+    for (const { keys, values } of groups()) {
+      yield values.map((value, index) => ({ place: { row: row++ }, key: keys?.[index], read: () => read(value) }));
     }
   }
 
-  for await (const { keys, values } of groups()) {
-    const sample = values.slice(0, SAMPLE_ITEMS);
-    if (sample.length === 0) break;
-    if (sample.some(isDict)) {
-      const fields = fieldsOf(sample.filter(isDict).map((item) => fieldRow(item).values));
-      return sourceOfFields({ ...origin, fields, hasKeys: Boolean(keys), rows: () => rowsOf(fieldRow) }, options);
-    }
-    const split = sample.map((value, index) => splitItem(value, keys?.[index]));
-    const usual = usualVector(split.map(({ vector }) => vector));
-    const first = split.find(({ vector }) => vector === usual);
-    const shape = shapeOfVector(usual);
-    if (!shape) throw new BoxwoodError('unknown-format', 'its items are not vectors');
-    const { dim, dtype } = shape;
-    const source = { ...origin, dim, dtype, hasIds: first?.id !== undefined && options.idColumn !== 'none' };
-    return { ...source, blocks: ({ bad }) => blocksOfRows(source, rowsOf(splitItem), bad) };
+  const [{ keys, values } = { values: [] }]: Iterable<Items> = groups();
+  const sample = values.slice(0, SAMPLE_ROWS);
+  if (sample.length === 0) return emptySource(origin);
+  if (sample.some(isDict)) {
+    const fields = fieldsOf(sample.filter(isDict).map(fieldRow));
+    return sourceOfFields({ ...origin, fields, hasKeys: Boolean(keys), rows: () => rowsOf(fieldRow) }, options);
   }
-  return emptySource(origin);
+  const split = sample.map((value, index) => splitItem(value, keys?.[index]));
+  const usual = usualVector(split.map(({ vector }) => vector));
+  const first = split.find(({ vector }) => vector === usual);
+  const shape = shapeOfVector(usual);
+  if (!shape) throw new BoxwoodError('unknown-format', 'its items are not vectors');
+  const { dim, dtype } = shape;
+  const source = { ...origin, dim, dtype, hasIds: first?.id !== undefined && options.idColumn !== 'none' };
+  return {
+    ...source,
+    blocks: ({ bad }) =>
+      blocksOfRows(
+        source,
+        rowsOf((item) => item),
+        splitItem,
+        bad,
+      ),
+  };
 }
 
-function fieldRow(item: unknown, key?: unknown): FieldRow {
+function fieldRow(item: unknown): Map<string, unknown> {
   if (!isDict(item)) throw new BoxwoodError('bad-value', 'it is no dict, as the other rows are');
-  return { key, values: new Map(entriesOf(item).map(([name, value]) => [textOf(name), value])) };
+  return new Map(entriesOf(item).map(([name, value]) => [textOf(name), value]));
 }
 
 /** A tuple starts with the id and ends with the vector. */

@@ -1,12 +1,12 @@
 // JSON Lines and lists of objects are tables. Any other JSON is read whole, like a pickle of the same shape.
-import { silentContext, type Context } from '../../../base/context.ts';
+import { silentContext } from '../../../base/context.ts';
 import { startsLikeJsonLines } from '../../../formats/json/json-lines.ts';
 import { parsePythonJson } from '../../../formats/json/python-json.ts';
 import { jsonLinesTable } from '../../../formats/tables/json-table.ts';
 import { openTable } from '../../../formats/tables/open-table.ts';
-import { placeAt, placesOf, rowAt, type Table } from '../../../formats/tables/table.ts';
+import type { Table } from '../../../formats/tables/table.ts';
 import { MAX_WHOLE_TEXT_BYTES, readTextHead, readWholeText } from '../../../formats/text/text-input.ts';
-import { fieldsOf, LEAST_UNNAMED_DIM, sourceOfFields, type FieldTable } from './fields.ts';
+import { fieldsOf, LEAST_UNNAMED_DIM, rowsOfBatches, sourceOfFields, type FieldTable } from './fields.ts';
 import { VECTOR_NAMES } from './named-arrays.ts';
 import { sourceOfSaved } from './saved-values.ts';
 import type { SourceOptions, VectorFormat, VectorSource } from './source.ts';
@@ -39,24 +39,15 @@ export const jsonFormat: VectorFormat = {
     let table: Table | undefined;
     if (startsLikeJsonLines(head) || ONE_ROW.test(head)) table = await jsonLinesTable(path, opening);
     else if (LIST_OF_OBJECTS.test(head)) ({ table } = await openTable(path, opening, { isMainColumn }));
-    if (table) return sourceOfFields({ ...origin, ...fieldTable(table, encoding) }, options);
-    const content = parsePythonJson(await readWholeText(path, MAX_WHOLE_TEXT_BYTES, { encoding }));
-    return sourceOfSaved(origin, () => [content], options);
+    if (table) {
+      const rows: FieldTable['rows'] = (wanted, { context, passedOver }) =>
+        rowsOfBatches(table.batches({ ...context, encoding }, { wanted, passedOver }));
+      return sourceOfFields({ ...origin, fields: fieldsOf(table.sample), count: table.rowCount, rows }, options);
+    }
+    return sourceOfSaved(
+      origin,
+      parsePythonJson(await readWholeText(path, MAX_WHOLE_TEXT_BYTES, { encoding })),
+      options,
+    );
   },
 };
-
-function fieldTable(table: Table, encoding: Context['encoding']): Omit<FieldTable, 'path' | 'format'> {
-  return {
-    fields: fieldsOf(table.sample),
-    count: table.rowCount,
-    async *rows(wanted, { context, passedOver }) {
-      for await (const batch of table.batches({ ...context, encoding }, { wanted, passedOver })) {
-        const places = placesOf(batch);
-        yield Array.from(places.numbers, (_, index) => ({
-          place: placeAt(places, index),
-          read: () => ({ values: rowAt(batch, index) }),
-        }));
-      }
-    },
-  };
-}

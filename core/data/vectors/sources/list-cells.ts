@@ -2,8 +2,8 @@
 import { BoxwoodError } from '../../../base/errors.ts';
 import { detectDialect, type Dialect } from '../../../formats/tables/csv-dialect.ts';
 import { fitsWidth, RowSplitter } from '../../../formats/tables/csv-rows.ts';
-import { checkedCells, readCsvRows } from '../../../formats/tables/csv.ts';
-import { LEAST_UNNAMED_DIM, sourceOfFields, type Field, type FieldTable } from './fields.ts';
+import { delimitedTable } from '../../../formats/tables/text-table.ts';
+import { LEAST_UNNAMED_DIM, rowsOfBatches, sourceOfFields, type Field, type FieldTable } from './fields.ts';
 import { ID_NAMES, VECTOR_NAMES } from './named-arrays.ts';
 import type { SourceOptions, VectorSource } from './source.ts';
 import { numberOf } from './text-layout.ts';
@@ -81,15 +81,13 @@ function toVector(cell: string): number[] {
 
 export async function sourceOfLists(path: string, table: ListTable, options: SourceOptions): Promise<VectorSource> {
   const { dialect, fields } = table;
-  const rows: FieldTable['rows'] = async function* (_, { context, passedOver }, hasIds) {
-    const reading = { warn: context.warn, encoding: options.encoding, passedOver, isPositional: !hasIds };
-    for await (const batch of readCsvRows({ path, ...dialect }, reading)) {
-      yield batch.map((row) => ({
-        place: { line: row.line },
-        read: () => ({ values: new Map(checkedCells(dialect, row).map((cell, index) => [fields[index].name, cell])) }),
-      }));
-    }
-  };
+  const { batches } = delimitedTable(
+    path,
+    dialect,
+    fields.map(({ name }) => name),
+  );
+  const rows: FieldTable['rows'] = (_, { context, passedOver }, hasIds) =>
+    rowsOfBatches(batches({ ...context, encoding: options.encoding }, { passedOver, isPositional: !hasIds }));
   const format = dialect.separator === '\t' ? 'tsv' : 'csv';
   const source = await sourceOfFields({ path, format, fields, likelyId: likelyId(table), toVector, rows }, options);
   return { ...source, header: dialect.header };

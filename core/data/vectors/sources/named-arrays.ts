@@ -1,11 +1,11 @@
 // Files that hold arrays by name: which one is the vectors, and which their ids.
-import { BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
+import { at, BoxwoodError } from '../../../base/errors.ts';
 import { counted, formatArrayType, someOf } from '../../../base/wording.ts';
-import { elementCount, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
-import type { StoredArray } from '../../../formats/arrays/stored-array.ts';
-import type { Ids } from '../../../storage/ids.ts';
+import { elementCount } from '../../../formats/arrays/ndarray.ts';
+import { asArray, type BagArray } from '../../../formats/bags/bag.ts';
 import { idsOfValue } from '../ids-file.ts';
-import { emptySource, rowsPerBlock, type SourceOptions, type VectorBlock, type VectorSource } from './source.ts';
+import { isMatrix, sourceOfMatrix } from './matrix.ts';
+import { emptySource, type Origin, type SourceOptions, type VectorSource } from './source.ts';
 
 /** In order of preference. */
 export const VECTOR_NAMES = ['embeddings', 'embedding', 'vectors', 'vector', 'train', 'data', 'emb'];
@@ -15,32 +15,8 @@ export interface NamedArray {
   name: string;
   dtype: string;
   shape: number[];
-  /** Absent unless it holds numbers. The pieces have `rows` of its vectors each, in any shape. */
-  pieces?(rows: number): Iterable<NdArray> | AsyncIterable<NdArray>;
-  ids(): Ids | Promise<Ids>;
-}
-
-/** Models often leave an axis of length one: [N, 1, d]. A lone vector has no row axis, and so gives its first. */
-function rowAxisOf(shape: number[]): number {
-  return Math.max(
-    0,
-    shape.slice(0, -1).findIndex((length) => length !== 1),
-  );
-}
-
-function isMatrix({ shape }: NamedArray): boolean {
-  return shape.length > 0 && shape.slice(0, -1).filter((length) => length !== 1).length <= 1;
-}
-
-export function namedStoredArray(name: string, array: StoredArray): NamedArray {
-  const { dtype, shape } = array;
-  const named: NamedArray = { name, dtype, shape, pieces, ids: () => idsOfValue(array) };
-  function* pieces(rows: number): Generator<NdArray> {
-    const axis = isMatrix(named) ? rowAxisOf(shape) : 0;
-    if (shape.length === 1) yield array;
-    else for (let start = 0; start < shape[axis]; start += rows) yield array.rows(start, start + rows, axis);
-  }
-  return named;
+  /** An array or a list, as a bag gives it. */
+  value: unknown;
 }
 
 class NoSingleMatrix extends BoxwoodError {
@@ -64,7 +40,7 @@ function chooseVectors(
   arrays: NamedArray[],
   { column, asQueries }: SourceOptions,
 ): { chosen: NamedArray; notice?: string } {
-  const numeric = arrays.filter((array) => array.pieces && array.shape.length > 0);
+  const numeric = arrays.filter((array) => asArray(array.value) && array.shape.length > 0);
   if (numeric.length === 0) throw new BoxwoodError('unknown-format', 'it holds no array of numbers');
   // A checkpoint's tensors go by their names in the model, without "model_state_dict." in front.
   const asked = numeric.find(
@@ -108,41 +84,24 @@ function chooseIds(arrays: NamedArray[], count: number, idColumn: string | undef
   throw new BoxwoodError('shape-mismatch', reason, { field: found.name }, { hint: '--id-column none ignores them.' });
 }
 
-export function sourceOfMatrix(path: string, format: string, array: StoredArray): VectorSource {
-  return sourceOfArrays(path, format, [namedStoredArray('', array)], {});
+/** A file's only array, which has no name. */
+export function sourceOfArray(origin: Origin, value: BagArray): VectorSource {
+  return sourceOfArrays(origin, [{ name: '', dtype: value.dtype, shape: value.shape, value }], {});
 }
 
-/** An array of more axes is read only when `--column` names it, with each row flattened. */
-export function sourceOfArrays(
-  path: string,
-  format: string,
-  arrays: NamedArray[],
-  options: SourceOptions,
-): VectorSource {
-  const isEmptyList = ({ shape }: NamedArray): boolean => String(shape) === '0';
-  if (arrays.length > 0 && arrays.every(isEmptyList)) return emptySource({ path, format });
+/** An array of more axes is read only when `--column` names it. */
+export function sourceOfArrays(origin: Origin, arrays: NamedArray[], options: SourceOptions): VectorSource {
+  if (arrays.length > 0 && arrays.every(({ shape }) => String(shape) === '0')) return emptySource(origin);
   const { chosen, notice } = chooseVectors(arrays, options);
-  const { shape } = chosen;
-  const dtype = chosen.dtype as Dtype;
-  const dim = isMatrix(chosen) ? shape[shape.length - 1] : elementCount(shape.slice(1));
-  const count = isMatrix(chosen) ? elementCount(shape.slice(0, -1)) : shape[0];
-  const idArray = chooseIds(arrays, count, options.asQueries ? 'none' : options.idColumn);
-
-  async function* blocks(): AsyncGenerator<VectorBlock> {
-    let ids: Ids | undefined;
-    try {
-      ids = await idArray?.ids();
-    } catch (error) {
-      throw toBoxwoodError(error, { field: idArray?.name });
-    }
-    let start = 0;
-    for await (const { bytes, shape: pieceShape } of chosen.pieces?.(rowsPerBlock(dtype, dim)) ?? []) {
-      const rows = elementCount(pieceShape) / dim;
-      yield { vectors: { dtype, shape: [rows, dim], bytes }, ids: ids?.slice(start, start + rows) };
-      start += rows;
-    }
-  }
-
+  const source = sourceOfMatrix(origin, chosen.value as BagArray, () => {
+    const ids = idArray && at({ field: idArray.name }, () => idsOfValue(idArray.value));
+    return (start, end) => ({ ids: ids?.slice(start, end) });
+  });
+  const idArray: NamedArray | undefined = chooseIds(
+    arrays,
+    source.count,
+    options.asQueries ? 'none' : options.idColumn,
+  );
   const unread = arrays.filter((array) => array !== chosen && array !== idArray).map(({ name }) => name);
-  return { path, format, dim, dtype, count, hasIds: idArray !== undefined, unread, notice, blocks };
+  return { ...source, hasIds: idArray !== undefined, unread, notice };
 }

@@ -1,8 +1,9 @@
-// Parquet's row groups are read directly, since a `Table` would convert every number.
+// Parquet's schema tells the types, which other tables show only by their first rows.
 import { BoxwoodError } from '../../../base/errors.ts';
-import { openParquet, readRowGroups, type ParquetFile } from '../../../formats/tables/parquet.ts';
-import { sourceOfFields, type Field, type FieldRow } from './fields.ts';
-import type { Row, RowType } from './rows.ts';
+import { openParquet, parquetBatches, readRowGroups, type ParquetFile } from '../../../formats/tables/parquet.ts';
+import { SAMPLE_ROWS } from '../../../formats/tables/table.ts';
+import { rowsOfBatches, sourceOfFields, type Field, type FieldTable } from './fields.ts';
+import type { RowType } from './rows.ts';
 import { emptySource, type SourceOptions, type VectorFormat, type VectorSource } from './source.ts';
 
 const ROW_TYPES: Record<string, RowType | undefined> = {
@@ -23,11 +24,13 @@ export const parquetFormat: VectorFormat = {
     if (file.rowCount === 0) return emptySource(origin);
     const plain = plainColumns(file);
     const fields = file.columns.map(({ name, type, isList }): Field => {
-      const dtype = isList ? ROW_TYPES[type] : undefined;
+      const dtype = ROW_TYPES[type];
+      if (!isList) return { name, isPlain: plain.includes(name), dtype };
       const list = dtype && { dtype, isLikely: !type.startsWith('INT'), dim: () => firstLength(file, name) };
-      return { name, isPlain: plain.includes(name), list };
+      return { name, isPlain: false, list };
     });
-    return sourceOfFields({ ...origin, fields, count: file.rowCount, rows: (wanted) => rowsOf(file, wanted) }, options);
+    const rows: FieldTable['rows'] = (wanted) => rowsOfBatches(parquetBatches(file, wanted));
+    return sourceOfFields({ ...origin, fields, count: file.rowCount, rows }, options);
   },
 };
 
@@ -35,19 +38,12 @@ export function plainColumns({ columns }: ParquetFile): string[] {
   return columns.filter(({ isList, type }) => !isList && !/STRUCT|BYTE_ARRAY/.test(type)).map(({ name }) => name);
 }
 
-async function* rowsOf(file: ParquetFile, names: string[]): AsyncGenerator<Row<FieldRow>[]> {
-  for await (const { firstRow, rowCount, columns } of readRowGroups(file, names)) {
-    yield Array.from({ length: rowCount }, (_, row) => ({
-      place: { row: firstRow + row },
-      read: () => ({ values: new Map(names.map((name, column) => [name, columns[column][row]])) }),
-    }));
-  }
-}
-
-async function firstLength(file: ParquetFile, name: string): Promise<number> {
-  for await (const { columns } of readRowGroups(file, [name])) {
+/** The first rows mostly tell, which spares decoding a whole row group. */
+async function firstLength(file: ParquetFile, name: string, mostRows = SAMPLE_ROWS): Promise<number> {
+  for await (const { columns } of readRowGroups(file, [name], 0, false, mostRows)) {
     const first = columns[0].find((value) => Array.isArray(value) && value.length > 0) as unknown[] | undefined;
     if (first) return first.length;
   }
+  if (mostRows < file.rowCount) return firstLength(file, name, Infinity);
   throw new BoxwoodError('empty-input', 'it holds no vectors', { field: name });
 }

@@ -2,29 +2,19 @@
 import type { BadItems } from '../../../base/bad-items.ts';
 import { BoxwoodError, type Place } from '../../../base/errors.ts';
 import { counted } from '../../../base/wording.ts';
-import { toFloat16, toFloat32, toNumbers } from '../../../formats/arrays/array-values.ts';
-import {
-  byteLengthOf,
-  elementCount,
-  isFloat,
-  ndarray,
-  type Dtype,
-  type NdArray,
-} from '../../../formats/arrays/ndarray.ts';
+import { toNumbers } from '../../../formats/arrays/array-values.ts';
+import { elementCount, isFloat, ndarray, type Dtype, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { asArray } from '../../../formats/bags/bag.ts';
 import { WholeFloat } from '../../../formats/json/python-json.ts';
 import { commonest } from '../../../formats/tables/commonest.ts';
 import { idText } from '../ids-file.ts';
-import { underflowedRows } from '../underflow.ts';
+import { asType, underflowedRows } from '../underflow.ts';
 import { rowsPerBlock, type AnnotatedBlock, type Metadata, type Sequence } from './source.ts';
 
 export type RowType = Extract<Dtype, `float${string}`>;
 
-export function raggedRow(found: number, dim: number, place: Place = {}): BoxwoodError {
-  return new BoxwoodError(
-    'dimension-mismatch',
-    `it has ${counted(found, 'value')}, but the other rows have ${dim}`,
-    place,
-  );
+export function raggedRow(found: number, dim: number): BoxwoodError {
+  return new BoxwoodError('dimension-mismatch', `it has ${counted(found, 'value')}, but the other rows have ${dim}`);
 }
 
 /** Collects rows into blocks. */
@@ -33,9 +23,7 @@ export class RowBlocks {
   readonly #dim: number;
   readonly #capacity: number;
   #bytes: Uint8Array | undefined;
-  #ids: string[] = [];
-  #metadata: Metadata[] = [];
-  #gaps: number[] = [];
+  #notes: { ids?: string[]; metadata?: Metadata[]; gaps?: number[] } = {};
   #rows = 0;
 
   constructor(dtype: RowType, dim: number) {
@@ -48,54 +36,49 @@ export class RowBlocks {
     return this.#rows === this.#capacity;
   }
 
-  /** `row` is an array or a list of numbers. A bad one throws, and adds nothing. */
+  /** A bad row throws, and adds nothing. */
   add(row: unknown, id?: string, metadata?: Metadata): void {
-    const bytes = this.#bytesOf(row);
+    const bytes = bytesOfRow(row, this.#dtype, this.#dim);
     (this.#bytes ??= new Uint8Array(this.#capacity * bytes.length)).set(bytes, this.#rows++ * bytes.length);
-    if (id !== undefined) this.#ids.push(id);
-    if (metadata) this.#metadata[this.#rows - 1] = metadata;
+    if (id !== undefined) (this.#notes.ids ??= []).push(id);
+    if (metadata) (this.#notes.metadata ??= [])[this.#rows - 1] = metadata;
   }
 
   /** Holds the place of a row that was reported as bad. */
   addGap(hasIds: boolean): void {
-    this.#gaps.push(this.#rows);
+    (this.#notes.gaps ??= []).push(this.#rows);
     this.add(ndarray('float32', [this.#dim], new Float32Array(this.#dim)), hasIds ? '' : undefined);
   }
 
   /** The block so far, unless it is empty. */
   *take(): Generator<AnnotatedBlock> {
     if (!this.#bytes) return;
-    const shape = [this.#rows, this.#dim];
-    const block: AnnotatedBlock = {
-      vectors: ndarray(this.#dtype, shape, this.#bytes.subarray(0, byteLengthOf(this.#dtype, shape))),
-    };
-    if (this.#ids.length > 0) block.ids = this.#ids;
-    if (this.#metadata.length > 0) block.metadata = this.#metadata;
-    if (this.#gaps.length > 0) block.gaps = this.#gaps;
+    const bytes = this.#bytes.subarray(0, (this.#bytes.length / this.#capacity) * this.#rows);
+    const block = { vectors: ndarray(this.#dtype, [this.#rows, this.#dim], bytes), ...this.#notes };
     this.#bytes = undefined;
-    this.#ids = [];
-    this.#metadata = [];
-    this.#gaps = [];
+    this.#notes = {};
     this.#rows = 0;
     yield block;
   }
-
-  #bytesOf(row: unknown): Uint8Array {
-    const array = arrayOfRow(row);
-    if (elementCount(array.shape) !== this.#dim) throw raggedRow(elementCount(array.shape), this.#dim);
-    if (array.dtype === this.#dtype) return array.bytes;
-    const original = { ...array, shape: [1, this.#dim] };
-    if (this.#dtype === 'float64') return ndarray('float64', original.shape, new Float64Array(toNumbers(array))).bytes;
-    const narrowed =
-      this.#dtype === 'float16' ? toFloat16(original) : ndarray('float32', original.shape, toFloat32(original));
-    for (const { reason } of underflowedRows(original, narrowed)) throw new BoxwoodError('bad-value', reason);
-    return narrowed.bytes;
-  }
 }
 
-/** A row that throws when it is read is bad. */
+/** `row` is an array or a list of numbers. It throws for one that is no vector of `dim` values that `dtype` holds. */
+export function bytesOfRow(row: unknown, dtype: RowType, dim: number): Uint8Array {
+  const array = arrayOfRow(row);
+  if (elementCount(array.shape) !== dim) throw raggedRow(elementCount(array.shape), dim);
+  if (array.dtype === dtype) return array.bytes;
+  if (dtype === 'float64') return new Uint8Array(new Float64Array(toNumbers(array)).buffer);
+  const original = { ...array, shape: [1, dim] };
+  const narrowed = asType(original, dtype);
+  for (const { reason } of underflowedRows(original, narrowed)) throw new BoxwoodError('bad-value', reason);
+  return narrowed.bytes;
+}
+
 export interface Row<T> {
   place: Place;
+  /** Of a dict's entry. */
+  key?: unknown;
+  /** It throws for a bad row. */
   read: () => T;
 }
 
@@ -105,17 +88,19 @@ export interface VectorRow {
   metadata?: Metadata;
 }
 
-export async function* blocksOfRows(
+/** Each row is read before the next is asked for. A bad one is reported, and leaves a gap. */
+export async function* blocksOfRows<T>(
   { path, dtype, dim, hasIds }: { path: string; dtype: RowType; dim: number; hasIds: boolean },
-  groups: Sequence<Iterable<Row<VectorRow>>>,
+  groups: Sequence<Iterable<Row<T>>>,
+  split: (item: T, key: unknown) => VectorRow,
   bad: BadItems,
 ): AsyncGenerator<AnnotatedBlock> {
   const collected = new RowBlocks(dtype, dim);
   for await (const group of groups) {
-    for (const { place, read } of group) {
+    for (const { place, key: entry, read } of group) {
       let key: string | undefined;
       try {
-        const { id, vector, metadata } = read();
+        const { id, vector, metadata } = split(read(), entry);
         if (hasIds && id === '' && place.line) throw new BoxwoodError('bad-value', 'its id is empty');
         if (hasIds) key = idText(id, place.row);
         collected.add(vector, key, metadata);
@@ -130,10 +115,15 @@ export async function* blocksOfRows(
 }
 
 function isArray(value: unknown): value is NdArray {
-  return typeof value === 'object' && value !== null && 'dtype' in value && !('items' in value);
+  return asArray(value) !== undefined;
 }
 
-function isNumber(value: unknown): boolean {
+/** Axes of length one do not count. */
+function hasOneAxis({ shape }: NdArray): boolean {
+  return shape.length === 1 || shape.filter((length) => length !== 1).length <= 1;
+}
+
+export function isNumber(value: unknown): boolean {
   return typeof value === 'number' || value instanceof WholeFloat;
 }
 
@@ -147,8 +137,7 @@ export function shapeOfVector(value: unknown): { dim: number; dtype: RowType; is
     if (!isNumber(value[0])) return value.length === 1 ? shapeOfVector(value[0]) : undefined;
     return { dim: value.length, dtype: 'float64', isFloat: !value.every(Number.isInteger) };
   }
-  if (!isArray(value) || value.shape.length === 0 || value.shape.filter((length) => length !== 1).length > 1)
-    return undefined;
+  if (!isArray(value) || value.shape.length === 0 || !hasOneAxis(value)) return undefined;
   const dtype = value.dtype === 'float16' || value.dtype === 'float32' ? value.dtype : 'float64';
   return { dim: elementCount(value.shape), dtype, isFloat: isFloat(value.dtype) };
 }
@@ -160,7 +149,7 @@ export function usualVector(values: unknown[]): unknown {
 }
 
 function arrayOfRow(row: unknown): NdArray {
-  if (isArray(row) && row.shape.filter((length) => length !== 1).length <= 1) return row;
+  if (isArray(row) && hasOneAxis(row)) return row;
   if (!Array.isArray(row)) throw new BoxwoodError('bad-value', 'it has no vector');
   if (row.length === 1 && shapeOfVector(row[0])) return arrayOfRow(row[0]);
   const values = new Float64Array(row.length);

@@ -1,63 +1,40 @@
 // Finds the vectors in what a file holds, whatever its container: a matrix, a list, vectors by id, or named arrays.
 import { at, BoxwoodError } from '../../../base/errors.ts';
-import type { NdArray } from '../../../formats/arrays/ndarray.ts';
-import { StoredArray } from '../../../formats/arrays/stored-array.ts';
-import { asArray, asBag, asList, piecesOf, valuesIn, type Bag, type BagList } from '../../../formats/bags/bag.ts';
+import { asArray, asBag, asList, valuesIn, type BagArray, type BagList } from '../../../formats/bags/bag.ts';
 import { isObjectArray } from '../../../formats/python/pickle.ts';
-import { idsOfValue } from '../ids-file.ts';
-import { itemsById, type Items } from './by-id.ts';
+import { itemsById } from './by-id.ts';
 import { sourceOfItems } from './items.ts';
-import { namedStoredArray, sourceOfArrays, sourceOfMatrix, type NamedArray } from './named-arrays.ts';
-import { RowBlocks, shapeOfVector } from './rows.ts';
-import { emptySource, type Origin, type Sequence, type SourceOptions, type VectorSource } from './source.ts';
+import { lazyMatrix } from './matrix.ts';
+import { sourceOfArray, sourceOfArrays, type NamedArray } from './named-arrays.ts';
+import { bytesOfRow, shapeOfVector } from './rows.ts';
+import { emptySource, type Origin, type SourceOptions, type VectorSource } from './source.ts';
 
 const LEVELS = 6;
 
-/** `visit` yields the file's content once, and keeps the file open meanwhile. `separator` joins nested names. */
+/** `separator` joins nested names. */
 export async function sourceOfSaved(
-  { separator = '.', ...origin }: Origin & { separator?: string },
-  visit: () => Sequence<unknown>,
+  origin: Origin,
+  content: unknown,
   options: SourceOptions,
+  separator = '.',
 ): Promise<VectorSource> {
-  const { path, format } = origin;
-  for await (const content of visit()) {
-    if (content instanceof StoredArray) return sourceOfMatrix(path, format, content);
-    const list = rowsOfList(content);
-    const pair = list && matrixAndIds(list);
-    if (list && !pair) return sourceOfItems(origin, () => [{ values: list }], options);
-    const byId = pair ? undefined : itemsById(content, options.column);
-    if (byId) {
-      // The first call samples the items while the file is still open. Listing an HDF5 file again would be slow.
-      let calls = 0;
-      async function* groups(): AsyncGenerator<Items> {
-        for await (const again of calls++ === 0 ? [content] : visit())
-          yield (again === content ? byId : itemsById(again, options.column)) as Items;
-      }
-      const source = await sourceOfItems(origin, groups, options);
-      return { ...source, count: byId.values.length, unread: [...byId.unread, ...(source.unread ?? [])] };
-    }
-    const bag = asBag(pair ?? content);
-    const names = bag?.names();
-    if (!bag || !names) break;
-    if (names.length === 0) return emptySource(origin);
-    if (names.includes('indptr') && names.includes('indices')) {
-      throw new BoxwoodError('unsupported-format', 'it holds a sparse matrix; save `matrix.toarray()` instead');
-    }
-    const values = [...valuesIn(bag, separator, LEVELS)];
-    async function* reopened(name: string): AsyncGenerator<unknown> {
-      for await (const again of visit()) {
-        const found = again === content ? values : [...valuesIn(again as Bag, separator, LEVELS)];
-        yield found.find(([other]) => other === name)?.[1];
-      }
-    }
-    const hasMatrix = values.some(([, value]) => (asArray(value)?.shape.length ?? 0) > 1);
-    const arrays = values.flatMap(([name, value]) => {
-      const stacked = !hasMatrix || name === options.column ? stackedList(name, value) : undefined;
-      return stacked ?? namedValue(name, value, () => reopened(name)) ?? [];
-    });
-    return sourceOfArrays(path, format, arrays, options);
+  const array = asArray(content);
+  if (array) return sourceOfArray(origin, array);
+  const list = rowsOfList(content);
+  const pair = list && matrixAndIds(list);
+  if (list && !pair) return sourceOfItems(origin, () => [{ values: list }], options);
+  const byId = itemsById(content, options.column);
+  if (byId) {
+    const source = await sourceOfItems(origin, () => [byId], options);
+    return { ...source, count: byId.values.length, unread: [...byId.unread, ...(source.unread ?? [])] };
   }
-  throw new BoxwoodError('unknown-format', 'it holds no array of numbers');
+  const bag = asBag(pair ?? content);
+  const names = bag?.names();
+  if (names?.length === 0) return emptySource(origin);
+  if (names?.includes('indptr') && names.includes('indices')) {
+    throw new BoxwoodError('unsupported-format', 'it holds a sparse matrix; save `matrix.toarray()` instead');
+  }
+  return sourceOfArrays(origin, bag ? arraysAmong([...valuesIn(bag, separator, LEVELS)], options) : [], options);
 }
 
 /** NumPy makes a list of tuples an array of objects with two axes. */
@@ -77,37 +54,28 @@ function matrixAndIds(list: unknown[]): Map<string, unknown> | undefined {
   return new Map(Object.entries({ vectors: list[matrix], ids }));
 }
 
-/** Undefined for a scalar. */
-function namedValue(name: string, value: unknown, visit: () => AsyncGenerator<unknown>): NamedArray | undefined {
-  const array = asArray(value);
-  if (array instanceof StoredArray) {
-    const stream = array.shape.length === 2 && asArray(array)?.stream;
-    return { ...namedStoredArray(name, array), ...(stream && { pieces: stream }) };
-  }
-  if (!array && !Array.isArray(value) && !isObjectArray(value)) return undefined;
-  const { dtype = 'list', shape = [(value as unknown[]).length] } = value as Partial<BagList>;
-  async function* pieces(rows: number): AsyncGenerator<NdArray> {
-    for await (const again of visit()) yield* piecesOf(again as NdArray, shape.length === 1 ? Infinity : rows);
-  }
-  const ids: NamedArray['ids'] = async () => {
-    for await (const again of visit()) return idsOfValue(again);
-    return [];
-  };
-  return { name, dtype, shape, ids, pieces: array && pieces };
+/** Leaves out the scalars. Beside a real matrix, a list of vectors counts as one only if it is asked for. */
+function arraysAmong(values: [name: string, value: unknown][], { column }: SourceOptions): NamedArray[] {
+  const hasMatrix = values.some(([, value]) => (asArray(value)?.shape.length ?? 0) > 1);
+  return values.flatMap(([name, saved]) => {
+    const value = (!hasMatrix || name === column ? stacked(name, saved) : undefined) ?? saved;
+    if (!asArray(value) && !Array.isArray(value) && !isObjectArray(value)) return [];
+    const { dtype = 'list', shape = [(value as unknown[]).length] } = value as Partial<BagList>;
+    return { name, dtype, shape, value };
+  });
 }
 
-/** A list of vectors as a matrix. */
-function stackedList(name: string, value: unknown): NamedArray | undefined {
-  const list: unknown[] = Array.isArray(value) ? value : [];
+/** Undefined unless it is a list of vectors. */
+function stacked(field: string, list: unknown): BagArray | undefined {
+  if (!Array.isArray(list)) return undefined;
   const first = shapeOfVector(list[0]);
   if (!first) return undefined;
   const { dtype, dim } = first;
-  function* pieces(): Generator<NdArray> {
-    const collected = new RowBlocks(dtype, dim);
-    for (const [row, vector] of list.entries()) {
-      at({ field: name, row }, () => collected.add(vector));
-      if (collected.isFull || row === list.length - 1) yield* collected.take().map(({ vectors }) => vectors);
-    }
-  }
-  return { name, dtype, shape: [list.length, dim], pieces, ids: () => idsOfValue(value) };
+  return lazyMatrix(dtype, list.length, dim, (start, end) =>
+    Buffer.concat(
+      list
+        .slice(start, end)
+        .map((vector, row) => at({ field, row: start + row }, () => bytesOfRow(vector, dtype, dim))),
+    ),
+  );
 }

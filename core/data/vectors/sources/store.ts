@@ -1,29 +1,24 @@
 import { join } from 'node:path';
 import { isFile } from '../../../base/files.ts';
+import { storedNpy } from '../../../formats/arrays/npy.ts';
+import { fileAt } from '../../../formats/bytes/file-source.ts';
 import { isStore, METADATA_FILE, VectorStore, VECTORS_FILE } from '../store/vector-store.ts';
-import { npyFormat } from './containers.ts';
-import type { AnnotatedBlock, Reading, VectorFormat, VectorSource } from './source.ts';
+import { sourceOfMatrix } from './matrix.ts';
+import type { VectorFormat, VectorSource } from './source.ts';
 
 export const storeFormat: VectorFormat = {
   matches: isStore,
   open(path: string): VectorSource {
-    const { dim, count, facts } = new VectorStore(path);
-    const { model, partialModel, numbered } = facts;
-    const hasIds = !numbered;
-
+    const { model, partialModel, numbered } = new VectorStore(path).facts;
     // Read and not mapped, so that a pass over the store leaves nothing in this process's memory.
-    async function* blocks(reading: Reading): AsyncGenerator<AnnotatedBlock> {
+    const vectors = storedNpy(fileAt(join(path, VECTORS_FILE)));
+    const source = sourceOfMatrix({ path, format: 'store' }, vectors, ({ withMetadata }) => {
       const store = new VectorStore(path);
-      let start = 0;
-      for await (const { vectors } of (await npyFormat.open(join(path, VECTORS_FILE), {})).blocks(reading)) {
-        const end = start + vectors.shape[0];
-        const metadata = reading.withMetadata ? store.metadata?.slice(start, end) : undefined;
-        yield { vectors, ids: hasIds ? store.ids(start, end) : undefined, metadata };
-        start = end;
-      }
-    }
-
-    const hasMetadata = isFile(join(path, METADATA_FILE));
-    return { path, format: 'store', dim, dtype: 'float16', count, hasIds, hasMetadata, model, partialModel, blocks };
+      return (start, end) => ({
+        ids: numbered ? undefined : store.ids(start, end),
+        metadata: withMetadata ? store.metadata?.slice(start, end) : undefined,
+      });
+    });
+    return { ...source, hasIds: !numbered, hasMetadata: isFile(join(path, METADATA_FILE)), model, partialModel };
   },
 };

@@ -65,6 +65,7 @@ export function isMissingValue(cell: string): boolean {
 
 /** A formatted number is not read. It counts here so that it is refused by name, and its column not taken for text. */
 function meansNumber(cell: string, separator: string, decimalComma = separator !== ','): boolean {
+  if (NUMBER.test(cell)) return true;
   return numberOf(cell, decimalComma) !== undefined || (separator !== ' ' && FORMATTED_NUMBER.test(cell));
 }
 

@@ -20,8 +20,9 @@ export function scanNumbers(
 ): boolean {
   let at = from;
   for (let index = 0; index < values.length; index++) {
-    const isNegative = bytes[at] === MINUS;
-    at += Number(isNegative);
+    // 1 for a minus, else 0. Signs are random, so a branch on them would be mispredicted half of the time.
+    const minus = ((bytes[at] ^ MINUS) - 1) >>> 31;
+    at += minus;
     const digitsStart = at;
     let mantissa = 0;
     let power = 0;
@@ -42,7 +43,7 @@ export function scanNumbers(
     }
     if (Math.abs(power) >= POWERS_OF_TEN.length || at > to || (at < to && bytes[at] !== separator)) return false;
     const value = power < 0 ? mantissa / POWERS_OF_TEN[-power] : mantissa * POWERS_OF_TEN[power];
-    values[index] = isNegative ? -value : value;
+    values[index] = value * (1 - 2 * minus);
     at++;
   }
   return at === to + 1;

@@ -10,12 +10,13 @@ import { decodeText } from '../../../formats/text/decode.ts';
 import { readLineBlocks, readTextHead } from '../../../formats/text/text-input.ts';
 import { likelyLists } from './fields.ts';
 import { findListTable, sourceOfLists } from './list-cells.ts';
-import { raggedRow, RowBlocks } from './rows.ts';
+import { blocksOfRows, raggedRow, type Row, type VectorRow } from './rows.ts';
 import type { AnnotatedBlock, Metadata, Reading, SourceOptions, VectorFormat, VectorSource } from './source.ts';
 import { cellsOf, detectLayout, isMissingValue, looksLikeVectors, numberOf, type TextLayout } from './text-layout.ts';
 import { scanNumbers } from './text-numbers.ts';
 
 const HEAD_BYTES = 128 << 10;
+const BARE_CELL = /^[^\s"#]+$/;
 
 export const textFormat: VectorFormat = {
   matches(path: string, head: Buffer): boolean {
@@ -68,7 +69,6 @@ async function* readRows(
   const { start, end, width, idColumn, header, headerLine, firstLine, count } = layout;
   const values = new Float32Array(end - start);
   const vector = ndarray('float32', [values.length], values);
-  const collected = new RowBlocks('float32', values.length);
   const others = Array.from({ length: width }, (_, index) => index).filter(
     (index) => (index < start || index >= end) && index !== idColumn,
   );
@@ -81,7 +81,8 @@ async function* readRows(
   let lastId = '';
   // pandas saves a row of NaN as bare separators. Only those after the last row are surely a spreadsheet's padding.
   const emptyRows: number[] = [];
-  for await (const chunk of readLineBlocks(path, { warn: context.warn, encoding })) {
+
+  function* rowsIn(chunk: Buffer): Generator<Row<string[]>> {
     for (let from = 0, to: number; from < chunk.length; from = to + 1) {
       to = chunk.indexOf(NEWLINE, from);
       if (to < 0) to = chunk.length;
@@ -98,39 +99,38 @@ async function* readRows(
         passedOver?.add(cause, { path, line });
         continue;
       }
-      while (emptyRows.length > 0) {
-        const reason = 'every cell is empty; remove the line unless it stands for a row, which --skip-bad leaves out';
-        bad.report(new BoxwoodError('bad-value', reason, { path, line: emptyRows.shift() }));
-        collected.addGap(false);
-        if (collected.isFull) yield* collected.take();
-      }
-      try {
-        const cells = plain || anyLine(split, layout, values);
-        if (idColumn !== undefined && !cells[idColumn]) throw new BoxwoodError('bad-value', 'its id is empty');
-        collected.add(vector, idColumn === undefined ? undefined : (lastId = cells[idColumn]), metadataOf(cells));
-      } catch (error) {
-        bad.report(error, { path, line });
-        collected.addGap(idColumn !== undefined);
-      }
+      while (emptyRows.length > 0) yield { place: { line: emptyRows.shift() }, read: refuseEmptyRow };
+      yield { place: { line }, read: () => plain || anyLine(split, layout, values) };
       rows++;
-      if (collected.isFull) yield* collected.take();
     }
   }
-  yield* collected.take();
+  async function* groups(): AsyncGenerator<Iterable<Row<string[]>>> {
+    for await (const chunk of readLineBlocks(path, { warn: context.warn, encoding })) yield rowsIn(chunk);
+  }
+  function vectorRow(cells: string[]): VectorRow {
+    if (idColumn !== undefined) lastId = cells[idColumn];
+    return { id: lastId, vector, metadata: metadataOf(cells) };
+  }
+
+  yield* blocksOfRows(
+    { path, dtype: 'float32', dim: end - start, hasIds: idColumn !== undefined },
+    groups(),
+    vectorRow,
+    bad,
+  );
   for (const line of emptyRows) passedOver?.add('blank', { path, line });
   if (header && /^(grand )?total$/i.test(lastId)) {
     context.warn(`${path}: its last row, "${lastId}", is read as a vector; remove it if it is a spreadsheet's sum`);
   }
   if (count === undefined || rows === count) return;
   const reason = `its first line counts ${counted(count, 'vector')}, but it has ${rows}`;
-  bad.report(
-    new BoxwoodError(
-      rows < count ? 'truncated' : 'corrupt',
-      reason,
-      { path },
-      { hint: 'If you cropped it on purpose, add --skip-bad.' },
-    ),
-  );
+  const hint = 'If you cropped it on purpose, add --skip-bad.';
+  bad.report(new BoxwoodError(rows < count ? 'truncated' : 'corrupt', reason, { path }, { hint }));
+}
+
+function refuseEmptyRow(): never {
+  const reason = 'every cell is empty; remove the line unless it stands for a row, which --skip-bad leaves out';
+  throw new BoxwoodError('bad-value', reason);
 }
 
 /** The quick way, for a line of plain decimals with at most one bare cell on either side. Gives only those cells. */
@@ -155,8 +155,11 @@ function plainLine(
     while (last > first && chunk[last - 1] !== byte) last--;
     cells[end] = chunk.toString('utf8', last--, cellEnd);
   }
-  const isBare = (cell: string | undefined): boolean => cell === undefined || /^[^\s"#]+$/.test(cell);
   return isBare(cells[0]) && isBare(cells[end]) && scanNumbers(chunk, first, last, byte, values) ? cells : undefined;
+}
+
+function isBare(cell: string | undefined): boolean {
+  return cell === undefined || BARE_CELL.test(cell);
 }
 
 /** Files that were joined with `cat` repeat pandas' header. Among whole numbers it cannot be told from a vector. */
