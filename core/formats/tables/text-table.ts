@@ -2,7 +2,8 @@
 import type { Context } from '../../base/context.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
 import type { PyDict } from '../json/python-json.ts';
-import { looksBinary, readLineBlocks } from '../text/text-input.ts';
+import { looksBinary } from '../text/decode.ts';
+import { readLineBlocks } from '../text/text-input.ts';
 import { detectDialect, type Dialect } from './csv-dialect.ts';
 import { checkedCells, readCsvRows } from './csv.ts';
 import { isKey } from './row-likeness.ts';

@@ -1,5 +1,5 @@
 // A text file as people save it, gzipped or not and in any common encoding, as a stream of UTF-8.
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { noteConsulted } from '../../base/consulted.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
@@ -8,22 +8,16 @@ import type { ByteSource } from '../bytes/byte-source.ts';
 import { countNewlines, linesIn, MAX_LINE_BYTES, NEWLINE, wholeLines } from '../bytes/lines.ts';
 import { openBytes, withBytes, withHead } from '../bytes/open.ts';
 import { whatItIs } from '../bytes/why-unknown.ts';
-import { decoderFor, decodeText, encodingOf, NAME_THE_ENCODING, needsNoDecoding } from './decode.ts';
+import { asUtf8, decodeText, needsNoDecoding, type TextReading } from './decode.ts';
+
+export type { TextReading };
 
 /** V8 ends the process when a text is split into about twice as many. */
 const MAX_LINES = 2 ** 26;
 /** Just under the longest string. */
 export const MAX_WHOLE_TEXT_BYTES = 500 << 20;
-export const MAX_TEXT_LINE_BYTES = 64 << 20;
+const MAX_TEXT_LINE_BYTES = 64 << 20;
 const RETURN = 0x0d;
-/** A well-formed UTF-8 sequence, in bytes read as Latin-1. */
-const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/;
-
-export interface TextReading {
-  /** What `--encoding` says. Without it a file is UTF-8, UTF-16, UTF-32 or Windows-1252. */
-  encoding?: string;
-  warn?: (message: string) => void;
-}
 
 /** Chunks of valid UTF-8 without a byte order mark. No character is split between two of them. */
 export async function* readTextChunks(path: string, reading: TextReading = {}): AsyncGenerator<Buffer> {
@@ -36,47 +30,6 @@ export async function* readTextChunks(path: string, reading: TextReading = {}): 
     const error = toBoxwoodError(thrown, { path });
     throw error.code === 'ambiguous' ? toBoxwoodError(error, { line: await firstLineNotUtf8(path) }) : error;
   }
-}
-
-/** UTF-8 passes through. From the first chunk that is none, the libraries name the encoding and decode it. */
-export async function* asUtf8(
-  chunks: AsyncIterable<Buffer>,
-  path: string,
-  { encoding, warn }: TextReading,
-): AsyncGenerator<Buffer> {
-  let name = encoding;
-  let decode = name ? decoderFor(name) : undefined;
-  let isStart = true;
-  let hadUtf8 = false;
-  for await (const chunk of wholeCharacters(chunks)) {
-    if (!decode && needsNoDecoding(chunk, isStart)) {
-      hadUtf8 ||= !isAscii(chunk);
-      yield isStart ? Buffer.from(decodeText(chunk)) : chunk;
-    } else {
-      name ??= encodingOf(chunk);
-      if (!encoding && !/^utf-?(16|32)/i.test(name)) {
-        refuseGarbling(chunk, hadUtf8);
-        if (!decode) warn?.(`${path} is not UTF-8, and was read as ${name}`);
-      }
-      yield Buffer.from((decode ??= decoderFor(name))(chunk));
-    }
-    isStart = false;
-  }
-  if (decode) yield Buffer.from(decode());
-}
-
-/** A stray control character in a text is not enough. */
-export function looksBinary(bytes: Buffer): boolean {
-  const start = bytes.subarray(0, 4096);
-  return start.filter((byte) => byte < 9 || (byte > 13 && byte < 32)).length > Math.max(4, start.length / 50);
-}
-
-/** Any bytes are valid Windows-1252, so the decoder would refuse neither binary data nor a mix with UTF-8. */
-function refuseGarbling(chunk: Buffer, hadUtf8: boolean): void {
-  if (looksBinary(chunk)) throw new BoxwoodError('unknown-format', 'this is binary data, not text');
-  if (!hadUtf8 && !UTF8_SEQUENCE.test(chunk.toString('latin1'))) return;
-  const reason = 'the file mixes UTF-8 with another encoding, or is in one such as Shift JIS or GBK';
-  throw new BoxwoodError('ambiguous', reason, {}, { hint: NAME_THE_ENCODING });
 }
 
 /** Turns CRLF and a bare CR into LF. */
@@ -140,20 +93,6 @@ export function readUnicodeFile(path: string, maxBytes = MAX_WHOLE_TEXT_BYTES): 
 
 function requireSize(size: number, maxBytes: number, path: string): void {
   if (size > maxBytes) throw new BoxwoodError('limit-exceeded', `it is larger than ${maxBytes >> 20} MiB`, { path });
-}
-
-/** Holds back a chunk's last character where it may continue in the next. */
-async function* wholeCharacters(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let held: Buffer = Buffer.alloc(0);
-  for await (const next of chunks) {
-    const chunk = held.length > 0 ? Buffer.concat([held, next]) : next;
-    let last = chunk.length - 1;
-    while (last > 0 && last > chunk.length - 4 && chunk[last] >> 6 === 0b10) last--;
-    const end = chunk[last] >= 0xc0 && !isUtf8(chunk.subarray(last)) ? last : chunk.length;
-    held = chunk.subarray(end);
-    yield chunk.subarray(0, end);
-  }
-  if (held.length > 0) yield held;
 }
 
 async function firstLineNotUtf8(path: string): Promise<number | undefined> {

@@ -1,9 +1,11 @@
 // Less usual ways in which texts and answer tables arrive.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { withTextDb } from '../../../core/data/text/text-db.ts';
 import { encodePickle } from '../../../core/formats/python/pickle-writer.ts';
+import { readWholeText } from '../../../core/formats/text/text-input.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { failureOf } from '../../support/errors.ts';
 import { tempFolder } from '../../support/files.ts';
@@ -23,6 +25,33 @@ test.each([
 ])('%s UTF-32 gives the records of UTF-8', async (_, encode) => {
   const text = JSON.stringify(rowsOf(2));
   expect((await buildFrom([encode(text)])).records).toEqual((await buildFrom([text])).records);
+});
+
+function readBack(bytes) {
+  const path = join(tempFolder(), 'text');
+  writeFileSync(path, bytes);
+  return readWholeText(path, 1 << 20);
+}
+
+test.each(['utf-16le', 'utf-16be', 'utf-32le', 'utf-32be'])('%s is read however little ASCII it has', async (name) => {
+  // 一 and 😀 have a zero byte where ASCII has none.
+  for (const text of ['{}', '1\n', `1,${'一只猫😀'.repeat(200)}`]) {
+    expect(await readBack(iconv.encode(text, name, { addBOM: false }))).toBe(text);
+    expect(await readBack(iconv.encode(`一${text}`, name, { addBOM: true }))).toBe(`一${text}`);
+  }
+});
+
+test.each([
+  ['half a surrogate pair', Buffer.from('\ufeffa \ud83d dog', 'utf16le')],
+  ['UTF-32 that passes for UTF-16', utf32('é\n').swap32()],
+])('%s is refused, not garbled', async (_, bytes) => {
+  expect(await failureOf(readBack(bytes))).toMatchObject({ code: 'corrupt' });
+});
+
+test('a whole float in a map of columns stays a float between threads', async () => {
+  const column = (cell) => `[${Array(5000).fill(cell).join()}]`;
+  const content = `{"image": ${column('"7.jpg"')}, "caption": ${column('"a dog"')}, "target": ${column('[2.0]')}}`;
+  expect((await buildFrom([content], { threads: 2 })).records[0].target).toEqual([2]);
 });
 
 test('UTF-16 that ends inside a character is refused', async () => {

@@ -4,7 +4,7 @@ import { at, BoxwoodError } from '../../../base/errors.ts';
 import { asBuffer } from '../../../formats/bytes/byte-source.ts';
 import { linesIn, linesStartingIn, MAX_LINE_BYTES, wholeLines } from '../../../formats/bytes/lines.ts';
 import { openBytes } from '../../../formats/bytes/open.ts';
-import { asUtf8 } from '../../../formats/text/text-input.ts';
+import { asUtf8 } from '../../../formats/text/decode.ts';
 import { nameIn, openKeyedJson, tsvSideFiles } from './side-files.ts';
 import type { FeatureFormat, FloatType, ItemReader, Pass, SourceFile, SourceItem } from './source.ts';
 import { dialectOfFile, TSV_TITLES, type TsvDialect } from './tsv-layouts.ts';
