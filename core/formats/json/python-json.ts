@@ -4,10 +4,16 @@ import { BoxwoodError } from '../../base/errors.ts';
 
 /** A float whose value is whole, such as 1.0. A plain whole number is an integer. */
 export class WholeFloat {
+  readonly isWholeFloat = true;
   readonly value: number;
 
   constructor(value: number) {
     this.value = value;
+  }
+
+  /** The copy that another thread receives has lost its class. */
+  static [Symbol.hasInstance](value: unknown): value is WholeFloat {
+    return (value as Partial<WholeFloat> | null | undefined)?.isWholeFloat === true;
   }
 }
 
