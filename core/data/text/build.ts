@@ -143,14 +143,10 @@ async function fillFolder(
 
 /** One DB holds one layout. */
 async function recognizeFiles(options: TextBuildOptions, context: Context): Promise<RecognizedFile[]> {
-  const { files, task } = options;
   const recognized: RecognizedFile[] = [];
-  for (const path of files) {
+  for (const path of options.files) {
     const file = await recognizeFile(path, options, context);
     const [first = file] = recognized;
-    if (task && file.format.task !== task) {
-      throw new BoxwoodError('bad-value', `it holds ${file.title}, but --task is ${task}`, { path });
-    }
     if (file.format !== first.format) {
       throw new BoxwoodError('bad-value', `it holds ${file.title}, but ${first.path} holds ${first.title}`, { path });
     }

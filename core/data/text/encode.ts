@@ -13,7 +13,7 @@ import type { Claims } from './image-claims.ts';
 import { ImageResolver, type ImageNaming } from './image-resolver.ts';
 import { PlainEncoder } from './plain-encoder.ts';
 import { formatNamed } from './sources/formats.ts';
-import type { Example } from './sources/source.ts';
+import type { BatchReader, Example } from './sources/source.ts';
 import { placeAt, type ItemPlaces } from '../../formats/tables/table.ts';
 import { createTokenizer } from './tokenizers/load.ts';
 import type { Tokenizer, TokenizerSpec } from './tokenizers/tokenizer.ts';
@@ -79,7 +79,7 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
           // After broken JSON nobody knows where the next item starts.
           if ((thrown as BoxwoodError).code === 'bad-json' && !reader.isLineWise) throw thrown;
           records.length = start;
-          const error = toBoxwoodError(thrown, { ...placeAt(places, item), key: id ?? reader.idOf(item) });
+          const error = toBoxwoodError(thrown, { ...placeAt(places, item), key: id ?? idOfBadItem(reader, item) });
           errors.push({ item, error: error.toData() });
         }
       }
@@ -104,3 +104,11 @@ export const encodeTexts = defineTask<EncodeSettings, unknown, EncodedBatch>(
     };
   },
 );
+
+function idOfBadItem(reader: BatchReader, item: number): string | undefined {
+  try {
+    return reader.idOf(item);
+  } catch {
+    return undefined;
+  }
+}

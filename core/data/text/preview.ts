@@ -7,7 +7,7 @@ import { stringifyPythonJson, type PyDict, type PyValue } from '../../formats/js
 import { listsTexts, textsIn } from './sources/any-table.ts';
 import { recognizeFile } from './sources/formats.ts';
 import { objectsIn } from './sources/items.ts';
-import { rowReader, tableBatches } from './sources/rows.ts';
+import { rowReader, tableBatches, type TableBatch } from './sources/rows.ts';
 import type { Mapping, RecognizedFile, SourceChoice } from './sources/source.ts';
 import { placeAt, rowCountOf } from '../../formats/tables/table.ts';
 import type { TextTask } from './tasks.ts';
@@ -74,13 +74,21 @@ async function checkRows(
   for await (const batch of tableBatches([file], { passedOver, isNarrow: true }, context)) {
     if (batch.firstRow >= MOST_ROWS_CHECKED) return batch.firstRow;
     await checkpoint(context);
-    const reader = rowReader(batch, () => []);
-    for (let index = 0; index < reader.count; index++) {
-      bad.attempt(placeAt(reader.places, index), () => reader.read(index));
-    }
-    passedOver.merge(reader.passedOver?.entries ?? []);
+    passedOver.merge(visitRows(batch, bad));
   }
   return undefined;
+}
+
+/** Reads each row as a build would. Returns the rows that were passed over. */
+function visitRows(batch: TableBatch, bad: BadItems, visit?: (row: PyDict) => void): PassedOver[] {
+  const reader = rowReader(batch, (row) => {
+    visit?.(row);
+    return [];
+  });
+  for (let index = 0; index < reader.count; index++) {
+    bad.attempt(placeAt(reader.places, index), () => reader.read(index));
+  }
+  return reader.passedOver?.entries ?? [];
 }
 
 export function previewOf(file: RecognizedFile, rowCount: number): TextPreview {
@@ -118,18 +126,11 @@ export async function countTexts(file: RecognizedFile, context: Context): Promis
     await checkpoint(context);
     total += rowCountOf(batch.rows);
     if (!hasLists && !batch.filters.status && table.container !== 'plain-text') continue;
-    const reader = rowReader(batch, (row: PyDict) => {
+    // A bad row counts once. The build says what is wrong with it.
+    const passedOver = visitRows(batch, new BadItems(true), (row) => {
       if (hasLists) total += (format.takesFields ? textsIn(row, batch.texts) : objectsIn(row, column)).length - 1;
-      return [];
     });
-    for (let index = 0; index < reader.count; index++) {
-      try {
-        reader.read(index);
-      } catch {
-        // A bad row counts once. The build says what is wrong with it.
-      }
-    }
-    for (const leftOut of reader.passedOver?.entries ?? []) total -= leftOut.count;
+    for (const leftOut of passedOver) total -= leftOut.count;
   }
   return total;
 }

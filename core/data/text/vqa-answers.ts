@@ -1,7 +1,7 @@
 // VQA's soft targets: ten people's answers, normalised as the official evaluation does, become labels and scores.
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { parsePythonJson, pyFloat, WholeFloat, type PyDict, type PyValue } from '../../formats/json/python-json.ts';
-import { readWholeText, sideFileEncoding, type TextReading } from '../../formats/text/text-input.ts';
+import { readSideText, type TextReading } from '../../formats/text/text-input.ts';
 import { idText, shown } from './sources/items.ts';
 import { readPickledFile } from '../../formats/tables/pickled.ts';
 
@@ -43,8 +43,7 @@ export async function readAnswerTable(path: string, reading: TextReading = {}): 
 }
 
 async function readJson(path: string, reading: TextReading): Promise<PyValue> {
-  const encoding = sideFileEncoding(path, MAX_TABLE_BYTES, reading);
-  const text = await readWholeText(path, MAX_TABLE_BYTES, { encoding });
+  const text = await readSideText(path, MAX_TABLE_BYTES, reading);
   return at({ path }, () => parsePythonJson(text));
 }
 

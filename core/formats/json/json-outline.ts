@@ -2,7 +2,7 @@
 // batches of items can then be parsed on any thread.
 import { statSync } from 'node:fs';
 import { checkpoint, type Context } from '../../base/context.ts';
-import { at, BoxwoodError, type Place } from '../../base/errors.ts';
+import { at, BoxwoodError } from '../../base/errors.ts';
 import { asBuffer } from '../bytes/byte-source.ts';
 import { readFileRange } from '../bytes/file-source.ts';
 import { countNewlines, NEWLINE } from '../bytes/lines.ts';
@@ -167,10 +167,6 @@ export function itemPlaces(batch: JsonBatch): ItemPlaces {
     lines[index] = line;
   }
   return { path: batch.path, unit: batch.unit ?? 'line', numbers: lines };
-}
-
-export function placeOfItem(batch: JsonBatch, index: number): Place {
-  return { path: batch.path, [batch.unit ?? 'line']: itemPlaces(batch).numbers[index] };
 }
 
 /** Some members of each item, quicker than parsing the items one by one. A float that is whole comes as an integer. */

@@ -1,11 +1,10 @@
 // Lists of objects as tables: in a JSON document, in JSON Lines or in memory.
 import type { Context } from '../../base/context.ts';
-import { toBoxwoodError } from '../../base/errors.ts';
 import { readJsonLineBatches } from '../json/json-lines.ts';
 import { readJsonBatches, type JsonBatch, type JsonOutline } from '../json/json-outline.ts';
 import type { PyDict, PyValue } from '../json/python-json.ts';
 import { nameKey } from './column-names.ts';
-import { numberedBatches, requireObject, SAMPLE_ROWS, sampleOf } from './table.ts';
+import { cellsOrError, numberedBatches, requireObject, SAMPLE_ROWS, sampleOf } from './table.ts';
 import type { RowBatch, Table, TableHints, TableReading } from './table.ts';
 
 export function jsonLinesTable(path: string, context: Context): Promise<Table> {
@@ -51,14 +50,10 @@ export function memoryTable(path: string, items: PyValue[]): Table {
   function* batches(_context: Context, reading?: TableReading): Generator<RowBatch> {
     if (start > 0) reading?.passedOver?.add('header', { path, row: 0 });
     const wanted = reading?.wanted ?? columns;
-    yield* numberedBatches({ path, columns: wanted, start, end: items.length }, (index) => {
-      try {
-        const row = requireObject(items[index]);
-        return wanted.map((name) => row.get(name));
-      } catch (error) {
-        return toBoxwoodError(error).toData();
-      }
-    });
+    const cellsOf = (row: PyDict): (PyValue | undefined)[] => wanted.map((name) => row.get(name));
+    yield* numberedBatches({ path, columns: wanted, start, end: items.length }, (index) =>
+      cellsOrError(() => cellsOf(requireObject(items[index]))),
+    );
   }
   const sample = rows.slice(0, SAMPLE_ROWS);
   return { container: 'JSON', columns, hasHeader: true, sample, rowCount: items.length - start, batches };

@@ -1,6 +1,6 @@
 // Rows with named, possibly nested fields, whatever file holds them. `openTable` makes one of a file.
 import type { Context } from '../../base/context.ts';
-import { at, BoxwoodError, type ErrorData, type Place } from '../../base/errors.ts';
+import { at, BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../base/errors.ts';
 import { itemPlaces, parseItem, type ItemPlaces, type JsonBatch } from '../json/json-outline.ts';
 import { stringifyPythonJson, type PyDict, type PyValue } from '../json/python-json.ts';
 import type { Cell } from './cells.ts';
@@ -54,6 +54,15 @@ export function placesOf(rows: RowBatch): ItemPlaces {
 
 export function placeAt({ path, unit, numbers }: ItemPlaces, index: number): Place {
   return { path, [unit]: numbers[index] };
+}
+
+/** For a batch of cells, in which a bad row is its error. */
+export function cellsOrError<T>(read: () => T[]): T[] | ErrorData {
+  try {
+    return read();
+  } catch (error) {
+    return toBoxwoodError(error).toData();
+  }
 }
 
 /** It throws for a row that cannot be read. */

@@ -1,13 +1,13 @@
 // CSV, TSV and plain lines as tables.
 import type { Context } from '../../base/context.ts';
-import { toBoxwoodError } from '../../base/errors.ts';
 import type { PyDict } from '../json/python-json.ts';
 import { looksBinary } from '../text/decode.ts';
 import { readLineBlocks } from '../text/text-input.ts';
 import { detectDialect, type Dialect } from './csv-dialect.ts';
 import { checkedCells, readCsvRows } from './csv.ts';
 import { isKey } from './row-likeness.ts';
-import { SAMPLE_ROWS, sampleOf, type RowBatch, type Table, type TableHints, type TableReading } from './table.ts';
+import { cellsOrError, SAMPLE_ROWS, sampleOf } from './table.ts';
+import type { RowBatch, Table, TableHints, TableReading } from './table.ts';
 
 /** Undefined for binary data. */
 export async function textTable(
@@ -43,13 +43,7 @@ export function delimitedTable(path: string, dialect: Dialect, names = dialect.h
   const columns = Array.from({ length: width }, (_, column) => names?.[column] || String(column + 1));
   async function* batches(context: Context, reading?: TableReading): AsyncGenerator<RowBatch> {
     for await (const rows of readCsvRows({ path, ...dialect }, { ...context, ...reading })) {
-      const cells = rows.map((row) => {
-        try {
-          return checkedCells(dialect, row);
-        } catch (error) {
-          return toBoxwoodError(error).toData();
-        }
-      });
+      const cells = rows.map((row) => cellsOrError(() => checkedCells(dialect, row)));
       const numbers = Uint32Array.from(rows, ({ line }) => line);
       yield { kind: 'cells', columns, cells, places: { path, unit: 'line', numbers } };
     }

@@ -75,11 +75,12 @@ export async function readWholeText(
   return Buffer.concat(chunks).toString();
 }
 
-/** What `--encoding` means for a vocabulary or a table of answers. Published ones are UTF-8, whatever the texts are. */
-export function sideFileEncoding(path: string, maxBytes: number, { encoding }: TextReading): string | undefined {
+/** A vocabulary or a table of answers. Published ones are UTF-8, whatever `--encoding` says of the texts. */
+export function readSideText(path: string, maxBytes: number, given: TextReading, maxLines?: number): Promise<string> {
   const isPlain = (source: ByteSource): boolean =>
     source.size <= maxBytes && needsNoDecoding(source.read(0, source.size), true);
-  return encoding && !withBytes(path, maxBytes, isPlain) ? encoding : undefined;
+  const encoding = given.encoding && !withBytes(path, maxBytes, isPlain) ? given.encoding : undefined;
+  return readWholeText(path, maxBytes, { encoding, maxLines });
 }
 
 /** For JSON and YAML, which are always Unicode. */

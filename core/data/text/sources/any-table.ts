@@ -22,7 +22,7 @@ import {
 import { imageColumns, isRowKey } from './image-column.ts';
 import { cocoPrefixOf, idIn, idText, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
-import { openTables, rowReader, type TableBatch } from './rows.ts';
+import { openTables, rowReader, tableRecognition, type TableBatch } from './rows.ts';
 import type { Example, Mapping, Recognition, RecognizedSource, SourceChoice, SourceOptions } from './source.ts';
 import type { TextFormat } from './source.ts';
 import { leafOf, mapFields, WORDS } from './text-fields.ts';
@@ -139,14 +139,9 @@ function recognizeTable(table: Table, choice: SourceChoice, task: 'captions' | '
   const isGcc = !table.hasHeader && mapping.image === ROW_NUMBER && columnsLike(table, URL_START).length > 0;
   const holder = table.container === 'plain-text' ? 'lines of text' : `a ${table.container} table`;
   const title = `${task === 'vqa' ? 'questions' : 'captions'} in ${holder}`;
-  return {
-    title: isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : title,
-    count: listsTexts(table, mapping.text ?? '') || columnNamed(table, 'status') ? undefined : table.rowCount,
-    mapping,
-    problem,
-    isFlickr,
-    hasSplits: columnNamed(table, 'split') !== undefined,
-  };
+  const known = isFlickr ? 'Flickr captions' : isGcc ? 'Conceptual Captions' : undefined;
+  const count = listsTexts(table, mapping.text ?? '') || columnNamed(table, 'status') ? undefined : table.rowCount;
+  return { ...tableRecognition(table, known ?? title, { mapping, problem }), count, isFlickr };
 }
 
 function mapFlat(table: Table, choice: SourceChoice, task: 'captions' | 'vqa'): ColumnGuess {

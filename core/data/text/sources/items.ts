@@ -23,18 +23,12 @@ export function objectReader(
   idField: string,
   toExamples: (fields: PyDict, index: number) => Example[],
 ): BatchReader {
+  const itemAt = (index: number): PyDict => requireObject(parseItem(batch, index));
   return {
     count: batch.ends.length,
     places: itemPlaces(batch),
-    read: (index) => toExamples(requireObject(parseItem(batch, index)), index),
-    idOf(index: number): string | undefined {
-      try {
-        const fields = parseItem(batch, index);
-        return fields instanceof Map ? idText(fields.get(idField)) : undefined;
-      } catch {
-        return undefined;
-      }
-    },
+    read: (index) => toExamples(itemAt(index), index),
+    idOf: (index) => idText(itemAt(index).get(idField)),
   };
 }
 

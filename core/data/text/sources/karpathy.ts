@@ -1,9 +1,8 @@
 // Karpathy's splits of COCO and Flickr: `images`, each with its filename, split and sentences.
 import { BoxwoodError } from '../../../base/errors.ts';
 import { imageIdOf } from '../../images/image-names.ts';
-import { columnNamed } from './columns.ts';
 import { idIn, listWith, objectsIn, textIn } from './items.ts';
-import { openTables, rowReader, type TableBatch } from './rows.ts';
+import { openTables, rowReader, tableRecognition, type TableBatch } from './rows.ts';
 import type { TextFormat } from './source.ts';
 
 export const karpathy: TextFormat<undefined, TableBatch> = {
@@ -16,7 +15,7 @@ export const karpathy: TextFormat<undefined, TableBatch> = {
     const sentences = listWith(file, 'images', 'sentences') && table?.sample.at(0)?.get('sentences');
     if (!table || !Array.isArray(sentences) || typeof sentences[0] === 'string') return undefined;
     const mapping = { id: 'sentid', text: 'raw', image: 'filename' };
-    return { title: 'Karpathy splits', mapping, hasSplits: columnNamed(table, 'split') !== undefined };
+    return { ...tableRecognition(table, 'Karpathy splits', { mapping }), count: undefined };
   },
 
   open(files, options, context) {

@@ -9,7 +9,7 @@ import { USUAL_NAMES } from './columns.ts';
 import { sameName } from '../../../formats/tables/column-names.ts';
 import { idIn, shown, textIn } from './items.ts';
 import { listIn } from './list-cell.ts';
-import { openTables, rowReader, type TableBatch } from './rows.ts';
+import { openTables, rowReader, tableRecognition, type TableBatch } from './rows.ts';
 import type { Mapping, TextFormat } from './source.ts';
 import type { Table } from '../../../formats/tables/table.ts';
 
@@ -35,8 +35,7 @@ export const nlvr2: TextFormat<undefined, TableBatch> = {
     const { mapping, problem } = mapColumns(table, { ...choice, imageField }, NAMES, ['text', 'id']);
     const columns = asked ?? pairColumns(table, mapping);
     if (!imageField && columns.length > 0) mapping.image = columns.join();
-    const hasSplits = columnNamed(table, 'split') !== undefined;
-    return { title: 'NLVR2 statements', count: table.rowCount, hasSplits, mapping, problem };
+    return tableRecognition(table, 'NLVR2 statements', { mapping, problem });
   },
 
   open: openTables,

@@ -4,24 +4,25 @@ import { at, BoxwoodError } from '../../../base/errors.ts';
 import { batchesOf } from '../../../base/threads/pool.ts';
 import { counted } from '../../../base/wording.ts';
 import { parseItem, pickMembers, readJsonBatches, type JsonList } from '../../../formats/json/json-outline.ts';
-import { parsePythonJson, stringifyPythonJson, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
+import { stringifyPythonJson, type PyDict, type PyValue } from '../../../formats/json/python-json.ts';
 import { objectsOfRows } from '../referring-boxes.ts';
 import { idIn, idText, listWith, objectsIn, textIn } from './items.ts';
 import type { AnnotationFile, TextFormat } from './source.ts';
 import { chosenSplits, otherSplit, warnOfUnmetSplits } from './splits.ts';
-import { readRows, type ItemPlaces, type Table } from '../../../formats/tables/table.ts';
+import { readRows, type Table } from '../../../formats/tables/table.ts';
 
 const PREFIX = 'visual_grounding_coco_gt';
 const BOX_ORDER = 'iid_to_ann_ids';
 const KEEP_ALL = 'build it from the features of the annotated boxes, with --keep-all';
 const SENTENCES_PER_BATCH = 4096;
 
-interface RefBatch {
-  /** Each sentence's fields as JSON, which keeps 1.0 a float between threads. Without a `bbox` it is a bad item. */
-  sentences: string[];
-  /** Why a sentence would have no right target in the image DB. */
-  problems: (string | undefined)[];
-  places: ItemPlaces;
+interface Sentence {
+  /** Of its ref. */
+  row: number;
+  /** Without a `bbox` it is a bad item. */
+  fields: PyDict;
+  /** Why it would have no right target in the image DB. */
+  problem?: string;
 }
 
 function holdsRefs(file: AnnotationFile): boolean {
@@ -40,7 +41,7 @@ function boxOrderOf({ json }: AnnotationFile): PyDict | undefined {
   return order instanceof Map ? order : undefined;
 }
 
-export const refCoco: TextFormat<undefined, RefBatch> = {
+export const refCoco: TextFormat<string, Sentence[]> = {
   name: 'RefCOCO',
   task: 're',
   piecesField: 'toked_sent',
@@ -60,21 +61,18 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     const { path } = refsFile;
     const splits = chosenSplits(refsFile, options, context);
     const splitsMet = new Set<string>();
-    const refs: PyDict[] = [];
-    const rows: number[] = [];
+    const rowOfRef = new Map<PyDict, number>();
     let row = 0;
     for await (const { read } of readRows(refsFile.table as Table, context)) {
       const ref = read() as PyDict;
       at({ path, row }, () => objectsIn(ref, 'sentences'));
       const cause = otherSplit(ref.get('split'), splits, splitsMet);
       if (cause) options.passedOver.add(cause, { path, row });
-      else {
-        refs.push(ref);
-        rows.push(row);
-      }
+      else rowOfRef.set(ref, row);
       row++;
     }
     if (options.split) warnOfUnmetSplits(options.split, splitsMet, context);
+    const refs = [...rowOfRef.keys()];
     const imageIds = new Set(refs.map((ref) => idText(ref.get('image_id'))));
     const lists = instances.json?.lists;
     const objects = await itemsOf(lists?.get('annotations'), context, 'image_id', imageIds);
@@ -108,7 +106,7 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
     }
     const boxesOf = (imageId?: string): PyValue[] => stored.get(imageId)?.ids ?? annotatedOrder(imageId);
 
-    const sentences = refs.flatMap((ref, index) => {
+    const sentences = [...rowOfRef].flatMap(([ref, row]) => {
       const imageId = idText(ref.get('image_id'));
       const objectId = idText(ref.get('ann_id'));
       const object = objectsByImage.get(imageId)?.find((box) => idText(box.get('id')) === objectId);
@@ -122,14 +120,10 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
         (isCut ? `the image DB lacks the box of its object, ${objectId}; ${KEEP_ALL}` : undefined);
       return objectsIn(ref, 'sentences').map((sentence) => {
         const fields = [...only(sentence, 'sent_id sent'), ...only(ref, 'ref_id ann_id image_id')];
-        return { row: rows[index], problem, json: stringifyPythonJson(new Map(fields).set('bbox', bbox)) };
+        return { row, problem, fields: new Map(fields).set('bbox', bbox) };
       });
     });
-    const batches = Array.from(batchesOf(sentences, SENTENCES_PER_BATCH), (batch): RefBatch => ({
-      sentences: batch.map(({ json }) => json),
-      problems: batch.map(({ problem }) => problem),
-      places: { path, unit: 'row', numbers: Uint32Array.from(batch, ({ row }) => row) },
-    }));
+    const batches = batchesOf(sentences, SENTENCES_PER_BATCH);
     const listed = (image: PyDict): PyDict =>
       new Map([
         ...only(image, 'id file_name'),
@@ -143,27 +137,24 @@ export const refCoco: TextFormat<undefined, RefBatch> = {
         ['categories.json', categories],
         ['images.json', images.map(listed)],
       ]);
-    return { setup: undefined, total: sentences.length, batches, sideFiles };
+    return { setup: path, total: sentences.length, batches, sideFiles };
   },
 
-  reader(_setup, { sentences, problems, places }) {
-    const fieldsAt = (index: number): PyDict => parsePythonJson(sentences[index]) as PyDict;
-    return {
-      count: sentences.length,
-      places,
-      idOf: (index) => idText(fieldsAt(index).get('sent_id')),
-      read(index) {
-        const fields = fieldsAt(index);
-        const image = { id: idIn(fields, 'image_id', 'missing-image'), prefix: PREFIX };
-        if (problems[index]) throw new BoxwoodError('shape-mismatch', problems[index]);
-        if (fields.get('bbox') === null) {
-          const reason = `its object, ${idIn(fields, 'ann_id')}, is not among the boxes of image ${image.id}`;
-          throw new BoxwoodError('unknown-key', reason);
-        }
-        return [{ id: idIn(fields, 'sent_id'), text: textIn(fields, 'sent'), image, fields }];
-      },
-    };
-  },
+  reader: (path, sentences) => ({
+    count: sentences.length,
+    places: { path, unit: 'row', numbers: Uint32Array.from(sentences, ({ row }) => row) },
+    idOf: (index) => idText(sentences[index].fields.get('sent_id')),
+    read(index) {
+      const { fields, problem } = sentences[index];
+      const image = { id: idIn(fields, 'image_id', 'missing-image'), prefix: PREFIX };
+      if (problem) throw new BoxwoodError('shape-mismatch', problem);
+      if (fields.get('bbox') === null) {
+        const reason = `its object, ${idIn(fields, 'ann_id')}, is not among the boxes of image ${image.id}`;
+        throw new BoxwoodError('unknown-key', reason);
+      }
+      return [{ id: idIn(fields, 'sent_id'), text: textIn(fields, 'sent'), image, fields }];
+    },
+  }),
 };
 
 interface StoredOrder {

@@ -8,9 +8,17 @@ import type { PyDict } from '../../../formats/json/python-json.ts';
 import { sameName } from '../../../formats/tables/column-names.ts';
 import { rootOf, valueAt } from '../../../formats/tables/field-path.ts';
 import { ROW_NUMBER } from '../tasks.ts';
-import { columnNamed, fieldsOf } from './columns.ts';
+import { columnNamed, fieldsOf, type ColumnGuess } from './columns.ts';
 import { idIn, idText } from './items.ts';
-import type { BatchReader, Example, Mapping, OpenSource, RecognizedSource, SourceOptions } from './source.ts';
+import type {
+  BatchReader,
+  Example,
+  Mapping,
+  OpenSource,
+  Recognition,
+  RecognizedSource,
+  SourceOptions,
+} from './source.ts';
 import { chosenSplits, otherSplit } from './splits.ts';
 import { placeAt, placesOf, rowAt, rowCountOf, type RowBatch, type Table } from '../../../formats/tables/table.ts';
 
@@ -96,6 +104,11 @@ function firstGap({ entries }: PassedOverList, path: string, after: number, befo
   return gaps.flatMap(({ ranges }) => ranges).find(([line]) => line > after && line < before)?.[0];
 }
 
+/** What all layouts that come as tables say of a file. */
+export function tableRecognition(table: Table, title: string, guess: ColumnGuess): Recognition {
+  return { title, count: table.rowCount, hasSplits: columnNamed(table, 'split') !== undefined, ...guess };
+}
+
 /** What all layouts that come as tables are opened with. */
 export function openTables(
   files: RecognizedSource[],
@@ -150,13 +163,7 @@ export function rowReader(
       passedOver.add(read, isDocument ? { path: places.path, row: firstRowOfFile + index } : placeAt(places, index));
       return [];
     },
-    idOf(index: number): string | undefined {
-      try {
-        return idText(mappedRow(index).get(id)) || undefined;
-      } catch {
-        return undefined;
-      }
-    },
+    idOf: (index) => idText(mappedRow(index).get(id)) || undefined,
   };
 }
 

@@ -4,7 +4,7 @@ import { pyFloat, type PyDict, type PyValue } from '../../../formats/json/python
 import { imageStem } from '../../images/image-names.ts';
 import { columnNamed, mapColumns, USUAL_NAMES } from './columns.ts';
 import { idIn, textIn } from './items.ts';
-import { openTables, rowReader, type TableBatch } from './rows.ts';
+import { openTables, rowReader, tableRecognition, type TableBatch } from './rows.ts';
 import type { TextFormat } from './source.ts';
 
 const LABELS = ['contradiction', 'entailment', 'neutral'];
@@ -25,13 +25,7 @@ export const snliVe: TextFormat<undefined, TableBatch> = {
   recognize({ table }, choice) {
     const fits = table && columnNamed(table, 'pairID') && columnNamed(table, 'sentence2');
     if (!table || !(fits || choice.task === 've')) return undefined;
-    const hasSplits = columnNamed(table, 'split') !== undefined;
-    return {
-      title: 'SNLI-VE pairs',
-      count: table.rowCount,
-      hasSplits,
-      ...mapColumns(table, choice, NAMES, ['text', 'image']),
-    };
+    return tableRecognition(table, 'SNLI-VE pairs', mapColumns(table, choice, NAMES, ['text', 'image']));
   },
 
   open: openTables,

@@ -103,7 +103,7 @@ export interface BatchReader {
   read(index: number): Example[];
   /** Where the items are: each one's line, or its row if the file has no lines. */
   places: ItemPlaces;
-  /** The id of a bad item, as far as it can be told. */
+  /** The id of a bad item, as far as it can be told. It may throw, as `read` did. */
   idOf(index: number): string | undefined;
   /** Whether broken JSON spoils only its own item. */
   isLineWise?: boolean;

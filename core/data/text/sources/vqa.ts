@@ -3,9 +3,10 @@ import { checkpoint, type Context } from '../../../base/context.ts';
 import { BoxwoodError } from '../../../base/errors.ts';
 import { counted } from '../../../base/wording.ts';
 import { ByteWriter } from '../../../formats/bytes/byte-writer.ts';
-import { itemStart, parseItem, pickMembers, placeOfItem, readJsonBatches } from '../../../formats/json/json-outline.ts';
+import { itemPlaces, itemStart, parseItem, pickMembers, readJsonBatches } from '../../../formats/json/json-outline.ts';
 import type { JsonBatch, JsonList } from '../../../formats/json/json-outline.ts';
 import type { PyDict } from '../../../formats/json/python-json.ts';
+import { placeAt } from '../../../formats/tables/table.ts';
 import type { Spool } from '../spool.ts';
 import { looksLikeAnswerTable, readAnswerTable, softTarget, type AnswerTable } from '../vqa-answers.ts';
 import { cocoPrefixOf, idIn, idText, listWith, objectReader, textIn } from './items.ts';
@@ -129,10 +130,8 @@ async function spoolAnnotations(files: AnnotationFile[], spool: Spool, context: 
         .forEach((key, item) => {
           if (key === undefined) return;
           if (index.has(key)) {
-            throw new BoxwoodError('duplicate-key', 'a second annotation of this question', {
-              ...placeOfItem(batch, item),
-              key,
-            });
+            const place = { ...placeAt(itemPlaces(batch), item), key };
+            throw new BoxwoodError('duplicate-key', 'a second annotation of this question', place);
           }
           index.set(key, [part, itemStart(batch, item), batch.ends[item]]);
         });

@@ -7,7 +7,7 @@ import { isFile, isFolder } from '../../../base/files.ts';
 import { downloadTokenizer, findDownloaded, isModelName, TOKENIZER_FILES } from '../../../compute/models/hub.ts';
 import { readJsonFile } from '../../../formats/json/json-file.ts';
 import { parsePlainJson } from '../../../formats/json/python-json.ts';
-import { readWholeText, sideFileEncoding } from '../../../formats/text/text-input.ts';
+import { readSideText } from '../../../formats/text/text-input.ts';
 import type { Tokenizer, TokenizerSpec } from './tokenizer.ts';
 import { BERT_SPECIAL_PIECES, LONGEST_WORD, WordPieceTokenizer } from './word-piece.ts';
 
@@ -28,8 +28,7 @@ export async function loadTokenizerSpec(source: string, context: Context): Promi
     throw new BoxwoodError('not-found', reason, { path: source });
   }
   path ??= await downloadTokenizer(source, context);
-  const reading = { encoding: sideFileEncoding(path, MAX_TOKENIZER_BYTES, context), maxLines: MAX_TOKENIZER_LINES };
-  return parseTokenizerFile(path, await readWholeText(path, MAX_TOKENIZER_BYTES, reading));
+  return parseTokenizerFile(path, await readSideText(path, MAX_TOKENIZER_BYTES, context, MAX_TOKENIZER_LINES));
 }
 
 export function parseTokenizerFile(path: string, text: string): TokenizerSpec {
