@@ -13,7 +13,7 @@ const wholeSample = (options) =>
 /** With only the six steps from features to a package. */
 async function sample(options) {
   const written = await wholeSample(options);
-  editRecipe(written.recipe, ({ steps }) => steps.splice(0, steps.length - 6));
+  editRecipe(written.recipe, ({ steps }) => steps.splice(6));
   return written;
 }
 const statuses = async (recipe, options) =>
@@ -36,12 +36,12 @@ test('the sample is the same for a seed, on any number of threads', async () => 
 test.for([0, 1, 2])("the sample's recipe finds just the planted faults, with seed %i", async (seed) => {
   const { folder, recipe } = await wholeSample({ seed });
   const { steps } = await runOperation('run', { recipe, threads: 1 });
-  expect(steps.slice(0, 3).map(({ result }) => result)).toMatchObject([
+  expect(steps.slice(6).map(({ result }) => result)).toMatchObject([
     { count: 25 },
     { problemsByCode: { truncated: 1, 'not-a-photo': 1, 'empty-text': 1 }, problems: 3, duplicates: 2 },
     { count: 20 },
   ]);
-  expect(await statuses(recipe)).toEqual([...Array(8).fill('skipped'), 'done']);
+  expect(await statuses(recipe)).toEqual([...Array(5).fill('skipped'), 'done', ...Array(3).fill('skipped')]);
   expect((await runOperation('check', { paths: [folder, join(folder, 'built')], threads: 1 })).problems).toEqual([]);
   const found = await runOperation('lookup data', { path: folder, search: true });
   expect(found.map(({ kind }) => kind)).toEqual(
