@@ -41,7 +41,7 @@ test.for([0, 1, 2])("the sample's recipe finds just the planted faults, with see
     { problemsByCode: { truncated: 1, 'not-a-photo': 1, 'empty-text': 1 }, problems: 3, duplicates: 2 },
     { count: 20 },
   ]);
-  expect(await statuses(recipe)).toEqual(Array(9).fill('skipped').with(5, 'done'));
+  expect(await statuses(recipe)).toEqual([...Array(5).fill('skipped'), 'done', ...Array(3).fill('skipped')]);
   expect((await runOperation('check', { paths: [folder, join(folder, 'built')], threads: 1 })).problems).toEqual([]);
   const found = await runOperation('lookup data', { path: folder, search: true });
   expect(found.map(({ kind }) => kind)).toEqual(
