@@ -51,7 +51,10 @@ test.for(WRITING_CASES)("%s keeps a stranger's files in and beside its output", 
     rmSync(folder, { recursive: true });
     cpSync(saved, folder, { recursive: true });
     const places = [folder, ...foldersUnder(folder), ...(inBlocks ? [join(folder, resumes)] : [])];
-    const planted = places.flatMap((place) => names.map((stranger) => join(place, stranger)));
+    // An export has a README.md of its own.
+    const planted = places
+      .flatMap((place) => names.map((stranger) => join(place, stranger)))
+      .filter((path) => !existsSync(path));
     for (const path of planted) {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, path);
