@@ -22,7 +22,9 @@ export function npyValue(source: ByteSource, head = source): BagArray | BagList 
   const read = (): unknown[] => {
     if (descr === '|O') {
       const value = decodeTorch(source.read(dataOffset, source.size - dataOffset));
-      return isObjectArray(value) ? value.items : [value];
+      if (isObjectArray(value)) return value.items;
+      // NumPy loads whatever the pickle holds, even if that is no array.
+      return shape.length > 0 && Array.isArray(value) ? value : [value];
     }
     if (!/^.[US]\d+$/.test(descr)) parseDescr(descr); // It says what the array holds.
     const itemBytes = Number(descr.slice(2)) * (descr[1] === 'U' ? 4 : 1);

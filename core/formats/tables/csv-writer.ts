@@ -7,7 +7,7 @@ const SAFE: Options = {
   escape_formulas: true,
   cast: {
     // A spreadsheet may trim a cell as it imports it.
-    string: (text) => text.replace(/^(?=\s+[=+\-@＝＋－＠])/, "'"),
+    string: (text) => text.replace(/^(?=\s+[=+\-@\uff1d\uff0b\uff0d\uff20])/, "'"),
     number: (value) => ({ value: String(value), escape_formulas: false }),
     bigint: (value) => ({ value: String(value), escape_formulas: false }),
   },
