@@ -2,7 +2,6 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { ensureTransformers } from '../../setup/transformers.js';
-import { hubSettings } from './hub.ts';
 import { downloadedModelsFolder } from './model.ts';
 
 export interface Tensor {
@@ -55,9 +54,8 @@ export function loadTransformers(): Transformers {
   const library = createRequire(join(ensureTransformers(), 'package.json'))(
     '@huggingface/transformers',
   ) as Transformers;
-  const { endpoint, isOffline } = hubSettings();
   library.env.cacheDir = downloadedModelsFolder();
-  library.env.remoteHost = `${endpoint}/`;
-  library.env.allowRemoteModels = !isOffline;
+  library.env.remoteHost = `${(process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/`;
+  library.env.allowRemoteModels = !/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '');
   return library;
 }

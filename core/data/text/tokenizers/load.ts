@@ -4,30 +4,35 @@ import { dirname, join } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile, isFolder } from '../../../base/files.ts';
-import { downloadTokenizer, findDownloaded, isModelName, TOKENIZER_FILES } from '../../../compute/models/hub.ts';
+import { isModelName } from '../../../compute/models/hub.ts';
+import { findModelFile, firstModelFile } from '../../../compute/models/model-files.ts';
 import { readJsonFile } from '../../../formats/json/json-file.ts';
 import { parsePlainJson } from '../../../formats/json/python-json.ts';
 import { readSideText } from '../../../formats/text/text-input.ts';
 import type { Tokenizer, TokenizerSpec } from './tokenizer.ts';
 import { BERT_SPECIAL_PIECES, LONGEST_WORD, WordPieceTokenizer } from './word-piece.ts';
 
+/** In order of preference: tokenizer.json says itself whether to lower-case. */
+const TOKENIZER_FILES = ['tokenizer.json', 'vocab.txt'];
 const MAX_TOKENIZER_BYTES = 256 << 20;
 const MAX_TOKENIZER_LINES = 2 ** 23;
 
 /** The file for a path, a model's folder or a model that was downloaded before. */
 export function findTokenizerFile(source: string): string | undefined {
-  if (isFile(source)) return source;
-  if (isFolder(source)) return TOKENIZER_FILES.map((name) => join(source, name)).find(isFile);
-  return isModelName(source) ? findDownloaded(source) : undefined;
+  return isFile(source) ? source : findModelFile(source, TOKENIZER_FILES);
 }
 
 export async function loadTokenizerSpec(source: string, context: Context): Promise<TokenizerSpec> {
   let path = findTokenizerFile(source);
-  if (!path && !isModelName(source)) {
+  if (!path && (isFolder(source) || !isModelName(source))) {
     const reason = isFolder(source) ? `this folder holds no ${TOKENIZER_FILES.join(' or ')}` : 'no such tokenizer file';
     throw new BoxwoodError('not-found', reason, { path: source });
   }
-  path ??= await downloadTokenizer(source, context);
+  path ??= await firstModelFile(source, TOKENIZER_FILES, context);
+  if (!path) {
+    const reason = `"${source}" is neither a file nor a model with a tokenizer on the Hugging Face hub`;
+    throw new BoxwoodError('not-found', reason);
+  }
   return parseTokenizerFile(path, await readSideText(path, MAX_TOKENIZER_BYTES, context, MAX_TOKENIZER_LINES));
 }
 
