@@ -18,9 +18,9 @@ export const LAYERS = [
   ...within('core/data', 'datasets/** tfrecords images/** text/** plans index-files vectors/** indexes'),
   ...within(
     'core/tools',
-    'importing/** embedding tfrecords/** retrieval partitions maps manifests inspection attachments checking selection',
+    'importing/** blocks embedding tfrecords/** retrieval partitions maps manifests inspection attachments checking selection',
   ),
-  ...within('core/tools', 'exporting packages browsing scanning sample doctor'),
+  ...within('core/tools', 'extraction exporting packages browsing scanning sample doctor'),
   'core/operations/**',
   'core/workbench',
   'core/library',

@@ -1,17 +1,13 @@
-// Embeds in blocks, which ranks share and a restart keeps. Whoever finds them all finished writes the store.
-import { existsSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+// Embeds texts or photos, a block at a time, and joins the blocks into a store.
+import { isAbsolute } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError } from '../../base/errors.ts';
-import { makeFolders } from '../../base/files.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
 import { openEmbedder, takesPhotos, type Embedder, type Modality } from '../../compute/models/embedder.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
-import { ownsBlock, resolveRank, type Rank } from '../../compute/slurm/rank.ts';
 import { attachOutput } from '../../data/datasets/attachments.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { madeFrom, requireSomeRows } from '../../data/datasets/keying.ts';
@@ -20,22 +16,21 @@ import { chosenRows, type SampleChoice } from '../../data/datasets/selection.ts'
 import { weightsOf } from '../../data/vectors/same-model.ts';
 import { isStore, VectorStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { storeOutput, StoreWriter } from '../../data/vectors/store/write-store.ts';
-import { checkReplaceable, writeOutput } from '../../storage/atomic-output.ts';
-import { hiddenBeside } from '../../storage/staging.ts';
-import { embedBlock, hashOf, planBlocks, readBlock, removeBlocks, writeBlock, type Block } from './blocks.ts';
-import { listItems, type ItemGroup, type ItemOptions } from './items.ts';
+import { writeOutput } from '../../storage/atomic-output.ts';
+import { damagedBlock, itemsIn, readBlock, writeBlock, type Block } from '../blocks/block-files.ts';
+import { runInBlocks, type BlockJob, type BlockOptions } from '../blocks/run-in-blocks.ts';
+import { embedBlock, type EmbeddedBlock } from './embed-block.ts';
+import { listItems, type Item, type ItemGroup, type ItemOptions } from './items.ts';
 import { sampleGroups } from './sample-items.ts';
 
 const BLOCK_SIZES = { text: 4096, image: 256 };
 const ID_WAYS = { text: 'text', image: 'photo' } as const;
 
-export interface EmbedOptions extends ItemOptions, Partial<Rank> {
+export interface EmbedOptions extends ItemOptions, BlockOptions {
   model: string;
   pooling: EmbeddingModel['pooling'];
   out: string;
   batchSize: number;
-  blockSize?: number;
-  blocksOnly: boolean;
   skipBad: boolean;
   force: boolean;
   threads?: number;
@@ -112,86 +107,55 @@ async function embedGroups(
   context: Context,
 ): Promise<Embedded> {
   const { source, out, pooling, batchSize, skipBad } = options;
-  const rank = resolveRank(options);
   const model = { name: options.model, pooling };
-  const folder = hiddenBeside(out, 'blocks');
-  // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
-  const settings = [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}];
-  const blocks = await planBlocks(folder, groups, settings, context);
-  const total = blocks.reduce((sum, { count }) => sum + count, 0);
-  bad.requireSome(total, modality === 'image' ? 'photo' : 'text', { path: source });
-  const fingerprint = hashOf(blocks.map(({ hash }) => hash));
-  const tally = { total: blocks.length, embedded: 0, missing: 0 };
-  const pending = (): Embedded => ({ count: total, modality, blocks: tally, skipped: bad.skipped, passedOver });
-  const finished = (): Embedded => {
-    const { count, dim } = new VectorStore(out);
-    return { ...pending(), path: out, count, dim };
+  const output = storeOutput(out, options.force, [source]);
+  const job: BlockJob<Item> = {
+    output,
+    noun: modality === 'image' ? 'photo' : 'text',
+    groups,
+    bad,
+    // A folder's weights may be trained further between two runs. Those of the hub may not be here yet.
+    settings: [model, skipBad, isAbsolute(model.name) ? weightsOf(model.name) : {}],
+    storedFingerprint: () => (isStore(out) ? new VectorStore(out).facts.fingerprint : undefined),
+    isFinished: (block) => readBlock(block) !== undefined,
+    async compute(blocks) {
+      const embedder = await openEmbedder(model, modality, options.threads, context);
+      await embedBlocks(blocks, { embedder, modality, batchSize, skipBad }, context).finally(() => embedder.close());
+    },
+    join(blocks, fingerprint) {
+      const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
+      return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
+    },
   };
-  // A rank may start or end after another has written the store.
-  const isDoneByOthers = (): boolean =>
-    rank.world > 1 && isStore(out) && new VectorStore(out).facts.fingerprint === fingerprint;
-  if (isDoneByOthers()) return finished();
-  const spec = storeOutput(out, options.force, [source]);
-  checkReplaceable(spec);
-
-  const own = blocks.filter((block, number) => ownsBlock(rank, number) && !readBlock(block));
-  if (own.length > 0) {
-    const embedder = await openEmbedder(model, modality, options.threads, context);
-    await embedBlocks(own, { embedder, modality, batchSize, skipBad }, context).finally(() => embedder.close());
-  }
-  tally.embedded = own.length;
-  tally.missing = blocks.filter(({ path }) => !existsSync(path)).length;
-  if (isDoneByOthers()) return { ...finished(), blocks: { ...tally, missing: 0 } };
-  if (tally.missing > 0 || options.blocksOnly) return pending();
-
-  try {
-    const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
-    await writeOutput(spec, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
-  } catch (error) {
-    if (isDoneByOthers()) return finished();
-    if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return pending();
-    throw error;
-  }
-  removeBlocks(folder);
-  return finished();
+  const { isWritten, count, total, made, missing } = await runInBlocks(job, options, context);
+  const pending = { count, modality, blocks: { total, embedded: made, missing }, skipped: bad.skipped, passedOver };
+  if (!isWritten) return pending;
+  const store = new VectorStore(out);
+  return { ...pending, path: out, count: store.count, dim: store.dim };
 }
 
 async function embedBlocks(
-  blocks: Block[],
+  blocks: Block<Item>[],
   work: { embedder: Embedder; modality: Modality; batchSize: number; skipBad: boolean },
   context: Context,
 ): Promise<void> {
-  const total = blocks.reduce((sum, { count }) => sum + count, 0);
+  const total = itemsIn(blocks);
   let done = 0;
   const onDone = (count: number): void =>
     context.progress({ stage: 'Embedding', done: (done += count), total, unit: `${work.modality}s` });
-  for (const block of blocks) {
-    const embedded = await embedBlock(block, { ...work, onDone }, context);
-    // Made here, so that a failed write does not take it away from under another rank.
-    makeFolders(dirname(block.path));
-    await writeBlock(block, embedded, context);
-  }
+  for (const block of blocks) await writeBlock(block, await embedBlock(block, { ...work, onDone }, context), context);
   const { cutCount = 0, limit } = work.embedder.tokens ?? {};
   if (cutCount > 0)
     context.warn(`The model reads ${limit} tokens, so it saw only the start of ${counted(cutCount, 'text')}`);
 }
 
 async function joinBlocks(
-  blocks: Block[],
+  blocks: Block<Item>[],
   folder: string,
   bad: BadItems,
   { source, ...facts }: { source: string } & StoreFacts,
 ): Promise<void> {
-  const read = (block: Block): NonNullable<ReturnType<typeof readBlock>> => {
-    const embedded = readBlock(block);
-    if (embedded) return embedded;
-    throw new BoxwoodError(
-      'corrupt',
-      'this block is damaged',
-      { path: block.path },
-      { hint: 'The same command again redoes it.' },
-    );
-  };
+  const read = (block: Block): EmbeddedBlock => readBlock<'vectors'>(block) ?? damagedBlock(block);
   const first = blocks
     .values()
     .map(read)

@@ -1,5 +1,4 @@
 // What there is to embed: the texts of a text DB or an annotation file, or the photos under a folder.
-import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { BadItems } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
@@ -19,13 +18,11 @@ import { isTextDb, TextDb } from '../../data/text/text-db.ts';
 import type { Metadata } from '../../data/vectors/sources/source.ts';
 import { SeenIds } from '../../storage/ids.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
+import type { BlockItem } from '../blocks/block-files.ts';
+import { fileStamp, photosIn } from '../blocks/photo-items.ts';
+import { openFileTree } from '../importing/file-tree.ts';
 
-export interface Item {
-  id: string;
-  /** The text, or the photo's path or name. */
-  content: string;
-  /** Changes when a photo does. */
-  stamp?: string;
+export interface Item extends BlockItem {
   /** For a photo that is no file of its own. Await one before the next. */
   read?(): Promise<Uint8Array>;
   metadata: Metadata;
@@ -61,13 +58,10 @@ export async function listItems(
 
 /** A photo's id is its path within the folder. */
 function photosUnder(folder: string, bad: BadItems): Item[] {
-  const isPhoto = (name: string): boolean =>
-    PHOTO_EXTENSIONS.includes(extname(name).toLowerCase()) && !/(^|\/)\./.test(name);
-  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(isPhoto).sort();
+  const names = photosIn(openFileTree(folder)).filter((name) => PHOTO_EXTENSIONS.includes(extname(name).toLowerCase()));
   return names.flatMap((id) => {
     const path = join(folder, id);
-    const stats = bad.attempt({ path }, () => statSync(path));
-    return stats?.isFile() ? [{ id, content: path, stamp: `${stats.size}:${stats.mtimeMs}`, metadata: { path } }] : [];
+    return bad.attempt({ path }, () => ({ id, content: path, stamp: fileStamp(path), metadata: { path } })) ?? [];
   });
 }
 

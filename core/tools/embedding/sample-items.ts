@@ -1,6 +1,4 @@
 // The texts or photos of a dataset's samples. A block's items are read anew when they are needed, so none is kept.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { BadItems } from '../../base/bad-items.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import type { Modality } from '../../compute/models/embedder.ts';
@@ -8,6 +6,7 @@ import type { Dataset } from '../../data/datasets/dataset.ts';
 import { targetFinder } from '../../data/datasets/id-ways.ts';
 import type { MemberReader } from '../../data/datasets/member-reader.ts';
 import { photoIdOf, textIdOf, type Member, type Sample } from '../../data/datasets/sample.ts';
+import { photoStamps } from '../blocks/photo-items.ts';
 import { textItem, type Item, type ItemGroup } from './items.ts';
 
 export interface SampleItems {
@@ -21,7 +20,7 @@ export interface SampleItems {
 export function sampleGroups(source: SampleItems, size: number, bad: BadItems): ItemGroup[] {
   const { dataset, rows, modality } = source;
   const find = targetFinder(dataset, modality === 'text' ? 'text' : 'photo');
-  const stampOf = photoStamps(source);
+  const stampOf = photoStamps(dataset.containers, source.reader);
   return Array.from({ length: Math.ceil(rows.length / size) }, (_, group): ItemGroup => {
     let told = bad;
     return () => {
@@ -58,16 +57,4 @@ function photosOf(sample: Sample, reader: MemberReader, stampOf: (photo: Member)
     read: () => reader.read(photo),
     metadata: { photo: photo.name },
   }));
-}
-
-/** A container that is gone or has changed is an error here, and not a run of bad items. */
-function photoStamps({ dataset, reader }: SampleItems): (photo: Member) => string {
-  const containers = new Map(dataset.containers.map((container) => [container.number, container]));
-  return ({ container, name, field, offset, size, item }) => {
-    if (container === undefined) return '';
-    const place = reader.placeOf(container);
-    const { kind, link } = containers.get(container) ?? {};
-    const file = kind === 'folder' ? statSync(join(place, name), { throwIfNoEntry: false }) : undefined;
-    return JSON.stringify([link?.fingerprint, field, offset, size, item, file?.size, file?.mtimeMs]);
-  };
 }

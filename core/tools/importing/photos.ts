@@ -45,7 +45,7 @@ export function holdsPhotos(path: string): boolean {
 }
 
 /** Photos from the web often have no extension. */
-function isPhoto(tree: FileTree, folder: string, name: string): boolean {
+export function isPhoto(tree: FileTree, folder: string, name: string): boolean {
   if (isPhotoName(name)) return true;
   if (tree.kind !== 'folder' || /\.[a-z][a-z\d]{1,7}$/i.test(name)) return false;
   const path = join(tree.path, folder, name);
