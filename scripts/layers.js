@@ -13,7 +13,7 @@ export const LAYERS = [
   ...within('core/formats', 'bytes text archives json arrays python bags tfrecord tables photos faiss/**'),
   'core/storage',
   'core/storage/lmdb',
-  ...within('core/compute', 'vectors faiss gpu search slurm onnx models'),
+  ...within('core/compute', 'vectors faiss gpu search slurm onnx models detectors'),
   'core/data',
   ...within('core/data', 'datasets/** tfrecords images/** text/** plans index-files vectors/** indexes'),
   ...within(

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { parseSettings } from '../../formats/json/settings.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 
 export type FeatureType = 'int64' | 'float32' | 'bytes';
@@ -32,17 +33,6 @@ const fileSchema = z.object({
     }),
   ),
 });
-
-/** Checks a file's content against a zod schema, and names the first setting that is wrong. */
-export function parseSettings<Schema extends z.ZodType>(schema: Schema, stored: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(stored, {
-    error: ({ code, input }) =>
-      code === 'invalid_type' && (input ?? null) === null ? 'it is missing or empty' : undefined,
-  });
-  if (parsed.success) return parsed.data;
-  const [{ message, path }] = parsed.error.issues;
-  throw new BoxwoodError('bad-value', message, { field: path.join('.') || undefined });
-}
 
 export function readSchema(path: string): FeatureSpec[] {
   return at({ path }, () => {

@@ -1,11 +1,9 @@
 // Decoding within a limit of memory.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MAX_PIXELS } from '../../formats/photos/pixels.ts';
 import { sharp } from '../../formats/photos/sharp.ts';
 import { planesOf, type Planes, type Size } from './planes.ts';
 
-export const DECODED_FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'avif'];
-/** Pillow refuses more. A progressive JPEG or an interlaced PNG is held whole, at up to 8 bytes a pixel. */
-export const MAX_PIXELS = 178_956_970;
 /** Larger photos are decoded one at a time, whatever the number of threads. */
 const LARGE_PIXELS = 32_000_000;
 const WAIT_MS = 20;

@@ -2,7 +2,8 @@
 import { blockMeans } from '../../formats/photos/jpeg-blocks.ts';
 import { readPlainJpeg } from '../../formats/photos/plain-jpeg.ts';
 import { readPhotoHeader } from '../../formats/photos/photo-header.ts';
-import { decode, DECODED_FORMATS, MAX_PIXELS, storedSize } from './decode.ts';
+import { DECODED_FORMATS, MAX_PIXELS } from '../../formats/photos/pixels.ts';
+import { decode, storedSize } from './decode.ts';
 import type { Planes } from './planes.ts';
 import type { Problem } from './problems.ts';
 import { hashOf, SKETCH_SOURCE, thumbnailOf } from './sketch.ts';

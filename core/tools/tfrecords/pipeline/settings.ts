@@ -1,13 +1,10 @@
 // A pipeline's settings file, in YAML or JSON, with the names that recap pipelines use.
 import { dirname, resolve } from 'node:path';
-import { LineCounter, parse, YAMLParseError } from 'yaml';
 import * as z from 'zod';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import type { FileChoice } from '../../../data/tfrecords/choose-files.ts';
-import { parseSettings } from '../../../data/tfrecords/schema.ts';
+import { MAX_SETTINGS_BYTES, parseSettings, parseYaml } from '../../../formats/json/settings.ts';
 import { readUnicodeFile } from '../../../formats/text/text-input.ts';
-
-const MAX_SETTINGS_BYTES = 1 << 20;
 
 const count = z.int().min(1);
 const rate = z.number().gt(0).max(1).default(1);
@@ -119,17 +116,6 @@ export function readSettings(path: string): Settings {
     }
     return settings;
   });
-}
-
-function parseYaml(text: string): unknown {
-  const lineCounter = new LineCounter();
-  try {
-    // Pretty errors quote their line, which takes minutes where a long line has many.
-    return parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error', prettyErrors: false, lineCounter });
-  } catch (cause) {
-    const line = cause instanceof YAMLParseError ? lineCounter.linePos(cause.pos[0]).line : undefined;
-    throw new BoxwoodError('bad-value', `broken YAML: ${(cause as Error).message}`, { line }, { cause });
-  }
 }
 
 export function fileChoiceOf({

@@ -1,0 +1,103 @@
+// The settings files of detectors. Widths and counts that the weights show are taken from those.
+import * as z from 'zod';
+import { at } from '../../base/errors.ts';
+import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { MAX_SETTINGS_BYTES, parseSettings, parseYaml } from '../../formats/json/settings.ts';
+import { readUnicodeFile } from '../../formats/text/text-input.ts';
+import type { InputSize } from './detector.ts';
+
+/** DETR's attention grows with the square of the area, and needs gigabytes at this size. */
+export const LONGEST_INPUT_SIDE = 4096;
+export const SHORTEST_INPUT_SIDE = 32;
+/** Each of a Faster R-CNN's proposals is compared with all others. */
+const MOST_PROPOSALS = 2000;
+
+const count = z.int().min(1);
+const side = z.int().min(SHORTEST_INPUT_SIDE).max(LONGEST_INPUT_SIDE);
+const share = z.number().min(0).max(1);
+const perChannel = z.array(z.number()).length(3);
+const spreads = z.array(z.number().positive()).length(3);
+const deltaWeights = z.array(z.number().positive()).length(4);
+
+const detrSchema = z.object({
+  activation_function: z.literal('relu', 'only relu is supported').default('relu'),
+  position_embedding_type: z.literal('sine', 'only sine is supported').default('sine'),
+  encoder_layers: count.default(6),
+  decoder_layers: count.default(6),
+  encoder_attention_heads: count.default(8),
+  decoder_attention_heads: count.default(8),
+  dilation: z.boolean().default(false),
+  backbone_config: z
+    .object({ downsample_in_bottleneck: z.boolean().optional(), output_stride: z.literal([16, 32]).nullish() })
+    .nullish(),
+  id2label: z.record(z.string(), z.string()).nullish(),
+});
+
+const preprocessorSchema = z.object({
+  do_resize: z.boolean().default(true),
+  size: z
+    .union(
+      [side, z.object({ shortest_edge: side, longest_edge: side }), z.object({ height: side, width: side })],
+      'it must have shortest_edge and longest_edge, or height and width',
+    )
+    .optional(),
+  max_size: side.nullish(),
+  resample: z.literal([2, 3], 'only bilinear and bicubic resizing are supported').default(2),
+  do_rescale: z.boolean().default(true),
+  rescale_factor: z
+    .number()
+    .positive()
+    .default(1 / 255),
+  do_normalize: z.boolean().default(true),
+  image_mean: perChannel.default([0.485, 0.456, 0.406]),
+  image_std: spreads.default([0.229, 0.224, 0.225]),
+});
+
+const fasterRcnnSchema = z.object({
+  model: z.object({ pixel_mean: perChannel, pixel_std: spreads, max_pool: z.boolean() }),
+  input: z.object({ min_size_test: side, max_size_test: side, format: z.enum(['BGR', 'RGB']) }),
+  resnets: z.object({ depth: z.literal([50, 101, 152]), num_groups: count, stride_in_1x1: z.boolean() }),
+  anchor_generator: z.object({ offset: share }),
+  proposal_generator: z.object({ min_size: z.number().min(0) }),
+  rpn: z.object({
+    pre_nms_topk_test: count,
+    post_nms_topk_test: count.max(MOST_PROPOSALS),
+    nms_thresh: share,
+    bbox_reg_weights: deltaWeights,
+  }),
+  roi_heads: z.object({ num_classes: count, nms_thresh_test: z.union([share, z.array(share).min(1)]) }),
+  roi_box_head: z.object({
+    pooler_resolution: count.max(64),
+    res5halve: z.boolean(),
+    attr: z.boolean(),
+    num_attrs: z.int().min(0),
+    bbox_reg_weights: deltaWeights,
+    cls_agnostic_bbox_reg: z.boolean(),
+  }),
+  min_detections: z.int().min(0),
+  max_detections: count,
+});
+
+export type DetrSettings = z.output<typeof detrSchema>;
+export type Preprocessor = z.output<typeof preprocessorSchema>;
+export type FasterRcnnSettings = z.output<typeof fasterRcnnSchema>;
+
+export function readDetrSettings(path: string): DetrSettings {
+  return at({ path }, () => parseSettings(detrSchema, readPlainJsonFile(path)));
+}
+
+/** A `preprocessor_config.json`, or else `fallback`. What neither states is as in DETR. */
+export function readPreprocessor(path: string | undefined, fallback: Partial<Preprocessor> = {}): Preprocessor {
+  return at({ path }, () => parseSettings(preprocessorSchema, path ? readPlainJsonFile(path) : fallback));
+}
+
+/** Undefined if photos keep their size, or all get the same. */
+export function inputSizeOf({ do_resize, size = 800, max_size }: Preprocessor): InputSize | undefined {
+  if (!do_resize) return undefined;
+  if (typeof size === 'number') return [size, max_size ?? 1333];
+  return 'shortest_edge' in size ? [size.shortest_edge, size.longest_edge] : undefined;
+}
+
+export function readFasterRcnnSettings(path: string): FasterRcnnSettings {
+  return at({ path }, () => parseSettings(fasterRcnnSchema, parseYaml(readUnicodeFile(path, MAX_SETTINGS_BYTES))));
+}
