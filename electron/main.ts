@@ -30,7 +30,7 @@ async function start(): Promise<void> {
   const onSettled = (failure?: string): void => {
     if (settings.screenshot) saveScreenshot(window, settings.screenshot, failure).catch(fail);
   };
-  servePage((path) => workbench.mayServePhoto(path));
+  servePage(workbench);
   answerCalls({ workbench, window, startPaths: settings.paths, onSettled });
   app.on('second-instance', (_event, _args, _folder, data) => {
     if (window.isMinimized()) window.restore();

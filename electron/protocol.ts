@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { app, protocol, session } from 'electron';
 import { isWithin } from '../core/base/files.ts';
+import type { Workbench } from '../core/workbench/workbench.ts';
 
 const SCHEME = 'boxwood';
 export const PAGE_URL = `${SCHEME}://window/index.html`;
@@ -18,26 +19,28 @@ export function registerScheme(): void {
   ]);
 }
 
-export function servePage(mayServePhoto: (path: string) => boolean): void {
+export function servePage(workbench: Workbench): void {
   const pageFolder = join(app.getAppPath(), 'page');
   protocol.handle(SCHEME, ({ url }) => {
     const { pathname, searchParams } = new URL(url);
     if (pathname === '/photo') {
       const photo = searchParams.get('path') ?? '';
-      return mayServePhoto(photo) ? respondWith(photo, `image/${extname(photo).slice(1)}`) : refusal(403);
+      if (workbench.mayServePhoto(photo)) return respondWith(readFile(photo), `image/${extname(photo).slice(1)}`);
+      const packed = workbench.readPackedPhoto(photo);
+      return packed ? respondWith(packed, 'image/jpeg') : refusal(403);
     }
     const file = join(pageFolder, pathname);
-    return isWithin(pageFolder, file) ? respondWith(file, PAGE_TYPES[extname(file)]) : refusal(403);
+    return isWithin(pageFolder, file) ? respondWith(readFile(file), PAGE_TYPES[extname(file)]) : refusal(403);
   });
   session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
   // The spell checker would download dictionaries.
   session.defaultSession.setSpellCheckerLanguages([]);
 }
 
-async function respondWith(file: string, type = 'application/octet-stream'): Promise<Response> {
+async function respondWith(bytes: Promise<Uint8Array>, type = 'application/octet-stream'): Promise<Response> {
   try {
     const headers = { 'Content-Type': type, 'Content-Security-Policy': CONTENT_POLICY };
-    return new Response(await readFile(file), { headers });
+    return new Response(await bytes, { headers });
   } catch {
     return refusal(404);
   }

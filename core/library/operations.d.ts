@@ -430,6 +430,77 @@ export interface Operations {
       }[];
     };
   };
+  /** Run a detector on photos, and keep every box in an image DB; a restart keeps what is done */
+  'images extract': {
+    input: {
+      /** A dataset, a folder or zip of photos, or one photo */
+      source: string;
+      /** The folder that holds the variants; the DB is its variant "all" */
+      out: string;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Replace the output if it exists */
+      force?: boolean;
+      /** Threads to use (default: all cores) */
+      threads?: number;
+      /** Run as Slurm jobs, and wait for them */
+      slurm?: boolean;
+      /** An option for sbatch, as in --sbatch=--partition=gpu; may be repeated */
+      sbatch?: string[];
+      /** Stop when the blocks are extracted, without writing the DB */
+      blocksOnly?: boolean;
+      /** This process's number, from 0 */
+      rank?: number;
+      /** How many processes share the work (default: from srun or torchrun) */
+      world?: number;
+      /** For Faster R-CNN: whose rule chooses the boxes (default: uniter) */
+      rule?: 'lxmert' | 'uniter';
+      /** Scale each photo until its short or its long side is this long, as in 600,1000 (default: the model's own) */
+      inputSize?: string;
+      /** Where to compute */
+      device?: 'auto' | 'cpu' | 'gpu';
+      /** The compressed variant: smaller, and slower to read */
+      compress?: boolean;
+      /** Name each image PREFIX_<12-digit id>.npz, such as coco_train2014 */
+      prefix?: string;
+      /** Photos that are saved at once (default: 16, or 4 for Faster R-CNN) */
+      blockSize?: number;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
+      /** A DETR model on the Hugging Face hub, a DETR or Faster R-CNN's folder, or an ONNX file */
+      model?: string;
+    };
+    result: {
+      path?: string;
+      root: string;
+      variant: string;
+      count: number;
+      dim?: number;
+      bytes?: number;
+      device?: string;
+      detector: {
+        name: string;
+        kind: 'detr' | 'faster-rcnn' | 'onnx';
+        rule?: 'lxmert' | 'uniter';
+        inputSize?: [number, number];
+        weights: string;
+      };
+      dataset?: string;
+      renamed: number;
+      blocks: {
+        total: number;
+        extracted: number;
+        missing: number;
+      };
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+    };
+  };
   /** Build a variant of an image DB from region features */
   'images build': {
     input: {

@@ -11,6 +11,7 @@ export const ENGINES = {
 export const TASKS = {
   compareRecords: 'core/tools/checking/compare-records.ts',
   convertImages: 'core/data/images/convert.ts',
+  detectRegions: 'core/tools/extraction/detect-regions.ts',
   encodeSamples: 'core/tools/exporting/encode.ts',
   encodeTexts: 'core/data/text/encode.ts',
   examineImages: 'core/tools/checking/examine-image.ts',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readPlainJsonFile } from '../formats/json/json-file.ts';
 
 export const SOURCE_NAMES_FILE = 'names.json';
+export const DETECTOR_FILE = 'detector.json';
 export const DATASET_FILE = 'dataset.sqlite';
 /** In a dataset: what `dataset scan` knows of each photo. */
 export const SCAN_FOLDER = '.scan';
@@ -34,7 +35,10 @@ const TEXT_DB_FILES = [
 ];
 export const NBB_FILE = /^nbb_th[\d.e+-]+_max\d+_min\d+\.json$/;
 const VARIANT_FOLDER = /^(all|feat_numbb\d+|feat_th[\d.e+-]+_max\d+_min\d+)(_compressed)?$/;
-const VARIANTS = [NBB_FILE, { folder: VARIANT_FOLDER, holds: [...LMDB_FILES, PROVENANCE_FILE] }];
+const VARIANTS = [
+  NBB_FILE,
+  { folder: VARIANT_FOLDER, holds: [...LMDB_FILES, SOURCE_NAMES_FILE, DETECTOR_FILE, PROVENANCE_FILE] },
+];
 
 /** A graph with several types of nodes or edges has a folder for each. */
 function plainOrTyped(folder: string, files: string[]): LayoutEntry {
@@ -93,6 +97,7 @@ export const LAYOUTS = {
     kind: 'image-db',
     marker: 'data.mdb',
     entries: [...LMDB_FILES, SOURCE_NAMES_FILE],
+    additions: [DETECTOR_FILE],
   },
   /** Never written as a whole: each variant is an output of its own. */
   imageFolder: { title: 'an image DB', marker: VARIANT_FOLDER, entries: VARIANTS },

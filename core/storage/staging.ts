@@ -168,7 +168,7 @@ function syncTree(path: string): void {
   if (!stats.isSymbolicLink()) syncEntry(path);
 }
 
-function syncEntry(path: string): void {
+export function syncEntry(path: string): void {
   const descriptor = openSync(path, 'r');
   try {
     fsyncSync(descriptor);

@@ -3,7 +3,7 @@ import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { isFile, isFolder, isWithin } from '../base/files.ts';
 import { Pace } from '../base/pace.ts';
-import { PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
+import { packedPhoto, PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
 import { EngineClient } from '../engine/client.js';
 import type { EngineCommand } from '../engine/protocol.ts';
 import { spawnEngine } from '../engine/spawn.js';
@@ -153,6 +153,14 @@ export class Workbench {
       .items()
       .map(photosOf)
       .some((folder) => folder && isWithin(folder, resolve(path)));
+  }
+
+  /** A JPEG of a photo in the dataset or zip that a catalog item has its photos in. Undefined for any other address. */
+  readPackedPhoto(address: string): Promise<Uint8Array> | undefined {
+    const holders = this.catalog.items().flatMap((item) => photosOf(item) ?? []);
+    const path = holders.find((holder) => address.startsWith(packedPhoto(holder, '')));
+    if (path === undefined) return undefined;
+    return this.#ask('lookup packed photo', { path, name: address.slice(packedPhoto(path, '').length) });
   }
 
   async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {

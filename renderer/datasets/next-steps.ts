@@ -7,6 +7,7 @@ import { STAGES } from './stages.ts';
 const FOREMOST = [
   'dataset scan',
   'dataset export',
+  'images extract',
   ...STAGES.slice(1, -1).map(({ operation }) => operation),
   'check',
   'export',

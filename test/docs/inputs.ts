@@ -5,6 +5,7 @@ import { encodePickle } from '../../core/formats/python/pickle-writer.ts';
 import { ensureTransformers } from '../../core/setup/transformers.js';
 import { writeJson } from '../support/texts.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';
+import { writeTinyDetr } from '../support/tiny-detectors.ts';
 import { randomMatrix, writeNpy } from '../support/vectors.ts';
 
 function writeVqa(folder) {
@@ -29,6 +30,9 @@ export const INPUTS = {
   'docs/guide/datasets.md'(folder) {
     ensureTransformers();
     writeTinyClip(join(folder, 'Xenova/clip-vit-base-patch32'));
+  },
+  'docs/guide/extracting.md'(folder) {
+    writeTinyDetr(join(folder, 'facebook/detr-resnet-50'));
   },
   'docs/guide/text.md'(folder) {
     writeVqa(folder);

@@ -81,6 +81,11 @@ export function writingCases(at, to) {
       input: { sources: [at('archives/images.tar.gz')], out, numBb: 10 },
       old: { sources: [at('features/shapes_000000000001.npz')] },
     },
+    'images extract': {
+      input: { source: at('photos'), model: at('detector'), out, blockSize: 2 },
+      old: { source: at('photos/shapes_000000000001.png') },
+      resumes: 'out/.all.blocks',
+    },
     'images compression': { input: { source: at('features') }, prepare: () => {} },
     'text build': { input: { ...captions(at), out }, old: { prefix: 'old' } },
     'text export': { input: { text: at('texts'), out }, prepare: () => writeFileSync(out, 'id\r\n') },

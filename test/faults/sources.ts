@@ -7,6 +7,7 @@ import { afterAll, beforeAll } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
 import { floats, ints, numbered, texts, writeRecords } from '../support/records.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';
+import { writeTinyDetr } from '../support/tiny-detectors.ts';
 import { clusteredMatrix, writeNpy } from '../support/vectors.ts';
 import { chmodTree } from './processes.ts';
 
@@ -62,6 +63,7 @@ async function writeSources(at) {
     numbered(20, (row) => ({ ...record(row + 20), extra: ints(row) })),
   );
   writeTinyClip(at('model'));
+  writeTinyDetr(at('detector'));
   mkdirSync(at('archives'));
   execFileSync('tar', ['-czf', at('archives/images.tar.gz'), '-C', at(), 'images']);
   execFileSync('tar', ['-cf', at('archives/photos.tar'), '-C', at(), 'photos']);

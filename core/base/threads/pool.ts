@@ -17,6 +17,8 @@ export interface PoolOptions {
   workers?: number;
   /** How many items may be under way or waiting, where each result is large. */
   itemsAhead?: number;
+  /** One item holds its thread for seconds, so none is done on the calling thread. */
+  isBlocking?: boolean;
   /** From `withEarlyThreads`. */
   early?: Worker[];
 }
@@ -63,16 +65,17 @@ export async function* mapInWorkers<Setup, Item, Result>(
   items: Iterable<Item> | AsyncIterable<Item>,
   options: PoolOptions & { shortcut?: Shortcut<Item, Result> },
 ): AsyncGenerator<Result> {
-  const { shortcut, early } = options;
+  const { shortcut, early, isBlocking } = options;
   const threads = threadCount(options.threads);
   const pool = new Pool<Item, Result>(task, setup, options.workers ?? threads, early);
   const source = concat(items);
   try {
     const head = [await source.next(), await source.next()].flatMap((next) => (next.done ? [] : [next.value]));
-    const runTask = threads > 1 && head.length > 1 ? (item: Item) => pool.run(item) : onThisThread(task, setup);
+    const usesPool = isBlocking || (threads > 1 && head.length > 1);
+    const runTask = usesPool ? (item: Item) => pool.run(item) : onThisThread(task, setup);
     const run = async (item: Item): Promise<Result> => (await shortcut?.run(item)) ?? runTask(item);
     // Reading ahead is of use only where other threads do the work.
-    const limit = threads > 1 || shortcut ? (options.itemsAhead ?? threads * ITEMS_AHEAD_PER_THREAD) : 1;
+    const limit = threads > 1 || usesPool || shortcut ? (options.itemsAhead ?? threads * ITEMS_AHEAD_PER_THREAD) : 1;
     yield* mapInOrder(concat(head, source), run, limit, options);
   } finally {
     await Promise.all([pool.close(), source.return()]);

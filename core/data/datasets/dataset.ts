@@ -83,6 +83,17 @@ export class Dataset {
     return this.value('SELECT id FROM short_fields WHERE _row = ?', row);
   }
 
+  /** Each once. */
+  photoNames(): string[] {
+    return this.rows<[string]>('SELECT DISTINCT name FROM photos').flat();
+  }
+
+  /** The different photos of this name. Samples that share a photo give one. */
+  photosCalled(name: string): Member[] {
+    const sql = `SELECT sample, ${MEMBER_COLUMNS} FROM photos WHERE name = ? GROUP BY container, field, offset, item`;
+    return this.rows<MemberRow>(sql, name).map(memberOf);
+  }
+
   sample(id: string): Sample {
     const row = this.rowOf(id);
     if (row !== undefined) return this.samples([row])[0];

@@ -8,7 +8,10 @@ import { histogramOf, type Histogram } from '../../base/histogram.ts';
 import { release } from '../../base/release.ts';
 import { counted, someOf } from '../../base/wording.ts';
 import type { ConvertedImage } from '../../native/kernels.ts';
+import { attachOutput } from '../datasets/attachments.ts';
+import { attachedKeys } from './attached-keys.ts';
 import { convertImages, type ConvertSettings } from './convert.ts';
+import { sharedDetector } from './detector-file.ts';
 import { distinctKeys, pairId, type NamedKey } from './distinct-keys.ts';
 import { isBareId } from './image-names.ts';
 import { NativeConverter } from './native-convert.ts';
@@ -54,18 +57,22 @@ export interface ImageBuildResult {
 
 export async function buildImageDb(options: ImageBuildOptions, context: Context): Promise<ImageBuildResult> {
   const { sources, out, variant, keepOrder, prefix, annotations, featureType, force, threads } = options;
-  if (options.photos && !isFolder(options.photos)) {
+  const { files, variants, photos, dangling } = resolveSources(sources, variant.rule, join(out, variantName(variant)));
+  // An extracted DB may have its photos in a zip.
+  if (options.photos && options.photos !== photos && !isFolder(options.photos)) {
     throw new BoxwoodError('not-found', 'no such folder of photos', { path: options.photos });
   }
-  const { files, variants, photos, dangling } = resolveSources(sources, variant.rule, join(out, variantName(variant)));
   const alreadyCut = variants.filter(({ rule }) => sameRule(rule, variant.rule)).map(({ folder }) => folder);
   const settings: ConvertSettings = { variant, keepOrder, alreadyCut, naming: await readNaming(options, context) };
+  const attached = files.length === 1 && variants.length === 1 ? await attachedKeys(variants[0].folder) : undefined;
+  const photoNames = new Map<string, string>();
   const output = {
     out,
     variant,
     force,
     sources,
     protect: variants.map(({ folder }) => folder),
+    detector: variants.length > 0 ? sharedDetector(files.map(({ path }) => path)) : undefined,
     options: {
       keepOrder,
       prefix,
@@ -73,6 +80,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       featureType,
       encoding: context.encoding,
       photos: options.photos ?? photos,
+      samples: attached?.samples,
     },
   };
   const typeNotice = await checkFeatureType(files, featureType, context);
@@ -80,6 +88,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
 
   async function write(tally: Tally, renames: Map<string, string>): Promise<string> {
     const { badItems } = tally;
+    photoNames.clear();
     for (const path of dangling.filter(mayHoldFeatures)) {
       badItems.report(new BoxwoodError('not-found', 'it is a link to a file that does not exist', { path }));
     }
@@ -89,6 +98,8 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
         for await (const image of scanImages(convertImages, settings, scan, context)) {
           const key = (renames.size > 0 && renames.get(pairId(image))) || image.key;
           tally.add(key, image);
+          const photoName = attached?.photoNames.get(image.place.key ?? '');
+          if (photoName !== undefined) photoNames.set(key, photoName);
           if (tally.colliding.size === 0) writer.add(key, image.value.bytes, image.value.nbb);
           release(image.value.bytes);
         }
@@ -111,6 +122,9 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     tally = new Tally(options.skipBad);
     return write(tally, renames);
   });
+
+  if (attached)
+    await attachOutput(attached.samples.dataset, { ...attached.attachment, path, keys: photoNames }, context);
 
   const otherLinks = dangling.filter((link) => !mayHoldFeatures(link));
   const notices = [

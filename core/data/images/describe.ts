@@ -3,9 +3,11 @@ import { closingSync } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
-import { formatArrayType, formatBytes, formatCount } from '../../base/wording.ts';
+import { formatArrayType, formatBytes, formatCount, someOf } from '../../base/wording.ts';
+import type { DetectorFacts } from '../../compute/detectors/detector.ts';
 import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.ts';
 import { FACT, type Description, type InspectOptions, type KindReader } from '../kind.ts';
+import { describeDetector, readDetector } from './detector-file.ts';
 import { ImageDb } from './image-db.ts';
 import { isImageDb, listVariants } from './locate.ts';
 import { sharedNbbFile } from './nbb-file.ts';
@@ -36,6 +38,11 @@ export interface ImageDbDescription extends Description, ArraysDescription {
   boxesSampled: number;
   bytes: number;
   photos?: string;
+  /** Of features that Boxwood extracted. */
+  detector?: DetectorFacts;
+  /** Class k is column k + 1 of `soft_labels`. */
+  classes?: string[];
+  attributes?: string[];
 }
 
 export const imageDbKind: KindReader = {
@@ -85,6 +92,10 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
     [FACT.size, formatBytes(bytes)],
     ['First image', [keys.at(0) ?? '–', ...arrayLines(arrays)].join('\n')],
   ];
+  const { facts: detector, classes, attributes } = readDetector(db.path) ?? {};
+  if (detector) facts.push(['Detector', describeDetector(detector)]);
+  if (classes) facts.push(['Classes', someOf(classes)]);
+  if (attributes) facts.push(['Attributes', someOf(attributes)]);
   if (others.length > 0) facts.push([FACT.otherVariants, others.join('\n')]);
   if (photos) facts.push([FACT.photos, photos]);
   const variant = { root, variant: stored.name, variants, rule, compressed: stored.compressed };
@@ -99,6 +110,9 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
     boxesSampled,
     bytes,
     photos,
+    detector,
+    classes,
+    attributes,
     facts,
   };
 }

@@ -37,6 +37,11 @@ export function keysWithFolders({ folders, stem, extension }: ImageName, prefix?
   );
 }
 
+/** Whether `distinctKeys` gave the key of this photo. Keys that were taken over as they were can look the same. */
+export function isDistinctKey(key: string, photoName: string): boolean {
+  return key.endsWith(`${FOLDER_MARK}${imageStem(photoName)}.npz`) || parseImageName(key).extension !== '';
+}
+
 /** Each stem with the fewest folders that tell it apart, and with its extension where folders cannot. */
 function labelsOf(names: ImageName[]): string[] {
   const top = sharedDepth(names.map(({ folders }) => folders));

@@ -8,6 +8,11 @@ export const PHOTO_EXTENSIONS = ['.jpg', '.jpeg', '.png', '.webp', '.gif', '.bmp
 /** As deep as features are searched for. */
 const LEVELS_BELOW = 4;
 
+/** Stands for the path of a photo in a dataset or a zip. */
+export function packedPhoto(holder: string, name: string): string {
+  return `${holder}#${name}`;
+}
+
 /** The images that might lay claim to a photo, such as those of one image DB. */
 export interface NamedImages {
   nameOf(key: string): string;
@@ -18,15 +23,21 @@ export interface NamedImages {
 export class PhotoFolder {
   readonly #folder: string;
   readonly #subfolders: string[] = [];
+  readonly #isPacked: boolean;
   #index: NameIndex | undefined;
 
-  constructor(folder: string) {
+  /** With `packed`, it is a dataset or a zip that has photos of these names, and `find` gives a `packedPhoto`. */
+  constructor(folder: string, packed?: string[]) {
     this.#folder = folder;
+    this.#isPacked = packed !== undefined;
+    if (!packed) return;
+    this.#index = new NameIndex(packed.map((name) => [name, name]));
+    this.#subfolders = [...new Set(packed.flatMap((name) => (name.includes('/') ? name.split('/', 1) : [])))];
   }
 
   find(key: string, images?: NamedImages): string | undefined {
     const name = images?.nameOf(key) ?? key;
-    const usual = this.#underUsualName(name);
+    const usual = !this.#isPacked && this.#underUsualName(name);
     if (usual) return usual;
 
     this.#index ??= new NameIndex(this.#photosIn('', LEVELS_BELOW).map((path) => [path, path]));
@@ -68,6 +79,7 @@ export class PhotoFolder {
   }
 
   #onlyShowable(paths: string[]): string | undefined {
+    if (this.#isPacked) return paths.length === 1 ? packedPhoto(this.#folder, paths[0]) : undefined;
     const showable = paths.filter((path) => PHOTO_EXTENSIONS.includes(extname(path).toLowerCase()));
     return showable.length === 1 ? join(this.#folder, showable[0]) : undefined;
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { isFile, sizeOnDisk } from '../../base/files.ts';
+import { isFile, realPath, sizeOnDisk } from '../../base/files.ts';
 import { histogramOf, type Histogram } from '../../base/histogram.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
 import { threadCount, withEarlyThreads } from '../../base/threads/pool.ts';
@@ -15,6 +15,8 @@ import { attachOutput } from '../datasets/attachments.ts';
 import { isDataset } from '../datasets/dataset-file.ts';
 import { madeFrom } from '../datasets/keying.ts';
 import type { MadeFrom } from '../datasets/made-from.ts';
+import { attachedKeys } from '../images/attached-keys.ts';
+import { readDetector } from '../images/detector-file.ts';
 import { ImageDb } from '../images/image-db.ts';
 import type { MatchCounts } from '../images/match-ways.ts';
 import { readSourceNames } from '../images/source-names.ts';
@@ -99,9 +101,13 @@ async function fillFolder(
   const files = dataset ? [dataset.file] : await recognizeFiles(options, context);
   const [{ format }] = files;
   const choosesSplit = files.some((file) => file.hasSplits);
+  const attached = db && dataset && prefix === undefined && (await attachedKeys(db.path));
+  const isOwn = attached && realPath(attached.samples.dataset) === realPath(dataset.samples.dataset);
+  const photoNames = isOwn ? attached.photoNames : undefined;
+  const isExtracted = db && readDetector(db.path) !== undefined;
   const naming: ImageNaming = {
     prefix: chosenPrefix(files, options, context),
-    imageDb: db && { path: db.path, keys: db.keys(), names: readSourceNames(db.path) },
+    imageDb: db && { path: db.path, keys: db.keys(), names: readSourceNames(db.path), isExtracted, photoNames },
   };
   const tokenizer = await loadTokenizerSpec(options.tokenizer, context);
   const vocabulary = at({ path: options.tokenizer }, () => vocabularyMeta(createTokenizer(tokenizer)));

@@ -2,7 +2,7 @@
 // names: whether two of them meet at one key is settled in image-claims.ts.
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
-import { keysWithFolders, pairId } from '../images/distinct-keys.ts';
+import { isDistinctKey, keysWithFolders, pairId } from '../images/distinct-keys.ts';
 import { imageIdOf, imageKey, imageStem, isBareId, isPublicStem, parseImageName } from '../images/image-names.ts';
 import { plainImageName, usualKey, withPrefix } from '../images/image-names.ts';
 import { NameIndex, type NameMatch } from '../images/name-index.ts';
@@ -12,6 +12,7 @@ import type { Claim, Claims, Verdicts } from './image-claims.ts';
 const DIGITS = /^\d+$/;
 /** For numbers of which nothing says what set they are from. */
 export const GUESSED_PREFIX = 'coco_val2014';
+const MISSING_HINT = 'Name the image DB that holds it, or leave such texts out with --skip-bad.';
 
 export interface ImageReference {
   id: string;
@@ -25,7 +26,15 @@ export interface ImageReference {
 export interface ImageNaming {
   /** Overrides what sources say. */
   prefix?: string;
-  imageDb?: { path: string; keys: string[]; names?: SourceNames };
+  imageDb?: {
+    path: string;
+    keys: string[];
+    names?: SourceNames;
+    /** Its keys were made from its photos' own names. */
+    isExtracted?: boolean;
+    /** By key, where the DB was extracted from the dataset that the texts are from. */
+    photoNames?: Map<string, string>;
+  };
   /** From an earlier pass over all the texts. */
   verdicts?: Verdicts;
 }
@@ -43,12 +52,15 @@ export class ImageResolver {
   readonly #naming: ImageNaming;
   readonly #keys: Set<string>;
   readonly #resolved = new Map<string, string>();
+  readonly #keysByPhoto: Map<string, string> | undefined;
   #claims: Claims = { named: [], numbered: new Map() };
   #index: NameIndex | undefined;
 
   constructor(naming: ImageNaming) {
     this.#naming = naming;
     this.#keys = new Set(naming.imageDb?.keys);
+    const photoNames = naming.imageDb?.photoNames;
+    this.#keysByPhoto = photoNames && new Map(Array.from(photoNames, ([key, name]) => [name, key]));
   }
 
   resolve(reference: ImageReference): string {
@@ -116,8 +128,13 @@ export class ImageResolver {
   }
 
   #find(reference: ImageReference, usual: string): NameMatch {
-    const { path, keys, names } = this.#naming.imageDb as NonNullable<ImageNaming['imageDb']>;
+    const { path, keys, names, isExtracted } = this.#naming.imageDb as NonNullable<ImageNaming['imageDb']>;
     const name = reference.fileName ?? reference.id;
+    if (this.#keysByPhoto) {
+      const key = this.#keysByPhoto.get(name);
+      if (key !== undefined) return { key, way: 'name', depth: Infinity };
+      throw new BoxwoodError('missing-image', `its image, ${name}, is not in ${path}`, {}, { hint: MISSING_HINT });
+    }
     const parsed = parseImageName(name);
     const prefix = this.#naming.prefix ?? ((isBareId(name) && reference.prefix) || undefined);
     const isGuess = isBareId(name) && !prefix;
@@ -134,7 +151,10 @@ export class ImageResolver {
 
     this.#index ??= new NameIndex(keys.map((key) => [key, sourceNameOf(key, names)]));
     const found = this.#index.match({ name, prefix, key: isGuess ? undefined : usual });
-    if (found.length === 1) return found[0];
+    // A longer key says that its name had a rival, which may be the one that is meant, and was left out.
+    const hadRival = ({ key, way, otherFolder }: NameMatch): boolean =>
+      (way === 'extension' || otherFolder !== undefined) && isDistinctKey(key, sourceNameOf(key, names));
+    if (found.length === 1 && !(isExtracted && hadRival(found[0]))) return found[0];
     const image = `its image, ${name},`;
     if (found.length > 1) {
       const choose = parsed.folders.length === 0 && imageIdOf(name) ? '; choose with --split or --prefix' : '';
@@ -145,7 +165,7 @@ export class ImageResolver {
     const near = this.#index.near(name);
     const others = near.length > 0 ? `, which has only ${someOf(near)}, of another name` : '';
     const byPrefix = near.length > 0 && isBareId(name) ? ' If it is the same image, give its --prefix.' : '';
-    const hint = `Name the image DB that holds it, or leave such texts out with --skip-bad.${byPrefix}`;
+    const hint = MISSING_HINT + byPrefix;
     throw new BoxwoodError('missing-image', `${image} is not in ${path}${others}`, {}, { hint });
   }
 }

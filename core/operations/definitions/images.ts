@@ -18,6 +18,7 @@ import {
 } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { prefixField, variantFields } from '../variant-fields.ts';
+import { extract } from './images-extract.ts';
 
 const namingFields = {
   prefix: prefixField,
@@ -181,4 +182,4 @@ const compression = defineOperation({
   },
 });
 
-export const imageOperations = [build, thresholds, compression] as const;
+export const imageOperations = [extract, build, thresholds, compression] as const;

@@ -81,16 +81,22 @@ class LmdbWriter {
     file.append(ZEROS);
   }
 
-  /** Copies the value, but keeps a key that is given as bytes. No key may be put twice. */
-  put(name: string | Buffer, value: Uint8Array): void {
+  /**
+   * Copies the value, but keeps a key that is given as bytes. No key may be put twice. Returns where in the file the value
+   * starts, unless it is small and waits for its leaf.
+   */
+  put(name: string | Buffer, value: Uint8Array): number | undefined {
     const key = typeof name === 'string' ? Buffer.from(name) : name;
     checkKey(key);
     const isSmall = NODE_HEADER_BYTES + key.length + value.length <= LARGEST_NODE_BYTES;
     const isInLeaf = isSmall && this.#waitingBytes < MOST_WAITING_BYTES;
+    const offset = isInLeaf ? undefined : this.#file.size + PAGE_HEADER_BYTES;
     const node = isInLeaf ? { key, head: value.length, tail: value } : this.#onOwnPages(key, value);
-    if (!this.#waiting) return this.#addEntry(node);
-    this.#waiting.push({ ...node, tail: Buffer.from(node.tail) });
-    this.#waitingBytes += node.tail.length;
+    if (this.#waiting) {
+      this.#waiting.push({ ...node, tail: Buffer.from(node.tail) });
+      this.#waitingBytes += node.tail.length;
+    } else this.#addEntry(node);
+    return offset;
   }
 
   /** Returns the two meta pages. */

@@ -1,5 +1,5 @@
 // The finished parts of a long job. A block's name holds a hash of its settings and items, so a stale one is never taken.
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
@@ -13,8 +13,8 @@ import { memorySource } from '../../formats/bytes/byte-source.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 
 const FORMAT_VERSION = 1;
-/** A block of any run, or what a kill left of one. */
-const BLOCK_NAME = /^(\d+-[\da-f]{16}\.npz|\.\d+-[\da-f]{16}\.npz\.partial)$/;
+/** A block of any run, what a kill left of one, or a file that blocks were joined into. */
+const BLOCK_NAME = /^(\d+-[\da-f]{16}\.npz|\.\d+-[\da-f]{16}\.npz\.partial|joined-[\da-f]{16})$/;
 
 export interface BlockItem {
   id: string;
@@ -57,6 +57,11 @@ export async function planBlocks<Item extends BlockItem>(
     if (own.length > 0) blocks.push({ path: join(folder, `${number}-${hash}.npz`), hash, count: own.length, items });
   }
   return blocks;
+}
+
+/** For a file that is removed with the blocks. */
+export function newJoinedName(): string {
+  return `joined-${randomBytes(8).toString('hex')}`;
 }
 
 export function itemsIn(blocks: Block[]): number {

@@ -1,7 +1,10 @@
 // An image DB as a list of images or of regions, narrowed by a filter.
+import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import type { ImageDb } from '../../data/images/image-db.ts';
+import { DETECTOR_FILE } from '../../storage/layouts.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
+import { readDetector } from '../../data/images/detector-file.ts';
 import { CLASS_FIELDS, classesOf, findClassNames, readClassNames } from './box-labels.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
@@ -84,7 +87,7 @@ export async function matchingKeys(path: string, filter: ImageFilter, context: C
   return matches.map((index) => keys[index]);
 }
 
-/** Without `attached`, the names come from a vocabulary beside the DB or beside the features it was built from. */
+/** Without `attached`, the names are the detector's, or those of a vocabulary beside the DB or its features. */
 export async function listClasses(path: string, attached: string | undefined): Promise<ClassList> {
   const db = imageDbs.get(path);
   const counts = new Map<number, number>();
@@ -93,6 +96,8 @@ export async function listClasses(path: string, attached: string | undefined): P
     for (const id of classesAt(db, index)) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
   const common = [...counts].sort((a, b) => b[1] - a[1]).map(([id]) => id);
+  const recorded = attached === undefined ? readDetector(db.path)?.classes : undefined;
+  if (recorded) return { file: join(db.path, DETECTOR_FILE), names: recorded, common };
   const sources = resolveProvenance(db.path)?.sources.slice(0, 1) ?? [];
   const file = attached ?? findClassNames([db.location.root, ...sources]);
   return { file, names: file ? await readClassNames(file) : [], common };

@@ -75,10 +75,10 @@ async function readOrExplain(reader: MemberReader, photo: Member | undefined): P
 }
 
 /** What there is of a cut photo is shown. */
-async function shrink(bytes: Buffer): Promise<Preview> {
+export async function shrink(bytes: Buffer, side = THUMBNAIL_SIDE): Promise<Preview> {
   try {
     const thumbnail = await sharp(bytes, { failOn: 'none', limitInputPixels: MOST_PIXELS, autoOrient: true })
-      .resize(THUMBNAIL_SIDE, THUMBNAIL_SIDE, { fit: 'inside', withoutEnlargement: true })
+      .resize(side, side, { fit: 'inside', withoutEnlargement: true })
       .flatten({ background: 'white' })
       .jpeg()
       .toBuffer();

@@ -4,6 +4,7 @@ import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import { counted, someOf } from '../../base/wording.ts';
+import { sharedDetector } from '../../data/images/detector-file.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { requireField } from '../../data/images/record.ts';
 import { describeRule } from '../../data/images/variants.ts';
@@ -69,6 +70,7 @@ function requireSameLayout(first: ImageDb, other: ImageDb): void {
     const [key] = db.keys();
     return at({ path: db.path, key }, () => requireField(db.readStored(key, ['features']), 'features').shape[1]);
   };
+  sharedDetector([first.path, other.path]);
   requireSame(first, other, 'dimension-mismatch', (db) => `${dimOf(db)} features a box`);
   requireSame(first, other, 'bad-value', (db) => describeRule(db.location.stored.rule));
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
+import { sharedDetector } from '../../data/images/detector-file.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { encodeImageRecord } from '../../data/images/record.ts';
 import { sourceNamesOf } from '../../data/images/source-names.ts';
@@ -67,7 +68,8 @@ async function writeImages(
   const sources = [...parts.map(({ db }) => db.path), ...inputs];
   const options = { photos: sharedValue(parts.map(({ db }) => db.photos)), selection };
   let done = 0;
-  const output = { out, variant: { rule, compressed }, force, sources, options };
+  const detector = sharedDetector(parts.map(({ db }) => db.path));
+  const output = { out, variant: { rule, compressed }, force, sources, options, detector };
   const { path } = await writeVariant(output, context, async (writer) => {
     const names = new Map<string, string>();
     for (const { db, rows } of parts) {

@@ -7,6 +7,7 @@ import { runOnSlurm } from '../../../core/compute/slurm/slurm.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { ensureTransformers } from '../../../core/setup/transformers.js';
 import { failureOf } from '../../support/errors.ts';
+import { extractionWorkspace, levelsIn } from '../../support/extraction.ts';
 import { tempFolder } from '../../support/files.ts';
 import { indexBench, indexHash } from '../../support/indexes.ts';
 import { readAll } from '../../support/read-vectors.ts';
@@ -17,7 +18,7 @@ import { writeTinyClip } from '../../support/tiny-clip.ts';
 beforeAll(() => void ensureTransformers(), 600_000);
 
 test(
-  'builds, embedding and recipes run on a real Slurm, which reports failures and cancels',
+  'builds, embedding, extraction and recipes run on a real Slurm, which reports failures and cancels',
   { timeout: 180_000 },
   async (context) => {
     await startSlurm(context);
@@ -43,6 +44,11 @@ test(
     });
     expect(shared).toMatchObject({ count: 10, blocks: { total: 5, embedded: 0 } });
     expect(await readAll(shared.path)).toEqual(await readAll(alone.path));
+
+    const { extract } = await extractionWorkspace({ 'a.png': 10, 'b.png': 20, 'c.png': 30 });
+    const extracted = await extract({ blockSize: 1, slurm: true, world: 2 });
+    expect(extracted).toMatchObject({ device: 'cpu', blocks: { total: 3, extracted: 0 } });
+    expect(levelsIn(extracted.path)).toEqual({ 'a.npz': 10, 'b.npz': 20, 'c.npz': 30 });
 
     const recipe = join(folder, 'recipe.json');
     const steps = [{ operation: 'export', input: { paths: ['serial'], out: 'serial.tar' } }];
