@@ -46,11 +46,23 @@ export async function decodePixels(file: Uint8Array): Promise<Pixels> {
   requireSoundPhoto(file);
   try {
     const options = { failOn: 'error', limitInputPixels: MAX_PIXELS, ignoreIcc: true, autoOrient: true } as const;
-    const image = sharp(asBuffer(file), options).removeAlpha().toColourspace('srgb');
+    const image = sharp(asBuffer(file), options).removeAlpha();
+    const isInk = (await image.metadata()).space === 'cmyk';
+    if (isInk) image.pipelineColourspace('cmyk').toColourspace('cmyk');
     const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
-    return { width: info.width, height: info.height, rgb: data };
+    return { width: info.width, height: info.height, rgb: isInk ? rgbOfInk(data) : data };
   } catch (cause) {
     // libvips keeps one error text for all threads, so its text may be another photo's.
     throw new BoxwoodError('corrupt', 'the photo is damaged, and cannot be decoded', {}, { cause });
   }
+}
+
+/** By Pillow's plain formula. sharp would take a printer's profile, and be some twelve levels off. */
+function rgbOfInk(cmyk: Uint8Array): Uint8Array {
+  const rgb = new Uint8Array((cmyk.length / 4) * 3);
+  for (let from = 0, to = 0; from < cmyk.length; from += 4) {
+    const light = 255 - cmyk[from + 3];
+    for (let ink = from; ink < from + 3; ink++) rgb[to++] = light - Math.round((cmyk[ink] * light) / 255);
+  }
+  return rgb;
 }

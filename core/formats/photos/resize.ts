@@ -36,10 +36,14 @@ function tapsOf(from: number, to: number, filter: Filter): Taps[] {
   });
 }
 
-/** Pillow's `Image.resize`: across, then down, and rounded to bytes each time. */
+/** Pillow's `Image.resize`: one axis at a time, rounded to bytes each time. The order is that of Pillow 13. */
 export function resizeLikePillow(pixels: Pixels, { width, height }: PhotoSize, filter: Filter): Pixels {
-  const narrowed = width === pixels.width ? pixels : resizeRows(pixels, tapsOf(pixels.width, width, filter));
-  return height === pixels.height ? narrowed : resizeColumns(narrowed, tapsOf(pixels.height, height, filter));
+  const across = (from: Pixels): Pixels =>
+    width === from.width ? from : resizeRows(from, tapsOf(from.width, width, filter));
+  const down = (from: Pixels): Pixels =>
+    height === from.height ? from : resizeColumns(from, tapsOf(from.height, height, filter));
+  const isDownFirst = pixels.height - height > Math.max(0, 2 * (pixels.width - width));
+  return isDownFirst ? across(down(pixels)) : down(across(pixels));
 }
 
 function resizeRows({ width, height, rgb }: Pixels, taps: Taps[]): Pixels {
