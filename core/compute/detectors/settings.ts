@@ -18,17 +18,30 @@ const share = z.number().min(0).max(1);
 const perChannel = z.array(z.number()).length(3);
 const spreads = z.array(z.number().positive()).length(3);
 const deltaWeights = z.array(z.number().positive()).length(4);
+const relu = z.literal('relu', 'only relu is supported').optional();
+/** Some of timm's other ResNets have the same tensors, and differ only in how they pool. */
+const backboneName = z
+  .string()
+  .regex(/(^|\/)(wide_|tv_)?resnet-?\d+(_2)?(\.\w+)?$/, 'only a plain ResNet, such as resnet50, is supported')
+  .nullish();
 
 const detrSchema = z.object({
-  activation_function: z.literal('relu', 'only relu is supported').default('relu'),
+  activation_function: relu,
   position_embedding_type: z.literal('sine', 'only sine is supported').default('sine'),
   encoder_layers: count.default(6),
   decoder_layers: count.default(6),
   encoder_attention_heads: count.default(8),
   decoder_attention_heads: count.default(8),
   dilation: z.boolean().default(false),
+  backbone: backboneName,
   backbone_config: z
-    .object({ downsample_in_bottleneck: z.boolean().optional(), output_stride: z.literal([16, 32]).nullish() })
+    .object({
+      backbone: backboneName,
+      output_stride: z.literal([16, 32]).nullish(),
+      hidden_act: relu,
+      downsample_in_first_stage: z.literal(false, 'only false is supported').optional(),
+      downsample_in_bottleneck: z.boolean().optional(),
+    })
     .nullish(),
   id2label: z.record(z.string(), z.string()).nullish(),
 });

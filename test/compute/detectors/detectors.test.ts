@@ -176,6 +176,8 @@ test('what is no detector, or does not fit one, is refused', async () => {
     'config.json',
     'position_embedding_type',
   );
+  await failsWith(find(detr({ backbone: 'resnetblur50' })), 'bad-value', 'plain ResNet');
+  await failsWith(find(detr({ backbone_config: { hidden_act: 'gelu' } })), 'bad-value', 'backbone_config.hidden_act');
   await failsWith(open(detr({ encoder_attention_heads: 3 })), 'shape-mismatch', 'heads');
   await failsWith(find(detr(), { rule: 'uniter' }), 'usage', '--rule');
   await failsWith(find(join(detr(), 'model.safetensors')), 'unknown-format', 'model.safetensors');
