@@ -34,12 +34,14 @@ const TASKS = {
       [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],
       [tool('prettier'), '--check', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra],
       ['scripts/format-cpp.ts', '--check', ...everythingOrExtra.filter((word) => !word.startsWith('-'))],
+      ['scripts/lint-python.ts', ...everythingOrExtra.filter((word) => !word.startsWith('-'))],
     ],
   },
   format: {
     commands: [
       [tool('prettier'), '--write', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra],
       ['scripts/format-cpp.ts', ...everythingOrExtra],
+      ['scripts/lint-python.ts', '--format', ...everythingOrExtra],
     ],
   },
   typecheck: {

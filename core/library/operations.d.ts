@@ -840,8 +840,12 @@ export interface Operations {
       dropLast?: boolean;
       /** Give this many ranks the same number of batches */
       world?: number;
-      /** Each epoch of a seed has other batches */
+      /** The first epoch to plan. Each has other batches */
       epoch?: number;
+      /** How many epochs to plan (default: 1) */
+      epochs?: number;
+      /** Stay within the budget whichever image ITM swaps in */
+      worstCase?: boolean;
       /** NLVR2's two images: a row for each, or both in one */
       pairs?: 'paired' | 'triplet';
       /** Write the plan, with its batches of text ids */
@@ -890,6 +894,7 @@ export interface Operations {
           counts: number[];
         };
       };
+      batchesByEpoch: number[];
       images: string[];
       skipped: {
         item: string;
@@ -905,8 +910,14 @@ export interface Operations {
       plan: string;
       /** Which batch, counted from 0 */
       number?: number;
+      /** Of which epoch (default: the plan's first) */
+      epoch?: number;
       /** Which gather index to make */
       gather?: 'identity' | 'image-first' | 'uniter';
+      /** Add the texts' targets, which are of this kind */
+      targets?: 'answers' | 'class' | 'number';
+      /** The width of --targets answers, such as 3129 */
+      numAnswers?: number;
       /** Image DBs to read, in place of the plan's */
       images?: string[];
       /** Save the tensors as .npz */
@@ -947,6 +958,18 @@ export interface Operations {
         dataset: number;
         images: string[];
       }[];
+    };
+  };
+  /** Write the Python file that gives a plan's batches to PyTorch */
+  loader: {
+    input: {
+      /** The Python file */
+      out: string;
+      /** Replace the output if it exists */
+      force?: boolean;
+    };
+    result: {
+      path: string;
     };
   };
   /** Make a vector store, float16 rows by id, from vector files of any common format */

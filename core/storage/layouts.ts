@@ -8,6 +8,8 @@ export const DATASET_FILE = 'dataset.sqlite';
 /** In a dataset: what `dataset scan` knows of each photo. */
 export const SCAN_FOLDER = '.scan';
 export const PROVENANCE_FILE = 'boxwood.json';
+/** In a package that holds DBs. */
+export const LOADER_FILE = 'boxwood_loader.py';
 
 export type NamePattern = string | RegExp;
 /** A file, or a folder with what it may hold. */

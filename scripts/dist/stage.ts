@@ -1,6 +1,7 @@
 // Lays out what electron-builder.yml expects.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { LOADER_SOURCE } from '../../core/data/plans/loader-file.ts';
 import { installedElectronVersion } from '../../core/setup/electron.js';
 import { CARRIED_BUNDLE } from '../../core/setup/engine-bundle.js';
 import { ensureEngine } from '../../core/setup/engine.js';
@@ -24,7 +25,8 @@ export function stageApp(stage: string): void {
   const carried = join(root, 'carried');
 
   cpSync(ensureWindowBundle(), join(stage, 'app'), { recursive: true });
-  for (const path of OWN_FILES) cpSync(join(packageRoot, path), join(root, path), { recursive: true });
+  for (const path of [...OWN_FILES, LOADER_SOURCE])
+    cpSync(join(packageRoot, path), join(root, path), { recursive: true });
   const packages = carriedPackages();
   for (const folder of packages) copyPackage(folder, join(root, relative(packageRoot, folder)));
 

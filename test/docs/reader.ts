@@ -22,8 +22,10 @@ const isProgram = ({ language, code }) => ['python', 'js'].includes(language) &&
 function linesFor(block, file, context) {
   if (block.file) return [`cp ${quoted(file)} ${quoted(block.file)}`];
   if (isProgram(block)) {
-    const interpreter = block.language === 'js' ? process.execPath : python(context)('result = sys.executable');
-    return [`${quoted(interpreter)} ${quoted(file)}`];
+    if (block.language === 'js') return [`${quoted(process.execPath)} ${quoted(file)}`];
+    const environment = block.code.includes('boxwood_loader') ? 'loader' : 'base';
+    // The reader's script would lie beside the loader.
+    return [`PYTHONPATH=. ${quoted(python(context, environment)('result = sys.executable'))} ${quoted(file)}`];
   }
   return commandsIn(block).filter(isRunnable).map(lineFor);
 }

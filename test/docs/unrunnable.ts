@@ -5,10 +5,7 @@ export const UNRUNNABLE = [
   [/^npm test\b/, 'it would run this test again'],
   [/^npm run bench\b/, 'a benchmark takes minutes, and needs the machine to itself'],
   [/^npm run fuzz(?!.*--cases)/, 'it runs for minutes'],
-  [
-    /ConcatDataset\(datasets\)/,
-    "it needs a trainer's datasets; test/data/plans/batch.test.ts supplies them and runs it",
-  ],
+  [/unsplit\(hvd\)/, "it needs UNITER's code; test/data/plans/loader.test.ts does the same with a stand-in"],
 ];
 
 export const isRunnable = (code) => !UNRUNNABLE.some(([pattern]) => pattern.test(code));

@@ -91,6 +91,7 @@ export function writingCases(at, to) {
     'text export': { input: { text: at('texts'), out }, prepare: () => writeFileSync(out, 'id\r\n') },
     buckets: { input: { text: [at('texts')], numBb: 36, maxTokens: 1024, out }, old: { maxTokens: 2048 } },
     batch: { input: { plan: at('plan.json'), out }, old: { number: 1 } },
+    loader: { input: { out: to('out.py') }, prepare: () => writeFileSync(to('out.py'), '# Older\n') },
     'vectors import': { input: { files: [at('few')], out }, old: { files: [at('six')] } },
     'vectors import, appending': {
       input: { files: [at('few')], out, append: true },

@@ -3,6 +3,7 @@ import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
+import { loaderCode } from '../../core/data/plans/loader-file.ts';
 import { writeHdf5 } from '../../core/formats/bags/hdf5.ts';
 import { cacheFolder } from '../../core/setup/places.js';
 import { writeVocabulary } from '../support/texts.ts';
@@ -51,6 +52,9 @@ export function expectSampleRuns(boxwood, folder) {
   );
   const id = 'shapes_000000000007.npz';
   expect(boxwood('index', 'search', index, '--id', id).results[0][0].id).toBe(id);
+
+  boxwood('loader', '--out', 'loader.py');
+  expect(readFileSync(join(folder, 'loader.py')).equals(loaderCode())).toBe(true);
 
   // The window takes its picture only once it has drawn the view.
   boxwood('open', images, '--screenshot', 'window.png');

@@ -20,6 +20,19 @@ export async function shortImages(db: ImageDb, context: Context): Promise<Map<st
   return short;
 }
 
+/** The boxes of the fullest image in any of the DBs. */
+export async function mostBoxes(dbs: ImageDb[], context: Context): Promise<number> {
+  let most = 0;
+  for (const db of dbs) {
+    const short = await shortImages(db, context);
+    for (const key of db.keys()) {
+      await checkpoint(context);
+      most = Math.max(most, short.get(key) ?? db.nbb(key));
+    }
+  }
+  return most;
+}
+
 async function countShort(db: ImageDb, keys: string[], context: Context): Promise<Map<string, number>> {
   const short = new Map<string, number>();
   for (const [done, key] of keys.entries()) {

@@ -5,7 +5,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import type { ImageDb } from '../images/image-db.ts';
 import type { TextDb } from '../text/text-db.ts';
-import { shortImages } from './boxes-present.ts';
+import { mostBoxes, shortImages } from './boxes-present.ts';
 import { longestThatFits, type PlannerName, type PlanRule } from './plan-buckets.ts';
 import { plannedLength } from './plan-epoch.ts';
 
@@ -20,6 +20,7 @@ export interface Dataset {
 export interface LengthRule extends PlanRule {
   planner: PlannerName;
   numBb?: number;
+  worstCase?: boolean;
   /** -1 keeps every text. */
   maxTxtLen: number;
   /** How NLVR2's two images are fed: in a row each with the text, or both in one. Older plans are `paired`. */
@@ -30,7 +31,7 @@ export interface LengthRule extends PlanRule {
 export interface Items {
   /** With the boxes that exist. */
   lengths: Uint32Array;
-  /** As UNITER's loader counts them. The same array, unless some images have fewer boxes than it assumes. */
+  /** As UNITER's loader counts them, or in the worst case. The same array where that makes no difference. */
   claimed: Uint32Array;
   /** Each item's position among its own DB's ids. */
   rows: Uint32Array;
@@ -69,7 +70,7 @@ export async function measureItems(
         try {
           const length = lengthAt(row);
           const assumed = claimedAt === lengthAt ? length : claimedAt(row);
-          const planned = plannedLength(rule.planner, length, assumed);
+          const planned = plannedLength(rule, length, assumed);
           if (planned > limit) throw overBudget(planned, tokens[row], rule);
           claimed[count] = assumed;
           lengths[count] = length;
@@ -97,7 +98,7 @@ export type Lengths = Record<'present' | 'claimed', (row: number) => number>;
 
 export async function lengthFunction(
   { text, images }: Dataset,
-  { numBb = 0, pairs }: LengthRule,
+  { numBb = 0, pairs, worstCase }: LengthRule,
   context: Context,
 ): Promise<Lengths> {
   const tokens = text.lengths;
@@ -111,11 +112,11 @@ export async function lengthFunction(
     return { present: fixed, claimed: fixed };
   }
   const keySets = images.map((db) => new Set(db.keys()));
-  const lengthWith = (short: Map<string, number>[]): Lengths['present'] => {
+  const lengthWith = (short: Map<string, number>[], always?: number): Lengths['present'] => {
     const boxesOf = (key: string): number => {
       const holder = keySets.findIndex((keys) => keys.has(key));
       if (holder < 0) throw missingImage(key, images);
-      return short.at(holder)?.get(key) ?? images[holder].nbb(key);
+      return always ?? short.at(holder)?.get(key) ?? images[holder].nbb(key);
     };
     return (row) => {
       const keys = text.imagesAt(row);
@@ -125,6 +126,7 @@ export async function lengthFunction(
   };
   const short: Map<string, number>[] = [];
   for (const db of images) short.push(await shortImages(db, context));
+  if (worstCase) return { present: lengthWith(short), claimed: lengthWith([], await mostBoxes(images, context)) };
   const claimed = lengthWith([]);
   return { claimed, present: short.some(({ size }) => size > 0) ? lengthWith(short) : claimed };
 }

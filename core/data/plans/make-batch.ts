@@ -13,9 +13,10 @@ import { withDatasets, withPlanDatasets } from './datasets.ts';
 import type { GatherName } from './gather-index.ts';
 import { missingImage, type Dataset } from './item-lengths.ts';
 import { overBudget, planFaults, stalePlan } from './plan-faults.ts';
-import { batchOf, databasesOf, readPlan, type Plan, type PlanOptions } from './plan-file.ts';
+import { batchOf, databasesOf, epochOf, readPlan, type Plan, type PlanOptions } from './plan-file.ts';
 import { followPlanLinks } from './plan-links.ts';
 import { paddedRows, type BatchRow } from './preview.ts';
+import { checkTargetChoice, collateTargets, type Target, type TargetChoice } from './targets.ts';
 
 /** As JSON, a real batch's features would be hundreds of megabytes. */
 const MOST_VALUES_PRINTED = 1 << 20;
@@ -23,12 +24,13 @@ const MOST_VALUES_PRINTED = 1 << 20;
 export interface BatchChoice {
   plan: string;
   number: number;
+  epoch?: number;
   images?: string[];
 }
 
 export interface BatchLayout {
   number: number;
-  /** In the plan. */
+  /** In its epoch. */
   batches: number;
   ids: string[];
   /** With CLS and SEP. A paired NLVR2 text has two. */
@@ -41,12 +43,14 @@ export interface BatchResult extends BatchLayout {
 }
 
 export async function makeBatch(
-  request: BatchChoice & { gather: GatherName; out?: string; force: boolean },
+  request: BatchChoice & TargetChoice & { gather: GatherName; out?: string; force: boolean },
   context: Context,
 ): Promise<BatchResult> {
   const { out, force } = request;
-  const { layout, rows } = await loadBatch(request, context);
+  checkTargetChoice(request);
+  const { layout, rows, targets } = await loadBatch(request, context);
   const arrays = collate(rows, request.gather);
+  if (request.targets) arrays.set('targets', collateTargets(targets, request));
   if (!arrays.has('img_feat')) {
     context.warn('The plan names no image DB, so img_feat and img_pos_feat are left out; give --images DIR');
   }
@@ -61,13 +65,18 @@ export async function makeBatch(
   return { ...layout, tensors: Object.fromEntries(tensors), file: out };
 }
 
-function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: BatchLayout; rows: Row[] }> {
+function loadBatch(
+  choice: BatchChoice,
+  context: Context,
+): Promise<{ layout: BatchLayout; rows: Row[]; targets: Target[] }> {
   const plan = readPlan(choice.plan);
   const { number } = choice;
-  const { ids, datasets: positions } = at({ path: choice.plan }, () => batchOf(plan, number));
+  const epoch = at({ path: choice.plan }, () => epochOf(plan, choice.epoch));
+  const { ids, datasets: positions } = at({ path: choice.plan }, () => batchOf(epoch, number));
   return withFittingDatasets(plan, choice, context, async (datasets) => {
     let longest = 0;
     const rows: Row[] = [];
+    const targets: Target[] = [];
     const labels: Omit<BatchLayout['rows'][number], 'padding'>[] = [];
     for (const [place, id] of ids.entries()) {
       const dataset = positions?.[place] ?? 0;
@@ -75,6 +84,7 @@ function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: Bat
       const listed = listing.indexOf(id);
       if (listed < 0) throw stalePlan(choice.plan, { id, detail: `${path} does not list this text` });
       const own = rowsOf(datasets[dataset], id, plan.options);
+      targets.push({ value: datasets[dataset].text.read(id).target, place: { path, key: id } });
       longest = Math.max(
         longest,
         own.reduce((sum, row) => sum + lengths[listed] + boxesIn(row), 0),
@@ -89,7 +99,7 @@ function loadBatch(choice: BatchChoice, context: Context): Promise<{ layout: Bat
     const excess = overBudget(number, ids.length, longest, plan.options.maxTokens);
     if (excess && !choice.images) throw stalePlan(choice.plan, { detail: excess });
     if (excess) context.warn(`With these image DBs, ${excess}`);
-    return { layout: { number, batches: plan.batches.length, ids, rows: paddedRows(labels) }, rows };
+    return { layout: { number, batches: epoch.batches.length, ids, rows: paddedRows(labels) }, rows, targets };
   });
 }
 

@@ -1,5 +1,5 @@
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
-import type { Context } from '../../base/context.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
@@ -7,7 +7,7 @@ import { makeLinks } from '../../storage/links.ts';
 import { withDatasets } from './datasets.ts';
 import { measureItems, type Dataset } from './item-lengths.ts';
 import { planEpoch, plannedLength } from './plan-epoch.ts';
-import { databasesOf, writePlan, type PlanOptions } from './plan-file.ts';
+import { databasesOf, writePlan, type PlannedEpoch, type PlanOptions } from './plan-file.ts';
 import { planFolder } from './plan-links.ts';
 import { planStats, type PlanStats } from './plan-stats.ts';
 
@@ -21,7 +21,10 @@ export interface PlanRequest extends PlanOptions {
 
 export interface PlanResult {
   path?: string;
+  /** Of the first epoch. */
   stats: PlanStats;
+  /** Of all ranks together. */
+  batchesByEpoch: number[];
   /** The image DB variants that gave the box counts. */
   images: string[];
   skipped: SkippedItem[];
@@ -60,16 +63,29 @@ export async function planDatasets(
     throw new BoxwoodError('empty-input', `every text is longer than --max-txt-len ${options.maxTxtLen}`, place);
   }
   badItems.requireSome(items.lengths.length, 'text', place);
-  const batches = planEpoch(plannedLength(options.planner, items.lengths, items.claimed), options);
+  const { epoch = 0, epochs = 1 } = options;
+  const batchesByEpoch: number[] = [];
+  const planAt = async (done: number): Promise<PlannedEpoch> => {
+    await checkpoint(context);
+    if (epochs > 1) context.progress({ stage: 'Planning', done, total: epochs, unit: 'epochs' });
+    const batches = planEpoch(plannedLength(options, items.lengths, items.claimed), {
+      ...options,
+      epoch: epoch + done,
+    });
+    batchesByEpoch.push(batches.starts.length);
+    return { batches, stats: planStats(items.lengths, batches, options.maxTokens, items.tooLong) };
+  };
+  const { batches, stats } = await planAt(0);
+  // Each is planned when its turn comes, so that they are never all in memory.
+  const later = Array.from({ length: epochs - 1 }, (_, place) => () => planAt(place + 1));
   const overcounted =
     items.claimed === items.lengths ? 0 : items.claimed.filter((length, item) => length > items.lengths[item]).length;
-  if (overcounted > 0 && options.planner === 'uniter') {
+  if (overcounted > 0 && options.planner === 'uniter' && !options.worstCase) {
     context.warn(
       `UNITER's sampler counts boxes that do not exist for ${counted(overcounted, 'item')}, so its batches are smaller than ` +
         'they could be. The figures count the boxes that exist, and --planner tight plans by those',
     );
   }
-  const stats = planStats(items.lengths, batches, options.maxTokens, items.tooLong);
   if (stats.batches === 0) {
     context.warn(`--drop-last leaves no batches: it drops all ${counted(stats.droppedLast, 'item')}`);
   }
@@ -80,13 +96,18 @@ export async function planDatasets(
   }));
   if (file) {
     const links = makeLinks(planFolder(file.final), databasesOf({ datasets: sources }));
-    writePlan(
+    await writePlan(
       file.staged,
       { datasets: sources, options, stats, links },
-      batches,
+      { first: batches, later },
       items,
       datasets.map(({ text }) => text.listing),
     );
-  }
-  return { stats, images: [...new Set(sources.flatMap(({ images }) => images))], skipped: badItems.skipped };
+  } else for (const plan of later) await plan();
+  return {
+    stats,
+    batchesByEpoch,
+    images: [...new Set(sources.flatMap(({ images }) => images))],
+    skipped: badItems.skipped,
+  };
 }

@@ -10,11 +10,17 @@ export interface EpochRule extends PlanRule {
   epoch?: number;
   /** Rank r takes the batches r, r + world, r + 2 × world, … */
   world?: number;
+  /** Every image is claimed to have as many boxes as the fullest, since ITM may swap that one in. */
+  worstCase?: boolean;
 }
 
 /** UNITER's sampler goes by the boxes that its loader assumes, so only those give the batches of a real run. */
-export function plannedLength<Length>(planner: PlannerName, present: Length, claimed: Length): Length {
-  return planner === 'uniter' ? claimed : present;
+export function plannedLength<Length>(
+  { planner, worstCase }: Pick<EpochRule, 'planner' | 'worstCase'>,
+  present: Length,
+  claimed: Length,
+): Length {
+  return planner === 'uniter' || worstCase ? claimed : present;
 }
 
 export function planEpoch(lengths: Uint32Array, rule: EpochRule): Batches {

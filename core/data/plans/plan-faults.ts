@@ -2,8 +2,8 @@
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
-import { lengthFunction, type Dataset } from './item-lengths.ts';
-import { batchOf, type Plan } from './plan-file.ts';
+import { lengthFunction, type Dataset, type Lengths } from './item-lengths.ts';
+import { batchOf, epochsOf, type Plan } from './plan-file.ts';
 
 export interface PlanFault {
   kind: 'missing-text' | 'missing-image' | 'lengths';
@@ -14,9 +14,26 @@ export interface PlanFault {
 
 /** Measures every item of the plan again. */
 export async function* planFaults(plan: Plan, datasets: Dataset[], context: Context): AsyncGenerator<PlanFault> {
-  const { stats, options, batches } = plan;
   const lengthsAt = [];
-  for (const dataset of datasets) lengthsAt.push(await lengthFunction(dataset, options, context));
+  for (const dataset of datasets) lengthsAt.push(await lengthFunction(dataset, plan.options, context));
+  for (const epoch of epochsOf(plan)) {
+    let isSound = true;
+    for await (const fault of epochFaults(epoch, datasets, lengthsAt, context)) {
+      isSound = false;
+      yield plan.laterEpochs ? { ...fault, detail: `in epoch ${epoch.options.epoch}, ${fault.detail}` } : fault;
+    }
+    // The other epochs would name the same items again.
+    if (!isSound) return;
+  }
+}
+
+async function* epochFaults(
+  plan: Plan,
+  datasets: Dataset[],
+  lengthsAt: Lengths[],
+  context: Context,
+): AsyncGenerator<PlanFault> {
+  const { stats, options, batches } = plan;
   const [present, claimed] = [0, 0].map(() => ({ tokens: 0, paddedTokens: 0 }));
   let items = 0;
   let isSound = true;
@@ -45,7 +62,12 @@ export async function* planFaults(plan: Plan, datasets: Dataset[], context: Cont
     items += ids.length;
     present.paddedTokens += longest.present * ids.length;
     claimed.paddedTokens += longest.claimed * ids.length;
-    const excess = overBudget(number, ids.length, longest.present, options.maxTokens);
+    const excess = overBudget(
+      number,
+      ids.length,
+      longest[options.worstCase ? 'claimed' : 'present'],
+      options.maxTokens,
+    );
     if (excess) yield { kind: 'lengths', detail: excess };
     isSound &&= !excess;
   }

@@ -1,5 +1,5 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
@@ -7,6 +7,7 @@ import { VERSION } from '../../base/version.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { JsonMembers } from '../../formats/json/json-members.ts';
+import { MAX_WHOLE_TEXT_BYTES } from '../../formats/text/text-input.ts';
 import { parseLinks, type Link } from '../../storage/links.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
 import type { BoxRule } from '../images/variants.ts';
@@ -19,7 +20,10 @@ import type { PlanStats } from './plan-stats.ts';
 
 const FORMAT_VERSION = 1;
 
-export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {}
+export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {
+  /** How many are planned, from `epoch` on. */
+  epochs?: number;
+}
 
 export interface PlanHeader {
   /** Absolute paths. Each dataset's image DBs are listed in the order in which to search them. */
@@ -30,10 +34,16 @@ export interface PlanHeader {
   links?: Link[];
 }
 
-export interface Plan extends PlanHeader {
+export interface Epoch {
+  stats: PlanStats;
   batches: string[][];
   /** With several datasets, whose ids may repeat: the dataset of each id in `batches`. */
   batchDatasets?: number[][];
+}
+
+/** The first epoch lies at the top, so a reader that knows nothing of the others still gets one whole epoch. */
+export interface Plan extends PlanHeader, Epoch {
+  laterEpochs?: Epoch[];
 }
 
 const histogram = z.object({ min: z.number(), max: z.number(), mean: z.number(), counts: z.array(z.number()) });
@@ -45,16 +55,7 @@ const boxRule = z.discriminatedUnion('mode', [
 /** A plan may hold millions of ids, so `batchOf` checks each batch when it is asked for. */
 const largeList = z.custom(Array.isArray, 'it must be a list');
 
-/** What reading a plan relies on. */
-const planShape = z.object({
-  datasets: z
-    .array(
-      z
-        .object({ text: z.string(), images: z.array(z.string()), boxRules: z.array(boxRule).optional() })
-        .refine(({ images, boxRules = images }) => boxRules.length === images.length, 'each image DB needs a box rule'),
-    )
-    .min(1),
-  options: z.object({ planner: z.string(), maxTokens: z.number(), seed: z.number(), numBb: z.int().min(0).optional() }),
+const epochShape = z.object({
   stats: z.object({
     batches: z.number(),
     items: z.number(),
@@ -65,6 +66,26 @@ const planShape = z.object({
   }),
   batches: largeList,
   batchDatasets: largeList.optional(),
+});
+
+/** What reading a plan relies on. */
+const planShape = z.object({
+  datasets: z
+    .array(
+      z
+        .object({ text: z.string(), images: z.array(z.string()), boxRules: z.array(boxRule).optional() })
+        .refine(({ images, boxRules = images }) => boxRules.length === images.length, 'each image DB needs a box rule'),
+    )
+    .min(1),
+  options: z.object({
+    planner: z.string(),
+    maxTokens: z.number(),
+    seed: z.number(),
+    numBb: z.int().min(0).optional(),
+    epoch: z.int().optional(),
+  }),
+  ...epochShape.shape,
+  laterEpochs: z.array(epochShape).optional(),
 });
 
 export function isPlanFile(path: string): boolean {
@@ -90,6 +111,30 @@ export function databasesOf({ datasets }: Pick<PlanHeader, 'datasets'>): string[
   return datasets.flatMap(({ text, images }) => [text, ...images]);
 }
 
+/** Each epoch as a plan of its own. */
+export function epochsOf({ laterEpochs = [], ...plan }: Plan): Plan[] {
+  const { options } = plan;
+  return [plan, ...laterEpochs].map(({ stats, batches, batchDatasets }, place) => ({
+    ...plan,
+    options: { ...options, epoch: (options.epoch ?? 0) + place },
+    stats,
+    batches,
+    batchDatasets,
+  }));
+}
+
+/** Such as "epoch 0" or "epochs 0 to 2". */
+export function epochRange({ options: { epoch = 0 }, laterEpochs = [] }: Plan): string {
+  return laterEpochs.length > 0 ? `epochs ${epoch} to ${epoch + laterEpochs.length}` : `epoch ${epoch}`;
+}
+
+/** Without a number, the first. */
+export function epochOf(plan: Plan, epoch: number | undefined): Plan {
+  const found = epochsOf(plan).find(({ options }) => epoch === undefined || options.epoch === epoch);
+  if (!found) throw new BoxwoodError('unknown-key', `epoch ${epoch} is not planned, only ${epochRange(plan)}`);
+  return found;
+}
+
 /** `datasets` gives each id's position in the plan's, where it has several. */
 export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?: number[] } {
   const [ids, datasets] = [plan.batches.at(number), plan.batchDatasets?.at(number)];
@@ -113,14 +158,19 @@ export function planOpening(members: object): string {
   return `{${lines.join(',\n')}`;
 }
 
+export interface PlannedEpoch {
+  batches: Batches;
+  stats: PlanStats;
+}
+
 /** A batch to a line. Ids are copied from each DB's `listing` as bytes. */
-export function writePlan(
+export async function writePlan(
   path: string,
   header: PlanHeader,
-  batches: Batches,
+  epochs: { first: Batches; later: (() => Promise<PlannedEpoch>)[] },
   items: Items,
   listings: JsonMembers[],
-): void {
+): Promise<void> {
   const { rows, datasetEnds } = items;
   const file = openSync(path, 'w');
   const writeLists = (name: string, joined: Buffer | string): void => {
@@ -128,17 +178,35 @@ export function writePlan(
     writeFileSync(file, joined);
     writeFileSync(file, `${joined.length > 0 ? ']' : ''}\n]`);
   };
-  try {
-    writeFileSync(
-      file,
-      planOpening({ kind: 'plan', formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...header }),
-    );
+  const writeEpoch = (members: object, batches: Batches): void => {
+    writeFileSync(file, planOpening(members));
     writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
     if (listings.length > 1) writeLists('batchDatasets', joinDatasets(batches, datasetEnds));
-    writeFileSync(file, '}\n');
+  };
+  try {
+    writeEpoch(
+      { kind: 'plan', formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...header },
+      epochs.first,
+    );
+    for (const [done, plan] of epochs.later.entries()) {
+      const { batches, stats } = await plan();
+      writeFileSync(file, done === 0 ? ',\n"laterEpochs": [\n' : '},\n');
+      writeEpoch({ stats }, batches);
+      requireReadable(fstatSync(file).size / (done + 2), epochs.later.length + 1);
+    }
+    writeFileSync(file, epochs.later.length > 0 ? '}\n]}\n' : '}\n');
   } finally {
     closeSync(file);
   }
+}
+
+/** A plan is read whole. */
+function requireReadable(bytesPerEpoch: number, epochs: number): void {
+  if (bytesPerEpoch * epochs <= MAX_WHOLE_TEXT_BYTES) return;
+  const reason = `a plan of ${epochs} epochs would be larger than ${MAX_WHOLE_TEXT_BYTES >> 20} MiB`;
+  const fitting = Math.max(1, Math.floor(MAX_WHOLE_TEXT_BYTES / bytesPerEpoch));
+  const hint = `Give at most --epochs ${fitting}, and start the next plan with --epoch.`;
+  throw new BoxwoodError('limit-exceeded', reason, {}, { hint });
 }
 
 function joinDatasets({ order, starts, ends }: Batches, datasetEnds: number[]): string {

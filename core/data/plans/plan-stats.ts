@@ -68,6 +68,14 @@ function sumAndLongest(lengths: Lengths, batch: Uint32Array): [number, number] {
   return [sum, longest];
 }
 
+export function epochFacts(batchesByEpoch: number[]): [string, string][] {
+  if (batchesByEpoch.length < 2) return [];
+  const total = formatCount(batchesByEpoch.reduce((sum, batches) => sum + batches));
+  return [
+    ['Epochs', `${formatCount(batchesByEpoch.length)}, with ${total} batches in all. The figures are the first's`],
+  ];
+}
+
 export function statsFacts(stats: PlanStats): [string, string][] {
   const reasons = [
     stats.tooLong > 0 && `${formatCount(stats.tooLong)} over --max-txt-len`,

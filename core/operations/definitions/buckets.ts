@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { formatArrayType, formatCount, formatFacts, someOf } from '../../base/wording.ts';
 import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
 import { PLANNERS, type PlannerName } from '../../data/plans/plan-buckets.ts';
-import { statsFacts } from '../../data/plans/plan-stats.ts';
+import { epochFacts, statsFacts } from '../../data/plans/plan-stats.ts';
+import { TARGET_KINDS } from '../../data/plans/targets.ts';
 import { presentRecord } from '../../data/present-record.ts';
 import {
   ADVANCED,
@@ -12,6 +13,7 @@ import {
   IMAGE_DB,
   INPUT_FILE,
   optionalOutput,
+  outputFile,
   path,
   paths,
   positiveInteger,
@@ -27,7 +29,7 @@ const buckets = defineOperation({
   summary: 'Plan batches under a token budget, and report padding and budget use',
   examples: [
     'boxwood buckets --text txt_db/coco_val.db --images img_db/coco_val2014 --max-tokens 10240 --out plan.json',
-    'boxwood buckets --text txt_db/vqa_train.db --num-bb 36 --max-tokens 5120 --planner tight --world 4 --epoch 1',
+    'boxwood buckets --text txt_db/vqa_train.db --num-bb 36 --max-tokens 5120 --planner tight --world 4 --epochs 10',
   ],
   mode: 'job',
   input: z.object({
@@ -61,7 +63,10 @@ const buckets = defineOperation({
     world: field(positiveInteger.max(100_000).default(1), 'Give this many ranks the same number of batches', {
       label: 'Ranks',
     }),
-    epoch: field(wholeNumber.default(0), 'Each epoch of a seed has other batches', ADVANCED),
+    epoch: field(wholeNumber.default(0), 'The first epoch to plan. Each has other batches', ADVANCED),
+    // These two have no default value, which would make the steps of older recipes look changed.
+    epochs: field(positiveInteger.max(10_000).optional(), 'How many epochs to plan', { defaultText: '1' }),
+    worstCase: field(z.boolean().optional(), 'Stay within the budget whichever image ITM swaps in', ADVANCED),
     pairs: field(
       z.enum(['paired', 'triplet']).default('paired'),
       "NLVR2's two images: a row for each, or both in one",
@@ -73,9 +78,10 @@ const buckets = defineOperation({
     force: common.force,
   }),
   run: async (input, context) => (await import('../../data/plans/make-plan.ts')).makePlan(input, context),
-  present: ({ path, stats }, { world }) =>
+  present: ({ path, stats, batchesByEpoch }, { world }) =>
     formatFacts([
       ['Plan', path],
+      ...epochFacts(batchesByEpoch),
       ...statsFacts(stats),
       ['Each rank', world > 1 ? `${formatCount(stats.batches / world)} of the batches` : undefined],
     ]),
@@ -96,7 +102,13 @@ const batch = defineOperation({
   input: z.object({
     plan: field(path, 'A plan from "boxwood buckets --out"', { ...INPUT_FILE, valueName: 'PLAN', accepts: ['plan'] }),
     number: field(wholeNumber.default(0), 'Which batch, counted from 0', { label: 'Batch number' }),
+    epoch: field(wholeNumber.optional(), 'Of which epoch', { defaultText: "the plan's first" }),
     gather: field(z.enum(GATHER_NAMES).default('uniter'), 'Which gather index to make', { label: 'Gather index' }),
+    targets: field(z.enum(TARGET_KINDS).optional(), "Add the texts' targets, which are of this kind", ADVANCED),
+    numAnswers: field(positiveInteger.max(1_000_000).optional(), 'The width of --targets answers, such as 3129', {
+      label: 'Answers',
+      advanced: true,
+    }),
     images: field(paths.optional(), "Image DBs to read, in place of the plan's", {
       ...IMAGE_DB,
       label: 'Image DBs',
@@ -118,4 +130,20 @@ const batch = defineOperation({
     ]),
 });
 
-export const bucketOperations = [buckets, batch] as const;
+const loader = defineOperation({
+  name: 'loader',
+  title: 'Write the Python loader',
+  summary: "Write the Python file that gives a plan's batches to PyTorch",
+  examples: ['boxwood loader --out boxwood_loader.py'],
+  mode: 'job',
+  input: z.object({ out: outputFile('The Python file', 'boxwood_loader.py'), force: common.force }),
+  run: async (input, context) => (await import('../../data/plans/loader-file.ts')).writeLoader(input, context),
+  present: ({ path }) =>
+    formatFacts([
+      ['Loader', path],
+      ['It needs', 'pip install numpy lmdb msgpack lz4 torch'],
+      ['Start with', 'make_loader("plan.json", num_workers=4)'],
+    ]),
+});
+
+export const bucketOperations = [buckets, batch, loader] as const;

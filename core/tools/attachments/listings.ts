@@ -10,7 +10,7 @@ import { readSourceNames } from '../../data/images/source-names.ts';
 import { StoredIndex } from '../../data/index-files/stored-index.ts';
 import type { IndexFacts } from '../../data/indexes/index-folder.ts';
 import { openUnchangedSources, sourceStates } from '../../data/indexes/sources.ts';
-import { readPlan } from '../../data/plans/plan-file.ts';
+import { epochsOf, readPlan } from '../../data/plans/plan-file.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import { idsOfVectors } from '../../data/vectors/of-samples.ts';
 import { clipRetrievalFormat } from '../../data/vectors/sources/clip-retrieval.ts';
@@ -39,7 +39,10 @@ const LISTERS: Record<ListedKind, Lister> = {
   vectors: async (path, options) => listVectors(path, await openVectorSources([path], options)),
   index: listIndex,
   map: listMap,
-  plan: (path) => ({ ...listed(path, [...new Set(readPlan(path).batches.flat().map(String))]), ...TEXTS }),
+  plan: (path) => ({
+    ...listed(path, [...new Set(epochsOf(readPlan(path)).flatMap(({ batches }) => batches.flat().map(String)))]),
+    ...TEXTS,
+  }),
 };
 
 const TEXTS = { way: 'text', modality: 'text' } as const;

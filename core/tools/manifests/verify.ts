@@ -2,7 +2,7 @@ import { createHash, hash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { requireExisting } from '../../base/files.ts';
+import { isFolder, requireExisting } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { MANIFEST_FILE, SUMS_FILE, sumsText, type FileSum } from './manifest.ts';
@@ -61,7 +61,7 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
           });
         }
         found.set(name, { path: name, bytes: member.size, sha256: sum.digest('hex') });
-      } else if (posix.basename(name) !== LMDB_LOCK_FILE) report('unexpected', name, 'the manifest does not list it');
+      } else if (!isLeftByUse(name, path)) report('unexpected', name, 'the manifest does not list it');
     }
   } catch (error) {
     if (!(error instanceof BoxwoodError) || error.code !== 'corrupt') throw error;
@@ -81,6 +81,12 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
     report('changed', MANIFEST_FILE, `it and ${SUMS_FILE} disagree, so one of them was changed`);
   }
   return { ok: problems.length === 0, count: manifest.files.length, bytes, problems };
+}
+
+/** Opening a DB leaves a lock, and importing the loader leaves its compiled code. In a tar, that would be planted. */
+function isLeftByUse(name: string, packagePath: string): boolean {
+  const isCompiledLoader = /^__pycache__\/boxwood_loader\.[\w.-]+\.pyc$/.test(name) && isFolder(packagePath);
+  return isCompiledLoader || posix.basename(name) === LMDB_LOCK_FILE;
 }
 
 /** On Windows too. */

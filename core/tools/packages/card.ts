@@ -3,9 +3,11 @@ import { isAbsolute } from 'node:path';
 import { VERSION } from '../../base/version.ts';
 import { formatCount } from '../../base/wording.ts';
 import { FACT } from '../../data/kind.ts';
+import type { PlanDescription } from '../../data/plans/describe.ts';
 import { markdownRow, markdownText } from '../../formats/text/markdown.ts';
+import { LOADER_FILE } from '../../storage/layouts.ts';
 import { MANIFEST_FILE, SUMS_FILE } from '../manifests/manifest.ts';
-import type { Contents } from './contents.ts';
+import { holdsDbs, type Contents } from './contents.ts';
 
 export interface CardText {
   title: string;
@@ -22,10 +24,11 @@ const LOADING: Record<string, string> = {
   'text-db':
     'Each LMDB value is `msgpack.loads(lz4.frame.decompress(value))`. `id2len.json` lists the examples, and `input_ids` has no CLS or SEP.',
   index: 'Open it with `faiss.read_index` on its `index.faiss`.',
-  plan: '`batches` is a list of lists of text ids.',
+  plan: '`batches` is a list of lists of text ids. Any further epochs are in `laterEpochs`.',
 };
 
-export function datasetCard({ title, description, license }: CardText, { datasets }: Contents): string {
+export function datasetCard({ title, description, license }: CardText, contents: Contents): string {
+  const { datasets } = contents;
   const overview = datasets.map(({ path, description: about }) =>
     markdownRow([path, about?.title ?? 'Other files', about ? formatCount(about.count) : '–']),
   );
@@ -43,11 +46,40 @@ export function datasetCard({ title, description, license }: CardText, { dataset
     description,
     `Licence: ${license ? markdownText(license) : 'not stated'}. Packed by Boxwood ${VERSION}.`,
     [markdownRow(['Path', 'Kind', 'Items']), '| --- | --- | ---: |', ...overview].join('\n'),
+    ...(holdsDbs(contents) ? training(contents) : []),
     ...sections,
     '## Checking this copy',
     `Run \`boxwood verify .\` or \`sha256sum -c ${SUMS_FILE}\` in this folder. \`${MANIFEST_FILE}\` lists every file with its size and SHA-256.`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function training({ datasets }: Contents): string[] {
+  const plan = datasets.find(({ description }) => description?.kind === 'plan');
+  const world = (plan?.description as PlanDescription | undefined)?.options.world ?? 1;
+  const start = !plan
+    ? 'Make a plan with `boxwood buckets --text DB --images DB --max-tokens N --out plan.json`, then run this'
+    : world > 1
+      ? `The plan is for ${world} ranks, so start this with \`torchrun --nproc-per-node ${world}\``
+      : 'Run this';
+  // A JSON string is a Python string too, and has no line break with which to end the block.
+  const example = [
+    '```python',
+    'from boxwood_loader import make_loader',
+    '',
+    'if __name__ == "__main__":',
+    `    loader = make_loader(${JSON.stringify(plan?.path ?? 'plan.json')}, num_workers=2)`,
+    '    for epoch in loader.plan.epochs:',
+    '        loader.set_epoch(epoch)',
+    '        for batch in loader:',
+    '            print({name: tuple(tensor.shape) for name, tensor in batch.items()})',
+    '```',
+  ];
+  return [
+    '## Training with PyTorch',
+    `\`${LOADER_FILE}\` needs \`pip install numpy lmdb msgpack lz4 torch\`. ${start} in this folder:`,
+    example.join('\n'),
+  ];
 }
 
 /** Compacting changes sizes, and the author's paths and other variants mean nothing to a reader. */

@@ -6,6 +6,7 @@ import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFolder, requireExisting, visibleEntries } from '../../base/files.ts';
 import { isImageDb, listVariants, locateImageDb } from '../../data/images/locate.ts';
 import type { Description } from '../../data/kind.ts';
+import { LOADER_FILE } from '../../storage/layouts.ts';
 import { isLmdbFolder, LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
@@ -52,6 +53,11 @@ export async function planContents(paths: string[], context: Context): Promise<C
   return contents;
 }
 
+/** Such a package gets the Python loader. */
+export function holdsDbs({ datasets }: Contents): boolean {
+  return datasets.some(({ description }) => description?.kind === 'text-db' || description?.kind === 'image-db');
+}
+
 function pathsAt(path: string): string[] {
   requireExisting(path);
   if (isFolder(path) && visibleEntries(path).length === 0) {
@@ -62,7 +68,8 @@ function pathsAt(path: string): string[] {
 
 /** `img_db/coco` and `txt_db/coco` cannot both be `coco`. */
 function freeName(path: string, taken: Set<string>): string {
-  const isFree = (name: string): boolean => !taken.has(name) && ![MANIFEST_FILE, CARD_FILE, SUMS_FILE].includes(name);
+  const isFree = (name: string): boolean =>
+    !taken.has(name) && ![MANIFEST_FILE, CARD_FILE, SUMS_FILE, LOADER_FILE].includes(name);
   if (isFree(basename(path))) return basename(path);
   const qualified = `${basename(dirname(path))}-${basename(path)}`;
   let name = qualified;

@@ -6,11 +6,12 @@ import type { Context } from '../../base/context.ts';
 import { realPath } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
 import type { SampleChoice } from '../../data/datasets/selection.ts';
+import { loaderCode } from '../../data/plans/loader-file.ts';
 import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { writeOutput, type OutputChoice, type StagedOutput } from '../../storage/atomic-output.ts';
 import { fingerprintOf, MOST_BYTES_READ } from '../../storage/fingerprint.ts';
-import { DATASET_FILE } from '../../storage/layouts.ts';
+import { DATASET_FILE, LOADER_FILE } from '../../storage/layouts.ts';
 import { compactLmdb } from '../../storage/lmdb/lmdb-compact.ts';
 import { LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { packageKind } from '../manifests/describe.ts';
@@ -25,7 +26,7 @@ import {
   type Manifest,
 } from '../manifests/manifest.ts';
 import { datasetCard, type CardText } from './card.ts';
-import type { Contents } from './contents.ts';
+import { holdsDbs, type Contents } from './contents.ts';
 import { refreshAttachments, stageDataset, type DatasetCopy } from './dataset-copy.ts';
 import { planPackage } from './datasets.ts';
 import { planTrims, type Exclusions, type LeftOut } from './exclusions.ts';
@@ -88,7 +89,8 @@ export async function exportPackage(options: ExportOptions, context: Context): P
     leftOut: [...trims, ...planned].flatMap(({ leftOut }) => leftOut ?? []),
     notPacked: notPacked(holders),
   };
-  return { path: out, bytes: statSync(out).size, count: contents.files.size + 1, datasets, ...facts };
+  const count = contents.files.size + (holdsDbs(contents) ? 2 : 1);
+  return { path: out, bytes: statSync(out).size, count, datasets, ...facts };
 }
 
 function isSameFile(first: string, second: string): boolean {
@@ -103,7 +105,8 @@ async function pack(
 ): Promise<Manifest['datasets']> {
   const top = topFolderOf(options.out);
   const title = options.title ?? top;
-  const card = Buffer.from(datasetCard({ ...options, title }, contents));
+  const own = new Map<string, Buffer>([[CARD_FILE, Buffer.from(datasetCard({ ...options, title }, contents))]]);
+  if (holdsDbs(contents)) own.set(LOADER_FILE, loaderCode());
   const datasets = contents.datasets.map(({ path, description: { kind = 'other', count, dim, dtype } = {} }) => ({
     path,
     kind,
@@ -122,14 +125,15 @@ async function pack(
 
   // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
   const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
-  const placeholder = manifestFor([CARD_FILE, ...contents.files.keys()].map((path) => ({ path, ...widest })));
+  const placeholder = manifestFor([...own.keys(), ...contents.files.keys()].map((path) => ({ path, ...widest })));
   const manifest = await writeTar(tar, async (addMember) => {
     const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
     await add(MANIFEST_FILE, placeholder.length, [placeholder]);
-    const files = [
-      { path: CARD_FILE, bytes: card.length, sha256: await add(CARD_FILE, card.length, [card]) },
-      ...(await addContents(add)),
-    ];
+    const ownSums: FileSum[] = [];
+    for (const [path, bytes] of own) {
+      ownSums.push({ path, bytes: bytes.length, sha256: await add(path, bytes.length, [bytes]) });
+    }
+    const files = [...ownSums, ...(await addContents(add))];
     const padded = Buffer.alloc(placeholder.length, ' ');
     manifestFor(files).copy(padded);
     const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };

@@ -2,7 +2,7 @@
 <script lang="ts">
   const { markdown }: { markdown: string } = $props();
 
-  const blocks = $derived(markdown.trim().split(/\n{2,}/));
+  const blocks = $derived(markdown.match(/^```\w*\n[^]*?\n```$|.+(?:\n.+)*/gm) ?? []);
 
   function cellsOf(line: string): string[] {
     return line.slice(2, -2).split(' | ');
@@ -22,6 +22,8 @@
       <h2>{@render inline(block.slice(2))}</h2>
     {:else if block.startsWith('## ')}
       <h3>{@render inline(block.slice(3))}</h3>
+    {:else if block.startsWith('```') && block.endsWith('\n```')}
+      <pre>{block.split('\n').slice(1, -1).join('\n')}</pre>
     {:else if rule?.startsWith('| ---')}
       {const aligns = $derived(cellsOf(rule).map((cell) => (cell.endsWith(':') ? 'right' : 'left')))}
       <table>
@@ -53,6 +55,9 @@
     color: var(--text);
     font: var(--font-body);
     font-weight: 600;
+  }
+  pre {
+    white-space: pre-wrap;
   }
   tr > :global(*) {
     min-width: 88px;

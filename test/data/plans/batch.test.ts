@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { collate } from '../../../core/data/plans/collate.ts';
 import { GATHER_NAMES } from '../../../core/data/plans/gather-index.ts';
 import { toNumbers } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { packageRoot } from '../../../core/setup/places.js';
 import { writePairsDb } from '../../support/damage.ts';
 import { failureOf } from '../../support/errors.ts';
 import { makeImageDb } from '../../support/features.ts';
@@ -73,33 +72,6 @@ test('a batch holds the rows that are stored, where the plan counted the minimum
   expect(tensors.img_feat).toMatchObject({ dtype: 'float32', shape: [2, 4, 16], data: { length: 128 } });
   expect((await failureOf(runOperation('batch', { plan, number: 1 }))).message).toContain('numbered from 0 to 0');
 });
-
-test("the manual's batch sampler feeds every item to one rank, as many batches to each", async (context) => {
-  const text = [(await makeTextDb(tempFolder(), { images: 9 })).path, (await makeTextDb(tempFolder())).path];
-  const { path, stats } = await planOf(text, { numBb: 10, maxTokens: 100, planner: 'tight', world: 4 });
-  const [, lines] = /```python\n(.*?)```/s.exec(readFileSync(join(packageRoot, 'docs/guide/buckets.md'), 'utf8'));
-  const ranks = python(context, 'torch')(
-    `
-    import os
-    os.chdir(os.path.dirname(args["path"]))
-
-    class Texts(list):
-        def __init__(self, number, folder):
-            self.ids = list(json.load(open(folder + "/id2len.json")))[::-1]
-            super().__init__(f"{number}:{id_}" for id_ in self.ids)
-
-    result = []
-    for rank in range(4):
-        scope = dict(datasets=[Texts(*pair) for pair in enumerate(args["text"])], rank=rank, collate=list)
-        exec(args["lines"], scope)
-        result.append(list(scope["loader"]))`,
-    { path, text, lines },
-  );
-  const { batches, batchDatasets } = JSON.parse(readFileSync(path, 'utf8'));
-  expect(ranks.map(({ length }) => length)).toEqual(new Array(4).fill(stats.batches / 4));
-  expect(ranks[1][0]).toEqual(batches[1].map((id, place) => `${batchDatasets[1][place]}:${id}`));
-  expect([ranks.flat(2).length, new Set(ranks.flat(2)).size]).toEqual([28, 28]);
-}, 600_000);
 
 test('a plan gives the same batch in an unpacked package, where two DBs had one name', async () => {
   const [folder, other, elsewhere] = [tempFolder(), tempFolder(), tempFolder()];

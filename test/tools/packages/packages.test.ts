@@ -48,7 +48,7 @@ test('a package unpacks with tar, passes sha256sum, and holds a DB that opens', 
     count: 5,
   });
   for (const path of [tar, unpacked, join(unpacked, '..')]) {
-    expect(await verify(path)).toMatchObject({ ok: true, count: 5, problems: [] });
+    expect(await verify(path)).toMatchObject({ ok: true, count: 6, problems: [] });
     expect((await runOperation('inspect', { path })).datasets).toMatchObject([
       { kind: 'image-db', count: 5 },
       { kind: 'other' },
