@@ -17,7 +17,10 @@ export interface PoolOptions {
   workers?: number;
   /** How many items may be under way or waiting, where each result is large. */
   itemsAhead?: number;
-  /** One item holds its thread for seconds, so none is done on the calling thread. */
+  /**
+   * An item holds its thread for seconds, in native code. None is then done on the calling thread, and no thread is ended
+   * before it has answered: onnxruntime aborts the process if it returns to a thread that is ending.
+   */
   isBlocking?: boolean;
   /** From `withEarlyThreads`. */
   early?: Worker[];
@@ -78,6 +81,7 @@ export async function* mapInWorkers<Setup, Item, Result>(
     const limit = threads > 1 || usesPool || shortcut ? (options.itemsAhead ?? threads * ITEMS_AHEAD_PER_THREAD) : 1;
     yield* mapInOrder(concat(head, source), run, limit, options);
   } finally {
+    if (isBlocking) await pool.answered();
     await Promise.all([pool.close(), source.return()]);
   }
 }
@@ -152,6 +156,12 @@ class Pool<Item, Result> {
     waiting.set(this.#nextId, reply);
     worker.postMessage({ id: this.#nextId++, item }, [...movableBuffers(item)]);
     return reply.promise;
+  }
+
+  async answered(): Promise<void> {
+    await Promise.allSettled(
+      this.#members.flatMap(({ waiting }) => [...waiting.values()].map(({ promise }) => promise)),
+    );
   }
 
   async close(): Promise<void> {

@@ -139,7 +139,8 @@ export class NameIndex {
     const parts = shared < name.folders.length && (shared === 0 || folders.length - shared > this.#top);
     const otherFolder = parts ? folders.at(-shared - 1) : undefined;
     const isUsual = key === query.key && (DIGITS.test(name.stem) || isPublicStem(name.stem));
-    if (folded(stem) !== folded(name.stem) && !(isUsual && setOfStem(stem))) {
+    const isNumbered = setOfStem(stem) ?? (DIGITS.test(stem) && entry.keySet);
+    if (folded(stem) !== folded(name.stem) && !(isUsual && isNumbered)) {
       const sets = [setOfStem(stem) ?? entry.keySet, setOfStem(name.stem) ?? setOf(query.prefix ?? '')];
       return { ...match, otherFolder, way: sets.every((set) => set === 'coco') ? 'cocoSplit' : 'id' };
     }

@@ -207,7 +207,7 @@ const FAULTS = {
   'bad-soft-labels': [
     'error',
     'there are no soft_labels of 1,601 classes in #',
-    'Build from features that have them, or train without this task.',
+    "Build from features that have them, change IMG_LABEL_DIM in UNITER's utils/const.py to their width, or train without this task.",
   ],
   'unreadable-for-mrc': [
     'error',

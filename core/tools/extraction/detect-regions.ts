@@ -1,5 +1,5 @@
 // The part of an extraction that runs on worker threads: a photo's bytes in, its stored record out.
-import { toBoxwoodError, type BoxwoodError, type ErrorData } from '../../base/errors.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorData } from '../../base/errors.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import type { DetectorSpec } from '../../compute/detectors/detector.ts';
 import { openDetector } from '../../compute/detectors/open-detector.ts';
@@ -19,6 +19,8 @@ export interface DetectSetup {
   provider: Provider;
   threads: number;
   variant: Variant;
+  /** Shared memory. Once it holds 1, the photos that still wait are dropped. */
+  stop: Int32Array;
 }
 
 /** An error here is the photo's own. One of the model or the machine is thrown. */
@@ -27,7 +29,7 @@ export type BytesOrError = { bytes: Uint8Array } | { error: ErrorData };
 export const detectRegions = defineTask(
   import.meta.url,
   'detectRegions',
-  async ({ spec, provider, threads, variant }: DetectSetup) => {
+  async ({ spec, provider, threads, variant, stop }: DetectSetup) => {
     const detector = await openDetector(spec, { provider, threads });
 
     async function recordOf(bytes: Uint8Array, turn: Promise<unknown>): Promise<BytesOrError> {
@@ -36,6 +38,7 @@ export const detectRegions = defineTask(
         (isLarge(bytes) ? turn : Promise.resolve()).then(() => decodePixels(bytes)),
         turn,
       ]);
+      if (Atomics.load(stop, 0) === 1) throw new BoxwoodError('cancelled', 'Cancelled');
       if (decoded.status === 'rejected') return faultOf(decoded.reason);
       const detection = await detector.detect(decoded.value).catch((error: unknown) => {
         if ((error as BoxwoodError).code !== 'bad-value') throw error;

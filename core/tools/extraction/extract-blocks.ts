@@ -46,7 +46,10 @@ export async function extractBlocks(blocks: Block<PhotoItem>[], work: Extraction
   const device = await deviceOf(provider);
   const total = itemsIn(blocks);
   const { workers, threads } = shareOut(threadCount(work.threads), total, provider);
-  const results = mapInWorkers(detectRegions, { spec, provider, threads, variant }, readPhotos(blocks, photos), {
+  const stop = new Int32Array(new SharedArrayBuffer(4));
+  const dropWaiting = (): void => void Atomics.store(stop, 0, 1);
+  context.signal.addEventListener('abort', dropWaiting);
+  const results = mapInWorkers(detectRegions, { spec, provider, threads, variant, stop }, readPhotos(blocks, photos), {
     workers,
     itemsAhead: workers * PHOTOS_PER_WORKER,
     isBlocking: true,
@@ -69,6 +72,8 @@ export async function extractBlocks(blocks: Block<PhotoItem>[], work: Extraction
       await writeRecordBlock(block, { records, skipped: bad.skipped, device }, context);
     }
   } finally {
+    dropWaiting();
+    context.signal.removeEventListener('abort', dropWaiting);
     await results.return(undefined);
   }
   return device;

@@ -8,3 +8,11 @@ export const scale = defineTask(import.meta.url, 'scale', (factor) => async (ite
   await setTimeout((item * 7) % 5);
   return { value: item * factor, threadId };
 });
+
+/** Counts the items that it has begun and ended, in shared memory. */
+export const linger = defineTask(import.meta.url, 'linger', (counts) => async (ms) => {
+  Atomics.add(counts, 0, 1);
+  await setTimeout(ms);
+  Atomics.add(counts, 1, 1);
+  return threadId;
+});

@@ -2,7 +2,7 @@ import { threadId } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { mapInWorkers } from '../../../core/base/threads/pool.ts';
 import { failureOf } from '../../support/errors.ts';
-import { scale } from './example-task.ts';
+import { linger, scale } from './example-task.ts';
 
 const run = (items, threads, signal = new AbortController().signal) =>
   Array.fromAsync(mapInWorkers(scale, 10, items, { threads, signal }));
@@ -65,4 +65,14 @@ test.each([1, 2])('with %i threads, a source is closed when its first item fails
   }
   expect(await failureOf(run(source(), threads))).toMatchObject({ code: 'bad-value' });
   expect(isClosed).toBe(true);
+});
+
+test('blocking work never runs on the calling thread, and no thread is ended in the middle of it', async () => {
+  const counts = new Int32Array(new SharedArrayBuffer(8));
+  const options = { threads: 1, itemsAhead: 2, isBlocking: true, signal: new AbortController().signal };
+  for await (const worker of mapInWorkers(linger, counts, [0, 300], options)) {
+    expect(worker).not.toBe(threadId);
+    break;
+  }
+  expect([...counts]).toEqual([2, 2]);
 });
