@@ -1,29 +1,11 @@
 // What all detectors have in common.
 import type { NdArray } from '../../formats/arrays/ndarray.ts';
 import type { PhotoSize, Pixels } from '../../formats/photos/pixels.ts';
+import type { DetectorFacts } from '../models/detector-facts.ts';
 
 export const DEFAULT_DETECTOR = 'facebook/detr-resnet-50';
 /** As in UNITER's files. */
 export const MOST_BOXES = 100;
-export const BOX_RULES = ['uniter', 'lxmert'] as const;
-
-export type BoxRule = (typeof BOX_RULES)[number];
-
-/** A photo is scaled until its short side has the first length, or its long side the second. */
-export type InputSize = [shortSide: number, longSide: number];
-
-/** All that decides a photo's regions. An image DB records it. */
-export interface DetectorFacts {
-  /** On the Hugging Face hub, or the absolute path of a folder or an ONNX file. */
-  name: string;
-  kind: 'detr' | 'faster-rcnn' | 'onnx';
-  /** Only a Faster R-CNN has one. */
-  rule?: BoxRule;
-  /** Absent where the model's own files decide it in another way. */
-  inputSize?: InputSize;
-  /** A SHA-256 of the weights and the settings, by which the model is known under another name. */
-  weights: string;
-}
 
 /** Plain data, from which a worker opens the detector. */
 export interface DetectorSpec {

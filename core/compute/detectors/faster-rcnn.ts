@@ -4,7 +4,7 @@ import { batchesOf } from '../../base/threads/pool.ts';
 import type { Pixels } from '../../formats/photos/pixels.ts';
 import { openSession, type SessionSettings, type Tensor } from '../onnx/session.ts';
 import { Weights } from '../onnx/weights.ts';
-import { chooseLikeLxmert, chooseLikeUniter, proposalsOf } from './box-rules.ts';
+import { chooseLikeLxmert, chooseLikeUniter, proposalsOf } from './choose-boxes.ts';
 import { arrayOfBoxes, ClassScores, pickIds, pickRows, pickScores, scaleBox } from './boxes.ts';
 import type { Box, Detection, Detector, DetectorSpec } from './detector.ts';
 import { CELL_SIZE, fasterRcnnGraphs } from './faster-rcnn-graphs.ts';

@@ -11,7 +11,8 @@ import { whyUnknown } from '../../formats/bytes/why-unknown.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { findModelFile, firstModelFile } from '../models/model-files.ts';
 import { ANY, Weights, WEIGHTS_FILES } from '../onnx/weights.ts';
-import type { BoxRule, DetectorFacts, DetectorSpec, InputSize } from './detector.ts';
+import type { DetectorSpec } from './detector.ts';
+import type { DetectorRule, DetectorFacts, InputSize } from '../models/detector-facts.ts';
 import { inputSizeOf, readDetrSettings, readFasterRcnnSettings, readPreprocessor } from './settings.ts';
 import { ATTRIBUTE_NAMES_FILE, CLASS_NAMES_FILE, readVocabulary } from './vocabulary.ts';
 
@@ -24,7 +25,7 @@ const HINT =
 export interface DetectorChoice {
   /** A name on the hub, a folder, or an ONNX file. */
   model: string;
-  rule?: BoxRule;
+  rule?: DetectorRule;
   inputSize?: InputSize;
 }
 

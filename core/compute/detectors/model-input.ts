@@ -2,7 +2,7 @@
 import type { PhotoSize, Pixels } from '../../formats/photos/pixels.ts';
 import { interpolateLikeTorch, planesOfPixels, resizeLikePillow } from '../../formats/photos/resize.ts';
 import type { Tensor } from '../onnx/session.ts';
-import type { InputSize } from './detector.ts';
+import type { InputSize } from '../models/detector-facts.ts';
 import type { FasterRcnnSettings, Preprocessor } from './settings.ts';
 
 /** [1, 3, height, width]. */

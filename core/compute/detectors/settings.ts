@@ -4,7 +4,7 @@ import { at } from '../../base/errors.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { MAX_SETTINGS_BYTES, parseSettings, parseYaml } from '../../formats/json/settings.ts';
 import { readUnicodeFile } from '../../formats/text/text-input.ts';
-import type { InputSize } from './detector.ts';
+import type { InputSize } from '../models/detector-facts.ts';
 
 /** DETR's attention grows with the square of the area, and needs gigabytes at this size. */
 export const LONGEST_INPUT_SIDE = 4096;

@@ -3,7 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
-import type { DetectorFacts, DetectorSpec } from '../../compute/detectors/detector.ts';
+import type { DetectorSpec } from '../../compute/detectors/detector.ts';
+import { describeDetector, identityOf, type DetectorFacts } from '../../compute/models/detector-facts.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { DETECTOR_FILE } from '../../storage/layouts.ts';
 import { requireKnownVersion } from '../../storage/provenance.ts';
@@ -35,20 +36,6 @@ export function readDetector(variant: string): RecordedDetector | undefined {
       'it must have a "detector" with "name", "kind" and "weights", and lists of names',
     );
   });
-}
-
-/** The same for two detectors that give the same features. The name is no part of it, since weights can be moved. */
-export function identityOf({ kind, weights, rule, inputSize }: DetectorFacts): string {
-  return JSON.stringify([kind, weights, rule, inputSize]);
-}
-
-export function describeDetector({ name, weights, rule, inputSize }: DetectorFacts): string {
-  const details = [
-    rule && `rule ${rule}`,
-    inputSize && `input size ${inputSize.join()}`,
-    `weights ${weights.slice(0, 8)}`,
-  ];
-  return `${name} (${details.filter(Boolean).join(', ')})`;
 }
 
 /** The detector of all these variants or feature files. Features of two detectors have nothing in common. */

@@ -9,6 +9,8 @@ import { checkModel, knownModel } from './models.ts';
 export interface Query {
   text?: string;
   image?: string;
+  /** A file's bytes, in place of those at `image`. */
+  photo?: Uint8Array;
   /** For an index that does not record its own. */
   model?: string;
   /** Allows a model other than the index's. */
@@ -33,7 +35,7 @@ export async function embedQuery(
   if (embedder !== known?.embedder) modelFor(query, index);
   // The model that this replaces is not closed, since a query may still use it. The garbage collector frees it.
   latest[modality] = { key, embedder };
-  const vector = await embedder.embed([await embedder.prepare(query.text ?? query.image ?? '')]);
+  const vector = await embedder.embed([await embedder.prepare(query.photo ?? query.text ?? query.image ?? '')]);
   if (vector.length === index.dim) return vector;
   throw new BoxwoodError(
     'dimension-mismatch',

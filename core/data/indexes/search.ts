@@ -14,6 +14,7 @@ import { datasetBehind } from '../datasets/back-links.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
 import type { VectorSource } from '../vectors/sources/source.ts';
+import type { QueryVector } from './detect-query.ts';
 import type { Query } from './embed-query.ts';
 import type { NamedHit } from './hit-samples.ts';
 import type { LoadedIndex } from './loaded-index.ts';
@@ -35,6 +36,8 @@ export interface SearchOptions extends SearchParameters, Query {
   dataset?: string;
   queries?: string;
   id?: string;
+  /** A part of the `image`. */
+  box?: string;
   /** One query of the index's dimensions. */
   vector?: Float32Array;
   k: number;
@@ -54,6 +57,8 @@ export interface SearchResults {
   metric: Metric | 'other';
   device: string;
   searchMs: number;
+  /** The part of a photo that was searched with: left, top, right and bottom, in pixels. */
+  box?: number[];
 }
 
 /** The hits of a typed or photo query come with their texts, and those in an index of a dataset with their samples. */
@@ -80,6 +85,7 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
+  if (options.box !== undefined && options.image === undefined) throw new BoxwoodError('usage', '--box needs --image');
   const sources =
     queries === undefined
       ? []
@@ -96,8 +102,9 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   const k = Math.max(1, Math.min(options.k, count));
   const batchSize = Math.min(options.batchSize ?? DEFAULT_BATCH_SIZE, Math.ceil(HITS_PER_BATCH / k));
   const total = queries === undefined ? 1 : totalCount(sources);
-  const embedded =
-    (queries ?? id) === undefined ? [options.vector ?? (await embedFor(options, index, context))] : undefined;
+  const asked = (options.text ?? options.image) === undefined ? undefined : await embedFor(options, index, context);
+  const vector = asked?.vector ?? options.vector;
+  const embedded = vector && [vector];
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
@@ -123,7 +130,7 @@ export async function findHits(options: SearchOptions, context: Context): Promis
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
     }
     if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
-    return { results, metric: index.metric, device: loaded.device, searchMs };
+    return { results, metric: index.metric, device: loaded.device, searchMs, box: asked?.box };
   });
 }
 
@@ -131,10 +138,11 @@ async function embedFor(
   query: Query,
   { provenance, header, location }: VectorIndex,
   context: Context,
-): Promise<Float32Array> {
-  const { embedQuery } = await import('./embed-query.ts');
-  const { model, partialModel } = provenance?.options ?? {};
-  return embedQuery(query, { path: location.folder ?? location.file, model, partialModel, dim: header.dim }, context);
+): Promise<QueryVector> {
+  const { queryVector } = await import('./query-vector.ts');
+  const { model, partialModel, pool } = provenance?.options ?? {};
+  const index = { path: location.folder ?? location.file, dim: header.dim, isOfRegions: pool !== undefined };
+  return queryVector(query, { ...index, model, partialModel }, context);
 }
 
 function requireDim([source]: VectorSource[], dim: number): void {

@@ -2,6 +2,7 @@
 import { basename, isAbsolute, join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { describeDetector, identityOf } from '../../compute/models/detector-facts.ts';
 import { isFile } from '../../base/files.ts';
 import { downloadedModelsFolder, type EmbeddingModel } from '../../compute/models/model.ts';
 import { fingerprintOf } from '../../storage/fingerprint.ts';
@@ -28,6 +29,7 @@ export function weightsOf(name: string): Record<string, string> {
 
 /** How `found` differs, or undefined. Weights decide where both are known, and otherwise names do. */
 export function differenceOf(expected: NamedModel, found: NamedModel): string | undefined {
+  if (expected.regions ?? found.regions) return detectorDifferenceOf(expected, found);
   const [ours, theirs] = [expected, found].map(({ name, weights }) => weights ?? weightsOf(name));
   const common = WEIGHT_FILES.filter((file) => ours[file] && theirs[file]);
   const isSame = common.length > 0 ? common.every((file) => ours[file] === theirs[file]) : haveOneName(expected, found);
@@ -40,6 +42,15 @@ export function differenceOf(expected: NamedModel, found: NamedModel): string | 
   const hasTowers = TOWER_FILES.some((file) => ours[file] || theirs[file]);
   if (hasTowers || !expected.pooling || !found.pooling || expected.pooling === found.pooling) return undefined;
   return `the model ${found.name} has ${found.pooling} pooling here, but had ${expected.pooling} pooling for the other vectors`;
+}
+
+function detectorDifferenceOf(...models: NamedModel[]): string | undefined {
+  const [expected, found] = models.map(({ name, regions }) => ({
+    identity: regions && identityOf(regions.detector),
+    words: regions ? describeDetector({ name, ...regions.detector }) : name,
+  }));
+  if (expected.identity === found.identity) return undefined;
+  return `the model is ${found.words}, but the other vectors were made by ${expected.words}`;
 }
 
 /** A folder keeps its last name when it is cloned from the hub or moved. */

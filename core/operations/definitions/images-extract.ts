@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
-import { BOX_RULES, DEFAULT_DETECTOR, type InputSize } from '../../compute/detectors/detector.ts';
-import { describeDetector } from '../../data/images/detector-file.ts';
+import { DEFAULT_DETECTOR } from '../../compute/detectors/detector.ts';
+import { DETECTOR_RULES, type InputSize, describeDetector } from '../../compute/models/detector-facts.ts';
 import { formatRenamed } from '../../data/images/match-ways.ts';
 import type { Extracted } from '../../tools/extraction/extract.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
@@ -52,7 +52,7 @@ export const extract = defineOperation({
       { role: 'input-or-name', valueName: 'NAME', label: 'Detector' },
     ),
     ...sampleChoiceFields,
-    rule: field(z.enum(BOX_RULES).optional(), 'For Faster R-CNN: whose rule chooses the boxes', {
+    rule: field(z.enum(DETECTOR_RULES).optional(), 'For Faster R-CNN: whose rule chooses the boxes', {
       defaultText: 'uniter',
       label: 'Rule for boxes',
       advanced: true,

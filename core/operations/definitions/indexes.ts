@@ -110,6 +110,7 @@ const search = defineOperation({
   examples: [
     'boxwood index search indexes/clip --queries queries.npy -k 5',
     'boxwood index search indexes/captions --text "a dog on a beach"',
+    'boxwood index search indexes/regions --image dog.jpg --box 40,10,200,150',
     'boxwood index search indexes/coco --id coco_train2014_000000084002.npz',
   ],
   mode: 'query',
@@ -119,7 +120,11 @@ const search = defineOperation({
     queries: field(path.optional(), 'A file of query vectors', { ...INPUT_FILE, accepts: ['vectors'] }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
-    image: field(path.optional(), 'Search with this photo, embedded likewise', INPUT_FILE),
+    image: field(path.optional(), 'Search with this photo, read by the model or detector that made the vectors', INPUT_FILE),
+    box: field(z.string().optional(), 'Only this part of the photo, in pixels or in shares of its sides', {
+      defaultText: "among regions, the detector's most confident box",
+      valueName: 'LEFT,TOP,RIGHT,BOTTOM',
+    }),
     model: field(path.optional(), 'That model, if it has moved or the index does not record it', {
       role: 'input-or-name',
       valueName: 'NAME',
@@ -137,7 +142,7 @@ const search = defineOperation({
     threads: common.threads,
   }),
   run: async (input, context) => (await import('../../data/indexes/search.ts')).searchIndex(input, context),
-  present({ results, metric, device, searchMs }) {
+  present({ results, metric, device, searchMs, box }) {
     const hasSamples = results.some((hits) => hits.some(({ sample }) => sample !== undefined));
     const rows = results
       .slice(0, QUERIES_SHOWN)
@@ -148,8 +153,9 @@ const search = defineOperation({
       (row) => (results.length > 1 ? row : row.slice(1)),
     );
     const more = results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
+    const part = box ? ` The query is the box ${box.map(Math.round).join()}.` : '';
     const took = `${counted(results.length, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;
-    return `${formatTable(table)}\n${took}. Score: ${SCORE_MEANINGS[metric]}.${more}`;
+    return `${formatTable(table)}\n${took}. Score: ${SCORE_MEANINGS[metric]}.${more}${part}`;
   },
 });
 

@@ -1,10 +1,13 @@
 import { at, BoxwoodError, toBoxwoodError } from '../../../base/errors.ts';
 import { batchesOf, mapInWorkers } from '../../../base/threads/pool.ts';
+import type { EmbeddingModel } from '../../../compute/models/model.ts';
 import { ndarray, type NdArray } from '../../../formats/arrays/ndarray.ts';
+import { readDetector } from '../../images/detector-file.ts';
 import { ImageDb } from '../../images/image-db.ts';
 import { isImageDb } from '../../images/locate.ts';
+import { variantName, type BoxRule } from '../../images/variants.ts';
 import { featuresOf, poolImages, type ImageToPool } from './image-vectors.ts';
-import { BLOCK_BYTES, type Reading, type SourceOptions } from './source.ts';
+import { BLOCK_BYTES, type Pool, type Reading, type SourceOptions } from './source.ts';
 import type { VectorBlock, VectorFormat, VectorSource } from './source.ts';
 
 /** With less to read than this, starting threads costs more than it saves. */
@@ -15,7 +18,7 @@ export const imageDbFormat: VectorFormat = { matches: isImageDb, open };
 
 function open(path: string, options: SourceOptions): VectorSource {
   const { pool = 'mean' } = options;
-  const { folder, imageCount, first } = peek(new ImageDb(path, options));
+  const { folder, imageCount, first, rule } = peek(new ImageDb(path, options));
   const dim = first.shape[1];
   // A mean of float16 values is not one itself, and rounding it would reorder near neighbours.
   const dtype = pool === 'mean' ? 'float32' : first.dtype;
@@ -38,7 +41,14 @@ function open(path: string, options: SourceOptions): VectorSource {
   }
 
   const count = pool === 'mean' ? imageCount : undefined;
-  return { path: folder, format: 'image-db', dim, dtype, count, hasIds: true, pool, blocks };
+  return { path: folder, format: 'image-db', dim, dtype, count, hasIds: true, pool, model: modelOf(folder, pool, rule), blocks };
+}
+
+function modelOf(folder: string, pool: Pool, rule: BoxRule): EmbeddingModel | undefined {
+  const recorded = readDetector(folder);
+  if (!recorded) return undefined;
+  const { name, ...detector } = recorded.facts;
+  return { name, pooling: 'mean', regions: { detector, pool, variant: variantName({ rule, compressed: false }) } };
 }
 
 function* imagesOf(db: ImageDb): Generator<ImageToPool> {
@@ -52,13 +62,13 @@ function* imagesOf(db: ImageDb): Generator<ImageToPool> {
 }
 
 /** Closes `db`. `first` is the first readable image's features: reading reports the others. */
-function peek(db: ImageDb): { folder: string; imageCount: number; first: NdArray } {
+function peek(db: ImageDb): { folder: string; imageCount: number; first: NdArray; rule: BoxRule } {
   try {
     let failure: unknown;
     for (const key of db.keys()) {
       try {
         const first = at({ path: db.path, key }, () => featuresOf(db.read(key, ['features'])));
-        return { folder: db.path, imageCount: db.count, first };
+        return { folder: db.path, imageCount: db.count, first, rule: db.location.rule };
       } catch (error) {
         failure ??= error;
       }
