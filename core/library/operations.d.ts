@@ -1363,8 +1363,10 @@ export interface Operations {
       id?: string;
       /** Search with this text, embedded by the model that made the vectors */
       text?: string;
-      /** Search with this photo, embedded likewise */
+      /** Search with this photo, read by the model or detector that made the vectors */
       image?: string;
+      /** Only this part of the photo, in pixels or in shares of its sides (default: among regions, the detector's most confident box) */
+      box?: string;
       /** That model, if it has moved or the index does not record it */
       model?: string;
       /** Allow vectors that different models made, if they share one space */
@@ -1408,6 +1410,7 @@ export interface Operations {
       metric: 'cosine' | 'ip' | 'l2' | 'other';
       device: string;
       searchMs: number;
+      box?: number[];
     };
   };
   /** Add vectors to an index, without training it again */

@@ -37,6 +37,8 @@ export interface IndexDescription extends Description {
   pool?: Pool;
   /** What made its vectors, and so can embed a text or a photo as a query. */
   model?: string;
+  /** Whether that model is a detector, which reads no text. */
+  isDetected: boolean;
   bytes: number;
   /** The saved search parameters. */
   parameters: SearchParameters;
@@ -101,6 +103,7 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
     dim,
     dtype: layout?.dtype,
     ...details,
+    isDetected: provenance?.options.model?.regions !== undefined,
     sourceStates: states,
     parameters,
     tuning,

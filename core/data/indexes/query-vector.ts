@@ -27,7 +27,12 @@ export async function queryVector(
   }
   if (index.isOfRegions && given === undefined && !known) {
     const hint = 'Search with a stored region instead, or make the image DB with "boxwood images extract".';
-    throw new BoxwoodError('usage', 'This index does not record the model or detector that made its regions', {}, { hint });
+    throw new BoxwoodError(
+      'usage',
+      'This index does not record the model or detector that made its regions',
+      {},
+      { hint },
+    );
   }
   if (image === undefined || box === undefined) return { vector: await embedQuery(query, index, context) };
 
@@ -36,6 +41,9 @@ export async function queryVector(
     side < 2 ? Math.floor(edge) : Math.ceil(edge),
   );
   const part = sharp(readFileSync(image), { autoOrient: true }).keepIccProfile();
-  const photo = await part.extract({ left, top, width: right - left, height: bottom - top }).png().toBuffer();
+  const photo = await part
+    .extract({ left, top, width: right - left, height: bottom - top })
+    .png()
+    .toBuffer();
   return { vector: await embedQuery({ ...query, photo }, index, context), box: [left, top, right, bottom] };
 }

@@ -120,7 +120,11 @@ const search = defineOperation({
     queries: field(path.optional(), 'A file of query vectors', { ...INPUT_FILE, accepts: ['vectors'] }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
-    image: field(path.optional(), 'Search with this photo, read by the model or detector that made the vectors', INPUT_FILE),
+    image: field(
+      path.optional(),
+      'Search with this photo, read by the model or detector that made the vectors',
+      INPUT_FILE,
+    ),
     box: field(z.string().optional(), 'Only this part of the photo, in pixels or in shares of its sides', {
       defaultText: "among regions, the detector's most confident box",
       valueName: 'LEFT,TOP,RIGHT,BOTTOM',

@@ -47,6 +47,7 @@
   let scroller = $state<HTMLElement>();
 
   const { model, pool, tuning } = $derived(description);
+  const readsText = $derived(model !== undefined && !description.isDetected);
   const isAsked = $derived(Object.values(view.question).some((given) => given !== undefined));
   const parameters = $derived(
     tuning?.curve.find((point) => formatParameters(point.parameters) === view.setting)?.parameters,
@@ -62,7 +63,7 @@
   const names = $derived(classes?.names ?? []);
 
   const answer = new Loader((signal) =>
-    model && !isAsked ? undefined : search(item, view.question, signal, parameters),
+    readsText && !isAsked ? undefined : search(item, view.question, signal, parameters),
   );
   const found = $derived(answer.value);
   const rivalAnswer = new Loader((signal) =>
@@ -129,7 +130,7 @@
 {/snippet}
 
 <DatasetFrame {item} {records} ownsPrimary selection={chosen.length === 1 ? selection : undefined}>
-  <SearchBar index={item.path} hasModel={model !== undefined} question={view.question} onask={ask} />
+  <SearchBar index={item.path} hasModel={model !== undefined} {readsText} question={view.question} onask={ask} />
   {#if isAsked || found}
     <PinnedQuery question={view.question} preview={view.preview} subject={found?.query} {pool} {names} onask={ask} />
     <div class="toolbar">
@@ -177,7 +178,7 @@
         />
       {/if}
     </div>
-  {:else if model}
+  {:else if readsText}
     <Empty message="Describe what to find. If the model reads photos too, as CLIP does, you can drop one here." />
   {:else}
     <Empty message="Type an id to see the vectors nearest to it. Vectors without ids are numbered from 0." />

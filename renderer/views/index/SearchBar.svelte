@@ -9,12 +9,13 @@
   interface Props {
     index: string;
     hasModel: boolean;
+    readsText: boolean;
     question: Question;
     onask(question: Question, preview?: string): void;
   }
-  const { index, hasModel, question, onask }: Props = $props();
+  const { index, hasModel, readsText, question, onask }: Props = $props();
 
-  let by = $derived(hasModel ? 'text' : 'id');
+  let by = $derived(readsText ? 'text' : 'id');
   let typed = $derived((by === 'text' ? question.text : question.id) ?? '');
   let field = $state<HTMLInputElement>();
   let picker = $state<HTMLInputElement>();
@@ -48,7 +49,7 @@
 <svelte:document {ondrop} />
 
 <form class="toolbar" role="search" {onsubmit}>
-  {#if hasModel}
+  {#if readsText}
     <select aria-label="Search by" bind:value={by}>
       <option value="text">By text</option>
       <option value="id">By id</option>

@@ -40,9 +40,11 @@ test("among means, a photo is pooled by the rule of the index's variant", async 
   const { search, run, at, path } = await indexed(writeTinyDetr, { building: { pool: 'mean' } });
   expect((await search({})).results[0][0]).toEqual({ id: 'scene3.npz', score: 0 });
   const cut = await run('images build', { sources: [path], out: at('db'), numBb: 3 });
-  await run('vectors import', { files: [cut.path], out: at('store'), dtype: 'float32' });
+  await run('vectors import', { files: [cut.path], out: at('store') });
   await run('index build', { sources: [at('store')], out: at('of-three'), metric: 'l2' });
-  expect((await search({ index: at('of-three') })).results[0][0]).toEqual({ id: 'scene3.npz', score: 0 });
+  // A store rounds to float16.
+  const [[nearest]] = (await search({ index: at('of-three') })).results;
+  expect(nearest).toEqual({ id: 'scene3.npz', score: expect.closeTo(0, 4) });
 });
 
 test('only the same detector may ask, or add, under any name', async () => {
@@ -98,5 +100,9 @@ test('an embedding model is given the box alone, of the upright photo', async ()
   await run('index build', { sources: [at('store')], out: at('index') });
   const best = async (box) =>
     (await run('index search', { index: at('index'), image: at('asked/turned.jpg'), box })).results[0][0].id;
-  expect([await best(), await best('0,0,.5,.5'), await best('0,20,20,40')]).toEqual(['red.png', 'green.png', 'blue.png']);
+  expect([await best(), await best('0,0,.5,.5'), await best('0,20,20,40')]).toEqual([
+    'red.png',
+    'green.png',
+    'blue.png',
+  ]);
 });

@@ -41,7 +41,17 @@ function open(path: string, options: SourceOptions): VectorSource {
   }
 
   const count = pool === 'mean' ? imageCount : undefined;
-  return { path: folder, format: 'image-db', dim, dtype, count, hasIds: true, pool, model: modelOf(folder, pool, rule), blocks };
+  return {
+    path: folder,
+    format: 'image-db',
+    dim,
+    dtype,
+    count,
+    hasIds: true,
+    pool,
+    model: modelOf(folder, pool, rule),
+    blocks,
+  };
 }
 
 function modelOf(folder: string, pool: Pool, rule: BoxRule): EmbeddingModel | undefined {
