@@ -1,5 +1,7 @@
 // `boxwood setup`. The launcher has already set up what every command needs.
 import { findCudaDevices } from '../compute/gpu/cuda.ts';
+import { findCudaGpu } from '../compute/onnx/cuda-provider.ts';
+import { ensureCudaModels } from '../setup/cuda-models.js';
 import { ensureCudaAddon } from '../setup/cuda.js';
 import { ensureElectron } from '../setup/electron.js';
 import { cacheFolder } from '../setup/places.js';
@@ -8,7 +10,7 @@ import { ensureWindowBundle } from '../setup/window-bundle.js';
 import type { Terminal } from './terminal.ts';
 
 export async function setUp(
-  parts: { window: boolean; embedding: boolean; cuda: boolean },
+  parts: { window: boolean; embedding: boolean; cuda: boolean; cudaModels: boolean },
   json: boolean,
   terminal: Terminal,
 ): Promise<void> {
@@ -16,7 +18,12 @@ export async function setUp(
     ensureElectron();
     ensureWindowBundle();
   }
-  if (parts.embedding) ensureTransformers();
+  if (parts.embedding || parts.cudaModels) ensureTransformers();
+  if (parts.cudaModels) {
+    ensureCudaModels();
+    const { name, problem } = findCudaGpu() ?? {};
+    terminal.note(`CUDA for models is set up${problem ? `, but cannot run here: ${problem}` : ` for ${name}`}.`);
+  }
   if (parts.cuda) {
     ensureCudaAddon();
     const { names, problem } = await findCudaDevices();

@@ -229,6 +229,8 @@ export interface Operations {
       encoding?: string;
       /** Allow vectors that different models made, if they share one space */
       mixModels?: boolean;
+      /** Where the model runs */
+      device?: 'auto' | 'cpu' | 'gpu';
       /** Go on past bad items, and list them */
       skipBad?: boolean;
       /** Threads to use (default: all cores) */
@@ -288,6 +290,7 @@ export interface Operations {
           id: number;
         };
       };
+      device?: string;
       skipped: {
         item: string;
         code: ErrorCode;
@@ -457,7 +460,7 @@ export interface Operations {
       rule?: 'lxmert' | 'uniter';
       /** Scale each photo until its short or its long side is this long, as in 600,1000 (default: the model's own) */
       inputSize?: string;
-      /** Where to compute */
+      /** Where the model runs */
       device?: 'auto' | 'cpu' | 'gpu';
       /** The compressed variant: smaller, and slower to read */
       compress?: boolean;
@@ -1022,7 +1025,7 @@ export interface Operations {
       }[];
     };
   };
-  /** Make a vector store from captions or photos with an ONNX model; a restart keeps what is done */
+  /** Make a vector store from captions or photos with a model; a restart keeps what is done */
   'vectors embed': {
     input: {
       /** A dataset, a text DB, an annotation file or a folder of photos */
@@ -1045,8 +1048,10 @@ export interface Operations {
       rank?: number;
       /** How many processes share the work (default: from srun or torchrun) */
       world?: number;
-      /** How a model's token states become one vector */
+      /** How a model's token states become one vector (default: mean, or cls for a DINOv2 that is not in ONNX) */
       pooling?: 'cls' | 'mean';
+      /** Where the model runs */
+      device?: 'auto' | 'cpu' | 'gpu';
       /** An annotation table's column of ids */
       idField?: string;
       /** An annotation table's column of texts */
@@ -1061,9 +1066,9 @@ export interface Operations {
       where?: string;
       /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
       top?: string;
-      /** A model on the Hugging Face hub, or its folder; photos need one such as CLIP */
+      /** A model on the Hugging Face hub, or its folder; CLIP finds photos by a text (default: Xenova/all-MiniLM-L6-v2 for texts, facebook/dinov2-small for photos) */
       model?: string;
-      /** For a dataset: what to embed (default: its photos, if the model takes photos) */
+      /** For a dataset: what to embed (default: its texts, or its photos if --model takes photos) */
       of?: 'photos' | 'texts';
     };
     result: {
@@ -1071,6 +1076,8 @@ export interface Operations {
       count: number;
       dim?: number;
       modality: 'image' | 'text';
+      model: string;
+      device?: string;
       dataset?: string;
       blocks: {
         total: number;

@@ -6,6 +6,7 @@ export const metricChoice = z.enum(['ip', 'cosine', 'l2']);
 
 const device = z.enum(['auto', 'cpu', 'gpu']).default('auto');
 export const deviceField = field(device, 'Where to compute', ADVANCED);
+export const modelDeviceField = field(device, 'Where the model runs', ADVANCED);
 export const neighbourDeviceField = field(device, 'Where neighbours are searched', ADVANCED);
 
 export const mixModelsField = flag('Allow vectors that different models made, if they share one space', ADVANCED);

@@ -103,6 +103,10 @@ export function launchCommand({ node, snapshot, bundle, compileCache, addons }, 
       BOXWOOD_ADDONS: JSON.stringify(addons),
       // Unlike a call of `module.enableCompileCache`, the variable also covers the entry point's own imports.
       NODE_COMPILE_CACHE: compileCache,
+      // A worker thread cannot set a variable for native code.
+      ORT_DISABLE_TELEMETRY: '1',
+      // Node's fetch otherwise ignores HTTPS_PROXY, which npm and conda obey.
+      NODE_USE_ENV_PROXY: process.env.NODE_USE_ENV_PROXY ?? '1',
       // sharp decodes on libuv's threads, of which the whole process has 4 unless it is told otherwise at its start.
       UV_THREADPOOL_SIZE: process.env.UV_THREADPOOL_SIZE ?? String(Math.max(4, availableParallelism())),
     },

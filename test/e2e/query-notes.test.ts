@@ -57,7 +57,7 @@ test("a search shows its model's download, and warns for as long as its hits are
   const progress = region('Work under way');
   await field('Text').fill('something blue');
   await button('Search').click();
-  await progress.getByText(`Loading ${MODEL}`).waitFor();
+  await progress.getByText(`Downloading ${MODEL}`).waitFor();
   await review('query-progress');
   download.resolve();
   await progress.waitFor({ state: 'detached' });

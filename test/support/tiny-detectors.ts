@@ -8,7 +8,7 @@ import { encodeSafetensorsHeader } from '../../core/formats/arrays/safetensors.t
 export const TINY_CLASSES = ['cat', 'dog', 'bus'];
 
 /** Tensors by name, as `{ shape, values }`. */
-class TinyWeights extends Map {
+export class TinyWeights extends Map {
   #state;
 
   constructor(seed) {

@@ -10,13 +10,13 @@ import { readHead } from '../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../formats/bytes/why-unknown.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { findModelFile, firstModelFile } from '../models/model-files.ts';
+import { PREPROCESSOR_FILE } from '../models/preprocessor.ts';
 import { ANY, Weights, WEIGHTS_FILES } from '../onnx/weights.ts';
 import type { DetectorSpec } from './detector.ts';
 import type { DetectorRule, DetectorFacts, InputSize } from '../models/detector-facts.ts';
 import { inputSizeOf, readDetrSettings, readFasterRcnnSettings, readPreprocessor } from './settings.ts';
 import { ATTRIBUTE_NAMES_FILE, CLASS_NAMES_FILE, readVocabulary } from './vocabulary.ts';
 
-const PREPROCESSOR_FILE = 'preprocessor_config.json';
 /** The tag of a model's first field, its IR version. */
 const ONNX_START = 0x08;
 const HINT =

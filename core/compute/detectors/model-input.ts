@@ -1,6 +1,7 @@
 // From a photo to a model's input, as each model's own Python does it.
 import type { PhotoSize, Pixels } from '../../formats/photos/pixels.ts';
-import { interpolateLikeTorch, planesOfPixels, resizeLikePillow } from '../../formats/photos/resize.ts';
+import { interpolateLikeTorch, resizeLikePillow } from '../../formats/photos/resize.ts';
+import { filterOf, normalizedPlanes } from '../models/preprocessor.ts';
 import type { Tensor } from '../onnx/session.ts';
 import type { InputSize } from '../models/detector-facts.ts';
 import type { FasterRcnnSettings, Preprocessor } from './settings.ts';
@@ -27,20 +28,14 @@ export function fasterRcnnInputSize({ width, height }: PhotoSize, [shortSide, lo
 }
 
 export function resizedByPreprocessor(pixels: Pixels, settings: Preprocessor, inputSize?: InputSize): Pixels {
-  const { size, do_resize, resample } = settings;
+  const { size, do_resize } = settings;
   const fixed = do_resize && typeof size === 'object' && 'width' in size ? size : pixels;
   const target = inputSize ? detrInputSize(pixels, inputSize) : fixed;
-  return resizeLikePillow(pixels, target, resample === 2 ? 'bilinear' : 'bicubic');
+  return resizeLikePillow(pixels, target, filterOf(settings));
 }
 
 export function normalizedInput(pixels: Pixels, settings: Preprocessor): ModelInput {
-  const { fround } = Math;
-  const data = planesOfPixels(pixels, (level, channel) => {
-    const value = settings.do_rescale ? fround(level * settings.rescale_factor) : level;
-    if (!settings.do_normalize) return value;
-    return fround(value - fround(settings.image_mean[channel])) / fround(settings.image_std[channel]);
-  });
-  return inputOf(data, pixels);
+  return inputOf(normalizedPlanes(pixels, settings), pixels);
 }
 
 export function fasterRcnnInput(

@@ -2,6 +2,7 @@
 import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
 import type { PhotoSize, Pixels } from '../../formats/photos/pixels.ts';
+import { isGpuFailure } from '../gpu/choice.ts';
 import { openSession, type Port, type SessionSettings, type Tensor, type TensorData } from '../onnx/session.ts';
 import { arrayOfBoxes, boxAt, pickIds, pickRows, pickScores, rowsByScore, scaleBox, UNIT_SIZE } from './boxes.ts';
 import { MOST_BOXES, type Detection, type Detector, type DetectorSpec } from './detector.ts';
@@ -17,7 +18,9 @@ const LARGEST_SHARE = 1.5;
 
 export async function openOnnxDetector({ facts, files }: DetectorSpec, settings: SessionSettings): Promise<Detector> {
   const fault = (reason: string, cause?: unknown): BoxwoodError =>
-    new BoxwoodError('unsupported-format', reason, { path: files.weights }, { hint: HINT, cause });
+    isGpuFailure(cause)
+      ? cause
+      : new BoxwoodError('unsupported-format', reason, { path: files.weights }, { hint: HINT, cause });
   const session = await openSession(files.weights, settings).catch((cause: Error) => {
     throw fault(`it cannot be loaded as an ONNX model: ${cause.message}`, cause);
   });

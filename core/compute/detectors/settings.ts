@@ -5,6 +5,7 @@ import { readPlainJsonFile } from '../../formats/json/json-file.ts';
 import { MAX_SETTINGS_BYTES, parseSettings, parseYaml } from '../../formats/json/settings.ts';
 import { readUnicodeFile } from '../../formats/text/text-input.ts';
 import type { InputSize } from '../models/detector-facts.ts';
+import { levelsSchema } from '../models/preprocessor.ts';
 
 /** DETR's attention grows with the square of the area, and needs gigabytes at this size. */
 export const LONGEST_INPUT_SIDE = 4096;
@@ -15,8 +16,7 @@ const MOST_PROPOSALS = 2000;
 const count = z.int().min(1);
 const side = z.int().min(SHORTEST_INPUT_SIDE).max(LONGEST_INPUT_SIDE);
 const share = z.number().min(0).max(1);
-const perChannel = z.array(z.number()).length(3);
-const spreads = z.array(z.number().positive()).length(3);
+const { image_mean: perChannel, image_std: spreads } = levelsSchema.shape;
 const deltaWeights = z.array(z.number().positive()).length(4);
 const relu = z.literal('relu', 'only relu is supported').optional();
 /** Some of timm's other ResNets have the same tensors, and differ only in how they pool. */
@@ -46,7 +46,7 @@ const detrSchema = z.object({
   id2label: z.record(z.string(), z.string()).nullish(),
 });
 
-const preprocessorSchema = z.object({
+const preprocessorSchema = levelsSchema.extend({
   do_resize: z.boolean().default(true),
   size: z
     .union(
@@ -55,13 +55,7 @@ const preprocessorSchema = z.object({
     )
     .optional(),
   max_size: side.nullish(),
-  resample: z.literal([2, 3], 'only bilinear and bicubic resizing are supported').default(2),
-  do_rescale: z.boolean().default(true),
-  rescale_factor: z
-    .number()
-    .positive()
-    .default(1 / 255),
-  do_normalize: z.boolean().default(true),
+  resample: levelsSchema.shape.resample.default(2),
   image_mean: perChannel.default([0.485, 0.456, 0.406]),
   image_std: spreads.default([0.229, 0.224, 0.225]),
 });

@@ -9,6 +9,8 @@ export interface Adapter {
   /** It computes on the CPU, far more slowly than the CPU backend. */
   software: boolean;
   dawn: GPU;
+  /** The file of its Vulkan driver, if the system does not list that. */
+  driver?: string;
 }
 
 /** Dawn's objects must not outlive the instance that made them, so none is ever collected. */
@@ -37,7 +39,7 @@ async function carriedAdapter(): Promise<Adapter | undefined> {
   return withSwiftShader(askDawn);
 }
 
-async function askDawn(): Promise<Adapter | undefined> {
+async function askDawn(driver?: string): Promise<Adapter | undefined> {
   // Dawn's binary does not load on an old C library, which leaves that machine without an adapter.
   const dawn = (await import('webgpu').catch(() => undefined))?.create([]);
   if (!dawn) return undefined;
@@ -45,7 +47,8 @@ async function askDawn(): Promise<Adapter | undefined> {
   const info = (await requestAdapter(dawn))?.info;
   if (!info) return undefined;
   const name = info.architecture === 'swiftshader' ? 'SwiftShader' : readableName(info);
-  return { name, software: info.isFallbackAdapter || SOFTWARE_NAMES.test(`${name} ${info.description}`), dawn };
+  const software = info.isFallbackAdapter || SOFTWARE_NAMES.test(`${name} ${info.description}`);
+  return { name, software, dawn, driver };
 }
 
 /** Dawn gives `nvidia-geforce-rtx-4090`. */

@@ -47,6 +47,10 @@ export async function findGpuBackend(accepts: 'hardware' | 'any'): Promise<GpuBa
 export async function requireGpuBackend(): Promise<GpuBackend> {
   const backend = await findGpuBackend('any');
   if (backend) return backend;
+  throw noGpuFound();
+}
+
+export function noGpuFound(): BoxwoodError {
   const hint = 'Use --device cpu, or run "boxwood doctor" to see what is missing.';
-  throw new BoxwoodError('unavailable', 'no GPU was found, and no software adapter', {}, { hint });
+  return new BoxwoodError('unavailable', 'no GPU was found, and no software adapter', {}, { hint });
 }

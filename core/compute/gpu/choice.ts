@@ -32,7 +32,7 @@ export function warnOnce(work: CallOptions, message: string): void {
 }
 
 /** Gives the name of the backend that is about to work. */
-export function announce({ device, software }: GpuBackend, work: CallOptions): string {
+export function announce({ device, software }: Pick<GpuBackend, 'device' | 'software'>, work: CallOptions): string {
   if (software) warnOnce(work, `${device} emulates a GPU, and is far slower than --device cpu`);
   return device;
 }

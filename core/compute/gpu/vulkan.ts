@@ -1,12 +1,11 @@
 // On Linux, Dawn needs a Vulkan loader and a driver. Electron and Chromium carry a loader, and SwiftShader as a driver.
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
 import { join } from 'node:path';
 import { installedElectronFolder } from '../../setup/electron.js';
+import { preloadLibrary } from './shared-library.ts';
 
 const LOADER = 'libvulkan.so.1';
 const SWIFTSHADER = 'vk_swiftshader_icd.json';
-const RTLD_NODELETE = 0x1000;
 const DEVICE_FILES = ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'];
 const BROWSER_FOLDERS = [
   '/usr/lib/chromium',
@@ -35,22 +34,19 @@ export function hasGpuDeviceFile(): boolean {
 
 /** Dawn opens the loader by its bare name, so loading ours first makes Dawn use it. */
 export function loadVulkanLoader(): boolean {
-  return [LOADER, ...carriedFiles(LOADER)].some((library) => {
-    try {
-      process.dlopen({ exports: {} }, library, constants.dlopen.RTLD_NOW | RTLD_NODELETE);
-      return true;
-    } catch (error) {
-      // Node loads the library, and only then finds that it is no addon.
-      return (error as Error).message.includes('self-register');
-    }
-  });
+  return [LOADER, ...carriedFiles(LOADER)].some((library) => !preloadLibrary(library));
+}
+
+/** Makes it the only driver. Native code sees this only if the main thread calls it. */
+export function useDriver(driver: string): void {
+  process.env.VK_ICD_FILENAMES = driver;
 }
 
 /** Calls `request` with each SwiftShader on this machine as the only driver, until it gives something. */
-export async function withSwiftShader<T>(request: () => Promise<T | undefined>): Promise<T | undefined> {
+export async function withSwiftShader<T>(request: (driver: string) => Promise<T | undefined>): Promise<T | undefined> {
   for (const driver of carriedFiles(SWIFTSHADER)) {
-    process.env.VK_ICD_FILENAMES = driver;
-    const found = await request().finally(() => delete process.env.VK_ICD_FILENAMES);
+    useDriver(driver);
+    const found = await request(driver).finally(() => delete process.env.VK_ICD_FILENAMES);
     if (found) return found;
   }
   return undefined;

@@ -1,118 +1,110 @@
-// Texts and photos to unit vectors, with an ONNX model.
+// Texts and photos to unit vectors.
 import { readFileSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
-import { threadCount } from '../../base/threads/pool.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import type { SessionSettings } from '../onnx/session.ts';
+import { WEIGHTS_FILES } from '../onnx/weights.ts';
 import { unitRows } from '../vectors/maths.ts';
-import type { EmbeddingModel } from './model.ts';
-import { TextTokens } from './text-tokens.ts';
-import { loadTransformers, type LoadOptions, type ModelClass, type Tensor, type Tensors } from './transformers.ts';
+import { openExported, TOWERS } from './exported-network.ts';
+import { requireModelFile } from './model-files.ts';
+import { MODEL_HINT, type EmbeddingModel } from './model.ts';
+import type { Modality, Network } from './network.ts';
+import type { ModelConfig, Tensor } from './transformers.ts';
 
-export type Modality = 'text' | 'image';
+export type { Modality };
 
-/** Models with one tower for each modality. Any other is loaded whole. */
-const TOWERS: Record<string, Record<Modality, ModelClass> | undefined> = {
-  clip: { text: 'CLIPTextModelWithProjection', image: 'CLIPVisionModelWithProjection' },
-  siglip: { text: 'SiglipTextModel', image: 'SiglipVisionModel' },
-};
-const POOLED_OUTPUTS = ['text_embeds', 'image_embeds', 'sentence_embedding'];
-const MODEL_HINT =
-  'It must be a folder or a hub model with ONNX weights, such as Xenova/all-MiniLM-L6-v2 for texts, or Xenova/clip-vit-base-patch32 for texts and photos.';
+const DINOV2 = /^dinov2(_with_registers)?$/;
 
-export interface Embedder {
-  /** Absent for photos. */
-  tokens?: Pick<TextTokens, 'limit' | 'cutCount'>;
+export interface Embedder extends Pick<Network, 'tokens' | 'close'> {
   /** A text as it is, or a photo's file or bytes decoded. A failure is this item's alone. */
   prepare(item: string | Uint8Array): Promise<unknown>;
   /** A unit vector for each prepared item, end to end. */
   embed(prepared: unknown[]): Promise<Float32Array>;
-  close(): Promise<unknown>;
 }
 
-/** Whether the model takes photos. One that cannot be loaded says why when it is opened. */
-export async function takesPhotos(name: string): Promise<boolean> {
-  const config = await loadTransformers()
-    .AutoConfig.from_pretrained(name, {})
-    .catch(() => ({ model_type: '' }));
+async function configOf(name: string, context: Context): Promise<ModelConfig> {
+  return Object(readPlainJsonFile(await requireModelFile(name, ['config.json'], context, MODEL_HINT))) as ModelConfig;
+}
+
+export async function takesPhotos(name: string, context: Context): Promise<boolean> {
+  const config = await configOf(name, context);
   return Object.hasOwn(TOWERS, config.model_type ?? '') || ['image_size', 'num_channels'].some((key) => key in config);
 }
 
-export async function openEmbedder(
-  model: EmbeddingModel,
+export async function requireTakesTexts(name: string, context: Context): Promise<void> {
+  if (!DINOV2.test((await configOf(name, context)).model_type ?? '')) return;
+  const hint = 'To compare photos with texts, embed them with a model such as Xenova/clip-vit-base-patch32.';
+  throw new BoxwoodError('usage', `The model ${name} takes only photos, and no texts`, {}, { hint });
+}
+
+/** The weights of a DINOv2 that was not exported to ONNX. Undefined for any other model. */
+async function dinov2Weights(name: string, context: Context): Promise<string | undefined> {
+  if (!DINOV2.test((await configOf(name, context)).model_type ?? '')) return undefined;
+  const file = await requireModelFile(name, ['onnx/model.onnx', ...WEIGHTS_FILES], context);
+  return file.endsWith('.onnx') ? undefined : file;
+}
+
+/** Where none is asked for. DINOv2 was trained on its class token. */
+export async function usualPooling(
+  name: string,
   modality: Modality,
-  threads: number | undefined,
+  context: Context,
+): Promise<EmbeddingModel['pooling']> {
+  return modality === 'image' && (await dinov2Weights(name, context)) ? 'cls' : 'mean';
+}
+
+async function openNetwork(
+  name: string,
+  modality: Modality,
+  settings: SessionSettings,
+  context: Context,
+): Promise<Network> {
+  if (modality === 'text') await requireTakesTexts(name, context);
+  const weights = await dinov2Weights(name, context);
+  if (!weights) return openExported(name, modality, settings, context);
+  return (await import('./dinov2.ts')).openDinov2(name, weights, settings, context);
+}
+
+export async function openEmbedder(
+  { name, pooling }: Pick<EmbeddingModel, 'name' | 'pooling'>,
+  modality: Modality,
+  settings: SessionSettings,
   context: Context,
 ): Promise<Embedder> {
-  const { name, pooling } = model;
-  const library = loadTransformers();
-  const failure = (doing: string, cause: unknown): BoxwoodError =>
-    new BoxwoodError(
-      'unavailable',
-      `The model ${name} cannot ${doing}: ${(cause as Error).message}`,
-      {},
-      { hint: MODEL_HINT, cause },
-    );
-  const options: LoadOptions = {
-    progress_callback({ status, loaded = 0, total }) {
-      if (status === 'progress') context.progress({ stage: `Loading ${name}`, done: loaded, total, unit: 'bytes' });
-    },
+  const failure = (doing: string, cause: unknown): unknown => {
+    if (cause instanceof BoxwoodError) return cause;
+    const reason = `The model ${name} cannot ${doing}: ${(cause as Error).message}`;
+    return new BoxwoodError('unavailable', reason, {}, { hint: MODEL_HINT, cause });
   };
-
-  async function readPhoto(photo: string | Uint8Array): Promise<unknown> {
-    const path = typeof photo === 'string' ? photo : undefined;
-    try {
-      const bytes = typeof photo === 'string' ? readFileSync(photo) : new Uint8Array(photo);
-      return await library.RawImage.fromBlob(new Blob([bytes]));
-    } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).syscall) throw toBoxwoodError(cause, { path });
-      throw new BoxwoodError(
-        'corrupt',
-        `the photo cannot be decoded: ${(cause as Error).message}`,
-        { path },
-        { cause },
-      );
-    }
-  }
-
-  try {
-    const config = await library.AutoConfig.from_pretrained(name, options);
-    const type = config.model_type ?? '';
-    const tokens =
-      modality === 'text'
-        ? new TextTokens(await library.AutoTokenizer.from_pretrained(name, options), config)
-        : undefined;
-    const encode = tokens
-      ? (texts: unknown[]): Tensors => tokens.encode(texts as string[])
-      : await library.AutoImageProcessor.from_pretrained(name, options);
-    const session = {
-      ...options,
-      dtype: 'fp32',
-      session_options: { intraOpNumThreads: threadCount(threads) },
-    } as const;
-    const run = await library[TOWERS[type]?.[modality] ?? 'AutoModel'].from_pretrained(name, session);
-    return {
-      tokens,
-      prepare: (item) => (modality === 'image' ? readPhoto(item) : Promise.resolve(item)),
-      async embed(prepared) {
-        try {
-          const inputs = await encode(prepared);
-          const outputs = await run(inputs);
-          const pooled = [...POOLED_OUTPUTS, ...(type === 'siglip' ? ['pooler_output'] : [])]
-            .map((key) => outputs[key])
-            .find(Boolean);
-          const vectors = pooled
-            ? Float32Array.from(pooled.data as Float32Array)
-            : pool(outputs.last_hidden_state, inputs.attention_mask, pooling);
-          return unitRows(vectors, vectors.length / prepared.length);
-        } catch (cause) {
-          throw failure(`embed these ${modality}s`, cause);
-        }
-      },
-      close: () => run.dispose(),
-    };
-  } catch (cause) {
+  const network = await openNetwork(name, modality, settings, context).catch((cause: unknown) => {
+    context.signal.throwIfAborted();
     throw failure(`be loaded for ${modality}s`, cause);
-  }
+  });
+  return {
+    tokens: network.tokens,
+    async prepare(item) {
+      if (modality === 'text') return network.prepare(item);
+      const path = typeof item === 'string' ? item : undefined;
+      const bytes = typeof item === 'string' ? at({ path }, () => readFileSync(item)) : item;
+      return network.prepare(bytes).catch((cause: unknown) => {
+        const { code, reason } = toBoxwoodError(cause);
+        if (code === 'corrupt' || code === 'limit-exceeded') throw toBoxwoodError(cause, { path });
+        // Programs know a photo that was skipped by this code.
+        throw new BoxwoodError('corrupt', `the photo cannot be decoded: ${reason}`, { path }, { cause });
+      });
+    },
+    async embed(prepared) {
+      try {
+        const { vectors, states, mask } = await network.run(prepared);
+        const values = vectors ? Float32Array.from(vectors.data as Float32Array) : pool(states, mask, pooling);
+        return unitRows(values, values.length / prepared.length);
+      } catch (cause) {
+        throw failure(`embed these ${modality}s`, cause);
+      }
+    },
+    close: () => network.close(),
+  };
 }
 
 /** The sum over each item's tokens, without padding, points the same way as their mean. */

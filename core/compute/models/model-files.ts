@@ -36,6 +36,18 @@ export async function firstModelFile(name: string, files: string[], context: Con
   throw new BoxwoodError('not-found', reason, {}, { hint: 'A private or gated model needs HF_TOKEN.' });
 }
 
+/** Like `firstModelFile`, where one of them must be there. */
+export async function requireModelFile(
+  name: string,
+  files: string[],
+  context: Context,
+  hint?: string,
+): Promise<string> {
+  const path = await firstModelFile(name, files, context);
+  if (path) return path;
+  throw new BoxwoodError('unavailable', `The model ${name} has no ${files.join(' or ')}`, {}, { hint });
+}
+
 /** Like `firstModelFile`, without the network. */
 export function findModelFile(name: string, files: string[]): string | undefined {
   const folders = isFolder(name) ? [name] : isModelName(name) ? cachesOf(name) : [];
@@ -72,7 +84,8 @@ async function fetchFile(name: string, file: string, path: string, context: Cont
     // A node without a network goes by what the hub said before.
     const notes = [absence, ...inHuggingFaceCache(repositoryOf(name), '.no_exist').map((folder) => join(folder, file))];
     if (notes.some(existsSync)) return 'absent';
-    if (error instanceof BoxwoodError || (error as NodeJS.ErrnoException).syscall) throw toBoxwoodError(error, { path });
+    if (error instanceof BoxwoodError || (error as NodeJS.ErrnoException).syscall)
+      throw toBoxwoodError(error, { path });
     const { message } = ((error as Error).cause ?? error) as Error;
     const reason = `${name} could not be downloaded from ${url}: ${message}`;
     throw new BoxwoodError('unavailable', reason, {}, { hint: OFFLINE_HINT, cause: error });

@@ -2,12 +2,15 @@ import { join } from 'node:path';
 import { cacheFolder } from '../../setup/places.js';
 import type { DetectorFacts } from './detector-facts.ts';
 
+export const DEFAULT_MODELS = { text: 'Xenova/all-MiniLM-L6-v2', image: 'facebook/dinov2-small' };
+export const MODEL_HINT = `It must be a DINOv2, such as ${DEFAULT_MODELS.image} for photos, or have ONNX weights, such as ${DEFAULT_MODELS.text} for texts, or Xenova/clip-vit-base-patch32 for both.`;
+
 /** The model that made some vectors, and so must make their queries. */
 export interface EmbeddingModel {
   /** On the Hugging Face hub, or a folder. */
   name: string;
   pooling: 'mean' | 'cls';
-  /** A fingerprint for each ONNX file, by which the model is known under another name. */
+  /** A fingerprint for each file of weights, by which the model is known under another name. */
   weights?: Record<string, string>;
   /** Set where the model is a detector. */
   regions?: RegionOrigin;

@@ -1,13 +1,9 @@
 // Runs a graph with onnxruntime. A run blocks its thread.
 import type { BuiltGraph } from './graph.ts';
+import { loadOnProvider, type LoadedModel, type SessionSettings } from './providers.ts';
 import { runtimePackage } from './runtime-package.ts';
 
-export type Provider = 'cpu' | 'webgpu' | 'coreml' | 'cuda';
-
-export interface SessionSettings {
-  provider: Provider;
-  threads: number;
-}
+export type { Provider, SessionSettings } from './providers.ts';
 
 export interface Tensor<Data = Float32Array> {
   data: Data;
@@ -30,41 +26,35 @@ export interface Session {
   close(): Promise<void>;
 }
 
-/** The part of onnxruntime-node that is used. */
-interface Runtime {
-  Tensor: new (data: TensorData, dims: readonly number[]) => unknown;
-  InferenceSession: {
-    create(
-      model: Uint8Array | string,
-      options: object,
-    ): Promise<{
-      inputMetadata: Port[];
-      outputMetadata: Port[];
-      run(inputs: object): Promise<unknown>;
-      release(): Promise<void>;
-    }>;
-  };
+interface NativeSession extends LoadedModel<object, unknown> {
+  inputMetadata: Port[];
+  outputMetadata: Port[];
 }
 
-const ONLY_FATAL_LOGS = 4;
+/** The part of onnxruntime-node that is used. */
+interface Runtime {
+  env: { logLevel: string };
+  Tensor: new (data: TensorData, dims: readonly number[]) => unknown;
+  InferenceSession: { create(model: Uint8Array | string, options: object): Promise<NativeSession> };
+}
 
 /** Of a built graph, or of an ONNX file. */
 export async function openSession(graph: BuiltGraph | string, settings: SessionSettings): Promise<Session> {
-  const { InferenceSession, Tensor } = runtimePackage<Runtime>('onnxruntime-node');
+  const { env, InferenceSession, Tensor } = runtimePackage<Runtime>('onnxruntime-node');
+  env.logLevel = 'fatal';
   const { model, ...weights } = typeof graph === 'string' ? { model: graph } : graph;
-  const session = await InferenceSession.create(model, {
-    ...weights,
-    executionProviders: [settings.provider],
-    intraOpNumThreads: settings.threads,
-    logSeverityLevel: ONLY_FATAL_LOGS,
-  });
+  let native!: NativeSession;
+  const session = await loadOnProvider(
+    settings,
+    async (options) => (native = await InferenceSession.create(model, { ...weights, ...options })),
+  );
   return {
-    inputs: session.inputMetadata,
-    outputs: session.outputMetadata,
+    inputs: native.inputMetadata,
+    outputs: native.outputMetadata,
     run<Data>(inputs: Record<string, Tensor<TensorData>>): Promise<Record<string, Tensor<Data>>> {
       const tensors = Object.entries(inputs).map(([name, { data, dims }]) => [name, new Tensor(data, dims)]);
-      return session.run(Object.fromEntries(tensors)) as Promise<Record<string, Tensor<Data>>>;
+      return session.run(Object.fromEntries(tensors) as object) as Promise<Record<string, Tensor<Data>>>;
     },
-    close: () => session.release(),
+    close: () => session.close(),
   };
 }

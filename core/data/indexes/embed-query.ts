@@ -1,9 +1,9 @@
 // A typed text or a photo as a query.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { openEmbedder, type Embedder, type Modality } from '../../compute/models/embedder.ts';
-import type { EmbeddingModel } from '../../compute/models/model.ts';
-import { weightsOf, type Origin } from '../vectors/same-model.ts';
+import { threadCount } from '../../base/threads/pool.ts';
+import { openEmbedder, usualPooling, type Embedder, type Modality } from '../../compute/models/embedder.ts';
+import { weightsOf, type NamedModel, type Origin } from '../vectors/same-model.ts';
 import { checkModel, knownModel } from './models.ts';
 
 export interface Query {
@@ -26,11 +26,15 @@ export async function embedQuery(
   index: Origin & { dim: number },
   context: Context,
 ): Promise<Float32Array> {
-  const model = modelFor(query, index);
+  const { pooling, ...found } = modelFor(query, index);
   if (query.text?.trim() === '') throw new BoxwoodError('usage', '--text is empty');
-  const [modality, key] = [query.text === undefined ? 'image' : 'text', JSON.stringify(model)] as const;
+  const modality = query.text === undefined ? 'image' : 'text';
+  const model = { ...found, pooling: pooling ?? (await usualPooling(found.name, modality, context)) };
+  const key = JSON.stringify(model);
+  // One query is embedded before a GPU has started.
+  const settings = { provider: 'cpu', threads: threadCount(query.threads) } as const;
   const known = latest[modality];
-  const embedder = known?.key === key ? known.embedder : await openEmbedder(model, modality, query.threads, context);
+  const embedder = known?.key === key ? known.embedder : await openEmbedder(model, modality, settings, context);
   // A model from the hub may have been downloaded only now.
   if (embedder !== known?.embedder) modelFor(query, index);
   // The model that this replaces is not closed, since a query may still use it. The garbage collector frees it.
@@ -43,7 +47,7 @@ export async function embedQuery(
   );
 }
 
-function modelFor({ model: given, mixModels }: Query, index: Origin): EmbeddingModel {
+function modelFor({ model: given, mixModels }: Query, index: Origin): NamedModel {
   const name = given ?? index.model?.name;
   if (name === undefined) {
     throw new BoxwoodError('usage', 'This index does not record the model that made its vectors; name it with --model');
@@ -51,6 +55,6 @@ function modelFor({ model: given, mixModels }: Query, index: Origin): EmbeddingM
   const known = knownModel(index);
   // Loaded by name only, so that the weights found now can be compared with the recorded ones.
   const isSame = checkModel(known, { name }, { path: index.path }, mixModels);
-  const pooling = known && (isSame || name === known.name) ? known.pooling : 'mean';
+  const pooling = known && (isSame || name === known.name) ? known.pooling : undefined;
   return { name, pooling, weights: weightsOf(name) };
 }

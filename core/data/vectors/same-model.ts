@@ -1,15 +1,16 @@
 // Vectors of two models can be compared without any error, and the scores mean nothing. So models are told apart here.
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { describeDetector, identityOf } from '../../compute/models/detector-facts.ts';
-import { isFile } from '../../base/files.ts';
-import { downloadedModelsFolder, type EmbeddingModel } from '../../compute/models/model.ts';
+import { findModelFile } from '../../compute/models/model-files.ts';
+import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { WEIGHTS_FILES } from '../../compute/onnx/weights.ts';
 import { fingerprintOf } from '../../storage/fingerprint.ts';
 import type { VectorSource } from './sources/source.ts';
 
 const TOWER_FILES = ['text_model.onnx', 'vision_model.onnx'];
-const WEIGHT_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
+const ONNX_FILES = ['model.onnx', ...TOWER_FILES].flatMap((name) => [name, `${name}_data`]);
 const BYTES_READ = 1 << 20;
 const ONE_MODEL_HINT = 'Vectors of different models cannot be compared. Embed everything with one model.';
 const MIXING_HINT =
@@ -22,16 +23,20 @@ export type Origin = Pick<VectorSource, 'path' | 'model' | 'partialModel'>;
 
 /** A fingerprint of each file of weights that this machine has now. Of a hub model, that may be one tower, or none. */
 export function weightsOf(name: string): Record<string, string> {
-  const folder = join(isAbsolute(name) ? name : join(downloadedModelsFolder(), name), 'onnx');
-  const files = WEIGHT_FILES.filter((file) => isFile(join(folder, file)));
-  return Object.fromEntries(files.map((file) => [file, fingerprintOf(join(folder, file), BYTES_READ) ?? '']));
+  const printsOf = (folder: string, files: string[]): string[][] =>
+    files.flatMap((file) => {
+      const path = findModelFile(name, [folder + file]);
+      return path ? [[file, fingerprintOf(path, BYTES_READ) ?? '']] : [];
+    });
+  const exported = printsOf('onnx/', ONNX_FILES);
+  return Object.fromEntries(exported.length > 0 ? exported : printsOf('', WEIGHTS_FILES)) as Record<string, string>;
 }
 
 /** How `found` differs, or undefined. Weights decide where both are known, and otherwise names do. */
 export function differenceOf(expected: NamedModel, found: NamedModel): string | undefined {
   if (expected.regions ?? found.regions) return detectorDifferenceOf(expected, found);
   const [ours, theirs] = [expected, found].map(({ name, weights }) => weights ?? weightsOf(name));
-  const common = WEIGHT_FILES.filter((file) => ours[file] && theirs[file]);
+  const common = Object.keys(ours).filter((file) => theirs[file]);
   const isSame = common.length > 0 ? common.every((file) => ours[file] === theirs[file]) : haveOneName(expected, found);
   if (!isSame) {
     return expected.name === found.name

@@ -20,6 +20,13 @@ export interface Pixels extends PhotoSize {
   rgb: Uint8Array;
 }
 
+export interface Decoding {
+  /** Converts to sRGB by the photo's colour profile. */
+  appliesProfile?: boolean;
+  /** Shows white through what is transparent. */
+  onWhite?: boolean;
+}
+
 /** Throws for whatever can be told without decoding. */
 export function requireSoundPhoto(file: Uint8Array): void {
   const bytes = asBuffer(file);
@@ -42,15 +49,22 @@ export function requireSoundPhoto(file: Uint8Array): void {
  * The first frame, turned upright by its EXIF tag. Alpha is dropped and colour profiles are ignored, which gives the
  * values that Pillow and OpenCV give, and so those that models were trained on.
  */
-export async function decodePixels(file: Uint8Array): Promise<Pixels> {
+export async function decodePixels(file: Uint8Array, { appliesProfile, onWhite }: Decoding = {}): Promise<Pixels> {
   requireSoundPhoto(file);
   try {
-    const options = { failOn: 'error', limitInputPixels: MAX_PIXELS, ignoreIcc: true, autoOrient: true } as const;
-    const image = sharp(asBuffer(file), options).removeAlpha();
-    const isInk = (await image.metadata()).space === 'cmyk';
+    const options = { failOn: 'error', limitInputPixels: MAX_PIXELS, autoOrient: true } as const;
+    const image = sharp(asBuffer(file), { ...options, ignoreIcc: !appliesProfile });
+    const { space, hasAlpha } = await image.metadata();
+    const isInk = !appliesProfile && space === 'cmyk';
+    const isBlended = onWhite && hasAlpha && !isInk;
+    if (!isBlended) image.removeAlpha();
     if (isInk) image.pipelineColourspace('cmyk').toColourspace('cmyk');
     const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
-    return { width: info.width, height: info.height, rgb: isInk ? rgbOfInk(data) : data };
+    return {
+      width: info.width,
+      height: info.height,
+      rgb: isInk ? rgbOfInk(data) : isBlended ? rgbOnWhite(data) : data,
+    };
   } catch (cause) {
     // libvips keeps one error text for all threads, so its text may be another photo's.
     throw new BoxwoodError('corrupt', 'the photo is damaged, and cannot be decoded', {}, { cause });
@@ -63,6 +77,16 @@ function rgbOfInk(cmyk: Uint8Array): Uint8Array {
   for (let from = 0, to = 0; from < cmyk.length; from += 4) {
     const light = 255 - cmyk[from + 3];
     for (let ink = from; ink < from + 3; ink++) rgb[to++] = light - Math.round((cmyk[ink] * light) / 255);
+  }
+  return rgb;
+}
+
+/** Rounded as Pillow does. sharp's `flatten` truncates. */
+function rgbOnWhite(rgba: Uint8Array): Uint8Array {
+  const rgb = new Uint8Array((rgba.length / 4) * 3);
+  for (let from = 0, to = 0; from < rgba.length; from += 4) {
+    const alpha = rgba[from + 3];
+    for (let level = from; level < from + 3; level++) rgb[to++] = 255 - Math.round(((255 - rgba[level]) * alpha) / 255);
   }
   return rgb;
 }

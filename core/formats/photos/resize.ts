@@ -21,7 +21,8 @@ interface Taps {
   weights: Int32Array;
 }
 
-function tapsOf(from: number, to: number, filter: Filter): Taps[] {
+/** For each output pixel, the shares of the source pixels from `first` on. */
+export function pillowShares(from: number, to: number, filter: Filter): { first: number; shares: number[] }[] {
   const ratio = from / to;
   const stretch = Math.max(ratio, 1);
   const { support, weigh } = FILTERS[filter];
@@ -31,7 +32,13 @@ function tapsOf(from: number, to: number, filter: Filter): Taps[] {
     const length = Math.min(from, Math.trunc(centre + support * stretch + 0.5)) - first;
     const raw = Array.from({ length }, (_, tap) => weigh(Math.abs((first + tap - centre + 0.5) * (1 / stretch))));
     const sum = raw.reduce((total, weight) => total + weight, 0);
-    const fixed = raw.map((weight) => (weight / sum) * (1 << FRACTION_BITS));
+    return { first, shares: raw.map((weight) => weight / sum) };
+  });
+}
+
+function tapsOf(from: number, to: number, filter: Filter): Taps[] {
+  return pillowShares(from, to, filter).map(({ first, shares }) => {
+    const fixed = shares.map((share) => share * (1 << FRACTION_BITS));
     return { first, weights: Int32Array.from(fixed, (weight) => weight + (weight < 0 ? -0.5 : 0.5)) };
   });
 }
@@ -78,6 +85,19 @@ function resizeColumns({ width, rgb }: Pixels, taps: Taps[]): Pixels {
     for (let index = 0; index < length; index++) resized[row * length + index] = sums[index] >> FRACTION_BITS;
   });
   return { width, height: taps.length, rgb: new Uint8Array(resized.buffer) };
+}
+
+export function cropPixels(
+  pixels: Pixels,
+  corner: { left: number; top: number },
+  { width, height }: PhotoSize,
+): Pixels {
+  const rgb = new Uint8Array(width * height * 3);
+  for (let row = 0; row < height; row++) {
+    const start = ((corner.top + row) * pixels.width + corner.left) * 3;
+    rgb.set(pixels.rgb.subarray(start, start + width * 3), row * width * 3);
+  }
+  return { width, height, rgb };
 }
 
 /** A plane of floats for each of red, green and blue. `valueOf` maps a level to what the model takes. */

@@ -12,7 +12,7 @@ import { common, field, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
 import { variantFields } from '../variant-fields.ts';
-import { idsField, layoutFields, mixModelsField, nameField } from '../vector-fields.ts';
+import { idsField, layoutFields, mixModelsField, modelDeviceField, nameField } from '../vector-fields.ts';
 
 function idsAreField(whose: string): z.ZodOptional<z.ZodEnum<{ [Way in (typeof ID_WAYS)[number]]: Way }>> {
   return field(z.enum(ID_WAYS).optional(), `What ${whose} stand for (default: the one way that fits)`, {
@@ -117,6 +117,7 @@ const score = defineOperation({
     idColumn: layoutFields.idColumn,
     encoding: common.encoding,
     mixModels: mixModelsField,
+    device: modelDeviceField,
     skipBad: common.skipBad,
     threads: common.threads,
   }),
@@ -131,13 +132,14 @@ const score = defineOperation({
     const { scoreDataset } = await import('../../tools/attachments/score.ts');
     return scoreDataset({ ...input, text: side('text'), image: side('image') }, context);
   },
-  present({ count, total, averaged, scores: { min, median, max }, textVectors, imageVectors }, { model }) {
+  present({ count, total, averaged, scores: { min, median, max }, textVectors, imageVectors, device }, { model }) {
     const side = (one: ScoredSide): string | undefined => one.path && `${one.path}\n${formatIdMatch(one)}`;
     return formatFacts([
       ['Scored', `${formatCount(count)} of ${counted(total, 'sample')}`],
       ['Cosine', `${min.toFixed(4)} to ${max.toFixed(4)}, median ${median.toFixed(4)}`],
       ['Mean of pairs', averaged > 0 ? `${counted(averaged, 'sample')} with several texts or photos` : undefined],
       ['Model', model],
+      ['Device', device],
       ['Text vectors', side(textVectors)],
       ['Image vectors', side(imageVectors)],
     ]);

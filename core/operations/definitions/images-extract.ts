@@ -11,7 +11,7 @@ import { datasetAmong } from '../dataset-vector-fields.ts';
 import { ADVANCED, buildFields, field, flag, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { prefixField, variantFields } from '../variant-fields.ts';
-import { deviceField } from '../vector-fields.ts';
+import { modelDeviceField } from '../vector-fields.ts';
 
 const SHORTEST_SIDE = 32;
 const LONGEST_SIDE = 4096;
@@ -66,7 +66,7 @@ export const extract = defineOperation({
         advanced: true,
       },
     ),
-    device: deviceField,
+    device: modelDeviceField,
     compress: variantFields(true).compress,
     prefix: prefixField,
     blockSize: field(positiveInteger.max(1024).optional(), 'Photos that are saved at once', {

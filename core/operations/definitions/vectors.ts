@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { formatPassedOver } from '../../base/passed-over.ts';
 import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
+import { DEFAULT_MODELS } from '../../compute/models/model.ts';
 import type { Embedded } from '../../tools/embedding/embed.ts';
 import { rankFields, slurmFields } from '../cluster-fields.ts';
 import { sampleChoiceFields } from '../dataset-fields.ts';
@@ -21,7 +22,7 @@ import {
 } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import type { NextStep } from '../spec.ts';
-import { idsField, layoutFields, nameField } from '../vector-fields.ts';
+import { idsField, layoutFields, modelDeviceField, nameField } from '../vector-fields.ts';
 
 const exportFormat = z.enum(['npy', 'fvecs', 'megatron', 'safetensors', 'tensors']);
 
@@ -155,9 +156,10 @@ const merge = defineOperation({
 const embed = defineOperation({
   name: 'vectors embed',
   title: 'Embed texts or photos',
-  summary: 'Make a vector store from captions or photos with an ONNX model; a restart keeps what is done',
+  summary: 'Make a vector store from captions or photos with a model; a restart keeps what is done',
   examples: [
     'boxwood vectors embed txt_db/val.db --model Xenova/all-MiniLM-L6-v2 --out stores/captions',
+    'boxwood vectors embed photos/ --out stores/photos',
     'boxwood vectors embed pets --of texts --where "problem IS NULL" --out stores/captions',
     'boxwood vectors embed photos/ --model Xenova/clip-vit-base-patch32 --out stores/photos --slurm --world 8',
   ],
@@ -171,15 +173,19 @@ const embed = defineOperation({
       label: 'Texts or photos',
       accepts: ['text-db', 'annotations', 'dataset'],
     }),
-    model: field(
-      path.default('Xenova/all-MiniLM-L6-v2'),
-      'A model on the Hugging Face hub, or its folder; photos need one such as CLIP',
-      { role: 'input-or-name', valueName: 'NAME' },
-    ),
+    model: field(path.optional(), 'A model on the Hugging Face hub, or its folder; CLIP finds photos by a text', {
+      role: 'input-or-name',
+      valueName: 'NAME',
+      defaultText: `${DEFAULT_MODELS.text} for texts, ${DEFAULT_MODELS.image} for photos`,
+    }),
     out: outputFolder("The store's folder", 'stores/{input}'),
-    of: ofField('For a dataset: what to embed (default: its photos, if the model takes photos)'),
+    of: ofField('For a dataset: what to embed (default: its texts, or its photos if --model takes photos)'),
     ...sampleChoiceFields,
-    pooling: field(z.enum(['mean', 'cls']).default('mean'), "How a model's token states become one vector", ADVANCED),
+    pooling: field(z.enum(['mean', 'cls']).optional(), "How a model's token states become one vector", {
+      defaultText: 'mean, or cls for a DINOv2 that is not in ONNX',
+      advanced: true,
+    }),
+    device: modelDeviceField,
     idField: nameField("An annotation table's column of ids"),
     textField: nameField("An annotation table's column of texts"),
     split: nameField('The split to take from an annotation file that has several'),
@@ -204,7 +210,7 @@ const embed = defineOperation({
     const { submitOperation } = await import('../on-slurm.ts');
     return (await submitOperation(this, input, { beside: input.out, stages }, context)) as Embedded;
   },
-  present: ({ path, count, dim = 0, modality, blocks, passedOver }, { model }) =>
+  present: ({ path, count, dim = 0, modality, model, device, blocks, passedOver }) =>
     path === undefined
       ? `Embedded ${counted(blocks.embedded, 'block')}; ${blocks.missing} of ${blocks.total} are left to other ranks. The run that finds them all writes the store.`
       : formatFacts([
@@ -212,6 +218,7 @@ const embed = defineOperation({
           ['Holds', holds({ count, dim })],
           ['Made from', modality === 'image' ? 'photos' : 'texts'],
           ['Model', model],
+          ['Device', device],
           ['Passed over', formatPassedOver(passedOver)],
         ]),
   next({ path, dataset }) {

@@ -5,6 +5,7 @@ import { lastCheckpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import type { Modality } from '../../compute/models/embedder.ts';
+import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { claimField } from '../../data/datasets/fields.ts';
 import type { IdWay } from '../../data/datasets/id-ways.ts';
@@ -24,6 +25,7 @@ export interface ScoreRequest extends SampleChoice {
   image: SideRequest;
   /** In place of vectors. */
   model?: string;
+  device: DeviceChoice;
   mixModels?: boolean;
   skipBad: boolean;
   threads?: number;
@@ -45,12 +47,17 @@ export interface Scored {
   scores: { min: number; median: number; max: number };
   textVectors: ScoredSide;
   imageVectors: ScoredSide;
+  /** Where `--model` ran. */
+  device?: string;
   skipped: SkippedItem[];
 }
 
 export async function scoreDataset(request: ScoreRequest, context: Context): Promise<Scored> {
   if (request.model !== undefined && [request.text, request.image].some((side) => Object.values(side).some(Boolean))) {
     throw new BoxwoodError('usage', 'Give --model or vectors, not both');
+  }
+  if (request.model === undefined && request.device === 'gpu') {
+    throw new BoxwoodError('usage', '--device gpu applies only to --model');
   }
   const scratch = temporaryFolder();
   try {
@@ -61,17 +68,21 @@ export async function scoreDataset(request: ScoreRequest, context: Context): Pro
 }
 
 async function score(dataset: Dataset, request: ScoreRequest, scratch: string, context: Context): Promise<Scored> {
-  const { model, skipBad, threads } = request;
+  const { model, device, skipBad, threads } = request;
   // Before hours of embedding: a dataset that cannot be changed says so here.
   dataset.db.exec("BEGIN IMMEDIATE; INSERT OR REPLACE INTO notes VALUES ('', ''); ROLLBACK");
   const rows = requireSomeRows(dataset, chosenRows(dataset, request));
+  if (model !== undefined) await (await import('../../compute/models/embedder.ts')).requireTakesTexts(model, context);
   const bad = new BadItems(skipBad);
+  const devices = new Set<string | undefined>();
   const sideOf = async (modality: Modality): Promise<Side> => {
     if (model === undefined) return openSide(dataset, modality, request[modality], context);
     const { embedSamples } = await import('../embedding/embed.ts');
     const out = join(scratch, modality);
-    const options = { source: dataset.folder, out, model, skipBad, threads, ...EMBEDDING };
-    for (const item of (await embedSamples(dataset, rows, modality, options, context)).skipped) bad.skipped.push(item);
+    const options = { source: dataset.folder, out, model, device, skipBad, threads, ...EMBEDDING };
+    const embedded = await embedSamples(dataset, rows, modality, options, context);
+    for (const item of embedded.skipped) bad.skipped.push(item);
+    devices.add(embedded.device);
     return openSide(dataset, modality, { vectors: out }, context);
   };
   const [image, text] = [await sideOf('image'), await sideOf('text')];
@@ -95,6 +106,7 @@ async function score(dataset: Dataset, request: ScoreRequest, scratch: string, c
     scores: { min: sorted[0], median: sorted[sorted.length >> 1], max: sorted[sorted.length - 1] },
     textVectors: report(text),
     imageVectors: report(image),
+    device: [...devices].join(', ') || undefined,
     skipped: bad.skipped,
   };
 }

@@ -1,5 +1,7 @@
 import { findAdapter, type Adapter } from '../../compute/gpu/adapter.ts';
 import { findCudaDevices, type CudaDevices } from '../../compute/gpu/cuda.ts';
+import { findCudaGpu, type CudaGpu } from '../../compute/onnx/cuda-provider.ts';
+import { findModelGpu, type ModelGpu } from '../../compute/onnx/device.ts';
 import { hasNvidiaDriver, isCudaSetUp } from '../../setup/cuda.js';
 import type { Check } from './check.ts';
 
@@ -9,7 +11,21 @@ export async function examineGpus(): Promise<{ devices: GpuDevice[]; checks: Che
   const [adapter, cuda] = await Promise.all([findAdapter('any'), findCudaDevices()]);
   const devices = cuda.names.map((name): GpuDevice => ({ type: 'gpu', name, engine: 'cuda', software: false }));
   if (adapter) devices.push({ type: 'gpu', name: adapter.name, engine: 'webgpu', software: adapter.software });
-  return { devices, checks: [checkWebGpu(adapter), checkCuda(cuda, hasNvidiaDriver(), isCudaSetUp())] };
+  const models = checkModels(await findModelGpu('any'), findCudaGpu(), hasNvidiaDriver());
+  return { devices, checks: [checkWebGpu(adapter), checkCuda(cuda, hasNvidiaDriver(), isCudaSetUp()), models] };
+}
+
+export function checkModels(gpu: ModelGpu | undefined, cuda: CudaGpu | undefined, hasDriver: boolean): Check {
+  const name = 'Models';
+  const onCpu = gpu ? `On the CPU, and with --device gpu on ${gpu.device}` : 'On the CPU';
+  const detail = gpu && !gpu.software ? `On ${gpu.device}` : onCpu;
+  if (cuda?.problem) {
+    const remedy = 'CUDA for models needs an NVIDIA GPU from 2018 or later, with a driver for CUDA 13.';
+    return { name, status: 'warning', detail: `${detail}. CUDA is set up for them, but ${cuda.problem}`, remedy };
+  }
+  if (cuda || !hasDriver) return { name, status: 'ok', detail };
+  const remedy = 'Run "boxwood setup --cuda-models" (1.3 GB).';
+  return { name, status: 'warning', detail: `${detail}. CUDA is not set up for them`, remedy };
 }
 
 function checkWebGpu(adapter: Adapter | undefined): Check {

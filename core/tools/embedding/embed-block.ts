@@ -6,24 +6,29 @@ import { batchesOf } from '../../base/threads/pool.ts';
 import type { Embedder, Modality } from '../../compute/models/embedder.ts';
 import { nonFiniteRows } from '../../compute/vectors/maths.ts';
 import { toFloat16 } from '../../formats/arrays/array-values.ts';
-import { ndarray } from '../../formats/arrays/ndarray.ts';
+import { ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
 import type { Block, SavedBlock } from '../blocks/block-files.ts';
 import type { Item } from './items.ts';
 
-/** The vectors are float16. */
-export type EmbeddedBlock = SavedBlock<'vectors'>;
+/** The vectors are float16. The first release's blocks name no device. */
+export type EmbeddedBlock = SavedBlock<'vectors'> & { device?: NdArray };
+
+export function deviceOfBlock({ device }: EmbeddedBlock): string {
+  return device ? Buffer.from(device.bytes).toString() : 'cpu';
+}
 
 export interface BlockWork {
   embedder: Embedder;
   modality: Modality;
   batchSize: number;
   skipBad: boolean;
+  device: string;
   onDone(count: number): void;
 }
 
 export async function embedBlock(
   block: Block<Item>,
-  { embedder, modality, batchSize, skipBad, onDone }: BlockWork,
+  { embedder, modality, batchSize, skipBad, device, onDone }: BlockWork,
   context: Context,
 ): Promise<EmbeddedBlock> {
   const bad = new BadItems(skipBad);
@@ -64,5 +69,6 @@ export async function embedBlock(
   const rows = [...found.keys()].sort((a, b) => a - b);
   const values = new Float32Array(rows.length * dim);
   rows.forEach((row, index) => values.set(found.get(row) ?? [], index * dim));
-  return { vectors: toFloat16(ndarray('float32', [rows.length, dim], values)), rows, skipped: bad.skipped };
+  const [vectors, name] = [toFloat16(ndarray('float32', [rows.length, dim], values)), Buffer.from(device)];
+  return { vectors, device: ndarray('uint8', [name.length], name), rows, skipped: bad.skipped };
 }

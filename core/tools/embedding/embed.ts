@@ -4,10 +4,13 @@ import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
-import { batchesOf } from '../../base/threads/pool.ts';
+import { batchesOf, threadCount } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
-import { openEmbedder, takesPhotos, type Embedder, type Modality } from '../../compute/models/embedder.ts';
-import type { EmbeddingModel } from '../../compute/models/model.ts';
+import { gainsFromGpu } from '../../compute/gpu/choice.ts';
+import { openEmbedder, takesPhotos, usualPooling, type Modality } from '../../compute/models/embedder.ts';
+import { DEFAULT_MODELS, type EmbeddingModel } from '../../compute/models/model.ts';
+import { deviceOf, onProvider } from '../../compute/onnx/device.ts';
+import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { attachOutput } from '../../data/datasets/attachments.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { madeFrom, requireSomeRows } from '../../data/datasets/keying.ts';
@@ -19,16 +22,20 @@ import { storeOutput, StoreWriter } from '../../data/vectors/store/write-store.t
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { damagedBlock, itemsIn, readBlock, writeBlock, type Block } from '../blocks/block-files.ts';
 import { runInBlocks, type BlockJob, type BlockOptions } from '../blocks/run-in-blocks.ts';
-import { embedBlock, type EmbeddedBlock } from './embed-block.ts';
+import { deviceOfBlock, embedBlock, type BlockWork, type EmbeddedBlock } from './embed-block.ts';
 import { listItems, type Item, type ItemGroup, type ItemOptions } from './items.ts';
 import { sampleGroups } from './sample-items.ts';
 
 const BLOCK_SIZES = { text: 4096, image: 256 };
 const ID_WAYS = { text: 'text', image: 'photo' } as const;
+/** Of the default models. Larger ones gain from a GPU sooner. */
+const PRODUCTS_PER_ITEM = { text: 0.3e9, image: 6e9 };
+const MODEL_BYTES = 100e6;
 
 export interface EmbedOptions extends ItemOptions, BlockOptions {
-  model: string;
-  pooling: EmbeddingModel['pooling'];
+  model?: string;
+  pooling?: EmbeddingModel['pooling'];
+  device: DeviceChoice;
   out: string;
   batchSize: number;
   skipBad: boolean;
@@ -43,6 +50,9 @@ export interface Embedded {
   count: number;
   dim?: number;
   modality: Modality;
+  model: string;
+  /** What made the blocks that this run embedded or joined. */
+  device?: string;
   /** Where the source is one. */
   dataset?: string;
   blocks: { total: number; embedded: number; missing: number };
@@ -62,11 +72,12 @@ export async function embedDataset(
   options: EmbedOptions & SampleChoice & { modality?: Modality },
   context: Context,
 ): Promise<Embedded> {
-  const { source, where, top } = options;
+  const { source, where, top, model } = options;
   return withDataset(source, 'read', async (dataset) => {
     const rows = requireSomeRows(dataset, chosenRows(dataset, options));
     const has = (table: string): boolean => dataset.value(`SELECT 1 FROM ${table} LIMIT 1`) !== undefined;
-    const isPhotos = async (): Promise<boolean> => has('photos') && (!has('texts') || takesPhotos(options.model));
+    const isPhotos = async (): Promise<boolean> =>
+      has('photos') && (!has('texts') || (model !== undefined && takesPhotos(model, context)));
     const modality = options.modality ?? ((await isPhotos()) ? 'image' : 'text');
     const embedded = await embedSamples(dataset, rows, modality, options, context);
     const { path } = embedded;
@@ -106,8 +117,11 @@ async function embedGroups(
   options: EmbedOptions,
   context: Context,
 ): Promise<Embedded> {
-  const { source, out, pooling, batchSize, skipBad } = options;
-  const model = { name: options.model, pooling };
+  const { source, out, batchSize, skipBad, threads, model: name = DEFAULT_MODELS[modality] } = options;
+  // No model is fetched for an empty source, which is refused below.
+  const pooling = options.pooling ?? (groups.length > 0 ? await usualPooling(name, modality, context) : 'mean');
+  const model = { name, pooling };
+  const devices = new Set<string>();
   const output = storeOutput(out, options.force, [source]);
   const job: BlockJob<Item> = {
     output,
@@ -119,31 +133,35 @@ async function embedGroups(
     storedFingerprint: () => (isStore(out) ? new VectorStore(out).facts.fingerprint : undefined),
     isFinished: (block) => readBlock(block) !== undefined,
     async compute(blocks) {
-      const embedder = await openEmbedder(model, modality, options.threads, context);
-      await embedBlocks(blocks, { embedder, modality, batchSize, skipBad }, context).finally(() => embedder.close());
+      const isSmall = !gainsFromGpu(itemsIn(blocks) * PRODUCTS_PER_ITEM[modality], MODEL_BYTES, threads);
+      await onProvider(options.device === 'auto' && isSmall ? 'cpu' : options.device, context, async (provider) => {
+        const [left, device] = [blocks.filter((block) => !job.isFinished(block)), await deviceOf(provider)];
+        const embedder = await openEmbedder(model, modality, { provider, threads: threadCount(threads) }, context);
+        const work = { embedder, modality, batchSize, skipBad, device };
+        await embedBlocks(left, work, context).finally(() => embedder.close());
+        devices.add(device);
+      });
     },
     join(blocks, fingerprint) {
       const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
-      return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, bad, facts));
+      return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, { bad, devices }, facts));
     },
   };
   const { isWritten, count, total, made, missing } = await runInBlocks(job, options, context);
-  const pending = { count, modality, blocks: { total, embedded: made, missing }, skipped: bad.skipped, passedOver };
+  const origin = { modality, model: name, device: [...devices].join(', ') || undefined };
+  const pending = { count, ...origin, blocks: { total, embedded: made, missing }, skipped: bad.skipped, passedOver };
   if (!isWritten) return pending;
   const store = new VectorStore(out);
   return { ...pending, path: out, count: store.count, dim: store.dim };
 }
 
-async function embedBlocks(
-  blocks: Block<Item>[],
-  work: { embedder: Embedder; modality: Modality; batchSize: number; skipBad: boolean },
-  context: Context,
-): Promise<void> {
+async function embedBlocks(blocks: Block<Item>[], work: Omit<BlockWork, 'onDone'>, context: Context): Promise<void> {
   const total = itemsIn(blocks);
   let done = 0;
   const onDone = (count: number): void =>
     context.progress({ stage: 'Embedding', done: (done += count), total, unit: `${work.modality}s` });
-  for (const block of blocks) await writeBlock(block, await embedBlock(block, { ...work, onDone }, context), context);
+  for (const block of blocks)
+    await writeBlock<'vectors'>(block, await embedBlock(block, { ...work, onDone }, context), context);
   const { cutCount = 0, limit } = work.embedder.tokens ?? {};
   if (cutCount > 0)
     context.warn(`The model reads ${limit} tokens, so it saw only the start of ${counted(cutCount, 'text')}`);
@@ -152,7 +170,7 @@ async function embedBlocks(
 async function joinBlocks(
   blocks: Block<Item>[],
   folder: string,
-  bad: BadItems,
+  { bad, devices }: { bad: BadItems; devices: Set<string> },
   { source, ...facts }: { source: string } & StoreFacts,
 ): Promise<void> {
   const read = (block: Block): EmbeddedBlock => readBlock<'vectors'>(block) ?? damagedBlock(block);
@@ -162,7 +180,9 @@ async function joinBlocks(
     .find(({ rows }) => rows.length > 0);
   await closing(new StoreWriter(folder, first?.vectors.shape[1] ?? 0), (writer) => {
     for (const block of blocks) {
-      const { vectors, rows, skipped } = read(block);
+      const saved = read(block);
+      const { vectors, rows, skipped } = saved;
+      devices.add(deviceOfBlock(saved));
       const all = block.items();
       const items = rows.map((row) => all[row]);
       writer.add({ vectors, ids: items.map(({ id }) => id), metadata: items.map(({ metadata }) => metadata) });

@@ -4,9 +4,8 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { mapInWorkers, threadCount } from '../../base/threads/pool.ts';
 import type { DetectorSpec } from '../../compute/detectors/detector.ts';
-import { chooseProvider, deviceOf } from '../../compute/onnx/device.ts';
+import { deviceOf } from '../../compute/onnx/device.ts';
 import type { Provider } from '../../compute/onnx/session.ts';
-import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import type { Member } from '../../data/datasets/sample.ts';
 import type { Variant } from '../../data/images/variants.ts';
 import { requireSoundPhoto } from '../../formats/photos/pixels.ts';
@@ -33,15 +32,14 @@ export interface Extraction {
   photos: PhotoSource;
   spec: DetectorSpec;
   variant: Variant;
-  device: DeviceChoice;
+  provider: Provider;
   skipBad: boolean;
   threads?: number;
 }
 
 /** Returns the device. */
 export async function extractBlocks(blocks: Block<PhotoItem>[], work: Extraction, context: Context): Promise<string> {
-  const { photos, spec, variant, skipBad } = work;
-  const provider = await chooseProvider(work.device, context);
+  const { photos, spec, variant, provider, skipBad } = work;
   if (!skipBad) await requireSoundPhotos(blocks, photos, context);
   const device = await deviceOf(provider);
   const total = itemsIn(blocks);

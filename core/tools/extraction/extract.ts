@@ -8,6 +8,7 @@ import { batchesOf } from '../../base/threads/pool.ts';
 import { someOf } from '../../base/wording.ts';
 import { type DetectorFacts, identityOf } from '../../compute/models/detector-facts.ts';
 import { findDetector, type DetectorChoice } from '../../compute/detectors/find-detector.ts';
+import { onProvider } from '../../compute/onnx/device.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { attachOutput } from '../../data/datasets/attachments.ts';
 import { withDataset } from '../../data/datasets/dataset.ts';
@@ -119,7 +120,10 @@ async function extract(
       return saved !== undefined && (skipBad || saved.skipped.length === 0);
     },
     async compute(blocks) {
-      device = await extractBlocks(blocks, { ...options, photos, spec, variant }, context);
+      device = await onProvider(options.device, context, (provider) => {
+        const left = blocks.filter((block) => !job.isFinished(block));
+        return extractBlocks(left, { ...options, photos, spec, variant, provider }, context);
+      });
     },
     async join(blocks, fingerprint) {
       const recorded = { photos: photos.path, prefix, samples, fingerprint, device: '' };
