@@ -222,6 +222,9 @@ export class Workbench {
     for (const dataset of datasets) {
       const known = this.catalog.item(dataset.path);
       this.catalog.saveItem({ ...known, ...dataset, madeBy: madeBy ?? known?.madeBy });
+      // One that is gone is reported by the dataset's health.
+      const unseen = dataset.attachments?.filter((attached) => !known?.attachments?.includes(attached));
+      for (const attached of unseen ?? []) await this.#add(attached, false).catch(() => []);
     }
     this.#announceItems();
     return datasets.map((dataset) => dataset.path);

@@ -5,15 +5,17 @@
   import type { Records } from '../selections/records.ts';
   import SelectionBar from '../selections/SelectionBar.svelte';
   import TagList from '../selections/TagList.svelte';
-  import ActionSelect from '../shared/ActionSelect.svelte';
+  import Menu from '../shared/Menu.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import Splitter from '../shared/Splitter.svelte';
   import { layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';
+  import FilterBar from './FilterBar.svelte';
   import Lineage from './Lineage.svelte';
   import { nextSteps } from './next-steps.ts';
+  import TabStrip from './TabStrip.svelte';
 
   interface Props {
     item: CatalogItem;
@@ -30,8 +32,8 @@
     demotes?: string[];
     /** Feeds the selection bar. */
     records?: Records;
-    /** The view's filter, for each step that takes one. */
-    where?: string;
+    /** The body shows the dataset's filter in a way of its own, or does not obey it. */
+    hidesFilter?: boolean;
   }
   const {
     item,
@@ -42,8 +44,12 @@
     covers,
     demotes = [],
     records,
-    where,
+    hidesFilter = false,
   }: Props = $props();
+
+  const dataset = $derived(workbench.ownerOf(item));
+  const scope = $derived(workbench.scopeOf(item));
+  const where = $derived(item.kind === 'dataset' ? scope?.where : undefined);
 
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
   const ROOMY_PX = 640;
@@ -66,9 +72,9 @@
 
 <div class="frame">
   <div class="centre" bind:clientWidth={width}>
-    <header class="row">
+    <header class={['row', { tabbed: dataset }]}>
       <div class="grow">
-        <h1 class="clip">{item.name}</h1>
+        <h1 class="clip">{(dataset ?? item).name}</h1>
         <div class="row muted small">
           <span class="kind">{item.title}</span><MiddleClip text={item.path} tail={20} />
         </div>
@@ -76,8 +82,10 @@
       {#each steps.slice(0, stepsAsButtons) as { label, run }, index (index)}
         <button class={{ primary: index === 0 && !ownsPrimary }} onclick={run}>{label}</button>
       {/each}
-      <ActionSelect label="More" actions={more} />
+      <Menu label="More" actions={more} />
     </header>
+    {#if dataset}<TabStrip {dataset} {item} />{/if}
+    {#if scope && !hidesFilter}<FilterBar {scope} />{/if}
     {#if only}
       <section class="toolbar only" aria-label="Shown records">
         <span class="clip">{only.label}</span>
@@ -131,6 +139,10 @@
   header {
     padding: 12px 16px;
     border-bottom: 1px solid var(--line);
+  }
+  .tabbed {
+    padding-bottom: 0;
+    border-bottom: 0;
   }
   .only {
     background: var(--selected);

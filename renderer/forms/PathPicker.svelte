@@ -1,7 +1,7 @@
 <!-- @component Ways to fill a path without typing it: the catalog and the system's dialogs. -->
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
-  import ActionSelect from '../shared/ActionSelect.svelte';
+  import Menu from '../shared/Menu.svelte';
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
 
@@ -20,7 +20,7 @@
 </script>
 
 {#if offered.length > 0}
-  <ActionSelect
+  <Menu
     label="Catalog"
     actions={offered.map(({ name, variant, title, path }) => ({
       label: `${name} (${variant ?? title})`,

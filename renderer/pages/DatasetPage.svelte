@@ -5,14 +5,18 @@
   import { Loader } from '../shared/loader.svelte.ts';
   import Loading from '../shared/Loading.svelte';
   import { query } from '../state/bridge.ts';
+  import { scopeAt } from '../state/scope.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { ViewProps } from '../views/view.ts';
   import { viewFor } from './views.ts';
 
-  const { item, startKey, only }: Omit<ViewProps, 'description'> = $props();
+  const { item, startKey, only, tab }: Omit<ViewProps, 'description'> & { tab?: string } = $props();
 
   const path = $derived(item.path);
-  const description = new Loader((signal) => query('inspect', { path }, signal));
+  const description = new Loader((signal) => {
+    if (item.kind === 'dataset') void scopeAt(path).revision;
+    return query('inspect', { path }, signal);
+  });
   $effect(() => void tags.load(path));
 </script>
 
@@ -34,7 +38,7 @@
     </ErrorNote>
   </div>
 {:else if description.value}
-  {const View = $derived(viewFor(description.value.kind))}
+  {const View = $derived(viewFor(description.value.kind, tab))}
   <View {item} {startKey} {only} description={description.value} />
 {:else}
   <Loading />

@@ -14,10 +14,10 @@ import AnnotationsView from '../views/sources/AnnotationsView.svelte';
 import FeaturesView from '../views/sources/FeaturesView.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
 import type { ViewProps } from '../views/view.ts';
+import UnfilledTab from './UnfilledTab.svelte';
 
 /** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
 const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
-  dataset: SamplesView,
   features: FeaturesView,
   annotations: AnnotationsView,
   'image-db': ImageDbView,
@@ -32,6 +32,12 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   package: PackageView,
 };
 
-export function viewFor(kind: string): Component<ViewProps> {
+/** The views of a dataset itself, and of those tabs that have no attachment to show yet. */
+const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  samples: SamplesView,
+};
+
+export function viewFor(kind: string, tab = 'samples'): Component<ViewProps> {
+  if (kind === 'dataset') return (TAB_VIEWS[tab] ?? UnfilledTab) as Component<ViewProps>;
   return (VIEWS[kind] ?? FactsView) as Component<ViewProps>;
 }

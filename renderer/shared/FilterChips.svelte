@@ -18,7 +18,7 @@
 
   interface Props {
     /** Such as `1,204 of 31,783 images`. */
-    count: string;
+    count?: string;
     chips: Chip[];
     /** The share of the records seen so far, while a filter is at work. */
     searched?: number;
@@ -27,7 +27,7 @@
 </script>
 
 <div class="row grow small">
-  <strong data-count>{count}</strong>
+  {#if count}<strong data-count>{count}</strong>{/if}
   {#if searched !== undefined}<span class="muted">so far, {formatShare(searched)} searched</span>{/if}
   {#each chips as { label, remove }, index (index)}
     <button class="row" aria-label="Remove filter: {label}" title="Remove this filter" onclick={remove}>

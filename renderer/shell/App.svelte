@@ -95,7 +95,7 @@
             <Loading label="Opening…" />
           {:else if route.view === 'dataset' && item}
             <!-- A job may make the dataset anew while it is in sight. -->
-            {#key item.madeBy}<DatasetPage {item} startKey={route.key} only={route.only} />{/key}
+            {#key item.madeBy}<DatasetPage {item} startKey={route.key} only={route.only} tab={route.tab} />{/key}
           {:else if job}
             <JobPage {job} />
           {:else if route.view === 'form' && spec}

@@ -5,6 +5,7 @@ import { call } from '../state/bridge.ts';
 import { offeredCommands, type Command } from '../state/commands.svelte.ts';
 import { chooseTheme, layers, layout, type Theme } from '../state/layout.svelte.ts';
 import { navigation } from '../state/navigation.svelte.ts';
+import { changes } from '../state/undo.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { focusPane, focusSearch } from './panes.ts';
 
@@ -99,14 +100,26 @@ function toolRows(): Row[] {
 
 function editRows(): Row[] {
   const { state } = navigation.visit;
-  const change = (action: 'undo' | 'redo'): void => {
-    state[action]();
-    navigation.remember();
+  /** The page's own last change or the window's, whichever is later. */
+  const row = (action: 'undo' | 'redo', title: string, shortcut: string): Row => {
+    const [own, shared] = action === 'undo' ? [state.toUndo, changes.toUndo] : [state.toRedo, changes.toRedo];
+    const isShared = shared !== undefined && shared.at > (own?.at ?? -Infinity);
+    const run = async (): Promise<void> => {
+      await (isShared ? changes : state)[action]();
+      if (isShared) workbench.announce(`${action === 'undo' ? 'Undid' : 'Redid'} ${shared.label}`);
+      navigation.remember();
+    };
+    return [
+      action,
+      isShared ? `${title} ${shared.label}` : title,
+      run,
+      { shortcut, ...unless(own ?? shared, `Nothing to ${action}`) },
+    ];
   };
   const find = (): unknown => focusSearch() || (layers.palette = true);
   return [
-    ['undo', 'Undo', () => change('undo'), { shortcut: 'Mod+Z', ...unless(state.canUndo, 'Nothing to undo') }],
-    ['redo', 'Redo', () => change('redo'), { shortcut: 'Mod+Shift+Z', ...unless(state.canRedo, 'Nothing to redo') }],
+    row('undo', 'Undo', 'Mod+Z'),
+    row('redo', 'Redo', 'Mod+Shift+Z'),
     ['find', 'Find', find, { shortcut: 'Mod+F' }],
   ];
 }

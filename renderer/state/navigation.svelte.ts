@@ -18,6 +18,8 @@ export interface IdFilter {
 export interface DatasetRoute {
   view: 'dataset';
   path: string;
+  /** Of a dataset: the view, if it is not the samples. */
+  tab?: string;
   /** A record for the view to start at. */
   key?: string;
   only?: IdFilter;
@@ -60,6 +62,11 @@ class Navigation {
   openDataset(path: string, key?: string, values?: Record<string, unknown>): void {
     const left = key === undefined ? setting<object>(`view:${path}`) : {};
     this.go({ view: 'dataset', path, key }, { ...left, ...values });
+  }
+
+  /** Shows a view of the dataset itself, or one that has no attachment to show yet. */
+  openTab(path: string, tab: string): void {
+    this.go({ view: 'dataset', path, tab }, setting(`view:${path}`));
   }
 
   /** Shows only these records of a dataset. */

@@ -1,7 +1,11 @@
-/** Changes closer together than this, as in a drag or in typing, are undone as one. */
-const ONE_GESTURE_MS = 500;
+import { ONE_GESTURE_MS } from './undo.svelte.ts';
 
 type Values = Record<string, unknown>;
+
+interface Step {
+  values: Values;
+  at: number;
+}
 
 class Cell {
   value = $state.raw<unknown>();
@@ -15,10 +19,12 @@ class Cell {
 export class VisitState {
   /** One cell for each name, so that a scroll does not wake what reads a filter. */
   readonly #cells: Record<string, Cell | undefined>;
-  #undone = $state.raw<Values[]>([]);
-  #done = $state.raw<Values[]>([]);
+  #undone = $state.raw<Step[]>([]);
+  #done = $state.raw<Step[]>([]);
   #lastChange = -Infinity;
 
+  readonly toUndo = $derived(this.#done.at(-1));
+  readonly toRedo = $derived(this.#undone.at(-1));
   readonly canUndo = $derived(this.#done.length > 0);
   readonly canRedo = $derived(this.#undone.length > 0);
 
@@ -37,8 +43,8 @@ export class VisitState {
   /** Call before `name` changes. */
   keepForUndo(name: string): void {
     const continues = performance.now() - this.#lastChange < ONE_GESTURE_MS;
-    const before = this.values([name]);
-    this.#done = continues ? this.#done.with(-1, { ...before, ...this.#done.at(-1) }) : [...this.#done, before];
+    const values = { ...this.values([name]), ...(continues ? this.#done.at(-1)?.values : {}) };
+    this.#done = [...this.#done.slice(0, continues ? -1 : undefined), { values, at: performance.now() }];
     this.#undone = [];
     this.#lastChange = performance.now();
   }
@@ -51,12 +57,12 @@ export class VisitState {
     [this.#undone, this.#done] = this.#move(this.#undone, this.#done);
   }
 
-  #move(from: Values[], to: Values[]): [Values[], Values[]] {
-    const step = from.at(-1);
+  #move(from: Step[], to: Step[]): [Step[], Step[]] {
+    const step = from.at(-1)?.values;
     if (!step) return [from, to];
     const reverse = this.values(Object.keys(step));
     for (const [name, value] of Object.entries(step)) this.cell(name).value = value;
     this.#lastChange = -Infinity;
-    return [from.slice(0, -1), [...to, reverse]];
+    return [from.slice(0, -1), [...to, { values: reverse, at: performance.now() }]];
   }
 }

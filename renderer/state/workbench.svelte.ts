@@ -1,10 +1,12 @@
 import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
 import type { Job, CatalogItem } from '../../core/workbench/model.ts';
+import { ownerOf } from '../../core/workbench/owners.ts';
 import { bridge, call } from './bridge.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
 import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
 import { queryNotes } from './query-notes.svelte.ts';
+import { scopeAt, type DatasetScope } from './scope.svelte.ts';
 import { loadSettings, setting } from './settings.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
@@ -35,6 +37,8 @@ class WorkbenchState {
     });
     bridge.on('job', (job) => {
       const index = this.jobs.findIndex(({ id }) => id === job.id);
+      // A job may have changed any dataset's fields or tags.
+      if (job.status === 'done') for (const { path } of this.itemsOf('dataset')) scopeAt(path).revision++;
       this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
     });
     bridge.on('query', (status) => queryNotes.update(status));
@@ -59,6 +63,17 @@ class WorkbenchState {
 
   itemsOf(...kinds: string[]): CatalogItem[] {
     return this.items.filter(({ kind }) => kinds.includes(kind));
+  }
+
+  /** The dataset that an item is, or belongs to. */
+  ownerOf(item: CatalogItem): CatalogItem | undefined {
+    return ownerOf(item, this.items);
+  }
+
+  /** Undefined for a loose file. */
+  scopeOf(item: CatalogItem): DatasetScope | undefined {
+    const owner = this.ownerOf(item);
+    return owner && scopeAt(owner.path);
   }
 
   job(id: number | undefined): Job | undefined {

@@ -12,7 +12,12 @@ function shownPhoto(image) {
   const context = new OffscreenCanvas(8, 8).getContext('2d');
   context.drawImage(image, 0, 0, 8, 8);
   const isRed = ([x, y]) => context.getImageData(x, y, 1, 1).data[0] > 200;
-  const quarters = [[1, 1], [6, 1], [1, 6], [6, 6]];
+  const quarters = [
+    [1, 1],
+    [6, 1],
+    [1, 6],
+    [6, 6],
+  ];
   return { isTall: image.naturalHeight > image.naturalWidth, red: quarters.findIndex(isRed) };
 }
 
@@ -34,12 +39,16 @@ test("a dataset's page leads to extraction, and boxes lie on the upright photo, 
     await tile.locator('img').waitFor();
     await expect.poll(() => tile.locator('img').evaluate(shownPhoto)).toEqual({ isTall: true, red: 1 });
     await tile.click();
-    await region('Inspector').getByRole('option', { name: /reddish/ }).first().waitFor();
+    await region('Inspector')
+      .getByRole('option', { name: /reddish/ })
+      .first()
+      .waitFor();
   }
 
   await options('Samples').first().waitFor();
   await review('extract-dataset');
-  await field('More').selectOption('Extract regions');
+  await field('More').first().click();
+  await page.getByRole('menuitem', { name: 'Extract regions' }).click();
   await expect.poll(() => field('Output folder').inputValue()).toBe(join(folder, 'out/img_db/corners'));
   await review('extract-form');
   await page.getByText('More options').click();

@@ -1,12 +1,10 @@
 // The sample that each hit stands for, where the index belongs to a dataset.
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError } from '../../base/errors.ts';
 import { batchesOf } from '../../base/threads/pool.ts';
+import { finderFor, unlinkedError, type Unlinked } from '../datasets/attached-ids.ts';
 import { isDataset } from '../datasets/dataset-file.ts';
 import { withDataset, type Dataset } from '../datasets/dataset.ts';
-import { attachedFinder, type FindTargets } from '../datasets/id-ways.ts';
-import { knownKeying } from '../datasets/keying.ts';
-import { stalenessOf } from '../datasets/staleness.ts';
+import type { FindTargets } from '../datasets/id-ways.ts';
 
 const HITS_AT_ONCE = 512;
 const MOST_SHARERS_NAMED = 20;
@@ -29,20 +27,14 @@ export async function nameSamples(
   { index, folder, isAsked }: { index: string; folder: string; isAsked: boolean },
   context: Context,
 ): Promise<void> {
-  const withhold = (path: string, reason: string): void => {
-    const hint = 'If it belongs to the dataset as it is, run "boxwood dataset attach".';
-    if (isAsked) throw new BoxwoodError('changed-source', `it ${reason}`, { path }, { hint });
-    context.warn(`${path} ${reason}, so the hits come without their samples`);
+  const withhold = (unlinked: Unlinked): void => {
+    if (isAsked) throw unlinkedError(unlinked);
+    context.warn(`${unlinked.path} ${unlinked.reason}, so the hits come without their samples`);
   };
-  if (!isAsked && !isDataset(folder)) return withhold(folder, 'is gone');
+  if (!isAsked && !isDataset(folder)) return withhold({ path: folder, reason: 'is gone' });
   await withDataset(folder, 'read', (dataset) => {
-    const keying = knownKeying(dataset, index);
-    if (!keying) return withhold(index, `was not made from ${folder} as it is now, and is not attached to it`);
-    const { attachment } = keying;
-    const stale = attachment && stalenessOf(dataset, attachment);
-    if (attachment && stale?.cause === 'changed') return withhold(attachment.path, stale.reason);
-    if (attachment && stale) context.warn(`${attachment.path} ${stale.reason}`);
-    const find = attachedFinder(dataset, attachment ?? keying);
+    const find = finderFor(dataset, index, context);
+    if (typeof find !== 'function') return withhold(find);
     for (const batch of batchesOf(hits, HITS_AT_ONCE)) nameBatch(dataset, batch, find);
   });
 }

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFolder, visibleEntries } from '../../base/files.ts';
+import { datasetBehind } from '../../data/datasets/back-links.ts';
+import type { DatasetDescription } from '../../data/datasets/describe.ts';
 import type { ImageDbDescription } from '../../data/images/describe.ts';
 import { isImageDb, listVariants } from '../../data/images/locate.ts';
 import type { Description } from '../../data/kind.ts';
@@ -34,6 +36,10 @@ export interface FoundData {
   /** What it was made from, where it records that. */
   sources: string[];
   photos?: string;
+  /** The dataset that it is attached to, or was made from. */
+  owner?: string;
+  /** Of a dataset. */
+  attachments?: string[];
 }
 
 /** The data at `path`. With `search`, a folder of no known kind stands for what is inside it. */
@@ -82,6 +88,11 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
     variant,
     sources,
     photos: photos ?? embeddedPhotos(sources),
+    owner: kind === 'dataset' ? undefined : await datasetBehind(path, context).catch(() => undefined),
+    attachments:
+      kind === 'dataset'
+        ? (description as unknown as DatasetDescription).attachments.map((one) => one.path)
+        : undefined,
   };
 }
 

@@ -12,6 +12,7 @@
   import SearchField from '../../shared/SearchField.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { scopeAt } from '../../state/scope.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import SampleDetail from './SampleDetail.svelte';
@@ -19,13 +20,14 @@
 
   const { item, description, only }: ViewProps<DatasetDescription> = $props();
 
-  const view = viewState({ where: '', scrolled: 0 }, { undoable: ['where'] });
+  const view = viewState({ scrolled: 0 });
+  const scope = $derived(scopeAt(item.path));
   /** A filter is applied with Enter, since half of one is an error. */
-  let typed = $derived(view.where);
+  let typed = $derived(scope.rule('sql')?.sql ?? '');
   let selected = $state.raw<SampleCard>();
 
   const path = $derived(item.path);
-  const where = $derived(view.where || undefined);
+  const where = $derived(scope.where);
   const measured = $derived(description.fields.flatMap(({ name, origin }) => (origin === 'source' ? [] : name)));
   const isScanned = $derived(measured.includes('problem'));
   const pager = new Pager<SampleCard>(() => {
@@ -34,7 +36,9 @@
   });
 
   function apply(filter: string): void {
-    [view.where, typed, selected] = [filter.trim(), filter.trim(), undefined];
+    const sql = filter.trim();
+    scope.setRule('sql', sql ? { label: sql, sql } : undefined);
+    [typed, selected] = [sql, undefined];
   }
 
   $effect(() => {
@@ -51,7 +55,7 @@
   {#if selected}<SampleDetail sample={selected} />{/if}
 {/snippet}
 
-<DatasetFrame {item} {where} demotes={isScanned ? ['dataset scan'] : []} selection={selected && detail}>
+<DatasetFrame {item} demotes={isScanned ? ['dataset scan'] : []} selection={selected && detail}>
   {#snippet overview()}<Facts facts={description.facts} stacked />{/snippet}
   <form class="toolbar" aria-label="Filter" {onsubmit}>
     <SearchField
@@ -70,7 +74,7 @@
   <PagedGrid
     {pager}
     label="Samples"
-    listName={view.where}
+    listName={where ?? ''}
     cellWidth={176}
     cellHeight={measured.length > 0 ? 212 : 194}
     bind:selected

@@ -1,0 +1,73 @@
+<!-- @component The views of a dataset, and where one has several attachments, the choice among them. -->
+<script lang="ts">
+  import type { CatalogItem } from '../../core/workbench/model.ts';
+  import { offerCommands } from '../state/commands.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { itemsOfTab, openTab, rememberShown, tabOf, TABS } from './tabs.ts';
+
+  const { dataset, item }: { dataset: CatalogItem; item: CatalogItem } = $props();
+
+  const current = $derived(tabOf(item, navigation.route.view === 'dataset' ? navigation.route.tab : undefined));
+  const choices = $derived(current ? itemsOfTab(dataset, current) : []);
+
+  $effect(() => current && rememberShown(dataset, current, item));
+  offerCommands(() =>
+    TABS.map(({ id, title }, index) => ({
+      id: `tab-${id}`,
+      title: `Show ${title.toLowerCase()}`,
+      menu: 'Go',
+      shortcut: `Mod+${index + 1}`,
+      run: () => openTab(dataset, id),
+    })),
+  );
+</script>
+
+<nav class="row" aria-label="Views">
+  {#each TABS as tab (tab.id)}
+    <button
+      class={['plain', { unfilled: tab.kinds && itemsOfTab(dataset, tab).length === 0 }]}
+      aria-current={tab === current ? 'page' : undefined}
+      onclick={() => openTab(dataset, tab.id)}
+    >
+      {tab.title}
+    </button>
+  {/each}
+  {#if choices.length > 1}
+    <select aria-label="Shown in this view" bind:value={() => item.path, (path) => navigation.openDataset(path)}>
+      {#each choices as { path, name, variant } (path)}<option value={path}>{variant ?? name}</option>{/each}
+    </select>
+  {/if}
+</nav>
+
+<style>
+  nav {
+    flex: none;
+    gap: 0;
+    padding: 0 8px;
+    overflow-x: auto;
+    border-bottom: 1px solid var(--line);
+  }
+  button {
+    flex: none;
+    height: 32px;
+    padding: 0 8px;
+    border-radius: 0;
+    outline-offset: -2px;
+  }
+  button:hover {
+    background: var(--hover);
+  }
+  .unfilled {
+    color: var(--muted);
+  }
+  button[aria-current] {
+    color: var(--accent);
+    box-shadow: inset 0 -2px var(--accent);
+  }
+  select {
+    min-width: 80px;
+    max-width: 220px;
+    height: 24px;
+    margin-left: auto;
+  }
+</style>

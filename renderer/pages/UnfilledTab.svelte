@@ -1,0 +1,37 @@
+<!-- @component A view of a dataset that has nothing to show yet, with the one action that fills it. -->
+<script lang="ts">
+  import DatasetFrame from '../datasets/DatasetFrame.svelte';
+  import Empty from '../shared/Empty.svelte';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { scopeAt } from '../state/scope.svelte.ts';
+  import type { ViewProps } from '../views/view.ts';
+
+  const { item }: ViewProps = $props();
+
+  const { path } = $derived(item);
+  const where = $derived(scopeAt(path).where);
+  const FILLERS: Record<string, () => [message: string, label: string, operation: string, input: object]> = {
+    clean: () => ['A scan finds broken photos and duplicates.', 'Scan', 'dataset scan', { dataset: path }],
+    regions: () => [
+      'A detector finds the regions of each photo.',
+      'Extract regions',
+      'images extract',
+      { source: path, where },
+    ],
+    texts: () => ['A text DB holds the texts as tokens.', 'Build text DB', 'text build', { files: [path], where }],
+    map: () => ['A map is drawn from vectors.', 'Draw a map', 'map', { source: path }],
+    search: () => ['An index finds what is alike.', 'Build index', 'index build', { sources: [path] }],
+    batches: () => ['A plan groups texts into batches.', 'Plan batches', 'buckets', {}],
+    health: () => ['A check reads the dataset and its attachments.', 'Check', 'check', { paths: [path] }],
+    export: () => ['An export is what a trainer reads.', 'Export', 'dataset export', { dataset: path, where }],
+  };
+  const [message, label, operation, input] = $derived(
+    FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'export'](),
+  );
+</script>
+
+<DatasetFrame {item} ownsPrimary>
+  <Empty {message}>
+    <button class="primary" onclick={() => navigation.openForm(operation, { ...input })}>{label}</button>
+  </Empty>
+</DatasetFrame>

@@ -1,0 +1,94 @@
+// What all views of one dataset share: its filter, its selection and its tags.
+import { counted } from '../../core/base/wording.ts';
+import type { SampleSet } from '../../core/tools/browsing/sample-sets.ts';
+import { query } from './bridge.ts';
+import { saveSetting, setting } from './settings.ts';
+import { changes } from './undo.svelte.ts';
+
+/** One condition of a filter. All of them must hold. */
+export interface FilterRule {
+  /** The control that owns it, such as `field:width`, `words` or `clean:duplicates`. A filter has each key once. */
+  key: string;
+  /** For its chip and the cleaning account: `width 200 to 640`. */
+  label: string;
+  /** As `--where` takes it. */
+  sql: string;
+  /** What the control needs to show itself again, as plain JSON. */
+  value?: unknown;
+}
+
+export function whereOf(rules: readonly FilterRule[]): string | undefined {
+  const parts = rules.map(({ sql }) => (rules.length > 1 && /\bOR\b/i.test(sql) ? `(${sql})` : sql));
+  return parts.join(' AND ') || undefined;
+}
+
+export class DatasetScope {
+  readonly path: string;
+  #rules = $state.raw<FilterRule[]>([]);
+  /** The ids of samples. */
+  selected = $state.raw<readonly string[]>([]);
+  /** Rises when the dataset's tags or fields have changed. Read it wherever they are loaded. */
+  revision = $state(0);
+
+  readonly where = $derived(whereOf(this.#rules));
+
+  constructor(path: string) {
+    this.path = path;
+    this.#rules = setting<FilterRule[]>(`filter:${path}`) ?? [];
+  }
+
+  get rules(): readonly FilterRule[] {
+    return this.#rules;
+  }
+
+  rule(key: string): FilterRule | undefined {
+    return this.#rules.find((rule) => rule.key === key);
+  }
+
+  /** A rule keeps its place when it changes. Without one, the key's rule is removed. */
+  setRule(key: string, rule?: Omit<FilterRule, 'key'>): void {
+    const [place, added] = [this.#rules.findIndex((other) => other.key === key), rule ? [{ ...rule, key }] : []];
+    this.setRules(place < 0 ? [...this.#rules, ...added] : this.#rules.toSpliced(place, 1, ...added), key);
+  }
+
+  setRules(rules: readonly FilterRule[], gesture?: string): void {
+    const [before, after] = [this.#rules, $state.snapshot(rules) as FilterRule[]];
+    if (JSON.stringify(before) === JSON.stringify(after)) return;
+    const show = (shown: FilterRule[]) => (): void => saveSetting(`filter:${this.path}`, (this.#rules = shown));
+    show(after)();
+    changes.add({ label: 'the change of filter', gesture, undo: show(before), redo: show(after) });
+  }
+
+  /** Selects the samples that these records of an attachment stand for. */
+  async selectRecords(of: string, ids: readonly string[]): Promise<void> {
+    const asked = (this.#asked = {});
+    const found = ids.length > 0 ? await query('lookup sample ids', { path: this.path, of, ids: [...ids] }) : [];
+    if (asked === this.#asked) this.selected = found;
+  }
+
+  #asked: object | undefined;
+
+  /** Returns how many samples changed. */
+  async tag(tag: string, set: SampleSet, tagged = true): Promise<number> {
+    const apply = async (some: SampleSet, to: boolean): Promise<string[]> => {
+      const changed = await query('lookup tag samples', { path: this.path, tag, tagged: to, ...some });
+      this.revision++;
+      return changed;
+    };
+    const ids = await apply(set, tagged);
+    const label = `${tagged ? 'tagging' : 'untagging'} ${counted(ids.length, 'sample')}`;
+    if (ids.length > 0) changes.add({ label, undo: () => apply({ ids }, !tagged), redo: () => apply({ ids }, tagged) });
+    return ids.length;
+  }
+}
+
+// Not reactive, since a scope is made while a view is drawn, and then stays.
+// eslint-disable-next-line svelte/prefer-svelte-reactivity
+const scopes = new Map<string, DatasetScope>();
+
+export function scopeAt(path: string): DatasetScope {
+  let scope = scopes.get(path);
+  // A root of its own, so that it outlives the view that first asked for it.
+  if (!scope) $effect.root(() => void scopes.set(path, (scope = new DatasetScope(path))));
+  return scope as DatasetScope;
+}
