@@ -47,20 +47,20 @@
     overflow-x: auto;
     border-bottom: 1px solid var(--line);
   }
-  button {
+  button.plain {
     flex: none;
     height: 32px;
     padding: 0 8px;
     border-radius: 0;
     outline-offset: -2px;
   }
-  button:hover {
+  button.plain:hover {
     background: var(--hover);
   }
-  .unfilled {
+  button.unfilled {
     color: var(--muted);
   }
-  button[aria-current] {
+  button.plain[aria-current] {
     color: var(--accent);
     box-shadow: inset 0 -2px var(--accent);
   }
