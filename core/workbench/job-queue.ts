@@ -13,6 +13,7 @@ import type { KeptFiles } from './kept-files.ts';
 import { isActive, MESSAGES_KEPT, showProgress, type Job, type HistoryStep } from './model.ts';
 
 const TEXT_KEPT = 10_000;
+const NOT_RUNNING = { progress: undefined, enginePid: undefined, isCancelling: undefined };
 
 export interface JobQueueOptions {
   engine: EngineCommand;
@@ -35,7 +36,7 @@ export class JobQueue {
     this.#options = options;
     this.#jobs = new Map(options.catalog.jobs().map((job) => [job.id, job]));
     for (const job of this.list().filter(isActive)) {
-      Object.assign(job, { status: 'interrupted', progress: undefined, enginePid: undefined });
+      Object.assign(job, { status: 'interrupted', ...NOT_RUNNING });
     }
   }
 
@@ -65,7 +66,9 @@ export class JobQueue {
   cancel(id: number): void {
     const job = this.#jobs.get(id);
     if (job?.status === 'queued') this.#save(job, { status: 'cancelled' });
-    if (this.#running?.id === id) this.#running.cancellation.abort();
+    if (!job || this.#running?.id !== id) return;
+    this.#save(job, { isCancelling: true });
+    this.#running.cancellation.abort();
   }
 
   /** Clears the drawer. A job that made something stays in the catalog, because lineage is read from it. */
@@ -92,7 +95,7 @@ export class JobQueue {
       const ending = changes.error ? 'Failed' : changes.status === 'cancelled' ? 'Cancelled' : 'Finished';
       const reason = changes.error ? `: ${changes.error.message}` : '';
       log(job, `${ending} after ${formatDuration(endedAt - startedAt)}${reason}`);
-      this.#save(job, { ...changes, endedAt, progress: undefined, enginePid: undefined });
+      this.#save(job, { ...changes, endedAt, ...NOT_RUNNING });
     };
     try {
       const engine = new EngineClient(spawnEngine(this.#options.engine));

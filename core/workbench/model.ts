@@ -58,6 +58,8 @@ export interface Job extends Omit<HistoryStep, 'path'> {
   /** Absent unless it is running. */
   progress?: ShownProgress;
   enginePid?: number;
+  /** It was asked to stop, and has not stopped yet. */
+  isCancelling?: boolean;
   warnings: string[];
   /** Its start, each stage and warning, and its end. */
   log?: { at: number; text: string }[];

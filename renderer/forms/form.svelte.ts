@@ -1,13 +1,10 @@
-import { NEVER_SKIPPED } from '../../core/base/bad-items.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
 import type { Job } from '../../core/workbench/model.ts';
+import { canSkipBad } from '../jobs/job-actions.ts';
 import { call } from '../state/bridge.ts';
 import type { FormRoute } from '../state/navigation.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { toFormValues, toInput, type FormValue } from './form-values.ts';
-
-/** Failures that are about the whole run, so skipping items cannot help. */
-const NOT_ABOUT_ITEMS = /^(output-|engine-|not-found|empty-input|ambiguous|permission-denied)/;
 
 /** One operation's form: its values, and the job that it last started. */
 export class Form {
@@ -41,9 +38,7 @@ export class Form {
   }
 
   get canSkipBad(): boolean {
-    const { error, input } = this.job ?? {};
-    if (!error || input?.skipBad || !this.#has('skipBad')) return false;
-    return !NEVER_SKIPPED.includes(error.code) && !NOT_ABOUT_ITEMS.test(error.code);
+    return this.job !== undefined && canSkipBad(this.job);
   }
 
   /** Sets some inputs. `undefined` puts one back to its default. */

@@ -3,20 +3,28 @@
   import type { Job } from '../../core/workbench/model.ts';
   import { call } from '../state/bridge.ts';
 
-  const { job }: { job: Job } = $props();
+  const { job, stacked = false }: { job: Job; stacked?: boolean } = $props();
+
+  const text = $derived(job.progress?.text ?? (job.status === 'queued' ? 'Waiting for the job before it' : 'Starting'));
 </script>
 
-<div class="row grow">
+<div class={['row grow', { stacked }]}>
   <progress aria-label="Progress" value={job.progress?.fraction ?? 0}></progress>
-  <span class="clip grow muted">
-    {job.progress?.text ?? (job.status === 'queued' ? 'Waiting for the job before it' : 'Starting')}
-  </span>
-  <button type="button" class="quiet" onclick={() => call('jobs.cancel', { id: job.id })}>Cancel</button>
+  <span class="clip grow muted" title={text}>{job.isCancelling ? 'Cancelling…' : text}</span>
+  <button type="button" class="quiet" disabled={job.isCancelling} onclick={() => call('jobs.cancel', { id: job.id })}>
+    Cancel
+  </button>
 </div>
 
 <style>
   progress {
     flex: none;
     width: 120px;
+  }
+  .stacked {
+    flex-wrap: wrap;
+  }
+  .stacked progress {
+    width: 100%;
   }
 </style>

@@ -1,3 +1,4 @@
+import { NEVER_SKIPPED } from '../../core/base/bad-items.ts';
 import { commandLine } from '../../core/operations/spec.ts';
 import type { Job, HistoryStep } from '../../core/workbench/model.ts';
 import { call } from '../state/bridge.ts';
@@ -18,6 +19,14 @@ export function retryLabel({ status, operation, retriedAs, error }: Job): string
   const isUnfinished = status === 'interrupted' || status === 'cancelled' || error !== undefined;
   if (!isUnfinished || retriedAs) return undefined;
   return operation === 'run' ? 'Resume' : 'Retry';
+}
+
+/** Failures that are about the whole run, so skipping items cannot help. */
+const NOT_ABOUT_ITEMS = /^(output-|engine-|not-found|empty-input|ambiguous|permission-denied)/;
+
+export function canSkipBad({ operation, error, input }: Job): boolean {
+  if (!error || input.skipBad || !workbench.spec(operation)?.fields.some(({ name }) => name === 'skipBad')) return false;
+  return !NEVER_SKIPPED.includes(error.code) && !NOT_ABOUT_ITEMS.test(error.code);
 }
 
 export async function runAndShow(operation: string, input: Record<string, unknown>): Promise<void> {

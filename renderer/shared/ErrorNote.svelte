@@ -4,7 +4,13 @@
   import type { ErrorData } from '../../core/base/errors.ts';
   import CopyButton from './CopyButton.svelte';
 
-  const { error, children }: { error: ErrorData; children?: Snippet } = $props();
+  interface Props {
+    error: ErrorData;
+    /** The operation that failed, whose form names the fields. */
+    operation?: string;
+    children?: Snippet;
+  }
+  const { error, children }: Props = $props();
 </script>
 
 <div class="stack note" role="alert">

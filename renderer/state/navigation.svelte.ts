@@ -53,6 +53,12 @@ class Navigation {
     this.remember();
   }
 
+  /** Takes the place of the current page, so that Back does not return to it. */
+  replace(route: Route): void {
+    this.#visits = this.#visits.with(this.#position, { route, state: new VisitState() });
+    this.remember();
+  }
+
   keepRecent(paths: string[]): void {
     this.recent = paths.slice(0, RECENT_KEPT);
     saveSetting('recent', this.recent);

@@ -1,6 +1,6 @@
 import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
-import type { Job, CatalogItem } from '../../core/workbench/model.ts';
+import { isActive, type Job, type CatalogItem } from '../../core/workbench/model.ts';
 import { ownerOf } from '../../core/workbench/owners.ts';
 import { bridge, call } from './bridge.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
@@ -78,6 +78,19 @@ class WorkbenchState {
 
   job(id: number | undefined): Job | undefined {
     return this.jobs.find((job) => job.id === id);
+  }
+
+  ended(id: number): Promise<Job> {
+    return new Promise((resolve) => {
+      const stop = $effect.root(() => {
+        $effect(() => {
+          const job = this.job(id);
+          if (!job || isActive(job)) return;
+          resolve(job);
+          queueMicrotask(stop);
+        });
+      });
+    });
   }
 
   spec(operation: string): OperationSpec | undefined {
