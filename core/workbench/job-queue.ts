@@ -167,11 +167,13 @@ function log(job: Job, text: string): void {
 }
 
 function summaryOf({ input, result, next, failed, text }: Outcome): Partial<Job> {
-  const { skipped: listed, steps } = result as { skipped?: SkippedItem[]; steps?: HistoryStep[] };
+  type Parts = { skipped?: SkippedItem[]; steps?: HistoryStep[]; problems?: unknown };
+  const { skipped: listed, steps, problems } = result as Parts;
   const skipped = Array.isArray(listed) ? listed : [];
   const reasons = skipped.slice(0, MESSAGES_KEPT).map(({ reason }) => reason);
   return {
     status: failed ? 'failed' : 'done',
+    hasFindings: Array.isArray(problems) && problems.length > 0,
     input,
     next,
     text: text && text.length > TEXT_KEPT ? `${text.slice(0, TEXT_KEPT)}\n… (the command prints the rest)` : text,

@@ -71,6 +71,8 @@ export interface Job extends Omit<HistoryStep, 'path'> {
   text?: string;
   /** Whether its whole result was kept, for a result view. */
   hasResult?: boolean;
+  /** It ran well, and found something wrong with the data, if only enough for a warning. */
+  hasFindings?: boolean;
   /** How many bad items it skipped, and the reasons for the first few. */
   skipped?: { count: number; reasons: string[] };
   /** The catalog items that it made. */

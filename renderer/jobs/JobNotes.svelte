@@ -2,6 +2,7 @@
 <script lang="ts">
   import { counted } from '../../core/base/wording.ts';
   import type { Job } from '../../core/workbench/model.ts';
+  import { plain } from '../state/wording.ts';
 
   const { job }: { job: Job } = $props();
 </script>
@@ -10,7 +11,7 @@
   <details>
     <summary>{summary}</summary>
     <ul class="stack small">
-      {#each lines as line, index (index)}<li>{line}</li>{/each}
+      {#each lines as line, index (index)}<li>{plain(line, job.operation)}</li>{/each}
     </ul>
   </details>
 {/snippet}

@@ -10,7 +10,7 @@
 
 <div class={['row grow', { stacked }]}>
   <progress aria-label="Progress" value={job.progress?.fraction ?? 0}></progress>
-  <span class="clip grow muted" title={text}>{job.isCancelling ? 'Cancelling…' : text}</span>
+  <span class="clip grow muted" title={text}>{job.isCancelling && stacked ? 'Cancelling…' : text}</span>
   <button type="button" class="quiet" disabled={job.isCancelling} onclick={() => call('jobs.cancel', { id: job.id })}>
     Cancel
   </button>

@@ -3,6 +3,7 @@
   import type { Snippet } from 'svelte';
   import { isActive, type Job } from '../../core/workbench/model.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
+  import { plain } from '../state/wording.ts';
   import JobNotes from './JobNotes.svelte';
   import JobProgress from './JobProgress.svelte';
   import JobStatus from './JobStatus.svelte';
@@ -12,13 +13,13 @@
 
 <section class="stack" aria-label="Outcome">
   {#if job.error}
-    <ErrorNote error={job.error}>{@render children?.()}</ErrorNote>
+    <ErrorNote error={job.error} operation={job.operation}>{@render children?.()}</ErrorNote>
   {:else}
     <div class="row">
       <JobStatus {job} />
       {#if isActive(job)}<JobProgress {job} />{/if}
     </div>
-    {#if job.text}<pre>{job.text}</pre>{/if}
+    {#if job.text}<pre>{plain(job.text, job.operation)}</pre>{/if}
   {/if}
   <JobNotes {job} />
 </section>

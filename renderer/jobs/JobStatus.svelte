@@ -5,14 +5,16 @@
   const { job }: { job: Job } = $props();
 
   /** A check that found faults has the status `failed`, but it ran well, so it is shown as having findings. */
-  const status = $derived(job.status === 'failed' && !job.error && job.operation !== 'run' ? 'findings' : job.status);
+  const hasFindings = $derived(job.hasFindings || (job.status === 'failed' && !job.error && job.operation !== 'run'));
+  const status = $derived(job.isCancelling ? 'cancelling' : hasFindings ? 'findings' : job.status);
 
-  const LOOKS: Record<JobStatus | 'findings', { text: string; colour: string }> = {
+  const LOOKS: Record<JobStatus | 'findings' | 'cancelling', { text: string; colour: string }> = {
     queued: { text: '○ Queued', colour: 'muted' },
     running: { text: '● Running', colour: 'accent' },
     done: { text: '✓ Done', colour: 'ok' },
     failed: { text: '✕ Failed', colour: 'danger' },
     findings: { text: '! Findings', colour: 'warn' },
+    cancelling: { text: '● Cancelling…', colour: 'muted' },
     cancelled: { text: '– Cancelled', colour: 'muted' },
     interrupted: { text: '! Interrupted', colour: 'warn' },
   };

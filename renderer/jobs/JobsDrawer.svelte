@@ -8,6 +8,7 @@
   import { call } from '../state/bridge.ts';
   import { layers, layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { plain, plainLine } from '../state/wording.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { commandOf, retryLabel, titleOf } from './job-actions.ts';
   import JobProgress from './JobProgress.svelte';
@@ -17,10 +18,13 @@
   const headline = $derived(jobs.findLast(isActive) ?? jobs.at(0));
   const waiting = $derived(jobs.filter(isActive).length - 1);
 
-  function summaryOf({ status, error, made, text, startedAt = 0, endedAt = 0 }: Job): string {
+  function summaryOf({ operation, status, error, hasFindings, made, text, startedAt = 0, endedAt = 0 }: Job): string {
     if (status === 'interrupted') return 'Boxwood quit before this finished';
-    if (status !== 'done') return error?.message ?? text?.trim().split('\n').at(-1) ?? '';
-    return [formatDuration(endedAt - startedAt), ...made].join(' · ');
+    if (error) return plainLine(error, operation);
+    if (status !== 'done' || hasFindings) return plain(text?.trim().split('\n').at(-1) ?? '', operation);
+    return [formatDuration(endedAt - startedAt), ...made.flatMap((path) => workbench.item(path)?.name ?? [])].join(
+      ' · ',
+    );
   }
 </script>
 

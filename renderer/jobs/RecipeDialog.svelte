@@ -1,7 +1,6 @@
 <!-- @component Chooses the steps to save as a recipe. -->
 <script lang="ts">
   import { counted } from '../../core/base/wording.ts';
-  import { shellQuote } from '../../core/operations/spec.ts';
   import { pathsOf } from '../../core/workbench/lineage.ts';
   import type { HistoryStep } from '../../core/workbench/model.ts';
   import Dialog from '../shared/Dialog.svelte';
@@ -23,16 +22,14 @@
   async function save(): Promise<void> {
     const file = await call('desktop.saveRecipe', { steps: $state.snapshot(chosen) });
     if (!file) return;
-    workbench.announce(`Saved. Replay it with: boxwood run ${shellQuote(file)}`);
+    workbench.announce(`Saved ${file.split('/').at(-1)}`);
     onclose();
   }
 </script>
 
 <Dialog label="Save as recipe" width={640} {onclose}>
   <h2>Save as recipe</h2>
-  <p class="muted">
-    <code>boxwood run</code> replays these steps into a folder beside the recipe.
-  </p>
+  <p class="muted">“Run recipe” replays these steps into a folder beside the recipe.</p>
   <ol>
     {#each offered as step, index (index)}
       {const [path = ''] = $derived([

@@ -11,6 +11,7 @@
   import Section from '../shared/Section.svelte';
   import { call } from '../state/bridge.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { plain } from '../state/wording.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { RESULT_VIEWS } from './result-views.ts';
 
@@ -20,7 +21,9 @@
   const id = $derived(job.id);
   const result = new Loader(() => View && call('jobs.result', { id }));
   const log = $derived(
-    (job.log ?? []).map(({ at, text }) => `${new Date(at).toLocaleTimeString('en-GB')}  ${text}`).join('\n'),
+    (job.log ?? [])
+      .map(({ at, text }) => `${new Date(at).toLocaleTimeString('en-GB')}  ${plain(text, job.operation)}`)
+      .join('\n'),
   );
   const made = $derived(job.made.flatMap((path) => workbench.item(path) ?? []));
 </script>

@@ -2,6 +2,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { ErrorData } from '../../core/base/errors.ts';
+  import { openFormHere } from '../state/open-form.ts';
+  import { plainParts } from '../state/wording.ts';
   import CopyButton from './CopyButton.svelte';
 
   interface Props {
@@ -10,14 +12,22 @@
     operation?: string;
     children?: Snippet;
   }
-  const { error, children }: Props = $props();
+  const { error, operation, children }: Props = $props();
+
+  const { reason, where, hint, advised } = $derived(plainParts(error, operation));
 </script>
 
 <div class="stack note" role="alert">
-  <p><strong>✕ Error</strong> <span data-message>{error.message}</span></p>
-  {#if error.hint}<p class="muted">{error.hint}</p>{/if}
+  <div data-message={error.message}>
+    <p><strong>✕ Error</strong> {reason}</p>
+    {#if where}<p class="muted small" title={error.place.path}>{where}</p>{/if}
+  </div>
+  {#if hint}<p class="muted">{hint}</p>{/if}
   <div class="row">
     {@render children?.()}
+    {#each advised.filter(({ name }) => name !== operation) as spec (spec.name)}
+      <button type="button" onclick={() => openFormHere(spec)}>{spec.title}…</button>
+    {/each}
     <CopyButton label="Copy details" text={[`${error.code}: ${error.message}`, error.stack].join('\n')} />
   </div>
 </div>

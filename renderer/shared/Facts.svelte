@@ -1,5 +1,7 @@
 <!-- @component Labels and values. -->
 <script lang="ts">
+  import { plain } from '../state/wording.ts';
+
   interface Props {
     facts: readonly (readonly [string, string])[];
     /** Each value goes under its label, for long values in a narrow pane. */
@@ -8,12 +10,15 @@
     except?: string[];
   }
   const { facts, stacked = false, except = [] }: Props = $props();
+
+  /** Other facts may quote the user's data. */
+  const ADVISING = ['Problem', 'Confidences', 'Read as'];
 </script>
 
 <dl class={['small', { stacked }]}>
   {#each facts.filter(([label]) => !except.includes(label)) as [label, value], index (index)}
     <dt class="muted">{label}</dt>
-    <dd>{value}</dd>
+    <dd>{ADVISING.includes(label) ? plain(value) : value}</dd>
   {/each}
 </dl>
 

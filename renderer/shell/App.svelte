@@ -38,7 +38,8 @@
   async function start(): Promise<void> {
     await workbench.start().catch((error) => workbench.report(error));
     await untilSettled();
-    await call('desktop.settled', { failure: document.querySelector('[role=alert] [data-message]')?.textContent });
+    const failure = document.querySelector<HTMLElement>('[role=alert] [data-message]')?.dataset.message;
+    await call('desktop.settled', { failure });
   }
 
   function ondragover(event: DragEvent): void {

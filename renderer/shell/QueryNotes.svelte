@@ -1,6 +1,7 @@
 <!-- @component Below the page: the progress of a slow query, and what the page's queries warn of. -->
 <script lang="ts">
   import { queryNotes } from '../state/query-notes.svelte.ts';
+  import { plain } from '../state/wording.ts';
 
   const { progress, warnings } = $derived(queryNotes);
 </script>
@@ -19,7 +20,7 @@
   <section class="row" aria-label="Warnings">
     <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
     <div class="stack grow small warnings" role="status" tabindex="0">
-      {#each warnings as warning (warning)}<p><span aria-hidden="true">⚠</span>{warning}</p>{/each}
+      {#each warnings as warning (warning)}<p><span aria-hidden="true">⚠</span>{plain(warning)}</p>{/each}
     </div>
     <button class="quiet" onclick={() => queryNotes.dismiss()}>Dismiss</button>
   </section>

@@ -27,6 +27,8 @@ class WorkbenchState {
   preparingSample = $state(false);
   announcement = $state<string>();
 
+  /** The item whose page is in sight. */
+  readonly shown = $derived(navigation.route.view === 'dataset' ? this.item(navigation.route.path) : undefined);
   readonly opening = $derived(this.#openRequest?.from === navigation.visit);
   readonly hasHistory = $derived(this.jobs.some(({ status, hidden }) => status === 'done' && !hidden));
 

@@ -2,6 +2,7 @@
   import { counted } from '../../../core/base/wording.ts';
   import type { Problem } from '../../../core/tools/checking/problems.ts';
   import { saveIdList } from '../../selections/save-ids.ts';
+  import { plain } from '../../state/wording.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import Verdict from './Verdict.svelte';
 
@@ -29,7 +30,7 @@
     {/if}
   </div>
   <pre class="muted">{examples.join('\n')}</pre>
-  <p class="small">{fix}</p>
+  <p class="small">{plain(fix)}</p>
 </li>
 
 <style>
