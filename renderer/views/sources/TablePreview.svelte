@@ -13,7 +13,7 @@
   import Empty from '../../shared/Empty.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';
-  import { plainLine } from '../../state/wording.ts';
+  import { plain } from '../../state/wording.ts';
 
   interface Props {
     file: string;
@@ -57,7 +57,7 @@
         {/each}
       </div>
     {/if}
-    {#if problem}<p class="problem" role="status">▲ {plainLine(problem, 'text build')}</p>{/if}
+    {#if problem}<p class="problem" role="status">▲ {plain(problem.message, 'text build')}</p>{/if}
     {#if rows.length === 0}
       <Empty message="The file has no rows to show." />
     {:else}
