@@ -9,10 +9,11 @@ import { makeLinks } from '../../storage/links.ts';
 import { readProvenance } from '../../storage/provenance.ts';
 import { sqliteFailure, type Database } from '../../storage/sqlite.ts';
 import { followContainer } from './containers.ts';
+import { isHandChoice, storedLinks, type Finder } from './copy-groups.ts';
 import { createDatasetFile } from './dataset-file.ts';
 import { withDataset, type Dataset } from './dataset.ts';
 import { digestOfRows } from './digests.ts';
-import { setDuplicateFields, type Finder } from './duplicates.ts';
+import { setDuplicateFields } from './duplicates.ts';
 import { addField, findField } from './fields.ts';
 import { LATER_INDEXES, quoteName } from './schema.ts';
 
@@ -89,13 +90,8 @@ function copyContainers(parent: Dataset, db: Database, folder: string): void {
 /** Two samples stay in one group even where the one that linked them is left out. */
 function copyLinks(parent: Dataset, rows: Uint32Array, db: Database): void {
   const { count } = parent;
-  const stored = parent.db
-    .prepare<[number, number], [Finder, number, number]>(
-      'SELECT finder, sample, kept FROM sample_links WHERE sample BETWEEN 0 AND ? AND kept BETWEEN 0 AND ?',
-    )
-    .raw();
   const [copies, related] = [new DisjointSets(count), new DisjointSets(count)];
-  for (const [finder, row, kept] of stored.iterate(count - 1, count - 1)) {
+  for (const [finder, row, kept] of storedLinks(parent)) {
     related.join(row, kept);
     if (finder !== 'shared photos') copies.join(row, kept);
   }
@@ -116,10 +112,12 @@ function copyLinks(parent: Dataset, rows: Uint32Array, db: Database): void {
 
   const insert = db.prepare('INSERT OR IGNORE INTO main.sample_links VALUES (?, ?, ?)');
   const link = (finder: Finder, row: number, kept: number): unknown => row !== kept && insert.run(finder, row, kept);
-  for (const [finder, row, kept] of stored.iterate(count - 1, count - 1)) {
+  for (const [finder, row, kept] of storedLinks(parent)) {
     if (finder === 'shared photos') continue;
     const present = [newRows[row], newRows[kept]].filter((newRow) => newRow !== LEFT_OUT);
-    if (present.length > 0) link(finder, present[0], present[1] ?? copyHeads[copies.find(row)]);
+    if (present.length === 0) continue;
+    if (isHandChoice(finder)) insert.run(finder, present[0], present[0]);
+    else link(finder, present[0], present[1] ?? copyHeads[copies.find(row)]);
   }
   rows.forEach((row, newRow) => {
     const head = relatedHeads[related.find(row)];

@@ -1,10 +1,7 @@
 // The fields `duplicate_of` and `photo_group`. Each finder's links are stored, so that one never erases another's.
-import { DisjointSets } from '../../base/disjoint-sets.ts';
+import { CopyGroups, HAND_CHOICES, meritOf, type Finder, type HandChoice } from './copy-groups.ts';
 import type { Dataset } from './dataset.ts';
-import { claimField, findField } from './fields.ts';
-
-/** `shared photos` links samples that belong on one side of a split, though they need not be duplicates. */
-export type Finder = 'dataset scan' | 'retrieval duplicates' | 'shared photos';
+import { claimField } from './fields.ts';
 
 /** From a sample's row to the row that its finder would keep. */
 export type SampleLink = [row: number, kept: number];
@@ -15,8 +12,7 @@ export interface DuplicateCounts {
   groups: number;
 }
 
-/** Where samples are equally good, the one that these would keep is kept, the first finder counting most. */
-const DEMERITS: Partial<Record<Finder, number>> = { 'dataset scan': 2, 'retrieval duplicates': 1 };
+const ID_AT = '(SELECT id FROM short_fields WHERE _row = ?)';
 
 /**
  * Replaces what `retrieval duplicates` found before, and sets the fields, in one transaction. Each group is a list of
@@ -44,49 +40,50 @@ export function replaceLinks({ db }: Dataset, finder: Finder, links: Iterable<Sa
   for (const [row, kept] of links) if (row !== kept) insert.run(finder, row, kept);
 }
 
-/** Groups that share a sample become one. Call it in the transaction that replaced the links. */
+/** Call it in the transaction that replaced the links. */
 export function setDuplicateFields(dataset: Dataset, origin: string, warn: (message: string) => void): DuplicateCounts {
   const { db, count } = dataset;
-  const [copies, related] = [new DisjointSets(count), new DisjointSets(count)];
-  const demerits = new Uint8Array(count);
-  const links = db.prepare<[number, number], [Finder, number, number]>(
-    'SELECT finder, sample, kept FROM sample_links WHERE sample BETWEEN 0 AND ? AND kept BETWEEN 0 AND ?',
-  );
-  for (const [finder, row, kept] of links.raw().iterate(count - 1, count - 1)) {
-    related.join(row, kept);
-    if (finder === 'shared photos') continue;
-    copies.join(row, kept);
-    demerits[row] |= DEMERITS[finder] ?? 0;
-  }
-
-  const merit = meritOf(dataset);
-  const best = new Uint32Array(count).map((_, row) => row);
-  const [hasCopies, hasRelatives] = [new Uint8Array(count), new Uint8Array(count)];
-  for (let row = 0; row < count; row++) {
-    if (related.find(row) !== row) hasRelatives[related.find(row)] = 1;
-    const group = copies.find(row);
-    if (group === row) continue;
-    hasCopies[group] = 1;
-    if ((merit(row) - merit(best[group]) || demerits[best[group]] - demerits[row]) > 0) best[group] = row;
-  }
+  const copies = new CopyGroups(dataset);
+  const { related } = copies;
+  const hasRelatives = new Uint8Array(count);
+  for (let row = 0; row < count; row++) if (related.find(row) !== row) hasRelatives[related.find(row)] = 1;
 
   for (const name of ['duplicate_of', 'photo_group']) claimField(db, { name, type: 'text', origin }, warn);
-  const idAt = '(SELECT id FROM short_fields WHERE _row = ?)';
-  const update = db.prepare(`UPDATE short_fields SET duplicate_of = ${idAt}, photo_group = ${idAt} WHERE _row = ?`);
-  const counts = { duplicates: 0, groups: 0 };
-  for (let row = 0; row < count; row++) {
-    if (!hasRelatives[related.find(row)]) continue;
-    const kept = best[copies.find(row)];
-    update.run(kept === row ? null : kept, related.find(row), row);
-    counts.duplicates += Number(kept !== row);
-    counts.groups += hasCopies[row];
-  }
-  return counts;
+  const update = db.prepare(`UPDATE short_fields SET photo_group = ${ID_AT} WHERE _row = ?`);
+  for (let row = 0; row < count; row++) if (hasRelatives[related.find(row)]) update.run(related.find(row), row);
+  return markDuplicates(dataset, copies, copies.groups);
 }
 
-/** Any sample without a problem is above all that have one. Then pixels count. */
-function meritOf(dataset: Dataset): (row: number) => number {
-  if (findField(dataset.fields, 'problem')?.origin !== 'dataset scan') return () => 0;
-  const sql = 'SELECT (problem IS NULL) * 1e12 + coalesce(width * height, 0) FROM short_fields WHERE _row = ?';
-  return (row) => dataset.value<number>(sql, row) ?? 0;
+/** Stores the choices, and sets `duplicate_of` in their groups. Returns the choices that undo it. */
+export function chooseByHand(dataset: Dataset, choices: ReadonlyMap<number, HandChoice | null>): typeof choices {
+  const { db } = dataset;
+  const remove = db.prepare('DELETE FROM sample_links WHERE finder = @choice AND sample = @row');
+  const insert = db.prepare('INSERT INTO sample_links VALUES (@choice, @row, @row)');
+  return db
+    .transaction(() => {
+      const before = new Map<number, HandChoice | null>();
+      for (const [row, choice] of choices) {
+        before.set(row, HAND_CHOICES.filter((old) => remove.run({ choice: old, row }).changes > 0).at(0) ?? null);
+        if (choice) insert.run({ choice, row });
+      }
+      const copies = new CopyGroups(dataset);
+      const touched = copies.groups.filter((members) => members.some((row) => choices.has(row)));
+      markDuplicates(dataset, copies, touched);
+      return before;
+    })
+    .immediate();
+}
+
+function markDuplicates(dataset: Dataset, copies: CopyGroups, groups: readonly number[][]): DuplicateCounts {
+  const update = dataset.db.prepare(`UPDATE short_fields SET duplicate_of = ${ID_AT} WHERE _row = ?`);
+  const merit = meritOf(dataset);
+  const counts = { duplicates: 0, groups: 0 };
+  for (const members of groups) {
+    const kept = copies.best(members, merit);
+    const isCopy = (row: number): boolean => row !== kept && copies.choices.get(row) !== 'not a duplicate';
+    for (const row of members) update.run(isCopy(row) ? kept : null, row);
+    counts.duplicates += members.filter(isCopy).length;
+    counts.groups += Number(members.some(isCopy));
+  }
+  return counts;
 }

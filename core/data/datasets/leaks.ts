@@ -1,7 +1,10 @@
 // The field `leak`. Each finder's leaks are stored, so that one never erases another's.
+import type { Finder } from './copy-groups.ts';
 import type { Dataset } from './dataset.ts';
-import type { Finder } from './duplicates.ts';
 import { claimField } from './fields.ts';
+
+/** The note that holds the path of the last scan's test set. */
+export const LEAKS_NOTE = 'scanned against';
 
 /** Replaces what this finder found before: rows, each with the other set's id. Returns how many samples now leak. */
 export function recordLeaks(

@@ -5,7 +5,7 @@ import { realPath } from '../../base/files.ts';
 import { Dataset, withDataset } from '../../data/datasets/dataset.ts';
 import { replaceLinks, setDuplicateFields, type SampleLink } from '../../data/datasets/duplicates.ts';
 import { claimField } from '../../data/datasets/fields.ts';
-import { recordLeaks } from '../../data/datasets/leaks.ts';
+import { LEAKS_NOTE, recordLeaks } from '../../data/datasets/leaks.ts';
 import { chosenRows, type SampleChoice } from '../../data/datasets/selection.ts';
 import { newLargePhotoLock } from './decode.ts';
 import { Findings } from './findings.ts';
@@ -19,7 +19,6 @@ import { matchSamples, type SampleMatches } from './sample-copies.ts';
 import { withScanCache } from './scan-cache.ts';
 
 const ORIGIN = 'dataset scan';
-const LEAKS_NOTE = 'scanned against';
 const MEASURED = { width: 'integer', height: 'integer', bytes: 'integer', format: 'text', problem: 'text' } as const;
 
 export interface ScanRequest extends SampleChoice {
