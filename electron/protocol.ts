@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { app, protocol, session } from 'electron';
 import { isWithin } from '../core/base/files.ts';
+import { SAMPLE_PHOTO_ROUTE } from '../core/tools/browsing/photo-shape.ts';
 import type { Workbench } from '../core/workbench/workbench.ts';
 
 const SCHEME = 'boxwood';
@@ -21,8 +22,9 @@ export function registerScheme(): void {
 
 export function servePage(workbench: Workbench): void {
   const pageFolder = join(app.getAppPath(), 'page');
-  protocol.handle(SCHEME, ({ url }) => {
-    const { pathname, searchParams } = new URL(url);
+  protocol.handle(SCHEME, (request) => {
+    const { pathname, searchParams } = new URL(request.url);
+    if (pathname === SAMPLE_PHOTO_ROUTE) return workbench.photos.respond(request);
     if (pathname === '/photo') {
       const photo = searchParams.get('path') ?? '';
       if (workbench.mayServePhoto(photo)) return respondWith(readFile(photo), `image/${extname(photo).slice(1)}`);

@@ -33,6 +33,7 @@ const GROUPS = [
   group(['doctor'], async () => (await import('./definitions/doctor.ts')).doctorOperations),
   group([], async () => (await import('./definitions/lookups.ts')).lookupOperations(loadOperations)),
   group([], async () => (await import('./definitions/data-lookups.ts')).dataLookupOperations),
+  group([], async () => (await import('./definitions/sample-lookups.ts')).sampleLookups),
   group([], async () => (await import('./definitions/sample-set-lookups.ts')).sampleSetLookups),
   group([], async () => (await import('./definitions/cleaning-lookups.ts')).cleaningLookups),
   group([], async () => (await import('./definitions/reader-lookups.ts')).readerLookups),

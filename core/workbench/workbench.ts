@@ -14,6 +14,7 @@ import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
 import { MESSAGES_KEPT, photosOf, showProgress, type QueryStatus, type Job, type CatalogItem } from './model.ts';
+import { PhotoServer } from './photo-server.ts';
 import { suggestOutputs } from './suggest-output.ts';
 
 export interface WorkbenchEvents {
@@ -36,6 +37,7 @@ export class Workbench {
   readonly catalog: Catalog;
   readonly files: KeptFiles;
   readonly jobs: JobQueue;
+  readonly photos: PhotoServer;
   readonly #options: WorkbenchOptions;
   readonly #queries = new Map<string, AbortController>();
   #queryEngine: EngineClient | undefined;
@@ -45,6 +47,7 @@ export class Workbench {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
     this.files = new KeptFiles(options.dataFolder);
+    this.photos = new PhotoServer(options.engine, (path) => this.catalog.item(path)?.kind === 'dataset');
     this.jobs = new JobQueue({
       engine: options.engine,
       catalog: this.catalog,
@@ -180,6 +183,7 @@ export class Workbench {
 
   close(): void {
     this.jobs.close();
+    this.photos.close();
     this.#queryEngine?.close();
     this.catalog.close();
   }

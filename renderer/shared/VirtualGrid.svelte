@@ -13,12 +13,15 @@
     scrolled?: number;
     /** What is drawn is about to be replaced. */
     busy?: boolean;
-    onselect(index: number | undefined): void;
+    /** `isMarking` if `onmark` was told of the same click or key. */
+    onselect(index: number | undefined, isMarking?: boolean): void;
     /** With this, several cells can be marked besides the selected one. */
     isMarked?(index: number): boolean;
     /** `from` is the cell that was selected before. */
     onmark?(from: number, to: number, how: 'toggle' | 'extend'): void;
     onopen?(): void;
+    /** The cursor alone does not count as selected. */
+    marksOnly?: boolean;
     /** Told the first and last index that are drawn. */
     onrange?(first: number, last: number): void;
     cell: Snippet<[number]>;
@@ -35,6 +38,7 @@
     isMarked,
     onmark,
     onopen,
+    marksOnly = false,
     onrange,
     cell,
   }: Props = $props();
@@ -83,7 +87,13 @@
 
   function choose(index: number, how?: 'toggle' | 'extend'): void {
     if (how) onmark?.(selected ?? index, index, how);
-    onselect(index);
+    onselect(index, how !== undefined);
+  }
+
+  /** A part of a cell with `data-mark` acts as its checkbox. */
+  function onclick(index: number, { shiftKey, ctrlKey, metaKey, target }: MouseEvent): void {
+    const toggles = ctrlKey || metaKey || (target as Element).closest('[data-mark]');
+    choose(index, shiftKey ? 'extend' : toggles ? 'toggle' : undefined);
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -137,11 +147,10 @@
           id="{id}-{index}"
           role="option"
           class={{ marked, cursor: index === selected }}
-          aria-selected={marked || index === selected}
+          aria-selected={marked || (index === selected && !marksOnly)}
           aria-posinset={index + 1}
           aria-setsize={count}
-          onclick={({ shiftKey, ctrlKey, metaKey }) =>
-            choose(index, shiftKey ? 'extend' : ctrlKey || metaKey ? 'toggle' : undefined)}
+          onclick={(event) => onclick(index, event)}
           ondblclick={() => onopen?.()}
         >
           {@render cell(index)}

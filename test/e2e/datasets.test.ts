@@ -30,8 +30,8 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
     .poll(() =>
       tiles
         .first()
-        .locator('canvas')
-        .evaluate(({ width }) => width),
+        .locator('img')
+        .evaluate(({ naturalWidth }) => naturalWidth),
     )
     .toBeGreaterThan(50);
   await review('dataset');
@@ -52,7 +52,7 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await filter.press('Enter');
   await page.getByText(`${wide.count} of ${all.count} samples`).waitFor();
   await tiles.first().click();
-  await region('Inspector').getByRole('heading', { name: wide.samples[0].id }).waitFor();
+  await region('Inspector').getByText(wide.samples[0].id, { exact: true }).waitFor();
   await review('dataset-sample');
 
   await button('Tag…').click();

@@ -1,4 +1,4 @@
-// What feeds the window's views of samples, images, thresholds and texts.
+// What feeds the window's views of images, thresholds and texts.
 import * as z from 'zod';
 import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { path } from '../fields.ts';
@@ -12,9 +12,6 @@ const textFilter = z
 const arrayPlace = { path, key: z.string(), name: z.string() };
 
 export const dataLookupOperations = [
-  defineLookup('lookup samples', { path, where: z.string().optional(), ids, ...range }, async (input, context) =>
-    (await import('../../tools/browsing/sample-pages.ts')).samplePage(input.path, input, input, context),
-  ),
   defineLookup(
     'lookup images',
     { source: imageSource, filter: imageFilter, regions: z.boolean().default(false), ...range },

@@ -4,7 +4,7 @@ import { isDataset } from '../../data/datasets/dataset-file.ts';
 import { Dataset } from '../../data/datasets/dataset.ts';
 import { OpenCache } from '../../storage/open-cache.ts';
 import { photosAt } from '../extraction/photo-source.ts';
-import { shrink } from './sample-pages.ts';
+import { shrinkPhoto } from './shrink-photo.ts';
 
 const LONGEST_SIDE = 1600;
 /** Each may hold a row group of Parquet, which the next photo is likely to lie in. */
@@ -31,9 +31,7 @@ export function packedNames(path: string): string[] {
 /** As an upright JPEG. */
 export async function readPackedPhoto(path: string, name: string): Promise<Uint8Array> {
   const read = (): Promise<Buffer> => holders.get(path).read(name);
-  const { thumbnail, photoError = '' } = await shrink(await (reading = reading.then(read, read)), LONGEST_SIDE);
-  if (thumbnail) return thumbnail;
-  throw new BoxwoodError('corrupt', photoError, { path, key: name });
+  return (await shrinkPhoto(await (reading = reading.then(read, read)), LONGEST_SIDE)).bytes;
 }
 
 function openZip(path: string): Holder {

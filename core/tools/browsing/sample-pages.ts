@@ -1,89 +1,122 @@
-// A dataset's samples, a page at a time, each with a small copy of its first photo.
+// A dataset's samples, a page at a time. Their photos come by URL.
 import type { Context } from '../../base/context.ts';
-import { toBoxwoodError } from '../../base/errors.ts';
-import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
-import type { MemberReader } from '../../data/datasets/member-reader.ts';
-import { plainSample, type PlainSample } from '../../data/datasets/plain-sample.ts';
-import type { Member } from '../../data/datasets/sample.ts';
-import { chosenRows, withSelection } from '../../data/datasets/selection.ts';
-import { sharp } from '../../formats/photos/sharp.ts';
+import { plainFields } from '../../data/datasets/field-values.ts';
+import type { Field } from '../../data/datasets/fields.ts';
+import type { Box, Sample } from '../../data/datasets/sample.ts';
+import { browse, type SampleList } from './browsed-dataset.ts';
 import type { Page, PageRange } from './page.ts';
+import { idsOfRows } from './sample-sets.ts';
 
-const THUMBNAIL_SIDE = 384;
-/** Lower than a scan's limit, since several are decoded at once, in the engine that answers the window. */
-const MOST_PIXELS = 64_000_000;
-const DECODED_AT_ONCE = 4;
+const CARD_LETTERS = 300;
+const CARD_BOXES = 40;
+const LONGEST_VALUE = 20_000;
 
-export interface SampleFilter {
-  where?: string;
-  ids?: string[];
+export type SampleBox = Omit<Box, 'fields'>;
+
+/** What a scan or a search for duplicates says about a sample. */
+export interface Finding {
+  kind: 'problem' | 'leak' | 'duplicate';
+  /** The problem's code, or the other sample's id. */
+  value: string;
 }
 
-export interface SampleCard extends PlainSample {
-  /** A JPEG file. */
-  thumbnail?: Uint8Array;
-  /** Why a sample with a photo has no thumbnail. */
-  photoError?: string;
+/** Enough for a tile. */
+export interface SampleCard {
+  id: string;
+  /** The start of its first text. */
+  text?: string;
+  textCount: number;
+  photoCount: number;
+  /** The first few on its first photo. */
+  boxes: SampleBox[];
+  tags: string[];
+  finding?: Finding;
+  /** That of the field that was asked for. */
+  value?: unknown;
 }
 
-type Preview = Pick<SampleCard, 'thumbnail' | 'photoError'>;
+export interface WholeSample {
+  id: string;
+  /** Their names. */
+  photos: string[];
+  texts: { text: string; role?: string; fields?: Record<string, unknown> }[];
+  boxes: SampleBox[];
+  /** Those that Boxwood measured come first. */
+  fields: [name: string, value: unknown][];
+  tags: string[];
+  finding?: Finding;
+}
 
 export function samplePage(
   path: string,
-  filter: SampleFilter,
-  range: PageRange,
+  list: SampleList & PageRange & { field?: string },
   context: Context,
-): Promise<Page<SampleCard>> {
-  return withDataset(path, 'read', async (dataset) => {
-    const { total, items: rows } = rowPage(dataset, filter, range);
-    const samples = dataset.samples(rows);
-    const reader = dataset.memberReader();
-    const previews: (Preview | Promise<Preview>)[] = [];
-    try {
-      for (const [place, { photos }] of samples.entries()) {
-        await previews[place - DECODED_AT_ONCE];
-        context.signal.throwIfAborted();
-        const bytes = await readOrExplain(reader, photos[0]);
-        previews.push(Buffer.isBuffer(bytes) ? shrink(bytes) : bytes);
-      }
-    } finally {
-      reader.close();
-    }
-    const items = await Array.fromAsync(previews, (preview, place) => ({ ...plainSample(samples[place]), ...preview }));
-    return { total, items };
+): Page<SampleCard> {
+  return browse(path, (browsed) => {
+    const rows = browsed.rows(list, context);
+    const { fields } = browsed.dataset;
+    const samples = browsed.dataset.samples([...rows.subarray(list.offset, list.offset + list.limit)]);
+    return { total: rows.length, items: samples.map((sample) => cardOf(sample, fields, list.field)) };
   });
 }
 
-function rowPage(dataset: Dataset, { where, ids }: SampleFilter, { offset, limit }: PageRange): Page<number> {
-  if (!ids) {
-    return withSelection(dataset, { where }, (selection) => ({
-      total: selection.count(),
-      items: [...selection.rows({ offset, limit })],
-    }));
-  }
-  const named = new Set(ids.map((id) => dataset.rowOf(id)));
-  const rows = chosenRows(dataset, { where }).filter((row) => named.has(row));
-  return { total: rows.length, items: [...rows.subarray(offset, offset + limit)] };
+/** The ids from the place `first` to the place `last`. */
+export function idsBetween(
+  path: string,
+  list: SampleList & { first: number; last: number },
+  context: Context,
+): string[] {
+  return browse(path, (browsed) =>
+    idsOfRows(browsed.dataset, browsed.rows(list, context).subarray(list.first, list.last + 1)),
+  );
 }
 
-async function readOrExplain(reader: MemberReader, photo: Member | undefined): Promise<Buffer | Preview> {
-  try {
-    return photo ? await reader.read(photo) : {};
-  } catch (error) {
-    return { photoError: toBoxwoodError(error).reason };
-  }
+export function wholeSample(path: string, id: string): WholeSample {
+  return browse(path, ({ dataset }) => {
+    const [sample, { fields }] = [dataset.sample(id), dataset];
+    const ordered = fields.toSorted((a, b) => Number(a.origin === 'source') - Number(b.origin === 'source'));
+    return {
+      id,
+      photos: sample.photos.map(({ name }) => name),
+      texts: sample.texts.map(({ text, role, fields: own }) => ({ text, role, fields: own && plainFields(own) })),
+      boxes: sample.boxes.map(({ fields: _, ...box }) => box),
+      fields: ordered.map(({ name }) => [name, shownValue(sample, name, LONGEST_VALUE)]),
+      tags: sample.tags,
+      finding: findingOf(sample, fields),
+    };
+  });
 }
 
-/** What there is of a cut photo is shown. */
-export async function shrink(bytes: Buffer, side = THUMBNAIL_SIDE): Promise<Preview> {
-  try {
-    const thumbnail = await sharp(bytes, { failOn: 'none', limitInputPixels: MOST_PIXELS, autoOrient: true })
-      .resize(side, side, { fit: 'inside', withoutEnlargement: true })
-      .flatten({ background: 'white' })
-      .jpeg()
-      .toBuffer();
-    return { thumbnail };
-  } catch {
-    return { photoError: 'it is damaged, too large, or in a format that cannot be shown' };
+function cardOf(sample: Sample, fields: Field[], field?: string): SampleCard {
+  const boxes = sample.boxes.filter(({ photo }) => photo === 0).slice(0, CARD_BOXES);
+  return {
+    id: sample.id,
+    text: sample.texts[0]?.text.slice(0, CARD_LETTERS),
+    textCount: sample.texts.length,
+    photoCount: sample.photos.length,
+    boxes: boxes.map(({ fields: _, ...box }) => box),
+    tags: sample.tags,
+    finding: findingOf(sample, fields),
+    value: field === undefined ? undefined : shownValue(sample, field, CARD_LETTERS),
+  };
+}
+
+function shownValue({ fields, photos, texts, boxes }: Sample, name: string, letters: number): unknown {
+  const counts = new Map(Object.entries({ photo_count: photos, text_count: texts, box_count: boxes }));
+  const stored = fields.get(name) ?? counts.get(name)?.length ?? null;
+  if (stored instanceof Uint8Array) return `${stored.length} bytes`;
+  const { value } = plainFields(new Map([['value', stored]]));
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return text.length > letters ? `${text.slice(0, letters)}…` : value;
+}
+
+/** A source's own field called `problem` is no finding. */
+function findingOf(sample: Sample, fields: Field[]): Finding | undefined {
+  const names = { problem: 'problem', leak: 'leak', duplicate: 'duplicate_of' } as const;
+  for (const kind of ['problem', 'leak', 'duplicate'] as const) {
+    const isMeasured = fields.some(({ name, origin }) => name === names[kind] && origin !== 'source');
+    const value = isMeasured && sample.fields.get(names[kind]);
+    if (typeof value === 'string' && (kind !== 'problem' || value !== 'unscanned')) return { kind, value };
   }
+  return undefined;
 }

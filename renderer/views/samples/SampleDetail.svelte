@@ -1,44 +1,38 @@
+<!-- @component One sample, for the inspector. -->
 <script lang="ts">
-  import type { SampleCard } from '../../../core/tools/browsing/sample-pages.ts';
-  import Facts from '../../shared/Facts.svelte';
-  import Section from '../../shared/Section.svelte';
+  import Async from '../../shared/Async.svelte';
+  import LargeSample from './LargeSample.svelte';
+  import PhotoStrip from './PhotoStrip.svelte';
+  import { sampleLoader } from './sample-loader.ts';
+  import SampleFacts from './SampleFacts.svelte';
   import SamplePhoto from './SamplePhoto.svelte';
 
-  const { sample }: { sample: SampleCard } = $props();
+  /** `withoutPhoto` is for a view that shows the photo itself. */
+  const { path, id, withoutPhoto = false }: { path: string; id: string; withoutPhoto?: boolean } = $props();
 
-  const LONGEST_VALUE = 300;
-
-  function shown(value: unknown): string {
-    const text = value === null ? '–' : typeof value === 'string' ? value : JSON.stringify(value);
-    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-  }
-
-  const facts = $derived(
-    [
-      ...Object.entries({ Photos: sample.photos.join('\n'), Tags: sample.tags.join(', ') }).filter(([, text]) => text),
-      ...Object.entries(sample.fields),
-    ].map(([name, value]) => [name, shown(value)] as const),
-  );
+  const loader = sampleLoader(() => ({ path, id }));
+  const shownId = $derived(loader.value?.id);
+  let photo = $derived((void shownId, 0));
+  let lit = $state<string>();
+  let isLarge = $state(false);
 </script>
 
-<h2>{sample.id}</h2>
-<SamplePhoto {sample} size={384} />
-{#if sample.texts.length > 0}
-  <Section title="Texts">
-    {#each sample.texts as text, index (index)}
-      <p>
-        {#if sample.roles}<strong>{sample.roles[index]}:</strong>{/if}
-        {text.trim() ? text : '–'}
-      </p>
-    {/each}
-  </Section>
-{/if}
-<Section title="Fields"><Facts {facts} /></Section>
+<Async {loader}>
+  {#snippet children(sample)}
+    {#if sample.photos.length > 0 && !withoutPhoto}
+      <button class="plain picture" aria-label="Enlarge" title="Enlarge" onclick={() => (isLarge = true)}>
+        <SamplePhoto {path} id={sample.id} {photo} size={400} boxes={sample.boxes} {lit} labelled={lit !== undefined} />
+      </button>
+      <PhotoStrip {path} {sample} bind:photo />
+    {/if}
+    <SampleFacts {sample} bind:lit />
+  {/snippet}
+</Async>
+{#if isLarge}<LargeSample {path} {id} onclose={() => (isLarge = false)} />{/if}
 
 <style>
-  h2,
-  p {
-    overflow-wrap: anywhere;
-    white-space: pre-line;
+  button {
+    width: 100%;
+    cursor: zoom-in;
   }
 </style>

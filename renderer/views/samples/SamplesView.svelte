@@ -3,20 +3,16 @@
   import { untrack } from 'svelte';
   import { counted, formatCount } from '../../../core/base/wording.ts';
   import type { DatasetDescription } from '../../../core/data/datasets/describe.ts';
-  import type { SampleCard } from '../../../core/tools/browsing/sample-pages.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Facts from '../../shared/Facts.svelte';
   import NoMatches from '../../shared/NoMatches.svelte';
-  import PagedGrid from '../../shared/PagedGrid.svelte';
-  import { Pager } from '../../shared/pager.svelte.ts';
   import SearchField from '../../shared/SearchField.svelte';
-  import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import SampleDetail from './SampleDetail.svelte';
-  import SampleTile from './SampleTile.svelte';
+  import SampleGrid from './SampleGrid.svelte';
 
   const { item, description, only }: ViewProps<DatasetDescription> = $props();
 
@@ -24,16 +20,13 @@
   const scope = $derived(scopeAt(item.path));
   /** A filter is applied with Enter, since half of one is an error. */
   let typed = $derived(scope.rule('sql')?.sql ?? '');
-  let selected = $state.raw<SampleCard>();
+  let selected = $state<string>();
+  let total = $state<number>();
 
   const path = $derived(item.path);
   const where = $derived(scope.where);
   const measured = $derived(description.fields.flatMap(({ name, origin }) => (origin === 'source' ? [] : name)));
   const isScanned = $derived(measured.includes('problem'));
-  const pager = new Pager<SampleCard>(() => {
-    const list = { path, where, ids: only?.ids };
-    return (range, signal) => query('lookup samples', { ...list, ...range }, signal);
-  });
 
   function apply(filter: string): void {
     const sql = filter.trim();
@@ -52,10 +45,14 @@
 </script>
 
 {#snippet detail()}
-  {#if selected}<SampleDetail sample={selected} />{/if}
+  {#if selected}<SampleDetail {path} id={selected} />{/if}
 {/snippet}
 
-<DatasetFrame {item} demotes={isScanned ? ['dataset scan'] : []} selection={selected && detail}>
+<DatasetFrame
+  {item}
+  demotes={isScanned ? ['dataset scan'] : []}
+  selection={selected === undefined ? undefined : detail}
+>
   {#snippet overview()}<Facts facts={description.facts} stacked />{/snippet}
   <form class="toolbar" aria-label="Filter" {onsubmit}>
     <SearchField
@@ -66,25 +63,23 @@
     <button>Apply</button>
     <button type="button" onclick={() => navigation.openForm('dataset tag', { dataset: path, where })}>Tag…</button>
     <span class="muted small count" role="status">
-      {#if pager.total !== undefined && !pager.error}
-        {where || only ? `${formatCount(pager.total)} of ` : ''}{counted(description.count, 'sample')}
+      {#if total !== undefined}
+        {where || only ? `${formatCount(total)} of ` : ''}{counted(description.count, 'sample')}
       {/if}
     </span>
   </form>
-  <PagedGrid
-    {pager}
-    label="Samples"
-    listName={where ?? ''}
-    cellWidth={176}
-    cellHeight={measured.length > 0 ? 212 : 194}
-    bind:selected
+  <SampleGrid
+    {path}
+    set={{ where, ids: only?.ids }}
+    bind:current={selected}
+    bind:selected={scope.selected}
     bind:scrolled={view.scrolled}
+    ontotal={(count) => (total = count)}
   >
-    {#snippet cell(sample)}<SampleTile {sample} {measured} />{/snippet}
     {#snippet empty()}
       <NoMatches chips={where ? [{ label: where, remove: () => apply('') }] : []} whenUnfiltered="No samples." />
     {/snippet}
-  </PagedGrid>
+  </SampleGrid>
 </DatasetFrame>
 
 <style>

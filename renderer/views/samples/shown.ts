@@ -1,0 +1,21 @@
+// How the parts of a sample are put into words and colours.
+import type { Finding } from '../../../core/tools/browsing/sample-pages.ts';
+import { coloursOf } from '../photos/boxes.svelte.ts';
+
+export function labelColours(label: string): { colour: string; ink: string } {
+  const hash = [...label].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 65_521, 0);
+  return coloursOf({ boxesNorm: new Float32Array() }, hash);
+}
+
+export function findingText({ kind, value }: Finding): string {
+  return kind === 'problem' ? `✕ ${value}` : kind === 'leak' ? `✕ leak of ${value}` : `! copy of ${value}`;
+}
+
+export function valueText(value: unknown): string {
+  if (value === null || value === undefined) return '–';
+  if (typeof value === 'number') return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+  if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item !== 'object')) {
+    return value.map(valueText).join(', ');
+  }
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
