@@ -94,11 +94,11 @@
       </section>
     {/if}
     {@render children()}
-    {#if records}<SelectionBar
-        item={records.of ?? item}
+    {#if records || scope}<SelectionBar
+        item={records?.of ?? item}
         records={{
           ...records,
-          filtered: records.filtered ?? (only && { count: only.ids.length, ids: () => only.ids }),
+          filtered: records?.filtered ?? (only && { count: only.ids.length, ids: () => only.ids }),
         }}
       />{/if}
   </div>

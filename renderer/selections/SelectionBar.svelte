@@ -1,89 +1,167 @@
-<!-- @component What can be done with the selected records, or with all that a filter shows. -->
+<!-- @component What can be done with the selection, or with all that a filter shows. `Records` says how to feed it. -->
 <script lang="ts">
-  import { counted, formatCount } from '../../core/base/wording.ts';
+  import { tick, untrack } from 'svelte';
+  import { counted } from '../../core/base/wording.ts';
   import { LEFT_OUT_TAG, type CatalogItem } from '../../core/workbench/model.ts';
   import { Loader } from '../shared/loader.svelte.ts';
-  import { call } from '../state/bridge.ts';
+  import Menu from '../shared/Menu.svelte';
+  import { query } from '../state/bridge.ts';
   import { offerCommands, type Command } from '../state/commands.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import type { Records } from './records.ts';
+  import { chosenRecords, chosenSamples, nounOf } from './chosen.ts';
+  import type { Chosen, Records } from './records.ts';
   import { saveIdList } from './save-ids.ts';
   import TagDialog from './TagDialog.svelte';
   import { tags } from './tags.svelte.ts';
 
   const { item, records }: { item: CatalogItem; records: Records } = $props();
 
-  const selected = $derived(records.selected);
-  const count = $derived(selected.length || (records.filtered?.count ?? 0));
-  const subset = $derived(workbench.spec('subset'));
-  const canSubset = $derived(subset?.fields[0].accepts?.includes(item.kind));
-  const leftOut = $derived(tags.idsWith(item.path, LEFT_OUT_TAG));
-  /** A filter's ids are fetched only if there are few enough for all of them to be left out. */
-  const candidates = new Loader(async () => (count > 0 && count <= leftOut.size ? await currentIds() : []));
-  const areLeftOut = $derived(Boolean(candidates.value?.length && candidates.value.every((id) => leftOut.has(id))));
-  let tagging = $state.raw<readonly string[]>();
+  /** The view's own page is answered first, and a slider's drag is not counted at every step. */
+  const COUNT_AFTER_MS = 150;
+  /** Up to this many ids of a view's own search are fetched only to learn whether they are all left out. */
+  const MOST_IDS_UNASKED = 10_000;
+  const NONE: readonly string[] = [];
 
-  const actions = $derived([
-    action('tag', 'Tag…', (ids) => (tagging = ids), 'T'),
-    ...(canSubset ? [action('subset', 'Save as subset…', saveSubset)] : []),
-    action('ids', 'Save id list…', (ids) => saveIdList(ids, `${item.name}-ids.txt`)),
-    ...(canSubset ? [action('leave-out', areLeftOut ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
+  const { path } = $derived(item);
+  const of = $derived(item.kind === 'dataset' ? undefined : path);
+  const noun = $derived(records.noun ?? (of ? nounOf(item) : 'sample'));
+  const owner = $derived(workbench.scopeOf(item));
+  /** As a text, so that a view may make its list anew without selecting anew. */
+  const ownText = $derived(JSON.stringify(records.selected ?? NONE));
+  const own = $derived(JSON.parse(ownText) as string[]);
+  let hadOwn = false;
+  const sharing = new Loader(() => {
+    const [ids, shared, wasOwn] = [own, owner, hadOwn];
+    hadOwn = ids.length > 0;
+    // A view that opens with nothing selected leaves the dataset's selection alone.
+    if (!shared || !(hadOwn || wasOwn)) return undefined;
+    return untrack(() => shared.selectRecords(of, ids));
+  });
+  /** Records that lead to no sample are treated as those of a loose file. */
+  const isUnlinked = $derived(
+    own.length > 0 && !sharing.loading && (sharing.error !== undefined || owner?.selected.length === 0),
+  );
+  const scope = $derived(isUnlinked ? undefined : owner);
+  const selected = $derived(scope && !(sharing.loading && own.length > 0) ? scope.selected : own);
+  const isSelection = $derived(selected.length > 0);
+  const narrowed = $derived(isSelection || records.onlySelected ? undefined : records.filtered);
+  const where = $derived(isSelection || narrowed || records.onlySelected ? undefined : scope?.where);
+
+  const tally = new Loader(async (signal) => {
+    void [selected, where, scope?.revision, tags.all(path)];
+    const isFew = narrowed !== undefined && narrowed.count > 0 && narrowed.count <= MOST_IDS_UNASKED;
+    if (!isSelection && where === undefined && !isFew) return undefined;
+    if (!isSelection) await new Promise((resolve) => setTimeout(resolve, COUNT_AFTER_MS));
+    signal.throwIfAborted();
+    const chosen = await choose();
+    return { count: chosen.count, isLeftOut: await isLeftOut(chosen) };
+  });
+  const count = $derived(selected.length || (narrowed?.count ?? (where && tally.value?.count)) || 0);
+  const summary = $derived.by(() => {
+    if (narrowed) return `${counted(count, noun)} shown`;
+    if (!isSelection) return `${counted(count, 'sample')} in the filter`;
+    return `${counted(count, scope ? 'sample' : noun)} selected`;
+  });
+  let tagging = $state.raw<Chosen>();
+
+  const canSubset = $derived(scope !== undefined || chosenRecords(item, []).subset !== undefined);
+  const keeps = $derived(tally.value?.isLeftOut);
+  const buttons = $derived([
+    action('tag', 'Tag…', (chosen) => (tagging = chosen), 'T'),
+    ...(canSubset ? [action('leave-out', keeps ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
   ]);
+  const isInSamples = $derived(
+    !of && navigation.route.view === 'dataset' && (navigation.route.tab ?? 'samples') === 'samples',
+  );
+  const others = $derived([
+    ...(scope && !isInSamples ? [action('show', 'Show in samples', showInSamples)] : []),
+    ...(canSubset ? [action('subset', 'Save as subset…', saveSubset)] : []),
+    action('ids', 'Save id list…', async (chosen) => saveIdList(await chosen.ids(), `${item.name}-ids.txt`)),
+  ]);
+  const ROOMY_PX = 680;
+  let width = $state(ROOMY_PX);
+
   offerCommands(() => [
-    ...actions.map((command) => ({ ...command, title: `Selection: ${command.title}` })),
-    ...(records.clear
-      ? [{ id: 'selection-clear', title: 'Clear the selection', shortcut: 'Escape', run: records.clear }]
+    ...[...buttons, ...others].map((command) => ({ ...command, title: `Selection: ${command.title}` })),
+    ...(records.clear || scope?.selected.length
+      ? [{ id: 'selection-clear', title: 'Clear the selection', shortcut: 'Escape', run: clear }]
       : []),
   ]);
 
-  function action(id: string, title: string, act: (ids: string[]) => unknown, shortcut?: string): Command {
+  function action(id: string, title: string, act: (chosen: Chosen) => unknown, shortcut?: string): Command {
     return {
       id: `selection-${id}`,
       title,
       shortcut,
       menu: 'Edit',
       disabled: count > 0 ? undefined : 'Select or filter some records first',
-      run: async () => act(await currentIds()),
+      run: async () => act(await choose()),
     };
   }
 
-  async function currentIds(): Promise<string[]> {
-    return [...(selected.length > 0 ? selected : ((await records.filtered?.ids()) ?? []))];
+  /** A key may be pressed before the samples of a click are known, and must not then act on the whole filter. */
+  async function choose(): Promise<Chosen> {
+    await Promise.allSettled([owner?.selecting]);
+    await tick();
+    if (!scope) return chosenRecords(item, own.length > 0 ? own : ((await narrowed?.ids()) ?? NONE), noun);
+    if (own.length > 0 || scope.selected.length > 0) {
+      return chosenSamples(scope, { ids: [...scope.selected] }, scope.selected.length);
+    }
+    const set = narrowed
+      ? { of, ids: [...(await narrowed.ids())], where: scope.where }
+      : where
+        ? { where }
+        : { ids: [] };
+    return chosenSamples(scope, set, (await query('lookup set tags', { path: scope.path, ...set })).count);
   }
 
-  async function saveSubset(ids: string[]): Promise<void> {
-    const file = await call('selections.keep', { ids });
-    if (subset) navigation.openForm(subset.name, { [subset.fields[0].name]: item.path, ids: file });
+  async function isLeftOut(chosen: Chosen): Promise<boolean> {
+    return new Map(await chosen.tags()).get(LEFT_OUT_TAG) === chosen.count;
   }
 
-  async function leaveOut(ids: string[]): Promise<void> {
-    const leave = !ids.every((id) => leftOut.has(id));
-    await tags.set(item.path, LEFT_OUT_TAG, ids, leave);
-    workbench.announce(`Exports will ${leave ? 'leave out' : 'keep'} ${counted(ids.length, 'record')}`);
+  async function leaveOut(chosen: Chosen): Promise<void> {
+    const leave = !(await isLeftOut(chosen));
+    await chosen.tag(LEFT_OUT_TAG, leave);
+    const whole = scope && of && leave ? `, with all ${chosen.count === 1 ? 'its' : 'their'} photos and texts` : '';
+    workbench.announce(`Exports will ${leave ? 'leave out' : 'keep'} ${counted(chosen.count, chosen.noun)}${whole}`);
+  }
+
+  async function saveSubset(chosen: Chosen): Promise<void> {
+    navigation.openForm('subset', await chosen.subset?.());
+  }
+
+  async function showInSamples(chosen: Chosen): Promise<void> {
+    if (!scope) return;
+    if (where) navigation.openTab(scope.path, 'samples');
+    else navigation.openRecords(scope.path, { label: isSelection ? 'Selected' : summary, ids: await chosen.ids() });
+  }
+
+  function clear(): void {
+    records.clear?.();
+    void owner?.selectRecords(undefined, NONE);
   }
 </script>
 
 {#if count > 0}
-  <section class="toolbar" aria-label="Selection">
-    <strong>
-      {records.noun ? counted(count, records.noun) : formatCount(count)}
-      {selected.length > 0 ? 'selected' : 'shown'}
-    </strong>
-    {#each actions as { id, title, shortcut, run } (id)}
+  <section class="toolbar" aria-label="Selection" bind:clientWidth={width}>
+    <strong class="clip">{summary}</strong>
+    {#if isUnlinked}<span class="muted small clip">not in the dataset</span>{/if}
+    {#each width < ROOMY_PX ? buttons : [...buttons, ...others] as { id, title, shortcut, run } (id)}
       <button class="quiet" title={shortcut && `${title} (${shortcut})`} onclick={run}>{title}</button>
     {/each}
     <span class="grow"></span>
-    {#if selected.length > 0 && records.clear}<button class="quiet" onclick={() => records.clear?.()}>
-        Clear
-      </button>{/if}
+    {#if width < ROOMY_PX}
+      <Menu label="Use" actions={others.map(({ title, run }) => ({ label: title, run }))} />
+    {/if}
+    {#if isSelection && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}
   </section>
 {/if}
-{#if tagging}<TagDialog path={item.path} ids={tagging} onclose={() => (tagging = undefined)} />{/if}
+{#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}
 
 <style>
   section {
-    flex-wrap: wrap;
+    flex-wrap: nowrap;
     gap: 0 4px;
     margin-top: auto;
     border-top: 1px solid var(--line);

@@ -60,12 +60,18 @@ export class DatasetScope {
   }
 
   /** Selects the samples that these records of an attachment stand for. */
-  async selectRecords(of: string, ids: readonly string[]): Promise<void> {
+  selectRecords(of: string | undefined, ids: readonly string[]): Promise<void> {
     const asked = (this.#asked = {});
-    const found = ids.length > 0 ? await query('lookup sample ids', { path: this.path, of, ids: [...ids] }) : [];
-    if (asked === this.#asked) this.selected = found;
+    const isKnown = of === undefined || ids.length === 0;
+    const select = async (): Promise<void> => {
+      const found = isKnown ? ids : await query('lookup sample ids', { path: this.path, of, ids: [...ids] });
+      if (asked === this.#asked) this.selected = found;
+    };
+    return (this.selecting = select());
   }
 
+  /** Settles when `selected` is up to date. */
+  selecting: Promise<void> | undefined;
   #asked: object | undefined;
 
   /** Returns how many samples changed. */

@@ -45,7 +45,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await page.keyboard.press('Enter');
   await options('Texts').last().getByText(TAG).waitFor();
   await button('Leave out of exports').click();
-  await page.getByText('Exports will leave out 2 records').waitFor();
+  await page.getByText('Exports will leave out 2 texts').waitFor();
   await button('Keep in exports').waitFor();
   await review('selection');
   await answerSave(join(folder, 'ids.txt'));

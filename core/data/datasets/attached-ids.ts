@@ -5,7 +5,7 @@ import { batchesOf } from '../../base/threads/pool.ts';
 import type { Dataset } from './dataset.ts';
 import { attachedFinder, type FindTargets } from './id-ways.ts';
 import { knownKeying } from './keying.ts';
-import { stalenessOf } from './staleness.ts';
+import { fileStalenessOf, stalenessOf } from './staleness.ts';
 
 const IDS_AT_ONCE = 8192;
 
@@ -15,13 +15,14 @@ export interface Unlinked {
   reason: string;
 }
 
-export function finderFor(dataset: Dataset, path: string, context: Pick<Context, 'warn'>): FindTargets | Unlinked {
+/** Without a `context` to warn in, it skips the slow checks, which do not bear on where an id leads. */
+export function finderFor(dataset: Dataset, path: string, context?: Pick<Context, 'warn'>): FindTargets | Unlinked {
   const keying = knownKeying(dataset, path);
   if (!keying) return { path, reason: `was not made from ${dataset.folder} as it is now, and is not attached to it` };
   const { attachment } = keying;
-  const stale = attachment && stalenessOf(dataset, attachment);
+  const stale = attachment && (context ? stalenessOf : fileStalenessOf)(dataset, attachment);
   if (attachment && stale?.cause === 'changed') return { path: attachment.path, reason: stale.reason };
-  if (attachment && stale) context.warn(`${attachment.path} ${stale.reason}`);
+  if (attachment && stale) context?.warn(`${attachment.path} ${stale.reason}`);
   return attachedFinder(dataset, attachment ?? keying);
 }
 
@@ -35,7 +36,7 @@ export function* rowsBehind(
   dataset: Dataset,
   path: string,
   ids: Iterable<string>,
-  context: Pick<Context, 'warn'>,
+  context?: Pick<Context, 'warn'>,
 ): Generator<number[]> {
   const find = finderFor(dataset, path, context);
   if (typeof find !== 'function') throw unlinkedError(find);

@@ -20,12 +20,18 @@ export interface Staleness {
   reason: string;
 }
 
-/** Undefined if all is well. */
-export function stalenessOf(dataset: Dataset, attachment: Attachment): Staleness | undefined {
-  const { link, rowsDigest = '', photosDigest } = attachment;
+/** Only whether its own files are as they were, which is quick to tell. */
+export function fileStalenessOf(dataset: Dataset, { link }: Attachment): Staleness | undefined {
   const { state } = new Links(dataset.folder, [link]).follow(link.path);
   if (state === 'missing') return { cause: state, reason: 'is gone' };
-  if (state === 'changed') return { cause: state, reason: 'has changed since it was attached' };
+  return state === 'changed' ? { cause: state, reason: 'has changed since it was attached' } : undefined;
+}
+
+/** Undefined if all is well. */
+export function stalenessOf(dataset: Dataset, attachment: Attachment): Staleness | undefined {
+  const { rowsDigest = '', photosDigest } = attachment;
+  const ofFiles = fileStalenessOf(dataset, attachment);
+  if (ofFiles) return ofFiles;
   const photos: Staleness = { cause: 'photos', reason: 'was made from photos that have changed since' };
   const filter = (now: string): Staleness => ({ cause: 'filter', reason: `was made with a filter that ${now}` });
   let rows: Uint32Array | undefined;

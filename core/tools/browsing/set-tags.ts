@@ -1,0 +1,81 @@
+// The tags of a dataset's samples, as seen from a set of them or from the records of an attachment.
+import type { Context } from '../../base/context.ts';
+import { rowsBehind, finderFor } from '../../data/datasets/attached-ids.ts';
+import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
+import type { Target } from '../../data/datasets/id-ways.ts';
+import { knownKeying } from '../../data/datasets/keying.ts';
+import { withSelection } from '../../data/datasets/selection.ts';
+import { changeTags } from '../../data/datasets/tags.ts';
+import { rowsOfSet, type SampleSet } from './sample-sets.ts';
+
+export interface SetTags {
+  count: number;
+  /** Each tag that any sample has, and how many of the set have it. */
+  tags: [tag: string, count: number][];
+}
+
+export interface RecordTag {
+  tag: string;
+  /** Several samples share the record's photo, and only some of them have the tag. */
+  partly?: boolean;
+}
+
+export function tagsOfSet(path: string, set: SampleSet, context: Context): Promise<SetTags> {
+  return withDataset(path, 'read', (dataset) => {
+    const used = [...dataset.tags].filter(([, count]) => count > 0);
+    if (!set.ids && (used.length === 0 || set.where === undefined)) {
+      return { count: withSelection(dataset, set, (selection) => selection.count()), tags: used };
+    }
+    const [rows, isInSet] = [rowsOfSet(dataset, set, context), new Uint8Array(dataset.count)];
+    for (const row of rows) isInSet[row] = 1;
+    const members = dataset.db.prepare<[string], number>('SELECT sample FROM tags WHERE tag = ?').pluck();
+    const tags = used.map(([tag]): [string, number] => [tag, members.all(tag).filter((row) => isInSet[row]).length]);
+    return { count: rows.length, tags };
+  });
+}
+
+/** For each id. Without `of` they are the samples' own. */
+export function tagsOfRecords(path: string, of: string | undefined, ids: string[]): Promise<RecordTag[][]> {
+  return withDataset(path, 'read', (dataset) => {
+    const behind =
+      of === undefined ? ids.map((id) => [dataset.rowOf(id) ?? []].flat()) : [...rowsBehind(dataset, of, ids)];
+    const sql = 'SELECT tag, count(*) FROM json_each(?) CROSS JOIN tags ON sample = value GROUP BY tag';
+    return behind.map((rows) => {
+      const distinct = [...new Set(rows)];
+      return dataset
+        .rows<[string, number]>(sql, JSON.stringify(distinct))
+        .map(([tag, count]) => (count < distinct.length ? { tag, partly: true } : { tag }));
+    });
+  });
+}
+
+/**
+ * Gives the tag of some records of an attachment to the samples that they make up wholly: all texts, or all photos.
+ * Returns the ids whose tag the dataset now holds. One caption of five, or a region, says nothing of its sample.
+ */
+export function carryTag(request: { path: string; of: string; tag: string; ids: string[] }): Promise<string[]> {
+  const { path, of, tag } = request;
+  return withDataset(path, 'write', (dataset) => {
+    const find = finderFor(dataset, of);
+    if (typeof find !== 'function') return [];
+    const ids = withoutRegions(dataset, of, request.ids);
+    const found = find(ids).map((targets) => (targets === 'ambiguous' ? [] : targets));
+    const bySample = Map.groupBy(found.flat(), ({ row }) => row);
+    const whole = new Set([...bySample].flatMap(([row, targets]) => (isWhole(dataset, row, targets) ? row : [])));
+    if (whole.size > 0) changeTags(dataset, whole, [tag], []);
+    return ids.filter((_, place) => found[place].length > 0 && found[place].every(({ row }) => whole.has(row)));
+  });
+}
+
+function withoutRegions(dataset: Dataset, of: string, ids: string[]): string[] {
+  const { idsAre, attachment } = knownKeying(dataset, of) ?? {};
+  const sql = 'SELECT 1 FROM image_keys WHERE attachment = ? AND key = ?';
+  return idsAre === 'imageKey' ? ids.filter((id) => dataset.value(sql, attachment?.number, id)) : ids;
+}
+
+function isWhole(dataset: Dataset, row: number, targets: Target[]): boolean {
+  const { part } = targets[0];
+  if (!part) return true;
+  const sql = `SELECT ${part.modality === 'text' ? 'text_count' : 'photo_count'} FROM short_fields WHERE _row = ?`;
+  return new Set(targets.map((target) => target.part?.position)).size === dataset.value(sql, row);
+}
