@@ -51,7 +51,7 @@ async function capture(paths: string[], terminal: Terminal): Promise<Buffer> {
   return closing(await someDisplay(), ({ env }) =>
     inTemporaryFolder(async (dataFolder) => {
       const screenshot = join(dataFolder, 'view.png');
-      await runWindow({ paths, screenshot, dataFolder }, env, terminal.signal);
+      await runWindow({ paths, screenshot, dataFolder, outputFolder: dataFolder }, env, terminal.signal);
       return readFileSync(screenshot);
     }),
   );

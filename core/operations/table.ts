@@ -37,6 +37,7 @@ const GROUPS = [
   group([], async () => (await import('./definitions/sample-set-lookups.ts')).sampleSetLookups),
   group([], async () => (await import('./definitions/cleaning-lookups.ts')).cleaningLookups),
   group([], async () => (await import('./definitions/attached-lookups.ts')).attachedLookups),
+  group([], async () => (await import('./definitions/source-lookups.ts')).sourceLookups),
   group([], async () => (await import('./definitions/reader-lookups.ts')).readerLookups),
 ];
 

@@ -1,6 +1,7 @@
 // What a window may ask of the workbench. Whoever shows the window carries these calls, and may add calls of its own.
 import * as z from 'zod';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
+import { sourceChoice } from '../operations/source-choice.ts';
 import { idListText } from './kept-files.ts';
 import { LONGEST_TAG } from './model.ts';
 import type { Workbench } from './workbench.ts';
@@ -64,6 +65,13 @@ export const WORKBENCH_CALLS = {
   'query.cancel': call({ ticket }, (args, { workbench }) => workbench.cancelQuery(args.ticket)),
 
   'catalog.open': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.open(paths)),
+  'catalog.read': call({ choice: sourceChoice, path: path.optional() }, (args, { workbench }) =>
+    workbench.sources.read(args.choice, args.path),
+  ),
+  'catalog.preview': call(
+    { path },
+    async (args, { workbench }) => (await workbench.sources.preview({ sources: [args.path] })).preview,
+  ),
   'catalog.remove': call({ path }, (args, { workbench }) => workbench.remove(args.path)),
   'catalog.missing': call({}, (_, { workbench }) => workbench.missing()),
   'catalog.locate': call({ path, chosen: path }, (args, { workbench }) => workbench.locate(args.path, args.chosen)),

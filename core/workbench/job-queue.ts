@@ -28,8 +28,9 @@ export interface JobQueueOptions {
 export class JobQueue {
   readonly #options: JobQueueOptions;
   readonly #jobs: Map<number, Job>;
-  #running: { id: number; engine: EngineClient; cancellation: AbortController } | undefined;
+  readonly #running = new Map<number, { engine: EngineClient; cancellation: AbortController }>();
   #last: Promise<unknown> = Promise.resolve();
+  #lastReading: Promise<unknown> = Promise.resolve();
   #closed = false;
 
   constructor(options: JobQueueOptions) {
@@ -44,12 +45,14 @@ export class JobQueue {
     return [...this.#jobs.values()];
   }
 
-  submit(operation: string, input: Record<string, unknown>): { job: Job; finished: Promise<Job> } {
+  /** The `reading` of a drop waits only for other readings, since the user is looking at it. */
+  submit(operation: string, input: Record<string, unknown>, lane?: 'reading'): { job: Job; finished: Promise<Job> } {
     const job = this.#options.catalog.addJob({ operation, input, status: 'queued', warnings: [], made: [], next: [] });
     this.#jobs.set(job.id, job);
     this.#options.onChange(job);
-    const finished = this.#last.then(() => this.#run(job));
-    this.#last = finished;
+    const finished = (lane ? this.#lastReading : this.#last).then(() => this.#run(job));
+    if (lane) this.#lastReading = finished;
+    this.#last = Promise.all([this.#last, finished]);
     return { job, finished };
   }
 
@@ -66,9 +69,10 @@ export class JobQueue {
   cancel(id: number): void {
     const job = this.#jobs.get(id);
     if (job?.status === 'queued') this.#save(job, { status: 'cancelled' });
-    if (!job || this.#running?.id !== id) return;
+    const running = this.#running.get(id);
+    if (!job || !running) return;
     this.#save(job, { isCancelling: true });
-    this.#running.cancellation.abort();
+    running.cancellation.abort();
   }
 
   /** Clears the drawer. A job that made something stays in the catalog, because lineage is read from it. */
@@ -84,7 +88,7 @@ export class JobQueue {
   /** Unfinished jobs stay so in the catalog, and the next start shows them as interrupted. */
   close(): void {
     this.#closed = true;
-    this.#running?.engine.close();
+    for (const { engine } of this.#running.values()) engine.close();
   }
 
   async #run(job: Job): Promise<Job> {
@@ -100,7 +104,7 @@ export class JobQueue {
     try {
       const engine = new EngineClient(spawnEngine(this.#options.engine));
       const cancellation = new AbortController();
-      this.#running = { id: job.id, engine, cancellation };
+      this.#running.set(job.id, { engine, cancellation });
       // A job gets only the processor time that the window leaves.
       if (engine.pid) setPriority(engine.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
       log(job, 'Started');
@@ -112,8 +116,8 @@ export class JobQueue {
       const error = toBoxwoodError(thrown).toData();
       end(error.code === 'cancelled' ? { status: 'cancelled' } : { status: 'failed', error });
     } finally {
-      this.#running?.engine.close();
-      this.#running = undefined;
+      this.#running.get(job.id)?.engine.close();
+      this.#running.delete(job.id);
     }
     return job;
   }

@@ -4,6 +4,7 @@ import type { ErrorData } from '../base/errors.ts';
 import type { Pace } from '../base/pace.ts';
 import type { NextStep } from '../operations/spec.ts';
 import type { FoundData } from '../tools/browsing/find-data.ts';
+import type { SourceChoice, SourceReading } from '../tools/importing/preview.ts';
 
 /** A dataset that the sidebar lists. */
 export interface CatalogItem extends FoundData {
@@ -11,6 +12,22 @@ export interface CatalogItem extends FoundData {
   madeBy?: number;
   /** A folder that the user attached. It wins over the one recorded in the dataset. */
   attachedPhotos?: string;
+  /** Of a dataset that a drop made. */
+  origin?: Origin;
+}
+
+export interface Origin {
+  choice: SourceChoice;
+  reading?: SourceReading;
+  /** Until the dataset is there: a small one with its first samples. */
+  preview?: string;
+  /** Its sources have changed since. */
+  isChanged?: boolean;
+}
+
+/** A dataset that is being read, or whose reading has stopped. Only its preview can be looked at. */
+export function isUnread({ origin }: CatalogItem): boolean {
+  return origin?.preview !== undefined;
 }
 
 /** Exports leave out the records that have this tag. */

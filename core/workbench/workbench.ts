@@ -13,8 +13,17 @@ import type { OperationInput, OperationName, OperationResult } from '../operatio
 import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
-import { MESSAGES_KEPT, photosOf, showProgress, type QueryStatus, type Job, type CatalogItem } from './model.ts';
+import {
+  isUnread,
+  MESSAGES_KEPT,
+  photosOf,
+  showProgress,
+  type QueryStatus,
+  type Job,
+  type CatalogItem,
+} from './model.ts';
 import { PhotoServer } from './photo-server.ts';
+import { SourceReader } from './source-reader.ts';
 import { suggestOutputs } from './suggest-output.ts';
 
 export interface WorkbenchEvents {
@@ -38,6 +47,7 @@ export class Workbench {
   readonly files: KeptFiles;
   readonly jobs: JobQueue;
   readonly photos: PhotoServer;
+  readonly sources: SourceReader;
   readonly #options: WorkbenchOptions;
   readonly #queries = new Map<string, AbortController>();
   #queryEngine: EngineClient | undefined;
@@ -47,13 +57,24 @@ export class Workbench {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
     this.files = new KeptFiles(options.dataFolder);
-    this.photos = new PhotoServer(options.engine, (path) => this.catalog.item(path)?.kind === 'dataset');
+    this.photos = new PhotoServer(
+      options.engine,
+      (path) => this.catalog.item(path)?.kind === 'dataset' || this.sources.isPreview(path),
+    );
     this.jobs = new JobQueue({
       engine: options.engine,
       catalog: this.catalog,
       files: this.files,
       onChange: (job) => options.emit('job', job),
       adopt: (job, outcome) => this.#adopt(job, outcome),
+    });
+    this.sources = new SourceReader({
+      ...options,
+      catalog: this.catalog,
+      jobs: this.jobs,
+      ask: (name, input) => this.#ask(name, input),
+      add: (path) => this.#add(path, false),
+      onChange: () => this.#announceItems(),
     });
   }
 
@@ -102,9 +123,15 @@ export class Workbench {
   async open(paths: string[]): Promise<{ opened: string[]; errors: ErrorData[] }> {
     const opened: string[] = [];
     const errors: ErrorData[] = [];
+    if (paths.length > 0) this.photos.start();
+    const groups = paths.length > 0 ? await this.sources.groupsOf(paths) : [];
     for (const path of paths) {
+      const group = groups.find(({ sources }) => sources[0] === path);
+      if (!group && groups.some(({ sources }) => sources.includes(path))) continue;
       try {
-        opened.push(...(await this.#add(path, true)));
+        const dataset = group && (await this.sources.open(group));
+        if (dataset) opened.push(dataset);
+        else for (const each of group?.sources ?? [path]) opened.push(...(await this.#add(each, true)));
       } catch (error) {
         errors.push(toBoxwoodError(error).toData());
       }
@@ -114,18 +141,22 @@ export class Workbench {
 
   /** Forgets an item. Its files stay. */
   remove(path: string): void {
+    this.sources.forget(this.catalog.item(path));
     this.catalog.removeItem(path);
     this.#announceItems();
   }
 
   /** The catalog items that are no longer where they were. */
   async missing(): Promise<string[]> {
-    const gone = this.catalog.items().map(({ path }) =>
-      access(path).then(
-        () => [],
-        () => [path],
-      ),
-    );
+    const gone = this.catalog
+      .items()
+      .filter((item) => !isUnread(item))
+      .map(({ path }) =>
+        access(path).then(
+          () => [],
+          () => [path],
+        ),
+      );
     return (await Promise.all(gone)).flat();
   }
 
@@ -225,7 +256,8 @@ export class Workbench {
     const datasets = await this.#ask('lookup data', { path, search });
     for (const dataset of datasets) {
       const known = this.catalog.item(dataset.path);
-      this.catalog.saveItem({ ...known, ...dataset, madeBy: madeBy ?? known?.madeBy });
+      const origin = known?.origin && { ...known.origin, preview: undefined };
+      this.catalog.saveItem({ ...known, ...dataset, origin, madeBy: madeBy ?? known?.madeBy });
       // One that is gone is reported by the dataset's health.
       const unseen = dataset.attachments?.filter((attached) => !known?.attachments?.includes(attached));
       for (const attached of unseen ?? []) await this.#add(attached, false).catch(() => []);

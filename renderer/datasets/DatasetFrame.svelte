@@ -26,6 +26,8 @@
     overview?: Snippet;
     /** The body has the view's one primary button. */
     ownsPrimary?: boolean;
+    /** The view's own main action, which comes before the next steps. */
+    main?: { label: string; run(): unknown };
     /** An operation that the body offers itself, so the header need not. */
     covers?: string;
     /** Operations that come last, since the body has a better way to them. */
@@ -41,6 +43,7 @@
     selection,
     overview,
     ownsPrimary = false,
+    main,
     covers,
     demotes = [],
     records,
@@ -54,7 +57,7 @@
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
   const ROOMY_PX = 640;
   let width = $state(ROOMY_PX);
-  const stepsAsButtons = $derived(width < ROOMY_PX ? 1 : 2);
+  const stepsAsButtons = $derived((width < ROOMY_PX ? 1 : 2) - (main ? 1 : 0));
   const steps = $derived(
     nextSteps(item)
       .filter(({ operation }) => operation !== covers)
@@ -79,8 +82,9 @@
           <span class="kind">{item.title}</span><MiddleClip text={item.path} tail={20} />
         </div>
       </div>
+      {#if main}<button class="primary" onclick={main.run}>{main.label}</button>{/if}
       {#each steps.slice(0, stepsAsButtons) as { label, run }, index (index)}
-        <button class={{ primary: index === 0 && !ownsPrimary }} onclick={run}>{label}</button>
+        <button class={{ primary: index === 0 && !ownsPrimary && !main }} onclick={run}>{label}</button>
       {/each}
       <Menu label="More" actions={more} />
     </header>

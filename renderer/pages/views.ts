@@ -12,12 +12,14 @@ import EvaluationView from '../views/retrieval/EvaluationView.svelte';
 import SamplesView from '../views/samples/SamplesView.svelte';
 import AnnotationsView from '../views/sources/AnnotationsView.svelte';
 import FeaturesView from '../views/sources/FeaturesView.svelte';
+import SourceView from '../views/sources/SourceView.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
 import type { ViewProps } from '../views/view.ts';
 import UnfilledTab from './UnfilledTab.svelte';
 
 /** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
 const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
+  samples: SourceView,
   features: FeaturesView,
   annotations: AnnotationsView,
   'image-db': ImageDbView,

@@ -13,6 +13,7 @@
   import { navigation } from '../state/navigation.svelte.ts';
   import { untilSettled } from '../state/settled.ts';
   import { workbench } from '../state/workbench.svelte.ts';
+  import WhileReading from '../views/sources/WhileReading.svelte';
   import { listCommands, menuEntries } from './commands.ts';
   import Home from './Home.svelte';
   import { pressKey, releaseKey, runCommand } from './keys.ts';
@@ -96,7 +97,11 @@
             <Loading label="Opening…" />
           {:else if route.view === 'dataset' && item}
             <!-- A job may make the dataset anew while it is in sight. -->
-            {#key item.madeBy}<DatasetPage {item} startKey={route.key} only={route.only} tab={route.tab} />{/key}
+            {#key item.madeBy}
+              <WhileReading {item}>
+                <DatasetPage {item} startKey={route.key} only={route.only} tab={route.tab} />
+              </WhileReading>
+            {/key}
           {:else if job}
             <JobPage {job} />
           {:else if route.view === 'form' && spec}

@@ -22,7 +22,7 @@ const MOST_ENTRIES_TRIED = 200;
 const GATHERING_KINDS: Kind[] = ['features', 'records', 'samples'];
 /** These lie beside the photos of one source, so they do not make its folder a project. */
 const COMPANION_KINDS: Kind[] = ['annotations', 'vectors', 'arrays'];
-const MOST_ENTRIES_OF_A_PROJECT = 30;
+export const MOST_ENTRIES_OF_A_PROJECT = 30;
 
 /** What the catalog remembers of a path. */
 export interface FoundData {

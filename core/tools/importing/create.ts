@@ -44,11 +44,7 @@ export interface CreatedDataset {
 export async function createDataset(request: CreateRequest, context: Context): Promise<CreatedDataset> {
   const { sources: patterns, out, force, skipBad, threads, encoding: _encoding, ...flags } = request;
   const sources = expandSources(patterns);
-  if (flags.photos) requireExisting(flags.photos);
-  const { claims: claimed, unknown } = await claimSources(sources, flags, context);
-  if (unknown.length > 0) await refuseSource(unknown[0], flags, context);
-  const { claims, photoFolders } = await takePhotoFolders(claimed, flags);
-  refuseIdleFlags(flags, claims);
+  const { claims, photoFolders } = await claimAll(sources, flags, context);
 
   const lists = { bad: new BadItems(skipBad), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
   const photoReport = new PhotoReport();
@@ -77,6 +73,20 @@ export async function createDataset(request: CreateRequest, context: Context): P
     passedOver: lists.passedOver.entries,
     leftOut,
   }));
+}
+
+/** Refuses a source that no format reads, and a flag that none obeys. */
+export async function claimAll(
+  sources: readonly string[],
+  flags: SourceFlags,
+  context: Context,
+): ReturnType<typeof takePhotoFolders> {
+  if (flags.photos) requireExisting(flags.photos);
+  const { claims, unknown } = await claimSources(sources, flags, context);
+  if (unknown.length > 0) await refuseSource(unknown[0], flags, context);
+  const taken = await takePhotoFolders(claims, flags);
+  refuseIdleFlags(flags, taken.claims);
+  return taken;
 }
 
 /** Shards are usually named by a pattern in quotes, such as `cc12m-{0000..0099}.tar`. */

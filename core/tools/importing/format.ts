@@ -6,6 +6,7 @@ import type { DatasetWriter } from '../../data/datasets/dataset-writer.ts';
 import type { TextTask } from '../../data/text/tasks.ts';
 import type { LeftOutList } from './left-out.ts';
 import type { PhotoReport } from './naming/photo-report.ts';
+import type { TableLayout } from './tables/layout.ts';
 
 /** What the user says about the sources. A format obeys each of these, or it is refused. */
 export interface SourceFlags {
@@ -37,6 +38,10 @@ export interface Intake {
   photoReport: PhotoReport;
   /** For `inspect`, which downloads nothing. */
   isCounting?: boolean;
+  /** For a preview, which stops after so many samples. A reader that surveys its source first looks no further. */
+  most?: number;
+  /** Hears which columns were taken. */
+  onLayout?(layout: TableLayout): void;
   /** A folder for working files. */
   scratch: string;
 }

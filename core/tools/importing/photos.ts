@@ -71,6 +71,7 @@ async function readTree(tree: FileTree, idPrefix: string, intake: Intake): Promi
     if (photos.size > 0) folders.push({ folder, photos });
     context.progress({ stage: 'Listing photos', done: (total += photos.size), unit: 'photos' });
     await checkpoint(context);
+    if (total > (intake.most ?? Infinity)) break;
   }
   const container = sink.container(tree.kind, tree.path);
   const fieldsOf = folderFields(folders.map(({ folder }) => folder));

@@ -25,6 +25,9 @@ interface CocoFile extends Annotations {
   categories: Map<string, string>;
 }
 
+/** Of each list. The annotations of the first photos may lie anywhere, so a preview can lack some. */
+const ITEMS_OF_A_PREVIEW = 2000;
+
 type Entry = [file: number, line: number, isImage: boolean, item: PyDict];
 
 /** Gives the prefixes of the images. */
@@ -105,7 +108,7 @@ function listsImages({ json }: Annotations): boolean {
 async function* itemsOf(
   { json, path }: Annotations,
   name: string,
-  { context, bad }: { context: Context; bad: Pick<Intake['bad'], 'attempt'> },
+  { context, bad, most }: Pick<Intake, 'context' | 'most'> & { bad: Pick<Intake['bad'], 'attempt'> },
 ): AsyncGenerator<{ item: PyDict; place: Place }> {
   const list = json?.lists.get(name);
   let done = 0;
@@ -113,6 +116,7 @@ async function* itemsOf(
     await checkpoint(context);
     const places = itemPlaces(batch);
     for (let index = 0; index < batch.ends.length; index++) {
+      if (most && done + index >= ITEMS_OF_A_PREVIEW) return;
       const place = { ...placeAt(places, index), path };
       const item = bad.attempt(place, () => requireObject(parseItem(batch, index)));
       if (item) yield { item, place };

@@ -23,6 +23,8 @@ const SHARD_NAME = /\.(tar(\.(gz|bz2|xz|zst))?|tgz)$/i;
 /** One thread writes the dataset, and keeps up with no more readers than these. */
 const MOST_READERS = 3;
 const SAMPLES_BETWEEN_CHECKS = 256;
+/** At most, as a rule. */
+const FILES_OF_A_SAMPLE = 8;
 
 const WARNINGS: Record<keyof Departures, (samples: string, key: string) => string> = {
   scattered: (samples, key) =>
@@ -83,7 +85,7 @@ function sampleOfGroup({ key, files }: FileGroup, { split }: Shard, flags: Sourc
   return sample;
 }
 
-function* openedShards(paths: string[], { sink, bad }: Intake): Generator<Shard> {
+function* openedShards(paths: string[], { sink, bad, most }: Intake): Generator<Shard> {
   // The folders above all of them say nothing of a split.
   const depth = sharedDepth(paths.map((path) => path.split(sep).slice(0, -1)));
   const splits = splitsNamedBy(paths.map((path) => path.split(sep).slice(depth).join('/')));
@@ -91,7 +93,8 @@ function* openedShards(paths: string[], { sink, bad }: Intake): Generator<Shard>
     const shard = bad.attempt({ path }, (): Shard => {
       if (!tarHead(path) && !isEmptyTar(path)) throw new BoxwoodError('unknown-format', whyUnknown(path, 'of shards'));
       const isGzipped = isGzip(readHead(path));
-      return { path, isGzipped, container: sink.container(isGzipped ? 'tar.gz' : 'tar', path), split: splits?.[index] };
+      const container = sink.container(isGzipped ? 'tar.gz' : 'tar', path);
+      return { path, isGzipped, container, split: splits?.[index], mostFiles: most && most * FILES_OF_A_SAMPLE };
     });
     if (shard) yield shard;
   }

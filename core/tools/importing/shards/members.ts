@@ -19,6 +19,8 @@ export interface Shard {
   container: number;
   /** The split that its name or folder gives, where the shards are of several. */
   split?: string;
+  /** For a preview: only so many members are read. */
+  mostFiles?: number;
 }
 
 export interface ShardFile extends SampleFile {
@@ -33,6 +35,7 @@ export async function readMembers(
   leftOut: LeftOutList,
   encoding?: string,
 ): Promise<void> {
+  const { mostFiles = Infinity } = shard;
   let contentBytes = 0;
   /** Returns the file if it still needs its content. */
   function take({ name: rawName, type, offset, size }: TarEntry): ShardFile | undefined {
@@ -63,6 +66,7 @@ export async function readMembers(
       for (const entry of index.entries()) {
         const file = take(entry);
         if (file) file.content = decodeText(index.read(entry.offset, entry.size), encoding);
+        if (files.length >= mostFiles) return;
       }
     });
   }
@@ -70,6 +74,7 @@ export async function readMembers(
     const { name, size, dataOffset: offset, isRegular, isFolder } = member;
     const file = take({ name, size, offset, type: isFolder ? 'folder' : isRegular ? 'file' : 'other' });
     if (file) file.content = decodeText(await buffer(member.chunks()), encoding);
+    if (files.length >= mostFiles) return;
   }
 }
 

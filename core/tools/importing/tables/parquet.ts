@@ -12,6 +12,8 @@ import { binaryColumns, type BinaryColumns } from './parquet-cells.ts';
 import { readTables } from './read-tables.ts';
 import { accountForRest, ifReadable, openSourceFile, tablesAt } from './source-files.ts';
 
+const FILES_OF_A_PREVIEW = 4;
+
 export const parquetFormat: SampleFormat = {
   title: 'Parquet with photos',
   obeys: ['idField', 'textField', 'imageField', 'targetField', 'split', 'photos'],
@@ -35,7 +37,7 @@ export const parquetFormat: SampleFormat = {
     if (missing.length > 0 && paths.some(isFolder)) {
       intake.context.warn(`By the files' names, the folder lacks ${someOf(missing.map((path) => basename(path)))}.`);
     }
-    const layouts = await layoutsOf(files, intake);
+    const layouts = await layoutsOf(files.slice(0, intake.most && FILES_OF_A_PREVIEW), intake);
     if (layouts.length > 0) await accountForRest(paths, files, intake, () => readTables(layouts, intake));
   },
 };

@@ -21,6 +21,9 @@ import type { TableLayout } from './layout.ts';
 import { draftReader, isUntyped, type RowIntake } from './row-draft.ts';
 import { filesOfSplit } from './split-choice.ts';
 
+/** At most, as a rule. */
+const ROWS_OF_A_SAMPLE = 10;
+
 export interface TableReading {
   /** Annotations: rows that name one photo may be one sample, and img2dataset's failures are none. */
   areAnnotations?: boolean;
@@ -32,6 +35,7 @@ export function readTables(all: TableLayout[], intake: Intake, reading: TableRea
   const { sink, context, flags } = intake;
   const layouts = filesOfSplit(all, intake);
   noteTables(layouts, intake);
+  intake.onLayout?.(layouts[0]);
   return withScratchDb(intake.scratch, async (db) => {
     const finder = new PhotoFinder(intake, db);
     for (const [file, root] of reading.roots ?? []) finder.fixRoot(file, root);
@@ -41,6 +45,7 @@ export function readTables(all: TableLayout[], intake: Intake, reading: TableRea
     const total = layouts.reduce((sum, { count }) => sum + (count ?? NaN), 0) || undefined;
     let photoless = 0;
     for await (const draft of draftsOf(layouts, intake, reading)) {
+      if (isPastPreview(draft, intake)) break;
       context.progress({ stage: 'Reading rows', done: draft.rowNumber, total, unit: 'rows' });
       if (draft.photos.length === 0) photoless++;
       if (groups) groups.add(groupKey(draft, intake), draft);
@@ -57,6 +62,10 @@ export function readTables(all: TableLayout[], intake: Intake, reading: TableRea
     if (flags.split)
       intake.bad.requireSome(sink.count, `sample of the split "${flags.split}"`, { path: layouts[0].path });
   });
+}
+
+function isPastPreview({ rowNumber }: Draft, { most = Infinity }: Intake): boolean {
+  return rowNumber > most * ROWS_OF_A_SAMPLE;
 }
 
 function noteTables(layouts: TableLayout[], { sink }: Intake): void {
@@ -102,6 +111,7 @@ async function survey(
   db.exec('CREATE TABLE surveyed (photos TEXT, id TEXT)');
   const insert = db.prepare('INSERT INTO surveyed VALUES (?, ?)');
   for await (const draft of draftsOf(layouts, quietly(intake), reading)) {
+    if (isPastPreview(draft, intake)) break;
     context.progress({ stage: 'Listing photos', done: draft.rowNumber, unit: 'rows' });
     notePhotos(draft, finder);
     if (reading.areAnnotations) insert.run(groupKey(draft, intake), draft.id && `${draft.place.path} ${draft.id}`);

@@ -1,0 +1,81 @@
+// The first samples of a source, as a small dataset that the window shows while the whole is read.
+import { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { PassedOverList } from '../../base/passed-over.ts';
+import { writeDataset } from '../../data/datasets/write-dataset.ts';
+import { ROW_NUMBER } from '../../data/text/tasks.ts';
+import { claimAll } from './create.ts';
+import type { Intake, SampleSink, SourceFlags } from './format.ts';
+import { LeftOutList } from './left-out.ts';
+import { PhotoReport } from './naming/photo-report.ts';
+import type { TableLayout } from './tables/layout.ts';
+
+const SAMPLES_OF_A_PREVIEW = 96;
+
+/** What `dataset create` is given, but for its output. */
+export interface SourceChoice extends Pick<SourceFlags, 'photos' | 'idField' | 'textField' | 'imageField'> {
+  sources: string[];
+  skipBad?: boolean;
+}
+
+/** What was chosen without being asked. */
+export interface SourceReading {
+  /** The title of its format. */
+  readAs: string;
+  /** Where the source only names its photos: the folders in which they were found. */
+  photoFolders?: string[];
+  hasPhotos: boolean;
+  /** Of a table. */
+  columns?: { all: string[]; idField?: string; textField?: string; imageField?: string };
+}
+
+export async function writePreview(choice: SourceChoice, out: string, context: Context): Promise<SourceReading> {
+  const { sources, skipBad: _skipBad, ...flags } = choice;
+  // The job that reads the whole gives the warnings, and meets the bad items.
+  const quiet = { ...context, warn() {}, progress() {} };
+  const { claims, photoFolders } = await claimAll(sources, flags, quiet);
+  const [{ format, paths }] = claims;
+  const [photoReport, bad, enough] = [new PhotoReport(), new BadItems(true), new AbortController()];
+  let layout: TableLayout | undefined;
+  await writeDataset({ out, force: true, sources }, quiet, async (writer, scratch) => {
+    const sink: SampleSink = {
+      get count() {
+        return writer.count;
+      },
+      add(sample) {
+        if (!enough.signal.aborted) writer.add(sample);
+        if (writer.count === SAMPLES_OF_A_PREVIEW) enough.abort();
+      },
+      container: (kind, path) => writer.container(kind, path),
+      note: (name, value) => writer.note(name, value),
+      noteTextColumns: (names) => writer.noteTextColumns(names),
+      attach() {},
+    };
+    const intake: Intake = {
+      ...{ flags, sink, scratch, photoFolders, photoReport, bad },
+      context: { ...quiet, signal: AbortSignal.any([context.signal, enough.signal]) },
+      passedOver: new PassedOverList(),
+      leftOut: new LeftOutList(),
+      threads: 1,
+      most: SAMPLES_OF_A_PREVIEW,
+      onLayout: (taken) => (layout ??= taken),
+    };
+    await format.read(paths, intake).catch((error) => {
+      if (!enough.signal.aborted) throw error;
+    });
+    bad.requireSome(writer.count, 'sample', { path: sources[0] });
+  });
+  return {
+    readAs: format.title,
+    photoFolders: format.namesPhotos ? [...photoReport.folders] : undefined,
+    hasPhotos: !format.namesPhotos || photoReport.folders.size > 0,
+    columns: layout && !layout.isStored && !layout.turns ? columnsOf(layout) : undefined,
+  };
+}
+
+function columnsOf({ table, mapping, photoColumns }: TableLayout): SourceReading['columns'] {
+  const [idField, textField, imageField] = [mapping.id, mapping.text, photoColumns.join(',')].map((name) =>
+    name && name !== ROW_NUMBER ? name : undefined,
+  );
+  return { all: table.columns, idField, textField, imageField };
+}

@@ -1,0 +1,146 @@
+// Turns dropped sources into datasets: a preview at once, and the whole as a job.
+import { randomUUID } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { BoxwoodError } from '../base/errors.ts';
+import { isFolder, isWithin, realPath, removeTree, visibleEntries } from '../base/files.ts';
+import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
+import type { SourceGroup } from '../tools/browsing/dropped-sources.ts';
+import type { SourceChoice, SourceReading } from '../tools/importing/preview.ts';
+import type { Catalog } from './catalog.ts';
+import type { JobQueue } from './job-queue.ts';
+import { isActive, isUnread, type CatalogItem } from './model.ts';
+
+interface SourceReaderOptions {
+  catalog: Catalog;
+  jobs: JobQueue;
+  dataFolder: string;
+  outputFolder: string;
+  ask<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationResult<Name>>;
+  /** Puts a dataset that is on disk into the catalog. */
+  add(path: string): Promise<unknown>;
+  onChange(): void;
+}
+
+type Preview = { preview: string; reading: SourceReading };
+
+export class SourceReader {
+  readonly #options: SourceReaderOptions;
+  readonly #previews: string;
+  /** The second is for a source that holds the first. */
+  readonly #folders: string[];
+
+  constructor(options: SourceReaderOptions) {
+    this.#options = options;
+    this.#previews = join(options.dataFolder, 'previews');
+    this.#folders = [options.outputFolder, options.dataFolder].map((folder) => join(folder, 'datasets'));
+    const inUse = options.catalog.items().map(({ origin }) => origin?.preview);
+    const previews = isFolder(this.#previews) ? visibleEntries(this.#previews) : [];
+    for (const path of previews.map((name) => join(this.#previews, name))) if (!inUse.includes(path)) removeTree(path);
+  }
+
+  /** Each group has the dataset that was made of it before, if one was. */
+  groupsOf(paths: string[]): Promise<(SourceGroup & { dataset?: string })[]> {
+    return this.#options.ask('lookup sources', { paths, folders: this.#folders });
+  }
+
+  /** The path of the dataset, which may not be there yet. Undefined for annotations that are to open as they are. */
+  async open({ sources, needsPhotos, dataset }: SourceGroup & { dataset?: string }): Promise<string | undefined> {
+    const unread = this.#unreadOf(sources);
+    if (unread) return unread.path;
+    if (dataset) return this.#reopen(dataset, sources);
+    const previewing = this.preview({ sources });
+    const preview = await (needsPhotos && !sources.some(isFolder) ? previewing.catch(() => undefined) : previewing);
+    if (!preview || (needsPhotos && !preview.reading.hasPhotos)) return undefined;
+    return this.#unreadOf(sources)?.path ?? this.#start({ sources }, preview);
+  }
+
+  /** Takes the place of the dataset at `path`, unless that has been worked on: then its tags and findings stay. */
+  async read(choice: SourceChoice, path?: string): Promise<string> {
+    const { catalog, jobs } = this.#options;
+    const preview = await this.preview(choice);
+    const item = path === undefined ? undefined : catalog.item(path);
+    if (!item?.origin) return this.#start(choice, preview);
+    for (const job of jobs.list()) if (isActive(job) && job.input.out === path) jobs.cancel(job.id);
+    if (isUnread(item) || isUntouched(item.path)) return this.#start(choice, preview, item);
+    catalog.saveItem({ ...item, origin: undefined });
+    return this.#start(choice, preview);
+  }
+
+  isPreview(path: string): boolean {
+    return dirname(resolve(path)) === this.#previews;
+  }
+
+  /** Stops the reading of an item that leaves the catalog, which would otherwise come back. */
+  forget(item: CatalogItem | undefined): void {
+    if (item?.madeBy !== undefined && isUnread(item)) this.#options.jobs.cancel(item.madeBy);
+  }
+
+  #unreadOf(sources: string[]): CatalogItem | undefined {
+    const named = (paths: string[]): string => paths.map(realPath).sort().join('\0');
+    return this.#options.catalog.items().find((item) => isUnread(item) && named(item.sources) === named(sources));
+  }
+
+  async #reopen(path: string, sources: string[]): Promise<string> {
+    const { catalog, add, ask, onChange } = this.#options;
+    await add(path);
+    // Looking at a million files takes a while, and the dataset opens meanwhile.
+    void ask('lookup sources changed', { path })
+      .then((isChanged) => {
+        const item = catalog.item(path);
+        if (!item) return;
+        catalog.saveItem({ ...item, origin: { choice: { sources }, ...item.origin, isChanged } });
+        onChange();
+      })
+      .catch(() => {});
+    return path;
+  }
+
+  async preview(choice: SourceChoice): Promise<Preview> {
+    const preview = join(this.#previews, randomUUID());
+    return { preview, reading: await this.#options.ask('lookup source preview', { choice, out: preview }) };
+  }
+
+  #start(choice: SourceChoice, preview: Preview, replaced?: CatalogItem): string {
+    const { catalog, jobs, onChange } = this.#options;
+    const { sources } = choice;
+    const path = replaced?.path ?? this.#freePath(sources);
+    const force = replaced ? { force: true } : {};
+    const { job } = jobs.submit('dataset create', { ...choice, out: path, ...force }, 'reading');
+    catalog.saveItem({
+      ...{ path, name: basename(path), kind: 'dataset', title: 'Dataset', count: 0, ...replaced },
+      sources,
+      madeBy: job.id,
+      origin: { choice, ...preview },
+    });
+    onChange();
+    return path;
+  }
+
+  #freePath(sources: string[]): string {
+    const isOutside = (folder: string): boolean => !sources.some((one) => isWithin(realPath(one), realPath(folder)));
+    const folder = this.#folders.find(isOutside);
+    if (!folder) {
+      const hint = 'Drop the folder in it that has the photos.';
+      throw new BoxwoodError('usage', "this folder holds Boxwood's own folders", { path: sources[0] }, { hint });
+    }
+    const name = nameOf(sources);
+    for (let copy = 1; ; copy++) {
+      const path = join(folder, copy > 1 ? `${name}-${copy}` : name);
+      if (!existsSync(path) && !this.#options.catalog.item(path)) return path;
+    }
+  }
+}
+
+/** Several files go by their folder. */
+function nameOf(sources: string[]): string {
+  const files = sources.filter((source) => !isFolder(source));
+  const name = files.length === 1 ? basename(files[0]).replace(/\.\w+(\.gz)?$/, '') : undefined;
+  return (name ?? basename(files.length > 1 ? dirname(files[0]) : sources[0])).replace(/^\.+/, '') || 'untitled';
+}
+
+/** Tags, findings and attachments are all written to the SQLite file, and boxwood.json only when it is made. */
+function isUntouched(dataset: string): boolean {
+  const [samples, record] = ['dataset.sqlite', 'boxwood.json'].map((name) => statSync(join(dataset, name)).mtimeMs);
+  return samples <= record;
+}

@@ -1,0 +1,97 @@
+<!-- @component Below a dropped dataset: how far its reading is, why it stopped, or what was chosen for it. -->
+<script lang="ts">
+  import { counted } from '../../../core/base/wording.ts';
+  import type { SourceChoice } from '../../../core/tools/importing/preview.ts';
+  import { isActive, isUnread, type CatalogItem, type Origin } from '../../../core/workbench/model.ts';
+  import { canSkipBad } from '../../jobs/job-actions.ts';
+  import JobProgress from '../../jobs/JobProgress.svelte';
+  import ErrorNote from '../../shared/ErrorNote.svelte';
+  import { navigation } from '../../state/navigation.svelte.ts';
+  import { saveSetting, setting } from '../../state/settings.ts';
+  import { plain } from '../../state/wording.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
+  import { choicesInWords, readSource } from './read-source.ts';
+  import SourceChoices from './SourceChoices.svelte';
+
+  const { item, origin }: { item: CatalogItem; origin: Origin } = $props();
+
+  const job = $derived(
+    workbench.jobs.findLast((one) => one.operation === 'dataset create' && one.input.out === item.path),
+  );
+  const choices = $derived(choicesInWords(origin));
+  const notes = $derived([
+    ...(job?.skipped ? [`Left out ${counted(job.skipped.count, 'bad item')}.`] : []),
+    ...(job?.warnings ?? []).map((warning) => plain(warning, job?.operation)),
+  ]);
+  /** Reading it again makes new choices, which are shown again. */
+  const key = $derived(`dismissed:${item.path}`);
+  let dismissed = $derived(setting<number>(key));
+  let isChoosing = $state(false);
+
+  const read = (changes: Partial<SourceChoice> = {}): Promise<void> =>
+    readSource({ ...origin.choice, ...changes }, item.path);
+</script>
+
+{#snippet change()}
+  {#if choices}<button class="quiet" onclick={() => (isChoosing = true)}>Change…</button>{/if}
+{/snippet}
+
+{#if isUnread(item) && job?.error}
+  <section class="failure" aria-label="Reading">
+    <ErrorNote error={job.error} operation={job.operation}>
+      {#if canSkipBad(job)}<button onclick={() => read({ skipBad: true })}>Read it without the bad items</button>{/if}
+      <button onclick={() => read()}>Try again</button>
+      {@render change()}
+    </ErrorNote>
+  </section>
+{:else if isUnread(item)}
+  <section class="toolbar small" aria-label="Reading">
+    {#if job && isActive(job)}
+      <JobProgress {job} />
+    {:else if job?.status !== 'done'}
+      <span class="clip grow" role="status">The reading was stopped, so only the first samples can be seen.</span>
+      <button class="quiet" onclick={() => read()}>Read all</button>
+    {/if}
+    {@render change()}
+  </section>
+{:else if origin.isChanged}
+  <section class="toolbar small changed" aria-label="Reading">
+    <span class="clip grow" role="status">The source has changed since it was read.</span>
+    <button class="quiet" onclick={() => read()}>Read it again</button>
+  </section>
+{:else if (choices || notes.length > 0) && dismissed !== (item.madeBy ?? 0)}
+  <section class="toolbar small" aria-label="Reading">
+    <span class="clip muted" title={choices}>{choices}</span>
+    {@render change()}
+    <span class="clip grow warning" title={notes.join('\n')}>{notes[0]}</span>
+    {#if job && notes.length > 0}
+      <button class="quiet" onclick={() => navigation.openJob(job.id)}>
+        {notes.length > 1 ? counted(notes.length, 'warning') : 'Details'}
+      </button>
+    {/if}
+    <button class="quiet" onclick={() => saveSetting(key, (dismissed = item.madeBy ?? 0))}>Hide</button>
+  </section>
+{/if}
+{#if isChoosing}<SourceChoices {origin} onchoose={read} onclose={() => (isChoosing = false)} />{/if}
+
+<style>
+  section {
+    flex: none;
+    border-top: 1px solid var(--line);
+  }
+  .toolbar {
+    flex-wrap: nowrap;
+    border-bottom: 0;
+    background: var(--panel);
+  }
+  .changed {
+    background: var(--selected);
+  }
+  .failure {
+    max-height: 45%;
+    overflow: auto;
+  }
+  .warning {
+    color: var(--warn);
+  }
+</style>

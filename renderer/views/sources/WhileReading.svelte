@@ -1,0 +1,52 @@
+<!-- @component Shows a dataset's first samples until it is read, and keeps them up until its own page is drawn. -->
+<script lang="ts">
+  import { untrack, type Snippet } from 'svelte';
+  import type { CatalogItem } from '../../../core/workbench/model.ts';
+  import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import { untilSettled } from '../../state/settled.ts';
+  import PreviewGrid from './PreviewGrid.svelte';
+  import ReadingBar from './ReadingBar.svelte';
+
+  const { item, children }: { item: CatalogItem; children: Snippet } = $props();
+
+  const LONGEST_COVER_MS = 2000;
+  const preview = $derived(item.origin?.preview);
+  let cover = $state(untrack(() => preview));
+
+  $effect(() => {
+    if (preview) return void (cover = preview);
+    if (!untrack(() => cover)) return;
+    const limit = new Promise((resume) => setTimeout(resume, LONGEST_COVER_MS));
+    void Promise.race([untilSettled(), limit]).then(() => (cover = preview));
+  });
+</script>
+
+<div class="layers">
+  {#if !preview}<div class="layer">{@render children()}</div>{/if}
+  {#if cover}
+    <div class="layer cover" inert={!preview} aria-hidden={!preview}>
+      <DatasetFrame {item} hidesFilter>
+        <PreviewGrid path={cover} note="Filters, tags and the other views open when all are read." />
+      </DatasetFrame>
+    </div>
+  {/if}
+</div>
+{#if item.origin}<ReadingBar {item} origin={item.origin} />{/if}
+
+<style>
+  .layers {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
+  .layer {
+    display: flex;
+    grid-area: 1 / 1;
+    flex-direction: column;
+  }
+  .cover {
+    z-index: 1;
+    background: var(--bg);
+  }
+</style>
