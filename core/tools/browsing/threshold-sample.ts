@@ -5,6 +5,7 @@ import { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { defineTask } from '../../base/threads/tasks.ts';
 import type { ConfidenceTable } from '../../data/images/confidence-table.ts';
+import { readDetector } from '../../data/images/detector-file.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { NameIndex } from '../../data/images/name-index.ts';
 import { cutRecord, UNCUT } from '../../data/images/cut-record.ts';
@@ -67,7 +68,9 @@ function originOf(path: string): Origin {
   const { sources = [], options = {}, links } = resolveProvenance<Origin>(stored.folder) ?? {};
   const { prefix, annotations, keepOrder } = options;
   const isAsItWas = (file: string): boolean => links?.follow(file).state === 'found';
-  const isUsable = sources.length === 1 && [...sources, ...(annotations ?? [])].every(isAsItWas);
+  // The source of an extraction is photos.
+  const isUsable =
+    !readDetector(stored.folder) && sources.length === 1 && [...sources, ...(annotations ?? [])].every(isAsItWas);
   if (isUsable && !isImageDb(sources[0])) return { source: sources[0], prefix, annotations, keepOrder };
   return { source: existsSync(root) && isImageDb(root) ? root : path };
 }

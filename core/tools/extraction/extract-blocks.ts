@@ -16,6 +16,8 @@ import { writeRecordBlock } from './record-blocks.ts';
 
 /** One model gains little from more threads than this. */
 const MOST_THREADS_PER_WORKER = 8;
+/** While one worker's photo is on the GPU, the others resize theirs. */
+const CUDA_WORKERS = 3;
 /** A loaded detector, with the photos that wait for it. */
 const BYTES_PER_WORKER = 1.5 * 2 ** 30;
 /** One is detected, one is decoded, and one is on its way. */
@@ -77,14 +79,14 @@ export async function extractBlocks(blocks: Block<PhotoItem>[], work: Extraction
   return device;
 }
 
-/** A GPU is one worker's. */
 export function shareOut(
   threads: number,
   photoCount: number,
   provider: Provider,
   memory = process.availableMemory(),
 ): { workers: number; threads: number } {
-  const wanted = provider === 'cpu' ? Math.ceil(threads / MOST_THREADS_PER_WORKER) : 1;
+  const onGpu = provider === 'cuda' ? Math.min(CUDA_WORKERS, threads) : 1;
+  const wanted = provider === 'cpu' ? Math.ceil(threads / MOST_THREADS_PER_WORKER) : onGpu;
   const workers = Math.max(1, Math.min(wanted, photoCount, Math.floor(memory / BYTES_PER_WORKER)));
   return { workers, threads: Math.floor(threads / workers) };
 }

@@ -1,9 +1,13 @@
 // Image DBs and text DBs: a sample for each image, with its texts. The DBs are attached.
 import { basename, join } from 'node:path';
+import { closingSync } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFolder, visibleEntries } from '../../base/files.ts';
 import { counted } from '../../base/wording.ts';
+import { followContainer } from '../../data/datasets/containers.ts';
+import { isDataset } from '../../data/datasets/dataset-file.ts';
+import { Dataset } from '../../data/datasets/dataset.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { isImageDb } from '../../data/images/locate.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
@@ -65,9 +69,18 @@ function holdsOtherSources(path: string): boolean {
   return false;
 }
 
+/** An extracted DB may have its photos in a dataset. */
+function photoFoldersOf(path: string): string[] {
+  if (!isDataset(path)) return [path];
+  const containers = closingSync(new Dataset(path), (dataset) => dataset.containers);
+  return containers.map((container) => followContainer(path, container).path).filter(isFolder);
+}
+
 async function readDatabases(images: ImageDb[], texts: TextDb[], intake: Intake): Promise<void> {
   const { context, sink, bad } = intake;
-  const recorded = [...new Set(images.flatMap(({ photos }) => (photos && isFolder(photos) ? photos : [])))];
+  const recorded = [
+    ...new Set(images.flatMap(({ photos }) => (photos && isFolder(photos) ? photoFoldersOf(photos) : []))),
+  ];
   await withScratchDb(intake.scratch, async (db) => {
     const finder = new PhotoFinder(intake, db, intake.photoFolders.length > 0 ? intake.photoFolders : recorded);
     const groups = new PhotoGroups(db);

@@ -8,6 +8,7 @@ import { readDetector } from '../../../core/data/images/detector-file.ts';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { shareOut } from '../../../core/tools/extraction/extract-blocks.ts';
+import { samplesOf } from '../../support/datasets.ts';
 import { failureOf } from '../../support/errors.ts';
 import { extractionWorkspace, levelsIn, redPng } from '../../support/extraction.ts';
 import { jpegOf, rectangles, writeFiles } from '../../support/photos.ts';
@@ -58,6 +59,18 @@ test.for([undefined, 'mine'])(
     const { path } = await extract({ source: at('set'), out: at('of set'), prefix });
     expect(levelsIn(path)).toEqual(levelsIn(extracted.path));
     expect(await levelsOfTexts(space, { files: [at('set')], images: path }, names)).toEqual(UNTIDY);
+
+    // The window finds each photo again, in the dataset and in the threshold explorer.
+    const { origin, previews } = await run('lookup threshold sample', { path, photos: at('set') });
+    expect([origin.source, previews.length]).toEqual([at('of set'), 8]);
+    for (const [key, level] of Object.entries(levelsIn(path))) {
+      const { photo } = await run('lookup image', { source: { path, photos: at('set'), texts: [] }, key });
+      expect(UNTIDY[photo?.split('#')[1]], key).toBe(level);
+      expect(previews.find((one) => one.key === key).photo, key).toBe(photo);
+    }
+    await run('dataset create', { sources: [path], out: at('again') });
+    const found = (await samplesOf(at('again'))).flatMap((sample) => sample.photos).filter(({ size }) => size > 0);
+    expect(found.map(({ name }) => name).sort()).toEqual(names.sort());
   },
 );
 
@@ -96,10 +109,16 @@ test('names that cannot be told apart are refused, and so are flags that do not 
 });
 
 test('a zip and a lone photo give the records that a folder gives', async () => {
-  const { at, extract } = await extractionWorkspace(SIX);
+  const { at, run, extract } = await extractionWorkspace(SIX);
   const members = Object.entries(SIX).map(([name, level]) => [`photos/${name}`, redPng(level)]);
   writeFileSync(at('photos.zip'), encodeZip([...members, ['__MACOSX/photos/._p1.png', Buffer.from('x')]], true));
   expect(levelsIn((await extract({ source: at('photos.zip'), compress: true })).path)).toEqual(SIX_KEYS);
+  const { photo } = await run('lookup image', {
+    source: { path: at('db/all_compressed'), photos: at('photos.zip'), texts: [] },
+    key: 'p2.npz',
+  });
+  expect(photo).toBe(at('photos.zip#photos/p2.png'));
+  await run('images build', { sources: [at('db')], photos: at('photos.zip'), out: at('db') });
   expect(levelsIn((await extract({ source: at('photos/p2.png'), out: at('one') })).path)).toEqual({ 'p2.npz': 20 });
 });
 
@@ -195,6 +214,8 @@ test('workers follow the cores, the memory and the photos', () => {
   expect(shareOut(8, 100, 'cpu', plenty)).toEqual({ workers: 1, threads: 8 });
   expect(shareOut(64, 100, 'cpu', plenty)).toEqual({ workers: 8, threads: 8 });
   expect(shareOut(64, 100, 'cpu', 2 ** 32)).toEqual({ workers: 2, threads: 32 });
+  expect(shareOut(12, 100, 'cuda', plenty)).toEqual({ workers: 3, threads: 4 });
+  expect(shareOut(12, 100, 'webgpu', plenty)).toEqual({ workers: 1, threads: 12 });
   expect(shareOut(64, 1, 'cpu', plenty)).toEqual({ workers: 1, threads: 64 });
   expect(shareOut(64, 100, 'cpu', 1)).toEqual({ workers: 1, threads: 64 });
 });
