@@ -31,7 +31,7 @@ const TASKS = {
   dist: { needsEngine: true, commands: [['scripts/dist/main.ts', ...extra]] },
   lint: {
     commands: [
-      [tool('eslint'), '--max-warnings=0', ...everythingOrExtra],
+      [tool('eslint'), '--max-warnings=0', '--no-warn-ignored', ...everythingOrExtra],
       [tool('prettier'), '--check', '--ignore-unknown', '--log-level=warn', ...everythingOrExtra],
       ['scripts/format-cpp.ts', '--check', ...everythingOrExtra.filter((word) => !word.startsWith('-'))],
       ['scripts/lint-python.ts', ...everythingOrExtra.filter((word) => !word.startsWith('-'))],

@@ -73,6 +73,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await field('Title').fill('<b>Ten</b> | texts');
   const card = page.getByRole('article', { name: 'Dataset card' });
   await expect.poll(textOf(card)).toMatch(/^<b>Ten<\/b> \| texts[^]*Left out\s+2 of 12 texts/);
+  expect(await card.locator('pre').innerText()).toMatch(/^from boxwood_loader import make_loader\n\nif /);
   await review('export');
   await field('Leave out 2 marked records').uncheck();
   await expect.poll(textOf(card)).not.toContain('Left out');

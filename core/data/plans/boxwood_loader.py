@@ -183,13 +183,15 @@ def _namesakes(recorded: str, folder: Path) -> Iterator[Path]:
 _TEXT_DB_FILE = re.compile(
     r"data\.mdb|(id2len|txt2img|img2txts|refs|annotations|categories|images|ans2label)\.json|ans2label\.pkl"
 )
+_IMAGE_DB_FILE = re.compile(r"data\.mdb|names\.json")
 
 
 def _fingerprint(db: Path, budget: int) -> str:
     """As Boxwood makes it: from the names of the DB's files, and an even sample of `budget` bytes."""
-    own = _TEXT_DB_FILE if (db / "id2len.json").is_file() else re.compile(r"data\.mdb|names\.json")
-    names = sorted(name for name in os.listdir(db) if own.fullmatch(name))
+    own = _TEXT_DB_FILE if (db / "id2len.json").is_file() else _IMAGE_DB_FILE
     record = db / "boxwood.json"
+    added = ["detector.json"] if own is _IMAGE_DB_FILE and record.is_file() else []
+    names = sorted(name for name in os.listdir(db) if own.fullmatch(name) or name in added)
     checksum = _read_json(record).get("options", {}).get("checksum") if record.is_file() else None
     digest = hashlib.sha256(json.dumps([names, checksum], separators=(",", ":")).encode())
     left = budget
@@ -244,7 +246,8 @@ class _Lmdb:
 
     def _read_stamp(self) -> tuple[int, int]:
         stat = os.stat(os.path.join(self._folder, "data.mdb"))
-        return stat.st_size, stat.st_mtime_ns
+        # Not the time, since people touch files to keep them on a scratch disk.
+        return stat.st_size, stat.st_ino
 
     def get(self, key: str) -> bytes | None:
         with _handles_lock:
@@ -292,6 +295,11 @@ def _rule_of_name(name: str) -> dict[str, Any]:
     return {"mode": "all"}
 
 
+def _as_float32(array: Array) -> Array:
+    # NumPy widens float16 so slowly that it would be most of the loader's time.
+    return torch.from_numpy(array.copy()).float().numpy() if array.dtype == np.float16 else array.astype(np.float32)
+
+
 class _ImageDb:
     """One variant, cut by a rule as UNITER's loader cuts it."""
 
@@ -320,7 +328,7 @@ class _ImageDb:
             arrays = np.load(io.BytesIO(value), allow_pickle=False) if value[:2] == b"PK" else _unpack(value)
             features, boxes = arrays["features"], arrays["norm_bb"]
             count = self._box_count(key, arrays)
-            features, boxes = features[:count].astype(np.float32), boxes[:count].astype(np.float32)
+            features, boxes = _as_float32(features[:count]), boxes[:count].astype(np.float32)
             if features.ndim != 2 or features.size == 0 or boxes.shape != (len(features), 6):
                 raise LoaderError(f"features of shape {features.shape} and boxes of shape {boxes.shape} do not fit")
             # The seventh column, the relative area, is never stored.

@@ -1,10 +1,12 @@
 // The Python loader, against `boxwood batch`. Starting torch takes seconds, so each test asks much of one process.
-import { cpSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GATHER_NAMES } from '../../../core/data/plans/gather-index.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { packageRoot } from '../../../core/setup/places.js';
+import { LAYOUTS } from '../../../core/storage/layouts.ts';
 import { editText, writePairsDb } from '../../support/damage.ts';
 import { featureArrays, floats, makeImageDb, writeNpz } from '../../support/features.ts';
 import { tempFolder } from '../../support/files.ts';
@@ -62,8 +64,13 @@ test('every batch equals that of `boxwood batch`, for every kind of DB and plan'
     const files = await saveBatches(plan, { ...options, numAnswers });
     prepared.push({ plan, files, options: { ...options, num_answers: numAnswers } });
   }
-  for (const set of ['v1', 'v2']) {
-    const plan = join(packageRoot, 'fixtures/data', set, 'plan.json');
+  const trimmed = tempFolder();
+  writeFileSync(join(trimmed, 'unwanted.txt'), keys[1]);
+  const paths = [captions, plain, prepared[0].plan];
+  await runOperation('export', { paths, exclude: [join(trimmed, 'unwanted.txt')], out: join(trimmed, 'less.tar') });
+  execFileSync('tar', ['xf', 'less.tar'], { cwd: trimmed });
+  for (const folder of [join(trimmed, 'less'), ...['v1', 'v2'].map((set) => join(packageRoot, 'fixtures/data', set))]) {
+    const plan = join(folder, 'plan.json');
     prepared.push({ plan, files: await saveBatches(plan), options: {} });
   }
   const warned = run(
@@ -249,6 +256,15 @@ test('it finds DBs as Boxwood does, names what is wrong with them, and unpickles
   rmSync(gone.images, { recursive: true });
   // Larger DBs are sampled for their fingerprint.
   const large = (await imagesWith({ keepAll: true }, { count: 5, dim: 2048, rows: 900 })).path;
+  // Each file that Boxwood counts as a DB's own must count in the loader's fingerprint too.
+  const { path: full } = await makeTextDb(tempFolder());
+  const own = [
+    [large, LAYOUTS.imageVariant],
+    [full, LAYOUTS.textDb],
+  ].flatMap(([db, { entries, additions = [] }]) =>
+    [...entries, ...additions].map((name) => join(db, name instanceof RegExp ? 'ans2label.json' : name)),
+  );
+  for (const file of own.filter((path) => !existsSync(path))) writeFileSync(file, '{}');
   const broken = join(tempFolder(), 'broken.json');
   writeFileSync(broken, '{"kind": "plan", "batches": [[');
   const edited = (members) => writeJson(join(tempFolder(), 'plan.json'), { ...jsonAt(original.plan), ...members });
@@ -262,7 +278,7 @@ test('it finds DBs as Boxwood does, names what is wrong with them, and unpickles
   };
   const result = run(
     `
-    import pickle, msgpack, msgpack_numpy
+    import shutil, msgpack, msgpack_numpy
     with warnings.catch_warnings(record=True) as caught:
         for plan in *args["found"], Plan(args["refused"]["changed"], allow_changed=True):
             for batch, file in zip(make_loader(plan), args["files"], strict=True):
@@ -280,16 +296,18 @@ test('it finds DBs as Boxwood does, names what is wrong with them, and unpickles
     zipped, trap = io.BytesIO(), np.array([Trap()])
     np.savez(zipped, features=trap, norm_bb=trap)
     before = PlanDataset(args["pickled"]["plan"])
+    file = args["pickled"]["images"] + "/data.mdb"
+    os.replace(shutil.copy(file, file + ".new"), file)
+    result["rewritten"] = refusal(lambda: before[0])
     for name, value in ("msgpack", msgpack.dumps({"features": trap})), ("npz", zipped.getvalue()):
         close_databases()
         with lmdb.open(args["pickled"]["images"], map_size=1 << 24) as db, db.begin(write=True) as transaction:
             transaction.put(b"coco_train2014_000000000001.npz", value)
-        result["rewritten"] = refusal(lambda: before[0])
         result[name] = refusal(lambda: PlanDataset(Plan(args["pickled"]["plan"], allow_changed=True))[0])
     assert not os.path.exists(args["trap"])`,
     {
       found: [elsewhere, copy].map((folder) => join(folder, 'plan.json')),
-      large: await planOf(original.text, { images: [large], maxTokens: 2000 }),
+      large: await planOf(full, { images: [large], maxTokens: 2000 }),
       trap: join(dirname(broken), 'trap'),
       ...{ files, refused, pickled },
     },

@@ -1,6 +1,6 @@
 // From raw data to a training run, which has nothing but the unpacked package.
 import { execFile, execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -9,6 +9,7 @@ import { packageRoot } from '../../../core/setup/places.js';
 import { epochsIn, jsonAt, saveBatches } from '../../data/plans/support.ts';
 import { boxwoodJson } from '../../support/cli.ts';
 import { tempFolder } from '../../support/files.ts';
+import { realData } from '../../support/prerequisites.ts';
 import { python } from '../../support/python.ts';
 
 const INTEROP = join(packageRoot, 'test/interop');
@@ -40,6 +41,7 @@ async function expectTraining(interpreter, unpacked, count) {
   const ids = Object.keys(jsonAt(join(unpacked, 'captions.db/id2len.json'))).sort();
   expect([ids.length, epochsIn(plan).length]).toEqual([count, 3]);
   for (const epoch of [0, 1, 2]) expect(whole.flatMap((seen) => seen[epoch].flat()).sort()).toEqual(ids);
+  expect(whole[0][1].length).toBeGreaterThan(2);
   expect(whole[0][1]).not.toEqual(whole[0][0]);
 
   const resumed = await Promise.all(['0', '1'].map(rank));
@@ -72,4 +74,30 @@ test("the sample's package runs its card's example, trains on two ranks, and sti
     { path: expect.stringMatching(/^__pycache__/) },
   ]);
   expect((await runOperation('verify', { path: unpacked })).problems).toMatchObject([{ path: 'boxwood_loader.py' }]);
+});
+
+test('COCO photos and captions become a package that trains on two ranks', async (context) => {
+  const [coco, model, vocabulary] = [
+    'coco-val2017-tiny',
+    'detectors/frcnn-tiny',
+    'bert-vocab/bert-base-cased-vocab.txt',
+  ].map((name) => realData(context, name));
+  const interpreter = python(context, 'loader')('result = sys.executable');
+  const { cwd, boxwood } = workplace();
+  cpSync(coco, join(cwd, 'coco'), { recursive: true });
+  boxwood('dataset create coco/captions_val2017.json --photos coco/images --out scenes');
+  // Of the 50 photos that the captions name, 10 are there.
+  boxwood('dataset scan scenes');
+  const present = ['--where', 'problem IS NULL'];
+  boxwood('images extract scenes --out img_db --model', model, ...present);
+  const variant = boxwood('images build img_db/all --conf-th 0.2 --min-bb 4 --out img_db');
+  boxwood('text build scenes --out captions.db --images', variant.path, '--tokenizer', vocabulary, ...present);
+  boxwood('buckets --text captions.db --max-tokens 384 --multiple 2 --world 2 --epochs 3 --out plan.json');
+  boxwood('export scenes img_db captions.db plan.json --out data.tar');
+  const unpacked = unpackAlone(cwd);
+
+  const boxes = Object.values(jsonAt(join(unpacked, 'img_db/nbb_th0.2_max100_min4.json')));
+  expect(boxes).toHaveLength(10);
+  expect(new Set(boxes).size).toBeGreaterThan(1);
+  await expectTraining(interpreter, unpacked, 50);
 });
