@@ -72,7 +72,7 @@ const setup = terminalCommand(
     examples: ['boxwood setup --window'],
     input: z.object({
       window: flag('Also Electron and the window'),
-      embedding: flag('Also the runtime that embeds texts and photos (470 MB)'),
+      embedding: flag('Also the runtime for embedding and extraction (470 MB)'),
       cuda: flag('Also the FAISS CUDA backend (1.8 GB), which nothing else installs'),
       cudaModels: flag('Also what runs models on CUDA (1.3 GB), which nothing else installs'),
     }),

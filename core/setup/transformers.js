@@ -13,16 +13,12 @@ export function ensureTransformers() {
   const pinned = join(packageRoot, 'core/setup/transformers');
   // npm leaves a file named package-lock.json out of a published package.
   const lock = join(pinned, 'lock.json');
-  return ensureFolder(
-    keyedFolder('transformers', [readFileSync(lock)]),
-    'Installing the embedding runtime',
-    (folder) => {
-      mkdirSync(folder);
-      copyFileSync(join(pinned, 'package.json'), join(folder, 'package.json'));
-      copyFileSync(lock, join(folder, 'package-lock.json'));
-      // The runtime's own npm, because a user of the app may have no other.
-      const env = toolEnvironment(ensureRuntime());
-      runProgram('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder, env });
-    },
-  );
+  return ensureFolder(keyedFolder('transformers', [readFileSync(lock)]), 'Installing the model runtime', (folder) => {
+    mkdirSync(folder);
+    copyFileSync(join(pinned, 'package.json'), join(folder, 'package.json'));
+    copyFileSync(lock, join(folder, 'package-lock.json'));
+    // The runtime's own npm, because a user of the app may have no other.
+    const env = toolEnvironment(ensureRuntime());
+    runProgram('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder, env });
+  });
 }

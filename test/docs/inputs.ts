@@ -6,6 +6,7 @@ import { ensureTransformers } from '../../core/setup/transformers.js';
 import { writeJson } from '../support/texts.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';
 import { writeTinyDetr } from '../support/tiny-detectors.ts';
+import { writeTinyDinov2 } from '../support/tiny-dinov2.ts';
 import { randomMatrix, writeNpy } from '../support/vectors.ts';
 
 function writeVqa(folder) {
@@ -44,5 +45,6 @@ export const INPUTS = {
     // A folder of the model's name is taken in place of the download.
     ensureTransformers();
     writeTinyClip(join(folder, 'Xenova/all-MiniLM-L6-v2'));
+    writeTinyDinov2(join(folder, 'facebook/dinov2-small'));
   },
 };

@@ -32,7 +32,7 @@ export interface HubAnswer {
 
 /** Redirects are followed here, because the checksum is in the hub's own answer, and the token is for the hub alone. */
 export async function askHub(url: string, firstByte: number, signal: AbortSignal): Promise<HubAnswer> {
-  const { HF_TOKEN, HF_HUB_OFFLINE = '' } = process.env;
+  const { HF_ACCESS_TOKEN, HF_TOKEN = HF_ACCESS_TOKEN, HF_HUB_OFFLINE = '' } = process.env;
   if (/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE)) throw new Error('HF_HUB_OFFLINE is set');
   let [target, isFromHub] = [new URL(url), true];
   let checksum: string | undefined;

@@ -45,7 +45,9 @@ export async function loadOnProvider<Inputs, Outputs>(
   const fail = (cause: Error): never => {
     dropProfile();
     if (provider === 'cpu' || cause instanceof BoxwoodError || cause.name === 'AbortError') throw cause;
-    throw gpuFailure(`${PROVIDER_NAMES[provider]} cannot run the model: ${cause.message.trim()}`, cause);
+    // CUDA's own words stand amid lines of C++.
+    const words = /\bCU[A-Z]+ failure [^;]*/.exec(cause.message)?.[0] ?? cause.message;
+    throw gpuFailure(`${PROVIDER_NAMES[provider]} cannot run the model: ${words.trim()}`, cause);
   };
   const model = await load({
     executionProviders: [provider === 'coreml' ? { name: provider, coreMlFlags: CORE_ML_FLAGS } : provider],

@@ -2,9 +2,8 @@
 import * as z from 'zod';
 import { counted, formatCount, formatFacts } from '../../base/wording.ts';
 import { ID_WAYS } from '../../data/datasets/id-ways.ts';
-import type { Attached } from '../../tools/attachments/attach.ts';
 import type { SideRequest } from '../../tools/attachments/score-sides.ts';
-import type { Scored, ScoredSide } from '../../tools/attachments/score.ts';
+import type { ScoredSide } from '../../tools/attachments/score.ts';
 import { formatIdMatch } from '../../tools/attachments/wording.ts';
 import { datasetField, sampleChoiceFields } from '../dataset-fields.ts';
 import { modalityIn, ofField } from '../dataset-vector-fields.ts';

@@ -53,7 +53,10 @@ test.for([
   ['the Faster R-CNN', writeTinyFasterRcnn],
 ])("%s gives the CPU's regions on a GPU", { timeout: 120_000 }, async ([, write], context) => {
   await needAdapter(context);
-  const [spec, pixels] = [await find(write(workspace().at('model'))), await decodePixels(await jpegOf(1))];
+  const [spec, pixels] = [
+    await find(write(workspace().at('model')), { inputSize: [48, 64] }),
+    await decodePixels(await jpegOf(1)),
+  ];
   const recordOn = async (provider) => {
     const detector = await openDetector(spec, { provider, threads: 1 });
     return recordOf(detector, pixels).finally(() => detector.close());
@@ -106,6 +109,7 @@ test("an extraction's worker uses the GPU, and onnxruntime keeps no telemetry", 
     source,
     '--model',
     at('model'),
+    '--input-size=32,48',
     '--device',
     device,
     '--out',
