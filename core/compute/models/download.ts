@@ -17,7 +17,9 @@ const OVERLAP_BYTES = 1 << 16;
 const WEB_PAGE = /^\s*<(!doctype html|html|head|body)/i;
 
 export function download(url: string, path: string, stage: string, context: Context): Promise<Outcome> {
-  return inTurn(path, context, async () => (existsSync(path) ? 'saved' : new Download(url, path, stage, context).run()));
+  return inTurn(path, context, async () =>
+    existsSync(path) ? 'saved' : new Download(url, path, stage, context).run(),
+  );
 }
 
 class Download {
@@ -113,7 +115,8 @@ class Download {
 
   async #checksumLike(stated: string): Promise<string> {
     const hash = stated.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${this.#size}\0`);
-    for await (const chunk of createReadStream(this.#part, { signal: this.#context.signal })) hash.update(chunk as Buffer);
+    for await (const chunk of createReadStream(this.#part, { signal: this.#context.signal }))
+      hash.update(chunk as Buffer);
     return hash.digest('hex');
   }
 
