@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runProgram } from '../../core/setup/steps.js';
 import { afresh, boxwoodCommand, cachedInput, peerCommand } from './harness.ts';
 
-const PHOTOS = 40;
+const PHOTOS = 30;
 
 /** The generator adds a half-size copy of every fiftieth photo. */
 const photosOf = (count) =>
@@ -24,6 +24,6 @@ export default async function* (scratch) {
   const work = `DETR on ${JSON.parse(ours.stdout).count} photos`;
   yield { work, peer: await script(photosOf(PHOTOS)), ours, note: 'transformers, with a DataLoader' };
   yield { work, peer: await script(photosOf(PHOTOS), 'tuned'), ours, note: 'the same with channels_last' };
-  const more = await extract(photosOf(5 * PHOTOS));
+  const more = await extract(photosOf(4 * PHOTOS));
   yield { work: `DETR on ${JSON.parse(more.stdout).count} photos`, ours: more };
 }
