@@ -77,7 +77,7 @@ function outputsOf(operation: Operation, result: unknown): string[] {
 }
 
 /** Parses an input and resolves the DBs that its paths mean. A lookup's paths are resolved already. */
-function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
+export function enter(operation: Operation, raw: unknown, baseFolder?: string): Record<string, unknown> {
   const input = parseInput(operation, raw, baseFolder);
   if (operation.mode === 'lookup') return input;
   for (const { name } of describeOperation(operation).fields.filter(takesDatabase)) {

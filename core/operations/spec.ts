@@ -8,6 +8,8 @@ export interface FieldSpec {
   help: string;
   type: 'string' | 'number' | 'integer' | 'size' | 'boolean' | 'choice';
   choices?: string[];
+  /** What a form calls each of them. */
+  choiceNames?: string[];
   /** Takes one or more values. */
   list: boolean;
   required: boolean;
@@ -25,6 +27,8 @@ export interface FieldSpec {
   asGiven?: boolean;
   /** For outputs: the path that a form fills in. `{input}` stands for the first input's name: `img_db/{input}`. */
   suggest?: string;
+  /** In place of `suggest`, by the kind of the first input. */
+  suggestByKind?: Partial<Record<Kind, string>>;
   /** Stands for the value in help: `DIR`, `N`. */
   valueName: string;
   /** Forms tuck it away. */

@@ -38,6 +38,7 @@ const GROUPS = [
   group([], async () => (await import('./definitions/cleaning-lookups.ts')).cleaningLookups),
   group([], async () => (await import('./definitions/attached-lookups.ts')).attachedLookups),
   group([], async () => (await import('./definitions/source-lookups.ts')).sourceLookups),
+  group([], async () => (await import('./definitions/form-lookups.ts')).formLookups(loadOperations)),
   group([], async () => (await import('./definitions/reader-lookups.ts')).readerLookups),
 ];
 
@@ -45,6 +46,7 @@ type AnyOperation = Awaited<ReturnType<(typeof GROUPS)[number]['load']>>[number]
 export type OperationName = AnyOperation['name'];
 type Named<Name extends OperationName> = Extract<AnyOperation, { name: Name }>;
 export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
+export type ParsedInput<Name extends OperationName> = z.output<Named<Name>['input']>;
 export type OperationResult<Name extends OperationName> = Awaited<ReturnType<Named<Name>['run']>>;
 
 /** The groups that have commands with this first word. If none has, all groups. */

@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { OperationSpec } from '../operations/spec.ts';
 import { displayName } from '../tools/browsing/display-name.ts';
+import type { Kind } from '../tools/inspection/kinds.ts';
 
 /** A free path in `folder` for each field that has a `suggest`. */
 export function suggestOutputs(
   { fields }: OperationSpec,
   input: Record<string, unknown>,
   folder: string,
+  kindOf?: (path: string) => Kind | undefined,
 ): Record<string, string> {
   const source = fields.flatMap(({ name, role }) => (role === 'input' ? [input[name] ?? []].flat() : [])).at(0);
   const inputName = (source ? displayName(String(source)).split('.')[0] : '') || 'untitled';
@@ -19,5 +21,10 @@ export function suggestOutputs(
       if (!existsSync(path)) return path;
     }
   };
-  return Object.fromEntries(fields.flatMap(({ name, suggest }) => (suggest ? [[name, freePath(suggest)]] : [])));
+  const kind = source ? kindOf?.(String(source)) : undefined;
+  return Object.fromEntries(
+    fields.flatMap(({ name, suggest, suggestByKind }) =>
+      suggest ? [[name, freePath((kind && suggestByKind?.[kind]) ?? suggest)]] : [],
+    ),
+  );
 }

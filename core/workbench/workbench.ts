@@ -198,7 +198,12 @@ export class Workbench {
   }
 
   async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {
-    return suggestOutputs(await this.#specOf(operation), input, this.#options.outputFolder);
+    return suggestOutputs(
+      await this.#specOf(operation),
+      input,
+      this.#options.outputFolder,
+      (path) => this.catalog.item(path)?.kind,
+    );
   }
 
   /** Writes the sample's sources if they are not there, and runs its recipe. Returns the last job that ran. */

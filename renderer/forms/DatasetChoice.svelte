@@ -1,21 +1,23 @@
 <!-- @component An operation's `paths`, as a list of the catalog to tick, with room for anything else on disk. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
-  import { formatCount } from '../../core/base/wording.ts';
+  import { untrack } from 'svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { Form } from './form.svelte.ts';
+  import { detailsOf } from './library-words.ts';
 
-  /** `note` adds to the row of a ticked path. */
-  const { form, note }: { form: Form; note?: Snippet<[string]> } = $props();
+  const { form }: { form: Form } = $props();
 
   const field = $derived(form.spec.fields.find(({ name }) => name === 'paths'));
-  const chosen = $derived((form.input.paths ?? []) as string[]);
+  const chosen = $derived((form.typed.paths ?? []) as string[]);
   /** A path from outside the catalog keeps its row when it is unticked. */
   let unticked = $state.raw<string[]>([]);
   const offered = $derived(workbench.itemsOf(...(field?.accepts ?? [])).map(({ path }) => path));
-  const rows = $derived([...new Set([...offered, ...[...chosen, ...unticked].sort()])]);
+  /** What was ticked at the start, and files from outside the library, come first, so that they are in sight. */
+  const first = untrack(() => chosen);
+  const outside = $derived([...chosen, ...unticked].filter((path) => !offered.includes(path)).sort());
+  const rows = $derived([...new Set([...first, ...outside, ...offered])]);
 
   function choose(paths: string[], wanted: boolean): void {
     if (!wanted) unticked = [...unticked, ...paths];
@@ -27,9 +29,10 @@
   }
 </script>
 
-<section aria-label={field?.label}>
+<section aria-label={field?.label} data-takes="paths">
   <div class="row heading">
-    <strong class="grow">{field?.label}</strong>
+    <strong>{field?.label}</strong>
+    <span class="grow muted small ticked">{chosen.length} of {rows.length} ticked</span>
     {#if rows.length > 1}
       <button type="button" class="quiet" onclick={() => choose(rows, chosen.length < rows.length)}>
         {chosen.length < rows.length ? 'Tick all' : 'Tick none'}
@@ -46,30 +49,30 @@
           <input type="checkbox" bind:checked={() => chosen.includes(path), (wanted) => choose([path], wanted)} />
           {#if item}
             <span class="clip">{item.name}</span>
-            <span class="clip grow muted small">{item.variant ?? item.title}</span>
-            <span class="muted small">{formatCount(item.count)}</span>
+            <span class="clip grow muted small">{detailsOf(item)}</span>
           {:else}
             <span class="grow mono"><MiddleClip text={path} tail={24} /></span>
           {/if}
         </label>
-        {#if chosen.includes(path)}{@render note?.(path)}{/if}
       </li>
     {:else}
-      <li class="muted none">The catalog has nothing for this yet. Add a folder or a file.</li>
+      <li class="muted none">The library has nothing for this yet. Drop a folder or a file here.</li>
     {/each}
   </ul>
 </section>
 
 <style>
-  section {
-    max-width: 992px;
+  .ticked {
+    margin-left: 8px;
+    white-space: nowrap;
   }
   .heading {
+    flex-wrap: wrap;
     gap: 0;
     margin-bottom: 4px;
   }
   ul {
-    max-height: 226px;
+    max-height: 184px;
     overflow: auto;
     border: 1px solid var(--line);
     border-radius: var(--radius);

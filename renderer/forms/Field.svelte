@@ -1,66 +1,111 @@
-<!-- @component One input of an operation, with the control that its type calls for. -->
+<!-- @component One input of an operation, with the control that its type calls for, and what is wrong with it. -->
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
-  import type { FormValue } from './form-values.ts';
+  import Switch from '../shared/Switch.svelte';
+  import type { Form } from './form.svelte.ts';
+  import PathLabel from './PathLabel.svelte';
   import PathPicker from './PathPicker.svelte';
+  import Problem from './Problem.svelte';
 
-  let { field, value = $bindable() }: { field: FieldSpec; value: FormValue } = $props();
+  const { form, field }: { form: Form; field: FieldSpec } = $props();
   const id = $props.id();
 
+  const { name, choices = [], choiceNames = choices } = $derived(field);
+  const { values } = $derived(form.entries);
+  const value = $derived(values[name]);
+  const problem = $derived(form.problems.find((each) => each.field === name));
+  const isNumeric = $derived(field.type === 'number' || field.type === 'integer');
+  const hasRows = $derived(field.list && !isNumeric);
+  const isSwitch = $derived(choices.length === 2 && field.default !== undefined);
+
   function place(paths: string[], texts: string[], index: number): void {
-    value = texts.toSpliced(index, 1, ...paths);
+    values[name] = texts.toSpliced(index, 1, ...paths);
   }
 </script>
 
-<div class={['field', { wide: field.role || (field.list && field.type === 'string') }]}>
+<div
+  class={['field', { wide: field.role || hasRows || isSwitch || name === 'where' || name === 'description' }]}
+  data-takes={field.role?.startsWith('input') ? name : undefined}
+>
   {#if typeof value === 'boolean'}
-    <label class="row"><input type="checkbox" aria-describedby="{id}-help" bind:checked={value} />{field.label}</label>
+    <label class="row check">
+      <input
+        type="checkbox"
+        aria-describedby="{id}-help"
+        bind:checked={() => value === true, (on) => (values[name] = on)}
+      />
+      {field.label}
+    </label>
+  {:else if isSwitch}
+    <strong>{field.label}</strong>
+    <div class="row">
+      <Switch
+        label={field.label}
+        choices={choiceNames}
+        bind:value={
+          () => choiceNames[choices.indexOf(String(value))],
+          (title) => (values[name] = [choices[choiceNames.indexOf(title)]])
+        }
+      />
+    </div>
   {:else}
     {const texts = $derived(value)}
-    <div class="row">
-      <label for="{id}-0">{field.label}</label>
-      {#if field.required}<span class="muted small">required</span>{/if}
+    <div class="row heading">
+      <label class="grow" for="{id}-0">{field.label}</label>
+      {#if hasRows && texts.at(-1)}
+        <button type="button" class="quiet small" onclick={() => (values[name] = [...texts, ''])}>Add another</button>
+      {/if}
     </div>
     {#each texts as text, index (index)}
       {const common = $derived({
         id: `${id}-${index}`,
-        required: field.required && index === 0,
+        'aria-required': field.required && index === 0,
+        'aria-invalid': problem !== undefined,
         'aria-describedby': `${id}-help`,
         'aria-label': index > 0 ? `${field.label} ${index + 1}` : undefined,
       })}
       <div class="row">
         {#if field.choices}
           <select class="grow" {...common} bind:value={() => text, (chosen) => place([chosen], texts, index)}>
-            {#if field.default === undefined}<option value="">–</option>{/if}
-            {#each field.choices as choice (choice)}<option>{choice}</option>{/each}
+            {#if field.default === undefined}<option value="">
+                {field.required ? 'Choose…' : field.defaultText}
+              </option>{/if}
+            {#each choices as choice, at (choice)}<option value={choice}>{choiceNames[at]}</option>{/each}
           </select>
         {:else}
-          <input
-            class={['grow', { mono: field.role }]}
-            {...common}
-            placeholder={field.defaultText}
-            bind:value={() => text, (typed) => place([typed], texts, index)}
-          />
+          <div class="grow box" title={field.role && text}>
+            <input
+              {...common}
+              spellcheck="false"
+              placeholder={field.defaultText ??
+                (field.role === 'input' ? (field.required ? 'Choose, or drop here' : 'Optional') : undefined)}
+              bind:value={() => text, (typed) => place([typed], texts, index)}
+            />
+            {#if field.role && text}<PathLabel path={text} isInput={field.role !== 'output'} />{/if}
+          </div>
         {/if}
-        {#if field.role}<PathPicker {field} onpick={(paths) => place(paths, texts, index)} />{/if}
         {#if texts.length > 1}
-          <button type="button" aria-label="Remove this one" onclick={() => place([], texts, index)}>−</button>
-        {/if}
-        {#if field.list}
-          <button
-            type="button"
-            style:visibility={index < texts.length - 1 ? 'hidden' : undefined}
-            aria-label="Add another"
-            title="Add another"
-            onclick={() => (value = [...texts, ''])}
-          >
-            +
+          <button type="button" aria-label="Remove this one" title="Remove" onclick={() => place([], texts, index)}>
+            ✕
           </button>
         {/if}
+        {#if field.role}<PathPicker
+            {field}
+            dataset={form.dataset}
+            onpick={(paths) => place(paths, texts, index)}
+          />{/if}
       </div>
     {/each}
   {/if}
-  <p id="{id}-help" class="muted small">{field.help}</p>
+  <div id="{id}-help" class={{ indented: typeof value === 'boolean' }} aria-live="polite">
+    {#if problem}
+      <Problem {form} {problem} />
+    {:else if form.review.existing?.field === name}
+      <p class="small warn">▲ This exists already. You are asked before it is replaced.</p>
+    {:else if field.help}
+      <p class="muted small">{field.help}</p>
+    {/if}
+  </div>
 </div>
 
 <style>
@@ -68,20 +113,41 @@
     display: flex;
     flex-direction: column;
     gap: 4px;
+    min-width: 0;
   }
-  .wide {
+  .wide,
+  .field:has(.check) {
     grid-column: 1 / -1;
   }
-  .wide .row {
-    flex-wrap: wrap;
+  .field:has(.check) {
+    gap: 0;
   }
-  .wide input {
-    min-width: 160px;
-  }
-  label {
+  .heading label {
     font-weight: 600;
+  }
+  .heading button {
+    margin: -2px 0;
+  }
+  .box {
+    position: relative;
+  }
+  .box input {
+    width: 100%;
+  }
+  .row [aria-invalid='true'] {
+    border-color: var(--danger);
+    outline-color: var(--danger);
+  }
+  .check {
+    align-self: start;
   }
   [type='checkbox'] {
     margin: 0;
+  }
+  .indented {
+    padding-left: 21px;
+  }
+  .warn {
+    color: var(--warn);
   }
 </style>

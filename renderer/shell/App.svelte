@@ -44,8 +44,10 @@
   }
 
   function ondragover(event: DragEvent): void {
-    dragging = event.dataTransfer?.types.includes('Files') ?? false;
-    if (dragging) event.preventDefault();
+    const hasFiles = event.dataTransfer?.types.includes('Files') ?? false;
+    if (hasFiles) event.preventDefault();
+    // A form puts them into its fields.
+    dragging = hasFiles && !(event.target as Element).closest('[data-takes-drops]');
   }
 
   function ondrop(event: DragEvent): void {

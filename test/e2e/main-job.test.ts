@@ -69,7 +69,6 @@ test('real features and questions become a verified package, through the forms',
   await review('index');
 
   await button('Export package').click();
-  await button('Tick all').click();
   await field('Output file').fill(join(folder, 'out/coco.tar'));
   await submit();
   await heading('coco.tar').waitFor();

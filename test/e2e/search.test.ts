@@ -80,7 +80,7 @@ test('S searches from a box and from a ticked hit, and without an index leads to
   await page.keyboard.press('s');
   await heading('Build index').waitFor();
   const index = join(folder, 'regions');
-  await field('Pool').selectOption('regions');
+  await page.getByRole('radio', { name: 'Region', exact: true }).check();
   await field('Output folder').fill(index);
   await submit();
   await heading('regions').waitFor();
@@ -157,8 +157,9 @@ test('images and regions are searched, compared, tagged and saved', async (conte
 
   await button('New: Build index').click();
   await field('Vectors').fill(images);
-  await field('Pool').selectOption('regions');
+  await page.getByRole('radio', { name: 'Region', exact: true }).check();
   await field('Metric').selectOption('cosine');
+  await page.getByRole('radio', { name: 'FAISS type' }).check();
   await field('Factory string').fill('IVF16,SQ8');
   await field('Target recall').fill('0.9');
   const tuned = join(folder, 'tuned');

@@ -148,5 +148,6 @@ test('a list of numbers can be typed into one field', async (context) => {
   const { page, field, command } = await openWindow(context, tempFolder());
   await command('Split into parts');
   await field('Fractions').fill(' 0.8, 0.1  0.1');
+  await page.getByText('Command', { exact: true }).click();
   await page.getByText('--fractions 0.8 0.1 0.1').waitFor();
 });

@@ -20,11 +20,15 @@ export interface Tagged {
   removed: Record<string, number>;
 }
 
-export function tagSamples(request: TagRequest, context: Context): Promise<Tagged> {
-  const { add = [], remove = [] } = request;
+export function checkTagChange({ add = [], remove = [] }: Pick<TagRequest, 'add' | 'remove'>): void {
   if (add.length + remove.length === 0) throw new BoxwoodError('usage', 'Give --add TAG or --remove TAG');
   const both = add.find((tag) => remove.includes(tag));
   if (both) throw new BoxwoodError('usage', `The tag "${both}" cannot be both added and removed`);
+}
+
+export function tagSamples(request: TagRequest, context: Context): Promise<Tagged> {
+  checkTagChange(request);
+  const { add = [], remove = [] } = request;
   return withDataset(request.dataset, 'write', async (dataset) => {
     requireTags(dataset, remove);
     const rows = chosenRows(dataset, request);

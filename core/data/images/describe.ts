@@ -70,15 +70,17 @@ function withImageDb<T>(path: string, options: InspectOptions, work: (db: ImageD
   return closingSync(db, work);
 }
 
-export function describeImageDb(db: ImageDb): ImageDbDescription {
+/** With `kept`, as a copy of only those images would be described, but for its size. */
+export function describeImageDb(db: ImageDb, kept?: string[]): ImageDbDescription {
   const { root, stored, rule } = db.location;
-  const keys = db.keys();
-  const counts = boxCounts(db);
+  const keys = kept ?? db.keys();
+  const counts = boxCounts(db, keys);
   const boxes = histogramOf(counts);
   const arrays = describeArrays(keys.length > 0 ? db.read(keys[0]) : new Map());
   const variants = listVariants(root).map(({ name }) => name);
   const others = variants.filter((name) => name !== stored.name);
-  const { count, photos } = db;
+  const { photos } = db;
+  const count = kept?.length ?? db.count;
   const bytes = db.lmdb.fileBytes;
   const facts: [string, string][] = [
     ['Variant', `${stored.name}: ${describeRule(rule)}`],
@@ -118,9 +120,8 @@ export function describeImageDb(db: ImageDb): ImageDbDescription {
 }
 
 /** The boxes that exist, for every image or for a sample. */
-function boxCounts(db: ImageDb): number[] {
+function boxCounts(db: ImageDb, keys: string[]): number[] {
   const { rule, nbbFile } = db.location;
-  const keys = db.keys();
   const present = (key: string): number => db.boxesPresent(key);
   if (rule.mode === 'fixed') return evenSample(db, keys).map(present);
   if (!nbbFile) return everyNth(keys, keys.length / RECOUNT_SAMPLE).map(present);

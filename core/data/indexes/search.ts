@@ -79,13 +79,20 @@ export async function searchIndex(options: SearchOptions, context: Context): Pro
   return found;
 }
 
-/** Ids and scores. It reads no vector store. */
-export async function findHits(options: SearchOptions, context: Context): Promise<SearchResults> {
-  const { id, queries, device, threads, reconstruct } = options;
-  if ([queries, id, options.vector, options.text, options.image].filter((given) => given !== undefined).length !== 1) {
+export function checkQuery(options: Partial<SearchOptions>): void {
+  if (
+    [options.queries, options.id, options.vector, options.text, options.image].filter((given) => given !== undefined)
+      .length !== 1
+  ) {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
   if (options.box !== undefined && options.image === undefined) throw new BoxwoodError('usage', '--box needs --image');
+}
+
+/** Ids and scores. It reads no vector store. */
+export async function findHits(options: SearchOptions, context: Context): Promise<SearchResults> {
+  const { id, queries, device, threads, reconstruct } = options;
+  checkQuery(options);
   const sources =
     queries === undefined
       ? []

@@ -15,6 +15,8 @@ export interface Dataset {
   text: TextDb;
   /** Searched in this order. Without any, every text has `numBb` boxes. */
   images: ImageDb[];
+  /** For a preview of a package: whether a text, by its row, is still there. */
+  keeps?(row: number): boolean;
 }
 
 export interface LengthRule extends PlanRule {
@@ -58,11 +60,12 @@ export async function measureItems(
   let tooLong = 0;
   let done = 0;
 
-  for (const [position, { text }] of datasets.entries()) {
+  for (const [position, { text, keeps }] of datasets.entries()) {
     const tokens = text.lengths;
     const { present: lengthAt, claimed: claimedAt } = measures[position];
     const measure = (from: number, to: number): void => {
       for (let row = from; row < to; row++) {
+        if (keeps && !keeps(row)) continue;
         if (tokens[row] > maxTxtLen) {
           tooLong++;
           continue;

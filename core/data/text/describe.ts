@@ -21,15 +21,21 @@ export interface TextDbDescription extends Description {
 
 export const textDbKind: KindReader = {
   matches: isTextDb,
-  describe: (path: string): TextDbDescription => withTextDb(path, describeTextDb),
+  describe: (path: string): TextDbDescription => withTextDb(path, (db) => describeTextDb(db)),
   record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
 };
 
-function describeTextDb(db: TextDb): TextDbDescription {
-  const { path, count, meta } = db;
+/** With `rows`, as a copy of only those would be described, but for its size. */
+export function describeTextDb(db: TextDb, rows?: number[]): TextDbDescription {
+  const { path, meta } = db;
+  const count = rows?.length ?? db.count;
   const { images } = db.builtWith;
-  const tokens = histogramOf(db.lengths);
-  const imageCount = isFile(join(path, TEXTS_FILE)) ? readSideFile(path, TEXTS_FILE).count : undefined;
+  const tokens = histogramOf(rows?.map((row) => db.lengths[row]) ?? db.lengths);
+  const imageCount = rows
+    ? new Set(rows.flatMap((row) => db.imagesAt(row))).size
+    : isFile(join(path, TEXTS_FILE))
+      ? readSideFile(path, TEXTS_FILE).count
+      : undefined;
   const bytes = sizeOnDisk(path);
   const facts: [string, string][] = [
     ['Texts', formatCount(count)],
@@ -40,7 +46,7 @@ function describeTextDb(db: TextDb): TextDbDescription {
   ];
   if (images) facts.push(['Image DB', images]);
   if (count > 0) {
-    const id = db.listing.nameAt(0);
+    const id = db.listing.nameAt(rows?.[0] ?? 0);
     const record = db.read(id);
     facts.push(
       ['First text', `${id}: ${JSON.stringify(db.textOf(record) ?? record.input_ids)}`],

@@ -4,14 +4,16 @@ import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
 import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { path, paths, positiveInteger } from '../fields.ts';
 import { parameterFields } from '../index-fields.ts';
-import { describeOperation, type LoadOperations } from '../operation.ts';
+import type { LoadOperations } from '../operation.ts';
 
 const images = z.array(imageSource);
 const direction = z.enum(['textToImage', 'imageToText']);
 
 export const lookupOperations = (loadOperations: LoadOperations) =>
   [
-    defineLookup('lookup operations', {}, async () => (await loadOperations()).map(describeOperation)),
+    defineLookup('lookup operations', {}, async () =>
+      (await loadOperations()).map((await import('../forms/words.ts')).describeForForms),
+    ),
 
     defineLookup(
       'lookup find keys',

@@ -90,14 +90,8 @@ const verify = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
-const previewExport = defineLookup(
-  'lookup export',
-  { ...exportPackage.input.shape, out: path.optional() },
-  async (input, context) => (await import('../../tools/packages/preview.ts')).previewPackage(input, context),
-);
-
 const card = defineLookup('lookup card', { path }, async (input) =>
   (await import('../../tools/packages/preview.ts')).readCard(input.path),
 );
 
-export const packageOperations = [exportPackage, verify, previewExport, card] as const;
+export const packageOperations = [exportPackage, verify, card] as const;

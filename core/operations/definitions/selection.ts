@@ -12,7 +12,6 @@ import {
   field,
   flag,
   INPUT_FILE,
-  outputFolder,
   path,
   paths,
   positiveInteger,
@@ -55,6 +54,14 @@ function otherDatabases(help: string, label: string, accepts: Kind[]): z.ZodOpti
   return field(paths.optional(), help, { role: 'input', pick: 'folder', label, accepts });
 }
 
+/** A form suggests a place among those of the source's kind. */
+function sameKindOutput(help: string, suffix: string, textEnding = '.db'): z.ZodString {
+  const name = `{input}-${suffix}`;
+  const suggestByKind = { dataset: `datasets/${name}`, 'image-db': `img_db/${name}` };
+  const suggest = `txt_db/${name}${textEnding}`;
+  return field(path, help, { role: 'output', pick: 'folder', label: 'Output folder', suggest, suggestByKind });
+}
+
 function writtenFacts({ kind, path, count, bytes }: Written): [string, string][] {
   return [
     [KINDS[kind].title, path],
@@ -84,7 +91,7 @@ const subset = defineOperation({
   positionals: ['source'],
   input: z.object({
     source,
-    out: outputFolder('The new dataset or text DB, or the folder for the new image DB variant', 'txt_db/{input}'),
+    out: sameKindOutput('The new dataset or text DB, or the folder for the new image DB variant', 'subset'),
     ...sampleChoiceFields,
     count: field(
       positiveInteger.optional(),
@@ -144,7 +151,7 @@ const merge = defineOperation({
   positionals: ['sources'],
   input: z.object({
     sources: field(z.array(path).min(2, 'needs at least two DBs'), 'DBs of one kind', { ...ANY_DB, label: 'DBs' }),
-    out: outputFolder(OUT_HELP, 'txt_db/{input}'),
+    out: sameKindOutput(OUT_HELP, 'merged'),
     keepFirst: flag('Where keys clash, keep the record of the first DB', { label: 'Keep the first of clashing keys' }),
     ...variantFields(true),
     force: common.force,
@@ -172,7 +179,7 @@ const split = defineOperation({
   positionals: ['source'],
   input: z.object({
     source,
-    out: outputFolder('The folder for the parts', 'txt_db/{input}'),
+    out: sameKindOutput('The folder for the parts', 'split', ''),
     ...sampleChoiceFields,
     fractions: field(
       z.array(z.number('must be numbers').gt(0, 'must be above 0')).min(2, 'needs two or more').optional(),

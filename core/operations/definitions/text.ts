@@ -52,7 +52,7 @@ const build = defineOperation({
         accepts: ['annotations', 'dataset'],
       },
     ),
-    out: outputFolder('The text DB, by convention NAME.db', 'txt_db/{input}'),
+    out: outputFolder('The text DB, by convention NAME.db', 'txt_db/{input}.db'),
     images: field(
       path.optional(),
       'The image DB in which to find each image; a text without one is a bad item',

@@ -41,7 +41,8 @@ export async function planPackage(
     if (hasFilter(options)) throw new BoxwoodError('usage', '--where and --top apply only to a dataset');
     return { contents: named, datasets: [] };
   }
-  if (options.exclude) {
+  // A list that names its DB is not about the samples.
+  if (options.exclude && !options.excludeFrom) {
     const hint = 'Leave samples out with --where, or make a dataset without them with "boxwood subset --exclude".';
     throw new BoxwoodError('usage', '--exclude does not apply to a dataset', { path: found[0].source }, { hint });
   }

@@ -115,7 +115,7 @@ export async function findDuplicates(options: DuplicateOptions, context: Context
   return { ...(await writeOutput(spec, context, ({ path }) => find(path))), path: out };
 }
 
-function thresholdOf({ metric, threshold }: DuplicateOptions): number {
+export function thresholdOf({ metric, threshold }: DuplicateOptions): number {
   if (metric !== 'cosine') {
     if (threshold !== undefined) return threshold;
     throw new BoxwoodError('usage', `--metric ${metric} needs --threshold, since its scores have no fixed scale`);

@@ -20,15 +20,7 @@ export function subsetSamples(options: Options, context: Context): Promise<Subse
   return withDataset(source, 'read', async (dataset) => {
     const badItems = new BadItems(options.skipBad);
     const filtered = chosenRows(dataset, options);
-    let rows = await drawn(dataset, await named(dataset, filtered, options, badItems, context), options, context);
-    if (invert) {
-      const isChosen = marks(dataset, rows);
-      rows = chosenRows(dataset, {}).filter((row) => !isChosen[row]);
-    }
-    if (rows.length === 0) {
-      const reason = `none of its ${counted(dataset.count, 'sample')} is chosen, so nothing was written`;
-      throw new BoxwoodError('empty-input', reason, { path: source });
-    }
+    const rows = await chooseRows(dataset, filtered, options, badItems, context);
     const selection = { where, top, ids, exclude, count, fraction, seed, invert };
     const output = { path: out, force, folder: LAYOUTS.dataset, sources: [source, ids ?? [], exclude ?? []].flat() };
     const written = await writeOutput(output, context, ({ path: staged }) =>
@@ -37,6 +29,35 @@ export function subsetSamples(options: Options, context: Context): Promise<Subse
     await attachChildren(dataset, [written], { where, top, rows: filtered }, context);
     return { ...written, total: dataset.count, skipped: badItems.skipped };
   });
+}
+
+/** How many samples the subset would have. */
+export function countSampleSubset(options: Options, context: Context): Promise<{ count: number; total: number }> {
+  return withDataset(options.source, 'read', async (dataset) => {
+    const badItems = new BadItems(options.skipBad);
+    const rows = await chooseRows(dataset, chosenRows(dataset, options), options, badItems, context);
+    return { count: rows.length, total: dataset.count };
+  });
+}
+
+async function chooseRows(
+  dataset: Dataset,
+  filtered: Uint32Array,
+  options: Options,
+  badItems: BadItems,
+  context: Context,
+): Promise<Uint32Array> {
+  const { source, invert } = options;
+  let rows = await drawn(dataset, await named(dataset, filtered, options, badItems, context), options, context);
+  if (invert) {
+    const isChosen = marks(dataset, rows);
+    rows = chosenRows(dataset, {}).filter((row) => !isChosen[row]);
+  }
+  if (rows.length === 0) {
+    const reason = `none of its ${counted(dataset.count, 'sample')} is chosen, so nothing was written`;
+    throw new BoxwoodError('empty-input', reason, { path: source });
+  }
+  return rows;
 }
 
 function marks({ count }: Dataset, rows: Iterable<number>): Uint8Array {

@@ -39,32 +39,53 @@ export function makeSubset(options: SubsetOptions, context: Context): Promise<Su
   return withDatabases(options, async (open) => {
     const db = open(source);
     const badItems = new BadItems(skipBad);
-    const all = keysOf(db).map((_, row) => row);
-    const finder = new RowFinder(db);
-    const wanted = (await idLists(options.ids, id, context)).map((list) => finder.require(list, badItems));
-    const excluded = excludedRows(finder, await idLists(options.exclude, excludeId, context), context);
-    const tests = rowTests(db, options, open);
-
-    let rows: number[] = [];
-    for (const row of all) {
-      const isNamed = wanted.length === 0 || wanted.some((named) => named.has(row));
-      if (isNamed && !excluded.has(row) && tests.every((test) => test(row))) rows.push(row);
-      if (row % ROWS_PER_CHECKPOINT > 0) continue;
-      context.progress({ stage: 'Choosing', done: row, total: all.length, unit: `${nounOf(db)}s` });
-      await checkpoint(context);
-    }
-    if (options.wholeImages) rows = withTheirImages(db, all, new Set(rows)).filter((row) => !excluded.has(row));
-    const chosen = new Set(drawn(db, rows, options, context));
-    rows = all.filter((row) => chosen.has(row) !== options.invert);
-    if (rows.length === 0) {
-      const reason = `none of its ${counted(all.length, nounOf(db))} is chosen, so nothing was written`;
-      throw new BoxwoodError('empty-input', reason, { path: db.path });
-    }
+    const rows = await chooseRows(db, options, open, badItems, context);
     const { ids = [], exclude = [], images = [], usedBy = [], disjointFrom = [] } = options;
     const inputs = [ids, exclude, images, usedBy, disjointFrom].flat();
     const written = await writeSelection([{ db, rows }], { out, force, inputs, selection }, context);
-    return { ...written, total: all.length, skipped: badItems.skipped };
+    return { ...written, total: keysOf(db).length, skipped: badItems.skipped };
   });
+}
+
+/** How many records the subset would have. */
+export function countSubset(options: SubsetOptions, context: Context): Promise<{ count: number; total: number }> {
+  return withDatabases(options, async (open) => {
+    const db = open(options.source);
+    const rows = await chooseRows(db, options, open, new BadItems(options.skipBad), context);
+    return { count: rows.length, total: keysOf(db).length };
+  });
+}
+
+async function chooseRows(
+  db: Database,
+  options: SubsetOptions,
+  open: (path: string) => Database,
+  badItems: BadItems,
+  context: Context,
+): Promise<number[]> {
+  const { id, excludeId } = options;
+  const all = keysOf(db).map((_, row) => row);
+  const finder = new RowFinder(db);
+  const wanted = (await idLists(options.ids, id, context)).map((list) => finder.require(list, badItems));
+  const excluded = excludedRows(finder, await idLists(options.exclude, excludeId, context), context);
+  const tests = rowTests(db, options, open);
+
+  let rows: number[] = [];
+  for (const row of all) {
+    const isNamed = wanted.length === 0 || wanted.some((named) => named.has(row));
+    if (isNamed && !excluded.has(row) && tests.every((test) => test(row))) rows.push(row);
+    if (row % ROWS_PER_CHECKPOINT > 0) continue;
+    context.progress({ stage: 'Choosing', done: row, total: all.length, unit: `${nounOf(db)}s` });
+    await checkpoint(context);
+  }
+  if (options.wholeImages) rows = withTheirImages(db, all, new Set(rows)).filter((row) => !excluded.has(row));
+  const chosen = new Set(drawn(db, rows, options, context));
+  rows = all.filter((row) => chosen.has(row) !== options.invert);
+  if (rows.length === 0) {
+    const reason = `none of its ${counted(all.length, nounOf(db))} is chosen, so nothing was written`;
+    throw new BoxwoodError('empty-input', reason, { path: db.path });
+  }
+  return rows;
 }
 
 /** An exclusion list often serves several DBs, so an id that this one lacks is no error. */

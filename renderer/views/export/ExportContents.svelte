@@ -1,62 +1,121 @@
-<!-- @component What goes into a package. Records tagged as left out become the export's exclusion lists. -->
+<!-- @component What goes into a package. What is left out, or outside the filter, becomes the export's exclusion lists. -->
 <script lang="ts">
-  import { untrack } from 'svelte';
-  import { counted } from '../../../core/base/wording.ts';
+  import { counted, someOf } from '../../../core/base/wording.ts';
   import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
   import DatasetChoice from '../../forms/DatasetChoice.svelte';
   import type { Form } from '../../forms/form.svelte.ts';
+  import { leftOutRule, withoutLeftOut } from '../../selections/left-out.ts';
   import { tags } from '../../selections/tags.svelte.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
-  import { call } from '../../state/bridge.ts';
+  import { call, query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
 
   const { form }: { form: Form } = $props();
 
-  const pathsText = $derived(JSON.stringify(form.input.paths ?? []));
-  /** The DBs that are packed whole this time, whatever their tags. */
-  const whole = $state<Record<string, boolean>>({});
+  const { options } = $derived(form.entries);
+  const paths = $derived((form.typed.paths ?? []) as string[]);
+  const preview = $derived(form.review.outlook?.forecast?.package);
+  /** As text, so that typing in another field asks nothing. */
+  const choice = $derived(JSON.stringify([paths, form.typed.where, form.typed.top, options.packsAll]));
 
-  const lists = new Loader(async (signal) => {
-    const paths = (JSON.parse(pathsText) as string[]).filter((path) => !whole[path]);
-    untrack(() => (form.preparing = true));
-    await Promise.all(paths.map((path) => tags.load(path)));
-    const excludeFrom = paths.filter((path) => leftOut(path).length > 0);
-    const exclude = await Promise.all(excludeFrom.map((path) => call('selections.keep', { ids: leftOut(path) })));
-    if (signal.aborted) return;
-    form.set({ exclude, excludeFrom });
-    form.preparing = false;
+  const marked = new Loader((signal) => {
+    const [paths, where, top, packsAll] = JSON.parse(choice) as [string[], string | null, string | null, boolean];
+    const work = Promise.resolve().then(async () => {
+      const found = await findLeftOut(paths, where ?? undefined, top ?? undefined, !packsAll);
+      if (!signal.aborted) form.added = found.added;
+      return found;
+    });
+    form.preparing = work;
+    return work;
   });
 
-  function leftOut(path: string): string[] {
-    return [...tags.idsWith(path, LEFT_OUT_TAG)];
+  async function findLeftOut(paths: string[], typed: string | undefined, top: string | undefined, leaves: boolean) {
+    const items = paths.flatMap((path) => workbench.item(path) ?? []);
+    await Promise.all(items.map(({ path }) => tags.load(path)));
+    const owners = [...new Set(items.flatMap((item) => workbench.ownerOf(item)?.path ?? []))];
+    const rules = await Promise.all(owners.map(leftOutRule));
+    const filters = new Map<string, string | undefined>();
+    for (const owner of owners) {
+      const own = paths.includes(owner) ? typed : undefined;
+      filters.set(owner, leaves ? await withoutLeftOut(owner, own) : own);
+    }
+    const [exclude, excludeFrom, records] = [[] as string[], [] as string[], [] as { path: string; ids: string[] }[]];
+    for (const item of items.filter(({ kind }) => kind === 'image-db' || kind === 'text-db')) {
+      const { path } = item;
+      const own = [...tags.idsWith(path, LEFT_OUT_TAG)];
+      if (own.length > 0) records.push({ path, ids: own });
+      const dataset = workbench.ownerOf(item)?.path ?? '';
+      const kept = { where: filters.get(dataset), top: paths.includes(dataset) ? top : undefined };
+      const outside = (kept.where ?? kept.top) ? await query('lookup records outside', { dataset, path, ...kept }) : [];
+      const ids = [...new Set([...(leaves ? own : []), ...outside])];
+      if (ids.length === 0) continue;
+      exclude.push(await call('selections.keep', { ids }));
+      excludeFrom.push(path);
+    }
+    const where =
+      paths.map((path) => filters.get(path)).find((filter) => filter !== undefined && filter !== typed) ?? typed;
+    const lists = exclude.length > 0 ? { exclude, excludeFrom } : {};
+    return { added: { where, ...lists }, samples: rules.reduce((sum, rule) => sum + (rule?.count ?? 0), 0), records };
   }
 </script>
 
-<DatasetChoice {form}>
-  {#snippet note(path)}
-    {const ids = $derived(leftOut(path))}
-    {#if ids.length > 0}
-      <div class="row small">
-        <label class="row">
-          <input type="checkbox" bind:checked={() => !whole[path], (leave) => (whole[path] = !leave)} />
-          Leave out {counted(ids.length, 'marked record')}
-        </label>
+<DatasetChoice {form} />
+{#if marked.error}
+  {#if form.problems.length === 0}<ErrorNote error={marked.error} />{/if}
+{:else if marked.value?.samples || marked.value?.records.length}
+  {const { samples, records } = $derived(marked.value)}
+  {const count = $derived(records.reduce((sum, { ids }) => sum + ids.length, 0))}
+  {const what = $derived([samples && counted(samples, 'marked sample'), count && counted(count, 'marked record')])}
+  <div>
+    <div class="row">
+      <label class="row">
+        <input type="checkbox" bind:checked={() => !options.packsAll, (leaves) => (options.packsAll = !leaves)} />
+        Leave out {what.filter(Boolean).join(' and ')}
+      </label>
+      {#each records as { path, ids } (path)}
         <button
           type="button"
           class="quiet"
           onclick={() => navigation.openRecords(path, { label: 'Left out of exports', ids })}
         >
-          Show
+          {records.length > 1 ? `Show in ${workbench.item(path)?.name}` : 'Show'}
         </button>
-      </div>
+      {/each}
+    </div>
+    {#if preview?.replanned.length}
+      <p class="muted small indented">The batches of {someOf(preview.replanned)} are planned again without them.</p>
     {/if}
-  {/snippet}
-</DatasetChoice>
-{#if lists.error}<ErrorNote error={lists.error} />{/if}
+  </div>
+{/if}
+{#each preview?.notPacked ?? [] as lacking (lacking.path)}
+  <div class="row small">
+    <span class="grow warn" title={lacking.path}>
+      ▲ {someOf(lacking.usedBy, 2)} uses {workbench.item(lacking.path)?.name ?? lacking.path.replace(/.*\//, '')}, which
+      is not in the package.
+    </span>
+    {#if lacking.paths.length > 0}
+      <button
+        type="button"
+        class="quiet"
+        onclick={() => form.set({ paths: [...new Set([...paths, ...lacking.paths])] })}
+      >
+        Pack it too
+      </button>
+    {/if}
+  </div>
+{/each}
 
 <style>
-  div {
-    padding-left: 32px;
+  input {
+    margin: 0;
+  }
+  .indented {
+    padding-left: 21px;
+  }
+  .warn {
+    color: var(--warn);
+    overflow-wrap: anywhere;
   }
 </style>

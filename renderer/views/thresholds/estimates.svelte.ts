@@ -54,21 +54,24 @@ export class Estimates {
 
   of(rule: BoxRule): Estimate {
     const counted = this.exact.value?.find(([each]) => sameRule(each, rule));
-    if (counted) return counted[1];
-    const { table, isWhole, cutBy } = this.#sample;
-    const summary = summarize(table, rule, cutBy !== undefined && sameRule(cutBy, rule));
-    if (isWhole) return summary;
-    const sampled = table.ends.length;
-    const scaled = (amount: number): number => Math.round((amount * this.#imageCount) / sampled);
-    return {
-      ...summary,
-      sampled,
-      histogram: { ...summary.histogram, counts: summary.histogram.counts.map(scaled) },
-      shortImages: scaled(summary.shortImages),
-      plainBytes: scaled(summary.plainBytes),
-      compressedBytes: scaled(summary.compressedBytes),
-    };
+    return counted?.[1] ?? estimateFrom(this.#sample, this.#imageCount, rule);
   }
+}
+
+export function estimateFrom(sample: ThresholdSample, imageCount: number, rule: BoxRule): Estimate {
+  const { table, isWhole, cutBy } = sample;
+  const summary = summarize(table, rule, cutBy !== undefined && sameRule(cutBy, rule));
+  if (isWhole) return summary;
+  const sampled = table.ends.length;
+  const scaled = (amount: number): number => Math.round((amount * imageCount) / sampled);
+  return {
+    ...summary,
+    sampled,
+    histogram: { ...summary.histogram, counts: summary.histogram.counts.map(scaled) },
+    shortImages: scaled(summary.shortImages),
+    plainBytes: scaled(summary.plainBytes),
+    compressedBytes: scaled(summary.compressedBytes),
+  };
 }
 
 export function factsOf(rule: BoxRule, estimate: Estimate): [string, string][] {

@@ -20,6 +20,9 @@ async function datasets() {
 
 const jsonKeys = (...parts) => Object.keys(JSON.parse(readFileSync(join(...parts), 'utf8')));
 
+const preview = async (input) =>
+  (await runOperation('lookup form outlook', { operation: 'export', input })).forecast.package;
+
 test('an image that is left out takes its texts with it, in every variant, and the sources stay', async () => {
   const { images, texts, list, unpack, input } = await datasets();
   await runOperation('images build', { sources: [join(images.root, '../npz')], out: images.root, compress: true });
@@ -38,7 +41,7 @@ test('an image that is left out takes its texts with it, in every variant, and t
   });
   expect(await runOperation('verify', { path: input.out })).toMatchObject({ ok: true });
   expect([snapshot(images.root), snapshot(texts.path)]).toEqual(before);
-  const { card } = await runOperation('lookup export', { ...input, ...exclusions });
+  const { card } = await preview({ ...input, ...exclusions });
   for (const text of [card, readFileSync(join(copy, 'README.md'), 'utf8')]) {
     expect(text).toContain('| text.db | Text DB | 7 |');
     expect(text).toContain('| Left out | 3 of 10 texts |');
@@ -71,7 +74,7 @@ test('exclusions that cannot hold are refused, and leave no package', async () =
 test('the preview is the card that is packed', async () => {
   const { input } = await datasets();
   const options = { ...input, license: 'CC0-1.0', description: 'Two *small* DBs.' };
-  const { card } = await runOperation('lookup export', options);
+  const { card } = await preview(options);
   await runOperation('export', options);
   expect(await runOperation('lookup card', { path: input.out })).toBe(card);
 });

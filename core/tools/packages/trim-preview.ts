@@ -1,0 +1,77 @@
+// Describes trimmed DBs and their plans as `applyTrims` would, without copying a DB.
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { BadItems } from '../../base/bad-items.ts';
+import type { Context } from '../../base/context.ts';
+import { removeTree } from '../../base/files.ts';
+import { describeImageDb } from '../../data/images/describe.ts';
+import { withPlanDatasets } from '../../data/plans/datasets.ts';
+import type { Dataset } from '../../data/plans/item-lengths.ts';
+import { planDatasets } from '../../data/plans/make-plan.ts';
+import { readPlan } from '../../data/plans/plan-file.ts';
+import { describeTextDb } from '../../data/text/describe.ts';
+import { TextDb } from '../../data/text/text-db.ts';
+import { inspectPath } from '../inspection/inspect.ts';
+import { keysOf, withDatabases } from '../selection/collection.ts';
+import type { Contents } from './contents.ts';
+import type { Trim } from './exclusions.ts';
+import type { Holder } from './package-links.ts';
+
+/** Changes the descriptions in `contents`. Returns the plans that change. */
+export async function describeTrims(
+  contents: Contents,
+  trims: Trim[],
+  holders: Holder[],
+  context: Context,
+): Promise<string[]> {
+  for (const { dataset, kept, fact } of trims) {
+    const description = await withDatabases({}, async (open) => {
+      const db = open(dataset.source);
+      const keys = keysOf(db);
+      return db instanceof TextDb
+        ? describeTextDb(db, kept)
+        : describeImageDb(
+            db,
+            kept.map((row) => keys[row]),
+          );
+    });
+    dataset.description = { ...description, facts: [...description.facts, fact] };
+  }
+  const keptRows = new Map(trims.map(({ dataset, kept }) => [dataset.path, new Set(kept)]));
+  const plans = holders.filter(
+    ({ kind, links }) => kind === 'plan' && links.some(({ packed = '' }) => keptRows.has(packed)),
+  );
+  for (const { path, links } of plans) {
+    const item = contents.datasets.find((packed) => packed.path === path);
+    if (!item) continue;
+    const keptOf = (db: string): Set<number> | undefined =>
+      keptRows.get(links.find(({ target }) => target.path === db)?.packed ?? '');
+    const plan = readPlan(item.source);
+    const scratch = mkdtempSync(join(tmpdir(), 'boxwood-plan-'));
+    try {
+      const staged = join(scratch, 'plan.json');
+      await withPlanDatasets(plan, context, (opened) => {
+        const trimmed = opened.map((dataset) => ({ ...dataset, keeps: keptTexts(dataset, keptOf) }));
+        return planDatasets(trimmed, plan.options, new BadItems(true), { staged, final: staged }, context);
+      });
+      item.description = await inspectPath(staged, {}, context);
+    } finally {
+      removeTree(scratch);
+    }
+  }
+  return plans.map(({ path }) => path);
+}
+
+function keptTexts({ text, images }: Dataset, keptOf: (db: string) => Set<number> | undefined): Dataset['keeps'] {
+  const rows = keptOf(text.path);
+  if (rows || !images.some(({ path }) => keptOf(path))) return rows && ((row) => rows.has(row));
+  // The text DB is not packed, so its texts go only by losing their images.
+  const keys = new Set(
+    images.flatMap((db) => {
+      const kept = keptOf(db.path);
+      return db.keys().filter((_, row) => kept?.has(row) ?? true);
+    }),
+  );
+  return (row) => text.imagesAt(row).every((key) => keys.has(key));
+}
