@@ -9,6 +9,7 @@ import { sendEvent } from './events.ts';
 import { answerCalls } from './ipc.ts';
 import { setMenu } from './menu.ts';
 import { PAGE_URL, registerScheme, servePage } from './protocol.ts';
+import { askBeforeQuitting } from './quit-guard.ts';
 import { keepPlace, restoreTheme } from './window-place.ts';
 
 // The app can be started without the command line, as macOS does.
@@ -30,6 +31,7 @@ async function start(): Promise<void> {
   const onSettled = (failure?: string): void => {
     if (settings.screenshot) saveScreenshot(window, settings.screenshot, failure).catch(fail);
   };
+  if (!settings.screenshot) askBeforeQuitting(window, workbench.jobs);
   servePage(workbench);
   answerCalls({ workbench, window, startPaths: settings.paths, onSettled });
   app.on('second-instance', (_event, _args, _folder, data) => {

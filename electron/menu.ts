@@ -7,6 +7,8 @@ export const menuEntry = z.object({
   title: z.string(),
   menu: z.enum(['File', 'Edit', 'View', 'Go', 'Tools', 'Help']),
   submenu: z.string().optional(),
+  /** A dividing line comes before it. */
+  startsGroup: z.boolean().optional(),
   /** Such as `Mod+K`. */
   shortcut: z.string().optional(),
   enabled: z.boolean(),
@@ -48,9 +50,10 @@ function templateOf(entries: MenuEntry[], window: BrowserWindow): MenuItemConstr
     return {
       label,
       submenu: [
-        ...Array.from(groups, ([group, members]) =>
+        ...[...groups].flatMap(([group, members]) => [
+          ...(members[0].startsGroup ? [{ type: 'separator' as const }] : []),
           typeof group === 'string' ? { label: group, submenu: members.map(itemOf) } : itemOf(group),
-        ),
+        ]),
         ...(standard.length > 0 ? [{ type: 'separator' as const }] : []),
         ...standard.map((role) => ({ role })),
       ],

@@ -56,6 +56,7 @@ export const WORKBENCH_CALLS = {
     jobs: workbench.jobs.list(),
     notice: workbench.catalog.notice,
     settings: workbench.catalog.settings(),
+    sampleFolder: workbench.sampleFolder,
     paths: startPaths,
   })),
 
@@ -72,13 +73,18 @@ export const WORKBENCH_CALLS = {
     { path },
     async (args, { workbench }) => (await workbench.sources.preview({ sources: [args.path] })).preview,
   ),
-  'catalog.remove': call({ path }, (args, { workbench }) => workbench.remove(args.path)),
+  'catalog.remove': call({ paths: z.array(path) }, ({ paths }, { workbench }) =>
+    paths.forEach((each) => workbench.remove(each)),
+  ),
+  'catalog.restore': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.restore(paths)),
+  'catalog.refresh': call({ path }, (args, { workbench }) => workbench.refresh(args.path)),
   'catalog.missing': call({}, (_, { workbench }) => workbench.missing()),
   'catalog.locate': call({ path, chosen: path }, (args, { workbench }) => workbench.locate(args.path, args.chosen)),
   'catalog.attachPhotos': call({ path, folder: path }, (args, { workbench }) =>
     workbench.attachPhotos(args.path, args.folder),
   ),
 
+  'settings.list': call({}, (_, { workbench }) => workbench.catalog.settings()),
   'settings.save': call({ settings: z.record(z.string(), z.unknown()) }, ({ settings }, { workbench }) =>
     workbench.catalog.saveSettings(settings),
   ),

@@ -52,15 +52,20 @@ export class Catalog {
     this.#db.prepare('DELETE FROM library WHERE path = ?').run(path);
   }
 
-  /** An item's tags follow it, and items made from it point to its new place. */
+  /** An item's tags and settings follow it, and whatever names it points to its new place. */
   moveItem(from: string, item: CatalogItem): void {
+    const repointed = <Value>(value: Value): Value =>
+      JSON.parse(JSON.stringify(value), (_, each) => (each === from ? item.path : each));
     this.#db.transaction(() => {
       this.#db.prepare('UPDATE OR REPLACE library SET path = ? WHERE path = ?').run(item.path, from);
       this.saveItem(item);
       this.#db.prepare('UPDATE OR REPLACE tags SET path = ? WHERE path = ?').run(item.path, from);
-      for (const other of this.items().filter(({ sources }) => sources.includes(from))) {
-        this.saveItem({ ...other, sources: other.sources.map((source) => (source === from ? item.path : source)) });
-      }
+      for (const other of this.items()) this.saveItem(repointed(other));
+      // The name of an item's setting ends with its path.
+      const own = Object.keys(this.settings()).filter((name) => name.endsWith(`:${from}`));
+      const rename = this.#db.prepare('UPDATE OR REPLACE settings SET name = ? WHERE name = ?');
+      for (const name of own) rename.run(name.slice(0, -from.length) + item.path, name);
+      this.saveSettings(repointed(this.settings()));
     })();
   }
 

@@ -10,7 +10,9 @@ const OWN_KINDS = ['dataset', 'samples'];
 export function ownerOf(item: CatalogItem, items: readonly CatalogItem[], steps = MOST_STEPS): CatalogItem | undefined {
   if (OWN_KINDS.includes(item.kind)) return item.kind === 'dataset' ? item : undefined;
   const itemAt = (path?: string): CatalogItem | undefined => items.find((other) => other.path === path);
-  if (item.owner !== undefined) return itemAt(item.owner);
+  // A dataset that has moved still lists its attachments, though they name its old place.
+  const lister = (): CatalogItem | undefined => items.find(({ attachments }) => attachments?.includes(item.path));
+  if (item.owner !== undefined) return itemAt(item.owner) ?? lister();
   const sources = steps > 0 ? item.sources.flatMap((path) => itemAt(path) ?? []) : [];
   const owners = new Set(sources.flatMap((source) => ownerOf(source, items, steps - 1) ?? []));
   return owners.size === 1 ? [...owners][0] : undefined;

@@ -10,6 +10,7 @@ import { spawnEngine } from '../engine/spawn.js';
 import type { Outcome } from '../operations/perform.ts';
 import type { OperationSpec } from '../operations/spec.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
+import type { FoundData } from '../tools/browsing/find-data.ts';
 import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
@@ -49,6 +50,8 @@ export class Workbench {
   readonly photos: PhotoServer;
   readonly sources: SourceReader;
   readonly #options: WorkbenchOptions;
+  /** For undo. */
+  readonly #removed = new Map<string, CatalogItem>();
   readonly #queries = new Map<string, AbortController>();
   #queryEngine: EngineClient | undefined;
   #specs: OperationSpec[] | undefined;
@@ -141,9 +144,31 @@ export class Workbench {
 
   /** Forgets an item. Its files stay. */
   remove(path: string): void {
+    const item = this.catalog.item(path);
+    if (item) this.#removed.set(path, item);
     this.sources.forget(this.catalog.item(path));
     this.catalog.removeItem(path);
     this.#announceItems();
+  }
+
+  /** Brings back items that were removed since the start, as they were. */
+  restore(paths: string[]): void {
+    for (const path of paths) {
+      const item = this.#removed.get(path);
+      if (item && !this.catalog.item(path)) this.catalog.saveItem(item);
+    }
+    this.#announceItems();
+  }
+
+  /** Reads an item again. One that cannot be read stays as it is, and its page says why. */
+  async refresh(path: string): Promise<void> {
+    const found = await this.#ask('lookup data', { path, search: false }).catch(() => []);
+    // It may have been removed meanwhile.
+    if (this.catalog.item(path)) await this.#keep(found.filter((each) => each.path === path));
+  }
+
+  get sampleFolder(): string {
+    return join(this.#options.dataFolder, 'sample');
   }
 
   /** The catalog items that are no longer where they were. */
@@ -208,7 +233,7 @@ export class Workbench {
 
   /** Writes the sample's sources if they are not there, and runs its recipe. Returns the last job that ran. */
   async openSample(): Promise<Job> {
-    const out = join(this.#options.dataFolder, 'sample');
+    const out = this.sampleFolder;
     const recipe = join(out, 'recipe.json');
     if (!isFile(recipe)) {
       const job = await this.jobs.submit('sample', { out, force: true }).finished;
@@ -258,7 +283,10 @@ export class Workbench {
   }
 
   async #add(path: string, search: boolean, madeBy?: number): Promise<string[]> {
-    const datasets = await this.#ask('lookup data', { path, search });
+    return this.#keep(await this.#ask('lookup data', { path, search }), madeBy);
+  }
+
+  async #keep(datasets: FoundData[], madeBy?: number): Promise<string[]> {
     for (const dataset of datasets) {
       const known = this.catalog.item(dataset.path);
       const origin = known?.origin && { ...known.origin, preview: undefined };

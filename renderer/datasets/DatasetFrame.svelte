@@ -4,34 +4,28 @@
   import { formatCount } from '../../core/base/wording.ts';
   import type { Records } from '../selections/records.ts';
   import SelectionBar from '../selections/SelectionBar.svelte';
-  import TagList from '../selections/TagList.svelte';
-  import Menu from '../shared/Menu.svelte';
-  import MiddleClip from '../shared/MiddleClip.svelte';
   import Splitter from '../shared/Splitter.svelte';
   import { layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';
+  import About from './About.svelte';
   import FilterBar from './FilterBar.svelte';
-  import Lineage from './Lineage.svelte';
-  import { nextSteps } from './next-steps.ts';
-  import TabStrip from './TabStrip.svelte';
+  import FrameHeader, { type MainAction } from './FrameHeader.svelte';
 
   interface Props {
     item: CatalogItem;
     children: Snippet;
     /** The inspector's content while something is selected. */
     selection?: Snippet;
-    /** Its content otherwise, above the lineage. */
+    /** Its content otherwise, in place of the item's facts. */
     overview?: Snippet;
+    /** The view's own main action, for the top right. By default it is the next step for the item's kind. */
+    main?: MainAction;
     /** The body has the view's one primary button. */
     ownsPrimary?: boolean;
-    /** The view's own main action, which comes before the next steps. */
-    main?: { label: string; run(): unknown };
     /** An operation that the body offers itself, so the header need not. */
     covers?: string;
-    /** Operations that come last, since the body has a better way to them. */
-    demotes?: string[];
     /** Feeds the selection bar. */
     records?: Records;
     /** The body shows the dataset's filter in a way of its own, or does not obey it. */
@@ -45,50 +39,17 @@
     ownsPrimary = false,
     main,
     covers,
-    demotes = [],
     records,
     hidesFilter = false,
   }: Props = $props();
 
-  const dataset = $derived(workbench.ownerOf(item));
   const scope = $derived(workbench.scopeOf(item));
-  const where = $derived(item.kind === 'dataset' ? scope?.where : undefined);
-
   const only = $derived(navigation.route.view === 'dataset' ? navigation.route.only : undefined);
-  const ROOMY_PX = 640;
-  let width = $state(ROOMY_PX);
-  const stepsAsButtons = $derived((width < ROOMY_PX ? 1 : 2) - (main ? 1 : 0));
-  const steps = $derived(
-    nextSteps(item)
-      .filter(({ operation }) => operation !== covers)
-      .sort((a, b) => Number(demotes.includes(a.operation)) - Number(demotes.includes(b.operation)))
-      .map(({ label, operation, input }) => ({
-        label,
-        run: () => navigation.openForm(operation, where ? { ...input, where } : input),
-      })),
-  );
-  const more = $derived([
-    ...steps.slice(stepsAsButtons),
-    { label: 'Remove from catalog (keeps the files)', run: () => workbench.remove(item.path) },
-  ]);
 </script>
 
+<FrameHeader {item} {main} {ownsPrimary} {covers} />
 <div class="frame">
-  <div class="centre" bind:clientWidth={width}>
-    <header class={['row', { tabbed: dataset }]}>
-      <div class="grow">
-        <h1 class="clip">{(dataset ?? item).name}</h1>
-        <div class="row muted small">
-          <span class="kind">{item.title}</span><MiddleClip text={item.path} tail={20} />
-        </div>
-      </div>
-      {#if main}<button class="primary" onclick={main.run}>{main.label}</button>{/if}
-      {#each steps.slice(0, stepsAsButtons) as { label, run }, index (index)}
-        <button class={{ primary: index === 0 && !ownsPrimary && !main }} onclick={run}>{label}</button>
-      {/each}
-      <Menu label="More" actions={more} />
-    </header>
-    {#if dataset}<TabStrip {dataset} {item} />{/if}
+  <div class="centre">
     {#if scope && !hidesFilter}<FilterBar {scope} />{/if}
     {#if only}
       <section class="toolbar only" aria-label="Shown records">
@@ -119,10 +80,7 @@
       {#if selection}
         {@render selection()}
       {:else}
-        <h2>About this dataset</h2>
-        <TagList path={item.path} />
-        {@render overview?.()}
-        <Lineage {item} />
+        <About {item} {overview} />
       {/if}
     </section>
   {/if}
@@ -140,23 +98,11 @@
     flex-direction: column;
     min-width: var(--least-centre);
   }
-  header {
-    padding: 12px 16px;
-    border-bottom: 1px solid var(--line);
-  }
-  .tabbed {
-    padding-bottom: 0;
-    border-bottom: 0;
-  }
   .only {
     background: var(--selected);
   }
   .count {
     min-width: max-content;
-  }
-  .kind {
-    flex: none;
-    font-weight: 600;
   }
   .inspector {
     container: inspector / inline-size;

@@ -3,7 +3,6 @@
   import { stepsBehind, stepsOf } from '../../core/workbench/lineage.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';
   import { commandOf, titleOf } from '../jobs/job-actions.ts';
-  import JobNotes from '../jobs/JobNotes.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
@@ -17,7 +16,11 @@
   const job = $derived(workbench.job(item.madeBy));
   const steps = $derived(job ? stepsBehind(item.path, stepsOf(workbench.jobs), workbench.operations) : []);
   const own = $derived(steps.at(-1) ?? job);
-  const users = $derived(workbench.items.filter(({ sources }) => sources.includes(item.path)).map(({ path }) => path));
+  const users = $derived(
+    workbench.items
+      .filter(({ sources, uses = [] }) => [...sources, ...uses].includes(item.path))
+      .map(({ path }) => path),
+  );
 </script>
 
 {#snippet links(title: string, paths: string[])}
@@ -37,7 +40,6 @@
   {/if}
 {/snippet}
 
-{#if job}<JobNotes {job} />{/if}
 {@render links('Made from', item.sources)}
 {#if own}
   <Section title="Made by">

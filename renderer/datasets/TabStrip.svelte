@@ -3,12 +3,15 @@
   import type { CatalogItem } from '../../core/workbench/model.ts';
   import { offerCommands } from '../state/commands.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
   import { itemsOfTab, openTab, rememberShown, tabOf, TABS } from './tabs.ts';
 
   const { dataset, item }: { dataset: CatalogItem; item: CatalogItem } = $props();
 
   const current = $derived(tabOf(item, navigation.route.view === 'dataset' ? navigation.route.tab : undefined));
   const choices = $derived(current ? itemsOfTab(dataset, current) : []);
+
+  const labelOf = ({ path, name }: CatalogItem): string => workbench.row(path)?.label ?? name;
 
   $effect(() => current && rememberShown(dataset, current, item));
   offerCommands(() =>
@@ -32,24 +35,25 @@
       {tab.title}
     </button>
   {/each}
-  {#if choices.length > 1}
+  {#if !current}
+    <span class="clip other" aria-current="page">{labelOf(item)}</span>
+  {:else if choices.length > 1}
     <select aria-label="Shown in this view" bind:value={() => item.path, (path) => navigation.openDataset(path)}>
-      {#each choices as { path, name, variant } (path)}<option value={path}>{variant ?? name}</option>{/each}
+      {#each choices as choice (choice.path)}<option value={choice.path}>{labelOf(choice)}</option>{/each}
     </select>
   {/if}
 </nav>
 
 <style>
   nav {
-    flex: none;
     gap: 0;
-    padding: 0 8px;
-    overflow-x: auto;
-    border-bottom: 1px solid var(--line);
+    height: 100%;
+    overflow: auto hidden;
+    scrollbar-width: none;
   }
   button.plain {
     flex: none;
-    height: 32px;
+    height: 100%;
     padding: 0 8px;
     border-radius: 0;
     outline-offset: -2px;
@@ -60,6 +64,12 @@
   button.unfilled {
     color: var(--muted);
   }
+  .other {
+    align-content: center;
+    height: 100%;
+    padding: 0 8px;
+  }
+  .other,
   button.plain[aria-current] {
     color: var(--accent);
     box-shadow: inset 0 -2px var(--accent);
@@ -68,6 +78,7 @@
     min-width: 80px;
     max-width: 220px;
     height: 24px;
-    margin-left: auto;
+    margin-left: 8px;
+    font: var(--font-table);
   }
 </style>

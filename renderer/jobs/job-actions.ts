@@ -25,8 +25,14 @@ export function retryLabel({ status, operation, retriedAs, error }: Job): string
 const NOT_ABOUT_ITEMS = /^(output-|engine-|not-found|empty-input|ambiguous|permission-denied)/;
 
 export function canSkipBad({ operation, error, input }: Job): boolean {
-  if (!error || input.skipBad || !workbench.spec(operation)?.fields.some(({ name }) => name === 'skipBad')) return false;
-  return !NEVER_SKIPPED.includes(error.code) && !NOT_ABOUT_ITEMS.test(error.code);
+  if (!error || input.skipBad || !workbench.spec(operation)?.fields.some(({ name }) => name === 'skipBad'))
+    return false;
+  if (NEVER_SKIPPED.includes(error.code) || NOT_ABOUT_ITEMS.test(error.code)) return false;
+  if (`${error.reason} ${error.hint}`.includes('--skip-bad')) return true;
+  // An error about the only file, and about no place in it, would come again.
+  const { path, key, line, row, offset } = error.place;
+  const isWhole = Object.values(input).some((value) => String(value) === path);
+  return (key ?? line ?? row ?? offset) !== undefined || (path !== undefined && !isWhole);
 }
 
 export async function runAndShow(operation: string, input: Record<string, unknown>): Promise<void> {

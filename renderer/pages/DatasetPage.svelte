@@ -1,10 +1,13 @@
 <!-- @component Describes a catalog item afresh, and hands it to the view for its kind. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
+  import { provideDescription } from '../datasets/described.ts';
   import { tags } from '../selections/tags.svelte.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import { Loader } from '../shared/loader.svelte.ts';
   import Loading from '../shared/Loading.svelte';
   import { query } from '../state/bridge.ts';
+  import { removeFromCatalog } from '../state/catalog-actions.ts';
   import { scopeAt } from '../state/scope.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { ViewProps } from '../views/view.ts';
@@ -18,6 +21,11 @@
     return query('inspect', { path }, signal);
   });
   $effect(() => void tags.load(path));
+  $effect(() => {
+    const { value } = description;
+    if (value) untrack(() => workbench.notice(item, value));
+  });
+  provideDescription(() => description.value);
 </script>
 
 {#if description.error}
@@ -34,7 +42,7 @@
         {/if}
       {/if}
       <button onclick={() => description.retry()}>Try again</button>
-      <button onclick={() => workbench.remove(path)}>Remove from catalog</button>
+      <button onclick={() => removeFromCatalog(path)}>Remove from catalog</button>
     </ErrorNote>
   </div>
 {:else if description.value}

@@ -1,6 +1,7 @@
 <!-- @component Labels and values. -->
 <script lang="ts">
   import { plain } from '../state/wording.ts';
+  import { arePathsFolded, holdsPath } from './folded-paths.ts';
 
   interface Props {
     facts: readonly (readonly [string, string])[];
@@ -8,15 +9,16 @@
     stacked?: boolean;
     /** The labels of those that the page shows in another way. */
     except?: string[];
+    hidesPaths?: boolean;
   }
-  const { facts, stacked = false, except = [] }: Props = $props();
+  const { facts, stacked = false, except = [], hidesPaths = arePathsFolded() }: Props = $props();
 
   /** Other facts may quote the user's data. */
   const ADVISING = ['Problem', 'Confidences', 'Read as'];
 </script>
 
 <dl class={['small', { stacked }]}>
-  {#each facts.filter(([label]) => !except.includes(label)) as [label, value], index (index)}
+  {#each facts.filter((fact) => !except.includes(fact[0]) && !(hidesPaths && holdsPath(fact))) as [label, value], index (index)}
     <dt class="muted">{label}</dt>
     <dd>{ADVISING.includes(label) ? plain(value) : value}</dd>
   {/each}

@@ -14,6 +14,7 @@
   import { untilSettled } from '../state/settled.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import WhileReading from '../views/sources/WhileReading.svelte';
+  import Announcement from './Announcement.svelte';
   import { listCommands, menuEntries } from './commands.ts';
   import Home from './Home.svelte';
   import { pressKey, releaseKey, runCommand } from './keys.ts';
@@ -123,9 +124,7 @@
     <JobsDrawer />
   </div>
 </div>
-<div class="announcement" aria-live="polite">
-  {#if workbench.announcement}<p>{workbench.announcement}</p>{/if}
-</div>
+<Announcement />
 {#if dragging}<div class="drop"><h2>Drop to open</h2></div>{/if}
 {#if layers.palette}<Palette {commands} onclose={() => (layers.palette = false)} />{/if}
 {#if layers.shortcuts}<Shortcuts {commands} onclose={() => (layers.shortcuts = false)} />{/if}
@@ -146,24 +145,14 @@
   .window > .column {
     min-width: calc(var(--least-centre) + var(--least-inspector));
   }
+  main {
+    outline: none;
+  }
   .problems {
     flex: none;
     max-height: 40%;
     overflow: auto;
     border-bottom: 1px solid var(--line);
-  }
-  .announcement p {
-    position: fixed;
-    bottom: 80px;
-    left: 50%;
-    padding: 8px 16px;
-    border: 1px solid var(--line);
-    border-radius: var(--radius-floating);
-    background: var(--raised);
-    box-shadow: var(--shadow);
-    overflow-wrap: anywhere;
-    pointer-events: none;
-    translate: -50%;
   }
   .drop {
     position: fixed;

@@ -1,111 +1,114 @@
 <script lang="ts">
-  import { STAGES } from '../datasets/stages.ts';
-  import MiddleClip from '../shared/MiddleClip.svelte';
+  import { amountOf } from '../../core/workbench/listing.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
+  import KindIcon from './KindIcon.svelte';
 
-  const RECENT_SHOWN = 5;
+  const RECENT_SHOWN = 4;
+  const STAGES = [
+    ['See', 'Every photo with its texts and boxes, by filter or on a map'],
+    ['Clean', 'Broken photos, duplicates, leaks and poor captions'],
+    ['Extract', 'Regions, vectors and batches, and a search of them'],
+    ['Export', 'Shards, Parquet or DBs that your Python reads unchanged'],
+  ];
+  const FROM_FILES = ['images build', 'text build', 'index build'];
+
+  /** An attachment stands for its dataset. */
+  const recent = $derived(
+    navigation.recent
+      .flatMap((path) => workbench.item(path) ?? [])
+      .map((item) => workbench.ownerOf(item) ?? item)
+      .filter((item, index, all) => all.indexOf(item) === index)
+      .slice(0, RECENT_SHOWN),
+  );
 </script>
 
 <div class="page">
-  <header>
-    <h1>Build, see and check multimodal datasets</h1>
-    <p class="muted">What Boxwood writes, your Python reads unchanged. Opening a dataset never changes it.</p>
-  </header>
-  <div class="ways">
-    <section class="stack way">
-      <h2>Try it</h2>
-      <p class="muted grow">
-        A synthetic sample: drawn scenes with boxes and captions, built into every kind of dataset.
-      </p>
-      <div class="row">
-        <button class="primary" disabled={workbench.preparingSample} onclick={() => workbench.openSample()}>
-          {workbench.preparingSample ? 'Preparing the sample…' : 'Open the sample'}
-        </button>
-      </div>
-    </section>
-    <section class="stack way drop">
-      <h2>Drop a folder or a file</h2>
-      <p class="muted grow">
-        Photos, shards, features, annotations, databases and indexes are told apart by their content.
-      </p>
-      <div class="row">
-        <button onclick={() => workbench.pickAndOpen('folder')}>Open folder…</button>
-        <button onclick={() => workbench.pickAndOpen('file')}>Open file…</button>
-      </div>
-    </section>
-  </div>
-  <section class="stack">
-    <h2>The way through</h2>
-    <ol>
-      {#each STAGES as { title, summary, operation }, index (title)}
-        <li>
-          <button class="plain stage" onclick={() => navigation.openForm(operation)}>
-            <strong>{index + 1}. {title}</strong>
-            <span class="muted small">{summary}</span>
-          </button>
-        </li>
-      {/each}
-    </ol>
+  <section class="stack drop">
+    <h1>Drop a folder of photos</h1>
+    <p class="muted">
+      Or shards, a Hugging Face dataset, conversations or COCO annotations. Opening them never changes them.
+    </p>
+    <div class="row">
+      <button class="primary" onclick={() => workbench.pickAndOpen('folder')}>Open folder…</button>
+      <button onclick={() => workbench.pickAndOpen('file')}>Open file…</button>
+      <button
+        title="Drawn scenes with boxes and captions, built into every kind of data"
+        disabled={workbench.preparingSample}
+        onclick={() => workbench.openSample()}
+      >
+        {workbench.preparingSample ? 'Preparing the sample…' : 'Open the sample'}
+      </button>
+    </div>
   </section>
-  {#if navigation.recent.length > 0}
-    <section aria-label="Recent">
+  {#if recent.length > 0}
+    <section class="stack" aria-label="Recent">
       <h2>Recent</h2>
-      {#each navigation.recent.slice(0, RECENT_SHOWN) as path (path)}
-        <button class="plain row recent" onclick={() => workbench.reopen(path)}>
-          <strong class="clip">{workbench.item(path)?.name ?? path.split('/').at(-1)}</strong>
-          <span class="grow muted small"><MiddleClip text={path} tail={40} /></span>
-        </button>
-      {/each}
+      <div class="columns">
+        {#each recent as item (item.path)}
+          <button class="plain card" title={item.path} onclick={() => navigation.openDataset(item.path)}>
+            <span class="row"><KindIcon kind={item.kind} /><strong class="clip">{item.name}</strong></span>
+            <span class="clip muted small">{[item.title, amountOf(item)].filter(Boolean).join(' · ')}</span>
+          </button>
+        {/each}
+      </div>
     </section>
   {/if}
+  <ol class="columns" aria-label="The way through">
+    {#each STAGES as [title, summary], index (title)}
+      <li>
+        <strong>{index + 1}. {title}</strong>
+        <p class="muted small">{summary}</p>
+      </li>
+    {/each}
+  </ol>
+  <div class="row links">
+    <span class="muted">Have features, captions or vectors already?</span>
+    {#each FROM_FILES as operation (operation)}
+      <button class="quiet" onclick={() => navigation.openForm(operation)}>{workbench.spec(operation)?.title}…</button>
+    {/each}
+  </div>
 </div>
 
 <style>
   .page {
-    gap: 32px;
     width: min(100%, 848px);
     max-height: 100%;
     margin: auto;
     padding: 24px;
   }
-  .ways,
-  ol {
+  .drop {
+    align-items: center;
+    padding: clamp(20px, 7vh, 64px) 24px;
+    border: 1px dashed var(--control);
+    border-radius: var(--radius-floating);
+    background: var(--panel);
+    text-align: center;
+  }
+  .drop .row {
+    margin-top: 12px;
+  }
+  .columns {
     display: grid;
-    grid-auto-columns: 1fr;
-    grid-auto-flow: column;
+    grid-template-columns: repeat(4, minmax(0, 1fr));
     gap: 16px;
   }
-  .way {
-    min-height: 168px;
-    padding: 24px;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-    background: var(--panel);
-  }
-  .drop {
-    border: 1px dashed var(--control);
-    background: none;
-  }
-  .stage {
+  .card {
     display: grid;
-    gap: 4px;
-    width: 100%;
-    padding: 8px 0;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 2px;
+    padding: 8px 12px;
+    border: 1px solid var(--line);
+  }
+  .card:hover {
+    background: var(--hover);
+  }
+  li {
+    padding-top: 8px;
     border-top: 2px solid var(--line);
-    border-radius: 0;
   }
-  .stage:hover {
-    border-color: var(--accent);
-  }
-  .recent {
-    width: 100%;
-    height: var(--control-height);
-  }
-  .recent strong {
-    flex: 0 0 200px;
-  }
-  strong {
-    color: var(--accent);
+  .links {
+    gap: 0;
+    margin: 0;
   }
 </style>

@@ -7,6 +7,7 @@
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { runCommand, shortcutLabel } from './keys.ts';
+  import { focusPage } from './panes.ts';
 
   const { commands, onclose }: { commands: Command[]; onclose(): void } = $props();
 
@@ -38,15 +39,19 @@
     })),
   ]);
 
-  function choose(command: Command | undefined): void {
+  async function choose(command: Command | undefined): Promise<void> {
     if (!command || command.disabled) return;
     onclose();
     // The palette gives the focus back first, so that a command can move it.
-    void tick().then(() => runCommand(command));
+    await tick();
+    const { visit } = navigation;
+    runCommand(command);
+    await tick();
+    if (navigation.visit !== visit) await focusPage();
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Enter') choose(matches[active]);
+    if (event.key === 'Enter') void choose(matches[active]);
     else if (event.key === 'ArrowDown') active = Math.min(matches.length - 1, active + 1);
     else if (event.key === 'ArrowUp') active = Math.max(0, active - 1);
     else return;

@@ -1,16 +1,31 @@
 // Every command, once. The palette, the native menu and the shortcuts are all made from this list.
 import { stepsOf } from '../../core/workbench/lineage.ts';
+import type { Row as ListedRow } from '../../core/workbench/listing.ts';
+import { groupOf, inMenuOrder } from '../../core/workbench/menus.ts';
 import type { MenuEntry } from '../../electron/menu.ts';
 import { call } from '../state/bridge.ts';
+import { removeFromCatalog, startRenaming } from '../state/catalog-actions.ts';
 import { offeredCommands, type Command } from '../state/commands.svelte.ts';
 import { chooseTheme, layers, layout, type Theme } from '../state/layout.svelte.ts';
 import { navigation } from '../state/navigation.svelte.ts';
+import { openFormHere } from '../state/open-form.ts';
 import { changes } from '../state/undo.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { focusPane, focusSearch } from './panes.ts';
 
 type Row = [id: string, title: string, run: () => unknown, more?: Partial<Command>];
 
+/** A dividing line comes before these in their menus. */
+const GROUP_STARTS = [
+  'save-recipe',
+  'rename',
+  'remove',
+  'find',
+  'toggle-sidebar',
+  'theme-system',
+  'next-pane',
+  'tab-samples',
+];
 const THEMES: Theme[] = ['system', 'light', 'dark'];
 
 /** It reads state, so call it in a `$derived`. A view's command replaces one with the same id. */
@@ -25,20 +40,27 @@ export function listCommands(): Command[] {
     ...menu('View', viewRows()),
     ...menu('Go', goRows()),
     ...menu('Help', [['shortcuts', 'Keyboard shortcuts', () => (layers.shortcuts = true), { shortcut: '?' }]]),
-    ...workbench.items.map(({ path, name, title, variant }) => ({
-      id: `dataset:${path}`,
-      title: `Go to ${name} (${variant ?? title})`,
-      run: () => navigation.openDataset(path),
-    })),
+    ...Object.values(workbench.listing)
+      .flat()
+      .flatMap((row: ListedRow) => [
+        goTo(row, `${row.label} (${row.item.title})`),
+        ...row.under.map((child) => goTo(child, `${row.label}: ${child.label} (${child.item.name})`)),
+      ]),
   ];
   const isReplaced = ({ id, shortcut }: Command): boolean =>
     offered.some((command) => command.id === id || (shortcut && command.shortcut === shortcut));
   return [...standard.filter((command) => !isReplaced(command)), ...offered];
 }
 
+function goTo({ item: { path } }: ListedRow, name: string): Command {
+  return { id: `dataset:${path}`, title: `Go to ${name}`, run: () => navigation.openDataset(path) };
+}
+
 export function menuEntries(commands: Command[]): MenuEntry[] {
   return commands.flatMap(({ id, title, menu, submenu, shortcut, disabled, checked }) =>
-    menu ? { id, title, menu, submenu, shortcut, enabled: !disabled, checked } : [],
+    menu
+      ? { id, title, menu, submenu, startsGroup: GROUP_STARTS.includes(id), shortcut, enabled: !disabled, checked }
+      : [],
   );
 }
 
@@ -47,8 +69,7 @@ function unless(possible: unknown, reason: string): Partial<Command> {
 }
 
 function fileRows(): Row[] {
-  const { route } = navigation;
-  const item = route.view === 'dataset' ? workbench.item(route.path) : undefined;
+  const item = workbench.shown;
   const path = item?.path ?? '';
   const needsItem = unless(item, 'Open a dataset first');
   return [
@@ -72,6 +93,7 @@ function fileRows(): Row[] {
       () => (layers.recipe = stepsOf(workbench.jobs.filter(({ hidden }) => !hidden))),
       unless(workbench.hasHistory, 'No job has finished yet'),
     ],
+    ['rename', 'Rename…', () => startRenaming(path), unless(workbench.row(path), 'Open a dataset first')],
     [
       'attach-photos',
       'Attach photos…',
@@ -80,22 +102,17 @@ function fileRows(): Row[] {
     ],
     ['copy-path', 'Copy path', () => call('desktop.copy', { text: path }), needsItem],
     ['reveal', 'Show in file manager', () => call('desktop.reveal', { path }), needsItem],
-    ['remove', 'Remove from catalog', () => workbench.remove(path), needsItem],
+    ['remove', 'Remove from catalog', () => removeFromCatalog(path), needsItem],
   ];
 }
 
-/** A form starts with the dataset in sight, if it takes one of that kind. */
 function toolRows(): Row[] {
-  return workbench.operations.map(({ name, title, fields }) => {
-    const open = (): void => {
-      const { route } = navigation;
-      const item = route.view === 'dataset' ? workbench.item(route.path) : undefined;
-      const field = item && fields.find(({ accepts }) => accepts?.includes(item.kind));
-      navigation.openForm(name, field && { [field.name]: item.path });
-    };
-    const family = name.includes(' ') ? name[0].toUpperCase() + name.slice(1, name.indexOf(' ')) : undefined;
-    return [`form:${name}`, `${title}…`, open, { submenu: family }];
-  });
+  return inMenuOrder(workbench.operations, ({ name }) => name).map((spec) => [
+    `form:${spec.name}`,
+    `${spec.title}…`,
+    () => openFormHere(spec),
+    { submenu: groupOf(spec.name) },
+  ]);
 }
 
 function editRows(): Row[] {

@@ -12,11 +12,15 @@ export const layout = $state({
   sidebarWidth: 240,
   inspectorWidth: 320,
   jobsHeight: 140,
+  /** The inspector's files and history. */
+  history: false,
+  /** The catalog's groups, and the paths of its datasets, that are folded. */
+  folded: [] as string[],
   theme: 'system' as Theme,
 });
 
-/** What floats over the panes. `recipe` holds the steps that are on offer. */
-export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: HistoryStep[] }>({
+/** What floats over the panes. `recipe` holds the steps that are on offer, and `renaming` a catalog item's path. */
+export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: HistoryStep[]; renaming?: string }>({
   palette: false,
   shortcuts: false,
 });
@@ -25,7 +29,7 @@ export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: Hi
 export function keepLayout(): void {
   Object.assign(layout, setting<object>('layout'));
   $effect.root(() => {
-    $effect(() => saveSetting('layout', { ...layout }));
+    $effect(() => saveSetting('layout', $state.snapshot(layout)));
   });
 }
 

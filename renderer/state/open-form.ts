@@ -8,7 +8,7 @@ export function openFormHere({ name, fields }: OperationSpec): void {
   const dataset = item && workbench.ownerOf(item);
   const inputs = [item, dataset].flatMap((each) => {
     const field = each && fields.find(({ accepts }) => accepts?.includes(each.kind));
-    return field ? { [field.name]: field.list ? [each.path] : each.path } : [];
+    return field ? [{ [field.name]: field.list ? [each.path] : each.path }] : [];
   });
   const where =
     dataset && fields.some((field) => field.name === 'where') ? workbench.scopeOf(dataset)?.where : undefined;

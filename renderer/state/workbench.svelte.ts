@@ -1,5 +1,9 @@
+import { untrack } from 'svelte';
 import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
+import type { DatasetDescription } from '../../core/data/datasets/describe.ts';
+import type { Description } from '../../core/data/kind.ts';
 import type { OperationSpec } from '../../core/operations/spec.ts';
+import { listingOf, type NamedItem, type Row } from '../../core/workbench/listing.ts';
 import { isActive, type Job, type CatalogItem } from '../../core/workbench/model.ts';
 import { ownerOf } from '../../core/workbench/owners.ts';
 import { bridge, call } from './bridge.ts';
@@ -7,7 +11,8 @@ import { keepLayout, layout } from './layout.svelte.ts';
 import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
 import { queryNotes } from './query-notes.svelte.ts';
 import { scopeAt, type DatasetScope } from './scope.svelte.ts';
-import { loadSettings, setting } from './settings.ts';
+import { flushSettings, loadSettings, saveSetting, setting, settingsUnder } from './settings.ts';
+import { changes, type Change } from './undo.svelte.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
 
@@ -15,7 +20,17 @@ const ANNOUNCED_FOR_MS = 5000;
 class WorkbenchState {
   ready = $state(false);
   operations = $state.raw<OperationSpec[]>([]);
-  items = $state.raw<CatalogItem[]>([]);
+  #stored = $state.raw<CatalogItem[]>([]);
+  /** By path. They are settings, so that they outlast an item's removal. */
+  #names = $state.raw<Record<string, string | undefined>>({});
+  #sampleFolder = $state('');
+  /** With the names that the user gave them. */
+  readonly items: NamedItem[] = $derived(
+    this.#stored.map((item) => {
+      const name = this.givenName(item.path);
+      return name ? { ...item, name, isRenamed: true } : item;
+    }),
+  );
   /** Oldest first. */
   jobs = $state.raw<Job[]>([]);
   /** Problems that belong to no view, such as a dropped file that cannot be read. */
@@ -25,16 +40,33 @@ class WorkbenchState {
   /** The latest request to open paths, while it lasts, and the page from which it was made. */
   #openRequest = $state.raw<{ from: Visit }>();
   preparingSample = $state(false);
-  announcement = $state<string>();
+  announcement = $state.raw<{ message: string; change?: Change }>();
 
   /** The item whose page is in sight. */
   readonly shown = $derived(navigation.route.view === 'dataset' ? this.item(navigation.route.path) : undefined);
+  /** Progress changes `jobs` many times a second, and the listing needs only those that made something. */
+  readonly #makers = $derived(this.jobs.filter(({ made }) => made.length > 0).length);
+  readonly listing = $derived.by(() => {
+    void this.#makers;
+    return listingOf(
+      this.items,
+      untrack(() => this.jobs),
+      this.#sampleFolder,
+    );
+  });
+  readonly #rows = $derived(
+    Object.values(this.listing)
+      .flat()
+      .flatMap((row: Row) => [row, ...row.under]),
+  );
+  /** Attachments that no longer fit their datasets. */
+  readonly stale = $derived(this.items.flatMap(({ stale = [] }) => stale));
   readonly opening = $derived(this.#openRequest?.from === navigation.visit);
   readonly hasHistory = $derived(this.jobs.some(({ status, hidden }) => status === 'done' && !hidden));
 
   async start(): Promise<void> {
     bridge.on('catalog', (items) => {
-      this.items = items;
+      this.#stored = items;
       void this.findMissing();
     });
     bridge.on('job', (job) => {
@@ -45,11 +77,11 @@ class WorkbenchState {
     });
     bridge.on('query', (status) => queryNotes.update(status));
     bridge.on('open', (paths) => void this.open(paths));
-    const { operations, items, jobs, notice, settings, paths } = await call('start', {});
-    loadSettings(settings);
+    const { operations, items, jobs, notice, settings, sampleFolder, paths } = await call('start', {});
+    this.#load(settings);
     keepLayout();
-    navigation.recent = setting<string[]>('recent') ?? [];
-    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'lookup'), items, jobs });
+    [this.#stored, this.#sampleFolder] = [items, sampleFolder];
+    Object.assign(this, { operations: operations.filter(({ mode }) => mode !== 'lookup'), jobs });
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
     layout.jobs ||= jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
     void this.findMissing();
@@ -57,6 +89,44 @@ class WorkbenchState {
     if (paths.length === 0 && lastShown) navigation.openDataset(lastShown.path);
     await this.open(paths);
     this.ready = true;
+    void this.#refreshOld();
+  }
+
+  #load(settings: Record<string, unknown>): void {
+    loadSettings(settings);
+    this.#names = settingsUnder('name:');
+    navigation.recent = setting<string[]>('recent') ?? [];
+  }
+
+  /** The first release did not note what an item belongs to. One at a time, so that the page's own queries get their turn. */
+  async #refreshOld(): Promise<void> {
+    const old = this.itemsOf('image-db', 'text-db', 'vectors', 'index', 'map', 'plan').filter(({ uses }) => !uses);
+    for (const { path } of old) await bridge.call('catalog.refresh', { path });
+  }
+
+  /** Brings the catalog up to date with what a page has just read, which another program may have changed. */
+  notice(
+    item: CatalogItem,
+    { count, attachments }: Description & Partial<Pick<DatasetDescription, 'attachments'>>,
+  ): void {
+    const paths = (all = attachments ?? []): string[] => all.map(({ path }) => path);
+    const now = [count, paths(), paths(attachments?.filter(({ stale }) => stale))];
+    const known = [item.count, item.attachments ?? [], item.stale ?? []];
+    if (JSON.stringify(now) !== JSON.stringify(known)) void call('catalog.refresh', { path: item.path });
+  }
+
+  givenName(path: string): string | undefined {
+    return this.#names[path] ?? undefined;
+  }
+
+  giveName(path: string, name: string | undefined): void {
+    this.#names = { ...this.#names, [path]: name };
+    saveSetting(`name:${path}`, name);
+  }
+
+  /** Its line in the catalog. A source that a dataset stands for has none. */
+  row(path: string): Row | undefined {
+    return this.#rows.find(({ item }) => item.path === path);
   }
 
   item(path: string): CatalogItem | undefined {
@@ -103,10 +173,13 @@ class WorkbenchState {
     this.problems = [toBoxwoodError(thrown).toData()];
   }
 
-  /** Says briefly that something is done, where nothing on the page shows it. */
-  announce(message: string): void {
-    this.announcement = message;
-    setTimeout(() => this.announcement === message && (this.announcement = undefined), ANNOUNCED_FOR_MS);
+  /** Says briefly that something is done, where nothing on the page shows it. `offersUndo` is for the last change. */
+  announce(message: string, { offersUndo = false } = {}): void {
+    const own = (this.announcement = { message, change: offersUndo ? changes.toUndo : undefined });
+    setTimeout(
+      () => this.announcement === own && (this.announcement = undefined),
+      ANNOUNCED_FOR_MS * (offersUndo ? 2 : 1),
+    );
   }
 
   async open(paths: string[]): Promise<void> {
@@ -139,11 +212,12 @@ class WorkbenchState {
 
   async locate({ path, name }: CatalogItem, pick: 'file' | 'folder'): Promise<void> {
     const [chosen] = await call('desktop.pick', { pick, title: `Where is ${name} now?` });
+    flushSettings();
     const found = chosen && (await call('catalog.locate', { path, chosen }).catch((error) => this.report(error)));
     if (!found) return;
     this.problems = [];
-    navigation.keepRecent(navigation.recent.filter((recent) => recent !== path));
-    navigation.openDataset(found, undefined, setting(`view:${path}`));
+    this.#load(await call('settings.list', {}));
+    navigation.openDataset(found);
   }
 
   async pickAndOpen(pick: 'file' | 'folder'): Promise<void> {
@@ -153,12 +227,6 @@ class WorkbenchState {
   async attachPhotos(path: string): Promise<void> {
     const [folder] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
     if (folder) await call('catalog.attachPhotos', { path, folder });
-  }
-
-  async remove(path: string): Promise<void> {
-    navigation.go({ view: 'home' });
-    await call('catalog.remove', { path });
-    this.announce('Removed from the catalog. Its files are untouched.');
   }
 
   async openSample(): Promise<void> {

@@ -34,6 +34,8 @@ export async function openWindow(context, folder, paths = []) {
   onTestFinished(display.close);
   const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env } });
   const page = await app.firstWindow();
+  // Quitting during a job asks first.
+  await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const pageErrors = [];
   page.on('pageerror', (error) => pageErrors.push(error.message));
   page.setDefaultTimeout(45_000);

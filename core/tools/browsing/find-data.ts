@@ -43,6 +43,12 @@ export interface FoundData {
   owner?: string;
   /** Of a dataset. */
   attachments?: string[];
+  /** Those of its attachments that no longer fit it. */
+  stale?: string[];
+  /** What it goes with, and was not made from: a text DB's image DB. Items that the first release saved lack it. */
+  uses?: string[];
+  /** Of vectors: the model that made them. */
+  model?: string;
 }
 
 /** The data at `path`. With `search`, a folder of no known kind stands for what is inside it. */
@@ -82,6 +88,8 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
   const { variant, photos }: Partial<ImageDbDescription> =
     kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
   const sources = sourcesOf(path, description);
+  const attached = kind === 'dataset' ? (description as unknown as DatasetDescription).attachments : undefined;
+  const { images, model } = description as { images?: string; model?: string };
   return {
     path,
     name: displayName(path),
@@ -93,10 +101,10 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
     photos: photos ?? embeddedPhotos(sources),
     images: kind === 'text-db' ? (description as unknown as TextDbDescription).images : undefined,
     owner: kind === 'dataset' ? undefined : await datasetBehind(path, context).catch(() => undefined),
-    attachments:
-      kind === 'dataset'
-        ? (description as unknown as DatasetDescription).attachments.map((one) => one.path)
-        : undefined,
+    attachments: attached?.map((one) => one.path),
+    stale: attached?.filter((one) => one.stale).map((one) => one.path),
+    uses: kind === 'text-db' && images ? [images] : [],
+    model: kind === 'vectors' ? model : undefined,
   };
 }
 

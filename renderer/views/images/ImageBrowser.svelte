@@ -18,7 +18,6 @@
   import { viewState } from '../../state/view-state.svelte.ts';
   import { BoxFocus, className } from '../photos/boxes.svelte.ts';
   import { ClassNames } from '../photos/class-names.svelte.ts';
-  import { VARIANT_OPERATIONS } from '../thresholds/estimates.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { imageSourceOf } from './image-source.ts';
   import ImageComparison from './ImageComparison.svelte';
@@ -123,12 +122,7 @@
   {/if}
 {/snippet}
 
-<DatasetFrame
-  {item}
-  {records}
-  demotes={VARIANT_OPERATIONS}
-  selection={key !== undefined || marked.length > 1 ? selection : undefined}
->
+<DatasetFrame {item} {records} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
   <div class="body">
     <div class="body" inert={large}>
       <div class="toolbar">

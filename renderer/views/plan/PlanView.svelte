@@ -74,7 +74,7 @@
   {/if}
 {/snippet}
 
-<DatasetFrame {item} selection={shown && detail} demotes={['batch']}>
+<DatasetFrame {item} selection={shown && detail}>
   <div class="toolbar limits">
     <div class="grow">
       <Slider

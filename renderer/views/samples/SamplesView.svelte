@@ -48,11 +48,7 @@
   {#if selected}<SampleDetail {path} id={selected} />{/if}
 {/snippet}
 
-<DatasetFrame
-  {item}
-  demotes={isScanned ? ['dataset scan'] : []}
-  selection={selected === undefined ? undefined : detail}
->
+<DatasetFrame {item} selection={selected === undefined ? undefined : detail}>
   {#snippet overview()}<Facts facts={description.facts} stacked />{/snippet}
   <form class="toolbar" aria-label="Filter" {onsubmit}>
     <SearchField

@@ -8,7 +8,6 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Loading from '../../shared/Loading.svelte';
   import { query } from '../../state/bridge.ts';
-  import { VARIANT_OPERATIONS } from './estimates.svelte.ts';
   import ThresholdExplorer from './ThresholdExplorer.svelte';
 
   interface Props {
@@ -21,7 +20,7 @@
   }
   const { item, start, root, modes, overview }: Props = $props();
 
-  const frame = $derived({ ownsPrimary: true, covers: 'images compression', demotes: root ? VARIANT_OPERATIONS : [] });
+  const frame = $derived({ ownsPrimary: true, covers: 'images compression' });
   const path = $derived(item.path);
   const photos = $derived(photosOf(item));
   const sample = new Loader((signal) => query('lookup threshold sample', { path, photos }, signal));

@@ -10,9 +10,6 @@ import { query } from '../../state/bridge.ts';
 /** A drag asks the engine nothing until it rests this long. */
 const REST_MS = 150;
 
-/** The threshold explorer offers these itself, so they come last among an image DB's next steps. */
-export const VARIANT_OPERATIONS = ['images build', 'images compression'];
-
 export interface Estimate extends ThresholdSummary {
   /** The images that it is scaled up from. Absent when it counts them all. */
   sampled?: number;
