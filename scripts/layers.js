@@ -28,7 +28,7 @@ export const LAYERS = [
   'electron',
   ...within('renderer', 'state shared selections jobs datasets forms views'),
   ...within('renderer/views', 'photos thresholds images index retrieval map text sources plan records partitions'),
-  ...within('renderer/views', 'samples health export package generic'),
+  ...within('renderer/views', 'samples cleaning dataset-export health export package generic'),
   ...within('renderer', 'pages shell'),
   'renderer',
   'fixtures/**',

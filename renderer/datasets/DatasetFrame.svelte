@@ -30,6 +30,8 @@
     records?: Records;
     /** The body shows the dataset's filter in a way of its own, or does not obey it. */
     hidesFilter?: boolean;
+    /** The body needs the whole width. */
+    hidesInspector?: boolean;
   }
   const {
     item,
@@ -41,6 +43,7 @@
     covers,
     records,
     hidesFilter = false,
+    hidesInspector = false,
   }: Props = $props();
 
   const scope = $derived(workbench.scopeOf(item));
@@ -67,7 +70,7 @@
         }}
       />{/if}
   </div>
-  {#if layout.inspector}
+  {#if layout.inspector && !hidesInspector}
     <Splitter label="Inspector width" pane="right" min={240} max={640} bind:size={layout.inspectorWidth} />
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
     <section

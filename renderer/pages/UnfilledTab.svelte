@@ -11,7 +11,6 @@
   const { path } = $derived(item);
   const where = $derived(scopeAt(path).where);
   const FILLERS: Record<string, () => [message: string, label: string, operation: string, input: object]> = {
-    clean: () => ['A scan finds broken photos and duplicates.', 'Scan', 'dataset scan', { dataset: path }],
     regions: () => [
       'A detector finds the regions of each photo.',
       'Extract regions',
@@ -23,10 +22,9 @@
     search: () => ['An index finds what is alike.', 'Build index', 'index build', { sources: [path] }],
     batches: () => ['A plan groups texts into batches.', 'Plan batches', 'buckets', {}],
     health: () => ['A check reads the dataset and its attachments.', 'Check', 'check', { paths: [path] }],
-    export: () => ['An export is what a trainer reads.', 'Export', 'dataset export', { dataset: path, where }],
   };
   const [message, label, operation, input] = $derived(
-    FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'export'](),
+    FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'health'](),
   );
 </script>
 

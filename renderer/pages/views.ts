@@ -1,4 +1,6 @@
 import type { Component } from 'svelte';
+import CleanView from '../views/cleaning/CleanView.svelte';
+import ExportView from '../views/dataset-export/ExportView.svelte';
 import FactsView from '../views/generic/FactsView.svelte';
 import ImageDbView from '../views/images/ImageDbView.svelte';
 import IndexView from '../views/index/IndexView.svelte';
@@ -37,6 +39,8 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
 /** The views of a dataset itself, and of those tabs that have no attachment to show yet. */
 const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   samples: SamplesView,
+  clean: CleanView,
+  export: ExportView,
 };
 
 export function viewFor(kind: string, tab = 'samples'): Component<ViewProps> {

@@ -5,6 +5,7 @@
   import DatasetPage from '../pages/DatasetPage.svelte';
   import JobPage from '../pages/JobPage.svelte';
   import OperationForm from '../pages/OperationForm.svelte';
+  import ToExportTab, { leadsToExportTab } from '../pages/ToExportTab.svelte';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import Loading from '../shared/Loading.svelte';
   import Splitter from '../shared/Splitter.svelte';
@@ -107,6 +108,8 @@
             {/key}
           {:else if job}
             <JobPage {job} />
+          {:else if route.view === 'form' && leadsToExportTab(route)}
+            <ToExportTab dataset={String(route.input.dataset)} />
           {:else if route.view === 'form' && spec}
             <OperationForm {spec} {route} />
           {:else if workbench.ready}

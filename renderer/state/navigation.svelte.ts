@@ -54,8 +54,8 @@ class Navigation {
   }
 
   /** Takes the place of the current page, so that Back does not return to it. */
-  replace(route: Route): void {
-    this.#visits = this.#visits.with(this.#position, { route, state: new VisitState() });
+  replace(route: Route, values?: Record<string, unknown>): void {
+    this.#visits = this.#visits.with(this.#position, { route, state: new VisitState(values) });
     this.remember();
   }
 
@@ -71,8 +71,8 @@ class Navigation {
   }
 
   /** Shows a view of the dataset itself, or one that has no attachment to show yet. */
-  openTab(path: string, tab: string): void {
-    this.go({ view: 'dataset', path, tab }, setting(`view:${path}`));
+  openTab(path: string, tab: string, values?: Record<string, unknown>): void {
+    this.go({ view: 'dataset', path, tab }, { ...setting<object>(`view:${path}`), ...values });
   }
 
   /** Shows only these records of a dataset. */

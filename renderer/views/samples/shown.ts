@@ -1,5 +1,6 @@
 // How the parts of a sample are put into words and colours.
 import type { Finding } from '../../../core/tools/browsing/sample-pages.ts';
+import type { Problem } from '../../../core/tools/scanning/problems.ts';
 import { coloursOf } from '../photos/boxes.svelte.ts';
 
 export function labelColours(label: string): { colour: string; ink: string } {
@@ -7,8 +8,30 @@ export function labelColours(label: string): { colour: string; ink: string } {
   return coloursOf({ boxesNorm: new Float32Array() }, hash);
 }
 
+const PROBLEM_TITLES: Record<string, string | undefined> = {
+  unscanned: 'Not scanned yet',
+  missing: 'Photo is missing',
+  unreadable: 'File cannot be read',
+  'empty-file': 'File is empty',
+  'not-a-photo': 'File is not a photo',
+  'too-large': 'Photo is too large',
+  truncated: 'Photo is cut short',
+  undecodable: 'Photo is damaged',
+  'image-marks': 'Image marks and photos disagree',
+  'empty-text': 'Text is blank or missing',
+  'wrong-type': 'Wrong file ending',
+} satisfies Record<Problem | 'unscanned', string>;
+
+export function problemTitle(code: string): string {
+  return PROBLEM_TITLES[code] ?? code;
+}
+
 export function findingText({ kind, value }: Finding): string {
-  return kind === 'problem' ? `✕ ${value}` : kind === 'leak' ? `✕ leak of ${value}` : `! copy of ${value}`;
+  return kind === 'problem'
+    ? `✕ ${problemTitle(value)}`
+    : kind === 'leak'
+      ? `✕ leak of ${value}`
+      : `! copy of ${value}`;
 }
 
 export function valueText(value: unknown): string {

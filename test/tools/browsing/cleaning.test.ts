@@ -85,10 +85,10 @@ test('a group whose kept one another rule removes is found and can keep a copy, 
   // As where vectors find a leak in one copy only.
   await withDataset(path, 'write', ({ db }) => db.exec("UPDATE short_fields SET leak = NULL WHERE id = 'leaked_same'"));
   const rules = ['leak IS NULL', 'similarity >= 0.2'];
-  expect((await groups({ rules, onlyLost: true })).map(({ members }) => members)).toEqual([
+  expect((await groups({ rules, onlyLost: true })).map(({ members }) => members)).toMatchObject([
     [
       { id: 'b', role: 'kept', removedBy: 1 },
-      { id: 'b_same', role: 'copy' },
+      { id: 'b_same', role: 'copy', removedBy: undefined, measures: [480, 400, expect.any(Number)] },
     ],
   ]);
   await decide({ action: 'rescue', rules });

@@ -3,7 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeNpy } from '../../../core/formats/arrays/npy.ts';
+import { readingCode } from '../../../core/tools/exporting/reading-code.ts';
 import { created } from '../../support/datasets.ts';
+import { tempFolder } from '../../support/files.ts';
 import { realData } from '../../support/prerequisites.ts';
 import { python } from '../../support/python.ts';
 import { awkwardDataset, conversationDataset, datasetOf, digest, exported, FORMATS } from './support.ts';
@@ -188,4 +190,21 @@ test('extras go into shards, bytes into any format, and what is left out is name
   expect(fromTable.train.rows).toMatchObject([{ blob: digest(blob) }]);
   expect(shards.warnings.join()).toContain('also hold mp,');
   expect(table.warnings.join()).toContain('3 other files (a.npy, a.bin, a.mp)');
+});
+
+test('the lines of Python that the window shows read each format', async (context) => {
+  const run = python(context);
+  const { dataset } = await numberedDataset(3);
+  const codes = await Array.fromAsync(FORMATS, async (format) => {
+    const { result } = await exported(dataset, format, { out: join(tempFolder(), `it's "here"`) });
+    return `${readingCode(result)}\nresult.append(sorted(sample))`;
+  });
+  const keys = run(['result = []', ...codes].join('\n'));
+  const wanted = [
+    ['jpg', 'txt'],
+    ['image', 'text'],
+    ['image', 'text'],
+    ['conversations', 'image'],
+  ];
+  expect(keys).toEqual(wanted.map((some) => expect.arrayContaining(some)));
 });

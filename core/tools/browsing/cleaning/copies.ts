@@ -12,11 +12,16 @@ import { forgetSieve, Sieve, withSieve } from './sieve.ts';
 /** What sets the kept one above the best of the others. */
 export type KeptFor = 'hand' | 'soundness' | 'pixels' | 'compression' | 'order';
 
+type Measures = [width: number | null, height: number | null, bytes: number | null];
+const MEASURES = 'SELECT width, height, bytes FROM short_fields WHERE _row = ?';
+
 export interface GroupMember {
   id: string;
   role: 'kept' | 'copy' | 'apart';
   /** The place of the first of the other rules that removes it. */
   removedBy?: number;
+  /** Of its first photo, once that is scanned. */
+  measures?: Measures;
 }
 
 export interface CopyGroup {
@@ -94,6 +99,7 @@ export function groupPage(request: GroupRequest, context: Context): Promise<Page
     const { dataset } = sieve;
     const { copies, isCopy, keptOf } = await standingOf(sieve);
     const removers = await Array.fromAsync(rules, (rule) => sieve.removedBy(rule));
+    const isScanned = sieve.hasMeasured('problem');
     let groups = request.onlyLost ? [...(await lostGroups(sieve, rules)).keys()] : copies.groups;
     if (of !== undefined) groups = [groupOf(dataset, copies, of).members];
     return pageOf(groups.length, request, (place) => {
@@ -114,7 +120,8 @@ export function groupPage(request: GroupRequest, context: Context): Promise<Page
           const row = shown[index];
           const remover = removers.findIndex((removed) => removed[row]);
           const role = isCopy[row] ? 'copy' : row === kept ? 'kept' : 'apart';
-          return { id, role, removedBy: remover < 0 ? undefined : remover };
+          const measures = isScanned ? dataset.rows<Measures>(MEASURES, row)[0] : undefined;
+          return { id, role, removedBy: remover < 0 ? undefined : remover, measures };
         }),
       };
     });
