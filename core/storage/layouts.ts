@@ -11,7 +11,7 @@ export const PROVENANCE_FILE = 'boxwood.json';
 /** In a package that holds DBs. */
 export const LOADER_FILE = 'boxwood_loader.py';
 
-export type NamePattern = string | RegExp;
+export type NamePattern = string | Pick<RegExp, 'test'>;
 /** A file, or a folder with what it may hold. */
 export type LayoutEntry = NamePattern | { folder: NamePattern; holds: readonly LayoutEntry[] };
 

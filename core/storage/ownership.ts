@@ -58,7 +58,7 @@ function entriesOf(folder: string, { entries }: FolderLayout): readonly LayoutEn
 }
 
 function isPattern(entry: LayoutEntry): entry is NamePattern {
-  return typeof entry === 'string' || entry instanceof RegExp;
+  return typeof entry === 'string' || 'test' in entry;
 }
 
 function matches(pattern: NamePattern, name: string): boolean {

@@ -111,6 +111,10 @@ export function writingCases(at, to) {
       input: { folder: at('shards_tmp'), out },
       prepare: () => runOperation('vectors import', { files: [at('six')], out }),
     },
+    'vectors name': {
+      input: { vectors: at('six.npy'), names: at('six.txt'), out },
+      old: { vectors: at('few.npy'), names: at('few.txt') },
+    },
     'index build': { input: { sources: [at('few')], out }, old: { metric: 'l2' } },
     'index build, in blocks': {
       input: { sources: [at('vectors.npy')], factory: 'IVF4,Flat', blockSize: 200, out },
@@ -164,6 +168,7 @@ export function writingCases(at, to) {
       input: { paths: [at('dataset')], top: 'photo_count:50%', out: to('out.tar') },
       old: { title: 'Old' },
     },
+    unpack: { input: { path: at('package.tar'), out }, old: { path: at('other package.tar') } },
     sample: { input: { count: 2, out }, old: { count: 1 } },
     run: {
       input: { recipe: to('recipe.json'), force: false },

@@ -55,6 +55,7 @@ async function writeSources(at) {
   await runOperation('index build', { sources: [at('vectors.npy')], out: at('index') });
   await runOperation('partition', { source: at('vectors.npy'), index: at('index'), parts: 2, out: at('parts') });
   await runOperation('export', { paths: [at('texts')], out: at('package.tar') });
+  await runOperation('export', { paths: [at('few')], out: at('other package.tar') });
 
   const record = (row) => ({ id: texts(`r${row}`), label: ints(row % 2), embedding: floats(row, 1, 2) });
   writeRecords(at('records/a.tfrecord'), numbered(20, record));

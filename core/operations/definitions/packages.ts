@@ -4,7 +4,7 @@ import type { LeftOut } from '../../tools/packages/exclusions.ts';
 import type { NotPacked } from '../../tools/packages/package-links.ts';
 import { sampleChoiceFields } from '../dataset-fields.ts';
 import { defineLookup } from '../define-lookup.ts';
-import { common, field, INPUT_FILE, INPUT_FOLDER, outputFile, path, paths } from '../fields.ts';
+import { common, field, INPUT_FILE, INPUT_FOLDER, outputFile, outputFolder, path, paths } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 
 const NOT_PACKED_SHOWN = 5;
@@ -90,8 +90,30 @@ const verify = defineOperation({
   failed: ({ ok }) => !ok,
 });
 
+const unpack = defineOperation({
+  name: 'unpack',
+  title: 'Unpack package',
+  summary: 'Verify a package and write its files into a folder',
+  examples: ['boxwood unpack coco.tar --out coco'],
+  mode: 'job',
+  positionals: ['path'],
+  input: z.object({
+    path: field(path, 'A package', { role: 'input', label: 'Package', valueName: 'FILE', accepts: ['package'] }),
+    out: outputFolder('Where its files go', 'unpacked/{input}'),
+    force: common.force,
+  }),
+  run: async (input, context) => (await import('../../tools/manifests/unpack.ts')).unpackPackage(input, context),
+  present: ({ path, count, bytes, contents }) =>
+    formatFacts([
+      ['Unpacked', path],
+      ['Files', `${formatCount(count)}, ${formatBytes(bytes)}, all as the manifest lists them`],
+      ['Holds', contents.map((held) => `${held.path} (${held.kind})`).join('\n') || undefined],
+    ]),
+  outputs: ({ contents }) => contents.map((held) => held.path),
+});
+
 const card = defineLookup('lookup card', { path }, async (input) =>
   (await import('../../tools/packages/preview.ts')).readCard(input.path),
 );
 
-export const packageOperations = [exportPackage, verify, card] as const;
+export const packageOperations = [exportPackage, verify, unpack, card] as const;

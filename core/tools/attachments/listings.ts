@@ -18,6 +18,7 @@ import { openVectorSources } from '../../data/vectors/sources/formats.ts';
 import type { SourceOptions, VectorSource } from '../../data/vectors/sources/source.ts';
 import { VectorStore } from '../../data/vectors/store/vector-store.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
+import { invertedListIds } from '../../formats/faiss/structure/walk.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { detectKind } from '../inspection/kinds.ts';
 import { readMap } from '../maps/vector-map.ts';
@@ -109,7 +110,7 @@ async function listIndex(given: string, _options: SourceOptions, context: Contex
   const index = new StoredIndex<IndexFacts>(given);
   const { location, header, layout, provenance } = index;
   const path = location.folder ?? location.file;
-  // Only the sources tell ids from row numbers, and only an exact index can list its integers.
+  // Only the sources tell ids from row numbers, and not every index can list its integers.
   if (provenance && sourceStates(provenance).every(({ state }) => state === 'found')) {
     const words = { consequence: 'it cannot tell the ids of the index', hint: 'Use "boxwood index rebuild" first.' };
     const feed = await openUnchangedSources(provenance, { metric: 'other', context }, words);
@@ -120,12 +121,14 @@ async function listIndex(given: string, _options: SourceOptions, context: Contex
   const offset = layout?.idsOffset;
   const bytes =
     offset === undefined ? undefined : withFile(location.file, (file) => file.read(offset, 8 * header.count));
+  const inLists = header.tag.startsWith('Iw') ? withFile(location.file, invertedListIds) : undefined;
+  const labels = inLists?.length === header.count ? inLists : undefined;
   const ids = Array.from({ length: header.count }, (_, row) =>
-    index.idOf(bytes?.readBigInt64LE(8 * row) ?? BigInt(row)),
+    index.idOf(labels?.[row] ?? bytes?.readBigInt64LE(8 * row) ?? BigInt(row)),
   );
   const isInOrder = ids.every((id, row) => id === String(row));
   const hasOwnLabels = /^(IxM[p2]|I[vw])/.test(header.tag);
-  if (layout || index.idTable || !hasOwnLabels) {
+  if (layout || labels || index.idTable || !hasOwnLabels) {
     return { ...listed(path, ids), isNumbered: isInOrder && (hasOwnLabels || provenance ? 'maybe' : true) };
   }
   const hint = 'Attach the vectors that it was made from, and build an index from the dataset.';

@@ -14,8 +14,8 @@ import { holdsPhotos, photoFormat } from '../importing/photos.ts';
 import { detectKind, KINDS_BUT_SAMPLES, type Kind } from '../inspection/kinds.ts';
 import { MOST_ENTRIES_OF_A_PROJECT } from './find-data.ts';
 
-/** Tables and clip-retrieval's folders pass for annotations or vectors. */
-const SOURCE_KINDS: (Kind | undefined)[] = ['samples', 'annotations', 'vectors'];
+/** Tables and clip-retrieval's folders pass for annotations, vectors or an index. */
+const SOURCE_KINDS: (Kind | undefined)[] = ['samples', 'annotations', 'vectors', 'index'];
 /** A folder with one of these in it is a project, which stands for its parts. */
 const PROJECT_KINDS: (Kind | undefined)[] = ['dataset', 'image-db', 'text-db', 'features', 'plan', 'records'];
 

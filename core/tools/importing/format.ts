@@ -23,6 +23,21 @@ export interface SourceFlags {
 /** Where samples go: into a dataset, or into a count for `inspect`. */
 export type SampleSink = Pick<DatasetWriter, 'add' | 'container' | 'note' | 'noteTextColumns' | 'attach' | 'count'>;
 
+/** The writer, with some of its ways changed. */
+export function sinkOf(writer: SampleSink, changes: Partial<Pick<SampleSink, 'add' | 'attach'>>): SampleSink {
+  return {
+    get count() {
+      return writer.count;
+    },
+    add: (sample) => writer.add(sample),
+    attach: (attachment) => writer.attach(attachment),
+    container: (kind, path) => writer.container(kind, path),
+    note: (name, value) => writer.note(name, value),
+    noteTextColumns: (names) => writer.noteTextColumns(names),
+    ...changes,
+  };
+}
+
 export interface Intake {
   flags: SourceFlags;
   threads?: number;

@@ -5,7 +5,7 @@ import { PassedOverList } from '../../base/passed-over.ts';
 import { writeDataset } from '../../data/datasets/write-dataset.ts';
 import { ROW_NUMBER } from '../../data/text/tasks.ts';
 import { claimAll } from './create.ts';
-import type { Intake, SampleSink, SourceFlags } from './format.ts';
+import { sinkOf, type Intake, type SourceFlags } from './format.ts';
 import { LeftOutList } from './left-out.ts';
 import { PhotoReport } from './naming/photo-report.ts';
 import type { TableLayout } from './tables/layout.ts';
@@ -38,19 +38,13 @@ export async function writePreview(choice: SourceChoice, out: string, context: C
   const [photoReport, bad, enough] = [new PhotoReport(), new BadItems(true), new AbortController()];
   let layout: TableLayout | undefined;
   await writeDataset({ out, force: true, sources }, quiet, async (writer, scratch) => {
-    const sink: SampleSink = {
-      get count() {
-        return writer.count;
-      },
+    const sink = sinkOf(writer, {
       add(sample) {
         if (!enough.signal.aborted) writer.add(sample);
         if (writer.count === SAMPLES_OF_A_PREVIEW) enough.abort();
       },
-      container: (kind, path) => writer.container(kind, path),
-      note: (name, value) => writer.note(name, value),
-      noteTextColumns: (names) => writer.noteTextColumns(names),
       attach() {},
-    };
+    });
     const intake: Intake = {
       ...{ flags, sink, scratch, photoFolders, photoReport, bad },
       context: { ...quiet, signal: AbortSignal.any([context.signal, enough.signal]) },

@@ -5,7 +5,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFolder, requireExisting } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
-import { MANIFEST_FILE, SUMS_FILE, sumsText, type FileSum } from './manifest.ts';
+import { MANIFEST_FILE, MAX_MANIFEST_BYTES, SUMS_FILE, sumsText, type FileSum } from './manifest.ts';
 import { membersOf } from './members.ts';
 import { readManifest } from './read-manifest.ts';
 
@@ -26,11 +26,15 @@ export interface Verdict {
   problems: Difference[];
 }
 
-export async function verifyPackage(path: string, context: Context): Promise<Verdict> {
+/** Takes the bytes of a listed file whose name stays inside the package. */
+export type Copier = (name: string) => { write(chunk: Buffer): void; close(): void };
+
+export async function verifyPackage(path: string, context: Context, copier?: Copier): Promise<Verdict> {
   requireExisting(path);
   const { manifest, prefix } = await readManifest(path);
   const bytes = manifest.files.reduce((sum, file) => sum + file.bytes, 0);
   const expected = new Set([MANIFEST_FILE, SUMS_FILE, ...manifest.files.map((file) => file.path)]);
+  const sizes = new Map(manifest.files.map((file) => [file.path, file.bytes]));
   const found = new Map<string, FileSum>();
   const problems: Difference[] = [];
   const report = (code: Difference['code'], file: string, reason: string): void =>
@@ -50,16 +54,24 @@ export async function verifyPackage(path: string, context: Context): Promise<Ver
       else if (found.has(name)) report('unexpected', name, 'the tar holds it twice');
       else if (expected.has(name)) {
         const sum = createHash('sha256');
+        // A small gzipped tar could otherwise fill the disk.
+        const isWanted = problems.length === 0 && member.size <= (sizes.get(name) ?? MAX_MANIFEST_BYTES);
+        const copy = isWanted ? copier?.(name) : undefined;
+        try {
         for await (const chunk of member.chunks()) {
+          copy?.write(chunk);
           context.signal.throwIfAborted();
           sum.update(chunk);
           context.progress({
-            stage: 'Verifying',
+            stage: copier ? 'Unpacking' : 'Verifying',
             done: Math.min(bytes, (done += chunk.length)),
             total: bytes,
             unit: 'bytes',
           });
         }
+        } finally {
+ copy?.close();
+ }
         found.set(name, { path: name, bytes: member.size, sha256: sum.digest('hex') });
       } else if (!isLeftByUse(name, path)) report('unexpected', name, 'the manifest does not list it');
     }

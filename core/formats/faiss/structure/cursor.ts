@@ -23,6 +23,8 @@ export interface ListsFile {
 /** Reads the fields of a FAISS file in order. */
 export class FaissCursor {
   listsFile: ListsFile | undefined;
+  /** Where the ids of each plain inverted list lie. */
+  readonly idSpans: { offset: number; count: number }[] = [];
   readonly #source: ByteSource;
   #offset = 0;
   #window: Buffer = Buffer.alloc(0);
@@ -38,6 +40,11 @@ export class FaissCursor {
       throw new BoxwoodError('truncated', reason, { offset: this.#offset });
     }
     this.#offset += bytes;
+  }
+
+  skipIds(count: number): void {
+    if (count > 0) this.idSpans.push({ offset: this.#offset, count });
+    this.skip(count * 8);
   }
 
   tag(): string {

@@ -50,9 +50,11 @@ function plainLists(file: FaissCursor, lists: number, codeBytes: number): number
   const sizes = layout === 'sprs' ? numbers.filter((_, place) => place % 2 === 1) : numbers;
   const inOrder = named.every((list, place) => list < lists && list > (named[place - 1] ?? -1));
   requireSound(inOrder && sizes.length === (layout === 'full' ? lists : named.length), 'its lists');
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  file.skip(total * (codeBytes + 8));
-  return total;
+  for (const size of sizes) {
+    file.skip(size * codeBytes);
+    file.skipIds(size);
+  }
+  return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 function onDiskLists(file: FaissCursor, lists: number, codeBytes: number): number {

@@ -23,6 +23,18 @@ export function requireSoundStructure(source: ByteSource): { isWhole: boolean; l
   }
 }
 
+/** The ids of an IVF index, in ascending order. It has fewer than its vectors if its lists are of another layout. */
+export function invertedListIds(source: ByteSource): BigInt64Array {
+  const file = new FaissCursor(source);
+  try {
+    index(file, 0);
+  } catch (error) {
+    if (!(error instanceof UnknownPart)) throw error;
+  }
+  const bytes = Buffer.concat(file.idSpans.map(({ offset, count }) => source.read(offset, count * 8)));
+  return new BigInt64Array(new Uint8Array(bytes).buffer).sort();
+}
+
 function index(file: FaissCursor, depth: number): Part {
   if (depth > DEEPEST_NESTING) throw new BoxwoodError('corrupt', 'the index is damaged: its parts nest without end');
   const tag = file.tag();

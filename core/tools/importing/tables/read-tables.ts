@@ -27,6 +27,7 @@ const ROWS_OF_A_SAMPLE = 10;
 export interface TableReading {
   /** Annotations: rows that name one photo may be one sample, and img2dataset's failures are none. */
   areAnnotations?: boolean;
+  mayLackPhotos?: boolean;
   /** By file, where the layout says where the photos are. */
   roots?: ReadonlyMap<string, PhotoRoot>;
 }
@@ -51,7 +52,7 @@ export function readTables(all: TableLayout[], intake: Intake, reading: TableRea
       if (groups) groups.add(groupKey(draft, intake), draft);
       else await addDraft(draft, finder, intake);
     }
-    if (photoless > 0 && !layouts.some(({ turns, isStored }) => turns ?? isStored))
+    if (photoless > 0 && !reading.mayLackPhotos && !layouts.some(({ turns, isStored }) => turns ?? isStored))
       context.warn(`Found no photo in ${counted(photoless, 'row')}.`);
     const textColumns = new Set(
       layouts.flatMap(({ table, mapping }) => [...fieldsOf(table, mapping.text), mapping.id ?? '']),
