@@ -16,6 +16,7 @@ import AnnotationsView from '../views/sources/AnnotationsView.svelte';
 import FeaturesView from '../views/sources/FeaturesView.svelte';
 import SourceView from '../views/sources/SourceView.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
+import VectorsView from '../views/vectors/VectorsView.svelte';
 import type { ViewProps } from '../views/view.ts';
 import UnfilledTab from './UnfilledTab.svelte';
 
@@ -27,6 +28,7 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   'image-db': ImageDbView,
   'text-db': TextDbView,
   plan: PlanView,
+  vectors: VectorsView,
   index: IndexView,
   evaluation: EvaluationView,
   duplicates: DuplicatesView,

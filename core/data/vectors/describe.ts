@@ -8,12 +8,23 @@ import { arrayToJson, type ArrayJson } from '../../formats/arrays/array-values.t
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import { integerId } from '../../storage/ids.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
+import { modalitiesOf } from './sources/clip-retrieval.ts';
 import { findVectorFiles, openVectorSources, totalCount } from './sources/formats.ts';
 import { arraysToChooseFrom } from './sources/named-arrays.ts';
 import type { AnnotatedBlock, Metadata, SourceOptions, VectorSource } from './sources/source.ts';
 import { isStore, VectorStore } from './store/vector-store.ts';
 
 const ARRAYS_SHOWN = 50;
+
+export interface VectorsDescription extends Description {
+  dim: number;
+  format: string;
+  bytes: number;
+  hasIds: boolean;
+  model?: string;
+  /** Of a clip-retrieval folder: `image`, `text` or both. */
+  sides?: string[];
+}
 
 export const vectorsKind: KindReader = {
   matches: (path: string): boolean => findVectorFiles(path).length > 0,
@@ -61,8 +72,8 @@ export const storeKind: KindReader = { ...vectorsKind, matches: isStore };
 async function describeVectors(
   sources: VectorSource[],
   context: Context,
-): Promise<Description & { format: string; bytes: number; hasIds: boolean; model?: string }> {
-  const [{ format, dim, dtype, hasIds, model, notice }] = sources;
+): Promise<VectorsDescription> {
+  const [{ path, format, dim, dtype, hasIds, model, notice }] = sources;
   const count = totalCount(sources) ?? (await countByReading(sources, context));
   const bytes = sources.reduce((sum, source) => sum + sizeOnDisk(source.path), 0);
   const facts: [string, string][] = [
@@ -74,7 +85,8 @@ async function describeVectors(
   if (model) facts.push(['Model', model.name]);
   if (notice) facts.push(['Note', notice]);
   const title = format === 'store' ? 'Vector store' : 'Vectors';
-  return { kind: 'vectors', title, count, dim, dtype, format, bytes, hasIds, model: model?.name, facts };
+  const sides = format === 'clip-retrieval' ? modalitiesOf(path).map((name) => (name === 'img_emb' ? 'image' : 'text')) : undefined;
+  return { kind: 'vectors', title, count, dim, dtype, format, bytes, hasIds, sides, model: model?.name, facts };
 }
 
 function vectorAt(vectors: NdArray, row: number): ArrayJson {

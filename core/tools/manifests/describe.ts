@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFolder } from '../../base/files.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
@@ -11,6 +12,10 @@ import { readManifest } from './read-manifest.ts';
 export interface PackageDescription extends Description, Pick<Manifest, 'datasets' | 'files'> {
   kind: 'package';
   bytes: number;
+  /** Of one that is unpacked: where its files are. */
+  folder?: string;
+  /** When its file was last written, in milliseconds since 1970. */
+  changedAt: number;
 }
 
 export const packageKind: KindReader = {
@@ -32,6 +37,7 @@ export const packageKind: KindReader = {
       ['Files', `${formatCount(files.length)}, ${formatBytes(bytes)}`],
       ['Packed by', createdBy],
     ];
-    return { kind: 'package', title: 'Package', count: files.length, bytes, datasets, files, facts };
+    const place = { folder: isFolder(path) ? unpackedFolder(path) : undefined, changedAt: statSync(path).ctimeMs };
+    return { kind: 'package', title: 'Package', count: files.length, bytes, ...place, datasets, files, facts };
   },
 };

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatBytes } from '../../../core/base/wording.ts';
+  import { counted, formatBytes } from '../../../core/base/wording.ts';
   import type { PackageDescription } from '../../../core/tools/manifests/describe.ts';
   import { isActive } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
@@ -11,41 +11,78 @@
   import Switch from '../../shared/Switch.svelte';
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import { call, query } from '../../state/bridge.ts';
+  import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import Card from '../export/Card.svelte';
   import type { ViewProps } from '../view.ts';
+  import PackageContents from './PackageContents.svelte';
 
   const { item, description }: ViewProps<PackageDescription> = $props();
+
+  const PARTS: Record<string, string> = { contents: 'Contents', files: 'Files', card: 'Card' };
 
   /** Only a check made on this visit is shown, since the file may have changed after an earlier one. */
   let jobId = $state<number>();
   let selected = $state<number>();
   const job = $derived(workbench.job(jobId));
-  const view = viewState({ part: 'files' });
+  const view = viewState({ part: 'contents' });
   const card = new Loader((signal) =>
     view.part === 'card' ? query('lookup card', { path: item.path }, signal) : undefined,
   );
+
+  /** Its own folder, or the one that it was unpacked into since it last changed. */
+  const unpacked = $derived.by(() => {
+    const earlier = workbench.jobs.findLast(
+      ({ operation, input, status }) => operation === 'unpack' && input.path === item.path && status === 'done',
+    );
+    const { changedAt } = description;
+    const isAsUnpacked =
+      earlier?.made.every((path) => workbench.item(path) && !workbench.missing.includes(path)) &&
+      (earlier.startedAt ?? 0) > changedAt;
+    return description.folder ?? (isAsUnpacked ? String(earlier?.input.out) : undefined);
+  });
+
+  /** Adds all that it holds to the library, and shows `name`, or else its first dataset. */
+  async function open(name?: string): Promise<void> {
+    if (job && isActive(job)) return;
+    const [{ visit }, { datasets }] = [navigation, description];
+    const first = name ?? (datasets.find(({ kind }) => kind === 'dataset') ?? datasets.at(0))?.path;
+    const folder = unpacked ?? (await unpack());
+    if (folder === undefined || first === undefined) return;
+    const names = new Set([first, ...datasets.map(({ path }) => path)]);
+    const paths = [...names].filter((one) => !one.split('/').includes('..')).map((one) => `${folder}/${one}`);
+    if (navigation.visit === visit) await workbench.open(paths);
+  }
+
+  async function unpack(): Promise<string | undefined> {
+    const input = { path: item.path };
+    const { out } = await call('jobs.suggestOutputs', { operation: 'unpack', input });
+    jobId = await call('jobs.submit', { operation: 'unpack', input: { ...input, out } });
+    return (await workbench.ended(jobId)).status === 'done' ? out : undefined;
+  }
 
   async function verify(): Promise<void> {
     jobId = await call('jobs.submit', { operation: 'verify', input: { path: item.path } });
   }
 </script>
 
-<DatasetFrame {item} ownsPrimary covers="verify">
-  <div class="toolbar check">
-    <div class="grow">
-      {#if job}<JobReport {job} />{:else}<p class="muted">
-          Check every file against its SHA-256 sum in the manifest.
-        </p>{/if}
-    </div>
+<DatasetFrame
+  {item}
+  covers="unpack"
+  demotes={['verify']}
+  main={{ label: unpacked ? 'Open its contents' : 'Unpack and open', run: () => open() }}
+>
+  <div class="toolbar">
     <Switch
       label="Show"
-      choices={['Files', 'Card']}
-      bind:value={() => (view.part === 'card' ? 'Card' : 'Files'), (part) => (view.part = part.toLowerCase())}
+      choices={Object.values(PARTS)}
+      bind:value={() => PARTS[view.part], (part) => (view.part = part.toLowerCase())}
     />
-    <button class="primary" disabled={job && isActive(job)} onclick={verify}>Verify</button>
+    <span class="grow muted small clip">{counted(description.count, 'file')}, {formatBytes(description.bytes)}</span>
+    <button disabled={job && isActive(job)} onclick={verify}>Verify</button>
   </div>
+  {#if job}<div class="toolbar check"><div class="grow"><JobReport {job} /></div></div>{/if}
   {#if view.part === 'card'}
     <Async loader={card}>
       {#snippet children(markdown)}
@@ -55,6 +92,8 @@
         </div>
       {/snippet}
     </Async>
+  {:else if view.part === 'contents'}
+    <PackageContents {description} onopen={open} />
   {:else}
     <VirtualGrid
       label="Files"
@@ -82,9 +121,6 @@
     padding-block: 12px;
     overflow: auto;
     align-items: start;
-  }
-  .check p {
-    padding-top: 4px;
   }
   .file {
     gap: 16px;

@@ -1,33 +1,54 @@
 <script lang="ts">
   import { FACT } from '../../../core/data/kind.ts';
+  import type { AnnotationsDescription } from '../../../core/data/text/describe-annotations.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import Empty from '../../shared/Empty.svelte';
   import Facts from '../../shared/Facts.svelte';
+  import { call } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import type { ViewProps } from '../view.ts';
+  import { readSource } from './read-source.ts';
   import TablePreview, { type ColumnChoice } from './TablePreview.svelte';
 
-  const { item, description }: ViewProps = $props();
+  const { item, description }: ViewProps<AnnotationsDescription> = $props();
 
   const view = viewState<{ columns: ColumnChoice }>({ columns: {} }, { undoable: ['columns'] });
+
+  const areBoxes = $derived(description.format === 'COCO objects');
+  const main = $derived(
+    areBoxes
+      ? { label: 'Choose photos…', run: choosePhotos }
+      : { label: 'Build text DB', run: () => navigation.openForm('text build', { files: [item.path], ...view.columns }) },
+  );
+
+  async function choosePhotos(): Promise<void> {
+    const [photos] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
+    const { idField, textField, imageField } = view.columns;
+    if (photos) await readSource({ sources: [item.path], photos, idField, textField, imageField });
+  }
 </script>
 
-<DatasetFrame {item} ownsPrimary covers="text build">
-  <div class="page grow">
-    <TablePreview
-      file={item.path}
-      choice={view.columns}
-      onchoose={(change) => (view.columns = { ...view.columns, ...change })}
-    />
-  </div>
-  <div class="toolbar">
-    <button class="primary" onclick={() => navigation.openForm('text build', { files: [item.path], ...view.columns })}>
-      Build text DB
-    </button>
-    <span class="muted small">Next you choose the tokenizer and the image DB.</span>
-  </div>
+<DatasetFrame {item} {main} covers="text build" demotes={['dataset create']}>
+  {#if areBoxes}
+    <Empty message="This file has the boxes of photos that were not found near it. Choose their folder to see them.">
+      <button onclick={() => readSource({ sources: [item.path] })}>Open without photos</button>
+    </Empty>
+  {:else}
+    <div class="page grow">
+      <TablePreview
+        file={item.path}
+        choice={view.columns}
+        onchoose={(change) => (view.columns = { ...view.columns, ...change })}
+      />
+    </div>
+    <div class="toolbar small">
+      <span class="muted clip grow">With its photos, it opens as a grid.</span>
+      <button onclick={choosePhotos}>Choose photos…</button>
+    </div>
+  {/if}
   <!-- The preview shows the columns as they are chosen now. -->
-  {#snippet overview()}<Facts facts={description.facts} except={[FACT.readAs, FACT.problem]} />{/snippet}
+  {#snippet overview()}<Facts facts={description.facts} except={[FACT.readAs, FACT.problem, ...(areBoxes ? ['Task', 'Columns'] : [])]} />{/snippet}
 </DatasetFrame>
 
 <style>
@@ -35,7 +56,8 @@
     gap: 12px;
   }
   .toolbar {
-    padding: 8px 16px;
+    flex-wrap: nowrap;
+    background: var(--panel);
     border-top: 1px solid var(--line);
     border-bottom: 0;
   }

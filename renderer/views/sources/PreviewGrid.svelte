@@ -17,7 +17,7 @@
 </script>
 
 <p class="toolbar muted small">
-  <span class="clip">{pager.total ? `The first ${counted(pager.total, 'sample')}. ` : ''}{note}</span>
+  <span class="clip">{pager.total ? `A preview of ${counted(pager.total, 'sample')}. ` : ''}{note}</span>
 </p>
 <PagedGrid {pager} label="Preview" cellWidth={SIZE} cellHeight={tileHeight(SIZE)}>
   {#snippet cell(sample)}<SampleTile {path} {sample} size={SIZE} />{/snippet}

@@ -4,6 +4,7 @@
   import type { CatalogItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import { untilSettled } from '../../state/settled.ts';
+  import NamesBar from '../vectors/NamesBar.svelte';
   import PreviewGrid from './PreviewGrid.svelte';
   import ReadingBar from './ReadingBar.svelte';
 
@@ -32,6 +33,7 @@
   {/if}
 </div>
 {#if item.origin}<ReadingBar {item} origin={item.origin} />{/if}
+{#if item.kind === 'vectors' || item.kind === 'index'}<NamesBar {item} />{/if}
 
 <style>
   .layers {
