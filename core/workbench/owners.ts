@@ -10,9 +10,10 @@ const OWN_KINDS = ['dataset', 'samples'];
 export function ownerOf(item: CatalogItem, items: readonly CatalogItem[], steps = MOST_STEPS): CatalogItem | undefined {
   if (OWN_KINDS.includes(item.kind)) return item.kind === 'dataset' ? item : undefined;
   const itemAt = (path?: string): CatalogItem | undefined => items.find((other) => other.path === path);
-  // A dataset that has moved still lists its attachments, though they name its old place.
-  const lister = (): CatalogItem | undefined => items.find(({ attachments }) => attachments?.includes(item.path));
+  // A dataset lists its attachments even if it has moved, or if a drop made it and so wrote nothing beside them.
+  const lister = (): CatalogItem | undefined => items.findLast(({ attachments }) => attachments?.includes(item.path));
   if (item.owner !== undefined) return itemAt(item.owner) ?? lister();
+  if (lister()) return lister();
   const sources = steps > 0 ? item.sources.flatMap((path) => itemAt(path) ?? []) : [];
   const owners = new Set(sources.flatMap((source) => ownerOf(source, items, steps - 1) ?? []));
   return owners.size === 1 ? [...owners][0] : undefined;

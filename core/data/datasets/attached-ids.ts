@@ -16,7 +16,12 @@ export interface Unlinked {
 }
 
 /** Without a `context` to warn in, it skips the slow checks, which do not bear on where an id leads. */
-export function finderFor(dataset: Dataset, path: string, context?: Pick<Context, 'warn'>, column?: string): FindTargets | Unlinked {
+export function finderFor(
+  dataset: Dataset,
+  path: string,
+  context?: Pick<Context, 'warn'>,
+  column?: string,
+): FindTargets | Unlinked {
   const keying = knownKeying(dataset, path, column);
   if (!keying) return { path, reason: `was not made from ${dataset.folder} as it is now, and is not attached to it` };
   const { attachment } = keying;

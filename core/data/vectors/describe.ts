@@ -69,10 +69,7 @@ export const vectorsKind: KindReader = {
 /** Other kinds would take a store for a folder of npy files. */
 export const storeKind: KindReader = { ...vectorsKind, matches: isStore };
 
-async function describeVectors(
-  sources: VectorSource[],
-  context: Context,
-): Promise<VectorsDescription> {
+async function describeVectors(sources: VectorSource[], context: Context): Promise<VectorsDescription> {
   const [{ path, format, dim, dtype, hasIds, model, notice }] = sources;
   const count = totalCount(sources) ?? (await countByReading(sources, context));
   const bytes = sources.reduce((sum, source) => sum + sizeOnDisk(source.path), 0);
@@ -85,7 +82,8 @@ async function describeVectors(
   if (model) facts.push(['Model', model.name]);
   if (notice) facts.push(['Note', notice]);
   const title = format === 'store' ? 'Vector store' : 'Vectors';
-  const sides = format === 'clip-retrieval' ? modalitiesOf(path).map((name) => (name === 'img_emb' ? 'image' : 'text')) : undefined;
+  const sides =
+    format === 'clip-retrieval' ? modalitiesOf(path).map((name) => (name === 'img_emb' ? 'image' : 'text')) : undefined;
   return { kind: 'vectors', title, count, dim, dtype, format, bytes, hasIds, sides, model: model?.name, facts };
 }
 

@@ -40,18 +40,30 @@ export async function nameVectors(request: NameRequest, context: Context): Promi
   const photoReport = new PhotoReport();
   const tally = await IdTally.of(listing);
   let idsAre: IdWay = 'position';
-  const { count } = await writeDataset({ out, force, sources: [names], options: flags }, context, async (writer, scratch) => {
-    const sink = sinkOf(writer, {
-      add(sample) {
-        tally.add(sample.id);
-        writer.add(sample);
-      },
-    });
-    const lists = { bad: new BadItems(false), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
-    await readNames(names, { flags, context, sink, scratch, photoFolders: photos ? [photos] : [], photoReport, ...lists });
-    idsAre = tally.way(names);
-    writer.attach({ kind, path, idsAre, column, modality: modality ?? listing.modality });
-  });
+  const { count } = await writeDataset(
+    { out, force, sources: [names], options: flags },
+    context,
+    async (writer, scratch) => {
+      const sink = sinkOf(writer, {
+        add(sample) {
+          tally.add(sample.id);
+          writer.add(sample);
+        },
+      });
+      const lists = { bad: new BadItems(false), passedOver: new PassedOverList(), leftOut: new LeftOutList() };
+      await readNames(names, {
+        flags,
+        context,
+        sink,
+        scratch,
+        photoFolders: photos ? [photos] : [],
+        photoReport,
+        ...lists,
+      });
+      idsAre = tally.way(names);
+      writer.attach({ kind, path, idsAre, column, modality: modality ?? listing.modality });
+    },
+  );
   setBackLink(path, out, true, context);
   for (const warning of photoReport.warnings) context.warn(warning);
   return { path: out, count, idsAre };

@@ -12,6 +12,8 @@ import type { TextDbDescription } from '../../data/text/describe.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import { isStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
+import { annotationFormat } from '../importing/annotations/format.ts';
+import { holdsPhotos } from '../importing/photos.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import type { Kind } from '../inspection/kinds.ts';
 import { displayName } from './display-name.ts';
@@ -66,12 +68,14 @@ export async function findData(path: string, search: boolean, context: Context):
 /** A project's folder stands for what it holds. A folder of shards, all of one kind, stays whole. */
 async function partsOf(path: string, context: Context): Promise<FoundData[]> {
   const whole = await dataAt(path, context);
-  const { kind } = whole[0];
+  const { kind, title } = whole[0];
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
   const mayHaveParts = kind === 'samples' || entries.some((name) => isFolder(join(path, name)));
   if (entries.length === 0 || entries.length > MOST_ENTRIES_OF_A_PROJECT || !mayHaveParts) return whole;
   const parts = await dataUnder(path, context);
   const others = parts.filter((part) => part.kind !== kind);
+  // Annotations without their photos are only files.
+  if (title === annotationFormat.title && others.length > 0 && !holdsPhotos(path)) return parts;
   if (kind === 'samples' && others.every((part) => COMPANION_KINDS.includes(part.kind))) return [...whole, ...others];
   const isProject = others.length > 0 || (parts.length === 1 && entries.length === 1 && kind !== 'records');
   return isProject ? parts : whole;

@@ -85,7 +85,8 @@ function plainMatrix(path: string): ReturnType<typeof storedNpy> | undefined {
 const readers = new OpenCache((path) => {
   const byColumn = new Map<string | undefined, FirstRows>();
   return (column?: string): FirstRows => {
-    if (!byColumn.has(column)) byColumn.set(column, new FirstRows(isIndex(path) ? locateIndex(path).file : path, column));
+    if (!byColumn.has(column))
+      byColumn.set(column, new FirstRows(isIndex(path) ? locateIndex(path).file : path, column));
     return byColumn.get(column) as FirstRows;
   };
 }, 2);
@@ -132,7 +133,10 @@ function rowsOf({ vectors, ids, metadata }: AnnotatedBlock, first: number): Vect
 
 function glimpseOf(vector: NdArray): Pick<VectorRow, 'length' | 'values'> {
   const values = toFloat32(vector);
-  return { length: Math.sqrt(values.reduce((sum, value) => sum + value * value, 0)), values: values.slice(0, VALUES_SHOWN) };
+  return {
+    length: Math.sqrt(values.reduce((sum, value) => sum + value * value, 0)),
+    values: values.slice(0, VALUES_SHOWN),
+  };
 }
 
 function cellsOf(metadata: Metadata): Record<string, string> {

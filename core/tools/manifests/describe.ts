@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFolder } from '../../base/files.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
@@ -14,8 +13,6 @@ export interface PackageDescription extends Description, Pick<Manifest, 'dataset
   bytes: number;
   /** Of one that is unpacked: where its files are. */
   folder?: string;
-  /** When its file was last written, in milliseconds since 1970. */
-  changedAt: number;
 }
 
 export const packageKind: KindReader = {
@@ -37,7 +34,7 @@ export const packageKind: KindReader = {
       ['Files', `${formatCount(files.length)}, ${formatBytes(bytes)}`],
       ['Packed by', createdBy],
     ];
-    const place = { folder: isFolder(path) ? unpackedFolder(path) : undefined, changedAt: statSync(path).ctimeMs };
-    return { kind: 'package', title: 'Package', count: files.length, bytes, ...place, datasets, files, facts };
+    const folder = isFolder(path) ? unpackedFolder(path) : undefined;
+    return { kind: 'package', title: 'Package', count: files.length, bytes, folder, datasets, files, facts };
   },
 };

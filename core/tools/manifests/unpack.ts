@@ -25,14 +25,18 @@ export async function unpackPackage(request: OutputChoice & { path: string }, co
   const { path, out, force } = request;
   requireExisting(path);
   const { manifest } = await readManifest(path);
-  const { count, bytes } = await writeOutput({ path: out, force, folder: LAYOUT, sources: [path] }, context, async (staged) => {
-    const verdict = await verifyPackage(path, context, copierInto(staged.path, path));
-    if (verdict.ok) return verdict;
-    const [first, ...others] = verdict.problems;
-    const more = others.length > 0 ? ` (and ${counted(others.length, 'more difference')})` : '';
-    const hint = 'Nothing was unpacked. Fetch the package again.';
-    throw new BoxwoodError('corrupt', `it differs from its manifest: ${first.message}${more}`, { path }, { hint });
-  });
+  const { count, bytes } = await writeOutput(
+    { path: out, force, folder: LAYOUT, sources: [path] },
+    context,
+    async (staged) => {
+      const verdict = await verifyPackage(path, context, copierInto(staged.path, path));
+      if (verdict.ok) return verdict;
+      const [first, ...others] = verdict.problems;
+      const more = others.length > 0 ? ` (and ${counted(others.length, 'more difference')})` : '';
+      const hint = 'Nothing was unpacked. Fetch the package again.';
+      throw new BoxwoodError('corrupt', `it differs from its manifest: ${first.message}${more}`, { path }, { hint });
+    },
+  );
   const contents = manifest.datasets
     .map(({ path: name, kind }) => ({ path: join(out, name), kind }))
     .filter((held) => isWithin(out, held.path) && existsSync(held.path));
@@ -70,7 +74,10 @@ function entriesOf(paths: string[][]): LayoutEntry[] {
     paths.filter(({ length }) => length > 1),
     ([top]) => top,
   );
-  const below = Array.from(folders, ([folder, inner]) => ({ folder, holds: entriesOf(inner.map((path) => path.slice(1))) }));
+  const below = Array.from(folders, ([folder, inner]) => ({
+    folder,
+    holds: entriesOf(inner.map((path) => path.slice(1))),
+  }));
   // A list of a million names would be searched once for each of them.
   const names = new Set(files);
   return [{ test: (name) => names.has(name) }, ...below];

@@ -58,20 +58,20 @@ export async function verifyPackage(path: string, context: Context, copier?: Cop
         const isWanted = problems.length === 0 && member.size <= (sizes.get(name) ?? MAX_MANIFEST_BYTES);
         const copy = isWanted ? copier?.(name) : undefined;
         try {
-        for await (const chunk of member.chunks()) {
-          copy?.write(chunk);
-          context.signal.throwIfAborted();
-          sum.update(chunk);
-          context.progress({
-            stage: copier ? 'Unpacking' : 'Verifying',
-            done: Math.min(bytes, (done += chunk.length)),
-            total: bytes,
-            unit: 'bytes',
-          });
-        }
+          for await (const chunk of member.chunks()) {
+            copy?.write(chunk);
+            context.signal.throwIfAborted();
+            sum.update(chunk);
+            context.progress({
+              stage: copier ? 'Unpacking' : 'Verifying',
+              done: Math.min(bytes, (done += chunk.length)),
+              total: bytes,
+              unit: 'bytes',
+            });
+          }
         } finally {
- copy?.close();
- }
+          copy?.close();
+        }
         found.set(name, { path: name, bytes: member.size, sha256: sum.digest('hex') });
       } else if (!isLeftByUse(name, path)) report('unexpected', name, 'the manifest does not list it');
     }

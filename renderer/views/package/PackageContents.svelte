@@ -28,7 +28,9 @@
 <div class="page">
   <table aria-label="Contents">
     <thead>
-      <tr class="muted"><th>Name</th><th>Kind</th><th class="number">Holds</th><th class="number">Size</th><td></td></tr>
+      <tr class="muted">
+        <th>Name</th><th>Kind</th><th class="number">Holds</th><th class="number">Size</th><td></td>
+      </tr>
     </thead>
     <tbody>
       {#each rows as { path, title, holds, bytes }, index (index)}
@@ -37,7 +39,9 @@
           <td>{title}</td>
           <td class="number">{holds}</td>
           <td class="number">{formatBytes(bytes)}</td>
-          <td class="number"><button class="quiet" aria-label="Open {path}" onclick={() => onopen(path)}>Open</button></td>
+          <td class="number">
+            <button class="quiet" aria-label="Open {path}" onclick={() => onopen(path)}>Open</button>
+          </td>
         </tr>
       {/each}
     </tbody>

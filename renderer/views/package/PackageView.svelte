@@ -31,24 +31,22 @@
     view.part === 'card' ? query('lookup card', { path: item.path }, signal) : undefined,
   );
 
-  /** Its own folder, or the one that it was unpacked into since it last changed. */
-  const unpacked = $derived.by(() => {
+  /** The folder that it was last unpacked into, if that still has the same manifest. */
+  async function unpackedBefore(): Promise<string | undefined> {
     const earlier = workbench.jobs.findLast(
       ({ operation, input, status }) => operation === 'unpack' && input.path === item.path && status === 'done',
     );
-    const { changedAt } = description;
-    const isAsUnpacked =
-      earlier?.made.every((path) => workbench.item(path) && !workbench.missing.includes(path)) &&
-      (earlier.startedAt ?? 0) > changedAt;
-    return description.folder ?? (isAsUnpacked ? String(earlier?.input.out) : undefined);
-  });
+    const there = earlier && (await query('inspect', { path: String(earlier.input.out) }).catch(() => undefined));
+    const { files, folder } = (there ?? {}) as Partial<PackageDescription>;
+    return JSON.stringify(files) === JSON.stringify(description.files) ? folder : undefined;
+  }
 
   /** Adds all that it holds to the library, and shows `name`, or else its first dataset. */
   async function open(name?: string): Promise<void> {
     if (job && isActive(job)) return;
     const [{ visit }, { datasets }] = [navigation, description];
     const first = name ?? (datasets.find(({ kind }) => kind === 'dataset') ?? datasets.at(0))?.path;
-    const folder = unpacked ?? (await unpack());
+    const folder = description.folder ?? (await unpackedBefore()) ?? (await unpack());
     if (folder === undefined || first === undefined) return;
     const names = new Set([first, ...datasets.map(({ path }) => path)]);
     const paths = [...names].filter((one) => !one.split('/').includes('..')).map((one) => `${folder}/${one}`);
@@ -71,7 +69,7 @@
   {item}
   covers="unpack"
   demotes={['verify']}
-  main={{ label: unpacked ? 'Open its contents' : 'Unpack and open', run: () => open() }}
+  main={{ label: description.folder ? 'Open its contents' : 'Unpack and open', run: () => open() }}
 >
   <div class="toolbar">
     <Switch

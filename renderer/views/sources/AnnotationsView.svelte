@@ -19,7 +19,10 @@
   const main = $derived(
     areBoxes
       ? { label: 'Choose photos…', run: choosePhotos }
-      : { label: 'Build text DB', run: () => navigation.openForm('text build', { files: [item.path], ...view.columns }) },
+      : {
+          label: 'Build text DB',
+          run: () => navigation.openForm('text build', { files: [item.path], ...view.columns }),
+        },
   );
 
   async function choosePhotos(): Promise<void> {
@@ -48,7 +51,10 @@
     </div>
   {/if}
   <!-- The preview shows the columns as they are chosen now. -->
-  {#snippet overview()}<Facts facts={description.facts} except={[FACT.readAs, FACT.problem, ...(areBoxes ? ['Task', 'Columns'] : [])]} />{/snippet}
+  {#snippet overview()}<Facts
+      facts={description.facts}
+      except={[FACT.readAs, FACT.problem, ...(areBoxes ? ['Task', 'Columns'] : [])]}
+    />{/snippet}
 </DatasetFrame>
 
 <style>

@@ -40,7 +40,7 @@
   <form class="stack" {onsubmit}>
     <h2>How the source is read</h2>
     {#each columns ? ROLES : [] as [role, label] (role)}
-      {const taken = columns?.[role]}
+      {const taken = $derived(columns?.[role])}
       <label class="row">
         <span class="name">{label} from</span>
         <select

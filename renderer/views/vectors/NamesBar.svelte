@@ -18,7 +18,10 @@
   const run = $derived(runOf(namingKey(item)));
   const job = $derived(run?.job);
   /** What was made here is named by its source. */
-  const mayBeNamed = $derived(!workbench.ownerOf(item) && !item.sources.some((path) => workbench.item(path)?.kind !== 'vectors' && workbench.item(path)));
+  const mayBeNamed = $derived(
+    !workbench.ownerOf(item) &&
+      !item.sources.some((path) => workbench.item(path)?.kind !== 'vectors' && workbench.item(path)),
+  );
   const datasets = $derived(workbench.itemsOf('dataset').filter((dataset) => !isUnread(dataset)));
   let showsRows = $state(false);
 
@@ -43,7 +46,9 @@
   <section class="toolbar small" aria-label="Names"><JobProgress {job} /></section>
 {:else if mayBeNamed}
   <section class="toolbar small" aria-label="Names">
-    <span class="clip grow">With names, hits and maps show texts and photos. A list or table needs {counted(item.count, 'row')}.</span>
+    <span class="clip grow">
+      With names, hits and maps show texts and photos. A list or table needs {counted(item.count, 'row')}.
+    </span>
     {#if item.kind === 'index'}<button class="quiet" onclick={() => (showsRows = true)}>Show vectors</button>{/if}
     {#if datasets.length > 0}
       <Menu
@@ -59,7 +64,10 @@
 {/if}
 {#if showsRows}
   <Dialog label="Vectors" width={760} onclose={() => (showsRows = false)}>
-    <div class="row"><h2 class="grow clip">{item.name}</h2><button onclick={() => (showsRows = false)}>Close</button></div>
+    <div class="row">
+      <h2 class="grow clip">{item.name}</h2>
+      <button onclick={() => (showsRows = false)}>Close</button>
+    </div>
     <div class="rows"><VectorTable path={item.path} count={item.count} /></div>
   </Dialog>
 {/if}

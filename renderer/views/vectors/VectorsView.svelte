@@ -41,13 +41,26 @@
     {#if sample?.text}<p class="text">{sample.text}</p>{/if}
     {#if dataset && sample}
       <div class="links">
-        <button class="quiet" onclick={() => navigation.openRecords(dataset, { label: `Row ${formatCount(row)}`, ids: [sample.id] })}>
+        <button
+          class="quiet"
+          onclick={() => navigation.openRecords(dataset, { label: `Row ${formatCount(row)}`, ids: [sample.id] })}
+        >
           Show its sample
         </button>
       </div>
     {/if}
-    <Facts facts={[['Row', formatCount(row)], ['Length', length.toPrecision(6)], ...Object.entries(cells).filter(([name]) => !['Row', 'Length'].includes(name))]} />
-    <Section title={values.length < description.dim ? `The first ${values.length} of ${formatCount(description.dim)} values` : 'Values'}>
+    <Facts
+      facts={[
+        ['Row', formatCount(row)],
+        ['Length', length.toPrecision(6)],
+        ...Object.entries(cells).filter(([name]) => !['Row', 'Length'].includes(name)),
+      ]}
+    />
+    <Section
+      title={values.length < description.dim
+        ? `The first ${values.length} of ${formatCount(description.dim)} values`
+        : 'Values'}
+    >
       <VectorGlimpse {values} width={288} height={48} />
       <p class="mono muted">{Array.from(values, (value) => value.toPrecision(4)).join(', ')}</p>
     </Section>
