@@ -1152,6 +1152,36 @@ export interface Operations {
       shards: number;
     };
   };
+  /** Make a dataset that names each of some vectors, or of an index, from a list or a table */
+  'vectors name': {
+    input: {
+      /** Vectors in any format, or an index */
+      vectors: string;
+      /** One name for each vector: lines of text, a JSON or npy list, or a table */
+      names: string;
+      /** The dataset */
+      out: string;
+      /** The folder or zip with the photos that it names */
+      photos?: string;
+      /** The column of ids, by name or number, or # for the row's number (default: guessed) */
+      idField?: string;
+      /** The column of texts, several with commas, or a path such as qas[].question (default: guessed) */
+      textField?: string;
+      /** The column of image names or ids; for NLVR2 also LEFT,RIGHT (default: guessed) */
+      imageField?: string;
+      /** The column, array or tensor that holds the vectors, where a file has several */
+      column?: string;
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** Replace the output if it exists */
+      force?: boolean;
+    };
+    result: {
+      path: string;
+      count: number;
+      idsAre: 'imageKey' | 'photo' | 'photoName' | 'position' | 'sample' | 'text';
+    };
+  };
   /** Build a FAISS index: exact, tuned to a recall, or of any type */
   'index build': {
     input: {
@@ -2549,6 +2579,26 @@ export interface Operations {
         code: string;
         path: string;
         message: string;
+      }[];
+    };
+  };
+  /** Verify a package and write its files into a folder */
+  unpack: {
+    input: {
+      /** A package */
+      path: string;
+      /** Where its files go */
+      out: string;
+      /** Replace the output if it exists */
+      force?: boolean;
+    };
+    result: {
+      path: string;
+      count: number;
+      bytes: number;
+      contents: {
+        path: string;
+        kind: string;
       }[];
     };
   };
