@@ -10,6 +10,7 @@
   import { forgetRun, runJobs, runOf, type JobRequest, type JobStep } from '../jobs/run-jobs.svelte.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { workbench } from '../state/workbench.svelte.ts';
   import { itemsOfTab, TABS } from './tabs.ts';
 
   interface Props {
@@ -35,7 +36,9 @@
   const key = $derived(`${tab?.id}:${item.path}`);
   const run = $derived(runOf(key));
   const form = $derived(options ?? (typeof steps[0] === 'function' ? undefined : steps[0]));
-  const result = $derived(tab && run?.status !== 'running' ? itemsOfTab(item, tab).at(-1) : undefined);
+  /** It is shown even if it could not be attached, since its page has the warning that says why. */
+  const made = $derived(run?.status === 'done' ? workbench.item(run.jobs.at(-1)?.made[0] ?? '') : undefined);
+  const result = $derived(tab?.kinds && run?.status !== 'running' ? (itemsOfTab(item, tab).at(-1) ?? made) : undefined);
 
   $effect(() => {
     const [jobs, path] = [run?.status === 'done' ? run.jobs : undefined, result?.path];

@@ -1,5 +1,5 @@
-import { NEVER_SKIPPED } from '../../core/base/bad-items.ts';
 import { commandLine } from '../../core/operations/spec.ts';
+import { isAboutAnItem } from '../../core/workbench/item-errors.ts';
 import type { Job, HistoryStep } from '../../core/workbench/model.ts';
 import { call } from '../state/bridge.ts';
 import { navigation } from '../state/navigation.svelte.ts';
@@ -21,18 +21,9 @@ export function retryLabel({ status, operation, retriedAs, error }: Job): string
   return operation === 'run' ? 'Resume' : 'Retry';
 }
 
-/** Failures that are about the whole run, so skipping items cannot help. */
-const NOT_ABOUT_ITEMS = /^(output-|engine-|not-found|empty-input|ambiguous|permission-denied)/;
-
-export function canSkipBad({ operation, error, input }: Job): boolean {
-  if (!error || input.skipBad || !workbench.spec(operation)?.fields.some(({ name }) => name === 'skipBad'))
-    return false;
-  if (NEVER_SKIPPED.includes(error.code) || NOT_ABOUT_ITEMS.test(error.code)) return false;
-  if (`${error.reason} ${error.hint}`.includes('--skip-bad')) return true;
-  // An error about the only file, and about no place in it, would come again.
-  const { path, key, line, row, offset } = error.place;
-  const isWhole = Object.values(input).some((value) => String(value) === path);
-  return (key ?? line ?? row ?? offset) !== undefined || (path !== undefined && !isWhole);
+export function canSkipBad(job: Job): boolean {
+  const takesIt = workbench.spec(job.operation)?.fields.some(({ name }) => name === 'skipBad') ?? false;
+  return takesIt && !job.input.skipBad && isAboutAnItem(job);
 }
 
 export async function runAndShow(operation: string, input: Record<string, unknown>): Promise<void> {

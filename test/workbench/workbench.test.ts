@@ -1,15 +1,18 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
+import { packageRoot } from '../../core/setup/places.js';
 import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
+import { isAboutAnItem } from '../../core/workbench/item-errors.ts';
 import { engineCommand } from '../../core/workbench/launch.ts';
 import { Workbench } from '../../core/workbench/workbench.ts';
+import { PLACEHOLDER, repoint } from '../fixtures/formats.ts';
 import { failureOf } from '../support/errors.ts';
 import { makeImageDb, writeFeatureFolder } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
-import { writeJson } from '../support/texts.ts';
+import { writeJson, writeVocabulary } from '../support/texts.ts';
 
 function start(folder) {
   const workbench = new Workbench({ engine: engineCommand(), dataFolder: folder, outputFolder: folder, emit() {} });
@@ -97,4 +100,43 @@ test('a newer catalog is left as it is', () => {
   catalog.close();
   expect(catalog.notice).toContain('newer Boxwood');
   expect(readFileSync(path)).toEqual(before);
+});
+
+test.for(['catalog-1', 'data'])(
+  "the first release's %s learns what its items go with, and loses nothing",
+  async (name) => {
+    const folder = tempFolder();
+    cpSync(join(packageRoot, 'fixtures/data/v1'), folder, { recursive: true });
+    repoint(folder, PLACEHOLDER, folder);
+    const workbench = start(join(folder, name));
+    const { catalog } = workbench;
+    const [[old], jobs, settings] = [catalog.items(), catalog.jobs(), catalog.settings()];
+    const tags = catalog.tags(old.path);
+    await workbench.refresh(old.path);
+    expect(catalog.items()).toEqual([old]);
+
+    const path = await workbench.locate(old.path, join(folder, 'texts'));
+    expect(catalog.items()).toMatchObject([{ path, madeBy: 1, uses: [join(folder, 'images/feat_th0.2_max100_min2')] }]);
+    expect([catalog.jobs(), catalog.settings(), catalog.tags(path)]).toEqual([jobs, settings, tags]);
+    expect([jobs.length, tags.length]).toEqual([1, name === 'data' ? 1 : 0]);
+  },
+);
+
+test('skipping bad items is offered for a bad line, and not for a file of the wrong kind', async () => {
+  const folder = tempFolder();
+  const [lines, boxes, tokenizer] = ['lines.jsonl', 'instances.json', 'vocab.txt'].map((name) => join(folder, name));
+  writeVocabulary(tokenizer);
+  writeFileSync(lines, '{"image":"a","caption":"a dog"}\n{"image":"b","caption":null}\n');
+  const annotations = [{ id: 1, image_id: 1, category_id: 1, bbox: [0, 0, 1, 1] }];
+  writeJson(boxes, { images: [{ id: 1, file_name: 'a.jpg' }], annotations, categories: [{ id: 1, name: 'dog' }] });
+  const { jobs } = start(folder);
+  const build = (file, skipBad) =>
+    jobs.submit('text build', { files: [file], tokenizer, out: `${file}.db`, skipBad, threads: 1 }).finished;
+  for (const [file, helps] of [
+    [lines, true],
+    [boxes, false],
+  ]) {
+    expect(isAboutAnItem(await build(file, false))).toBe(helps);
+    expect((await build(file, true)).status).toBe(helps ? 'done' : 'failed');
+  }
 });
