@@ -25,7 +25,7 @@
     {@render stepButton(1, 'Forward', 'Mod+]', navigation.canGoForward)}
     <button class="quiet" onclick={() => workbench.pickAndOpen('folder')}>Open…</button>
   </div>
-  <CatalogList />
+  {#if workbench.operations.length > 0}<CatalogList />{:else}<span class="grow"></span>{/if}
   <button class="plain row muted small palette" onclick={() => (layers.palette = true)}>
     <span class="grow">All commands</span>{shortcutLabel('Mod+K')}
   </button>
