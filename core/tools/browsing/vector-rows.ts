@@ -4,6 +4,7 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { isFile } from '../../base/files.ts';
 import { finderFor, unlinkedError } from '../../data/datasets/attached-ids.ts';
 import { withDataset } from '../../data/datasets/dataset.ts';
+import { plainFields } from '../../data/datasets/field-values.ts';
 import { isIndex, locateIndex } from '../../data/index-files/locate.ts';
 import { openVectorSources } from '../../data/vectors/sources/formats.ts';
 import type { AnnotatedBlock, Metadata } from '../../data/vectors/sources/source.ts';
@@ -29,7 +30,7 @@ export interface VectorRow {
   length: number;
   /** The first few. */
   values: Float32Array;
-  /** The file's other columns, as text. */
+  /** The file's other columns and its sample's fields, as text. */
   cells: Record<string, string>;
   /** A file, for a store of embedded photos. */
   photo?: string;
@@ -153,10 +154,11 @@ function withSamples(rows: VectorRow[], { path, column }: VectorList, folder: st
     return find(rows.map(({ id, row }) => id ?? String(row))).map((targets, index) => {
       if (targets === 'ambiguous' || targets.length === 0) return rows[index];
       const [{ row, part }] = targets;
-      const [{ id, texts, photos }] = dataset.samples([row]);
+      const [{ id, texts, photos, fields }] = dataset.samples([row]);
       const placeOf = (modality: string): number => (part?.modality === modality ? part.position : 0);
       const photo = photos.at(placeOf('image'))?.container === undefined ? undefined : placeOf('image');
-      return { ...rows[index], sample: { id, text: texts.at(placeOf('text'))?.text.slice(0, LONGEST_CELL), photo } };
+      const cells = { ...cellsOf(plainFields(fields)), ...rows[index].cells };
+      return { ...rows[index], cells, sample: { id, text: texts.at(placeOf('text'))?.text.slice(0, LONGEST_CELL), photo } };
     });
   });
 }

@@ -35,21 +35,23 @@
   const idOf = ({ sample, id }: VectorRow): string | undefined => id ?? sample?.id;
 
   function shapeOf(rows: VectorRow[]): typeof shape {
-    const isShown = (name: string): boolean => rows.every((row) => row.cells[name] === textOf(row));
+    const isShown = (name: string): boolean =>
+      [textOf, idOf].some((shown) => rows.every((row) => row.cells[name] === shown(row)));
     return {
-      hasIds: rows.some((row) => idOf(row) !== undefined),
+      hasIds: rows.some((row) => (idOf(row) ?? String(row.row)) !== String(row.row)),
       hasPhotos: rows.some(({ photo, sample }) => (photo ?? sample?.photo) !== undefined),
       hasTexts: rows.some((row) => textOf(row) && textOf(row) !== idOf(row)),
       names: [...new Set(rows.flatMap(({ cells }) => Object.keys(cells)))].filter((name) => !isShown(name)),
     };
   }
+  const showsIds = $derived(shape.hasIds && (room >= 0 || !shape.hasTexts));
   const isBare = $derived(!shape.hasIds && !shape.hasTexts && names.length === 0);
 </script>
 
 <div class="line head small muted" bind:clientWidth={width}>
   <span class="figure">Row</span>
   {#if shape.hasPhotos}<span class="photo">Photo</span>{/if}
-  {#if shape.hasIds}<span class="cell">Id</span>{/if}
+  {#if showsIds}<span class="cell">Id</span>{/if}
   {#if shape.hasTexts}<span class="cell wide">Text</span>{/if}
   {#each names as name (name)}<span class="cell clip" title={name}>{name}</span>{/each}
   <span class="figure">Length</span>
@@ -60,7 +62,7 @@
     <div class="line small">
       <span class="figure muted">{formatCount(row.row)}</span>
       {#if shape.hasPhotos}<div class="photo"><RowPhoto {row} {dataset} size={64} /></div>{/if}
-      {#if shape.hasIds}<span class="cell"><MiddleClip text={idOf(row) ?? ''} /></span>{/if}
+      {#if showsIds}<span class="cell"><MiddleClip text={idOf(row) ?? ''} /></span>{/if}
       {#if shape.hasTexts}<span class="cell wide clip" title={textOf(row)}>{textOf(row)}</span>{/if}
       {#each names as name (name)}<span class="cell clip" title={row.cells[name]}>{row.cells[name]}</span>{/each}
       <span class={['figure', { odd: !(row.length > 0 && row.length < Infinity) }]}>{row.length.toPrecision(4)}</span>

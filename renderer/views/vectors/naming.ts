@@ -17,7 +17,7 @@ export async function giveNames(item: CatalogItem, request: JobRequest): Promise
   const [dataset, paths] = [String(out ?? given), [item.path]];
   const refresh = (): Promise<unknown> => call('catalog.open', { paths: [dataset, ...paths] });
   await refresh();
-  workbench.announce(`${item.name} has its names from ${workbench.item(dataset)?.name}.`);
+  workbench.announce(`${item.name} now belongs to the dataset “${workbench.item(dataset)?.name}”.`);
   const { idsAre } = (await call('jobs.result', { id: run.jobs[0].id })) as { idsAre?: string };
   changes.add({
     label: 'giving names',
