@@ -66,6 +66,9 @@ export const WORKBENCH_CALLS = {
   'query.cancel': call({ ticket }, (args, { workbench }) => workbench.cancelQuery(args.ticket)),
 
   'catalog.open': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.open(paths)),
+  'catalog.openSource': call({ path }, (args, { workbench }) =>
+    workbench.sources.open({ sources: [args.path], needsPhotos: false }),
+  ),
   'catalog.read': call({ choice: sourceChoice, path: path.optional() }, (args, { workbench }) =>
     workbench.sources.read(args.choice, args.path),
   ),

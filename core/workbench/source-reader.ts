@@ -39,15 +39,11 @@ export class SourceReader {
     for (const path of previews.map((name) => join(this.#previews, name))) if (!inUse.includes(path)) removeTree(path);
   }
 
-  /** Each group has the dataset that was made of it before, if one was. */
-  groupsOf(paths: string[]): Promise<(SourceGroup & { dataset?: string })[]> {
-    return this.#options.ask('lookup sources', { paths, folders: this.#folders });
-  }
-
   /** The path of the dataset, which may not be there yet. Undefined for annotations that are to open as they are. */
-  async open({ sources, needsPhotos, dataset }: SourceGroup & { dataset?: string }): Promise<string | undefined> {
+  async open({ sources, needsPhotos }: SourceGroup): Promise<string | undefined> {
     const unread = this.#unreadOf(sources);
     if (unread) return unread.path;
+    const { dataset } = await this.#options.ask('lookup dataset of', { sources, folders: this.#folders });
     if (dataset) return this.#reopen(dataset, sources);
     const previewing = this.preview({ sources });
     const preview = await (needsPhotos && !sources.some(isFolder) ? previewing.catch(() => undefined) : previewing);

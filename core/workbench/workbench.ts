@@ -127,7 +127,7 @@ export class Workbench {
     const opened: string[] = [];
     const errors: ErrorData[] = [];
     if (paths.length > 0) this.photos.start();
-    const groups = paths.length > 0 ? await this.sources.groupsOf(paths) : [];
+    const groups = paths.length > 0 ? await this.#ask('lookup sources', { paths }) : [];
     for (const path of paths) {
       const group = groups.find(({ sources }) => sources[0] === path);
       if (!group && groups.some(({ sources }) => sources.includes(path))) continue;
@@ -164,7 +164,8 @@ export class Workbench {
   async refresh(path: string): Promise<void> {
     const found = await this.#ask('lookup data', { path, search: false }).catch(() => []);
     // It may have been removed meanwhile.
-    if (this.catalog.item(path)) await this.#keep(found.filter((each) => each.path === path));
+    const item = this.catalog.item(path);
+    if (item && !isUnread(item)) await this.#keep(found.filter((each) => each.path === path));
   }
 
   get sampleFolder(): string {

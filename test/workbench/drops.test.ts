@@ -8,6 +8,7 @@ import { engineCommand } from '../../core/workbench/launch.ts';
 import { isActive } from '../../core/workbench/model.ts';
 import { attachmentsOf } from '../../core/workbench/owners.ts';
 import { Workbench } from '../../core/workbench/workbench.ts';
+import { writeFeatureFolder } from '../support/features.ts';
 import { snapshot, tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
 import { numbered } from '../support/records.ts';
@@ -46,6 +47,14 @@ test('photos become a dataset however they are dropped, and nothing is written n
   const [one] = await drop(join(set, 'a.jpg'));
   expect(await samplesOf(one.path)).toMatchObject([{ id: 'a.jpg', texts: ['A dog'] }]);
   expect(snapshot(dirname(set))).toEqual(before);
+});
+
+test('a large folder is judged by one file of each type', async () => {
+  const photos = Object.fromEntries(numbered(200, (row) => [`${row}.jpg`, true]));
+  const [plain, mixed] = [sourceFolder(photos), sourceFolder(photos)];
+  writeFeatureFolder(mixed);
+  const groups = await runOperation('lookup sources', { paths: [plain, mixed] });
+  expect(groups.map(({ sources }) => sources)).toEqual([[plain]]);
 });
 
 test('the first samples of shards are there while another job runs, and the reading does not wait for it', async () => {

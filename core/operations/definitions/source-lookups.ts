@@ -7,11 +7,12 @@ import { sourceChoice } from '../source-choice.ts';
 const dropped = () => import('../../tools/browsing/dropped-sources.ts');
 
 export const sourceLookups = [
-  defineLookup('lookup sources', { paths, folders: paths }, async (input, context) => {
-    const { groupSources, datasetMadeOf } = await dropped();
-    const groups = await groupSources(input.paths, context);
-    return groups.map((group) => ({ ...group, dataset: datasetMadeOf(group.sources, input.folders) }));
-  }),
+  defineLookup('lookup sources', { paths }, async (input, context) =>
+    (await dropped()).groupSources(input.paths, context),
+  ),
+  defineLookup('lookup dataset of', { sources: paths, folders: paths }, async ({ sources, folders }) => ({
+    dataset: (await dropped()).datasetMadeOf(sources, folders),
+  })),
   defineLookup('lookup source preview', { choice: sourceChoice, out: path }, async ({ choice, out }, context) =>
     (await import('../../tools/importing/preview.ts')).writePreview(choice, out, context),
   ),

@@ -1,9 +1,10 @@
 // Which of the dropped paths are sources of a dataset, and whether they have been read before.
 import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { isFolder, realPath, visibleEntries } from '../../base/files.ts';
 import { isDataset } from '../../data/datasets/dataset-file.ts';
+import { isPhotoName } from '../../data/images/image-names.ts';
 import { PROVENANCE_FILE, resolveProvenance } from '../../storage/provenance.ts';
 import { annotationFormat } from '../importing/annotations/format.ts';
 import { databaseFormat } from '../importing/databases.ts';
@@ -18,6 +19,9 @@ import { MOST_ENTRIES_OF_A_PROJECT } from './find-data.ts';
 const SOURCE_KINDS: (Kind | undefined)[] = ['samples', 'annotations', 'vectors', 'index'];
 /** A folder with one of these in it is a project, which stands for its parts. */
 const PROJECT_KINDS: (Kind | undefined)[] = ['dataset', 'image-db', 'text-db', 'features', 'plan', 'records'];
+
+const LARGE_FOLDER = 200;
+const MOST_TYPES_TRIED = 20;
 
 /** What makes one dataset. */
 export interface SourceGroup {
@@ -52,13 +56,26 @@ export async function groupSources(paths: readonly string[], context: Context): 
 async function formatOf(path: string, flags: SourceFlags, context: Context): Promise<SampleFormat | undefined> {
   const kindOf = async (each: string): Promise<Kind | undefined> =>
     (await detectKind(each, KINDS_BUT_SAMPLES, context))?.kind;
-  if (!SOURCE_KINDS.includes((await kindOf(path)) ?? 'samples')) return undefined;
-  const entries = isFolder(path) ? visibleEntries(path).map((name) => join(path, name)) : [];
+  const isSource = async (each: string): Promise<boolean> => SOURCE_KINDS.includes((await kindOf(each)) ?? 'samples');
+  const names = isFolder(path) ? visibleEntries(path) : [];
+  const bulk = bulkOf(names);
+  // Asking every kind about each of 100,000 files takes seconds, so one file of each type stands for all.
+  const typical = bulk ? [...new Map(names.map((name) => [extname(name), name])).values()] : [''];
+  for (const name of typical.slice(0, MOST_TYPES_TRIED)) if (!(await isSource(join(path, name)))) return undefined;
+  if (bulk === 'photos') return photoFormat;
+  const entries = names.map((name) => join(path, name));
   for (const entry of entries.length <= MOST_ENTRIES_OF_A_PROJECT ? entries.filter(isFolder) : []) {
     if (PROJECT_KINDS.includes(await kindOf(entry))) return undefined;
   }
   const { format } = (await claimSources([path], flags, context)).claims.at(0) ?? {};
   return format === databaseFormat ? undefined : format;
+}
+
+/** What a large folder is full of. A photo may have a text and a JSON file beside it, and a shard two such files. */
+function bulkOf(names: string[]): 'photos' | 'shards' | undefined {
+  const isCommon = (fits: (name: string) => boolean): boolean => 4 * names.filter(fits).length > names.length;
+  if (names.length < LARGE_FOLDER) return undefined;
+  return isCommon(isPhotoName) ? 'photos' : isCommon((name) => name.endsWith('.tar')) ? 'shards' : undefined;
 }
 
 /** The newest dataset in these folders that was made of just these sources, and of all their splits. */

@@ -158,7 +158,11 @@ function withSamples(rows: VectorRow[], { path, column }: VectorList, folder: st
       const placeOf = (modality: string): number => (part?.modality === modality ? part.position : 0);
       const photo = photos.at(placeOf('image'))?.container === undefined ? undefined : placeOf('image');
       const cells = { ...cellsOf(plainFields(fields)), ...rows[index].cells };
-      return { ...rows[index], cells, sample: { id, text: texts.at(placeOf('text'))?.text.slice(0, LONGEST_CELL), photo } };
+      return {
+        ...rows[index],
+        cells,
+        sample: { id, text: texts.at(placeOf('text'))?.text.slice(0, LONGEST_CELL), photo },
+      };
     });
   });
 }

@@ -8,7 +8,7 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import type { ViewProps } from '../view.ts';
-  import { readSource } from './read-source.ts';
+  import { openSource, readSource } from './read-source.ts';
   import TablePreview, { type ColumnChoice } from './TablePreview.svelte';
 
   const { item, description }: ViewProps<AnnotationsDescription> = $props();
@@ -35,7 +35,7 @@
 <DatasetFrame {item} {main} covers="text build" demotes={['dataset create']}>
   {#if areBoxes}
     <Empty message="This file has the boxes of photos that were not found near it. Choose their folder to see them.">
-      <button onclick={() => readSource({ sources: [item.path] })}>Open without photos</button>
+      <button onclick={() => openSource(item.path)}>Open without photos</button>
     </Empty>
   {:else}
     <div class="page grow">

@@ -6,9 +6,9 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Loading from '../../shared/Loading.svelte';
   import { call } from '../../state/bridge.ts';
-  import { workbench } from '../../state/workbench.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import PreviewGrid from './PreviewGrid.svelte';
+  import { openSource } from './read-source.ts';
 
   const { item, description }: ViewProps = $props();
 
@@ -16,7 +16,7 @@
   const preview = new Loader(() => call('catalog.preview', { path }));
 </script>
 
-<DatasetFrame {item} covers="dataset create" main={{ label: 'Open as a dataset', run: () => workbench.open([path]) }}>
+<DatasetFrame {item} covers="dataset create" main={{ label: 'Open as a dataset', run: () => openSource(path) }}>
   {#if preview.error}
     <ErrorNote error={preview.error} />
   {:else if preview.value}

@@ -13,7 +13,13 @@ export async function readSource(choice: SourceChoice, path?: string): Promise<v
   if (path) workbench.announce('The earlier dataset stays, with its tags and findings.');
 }
 
-export function lastPart(path: string): string {
+/** Shows the dataset of a source, and makes it if there is none yet. */
+export async function openSource(path: string): Promise<void> {
+  const dataset = await call('catalog.openSource', { path });
+  if (dataset) navigation.openDataset(dataset);
+}
+
+function lastPart(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
