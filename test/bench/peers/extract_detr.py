@@ -15,7 +15,7 @@ is_tuned = sys.argv[3:] == ["tuned"]
 
 
 class Photos(torch.utils.data.Dataset):
-    names = sorted(os.listdir(photos))
+    names = sorted(name for name in os.listdir(photos) if name.endswith(".jpg"))
     processor = DetrImageProcessorPil.from_pretrained(MODEL)
 
     def __len__(self):
