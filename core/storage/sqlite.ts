@@ -1,7 +1,8 @@
 // SQLite, and its failures in Boxwood's words.
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Sqlite from 'better-sqlite3';
-import { BoxwoodError, type ErrorCode } from '../base/errors.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts';
 import { packageRoot } from '../setup/places.js';
 
 export type Database = Sqlite.Database;
@@ -36,6 +37,20 @@ export function sqliteFailure(cause: unknown, path?: string): unknown {
   // Code on the way up, such as `writeOutput`, wraps what it does not know.
   let inner = cause;
   while (inner instanceof BoxwoodError && inner.code === 'internal') inner = inner.cause;
-  const failure = FAILURES.find(([start]) => sqliteCode(inner)?.startsWith(start));
+  const hasNoRoom = sqliteCode(inner) === 'SQLITE_CANTOPEN' && path !== undefined && isDiskFull(path);
+  const failure = FAILURES.find(([start]) => (hasNoRoom ? 'SQLITE_FULL' : sqliteCode(inner))?.startsWith(start));
   return failure ? new BoxwoodError(failure[1], failure[2], { path }, { cause }) : cause;
+}
+
+/** On a full disk SQLite says only that it cannot open its journal. A write of our own fails with the cause. */
+function isDiskFull(path: string): boolean {
+  const probe = `${path}-room-${process.pid}`;
+  try {
+    writeFileSync(probe, ' ', { flag: 'wx' });
+    return false;
+  } catch (error) {
+    return toBoxwoodError(error).code === 'disk-full';
+  } finally {
+    if (existsSync(probe)) rmSync(probe);
+  }
 }

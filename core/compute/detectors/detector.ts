@@ -32,8 +32,11 @@ export interface Detection {
 }
 
 export interface Detector {
-  /** Throws `bad-value` for a photo that has no regions. Any other error is the model's. */
-  detect(pixels: Pixels): Promise<Detection>;
+  /**
+   * Throws `bad-value` for a photo that has no regions. Any other error is the model's. A slow detector calls
+   * `throwIfStopped` between its steps.
+   */
+  detect(pixels: Pixels, throwIfStopped?: () => void): Promise<Detection>;
   /** The feature of any box in the photo, in its pixels. Absent where a model describes only the boxes that it finds. */
   describe?(pixels: Pixels, box: Box): Promise<Float32Array>;
   close(): Promise<unknown>;

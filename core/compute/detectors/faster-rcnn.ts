@@ -28,9 +28,10 @@ export async function openFasterRcnn({ facts, files }: DetectorSpec, session: Se
     throw new BoxwoodError('bad-value', `the photo is too narrow for this detector: ${photo.width} by ${photo.height}`);
   }
 
-  async function featuresOf(map: Tensor, boxes: Box[]): Promise<Tensor> {
+  async function featuresOf(map: Tensor, boxes: Box[], throwIfStopped?: () => void): Promise<Tensor> {
     const parts: Float32Array[] = [];
     for (const some of batchesOf(boxes, BOXES_AT_ONCE[session.provider === 'cpu' ? 'cpu' : 'gpu'])) {
+      throwIfStopped?.();
       const data = Float32Array.from(some.flatMap((box) => [0, ...box]));
       parts.push((await regions.run({ map, boxes: { data, dims: [some.length, 5] } })).features.data);
     }
@@ -39,12 +40,12 @@ export async function openFasterRcnn({ facts, files }: DetectorSpec, session: Se
     return { data, dims: [boxes.length, data.length / boxes.length] };
   }
 
-  async function detect(photo: Pixels): Promise<Detection> {
+  async function detect(photo: Pixels, throwIfStopped?: () => void): Promise<Detection> {
     const pixels = inputOf(photo);
     const seen = await backbone.run({ pixels });
     const proposals = proposalsOf(seen, anchors, pixels, settings);
     if (proposals.length === 0) throw new BoxwoodError('bad-value', 'the detector finds no box in the photo');
-    const features = await featuresOf(seen.map, proposals);
+    const features = await featuresOf(seen.map, proposals, throwIfStopped);
     const { probabilities, deltas, attributes } = await heads.run({ features });
     const scores = new ClassScores(probabilities.data, probabilities.dims[1]);
     const isLxmert = facts.rule === 'lxmert';

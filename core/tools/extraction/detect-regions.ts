@@ -32,15 +32,19 @@ export const detectRegions = defineTask(
   async ({ spec, provider, threads, variant, stop }: DetectSetup) => {
     const detector = await openDetector(spec, { provider, threads });
 
+    function throwIfStopped(): void {
+      if (Atomics.load(stop, 0) === 1) throw new BoxwoodError('cancelled', 'Cancelled');
+    }
+
     async function recordOf(bytes: Uint8Array, turn: Promise<unknown>): Promise<BytesOrError> {
       // libvips decodes on threads of its own, while the detector holds this one.
       const [decoded] = await Promise.allSettled([
         (isLarge(bytes) ? turn : Promise.resolve()).then(() => decodePixels(bytes)),
         turn,
       ]);
-      if (Atomics.load(stop, 0) === 1) throw new BoxwoodError('cancelled', 'Cancelled');
+      throwIfStopped();
       if (decoded.status === 'rejected') return faultOf(decoded.reason);
-      const detection = await detector.detect(decoded.value).catch((error: unknown) => {
+      const detection = await detector.detect(decoded.value, throwIfStopped).catch((error: unknown) => {
         if ((error as BoxwoodError).code !== 'bad-value') throw error;
         return faultOf(error);
       });

@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Context } from '../../base/context.ts';
-import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { addAttachment, hasFilter, imageKeysOf, type Attachment } from '../../data/datasets/attachments.ts';
 import { readBackLinks, writeBackLinks } from '../../data/datasets/back-links.ts';
@@ -56,10 +55,6 @@ export function stageDataset(
     writeFileSync(join(folder, PROVENANCE_FILE), JSON.stringify({ ...provenance, options }));
     contents.files.set(provenanceFile, join(folder, PROVENANCE_FILE));
     return { path: item.path, folder, fingerprint: fingerprintOf(folder) };
-  }).catch((error: unknown) => {
-    // On a full disk SQLite says only that it cannot make its journal. A write of our own fails with the cause.
-    if (error instanceof BoxwoodError && error.code === 'permission-denied') writeFileSync(join(folder, 'room'), ' ');
-    throw error;
   });
 }
 

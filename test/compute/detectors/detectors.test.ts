@@ -149,6 +149,14 @@ test('a photo of any shape works, or is named', async () => {
   await failsWith(fasterRcnn.detect(blank(5000, 1)), 'bad-value', '5000 by 1');
 });
 
+test('a Faster R-CNN can be stopped between its boxes', async () => {
+  let calls = 0;
+  const throwIfStopped = () => {
+    if (++calls === 2) throw new Error('stopped');
+  };
+  await expect((await open(writeTinyFasterRcnn(tempFolder()))).detect(photo, throwIfStopped)).rejects.toThrow('stopped');
+});
+
 test("LXMERT's rule tries each threshold until enough boxes are left", async () => {
   const countWith = async (thresholds, least) => {
     const edit = (text) =>
