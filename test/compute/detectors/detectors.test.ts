@@ -154,7 +154,9 @@ test('a Faster R-CNN can be stopped between its boxes', async () => {
   const throwIfStopped = () => {
     if (++calls === 2) throw new Error('stopped');
   };
-  await expect((await open(writeTinyFasterRcnn(tempFolder()))).detect(photo, throwIfStopped)).rejects.toThrow('stopped');
+  await expect((await open(writeTinyFasterRcnn(tempFolder()))).detect(photo, throwIfStopped)).rejects.toThrow(
+    'stopped',
+  );
 });
 
 test("LXMERT's rule tries each threshold until enough boxes are left", async () => {
