@@ -31,7 +31,7 @@ async function cleanPhotos(app: ElectronApplication): Promise<void> {
   await main.locator('form button.primary').click();
   await page.getByRole('button', { name: 'Scan photos', exact: true }).click();
   await main.locator('form button.primary').click();
-  await page.getByRole('region', { name: 'Inspector', exact: true }).getByText('problem (text)').waitFor();
+  await page.getByRole('region', { name: 'Filters', exact: true }).getByRole('button', { name: 'problem' }).waitFor();
   await page.getByRole('listbox', { name: 'Samples' }).getByRole('option').first().click();
   await save(page, 'samples', 'light');
 }

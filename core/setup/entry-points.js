@@ -23,5 +23,6 @@ export const TASKS = {
   readShard: 'core/tools/importing/shards/read-shard.ts',
   scanFile: 'core/data/tfrecords/scan.ts',
   sortOutPhotos: 'core/tools/scanning/sort-out.ts',
+  sortRows: 'core/tools/browsing/sort-rows.ts',
   writeScenes: 'core/tools/sample/write-sample.ts',
 };

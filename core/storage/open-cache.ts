@@ -15,16 +15,16 @@ export class OpenCache<Resource extends object & { close?(): void }> {
   /** The cache owns the result: do not close it, and do not keep it across an `await`. */
   get(path: string): Resource {
     const stamp = changeStamp(path);
-    if (this.#entries.get(path)?.stamp !== stamp) this.#evict(path);
+    if (this.#entries.get(path)?.stamp !== stamp) this.forget(path);
     const entry = this.#entries.get(path) ?? { stamp, resource: this.#open(path) };
     this.#entries.delete(path);
     this.#entries.set(path, entry);
     const [oldest] = this.#entries.keys();
-    if (this.#entries.size > this.#capacity) this.#evict(oldest);
+    if (this.#entries.size > this.#capacity) this.forget(oldest);
     return entry.resource;
   }
 
-  #evict(path: string): void {
+  forget(path: string): void {
     this.#entries.get(path)?.resource.close?.();
     this.#entries.delete(path);
   }

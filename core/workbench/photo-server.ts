@@ -32,7 +32,7 @@ export class PhotoServer {
     try {
       const { result } = await this.#queue.run(() => this.start().run<Outcome>('lookup sample photo', input), signal);
       const { bytes, type, shape } = result as ShownPhoto;
-      return new Response(bytes, { headers: { 'Content-Type': type, [SHAPE_HEADER]: JSON.stringify(shape) } });
+      return new Response(bytes as Uint8Array<ArrayBuffer>, { headers: { 'Content-Type': type, [SHAPE_HEADER]: JSON.stringify(shape) } });
     } catch (thrown) {
       const { code, reason } = toBoxwoodError(thrown);
       return new Response(reason, { status: code === 'cancelled' ? 503 : code === 'usage' ? 400 : 404 });

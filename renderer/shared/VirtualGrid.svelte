@@ -1,6 +1,7 @@
 <!-- @component A grid, or with no `cellWidth` a list, that draws only the cells in sight. It is one tab stop. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { on } from 'svelte/events';
 
   interface Props {
     label: string;
@@ -73,6 +74,17 @@
     if (width > 0 && scrolled !== reported) viewport.scrollTop = reported = scrolled;
   });
 
+  // When the columns or the cells change, the cell at the top stays there.
+  let laidOut: { columns: number; cellHeight: number; speed: number } | undefined;
+  $effect(() => {
+    const [before, now] = [laidOut, { columns, cellHeight, speed }];
+    laidOut = width > 0 ? now : undefined;
+    if (!before || !laidOut || (before.columns === columns && before.cellHeight === cellHeight)) return;
+    const index = Math.round((reported * before.speed) / before.cellHeight) * before.columns;
+    viewport.scrollTop = (Math.floor(index / columns) * cellHeight) / speed;
+    scrolled = reported = viewport.scrollTop;
+  });
+
   export function focus(): void {
     viewport.focus();
   }
@@ -94,6 +106,20 @@
   function onclick(index: number, { shiftKey, ctrlKey, metaKey, target }: MouseEvent): void {
     const toggles = ctrlKey || metaKey || (target as Element).closest('[data-mark]');
     choose(index, shiftKey ? 'extend' : toggles ? 'toggle' : undefined);
+  }
+
+  /** In a list that scrolls faster than its scrollbar, a turn of the wheel would skip whole screens. */
+  function paceWheel(element: HTMLElement): (() => void) | undefined {
+    if (speed === 1) return undefined;
+    let owed = 0;
+    const onwheel = (event: WheelEvent): void => {
+      if (event.ctrlKey) return;
+      event.preventDefault();
+      owed += event.deltaY / speed;
+      element.scrollTop += Math.trunc(owed);
+      owed -= Math.trunc(owed);
+    };
+    return on(element, 'wheel', onwheel, { passive: false });
   }
 
   function onkeydown(event: KeyboardEvent): void {
@@ -132,6 +158,7 @@
   bind:clientHeight={height}
   onscroll={() => (scrolled = reported = viewport.scrollTop)}
   {onkeydown}
+  {@attach paceWheel}
 >
   <div class="extent" style:height="{Math.min(fullHeight, TALLEST_PX)}px">
     <div

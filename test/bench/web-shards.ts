@@ -1,4 +1,4 @@
-// Shards like img2dataset's, with captions whose words follow Zipf's law. The photos are zeros, since nothing decodes them.
+// Shards like img2dataset's, with captions whose words follow Zipf's law. The photos are zeros, unless some are given.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../core/base/random.ts';
@@ -12,12 +12,13 @@ export const wordOfRank = (rank) => `w${(rank * 7919).toString(36)}`;
  * `like` is `python` for the pax headers, text files and photo sizes that img2dataset gives, or `small` for shards that
  * hold the same facts in a tenth of the room.
  */
-export function writeWebShards(folder, count, like) {
+export function writeWebShards(folder, count, like, photos = []) {
   mkdirSync(folder, { recursive: true });
   const random = new Random(1);
   const words = Array.from({ length: WORDS }, (_, rank) => wordOfRank(rank + 1));
   const word = () => words[Math.floor(WORDS ** random.fraction()) - 1];
-  const shard = Buffer.alloc(SAMPLES_PER_SHARD * (like === 'python' ? 32_000 : 2_600));
+  const largest = Math.max(0, ...photos.map(({ length }) => length + 512));
+  const shard = Buffer.alloc(SAMPLES_PER_SHARD * (like === 'python' ? 32_000 : 2_600 + largest));
   for (let first = 0; first < count; first += SAMPLES_PER_SHARD) {
     let end = 0;
     const put = (name, content, type = '0') => {
@@ -25,6 +26,7 @@ export function writeWebShards(folder, count, like) {
       const size = typeof content === 'number' ? content : content.length;
       writeHeader(shard.subarray(end, end + 512), name, size, type);
       if (typeof content === 'string') shard.write(content, end + 512, 'latin1');
+      else if (typeof content !== 'number') content.copy(shard, end + 512);
       end += 512 + Math.ceil(size / 512) * 512;
     };
     shard.fill(0);
@@ -39,7 +41,7 @@ export function writeWebShards(folder, count, like) {
         original_height: 50 + random.below(900),
       };
       const facts = { caption, url, key, status: 'success', error_message: null, ...sizes, exif: '{}' };
-      put(`${key}.jpg`, like === 'python' ? 8_000 + random.below(16_000) : 0);
+      put(`${key}.jpg`, photos[row % photos.length] ?? (like === 'python' ? 8_000 + random.below(16_000) : 0));
       put(`${key}.json`, JSON.stringify({ ...facts, similarity: random.fraction() / 2 }, null, 4));
       if (like === 'python') put(`${key}.txt`, caption);
     }

@@ -38,9 +38,10 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
 
   await button('Scan photos').click();
   await submit();
-  await region('Inspector').getByText('problem (text)').waitFor();
+  await region('Filters').getByRole('button', { name: 'problem' }).waitFor();
 
-  const filter = page.getByRole('searchbox', { name: 'Filter' });
+  await button('SQL').click();
+  const filter = page.getByRole('textbox', { name: 'SQL' });
   await filter.fill('widht > 5');
   await filter.press('Enter');
   expect(await page.getByRole('alert').innerText()).toContain('width');
@@ -55,11 +56,12 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await region('Inspector').getByText(wide.samples[0].id, { exact: true }).waitFor();
   await review('dataset-sample');
 
+  await page.keyboard.press('Escape');
+  await region('Selection').getByText(`${wide.count} samples in the filter`).waitFor();
   await button('Tag…').click();
-  expect(await field('Filter').inputValue()).toBe(where);
-  await field('Add tags').fill('wide');
-  await submit();
-  await tiles.first().waitFor();
+  await page.getByLabel('New tag').fill('wide');
+  await button('Add tag').click();
+  await tiles.first().getByText('wide', { exact: true }).waitFor();
   expect((await runOperation('inspect', { path: dataset })).tags).toEqual({ wide: wide.count });
 
   await filter.fill("has_tag('wide')");
@@ -77,6 +79,7 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await runOperation('dataset scan', { dataset: untidy, threads: 1 });
   await drop(page, untidy);
   await page.getByRole('heading', { level: 1, name: 'untidy' }).waitFor();
+  await button('SQL').click();
   await filter.fill('problem NOT NULL OR duplicate_of NOT NULL');
   await filter.press('Enter');
   await page.getByText('5 of 25 samples').waitFor();

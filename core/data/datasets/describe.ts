@@ -1,6 +1,9 @@
 // What `inspect` says about a dataset.
-import { sizeOnDisk } from '../../base/files.ts';
+import { join } from 'node:path';
+import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { counted, formatBytes, formatCount, someOf } from '../../base/wording.ts';
+import { PROVENANCE_FILE } from '../../storage/layouts.ts';
+import { OpenCache } from '../../storage/open-cache.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
 import { readAttachments, type Attachment } from './attachments.ts';
 import { followContainer } from './containers.ts';
@@ -38,9 +41,17 @@ export const datasetKind: KindReader = {
     withDataset(path, 'read', (dataset) => plainSample(dataset.sample(id))),
 };
 
+/** Adding them up reads every row, and the window asks after each tag. They change only with the dataset's provenance. */
+const knownTotals = new OpenCache<{ totals?: Dataset['totals']; close?(): void }>(() => ({}));
+
+function totalsOf(dataset: Dataset): Dataset['totals'] {
+  const file = join(dataset.folder, PROVENANCE_FILE);
+  return isFile(file) ? (knownTotals.get(file).totals ??= dataset.totals) : dataset.totals;
+}
+
 function describeDataset(dataset: Dataset): DatasetDescription {
   const { folder, count, tags } = dataset;
-  const { photoCount, textCount, boxCount } = dataset.totals;
+  const { photoCount, textCount, boxCount } = totalsOf(dataset);
   const fields = dataset.fields.map(({ name, type, origin }) => ({ name, type, origin }));
   const sources = dataset.containers.map((container) => followContainer(folder, container));
   const lostSources = sources.filter(({ state }) => state !== 'found').map(({ path, state }) => ({ path, state }));

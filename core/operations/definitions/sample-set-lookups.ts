@@ -10,6 +10,6 @@ export const sampleSetLookups = [
   defineLookup(
     'lookup tag samples',
     { path, tag: z.string().min(1), tagged: z.boolean(), ...sampleSet },
-    async (input, context) => (await import('../../tools/browsing/sample-sets.ts')).tagSet(input, context),
+    async (input, context) => (await import('../../tools/browsing/set-tags.ts')).tagSet(input, context),
   ),
 ] as const;

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { plainFields } from '../../data/datasets/field-values.ts';
 import type { Field } from '../../data/datasets/fields.ts';
 import type { Box, Sample } from '../../data/datasets/sample.ts';
-import { browse, type SampleList } from './browsed-dataset.ts';
+import { browse, browseList, type SampleList } from './browsed-dataset.ts';
 import type { Page, PageRange } from './page.ts';
 import { idsOfRows } from './sample-sets.ts';
 
@@ -47,28 +47,16 @@ export interface WholeSample {
   finding?: Finding;
 }
 
-export function samplePage(
-  path: string,
-  list: SampleList & PageRange & { field?: string },
-  context: Context,
-): Page<SampleCard> {
-  return browse(path, (browsed) => {
-    const rows = browsed.rows(list, context);
-    const { fields } = browsed.dataset;
-    const samples = browsed.dataset.samples([...rows.subarray(list.offset, list.offset + list.limit)]);
-    return { total: rows.length, items: samples.map((sample) => cardOf(sample, fields, list.field)) };
+export function samplePage(list: SampleList & PageRange & { path: string; field?: string }, context: Context): Promise<Page<SampleCard>> {
+  return browseList(list, [list.offset, list.offset + list.limit], context, (dataset, { total, items }) => {
+    const { fields } = dataset;
+    return { total, items: dataset.samples(items).map((sample) => cardOf(sample, fields, list.field)) };
   });
 }
 
 /** The ids from the place `first` to the place `last`. */
-export function idsBetween(
-  path: string,
-  list: SampleList & { first: number; last: number },
-  context: Context,
-): string[] {
-  return browse(path, (browsed) =>
-    idsOfRows(browsed.dataset, browsed.rows(list, context).subarray(list.first, list.last + 1)),
-  );
+export function idsBetween(list: SampleList & { path: string; first: number; last: number }, context: Context): Promise<string[]> {
+  return browseList(list, [list.first, list.last + 1], context, (dataset, { items }) => idsOfRows(dataset, items));
 }
 
 export function wholeSample(path: string, id: string): WholeSample {

@@ -1,11 +1,12 @@
 // A sample's photo at some size, from the cache or from where it lies.
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { BoxwoodError } from '../../base/errors.ts';
 import { Dataset, MEMBER_COLUMNS, memberOf, type MemberRow } from '../../data/datasets/dataset.ts';
 import type { MemberReader } from '../../data/datasets/member-reader.ts';
 import type { Member } from '../../data/datasets/sample.ts';
 import { cacheFolder } from '../../setup/places.js';
+import { DATASET_FILE } from '../../storage/layouts.ts';
 import { OpenCache } from '../../storage/open-cache.ts';
 import type { PhotoAddress } from './photo-shape.ts';
 import { shrinkPhoto, type ShownPhoto } from './shrink-photo.ts';
@@ -71,11 +72,11 @@ class PhotoSource {
   }
 }
 
-const sources = new OpenCache((path) => new PhotoSource(path), MOST_OPEN);
+const sources = new OpenCache((file) => new PhotoSource(dirname(file)), MOST_OPEN);
 const sharedCache = new ThumbnailCache(join(cacheFolder(), 'thumbnails-1'));
 
 export async function samplePhoto({ path, id, photo, size }: PhotoAddress, cache = sharedCache): Promise<ShownPhoto> {
-  const source = sources.get(path);
+  const source = sources.get(join(path, DATASET_FILE));
   const member = source.member(id, photo);
   const identity = source.identity(member);
   const key = identity && size > 0 ? `${identity} at ${size}` : undefined;

@@ -3,7 +3,6 @@ import type { Context } from '../../base/context.ts';
 import { rowsBehind } from '../../data/datasets/attached-ids.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { chosenRows } from '../../data/datasets/selection.ts';
-import { changeTags } from '../../data/datasets/tags.ts';
 
 /** Those that fit all that is given. */
 export interface SampleSet {
@@ -31,17 +30,4 @@ export function idsOfRows(dataset: Dataset, rows: Iterable<number>): string[] {
 
 export function sampleIds(path: string, set: SampleSet, context: Context): Promise<string[]> {
   return withDataset(path, 'read', (dataset) => idsOfRows(dataset, rowsOfSet(dataset, set, context)));
-}
-
-/** Returns the ids of the samples that changed, which is what an undo needs. */
-export function tagSet(
-  { path, tag, tagged, ...set }: SampleSet & { path: string; tag: string; tagged: boolean },
-  context: Context,
-): Promise<string[]> {
-  return withDataset(path, 'write', (dataset) => {
-    const before = new Set(dataset.rows<[number]>('SELECT sample FROM tags WHERE tag = ?', tag).flat());
-    const rows = rowsOfSet(dataset, set, context).filter((row) => before.has(row) !== tagged);
-    changeTags(dataset, rows, tagged ? [tag] : [], tagged ? [] : [tag]);
-    return idsOfRows(dataset, rows);
-  });
 }

@@ -4,9 +4,9 @@ import { rowsBehind, finderFor } from '../../data/datasets/attached-ids.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import type { Target } from '../../data/datasets/id-ways.ts';
 import { knownKeying } from '../../data/datasets/keying.ts';
-import { withSelection } from '../../data/datasets/selection.ts';
 import { changeTags } from '../../data/datasets/tags.ts';
-import { rowsOfSet, type SampleSet } from './sample-sets.ts';
+import { annotate, browse } from './browsed-dataset.ts';
+import { idsOfRows, rowsOfSet, type SampleSet } from './sample-sets.ts';
 
 export interface SetTags {
   count: number;
@@ -20,17 +20,28 @@ export interface RecordTag {
   partly?: boolean;
 }
 
-export function tagsOfSet(path: string, set: SampleSet, context: Context): Promise<SetTags> {
-  return withDataset(path, 'read', (dataset) => {
+export function tagsOfSet(path: string, set: SampleSet, context: Context): SetTags {
+  return browse(path, (browsed) => {
+    const { dataset } = browsed;
     const used = [...dataset.tags].filter(([, count]) => count > 0);
-    if (!set.ids && (used.length === 0 || set.where === undefined)) {
-      return { count: withSelection(dataset, set, (selection) => selection.count()), tags: used };
-    }
-    const [rows, isInSet] = [rowsOfSet(dataset, set, context), new Uint8Array(dataset.count)];
-    for (const row of rows) isInSet[row] = 1;
+    const isInSet = browsed.mask(set, context);
+    if (!isInSet) return { count: dataset.count, tags: used };
     const members = dataset.db.prepare<[string], number>('SELECT sample FROM tags WHERE tag = ?').pluck();
     const tags = used.map(([tag]): [string, number] => [tag, members.all(tag).filter((row) => isInSet[row]).length]);
-    return { count: rows.length, tags };
+    return { count: isInSet.reduce((count, isIn) => count + isIn, 0), tags };
+  });
+}
+
+/** Returns the ids of the samples that changed, which is what an undo needs. */
+export function tagSet(
+  { path, tag, tagged, ...set }: SampleSet & { path: string; tag: string; tagged: boolean },
+  context: Context,
+): Promise<string[]> {
+  return annotate(path, (dataset) => {
+    const before = new Set(dataset.rows<[number]>('SELECT sample FROM tags WHERE tag = ?', tag).flat());
+    const rows = rowsOfSet(dataset, set, context).filter((row) => before.has(row) !== tagged);
+    changeTags(dataset, rows, tagged ? [tag] : [], tagged ? [] : [tag]);
+    return idsOfRows(dataset, rows);
   });
 }
 

@@ -2,8 +2,15 @@
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
   import { uprightSize } from '../../../core/tools/browsing/photo-shape.ts';
+  import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
+  import { chosenSamples } from '../../selections/chosen.ts';
+  import type { Chosen } from '../../selections/records.ts';
+  import TagDialog from '../../selections/TagDialog.svelte';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';
+  import { query } from '../../state/bridge.ts';
+  import { offerCommands } from '../../state/commands.svelte.ts';
+  import { scopeAt } from '../../state/scope.svelte.ts';
   import { saveSetting, setting } from '../../state/settings.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import PhotoStrip from './PhotoStrip.svelte';
@@ -34,8 +41,26 @@
   let stage = $state<ZoomStage>();
   let lit = $state<string>();
   let showsBoxes = $state(setting<boolean>('large-boxes') ?? true);
+  let tagging = $state.raw<Chosen>();
+
+  const leaveLabel = $derived(sample?.tags.includes(LEFT_OUT_TAG) ? 'Keep in exports' : 'Leave out of exports');
 
   offerHidingBoxes();
+  // They take the place of the selection bar's, so that the keys act on the sample in sight.
+  offerCommands(() => [
+    { id: 'selection-tag', title: 'Tag this sample…', shortcut: 'T', menu: 'Edit', run: tag },
+    { id: 'selection-leave-out', title: leaveLabel, shortcut: 'X', menu: 'Edit', run: leaveOut },
+  ]);
+
+  function tag(): void {
+    tagging = chosenSamples(scopeAt(path), { ids: [id] }, 1);
+  }
+
+  /** Its tags are asked for, since a quick X may come before the sample is shown. */
+  async function leaveOut(): Promise<void> {
+    const [scope, { id: asked, tags }] = [scopeAt(path), await query('lookup sample', { path, id })];
+    await scope.tag(LEFT_OUT_TAG, { ids: [asked] }, !tags.includes(LEFT_OUT_TAG));
+  }
 
   function toggleBoxes(): void {
     saveSetting('large-boxes', (showsBoxes = !showsBoxes));
@@ -107,6 +132,8 @@
     <span class="grow muted small" data-place>
       {#if place}{formatCount(Math.min(place.index + 1, place.total))} of {formatCount(place.total)} samples{/if}
     </span>
+    <button class="quiet" title="T" onclick={tag}>Tag…</button>
+    <button class="quiet" title="X" onclick={leaveOut}>{leaveLabel}</button>
     {#if sample?.boxes.length}
       <label class="row" title="B, or hold H">
         <input type="checkbox" checked={showsBoxes} onchange={toggleBoxes} />Boxes
@@ -148,6 +175,7 @@
     </Async>
   </aside>
 </div>
+{#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}
 
 <style>
   .layer {

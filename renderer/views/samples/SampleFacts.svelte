@@ -2,10 +2,10 @@
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
   import type { WholeSample } from '../../../core/tools/browsing/sample-pages.ts';
+  import TagChips from '../../selections/TagChips.svelte';
   import CopyButton from '../../shared/CopyButton.svelte';
   import Facts from '../../shared/Facts.svelte';
   import Section from '../../shared/Section.svelte';
-  import SampleTags from './SampleTags.svelte';
   import { findingText, labelColours, valueText } from './shown.ts';
 
   /** `lit` is the label under the pointer. */
@@ -19,8 +19,20 @@
     [...Map.groupBy(sample.boxes, ({ label }) => label)].sort((a, b) => b[1].length - a[1].length),
   );
   const fields = $derived(sample.fields.map(([name, value]) => [name, valueText(value), value === null] as const));
-  const brief = $derived(fields.filter(([, , isMissing]) => !isMissing));
-  const hidesSome = $derived(brief.length < fields.length || brief.some(([, text]) => text.length > LONGEST_VALUE));
+  /** Without empty fields, and without those that only repeat a text or the id. */
+  const brief = $derived(
+    fields.filter(([, text, isMissing]) => !isMissing && text !== sample.id && text !== texts[0]?.text),
+  );
+  const hidesSome = $derived(
+    brief.length < fields.length ||
+      brief.some(([, text]) => text.length > LONGEST_VALUE) ||
+      texts.some((text) => text.fields),
+  );
+
+  /** Such as a question's answers. The source's ids and its copy of the text say nothing new. */
+  function ownFields(text: string, own: Record<string, unknown> = {}): [string, unknown][] {
+    return Object.entries(own).filter(([name, value]) => showsAll || (value !== text && !/(^|_)id$/i.test(name)));
+  }
 
   function clipped(text: string): string {
     return showsAll || text.length <= LONGEST_VALUE ? text : `${text.slice(0, LONGEST_VALUE)}…`;
@@ -30,7 +42,7 @@
 {#if finding || tags.length > 0}
   <div class="row marks">
     {#if finding}<strong class={['small', finding.kind]}>{findingText(finding)}</strong>{/if}
-    <SampleTags {tags} />
+    <TagChips names={tags} />
   </div>
 {/if}
 {#if texts.length > 0}
@@ -39,13 +51,9 @@
       <div class={['text', { turn: role !== undefined, reply: role !== texts[0].role }]}>
         {#if role !== undefined}<h3>{role}</h3>{/if}
         <p>{text.trim() || '–'}</p>
-        {#if own}
-          <p class="muted small">
-            {Object.entries(own)
-              .map(([name, value]) => `${name}: ${clipped(valueText(value))}`)
-              .join(' · ')}
-          </p>
-        {/if}
+        {#each ownFields(text, own) as [name, value] (name)}
+          <p class="small"><span class="muted">{name}</span> {clipped(valueText(value))}</p>
+        {/each}
       </div>
     {/each}
   </section>
@@ -62,7 +70,7 @@
     </ul>
   </Section>
 {/if}
-{#if fields.length > 0}
+{#if fields.length > 0 || hidesSome}
   <Section title="Fields">
     <Facts facts={(showsAll ? fields : brief).map(([name, text]) => [name, clipped(text)])} />
     {#if hidesSome}

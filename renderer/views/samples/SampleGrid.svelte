@@ -32,6 +32,7 @@
     current?: string;
     scrolled?: number;
     ontotal?(total: number | undefined): void;
+    onloading?(isLoading: boolean): void;
     empty?: Snippet;
   }
   let {
@@ -45,6 +46,7 @@
     current = $bindable(),
     scrolled = $bindable(0),
     ontotal,
+    onloading,
     empty,
   }: Props = $props();
 
@@ -67,12 +69,20 @@
   $effect(() => {
     if (listName !== shownList) [shownList, cursor, awaited, scrolled] = [listName, undefined, undefined, 0];
   });
+  $effect(() => onloading?.(!pager.error && (pager.total === undefined || pager.updating)));
   $effect(() => ontotal?.(pager.error ? undefined : pager.total));
   $effect(() => {
     const sample = awaited && cursor !== undefined ? pager.at(cursor) : undefined;
     if (!sample) return;
     if (awaited === 'select') selected = [sample.id];
     [current, awaited] = [sample.id, undefined];
+  });
+
+  // When the selection is cleared from outside, no sample is left to inspect.
+  let hadSelection = false;
+  $effect(() => {
+    if (hadSelection && selected.length === 0 && !untrack(() => isLarge)) current = undefined;
+    hadSelection = selected.length > 0;
   });
 
   export function focus(): void {

@@ -112,7 +112,7 @@
     overflow-wrap: anywhere;
     text-align: center;
   }
-  @container (height < 100px) {
+  @container (height < 160px) {
     p span {
       display: none;
     }

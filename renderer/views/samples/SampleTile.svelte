@@ -12,8 +12,8 @@
 <script lang="ts">
   import type { SampleCard } from '../../../core/tools/browsing/sample-pages.ts';
   import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
+  import TagChips from '../../selections/TagChips.svelte';
   import SamplePhoto from './SamplePhoto.svelte';
-  import SampleTags from './SampleTags.svelte';
   import { findingText } from './shown.ts';
 
   interface Props {
@@ -46,7 +46,7 @@
     {#if finding || tags.length > 0}
       <div class="marks">
         {#if finding}<span class={['finding clip', finding.kind]}>{findingText(finding)}</span>{/if}
-        <SampleTags {tags} />
+        <TagChips names={tags} />
       </div>
     {/if}
   </div>

@@ -37,8 +37,16 @@ export function findingText({ kind, value }: Finding): string {
 export function valueText(value: unknown): string {
   if (value === null || value === undefined) return '–';
   if (typeof value === 'number') return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
-  if (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item !== 'object')) {
-    return value.map(valueText).join(', ');
+  if (Array.isArray(value) && value.length > 0) {
+    if (value.every((item) => typeof item !== 'object')) return value.map(valueText).join(', ');
+    const answers = value.map((item) => (item as { answer?: unknown } | null)?.answer);
+    if (answers.every((answer) => typeof answer === 'string')) return tallyText(answers);
   }
   return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** VQA has ten people answer each question: `yes × 8, no × 2`. */
+function tallyText(answers: string[]): string {
+  const alike = [...Map.groupBy(answers, (answer) => answer).values()].sort((a, b) => b.length - a.length);
+  return alike.map((same) => (same.length > 1 ? `${same[0]} × ${same.length}` : same[0])).join(', ');
 }
