@@ -83,12 +83,13 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
   await page.getByRole('list', { name: 'Hits' }).locator('img').nth(7).waitFor();
   await save(page, 'hits', 'dark');
 
-  await region('Images').getByRole('button', { name: 'feat_th' }).click();
+  await region('Files').getByTitle('feat_th').click();
   await options('Images').nth(2).click();
   await region('Nearest neighbours').locator('img').nth(2).waitFor();
   await save(page, 'images', 'light');
 
-  await click('New: Export package');
+  await click('More');
+  await page.getByRole('menuitem', { name: 'Export package' }).click();
   await click('Tick all');
   await field('Output file').fill(join(folder, 'Boxwood/shapes.tar'));
   await send();

@@ -48,8 +48,8 @@ export const STEPS: Partial<Record<Kind, string[]>> = {
     ...['partition', 'vectors export'],
   ],
   arrays: ['vectors import', 'vectors export'],
-  index: ['map', 'index add', 'index rebuild', 'index eval', 'check', 'export'],
-  plan: ['export', 'check', 'batch', 'loader'],
+  index: ['export', 'map', 'index add', 'index rebuild', 'index eval', 'check'],
+  plan: ['index build', 'export', 'check', 'batch', 'loader'],
   records: ['records convert', 'records scan', 'records batches'],
   package: ['verify', 'check'],
 };

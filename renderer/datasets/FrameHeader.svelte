@@ -44,7 +44,7 @@
   ]);
 
   function take({ operation, input }: NextStep): void {
-    if (operation === 'dataset export') openTab(item, 'export');
+    if (operation === 'dataset export' && item.kind === 'dataset') openTab(item, 'export');
     else navigation.openForm(operation, input);
   }
 </script>

@@ -10,13 +10,18 @@ export function nextSteps(item: CatalogItem): NextStep[] {
   const dataset = workbench.ownerOf(item);
   // A dataset's regions have their texts already, and lead on to a search.
   const needless = dataset ? ['dataset create', item.kind === 'image-db' && 'text build'] : [];
-  return (STEPS[item.kind] ?? []).flatMap((operation) => {
+  // A plan leads on to an index of its images.
+  const images = workbench.itemsOf('image-db').flatMap(({ path }) => (item.sources.includes(path) ? path : []));
+  if (item.kind === 'plan' && (dataset || images.length === 0)) needless.push('index build');
+  const operations = new Set([...(STEPS[item.kind] ?? []), ...proposed.map(({ operation }) => operation)]);
+  return [...operations].flatMap((operation) => {
     const spec = workbench.spec(operation);
-    if (!spec || needless.includes(operation)) return [];
+    if (spec?.mode !== 'job' || needless.includes(operation)) return [];
     const field = spec.fields.find(({ accepts }) => accepts?.includes(item.kind));
     const input = {
       ...(operation === 'images build' && { photos: photosOf(item) }),
       ...(operation === 'buckets' && item.uses && { images: item.uses }),
+      ...(operation === 'index build' && { sources: images }),
       ...(item.kind === 'dataset' && { where: workbench.scopeOf(item)?.where }),
       ...(field && { [field.name]: field.list ? [item.path] : item.path }),
     };

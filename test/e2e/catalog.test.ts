@@ -156,3 +156,30 @@ test("the first release's catalog opens with its tags and jobs, among 200 other 
   process.kill(engine, 'SIGCONT');
   await region('Jobs').getByText('Cancelled').waitFor();
 });
+
+test('an empty tab fills in place, can be cancelled, and does not pull the user back', async (context) => {
+  const { folder, at, dataset } = await colourWorkspace();
+  const { page, button, region, review } = await openWindow(context, folder, [dataset]);
+  const tab = (name) => page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name });
+  const ask = (name, args) => page.evaluate((both) => boxwood.call(...both), [name, args]);
+  const long = await ask('jobs.submit', {
+    operation: 'sample',
+    input: { out: at('long'), count: 200_000, threads: 1 },
+  });
+  await tab('Clean').click();
+  await button('Scan').click();
+  await region('Scan').getByRole('button', { name: 'Cancel' }).click();
+  await region('Scan').getByText('Cancelled').waitFor();
+  await button('Scan').click();
+  await tab('Samples').click();
+  await tab('Clean').click();
+  await region('Scan').getByText('Waiting for the job before it').waitFor();
+  await review('filling');
+
+  await tab('Samples').click();
+  await ask('jobs.cancel', { id: long.value });
+  await region('Jobs').getByText('Done').waitFor();
+  expect(await tab('Samples').getAttribute('aria-current')).toBe('page');
+  await tab('Clean').click();
+  await button('Go to export').waitFor();
+});

@@ -109,6 +109,7 @@ test('a copied command runs as it is, and moved datasets are located with their 
   await button('Build image DB').click();
   await field('Output folder').fill(out);
   await submit();
+  await page.getByText('Files and history').click();
   await region('Made by').getByRole('button', { name: 'Copy command' }).click();
   await button('Copied').waitFor();
   const copied = await app.evaluate(({ clipboard }) => clipboard.readText());
@@ -124,8 +125,8 @@ test('a copied command runs as it is, and moved datasets are located with their 
   await button('Clear').click();
   renameSync(project, join(folder, 'moved'));
   await page.evaluate('dispatchEvent(new Event("focus"))');
-  const missing = page.getByRole('navigation').getByRole('button', { name: 'Moved or deleted' });
-  await missing.nth(1).click();
+  const missing = page.getByRole('navigation').getByRole('button', { name: 'Missing' });
+  await missing.filter({ hasText: 'img_db' }).click();
   await button('Locate folder…').waitFor();
   await review('moved');
   await answerDialog(join(folder, 'moved/npz'));

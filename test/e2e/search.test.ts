@@ -64,7 +64,7 @@ test('S searches from a box and from a ticked hit, and without an index leads to
   const folder = tempFolder();
   const { images, texts } = await buildSample(folder);
   const { page, field, heading, options, region, submit } = await openWindow(context, folder, [texts, images]);
-  const openImages = () => region('Images').getByTitle(images).click();
+  const openImages = () => region('Files').getByTitle(images).click();
 
   await options('Texts').first().click();
   await field('Search the texts').press('s');
@@ -155,7 +155,7 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   await button('Search').click();
   expect(await page.getByRole('alert').innerText()).toContain('<b>nobody</b>');
 
-  await button('New: Build index').click();
+  await command('build index');
   await field('Vectors').fill(images);
   await page.getByRole('radio', { name: 'Region', exact: true }).check();
   await field('Metric').selectOption('cosine');
@@ -223,7 +223,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   const { app, page, button, field, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
   const found = region('Hits of colours');
 
-  await region('Index').getByTitle(at('colours-store')).waitFor();
+  await region('Files').getByTitle(at('colours-store')).waitFor();
   await review('search-empty');
   await field('Text').fill('something blue');
   await button('Search').click();
@@ -241,12 +241,12 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   await expectQueryColour(region('Query'), [0, 200, 0]);
   expect(await page.getByRole('alert').count()).toBe(0);
 
-  await region('Index').getByTitle(at('trees')).click();
+  await region('Files').getByTitle(at('trees')).click();
   await expectHits(region('Hits of trees'), ['t1', 't2']);
   expect(await region('Hits of trees').innerText()).toMatch(/lower is closer[^]*tree <i>elm<\/i>/);
   await review('hits-plain');
 
-  await region('Index').getByTitle(at('colours'), { exact: true }).click();
+  await region('Files').getByTitle(at('colours'), { exact: true }).click();
   await found.waitFor();
   await app.close();
   const again = await openWindow(context, folder);

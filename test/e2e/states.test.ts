@@ -70,7 +70,7 @@ test('every view shows that it is loading, and why it could not', async (context
 
 /** Runs in the page. The headings and controls of a view that are squeezed, or stick out of its pane. */
 function misfits(title) {
-  const pane = title.closest('header').parentElement;
+  const pane = title.closest('main');
   const isMisfit = (element) => {
     const { right, width } = element.getBoundingClientRect();
     const least = element.matches('h1, input:not([type=number], [type=checkbox], [type=radio])') ? 48 : 0;
@@ -116,13 +116,13 @@ function holdOpening({ ipcMain }, channel) {
 test('a dataset given at launch leaves alone a form that was opened meanwhile', async (context) => {
   const folder = tempFolder();
   const { path } = await makeImageDb(folder);
-  const { app, page, button, field, options } = await openWindow(context, folder, [path]);
+  const { app, page, command, field, options } = await openWindow(context, folder, [path]);
   await options('Images').first().waitFor();
 
   await app.evaluate(holdOpening, CALL_CHANNEL);
   await page.reload();
   await page.getByText('Opening…').waitFor();
-  await button('New: Plan batches').click();
+  await command('plan batches');
   await field('Token budget').fill('777');
   await app.evaluate(() => globalThis.finishOpening());
   await page.getByText('img_db is in the catalog').waitFor();

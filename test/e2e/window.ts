@@ -58,6 +58,12 @@ export async function openWindow(context, folder, paths = []) {
     field: (name) => page.getByRole('main').getByLabel(name, { exact: true }),
     heading: (name) => page.getByRole('heading', { level: 1, name, exact: true }),
     options: (list) => page.getByRole('listbox', { name: list }).getByRole('option'),
+    /** An item's line in the catalog. */
+    row: (path) => page.getByRole('navigation', { name: 'Catalog' }).getByTitle(path, { exact: true }),
+    more: (label) =>
+      button('More')
+        .click()
+        .then(() => page.getByRole('menuitem', { name: label }).click()),
     submit: () => page.locator('form button.primary').click(),
 
     /** Playwright cannot reach native dialogs, so the next one is answered for it. */

@@ -35,7 +35,7 @@ test('the sample gives neighbours in two clicks, and the catalog is there after 
 
   const again = await openWindow(context, folder);
   expect(await again.page.getByRole('navigation').innerText()).toBe(catalog);
-  await again.region('Images').getByRole('button', { name: 'feat_th0.2' }).click();
+  await again.region('Sample').getByRole('button', { name: '200 images' }).click();
   await again.options('Images').first().locator('img').waitFor();
 });
 
@@ -121,7 +121,7 @@ test('the page shows names as text, and sees photos only once their folder is at
   expect(await loads()).toBe(true);
 
   expect(await page.evaluate('typeof require + typeof process')).toBe('undefinedundefined');
-  expect(await page.evaluate(`boxwood.call('catalog.remove', { path: 3 })`)).toMatchObject({
+  expect(await page.evaluate(`boxwood.call('catalog.remove', { paths: 3 })`)).toMatchObject({
     error: { code: 'usage' },
   });
 });

@@ -67,7 +67,9 @@ test('a menu offers a kind only what takes it, under a heading', () => {
   for (const [kind, operations] of Object.entries(STEPS)) {
     for (const operation of operations) {
       const accepted = specs.find(({ name }) => name === operation).fields.flatMap(({ accepts = [] }) => accepts);
-      if (accepted.length > 0) expect(accepted, operation).toContain(kind);
+      // A plan's index is built from its image DB.
+      if (accepted.length > 0 && `${kind} ${operation}` !== 'plan index build')
+        expect(accepted, operation).toContain(kind);
       expect(groupOf(operation)).not.toBe('Other');
     }
   }
