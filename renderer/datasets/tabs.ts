@@ -34,11 +34,15 @@ export function itemsOfTab(dataset: CatalogItem, { kinds = [] }: Tab): CatalogIt
   return attachmentsOf(dataset, workbench.items).filter(({ kind }) => kinds.includes(kind));
 }
 
-/** With the attachment that was last shown there, or else the newest. */
-export function openTab(dataset: CatalogItem, id: string): void {
+/** The attachment that was last shown in a tab, or else the newest. */
+export function shownIn(dataset: CatalogItem, id: string): CatalogItem | undefined {
   const items = TABS.filter((tab) => tab.id === id).flatMap((tab) => itemsOfTab(dataset, tab));
   const last = setting<string>(`tab:${id}:${dataset.path}`);
-  const shown = items.find(({ path }) => path === last) ?? items.at(-1);
+  return items.find(({ path }) => path === last) ?? items.at(-1);
+}
+
+export function openTab(dataset: CatalogItem, id: string): void {
+  const shown = shownIn(dataset, id);
   if (shown) navigation.openDataset(shown.path);
   else navigation.openTab(dataset.path, id);
 }

@@ -11,17 +11,8 @@
   const { path } = $derived(item);
   const where = $derived(scopeAt(path).where);
   const FILLERS: Record<string, () => [message: string, label: string, operation: string, input: object]> = {
-    regions: () => [
-      'A detector finds the regions of each photo.',
-      'Extract regions',
-      'images extract',
-      { source: path, where },
-    ],
-    texts: () => ['A text DB holds the texts as tokens.', 'Build text DB', 'text build', { files: [path], where }],
     map: () => ['A map is drawn from vectors.', 'Draw a map', 'map', { source: path }],
     search: () => ['An index finds what is alike.', 'Build index', 'index build', { sources: [path] }],
-    batches: () => ['A plan groups texts into batches.', 'Plan batches', 'buckets', {}],
-    health: () => ['A check reads the dataset and its attachments.', 'Check', 'check', { paths: [path] }],
   };
   const [message, label, operation, input] = $derived(
     FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'health'](),

@@ -1,4 +1,5 @@
 // The forms that are laid out by hand.
+import { USUAL_TOKEN_BUDGET } from '../../core/data/plans/usual-limits.ts';
 import type { BoxRule } from '../../core/data/images/variants.ts';
 import { photosOf, type CatalogItem } from '../../core/workbench/model.ts';
 import DatasetChoice from '../forms/DatasetChoice.svelte';
@@ -18,8 +19,6 @@ import { flagsOf } from '../views/thresholds/estimates.svelte.ts';
 import RuleEstimate from '../views/thresholds/RuleEstimate.svelte';
 
 const FILTER = ['where', 'top'];
-/** What UNITER's pre-training configs use. */
-const USUAL_TOKEN_BUDGET = 10240;
 
 /** `names`, if the field is empty or holds a library item of none of these kinds. */
 function unless(form: Form, field: string, kinds: string[], names: string[]): string[] {

@@ -2,11 +2,14 @@ import type { Component } from 'svelte';
 import CleanView from '../views/cleaning/CleanView.svelte';
 import ExportView from '../views/dataset-export/ExportView.svelte';
 import FactsView from '../views/generic/FactsView.svelte';
+import HealthTab from '../views/health/HealthTab.svelte';
+import FillRegions from '../views/images/FillRegions.svelte';
 import ImageDbView from '../views/images/ImageDbView.svelte';
 import IndexView from '../views/index/IndexView.svelte';
 import MapView from '../views/map/MapView.svelte';
 import PackageView from '../views/package/PackageView.svelte';
 import PartitionsView from '../views/partitions/PartitionsView.svelte';
+import FillBatches from '../views/plan/FillBatches.svelte';
 import PlanView from '../views/plan/PlanView.svelte';
 import RecordsView from '../views/records/RecordsView.svelte';
 import DuplicatesView from '../views/retrieval/DuplicatesView.svelte';
@@ -15,6 +18,7 @@ import SamplesView from '../views/samples/SamplesView.svelte';
 import AnnotationsView from '../views/sources/AnnotationsView.svelte';
 import FeaturesView from '../views/sources/FeaturesView.svelte';
 import SourceView from '../views/sources/SourceView.svelte';
+import FillTexts from '../views/text/FillTexts.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
 import VectorsView from '../views/vectors/VectorsView.svelte';
 import type { ViewProps } from '../views/view.ts';
@@ -43,6 +47,10 @@ const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   samples: SamplesView,
   clean: CleanView,
   export: ExportView,
+  regions: FillRegions,
+  texts: FillTexts,
+  batches: FillBatches,
+  health: HealthTab,
 };
 
 export function viewFor(kind: string, tab = 'samples'): Component<ViewProps> {

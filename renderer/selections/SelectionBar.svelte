@@ -79,8 +79,12 @@
     ...(canSubset ? [action('subset', 'Save as subset…', saveSubset)] : []),
     action('ids', 'Save id list…', async (chosen) => saveIdList(await chosen.ids(), `${item.name}-ids.txt`)),
   ]);
-  const ROOMY_PX = 680;
-  let width = $state(ROOMY_PX);
+  /** What the count, Tag, Leave out and Clear take, and each further button. */
+  const [FIXED_PX, BUTTON_PX] = [440, 130];
+  let width = $state(Infinity);
+  const fitting = $derived(Math.floor((width - FIXED_PX) / BUTTON_PX));
+  // The menu takes a place too, and is not worth it for one entry.
+  const folded = $derived(fitting >= others.length ? [] : others.slice(Math.max(0, fitting - 1)));
 
   offerCommands(() => [
     ...[...buttons, ...others].map((command) => ({ ...command, title: `Selection: ${command.title}` })),
@@ -146,14 +150,14 @@
 {#if count > 0}
   <section class="toolbar" aria-label="Selection" bind:clientWidth={width}>
     <strong class="clip">{summary}</strong>
-    {#if isUnlinked}<span class="muted small clip">not in the dataset</span>{/if}
-    {#each width < ROOMY_PX ? buttons : [...buttons, ...others] as { id, title, shortcut, run } (id)}
+    {#if isUnlinked}<span class="muted small clip">no sample</span>{/if}
+    {#each [...buttons, ...others.slice(0, others.length - folded.length)] as { id, title, shortcut, run } (id)}
       <button class="quiet" title={shortcut && `${title} (${shortcut})`} onclick={run}>{title}</button>
     {/each}
-    <span class="grow"></span>
-    {#if width < ROOMY_PX}
-      <Menu label="Use" actions={others.map(({ title, run }) => ({ label: title, run }))} />
+    {#if folded.length > 0}
+      <Menu quiet label="More for the selection" text="⋯" actions={folded.map(({ title, run }) => ({ label: title, run }))} />
     {/if}
+    <span class="grow"></span>
     {#if isSelection && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}
   </section>
 {/if}

@@ -61,6 +61,18 @@
     padding-bottom: 0;
     border: 0;
   }
+  @container inspector (width < 260px) {
+    tr {
+      display: grid;
+      grid-template-columns: repeat(var(--columns), minmax(0, 1fr));
+    }
+    thead td,
+    tbody th {
+      grid-column: 1 / -1;
+      padding-bottom: 0;
+      border: 0;
+    }
+  }
   .differs td {
     background: var(--selected);
   }

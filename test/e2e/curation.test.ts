@@ -30,15 +30,15 @@ test('a check leads to records, which are tagged, saved, compared and left out o
     .poll(textOf(region('Findings')))
     .toMatch(/1 error[^]*1 warning[^]*No image DB holds the image of 2 texts/);
   await review('check');
-  await button('Repair side files').click();
+  await button('Repair…').click();
+  await button('Repair').click();
   await region('Repaired').getByText('id2len.json').first().waitFor();
   expect(await region('Findings').innerText()).not.toContain('warning');
   const repaired = snapshot(texts.path);
 
   await button('Show 2 texts').click();
-  await expect
-    .poll(() => options('Texts').allInnerTexts())
-    .toEqual([expect.stringMatching(/^11\s/), expect.stringMatching(/^12\s/)]);
+  const shownIds = () => options('Texts').locator('[data-id]').allTextContents();
+  await expect.poll(shownIds).toEqual(['11', '12']);
   await page.keyboard.press('T');
   await page.keyboard.type(TAG);
   await review('tag');
@@ -46,6 +46,9 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await options('Texts').last().getByText(TAG).waitFor();
   await button('Leave out of exports').click();
   await page.getByText('Exports will leave out 2 texts').waitFor();
+  await button('Keep in exports').waitFor();
+  await page.keyboard.press('ControlOrMeta+Z');
+  await button('Leave out of exports').click();
   await button('Keep in exports').waitFor();
   await review('selection');
   await answerSave(join(folder, 'ids.txt'));
@@ -110,7 +113,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await region('Changes').getByText('img_fname').first().waitFor();
   await review('diff-changes');
   await button('In second').first().click();
-  await expect.poll(() => options('Texts').allInnerTexts()).toEqual([expect.stringMatching(/^10\s/)]);
+  await expect.poll(shownIds).toEqual(['10']);
 
   await app.close();
   const again = await openWindow(context, folder, [texts.path]);

@@ -27,13 +27,16 @@ test('images are filtered, cut into regions, inspected and compared', async (con
   await field('Label').selectOption('ring');
   const withRings = db.keys().filter((key) => classesOf(key).includes('ring'));
   await expect.poll(count).toBe(`${withRings.length} of 60 images`);
+  await button('Display').click();
+  await field('Chart of boxes per image').check();
+  await page.keyboard.press('Escape');
   await page.locator('[data-from="14"]').hover();
   await page.mouse.down();
   await page.locator('[data-from="18"]').hover();
   await page.mouse.up();
   const brushed = withRings.filter((key) => db.nbb(key) >= 14 && db.nbb(key) <= 18);
   await expect.poll(count).toBe(`${brushed.length} of 60 images`);
-  expect(await options('Images').first().textContent()).toContain(brushed[0]);
+  await options('Images').first().locator(`[data-key="${brushed[0]}"]`).waitFor();
   await review('images-filtered');
 
   await page.getByRole('radio', { name: 'Regions' }).check();
@@ -66,6 +69,7 @@ test('images are filtered, cut into regions, inspected and compared', async (con
   const firstBox = region('Large image').locator('[data-box="0"]');
   const { x, y, width, height } = await firstBox.boundingBox();
   await review('image-large');
+  expect((await page.getByRole('listbox', { name: 'Boxes' }).boundingBox()).height).toBeGreaterThan(10 * 24);
   await page.mouse.move(x + width / 2, y + height / 2);
   const lit = Number(await region('Large image').locator('[data-lit]').getAttribute('data-lit'));
   expect(classesOf(key)[lit]).toBe(classesOf(key)[0]);
@@ -95,7 +99,7 @@ test('images are filtered, cut into regions, inspected and compared', async (con
   const keyRow = page.getByRole('table', { name: 'Marked images' }).getByRole('row', { name: 'Key ≠' });
   await keyRow.waitFor();
   expect(await keyRow.getByRole('cell').allInnerTexts()).toEqual(db.keys().slice(1, 4));
-  await region('Selection').getByText('3 selected').waitFor();
+  await region('Selection').getByText('3 images selected').waitFor();
   await review('images-compared');
 });
 

@@ -56,6 +56,15 @@ test('sliders move the boxes and the estimate, two settings are compared, and on
   await button('Build this variant').click();
   await button('Open it').waitFor();
   await review('thresholds');
+  await page.getByRole('radio', { name: 'Images' }).check();
+  await page.keyboard.press('ControlOrMeta+[');
+  await page.getByText(/Compressed takes/).waitFor();
+  await firstTile.getByRole('button', { name: /^Enlarge/ }).click();
+  await expect.poll(kept).toEqual([after[0]]);
+  await page.keyboard.press('Escape');
+  await button('Options…').click();
+  await page.getByRole('main').getByText(/--conf-th 0\.1 --max-bb 27/).waitFor({ state: 'attached' });
+  await page.keyboard.press('ControlOrMeta+[');
   await button('Use A').click();
   expect(await kept()).toEqual(before);
   await button('Open it').click();

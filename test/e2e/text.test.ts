@@ -23,6 +23,7 @@ test('texts are searched, brushed by length, limited, and shown as tokens', asyn
   const found = plain.filter(({ caption }) => caption.includes('dog') && caption.includes('under'));
   await expect.poll(count).toBe(`${found.length} of 3,000 texts`);
   expect(await options('Texts').first().locator('mark').allInnerTexts()).toEqual(found[0].caption.match(/dog|under/g));
+  await button('Lengths').click();
   await page.locator('[data-from="8"]').hover();
   await page.mouse.down();
   await page.locator('[data-from="9"]').hover();
@@ -44,7 +45,9 @@ test('texts are searched, brushed by length, limited, and shown as tokens', asyn
 
   await page.getByRole('checkbox', { name: 'With unknown tokens' }).check();
   await expect.poll(count).toBe('1 of 3,000 texts');
+  await button('Display').click();
   await page.getByRole('radio', { name: 'Tokens' }).check();
+  await page.keyboard.press('Escape');
   await options('Texts').click();
   await region('Inspector').getByRole('heading', { name: ODD }).waitFor();
   const { record } = await runOperation('inspect', { path, key: '3' });

@@ -15,4 +15,7 @@ export const attachedLookups = [
   defineLookup('lookup carry tag', { path, of: path, tag: z.string().min(1), ids }, async (input) =>
     (await import('../../tools/browsing/set-tags.ts')).carryTag(input),
   ),
+  defineLookup('lookup attachment', { path, of: path }, async (input) =>
+    (await import('../../tools/browsing/attachment-state.ts')).attachmentState(input.path, input.of),
+  ),
 ] as const;

@@ -5,10 +5,13 @@ import { path } from '../fields.ts';
 
 const span = z.tuple([z.number(), z.number()]).optional();
 const ids = z.array(z.string()).optional();
-const imageFilter = z.object({ key: z.string().optional(), label: z.int().optional(), boxes: span, ids }).default({});
+const within = z.object({ dataset: path, where: z.string().optional(), ids }).optional();
+const imageFilter = z.object({ key: z.string().optional(), label: z.int().optional(), boxes: span, ids, within }).default({});
 const textFilter = z
-  .object({ search: z.string().optional(), length: span, unknown: z.boolean().optional(), ids })
+  .object({ search: z.string().optional(), length: span, unknown: z.boolean().optional(), ids, within })
   .default({});
+const textSource = { path, dataset: path.optional(), images: imageSource.optional() };
+const columns = z.object({ record: z.array(z.string()), sample: z.array(z.string()) }).optional();
 const arrayPlace = { path, key: z.string(), name: z.string() };
 
 export const dataLookupOperations = [
@@ -36,13 +39,16 @@ export const dataLookupOperations = [
   defineLookup('lookup threshold sample', { path, photos: path.optional() }, async (input, context) =>
     (await import('../../tools/browsing/threshold-sample.ts')).sampleThresholds(input.path, input.photos, context),
   ),
-  defineLookup('lookup texts', { path, filter: textFilter, ...range }, async (input) =>
-    (await import('../../tools/browsing/text-rows.ts')).textPage(input.path, input.filter, input),
+  defineLookup('lookup texts', { ...textSource, columns, filter: textFilter, ...range }, async (input) =>
+    (await import('../../tools/browsing/text-rows.ts')).textPage(input, input.filter, input),
   ),
   defineLookup('lookup text ids', { path, filter: textFilter }, async (input, context) =>
     (await import('../../tools/browsing/text-rows.ts')).matchingIds(input.path, input.filter, context),
   ),
-  defineLookup('lookup text', { path, id: z.string() }, async (input) =>
-    (await import('../../tools/browsing/text-rows.ts')).textDetail(input.path, input.id),
+  defineLookup('lookup text count', { path, filter: textFilter }, async (input, context) =>
+    (await import('../../tools/browsing/text-rows.ts')).matchingCount(input.path, input.filter, context),
+  ),
+  defineLookup('lookup text', { ...textSource, id: z.string() }, async (input) =>
+    (await import('../../tools/browsing/text-rows.ts')).textDetail(input, input.id),
   ),
 ] as const;

@@ -5,6 +5,7 @@ import { counted, formatBytes, formatFacts } from '../../base/wording.ts';
 import { sampleChoiceFields } from '../dataset-fields.ts';
 import { datasetAmong } from '../dataset-vector-fields.ts';
 import { formatMatchCounts, formatRenamed } from '../../data/images/match-ways.ts';
+import { USUAL_BOX_COUNT, USUAL_TOKEN_BUDGET } from '../../data/plans/usual-limits.ts';
 import { TEXT_NOUNS } from '../../data/text/tasks.ts';
 import {
   ADVANCED,
@@ -23,10 +24,6 @@ import { defineOperation } from '../operation.ts';
 import { sourceFields } from '../source-fields.ts';
 import { prefixField, variantFields } from '../variant-fields.ts';
 import { preview } from './text-preview.ts';
-
-/** What UNITER's pre-training configs use, and the box count of its fixed mode. */
-const USUAL_TOKEN_BUDGET = 10240;
-const USUAL_BOX_COUNT = 36;
 
 const build = defineOperation({
   name: 'text build',

@@ -92,6 +92,7 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
   const { variant, photos }: Partial<ImageDbDescription> =
     kind === 'image-db' || kind === 'features' ? (description as unknown as ImageDbDescription) : {};
   const sources = sourcesOf(path, description);
+  const owner = kind === 'dataset' ? undefined : await ownerBehind(path, description, context).catch(() => undefined);
   const attached = kind === 'dataset' ? (description as unknown as DatasetDescription).attachments : undefined;
   const { images, model } = description as { images?: string; model?: string };
   return {
@@ -102,14 +103,23 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
     count,
     variant,
     sources,
-    photos: photos ?? embeddedPhotos(sources),
+    photos: photos ?? embeddedPhotos(sources) ?? (kind === 'image-db' ? owner : undefined),
     images: kind === 'text-db' ? (description as unknown as TextDbDescription).images : undefined,
-    owner: kind === 'dataset' ? undefined : await datasetBehind(path, context).catch(() => undefined),
+    owner,
     attachments: attached?.map((one) => one.path),
     stale: attached?.filter((one) => one.stale).map((one) => one.path),
     uses: kind === 'text-db' && images ? [images] : [],
     model: kind === 'vectors' ? model : undefined,
   };
+}
+
+/** A plan that is not attached itself belongs where all its text DBs do. */
+async function ownerBehind(path: string, description: Description, context: Context): Promise<string | undefined> {
+  const own = await datasetBehind(path, context);
+  if (own !== undefined || description.kind !== 'plan') return own;
+  const { datasets } = description as PlanDescription;
+  const owners = new Set(await Promise.all(datasets.map(({ text }) => datasetBehind(text, context))));
+  return owners.size === 1 ? [...owners][0] : undefined;
 }
 
 function sourcesOf(path: string, description: Description): string[] {

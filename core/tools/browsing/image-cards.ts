@@ -1,9 +1,12 @@
 import { toBoxwoodError } from '../../base/errors.ts';
+import type { Dataset } from '../../data/datasets/dataset.ts';
 import { requireField, type ImageRecord } from '../../data/images/record.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { summarizeArray, type ArraySummary } from './array-summary.ts';
 import { CLASS_FIELDS, classesOf } from './box-labels.ts';
+import { fromSamplesOf } from './db-samples.ts';
 import { imageDbs, photosIn, textDbs } from './open-databases.ts';
+import { idsOfRows } from './sample-sets.ts';
 import { displayText } from './text-rows.ts';
 
 /** An image DB, and where its pictures and words are. */
@@ -12,6 +15,8 @@ export interface ImageSource {
   photos?: string;
   /** Text DBs that may hold captions of its images. */
   texts: string[];
+  /** Its dataset, whose texts then serve as captions. */
+  dataset?: string;
 }
 
 export interface Boxes {
@@ -29,6 +34,8 @@ export interface ImageCard extends Boxes {
   /** The first few, of `captionCount`. */
   captions: string[];
   captionCount: number;
+  /** The ids of the dataset's samples that have its photo. */
+  samples?: string[];
   /** A bad record spoils its own card only. */
   error?: string;
 }
@@ -53,17 +60,25 @@ export function boxesOf(record: ImageRecord): Boxes {
   };
 }
 
-export function cardReader({ path, photos, texts }: ImageSource, captionsShown = 1): (key: string) => ImageCard {
+export function cardReader({ path, photos, texts, dataset }: ImageSource, captionsShown = 1): (key: string) => ImageCard {
   const db = imageDbs.get(path);
   const folder = photosIn(photos);
   return (key) => {
-    const card = { key, photo: folder?.find(key, db), ...captionsOf(key, texts, captionsShown) };
+    const own = fromSamplesOf(dataset, { owner: db, path }, key, (open, rows) => captionsIn(open, rows, captionsShown));
+    const captions = own?.captionCount ? own : { ...own, ...captionsOf(key, texts, captionsShown) };
+    const card = { key, photo: folder?.find(key, db), ...captions };
     try {
       return { ...card, ...boxesOf(db.read(key, ['norm_bb', 'conf', ...CLASS_FIELDS])) };
     } catch (error) {
       return { ...card, boxesNorm: new Float32Array(), error: toBoxwoodError(error).reason };
     }
   };
+}
+
+function captionsIn(dataset: Dataset, rows: number[], shown: number): Pick<ImageCard, 'captions' | 'captionCount' | 'samples'> {
+  const sql = 'SELECT text FROM json_each(?) CROSS JOIN texts ON sample = value ORDER BY sample, position';
+  const all = dataset.rows<[string]>(sql, JSON.stringify(rows)).flat();
+  return { captions: all.slice(0, shown), captionCount: all.length, samples: idsOfRows(dataset, rows) };
 }
 
 function captionsOf(key: string, texts: string[], shown: number): Pick<ImageCard, 'captions' | 'captionCount'> {

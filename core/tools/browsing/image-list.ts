@@ -6,6 +6,7 @@ import { DETECTOR_FILE } from '../../storage/layouts.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { readDetector } from '../../data/images/detector-file.ts';
 import { CLASS_FIELDS, classesOf, findClassNames, readClassNames } from './box-labels.ts';
+import { keptRecords, type Within } from './db-samples.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs } from './open-databases.ts';
@@ -18,6 +19,7 @@ export interface ImageFilter {
   label?: number;
   boxes?: Span;
   ids?: string[];
+  within?: Within;
 }
 
 /** An image, or with `row` one of its regions. The nbb rule may count a row that is not stored. */
@@ -44,9 +46,10 @@ function rowsOfClass(db: ImageDb, index: number, label: number): number[] {
 function imageSieve(path: string, filter: ImageFilter, regions: boolean): Sieve {
   const db = imageDbs.get(path);
   const keys = db.keys();
+  const kept = filter.within && keptRecords({ owner: db, path, count: keys.length, idAt: (at) => keys[at] }, filter.within);
   return {
     owner: db,
-    filter: [filter, regions],
+    filter: [filter, regions, kept?.name],
     count: keys.length,
     measure: (index) => boxCountAt(db, index),
     prepare() {
@@ -54,7 +57,7 @@ function imageSieve(path: string, filter: ImageFilter, regions: boolean): Sieve 
       const [part, ids] = [filter.key?.toLowerCase(), filter.ids && new Set(filter.ids)];
       return (index) => {
         if (ids?.has(keys[index]) === false || (part && !keys[index].toLowerCase().includes(part))) return 0;
-        if (!isWithinSpan(boxCountAt(db, index), boxes)) return 0;
+        if (kept?.has(index) === false || !isWithinSpan(boxCountAt(db, index), boxes)) return 0;
         if (label === undefined) return regions ? boxCountAt(db, index) : 1;
         return regions ? rowsOfClass(db, index, label).length : Number(classesAt(db, index).includes(label));
       };

@@ -1,10 +1,14 @@
 // A text DB as a table, narrowed by a filter.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { plainSample } from '../../data/datasets/plain-sample.ts';
 import type { TextDb, TextRecord } from '../../data/text/text-db.ts';
+import { fromSamplesOf, keptRecords, type Within } from './db-samples.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
-import { textDbs } from './open-databases.ts';
+import type { ImageSource } from './image-cards.ts';
+import { imageDbs, photosIn, textDbs } from './open-databases.ts';
 import { pageOf, type Page, type PageRange } from './page.ts';
+import { readableValue } from './readable-value.ts';
 import { searchTerms } from './search-terms.ts';
 
 export interface Token {
@@ -16,16 +20,32 @@ export interface Token {
 
 export interface TextRow {
   id: string;
-  /** Without CLS and SEP. */
+  /** Without CLS and SEP, as id2len.json lists it, which is what samplers go by. */
   tokenCount: number;
+  /** What the record really holds. */
+  storedCount: number;
   text: string;
   /** The first `MOST_TOKENS_SHOWN`. */
   tokens: Token[];
   unknownCount: number;
   /** The keys of its images. */
   images: string[];
+  sample?: { id: string; hasPhoto: boolean };
+  /** Of its first image, where it has no sample. */
+  photo?: string;
+  /** The values of the chosen columns. */
+  cells: string[];
   /** A bad record spoils its own row only. */
   error?: string;
+}
+
+/** A text DB, and where its pictures are. */
+export interface TextSource {
+  path: string;
+  dataset?: string;
+  images?: ImageSource;
+  /** Fields of the record, and of its sample. */
+  columns?: { record: string[]; sample: string[] };
 }
 
 export interface TextFilter {
@@ -35,9 +55,11 @@ export interface TextFilter {
   /** Only texts with an unknown token. */
   unknown?: boolean;
   ids?: string[];
+  within?: Within;
 }
 
 const MOST_TOKENS_SHOWN = 512;
+const LONGEST_CELL = 200;
 
 /** A record's text, or its token ids where the text cannot be had. */
 export function displayText(db: TextDb, id: string, record = db.read(id)): string {
@@ -54,19 +76,39 @@ function tokensOf(db: TextDb, record: TextRecord): Token[] {
   }));
 }
 
-function textRow(db: TextDb, index: number): TextRow {
-  const row = { id: db.listing.nameAt(index), tokenCount: db.lengths[index] };
+function textRow(db: TextDb, index: number, source: TextSource): TextRow {
+  const { path, dataset, images, columns } = source;
+  const id = db.listing.nameAt(index);
+  const sample = fromSamplesOf(dataset, { owner: db, path }, id, (open, rows) => plainSample(open.samples(rows)[0]));
+  const row = { id, tokenCount: db.lengths[index], sample: sample && { id: sample.id, hasPhoto: sample.photos.length > 0 } };
   try {
-    const record = db.read(row.id);
+    const record = db.read(id);
+    const keys = record.img_fname === undefined ? db.imagesAt(index) : [record.img_fname].flat();
+    const values = [
+      ...(columns?.record ?? []).map((name) => (record as Record<string, unknown>)[name]),
+      ...(columns?.sample ?? []).map((name) => sample?.fields[name]),
+    ];
     return {
       ...row,
-      text: displayText(db, row.id, record),
+      text: displayText(db, id, record),
       tokens: tokensOf(db, record),
-      unknownCount: record.input_ids.filter((id) => id === db.meta.UNK).length,
-      images: record.img_fname === undefined ? db.imagesAt(index) : [record.img_fname].flat(),
+      storedCount: record.input_ids.length,
+      unknownCount: record.input_ids.filter((token) => token === db.meta.UNK).length,
+      images: keys,
+      photo: sample || !images || keys.length === 0 ? undefined : photoOf(keys[0], images),
+      cells: values.map((value) => readableValue(value).slice(0, LONGEST_CELL)),
     };
   } catch (error) {
-    return { ...row, text: '', tokens: [], unknownCount: 0, images: [], error: toBoxwoodError(error).reason };
+    const nothing = { text: '', tokens: [], storedCount: row.tokenCount, unknownCount: 0, images: [], cells: [] };
+    return { ...row, ...nothing, error: toBoxwoodError(error).reason };
+  }
+}
+
+function photoOf(key: string, { path, photos }: ImageSource): string | undefined {
+  try {
+    return photosIn(photos)?.find(key, imageDbs.get(path));
+  } catch {
+    return undefined; // An image DB that has moved or broken must not hide the texts.
   }
 }
 
@@ -85,9 +127,11 @@ const hasUnknownAt = recordMemo(
 function textSieve(path: string, filter: TextFilter): Sieve {
   const db = textDbs.get(path);
   const { lengths, listing } = db;
+  const listed = { owner: db, path, count: db.count, idAt: (index: number) => listing.nameAt(index) };
+  const kept = filter.within && keptRecords(listed, filter.within);
   return {
     owner: db,
-    filter,
+    filter: [filter, kept?.name],
     count: db.count,
     measure: (index) => lengths[index],
     prepare() {
@@ -96,6 +140,7 @@ function textSieve(path: string, filter: TextFilter): Sieve {
         Number(
           isWithinSpan(lengths[index], filter.length) &&
             (!ids || ids.has(listing.nameAt(index))) &&
+            (!kept || kept.has(index)) &&
             terms.every((term) => searchableAt(db, index).includes(term)) &&
             (!filter.unknown || hasUnknownAt(db, index)),
         );
@@ -103,11 +148,11 @@ function textSieve(path: string, filter: TextFilter): Sieve {
   };
 }
 
-export function textPage(path: string, filter: TextFilter, range: PageRange): Page<TextRow> {
-  const db = textDbs.get(path);
-  const rowAt = (index: number): TextRow => textRow(db, index);
+export function textPage(source: TextSource, filter: TextFilter, range: PageRange): Page<TextRow> {
+  const db = textDbs.get(source.path);
+  const rowAt = (index: number): TextRow => textRow(db, index, source);
   return Object.values(filter).some(Boolean)
-    ? filteredPage(textSieve(path, filter), range, rowAt)
+    ? filteredPage(textSieve(source.path, filter), range, rowAt)
     : pageOf(db.count, range, rowAt);
 }
 
@@ -117,11 +162,35 @@ export async function matchingIds(path: string, filter: TextFilter, context: Con
   return matches.map((index) => listing.nameAt(index));
 }
 
-export function textDetail(path: string, id: string): TextRow & { fields: [name: string, json: string][] } {
+export async function matchingCount(path: string, filter: TextFilter, context: Context): Promise<number> {
+  return (await allMatches(() => textSieve(path, filter), context)).length;
+}
+
+export interface TextDetail extends TextRow {
+  /** The record as it is stored. */
+  fields: [name: string, json: string][];
+  /** What it holds besides its text and tokens, such as answers. */
+  readable: [name: string, value: string][];
+}
+
+export function textDetail(source: TextSource, id: string): TextDetail {
+  const { path } = source;
   const db = textDbs.get(path);
   const [record, index] = [db.read(id), db.listing.indexOf(id)];
   if (index < 0) throw new BoxwoodError('unknown-key', 'id2len.json does not list this text', { path, key: id });
   const spaced = (value: unknown): string =>
     Array.isArray(value) ? `[${value.map(spaced).join(', ')}]` : JSON.stringify(value);
-  return { ...textRow(db, index), fields: Object.entries(record).map(([name, value]) => [name, spaced(value)]) };
+  const row = textRow(db, index, source);
+  const entries = Object.entries(record);
+  return {
+    ...row,
+    fields: entries.map(([name, value]) => [name, spaced(value)]),
+    readable: entries
+      .filter(([name, value]) => !isTokens(name) && value !== row.text)
+      .map(([name, value]) => [name, readableValue(value)]),
+  };
+}
+
+function isTokens(field: string): boolean {
+  return field === 'input_ids' || field.startsWith('toked_');
 }

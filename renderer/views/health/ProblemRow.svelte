@@ -2,9 +2,10 @@
   import { counted } from '../../../core/base/wording.ts';
   import type { Problem } from '../../../core/tools/checking/problems.ts';
   import { saveIdList } from '../../selections/save-ids.ts';
+  import { openFormHere } from '../../state/open-form.ts';
   import { plain } from '../../state/wording.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import Verdict from './Verdict.svelte';
+  import ProblemCard from './ProblemCard.svelte';
 
   const { problem, kind }: { problem: Problem; kind?: string } = $props();
 
@@ -13,37 +14,25 @@
   const title = $derived(summary.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
   /** A text DB's problem may count images, which are not its records. */
   const namesRecords = $derived(unit === 'sample' || kind === `${unit}-db`);
+  const scan = $derived(fix.includes('dataset scan') && workbench.shown ? workbench.spec('dataset scan') : undefined);
 </script>
 
-<li class={['stack', severity]}>
-  <div class="row">
-    <Verdict level={severity} text={severity === 'error' ? 'Error' : 'Warning'} />
-    <strong class="grow">{title}</strong>
+<ProblemCard {severity} {title}>
+  {#snippet actions()}
     {#if unit !== 'file'}
       <button class="quiet" onclick={() => saveIdList(keys, `${code}.txt`)}>Save id list…</button>
     {/if}
+    {#if scan}<button onclick={() => openFormHere(scan)}>{scan.title}…</button>{/if}
     {#if namesRecords}
       <button onclick={() => workbench.showRecords(path, { label: title, ids: keys })}>
         Show {keys.length < count ? 'the first' : ''}
         {counted(keys.length, unit)}
       </button>
     {/if}
-  </div>
-  <pre class="muted">{examples.join('\n')}</pre>
+  {/snippet}
   <p class="small">{plain(fix)}</p>
-</li>
-
-<style>
-  li {
-    gap: 4px;
-    padding: 8px 12px 12px;
-    border-left: 2px solid var(--warn);
-    background: var(--panel);
-  }
-  .error {
-    border-color: var(--danger);
-  }
-  .row {
-    min-height: var(--control-height);
-  }
-</style>
+  <details class="small" open={unit === 'file' && code !== 'unscanned'}>
+    <summary>{count > examples.length ? 'Examples' : 'Details'}</summary>
+    <pre class="muted">{examples.join('\n')}</pre>
+  </details>
+</ProblemCard>

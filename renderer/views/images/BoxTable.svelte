@@ -4,7 +4,14 @@
   import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { boxCountOf, coloursOf, cornersOf, labelOf, type BoxFocus } from '../photos/boxes.svelte.ts';
 
-  const { card, names, focus }: { card: Boxes; names: readonly string[]; focus: BoxFocus } = $props();
+  interface Props {
+    card: Boxes;
+    names: readonly string[];
+    focus: BoxFocus;
+    /** No picture above it needs the room. */
+    tall?: boolean;
+  }
+  const { card, names, focus, tall = false }: Props = $props();
 
   const BINS = 20;
   const ROW_HEIGHT = 24;
@@ -55,11 +62,11 @@
 {/if}
 <div>
   <div class="columns muted small" aria-hidden="true">
-    <span class="number">Row</span><span></span><span>Label</span><span class="number">Area</span>
+    <span class="number">#</span><span></span><span>Label</span><span class="number area">Area</span>
     <span class="number">Conf.</span>
   </div>
   <div
-    class="list small"
+    class={['list small', { tall }]}
     role="listbox"
     tabindex="0"
     aria-label="Boxes"
@@ -83,7 +90,7 @@
         <span class="number muted">{row}</span>
         <span class="swatch" style:background={coloursOf(card, row).colour}></span>
         <span class="clip">{card.classes ? labelOf(card, row, names) : '–'}</span>
-        <span class="number muted">{((corners[2] - corners[0]) * (corners[3] - corners[1]) * 100).toFixed(1)}%</span>
+        <span class="number muted area">{((corners[2] - corners[0]) * (corners[3] - corners[1]) * 100).toFixed(1)}%</span>
         <span class="number">{card.confidences?.[row].toFixed(3) ?? '–'}</span>
       </div>
     {/each}
@@ -110,17 +117,29 @@
     background: var(--accent);
   }
   .list {
-    max-height: 144px;
+    max-height: 192px;
     overflow-y: scroll;
     border-block: 1px solid var(--line);
   }
+  .tall {
+    max-height: max(192px, 100vh - 336px);
+  }
   .columns {
     display: grid;
-    grid-template-columns: 28px 10px minmax(0, 1fr) 48px 40px;
+    grid-template-columns: 20px 10px minmax(0, 1fr) 48px 40px;
     align-items: center;
     gap: 8px;
     height: 24px;
     padding-right: 4px;
+  }
+  @container inspector (width < 250px) {
+    .columns {
+      grid-template-columns: 20px 10px minmax(0, 1fr) 36px;
+      gap: 6px;
+    }
+    .area {
+      display: none;
+    }
   }
   .columns[aria-hidden] {
     overflow: hidden;

@@ -6,16 +6,20 @@
   import type { Span } from '../../../core/tools/browsing/filtered-page.ts';
   import type { ImageTile as Tile } from '../../../core/tools/browsing/image-list.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import { Attached } from '../../selections/attached.svelte.ts';
+  import OnlySelected from '../../selections/OnlySelected.svelte';
   import FilterChips, { spanChips } from '../../shared/FilterChips.svelte';
   import Histogram from '../../shared/Histogram.svelte';
   import NoMatches from '../../shared/NoMatches.svelte';
   import PagedGrid from '../../shared/PagedGrid.svelte';
   import { Pager } from '../../shared/pager.svelte.ts';
+  import Popover from '../../shared/Popover.svelte';
   import SearchField from '../../shared/SearchField.svelte';
   import Slider from '../../shared/Slider.svelte';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import AttachedNote from '../health/AttachedNote.svelte';
   import { BoxFocus, className } from '../photos/boxes.svelte.ts';
   import { ClassNames } from '../photos/class-names.svelte.ts';
   import type { ViewProps } from '../view.ts';
@@ -23,7 +27,7 @@
   import ImageComparison from './ImageComparison.svelte';
   import ImageDetail from './ImageDetail.svelte';
   import ImageOverview from './ImageOverview.svelte';
-  import ImageTile from './ImageTile.svelte';
+  import ImageTile, { type Drawn } from './ImageTile.svelte';
   import LabelSelect from './LabelSelect.svelte';
   import LargeImage from './LargeImage.svelte';
   import { findSimilar, offerFindSimilar } from './catalog-indexes.ts';
@@ -40,24 +44,31 @@
       shown: untrack(() => (startKey === undefined ? undefined : { key: startKey })) as
         Pick<Tile, 'key' | 'row'> | undefined,
       large: false,
-      boxesDrawn: '10',
+      drawnBoxes: 'strong' as Drawn,
+      size: 168,
+      charted: false,
       padding: 20,
       scrolled: 0,
     },
     { undoable: ['search', 'label', 'boxes'] },
   );
+  const attached = new Attached(() => item);
+  // The selection is the dataset's, which may have changed since this view was left.
+  untrack(() => attached.scope && startKey === undefined && (view.shown = undefined));
   const focus = new BoxFocus();
   let grid = $state<PagedGrid<Tile>>();
   let marked = $state.raw<string[]>([]);
 
   const key = $derived(view.shown?.key);
   const large = $derived(view.large && key !== undefined);
+  const size = $derived(regions ? Math.round(view.size * 0.75) : view.size);
   const source = $derived(imageSourceOf(item));
   const filter = $derived({
     key: view.search.trim() || undefined,
     label: view.label,
     boxes: view.boxes,
     ids: only?.ids,
+    within: attached.within,
   });
   const pager = new Pager<Tile>(() => {
     const list = { source, filter, regions };
@@ -73,7 +84,8 @@
       : [{ label: className(names, view.label), remove: () => (view.label = undefined) }]),
     ...spanChips(view.boxes, 'boxes', () => (view.boxes = undefined)),
   ]);
-  const isFiltered = $derived(chips.length > 0 || only !== undefined);
+  const isNarrowed = $derived(chips.length > 0 || only !== undefined);
+  const isFiltered = $derived(isNarrowed || filter.within !== undefined);
   const imageCount = $derived(pager.tally?.reduce((sum, [, count]) => sum + count, 0) ?? description.count);
   const count = $derived.by(() => {
     const images = `${isFiltered ? `${formatCount(imageCount)} of ` : ''}${counted(description.count, 'image')}`;
@@ -81,7 +93,7 @@
   });
   const records = $derived({
     selected: marked.length > 0 || key === undefined ? marked : [key],
-    filtered: isFiltered
+    filtered: isNarrowed
       ? {
           count: imageCount,
           ids: () => query('lookup image keys', { path: item.path, filter }),
@@ -125,44 +137,52 @@
 <DatasetFrame {item} {records} selection={key !== undefined || marked.length > 1 ? selection : undefined}>
   <div class="body">
     <div class="body" inert={large}>
+      <AttachedNote {attached} />
       <div class="toolbar">
         {@render modes()}
         <SearchField label="Find a key" bind:value={view.search} />
         <LabelSelect {classes} bind:value={view.label} />
+        <Popover label="Display">
+          <Slider label="Tile size" min={96} max={400} step={8} bind:value={view.size} />
+          {#if !regions}
+            <select aria-label="Boxes on each tile" bind:value={view.drawnBoxes}>
+              <option value="strong">The strongest boxes</option>
+              <option value="all">All boxes</option>
+              <option value="none">No boxes</option>
+            </select>
+          {:else if source.photos}
+            <Slider label="Padding %" max={100} bind:value={view.padding} />
+          {/if}
+          {#if description.boxes.max > description.boxes.min}
+            <label class="row"><input type="checkbox" bind:checked={view.charted} />Chart of boxes per image</label>
+          {/if}
+        </Popover>
       </div>
-      {#if description.boxes.max > description.boxes.min}
+      {#if view.charted && description.boxes.max > description.boxes.min}
         {const isSampled = $derived(description.boxesSampled < description.count)}
         <div class="chart">
           <Histogram
             histogram={description.boxes}
             label="Boxes per image{isSampled ? ', sampled' : ''}"
             unit="images"
-            height={28}
+            height={40}
             brushed={view.boxes}
             matches={isFiltered && !isSampled ? pager.tally : undefined}
             onbrush={(span) => (view.boxes = span)}
           />
         </div>
       {/if}
-      <div class="toolbar">
+      <div class="row count">
         <FilterChips {count} {chips} searched={pager.searched} />
-        {#if !regions}
-          <select aria-label="Boxes on each tile" bind:value={view.boxesDrawn}>
-            <option value="10">First 10 boxes</option>
-            <option value="Infinity">All boxes</option>
-            <option value="0">No boxes</option>
-          </select>
-        {:else if source.photos}
-          <div class="padding"><Slider label="Padding %" max={100} bind:value={view.padding} /></div>
-        {/if}
+        {#if records.selected.length === 0 && !only}<OnlySelected {attached} />{/if}
       </div>
       <div class="body grid">
         <PagedGrid
           {pager}
           label={regions ? 'Regions' : 'Images'}
-          cellWidth={regions ? 132 : 168}
-          cellHeight={regions ? 144 : 172}
-          listName={JSON.stringify([regions, filter.key, filter.label, filter.boxes])}
+          cellWidth={size}
+          cellHeight={Math.round(size * 0.75) + 28}
+          listName={JSON.stringify([regions, filter.key, filter.label, filter.boxes, filter.within])}
           idOf={(tile) => tile.key}
           isSelected={(tile) => tile.key === key && tile.row === view.shown?.row}
           onopen={() => (view.large = true)}
@@ -178,13 +198,14 @@
               path={item.path}
               {tile}
               {names}
-              most={Number(view.boxesDrawn)}
+              drawn={view.drawnBoxes}
+ isShared={attached.isSelected(tile.samples)}
               label={view.label}
               padding={view.padding / 100}
             />
           {/snippet}
           {#snippet empty()}
-            <NoMatches {chips} whenUnfiltered="This image DB holds {only ? 'none of these' : 'no'} images." />
+            <NoMatches chips={[...attached.chips, ...chips]} whenUnfiltered="This image DB holds {only ? 'none of these' : 'no'} images." />
           {/snippet}
         </PagedGrid>
       </div>
@@ -207,10 +228,12 @@
   .chart {
     padding: 4px 16px 0;
   }
-  .padding {
-    flex: 0 0 216px;
+  .count {
+    flex: none;
+    height: 28px;
+    padding: 4px 8px 0 16px;
   }
   .grid {
-    padding: 4px 8px 0;
+    padding: 0 12px;
   }
 </style>

@@ -10,7 +10,7 @@
   import Section from '../../shared/Section.svelte';
   import { query } from '../../state/bridge.ts';
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';
-  import { boxCountOf, BoxFocus } from '../photos/boxes.svelte.ts';
+  import { boxCountOf, BoxFocus, strongCount } from '../photos/boxes.svelte.ts';
   import ArrayList from './ArrayList.svelte';
   import BoxTable from './BoxTable.svelte';
   import NearestImages from './NearestImages.svelte';
@@ -31,6 +31,9 @@
   }
   const { source, key, names = [], focus = new BoxFocus(), withoutPicture, onchoose, actions }: Props = $props();
 
+  const CAPTIONS_SHOWN = 5;
+  let showsAll = $state(false);
+
   const detail = new Loader((signal) => query('lookup image', { source, key }, signal));
 </script>
 
@@ -38,27 +41,29 @@
   {#snippet children(card)}
     <div class="stack">
       {#if !withoutPicture}<div class="picture">
-          <BoxedPhoto {card} {focus} {names} labels={card.classes ? 6 : 0} />
+          <BoxedPhoto {card} {focus} {names} bold={[0, strongCount(card, 6)]} labels={card.classes ? 6 : 0} />
         </div>{/if}
-      <p class="mono">{card.key} <TagChips path={source.path} id={card.key} /></p>
+      {#if card.captions.length > 0}
+        <section class="captions small" aria-label="Captions">
+          {#each card.captions.slice(0, showsAll ? undefined : CAPTIONS_SHOWN) as caption, index (index)}<p>{caption}</p>{/each}
+          {#if card.captions.length > CAPTIONS_SHOWN && !showsAll}
+            <div class="links">
+              <button class="quiet" onclick={() => (showsAll = true)}>All {card.captionCount} captions</button>
+            </div>
+          {:else if card.captionCount > card.captions.length}
+            <span class="muted">and {card.captionCount - card.captions.length} more</span>
+          {/if}
+        </section>
+      {/if}
+      <p class="mono muted">{card.key} <TagChips path={source.path} id={card.key} /></p>
       {#if actions}<div class="links">{@render actions(focus.selected)}</div>{/if}
     </div>
     {#if card.error}
       <ErrorNote error={{ code: 'corrupt', message: card.error, reason: card.error, place: {} }} />
     {:else}
-      <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} /></Section>
+      <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} tall={withoutPicture} /></Section>
     {/if}
     <NearestImages {source} key={card.key} row={focus.selected} {onchoose} />
-    <Section title="Captions">
-      {#each card.captions as caption, index (index)}
-        <p class="caption small">{caption}</p>
-      {:else}
-        <p class="muted small">No text DB in the catalog has this image.</p>
-      {/each}
-      {#if card.captionCount > card.captions.length}
-        <p class="muted small">and {card.captionCount - card.captions.length} more</p>
-      {/if}
-    </Section>
     <Section title="Arrays"><ArrayList path={source.path} key={card.key} arrays={card.arrays} /></Section>
   {/snippet}
 </Async>
@@ -67,7 +72,9 @@
   .links {
     margin-block: -4px;
   }
-  .caption {
+  .captions {
+    display: grid;
+    gap: 4px;
     overflow-wrap: anywhere;
   }
 </style>

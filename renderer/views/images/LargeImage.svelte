@@ -5,7 +5,7 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';
-  import type { BoxFocus } from '../photos/boxes.svelte.ts';
+  import { strongCount, type BoxFocus } from '../photos/boxes.svelte.ts';
 
   interface Props {
     source: ImageSource;
@@ -31,13 +31,14 @@
 <section aria-label="Large image" tabindex="-1" {onkeydown} {@attach (section) => section.focus()}>
   <div class="toolbar">
     <button title="Esc" onclick={onclose}>Back to the grid</button>
-    <span class="grow muted small">Hold H to hide the boxes.</span>
+    <span class="grow clip muted small">Hold H to hide the boxes</span>
     <button title="Left arrow" onclick={() => onstep(-1)}>Previous</button>
     <button title="Right arrow" onclick={() => onstep(1)}>Next</button>
   </div>
   <div class="stage">
     <Async loader={detail}>
-      {#snippet children(card)}<BoxedPhoto {card} {focus} {names} labels={12} />{/snippet}
+      {#snippet children(card)}
+<BoxedPhoto {card} {focus} {names} bold={[0, strongCount(card, 12)]} labels={12} />{/snippet}
     </Async>
   </div>
 </section>

@@ -3,7 +3,7 @@
   import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { coloursOf, cornersOf, labelOf } from './boxes.svelte.ts';
 
-  const { card, rows, names }: { card: Boxes; rows: number[]; names: readonly string[] } = $props();
+  const { card, rows, names, kept }: { card: Boxes; rows: number[]; names: readonly string[]; kept?: number } = $props();
 
   const LABEL_HEIGHT = 16;
   const LETTER_WIDTH = 6.5;
@@ -13,7 +13,7 @@
 
   const placed = $derived(
     rows.map((row) => {
-      const text = `${labelOf(card, row, names)} ${card.confidences?.[row].toFixed(3) ?? ''}`.trim();
+      const text = `${labelOf(card, row, names)} ${card.confidences?.[row].toFixed(2) ?? ''}`.trim();
       const [x1, y1] = cornersOf(card, row);
       const extent = text.length * LETTER_WIDTH + PADDING;
       const left = Math.max(0, Math.min(x1 * width - 1, width - extent));
@@ -32,7 +32,7 @@
 
 <div aria-hidden="true" bind:clientWidth={width} bind:clientHeight={height}>
   {#each shown as { row, text, left, top } (row)}
-    {const { colour, ink } = $derived(coloursOf(card, row))}
+    {const { colour, ink } = $derived(coloursOf(card, row, kept))}
     <span style:left="{left}px" style:top="{top}px" style:background={colour} style:color={ink}>{text}</span>
   {/each}
 </div>

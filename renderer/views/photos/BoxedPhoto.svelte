@@ -11,18 +11,20 @@
     rows?: number[];
     /** Draws no more than the first few, for a small tile. */
     most?: number;
-    /** Rows from this one on are drawn as dropped. */
+    /** Rows from this one on are drawn as dropped, and those before it in one colour. */
     kept?: number;
+    /** Only the rows from the first up to the second stand out. Other kept ones are hairlines. */
+    bold?: [number, number];
     /** With this, boxes answer to the pointer, and the photo is shown at its full resolution. */
     focus?: BoxFocus;
     /** Class names, by id. */
     names?: readonly string[];
-    /** Labels at most so many boxes, none of which overlap. A hovered or selected box takes their place. */
+    /** Labels at most so many of the boxes that stand out. A hovered or selected box takes their place. */
     labels?: number;
     /** Shows only this row's box, and around it `padding` times its size. */
     crop?: { row: number; padding: number };
   }
-  const { card, rows, most = Infinity, kept = Infinity, focus, names = [], labels = 0, crop }: Props = $props();
+  const { card, rows, most = Infinity, kept, bold, focus, names = [], labels = 0, crop }: Props = $props();
 
   let aspect = $state(4 / 3);
 
@@ -32,20 +34,16 @@
       .filter((row) => row < boxCountOf(card))
       .map((row) => {
         const [x1, y1, x2, y2] = cornersOf(card, row);
-        return { row, x1, y1, x2, y2, outline: `M${x1} ${y1}H${x2}V${y2}H${x1}Z`, ...coloursOf(card, row) };
+        return { row, x1, y1, x2, y2, outline: `M${x1} ${y1}H${x2}V${y2}H${x1}Z`, ...coloursOf(card, row, kept) };
       }),
   );
-  const solid = $derived(boxes.filter(({ row }) => row < kept));
-  const dropped = $derived(boxes.filter(({ row }) => row >= kept));
+  const isBold = ({ row }: { row: number }): boolean => !bold || (row >= bold[0] && row < bold[1]);
+  const solid = $derived(boxes.filter(({ row }) => row < (kept ?? Infinity)));
+  const dropped = $derived(boxes.filter(({ row }) => row >= (kept ?? Infinity)));
+  const standing = $derived(boxes.filter(isBold));
   const lit = $derived(boxes.filter(({ row }) => row === focus?.hovered || row === focus?.selected));
-  const apart = $derived(
-    solid.reduce<typeof boxes>((chosen, box) => {
-      const overlaps = chosen.some(({ x1, y1, x2, y2 }) => box.x1 < x2 && x1 < box.x2 && box.y1 < y2 && y1 < box.y2);
-      return chosen.length < labels && !overlaps ? [...chosen, box] : chosen;
-    }, []),
-  );
   const labelled = $derived(
-    (lit.length > 0 ? lit : apart)
+    (lit.length > 0 ? lit : standing.slice(0, labels))
       .map(({ row }) => row)
       .sort((a, b) => Number(b === focus?.hovered) - Number(a === focus?.hovered)),
   );
@@ -87,19 +85,21 @@
       {#if photo}<Photo {photo} sharp={focus !== undefined} onshape={(shape) => (aspect = shape)} />{/if}
       {#if !overlay.hidden && boxes.length > 0}
         <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
-          {#if dropped.length > 0}<path class="dropped" data-dropped={dropped.length} d={pathOf(dropped)} />{/if}
           <g class={{ faded: lit.length > 0 }}>
-            <path class="casing" d={pathOf(solid)} />
-            {#each solid.toReversed() as { row, outline, colour } (row)}
-              <path data-box={row} d={outline} style:stroke={colour} />
+            <path class="casing" d={pathOf(standing)} />
+            {#each solid.toReversed() as box (box.row)}
+              <path class={{ faint: !isBold(box) }} data-box={box.row} d={box.outline} style:stroke={box.colour} />
             {/each}
+            {#if dropped.length > 0}
+              <path class="dropped" data-dropped={dropped.length} d={pathOf(dropped.filter(isBold))} />
+            {/if}
           </g>
           {#each lit as { row, outline, colour } (row)}
             <path class="casing lit" d={outline} />
             <path class="lit" data-lit={row} d={outline} style:stroke={colour} />
           {/each}
         </svg>
-        {#if labelled.length > 0}<BoxLabels {card} {names} rows={labelled} />{/if}
+        {#if labelled.length > 0}<BoxLabels {card} {names} {kept} rows={labelled} />{/if}
       {/if}
     </div>
   </div>
@@ -145,12 +145,15 @@
     opacity: 0.3;
   }
   .dropped {
+    stroke: var(--box-5);
+    stroke-dasharray: 5 3;
+  }
+  .faint {
     --stroke: 1px;
-    stroke: var(--control);
-    stroke-dasharray: 3 3;
+    opacity: 0.55;
   }
   @container (width < 240px) {
-    path:not(.dropped) {
+    path:not(.faint) {
       stroke-width: 1.5px;
     }
     path.casing {

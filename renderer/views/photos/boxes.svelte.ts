@@ -5,6 +5,8 @@ import { offerCommands } from '../../state/commands.svelte.ts';
 const COLOURS = 7;
 /** The one box colour on which black is hard to read. */
 const DARK_COLOUR = 4;
+const KEPT_COLOUR = 1;
+const DROPPED_COLOUR = 5;
 
 /** The box under the pointer, and the one that was clicked. A picture and its table light them together. */
 export class BoxFocus {
@@ -34,13 +36,20 @@ export function boxCountOf({ boxesNorm }: Boxes): number {
   return boxesNorm.length / 4;
 }
 
+/** How many of the first boxes are worth drawing boldly: a detector's weak guesses bury the photo. */
+export function strongCount(card: Boxes, most: number): number {
+  const weak = card.confidences?.findIndex((confidence, _, [best]) => confidence < best / 2) ?? -1;
+  return Math.min(most, weak < 0 ? boxCountOf(card) : weak);
+}
+
 export function cornersOf({ boxesNorm }: Boxes, row: number): Float32Array {
   return boxesNorm.subarray(row * 4, row * 4 + 4);
 }
 
-/** A class keeps its colour everywhere. Boxes without a class are coloured by row. */
-export function coloursOf({ classes }: Boxes, row: number): { colour: string; ink: string } {
-  const index = Math.abs(classes?.[row] ?? row) % COLOURS;
+/** A class keeps its colour everywhere. Boxes without a class are coloured by row. With `kept`, only the cut counts. */
+export function coloursOf({ classes }: Boxes, row: number, kept?: number): { colour: string; ink: string } {
+  const ofCut = kept === undefined ? undefined : row < kept ? KEPT_COLOUR : DROPPED_COLOUR;
+  const index = ofCut ?? Math.abs(classes?.[row] ?? row) % COLOURS;
   return { colour: `var(--box-${index})`, ink: index === DARK_COLOUR ? 'var(--box-ink-light)' : 'var(--box-casing)' };
 }
 

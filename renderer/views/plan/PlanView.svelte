@@ -14,8 +14,10 @@
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import BatchDetail from './BatchDetail.svelte';
+  import PlanCoverage from './PlanCoverage.svelte';
   import PlannerColumn from './PlannerColumn.svelte';
 
   const { item, description }: ViewProps<PlanDescription> = $props();
@@ -33,6 +35,7 @@
   let limits = $state.raw({ maxTokens: view.maxTokens, maxTxtLen: view.maxTxtLen });
   let chosen = $state.raw<{ planner: PlannerName; number: number }>();
 
+  const scope = $derived(workbench.scopeOf(item));
   const all = new Loader((signal) => query('lookup item sizes', { plan: item.path }, signal));
   const previews = $derived(all.value && comparePlanners(all.value, { ...saved, ...limits }));
   const hasSavedLimits = $derived(limits.maxTokens === saved.maxTokens && limits.maxTxtLen === saved.maxTxtLen);
@@ -74,7 +77,8 @@
   {/if}
 {/snippet}
 
-<DatasetFrame {item} selection={shown && detail}>
+<DatasetFrame {item} selection={shown && detail} records={{ onlySelected: true }} hidesFilter>
+  {#if scope}<PlanCoverage {item} {scope} {description} />{/if}
   <div class="toolbar limits">
     <div class="grow">
       <Slider
@@ -131,7 +135,7 @@
   }
   .limits > div {
     --slider-label-width: 84px;
-    min-width: 240px;
+    min-width: 208px;
   }
   .planners {
     display: flex;

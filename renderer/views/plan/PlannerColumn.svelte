@@ -23,7 +23,7 @@
     ['Batches', formatCount(stats.batches)],
     ['Budget used', formatShare(stats.budgetUse)],
     ['Padding', formatShare(stats.padding)],
-    ['Left out', formatCount(stats.dropped + overBudget)],
+    ['Too long', formatCount(stats.dropped + overBudget)],
   ]);
 </script>
 

@@ -11,12 +11,14 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Section from '../../shared/Section.svelte';
   import { call } from '../../state/bridge.ts';
+  import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { flagsOf } from './estimates.svelte.ts';
 
   const { origin, rule }: { origin: Origin; rule: BoxRule } = $props();
 
-  let started = $state.raw<{ id: number; rule: BoxRule }>();
+  const view = viewState({ measured: undefined as { id: number; rule: BoxRule } | undefined });
+  const started = $derived(view.measured);
   const job = $derived(workbench.job(started?.id));
   const finishedId = $derived(job?.hasResult ? job.id : undefined);
   const result = new Loader(() =>
@@ -25,7 +27,7 @@
 
   async function measure(): Promise<void> {
     const input = { source: origin.source, annotations: origin.annotations, skipBad: true, ...flagsOf(rule) };
-    started = { rule, id: await call('jobs.submit', { operation: 'images compression', input }) };
+    view.measured = { rule, id: await call('jobs.submit', { operation: 'images compression', input }) };
   }
 
   function columnOf({ bytesPerImage, imagesPerSecond }: EncodingCost): [string, string][] {

@@ -50,6 +50,9 @@
 </Section>
 
 <style>
+  button.quiet {
+    padding: 0 6px;
+  }
   .row {
     gap: 0;
     height: 24px;

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { DEFAULT_RULE, type BoxRule, type ThresholdRule } from '../../../core/data/images/variants.ts';
+  import { USUAL_BOX_COUNT } from '../../../core/data/plans/usual-limits.ts';
   import Slider from '../../shared/Slider.svelte';
   import Switch from '../../shared/Switch.svelte';
 
@@ -12,14 +13,13 @@
   let { rule = $bindable(), mostBoxes, hasConfidences }: Props = $props();
 
   const TITLES = { threshold: 'Threshold', fixed: 'Fixed count', all: 'All boxes' } as const;
-  const USUAL_FIXED_COUNT = 36;
   const MOST_TYPED_BOXES = 1000;
 
   const choices = $derived(Object.values(TITLES).slice(hasConfidences ? 0 : 1));
   const range = $derived({ max: Math.max(mostBoxes, DEFAULT_RULE.maxBb), typedMax: MOST_TYPED_BOXES });
 
   function choose(title: string): void {
-    if (title === TITLES.fixed) rule = { mode: 'fixed', numBb: Math.min(USUAL_FIXED_COUNT, mostBoxes) };
+    if (title === TITLES.fixed) rule = { mode: 'fixed', numBb: Math.min(USUAL_BOX_COUNT, mostBoxes) };
     else rule = title === TITLES.all ? { mode: 'all' } : DEFAULT_RULE;
   }
 

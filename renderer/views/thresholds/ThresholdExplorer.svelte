@@ -4,15 +4,19 @@
   import { counted, formatCount } from '../../../core/base/wording.ts';
   import { DEFAULT_RULE, describeRule, sameRule, type BoxRule } from '../../../core/data/images/variants.ts';
   import type { ThresholdSample } from '../../../core/tools/browsing/threshold-sample.ts';
-  import type { CatalogItem } from '../../../core/workbench/model.ts';
+  import { isActive, photosOf, type CatalogItem } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Histogram from '../../shared/Histogram.svelte';
+  import { call } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
+  import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import BuildVariant from './BuildVariant.svelte';
+  import { workbench } from '../../state/workbench.svelte.ts';
+  import { ClassNames } from '../photos/class-names.svelte.ts';
+  import BuildOutcome from './BuildOutcome.svelte';
   import EncodingComparison from './EncodingComparison.svelte';
-  import { Estimates, factsOf } from './estimates.svelte.ts';
+  import { Estimates, factsOf, flagsOf } from './estimates.svelte.ts';
   import PinnedRules from './PinnedRules.svelte';
   import PreviewTiles from './PreviewTiles.svelte';
   import RuleSliders from './RuleSliders.svelte';
@@ -21,6 +25,7 @@
     item: CatalogItem;
     sample: ThresholdSample;
     start?: BoxRule;
+    /** The folder of variants. Without one, the first build gets a new folder and the later ones join it. */
     root?: string;
     modes?: Snippet;
     about?: Snippet;
@@ -34,8 +39,8 @@
   const hasConfidences = $derived(sample.previews.some(({ confidences }) => confidences));
 
   const view = untrack(() =>
-    viewState<{ rule: BoxRule; pins: BoxRule[]; compress: boolean }>(
-      { rule: start ?? (hasConfidences ? DEFAULT_RULE : { mode: 'all' }), pins: [], compress: false },
+    viewState<{ rule: BoxRule; pins: BoxRule[]; compress: boolean; out?: string; built?: number }>(
+      { rule: start ?? (hasConfidences ? DEFAULT_RULE : { mode: 'all' }), pins: [], compress: false, out: undefined, built: undefined },
       { undoable: ['rule', 'pins'] },
     ),
   );
@@ -46,20 +51,39 @@
   const isPinned = $derived(view.pins.some((rule) => sameRule(rule, view.rule)));
   const isCut = $derived(sample.cutBy !== undefined && sample.cutBy.mode !== 'all');
 
+  const classes = untrack(() => (item.kind === 'image-db' ? new ClassNames(item.path) : undefined));
+  const operation = 'images build';
+  const job = $derived(workbench.job(view.built));
+  const input = $derived.by(() => {
+    const { source, ...naming } = sample.origin;
+    return { sources: [source], photos: photosOf(item), ...naming, ...flagsOf(view.rule), compress: view.compress };
+  });
+
+  async function build(): Promise<void> {
+    const out = root ?? (view.out ??= (await call('jobs.suggestOutputs', { operation, input })).out);
+    view.built = await call('jobs.submit', { operation, input: { ...input, out } });
+  }
+
   function pin(): void {
     view.pins = [...view.pins, view.rule].slice(-MOST_PINS);
   }
 
   offerCommands(() => [
     { id: 'pin', title: 'Pin this setting', shortcut: 'P', disabled: isPinned ? 'It is pinned' : undefined, run: pin },
+    { id: 'build-variant', title: 'Build this variant', run: build },
   ]);
 </script>
 
-<DatasetFrame {item} {...frame}>
-  <BuildVariant {item} origin={sample.origin} rule={view.rule} {root} bind:compress={view.compress}>
+<DatasetFrame {item} {...frame} main={{ label: 'Build this variant', disabled: job && isActive(job), run: build }}>
+  <div class="toolbar">
     {@render modes?.()}
     <button title="Pin this setting (P)" disabled={isPinned} onclick={pin}>Pin</button>
-  </BuildVariant>
+    <span class="grow"></span>
+    <label class="row"><input type="checkbox" bind:checked={view.compress} />Compressed</label>
+    <button onclick={() => navigation.openForm(operation, { ...input, out: root ?? view.out })}>Options…</button>
+  </div>
+  {#if job}<BuildOutcome {job} />{/if}
+  <div class="scroller">
   <div class="controls">
     <RuleSliders {mostBoxes} {hasConfidences} bind:rule={view.rule} />
     <Histogram
@@ -68,7 +92,7 @@
       axis={[0, Math.max(mostBoxes, estimate.histogram.max)]}
       label="Boxes per image"
       unit="images"
-      height={76}
+      height={64}
     />
   </div>
   <dl aria-label="Estimate">
@@ -79,13 +103,14 @@
       </div>
     {/each}
   </dl>
-  <div class="toolbar small muted">
+  <div class="toolbar small muted basis">
     <p class="grow">
       <span data-basis>
         {estimate.sampled
           ? `From the first ${formatCount(estimate.sampled)} of ${counted(item.count, 'image')}.`
           : `From all ${counted(estimate.count, 'image')}.`}
       </span>
+      {#if workbench.scopeOf(item)?.where}The dataset’s filter does not apply to a variant.{/if}
       {#if sample.badImages > 0}Left out: {counted(sample.badImages, 'image')} that cannot be read.{/if}
       {#if other}The outline is pin {'AB'[pinned.indexOf(other)]}.{/if}
       {#if isCut && sample.cutBy}
@@ -101,7 +126,8 @@
     {/if}
   </div>
   {#if estimates.exact.error}<ErrorNote error={estimates.exact.error} />{/if}
-  <PreviewTiles {item} previews={sample.previews} rule={view.rule} />
+  <PreviewTiles {item} previews={sample.previews} rule={view.rule} names={classes?.names ?? []} />
+  </div>
   {#snippet overview()}
     <PinnedRules
       current={{ rule: view.rule, estimate }}
@@ -115,21 +141,33 @@
 </DatasetFrame>
 
 <style>
+  .scroller {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+    overflow: hidden auto;
+  }
   .controls {
     display: grid;
     grid-template-columns: minmax(248px, 5fr) minmax(0, 6fr);
-    gap: 24px;
-    padding: 12px 16px 8px;
+    gap: 16px;
+    padding: 8px 16px 4px;
   }
   dl {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(96px, 1fr));
-    gap: 8px;
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: space-between;
+    gap: 0 8px;
     padding: 0 16px;
   }
   dd {
     font: var(--font-section);
     white-space: nowrap;
+  }
+  .basis {
+    min-height: 24px;
+    padding-block: 0 4px;
   }
   .warn {
     color: var(--warn);

@@ -20,7 +20,7 @@
   }
   const { item, start, root, modes, overview }: Props = $props();
 
-  const frame = $derived({ ownsPrimary: true, covers: 'images compression' });
+  const frame = { ownsPrimary: true, covers: 'images build', hidesFilter: true, records: { onlySelected: true } };
   const path = $derived(item.path);
   const photos = $derived(photosOf(item));
   const sample = new Loader((signal) => query('lookup threshold sample', { path, photos }, signal));

@@ -1,0 +1,68 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readableValue } from '../../../core/tools/browsing/readable-value.ts';
+import { attachedWorkspace } from '../../support/attached.ts';
+import { makeTextDb, captionText } from '../../support/texts.ts';
+
+const PAGE = { offset: 0, limit: 100 };
+
+test("a DB's records obey the dataset's filter as its tags change, and show their samples", async () => {
+  const { run, dataset, images, texts, at } = await attachedWorkspace();
+  const filter = { within: { dataset, where: "has_tag('few')" } };
+  const textIds = () => run('lookup text ids', { path: texts, filter });
+  expect(await textIds()).toEqual(['11', '12', '21', '22', '31', '32']);
+  await run('lookup tag samples', { path: dataset, tag: 'few', tagged: false, of: texts, ids: ['11', '32'] });
+  expect(await textIds()).toEqual(['21', '22']);
+
+  const { items } = await run('lookup images', { source: { path: images, dataset }, filter, ...PAGE });
+  expect(items).toMatchObject([{ samples: ['2'], captions: [captionText(21)], captionCount: 2 }]);
+  const columns = { record: ['img_fname'], sample: ['place'] };
+  const page = await run('lookup texts', { path: texts, dataset, columns, filter, ...PAGE });
+  expect(page.items[0]).toMatchObject({ sample: { id: '2' }, cells: [items[0].key, 'room 2'] });
+  expect(await run('lookup record tags', { path: dataset, of: texts, ids: ['12', '22', 'none'] })).toEqual([
+    [],
+    [{ tag: 'few' }],
+    [],
+  ]);
+  expect(await run('lookup set tags', { path: dataset, where: "place > 'room 1'" })).toEqual({ count: 5, tags: [['few', 1]] });
+
+  await run('buckets', { text: [texts], maxTokens: 512, out: at('plan.json') });
+  expect(await run('lookup data', { path: at('plan.json'), search: false })).toMatchObject([{ owner: dataset }]);
+});
+
+test('a DB that is not attached, or has changed, is never shown as filtered', async () => {
+  const { run, dataset, texts, at } = await attachedWorkspace();
+  const filter = { within: { dataset, where: "has_tag('few')" } };
+  const other = (await makeTextDb(at('other'))).path;
+  await expect(run('lookup texts', { path: other, filter, ...PAGE })).rejects.toThrow('is not attached');
+  await run('lookup texts', { path: texts, filter, ...PAGE });
+  appendFileSync(join(texts, 'id2len.json'), ' ');
+  await expect(run('lookup texts', { path: texts, filter, ...PAGE })).rejects.toThrow('has changed');
+  expect(await run('lookup attachment', { path: dataset, of: texts })).toMatchObject({ isLinked: false });
+  expect(await run('lookup carry tag', { path: dataset, of: texts, tag: 'old', ids: ['61'] })).toEqual([]);
+});
+
+test('a tag is carried into the dataset only for whole samples, never for one caption of two or a region', async () => {
+  const { run, dataset, images, texts, tagged } = await attachedWorkspace();
+  const carry = (of, tag, ids) => run('lookup carry tag', { path: dataset, of, tag, ids });
+  expect(await carry(texts, 'left out', ['11', '21', '22', '61', 'gone'])).toEqual(['21', '22', '61']);
+  expect(await tagged('left out')).toEqual(['2', '6']);
+  const keys = await run('lookup image keys', { path: images });
+  expect(await carry(images, 'dark', [keys[0], `${keys[1]}#0`])).toEqual([keys[0]]);
+  expect(await tagged('dark')).toEqual(['1']);
+});
+
+test('a text says both its listed and its real length', async () => {
+  const { run, texts } = await attachedWorkspace();
+  const file = join(texts, 'id2len.json');
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), 11: 24 }));
+  expect(await run('lookup text', { path: texts, id: '11' })).toMatchObject({ tokenCount: 24, storedCount: 8 });
+});
+
+test("VQA's answers and targets are put into words", () => {
+  const answers = ['no', 'yes', 'yes', 'maybe', 'yes', 'no'].map((answer, id) => ({ answer, answer_id: id }));
+  expect(readableValue(answers)).toBe('yes ×3, no ×2, maybe');
+  expect(readableValue({ labels: [3, 17], scores: [Math.fround(0.9), 0.3] })).toBe('label 3: 0.9, label 17: 0.3');
+  expect(readableValue({ box: [1, 2], note: null })).toBe('box: (1, 2), note: –');
+});
