@@ -15,7 +15,12 @@ export function defineLookup<const Name extends `lookup ${string}`, Shape extend
 
 export const range = { offset: z.int().min(0), limit: positiveInteger.max(LARGEST_PAGE) };
 
-export const imageSource = z.object({ path, photos: path.optional(), texts: z.array(path).default([]), dataset: path.optional() });
+export const imageSource = z.object({
+  path,
+  photos: path.optional(),
+  texts: z.array(path).default([]),
+  dataset: path.optional(),
+});
 
 /** As `SampleSet`. */
 export const sampleSet = { where: z.string().optional(), ids: z.array(z.string()).optional(), of: path.optional() };

@@ -155,7 +155,12 @@
       <button class="quiet" title={shortcut && `${title} (${shortcut})`} onclick={run}>{title}</button>
     {/each}
     {#if folded.length > 0}
-      <Menu quiet label="More for the selection" text="⋯" actions={folded.map(({ title, run }) => ({ label: title, run }))} />
+      <Menu
+        quiet
+        label="More for the selection"
+        text="⋯"
+        actions={folded.map(({ title, run }) => ({ label: title, run }))}
+      />
     {/if}
     <span class="grow"></span>
     {#if isSelection && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}

@@ -2,14 +2,20 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
 
-  const { label, children }: { label: string; children: Snippet } = $props();
+  const { label, quiet = false, children }: { label: string; quiet?: boolean; children: Snippet } = $props();
 
   const id = $props.id();
 </script>
 
-<button type="button" aria-label={label} popovertarget={id}>{label} ▾</button>
+<button type="button" class={{ quiet }} aria-label={label} popovertarget={id}>{label} ▾</button>
 <!-- svelte-ignore a11y_no_noninteractive_element_interactions (Escape closes it, and must not clear the selection too) -->
-<div {id} role="group" aria-label={label} popover onkeydown={(event) => event.key === 'Escape' && event.stopPropagation()}>
+<div
+  {id}
+  role="group"
+  aria-label={label}
+  popover
+  onkeydown={(event) => event.key === 'Escape' && event.stopPropagation()}
+>
   <div class="stack">{@render children()}</div>
 </div>
 

@@ -21,7 +21,11 @@ test('regions, texts, batches and health share the filter, the selection and the
   const catalog = new Catalog(join(folder, 'data'));
   catalog.setTag(texts, 'left out', ['41', '51', '52'], true);
   catalog.close();
-  const { page, button, field, options, region, review, tab, count, answerDialog } = await openDataset(context, folder, dataset);
+  const { page, button, field, options, region, review, tab, count, answerDialog } = await openDataset(
+    context,
+    folder,
+    dataset,
+  );
   const row = (id) => options('Texts').filter({ has: page.locator('[data-id]').getByText(id, { exact: true }) });
   await expect.poll(() => tagged('left out')).toEqual(['5']);
 
@@ -60,12 +64,16 @@ test('regions, texts, batches and health share the filter, the selection and the
   await tab('Batches');
   await review('attached-no-plan');
   await region('Plan batches').getByRole('button', { name: 'Plan batches' }).click();
-  await region('Plan and filter').getByText(/made from 11 texts.*5 of them\s+are now outside/s).waitFor();
+  await region('Plan and filter')
+    .getByText(/made from 11 texts.*5 of them\s+are now outside/s)
+    .waitFor();
   await review('attached-plan');
   await button('Plan the other 6').click();
   await region('Plan and filter').getByText('keeps all 6 texts').waitFor();
   const { attachments } = await run('inspect', { path: dataset });
-  const plans = attachments.filter(({ kind }) => kind === 'plan').map(({ path }) => JSON.parse(readFileSync(path, 'utf8')));
+  const plans = attachments
+    .filter(({ kind }) => kind === 'plan')
+    .map(({ path }) => JSON.parse(readFileSync(path, 'utf8')));
   expect(plans[1].batches.flat().map(String).sort()).toEqual(['11', '12', '21', '22', '31', '32']);
 
   const lengths = join(texts, 'id2len.json');
@@ -124,6 +132,10 @@ test('one click each gives real photos their regions and a text DB that a traine
   await options('Texts').first().waitFor();
   expect(await count()).toBe('5 of 5 texts');
   const { attachments } = await runOperation('inspect', { path: dataset });
-  expect(attachments.map(({ path }) => path.split('/').at(-1))).toEqual(['all', 'feat_th0.2_max100_min10', expect.any(String)]);
+  expect(attachments.map(({ path }) => path.split('/').at(-1))).toEqual([
+    'all',
+    'feat_th0.2_max100_min10',
+    expect.any(String),
+  ]);
   expect((await runOperation('inspect', { path: attachments[2].path })).images).toBe(attachments[1].path);
 }, 400_000);

@@ -63,7 +63,10 @@ test('sliders move the boxes and the estimate, two settings are compared, and on
   await expect.poll(kept).toEqual([after[0]]);
   await page.keyboard.press('Escape');
   await button('Options…').click();
-  await page.getByRole('main').getByText(/--conf-th 0\.1 --max-bb 27/).waitFor({ state: 'attached' });
+  await page
+    .getByRole('main')
+    .getByText(/--conf-th 0\.1 --max-bb 27/)
+    .waitFor({ state: 'attached' });
   await page.keyboard.press('ControlOrMeta+[');
   await button('Use A').click();
   expect(await kept()).toEqual(before);

@@ -19,7 +19,8 @@ export async function attachedWorkspace() {
   await run('dataset tag', { dataset, where: "place < 'room 4'", add: ['few'] });
   const images = (await extract({ source: dataset, out: at('regions') })).path;
   const tokenizer = writeVocabulary(at('vocab.txt'));
-  const texts = (await run('text build', { files: [dataset], images, tokenizer, out: at('texts.db'), threads: 1 })).path;
+  const texts = (await run('text build', { files: [dataset], images, tokenizer, out: at('texts.db'), threads: 1 }))
+    .path;
   const tagged = async (tag) =>
     (await run('dataset list', { dataset })).samples.flatMap(({ id, tags }) => (tags.includes(tag) ? id : []));
   return { ...space, dataset, images, texts, tagged };

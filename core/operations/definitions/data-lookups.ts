@@ -6,7 +6,9 @@ import { path } from '../fields.ts';
 const span = z.tuple([z.number(), z.number()]).optional();
 const ids = z.array(z.string()).optional();
 const within = z.object({ dataset: path, where: z.string().optional(), ids }).optional();
-const imageFilter = z.object({ key: z.string().optional(), label: z.int().optional(), boxes: span, ids, within }).default({});
+const imageFilter = z
+  .object({ key: z.string().optional(), label: z.int().optional(), boxes: span, ids, within })
+  .default({});
 const textFilter = z
   .object({ search: z.string().optional(), length: span, unknown: z.boolean().optional(), ids, within })
   .default({});

@@ -37,7 +37,8 @@ const masks = new WeakMap<Uint32Array, { name: string; isKept: Uint8Array }>();
 
 function linkOf(browsed: BrowsedDataset, { owner, path }: Pick<Listed, 'owner' | 'path'>): Link {
   let link = links.get(owner);
-  if (link?.browsed !== browsed) links.set(owner, (link = { browsed, find: finderFor(browsed.dataset, path), blocks: [] }));
+  if (link?.browsed !== browsed)
+    links.set(owner, (link = { browsed, find: finderFor(browsed.dataset, path), blocks: [] }));
   return link;
 }
 
@@ -46,7 +47,10 @@ function rowsOf(find: FindTargets, ids: string[]): number[][] {
 }
 
 /** `name` changes only if other samples are kept. A record is kept if any of its samples is. */
-export function keptRecords(db: Listed, { dataset, where, ids }: Within): { name: string; has(index: number): boolean } {
+export function keptRecords(
+  db: Listed,
+  { dataset, where, ids }: Within,
+): { name: string; has(index: number): boolean } {
   const { name, isKept } = browse(dataset, (browsed) => {
     const { find } = linkOf(browsed, db);
     if (typeof find !== 'function') throw unlinkedError(find);

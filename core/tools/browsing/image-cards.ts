@@ -60,7 +60,10 @@ export function boxesOf(record: ImageRecord): Boxes {
   };
 }
 
-export function cardReader({ path, photos, texts, dataset }: ImageSource, captionsShown = 1): (key: string) => ImageCard {
+export function cardReader(
+  { path, photos, texts, dataset }: ImageSource,
+  captionsShown = 1,
+): (key: string) => ImageCard {
   const db = imageDbs.get(path);
   const folder = photosIn(photos);
   return (key) => {
@@ -75,7 +78,11 @@ export function cardReader({ path, photos, texts, dataset }: ImageSource, captio
   };
 }
 
-function captionsIn(dataset: Dataset, rows: number[], shown: number): Pick<ImageCard, 'captions' | 'captionCount' | 'samples'> {
+function captionsIn(
+  dataset: Dataset,
+  rows: number[],
+  shown: number,
+): Pick<ImageCard, 'captions' | 'captionCount' | 'samples'> {
   const sql = 'SELECT text FROM json_each(?) CROSS JOIN texts ON sample = value ORDER BY sample, position';
   const all = dataset.rows<[string]>(sql, JSON.stringify(rows)).flat();
   return { captions: all.slice(0, shown), captionCount: all.length, samples: idsOfRows(dataset, rows) };

@@ -46,7 +46,8 @@ function rowsOfClass(db: ImageDb, index: number, label: number): number[] {
 function imageSieve(path: string, filter: ImageFilter, regions: boolean): Sieve {
   const db = imageDbs.get(path);
   const keys = db.keys();
-  const kept = filter.within && keptRecords({ owner: db, path, count: keys.length, idAt: (at) => keys[at] }, filter.within);
+  const kept =
+    filter.within && keptRecords({ owner: db, path, count: keys.length, idAt: (at) => keys[at] }, filter.within);
   return {
     owner: db,
     filter: [filter, regions, kept?.name],

@@ -80,7 +80,11 @@ function textRow(db: TextDb, index: number, source: TextSource): TextRow {
   const { path, dataset, images, columns } = source;
   const id = db.listing.nameAt(index);
   const sample = fromSamplesOf(dataset, { owner: db, path }, id, (open, rows) => plainSample(open.samples(rows)[0]));
-  const row = { id, tokenCount: db.lengths[index], sample: sample && { id: sample.id, hasPhoto: sample.photos.length > 0 } };
+  const row = {
+    id,
+    tokenCount: db.lengths[index],
+    sample: sample && { id: sample.id, hasPhoto: sample.photos.length > 0 },
+  };
   try {
     const record = db.read(id);
     const keys = record.img_fname === undefined ? db.imagesAt(index) : [record.img_fname].flat();

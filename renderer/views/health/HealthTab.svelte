@@ -35,10 +35,15 @@
   const isOutdated = $derived(
     workbench.jobs.some(
       ({ operation, input, status, id }) =>
-        id > (lastId ?? Infinity) && status === 'done' && operation !== 'check' && Object.values(input).flat().includes(path),
+        id > (lastId ?? Infinity) &&
+        status === 'done' &&
+        operation !== 'check' &&
+        Object.values(input).flat().includes(path),
     ),
   );
-  const hasLostParts = $derived(description.lostSources.length > 0 || description.attachments.some(({ stale }) => stale));
+  const hasLostParts = $derived(
+    description.lostSources.length > 0 || description.attachments.some(({ stale }) => stale),
+  );
 
   /** A check repairs only the DBs that it is given by name. */
   function repair(paths: string[]): void {
@@ -46,7 +51,13 @@
   }
 </script>
 
-<DatasetFrame {item} ownsPrimary covers="check" main={result.value && { label: 'Check again', disabled: run?.status === 'running', run: () => runJobs(key, [check]) }} records={{ onlySelected: true }}>
+<DatasetFrame
+  {item}
+  ownsPrimary
+  covers="check"
+  main={result.value && { label: 'Check again', disabled: run?.status === 'running', run: () => runJobs(key, [check]) }}
+  records={{ onlySelected: true }}
+>
   {#if hasLostParts || result.value}
     <div class={['page', { short: !result.value }]}>
       {#if hasLostParts}<LostParts {item} {description} />{/if}
@@ -74,7 +85,9 @@
   {#if !last || result.error}
     <FillView
       {item}
-      message="A check looks for lost photos{where ? ' among what the filter keeps' : ''}, and reads everything that is attached."
+      message="A check looks for lost photos{where
+        ? ' among what the filter keeps'
+        : ''}, and reads everything that is attached."
       label="Check"
       steps={[check]}
     >

@@ -1,7 +1,13 @@
 <!-- @component A dataset's photos that are out of reach and its stale attachments, as they are now, each with its remedies. -->
 <script lang="ts" module>
   /** What a check says of the same things, and may say too late. */
-  export const LIVE_FAULTS = ['photos-lost', 'photos-changed', 'stale-attachment', 'attachment-filter', 'attachment-missing'];
+  export const LIVE_FAULTS = [
+    'photos-lost',
+    'photos-changed',
+    'stale-attachment',
+    'attachment-filter',
+    'attachment-missing',
+  ];
 </script>
 
 <script lang="ts">
@@ -62,7 +68,7 @@
     const [name, isListed] = [nameOf(path), workbench.item(path)?.kind !== 'dataset'];
     await query('dataset detach', { dataset, paths: [path] });
     // It would still say that it was made from the dataset, and stay among its views.
-    if (isListed) await call('catalog.remove', { path });
+    if (isListed) await call('catalog.remove', { paths: [path] });
     await refresh(`Detached ${name}. Its files are untouched.`);
   }
 
@@ -98,7 +104,9 @@
           {#snippet actions()}
             <button class="quiet" onclick={() => (detaching = path)}>Detach…</button>
             {#if stale.cause === 'changed'}
-              <button class="quiet" title="If it is right as it is" onclick={() => attachAgain(attachment)}>Attach again</button>
+              <button class="quiet" title="If it is right as it is" onclick={() => attachAgain(attachment)}>
+                Attach again
+              </button>
             {/if}
             <button onclick={() => rebuild(attachment)}>Rebuild…</button>
           {/snippet}
@@ -109,8 +117,13 @@
   </ul>
 </section>
 {#if detaching}
-  {const path = detaching}
-  <Confirm title="Detach {nameOf(path)}?" action="Detach" onconfirm={() => detach(path)} onclose={() => (detaching = undefined)}>
+  {const path = $derived(detaching)}
+  <Confirm
+    title="Detach {nameOf(path)}?"
+    action="Detach"
+    onconfirm={() => detach(path)}
+    onclose={() => (detaching = undefined)}
+  >
     The dataset forgets it. No file is deleted, and it can be attached again.
   </Confirm>
 {/if}

@@ -90,7 +90,9 @@
         <span class="number muted">{row}</span>
         <span class="swatch" style:background={coloursOf(card, row).colour}></span>
         <span class="clip">{card.classes ? labelOf(card, row, names) : '–'}</span>
-        <span class="number muted area">{((corners[2] - corners[0]) * (corners[3] - corners[1]) * 100).toFixed(1)}%</span>
+        <span class="number muted area">
+          {((corners[2] - corners[0]) * (corners[3] - corners[1]) * 100).toFixed(1)}%
+        </span>
         <span class="number">{card.confidences?.[row].toFixed(3) ?? '–'}</span>
       </div>
     {/each}

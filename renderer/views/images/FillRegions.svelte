@@ -19,7 +19,9 @@
   {:else}
     <FillView
       {item}
-      message="A detector finds the objects in each photo{where ? ' that the filter keeps' : ''}, with features for a trainer."
+      message="A detector finds the objects in each photo{where
+        ? ' that the filter keeps'
+        : ''}, with features for a trainer."
       label="Extract regions"
       steps={regionSteps(item.path, where)}
       ondone={announceSkipped}

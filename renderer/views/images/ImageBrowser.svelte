@@ -142,21 +142,6 @@
         {@render modes()}
         <SearchField label="Find a key" bind:value={view.search} />
         <LabelSelect {classes} bind:value={view.label} />
-        <Popover label="Display">
-          <Slider label="Tile size" min={96} max={400} step={8} bind:value={view.size} />
-          {#if !regions}
-            <select aria-label="Boxes on each tile" bind:value={view.drawnBoxes}>
-              <option value="strong">The strongest boxes</option>
-              <option value="all">All boxes</option>
-              <option value="none">No boxes</option>
-            </select>
-          {:else if source.photos}
-            <Slider label="Padding %" max={100} bind:value={view.padding} />
-          {/if}
-          {#if description.boxes.max > description.boxes.min}
-            <label class="row"><input type="checkbox" bind:checked={view.charted} />Chart of boxes per image</label>
-          {/if}
-        </Popover>
       </div>
       {#if view.charted && description.boxes.max > description.boxes.min}
         {const isSampled = $derived(description.boxesSampled < description.count)}
@@ -175,6 +160,21 @@
       <div class="row count">
         <FilterChips {count} {chips} searched={pager.searched} />
         {#if records.selected.length === 0 && !only}<OnlySelected {attached} />{/if}
+        <Popover quiet label="Display">
+          <Slider label="Tile size" min={96} max={400} step={8} bind:value={view.size} />
+          {#if !regions}
+            <select aria-label="Boxes on each tile" bind:value={view.drawnBoxes}>
+              <option value="strong">The strongest boxes</option>
+              <option value="all">All boxes</option>
+              <option value="none">No boxes</option>
+            </select>
+          {:else if source.photos}
+            <Slider label="Padding %" max={100} bind:value={view.padding} />
+          {/if}
+          {#if description.boxes.max > description.boxes.min}
+            <label class="row"><input type="checkbox" bind:checked={view.charted} />Chart of boxes per image</label>
+          {/if}
+        </Popover>
       </div>
       <div class="body grid">
         <PagedGrid
@@ -199,13 +199,16 @@
               {tile}
               {names}
               drawn={view.drawnBoxes}
- isShared={attached.isSelected(tile.samples)}
+              isShared={attached.isSelected(tile.samples)}
               label={view.label}
               padding={view.padding / 100}
             />
           {/snippet}
           {#snippet empty()}
-            <NoMatches chips={[...attached.chips, ...chips]} whenUnfiltered="This image DB holds {only ? 'none of these' : 'no'} images." />
+            <NoMatches
+              chips={[...attached.chips, ...chips]}
+              whenUnfiltered="This image DB holds {only ? 'none of these' : 'no'} images."
+            />
           {/snippet}
         </PagedGrid>
       </div>
@@ -224,6 +227,9 @@
     flex: 1;
     flex-direction: column;
     min-height: 0;
+  }
+  .toolbar {
+    flex-wrap: nowrap;
   }
   .chart {
     padding: 4px 16px 0;

@@ -45,7 +45,9 @@
         </div>{/if}
       {#if card.captions.length > 0}
         <section class="captions small" aria-label="Captions">
-          {#each card.captions.slice(0, showsAll ? undefined : CAPTIONS_SHOWN) as caption, index (index)}<p>{caption}</p>{/each}
+          {#each card.captions.slice(0, showsAll ? undefined : CAPTIONS_SHOWN) as caption, index (index)}<p>
+              {caption}
+            </p>{/each}
           {#if card.captions.length > CAPTIONS_SHOWN && !showsAll}
             <div class="links">
               <button class="quiet" onclick={() => (showsAll = true)}>All {card.captionCount} captions</button>
@@ -61,7 +63,9 @@
     {#if card.error}
       <ErrorNote error={{ code: 'corrupt', message: card.error, reason: card.error, place: {} }} />
     {:else}
-      <Section title={counted(boxCountOf(card), 'box', 'boxes')}><BoxTable {card} {names} {focus} tall={withoutPicture} /></Section>
+      <Section title={counted(boxCountOf(card), 'box', 'boxes')}>
+        <BoxTable {card} {names} {focus} tall={withoutPicture} />
+      </Section>
     {/if}
     <NearestImages {source} key={card.key} row={focus.selected} {onchoose} />
     <Section title="Arrays"><ArrayList path={source.path} key={card.key} arrays={card.arrays} /></Section>

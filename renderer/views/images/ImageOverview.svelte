@@ -28,6 +28,7 @@
   ]);
 </script>
 
+<Facts facts={description.facts} except={[FACT.photos]} />
 <Section title="Photos">
   <p class="small muted">
     {#if photos}<MiddleClip text={photos} tail={24} />{:else}Without photos, boxes are drawn on a blank frame.{/if}
@@ -46,4 +47,3 @@
     <div><button onclick={() => classes.attach()}>{file ? 'Change' : 'Attach'} class names…</button></div>
   </Section>
 {/if}
-<Facts facts={description.facts} except={[FACT.photos]} />

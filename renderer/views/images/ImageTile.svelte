@@ -27,7 +27,9 @@
 
   const MOST_STRONG = 5;
   const MOST_LABELS = 2;
-  const most = $derived({ strong: label === undefined ? strongCount(card, MOST_STRONG) : Infinity, all: Infinity, none: 0 }[drawn]);
+  const most = $derived(
+    { strong: label === undefined ? strongCount(card, MOST_STRONG) : Infinity, all: Infinity, none: 0 }[drawn],
+  );
   const { row, key, error } = $derived(card);
   const id = $derived(regionId(key, row));
   const line = $derived.by(() => {
@@ -38,14 +40,27 @@
   });
 </script>
 
-<div class={['tile small', { isShared }]} title={[line, id].filter(Boolean).join('\n')} data-key={id} data-shared={isShared || undefined}>
+<div
+  class={['tile small', { isShared }]}
+  title={[line, id].filter(Boolean).join('\n')}
+  data-key={id}
+  data-shared={isShared || undefined}
+>
   {#if row === undefined}
-    <BoxedPhoto {card} {most} {names} labels={card.classes ? MOST_LABELS : 0} rows={label === undefined ? undefined : rowsOfClass(card, label).slice(0, most)} />
+    <BoxedPhoto
+      {card}
+      {most}
+      {names}
+      labels={card.classes ? MOST_LABELS : 0}
+      rows={label === undefined ? undefined : rowsOfClass(card, label).slice(0, most)}
+    />
   {:else}
     <BoxedPhoto {card} rows={[row]} crop={card.photo && row < boxCountOf(card) ? { row, padding } : undefined} />
   {/if}
   <div class="tags"><TagChips {path} id={key} /></div>
-  {#if line}<span class={['clip', { error }]}>{line}</span>{:else}<span class="mono muted"><MiddleClip text={id} /></span>{/if}
+  {#if line}<span class={['clip', { error }]}>{line}</span>{:else}<span class="mono muted">
+      <MiddleClip text={id} />
+    </span>{/if}
 </div>
 
 <style>

@@ -30,6 +30,7 @@
 
 <style>
   select {
+    min-width: 88px;
     max-width: 144px;
   }
 </style>

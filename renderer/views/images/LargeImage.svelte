@@ -38,7 +38,7 @@
   <div class="stage">
     <Async loader={detail}>
       {#snippet children(card)}
-<BoxedPhoto {card} {focus} {names} bold={[0, strongCount(card, 12)]} labels={12} />{/snippet}
+        <BoxedPhoto {card} {focus} {names} bold={[0, strongCount(card, 12)]} labels={12} />{/snippet}
     </Async>
   </div>
 </section>

@@ -3,17 +3,20 @@
   import type { Boxes } from '../../../core/tools/browsing/image-cards.ts';
   import { coloursOf, cornersOf, labelOf } from './boxes.svelte.ts';
 
-  const { card, rows, names, kept }: { card: Boxes; rows: number[]; names: readonly string[]; kept?: number } = $props();
+  const { card, rows, names, kept }: { card: Boxes; rows: number[]; names: readonly string[]; kept?: number } =
+    $props();
 
   const LABEL_HEIGHT = 16;
   const LETTER_WIDTH = 6.5;
   const PADDING = 8;
+  /** On a smaller photo a label has no confidence, and covers less. */
+  const SCORED_PX = 200;
   let width = $state(0);
   let height = $state(0);
 
   const placed = $derived(
     rows.map((row) => {
-      const text = `${labelOf(card, row, names)} ${card.confidences?.[row].toFixed(2) ?? ''}`.trim();
+      const text = `${labelOf(card, row, names)} ${(width >= SCORED_PX && card.confidences?.[row].toFixed(2)) || ''}`.trim();
       const [x1, y1] = cornersOf(card, row);
       const extent = text.length * LETTER_WIDTH + PADDING;
       const left = Math.max(0, Math.min(x1 * width - 1, width - extent));

@@ -15,14 +15,16 @@
   import type { DatasetScope } from '../../state/scope.svelte.ts';
   import { plainLine } from '../../state/wording.ts';
 
-  const { item, scope, description }: { item: CatalogItem; scope: DatasetScope; description: PlanDescription } = $props();
+  const { item, scope, description }: { item: CatalogItem; scope: DatasetScope; description: PlanDescription } =
+    $props();
 
   const coverage = new Loader(async (signal) => {
     void scope.revision;
     const [dataset, [{ text }, ...chained]] = [scope.path, description.datasets];
     const where = await withoutLeftOut(dataset, scope.where);
     const within = where === undefined ? undefined : { dataset, where };
-    const count = (path: string, filter: object): Promise<number> => query('lookup text count', { path, filter }, signal);
+    const count = (path: string, filter: object): Promise<number> =>
+      query('lookup text count', { path, filter }, signal);
     let [total, kept] = [0, 0];
     for (const path of [text, ...chained.map((each) => each.text)]) {
       const ids = [...tags.idsWith(path, LEFT_OUT_TAG)];
@@ -36,7 +38,8 @@
   const run = $derived(runOf(key));
 
   $effect(() => {
-    const made = run?.status === 'done' ? run.jobs.find(({ operation }) => operation === 'buckets')?.made[0] : undefined;
+    const made =
+      run?.status === 'done' ? run.jobs.find(({ operation }) => operation === 'buckets')?.made[0] : undefined;
     if (!made) return;
     forgetRun(key);
     navigation.openDataset(made);

@@ -78,7 +78,13 @@
   const columns = $derived({ ...view.columns, photo: view.columns.photo && hasPhotos });
   const chosenFields = $derived([...columns.record, ...columns.sample]);
   const template = $derived(
-    [columns.photo && '48px', 'minmax(0, 3fr)', ...chosenFields.map(() => 'minmax(0, 1fr)'), columns.id && '72px', '44px']
+    [
+      columns.photo && '48px',
+      'minmax(0, 3fr)',
+      ...chosenFields.map(() => 'minmax(0, 1fr)'),
+      columns.id && '72px',
+      '44px',
+    ]
       .filter(Boolean)
       .join(' '),
   );
@@ -133,7 +139,10 @@
       <TextColumns
         bind:columns={view.columns}
         {hasPhotos}
-        fields={{ record: first.value?.readable.map(([name]) => name) ?? [], sample: attached.state.value?.fields ?? [] }}
+        fields={{
+          record: first.value?.readable.map(([name]) => name) ?? [],
+          sample: attached.state.value?.fields ?? [],
+        }}
       />
     </Popover>
   </div>

@@ -39,7 +39,13 @@
   />
   <div class="row small">
     <div class="limit">
-      <Slider label="Length limit" min={1} max={Math.max(USUAL_LIMIT, tokens.max)} typedMax={Infinity} bind:value={limit} />
+      <Slider
+        label="Length limit"
+        min={1}
+        max={Math.max(USUAL_LIMIT, tokens.max)}
+        typedMax={Infinity}
+        bind:value={limit}
+      />
     </div>
     <span data-dropped>drops {counted(dropped, 'text')} ({formatShare(dropped / (description.count || 1))})</span>
     {#if dropped > 0}<button class="quiet" onclick={() => (length = [limit + 1, tokens.max])}>Show them</button>{/if}

@@ -73,7 +73,8 @@
     font: var(--font-table);
   }
   .isShared {
-    background: var(--selected);
+    background: color-mix(in srgb, var(--selected) 40%, transparent);
+    box-shadow: inset 3px 0 var(--accent);
   }
   .photo {
     display: flex;

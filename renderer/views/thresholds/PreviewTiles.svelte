@@ -53,6 +53,7 @@
 <svelte:document {onkeydown} />
 <ul
   aria-label="Previews"
+  data-large={isLarge || undefined}
   style:grid-template="repeat({rows}, minmax(0, 1fr)) / repeat({columns}, minmax(0, 1fr))"
   bind:clientWidth={width}
   bind:clientHeight={height}
@@ -96,7 +97,7 @@
     display: grid;
     flex: 1;
     gap: 8px 16px;
-    min-height: 160px;
+    min-height: 140px;
     padding: 8px 16px 0;
   }
   li {

@@ -40,7 +40,13 @@
 
   const view = untrack(() =>
     viewState<{ rule: BoxRule; pins: BoxRule[]; compress: boolean; out?: string; built?: number }>(
-      { rule: start ?? (hasConfidences ? DEFAULT_RULE : { mode: 'all' }), pins: [], compress: false, out: undefined, built: undefined },
+      {
+        rule: start ?? (hasConfidences ? DEFAULT_RULE : { mode: 'all' }),
+        pins: [],
+        compress: false,
+        out: undefined,
+        built: undefined,
+      },
       { undoable: ['rule', 'pins'] },
     ),
   );
@@ -77,56 +83,56 @@
 <DatasetFrame {item} {...frame} main={{ label: 'Build this variant', disabled: job && isActive(job), run: build }}>
   <div class="toolbar">
     {@render modes?.()}
-    <button title="Pin this setting (P)" disabled={isPinned} onclick={pin}>Pin</button>
     <span class="grow"></span>
     <label class="row"><input type="checkbox" bind:checked={view.compress} />Compressed</label>
-    <button onclick={() => navigation.openForm(operation, { ...input, out: root ?? view.out })}>Options…</button>
+    <button class="quiet" onclick={() => navigation.openForm(operation, { ...input, out: root ?? view.out })}>Options…</button>
   </div>
   {#if job}<BuildOutcome {job} />{/if}
   <div class="scroller">
-  <div class="controls">
-    <RuleSliders {mostBoxes} {hasConfidences} bind:rule={view.rule} />
-    <Histogram
-      histogram={estimate.histogram}
-      outline={other?.estimate.histogram}
-      axis={[0, Math.max(mostBoxes, estimate.histogram.max)]}
-      label="Boxes per image"
-      unit="images"
-      height={64}
-    />
-  </div>
-  <dl aria-label="Estimate">
-    {#each factsOf(view.rule, estimate) as [label, value] (label)}
-      <div>
-        <dt class="muted small">{label}</dt>
-        <dd>{value}</dd>
-      </div>
-    {/each}
-  </dl>
-  <div class="toolbar small muted basis">
-    <p class="grow">
-      <span data-basis>
-        {estimate.sampled
-          ? `From the first ${formatCount(estimate.sampled)} of ${counted(item.count, 'image')}.`
-          : `From all ${counted(estimate.count, 'image')}.`}
-      </span>
-      {#if workbench.scopeOf(item)?.where}The dataset’s filter does not apply to a variant.{/if}
-      {#if sample.badImages > 0}Left out: {counted(sample.badImages, 'image')} that cannot be read.{/if}
-      {#if other}The outline is pin {'AB'[pinned.indexOf(other)]}.{/if}
-      {#if isCut && sample.cutBy}
-        <span class="warn">
-          ▲ This DB is already cut ({describeRule(sample.cutBy)}), so no setting brings boxes back.
+    <div class="controls">
+      <RuleSliders {mostBoxes} {hasConfidences} bind:rule={view.rule} />
+      <Histogram
+        histogram={estimate.histogram}
+        outline={other?.estimate.histogram}
+        axis={[0, Math.max(mostBoxes, estimate.histogram.max)]}
+        label="Boxes per image"
+        unit="images"
+        height={64}
+      />
+    </div>
+    <dl aria-label="Estimate">
+      {#each factsOf(view.rule, estimate) as [label, value] (label)}
+        <div>
+          <dt class="muted small">{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      {/each}
+    </dl>
+    <div class="toolbar small muted basis">
+      <p class="grow">
+        <span data-basis>
+          {estimate.sampled
+            ? `From the first ${formatCount(estimate.sampled)} of ${counted(item.count, 'image')}.`
+            : `From all ${counted(estimate.count, 'image')}.`}
         </span>
+        {#if workbench.scopeOf(item)?.where}The dataset’s filter does not apply to a variant.{/if}
+        {#if sample.badImages > 0}Left out: {counted(sample.badImages, 'image')} that cannot be read.{/if}
+        {#if other}The outline is pin {'AB'[pinned.indexOf(other)]}.{/if}
+        {#if isCut && sample.cutBy}
+          <span class="warn">
+            ▲ This DB is already cut ({describeRule(sample.cutBy)}), so no setting brings boxes back.
+          </span>
+        {/if}
+      </p>
+      <button class="quiet" title="Pin this setting (P)" disabled={isPinned} onclick={pin}>Pin</button>
+      {#if !sample.isWhole && !estimates.exact.value}
+        <button class="quiet" onclick={() => (estimates.countsAll = !estimates.countsAll)}>
+          {estimates.countsAll ? 'Stop counting' : 'Count them all'}
+        </button>
       {/if}
-    </p>
-    {#if !sample.isWhole && !estimates.exact.value}
-      <button class="quiet" onclick={() => (estimates.countsAll = !estimates.countsAll)}>
-        {estimates.countsAll ? 'Stop counting' : 'Count them all'}
-      </button>
-    {/if}
-  </div>
-  {#if estimates.exact.error}<ErrorNote error={estimates.exact.error} />{/if}
-  <PreviewTiles {item} previews={sample.previews} rule={view.rule} names={classes?.names ?? []} />
+    </div>
+    {#if estimates.exact.error}<ErrorNote error={estimates.exact.error} />{/if}
+    <PreviewTiles {item} previews={sample.previews} rule={view.rule} names={classes?.names ?? []} />
   </div>
   {#snippet overview()}
     <PinnedRules
@@ -147,6 +153,11 @@
     flex-direction: column;
     min-height: 0;
     overflow: hidden auto;
+    container-type: inline-size;
+  }
+  /* An enlarged preview needs the room, and the sliders stay. */
+  .scroller:has(:global([data-large])) > :is(dl, .basis) {
+    display: none;
   }
   .controls {
     display: grid;
@@ -168,6 +179,19 @@
   .basis {
     min-height: 24px;
     padding-block: 0 4px;
+  }
+  @container (width < 560px) {
+    dl {
+      gap: 0 4px;
+    }
+    dt,
+    dd {
+      font-size: 11px;
+      line-height: 16px;
+    }
+    dd {
+      font-size: 12px;
+    }
   }
   .warn {
     color: var(--warn);

@@ -25,7 +25,10 @@ test("a DB's records obey the dataset's filter as its tags change, and show thei
     [{ tag: 'few' }],
     [],
   ]);
-  expect(await run('lookup set tags', { path: dataset, where: "place > 'room 1'" })).toEqual({ count: 5, tags: [['few', 1]] });
+  expect(await run('lookup set tags', { path: dataset, where: "place > 'room 1'" })).toEqual({
+    count: 5,
+    tags: [['few', 1]],
+  });
 
   await run('buckets', { text: [texts], maxTokens: 512, out: at('plan.json') });
   expect(await run('lookup data', { path: at('plan.json'), search: false })).toMatchObject([{ owner: dataset }]);
