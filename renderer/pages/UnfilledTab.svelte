@@ -15,7 +15,7 @@
     search: () => ['An index finds what is alike.', 'Build index', 'index build', { sources: [path] }],
   };
   const [message, label, operation, input] = $derived(
-    FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'health'](),
+    FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'map'](),
   );
 </script>
 
