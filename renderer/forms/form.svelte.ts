@@ -67,7 +67,7 @@ export class Form {
     const text = $derived(JSON.stringify(this.input));
     $effect(() => {
       void sources;
-      this.#suggesting = untrack(() => this.#suggestOutputs());
+      this.#suggesting = untrack(() => this.suggestOutputs());
     });
     $effect(() => {
       void text;
@@ -226,7 +226,7 @@ export class Form {
   }
 
   /** Fills the outputs that the user has not chosen. */
-  async #suggestOutputs(): Promise<void> {
+  async suggestOutputs(): Promise<void> {
     const { entries } = this;
     const suggestions = await call('jobs.suggestOutputs', { operation: this.spec.name, input: this.input });
     for (const [name, path] of Object.entries(suggestions)) {

@@ -8,10 +8,10 @@
   import { Form } from '../forms/form.svelte.ts';
   import Pieces from '../forms/Pieces.svelte';
   import Problem from '../forms/Problem.svelte';
+  import ReplaceDialog from '../forms/ReplaceDialog.svelte';
   import JobReport from '../jobs/JobReport.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
-  import Dialog from '../shared/Dialog.svelte';
   import { bridge } from '../state/bridge.ts';
   import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
   import { plain } from '../state/wording.ts';
@@ -161,17 +161,7 @@
   </div>
 </form>
 
-{#if form.blockedBy}
-  <Dialog label="Replace the output?" onclose={() => form.dismiss()}>
-    <h2>Replace the output?</h2>
-    <p class="mono">{form.blockedBy}</p>
-    <p>This already exists. It stays as it is until the new one is complete, and is then lost.</p>
-    <div class="row choices">
-      <button onclick={() => form.dismiss()}>Keep it</button>
-      <button class="primary" onclick={() => form.submit({ force: true })}>Replace</button>
-    </div>
-  </Dialog>
-{/if}
+<ReplaceDialog {form} />
 
 <style>
   form {
@@ -237,8 +227,5 @@
   .unfolded {
     gap: 12px;
     padding: 8px 0 12px;
-  }
-  .choices {
-    justify-content: end;
   }
 </style>

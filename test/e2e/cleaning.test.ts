@@ -102,6 +102,7 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   await page.getByRole('menuitem', { name: 'held_out' }).click();
   await left(7);
   await page.getByRole('list', { name: 'Leaks' }).locator('img').nth(3).waitFor();
+  await page.getByText('Other rules remove 1 of them already').waitFor();
   await review('clean-leaks');
 
   await open('Small photos');
@@ -144,8 +145,10 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   await undo();
   await page.getByText(/^Options:/).click();
   await page.getByRole('radio', { name: 'At random' }).check();
+  await shown.field('Shares').fill('0.8 0.8');
+  await page.getByText('must add up to').waitFor();
   await review('export-smallest');
-  await page.getByRole('radio', { name: 'None' }).check();
+  await page.getByRole('radio', { name: 'One split' }).check();
   await button('Export 4 samples').click();
   await region('Exported').getByText('4 of 15 samples').waitFor();
   expect(exported('untidy-2')).toEqual(['a_coarse.jpg', 'b_same.jpg', 'c.jpg', 'unscored.jpg']);
@@ -155,6 +158,19 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   expect((await account.innerText()).match(/−\d+/g)).toEqual(onCard);
   await region('Earlier exports').getByText('8 of 15 samples').waitFor();
 
+  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(1280, 720));
+  await expect.poll(() => shown.field('Folder').inputValue(), SOON).toMatch(/untidy-3$/);
+  await shown.field('Shard size').fill('2');
+  await page.getByRole('radio', { name: 'Imagefolder' }).check();
+  await shown.field('Folder').fill(join(folder, 'out/exports/untidy'));
+  await review('export-options');
+  await button('Export 4 samples').click();
+  await button('Replace').click();
+  await region('Exported').getByText('as Imagefolder').waitFor();
+  expect(readdirSync(join(folder, 'out/exports/untidy/train'))).toHaveLength(5);
+
+  await button('Make a package…').click();
+  expect(await shown.field('Filter').inputValue()).toMatch(/^problem IS NULL AND duplicate_of IS NULL.*IS NULL\)$/);
   const dataset = join(folder, 'out/datasets/untidy');
   expect((await runOperation('inspect', { path: dataset })).tags).toEqual({ 'left out': 1 });
 });

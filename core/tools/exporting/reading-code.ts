@@ -7,7 +7,8 @@ export function readingCode({ path, format, splits }: Pick<ExportResult, 'path' 
     return `from pathlib import Path
 import webdataset as wds
 
-shards = sorted(map(str, Path(${folder}).glob("${split}-*.tar")))
+folder = Path(${folder})
+shards = sorted(map(str, folder.glob("${split}-*.tar")))
 dataset = wds.WebDataset(shards, shardshuffle=False).decode("pil")
 sample = next(iter(dataset))`;
   }

@@ -9,7 +9,7 @@
     cleaning: Cleaning;
     /** The rule whose samples are shown beside it. */
     current?: RuleName;
-    onopen(name: RuleName): void;
+    onopen(name: RuleName, onlyLost?: boolean): void;
   }
   const { cleaning, current, onopen }: Props = $props();
 
@@ -23,7 +23,7 @@
     const count = account?.removed[key];
     if (name && !sql) return LACKING[name] ?? 'Not scanned';
     if (count === undefined) return '';
-    if (!isOn) return count > 0 ? `${formatCount(count)} kept` : 'Off';
+    if (!isOn) return name && count > 0 ? counted(count, 'stays in', 'stay in') : 'Off';
     return count > 0 ? `−${formatCount(count)}` : '0';
   }
 </script>
@@ -49,7 +49,7 @@
 {/snippet}
 
 <section class="stack" aria-label="Account" aria-busy={cleaning.account.loading}>
-  <div>
+  <div class="rules">
     <p class="row sum"><span class="grow">All samples</span>{formatCount(cleaning.description.count)}</p>
     <ol>
       {#each cleaning.steps.filter(({ name }) => name) as step (step.key)}{@render line(step)}{/each}
@@ -65,9 +65,11 @@
     <ErrorNote error={cleaning.account.error} />
   {:else if account}
     <div class="left" role="status">
-      <p class="row"><strong class="grow">{counted(account.left, 'sample')} left</strong></p>
+      <p class="row">
+        <strong>{counted(account.left, 'sample')} left</strong>
+        <span class="muted small">{formatShare(account.left / (account.total || 1))}</span>
+      </p>
       <div class="bar"><div style:width="{(100 * account.left) / (account.total || 1)}%"></div></div>
-      <p class="muted small">{formatShare(account.left / (account.total || 1))} of the dataset. No file is deleted.</p>
     </div>
   {/if}
   {#if others.some((step) => isSearch(step) && !step.isOn)}
@@ -75,8 +77,8 @@
   {/if}
   {#if lost > 0}
     <p class="note warning small">
-      ! {counted(lost, 'group')} of duplicates would lose every copy.
-      <button class="plain" onclick={() => onopen('duplicates')}>Review</button>
+      ▲ {counted(lost, 'group')} of duplicates would lose every copy.
+      <button class="plain" onclick={() => onopen('duplicates', true)}>Review</button>
     </p>
   {/if}
   {#if cleaning.neglected.length > 0}
@@ -87,15 +89,18 @@
 <style>
   section {
     flex: none;
-    gap: 12px;
-    width: clamp(208px, 26%, 264px);
+    width: clamp(224px, 26%, 280px);
     padding: 8px;
     overflow: auto;
     border-right: 1px solid var(--line);
   }
+  .rules {
+    min-height: 96px;
+    overflow: auto;
+  }
   li,
   .sum {
-    height: 32px;
+    height: clamp(26px, 4.5vh, 32px);
     padding: 0 8px;
     border-radius: var(--radius);
   }
@@ -125,14 +130,19 @@
   h3 {
     padding: 8px 8px 0;
   }
+  .left p {
+    flex-wrap: wrap;
+    gap: 0 8px;
+  }
   .left {
     display: grid;
     gap: 6px;
     margin-inline: 8px;
-    padding-top: 12px;
+    padding-top: 8px;
     border-top: 1px solid var(--line);
   }
   strong {
+    margin-right: auto;
     font: var(--font-section);
   }
   .bar {

@@ -24,7 +24,7 @@
   const { item, description }: ViewProps<DatasetDescription> = $props();
 
   const path = untrack(() => item.path);
-  const view = viewState<{ rule: RuleName }>({ rule: 'problems' });
+  const view = viewState({ rule: 'problems' as RuleName, onlyLost: false });
   const cleaning = new Cleaning(path, () => description);
   const findings = new Loader((signal) => {
     void cleaning.scope.revision;
@@ -43,11 +43,15 @@
 >
   {#if isScanned}
     <div class="columns">
-      <Account {cleaning} current={view.rule} onopen={(name) => (view.rule = name)} />
+      <Account
+        {cleaning}
+        current={view.rule}
+        onopen={(rule, onlyLost = false) => Object.assign(view, { rule, onlyLost })}
+      />
       <div class="pane">
         <RunNote key={runKey(path)} />
         {#if view.rule === 'problems'}<ProblemsPane {cleaning} {findings} />
-        {:else if view.rule === 'duplicates'}<CopiesPane {cleaning} />
+        {:else if view.rule === 'duplicates'}<CopiesPane {cleaning} bind:wantsLost={view.onlyLost} />
         {:else if view.rule === 'leaks'}<LeaksPane {cleaning} against={findings.value?.against} />
         {:else if view.rule === 'small'}<SmallPane {cleaning} />
         {:else if view.rule === 'score'}<ScorePane {cleaning} />
@@ -76,5 +80,10 @@
   }
   .pane {
     flex-direction: column;
+  }
+  /* Tiles line up with the heading. */
+  .pane > :global([role='listbox']),
+  .pane > :global(.content > [role='listbox']) {
+    margin-left: 12px;
   }
 </style>

@@ -14,7 +14,8 @@
   import Pages from './Pages.svelte';
   import PaneHead from './PaneHead.svelte';
 
-  const { cleaning }: { cleaning: Cleaning } = $props();
+  /** `wantsLost` asks for only the groups that would lose every copy. */
+  let { cleaning, wantsLost = $bindable() }: { cleaning: Cleaning; wantsLost: boolean } = $props();
 
   const GROUPS = 20;
   const MEMBERS_IN_LIST = 4;
@@ -24,7 +25,6 @@
   let offset = $state(0);
   /** The group that is shown alone. */
   let opened = $state<{ name: string; offset: number }>();
-  let wantsLost = $state(false);
 
   const lost = $derived(cleaning.lostGroups.value ?? 0);
   const onlyLost = $derived(wantsLost && lost > 0);
@@ -63,15 +63,17 @@
       </PaneHead>
     {:else}
       <PaneHead
-        title={total > 0 ? `${counted(total, 'group')} of duplicates` : 'No duplicates found'}
-        hint={total > 0 ? 'One of each is kept. Your own choices outlast a new scan.' : undefined}
+        title={total > 0
+          ? `${counted(total, 'group')} ${onlyLost ? 'would lose every copy' : 'of duplicates'}`
+          : 'No duplicates found'}
+        hint={total > 0 && !onlyLost ? 'One of each is kept. Your own choices outlast a new scan.' : undefined}
       >
         <Pages bind:offset size={GROUPS} {total} unit="groups" />
       </PaneHead>
     {/if}
     {#if lost > 0 && !opened}
       <div class="lost row">
-        <p>! In {counted(lost, 'group')}, another rule removes the kept one, so no copy would be left.</p>
+        <p class="small">▲ Another rule removes the kept one of {counted(lost, 'group')}, so no copy is left.</p>
         <button class="quiet" onclick={() => (wantsLost = !onlyLost)}>{onlyLost ? 'Show all' : 'Show these'}</button>
         <button onclick={() => decide({ action: 'rescue', rules })}>Keep a copy that passes</button>
       </div>
@@ -111,6 +113,6 @@
     background: var(--panel);
   }
   .lost p {
-    flex: 1 1 240px;
+    flex: 1 1 300px;
   }
 </style>

@@ -70,7 +70,7 @@
         <span class="mark">{role === 'copy' ? 'Copy' : role === 'kept' ? '✓ Kept' : '✓ Not a duplicate'}</span>
         <p class="muted small clip">{measuresOf(member)}</p>
         {#if removedBy !== undefined}
-          <p class="warning small clip" title={titles[removedBy]}>! Removed: {titles[removedBy]}</p>
+          <p class="warning small clip" title={titles[removedBy]}>▲ Removed: {titles[removedBy]}</p>
         {/if}
         {#if role === 'copy'}
           <div class="choices small">

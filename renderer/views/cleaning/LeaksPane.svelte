@@ -79,7 +79,7 @@
     {#snippet children({ total, pairs })}
       <PaneHead
         title={total > 0 ? `${counted(total, 'sample')} also in ${testName}` : 'No leaks found'}
-        hint={total > 0 ? "Each is on the left, with the test set's sample on its right." : undefined}
+        hint={cleaning.overlapOf('leaks')}
       >
         <Pages bind:offset size={PAGE} {total} unit="leaks" />
         {#if against !== undefined && !testSet}

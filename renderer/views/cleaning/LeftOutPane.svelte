@@ -15,7 +15,10 @@
 </script>
 
 {#if count > 0}
-  <PaneHead title="{counted(count, 'sample')} left out by hand" hint="Select one and press X to put it back.">
+  <PaneHead
+    title="{counted(count, 'sample')} left out by hand"
+    hint="Select one and press X to put it back. {cleaning.overlapOf('left-out')}"
+  >
     <button onclick={() => scope.tag(LEFT_OUT_TAG, { where }, false)}>Put all back</button>
   </PaneHead>
   <SampleGrid {path} label="Samples left out" set={{ where }} bind:selected={scope.selected} />

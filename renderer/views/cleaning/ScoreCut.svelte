@@ -68,7 +68,7 @@
             checked={value.keepsUnscored}
             onchange={() => cleaning.set('score', { ...value, keepsUnscored: !value.keepsUnscored })}
           />
-          Keep {counted(unscored, 'sample')} without a score
+          Keep {formatCount(unscored)} unscored
         </label>
       {/if}
       {@render menu()}
@@ -78,7 +78,7 @@
         {#each bars as count, place (place)}
           {const height = $derived(count && Math.max(0.04, count / tallest))}
           <rect
-            class={{ kept: place + 0.5 >= share * bars.length }}
+            class={{ kept: place + 1 > share * bars.length }}
             x={place + 0.08}
             y={1 - height}
             width="0.84"
@@ -112,6 +112,9 @@
     height: clamp(28px, 7vh, 64px);
     margin-left: 40px;
   }
+  .control :global([type='range']) {
+    accent-color: var(--control);
+  }
   rect {
     fill: var(--control);
   }
@@ -132,12 +135,13 @@
   section {
     display: flex;
     flex-direction: column;
+    padding-left: 12px;
   }
   section + section {
     border-left: 1px solid var(--line);
   }
   h3 {
-    padding: 8px 16px 0;
+    padding: 8px 4px 0;
     color: var(--danger);
   }
   h3.kept {

@@ -35,8 +35,7 @@
   {#key field}
     <ScoreCut {cleaning} {field}>
       <Menu
-        label="Score"
-        text="{field} ▾"
+        label="By {field}"
         actions={[...fieldActions, ...(hasPairs ? [{ group: '', label: 'Score the pairs anew', run: score }] : [])]}
       />
     </ScoreCut>

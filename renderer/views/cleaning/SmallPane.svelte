@@ -18,7 +18,10 @@
   let total = $state(0);
 </script>
 
-<PaneHead title="{counted(total, 'photo')} under {side} px" hint="By the shorter side of a sample's first photo.">
+<PaneHead
+  title="{counted(total, 'photo')} under {side} px"
+  hint="By the shorter side of a sample's first photo. {cleaning.overlapOf('small')}"
+>
   <div class="slider"><Slider label="Least side" max={1024} typedMax={100_000} bind:value={dragged.value} /></div>
 </PaneHead>
 <SampleGrid

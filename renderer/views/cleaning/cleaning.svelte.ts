@@ -1,5 +1,6 @@
 // The rules that an export of a dataset obeys, and their account. The Clean and Export tabs both show it.
 import { untrack } from 'svelte';
+import { formatCount } from '../../../core/base/wording.ts';
 import type { DatasetDescription } from '../../../core/data/datasets/describe.ts';
 import type { Account } from '../../../core/tools/browsing/cleaning/account.ts';
 import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
@@ -20,6 +21,8 @@ export interface Step {
   isOn: boolean;
 }
 
+type ByKey = Record<string, number | undefined>;
+
 /** The field that a command must have set before a rule can apply. */
 const NEEDS: Partial<Record<RuleName, string>> = {
   problems: 'problem',
@@ -36,7 +39,7 @@ export function isSearch({ key, sql = '' }: { key: string; sql?: string }): bool
 export class Cleaning {
   readonly path: string;
   readonly scope: DatasetScope;
-  readonly account: Loader<Omit<Account, 'removed'> & { removed: Record<string, number | undefined> }>;
+  readonly account: Loader<Pick<Account, 'total' | 'left'> & Record<'removed' | 'matched', ByKey>>;
   /** The groups of duplicates that vanish, since another rule removes the one that they keep. */
   readonly lostGroups: Loader<number>;
   readonly #describe: () => DatasetDescription;
@@ -84,8 +87,9 @@ export class Cleaning {
     this.account = new Loader(async (signal) => {
       void this.scope.revision;
       const rules = JSON.parse(asked) as Required<Pick<Step, 'key' | 'sql' | 'isOn'>>[];
-      const { removed, ...counts } = await query('lookup account', { path, rules }, signal);
-      return { ...counts, removed: Object.fromEntries(rules.map(({ key }, place) => [key, removed[place]])) };
+      const { removed, matched, ...counts } = await query('lookup account', { path, rules }, signal);
+      const byKey = (each: number[]): ByKey => Object.fromEntries(rules.map(({ key }, place) => [key, each[place]]));
+      return { ...counts, removed: byKey(removed), matched: byKey(matched) };
     });
     this.lostGroups = new Loader((signal) => {
       void this.scope.revision;
@@ -111,6 +115,13 @@ export class Cleaning {
 
   isOn(name: RuleName): boolean {
     return this.scope.rule(keyOf(name)) !== undefined;
+  }
+
+  /** A sentence on why the account counts fewer samples for a rule than it finds, if it does. */
+  overlapOf(name: RuleName): string {
+    const { matched, removed } = this.account.value ?? {};
+    const count = (matched?.[keyOf(name)] ?? 0) - (removed?.[keyOf(name)] ?? 0);
+    return count > 0 ? `Other rules remove ${formatCount(count)} of them already.` : '';
   }
 
   /** Those that are on, and apply before this one. */

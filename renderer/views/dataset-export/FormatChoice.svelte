@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { FormatName } from '../../../core/tools/exporting/format.ts';
-  import { FORMATS } from './choices.ts';
+  import { FORMATS } from './design.ts';
 
   const { value, onchange }: { value: FormatName; onchange(format: FormatName): void } = $props();
 

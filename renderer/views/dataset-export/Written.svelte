@@ -11,7 +11,7 @@
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import { call } from '../../state/bridge.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { FORMATS } from './choices.ts';
+  import { FORMATS } from './design.ts';
 
   const { job, isNew = false }: { job: Job; isNew?: boolean } = $props();
 

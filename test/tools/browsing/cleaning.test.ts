@@ -32,6 +32,7 @@ test('the account is that of the exported card, and says what a rule that is off
   expect(await runOperation('lookup account', { path, rules })).toEqual({
     total: 15,
     removed: [1, 3, 2, 3, 3],
+    matched: [2, 3, 2, 4, 3],
     left: 4,
   });
 

@@ -16,6 +16,8 @@ export interface Account {
   total: number;
   /** For a rule that is on: of what the rules before it left. For one that is off: of what all leave. */
   removed: number[];
+  /** What each would remove alone. */
+  matched: number[];
   left: number;
 }
 
@@ -23,20 +25,22 @@ export function accountOf(path: string, rules: readonly AccountRule[], context: 
   return withSieve(path, context, async (sieve) => {
     const { count: total } = sieve.dataset;
     const gone = new Uint8Array(total);
-    const removed = rules.map(() => 0);
+    const [removed, matched] = [rules.map(() => 0), rules.map(() => 0)];
     let left = total;
     for (const [place, { sql, isOn }] of [...rules.entries()].sort(([, a], [, b]) => Number(b.isOn) - Number(a.isOn))) {
       const own = await sieve.removedBy(sql);
       let count = 0;
       for (let row = 0; row < total; row++) {
-        if (own[row] <= gone[row]) continue;
+        if (!own[row]) continue;
+        matched[place]++;
+        if (gone[row]) continue;
         count++;
         if (isOn) gone[row] = 1;
       }
       removed[place] = count;
       if (isOn) left -= count;
     }
-    return { total, removed, left };
+    return { total, removed, matched, left };
   });
 }
 
