@@ -17,6 +17,10 @@ export interface FilterRule {
   value?: unknown;
 }
 
+function isCleaning({ key }: FilterRule): boolean {
+  return key.startsWith('clean:');
+}
+
 export function whereOf(rules: readonly FilterRule[]): string | undefined {
   const parts = rules.map(({ sql }) => (rules.length > 1 && /\bOR\b/i.test(sql) ? `(${sql})` : sql));
   return parts.join(' AND ') || undefined;
@@ -49,6 +53,15 @@ export class DatasetScope {
   setRule(key: string, rule?: Omit<FilterRule, 'key'>): void {
     const [place, added] = [this.#rules.findIndex((other) => other.key === key), rule ? [{ ...rule, key }] : []];
     this.setRules(place < 0 ? [...this.#rules, ...added] : this.#rules.toSpliced(place, 1, ...added), key);
+  }
+
+  /** The cleaning rules took work, so they go only once nothing else is left to clear. */
+  clear(): void {
+    this.setRules(this.onlyCleans ? [] : this.#rules.filter(isCleaning));
+  }
+
+  get onlyCleans(): boolean {
+    return this.#rules.every(isCleaning);
   }
 
   setRules(rules: readonly FilterRule[], gesture?: string): void {

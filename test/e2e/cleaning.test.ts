@@ -74,6 +74,11 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   await dropCleanAndExport(shown, train, 'untidy');
   expect(exported('untidy')).toEqual(['a', 'b', 'c', 'd', 'e', 'leaked', 'tiny', 'unscored'].map((id) => `${id}.jpg`));
 
+  await box('Remove: Duplicates').uncheck();
+  await page.getByText('These would be exported too: duplicates').waitFor();
+  await button('Use recommended rules').click();
+  await left(8);
+
   await open('Problems');
   await page.getByRole('button', { name: 'Photo is cut short 1' }).click();
   await expect.poll(() => captions('Samples with a problem'), SOON).toEqual(['cut']);
@@ -134,8 +139,12 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
 
   await button('Samples').click();
   await expect.poll(() => captions('Samples'), SOON).toEqual(['a_coarse', 'b_same', 'c', 'unscored']);
-  await page.getByRole('main').getByRole('searchbox').first().fill("has_words('unscored')");
-  await page.keyboard.press('Enter');
+  const search = page.getByRole('searchbox', { name: 'Search the texts' });
+  await search.fill('nothing');
+  await region('Dataset filter').getByRole('button', { name: 'Clear filter' }).click();
+  await button('Switch off cleaning').waitFor();
+  await review('cleaned-samples');
+  await search.fill('unscored');
   await expect.poll(() => captions('Samples'), SOON).toEqual(['unscored']);
 
   await shown.command('Export dataset');

@@ -113,7 +113,7 @@
     margin-left: 40px;
   }
   .control :global([type='range']) {
-    accent-color: var(--control);
+    accent-color: var(--muted);
   }
   rect {
     fill: var(--control);

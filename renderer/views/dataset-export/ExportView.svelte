@@ -19,7 +19,7 @@
   import { workbench } from '../../state/workbench.svelte.ts';
   import Account from '../cleaning/Account.svelte';
   import { Cleaning } from '../cleaning/cleaning.svelte.ts';
-  import { exportWhere, type RuleName } from '../cleaning/rules.ts';
+  import { exportWhere, RULE_TITLES, type RuleName } from '../cleaning/rules.ts';
   import type { ViewProps } from '../view.ts';
   import { DESIGN, FORMATS, idleFields, OPERATION, OPTIONS, routeOf, summaryOf } from './design.ts';
   import FormatChoice from './FormatChoice.svelte';
@@ -120,6 +120,11 @@
           <p class="warning">
             ▲ Not scanned yet, so broken photos and duplicates would be exported too.
             <button class="quiet" onclick={() => openRule('problems')}>Clean first</button>
+          </p>
+        {/if}
+        {#if cleaning.neglected.length > 0}
+          <p class="warning">
+            ▲ These would be exported too: {cleaning.neglected.map((name) => RULE_TITLES[name].toLowerCase()).join(', ')}.
           </p>
         {/if}
         {#each general as problem, index (index)}<Problem {form} {problem} />{/each}

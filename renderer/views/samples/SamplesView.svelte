@@ -144,7 +144,7 @@
       >
         {#snippet empty()}
           <NoMatches
-            chips={scope.rules.map(({ label }) => ({ label, remove: () => scope.setRules([]) }))}
+            chips={scope.rules.map(({ label }) => ({ label, remove: () => scope.clear() }))}
             whenUnfiltered="No samples."
           />
         {/snippet}
