@@ -1,10 +1,10 @@
 // The samples behind the records of an open DB, so that its view can obey the dataset's filter.
+import { hash } from 'node:crypto';
 import { silentContext } from '../../base/context.ts';
 import { finderFor, unlinkedError, type Unlinked } from '../../data/datasets/attached-ids.ts';
 import type { Dataset } from '../../data/datasets/dataset.ts';
-import { digestOfRows } from '../../data/datasets/digests.ts';
 import type { FindTargets } from '../../data/datasets/id-ways.ts';
-import { browse, type BrowsedDataset } from './browsed-dataset.ts';
+import { browse, type BrowsedDataset, type Mask } from './browsed-dataset.ts';
 
 /** Some samples of the DB's dataset. */
 export interface Within {
@@ -33,7 +33,7 @@ interface Link {
 
 /** By open DB, which is another object once its files have changed. So is the dataset. */
 const links = new WeakMap<object, Link>();
-const masks = new WeakMap<Uint32Array, { name: string; isKept: Uint8Array }>();
+const digests = new WeakMap<Mask, string>();
 
 function linkOf(browsed: BrowsedDataset, { owner, path }: Pick<Listed, 'owner' | 'path'>): Link {
   let link = links.get(owner);
@@ -54,13 +54,10 @@ export function keptRecords(
   const { name, isKept } = browse(dataset, (browsed) => {
     const { find } = linkOf(browsed, db);
     if (typeof find !== 'function') throw unlinkedError(find);
-    const rows = browsed.rows({ where, ids }, silentContext());
-    let mask = masks.get(rows);
-    if (!mask) {
-      masks.set(rows, (mask = { name: digestOfRows(rows), isKept: new Uint8Array(browsed.dataset.count) }));
-      for (const row of rows) mask.isKept[row] = 1;
-    }
-    return mask;
+    const mask = browsed.mask({ where, ids }, silentContext()) ?? new Uint8Array(browsed.dataset.count).fill(1);
+    const digest = digests.get(mask) ?? hash('sha256', mask);
+    digests.set(mask, digest);
+    return { name: digest, isKept: mask };
   });
   const blockAt = (number: number): Link['blocks'][number] =>
     browse(dataset, (browsed) => {
