@@ -65,12 +65,13 @@ export function plainNote(text: string, specs: readonly OperationSpec[], operati
 }
 
 export function plainError(error: ErrorData, specs: readonly OperationSpec[], operation?: string): PlainError {
-  const { message, reason, hint, place } = error;
+  const { code, message, reason, hint, place } = error;
   const where = message.endsWith(`: ${reason}`) ? message.slice(0, -reason.length - 2) : '';
   const commands = `${reason} ${hint}`.matchAll(new RegExp(COMMAND, 'g'));
   return {
     reason: sentence(plainNote(reason, specs, operation)),
-    where: place.path ? where.replace(place.path, (path) => shortPlace(path)) : where,
+    // Of a path that is not there, any part may be the wrong one.
+    where: place.path && code !== 'not-found' ? where.replace(place.path, (path) => shortPlace(path)) : where,
     hint: hint && sentence(plainWords(hint, specs, operation)),
     advised: [...new Set([...commands].flatMap(({ groups }) => specOf(groups?.words ?? '', specs) ?? []))],
   };

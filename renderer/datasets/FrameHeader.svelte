@@ -23,10 +23,12 @@
   interface Props {
     item: CatalogItem;
     main?: MainAction;
-    ownsPrimary: boolean;
+    ownsPrimary?: boolean;
     covers?: string;
+    /** Only the name and the tabs, which stay in place while a view loads or fails. */
+    isBare?: boolean;
   }
-  const { item, main, ownsPrimary, covers }: Props = $props();
+  const { item, main, ownsPrimary = false, covers, isBare = false }: Props = $props();
 
   const dataset = $derived(workbench.ownerOf(item));
   const tab = $derived(navigation.route.view === 'dataset' ? navigation.route.tab : undefined);
@@ -52,20 +54,22 @@
 <div class="container">
   <header>
     <div class="row name">
-      <h1 class="clip" title={(dataset ?? item).path}>{(dataset ?? item).name}</h1>
+      <svelte:element this={isBare ? 'p' : 'h1'} class="clip title" title={(dataset ?? item).path}>
+        {(dataset ?? item).name}
+      </svelte:element>
       {#if !dataset}
         <span class="clip muted small">{[item.title, amountOf(item), item.variant].filter(Boolean).join(' · ')}</span>
       {/if}
     </div>
     {#if dataset}<div class="tabs"><TabStrip {dataset} {item} /></div>{/if}
-    <div class="row actions">
-      <Menu label="More" actions={more} />
-      {#if action}
-        <button class={{ primary: main || !ownsPrimary }} disabled={action.disabled} onclick={() => action.run()}>
-          {action.label}
-        </button>
-      {/if}
-    </div>
+    {#if !isBare}<div class="row actions">
+        <Menu label="More" actions={more} />
+        {#if action}
+          <button class={{ primary: main || !ownsPrimary }} disabled={action.disabled} onclick={() => action.run()}>
+            {action.label}
+          </button>
+        {/if}
+      </div>{/if}
   </header>
 </div>
 
@@ -89,7 +93,7 @@
     min-width: 0;
     margin-right: 8px;
   }
-  h1 {
+  .title {
     font: var(--font-section);
   }
   .name span {

@@ -1,4 +1,9 @@
 <!-- @component The views of a dataset, and where one has several attachments, the choice among them. -->
+<script lang="ts" module>
+  /** The page that a tab last led to. Each page draws its own strip, which takes the focus over. */
+  let ledTo: unknown;
+</script>
+
 <script lang="ts">
   import type { CatalogItem } from '../../core/workbench/model.ts';
   import { offerCommands } from '../state/commands.svelte.ts';
@@ -23,6 +28,15 @@
       run: () => openTab(dataset, id),
     })),
   );
+
+  function choose(id: string): void {
+    openTab(dataset, id);
+    ledTo = navigation.visit;
+  }
+
+  function keepFocus(button: HTMLElement): void {
+    if (ledTo === navigation.visit && document.activeElement === document.body) button.focus();
+  }
 </script>
 
 <nav class="row" aria-label="Views">
@@ -30,7 +44,8 @@
     <button
       class={['plain', { unfilled: tab.kinds && itemsOfTab(dataset, tab).length === 0 }]}
       aria-current={tab === current ? 'page' : undefined}
-      onclick={() => openTab(dataset, tab.id)}
+      onclick={() => choose(tab.id)}
+      {@attach tab === current && keepFocus}
     >
       {tab.title}
     </button>

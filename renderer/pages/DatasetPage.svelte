@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { provideDescription } from '../datasets/described.ts';
+  import FrameHeader from '../datasets/FrameHeader.svelte';
   import { tags } from '../selections/tags.svelte.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import { Loader } from '../shared/loader.svelte.ts';
@@ -28,6 +29,7 @@
   provideDescription(() => description.value);
 </script>
 
+{#if (description.error || !description.value) && workbench.ownerOf(item)}<FrameHeader {item} isBare />{/if}
 {#if description.error}
   <div class="page">
     <h1>{item.name}</h1>

@@ -180,6 +180,7 @@ test('an empty tab fills in place, can be cancelled, and does not pull the user 
   await ask('jobs.cancel', { id: long.value });
   await region('Jobs').getByText('Done').waitFor();
   expect(await tab('Samples').getAttribute('aria-current')).toBe('page');
-  await tab('Clean').click();
+  await tab('Clean').press('Enter');
   await button('Go to export').waitFor();
+  expect(await page.evaluate('document.activeElement.innerText')).toBe('Clean');
 });

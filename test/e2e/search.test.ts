@@ -101,7 +101,7 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const means = join(folder, 'means');
   await runOperation('index build', { sources: [images], out: means, metric: 'cosine' });
   const ui = await openWindow(context, folder, [images, texts, means]);
-  const { app, page, button, field, options, region, submit, answerSave, review } = ui;
+  const { app, page, button, field, options, region, submit, answerSave, command, review } = ui;
   const [key, found] = ['shapes_000000000003.npz', region('Hits of means')];
 
   await options('Images').nth(2).click();

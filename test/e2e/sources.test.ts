@@ -75,6 +75,7 @@ test('sliders move the boxes and the estimate, two settings are compared, and on
   const built = await runOperation('inspect', { path: join(root, 'feat_th0.1_max27_min10') });
   expect(built.boxes).toEqual(expected.histogram);
 
+  await page.getByText('Files and history').click();
   await region('Made from').getByRole('button').click();
   await page.getByRole('radio', { name: 'Fixed count' }).check();
   await field('Boxes').press('Shift+ArrowLeft');

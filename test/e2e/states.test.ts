@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeNpy } from '../../core/formats/arrays/npy.ts';
@@ -16,12 +16,15 @@ async function oneOfEachKind(folder) {
     runOperation(operation, { ...input, out: join(folder, name) }).then(() => join(folder, name));
   const textVectors = join(folder, 'captions.npy');
   writeFileSync(textVectors, encodeNpy(randomMatrix(300, 2048)));
+  // Beside their photos, captions would open as a dataset.
+  const captions = join(tempFolder(), 'captions.json');
+  copyFileSync(join(folder, 'sample/captions.json'), captions);
   return [
     images,
     text,
     textVectors,
     join(folder, 'sample/features'),
-    join(folder, 'sample/captions.json'),
+    captions,
     await make('plan.json', 'buckets', { text: [text], images: [images], maxTokens: 2048 }),
     await make('index', 'index build', { sources: [images] }),
     await make('scores', 'retrieval eval', { text, textVectors, imageVectors: images }),
@@ -74,7 +77,8 @@ function misfits(title) {
   const isMisfit = (element) => {
     const { right, width } = element.getBoundingClientRect();
     const least = element.matches('h1, input:not([type=number], [type=checkbox], [type=radio])') ? 48 : 0;
-    return element.checkVisibility() && (width < least || right > pane.getBoundingClientRect().right + 1);
+    const isWhole = element.matches('h1') && element.scrollWidth <= element.clientWidth;
+    return element.checkVisibility() && ((width < least && !isWhole) || right > pane.getBoundingClientRect().right + 1);
   };
   return [...pane.querySelectorAll('h1, button, input, select, dd')].filter(isMisfit).map(({ outerHTML }) => outerHTML);
 }

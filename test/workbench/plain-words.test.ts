@@ -70,7 +70,12 @@ test("the user's own text is left as it is", () => {
 
 test('an error leads with its reason, names the file briefly, and offers the operation that it advises', () => {
   const hint = 'If it has moved, say where to with "boxwood dataset relink".';
-  const error = new BoxwoodError('not-found', 'no such photo', { path: '/a/b c/d.csv', line: 3, key: 'x/y' }, { hint });
+  const error = new BoxwoodError(
+    'missing-image',
+    'no such photo',
+    { path: '/a/b c/d.csv', line: 3, key: 'x/y' },
+    { hint },
+  );
   expect(plainError(error.toData(), specs)).toMatchObject({
     reason: 'No such photo',
     where: 'd.csv, line 3, key "x/y"',

@@ -68,7 +68,6 @@
 <DatasetFrame
   {item}
   covers="unpack"
-  demotes={['verify']}
   main={{ label: description.folder ? 'Open its contents' : 'Unpack and open', run: () => open() }}
 >
   <div class="toolbar">

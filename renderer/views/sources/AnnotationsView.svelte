@@ -32,7 +32,7 @@
   }
 </script>
 
-<DatasetFrame {item} {main} covers="text build" demotes={['dataset create']}>
+<DatasetFrame {item} {main} covers="text build">
   {#if areBoxes}
     <Empty message="This file has the boxes of photos that were not found near it. Choose their folder to see them.">
       <button onclick={() => openSource(item.path)}>Open without photos</button>
