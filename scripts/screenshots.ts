@@ -57,7 +57,7 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
   await page.getByRole('slider').first().fill('0.25');
   await save(page, 'thresholds', 'light');
 
-  await click('Build image DB');
+  await click('Options…');
   await field('Output folder').fill(join(folder, 'Boxwood/img_db/shapes'));
   await save(page, 'form', 'light');
   await send();

@@ -106,7 +106,7 @@ test('a copied command runs as it is, and moved datasets are located with their 
   const window = await openWindow(context, folder, [join(project, 'npz')]);
   const { app, page, button, field, region, options, submit, review, answerDialog } = window;
   const [out, kept] = [join(project, 'img_db'), join(folder, 'kept')];
-  await button('Build image DB').click();
+  await button('Options…').click();
   await field('Output folder').fill(out);
   await submit();
   await page.getByText('Files and history').click();

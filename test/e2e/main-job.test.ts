@@ -20,7 +20,7 @@ test('real features and questions become a verified package, through the forms',
 
   await answerDialog(features);
   await button('Open folder…').click();
-  await button('Build image DB').click();
+  await button('Options…').click();
   await field('Photos').fill(photos);
   await expect.poll(() => field('Output folder').inputValue()).toBe(join(folder, 'out/img_db/coco_train2014'));
   await review('images-form');

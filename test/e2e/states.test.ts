@@ -137,7 +137,7 @@ test("a key that is shortened in the middle is one word in a screen reader's tre
   const folder = tempFolder();
   const { path, keys } = await makeImageDb(folder);
   const { page, options } = await openWindow(context, folder, [path]);
-  await options('Images').getByTitle(keys[0]).waitFor();
+  await options('Images').getByTitle(keys[0]).first().waitFor();
   const { nodes } = await (await page.context().newCDPSession(page)).send('Accessibility.getFullAXTree');
   const names = nodes.filter(({ role }) => role?.value === 'option').map(({ name }) => name.value);
   expect(names).toContainEqual(expect.stringContaining(keys[0]));

@@ -76,7 +76,7 @@ test('an output is replaced only after asking, and a deleted one says so', async
   const { path, root } = await makeImageDb(folder);
   const before = snapshot(root);
   const { page, button, field, options, submit, review } = await openWindow(context, folder, [join(folder, 'npz')]);
-  await button('Build image DB').click();
+  await button('Options…').click();
   await field('Output folder').fill(root);
   await submit();
   expect(await page.getByRole('dialog').innerText()).toContain(root);

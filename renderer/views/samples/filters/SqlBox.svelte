@@ -2,6 +2,7 @@
 <script lang="ts">
   import { toBoxwoodError, type ErrorData } from '../../../../core/base/errors.ts';
   import { query } from '../../../state/bridge.ts';
+  import { plain } from '../../../state/wording.ts';
   import type { DatasetScope } from '../../../state/scope.svelte.ts';
 
   const { scope }: { scope: DatasetScope } = $props();
@@ -33,7 +34,7 @@
     bind:value={typed}
     oninput={() => (error = undefined)}
     onkeydown={(event) => event.key === 'Enter' && !event.shiftKey && onsubmit(event)}></textarea>
-  {#if error}<p role="alert">{error.message} <span class="muted">{error.hint}</span></p>{/if}
+  {#if error}<p role="alert">{plain(error.message)} <span class="muted">{plain(error.hint ?? '')}</span></p>{/if}
   <div><button disabled={typed.trim() === applied}>Apply</button></div>
 </form>
 
