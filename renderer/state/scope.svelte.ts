@@ -1,6 +1,7 @@
 // What all views of one dataset share: its filter, its selection and its tags.
 import { counted } from '../../core/base/wording.ts';
 import type { SampleSet } from '../../core/tools/browsing/sample-sets.ts';
+import type { TagChange } from '../../core/tools/browsing/set-tags.ts';
 import { query } from './bridge.ts';
 import { saveSetting, setting } from './settings.ts';
 import { changes } from './undo.svelte.ts';
@@ -89,15 +90,15 @@ export class DatasetScope {
 
   /** Returns how many samples changed. */
   async tag(tag: string, set: SampleSet, tagged = true): Promise<number> {
-    const apply = async (some: SampleSet, to: boolean): Promise<string[]> => {
+    const apply = async (some: SampleSet | { packed: string }, to: boolean): Promise<TagChange> => {
       const changed = await query('lookup tag samples', { path: this.path, tag, tagged: to, ...some });
       this.revision++;
       return changed;
     };
-    const ids = await apply(set, tagged);
-    const label = `${tagged ? 'tagging' : 'untagging'} ${counted(ids.length, 'sample')}`;
-    if (ids.length > 0) changes.add({ label, undo: () => apply({ ids }, !tagged), redo: () => apply({ ids }, tagged) });
-    return ids.length;
+    const { count, packed } = await apply(set, tagged);
+    const label = `${tagged ? 'tagging' : 'untagging'} ${counted(count, 'sample')}`;
+    if (count > 0) changes.add({ label, undo: () => apply({ packed }, !tagged), redo: () => apply({ packed }, tagged) });
+    return count;
   }
 }
 

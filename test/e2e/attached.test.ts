@@ -61,6 +61,10 @@ test('regions, texts, batches and health share the filter, the selection and the
   await tab('Texts');
   await expect.poll(count).toBe('6 of 11 texts');
 
+  await tab('Export');
+  await page.getByText(/1 text of texts.db\s+is marked as left out/).waitFor();
+  await button('Export 3 samples').waitFor();
+
   await tab('Batches');
   await review('attached-no-plan');
   await region('Plan batches').getByRole('button', { name: 'Plan batches' }).click();

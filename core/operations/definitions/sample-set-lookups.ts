@@ -9,7 +9,7 @@ export const sampleSetLookups = [
   ),
   defineLookup(
     'lookup tag samples',
-    { path, tag: z.string().min(1), tagged: z.boolean(), ...sampleSet },
+    { path, tag: z.string().min(1), tagged: z.boolean(), packed: z.string().optional(), ...sampleSet },
     async (input, context) => (await import('../../tools/browsing/set-tags.ts')).tagSet(input, context),
   ),
 ] as const;

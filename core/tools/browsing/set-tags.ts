@@ -1,12 +1,14 @@
 // The tags of a dataset's samples, as seen from a set of them or from the records of an attachment.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
 import { rowsBehind, finderFor } from '../../data/datasets/attached-ids.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import type { Target } from '../../data/datasets/id-ways.ts';
 import { knownKeying } from '../../data/datasets/keying.ts';
 import { changeTags } from '../../data/datasets/tags.ts';
 import { annotate, browse } from './browsed-dataset.ts';
-import { idsOfRows, rowsOfSet, type SampleSet } from './sample-sets.ts';
+import { rowsOfSet, type SampleSet } from './sample-sets.ts';
 
 export interface SetTags {
   count: number;
@@ -32,17 +34,36 @@ export function tagsOfSet(path: string, set: SampleSet, context: Context): SetTa
   });
 }
 
-/** Returns the ids of the samples that changed, which is what an undo needs. */
+export interface TagChange {
+  count: number;
+  /** The samples that changed, which is what an undo needs. Packed, since there may be millions. */
+  packed: string;
+}
+
+/** With `packed`, it acts on the samples of an earlier change. */
 export function tagSet(
-  { path, tag, tagged, ...set }: SampleSet & { path: string; tag: string; tagged: boolean },
+  { path, tag, tagged, packed, ...set }: SampleSet & { path: string; tag: string; tagged: boolean; packed?: string },
   context: Context,
-): Promise<string[]> {
+): Promise<TagChange> {
   return annotate(path, (dataset) => {
     const before = new Set(dataset.rows<[number]>('SELECT sample FROM tags WHERE tag = ?', tag).flat());
-    const rows = rowsOfSet(dataset, set, context).filter((row) => before.has(row) !== tagged);
+    const chosen = packed === undefined ? rowsOfSet(dataset, set, context) : unpackRows(dataset, packed);
+    const rows = chosen.filter((row) => before.has(row) !== tagged);
     changeTags(dataset, rows, tagged ? [tag] : [], tagged ? [] : [tag]);
-    return idsOfRows(dataset, rows);
+    return { count: rows.length, packed: packRows(dataset, rows) };
   });
+}
+
+function packRows({ count }: Dataset, rows: Uint32Array): string {
+  const mask = new Uint8Array(count);
+  for (const row of rows) mask[row] = 1;
+  return deflateRawSync(mask).toString('base64');
+}
+
+function unpackRows({ count, folder }: Dataset, packed: string): Uint32Array {
+  const mask = inflateRawSync(Buffer.from(packed, 'base64'));
+  if (mask.length !== count) throw new BoxwoodError('changed-source', 'it has other samples now', { path: folder });
+  return new Uint32Array(count).map((_, row) => row).filter((row) => mask[row]);
 }
 
 /** For each id. Without `of` they are the samples' own. */

@@ -13,6 +13,7 @@
   import Problem from '../../forms/Problem.svelte';
   import ReplaceDialog from '../../forms/ReplaceDialog.svelte';
   import JobReport from '../../jobs/JobReport.svelte';
+  import PartsLeftOut from '../../selections/PartsLeftOut.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
@@ -128,6 +129,7 @@
           </p>
         {/if}
         {#each general as problem, index (index)}<Problem {form} {problem} />{/each}
+        <PartsLeftOut dataset={item} />
         <FormatChoice value={format} onchange={(chosen) => form.set({ format: chosen })} />
         <details bind:open={isUnfolded}>
           <summary>Options: {summaryOf(form.input)}</summary>

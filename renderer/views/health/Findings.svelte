@@ -1,7 +1,7 @@
 <!-- @component What `check` found. Each problem leads to its records. Its children say when, and of what. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { counted, formatCount } from '../../../core/base/wording.ts';
+  import { counted } from '../../../core/base/wording.ts';
   import type { CheckResult } from '../../../core/tools/checking/check.ts';
   import Confirm from '../../shared/Confirm.svelte';
   import Section from '../../shared/Section.svelte';
@@ -64,7 +64,7 @@
         <span class="muted small kind">{workbench.item(path)?.title ?? ''}</span>
         <button class="plain clip dataset" title={path} onclick={() => workbench.reopen(path)}>{nameOf(path)}</button>
         <span class="muted small grow">
-          {#if count !== undefined}{noun ? counted(count, noun) : `${formatCount(count)} items`}{/if}
+          {#if count !== undefined && noun}{counted(count, noun)}{/if}
         </span>
         {#if !hasProblems(path)}<Verdict level="ok" text="Sound" />{/if}
       </div>
@@ -100,7 +100,8 @@
     font-size: 15px;
   }
   .kind {
-    flex: 0 0 64px;
+    min-width: 72px;
+    white-space: nowrap;
   }
   button.dataset {
     flex: 0 1 auto;

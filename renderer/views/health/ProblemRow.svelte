@@ -19,7 +19,7 @@
 
 <ProblemCard {severity} {title}>
   {#snippet actions()}
-    {#if unit !== 'file'}
+    {#if unit === 'sample' || unit === 'image' || unit === 'text'}
       <button class="quiet" onclick={() => saveIdList(keys, `${code}.txt`)}>Save id list…</button>
     {/if}
     {#if scan}<button onclick={() => openFormHere(scan)}>{scan.title}…</button>{/if}

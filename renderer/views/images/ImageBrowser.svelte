@@ -16,7 +16,9 @@
   import Popover from '../../shared/Popover.svelte';
   import SearchField from '../../shared/SearchField.svelte';
   import Slider from '../../shared/Slider.svelte';
+  import TileSize, { TILE_COMMANDS, tileSize } from '../../shared/TileSize.svelte';
   import { query } from '../../state/bridge.ts';
+  import { offerCommands } from '../../state/commands.svelte.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import AttachedNote from '../health/AttachedNote.svelte';
@@ -45,7 +47,6 @@
         Pick<Tile, 'key' | 'row'> | undefined,
       large: false,
       drawnBoxes: 'strong' as Drawn,
-      size: 168,
       charted: false,
       padding: 20,
       scrolled: 0,
@@ -61,7 +62,7 @@
 
   const key = $derived(view.shown?.key);
   const large = $derived(view.large && key !== undefined);
-  const size = $derived(regions ? Math.round(view.size * 0.75) : view.size);
+  const size = $derived(Math.round(tileSize() * (regions ? 0.75 : 1)));
   const source = $derived(imageSourceOf(item));
   const filter = $derived({
     key: view.search.trim() || undefined,
@@ -102,6 +103,7 @@
     clear: () => ([marked, view.shown] = [[], undefined]),
   });
 
+  offerCommands(() => TILE_COMMANDS);
   offerFindSimilar(
     () => key,
     (shown) => findSimilar(item, shown, focus.selected),
@@ -160,8 +162,8 @@
       <div class="row count">
         <FilterChips {count} {chips} searched={pager.searched} />
         {#if records.selected.length === 0 && !only}<OnlySelected {attached} />{/if}
+        <TileSize />
         <Popover quiet label="Display">
-          <Slider label="Tile size" min={96} max={400} step={8} bind:value={view.size} />
           {#if !regions}
             <select aria-label="Boxes on each tile" bind:value={view.drawnBoxes}>
               <option value="strong">The strongest boxes</option>

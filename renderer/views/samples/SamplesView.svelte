@@ -8,6 +8,7 @@
   import FilterBar from '../../datasets/FilterBar.svelte';
   import Facts from '../../shared/Facts.svelte';
   import NoMatches from '../../shared/NoMatches.svelte';
+  import TileSize, { TILE_COMMANDS, tileSize } from '../../shared/TileSize.svelte';
   import { call } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
@@ -27,13 +28,12 @@
 
   const { item, description, only, startKey }: ViewProps<DatasetDescription> = $props();
 
-  const TILE_SIZES = [72, 96, 136, 168, 224, 320, 440];
   /** From this width on, the panel and the inspector both fit beside the grid. */
   const DOCKS_FROM_PX = 1000;
 
   const view = viewState<{ scrolled: number; sort?: Sort }>({ scrolled: 0, sort: undefined }, { undoable: ['sort'] });
   /** The same for all datasets. */
-  const look = $state({ size: 3, boxes: true, filters: true, ...setting<object>('samples-look') });
+  const look = $state({ boxes: true, filters: true, ...setting<object>('samples-look') });
   $effect(() => saveSetting('samples-look', { ...look }));
   let current = $state(untrack(() => startKey));
   let total = $state<number>();
@@ -51,8 +51,7 @@
   const showsFilters = $derived(look.filters && (isDocked || current === undefined));
 
   const commands = $derived([
-    { id: 'larger-tiles', title: 'Larger tiles', shortcut: '+', run: () => resize(1) },
-    { id: 'smaller-tiles', title: 'Smaller tiles', shortcut: '-', run: () => resize(-1) },
+    ...TILE_COMMANDS,
     ...(description.boxCount > 0
       ? [
           {
@@ -73,10 +72,6 @@
     { id: 'filters', title: 'Show or hide the filters', shortcut: 'F', run: toggleFilters },
   ]);
   offerHidingBoxes();
-
-  function resize(by: number): void {
-    look.size = Math.max(0, Math.min(TILE_SIZES.length - 1, look.size + by));
-  }
 
   function toggleFilters(): void {
     look.filters = !showsFilters;
@@ -118,13 +113,7 @@
             {:else}{counted(total, 'sample')}{/if}
           {/if}
         </span>
-        <input
-          type="range"
-          aria-label="Tile size"
-          title="Tile size"
-          max={TILE_SIZES.length - 1}
-          bind:value={look.size}
-        />
+        <TileSize />
         <SortControl {facets} bind:sort={() => sort, (chosen) => (view.sort = chosen)} />
         <ViewMenu {scope} {others} bind:sort={() => sort, (chosen) => (view.sort = chosen)} />
         <button aria-pressed={showsFilters} title="Filters (F)" onclick={toggleFilters}>Filters</button>
@@ -133,7 +122,7 @@
       <SampleGrid
         {path}
         {set}
-        size={TILE_SIZES[look.size]}
+        size={tileSize()}
         boxes={look.boxes}
         field={sort?.field === 'id' ? undefined : sort?.field}
         bind:current
@@ -184,19 +173,13 @@
   .count {
     white-space: nowrap;
   }
-  .toolbar input[type='range'] {
-    width: 72px;
-    padding: 0;
-    border: 0;
-    background: none;
-  }
   [aria-pressed='true'] {
     border-color: var(--accent);
     background: var(--selected);
     color: var(--accent);
   }
   @container (width < 640px) {
-    input[type='range'],
+    .toolbar > :global(input[type='range']),
     .whole {
       display: none;
     }

@@ -56,6 +56,15 @@ test('a tag is carried into the dataset only for whole samples, never for one ca
   expect(await tagged('dark')).toEqual(['1']);
 });
 
+test('undoing a tag on a filter spares the samples that had it before', async () => {
+  const { run, dataset, tagged } = await attachedWorkspace();
+  const request = { path: dataset, tag: 'few' };
+  const { count, packed } = await run('lookup tag samples', { ...request, tagged: true, where: "place > 'room 2'" });
+  expect([count, (await tagged('few')).length]).toEqual([3, 6]);
+  await run('lookup tag samples', { ...request, tagged: false, packed });
+  expect(await tagged('few')).toEqual(['1', '2', '3']);
+});
+
 test('a text says both its listed and its real length', async () => {
   const { run, texts } = await attachedWorkspace();
   const file = join(texts, 'id2len.json');
