@@ -1,98 +1,24 @@
-// The real window on a COCO-sized dataset. Times are taken in the page, from an input to the frame that shows it.
-import { readFileSync } from 'node:fs';
+// The real window on a COCO-sized dataset.
 import { join } from 'node:path';
-import { _electron } from 'playwright-core';
 import { formatCount, formatDuration } from '../../core/base/wording.ts';
 import { cacheFolder } from '../../core/setup/places.js';
 import { runProgram } from '../../core/setup/steps.js';
-import { windowCommand } from '../../core/workbench/launch.ts';
-import { someDisplay } from '../../core/workbench/virtual-display.ts';
 import { cachedInput } from './harness.ts';
+import { inWindow } from './window-probes.ts';
 
 const IMAGES = 120_000;
 const INPUT = `window-${IMAGES}`;
 const SCROLL_FRAMES = 120;
-
-/** Runs in the page. Long tasks are those of 50 ms or more. */
-function installProbes() {
-  const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  let longest = 0;
-  new PerformanceObserver((list) => {
-    for (const { duration } of list.getEntries()) longest = Math.max(longest, duration);
-  }).observe({ type: 'longtask' });
-
-  window.probes = {
-    /** From the next click or input until `selector` has text that matches. */
-    async until(selector, pattern) {
-      const started = await new Promise((done) => {
-        for (const type of ['click', 'input']) addEventListener(type, ({ timeStamp }) => done(timeStamp), true);
-      });
-      while (!new RegExp(pattern).test(document.querySelector(selector)?.textContent ?? '')) await drawn();
-      await drawn();
-      return performance.now() - started;
-    },
-    /** Quick wheel scrolling, with a jump as by the scrollbar every second or so. */
-    async scroll(frames) {
-      const list = document.querySelector('main [role=listbox]');
-      longest = 0;
-      for (let frame = 1; frame <= frames; frame++) {
-        list.scrollTop = frame % 20 ? list.scrollTop + 120 : (list.scrollHeight * (frame - 10)) / frames;
-        await drawn();
-        // A pause, as to look, in which every photo in sight loads.
-        while (frame % 20 === 10 && list.querySelector('[data-awaiting-photo], .placeholder')) await drawn();
-      }
-      return longest;
-    },
-    async drag() {
-      const slider = document.querySelector('main input[type=range]');
-      const estimate = () => document.querySelector('[aria-label=Estimate]').textContent;
-      const times = [];
-      for (let step = 42; step < 84; step++) {
-        const [before, started] = [estimate(), performance.now()];
-        slider.value = String(step / 100);
-        slider.dispatchEvent(new Event('input', { bubbles: true }));
-        await drawn();
-        if (estimate() === before) throw new Error(`The estimate did not follow the slider to ${slider.value}`);
-        times.push(performance.now() - started);
-      }
-      return times.sort((a, b) => a - b);
-    },
-  };
-}
 
 export default async function* (scratch) {
   const input = cachedInput(INPUT, (folder) => {
     const script = join(import.meta.dirname, 'window-input.ts');
     runProgram(process.execPath, [script, folder, join(cacheFolder(), 'bench', INPUT), String(IMAGES)]);
   });
-  const { program, args, env } = windowCommand({ dataFolder: join(scratch, 'data'), outputFolder: scratch });
-  const display = await someDisplay();
-  const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env } });
-  try {
-    yield* measureWindow(app, await app.firstWindow(), input, scratch);
-  } finally {
-    await app.close();
-    display.close();
-  }
+  yield* inWindow(scratch, (window) => measureWindow(window, input, scratch));
 }
 
-async function* measureWindow(app, page, input, scratch) {
-  const pid = await app.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getOSProcessId());
-  /** The renderer's highest resident size so far, shared pages included (Linux only). */
-  const peakBytes = () =>
-    process.platform === 'linux'
-      ? 1024 * Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1])
-      : 0;
-  const row = (work, milliseconds, note) => ({
-    work,
-    ours: { seconds: milliseconds / 1000, peakBytes: peakBytes() },
-    note,
-  });
-  const timed = async (act, selector, pattern) => {
-    await page.evaluate((target) => void (window.timing = window.probes.until(...target)), [selector, pattern]);
-    await act();
-    return page.evaluate(() => window.timing);
-  };
+async function* measureWindow({ app, page, row, timed }, input, scratch) {
   const open = async (name, pattern) => {
     await app.evaluate(
       ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
@@ -114,8 +40,6 @@ async function* measureWindow(app, page, input, scratch) {
   };
   const show = (name) => page.getByRole('radio', { name, exact: true }).check();
 
-  await page.getByRole('button', { name: 'Open the sample' }).waitFor();
-  await page.evaluate(installProbes);
   const texts = `${formatCount(IMAGES * 5)} texts`;
   yield row(`First page of ${texts}`, await open('captions.db', 'background'), 'never opened before');
   yield await scroll('texts');

@@ -73,7 +73,8 @@ class PhotoSource {
 }
 
 const sources = new OpenCache((file) => new PhotoSource(dirname(file)), MOST_OPEN);
-const sharedCache = new ThumbnailCache(join(cacheFolder(), 'thumbnails-1'));
+export const THUMBNAIL_FOLDER = join(cacheFolder(), 'thumbnails-1');
+const sharedCache = new ThumbnailCache(THUMBNAIL_FOLDER);
 
 export async function samplePhoto({ path, id, photo, size }: PhotoAddress, cache = sharedCache): Promise<ShownPhoto> {
   const source = sources.get(join(path, DATASET_FILE));

@@ -72,6 +72,7 @@
 <div
   class={['control', { awaited: !counts && !loader.error }]}
   aria-busy={loader.loading || asked !== wanted}
+  data-counting={(isInSight && (loader.loading || asked !== wanted)) || undefined}
   {@attach watch}
 >
   {#if loader.error}
