@@ -271,7 +271,8 @@ export class Workbench {
 
   async #adopt(job: Job, { outputs }: Outcome): Promise<string[]> {
     const made: string[] = [];
-    for (const output of new Set(outputs)) {
+    // The loader's Python would pass for a file of captions.
+    for (const output of new Set(job.operation === 'loader' ? [] : outputs)) {
       try {
         made.push(...(await this.#add(output, false, job.id)));
       } catch (thrown) {

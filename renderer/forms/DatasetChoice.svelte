@@ -63,8 +63,8 @@
 
 <style>
   .ticked {
+    min-width: max-content;
     margin-left: 8px;
-    white-space: nowrap;
   }
   .heading {
     flex-wrap: wrap;

@@ -115,7 +115,11 @@
     gap: 4px;
     min-width: 0;
   }
+  .field:only-child:not(.wide) > .row {
+    max-width: 220px;
+  }
   .wide,
+  .field:only-child,
   .field:has(.check) {
     grid-column: 1 / -1;
   }

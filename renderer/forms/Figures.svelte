@@ -1,6 +1,7 @@
 <!-- @component The figures of a form's forecast, with the first one large. -->
 <script lang="ts">
   import Facts from '../shared/Facts.svelte';
+  import Loading from '../shared/Loading.svelte';
   import type { Form } from './form.svelte.ts';
 
   /** `facts` take the place of the forecast's. */
@@ -15,8 +16,10 @@
     <p class="first">{first[1]}</p>
   </div>
   {#if others.length > 0}<Facts facts={others} />{/if}
+{:else if form.review.isForecasting}
+  <Loading />
 {:else}
-  <p class="muted small">The figures appear here once the form is filled in.</p>
+  <p class="muted small">The figures appear here when nothing is missing or wrong.</p>
 {/if}
 
 <style>

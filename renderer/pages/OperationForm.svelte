@@ -6,6 +6,7 @@
   import { fieldsIn, type Piece } from '../forms/design.ts';
   import { isGiven } from '../forms/form-values.ts';
   import { Form } from '../forms/form.svelte.ts';
+  import { isKeptSelection } from '../forms/library-words.ts';
   import Pieces from '../forms/Pieces.svelte';
   import Problem from '../forms/Problem.svelte';
   import ReplaceDialog from '../forms/ReplaceDialog.svelte';
@@ -31,7 +32,11 @@
       ({ name, default: usual }) => isGiven(typed[name]) && String(typed[name]) !== String(usual),
     );
   });
-  const hidden = $derived((design.idle?.(form) ?? []).filter((name) => !changed.some((field) => field.name === name)));
+  /** The sentence says what a selection holds, which its file's name does not. */
+  const hidden = $derived([
+    ...(design.idle?.(form) ?? []).filter((name) => !changed.some((field) => field.name === name)),
+    ...(design.hasForecast && isKeptSelection(form.typed.ids) ? ['ids'] : []),
+  ]);
   const changedInFold = $derived(changed.filter(({ name }) => foldedNames.includes(name)).map(({ label }) => label));
   /** Those that have no field in sight to stand beside. */
   const general = $derived.by(() => {

@@ -33,6 +33,9 @@ export interface Forecast {
 /** Planning more would keep the window's other questions waiting. */
 const MOST_TEXTS_PLANNED = 1_000_000;
 
+/** In a smaller DB, the pages that any DB has outweigh its records. */
+const LEAST_BYTES_ESTIMATED = 1 << 20;
+
 const namesOf = (paths: string[]): string => someOf(paths.map(displayName), 3);
 
 /** `the 19 samples of pets that the filter keeps`. */
@@ -160,7 +163,8 @@ export const FORECASTS: Forecasts = {
     ];
     // A folder of variants weighs more than the one that is copied.
     const isOneDb = !ofDataset && isFolder(source) && (noun === 'text' || displayName(source) !== basename(source));
-    if (isOneDb) facts.push(['Size', `≈ ${formatBytes((sizeOnDisk(source) * count) / total)}`]);
+    const bytes = isOneDb ? (sizeOnDisk(source) * count) / total : 0;
+    if (bytes >= LEAST_BYTES_ESTIMATED) facts.push(['Size', `≈ ${formatBytes(bytes)}`]);
     if (ofDataset) facts.push(['Photos', 'Linked, not copied']);
     return { sentence: `Copies ${what} of ${displayName(source)}${kept} into a new ${made}.`, facts };
   },

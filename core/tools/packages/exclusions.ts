@@ -1,9 +1,11 @@
 // Which records the exclusion lists leave out of a package.
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
+import { isFolder } from '../../base/files.ts';
 import { counted, formatCount, someOf } from '../../base/wording.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { isLmdbFolder } from '../../storage/lmdb/lmdb-reader.ts';
+import { resolveProvenance } from '../../storage/provenance.ts';
 import { imagesAt, keysOf, nounOf, withDatabases, type Database } from '../selection/collection.ts';
 import { readIdList, requireIds } from '../selection/id-list.ts';
 import { RowFinder } from '../selection/named-rows.ts';
@@ -68,7 +70,10 @@ export async function planTrims({ datasets }: Contents, options: Exclusions, con
       keysOf(db).forEach((_, row) => imagesAt(db, row).some((key) => gone.has(key)) && out.add(row));
     }
     const trims = members.filter(({ out }) => out.size > 0).map(trimOf);
-    for (const { path } of trims.length > 0 ? UNTRIMMED_KINDS.flatMap(ofKind) : []) {
+    const whole = members.filter(({ out }) => out.size === 0).map(({ dataset }) => dataset.source);
+    for (const { path, source } of trims.length > 0 ? UNTRIMMED_KINDS.flatMap(ofKind) : []) {
+      const sources = isFolder(source) ? resolveProvenance(source)?.sources : undefined;
+      if (sources?.length && sources.every((db) => whole.includes(db))) continue;
       context.warn(`${path} is packed as it is, and may still hold records that are left out`);
     }
     return trims;

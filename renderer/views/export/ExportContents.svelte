@@ -92,8 +92,7 @@
 {#each preview?.notPacked ?? [] as lacking (lacking.path)}
   <div class="row small">
     <span class="grow warn" title={lacking.path}>
-      ▲ {someOf(lacking.usedBy, 2)} uses {workbench.item(lacking.path)?.name ?? lacking.path.replace(/.*\//, '')}, which
-      is not in the package.
+      ▲ The package lacks “{workbench.item(lacking.path)?.name ?? lacking.path.replace(/.*\//, '')}”, which is used by {someOf(lacking.usedBy, 2)}.
     </span>
     {#if lacking.paths.length > 0}
       <button
