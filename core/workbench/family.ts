@@ -18,8 +18,10 @@ export function familyOf(item: CatalogItem, items: readonly CatalogItem[]): Cata
   const family = new Set([item]);
   const isCut = (a: CatalogItem, b: CatalogItem): boolean => a.kind === b.kind && a.sources.includes(b.path);
   const isRival = (other: CatalogItem): boolean => [...family].some((one) => isCut(one, other) || isCut(other, one));
+  const usesRival = (other: CatalogItem): boolean => loose.some((used) => uses(other, used) && isRival(used));
   for (const member of family) {
-    for (const other of loose) if ((uses(member, other) || uses(other, member)) && !isRival(other)) family.add(other);
+    for (const other of loose)
+      if ((uses(member, other) || uses(other, member)) && !isRival(other) && !usesRival(other)) family.add(other);
   }
   return items.filter((other) => family.has(other));
 }

@@ -18,6 +18,7 @@
   const first = untrack(() => chosen);
   const outside = $derived([...chosen, ...unticked].filter((path) => !offered.includes(path)).sort());
   const rows = $derived([...new Set([...first, ...outside, ...offered])]);
+  const packed = $derived(form.review.outlook?.forecast?.package?.items.map(({ source }) => source) ?? []);
 
   function choose(paths: string[], wanted: boolean): void {
     if (!wanted) unticked = [...unticked, ...paths];
@@ -50,6 +51,7 @@
           {#if item}
             <span class="clip">{item.name}</span>
             <span class="clip grow muted small">{detailsOf(item)}</span>
+            {#if !chosen.includes(path) && packed.includes(path)}<span class="small">Goes with its dataset</span>{/if}
           {:else}
             <span class="grow mono"><MiddleClip text={path} tail={24} /></span>
           {/if}

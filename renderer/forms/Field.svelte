@@ -10,7 +10,7 @@
   const { form, field }: { form: Form; field: FieldSpec } = $props();
   const id = $props.id();
 
-  const { name, choices = [], choiceNames = choices } = $derived(field);
+  const { name, choices = [], choiceNames = [] } = $derived(field);
   const { values } = $derived(form.entries);
   const value = $derived(values[name]);
   const problem = $derived(form.problems.find((each) => each.field === name));

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
+import { extractionWorkspace } from '../support/extraction.ts';
 import { tempFolder } from '../support/files.ts';
 import { openWindow } from './window.ts';
 
@@ -145,4 +147,61 @@ test('forms keep what was tuned, check what is typed, take drops, and pack what 
   await heading('old.tar').waitFor();
   const { datasets } = await runOperation('inspect', { path: out('old.tar') });
   expect(datasets.map(({ kind }) => kind).sort()).toEqual(['image-db', 'index', 'plan', 'text-db']);
+});
+
+test("a dataset's filter and its left-out samples reach its forms, and leave the DBs and the plan of its package", async (context) => {
+  const { folder, at, run, model } = await extractionWorkspace();
+  await run('sample', { out: at('sample'), count: 12, threads: 1 });
+  const dataset = at('shapes');
+  await run('dataset create', { sources: [at('sample/captions.json')], photos: at('sample/photos'), out: dataset });
+  const { path: images } = await run('images extract', { source: dataset, model, out: at('db'), threads: 1 });
+  await run('text build', { files: [dataset], images, tokenizer: at('sample/vocab.txt'), out: at('texts.db') });
+  await run('buckets', { text: [at('texts.db')], maxTokens: 512, out: at('plan.json') });
+  const ids = await run('lookup sample ids', { path: dataset });
+  await run('lookup tag samples', { path: dataset, tag: 'left out', tagged: true, ids: ids.slice(0, 2) });
+  const window = await openForms(context, folder, [dataset, at('plan.json')]);
+  const { page, field, button, heading, options, command, submit, review, says, holds, under, resize } = window;
+  const back = () => page.keyboard.press('ControlOrMeta+[').then(() => options('Samples').first().waitFor());
+
+  await options('Samples').first().waitFor();
+  await command('Extract regions');
+  await says(/the 12 samples of shapes with detr-resnet-50/);
+  await field('Filter').fill('colur = 1');
+  await under('Filter', /colur/);
+  await field('Filter').fill("has_tag('left out')");
+  await says(/the 2 samples of shapes that the filter keeps/);
+  await review('form-extract');
+  await back();
+
+  await command('Build text DB');
+  await holds('Image DB', images);
+  await button('Choose Image DB').click();
+  await page
+    .getByRole('group', { name: 'shapes' })
+    .getByRole('menuitem', { name: /Image DB, 12 images/ })
+    .waitFor();
+  await review('form-text-dataset');
+  await page.keyboard.press('Escape');
+  await back();
+
+  await command('Convert TFRecords');
+  await resize(900, 600);
+  await review('form-generated-small');
+  await resize(1280, 720);
+  await back();
+
+  await command('Export package');
+  await says(/without 2 samples, 2 images and 10 texts/);
+  await review('form-export-dataset');
+  await field('Leave out 2 marked samples').uncheck();
+  await says(/into one file\. /);
+  await field('Leave out 2 marked samples').check();
+  await submit();
+  await heading('shapes.tar').waitFor();
+  execFileSync('tar', ['-xf', at('out/shapes.tar')], { cwd: at('out') });
+  const paths = ['shapes', 'db', 'texts.db', 'plan.json'].map((name) => at(`out/shapes/${name}`));
+  const { checked, problems } = await run('check', { paths });
+  expect(checked.slice(0, 3).map(({ count }) => count)).toEqual([10, 10, 50]);
+  expect(problems.map(({ code }) => code)).toEqual(['unscanned']);
+  expect(JSON.parse(readFileSync(paths[3], 'utf8')).batches.flat()).toHaveLength(50);
 });

@@ -23,7 +23,10 @@ export function modelFile(nameOrFolder: string, file: string, context: Context):
 export async function firstModelFile(name: string, files: string[], context: Context): Promise<string | undefined> {
   const found = findModelFile(name, files);
   if (found || isFolder(name)) return found;
-  if (!isModelName(name)) throw new BoxwoodError('not-found', "no such model's folder", { path: name });
+  if (!isModelName(name)) {
+    const hint = 'If the model is somewhere else on this machine, name that place with --model.';
+    throw new BoxwoodError('not-found', "no such model's folder or file", { path: name }, { hint });
+  }
   let isRefused = false;
   for (const file of files) {
     const path = join(downloadedModelsFolder(), repositoryOf(name), file);

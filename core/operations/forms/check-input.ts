@@ -2,11 +2,12 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../../base/errors.ts';
-import { describeOperation, type Operation } from '../operation.ts';
+import type { Operation } from '../operation.ts';
 import { enter } from '../perform.ts';
 import { flagOf, type FieldSpec } from '../spec.ts';
 import { checkInputPath, checkOutput } from './check-paths.ts';
 import { relationsOf } from './relations.ts';
+import { describeForForms } from './words.ts';
 
 export interface FieldProblem {
   /** Absent if it is about the form as a whole. */
@@ -20,7 +21,7 @@ export async function checkInput(
   raw: Record<string, unknown>,
   context: Context,
 ): Promise<FieldProblem[]> {
-  const { name, fields } = describeOperation(operation);
+  const { name, fields } = describeForForms(operation);
   const problems: FieldProblem[] = [];
   const isSound = (field: string): boolean => !problems.some((problem) => problem.field === field);
   async function attempt(field: string | undefined, check: () => unknown): Promise<void> {
@@ -67,14 +68,19 @@ export function problemOf(
     (text.match(/(?<!\S)--[a-z][a-z-]*/g) ?? []).flatMap((flag) => fields.filter(({ name }) => flagOf(name) === flag));
   const named = namedIn(error.reason);
   const given = [...named, ...namedIn(error.hint)].find(({ name }) => (input[name] ?? false) !== false);
-  const holder = fields.find(({ name, role }) => role && [input[name] ?? []].flat<unknown[]>().includes(error.place.path));
+  const holder = fields.find(
+    ({ name, role }) => role && [input[name] ?? []].flat<unknown[]>().includes(error.place.path),
+  );
   return { field: known ?? (given ?? named.at(0) ?? holder)?.name, error };
 }
 
 function checkValue(schema: z.ZodType, field: FieldSpec, value: unknown): void {
   const [issue] = schema.safeParse(value, { error: wordsFor }).error?.issues ?? [];
   if (!issue) return;
-  if (value !== undefined) throw new BoxwoodError('usage', `${field.label} ${issue.message}`);
+  // A number's own message also stands in for those of its limits.
+  const isLimit = /^too_/.test(issue.code) && /^must be a (whole )?number/.test(issue.message);
+  const message = isLimit ? wordsFor(issue as z.core.$ZodRawIssue) : issue.message;
+  if (value !== undefined) throw new BoxwoodError('usage', `${field.label} ${message}`);
   throw new BoxwoodError('usage', field.role || field.choices ? 'Choose one' : 'Fill this in');
 }
 

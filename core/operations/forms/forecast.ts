@@ -171,8 +171,8 @@ export const FORECASTS: Forecasts = {
 
   async export(input, context) {
     const preview = await (await import('../../tools/packages/preview.ts')).previewPackage(input, context);
-    const { titles, leftOut, sourceBytes } = preview;
-    const kinds = [...Map.groupBy(titles, (title) => title.replace(/^\w/, (first) => first.toLowerCase()))];
+    const { items, leftOut, sourceBytes } = preview;
+    const kinds = [...Map.groupBy(items, ({ title }) => title.replace(/^\w/, (first) => first.toLowerCase()))];
     const parts = kinds.map(([title, { length }]) => counted(length, title, title === 'index' ? 'indexes' : undefined));
     const nouns: Record<string, string | undefined> = { dataset: 'sample', 'text-db': 'text' };
     const gone = leftOut.map(({ kind, count }) => counted(count, nouns[kind] ?? 'image'));

@@ -6,6 +6,7 @@ import type { FieldSpec, OperationSpec } from '../spec.ts';
 type Words = string | [label: string | undefined, hint: string];
 
 const hint = (text: string): Words => [undefined, text];
+const BLOCK_SIZE = hint('Vectors that are encoded at once. A restart keeps the finished blocks');
 
 const WORDS: Record<string, Words | undefined> = {
   againstIds: 'Ids of the second set',
@@ -105,6 +106,8 @@ const WORDS: Record<string, Words | undefined> = {
   'text export: out': hint(''),
   'dataset create: out': hint(''),
   'index build: factory': hint('Such as IVF1024,PQ32'),
+  'index build: blockSize': BLOCK_SIZE,
+  'index rebuild: blockSize': BLOCK_SIZE,
   'index build: out': hint(''),
   'index build: recall': hint('The share of the true 10 nearest to find'),
   'index build: sources': hint('An image DB, embeddings, or a dataset that has either'),
@@ -203,7 +206,11 @@ function fieldForForms(operation: string, field: FieldSpec): FieldSpec {
     ...field,
     label,
     help: repeatsLabel(label, help) ? '' : help,
-    defaultText: choices ? unchosen : stated?.includes('--') ? undefined : stated?.replace(/^[a-z]+(?=[ ,]|$)/, capitalised),
+    defaultText: choices
+      ? unchosen
+      : stated?.includes('--')
+        ? undefined
+        : stated?.replace(/^[a-z]+(?=[ ,]|$)/, capitalised),
     choiceNames: choices?.map(nameOf),
   };
 }

@@ -34,7 +34,7 @@ export function datasetCard({ title, description, license }: CardText, contents:
   );
   const sections = datasets.flatMap(({ path, description: about }) => {
     if (!about) return [];
-    const facts = about.facts.filter(holdsForTheCopy);
+    const facts = about.facts.map(withModelName).filter(holdsForTheCopy);
     return [
       `## ${markdownText(path)}`,
       [markdownRow([about.title, '']), '| --- | --- |', ...facts.map(markdownRow)].join('\n'),
@@ -80,6 +80,11 @@ function training({ datasets }: Contents): string[] {
     `\`${LOADER_FILE}\` needs \`pip install numpy lmdb msgpack lz4 torch\`. ${start} in this folder:`,
     example.join('\n'),
   ];
+}
+
+/** A model that was given by its path goes by the last part of that. */
+function withModelName([label, value]: [string, string]): [string, string] {
+  return [label, label === 'Model' || label === 'Detector' ? value.replace(/^\/.*\//, '') : value];
 }
 
 /** Compacting changes sizes, and the author's paths and other variants mean nothing to a reader. */

@@ -48,7 +48,9 @@ export async function planPackage(
   }
   const datasets: PackedDataset[] = [];
   for (const item of found) {
-    const planned = await withDataset(item.source, 'read', (dataset) => planDataset(dataset, item, options, context));
+    const planned = await withDataset(item.source, 'read', (dataset) =>
+      planDataset(dataset, item, options, packagePaths(named), context),
+    );
     datasets.push(planned);
   }
 
@@ -85,7 +87,13 @@ function othersIn({ files }: Contents, { path }: PackedItem): string[] {
   return [...files.keys()].filter((name) => name.startsWith(`${path}/`) && !own.includes(name));
 }
 
-function planDataset(dataset: Dataset, item: PackedItem, choice: SampleChoice, { warn }: Context): PackedDataset {
+function planDataset(
+  dataset: Dataset,
+  item: PackedItem,
+  choice: SampleChoice,
+  inPackage: (path: string) => string | undefined,
+  { warn }: Context,
+): PackedDataset {
   const { rows, account } = withSelection(dataset, choice, (selection) => ({
     rows: requireSomeRows(dataset, selection.rows()),
     account: selection.account(),
@@ -102,7 +110,10 @@ function planDataset(dataset: Dataset, item: PackedItem, choice: SampleChoice, {
         ? stale.reason
         : leftOut && !isOfTheseRows && 'was not made from just the samples that the filter keeps';
     if (!objection) return leftOut ? { ...attachment, where: undefined, top: undefined } : attachment;
-    if (kind !== 'dataset') warn(`${path} does not go with the dataset, since it ${objection}.`);
+    // One that lies in the dataset's folder was not asked for.
+    const isNamed = inPackage(path)?.startsWith(`${item.path}/`) === false;
+    const fate = isNamed ? 'is packed, but is not attached to the dataset there' : 'does not go with the dataset';
+    if (kind !== 'dataset') warn(`${path} ${fate}, since it ${objection}.`);
     return [];
   });
   const removed = account.map(({ rule, removed }) => `${formatCount(removed)} by ${rule}`).join('\n');

@@ -20,8 +20,8 @@ export interface PackagePreview {
   card: string;
   /** Of the files as they lie on disk. Compacting and leaving out make the package smaller. */
   sourceBytes: number;
-  /** The kind of each thing in it, such as `Text DB`. */
-  titles: string[];
+  /** Each thing in it: its path on disk, and its kind, such as `Text DB`. */
+  items: { source: string; title: string }[];
   leftOut: LeftOut[];
   /** Inside the package: the plans that are made again without what is left out. */
   replanned: string[];
@@ -42,7 +42,7 @@ export async function previewPackage(
   return {
     card: datasetCard({ ...options, title: options.title ?? topFolderOf(options.out ?? '') }, contents),
     sourceBytes: contents.files.values().reduce((sum, file) => sum + statSync(file).size, photoBytes),
-    titles: contents.datasets.map(({ description }) => description?.title ?? 'Other item'),
+    items: contents.datasets.map(({ source, description }) => ({ source, title: description?.title ?? 'Other item' })),
     leftOut: [...datasets, ...trims].flatMap(({ leftOut }) => leftOut ?? []),
     replanned,
     notPacked: notPacked(holders).map((one) => ({ ...one, paths: withCompanions(one.path).filter(existsSync) })),

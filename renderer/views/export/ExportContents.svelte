@@ -1,16 +1,13 @@
 <!-- @component What goes into a package. What is left out, or outside the filter, becomes the export's exclusion lists. -->
 <script lang="ts">
   import { counted, someOf } from '../../../core/base/wording.ts';
-  import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
   import DatasetChoice from '../../forms/DatasetChoice.svelte';
   import type { Form } from '../../forms/form.svelte.ts';
-  import { leftOutRule, withoutLeftOut } from '../../selections/left-out.ts';
-  import { tags } from '../../selections/tags.svelte.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
-  import { call, query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
+  import { findLeftOut } from './find-left-out.ts';
 
   const { form }: { form: Form } = $props();
 
@@ -23,42 +20,13 @@
   const marked = new Loader((signal) => {
     const [paths, where, top, packsAll] = JSON.parse(choice) as [string[], string | null, string | null, boolean];
     const work = Promise.resolve().then(async () => {
-      const found = await findLeftOut(paths, where ?? undefined, top ?? undefined, !packsAll);
+      const found = await findLeftOut(paths, { where: where ?? undefined, top: top ?? undefined }, !packsAll);
       if (!signal.aborted) form.added = found.added;
       return found;
     });
     form.preparing = work;
     return work;
   });
-
-  async function findLeftOut(paths: string[], typed: string | undefined, top: string | undefined, leaves: boolean) {
-    const items = paths.flatMap((path) => workbench.item(path) ?? []);
-    await Promise.all(items.map(({ path }) => tags.load(path)));
-    const owners = [...new Set(items.flatMap((item) => workbench.ownerOf(item)?.path ?? []))];
-    const rules = await Promise.all(owners.map(leftOutRule));
-    const filters = new Map<string, string | undefined>();
-    for (const owner of owners) {
-      const own = paths.includes(owner) ? typed : undefined;
-      filters.set(owner, leaves ? await withoutLeftOut(owner, own) : own);
-    }
-    const [exclude, excludeFrom, records] = [[] as string[], [] as string[], [] as { path: string; ids: string[] }[]];
-    for (const item of items.filter(({ kind }) => kind === 'image-db' || kind === 'text-db')) {
-      const { path } = item;
-      const own = [...tags.idsWith(path, LEFT_OUT_TAG)];
-      if (own.length > 0) records.push({ path, ids: own });
-      const dataset = workbench.ownerOf(item)?.path ?? '';
-      const kept = { where: filters.get(dataset), top: paths.includes(dataset) ? top : undefined };
-      const outside = (kept.where ?? kept.top) ? await query('lookup records outside', { dataset, path, ...kept }) : [];
-      const ids = [...new Set([...(leaves ? own : []), ...outside])];
-      if (ids.length === 0) continue;
-      exclude.push(await call('selections.keep', { ids }));
-      excludeFrom.push(path);
-    }
-    const where =
-      paths.map((path) => filters.get(path)).find((filter) => filter !== undefined && filter !== typed) ?? typed;
-    const lists = exclude.length > 0 ? { exclude, excludeFrom } : {};
-    return { added: { where, ...lists }, samples: rules.reduce((sum, rule) => sum + (rule?.count ?? 0), 0), records };
-  }
 </script>
 
 <DatasetChoice {form} />
@@ -92,7 +60,10 @@
 {#each preview?.notPacked ?? [] as lacking (lacking.path)}
   <div class="row small">
     <span class="grow warn" title={lacking.path}>
-      ▲ The package lacks “{workbench.item(lacking.path)?.name ?? lacking.path.replace(/.*\//, '')}”, which is used by {someOf(lacking.usedBy, 2)}.
+      ▲ The package lacks “{workbench.item(lacking.path)?.name ?? lacking.path.replace(/.*\//, '')}”, which is used by {someOf(
+        lacking.usedBy,
+        2,
+      )}.
     </span>
     {#if lacking.paths.length > 0}
       <button
