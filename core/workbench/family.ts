@@ -13,7 +13,7 @@ export function familyOf(item: CatalogItem, items: readonly CatalogItem[]): Cata
   const dataset = ownerOf(item, items);
   if (dataset) return [dataset, ...attachmentsOf(dataset, items)];
   const uses = (user: CatalogItem, used: CatalogItem): boolean =>
-    user.kind !== used.kind && [...user.sources, user.images].includes(used.path) && user.kind !== 'image-db';
+    user.kind !== used.kind && [...user.sources, ...(user.uses ?? [])].includes(used.path) && user.kind !== 'image-db';
   const loose = items.filter((other) => JOINING_KINDS.includes(other.kind) && !ownerOf(other, items));
   const family = new Set([item]);
   const isCut = (a: CatalogItem, b: CatalogItem): boolean => a.kind === b.kind && a.sources.includes(b.path);

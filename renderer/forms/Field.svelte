@@ -78,7 +78,11 @@
               {...common}
               spellcheck="false"
               placeholder={field.defaultText ??
-                (field.role === 'input' ? (field.required ? 'Choose, or drop here' : 'Optional') : undefined)}
+                (field.role === 'input'
+                  ? field.required || field.positional
+                    ? 'Choose, or drop here'
+                    : 'Optional'
+                  : undefined)}
               bind:value={() => text, (typed) => place([typed], texts, index)}
             />
             {#if field.role && text}<PathLabel path={text} isInput={field.role !== 'output'} />{/if}

@@ -31,6 +31,7 @@ export interface FormDesign {
   covers?: string[];
   /** Shown beside the fields: a preview, an estimate. */
   panel?: FormPart;
+  isPanelWide?(form: Form): boolean;
   /** Whether the engine has a forecast of it. */
   hasForecast?: boolean;
   /** Adds to the input of a fresh form: what was just tuned, and what belongs with it. */

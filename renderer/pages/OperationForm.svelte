@@ -134,9 +134,6 @@
     <div class="page grow">
       <div aria-live="polite" class="stack notes">
         {#each general as problem, index (index)}<Problem {form} {problem} />{/each}
-        {#each review.outlook?.notes ?? [] as note, index (index)}<p class="small warn">
-            ▲ {plain(note, spec.name)}
-          </p>{/each}
       </div>
       <Pieces {form} pieces={main} {hidden} />
       <div class="folds">
@@ -159,7 +156,10 @@
     </div>
     {#if design.panel}
       <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, so the keyboard must reach it) -->
-      <section class={['page panel', { wide: design.covers }]} aria-label="Preview" tabindex="0">
+      <section class={['page panel', { wide: design.isPanelWide?.(form) }]} aria-label="Preview" tabindex="0">
+        {#each review.outlook?.notes ?? [] as note, index (index)}<p class="small warn">
+            ▲ {plain(note, spec.name)}
+          </p>{/each}
         <design.panel {form} />
       </section>
     {/if}
@@ -214,6 +214,7 @@
   }
   .warn {
     color: var(--warn);
+    overflow-wrap: anywhere;
   }
   .panes {
     display: flex;

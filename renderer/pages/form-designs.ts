@@ -51,6 +51,7 @@ const textDb: FormDesign = {
   main: ['files', 'where', 'images', 'tokenizer', 'out', 'skipBad'],
   covers: ['idField', 'textField', 'imageField', 'targetField'],
   panel: ImportPreview,
+  isPanelWide: (form) => form.itemIn('files')?.kind !== 'dataset',
   hasForecast: true,
   start(input, { dataset }) {
     const files = input.files ?? (dataset && [dataset.path]);
@@ -145,6 +146,7 @@ const exportPackage: FormDesign = {
   main: [ExportContents, 'where', ['title', 'license'], 'description', 'out'],
   covers: ['paths', 'exclude', 'excludeFrom'],
   panel: CardPreview,
+  isPanelWide: () => true,
   hasForecast: true,
   start: (input) => withFilter(withFamily(input, 'export'), 'paths'),
   idle: (form) => (holdsDataset(form) ? [] : FILTER),

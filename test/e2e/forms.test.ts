@@ -165,7 +165,7 @@ test("a dataset's filter and its left-out samples reach its forms, and leave the
 
   await options('Samples').first().waitFor();
   await command('Extract regions');
-  await says(/the 12 samples of shapes with detr-resnet-50/);
+  await says(/Runs detr-resnet-50 on the 12 samples of shapes/);
   await field('Filter').fill('colur = 1');
   await under('Filter', /colur/);
   await field('Filter').fill("has_tag('left out')");

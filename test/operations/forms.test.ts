@@ -181,7 +181,7 @@ test('loose items belong together if they use each other, and a subset stands ap
     ['plan', 'plan', ['texts', 'images']],
     ['index', 'index', ['images']],
     ['stranger', 'index', ['vectors.npy']],
-  ].map(([path, kind, sources, images]) => ({ path, kind, sources, images }));
+  ].map(([path, kind, sources, images]) => ({ path, kind, sources, uses: [images] }));
   const family = (name) =>
     familyOf(
       items.find(({ path }) => path === name),

@@ -60,7 +60,7 @@ export const FORECASTS: Forecasts = {
       photos = { count: names.length, words: `the ${counted(names.length, 'photo')} of ${displayName(source)}` };
     }
     return {
-      sentence: `Finds the regions in ${photos.words} with ${basename(model)}, and makes an image DB of every box.`,
+      sentence: `Runs ${basename(model)} on ${photos.words}, and makes an image DB of every box that it finds.`,
       facts: [[isDataset(source) ? 'Samples' : 'Photos', formatCount(photos.count)]],
       count: photos.count,
     };

@@ -47,6 +47,13 @@ const RELATIONS: Relation[] = [
     check: async (input) => (await import('../../data/indexes/search.ts')).checkQuery(input),
   },
   {
+    needs: ['sources', 'root', 'end', 'hours', 'days'],
+    // Named sources may be many, or a DB, and are left to the job.
+    check: async (input) =>
+      (input.sources && !input.root) ||
+      (await import('../../data/tfrecords/choose-files.ts')).chooseFiles(input as never),
+  },
+  {
     needs: ['rank', 'world', 'slurm'],
     check: async (input) => input.slurm || (await import('../../compute/slurm/rank.ts')).resolveRank(input),
   },

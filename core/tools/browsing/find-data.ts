@@ -8,7 +8,6 @@ import type { ImageDbDescription } from '../../data/images/describe.ts';
 import { isImageDb, listVariants } from '../../data/images/locate.ts';
 import type { Description } from '../../data/kind.ts';
 import type { PlanDescription } from '../../data/plans/describe.ts';
-import type { TextDbDescription } from '../../data/text/describe.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import { isStore, type StoreFacts } from '../../data/vectors/store/vector-store.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
@@ -39,8 +38,6 @@ export interface FoundData {
   /** What it was made from, where it records that. */
   sources: string[];
   photos?: string;
-  /** Of a text DB: the image DB against which it was built. */
-  images?: string;
   /** The dataset that it is attached to, or was made from. */
   owner?: string;
   /** Of a dataset. */
@@ -104,7 +101,6 @@ async function summarize(path: string, context: Context): Promise<FoundData> {
     variant,
     sources,
     photos: photos ?? embeddedPhotos(sources) ?? (kind === 'image-db' ? owner : undefined),
-    images: kind === 'text-db' ? (description as unknown as TextDbDescription).images : undefined,
     owner,
     attachments: attached?.map((one) => one.path),
     stale: attached?.filter((one) => one.stale).map((one) => one.path),

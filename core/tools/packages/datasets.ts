@@ -113,7 +113,7 @@ function planDataset(
     // One that lies in the dataset's folder was not asked for.
     const isNamed = inPackage(path)?.startsWith(`${item.path}/`) === false;
     const fate = isNamed ? 'is packed, but is not attached to the dataset there' : 'does not go with the dataset';
-    if (kind !== 'dataset') warn(`${path} ${fate}, since it ${objection}.`);
+    if (kind !== 'dataset') warn(`${isNamed ? inPackage(path) : path} ${fate}, since it ${objection}.`);
     return [];
   });
   const removed = account.map(({ rule, removed }) => `${formatCount(removed)} by ${rule}`).join('\n');
