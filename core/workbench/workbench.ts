@@ -42,6 +42,9 @@ export interface WorkbenchOptions {
   emit<Name extends keyof WorkbenchEvents>(name: Name, payload: WorkbenchEvents[Name]): void;
 }
 
+/** These may load a model or run a detector, which would keep every other query waiting. */
+const MODEL_QUERIES = ['lookup query vector', 'index search'];
+
 /** The catalog, the jobs and the engines behind one window. Nothing here reads a dataset: engines do. */
 export class Workbench {
   readonly catalog: Catalog;
@@ -53,7 +56,7 @@ export class Workbench {
   /** For undo. */
   readonly #removed = new Map<string, CatalogItem>();
   readonly #queries = new Map<string, AbortController>();
-  #queryEngine: EngineClient | undefined;
+  readonly #engines = new Map<'queries' | 'models', EngineClient>();
   #specs: OperationSpec[] | undefined;
 
   constructor(options: WorkbenchOptions) {
@@ -83,8 +86,7 @@ export class Workbench {
 
   /** Answers queries and lookups, and keeps their databases open. After a crash, the next use starts another. */
   get queryEngine(): EngineClient {
-    if (this.#queryEngine?.isOpen) return this.#queryEngine;
-    return (this.#queryEngine = new EngineClient(spawnEngine(this.#options.engine), { isShared: true }));
+    return this.#engineFor('queries');
   }
 
   async operations(): Promise<OperationSpec[]> {
@@ -103,7 +105,8 @@ export class Workbench {
     this.#queries.set(ticket, cancellation);
     try {
       if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
-      const { result } = await this.queryEngine.run<Outcome>(operation, input, {
+      const engine = this.#engineFor(MODEL_QUERIES.includes(operation) ? 'models' : 'queries');
+      const { result } = await engine.run<Outcome>(operation, input, {
         signal: cancellation.signal,
         progress: (update) => report({ progress: showProgress(update, pace) }),
         warn(message) {
@@ -246,8 +249,15 @@ export class Workbench {
   close(): void {
     this.jobs.close();
     this.photos.close();
-    this.#queryEngine?.close();
+    for (const engine of this.#engines.values()) engine.close();
     this.catalog.close();
+  }
+
+  #engineFor(purpose: 'queries' | 'models'): EngineClient {
+    let engine = this.#engines.get(purpose);
+    if (!engine?.isOpen) engine = new EngineClient(spawnEngine(this.#options.engine), { isShared: true });
+    this.#engines.set(purpose, engine);
+    return engine;
   }
 
   async #move(path: string, chosen: string): Promise<string> {

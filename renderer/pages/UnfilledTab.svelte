@@ -12,7 +12,6 @@
   const where = $derived(scopeAt(path).where);
   const FILLERS: Record<string, () => [message: string, label: string, operation: string, input: object]> = {
     map: () => ['A map is drawn from vectors.', 'Draw a map', 'map', { source: path }],
-    search: () => ['An index finds what is alike.', 'Build index', 'index build', { sources: [path] }],
   };
   const [message, label, operation, input] = $derived(
     FILLERS[(navigation.route.view === 'dataset' && navigation.route.tab) || 'map'](),

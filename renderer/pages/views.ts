@@ -6,6 +6,7 @@ import HealthTab from '../views/health/HealthTab.svelte';
 import FillRegions from '../views/images/FillRegions.svelte';
 import ImageDbView from '../views/images/ImageDbView.svelte';
 import IndexView from '../views/index/IndexView.svelte';
+import NoIndexView from '../views/index/NoIndexView.svelte';
 import MapView from '../views/map/MapView.svelte';
 import PackageView from '../views/package/PackageView.svelte';
 import PartitionsView from '../views/partitions/PartitionsView.svelte';
@@ -51,6 +52,7 @@ const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   texts: FillTexts,
   batches: FillBatches,
   health: HealthTab,
+  search: NoIndexView,
 };
 
 export function viewFor(kind: string, tab = 'samples'): Component<ViewProps> {

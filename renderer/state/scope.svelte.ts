@@ -32,6 +32,8 @@ export class DatasetScope {
   #rules = $state.raw<FilterRule[]>([]);
   /** The ids of samples. */
   selected = $state.raw<readonly string[]>([]);
+  /** The samples of the latest search's hits, best first. */
+  hits = $state.raw<readonly string[]>([]);
   /** Rises when the dataset's tags or fields have changed. Read it wherever they are loaded. */
   revision = $state(0);
 

@@ -7,7 +7,7 @@ import type { SessionSettings } from '../onnx/session.ts';
 import { WEIGHTS_FILES } from '../onnx/weights.ts';
 import { unitRows } from '../vectors/maths.ts';
 import { openExported, TOWERS } from './exported-network.ts';
-import { requireModelFile } from './model-files.ts';
+import { findModelFile, requireModelFile } from './model-files.ts';
 import { MODEL_HINT, type EmbeddingModel } from './model.ts';
 import type { Modality, Network } from './network.ts';
 import type { ModelConfig, Tensor } from './transformers.ts';
@@ -28,8 +28,18 @@ async function configOf(name: string, context: Context): Promise<ModelConfig> {
 }
 
 export async function takesPhotos(name: string, context: Context): Promise<boolean> {
-  const config = await configOf(name, context);
-  return Object.hasOwn(TOWERS, config.model_type ?? '') || ['image_size', 'num_channels'].some((key) => key in config);
+  return modalitiesIn(await configOf(name, context)).includes('image');
+}
+
+/** Without the network. A model that is not on this machine may take either. */
+export function modalitiesOf(name: string): Modality[] {
+  const file = findModelFile(name, ['config.json']);
+  return file ? modalitiesIn(Object(readPlainJsonFile(file)) as ModelConfig) : ['text', 'image'];
+}
+
+function modalitiesIn(config: ModelConfig): Modality[] {
+  if (Object.hasOwn(TOWERS, config.model_type ?? '')) return ['text', 'image'];
+  return ['image_size', 'num_channels'].some((key) => key in config) ? ['image'] : ['text'];
 }
 
 export async function requireTakesTexts(name: string, context: Context): Promise<void> {

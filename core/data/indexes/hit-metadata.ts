@@ -60,6 +60,17 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
   };
 }
 
+/** Of a store's own ids. */
+export function storedMetadata(path: string): HitMetadata {
+  const { store } = stores.get(path);
+  return {
+    of(id: string): Metadata | undefined {
+      const row = store.metadata && store.findRow(id);
+      return row === undefined ? undefined : store.metadata?.slice(row, row + 1)[0];
+    },
+  };
+}
+
 function hasOnlyGrown(rows: IndexedRows): boolean {
   if (!isStore(rows.path)) return false;
   const { holds } = stores.get(rows.path);

@@ -29,6 +29,8 @@ export interface LoadedIndex extends ExactSearch {
   search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits>;
   /** [labels, dim]. An absent label is an `unknown-key` error. */
   reconstruct(labels: BigInt64Array, work: CallOptions): Promise<Float32Array>;
+  /** All that it holds, in no particular order. */
+  labels(work: CallOptions): Promise<BigInt64Array>;
   /** Brings the vectors in from the disk, so that a search's time is its own. */
   preload?(work: CallOptions): Promise<void>;
 }
@@ -47,7 +49,7 @@ export async function loadWithBackend(path: string, device: DeviceChoice, work: 
   const search = async (queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> =>
     requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
   const reconstruct = index.reconstruct.bind(index);
-  return wrapSearch(searcher, { parameters, search: trained ? search : untrained, reconstruct });
+  return wrapSearch(searcher, { parameters, search: trained ? search : untrained, reconstruct, labels: index.ids.bind(index) });
 }
 
 /** A search of a matrix whose hits are labels, and not rows. */
@@ -86,6 +88,7 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
   return wrapSearch(exact, {
     parameters: {},
     search: ids ? labellingSearch(exact, labelAt) : exact.search,
+    labels: async () => new BigInt64Array(count).map((_, row) => labelAt(row)),
 
     async reconstruct(labels: BigInt64Array): Promise<Float32Array> {
       const rows = rowsOf(labels);

@@ -19,6 +19,8 @@ import type { Query } from './embed-query.ts';
 import type { NamedHit } from './hit-samples.ts';
 import type { LoadedIndex } from './loaded-index.ts';
 import { checkModel, knownModel, requireComparable } from './models.ts';
+import { withNarrowing, type Narrowing, type NarrowingOptions } from './narrowing.ts';
+import { searchPassing } from './pass-over.ts';
 import { useSubset } from './subset.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
@@ -27,15 +29,17 @@ const DEFAULT_BATCH_SIZE = 1024;
 const HITS_PER_BATCH = 1 << 20;
 /** Results are one JSON document, and no text in Node may pass 512 MiB. */
 const MAX_RESULT_VALUES = 10_000_000;
+/** Most detectors give a photo no more boxes. */
+const USUAL_OWN_HITS = 100;
 
-export interface SearchOptions extends SearchParameters, Query {
+export interface SearchOptions extends SearchParameters, Query, NarrowingOptions {
   /** A file of the ids to search among. */
   within?: string;
   index: string;
-  /** The one whose samples the hits stand for, where the index does not lead to it. */
-  dataset?: string;
   queries?: string;
   id?: string;
+  /** Makes `id` the `own`. */
+  skipOwn?: boolean;
   /** A part of the `image`. */
   box?: string;
   /** One query of the index's dimensions. */
@@ -87,12 +91,20 @@ export function checkQuery(options: Partial<SearchOptions>): void {
     throw new BoxwoodError('usage', 'Give one of --queries, --id, --text and --image');
   }
   if (options.box !== undefined && options.image === undefined) throw new BoxwoodError('usage', '--box needs --image');
+  if (options.skipOwn && options.id === undefined) throw new BoxwoodError('usage', '--skip-own needs --id');
 }
 
 /** Ids and scores. It reads no vector store. */
 export async function findHits(options: SearchOptions, context: Context): Promise<SearchResults> {
-  const { id, queries, device, threads, reconstruct } = options;
   checkQuery(options);
+  const own = options.skipOwn ? options.id : options.own;
+  return withNarrowing(cachedIndex(options.index), { ...options, own }, context, (narrowing) =>
+    findAmong(narrowing, options, context),
+  );
+}
+
+async function findAmong({ kept, isOther }: Narrowing, options: SearchOptions, context: Context): Promise<SearchResults> {
+  const { id, queries, device, threads, reconstruct } = options;
   const sources =
     queries === undefined
       ? []
@@ -115,8 +127,12 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
+  const using = { ...work, device, encoding: context.encoding, isOneQuery: total === 1 };
 
-  return useSubset(index, options.within, { ...work, device, encoding: context.encoding }, async (loaded) => {
+  return useSubset(index, { idsFile: options.within, kept }, using, async (loaded) => {
+    const limits = { first: k + USUAL_OWN_HITS, count };
+    const search = async (batch: Float32Array): Promise<Hits> =>
+      (isOther && (await searchPassing(loaded, batch, k, isOther, limits, work))) ?? loaded.search(batch, k, work);
     requireParameters(options, loaded.parameters);
     const batches =
       id === undefined
@@ -129,8 +145,7 @@ export async function findHits(options: SearchOptions, context: Context): Promis
     for await (const batch of batches) {
       requireListable((results.length + batch.length / dim) * valuesPerQuery);
       const started = performance.now();
-      const hits = await loaded
-        .search(index.metric === 'cosine' ? unitRows(batch, dim) : batch, k, work)
+      const hits = await search(index.metric === 'cosine' ? unitRows(batch, dim) : batch)
         .catch(namingQuery((row) => (queries ? { path: queries, row: results.length + row } : { key: id })));
       searchMs += performance.now() - started;
       for (const list of await listHits(index, hits, k, reconstruct ? loaded : undefined, work)) results.push(list);
@@ -141,8 +156,8 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   });
 }
 
-async function embedFor(
-  query: Query,
+export async function embedFor(
+  query: Query & { box?: string },
   { provenance, header, location }: VectorIndex,
   context: Context,
 ): Promise<QueryVector> {

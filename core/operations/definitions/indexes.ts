@@ -9,6 +9,7 @@ import {
   formatShare,
   formatTable,
 } from '../../base/wording.ts';
+import { sampleChoiceFields } from '../dataset-fields.ts';
 import { datasetVectorFields, owningDatasetField } from '../dataset-vector-fields.ts';
 import { formatParameters } from '../../compute/vectors/hits.ts';
 import type { BuiltIndex } from '../../data/indexes/index-folder.ts';
@@ -112,6 +113,7 @@ const search = defineOperation({
     'boxwood index search indexes/captions --text "a dog on a beach"',
     'boxwood index search indexes/regions --image dog.jpg --box 40,10,200,150',
     'boxwood index search indexes/coco --id coco_train2014_000000084002.npz',
+    'boxwood index search indexes/regions --id "dog.npz#0" --skip-own --where "width >= 200"',
   ],
   mode: 'query',
   positionals: ['index'],
@@ -139,6 +141,10 @@ const search = defineOperation({
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     encoding: common.encoding,
     within: extraFile('Search only among the ids in this file'),
+    ...sampleChoiceFields,
+    skipOwn: flag("With --id: leave out the hits of the query's own photo or sample", {
+      label: "Leave out the query's own",
+    }),
     ...parameterFields,
     batchSize: field(positiveInteger.optional(), 'Queries to search at once', { defaultText: '1024', advanced: true }),
     device,

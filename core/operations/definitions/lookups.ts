@@ -1,9 +1,8 @@
-// What feeds the window's catalog, and its views of plans, TFRecords, searches, maps and retrieval results.
+// What feeds the window's catalog, and its views of plans, TFRecords, maps and retrieval results.
 import * as z from 'zod';
 import { GATHER_NAMES } from '../../data/plans/gather-index.ts';
 import { defineLookup, imageSource, range } from '../define-lookup.ts';
 import { path, paths, positiveInteger } from '../fields.ts';
-import { parameterFields } from '../index-fields.ts';
 import type { LoadOperations } from '../operation.ts';
 
 const images = z.array(imageSource);
@@ -46,19 +45,6 @@ export const lookupOperations = (loadOperations: LoadOperations) =>
     ),
     defineLookup('lookup examples', { files: paths, ...range }, async (input, context) =>
       (await import('../../tools/browsing/example-pages.ts')).recordPage(input.files, input, context),
-    ),
-    defineLookup(
-      'lookup neighbours',
-      {
-        index: path,
-        id: z.string().optional(),
-        text: z.string().optional(),
-        image: path.optional(),
-        k: range.limit,
-        parameters: z.object(parameterFields).optional(),
-        images: images.default([]),
-      },
-      async (input, context) => (await import('../../tools/browsing/neighbours.ts')).findNeighbours(input, context),
     ),
     defineLookup('lookup map', { path }, async (input) =>
       (await import('../../tools/maps/vector-map.ts')).readMap(input.path),

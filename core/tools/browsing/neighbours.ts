@@ -1,36 +1,33 @@
+// The hits of a search, with what each stands for.
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import type { SearchParameters } from '../../compute/vectors/hits.ts';
-import { splitRegionId } from '../../data/images/region-id.ts';
+import { withDataset } from '../../data/datasets/dataset.ts';
+import { regionId, splitRegionId } from '../../data/images/region-id.ts';
+import { allLabels, SampleVectors } from '../../data/indexes/sample-vectors.ts';
 import { findHits } from '../../data/indexes/search.ts';
 import { cachedIndex } from '../../data/indexes/vector-index.ts';
 import { featuresOf } from '../../data/vectors/sources/image-vectors.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows } from '../../formats/arrays/ndarray.ts';
 import { SCORE_MEANINGS } from '../../formats/faiss/metric.ts';
+import { browse } from './browsed-dataset.ts';
 import type { ImageSource } from './image-cards.ts';
 import { imageDbs } from './open-databases.ts';
+import { idAskedFor, type Question } from './questions.ts';
+import { withSamples } from './subject-samples.ts';
 import { hitReader, type Subject } from './subjects.ts';
 
 export interface Hit extends Subject {
   score: number;
 }
 
-/** One of these. */
-export interface Question {
-  /** `key#row` is a region in any index of an image DB. Among regions, an image's key stands for its first. */
-  id?: string;
-  text?: string;
-  /** A photo's file. */
-  image?: string;
-}
-
 export interface Neighbours {
-  /** For a search by id. */
+  /** For a search by id or sample. */
   query?: Subject;
   /** What `index search` takes to repeat this. It has no way to name a region that the index does not hold. */
-  repeatable?: Question;
+  repeatable?: Record<string, unknown>;
   /** Closest first, without the query itself. */
   hits: Hit[];
   scoreMeaning: string;
@@ -38,33 +35,74 @@ export interface Neighbours {
   searchMs: number;
 }
 
-export interface NeighbourQuery extends Question {
+/** An index, and where to look for what its ids stand for. */
+export interface Searched {
   index: string;
-  k: number;
-  parameters?: SearchParameters;
-  /** The image DBs in which to look for what the hits stand for. */
   images: ImageSource[];
+  dataset?: string;
+  /** Needs `dataset`. */
+  where?: string;
+  k: number;
 }
 
-/** With no question, it asks for the first id of an index with text ids. */
-export async function findNeighbours(input: NeighbourQuery, context: Context): Promise<Neighbours | null> {
-  const { index, text, image, k, parameters, images } = input;
-  const opened = cachedIndex(index);
-  const [{ idTable }, pool] = [opened, opened.provenance?.options.pool];
-  const isEmbedded = (text ?? image) !== undefined;
-  let id = isEmbedded ? undefined : (input.id ?? (idTable?.count ? idTable.idAt(0) : undefined));
-  if (!isEmbedded && id === undefined) return null;
-  if (id !== undefined && pool === 'regions' && splitRegionId(id).row === undefined) id += '#0';
+export interface NeighbourQuery extends Question, Searched {
+  /** Of the text or photo, where that is known already. */
+  vector?: Float32Array;
+  skipOwn?: boolean;
+  parameters?: SearchParameters;
+}
 
-  const subjectOf = hitReader(opened, images, context);
-  const query = id === undefined ? undefined : subjectOf(id);
-  const vector = query && pool === 'mean' ? regionVector(query, opened.header.dim) : undefined;
-  const repeatable = vector ? undefined : { id, text, image };
-  const search = { index, ...repeatable, vector, ...parameters, k: k + 1, device: 'auto', reconstruct: false } as const;
-  const { results, metric, device, searchMs } = await findHits(search, context);
-  const others = results[0].filter((hit) => hit.id !== id).slice(0, k);
-  const hits = others.map((hit) => ({ ...subjectOf(hit.id), score: hit.score }));
+export async function findNeighbours(input: NeighbourQuery, context: Context): Promise<Neighbours> {
+  const { index, text, image, box, of, k, parameters, dataset, where } = input;
+  const opened = cachedIndex(index);
+  const id = (text ?? image) === undefined ? idAskedFor(opened, input) : undefined;
+  const subjectOf = hitReader(opened, input.images, context);
+  const query = id === undefined ? undefined : (of ? hitReader(opened, [of], context) : subjectOf)(id);
+  const isOutside = of !== undefined || opened.provenance?.options.pool === 'mean';
+  const region = query && isOutside ? regionVector(query, opened.header.dim) : undefined;
+  const vector = region ?? input.vector;
+  const own = input.skipOwn ? id : undefined;
+
+  const rows = keptRows(input, context);
+  const asked = { ...(vector ? { vector } : { id, text, image, box }), own, dataset, rows, k: k + 1 };
+  const found = await findHits({ index, ...asked, ...parameters, device: 'auto', reconstruct: false }, context);
+  const { results, metric, device, searchMs } = found;
+  const others = results[0].filter((hit) => hit.id !== id);
+  const hits = others.slice(0, k).map((hit) => ({ ...subjectOf(hit.id), score: hit.score }));
+  // Unlike the window, the command counts a query that the index holds as a hit.
+  const counts = { k: k + results[0].length - others.length, skipOwn: own !== undefined };
+  const repeatable = region ? undefined : { index, id, text, image, box, where, ...counts, ...parameters };
+  withSamples(query ? [query, ...hits] : hits, input, context);
   return { query, repeatable, hits, scoreMeaning: SCORE_MEANINGS[metric], device, searchMs };
+}
+
+/** Some of what the index holds, from all over it. Of regions, each image's first. */
+export async function findStarts(input: Searched, context: Context): Promise<Subject[]> {
+  const { dataset, k } = input;
+  const [index, rows] = [cachedIndex(input.index), keptRows(input, context)];
+  const labels = await index.use({ signal: context.signal, device: 'cpu' }, (whole) =>
+    dataset === undefined || !rows
+      ? allLabels(index, whole, context)
+      : withDataset(dataset, 'read', (open) => new SampleVectors(open, index).keeping(rows, context).labels(whole)),
+  );
+  const [length, isOfRegions] = [Math.min(k, labels.length), index.provenance?.options.pool === 'regions'];
+  const taken = new Map<string, number>();
+  const subjectOf = hitReader(index, input.images, context);
+  const starts = Array.from({ length }, (_, place) => {
+    const id = index.idOf(labels[Math.floor((place * labels.length) / length)]);
+    if (!isOfRegions) return subjectOf(id);
+    const { key } = splitRegionId(id);
+    taken.set(key, (taken.get(key) ?? -1) + 1);
+    return subjectOf(regionId(key, taken.get(key)));
+  });
+  withSamples(starts, input, context);
+  return starts.sort((a, b) => (a.row ?? 0) - (b.row ?? 0));
+}
+
+function keptRows({ dataset, where }: Searched, context: Context): Uint32Array | undefined {
+  if (where === undefined) return undefined;
+  if (dataset === undefined) throw new BoxwoodError('usage', 'A filter needs a dataset');
+  return browse(dataset, (browsed) => browsed.rows({ where }, context));
 }
 
 function regionVector({ card, imageDb: path, row }: Subject, dim: number): Float32Array | undefined {

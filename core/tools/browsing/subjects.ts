@@ -1,16 +1,20 @@
 // What a vector's id stands for: an image, one of its regions, or a text.
-import type { Context } from '../../base/context.ts';
+import { silentContext, type Context } from '../../base/context.ts';
 import { isFolder } from '../../base/files.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { splitRegionId } from '../../data/images/region-id.ts';
-import { hitMetadata } from '../../data/indexes/hit-metadata.ts';
+import { isIndex } from '../../data/index-files/locate.ts';
+import { hitMetadata, storedMetadata } from '../../data/indexes/hit-metadata.ts';
+import type { IndexFacts } from '../../data/indexes/index-folder.ts';
 import type { VectorIndex } from '../../data/indexes/vector-index.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import type { Metadata } from '../../data/vectors/sources/source.ts';
+import { isStore } from '../../data/vectors/store/vector-store.ts';
 import type { LinkTarget } from '../../storage/links.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, photosIn, textDbs } from './open-databases.ts';
+import type { SubjectSample } from './subject-samples.ts';
 import { displayText } from './text-rows.ts';
 
 export interface Subject {
@@ -26,6 +30,8 @@ export interface Subject {
   textDb?: string;
   /** The rest of what its vector store has on it. */
   metadata?: Metadata;
+  /** In an index of a dataset. */
+  sample?: SubjectSample;
 }
 
 type Picture = Pick<Subject, 'card' | 'imageDb'>;
@@ -39,18 +45,28 @@ function findPicture(images: ImageSource[], key: string): Picture | undefined {
 /** As from a map to an index, a store, and the text DB that was embedded. */
 const LONGEST_LINEAGE = 4;
 
-/** A source that has changed may have other texts under the same ids, so the trail ends there. */
-function textDbBehind(path: string, depth = 0): string | undefined {
-  if (isTextDb(path)) return path;
-  const provenance =
-    isFolder(path) && depth < LONGEST_LINEAGE && !isImageDb(path) ? resolveProvenance(path) : undefined;
-  const source = provenance?.sources.length === 1 ? provenance.links.follow(provenance.sources[0]) : undefined;
-  return source?.state === 'found' ? textDbBehind(source.path, depth + 1) : undefined;
+/** `path`, and what it was made from. It ends before a changed source, which may have other texts under the same ids. */
+function trailFrom(path: string, depth = 0): string[] {
+  const isEnd = !isFolder(path) || depth === LONGEST_LINEAGE || isTextDb(path) || isImageDb(path);
+  const provenance = isEnd ? undefined : resolveProvenance<{ ids: string }>(path);
+  // Ids that were given in a file are not the source's.
+  const isHandedDown = provenance?.sources.length === 1 && provenance.options.ids === undefined;
+  const source = isHandedDown ? provenance.links.follow(provenance.sources[0]) : undefined;
+  return [path, ...(source?.state === 'found' ? trailFrom(source.path, depth + 1) : [])];
+}
+
+/** What the nearest index or store on the trail keeps about an id. */
+function metadataReader(trail: string[]): (id: string) => Metadata | undefined {
+  const path = trail.find((each) => isFolder(each) && (isStore(each) || isIndex(each)));
+  if (path === undefined) return () => undefined;
+  if (isStore(path)) return storedMetadata(path).of;
+  return hitMetadata(resolveProvenance<IndexFacts>(path), silentContext()).of;
 }
 
 /** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the catalog too. */
 export function subjectReader({ path: origin, state }: LinkTarget, catalog: ImageSource[]): (id: string) => Subject {
-  const texts = state === 'found' ? textDbBehind(origin) : undefined;
+  const trail = state === 'found' ? trailFrom(origin) : [];
+  const [texts, metadataOf] = [trail.find(isTextDb), metadataReader(trail)];
   const own = isImageDb(origin) ? locateImageDb(origin).stored.folder : undefined;
   const images = [
     ...catalog.filter(({ path }) => path === own),
@@ -60,6 +76,8 @@ export function subjectReader({ path: origin, state }: LinkTarget, catalog: Imag
   return (id) => {
     if (texts && textDbs.get(texts).lmdb.find(id))
       return { id, text: displayText(textDbs.get(texts), id), textDb: texts };
+    const { text, ...metadata } = metadataOf(id) ?? {};
+    if (typeof text === 'string') return { id, text, metadata };
     const { key, row } = splitRegionId(id);
     const picture = findPicture(images, key);
     return picture ? { id, row, ...picture } : { id };

@@ -32,7 +32,7 @@
   import ImageTile, { type Drawn } from './ImageTile.svelte';
   import LabelSelect from './LabelSelect.svelte';
   import LargeImage from './LargeImage.svelte';
-  import { findSimilar, offerFindSimilar } from './catalog-indexes.ts';
+  import { findSimilar, offerFindSimilar } from '../index/find-similar.ts';
 
   type Props = ViewProps<ImageDbDescription> & { regions: boolean; modes: Snippet };
   const { item, description, startKey, only, regions, modes }: Props = $props();

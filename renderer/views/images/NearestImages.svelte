@@ -29,10 +29,10 @@
   {#if index}
     <Async loader={neighbours}>
       {#snippet children(found)}
-        <HitTiles compact hits={found?.hits ?? []} onchoose={({ card, id }) => onchoose(card?.key ?? id)} />
+        <HitTiles hits={found.hits} onchoose={({ card, id }) => onchoose(card?.key ?? id)} />
         <div class="row small">
           <span class="muted grow">
-            {found?.query?.row === undefined ? '' : `Of box ${found.query.row}: `}{found?.scoreMeaning}
+            {found.query?.row === undefined ? '' : `Of box ${found.query.row}: `}{found.scoreMeaning}
           </span>
           <button class="quiet" title="S" onclick={() => navigation.openDataset(index, id)}>See more</button>
         </div>

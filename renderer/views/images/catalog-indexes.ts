@@ -1,9 +1,6 @@
 // How the catalog's indexes and the datasets behind them belong together.
-import { regionId } from '../../../core/data/images/region-id.ts';
 import type { ImageSource } from '../../../core/tools/browsing/image-cards.ts';
 import type { CatalogItem } from '../../../core/workbench/model.ts';
-import { offerCommands } from '../../state/commands.svelte.ts';
-import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 import { catalogImages } from './image-source.ts';
 
@@ -27,23 +24,4 @@ export function imagesFor({ sources }: CatalogItem): ImageSource[] {
   const all = catalogImages();
   const own = all.filter(({ path }) => sources.includes(path));
   return own.length > 0 ? own : all;
-}
-
-/** Offers `S` for as long as the calling view is shown. `search` gets the selected record's id. */
-export function offerFindSimilar(selected: () => string | undefined, search: (id: string) => void): void {
-  offerCommands(() => {
-    const id = selected();
-    const disabled = id === undefined ? 'Select a record first' : undefined;
-    const run = (): unknown => id !== undefined && search(id);
-    return [{ id: 'find-similar', title: 'Find similar', shortcut: 'S', menu: 'Edit', disabled, run }];
-  });
-}
-
-/** Searches an index of an image or text DB. Without one, it opens the form that leads to one. */
-export function findSimilar({ path, kind, name }: CatalogItem, key: string, row?: number): void {
-  const index = indexOf(path, row !== undefined);
-  if (index) return navigation.openDataset(index.path, regionId(key, row));
-  workbench.announce(`To find similar records, ${name} needs an index`);
-  if (kind === 'text-db') navigation.openForm('vectors embed', { source: path });
-  else navigation.openForm('index build', { sources: [path] });
 }

@@ -1,40 +1,54 @@
-<!-- @component Everything about the ticked hit, for the inspector. -->
+<!-- @component All that is known of a hit, for the inspector. Its photo is beside the query. -->
 <script lang="ts">
-  import { regionId } from '../../../core/data/images/region-id.ts';
-  import type { Hit } from '../../../core/tools/browsing/neighbours.ts';
   import Facts from '../../shared/Facts.svelte';
+  import Section from '../../shared/Section.svelte';
+  import TagChips from '../../selections/TagChips.svelte';
+  import { navigation } from '../../state/navigation.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { imageSourceOf } from '../images/image-source.ts';
-  import ImageDetail from '../images/ImageDetail.svelte';
   import { metadataFacts } from '../images/metadata-facts.ts';
-  import PlainPhoto from '../photos/PlainPhoto.svelte';
+  import SampleDetail from '../samples/SampleDetail.svelte';
+  import type { Choice } from './hit-selection.svelte.ts';
+  import { captionOf, classOf } from './shown.ts';
 
-  interface Props {
-    hit: Hit;
-    /** The index is of the image DB, so that images and regions can be its queries. */
-    pooled: boolean;
-    names: readonly string[];
-    onsearch(id: string): void;
-  }
-  const { hit, pooled, names, onsearch }: Props = $props();
+  const { search, hit }: Choice = $props();
 
-  const { card } = $derived(hit);
-  const images = $derived(workbench.item(hit.imageDb ?? ''));
+  const { card, row, sample, score } = $derived(hit);
+  const home = $derived(workbench.item(hit.imageDb ?? search.origin?.path ?? ''));
+  const facts = $derived(
+    Object.entries({
+      Class: row !== undefined && card?.classes && `${classOf(hit, search.names)} (model-labelled)`,
+      Confidence: row !== undefined && card?.confidences?.[row]?.toFixed(3),
+      Score: score !== undefined && `${score.toPrecision(6)} (${search.found?.scoreMeaning})`,
+      'Also in': sample?.ids.slice(1).join(', '),
+      Vector: hit.id,
+    }).filter((fact): fact is [string, string] => Boolean(fact[1])),
+  );
 </script>
 
-{#if pooled && images && card}
-  {#key hit.id}
-    <ImageDetail source={imageSourceOf(images)} key={card.key} {names} onchoose={onsearch}>
-      {#snippet actions(row)}
-        <button class="quiet" onclick={() => onsearch(row === undefined ? hit.id : regionId(card.key, row))}>
-          {row === undefined ? 'Search with this hit' : `Search with box ${row}`}
-        </button>
-      {/snippet}
-    </ImageDetail>
-  {/key}
+{#if sample && search.dataset}
+  <SampleDetail path={search.dataset} id={sample.id} withoutPhoto />
 {:else}
-  <h2>{hit.text ?? hit.id}</h2>
-  {#if card}<div class="picture"><PlainPhoto {card} /></div>{/if}
-  <Facts facts={[['Id', hit.id], ['Score', String(hit.score)], ...metadataFacts(hit)]} />
-  <div><button title="S" onclick={() => onsearch(hit.id)}>Search with this hit</button></div>
+  {#if captionOf(hit)}<p>{captionOf(hit)}</p>{/if}
+  <div><TagChips {...search.recordOf(hit)} /></div>
+  <Facts facts={metadataFacts(hit)} />
 {/if}
+<Section title="In the index">
+  <Facts {facts} />
+  {#if home}
+    {const isImage = $derived(home.kind === 'image-db')}
+    <div class="links">
+      <button class="quiet" onclick={() => navigation.openDataset(home.path, (isImage && card?.key) || hit.id)}>
+        Go to the {isImage ? 'image' : 'text'}
+      </button>
+    </div>
+  {/if}
+</Section>
+
+<style>
+  p {
+    overflow-wrap: anywhere;
+  }
+  div:empty {
+    display: none;
+  }
+</style>

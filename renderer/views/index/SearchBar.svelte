@@ -1,22 +1,23 @@
-<!-- @component Asks an index by id, and one that knows its model by text or by a photo, picked or dropped. -->
+<!-- @component Asks an index by id, and by a text or a photo if its model reads those. Its children follow. -->
 <script lang="ts">
-  import type { Question } from '../../../core/tools/browsing/neighbours.ts';
+  import type { Snippet } from 'svelte';
+  import type { Question } from '../../../core/tools/browsing/questions.ts';
   import { bridge } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
-  import { navigation } from '../../state/navigation.svelte.ts';
+  import { workbench } from '../../state/workbench.svelte.ts';
   import { previewOf } from './query-photo.ts';
 
   interface Props {
-    index: string;
-    hasModel: boolean;
-    readsText: boolean;
+    reads: readonly string[];
     question: Question;
     onask(question: Question, preview?: string): void;
+    children: Snippet;
   }
-  const { index, hasModel, readsText, question, onask }: Props = $props();
+  const { reads, question, onask, children }: Props = $props();
 
+  const [readsText, readsPhotos] = $derived([reads.includes('text'), reads.includes('image')]);
   let by = $derived(readsText ? 'text' : 'id');
-  let typed = $derived((by === 'text' ? question.text : question.id) ?? '');
+  let typed = $derived((by === 'text' ? question.text : (question.id ?? question.sample)) ?? '');
   let field = $state<HTMLInputElement>();
   let picker = $state<HTMLInputElement>();
 
@@ -39,34 +40,46 @@
   }
 
   function ondrop(event: DragEvent): void {
-    const file = event.dataTransfer?.files[0];
-    if (!hasModel || !file?.type.startsWith('image/')) return;
+    const [file, other] = event.dataTransfer?.files ?? [];
+    if (other || !file?.type.startsWith('image/')) return;
     event.preventDefault();
-    void askByPhoto(file);
+    if (readsPhotos) void askByPhoto(file);
+    else workbench.announce('This index cannot be searched by a photo.');
   }
 </script>
 
 <svelte:document {ondrop} />
 
-<form class="toolbar" role="search" {onsubmit}>
-  {#if readsText}
-    <select aria-label="Search by" bind:value={by}>
-      <option value="text">By text</option>
-      <option value="id">By id</option>
-    </select>
-  {/if}
-  <input
-    class={['grow', { mono: by === 'id' }]}
-    aria-label={by === 'id' ? 'Id' : 'Text'}
-    placeholder={by === 'id' ? 'The id of a vector in this index' : 'Describe what to find'}
-    required
-    bind:this={field}
-    bind:value={typed}
-  />
-  <button class="primary">Search</button>
-  {#if hasModel}
-    <button type="button" title="Or drop a photo here" onclick={() => picker?.click()}>By photo…</button>
-    <input type="file" accept="image/*" hidden bind:this={picker} onchange={onpick} />
-  {/if}
-  <button type="button" onclick={() => navigation.openForm('index search', { index })}>By query file…</button>
-</form>
+<div class="toolbar">
+  <form class="row grow" role="search" {onsubmit}>
+    {#if readsText}
+      <select aria-label="Search by" bind:value={by}>
+        <option value="text">Text</option>
+        <option value="id">Id</option>
+      </select>
+    {/if}
+    <input
+      class="grow"
+      aria-label={by === 'id' ? 'Id' : 'Text'}
+      placeholder={by === 'id' ? 'Search by id' : 'Describe what to find'}
+      bind:this={field}
+      bind:value={typed}
+    />
+    <button aria-label="Search" title="Search (Enter)">↵</button>
+    {#if readsPhotos}
+      <button type="button" title="Or drop a photo here" onclick={() => picker?.click()}>By photo…</button>
+      <input type="file" accept="image/*" hidden bind:this={picker} onchange={onpick} />
+    {/if}
+  </form>
+  {@render children()}
+</div>
+
+<style>
+  form {
+    gap: 4px;
+    min-width: 200px;
+  }
+  [aria-label='Search'] {
+    padding: 0 8px;
+  }
+</style>

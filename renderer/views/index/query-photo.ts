@@ -1,7 +1,7 @@
 // The page may not read a file by its path, so a small copy of a query's photo is kept with the view's state.
 import { shrink } from '../photos/thumbnails.ts';
 
-const PREVIEW_WIDTH = 224;
+const PREVIEW_WIDTH = 512;
 
 /** A JPEG in base64. Empty if the file is no photo, which the search itself then reports. */
 export async function previewOf(file: File): Promise<string> {

@@ -21,8 +21,8 @@
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import AttachedNote from '../health/AttachedNote.svelte';
-  import { findSimilar, offerFindSimilar } from '../images/catalog-indexes.ts';
   import { imageSourceOf } from '../images/image-source.ts';
+  import { findSimilar, offerFindSimilar } from '../index/find-similar.ts';
   import type { ViewProps } from '../view.ts';
   import TextColumns, { type Columns } from './TextColumns.svelte';
   import TextComparison from './TextComparison.svelte';

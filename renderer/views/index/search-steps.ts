@@ -1,0 +1,58 @@
+// The jobs that give a dataset an index. What is attached already is used.
+import type { AttachmentDescription, DatasetDescription } from '../../../core/data/datasets/describe.ts';
+import type { CatalogItem } from '../../../core/workbench/model.ts';
+import type { JobRequest, JobStep } from '../../jobs/run-jobs.svelte.ts';
+import { call } from '../../state/bridge.ts';
+import { workbench } from '../../state/workbench.svelte.ts';
+
+export type Searchable = 'regions' | 'photos' | 'texts';
+
+/** The newest. One that was made from other photos or has changed is of no use. */
+export function attachedFor(what: Searchable, { attachments }: DatasetDescription): AttachmentDescription | undefined {
+  const sound = attachments.filter(({ stale }) => !stale || stale.cause === 'filter');
+  if (what === 'regions') {
+    const databases = sound.filter(({ kind }) => kind === 'image-db');
+    return databases.findLast((each) => !holdsEveryBox(each)) ?? databases.at(-1);
+  }
+  return sound.findLast(({ kind, modality }) => kind === 'vectors' && modality === (what === 'texts' ? 'text' : 'image'));
+}
+
+/** Most of a detector's boxes are of nothing, or of the same thing again. */
+function holdsEveryBox({ path }: AttachmentDescription): boolean {
+  return /^all(_compressed)?$/.test(workbench.item(path)?.variant ?? '');
+}
+
+/** The filter spares the slow step work. A search obeys it anyway. */
+export function searchSteps(
+  what: Searchable,
+  dataset: CatalogItem,
+  attached: AttachmentDescription | undefined,
+  where: string | undefined,
+): JobStep[] {
+  const source = dataset.path;
+  /** With an output that is named after what it holds. */
+  async function named(operation: string, field: string, input: JobRequest['input']): Promise<JobRequest> {
+    const outputs = await call('jobs.suggestOutputs', { operation, input: { [field]: `${dataset.name.split('.')[0]}-${what}` } });
+    return { operation, input: { ...input, ...outputs } };
+  }
+  const index = (vectors: string): Promise<JobRequest> => {
+    const which = what === 'regions' ? { pool: what } : { of: what };
+    return named('index build', 'sources', { sources: [source], vectors, metric: 'cosine', ...which });
+  };
+  const last: JobStep = ({ made }) => index(made[0]);
+  if (what !== 'regions') {
+    const embed = (): Promise<JobRequest> => named('vectors embed', 'source', { source, of: what, where, skipBad: true });
+    return attached ? [() => index(attached.path)] : [embed, last];
+  }
+  if (!attached) return [...regionSteps(source, where), last];
+  if (!holdsEveryBox(attached)) return [() => index(attached.path)];
+  const out = attached.path.replace(/[\\/][^\\/]+$/, '');
+  return [{ operation: 'images build', input: { sources: [attached.path], out } }, last];
+}
+
+function regionSteps(source: string, where: string | undefined): JobStep[] {
+  return [
+    { operation: 'images extract', input: { source, where, skipBad: true } },
+    ({ next }) => next.find(({ operation }) => operation === 'images build'),
+  ];
+}
