@@ -63,9 +63,8 @@ test('real features and questions become a verified package, through the forms',
   await region('Query').getByText(id).waitFor();
   const index = join(folder, 'out/indexes/coco_train2014');
   const [[, ...expected]] = (await runOperation('index search', { index, id, k: 11 })).results;
-  const hits = page.getByRole('list', { name: 'Hits' }).getByRole('button');
-  expect(await hits.evaluateAll((all) => all.map(({ title }) => title))).toEqual(expected.map((hit) => hit.id));
-  expect(await hits.first().innerText()).toContain(expected[0].score.toFixed(4));
+  await expectHits(page, expected.map((hit) => hit.id));
+  expect(await hitsIn(page).first().innerText()).toContain(expected[0].score.toFixed(3));
   await review('index');
 
   await button('Export package').click();

@@ -58,10 +58,11 @@ test("a search shows its model's download, and warns for as long as its hits are
   await field('Text').fill('something blue');
   await button('Search').click();
   await progress.getByText(`Downloading ${MODEL}`).waitFor();
+  await region('Query').getByText('The model is reading the text').waitFor();
   await review('query-progress');
   download.resolve();
   await progress.waitFor({ state: 'detached' });
-  expect(await region('Hits of colours').getByRole('listitem').first().innerText()).toContain('blue.png');
+  expect(await region('Hits of colours').getByRole('option').first().innerText()).toContain('blue.png');
   expect(
     await region('Warnings')
       .getByText(`${at('store')} is gone since it was indexed`)

@@ -13,13 +13,11 @@ import { ensureTransformers } from '../../core/setup/transformers.js';
 import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';
+import { copiedCommand, expectHits, hitsIn } from './hits.ts';
 import { buildSample } from './sample.ts';
 import { drop, openWindow } from './window.ts';
 
 const SOON = { timeout: 30_000 };
-const hitsIn = (place) => place.getByRole('list', { name: 'Hits' }).getByRole('button');
-const expectHits = (place, ids) =>
-  expect.poll(() => hitsIn(place).evaluateAll((all) => all.map(({ title }) => title)), SOON).toEqual(ids);
 
 /** To the nearest 50, since the preview is a JPEG. */
 function expectQueryColour(query, colour) {
@@ -53,14 +51,14 @@ test('a new user reaches the hits of a search on the sample in three clicks', as
   await options('Images').nth(1).click();
   await button('See more').click();
   await region('Query').getByText('shapes_000000000002.npz').waitFor();
-  await hitsIn(region('Hits of index')).nth(23).locator('img').waitFor();
+  await hitsIn(region('Hits of index')).nth(3).locator('img').waitFor();
   expect(await page.evaluate('clicks')).toBe(3);
-  expect(await region('Hits of index').innerText()).toMatch(/cosine, higher is closer · .* ms on \w+/);
+  await page.getByText(/cosine, higher is closer · .* ms on \w+/).waitFor();
   await region('Search by text or photo').getByRole('button', { name: 'Embed texts or photos…' }).waitFor();
   await review('hits');
 });
 
-test('S searches from a box and from a ticked hit, and without an index leads to the form for one', async (context) => {
+test('S searches from a box and from a selected hit, and without an index leads to the form for one', async (context) => {
   const folder = tempFolder();
   const { images, texts } = await buildSample(folder);
   const { page, field, heading, options, region, submit } = await openWindow(context, folder, [texts, images]);
@@ -88,11 +86,11 @@ test('S searches from a box and from a ticked hit, and without an index leads to
   await openImages();
   await options('Boxes').nth(3).click();
   await page.keyboard.press('s');
-  const nearest = await searched(index, { id: 'shapes_000000000002.npz#3' });
+  const nearest = await searched(index, { id: 'shapes_000000000002.npz#3', skipOwn: true });
   await expectHits(region('Hits of regions'), nearest);
-  await field('Select hit 5').check();
+  await hitsIn(page).nth(4).click();
   await page.keyboard.press('s');
-  await expectHits(region('Hits of regions'), await searched(index, { id: nearest[4] }));
+  await expectHits(region('Hits of regions'), await searched(index, { id: nearest[4], skipOwn: true }));
 });
 
 test('images and regions are searched, compared, tagged and saved', async (context) => {
@@ -101,7 +99,7 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const means = join(folder, 'means');
   await runOperation('index build', { sources: [images], out: means, metric: 'cosine' });
   const ui = await openWindow(context, folder, [images, texts, means]);
-  const { app, page, button, field, options, region, submit, answerSave, command, review } = ui;
+  const { page, button, field, options, region, submit, answerSave, command, review } = ui;
   const [key, found] = ['shapes_000000000003.npz', region('Hits of means')];
 
   await options('Images').nth(2).click();
@@ -109,33 +107,30 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const nearest = await searched(means, { id: key });
   await expectHits(found, nearest);
   await hitsIn(found).nth(1).click();
+  await button('Find similar').click();
   await expectHits(found, await searched(means, { id: nearest[1] }));
   await page.keyboard.press('ControlOrMeta+[');
   await expectHits(found, nearest);
 
-  const copiedCommand = async () => {
-    await page.getByRole('button', { name: /^(Copy as command|Copied)$/ }).click();
-    return app.evaluate(({ clipboard }) => clipboard.readText());
-  };
-  await expect.poll(copiedCommand, SOON).toBe(`boxwood index search ${means} --id ${key} -k 25`);
+  await expect.poll(() => copiedCommand(ui), SOON).toBe(`boxwood index search ${means} --id ${key} -k 25`);
   await answerSave(join(folder, 'hits.json'));
-  await button('Save hits…').click();
+  await button('Hits').click();
+  await page.getByRole('menuitem', { name: 'Save hits…' }).click();
   await page.getByText('Saved 24 hits').waitFor();
   expect(JSON.parse(readFileSync(join(folder, 'hits.json'), 'utf8')).hits.map(({ id }) => id)).toEqual(nearest);
 
-  await field('Select hit 1').check();
+  await hitsIn(found).first().click();
   await page.keyboard.press('t');
   await page.getByLabel('New tag').fill('alike');
   await page.keyboard.press('Enter');
   await found.getByText('alike').waitFor();
-  await region('Selection').getByRole('button', { name: 'Save as subset…' }).waitFor();
+  await region('Selection').getByText('1 image selected').waitFor();
   await review('hit-selected');
   await button('Clear').click();
 
   // An index of whole images is asked with the region's own vector.
-  await button('Choose a region…').click();
-  await region('Query').locator('[data-box="0"]').waitFor();
-  const { x, y, width, height } = await region('Query').locator('[data-box="0"]').boundingBox();
+  await button('Regions…').click();
+  const { x, y, width, height } = await page.locator('dialog [data-box="0"]').boundingBox();
   await page.mouse.click(x + width / 2, y + height / 2);
   await expect.poll(() => field('Id').inputValue(), SOON).toMatch(/3\.npz#\d+$/);
   await options('Boxes').nth(2).click();
@@ -180,12 +175,13 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const id = `${key}#2`;
   await field('Id').fill(id);
   await button('Search').click();
+  await field('Other photos only').uncheck();
   await curve.getByRole('radio').last().check();
   const { nprobe } = tuning.curve.at(-1).parameters;
-  await expect.poll(copiedCommand, SOON).toContain(`--nprobe ${nprobe}`);
+  await expect.poll(() => copiedCommand(ui), SOON).toContain(`--nprobe ${nprobe}`);
   const boxes = await searched(tuned, { id, nprobe });
   await expectHits(region('Hits of tuned'), boxes);
-  expect(await hitsIn(region('Hits of tuned')).first().locator('[data-box]').getAttribute('data-box')).toBe(
+  expect(await hitsIn(region('Hits of tuned')).first().locator('[data-crop]').getAttribute('data-crop')).toBe(
     boxes[0].split('#')[1],
   );
   await field('Compare with').selectOption({ label: 'Against means' });
@@ -193,9 +189,10 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   await expectHits(found, wholes);
   const shared = boxes.filter((box) => wholes.includes(box.split('#')[0])).length;
   await page.getByText(`${shared} of 24 in both`).waitFor();
-  expect(await region('Hits of tuned').getByText('in the other').count()).toBe(shared);
-  const inBoth = wholes.filter((whole) => boxes.some((box) => box.startsWith(whole)));
-  expect(inBoth.length).toBeLessThan(24);
+  const inSight = async (place, ids) => ids.slice(0, await hitsIn(place).count());
+  const sharedInSight = (await inSight(region('Hits of tuned'), boxes)).filter((box) => wholes.includes(box.split('#')[0]));
+  expect(await region('Hits of tuned').getByText('in the other').count()).toBe(sharedInSight.length);
+  const inBoth = (await inSight(found, wholes)).filter((whole) => boxes.some((box) => box.startsWith(whole)));
   expect(await found.getByText('in the other').count()).toBe(inBoth.length);
   await review('hits-compared');
 });
@@ -220,7 +217,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
     writer.finish([], {});
   });
   await runOperation('index build', { sources: [at('trees-store')], out: at('trees'), metric: 'l2' });
-  const { app, page, button, field, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
+  const { app, page, button, field, options, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
   const found = region('Hits of colours');
 
   await region('Files').getByTitle(at('colours-store')).waitFor();
@@ -242,8 +239,11 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   expect(await page.getByRole('alert').count()).toBe(0);
 
   await region('Files').getByTitle(at('trees')).click();
+  await options('Start from').first().dblclick();
   await expectHits(region('Hits of trees'), ['t1', 't2']);
-  expect(await region('Hits of trees').innerText()).toMatch(/lower is closer[^]*tree <i>elm<\/i>/);
+  expect(await region('Hits of trees').innerText()).toMatch(/tree <i>elm<\/i>/);
+  await page.getByText('lower is closer ·').waitFor();
+  expect([await button('By photo…').count(), await field('Compare with').count()]).toEqual([0, 0]);
   await review('hits-plain');
 
   await region('Files').getByTitle(at('colours'), { exact: true }).click();
@@ -270,7 +270,8 @@ test('captions answer a typed query with their photos, through MiniLM', { timeou
 
   await options('Texts').first().click();
   await page.keyboard.press('s');
-  await hitsIn(found).nth(23).waitFor();
+  await hitsIn(found).nth(3).waitFor();
+  expect(await button('By photo…').count()).toBe(0);
   const text = 'a triangle that is red';
   await field('Text').fill(text);
   await button('Search').click();

@@ -26,13 +26,13 @@ export async function drop(page, ...files) {
 }
 
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
-export async function openWindow(context, folder, paths = []) {
+export async function openWindow(context, folder, paths = [], environment = {}) {
   needWindow(context);
   const settings = { dataFolder: join(folder, 'data'), outputFolder: join(folder, 'out'), paths };
   const { program, args, env } = windowCommand(settings);
   const display = await someDisplay();
   onTestFinished(display.close);
-  const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env } });
+  const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env, ...environment } });
   const page = await app.firstWindow();
   // Quitting during a job asks first.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));

@@ -3,6 +3,7 @@
   import type { DatasetDescription } from '../../../core/data/datasets/describe.ts';
   import type { CatalogItem, Job } from '../../../core/workbench/model.ts';
   import FillView from '../../datasets/FillView.svelte';
+  import { announceSkipped } from '../../datasets/training-steps.ts';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -45,6 +46,7 @@
   }
 
   function ondone(jobs: Job[]): void {
+    announceSkipped(jobs);
     const { route } = navigation;
     // The empty tab shows the new index by itself.
     if (route.view === 'dataset' && route.path !== path) navigation.openDataset(jobs[jobs.length - 1].made[0]);

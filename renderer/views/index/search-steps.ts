@@ -1,6 +1,7 @@
 // The jobs that give a dataset an index. What is attached already is used.
 import type { AttachmentDescription, DatasetDescription } from '../../../core/data/datasets/describe.ts';
 import type { CatalogItem } from '../../../core/workbench/model.ts';
+import { regionSteps } from '../../datasets/training-steps.ts';
 import type { JobRequest, JobStep } from '../../jobs/run-jobs.svelte.ts';
 import { call } from '../../state/bridge.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
@@ -48,11 +49,4 @@ export function searchSteps(
   if (!holdsEveryBox(attached)) return [() => index(attached.path)];
   const out = attached.path.replace(/[\\/][^\\/]+$/, '');
   return [{ operation: 'images build', input: { sources: [attached.path], out } }, last];
-}
-
-function regionSteps(source: string, where: string | undefined): JobStep[] {
-  return [
-    { operation: 'images extract', input: { source, where, skipBad: true } },
-    ({ next }) => next.find(({ operation }) => operation === 'images build'),
-  ];
 }

@@ -16,6 +16,7 @@
   import { saveSetting, setting } from '../../state/settings.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
+  import { findSimilarSample, offerFindSimilar } from '../index/find-similar.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { facetsOf } from './filters/facets.ts';
@@ -72,6 +73,10 @@
     { id: 'filters', title: 'Show or hide the filters', shortcut: 'F', run: toggleFilters },
   ]);
   offerHidingBoxes();
+  offerFindSimilar(
+    () => current ?? scope.selected.at(-1),
+    (id) => findSimilarSample(item, id),
+  );
 
   function toggleFilters(): void {
     look.filters = !showsFilters;
