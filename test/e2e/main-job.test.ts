@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
 import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
+import { expectHits, hitsIn } from './hits.ts';
 import { openWindow } from './window.ts';
 
 test('real features and questions become a verified package, through the forms', async (context) => {
