@@ -136,6 +136,7 @@ test("hits share their dataset's filter, selection and tags, and a box on a phot
 
   await tab('Samples');
   await page.getByRole('main').getByRole('searchbox').first().fill('blue');
+  await page.keyboard.press('Enter');
   await expect.poll(() => options('Samples').count(), SOON).toBe(2);
   await tab('Search');
   await expect.poll(() => hitsIn(page).count(), SOON).toBe(2);

@@ -3,7 +3,7 @@ import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { hasFilter } from '../datasets/attachments.ts';
 import { datasetBehind } from '../datasets/back-links.ts';
-import { withDataset } from '../datasets/dataset.ts';
+import { withDataset, type Dataset } from '../datasets/dataset.ts';
 import { requireSomeRows } from '../datasets/keying.ts';
 import { chosenRows, type SampleChoice } from '../datasets/selection.ts';
 import { splitRegionId } from '../images/region-id.ts';
@@ -15,8 +15,8 @@ import type { VectorIndex } from './vector-index.ts';
 export interface NarrowingOptions extends SampleChoice {
   /** The one whose samples the hits stand for, where the index does not lead to it. */
   dataset?: string;
-  /** What the filter keeps, where that is known already. */
-  rows?: Uint32Array;
+  /** A 1 for each sample that the filter keeps, where that is known already. */
+  mask?: Uint8Array;
   /** An id whose image, or else whose sample, gives no hits. */
   own?: string;
 }
@@ -33,7 +33,7 @@ export async function withNarrowing<T>(
   work: (narrowing: Narrowing) => Promise<T>,
 ): Promise<T> {
   const { own } = options;
-  const isFiltered = hasFilter(options) || options.rows !== undefined;
+  const isFiltered = hasFilter(options) || options.mask !== undefined;
   const idsOf = (labels: BigInt64Array): string[] => Array.from(labels, (label) => index.idOf(label));
   const key = own !== undefined && index.provenance?.options.pool ? splitRegionId(own).key : undefined;
   const ofOtherImage: Passes | undefined =
@@ -49,13 +49,19 @@ export async function withNarrowing<T>(
   }
   return withDataset(folder, 'read', (dataset) => {
     const vectors = new SampleVectors(dataset, index);
-    const rows = isFiltered ? (options.rows ?? requireSomeRows(dataset, chosenRows(dataset, options))) : undefined;
+    const mask = isFiltered ? (options.mask ?? maskOf(dataset, options)) : undefined;
     const [ownRows] = own === undefined ? [] : vectors.rowsOf([own]);
     const ofOtherSample: Passes = (labels) => {
       const ids = idsOf(labels);
       return vectors.rowsOf(ids).map((some, place) => ids[place] !== own && !some.some((row) => ownRows.includes(row)));
     };
     const isOther = own === undefined ? undefined : (ofOtherImage ?? ofOtherSample);
-    return work({ kept: rows && vectors.keeping(rows, context), isOther });
+    return work({ kept: mask && vectors.keeping(mask, context), isOther });
   });
+}
+
+function maskOf(dataset: Dataset, choice: SampleChoice): Uint8Array {
+  const mask = new Uint8Array(dataset.count);
+  for (const row of requireSomeRows(dataset, chosenRows(dataset, choice))) mask[row] = 1;
+  return mask;
 }

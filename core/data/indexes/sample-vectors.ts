@@ -42,12 +42,10 @@ export class SampleVectors {
     return this.#find(ids).map((targets) => (targets === 'ambiguous' ? [] : targets.map(({ row }) => row)));
   }
 
-  /** A vector that several samples share is kept if any of them is. */
-  keeping(rows: Uint32Array, context: Context): KeptVectors {
-    const isKept = new Uint8Array(this.#dataset.count);
-    for (const row of rows) isKept[row] = 1;
+  /** `isKept` has a 1 for each such sample. A vector that several samples share is kept if any of them is. */
+  keeping(isKept: Uint8Array, context: Context): KeptVectors {
     return {
-      share: rows.length / isKept.length,
+      share: isKept.reduce((sum, one) => sum + one, 0) / isKept.length,
       passes: (labels) => this.#rowsOfLabels(labels).map((own) => own.some((row) => isKept[row])),
       labels: async (whole) => {
         const pairs = await this.#pairs(whole, context);

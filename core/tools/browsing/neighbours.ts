@@ -58,13 +58,13 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   const id = (text ?? image) === undefined ? idAskedFor(opened, input) : undefined;
   const subjectOf = hitReader(opened, input.images, context);
   const query = id === undefined ? undefined : (of ? hitReader(opened, [of], context) : subjectOf)(id);
-  const isOutside = of !== undefined || opened.provenance?.options.pool === 'mean';
+  const isOutside = opened.provenance?.options.pool === 'mean' || (of && query && !isSameBox(query, subjectOf(query.id)));
   const region = query && isOutside ? regionVector(query, opened.header.dim) : undefined;
   const vector = region ?? input.vector;
   const own = input.skipOwn ? id : undefined;
 
-  const rows = keptRows(input, context);
-  const asked = { ...(vector ? { vector } : { id, text, image, box }), own, dataset, rows, k: k + 1 };
+  const mask = keptMask(input, context);
+  const asked = { ...(vector ? { vector } : { id, text, image, box }), own, dataset, mask, k: k + 1 };
   const found = await findHits({ index, ...asked, ...parameters, device: 'auto', reconstruct: false }, context);
   const { results, metric, device, searchMs } = found;
   const others = results[0].filter((hit) => hit.id !== id);
@@ -79,11 +79,11 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
 /** Some of what the index holds, from all over it. Of regions, each image's first. */
 export async function findStarts(input: Searched, context: Context): Promise<Subject[]> {
   const { dataset, k } = input;
-  const [index, rows] = [cachedIndex(input.index), keptRows(input, context)];
+  const [index, mask] = [cachedIndex(input.index), keptMask(input, context)];
   const labels = await index.use({ signal: context.signal, device: 'cpu' }, (whole) =>
-    dataset === undefined || !rows
+    dataset === undefined || !mask
       ? allLabels(index, whole, context)
-      : withDataset(dataset, 'read', (open) => new SampleVectors(open, index).keeping(rows, context).labels(whole)),
+      : withDataset(dataset, 'read', (open) => new SampleVectors(open, index).keeping(mask, context).labels(whole)),
   );
   const [length, isOfRegions] = [Math.min(k, labels.length), index.provenance?.options.pool === 'regions'];
   const taken = new Map<string, number>();
@@ -99,10 +99,16 @@ export async function findStarts(input: Searched, context: Context): Promise<Sub
   return starts.sort((a, b) => (a.row ?? 0) - (b.row ?? 0));
 }
 
-function keptRows({ dataset, where }: Searched, context: Context): Uint32Array | undefined {
+function keptMask({ dataset, where }: Searched, context: Context): Uint8Array | undefined {
   if (where === undefined) return undefined;
   if (dataset === undefined) throw new BoxwoodError('usage', 'A filter needs a dataset');
-  return browse(dataset, (browsed) => browsed.rows({ where }, context));
+  return browse(dataset, (browsed) => browsed.mask({ where }, context));
+}
+
+/** Variants of one extraction mostly share their first boxes. */
+function isSameBox(a: Subject, b: Subject): boolean {
+  const [first, second] = [a, b].map(({ card, row = 0 }) => card?.boxesNorm.subarray(row * 4, row * 4 + 4).join());
+  return first === second;
 }
 
 function regionVector({ card, imageDb: path, row }: Subject, dim: number): Float32Array | undefined {

@@ -17,7 +17,7 @@ import type { Corners } from './photo-shape.ts';
 export interface Question {
   /** `key#row` is a region in any index of an image DB. Among regions, an image's key stands for its first. */
   id?: string;
-  /** The image DB that holds that region, if the index is of a variant that was cut from it. */
+  /** The image DB that holds that region, if the index is of another variant. */
   of?: ImageSource;
   /** Its first photo, region or text that the index holds. */
   sample?: string;

@@ -34,15 +34,16 @@
   {#if pictured}
     <div class="photo">
       {#if hasPicture(hit)}<SubjectPhoto subject={hit} {dataset} size={180} cropped={!isHovered && hasCrop(hit)} />{/if}
+      {#if hit.score !== undefined}<span class="rank">{rank}</span>{/if}
       <div class="marks">{@render marks()}</div>
     </div>
   {/if}
   {#if hit.score !== undefined || label || !pictured}
     <div class="row line">
-      {#if hit.score !== undefined}<span class="muted">{rank}</span>{/if}
-      <strong class="clip grow">{label ?? (pictured ? '' : nameOf(hit))}</strong>
+      {#if hit.score !== undefined && !pictured}<span class="muted">{rank}</span>{/if}
+      {#if label ?? !pictured}<strong class={['clip', { grow: !pictured }]}>{label ?? nameOf(hit)}</strong>{/if}
       {#if !pictured}{@render marks()}{/if}
-      {#if hit.score !== undefined}<span>{scoreText(hit.score)}</span>{/if}
+      {#if hit.score !== undefined}<span class="muted">{scoreText(hit.score)}</span>{/if}
     </div>
   {/if}
   {#if label === undefined && (caption || pictured)}
@@ -80,6 +81,15 @@
     display: flex;
     flex-wrap: wrap;
     gap: 2px;
+  }
+  .rank {
+    position: absolute;
+    top: 0;
+    left: 0;
+    padding: 0 4px;
+    border-bottom-right-radius: var(--radius);
+    background: var(--panel);
+    font: var(--font-badge);
   }
   .line {
     gap: 6px;

@@ -51,7 +51,9 @@ export async function findSimilar(item: CatalogItem, key: string, row?: number):
   const { path, kind, name } = item;
   const [id, dataset, index] = [regionId(key, row), workbench.ownerOf(item), indexOf(path, row !== undefined)];
   if (index) return open(index, { id });
-  const cuts = workbench.itemsOf('image-db').filter(({ sources }) => sources.includes(path));
+  // Variants that were cut from one DB have the same features.
+  const whole = item.sources.find((source) => workbench.item(source)?.kind === 'image-db') ?? path;
+  const cuts = workbench.itemsOf('image-db').filter(({ sources }) => sources.join() === whole);
   const ofCut = cuts.map((cut) => indexOf(cut.path, row !== undefined)).findLast(Boolean);
   if (ofCut) return open(ofCut, { id, of: imageSourceOf(item) });
   const hasIndex = dataset && attachmentsOf(dataset, workbench.items).some((each) => each.kind === 'index');

@@ -45,8 +45,19 @@ export function searchSteps(
     const embed = (): Promise<JobRequest> => named('vectors embed', 'source', { source, of: what, where, skipBad: true });
     return attached ? [() => index(attached.path)] : [embed, last];
   }
-  if (!attached) return [...regionSteps(source, where), last];
-  if (!holdsEveryBox(attached)) return [() => index(attached.path)];
-  const out = attached.path.replace(/[\\/][^\\/]+$/, '');
-  return [{ operation: 'images build', input: { sources: [attached.path], out } }, last];
+  if (attached) return holdsEveryBox(attached) ? [confidentCut(attached.path), last] : [() => index(attached.path)];
+  // The trainer's variant comes last, since the other views show the newest.
+  const [extract] = regionSteps(source, where);
+  return [
+    extract,
+    ({ made }) => confidentCut(made[0]),
+    (_, [{ next }]) => next.find(({ operation }) => operation === 'images build'),
+    (_, [, { made }]) => index(made[0]),
+  ];
+}
+
+/** A trainer's variant fills each photo up to ten boxes, which would be the same few hits over and over. */
+function confidentCut(path: string): JobRequest {
+  const out = path.replace(/[\\/][^\\/]+$/, '');
+  return { operation: 'images build', input: { sources: [path], out, confTh: 0.5, minBb: 1 } };
 }
