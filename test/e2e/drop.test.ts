@@ -40,6 +40,19 @@ test('a drop shows photos with no click, says what was chosen, and can be correc
   await button('Read it without the bad items').click();
   await tiles.first().waitFor();
 
+  const shards = join(folder, 'out/shards');
+  await page.evaluate((input) => window.boxwood.call('jobs.submit', { operation: 'dataset export', input }), {
+    dataset: join(folder, 'out/datasets/pets'),
+    format: 'webdataset',
+    out: shards,
+  });
+  await page.getByRole('navigation').getByText('shards', { exact: true }).click();
+  await options('Preview').getByText('first').waitFor();
+  expect(readdirSync(join(folder, 'out/datasets')).sort()).toEqual(['pets', 'torn']);
+  await review('drop-exported');
+  await button('Open as a dataset').click();
+  await tiles.getByText('first').waitFor();
+
   await drop(page, realData(context, 'coco-val2017-tiny'));
   await heading('coco-val2017-tiny').waitFor();
   await region('Reading').getByText('40 photos').waitFor();

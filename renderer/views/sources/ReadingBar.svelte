@@ -1,23 +1,19 @@
-<!-- @component Below a dropped dataset: how far its reading is, why it stopped, or what was chosen for it. -->
+<!-- @component Below a dropped dataset: why its reading failed, or what was chosen for it. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
   import type { SourceChoice } from '../../../core/tools/importing/preview.ts';
-  import { isActive, isUnread, type CatalogItem, type Origin } from '../../../core/workbench/model.ts';
+  import { isUnread, type CatalogItem, type Origin } from '../../../core/workbench/model.ts';
   import { canSkipBad } from '../../jobs/job-actions.ts';
-  import JobProgress from '../../jobs/JobProgress.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { saveSetting, setting } from '../../state/settings.ts';
   import { plain } from '../../state/wording.ts';
-  import { workbench } from '../../state/workbench.svelte.ts';
-  import { choicesInWords, readSource } from './read-source.ts';
+  import { choicesInWords, readingOf, readSource } from './read-source.ts';
   import SourceChoices from './SourceChoices.svelte';
 
   const { item, origin }: { item: CatalogItem; origin: Origin } = $props();
 
-  const job = $derived(
-    workbench.jobs.findLast((one) => one.operation === 'dataset create' && one.input.out === item.path),
-  );
+  const job = $derived(readingOf(item));
   const choices = $derived(choicesInWords(origin));
   const notes = $derived([
     ...(job?.skipped ? [`Left out ${counted(job.skipped.count, 'bad item')}.`] : []),
@@ -43,16 +39,6 @@
       <button onclick={() => read()}>Try again</button>
       {@render change()}
     </ErrorNote>
-  </section>
-{:else if isUnread(item)}
-  <section class="toolbar small" aria-label="Reading">
-    {#if job && isActive(job)}
-      <JobProgress {job} />
-    {:else if job?.status !== 'done'}
-      <span class="clip grow" role="status">The reading was stopped, so only the first samples can be seen.</span>
-      <button class="quiet" onclick={() => read()}>Read all</button>
-    {/if}
-    {@render change()}
   </section>
 {:else if origin.isChanged}
   <section class="toolbar small changed" aria-label="Reading">

@@ -20,7 +20,9 @@
   {#if preview.error}
     <ErrorNote error={preview.error} />
   {:else if preview.value}
-    <PreviewGrid path={preview.value} note="Open it as a dataset to see and filter all." />
+    <PreviewGrid path={preview.value}>
+      <span class="clip muted">Open it as a dataset to see and filter all.</span>
+    </PreviewGrid>
   {:else}
     <Loading />
   {/if}

@@ -1,6 +1,6 @@
 import { someOf } from '../../../core/base/wording.ts';
 import type { SourceChoice } from '../../../core/tools/importing/preview.ts';
-import type { Origin } from '../../../core/workbench/model.ts';
+import type { CatalogItem, Job, Origin } from '../../../core/workbench/model.ts';
 import { call } from '../../state/bridge.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
@@ -17,6 +17,11 @@ export async function readSource(choice: SourceChoice, path?: string): Promise<v
 export async function openSource(path: string): Promise<void> {
   const dataset = await call('catalog.openSource', { path });
   if (dataset) navigation.openDataset(dataset);
+}
+
+/** The last job that was to make this dataset. */
+export function readingOf({ path }: CatalogItem): Job | undefined {
+  return workbench.jobs.findLast(({ operation, input }) => operation === 'dataset create' && input.out === path);
 }
 
 function lastPart(path: string): string {
