@@ -69,8 +69,8 @@ export function standsFor(dataset: CatalogItem, item: CatalogItem): boolean {
 }
 
 /** `200 images`, `1.2M samples`. Empty where the count is not known. */
-export function amountOf({ kind, count }: CatalogItem): string {
-  const [, unit = 'item', plural = `${unit}s`] = Object.hasOwn(KINDS, kind) ? KINDS[kind] : [];
+export function amountOf({ kind, count }: { kind: string; count?: number }): string {
+  const [, unit = 'item', plural = `${unit}s`] = Object.hasOwn(KINDS, kind) ? KINDS[kind as Kind] : [];
   if (!count) return '';
   return count < 10_000 ? counted(count, unit, plural) : `${COMPACT.format(count)} ${plural}`;
 }

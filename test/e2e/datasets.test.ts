@@ -12,7 +12,13 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await review('home');
 
   await drop(page, shards);
+  await region('Datasets').getByText('cc12m').waitFor();
+  await review('shards');
+  await button('Create dataset').click();
   const dataset = join(folder, 'out/datasets/cc12m');
+  await expect.poll(() => field('Output folder').inputValue()).toBe(dataset);
+  await review('dataset-form');
+  await submit();
 
   const tiles = options('Samples');
   const all = await tiles
@@ -64,7 +70,7 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await field('Format').selectOption('webdataset');
   await review('dataset-export');
   await submit();
-  await button('Open as a dataset').waitFor();
+  await button('Create dataset').waitFor();
   expect((await runOperation('inspect', { path: join(folder, 'out/exports/cc12m') })).count).toBe(wide.count);
 
   await runOperation('sample', { out: join(folder, 'sample'), count: 1 });

@@ -1,26 +1,19 @@
 <!-- @component The datasets, DBs and other things that a package holds. -->
 <script lang="ts">
-  import { counted, formatBytes } from '../../../core/base/wording.ts';
+  import { formatBytes } from '../../../core/base/wording.ts';
   import type { PackageDescription } from '../../../core/tools/manifests/describe.ts';
+  import { amountOf } from '../../../core/workbench/listing.ts';
 
   const { description, onopen }: { description: PackageDescription; onopen(name: string): void } = $props();
 
-  const KINDS: Record<string, [title: string, unit: string] | undefined> = {
-    dataset: ['Dataset', 'sample'],
-    'image-db': ['Image DB', 'image'],
-    'text-db': ['Text DB', 'text'],
-    index: ['Index', 'vector'],
-    vectors: ['Vectors', 'vector'],
-    map: ['Map', 'point'],
-    records: ['TFRecords', 'record'],
-  };
+  const TITLES: Record<string, string | undefined> = { 'image-db': 'Image DB', 'text-db': 'Text DB', records: 'TFRecords' };
 
   const rows = $derived(
     description.datasets.map(({ path, kind, count }) => {
       const files = description.files.filter((file) => file.path === path || file.path.startsWith(`${path}/`));
-      const [title, unit] = KINDS[kind] ?? [kind.replace(/^./, (first) => first.toUpperCase()), 'item'];
+      const title = TITLES[kind] ?? kind.replace(/^./, (first) => first.toUpperCase());
       const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
-      return { path, title, holds: count === undefined ? '' : counted(count, unit), bytes };
+      return { path, title, holds: amountOf({ kind, count }), bytes };
     }),
   );
 </script>
