@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { counted } from '../../base/wording.ts';
+import { counted, formatCount } from '../../base/wording.ts';
 import { datasetVectorFields, datasetVectorsIn } from '../dataset-vector-fields.ts';
 import { ADVANCED, common, field, outputFolder, path, positiveInteger } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
@@ -20,9 +20,14 @@ const map = defineOperation({
       accepts: ['vectors', 'index', 'image-db', 'dataset'],
     }),
     out: outputFolder('Where the map goes', 'map'),
-    sample: field(positiveInteger.max(100_000).default(10_000), 'The most points; a larger source is sampled', {
+    sample: field(positiveInteger.max(5_000_000).default(2_000_000), 'The most points; a larger source is sampled', {
       label: 'Most points',
     }),
+    laidOut: field(
+      positiveInteger.min(3).max(100_000).default(30_000),
+      'The most points that shape the map; each other one is placed by its nearest among them',
+      { label: 'Points that shape the map', advanced: true },
+    ),
     metric: field(
       z.enum(['cosine', 'l2', 'ip']).optional(),
       "What makes vectors neighbours (default: the index's metric, or cosine)",
@@ -41,9 +46,9 @@ const map = defineOperation({
   }),
   async run(input, context) {
     const { path: source = input.source, options } = (await datasetVectorsIn([input.source], input, context)) ?? {};
-    return (await import('../../tools/maps/vector-map.ts')).makeMap({ ...input, ...options, source }, context);
+    return (await import('../../tools/maps/draw-map.ts')).makeMap({ ...input, ...options, source }, context);
   },
-  present: ({ path, count }) => `Mapped ${counted(count, 'vector')} in ${path}. "boxwood open" shows it.`,
+  present: ({ path, count, total }) => `Mapped ${counted(count, 'vector')}${count < total ? `, sampled from ${formatCount(total)},` : ''} in ${path}. "boxwood open" shows it.`,
 });
 
 export const mapOperations = [map] as const;

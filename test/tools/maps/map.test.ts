@@ -1,6 +1,7 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { silentContext } from '../../../core/base/context.ts';
 import { Random } from '../../../core/base/random.ts';
 import { encodeNpy } from '../../../core/formats/arrays/npy.ts';
 import { runOperation } from '../../../core/operations/run.ts';
@@ -22,19 +23,20 @@ function grouped() {
   return path;
 }
 
-test('points that are near on the map are of one group, and a seed fixes the map', async () => {
+test.each([undefined, 200])('points that are near on the map are of one group, and a seed fixes the map (%s laid out)', async (laidOut) => {
   const source = grouped();
-  const { path } = await map(source);
+  const { path } = await map(source, { laidOut });
   const { ids, positions, neighbours } = readMap(path);
+  expect(new Set(ids).size).toBe(COUNT);
   const distance = (a, b) =>
     Math.hypot(positions[2 * a] - positions[2 * b], positions[2 * a + 1] - positions[2 * b + 1]);
   const nearestOnMap = (point) => [...ids.keys()].sort((a, b) => distance(point, a) - distance(point, b)).slice(1, 6);
   const alike = [...ids.keys()].flatMap((point) =>
-    nearestOnMap(point).filter((other) => other % GROUPS === point % GROUPS),
+    nearestOnMap(point).filter((other) => ids[other] % GROUPS === ids[point] % GROUPS),
   );
   expect(alike.length / (5 * COUNT)).toBeGreaterThan(0.98);
-  expect([...neighbours.subarray(30, 40)].map((other) => other % GROUPS)).toEqual(Array(10).fill(3));
-  expect(snapshot((await map(source, { threads: 1 })).path)).toEqual(snapshot(path));
+  expect([...neighbours.subarray(-10, -5)].map((other) => ids[other] % GROUPS)).toEqual(Array(5).fill(ids.at(-1) % GROUPS));
+  expect(snapshot((await map(source, { laidOut, threads: 1 })).path)).toEqual(snapshot(path));
 });
 
 test.each([undefined, 'IVF4,Flat'])("a large index is sampled, and keeps its vectors' ids (%s)", async (factory) => {
@@ -46,9 +48,28 @@ test.each([undefined, 'IVF4,Flat'])("a large index is sampled, and keeps its vec
     factory,
     out: join(folder, 'index'),
   });
-  const { path, count, total } = await map(index.path, { sample: 240 });
+  const { path, count, total } = await map(index.path, { sample: 240, laidOut: 150 });
   const { ids, neighbours } = readMap(path);
   expect([count, total, new Set(ids).size]).toEqual([240, COUNT, 240]);
   expect(ids.every((id, point) => id >= 1200 && id % GROUPS === ids[neighbours[10 * point]] % GROUPS)).toBe(true);
   expect((await runOperation('inspect', { path })).facts[0]).toEqual(['Points', '240, sampled from 480']);
+});
+
+test.each(['', 'photo-'])('a lossy index is mapped from its sources, and with a warning once they are gone (%s7)', async (prefix) => {
+  const [folder, source, warnings] = [tempFolder(), grouped(), []];
+  const ids = Array.from({ length: COUNT }, (_, row) => `${prefix}${7 + row}`);
+  writeFileSync(join(folder, 'ids.txt'), ids.join('\n'));
+  const build = { sources: [source], ids: join(folder, 'ids.txt'), metric: 'l2', factory: 'IVF4,PQ2x4' };
+  const index = (await runOperation('index build', { ...build, out: join(folder, 'index') })).path;
+  const context = { ...silentContext(), warn: (message) => warnings.push(message) };
+  const draw = async (name) => (await runOperation('map', { source: index, out: join(folder, name) }, context)).path;
+  const original = readMap((await map(source, { metric: 'l2' })).path);
+  expect(readMap(await draw('sound'))).toEqual({ ...original, ids });
+  expect(warnings).toEqual([]);
+
+  rmSync(source);
+  const path = await draw('coarse');
+  expect(readMap(path).ids).toEqual(ids);
+  expect(warnings).toEqual([expect.stringMatching(/original vectors are gone from .*vectors.npy.*compressed/)]);
+  expect((await runOperation('inspect', { path })).facts).toContainEqual(['Drawn from', expect.stringContaining('compressed')]);
 });
