@@ -36,6 +36,7 @@ const GROUPS = [
   group([], async () => (await import('./definitions/data-lookups.ts')).dataLookupOperations),
   group([], async () => (await import('./definitions/sample-lookups.ts')).sampleLookups),
   group([], async () => (await import('./definitions/search-lookups.ts')).searchLookups),
+  group([], async () => (await import('./definitions/map-lookups.ts')).mapLookups),
   group([], async () => (await import('./definitions/sample-set-lookups.ts')).sampleSetLookups),
   group([], async () => (await import('./definitions/cleaning-lookups.ts')).cleaningLookups),
   group([], async () => (await import('./definitions/attached-lookups.ts')).attachedLookups),

@@ -7,6 +7,7 @@ import FillRegions from '../views/images/FillRegions.svelte';
 import ImageDbView from '../views/images/ImageDbView.svelte';
 import IndexView from '../views/index/IndexView.svelte';
 import NoIndexView from '../views/index/NoIndexView.svelte';
+import EmptyMap from '../views/map/EmptyMap.svelte';
 import MapView from '../views/map/MapView.svelte';
 import PackageView from '../views/package/PackageView.svelte';
 import PartitionsView from '../views/partitions/PartitionsView.svelte';
@@ -23,7 +24,6 @@ import FillTexts from '../views/text/FillTexts.svelte';
 import TextDbView from '../views/text/TextDbView.svelte';
 import VectorsView from '../views/vectors/VectorsView.svelte';
 import type { ViewProps } from '../views/view.ts';
-import UnfilledTab from './UnfilledTab.svelte';
 
 /** By the kind that `inspect` reports. Any other kind shows its facts and the steps that accept it. */
 const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
@@ -47,6 +47,7 @@ const VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
 const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
   samples: SamplesView,
   clean: CleanView,
+  map: EmptyMap,
   export: ExportView,
   regions: FillRegions,
   texts: FillTexts,
@@ -56,6 +57,6 @@ const TAB_VIEWS: Record<string, Component<ViewProps<never>> | undefined> = {
 };
 
 export function viewFor(kind: string, tab = 'samples'): Component<ViewProps> {
-  if (kind === 'dataset') return (TAB_VIEWS[tab] ?? UnfilledTab) as Component<ViewProps>;
+  if (kind === 'dataset') return (TAB_VIEWS[tab] ?? SamplesView) as Component<ViewProps>;
   return (VIEWS[kind] ?? FactsView) as Component<ViewProps>;
 }

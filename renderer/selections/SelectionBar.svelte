@@ -59,7 +59,7 @@
   });
   const count = $derived(selected.length || (narrowed?.count ?? (where && tally.value?.count)) || 0);
   const summary = $derived.by(() => {
-    if (narrowed) return `${counted(count, noun)} shown`;
+    if (narrowed) return `${counted(count, noun)} ${narrowed.isSelection ? 'selected' : 'shown'}`;
     if (!isSelection) return `${counted(count, 'sample')} in the filter`;
     return `${counted(count, scope ? 'sample' : noun)} selected`;
   });
@@ -163,7 +163,7 @@
       />
     {/if}
     <span class="grow"></span>
-    {#if isSelection && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}
+    {#if (isSelection || narrowed?.isSelection) && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}
   </section>
 {/if}
 {#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}

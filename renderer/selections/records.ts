@@ -12,7 +12,12 @@ export interface Records {
   noun?: string;
   selected?: readonly string[];
   /** Give it while a search of the view's own narrows it. The ids are asked for only when they are needed. */
-  filtered?: { count: number; ids(): readonly string[] | Promise<readonly string[]> };
+  filtered?: {
+    count: number;
+    ids(): readonly string[] | Promise<readonly string[]>;
+    /** It is a selection that may be too large to hold as ids. */
+    isSelection?: boolean;
+  };
   /** The view shows no samples, so without a selection there is nothing to act on. */
   onlySelected?: boolean;
   clear?(): void;

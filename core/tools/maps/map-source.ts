@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { findBackend } from '../../compute/faiss/find-backend.ts';
 import { isIndex } from '../../data/index-files/locate.ts';
 import type { StoredIndex } from '../../data/index-files/stored-index.ts';
 import { Feed } from '../../data/indexes/feed.ts';
@@ -74,10 +75,12 @@ async function ofIndex(path: string, { signal }: Context): Promise<MapSource> {
   const [index, work] = [cachedIndex(path), { signal, device: 'cpu' } as const];
   const { dim, count } = index.header;
   const idsOffset = index.layout?.idsOffset;
-  const labels =
-    idsOffset === undefined
-      ? (await index.use(work, (loaded) => loaded.labels(work))).sort()
-      : new BigInt64Array(new Uint8Array(withFile(index.location.file, (file) => file.read(idsOffset, 8 * count))).buffer);
+  let labels = numberedIds(0, count);
+  if (idsOffset !== undefined) {
+    new Uint8Array(labels.buffer).set(withFile(index.location.file, (file) => file.read(idsOffset, 8 * count)));
+  } else if (!index.layout && findBackend()?.holdsIds) {
+    labels = (await index.use(work, (loaded) => loaded.labels(work))).sort();
+  }
   // Each call may take a pass over the index's ids, so the blocks are large.
   const step = 16 * rowsPerBlock('float32', dim);
   return {
