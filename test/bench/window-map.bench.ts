@@ -17,7 +17,11 @@ async function animate({ zooms, frames }) {
   const canvas = document.querySelector('main canvas');
   const { left, top, width, height } = canvas.getBoundingClientRect();
   const [x, y] = [left + width / 2, top + height / 2];
-  const picture = () => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.reduce((sum, byte) => (sum * 31 + byte) | 0);
+  const picture = () =>
+    canvas
+      .getContext('2d')
+      .getImageData(0, 0, canvas.width, canvas.height)
+      .data.reduce((sum, byte) => (sum * 31 + byte) | 0);
   const [times, before] = [[], picture()];
   for (let frame = 1, last = await new Promise(requestAnimationFrame); frame <= frames; frame++) {
     const at = { bubbles: true, clientX: x + 60 * Math.sin(frame / 8), clientY: y + 40 * Math.cos(frame / 8) };
@@ -32,15 +36,28 @@ async function animate({ zooms, frames }) {
 
 export default async function* (scratch) {
   // Not cached, since a map is attached to its dataset.
-  runProgram(process.execPath, [join(import.meta.dirname, 'window-map-input.ts'), scratch, String(POINTS), String(DIM)]);
+  runProgram(process.execPath, [
+    join(import.meta.dirname, 'window-map-input.ts'),
+    scratch,
+    String(POINTS),
+    String(DIM),
+  ]);
   const [dataset, out] = [join(scratch, 'dataset'), join(scratch, 'map')];
   const made = await measure(boxwoodCommand(['map', dataset, '--out', out]));
   const { count, laidOut } = JSON.parse(made.stdout);
   yield { work: `Draw a map of ${formatCount(count)} × ${DIM}`, ours: made, note: `${formatCount(laidOut)} laid out` };
 
-  const { program, args, env } = windowCommand({ dataFolder: join(scratch, 'data'), outputFolder: scratch, paths: [dataset] });
+  const { program, args, env } = windowCommand({
+    dataFolder: join(scratch, 'data'),
+    outputFolder: scratch,
+    paths: [dataset],
+  });
   const display = await someDisplay();
-  const app = await _electron.launch({ executablePath: program, args: [...args, '--disable-gpu'], env: { ...env, ...display.env } });
+  const app = await _electron.launch({
+    executablePath: program,
+    args: [...args, '--disable-gpu'],
+    env: { ...env, ...display.env },
+  });
   try {
     yield* measureMap(app, await app.firstWindow());
   } finally {
@@ -50,16 +67,26 @@ export default async function* (scratch) {
 }
 
 async function* measureMap(app, page) {
-  const tab = page.getByRole('tab', { name: /^Map/ });
+  const tab = page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name: 'Map' });
   await tab.waitFor();
   const pid = await app.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getOSProcessId());
   /** The renderer's highest resident size so far, shared pages included (Linux only). */
-  const peakBytes = () => process.platform === 'linux' ? 1024 * Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) : 0;
-  const row = (work, milliseconds, note) => ({ work, ours: { seconds: milliseconds / 1000, peakBytes: peakBytes() }, note });
+  const peakBytes = () =>
+    process.platform === 'linux'
+      ? 1024 * Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1])
+      : 0;
+  const row = (work, milliseconds, note) => ({
+    work,
+    ours: { seconds: milliseconds / 1000, peakBytes: peakBytes() },
+    note,
+  });
   const timed = async (work, act, selector, text = '') => {
     const started = performance.now();
     await act();
-    await page.waitForFunction(([css, words]) => document.querySelector(css)?.textContent.includes(words), [selector, text]);
+    await page.waitForFunction(
+      ([css, words]) => document.querySelector(css)?.textContent.includes(words),
+      [selector, text],
+    );
     return row(work, performance.now() - started);
   };
   const frames = async (work, zooms) => {
@@ -85,8 +112,28 @@ async function* measureMap(app, page) {
 
   await page.mouse.move(x + 4, y + 4);
   await page.mouse.down();
-  for (const [right, down] of [[width * 0.7, 4], [width * 0.7, height - 4], [4, height - 4]]) await page.mouse.move(x + right, y + down, { steps: 10 });
-  yield await timed('A lasso round most points, until its grid shows', () => page.mouse.up(), '[aria-label="Selected on the map"]', 'number');
-  yield await timed('A search of the map', () => page.getByLabel('Search the map').fill('red dog'), 'main .found', 'match');
-  yield await timed('Colour by a field', () => page.getByRole('combobox', { name: 'Colour by' }).selectOption('score'), '[aria-label=Legend]', ' to ');
+  for (const [right, down] of [
+    [width * 0.7, 4],
+    [width * 0.7, height - 4],
+    [4, height - 4],
+  ])
+    await page.mouse.move(x + right, y + down, { steps: 10 });
+  yield await timed(
+    'A lasso round most points, until its grid shows',
+    () => page.mouse.up(),
+    '[aria-label="Selected on the map"]',
+    'number',
+  );
+  yield await timed(
+    'A search of the map',
+    () => page.getByLabel('Search the map').fill('red dog'),
+    'main .found',
+    'match',
+  );
+  yield await timed(
+    'Colour by a field',
+    () => page.getByRole('combobox', { name: 'Colour by' }).selectOption('score'),
+    '[aria-label=Legend]',
+    ' to ',
+  );
 }

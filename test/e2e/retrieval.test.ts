@@ -70,7 +70,7 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
   await heading('index').waitFor();
   await command('Draw a map');
   await submit();
-  const plot = page.getByRole('img', { name: 'Map of 120 points' });
+  const plot = page.getByRole('application', { name: 'Map of 120 points' });
   const { x, y, width, height } = await plot.boundingBox();
   const { ids, positions, neighbours } = readMap(join(folder, 'out/map'));
   await page.mouse.click(
@@ -78,10 +78,10 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
     y + height / 2 + positions[1] * (height / 2 - 24),
   );
   const nearest = () =>
-    region('Nearest vectors')
-      .getByRole('button')
-      .evaluateAll((buttons) => buttons.map(({ ariaLabel }) => ariaLabel));
-  await expect.poll(nearest).toEqual(Array.from(neighbours.subarray(0, 10), (point) => ids[point]));
+    options('Nearest vectors')
+      .locator('.tile')
+      .evaluateAll((tiles) => tiles.slice(0, 4).map(({ title }) => title.split('\n').at(-1)));
+  await expect.poll(nearest).toEqual([0, ...neighbours.subarray(0, 3)].map((point) => ids[point]));
   await review('map');
 
   await page.mouse.move(x + 12, y + 2);
@@ -94,7 +94,7 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
     await page.mouse.move(x + right, y + down);
   await page.mouse.up();
   const onTheLeft = ids.filter((_, point) => positions[2 * point] < 0).length;
-  await region(`${onTheLeft} points selected`).waitFor();
+  await region('Selection').getByText(`${onTheLeft} images selected`).waitFor();
   await review('map-lasso');
   await button('Show in their DB').click();
   await textOf(region('Shown records')).toContain(`${onTheLeft} of 120`);

@@ -48,7 +48,8 @@ const map = defineOperation({
     const { path: source = input.source, options } = (await datasetVectorsIn([input.source], input, context)) ?? {};
     return (await import('../../tools/maps/draw-map.ts')).makeMap({ ...input, ...options, source }, context);
   },
-  present: ({ path, count, total }) => `Mapped ${counted(count, 'vector')}${count < total ? `, sampled from ${formatCount(total)},` : ''} in ${path}. "boxwood open" shows it.`,
+  present: ({ path, count, total }) =>
+    `Mapped ${counted(count, 'vector')}${count < total ? `, sampled from ${formatCount(total)},` : ''} in ${path}. "boxwood open" shows it.`,
 });
 
 export const mapOperations = [map] as const;

@@ -59,7 +59,8 @@ export async function makeMap(options: MapOptions, context: Context): Promise<Ma
     const { dim, samples, compressed } = source;
     const sample = await sampleOf(source, Math.min(options.sample, options.laidOut), random, context);
     const [{ ids, total }, laidOut] = [sample, sample.ids.length];
-    if (laidOut < 3) throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${laidOut}`, { path: from });
+    if (laidOut < 3)
+      throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${laidOut}`, { path: from });
     const metric = options.metric ?? source.metric ?? 'cosine';
     const scaled = (values: Float32Array): Float32Array => (metric === 'cosine' ? unitRows(values, dim) : values);
     const vectors = (sample.vectors = scaled(sample.vectors));
@@ -72,8 +73,16 @@ export async function makeMap(options: MapOptions, context: Context): Promise<Ma
       const others = { source, sample, count, random, place: (values: Float32Array) => place(scaled(values)) };
       points = await withOthers(points, others, context);
     }
-    if (points.ids.length < count) throw new BoxwoodError('shape-mismatch', 'it changed while it was being read', { path: from });
-    writeMap(path, points, from, { total, laidOut, metric, seed, compressed: compressed || undefined, samples: samples?.madeFrom });
+    if (points.ids.length < count)
+      throw new BoxwoodError('shape-mismatch', 'it changed while it was being read', { path: from });
+    writeMap(path, points, from, {
+      total,
+      laidOut,
+      metric,
+      seed,
+      compressed: compressed || undefined,
+      samples: samples?.madeFrom,
+    });
     return { path: out, count, total, laidOut, samples };
   });
   await attachMade('map', out, samples, context);
@@ -109,24 +118,33 @@ async function nearestOthers(
   const count = vectors.length / dim;
   const k = Math.min(NEIGHBOURS, count - 1);
   const neighbours = new Int32Array(count * k);
-  await closing(await openExactSearch(ndarray('float32', [count, dim], vectors), backendMetric(metric), device), async (search) => {
-    for (let start = 0; start < count; start += QUERIES_PER_BATCH) {
-      context.progress({ stage: 'Finding neighbours', done: start, total: count, unit: 'vectors' });
-      const queries = vectors.subarray(start * dim, (start + QUERIES_PER_BATCH) * dim);
-      const { labels } = await search.search(queries, k + 1, { signal: context.signal, threads, warn: context.warn });
-      for (let row = 0; row < queries.length / dim; row++) {
-        const found = Array.from(labels.subarray(row * (k + 1), (row + 1) * (k + 1)), Number);
-        neighbours.set(found.filter((other) => other !== start + row).slice(0, k), (start + row) * k);
+  await closing(
+    await openExactSearch(ndarray('float32', [count, dim], vectors), backendMetric(metric), device),
+    async (search) => {
+      for (let start = 0; start < count; start += QUERIES_PER_BATCH) {
+        context.progress({ stage: 'Finding neighbours', done: start, total: count, unit: 'vectors' });
+        const queries = vectors.subarray(start * dim, (start + QUERIES_PER_BATCH) * dim);
+        const { labels } = await search.search(queries, k + 1, { signal: context.signal, threads, warn: context.warn });
+        for (let row = 0; row < queries.length / dim; row++) {
+          const found = Array.from(labels.subarray(row * (k + 1), (row + 1) * (k + 1)), Number);
+          neighbours.set(found.filter((other) => other !== start + row).slice(0, k), (start + row) * k);
+        }
       }
-    }
-  });
+    },
+  );
   return neighbours;
 }
 
 /** The laid-out points, and after them others in the source's order, up to `count`. */
 async function withOthers(
   laid: MapPoints,
-  { source, sample, count, random, place }: { source: MapSource; sample: Sample; count: number; random: Random; place: Place },
+  {
+    source,
+    sample,
+    count,
+    random,
+    place,
+  }: { source: MapSource; sample: Sample; count: number; random: Random; place: Place },
   context: Context,
 ): Promise<MapPoints> {
   const [{ dim }, ids, k] = [source, [...laid.ids], laid.neighbours.length / laid.ids.length];

@@ -25,22 +25,38 @@ export interface Layout {
 /** Returns each vector's position, and its `k` nearest laid-out points. */
 export type Place = (vectors: Float32Array) => Promise<{ positions: Float32Array; neighbours: Int32Array }>;
 
-export async function placer(layout: Layout, random: Random, threads: number | undefined, context: Context): Promise<Place> {
+export async function placer(
+  layout: Layout,
+  random: Random,
+  threads: number | undefined,
+  context: Context,
+): Promise<Place> {
   const { vectors, dim, metric, k } = layout;
   const count = vectors.length / dim;
-  const nearest = async (among: Float32Array, queries: Float32Array, most: number, by: BackendMetric = 'l2'): Promise<BigInt64Array> =>
+  const nearest = async (
+    among: Float32Array,
+    queries: Float32Array,
+    most: number,
+    by: BackendMetric = 'l2',
+  ): Promise<BigInt64Array> =>
     closing(
       await openExactSearch(ndarray('float32', [among.length / dim, dim], among), by, 'cpu'),
       async (search) => (await search.search(queries, most, { signal: context.signal, threads })).labels,
     );
 
   const cellCount = Math.ceil(2 * Math.sqrt(count));
-  let centres = rowsOf(vectors, dim, Array.from({ length: cellCount }, (_, cell) => Math.floor((cell * count) / cellCount)));
+  let centres = rowsOf(
+    vectors,
+    dim,
+    Array.from({ length: cellCount }, (_, cell) => Math.floor((cell * count) / cellCount)),
+  );
   for (let round = 0; round < K_MEANS_ROUNDS; round++) {
     centres = (await clusterMeans(vectors, await nearest(centres, vectors, 1), cellCount, context)).means;
   }
   const cells = Array.from({ length: cellCount }, () => new Set<number>());
-  (await nearest(centres, vectors, CELLS_PER_POINT)).forEach((cell, at) => cells[Number(cell)].add(Math.floor(at / CELLS_PER_POINT)));
+  (await nearest(centres, vectors, CELLS_PER_POINT)).forEach((cell, at) =>
+    cells[Number(cell)].add(Math.floor(at / CELLS_PER_POINT)),
+  );
   // So that no cell has fewer than k.
   (await nearest(vectors, centres, k)).forEach((point, at) => cells[Math.floor(at / k)].add(Number(point)));
   const members = cells.map((cell) => [...cell]);

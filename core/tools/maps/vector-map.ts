@@ -38,10 +38,18 @@ export interface MapPoints<Ids = string[]> {
   neighbours: Int32Array;
 }
 
-export function writeMap(folder: string, { ids, positions, neighbours }: MapPoints, source: string, facts: MapFacts): void {
+export function writeMap(
+  folder: string,
+  { ids, positions, neighbours }: MapPoints,
+  source: string,
+  facts: MapFacts,
+): void {
   const count = ids.length;
   writeFileSync(join(folder, POSITIONS_FILE), encodeNpy(ndarray('float32', [count, 2], positions)));
-  writeFileSync(join(folder, NEIGHBOURS_FILE), encodeNpy(ndarray('int32', [count, neighbours.length / count], neighbours)));
+  writeFileSync(
+    join(folder, NEIGHBOURS_FILE),
+    encodeNpy(ndarray('int32', [count, neighbours.length / count], neighbours)),
+  );
   writeIdTable(join(folder, ID_TABLE_FILE), [...batchesOf(ids, IDS_AT_ONCE)]);
   writeProvenance(folder, { kind: 'map', sources: [source], options: facts });
 }
@@ -56,7 +64,8 @@ export function openMap(folder: string): MapPoints<IdTable> {
       throw new BoxwoodError('shape-mismatch', `it must have a row for each of ${counted(ids.count, 'id')}`);
     }),
   );
-  const rows = neighbours.dtype === 'int32' ? (valuesOf(neighbours) as Int32Array) : Int32Array.from(toNumbers(neighbours));
+  const rows =
+    neighbours.dtype === 'int32' ? (valuesOf(neighbours) as Int32Array) : Int32Array.from(toNumbers(neighbours));
   return { ids, positions: toFloat32(positions).slice(), neighbours: rows };
 }
 

@@ -15,8 +15,14 @@
   let wanted = $state<Choice>();
 
   /** The map shows the whole dataset, and the filter dims it. So vectors of only some samples will not do. */
-  const attached = $derived(description.attachments.filter(({ kind, stale, where, top }) => kind === 'vectors' && !stale && (where ?? top) === undefined));
-  const vectorsOf = (choice: Choice) => attached.findLast(({ modality }) => modality === MODALITIES[choice]) ?? attached.findLast(({ modality }) => !modality);
+  const attached = $derived(
+    description.attachments.filter(
+      ({ kind, stale, where, top }) => kind === 'vectors' && !stale && (where ?? top) === undefined,
+    ),
+  );
+  const vectorsOf = (choice: Choice) =>
+    attached.findLast(({ modality }) => modality === MODALITIES[choice]) ??
+    attached.findLast(({ modality }) => !modality);
   const counts = $derived({ Photos: description.photoCount, Texts: description.textCount });
   const choices = $derived((['Photos', 'Texts'] as const).filter((choice) => counts[choice] > 0));
   const choice = $derived(wanted ?? choices.find(vectorsOf) ?? choices.at(0) ?? 'Photos');

@@ -31,7 +31,8 @@
     onlasso(points: Mask, how: Combining): void;
     preview: Snippet<[number]>;
   }
-  const { positions, colouring, labels, kept, lit, marked, picked, neighbours, pans, onpick, onlasso, preview }: Props = $props();
+  const { positions, colouring, labels, kept, lit, marked, picked, neighbours, pans, onpick, onlasso, preview }: Props =
+    $props();
 
   const REACH = 8;
   const PAN_PX = 40;
@@ -89,7 +90,8 @@
     const ended = drag;
     drag = undefined;
     if (!ended || event.button !== 0) return;
-    if (!ended.hasMoved) onpick(nearestPoint(ended.path[0], REACH, positions, camera.projection, kept), combining(event));
+    if (!ended.hasMoved)
+      onpick(nearestPoint(ended.path[0], REACH, positions, camera.projection, kept), combining(event));
     else if (!ended.isPan) onlasso(pointsInside(ended.path, positions, camera.projection), combining(event));
   }
 
@@ -101,7 +103,12 @@
   function onkeydown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey) return;
     const step = event.shiftKey ? PAN_PX / 8 : PAN_PX;
-    const inSight: Point[] = [[0, 0], [width, 0], [width, height], [0, height]];
+    const inSight: Point[] = [
+      [0, 0],
+      [width, 0],
+      [width, height],
+      [0, height],
+    ];
     const actions: Record<string, (() => void) | undefined> = {
       ArrowLeft: () => camera.panBy(step, 0),
       ArrowRight: () => camera.panBy(-step, 0),
@@ -164,7 +171,8 @@
     <div
       class="preview"
       role="tooltip"
-      style:translate="{x > width / 2 ? `max(4px, ${x - 14}px - 100%)` : `${x + 14}px`} clamp(4px, {y}px - 50%, {height - 4}px - 100%)"
+      style:translate="{x > width / 2 ? `max(4px, ${x - 14}px - 100%)` : `${x + 14}px`} clamp(4px, {y}px - 50%, {height -
+        4}px - 100%)"
     >
       {@render preview(hovered)}
     </div>

@@ -32,7 +32,11 @@
     if (asked.dataset) void scopeAt(asked.dataset).revision;
     return async ({ offset, limit }, signal) => ({
       total: listed.length,
-      items: await query('lookup map cards', { ...asked, points: [...listed.subarray(offset, offset + limit)] }, signal),
+      items: await query(
+        'lookup map cards',
+        { ...asked, points: [...listed.subarray(offset, offset + limit)] },
+        signal,
+      ),
     });
   });
 
@@ -43,8 +47,21 @@
 </script>
 
 <div class={{ rows: !hasPhotos }}>
-  <PagedGrid bind:this={grid} bind:selected={current} {pager} {label} {listName} cellWidth={hasPhotos ? 104 : undefined} cellHeight={hasPhotos ? 140 : 58} {onopen}>
-    {#snippet cell(point)}<PointTile {point} {holder} lines={point.card || point.of?.photo !== undefined ? 2 : 3} />{/snippet}
+  <PagedGrid
+    bind:this={grid}
+    bind:selected={current}
+    {pager}
+    {label}
+    {listName}
+    cellWidth={hasPhotos ? 104 : undefined}
+    cellHeight={hasPhotos ? 140 : 58}
+    {onopen}
+  >
+    {#snippet cell(point)}<PointTile
+        {point}
+        {holder}
+        lines={point.card || point.of?.photo !== undefined ? 2 : 3}
+      />{/snippet}
     {#snippet empty()}{/snippet}
   </PagedGrid>
 </div>

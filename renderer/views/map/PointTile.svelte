@@ -16,11 +16,18 @@
 <div class="tile small" title={text ? `${text}\n${id}` : id}>
   {#if hasPhoto}
     <div class="photo">
-      {#if card}<PlainPhoto {card} {row} />{:else if of}<SamplePhoto path={holder} id={of.sample} photo={of.photo} size={200} />{/if}
+      {#if card}<PlainPhoto {card} {row} />{:else if of}<SamplePhoto
+          path={holder}
+          id={of.sample}
+          photo={of.photo}
+          size={200}
+        />{/if}
     </div>
   {/if}
   <p class={{ muted: !text }} style:-webkit-line-clamp={lines}>
-    <TagChips path={holder} id={record} names={of?.tags} />{#if of?.others}<span class="muted">{counted(of.others + 1, 'sample')}:&nbsp;</span>{/if}{text || id}
+    <TagChips path={holder} id={record} names={of?.tags} />{#if of?.others}<span class="muted">
+        {counted(of.others + 1, 'sample')}:&nbsp;
+      </span>{/if}{text || id}
   </p>
 </div>
 

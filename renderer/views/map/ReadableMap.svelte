@@ -37,7 +37,12 @@
   const scope = $derived(map.unlinked === undefined ? workbench.scopeOf(item) : undefined);
   /** As a text, so that other changes of the catalog load nothing anew. */
   const addressText = $derived(
-    JSON.stringify({ path, dataset: scope?.path, images: catalogImages(), textDbs: workbench.itemsOf('text-db').map((db) => db.path) }),
+    JSON.stringify({
+      path,
+      dataset: scope?.path,
+      images: catalogImages(),
+      textDbs: workbench.itemsOf('text-db').map((db) => db.path),
+    }),
   );
   const address = $derived(JSON.parse(addressText) as MapAddress);
   const about = new Loader((signal) => (void scope?.revision, query('lookup map overview', address, signal)));
@@ -48,9 +53,13 @@
 
   function pointsOf(set: SampleSet | undefined, signal: AbortSignal): Promise<Mask> | undefined {
     if (!scope || !set) return undefined;
-    return query('lookup map samples', { path, dataset: scope.path, ...set }, signal).then((packed) => unpackMask(packed, count));
+    return query('lookup map samples', { path, dataset: scope.path, ...set }, signal).then((packed) =>
+      unpackMask(packed, count),
+    );
   }
-  const kept = new Loader((signal) => pointsOf(scope?.where ? (void scope.revision, { where: scope.where }) : undefined, signal));
+  const kept = new Loader((signal) =>
+    pointsOf(scope?.where ? (void scope.revision, { where: scope.where }) : undefined, signal),
+  );
   const search = $derived(view.search.trim());
   const hits = new Loader((signal) => {
     if (!search) return pointsOf(scope?.hits.length ? { ids: [...scope.hits] } : undefined, signal);
@@ -68,12 +77,21 @@
   const selection = new MapSelection(() => ({ address, count, scope, kept: kept.value }));
   const { mask, points, behind } = $derived(selection);
   const only = $derived(points.length === 1 ? points[0] : undefined);
-  const nearest = new Loader((signal) => (only === undefined ? undefined : query('lookup map neighbours', { path, point: only }, signal)));
+  const nearest = new Loader((signal) =>
+    only === undefined ? undefined : query('lookup map neighbours', { path, point: only }, signal),
+  );
   const neighbours = $derived(only === undefined || nearest.loading ? [] : (nearest.value ?? []));
   const listed = $derived(only === undefined ? points : Uint32Array.of(only, ...neighbours));
   $effect(() => void (points && untrack(() => (current = undefined))));
 
-  const colours = new MapColours(() => ({ address, holder, scope, overview: about.value, names: names.value?.names, isSelecting: mask !== undefined }));
+  const colours = new MapColours(() => ({
+    address,
+    holder,
+    scope,
+    overview: about.value,
+    names: names.value?.names,
+    isSelecting: mask !== undefined,
+  }));
   const chosenEntries = $derived.by(() => {
     const [selected, among, { codes, entries } = { codes: [], entries: [] }] = [mask, kept.value, colours.colouring];
     const [isIn, isOut] = [new Uint8Array(entries.length), new Uint8Array(entries.length)];
@@ -88,10 +106,20 @@
     if (!scope && workbench.scopeOf(item)) return { selected: behind?.ids, onlySelected: true, noun, clear };
     const isHeldHere = mask && (!scope || (behind && !behind.ids));
     const held = { count: behind?.count ?? points.length, ids: () => selection.ids(), isSelection: true };
-    return { of: home, noun: scope ? 'sample' : home ? undefined : noun, filtered: isHeldHere ? held : undefined, clear };
+    return {
+      of: home,
+      noun: scope ? 'sample' : home ? undefined : noun,
+      filtered: isHeldHere ? held : undefined,
+      clear,
+    };
   });
   const caution = $derived(
-    [map.caution, map.unlinked && `This map ${map.unlinked}, so the dataset's filter, selection and tags do not reach it.`].filter(Boolean).join(' '),
+    [
+      map.caution,
+      map.unlinked && `This map ${map.unlinked}, so the dataset's filter, selection and tags do not reach it.`,
+    ]
+      .filter(Boolean)
+      .join(' '),
   );
   const failed = $derived([about, kept, hits, colours.loader, names].find(({ error }) => error));
 
@@ -101,7 +129,10 @@
 
   function chooseEntry(code: number, adds: boolean): void {
     const codes = colours.colouring?.codes ?? [];
-    selection.select(maskWhere(count, (point) => codes[point] === code), chosenEntries[code] ? 'remove' : adds ? 'add' : 'replace');
+    selection.select(
+      maskWhere(count, (point) => codes[point] === code),
+      chosenEntries[code] ? 'remove' : adds ? 'add' : 'replace',
+    );
   }
 
   async function showInHome(db: string): Promise<void> {
@@ -114,21 +145,34 @@
   <div>
     <h2>
       {only === undefined ? counted(points.length, noun) : `A ${noun} and its nearest`.replace(/^A i/, 'An i')}
-      {#if scope && behind && behind.count !== points.length}<span class="muted small">of {counted(behind.count, 'sample')}</span>{/if}
+      {#if scope && behind && behind.count !== points.length}<span class="muted small">
+          of {counted(behind.count, 'sample')}
+        </span>{/if}
     </h2>
     {#if only !== undefined && map.laidOut < count}
       <p class="small muted">Among the {counted(map.laidOut, 'point')} that shape the map.</p>
     {:else if scope && behind && !behind.ids}
-      <p class="small muted">The other views do not share a selection of over {counted(MOST_SHARED, 'sample')}. A tag reaches them.</p>
+      <p class="small muted">
+        The other views do not share a selection of over {counted(MOST_SHARED, 'sample')}. A tag reaches them.
+      </p>
     {:else if db && !home}
       <p class="small muted">Their DB is not in the catalog, so tags stay on the map.</p>
     {/if}
     <div class="links">
-      {#if only !== undefined}<button class="quiet" onclick={() => selection.selectPoints([...listed])}>Select with its neighbours</button>{/if}
+      {#if only !== undefined}<button class="quiet" onclick={() => selection.selectPoints([...listed])}>
+          Select with its neighbours
+        </button>{/if}
       {#if db}<button class="quiet" onclick={() => showInHome(db)}>Show in their DB</button>{/if}
     </div>
   </div>
-  <PointGrid {address} {holder} points={listed} label={only === undefined ? 'Selected on the map' : 'Nearest vectors'} hasPhotos={about.value?.hasPhotos ?? false} bind:current />
+  <PointGrid
+    {address}
+    {holder}
+    points={listed}
+    label={only === undefined ? 'Selected on the map' : 'Nearest vectors'}
+    hasPhotos={about.value?.hasPhotos ?? false}
+    bind:current
+  />
 {/snippet}
 
 <DatasetFrame {item} {records} selection={mask ? detail : undefined} hidesFilter={!scope}>
@@ -136,15 +180,31 @@
     <SearchField label="Search the map" placeholder="Find words or an id" bind:value={view.search} />
     <span class="found small" role="status">
       {#if markedCount}
-        <button class="quiet" title={search ? undefined : 'The hits of the Search tab are marked'} onclick={() => selection.select(marked)}>
+        <button
+          class="quiet"
+          title={search ? undefined : 'The hits of the Search tab are marked'}
+          onclick={() => selection.select(marked)}
+        >
           Select {counted(markedCount, search ? 'match' : 'hit', search ? 'matches' : 'hits')}
         </button>
-        {#if scope && !search}<button class="quiet" aria-label="Unmark the hits" title="Unmark the hits" onclick={() => (scope.hits = [])}>✕</button>{/if}
+        {#if scope && !search}<button
+            class="quiet"
+            aria-label="Unmark the hits"
+            title="Unmark the hits"
+            onclick={() => (scope.hits = [])}
+          >
+            ✕
+          </button>{/if}
       {:else if search && markedCount === 0}
         <span class="muted">No matches</span>
       {/if}
     </span>
-    <select aria-label="Colour by" title="Colour by" value={colours.by} onchange={(event) => (colours.by = event.currentTarget.value)}>
+    <select
+      aria-label="Colour by"
+      title="Colour by"
+      value={colours.by}
+      onchange={(event) => (colours.by = event.currentTarget.value)}
+    >
       {#each colours.groups as [group, choices] (group)}
         <optgroup label={group}>
           {#each choices as { by, label } (by)}<option value={by}>{label}</option>{/each}
@@ -154,7 +214,9 @@
     <Switch label="A drag will" choices={['Select', 'Move']} bind:value={view.drag} />
   </div>
   {#if caution}<p class="caution small" role="note">⚠ {caution}</p>{/if}
-  {#if failed?.error}<ErrorNote error={failed.error}><button onclick={() => failed.retry()}>Try again</button></ErrorNote>{/if}
+  {#if failed?.error}<ErrorNote error={failed.error}>
+      <button onclick={() => failed.retry()}>Try again</button>
+    </ErrorNote>{/if}
   <!-- A filter that fails must not look as if it kept everything. -->
   {#if !kept.error}
     <MapCanvas
@@ -176,11 +238,14 @@
   {/if}
   {#snippet overview()}
     <p role="status">
-      {kept.value ? `The filter keeps ${formatCount(sizeOf(kept.value))} of ` : ''}{counted(count, noun)}{count < map.total ? `, sampled from ${formatCount(map.total)}` : ''}.
-      Near points are alike. The axes, and the distances between groups, mean nothing.
+      {kept.value ? `The filter keeps ${formatCount(sizeOf(kept.value))} of ` : ''}{counted(count, noun)}{count <
+      map.total
+        ? `, sampled from ${formatCount(map.total)}`
+        : ''}. Near points are alike. The axes, and the distances between groups, mean nothing.
     </p>
     <p class="small muted">
-      Drag round points to see them here; Shift adds and Alt takes away. Scroll to zoom, and drag with the right button to move.
+      Drag round points to see them here; Shift adds and Alt takes away. Scroll to zoom, and drag with the right button
+      to move.
     </p>
     <Facts facts={description.facts} stacked />
   {/snippet}

@@ -25,7 +25,8 @@ export class Camera {
   });
 
   resize(width: number, height: number): void {
-    if (width !== this.#frame.width || Math.abs(height - this.#frame.height) > SLACK_PX) this.#frame = { width, height };
+    if (width !== this.#frame.width || Math.abs(height - this.#frame.height) > SLACK_PX)
+      this.#frame = { width, height };
   }
 
   /** Moves the map by so many pixels, but never out of sight. */

@@ -40,7 +40,13 @@ export function pointsInside(polygon: readonly Point[], positions: Float32Array,
 }
 
 /** The nearest point, if one is within `reach`. */
-export function nearestPoint([x, y]: Point, reach: number, positions: Float32Array, projection: Projection, among?: Mask): number | undefined {
+export function nearestPoint(
+  [x, y]: Point,
+  reach: number,
+  positions: Float32Array,
+  projection: Projection,
+  among?: Mask,
+): number | undefined {
   const { left, top, scaleX, scaleY } = projection;
   let nearest: number | undefined;
   let least = reach * reach;

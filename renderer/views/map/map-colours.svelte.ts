@@ -36,7 +36,10 @@ export class MapColours {
       const isField = ({ by }: ColourChoice): boolean => by.startsWith('field:');
       const anyTag = tagNames.length > 0 ? [{ by: 'tags', label: 'Tags' }] : [];
       const groups: MapColours['groups'] = [
-        ['Colour by', [{ by: 'clusters', label: 'Clusters' }, ...anyTag, ...choices.filter((choice) => !isField(choice))]],
+        [
+          'Colour by',
+          [{ by: 'clusters', label: 'Clusters' }, ...anyTag, ...choices.filter((choice) => !isField(choice))],
+        ],
         ['One tag', tagNames.map((tag) => ({ by: `tag:${tag}`, label: tag }))],
         ['A field', choices.filter(isField)],
       ];
@@ -48,7 +51,8 @@ export class MapColours {
     this.loader = new Loader((signal) => {
       const by = this.#by;
       if (by !== 'clusters') void scope?.revision;
-      const own = scope || !by.startsWith('tag') ? [] : tags.all(holder).map(([tag, ids]): [string, string[]] => [tag, [...ids]]);
+      const own =
+        scope || !by.startsWith('tag') ? [] : tags.all(holder).map(([tag, ids]): [string, string[]] => [tag, [...ids]]);
       return query('lookup map colours', { ...address, by, tags: own }, signal).then((found) => ({ ...found, by }));
     });
     // A tag that was just given should be seen, unless the colours show something that was asked for.

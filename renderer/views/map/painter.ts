@@ -17,8 +17,13 @@ const LARGEST_RADIUS = 4.5;
 const MOST_ENLARGED = 3000;
 
 /** For each point: its layer, a number that settles without bias which point a pixel shows, and its legend entry. */
-export function stackingOf(count: number, { colouring, kept, lit, marked }: { colouring?: Colouring; kept?: Mask; lit?: Mask; marked?: Mask }): Int32Array {
-  const layers = colouring?.entries.map(({ kind }) => (kind === 'missing' || kind === 'other' ? BEHIND : PLAIN)) ?? [PLAIN];
+export function stackingOf(
+  count: number,
+  { colouring, kept, lit, marked }: { colouring?: Colouring; kept?: Mask; lit?: Mask; marked?: Mask },
+): Int32Array {
+  const layers = colouring?.entries.map(({ kind }) => (kind === 'missing' || kind === 'other' ? BEHIND : PLAIN)) ?? [
+    PLAIN,
+  ];
   const [keys, codes] = [new Int32Array(count), colouring?.codes];
   for (let point = 0; point < count; point++) {
     const code = codes ? codes[point] : 0;
@@ -52,7 +57,12 @@ export class Painter {
   }
 
   /** The size and the projection are in CSS pixels, each of which is `ratio` of the canvas's. */
-  paint(positions: Float32Array, keys: Int32Array, inks: Inks, view: Projection & { width: number; height: number; ratio: number }): void {
+  paint(
+    positions: Float32Array,
+    keys: Int32Array,
+    inks: Inks,
+    view: Projection & { width: number; height: number; ratio: number },
+  ): void {
     const { ratio } = view;
     this.#resize(Math.round(view.width * ratio), Math.round(view.height * ratio));
     const { width, height, data } = this.#image;
@@ -105,12 +115,24 @@ export class Painter {
     Object.assign(this.#pen.canvas, { width, height });
     this.#image = new ImageData(width + 2 * RIM, height + 2 * RIM);
     const pixels = this.#image.width * this.#image.height;
-    [this.#top, this.#counts, this.#occupied] = [new Int32Array(pixels), new Uint32Array(pixels), new Int32Array(pixels)];
+    [this.#top, this.#counts, this.#occupied] = [
+      new Int32Array(pixels),
+      new Uint32Array(pixels),
+      new Int32Array(pixels),
+    ];
   }
 }
 
 /** Fills each pixel's topmost key and count, and returns how many points are in sight. */
-function gather(positions: Float32Array, keys: Int32Array, topmost: Int32Array, counts: Uint32Array, width: number, height: number, { left, top, scaleX, scaleY }: Projection): number {
+function gather(
+  positions: Float32Array,
+  keys: Int32Array,
+  topmost: Int32Array,
+  counts: Uint32Array,
+  width: number,
+  height: number,
+  { left, top, scaleX, scaleY }: Projection,
+): number {
   let inSight = 0;
   for (let point = 0; point < keys.length; point++) {
     const x = left + positions[2 * point] * scaleX;

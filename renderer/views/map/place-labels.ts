@@ -27,7 +27,8 @@ export function placeLabels<Label extends ClusterLabel & { width: number }>(
     const isInTheWay = (other: PlacedLabel<Label>): boolean =>
       other.label.text === label.text
         ? Math.hypot(other.x - x, other.y - y) < ECHO_PX + label.width
-        : Math.abs(other.y - y) < HEIGHT + GAP / 2 && Math.abs(other.x - x) < (other.label.width + label.width) / 2 + GAP;
+        : Math.abs(other.y - y) < HEIGHT + GAP / 2 &&
+          Math.abs(other.x - x) < (other.label.width + label.width) / 2 + GAP;
     if (!placed.some(isInTheWay)) placed.push({ label, x, y });
   }
   return placed;

@@ -41,13 +41,26 @@ test("a dataset's map of texts is named, coloured, searched and selected by each
   expect(card).toMatchObject({ text: samples[3].texts[1], of: { sample: 's3' } });
 
   const sizes = await ask('colours', { by: 'field:size' });
-  expect([legendOf(sizes)[0], legendOf(sizes).at(-1)]).toEqual([['20.5 to 32.5', 26], ['No value', 40]]);
+  expect([legendOf(sizes)[0], legendOf(sizes).at(-1)]).toEqual([
+    ['20.5 to 32.5', 26],
+    ['No value', 40],
+  ]);
   expect(sizes.codes[ids.indexOf('s119#0')]).toBe(7);
-  expect(legendOf(await ask('colours', { by: 'field:even' })).sort()).toEqual([['false', 120], ['true', 120]]);
+  expect(legendOf(await ask('colours', { by: 'field:even' })).sort()).toEqual([
+    ['false', 120],
+    ['true', 120],
+  ]);
   await run('lookup tag samples', { path: dataset, tag: 'a', tagged: true, ids: ['s0', 's1', 's2'] });
   await run('lookup tag samples', { path: dataset, tag: 'b', tagged: true, ids: ['s2'] });
-  expect(legendOf(await ask('colours', { by: 'tags' }))).toEqual([['a', 4], ['Several tags', 2], ['No tag', 234]]);
-  expect(legendOf(await ask('colours', { by: 'tag:a' }))).toEqual([['a', 6], ['Without it', 234]]);
+  expect(legendOf(await ask('colours', { by: 'tags' }))).toEqual([
+    ['a', 4],
+    ['Several tags', 2],
+    ['No tag', 234],
+  ]);
+  expect(legendOf(await ask('colours', { by: 'tag:a' }))).toEqual([
+    ['a', 6],
+    ['Without it', 234],
+  ]);
 
   const other = await makeDataset([{ id: 's0' }]);
   expect((await run('lookup map', { path, dataset: other })).unlinked).toContain('was not made from');
@@ -68,16 +81,32 @@ test('a name has no stop word, no word of every text, and no word twice', () => 
 test('labels never collide, and finer ones come with the zoom', () => {
   const random = new Random(1);
   const place = () => 2 * random.fraction() - 1;
-  const labels = Array.from({ length: 200 }, (_, at) => ({ text: `${at}`, x: place(), y: place(), level: Number(at >= 20), width: 80 }));
+  const labels = Array.from({ length: 200 }, (_, at) => ({
+    text: `${at}`,
+    x: place(),
+    y: place(),
+    level: Number(at >= 20),
+    width: 80,
+  }));
   const [far, near] = [1, 2].map((zoom) => placeLabels(labels, { zoom, scaleX: 300 * zoom, scaleY: 200 * zoom }));
   expect([far, near].map((placed) => placed.some(({ label }) => label.level === 1))).toEqual([false, true]);
-  expect(near.filter((a) => near.some((b) => a !== b && Math.abs(a.x - b.x) < 80 && Math.abs(a.y - b.y) < 20))).toEqual([]);
+  expect(near.filter((a) => near.some((b) => a !== b && Math.abs(a.x - b.x) < 80 && Math.abs(a.y - b.y) < 20))).toEqual(
+    [],
+  );
 });
 
 test('a lasso with a notch takes what is inside it', () => {
   const random = new Random(1);
   const positions = Float32Array.from({ length: 2002 }, () => 2 * random.fraction() - 1);
-  const notched = [[0, 0], [100, 0], [50, 50], [100, 100], [0, 100]];
+  const notched = [
+    [0, 0],
+    [100, 0],
+    [50, 50],
+    [100, 100],
+    [0, 100],
+  ];
   const inside = pointsInside(notched, positions, { left: 50, top: 50, scaleX: 50, scaleY: 50 });
-  expect(unpackMask(packMask(inside), 1001)).toEqual(maskWhere(1001, (point) => positions[2 * point] < Math.abs(positions[2 * point + 1])));
+  expect(unpackMask(packMask(inside), 1001)).toEqual(
+    maskWhere(1001, (point) => positions[2 * point] < Math.abs(positions[2 * point + 1])),
+  );
 });

@@ -11,7 +11,7 @@ import { readProvenance } from '../../../storage/provenance.ts';
 import { COMPRESSED_CAUTION, mayBeLossy } from '../../maps/map-source.ts';
 import { openMap, type MapFacts } from '../../maps/vector-map.ts';
 import { rowsOfSet, type SampleSet } from '../sample-sets.ts';
-import { trailFrom } from '../subjects.ts';
+import { trailFrom } from '../trail.ts';
 import { namer, wordsOf } from './cluster-words.ts';
 import { clusterLevels, type Clustering } from './clusters.ts';
 import { colouringOf, SEVERAL, type Colouring } from './colouring.ts';
@@ -62,7 +62,11 @@ function levelsOf(path: string): Clustering[] {
   return (map.levels ??= clusterLevels(map.positions));
 }
 
-function withMeanings<T>(address: MapAddress & { where?: string }, context: Context, work: (meanings: Meanings) => T | Promise<T>): Promise<T> {
+function withMeanings<T>(
+  address: MapAddress & { where?: string },
+  context: Context,
+  work: (meanings: Meanings) => T | Promise<T>,
+): Promise<T> {
   const { path, where } = address;
   const { ids } = maps.get(path);
   if (address.dataset === undefined) return Promise.resolve(work(loosePoints(path, ids, address, context)));
@@ -96,7 +100,13 @@ function wasDrawnFromCodes(path: string): boolean {
 export function mapOverview(address: MapAddress, context: Context): Promise<MapOverview> {
   return withMeanings(address, context, ({ noun, home, choices, tags, cards }) => {
     const first = cards([0, 1, 2].filter((point) => point < maps.get(address.path).ids.count));
-    return { noun, home, choices, tags: tags(), hasPhotos: first.some(({ card, of }) => card ?? of?.photo !== undefined) };
+    return {
+      noun,
+      home,
+      choices,
+      tags: tags(),
+      hasPhotos: first.some(({ card, of }) => card ?? of?.photo !== undefined),
+    };
   });
 }
 
@@ -129,7 +139,9 @@ export async function mapColours(address: MapAddress & Pick<ColourChoice, 'by'>,
     const tags = by === 'tags' ? meanings.tags().map(([tag]) => tag) : [by.slice('tag:'.length)];
     // 0 is for no tag, and -1 for several.
     const numbers = new Int32Array(count);
-    tags.forEach((tag, at) => pointsIn(meanings.tagged(tag)).forEach((point) => (numbers[point] = numbers[point] ? -1 : at + 1)));
+    tags.forEach((tag, at) =>
+      pointsIn(meanings.tagged(tag)).forEach((point) => (numbers[point] = numbers[point] ? -1 : at + 1)),
+    );
     const words = { missing: by === 'tags' ? 'No tag' : 'Without it', several: 'Several tags' };
     return colouringOf(count, (point) => (numbers[point] < 0 ? SEVERAL : (tags[numbers[point] - 1] ?? null)), words);
   });
@@ -139,21 +151,33 @@ function clusterColours({ clusters, clusterOf }: Clustering, count: number): Col
   const listed = clusters.slice(0, CLUSTERS_LISTED);
   const rest = listed.reduce((left, cluster) => left - cluster.count, count);
   const codes = new Uint8Array(count).map((_, point) => (listed[clusterOf(point)] ? clusterOf(point) : listed.length));
-  const entries = listed.map((cluster, at) => ({ label: `Cluster ${at + 1}`, count: cluster.count, kind: 'category' as const }));
+  const entries = listed.map((cluster, at) => ({
+    label: `Cluster ${at + 1}`,
+    count: cluster.count,
+    kind: 'category' as const,
+  }));
   return { codes, entries: [...entries, { label: 'Other', count: rest, kind: 'other' }] };
 }
 
 /** The points whose texts have words that start with all of those given, and the point that has this id. Packed. */
 export function searchMap(address: MapAddress & { search: string }, context: Context): Promise<string> {
   const { ids } = maps.get(address.path);
-  const folded = (text: string): string => text.normalize('NFD').replace(/[\u0300-\u036f]/g, '').normalize().toLowerCase();
+  const folded = (text: string): string =>
+    text
+      .normalize('NFD')
+      .replace(/[\u0300-\u036f]/g, '')
+      .normalize()
+      .toLowerCase();
   const words = address.search.normalize().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   const patterns = words.map((word) => new RegExp(`(?<![a-z0-9])${folded(word)}`));
   return withMeanings(address, context, async (meanings) => {
     const everything = { mask: maskWhere(ids.count, () => words.length), isExact: false };
     const { mask, isExact } = (words.length > 0 && meanings.candidates?.(words)) || everything;
     for (const points of batchesOf(isExact ? [] : pointsIn(mask), TEXTS_AT_ONCE)) {
-      meanings.texts(points).map(folded).forEach((text, at) => (mask[points[at]] = Number(patterns.every((pattern) => pattern.test(text)))));
+      meanings
+        .texts(points)
+        .map(folded)
+        .forEach((text, at) => (mask[points[at]] = Number(patterns.every((pattern) => pattern.test(text)))));
       await checkpoint(context);
     }
     const named = ids.labelOf(address.search.trim());
@@ -163,7 +187,10 @@ export function searchMap(address: MapAddress & { search: string }, context: Con
 }
 
 /** The points of some samples. Packed. */
-export function pointsOfSet({ path, dataset, ...set }: { path: string; dataset: string } & SampleSet, context: Context): Promise<string> {
+export function pointsOfSet(
+  { path, dataset, ...set }: { path: string; dataset: string } & SampleSet,
+  context: Context,
+): Promise<string> {
   return withDataset(dataset, 'read', async (open: Dataset) =>
     packMask(pointsOfRows(open, await sampleLinks(open, path, maps.get(path).ids), rowsOfSet(open, set, context))),
   );
@@ -180,7 +207,10 @@ export function mapNeighbours(path: string, point: number): number[] {
 }
 
 /** The samples or records of some points. Their ids come only if there are at most `most`. */
-export function mapSelection(address: MapAddress & { points: string; where?: string; most?: number }, context: Context): Promise<{ count: number; ids?: string[] }> {
+export function mapSelection(
+  address: MapAddress & { points: string; where?: string; most?: number },
+  context: Context,
+): Promise<{ count: number; ids?: string[] }> {
   const mask = unpackMask(address.points, maps.get(address.path).ids.count);
   return withMeanings(address, context, (meanings) => {
     const { count, ids } = meanings.selection(mask);

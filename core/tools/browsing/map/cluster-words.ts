@@ -6,7 +6,9 @@ const STOP_WORDS = new Set(
   have having he her here hers him his how if image in inside into is it its just like may me more most my near next no
   nor not of off on one only onto or other others our out over own photo picture same several she should shows so some
   something such than that the their them then there these they this those through to too toward towards two under
-  until up very was we were what when where which while who whom why will with would you your com http https www jpg png`.split(/\s+/),
+  until up very was we were what when where which while who whom why will with would you your com http https www jpg png`.split(
+    /\s+/,
+  ),
 );
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const LETTERS_READ = 600;
@@ -17,8 +19,15 @@ const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
 /** Each once. */
 export function wordsOf(text: string): string[] {
-  const runs = text.slice(0, LETTERS_READ).normalize().toLowerCase().match(/\p{L}[\p{L}\p{M}\p{N}]*/gu) ?? [];
-  const words = runs.flatMap((run) => (UNSPACED.test(run) ? Array.from(segmenter.segment(run), ({ segment }) => segment) : run));
+  const runs =
+    text
+      .slice(0, LETTERS_READ)
+      .normalize()
+      .toLowerCase()
+      .match(/\p{L}[\p{L}\p{M}\p{N}]*/gu) ?? [];
+  const words = runs.flatMap((run) =>
+    UNSPACED.test(run) ? Array.from(segmenter.segment(run), ({ segment }) => segment) : run,
+  );
   return [...new Set(words)].filter((word) => (word.length > 1 || UNSPACED.test(word)) && !STOP_WORDS.has(word));
 }
 

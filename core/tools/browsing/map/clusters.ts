@@ -35,7 +35,11 @@ export function clusterLevels(positions: Float32Array): Clustering[] {
       hills.forEach(([peak], number) => (numbers[peak] = number));
       const centre = (cell: number): number => (2 * (cell + 0.5)) / SIDE - 1;
       return {
-        clusters: hills.map(([peak, size]) => ({ x: centre(peak % SIDE), y: centre(Math.floor(peak / SIDE)), count: size })),
+        clusters: hills.map(([peak, size]) => ({
+          x: centre(peak % SIDE),
+          y: centre(Math.floor(peak / SIDE)),
+          count: size,
+        })),
         clusterOf: (point) => numbers[peaks[cellOf(point)]],
       };
     });

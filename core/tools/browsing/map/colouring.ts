@@ -24,8 +24,6 @@ export interface Colouring {
 export interface ColouringWords {
   missing?: string;
   several?: string;
-
-
 }
 
 /** Numbers of many values go on a ramp, in steps of about equal counts. Anything else is a category. */
@@ -67,13 +65,14 @@ function ramp(sorted: Float64Array): Scale | undefined {
   const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
   if (distinct.length <= CATEGORY_COLOURS && distinct.every(Number.isInteger)) return undefined;
   const steps: [low: number, high: number][] = [];
-  for (let start = 0; start < sorted.length; ) {
+  for (let start = 0; start < sorted.length;) {
     let end = start + Math.ceil((sorted.length - start) / (RAMP_STEPS - steps.length));
     while (sorted[end] === sorted[end - 1]) end++;
     steps.push([sorted[start], sorted[end - 1]]);
     start = end;
   }
-  const shown = (value: number): string => (Number.isInteger(value) ? formatCount(value) : String(Number(value.toPrecision(Math.abs(value) < 100 ? 3 : 6))));
+  const shown = (value: number): string =>
+    Number.isInteger(value) ? formatCount(value) : String(Number(value.toPrecision(Math.abs(value) < 100 ? 3 : 6)));
   return {
     entries: steps.map((ends) => ({ label: [...new Set(ends.map(shown))].join(' to '), count: 0, kind: 'ramp' })),
     codeOf: (value) => steps.findIndex(([, high]) => (value as number) <= high),

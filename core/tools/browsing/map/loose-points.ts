@@ -11,8 +11,9 @@ import { OpenCache } from '../../../storage/open-cache.ts';
 import { resolveProvenance } from '../../../storage/provenance.ts';
 import { cardReader, type ImageSource } from '../image-cards.ts';
 import { imageDbs, textDbs } from '../open-databases.ts';
-import { subjectReader, trailFrom } from '../subjects.ts';
+import { subjectReader } from '../subjects.ts';
 import { displayText } from '../text-rows.ts';
+import { trailFrom } from '../trail.ts';
 import type { Value } from './colouring.ts';
 import { CLASS_CHOICE, detectedClasses, hasClasses } from './detected-classes.ts';
 import type { Meanings, PointCard } from './meanings.ts';
@@ -58,7 +59,12 @@ function textIn(metadata: Metadata | undefined): string | undefined {
   return TEXT_FIELDS.map((name) => metadata?.[name]).find((value) => typeof value === 'string');
 }
 
-export function loosePoints(path: string, ids: IdTable, library: Library, context: Context): Meanings & { imageDb?: string } {
+export function loosePoints(
+  path: string,
+  ids: IdTable,
+  library: Library,
+  context: Context,
+): Meanings & { imageDb?: string } {
   const trail = trailFrom(path);
   const [store, images] = [trail.find(isStore), trail.find(isImageDb)];
   const imageDb = images && locateImageDb(images).stored.folder;
@@ -70,7 +76,9 @@ export function loosePoints(path: string, ids: IdTable, library: Library, contex
   function isSibling(other: string): boolean {
     if (!isTextDb(other) || !resolveProvenance(other)?.sources.some((source) => trail.includes(source))) return false;
     const db = textDbs.get(other);
-    return tried.every((point, at) => db.lmdb.find(ids.idAt(point)) && displayText(db, ids.idAt(point)) === textIn(triedMetadata[at]));
+    return tried.every(
+      (point, at) => db.lmdb.find(ids.idAt(point)) && displayText(db, ids.idAt(point)) === textIn(triedMetadata[at]),
+    );
   }
   const textDb = trail.find(isTextDb) ?? library.textDbs?.find(isSibling);
   const isRegions = imageDb !== undefined && ids.count > 0 && !imageDbs.get(imageDb).has(ids.idAt(0));
@@ -86,8 +94,16 @@ export function loosePoints(path: string, ids: IdTable, library: Library, contex
     const links = store === undefined ? undefined : resolveProvenance(store)?.links;
     return points.map((point, at) => {
       const [id, file] = [ids.idAt(point), stored?.[at].path];
-      const subject = read ? read(id) : pictureOf(id, stored?.[at].image, typeof file === 'string' ? links?.placeInside(file) : undefined);
-      return { ...subject, id, point, record: recordOf(point), text: textOf(point, stored?.[at]) ?? subject.card?.captions[0] };
+      const subject = read
+        ? read(id)
+        : pictureOf(id, stored?.[at].image, typeof file === 'string' ? links?.placeInside(file) : undefined);
+      return {
+        ...subject,
+        id,
+        point,
+        record: recordOf(point),
+        text: textOf(point, stored?.[at]) ?? subject.card?.captions[0],
+      };
     });
   }
 
@@ -95,7 +111,9 @@ export function loosePoints(path: string, ids: IdTable, library: Library, contex
   function pictureOf(id: string, image: unknown, photo: string | undefined): Partial<PointCard> {
     if (photo) return { card: { key: id, photo, boxesNorm: new Float32Array(), captions: [], captionCount: 0 } };
     const [key] = [image].flat();
-    const holder = typeof key === 'string' && library.images?.find((source) => isImageDb(source.path) && imageDbs.get(source.path).has(key));
+    const holder =
+      typeof key === 'string' &&
+      library.images?.find((source) => isImageDb(source.path) && imageDbs.get(source.path).has(key));
     return holder ? { card: cardReader(holder)(key) } : {};
   }
 
@@ -120,10 +138,13 @@ export function loosePoints(path: string, ids: IdTable, library: Library, contex
       return points.map((point, at) => textOf(point, stored?.[at]) ?? '');
     },
     async values(by) {
-      const values: Value[] = by === CLASS_CHOICE.by && imageDb ? await detectedClasses(imageDb, Array.from(all(), ids.idAt), context) : [];
+      const values: Value[] =
+        by === CLASS_CHOICE.by && imageDb ? await detectedClasses(imageDb, Array.from(all(), ids.idAt), context) : [];
       for (const points of by.startsWith('field:') ? batchesOf(all(), ROWS_AT_ONCE) : []) {
         for (const { [by.slice('field:'.length)]: value = null } of metadata?.(points) ?? []) {
-          values.push(value === null || typeof value === 'string' || typeof value === 'number' ? value : JSON.stringify(value));
+          values.push(
+            value === null || typeof value === 'string' || typeof value === 'number' ? value : JSON.stringify(value),
+          );
         }
         await checkpoint(context);
       }

@@ -48,7 +48,8 @@ export function samplePoints(
   async function byRow(sql: string): Promise<Value[]> {
     const values = new Array<Value>(dataset.count).fill(null);
     for (let start = 0; start < dataset.count; start += ROWS_AT_ONCE) {
-      for (const [row, value] of dataset.rows<[number, Value]>(sql, start, start + ROWS_AT_ONCE - 1)) values[row] = value;
+      for (const [row, value] of dataset.rows<[number, Value]>(sql, start, start + ROWS_AT_ONCE - 1))
+        values[row] = value;
       await checkpoint(context);
     }
     return values;
@@ -92,7 +93,9 @@ export function samplePoints(
 
     cards(points) {
       const regions = own?.noun === 'region' ? own.cards(points) : [];
-      const samples = new Map(dataset.samples(points.flatMap((point) => rowsAt(point)[0] ?? [])).map((one) => [one.row, one]));
+      const samples = new Map(
+        dataset.samples(points.flatMap((point) => rowsAt(point)[0] ?? [])).map((one) => [one.row, one]),
+      );
       return points.map((point, at) => {
         const [card, sample] = [{ ...regions[at], point, id: idAt(point) }, samples.get(rowsAt(point)[0])];
         if (!sample) return card;
@@ -105,8 +108,13 @@ export function samplePoints(
     async values(by) {
       const isClass = by === CLASS_CHOICE.by;
       if (isClass && own) return own.values(by);
-      const largest = 'SELECT sample, label, max(width * height) FROM boxes WHERE sample BETWEEN ? AND ? GROUP BY sample';
-      const values = await (isClass && detections ? classValues(detections) : by === 'box' ? byRow(largest) : fieldValues(by.slice('field:'.length)));
+      const largest =
+        'SELECT sample, label, max(width * height) FROM boxes WHERE sample BETWEEN ? AND ? GROUP BY sample';
+      const values = await (isClass && detections
+        ? classValues(detections)
+        : by === 'box'
+          ? byRow(largest)
+          : fieldValues(by.slice('field:'.length)));
       return (point) => {
         const value = starts[point] < starts[point + 1] ? values[rows[starts[point]]] : null;
         for (let at = starts[point] + 1; at < starts[point + 1]; at++) if (values[rows[at]] !== value) return SEVERAL;
@@ -115,19 +123,29 @@ export function samplePoints(
     },
 
     tags: () => [...dataset.tags].filter(([, count]) => count > 0),
-    tagged: (tag) => pointsOfRows(dataset, links, dataset.db.prepare<[string], number>('SELECT sample FROM tags WHERE tag = ?').pluck().all(tag)),
+    tagged: (tag) =>
+      pointsOfRows(
+        dataset,
+        links,
+        dataset.db.prepare<[string], number>('SELECT sample FROM tags WHERE tag = ?').pluck().all(tag),
+      ),
 
     candidates(words) {
-      if (!has('texts')) return { mask: new Uint8Array(parts.length).fill(Number(has('boxes'))), isExact: !has('boxes') };
-      const found = chosenRows(dataset, { where: `has_words(${quoteText(words.map((word) => `${word}*`).join(' '))})` });
+      if (!has('texts'))
+        return { mask: new Uint8Array(parts.length).fill(Number(has('boxes'))), isExact: !has('boxes') };
+      const found = chosenRows(dataset, {
+        where: `has_words(${quoteText(words.map((word) => `${word}*`).join(' '))})`,
+      });
       // The index knows samples, and a point may be one of a sample's several texts.
       return { mask: pointsOfRows(dataset, links, found), isExact: modality !== 'text' || !parts.some(Boolean) };
     },
 
     selection(mask) {
       const isChosen = new Uint8Array(dataset.count);
-      for (const point of pointsIn(mask)) for (let at = starts[point]; at < starts[point + 1]; at++) isChosen[rows[at]] = 1;
-      const chosen = where === undefined ? pointsIn(isChosen) : chosenRows(dataset, { where }).filter((row) => isChosen[row]);
+      for (const point of pointsIn(mask))
+        for (let at = starts[point]; at < starts[point + 1]; at++) isChosen[rows[at]] = 1;
+      const chosen =
+        where === undefined ? pointsIn(isChosen) : chosenRows(dataset, { where }).filter((row) => isChosen[row]);
       return { count: chosen.length, ids: () => idsOfRows(dataset, chosen) };
     },
   };
