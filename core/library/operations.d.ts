@@ -1394,6 +1394,12 @@ export interface Operations {
       efSearch?: number;
       /** Refined indexes: rank k times this many hits again */
       kFactor?: number;
+      /** With --id: leave out the hits of the query's own photo or sample */
+      skipOwn?: boolean;
+      /** A filter on a dataset's samples, such as "width >= 200 AND has_tag('good')" */
+      where?: string;
+      /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
+      top?: string;
       /** A file of query vectors */
       queries?: string;
       /** Search with the stored vector that has this id */
@@ -1829,6 +1835,8 @@ export interface Operations {
       top?: string;
       /** The most points; a larger source is sampled */
       sample?: number;
+      /** The most points that shape the map; each other one is placed by its nearest among them (default: all, or 30000 if the sample may pass 100000) */
+      laidOut?: number;
       /** What makes vectors neighbours (default: the index's metric, or cosine) */
       metric?: 'cosine' | 'ip' | 'l2';
       /** For an image DB: a point for each image, or for each region */
@@ -1838,6 +1846,7 @@ export interface Operations {
       path: string;
       count: number;
       total: number;
+      laidOut: number;
     };
   };
   /** Verify TFRecords, infer their schema, and give statistics for each feature */

@@ -13,6 +13,7 @@ import { workbench } from '../state/workbench.svelte.ts';
 import CardPreview from '../views/export/CardPreview.svelte';
 import ExportContents from '../views/export/ExportContents.svelte';
 import ExtractEstimate from '../views/images/ExtractEstimate.svelte';
+import { MOST_POINTS } from '../views/map/most-points.ts';
 import LoaderOffer, { writeLoader } from '../views/plan/LoaderOffer.svelte';
 import ImportPreview from '../views/sources/ImportPreview.svelte';
 import { flagsOf } from '../views/thresholds/estimates.svelte.ts';
@@ -169,4 +170,5 @@ export const FORM_DESIGNS: Record<string, FormDesign | undefined> = {
   subset,
   export: exportPackage,
   check,
+  map: { start: (input) => ({ sample: MOST_POINTS, ...input }) },
 };

@@ -43,7 +43,7 @@ export default async function* (scratch) {
     String(DIM),
   ]);
   const [dataset, out] = [join(scratch, 'dataset'), join(scratch, 'map')];
-  const made = await measure(boxwoodCommand(['map', dataset, '--out', out]));
+  const made = await measure(boxwoodCommand(['map', dataset, '--sample', String(POINTS), '--out', out]));
   const { count, laidOut } = JSON.parse(made.stdout);
   yield { work: `Draw a map of ${formatCount(count)} × ${DIM}`, ours: made, note: `${formatCount(laidOut)} laid out` };
 

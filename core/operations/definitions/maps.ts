@@ -20,13 +20,17 @@ const map = defineOperation({
       accepts: ['vectors', 'index', 'image-db', 'dataset'],
     }),
     out: outputFolder('Where the map goes', 'map'),
-    sample: field(positiveInteger.max(5_000_000).default(2_000_000), 'The most points; a larger source is sampled', {
+    sample: field(positiveInteger.max(5_000_000).default(10_000), 'The most points; a larger source is sampled', {
       label: 'Most points',
     }),
     laidOut: field(
-      positiveInteger.min(3).max(100_000).default(30_000),
+      positiveInteger.min(3).max(100_000).optional(),
       'The most points that shape the map; each other one is placed by its nearest among them',
-      { label: 'Points that shape the map', advanced: true },
+      {
+        label: 'Points that shape the map',
+        defaultText: 'all, or 30000 if the sample may pass 100000',
+        advanced: true,
+      },
     ),
     metric: field(
       z.enum(['cosine', 'l2', 'ip']).optional(),

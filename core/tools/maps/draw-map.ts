@@ -18,6 +18,8 @@ import { project } from './project.ts';
 import { writeMap, type MapPoints } from './vector-map.ts';
 
 const NEIGHBOURS = 10;
+/** A sample of up to so many is laid out whole. A larger one takes fewer, since placing the rest is quicker. */
+const LAID_OUT = { whole: 100_000, ofLarger: 30_000 };
 const QUERIES_PER_BATCH = 1024;
 /** Of float32 values that are placed at once: 64 MiB. */
 const BATCH_VALUES = 16 << 20;
@@ -27,7 +29,7 @@ export interface MapOptions extends SourceOptions {
   source: string;
   out: string;
   sample: number;
-  laidOut: number;
+  laidOut?: number;
   metric?: Metric;
   device: DeviceChoice;
   seed: number;
@@ -57,7 +59,8 @@ export async function makeMap(options: MapOptions, context: Context): Promise<Ma
   const { samples, ...made } = await writeOutput(output, context, async ({ path }) => {
     const [random, source] = [new Random(seed), await openMapSource(from, options, context)];
     const { dim, samples, compressed } = source;
-    const sample = await sampleOf(source, Math.min(options.sample, options.laidOut), random, context);
+    const most = options.laidOut ?? (options.sample > LAID_OUT.whole ? LAID_OUT.ofLarger : options.sample);
+    const sample = await sampleOf(source, Math.min(options.sample, most), random, context);
     const [{ ids, total }, laidOut] = [sample, sample.ids.length];
     if (laidOut < 3)
       throw new BoxwoodError('empty-input', `a map needs 3 vectors, and it has ${laidOut}`, { path: from });

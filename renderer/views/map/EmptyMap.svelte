@@ -7,6 +7,7 @@
   import type { JobStep } from '../../jobs/run-jobs.svelte.ts';
   import Switch from '../../shared/Switch.svelte';
   import type { ViewProps } from '../view.ts';
+  import { MOST_POINTS } from './most-points.ts';
 
   const { item, description }: ViewProps<DatasetDescription> = $props();
 
@@ -30,10 +31,11 @@
 
   const steps = $derived.by((): JobStep[] => {
     const [source, of] = [item.path, choice.toLowerCase()];
-    if (vectors) return [{ operation: 'map', input: { source, vectors: vectors.path, of: vectors.modality && of } }];
+    const map = { source, sample: MOST_POINTS };
+    if (vectors) return [{ operation: 'map', input: { ...map, vectors: vectors.path, of: vectors.modality && of } }];
     return [
       { operation: 'vectors embed', input: { source, of } },
-      (embedded) => ({ operation: 'map', input: { source, vectors: embedded.made[0] } }),
+      (embedded) => ({ operation: 'map', input: { ...map, vectors: embedded.made[0] } }),
     ];
   });
 </script>

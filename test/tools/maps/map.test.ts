@@ -44,6 +44,11 @@ test.each([undefined, 200])(
   },
 );
 
+test('without options it samples 10,000, as programs written for the first release expect', async () => {
+  const { fields } = (await runOperation('lookup operations', {})).find(({ name }) => name === 'map');
+  expect(fields.find(({ name }) => name === 'sample').default).toBe(10_000);
+});
+
 test.each([undefined, 'IVF4,Flat'])("a large index is sampled, and keeps its vectors' ids (%s)", async (factory) => {
   const folder = tempFolder();
   writeFileSync(join(folder, 'ids.txt'), Array.from({ length: COUNT }, (_, row) => 1200 + row).join('\n'));
