@@ -1,6 +1,5 @@
 // The pieces from which operations build their input and result schemas.
 import * as z from 'zod';
-import type { SkippedItem } from '../base/bad-items.ts';
 import { flagOf, parseSize, type FieldSpec } from './spec.ts';
 
 type FieldNotes = Partial<
@@ -70,8 +69,6 @@ export const common = {
 
 /** For a job that makes an output from many items. */
 export const buildFields = { skipBad: common.skipBad, force: common.force, threads: common.threads };
-
-export const skippedResult = z.array(z.custom<SkippedItem>());
 
 export function describeField(name: string, schema: z.ZodType, positional: boolean): FieldSpec {
   const { help, ...notes } = notesBySchema.get(schema) ?? { help: '' };

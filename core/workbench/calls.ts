@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { sourceChoice } from '../operations/source-choice.ts';
-import { idListText } from './kept-files.ts';
+import { idListText } from '../storage/id-list-file.ts';
 import { LONGEST_TAG } from './model.ts';
 import type { Workbench } from './workbench.ts';
 

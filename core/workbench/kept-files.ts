@@ -54,9 +54,3 @@ export class KeptFiles {
     return path;
   }
 }
-
-export function idListText(ids: string[]): string {
-  const broken = ids.find((id) => /[\r\n]/.test(id));
-  if (broken) throw new BoxwoodError('bad-value', 'an id list cannot hold an id with a line break', { key: broken });
-  return ids.map((id) => `${id}\n`).join('');
-}

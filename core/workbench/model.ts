@@ -30,8 +30,7 @@ export function isUnread({ origin }: CatalogItem): boolean {
   return origin?.preview !== undefined;
 }
 
-/** Exports leave out the records that have this tag. */
-export const LEFT_OUT_TAG = 'left out';
+export { LEFT_OUT_TAG } from '../data/datasets/left-out.ts';
 export const LONGEST_TAG = 80;
 
 export interface ShownProgress {

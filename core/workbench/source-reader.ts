@@ -4,7 +4,9 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
 import { isFolder, isWithin, realPath, removeTree, visibleEntries } from '../base/files.ts';
+import type { DatasetDescription } from '../data/datasets/describe.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
+import { DATASET_FILE, PROVENANCE_FILE } from '../storage/layouts.ts';
 import type { SourceGroup } from '../tools/browsing/dropped-sources.ts';
 import type { SourceChoice, SourceReading } from '../tools/importing/preview.ts';
 import type { Catalog } from './catalog.ts';
@@ -58,7 +60,7 @@ export class SourceReader {
     const item = path === undefined ? undefined : catalog.item(path);
     if (!item?.origin) return this.#start(choice, preview);
     for (const job of jobs.list()) if (isActive(job) && job.input.out === path) jobs.cancel(job.id);
-    if (isUnread(item) || isUntouched(item.path)) return this.#start(choice, preview, item);
+    if (isUnread(item) || (await this.#isUntouched(item.path))) return this.#start(choice, preview, item);
     catalog.saveItem({ ...item, origin: undefined });
     return this.#start(choice, preview);
   }
@@ -70,6 +72,14 @@ export class SourceReader {
   /** Stops the reading of an item that leaves the catalog, which would otherwise come back. */
   forget(item: CatalogItem | undefined): void {
     if (item?.madeBy !== undefined && isUnread(item)) this.#options.jobs.cancel(item.madeBy);
+  }
+
+  /** Work is all written to the SQLite file, and boxwood.json only when it is made. A copy can lose those dates. */
+  async #isUntouched(path: string): Promise<boolean> {
+    const [samples, record] = [DATASET_FILE, PROVENANCE_FILE].map((name) => statSync(join(path, name)).mtimeMs);
+    if (samples > record) return false;
+    const { tags, fields } = (await this.#options.ask('inspect', { path })) as unknown as DatasetDescription;
+    return Object.keys(tags).length === 0 && fields.every(({ origin }) => origin === 'source');
   }
 
   #unreadOf(sources: string[]): CatalogItem | undefined {
@@ -133,10 +143,4 @@ function nameOf(sources: string[]): string {
   const files = sources.filter((source) => !isFolder(source));
   const name = files.length === 1 ? basename(files[0]).replace(/\.\w+(\.gz)?$/, '') : undefined;
   return (name ?? basename(files.length > 1 ? dirname(files[0]) : sources[0])).replace(/^\.+/, '') || 'untitled';
-}
-
-/** Tags, findings and attachments are all written to the SQLite file, and boxwood.json only when it is made. */
-function isUntouched(dataset: string): boolean {
-  const [samples, record] = ['dataset.sqlite', 'boxwood.json'].map((name) => statSync(join(dataset, name)).mtimeMs);
-  return samples <= record;
 }

@@ -39,7 +39,7 @@ export class Attached {
   /** For a list that the filter has emptied. */
   get chips(): Chip[] {
     const { scope, within } = this;
-    return (within && scope?.rules.map(({ key, label }) => ({ label, remove: () => scope.setRule(key) }))) ?? [];
+    return (within && scope?.chips) ?? [];
   }
 
   /** The selection that the user brought from another view, if there is one. */

@@ -1,5 +1,5 @@
+import { LEFT_OUT_TAG, NOT_LEFT_OUT } from '../../core/data/datasets/left-out.ts';
 import { quoteText } from '../../core/data/datasets/schema.ts';
-import { LEFT_OUT_TAG } from '../../core/workbench/model.ts';
 import { query } from '../state/bridge.ts';
 import { whereOf, type FilterRule } from '../state/scope.svelte.ts';
 import { tags } from './tags.svelte.ts';
@@ -12,7 +12,7 @@ export function hasTag(tag: string): string {
 export async function leftOutRule(dataset: string): Promise<(FilterRule & { count: number }) | undefined> {
   await tags.load(dataset);
   const count = new Map((await query('lookup set tags', { path: dataset })).tags).get(LEFT_OUT_TAG);
-  return count ? { key: 'left-out', label: 'not left out', sql: `NOT ${hasTag(LEFT_OUT_TAG)}`, count } : undefined;
+  return count ? { key: 'left-out', label: 'not left out', sql: NOT_LEFT_OUT, count } : undefined;
 }
 
 /** The `where` of an export: what the filter keeps, without the samples that are left out. */

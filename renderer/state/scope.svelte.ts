@@ -63,6 +63,11 @@ export class DatasetScope {
     this.setRules(this.onlyCleans ? [] : this.#rules.filter(isCleaning));
   }
 
+  /** For a list that the filter has emptied. Removing them all is one `clear`. */
+  get chips(): { label: string; remove(): void }[] {
+    return this.#rules.map(({ label }, place) => ({ label, remove: () => place === 0 && this.clear() }));
+  }
+
   get onlyCleans(): boolean {
     return this.#rules.every(isCleaning);
   }
@@ -70,9 +75,22 @@ export class DatasetScope {
   setRules(rules: readonly FilterRule[], gesture?: string): void {
     const [before, after] = [this.#rules, $state.snapshot(rules) as FilterRule[]];
     if (JSON.stringify(before) === JSON.stringify(after)) return;
-    const show = (shown: FilterRule[]) => (): void => saveSetting(`filter:${this.path}`, (this.#rules = shown));
-    show(after)();
-    changes.add({ label: 'the change of filter', gesture, undo: show(before), redo: show(after) });
+    this.#show(after);
+    changes.add({
+      label: 'the change of filter',
+      gesture,
+      undo: () => this.#show(before),
+      redo: () => this.#show(after),
+    });
+  }
+
+  /** For a rule that follows from something else that the user did. It is no step of undo, which must reach that. */
+  imply(rule: FilterRule): void {
+    if (!this.rule(rule.key)) this.#show([...this.#rules, rule]);
+  }
+
+  #show(rules: FilterRule[]): void {
+    saveSetting(`filter:${this.path}`, (this.#rules = rules));
   }
 
   /** Selects the samples that these records of an attachment stand for. */
@@ -99,7 +117,8 @@ export class DatasetScope {
     };
     const { count, packed } = await apply(set, tagged);
     const label = `${tagged ? 'tagging' : 'untagging'} ${counted(count, 'sample')}`;
-    if (count > 0) changes.add({ label, undo: () => apply({ packed }, !tagged), redo: () => apply({ packed }, tagged) });
+    if (count > 0)
+      changes.add({ label, undo: () => apply({ packed }, !tagged), redo: () => apply({ packed }, tagged) });
     return count;
   }
 }

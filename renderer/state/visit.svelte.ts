@@ -25,8 +25,6 @@ export class VisitState {
 
   readonly toUndo = $derived(this.#done.at(-1));
   readonly toRedo = $derived(this.#undone.at(-1));
-  readonly canUndo = $derived(this.#done.length > 0);
-  readonly canRedo = $derived(this.#undone.length > 0);
 
   constructor(values: Values = {}) {
     this.#cells = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, new Cell(value)]));

@@ -125,6 +125,11 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   await options('Just kept').last().click();
   await page.keyboard.press('x');
   await left(3);
+  await undo();
+  await page.getByText('Undid tagging 1 sample').waitFor();
+  await left(4);
+  await page.keyboard.press('ControlOrMeta+Shift+Z');
+  await left(3);
   await review('clean-score');
 
   await account.getByRole('button', { name: 'Review' }).click();
@@ -141,7 +146,7 @@ test('an untidy set is cleaned rule by rule, and its export is what the account 
   await expect.poll(() => captions('Samples'), SOON).toEqual(['a_coarse', 'b_same', 'c', 'unscored']);
   const search = page.getByRole('searchbox', { name: 'Search the texts' });
   await search.fill('nothing');
-  await region('Dataset filter').getByRole('button', { name: 'Clear filter' }).click();
+  await button('Clear filters').click();
   await button('Switch off cleaning').waitFor();
   await review('cleaned-samples');
   await search.fill('unscored');

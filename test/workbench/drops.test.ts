@@ -1,6 +1,6 @@
 // What each kind of drop gives, without the window.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
@@ -91,6 +91,8 @@ test('a second drop opens the same dataset, and reading a changed source again l
   writeFileSync(join(set, 'b.jpg'), 'b');
   expect(await drop(set)).toMatchObject([{ path, count: 1 }]);
   await expect.poll(() => workbench.catalog.item(path).origin.isChanged).toBe(true);
+  // As in a copy of the folder that did not keep its dates.
+  utimesSync(join(path, 'dataset.sqlite'), 1, 1);
   const newer = await workbench.sources.read({ sources: [set] }, path);
   await read(newer);
   expect(await samplesOf(path)).toMatchObject([{ tags: ['kept'] }]);

@@ -49,11 +49,7 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
       for (const { store, count, links } of usable) {
         const row = store.findRow(id);
         if (row === undefined || row >= count) continue;
-        const metadata = store.metadata?.slice(row, row + 1)[0];
-        // An embedded photo has moved with its folder.
-        return links && typeof metadata?.path === 'string'
-          ? { ...metadata, path: links.placeInside(metadata.path) }
-          : metadata;
+        return metadataAt(store, row, links);
       }
       return undefined;
     },
@@ -62,13 +58,21 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
 
 /** Of a store's own ids. */
 export function storedMetadata(path: string): HitMetadata {
-  const { store } = stores.get(path);
+  const [{ store }, links] = [stores.get(path), resolveProvenance(path)?.links];
   return {
     of(id: string): Metadata | undefined {
       const row = store.metadata && store.findRow(id);
-      return row === undefined ? undefined : store.metadata?.slice(row, row + 1)[0];
+      return row === undefined ? undefined : metadataAt(store, row, links);
     },
   };
+}
+
+/** An embedded photo has moved with its folder. */
+function metadataAt(store: VectorStore, row: number, links?: Links): Metadata | undefined {
+  const metadata = store.metadata?.slice(row, row + 1)[0];
+  return links && typeof metadata?.path === 'string'
+    ? { ...metadata, path: links.placeInside(metadata.path) }
+    : metadata;
 }
 
 function hasOnlyGrown(rows: IndexedRows): boolean {

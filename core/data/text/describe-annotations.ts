@@ -15,6 +15,7 @@ import { recognizeFile } from './sources/formats.ts';
 import { idText, shown } from './sources/items.ts';
 import { WORDS } from './sources/text-fields.ts';
 import { ROW_NUMBER } from './tasks.ts';
+import { TASK_TITLES } from './tasks.ts';
 
 const ROWS_SHOWN = 5;
 /** Notes that come with a download. Prose can pass for captions. */
@@ -73,7 +74,7 @@ export const annotationsKind: KindReader = {
     );
     const facts: [string, string][] = [
       ['Format', preview.format],
-      ['Task', preview.task],
+      ['Task', TASK_TITLES[preview.task]],
       ['Items', formatCount(count)],
       ['Columns', someOf(preview.columns, 12)],
       [FACT.readAs, roles.join(', ')],

@@ -13,3 +13,11 @@ export const TEXT_NOUNS: Record<TextTask, string> = {
 
 /** As a column's name, it stands for the number of the row, counted from 0. */
 export const ROW_NUMBER = '#';
+
+export const TASK_TITLES: Record<(typeof TEXT_TASKS)[number], string> = {
+  captions: 'Captions',
+  vqa: 'Question answering (VQA)',
+  nlvr2: 'Image pairs (NLVR2)',
+  ve: 'Visual entailment',
+  re: 'Referring expressions',
+};

@@ -76,7 +76,7 @@ async function describeVectors(sources: VectorSource[], context: Context): Promi
   const facts: [string, string][] = [
     ['Format', sources.length > 1 ? `${format}, ${counted(sources.length, 'file')}` : format],
     ['Holds', formatArrayType({ dtype, shape: [count, dim] })],
-    ['Ids', hasIds ? 'its own' : 'row numbers'],
+    ['Ids', hasIds ? 'stored with the vectors' : 'row numbers'],
     [FACT.size, formatBytes(bytes)],
   ];
   if (model) facts.push(['Model', model.name]);

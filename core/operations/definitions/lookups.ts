@@ -46,10 +46,6 @@ export const lookupOperations = (loadOperations: LoadOperations) =>
     defineLookup('lookup examples', { files: paths, ...range }, async (input, context) =>
       (await import('../../tools/browsing/example-pages.ts')).recordPage(input.files, input, context),
     ),
-    defineLookup('lookup subjects', { origin: path, ids: z.array(z.string()).max(1000), images }, async (input) => {
-      const { subjectReader } = await import('../../tools/browsing/subjects.ts');
-      return input.ids.map(subjectReader({ path: input.origin, state: 'found' }, input.images));
-    }),
     defineLookup(
       'lookup queries',
       { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },

@@ -1,4 +1,5 @@
 // What forms call a field, where the command line's name or help would not do. A key is `field` or `operation: field`.
+import { TASK_TITLES } from '../../data/text/tasks.ts';
 import { describeOperation, type Operation } from '../operation.ts';
 import type { FieldSpec, OperationSpec } from '../spec.ts';
 
@@ -65,6 +66,7 @@ const WORDS: Record<string, Words | undefined> = {
   seed: ['Random seed', 'The same number gives the same result'],
   shard: 'Replicas share',
   skipBad: hint('They are listed afterwards. Otherwise the first one stops the job'),
+  skipOwn: hint('For a search by id: no hits from its own photo or sample'),
   sort: ['Sort by', 'A field. With a minus before it, the highest comes first'],
   threads: hint(''),
   top: hint('Of those, only the highest in a field, such as score:30%'),
@@ -140,10 +142,7 @@ const CHOICE_NAMES: Record<string, string | undefined> = {
   ip: 'Inner product',
   cosine: 'Cosine similarity',
   l2: 'Euclidean distance',
-  vqa: 'Question answering (VQA)',
-  nlvr2: 'Image pairs (NLVR2)',
-  ve: 'Visual entailment',
-  re: 'Referring expressions',
+  ...TASK_TITLES,
   itm: 'Image-text matching',
   mlm: 'Masked language modelling',
   mrfr: 'Masked region regression',

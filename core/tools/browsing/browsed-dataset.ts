@@ -35,7 +35,7 @@ interface Sorting {
 /** Finding the first so many takes one pass. Few people scroll further, which needs all rows sorted. */
 const SORTED_HEAD = 2400;
 /** Whatever reads tags has this in its key. */
-const READS_TAGS = /has_tag|\btags\b|tag_names/i;
+const READS_TAGS = /tag/i;
 /** Where SQLite's header counts the transactions that changed the file. */
 const CHANGE_COUNTER_AT = 24;
 

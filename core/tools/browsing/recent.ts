@@ -16,6 +16,10 @@ export class Recent<Value> {
     return value;
   }
 
+  has(key: string): boolean {
+    return this.#values.has(key);
+  }
+
   entries(): [string, Value][] {
     return [...this.#values];
   }

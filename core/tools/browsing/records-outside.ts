@@ -1,4 +1,5 @@
 import type { Context } from '../../base/context.ts';
+import { counted, someOf } from '../../base/wording.ts';
 import { rowsBehind } from '../../data/datasets/attached-ids.ts';
 import { withDataset } from '../../data/datasets/dataset.ts';
 import { chosenRows, type SampleChoice } from '../../data/datasets/selection.ts';
@@ -13,6 +14,12 @@ export async function recordsOutside(
   return withDataset(folder, 'read', (dataset) => {
     const kept = new Set(chosenRows(dataset, choice));
     const behind = [...rowsBehind(dataset, path, ids, context)];
+    const strays = ids.filter((_, place) => behind[place].length === 0);
+    if (strays.length > 0) {
+      context.warn(
+        `${path} has ${counted(strays.length, 'record')} of no one sample, which no filter leaves out: ${someOf(strays)}`,
+      );
+    }
     return ids.filter((_, place) => behind[place].length > 0 && !behind[place].some((row) => kept.has(row)));
   });
 }

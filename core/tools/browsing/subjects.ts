@@ -1,6 +1,7 @@
 // What a vector's id stands for: an image, one of its regions, or a text.
 import { silentContext, type Context } from '../../base/context.ts';
 import { isFolder } from '../../base/files.ts';
+import { isPhotoName } from '../../data/images/image-names.ts';
 import { isImageDb, locateImageDb } from '../../data/images/locate.ts';
 import { splitRegionId } from '../../data/images/region-id.ts';
 import { isIndex } from '../../data/index-files/locate.ts';
@@ -16,6 +17,7 @@ import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, photosIn, textDbs } from './open-databases.ts';
 import type { SubjectSample } from './subject-samples.ts';
 import { displayText } from './text-rows.ts';
+import { trailFrom } from './trail.ts';
 
 export interface Subject {
   id: string;
@@ -40,19 +42,6 @@ type Picture = Pick<Subject, 'card' | 'imageDb'>;
 function findPicture(images: ImageSource[], key: string): Picture | undefined {
   const source = images.find(({ path }) => isFolder(path) && isImageDb(path) && imageDbs.get(path).has(key));
   return source && { card: cardReader(source)(key), imageDb: source.path };
-}
-
-/** As from a map to an index, a store, and the text DB that was embedded. */
-const LONGEST_LINEAGE = 4;
-
-/** `path`, and what it was made from. It ends before a changed source, which may have other texts under the same ids. */
-function trailFrom(path: string, depth = 0): string[] {
-  const isEnd = !isFolder(path) || depth === LONGEST_LINEAGE || isTextDb(path) || isImageDb(path);
-  const provenance = isEnd ? undefined : resolveProvenance<{ ids: string }>(path);
-  // Ids that were given in a file are not the source's.
-  const isHandedDown = provenance?.sources.length === 1 && provenance.options.ids === undefined;
-  const source = isHandedDown ? provenance.links.follow(provenance.sources[0]) : undefined;
-  return [path, ...(source?.state === 'found' ? trailFrom(source.path, depth + 1) : [])];
 }
 
 /** What the nearest index or store on the trail keeps about an id. */
@@ -80,7 +69,9 @@ export function subjectReader({ path: origin, state }: LinkTarget, catalog: Imag
     if (typeof text === 'string') return { id, text, metadata };
     const { key, row } = splitRegionId(id);
     const picture = findPicture(images, key);
-    return picture ? { id, row, ...picture } : { id };
+    if (picture) return { id, row, ...picture };
+    const photo = typeof metadata.path === 'string' && isPhotoName(metadata.path) ? metadata.path : undefined;
+    return { id, ...barePhoto(id, photo) };
   };
 }
 

@@ -10,6 +10,7 @@ import { counted, someOf } from '../../base/wording.ts';
 import { followContainer } from '../../data/datasets/containers.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { findField } from '../../data/datasets/fields.ts';
+import { warnOfLeftOut } from '../../data/datasets/left-out.ts';
 import { isSequential } from '../../data/datasets/member-reader.ts';
 import { withSelection, type RuleAccount, type SampleChoice } from '../../data/datasets/selection.ts';
 import { writeOutput, type StagedOutput } from '../../storage/atomic-output.ts';
@@ -115,6 +116,7 @@ async function writeExport(
 
   const notes = [...sampleNotes(chosen, format, plan), ...splitNotes, ...formatNotes];
   for (const note of notes) context.warn(note);
+  warnOfLeftOut(dataset, rows, context);
   const { title = basename(dataset.folder), license } = options;
   const summary = { format: options.format, splits: written.splits, total: dataset.count, removed };
   const card = exportCard({ ...summary, title, license, features, method: methodOf(options), notes });

@@ -8,6 +8,7 @@ import { isDataset } from '../../data/datasets/dataset-file.ts';
 import { withDataset, type Dataset } from '../../data/datasets/dataset.ts';
 import { digestOfRows } from '../../data/datasets/digests.ts';
 import { requireSomeRows } from '../../data/datasets/keying.ts';
+import { warnOfLeftOut } from '../../data/datasets/left-out.ts';
 import { withSelection, type SampleChoice } from '../../data/datasets/selection.ts';
 import { stalenessOf } from '../../data/datasets/staleness.ts';
 import { DATASET_FILE, PROVENANCE_FILE } from '../../storage/layouts.ts';
@@ -98,6 +99,7 @@ function planDataset(
     rows: requireSomeRows(dataset, selection.rows()),
     account: selection.account(),
   }));
+  warnOfLeftOut(dataset, rows, { warn });
   const { count: total } = dataset;
   const leftOut =
     rows.length < total ? { path: item.path, kind: 'dataset', count: total - rows.length, total } : undefined;

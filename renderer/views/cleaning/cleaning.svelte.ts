@@ -43,6 +43,8 @@ export class Cleaning {
   /** The groups of duplicates that vanish, since another rule removes the one that they keep. */
   readonly lostGroups: Loader<number>;
   readonly #describe: () => DatasetDescription;
+  /** Once the user has switched that rule here, only they and their undo do. */
+  #isLeftOutByHand = false;
   readonly #view = viewState(
     {
       /** For the rules that are off. */
@@ -100,7 +102,8 @@ export class Cleaning {
     // Whoever leaves a sample out means it for the export, and need not say so twice.
     const leftOut = $derived(describe().tags[LEFT_OUT_TAG] ?? 0);
     $effect(() => {
-      if (leftOut > 0) untrack(() => this.#view.keepsLeftOut || switchOn(this.scope, ['left-out']));
+      if (leftOut === 0 || this.isOn('left-out') || this.#isLeftOutByHand) return;
+      untrack(() => this.#view.keepsLeftOut || this.scope.imply(ruleOf('left-out', DEFAULT_VALUES) as FilterRule));
     });
   }
 
@@ -145,7 +148,7 @@ export class Cleaning {
   }
 
   toggle({ key, name, sql, isOn }: Step): void {
-    if (name === 'left-out') this.#view.keepsLeftOut = isOn;
+    if (name === 'left-out') [this.#view.keepsLeftOut, this.#isLeftOutByHand] = [isOn, true];
     if (name) this.scope.setRules(isOn ? this.scope.rules.filter((rule) => rule.key !== key) : this.#with(name));
     else if (sql) this.#view.otherRules = { ...this.#view.otherRules, [sql]: !isOn };
   }

@@ -1,7 +1,7 @@
 // The cleaning rules, as rules of a dataset's filter.
+import { NOT_LEFT_OUT } from '../../../core/data/datasets/left-out.ts';
 import { quoteName, quoteText } from '../../../core/data/datasets/schema.ts';
 import { NO_COPY, NO_LEAK } from '../../../core/tools/browsing/cleaning/rule-sql.ts';
-import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
 import type { DatasetScope, FilterRule } from '../../state/scope.svelte.ts';
 
 /** In the order in which they apply. */
@@ -68,7 +68,7 @@ export function ruleOf(name: RuleName, values: RuleValues): FilterRule | undefin
       return rule(`${score.field} ${score.cut} or more`, sql, score);
     }
     case 'left-out':
-      return rule('not left out', `NOT has_tag(${quoteText(LEFT_OUT_TAG)})`);
+      return rule('not left out', NOT_LEFT_OUT);
   }
 }
 

@@ -99,11 +99,7 @@
   {#if look.filters && !isDocked}<div class="filling" hidden={!showsFilters}>{@render panel()}</div>{/if}
 {/snippet}
 
-<DatasetFrame
-  {item}
-  hidesFilter
-  selection={current !== undefined || (look.filters && !isDocked) ? side : undefined}
->
+<DatasetFrame {item} hidesFilter selection={current !== undefined || (look.filters && !isDocked) ? side : undefined}>
   {#snippet overview()}<Facts facts={description.facts} stacked />{/snippet}
   <div class="body" bind:clientWidth={width}>
     {#if look.filters && isDocked}<div class="docked" data-pane tabindex="-1">{@render panel()}</div>{/if}
@@ -137,10 +133,7 @@
         onloading={(loading) => (isLoading = loading)}
       >
         {#snippet empty()}
-          <NoMatches
-            chips={scope.rules.map(({ label }) => ({ label, remove: () => scope.clear() }))}
-            whenUnfiltered="No samples."
-          />
+          <NoMatches chips={scope.chips} whenUnfiltered="No samples." />
         {/snippet}
       </SampleGrid>
     </div>

@@ -22,10 +22,10 @@ test('changes are undone and redone in order, and a scroll is left alone', () =>
   expect({ ...view }).toEqual({ threshold: 0.5, edges: [8], scroll: 90 });
   state.undo();
   state.undo();
-  expect([view.threshold, state.canUndo]).toEqual([0.2, false]);
+  expect([view.threshold, state.toUndo]).toEqual([0.2, undefined]);
   state.redo();
   state.redo();
-  expect([view.threshold, view.edges, state.canRedo]).toEqual([0.5, [8, 16], false]);
+  expect([view.threshold, view.edges, state.toRedo]).toEqual([0.5, [8, 16], undefined]);
 });
 
 test('a drag is undone as one, however long it lasts and whatever it moves', () => {
@@ -35,7 +35,7 @@ test('a drag is undone as one, however long it lasts and whatever it moves', () 
     vi.advanceTimersByTime(300);
   }
   state.undo();
-  expect([view.threshold, view.edges, state.canUndo]).toEqual([0.2, [8], false]);
+  expect([view.threshold, view.edges, state.toUndo]).toEqual([0.2, [8], undefined]);
 });
 
 test('a change straight after an undo is a step of its own, and ends redo', () => {
@@ -45,7 +45,7 @@ test('a change straight after an undo is a step of its own, and ends redo', () =
   view.threshold = 0.4;
   state.undo();
   view.threshold = 0.9;
-  expect(state.canRedo).toBe(false);
+  expect(state.toRedo).toBeUndefined();
   state.undo();
   expect(view.threshold).toBe(0.3);
 });
@@ -53,13 +53,13 @@ test('a change straight after an undo is a step of its own, and ends redo', () =
 test('an equal value is no change', () => {
   const { view, state } = openView();
   view.edges = [8];
-  expect(state.canUndo).toBe(false);
+  expect(state.toUndo).toBeUndefined();
 });
 
 test('each page has its own undo', () => {
   const { view } = openView();
   view.threshold = 0.5;
-  expect(openView().state.canUndo).toBe(false);
+  expect(openView().state.toUndo).toBeUndefined();
   navigation.step(-1);
   navigation.visit.state.undo();
   expect(view.threshold).toBe(0.2);

@@ -1,8 +1,12 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { silentContext } from '../../../core/base/context.ts';
+import { runOperation } from '../../../core/operations/run.ts';
+import { idListText } from '../../../core/storage/id-list-file.ts';
 import { readableValue } from '../../../core/tools/browsing/readable-value.ts';
 import { attachedWorkspace } from '../../support/attached.ts';
+import { idsOf, makeDataset } from '../../support/datasets.ts';
 import { makeTextDb, captionText } from '../../support/texts.ts';
 
 const PAGE = { offset: 0, limit: 100 };
@@ -64,6 +68,39 @@ test('undoing a tag on a filter spares the samples that had it before', async ()
   await run('lookup tag samples', { ...request, tagged: false, packed });
   expect(await tagged('few')).toEqual(['1', '2', '3']);
 });
+
+test('an export that holds samples which are marked as left out says so', async () => {
+  const { dataset, at } = await attachedWorkspace();
+  await runOperation('dataset tag', { dataset, where: "id IN ('1', '4')", add: ['left out'] });
+  const warningsOf = async (operation, input) => {
+    const warnings = [];
+    await runOperation(
+      operation,
+      { ...input, force: true },
+      { ...silentContext(), warn: (said) => warnings.push(said) },
+    );
+    return warnings.filter((said) => said.includes('tagged "left out"'));
+  };
+  const shards = { dataset, format: 'webdataset', out: at('shards'), threads: 1 };
+  expect(await warningsOf('dataset export', { ...shards, where: "has_tag('few')" })).toEqual([
+    expect.stringContaining('holds 1 sample'),
+  ]);
+  expect(await warningsOf('dataset export', { ...shards, where: "NOT has_tag('left out')" })).toEqual([]);
+  expect(await warningsOf('export', { paths: [dataset], out: at('all.tar') })).toEqual([
+    expect.stringContaining('holds 2 samples'),
+  ]);
+});
+
+test.each([' a', '"a"', 'a\nb', '[1] a', '007', 'a#1', 'a~2', "a'"])(
+  'the selection of %j reaches a subset as that sample',
+  async (id) => {
+    const dataset = await makeDataset([{ id: 'a' }, { id: '7' }, { id }]);
+    const [ids, out] = ['ids.txt', 'subset'].map((name) => join(dataset, '..', name));
+    writeFileSync(ids, idListText(await runOperation('lookup sample ids', { path: dataset, ids: [id] })));
+    await runOperation('subset', { source: dataset, ids, out });
+    expect(await idsOf(out)).toEqual([id]);
+  },
+);
 
 test('a text says both its listed and its real length', async () => {
   const { run, texts } = await attachedWorkspace();

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ensureTransformers } from '../../../core/setup/transformers.js';
-import { colourWorkspace, workspace } from '../../support/colour-dataset.ts';
+import { colourPng, colourWorkspace, workspace } from '../../support/colour-dataset.ts';
 import { failureOf } from '../../support/errors.ts';
 import { extractionWorkspace } from '../../support/extraction.ts';
 import { writeTinyClip } from '../../support/tiny-clip.ts';
@@ -13,7 +13,8 @@ test("leaving out a region's own photo still fills the page, and the command fin
   await run('dataset create', { sources: [photos], out: dataset });
   const { path } = await extract({ source: dataset });
   await run('index build', { sources: [dataset], pool: 'regions', metric: 'l2', out: index });
-  const ask = (input) => run('lookup neighbours', { index, dataset, images: [{ path }], sample: 'a.png', k: 5, ...input });
+  const ask = (input) =>
+    run('lookup neighbours', { index, dataset, images: [{ path }], sample: 'a.png', k: 5, ...input });
   const samplesOf = ({ hits }) => hits.map(({ sample }) => sample.id[0]).join('');
 
   const [all, others] = [await ask(), await ask({ skipOwn: true })];
@@ -71,12 +72,21 @@ test('vectors of an annotation file show their captions in hits, maps and duplic
   await run('vectors embed', { source: at('files/ann.jsonl'), model: writeTinyClip(at('model')), out: at('store') });
   await run('index build', { sources: [at('store')], metric: 'cosine', out: at('index') });
   await run('map', { source: at('index'), out: at('map') });
-  for (const origin of ['store', 'index', 'map'].map(at)) {
-    const subjects = await run('lookup subjects', { origin, ids: ['2#2', '4#2', 'none'], images: [] });
-    expect(subjects.map(({ text }) => text)).toEqual(['blue', 'red blue', undefined]);
-  }
+  const cards = await run('lookup map cards', { path: at('map'), points: [2, 4] });
+  expect(cards.map(({ text }) => text)).toEqual(['blue', 'red blue']);
   await run('retrieval duplicates', { source: at('store'), out: at('pairs') });
   const { items } = await run('lookup pairs', { path: at('pairs'), images: [], offset: 0, limit: 1 });
   expect([items[0].a.text, items[0].b.text]).toEqual(['red', 'red']);
   expect((await run('lookup neighbours', { index: at('index'), id: '0#2', k: 1 })).hits[0].text).toBe('red');
+});
+
+test('duplicates among embedded photos show those photos', async () => {
+  ensureTransformers();
+  const { at, run } = workspace();
+  mkdirSync(at('photos'));
+  for (const name of ['a.png', 'b.png']) writeFileSync(at(`photos/${name}`), colourPng([200, 0, 0], 16));
+  await run('vectors embed', { source: at('photos'), model: writeTinyClip(at('model')), out: at('store') });
+  await run('retrieval duplicates', { source: at('store'), out: at('pairs') });
+  const [{ a, b }] = (await run('lookup pairs', { path: at('pairs'), images: [], offset: 0, limit: 1 })).items;
+  expect([a.card.photo, b.card.photo]).toEqual([at('photos/a.png'), at('photos/b.png')]);
 });

@@ -6,21 +6,22 @@ import { findField } from '../../../data/datasets/fields.ts';
 import { chosenRows } from '../../../data/datasets/selection.ts';
 import { DATASET_FILE } from '../../../storage/layouts.ts';
 import { changeStamp } from '../../../storage/open-cache.ts';
+import { Recent } from '../recent.ts';
 
 const VALUES_KEPT = 24;
 
-/** Of the last dataset only, the most recently used last. */
-let kept = { stamp: '', values: new Map<string, unknown>() };
+/** Of the last dataset only. */
+let kept = { stamp: '', values: new Recent<unknown>(VALUES_KEPT) };
 
 export class Sieve {
   readonly dataset: Dataset;
   readonly #context: Context;
-  readonly #values: Map<string, unknown>;
+  readonly #values: Recent<unknown>;
 
   constructor(dataset: Dataset, context: Context) {
     const file = join(dataset.folder, DATASET_FILE);
     const stamp = `${file}\n${changeStamp(file)}`;
-    if (kept.stamp !== stamp) kept = { stamp, values: new Map() };
+    if (kept.stamp !== stamp) kept = { stamp, values: new Recent(VALUES_KEPT) };
     this.dataset = dataset;
     this.#context = context;
     this.#values = kept.values;
@@ -28,13 +29,8 @@ export class Sieve {
 
   /** Other lookups get their turn before each value is made. */
   async remember<Value>(name: string, make: () => Value): Promise<Value> {
-    const values = this.#values;
-    if (!values.has(name)) await checkpoint(this.#context);
-    const value = values.has(name) ? (values.get(name) as Value) : make();
-    values.delete(name);
-    values.set(name, value);
-    if (values.size > VALUES_KEPT) values.delete(values.keys().next().value as string);
-    return value;
+    if (!this.#values.has(name)) await checkpoint(this.#context);
+    return this.#values.get(name, make) as Value;
   }
 
   /** By row: 1 if the rule removes it. */
