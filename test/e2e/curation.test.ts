@@ -94,7 +94,7 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await review('recipe');
   await answerSave(join(folder, 'again/recipe.json'));
   await button('Save…').click();
-  await page.getByText('Replay it with').waitFor();
+  await page.getByText('Saved recipe.json').waitFor();
   const { steps } = boxwoodJson(['run', join(folder, 'again/recipe.json')]);
   expect(steps.map(({ operation, status }) => `${operation} ${status}`)).toEqual([
     'subset done',

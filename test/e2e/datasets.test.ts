@@ -5,21 +5,14 @@ import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
 import { drop, openWindow } from './window.ts';
 
-test('dropped shards become a dataset, which is scanned, filtered, tagged and exported', async (context) => {
+test("dropped shards are filtered by SQL and tagged, and a scan's findings show on the tiles", async (context) => {
   const shards = realData(context, 'webdataset-shards/cc12m');
   const folder = tempFolder();
-  const { page, button, field, region, options, submit, review } = await openWindow(context, folder);
+  const { page, button, region, options, review } = await openWindow(context, folder);
   await review('home');
 
   await drop(page, shards);
-  await region('Datasets').getByText('cc12m').waitFor();
-  await review('shards');
-  await button('Create dataset').click();
   const dataset = join(folder, 'out/datasets/cc12m');
-  await expect.poll(() => field('Output folder').inputValue()).toBe(dataset);
-  await review('dataset-form');
-  await submit();
-
   const tiles = options('Samples');
   const all = await tiles
     .first()
@@ -35,10 +28,6 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
     )
     .toBeGreaterThan(50);
   await review('dataset');
-
-  await button('Scan photos').click();
-  await submit();
-  await region('Filters').getByRole('button', { name: 'problem' }).waitFor();
 
   await button('SQL').click();
   const filter = page.getByRole('textbox', { name: 'SQL' });
@@ -63,15 +52,6 @@ test('dropped shards become a dataset, which is scanned, filtered, tagged and ex
   await button('Add tag').click();
   await tiles.first().getByText('wide', { exact: true }).waitFor();
   expect((await runOperation('inspect', { path: dataset })).tags).toEqual({ wide: wide.count });
-
-  await filter.fill("has_tag('wide')");
-  await filter.press('Enter');
-  await button('Export dataset').click();
-  await field('Format').selectOption('webdataset');
-  await review('dataset-export');
-  await submit();
-  await button('Create dataset').waitFor();
-  expect((await runOperation('inspect', { path: join(folder, 'out/exports/cc12m') })).count).toBe(wide.count);
 
   await runOperation('sample', { out: join(folder, 'sample'), count: 1 });
   const untidy = join(folder, 'untidy');

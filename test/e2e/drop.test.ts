@@ -15,7 +15,7 @@ test('a drop shows photos with no click, says what was chosen, and can be correc
   const rows = ['pic,what_it_says,note', 'a.jpg,A red dog runs,first', 'b.jpg,A cat sleeps in the sun,second'];
   await writeFiles(set, { 'images/a.jpg': jpegOf(1), 'images/b.jpg': jpegOf(2), 'pets.csv': rows.join('\n') });
   await writeFiles(folder, { 'torn/a.jpg': jpegOf(1), 'torn/b.jpg': jpegOf(2), 'torn/b.json': '{"cut' });
-  const { page, button, command, heading, options, region, review } = await openWindow(context, folder);
+  const { page, button, heading, options, region, review, row } = await openWindow(context, folder);
   const tiles = options('Samples');
 
   await drop(page, set);
@@ -46,8 +46,7 @@ test('a drop shows photos with no click, says what was chosen, and can be correc
     format: 'webdataset',
     out: shards,
   });
-  await expect.poll(() => page.evaluate(() => window.boxwood.call('start', {})).then(({ value }) => value.items.at(-1).path), { timeout: 30_000 }).toBe(shards);
-  await command('shards');
+  await row(shards).click();
   await options('Preview').getByText('first').waitFor();
   expect(readdirSync(join(folder, 'out/datasets')).sort()).toEqual(['pets', 'torn']);
   await review('drop-exported');

@@ -46,7 +46,8 @@ test('real features and questions become a verified package, through the forms',
   await page.getByText('Skipped 6 bad items').waitFor();
   await options('Texts').first().click();
   await region('Inspector').locator('img').waitFor();
-  await region('Record').getByText('input_ids').waitFor();
+  await page.getByText('Stored record').click();
+  await region('Inspector').getByText('input_ids').waitFor();
   await review('texts');
 
   await button('Plan batches').click();

@@ -98,6 +98,7 @@ test("a dataset's map is drawn in one click, can be read, and shares the filter,
     dataset,
   );
   await page.reload();
+  await page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name: 'Map' }).click();
   await page.getByText('The filter keeps 40 of 160').waitFor();
   await page.getByLabel('Search the map').fill('wave');
   await button('Select 10 matches').waitFor();

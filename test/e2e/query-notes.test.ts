@@ -65,7 +65,7 @@ test("a search shows its model's download, and warns for as long as its hits are
   expect(await region('Hits of colours').getByRole('option').first().innerText()).toContain('blue.png');
   expect(
     await region('Warnings')
-      .getByText(`${at('store')} is gone since it was indexed`)
+      .getByText(/store.? is gone since it was indexed/)
       .count(),
   ).toBe(1);
   await review('query-warning');

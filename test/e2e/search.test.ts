@@ -217,10 +217,10 @@ test('photos are found by a text and by a photo, and plain vectors show their me
     writer.finish([], {});
   });
   await runOperation('index build', { sources: [at('trees-store')], out: at('trees'), metric: 'l2' });
-  const { app, page, button, field, options, region, review } = await openWindow(context, folder, [...paths, at('trees')]);
+  const { app, page, button, field, options, region, review, row } = await openWindow(context, folder, [...paths, at('trees')]);
   const found = region('Hits of colours');
 
-  await region('Files').getByTitle(at('colours-store')).waitFor();
+  await row(at('colours-store')).waitFor();
   await review('search-empty');
   await field('Text').fill('something blue');
   await button('Search').click();
@@ -238,7 +238,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   await expectQueryColour(region('Query'), [0, 200, 0]);
   expect(await page.getByRole('alert').count()).toBe(0);
 
-  await region('Files').getByTitle(at('trees')).click();
+  await row(at('trees')).click();
   await options('Start from').first().dblclick();
   await expectHits(region('Hits of trees'), ['t1', 't2']);
   expect(await region('Hits of trees').innerText()).toMatch(/tree <i>elm<\/i>/);
@@ -246,7 +246,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   expect([await button('By photo…').count(), await field('Compare with').count()]).toEqual([0, 0]);
   await review('hits-plain');
 
-  await region('Files').getByTitle(at('colours'), { exact: true }).click();
+  await row(at('colours')).click();
   await found.waitFor();
   await app.close();
   const again = await openWindow(context, folder);

@@ -63,10 +63,7 @@ test('sliders move the boxes and the estimate, two settings are compared, and on
   await expect.poll(kept).toEqual([after[0]]);
   await page.keyboard.press('Escape');
   await button('Options…').click();
-  await page
-    .getByRole('main')
-    .getByText(/--conf-th 0\.1 --max-bb 27/)
-    .waitFor({ state: 'attached' });
+  await page.getByText('confidence above 0.1, 10 to 27 boxes each').waitFor();
   await page.keyboard.press('ControlOrMeta+[');
   await button('Use A').click();
   expect(await kept()).toEqual(before);

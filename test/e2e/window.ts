@@ -1,7 +1,7 @@
 // Drives the real window.
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { _electron } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { hasDisplay } from '../../core/setup/display.js';
@@ -11,6 +11,7 @@ import { someDisplay } from '../../core/workbench/virtual-display.ts';
 import { need } from '../support/prerequisites.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const SHOTS = process.env.BOXWOOD_SCREENSHOTS;
 
 export function needWindow(context) {
   need(context, hasDisplay() || findProgram('Xvfb'), 'there is no display, and Xvfb is not installed');
@@ -19,10 +20,11 @@ export function needWindow(context) {
 export async function drop(page, ...files) {
   const session = await page.context().newCDPSession(page);
   const data = { items: [], files, dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
-    if (type === 'dragOver') await page.getByText('Drop to open').waitFor();
-  }
+  const send = (type) => session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+  await send('dragEnter');
+  // A real drag repeats this event too.
+  await expect.poll(() => send('dragOver').then(() => page.getByText('Drop to open').count())).toBe(1);
+  await send('drop');
 }
 
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
@@ -38,8 +40,11 @@ export async function openWindow(context, folder, paths = [], environment = {}) 
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const pageErrors = [];
   page.on('pageerror', (error) => pageErrors.push(error.message));
-  page.setDefaultTimeout(45_000);
-  onTestFinished(async () => {
+  page.setDefaultTimeout(Number(process.env.TMO ?? 45_000));
+  onTestFinished(async ({ task }) => {
+    if (SHOTS && task.result.state === 'fail') {
+      await page.screenshot({ path: join(SHOTS, `failed-${basename(task.file.name)}.png`), timeout: 5000 }).catch(() => {});
+    }
     await app.close();
     expect(pageErrors).toEqual([]);
   });
@@ -90,9 +95,7 @@ export async function openWindow(context, folder, paths = [], environment = {}) 
       await page.evaluate(AXE);
       for (const colorScheme of ['dark', 'light']) {
         await page.emulateMedia({ colorScheme });
-        const shots = process.env.BOXWOOD_SCREENSHOTS;
-        if (shots) mkdirSync(shots, { recursive: true });
-        if (shots) await page.screenshot({ path: join(shots, `${name}-${colorScheme}.png`) });
+        if (SHOTS) await page.screenshot({ path: join(SHOTS, `${name}-${colorScheme}.png`) });
         const { violations } = await page.evaluate('axe.run({ preload: false, resultTypes: ["violations"] })');
         const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
         expect.soft(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`)).toEqual([]);
