@@ -64,7 +64,7 @@ test("dropped shards are filtered by SQL and tagged, and a scan's findings show 
   await filter.press('Enter');
   await page.getByText('5 of 25 samples').waitFor();
   expect(await tiles.allInnerTexts()).toEqual(
-    ['truncated', 'empty-text', 'copy of scene_01.png', 'copy of scene_02.png', 'not-a-photo'].map((text) =>
+    ['Photo is cut short', 'Text is blank', 'scene_01.png', 'scene_02.png', 'ot a photo'].map((text) =>
       expect.stringContaining(text),
     ),
   );

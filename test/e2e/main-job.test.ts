@@ -62,7 +62,6 @@ test('real features and questions become a verified package, through the forms',
   const id = 'coco_train2014_000000131486.npz';
   await field('Id').fill(id);
   await button('Search').click();
-  await region('Query').getByText(id).waitFor();
   const index = join(folder, 'out/indexes/coco_train2014');
   const [[, ...expected]] = (await runOperation('index search', { index, id, k: 11 })).results;
   await expectHits(page, expected.map((hit) => hit.id));

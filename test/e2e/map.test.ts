@@ -64,7 +64,7 @@ test("a dataset's map is drawn in one click, can be read, and shares the filter,
   const [{ x, y, width, height }, { ids, positions }] = [await plot.boundingBox(), readMap(map)];
   await page.mouse.move(
     x + width / 2 + positions[0] * (width / 2 - 24),
-    y + height / 2 + positions[1] * (height / 2 - 24),
+    y + height / 2 + positions[1] * (height / 2 - 44),
   );
   await textOf(page.getByRole('tooltip')).toContain('The dog runs');
   await page.getByRole('tooltip').locator('img').waitFor();

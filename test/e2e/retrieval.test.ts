@@ -75,7 +75,7 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
   const { ids, positions, neighbours } = readMap(join(folder, 'out/map'));
   await page.mouse.click(
     x + width / 2 + positions[0] * (width / 2 - 24),
-    y + height / 2 + positions[1] * (height / 2 - 24),
+    y + height / 2 + positions[1] * (height / 2 - 44),
   );
   const nearest = () =>
     options('Nearest vectors')

@@ -221,6 +221,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   const found = region('Hits of colours');
 
   await row(at('colours-store')).waitFor();
+  expect(await region('Names').count()).toBe(0);
   await review('search-empty');
   await field('Text').fill('something blue');
   await button('Search').click();

@@ -101,7 +101,7 @@ test('the page shows names as text, and sees photos only once their folder is at
   mkdirSync(join(folder, 'photos'));
   writeFileSync(photo, drawScene(composeScene(new Random(1))));
   const { page, button, options, answerDialog } = await openWindow(context, folder, [path]);
-  expect(await options('Images').first().innerText()).toContain(keys[0]);
+  expect(await options('Images').first().textContent()).toContain(keys[0]);
 
   const loads = () =>
     page.evaluate(

@@ -5,6 +5,7 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import { isFolder, realPath, visibleEntries } from '../../base/files.ts';
 import { isDataset } from '../../data/datasets/dataset-file.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
+import { isStore } from '../../data/vectors/store/vector-store.ts';
 import { PROVENANCE_FILE, resolveProvenance } from '../../storage/provenance.ts';
 import { annotationFormat } from '../importing/annotations/format.ts';
 import { databaseFormat } from '../importing/databases.ts';
@@ -54,6 +55,8 @@ export async function groupSources(paths: readonly string[], context: Context): 
 }
 
 async function formatOf(path: string, flags: SourceFlags, context: Context): Promise<SampleFormat | undefined> {
+  // Its table of metadata would pass for annotations.
+  if (isStore(path)) return undefined;
   const kindOf = async (each: string): Promise<Kind | undefined> =>
     (await detectKind(each, KINDS_BUT_SAMPLES, context))?.kind;
   const isSource = async (each: string): Promise<boolean> => SOURCE_KINDS.includes((await kindOf(each)) ?? 'samples');

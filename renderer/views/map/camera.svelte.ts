@@ -1,9 +1,11 @@
 import type { Point, Projection } from './geometry.ts';
 
 const MARGIN = 24;
+const POINT_PX = 4;
 const MOST_ZOOM = 256;
-/** A bar that comes or goes changes the height by less. The points must not move from under the pointer then. */
-const SLACK_PX = 48;
+/** A bar that comes or goes changes the height by less. The points must not move from under the pointer then,
+ * nor be covered, so this is also the margin above and below them. */
+const SLACK_PX = 40;
 
 /** Which part of the map is in sight. */
 export class Camera {
@@ -15,7 +17,7 @@ export class Camera {
   readonly scale = $derived({
     zoom: this.zoom,
     scaleX: Math.max(1, this.#frame.width / 2 - MARGIN) * this.zoom,
-    scaleY: Math.max(1, this.#frame.height / 2 - MARGIN) * this.zoom,
+    scaleY: Math.max(1, this.#frame.height / 2 - SLACK_PX - POINT_PX) * this.zoom,
   });
   readonly middle: Point = $derived([this.#frame.width / 2, this.#frame.height / 2]);
   readonly projection: Projection = $derived({

@@ -20,7 +20,8 @@
   /** What was made here is named by its source. */
   const mayBeNamed = $derived(
     !workbench.ownerOf(item) &&
-      !item.sources.some((path) => workbench.item(path)?.kind !== 'vectors' && workbench.item(path)),
+      !item.model &&
+      !item.sources.map((path) => workbench.item(path)).some((from) => from && (from.kind !== 'vectors' || from.model)),
   );
   const datasets = $derived(workbench.itemsOf('dataset').filter((dataset) => !isUnread(dataset)));
   let showsRows = $state(false);
