@@ -75,6 +75,12 @@ export function amountOf({ kind, count }: { kind: string; count?: number }): str
   return count < 10_000 ? counted(count, unit, plural) : `${COMPACT.format(count)} ${plural}`;
 }
 
+/** `Index · 13 vectors`, but not `Vectors · 13 vectors`. */
+export function kindAndAmount(item: CatalogItem): string {
+  const amount = amountOf(item);
+  return amount.endsWith(` ${item.title.toLowerCase()}`) ? amount : joined(item.title, amount);
+}
+
 /** An export shares no filter with its dataset, and yet is listed under it. */
 function parentOf(item: CatalogItem, items: readonly CatalogItem[], jobs: readonly Job[]): CatalogItem | undefined {
   if (item.kind === 'dataset') return undefined;
@@ -105,7 +111,9 @@ function labelled(items: NamedItem[], namesOf: (item: NamedItem) => string[]): R
 function ownNames(item: NamedItem): string[] {
   const { name, title, path } = item;
   const folders = path.split('/').slice(1, item.kind === 'image-db' ? -2 : -1);
-  const places = folders.map((_, index) => folders.slice(-1 - index).join('/'));
+  const placesIn = (parts: string[]): string[] => parts.map((_, index) => parts.slice(-1 - index).join('/'));
+  // A folder of the same name, as around what is unpacked, says least.
+  const places = [...placesIn(folders.filter((folder) => folder !== name)), ...placesIn(folders)];
   return [name, ...[title, variantOf(item), ...places].map((detail) => joined(name, detail))];
 }
 
@@ -113,7 +121,8 @@ function attachedNames(item: NamedItem, items: readonly CatalogItem[]): string[]
   if (item.isRenamed) return ownNames(item);
   const noun = Object.hasOwn(KINDS, item.kind) ? KINDS[item.kind][0] : item.title;
   const details = [subjectOf(item, items), variantOf(item)];
-  return [...details.map((detail) => joined(noun, detail)), ...ownNames(item)];
+  const formats = item.kind === 'samples' ? [item.title] : [];
+  return [...details.map((detail) => joined(noun, detail)), ...formats, ...ownNames(item)];
 }
 
 /** What vectors are of, or what an index or a map was made from. */

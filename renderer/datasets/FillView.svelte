@@ -100,6 +100,7 @@
     margin: auto;
     padding: 24px;
     text-align: center;
+    text-wrap: pretty;
   }
   .message {
     font: var(--font-section);

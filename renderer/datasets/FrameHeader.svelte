@@ -9,9 +9,9 @@
 
 <script lang="ts">
   import type { NextStep } from '../../core/operations/spec.ts';
-  import { amountOf } from '../../core/workbench/listing.ts';
+  import { kindAndAmount } from '../../core/workbench/listing.ts';
   import { groupOf, inMenuOrder } from '../../core/workbench/menus.ts';
-  import type { CatalogItem } from '../../core/workbench/model.ts';
+  import { isUnread, type CatalogItem } from '../../core/workbench/model.ts';
   import Menu from '../shared/Menu.svelte';
   import { catalogActions } from '../state/catalog-actions.ts';
   import { navigation } from '../state/navigation.svelte.ts';
@@ -32,7 +32,7 @@
 
   const dataset = $derived(workbench.ownerOf(item));
   const tab = $derived(navigation.route.view === 'dataset' ? navigation.route.tab : undefined);
-  const steps = $derived(nextSteps(item).filter(({ operation }) => operation !== covers));
+  const steps = $derived(isUnread(item) ? [] : nextSteps(item).filter(({ operation }) => operation !== covers));
   const hasOwn = $derived(main !== undefined || (item.kind === 'dataset' && (ownsPrimary || tab === 'export')));
   const first = $derived(hasOwn ? undefined : steps.at(0));
   const action = $derived<MainAction | undefined>(main ?? (first && { label: first.label, run: () => take(first) }));
@@ -58,7 +58,7 @@
         {(dataset ?? item).name}
       </svelte:element>
       {#if !dataset}
-        <span class="clip muted small">{[item.title, amountOf(item), item.variant].filter(Boolean).join(' · ')}</span>
+        <span class="clip muted small">{[kindAndAmount(item), item.variant].filter(Boolean).join(' · ')}</span>
       {/if}
     </div>
     {#if dataset}<div class="tabs"><TabStrip {dataset} {item} /></div>{/if}

@@ -2,12 +2,14 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import { amountOf, type Row } from '../../core/workbench/listing.ts';
+  import { isUnread } from '../../core/workbench/model.ts';
   import Menu from '../shared/Menu.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { catalogActions, rename, startRenaming } from '../state/catalog-actions.ts';
   import { layers } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
+  import { readingOf } from '../views/sources/read-source.ts';
   import KindIcon from './KindIcon.svelte';
 
   interface Props {
@@ -24,9 +26,13 @@
   const { row, isAttached, isCurrent, isTabStop, isOpen, onfold, onfocus }: Props = $props();
 
   const { item, label } = $derived(row);
-  const fault = $derived(
-    workbench.missing.includes(item.path) ? 'Missing' : workbench.stale.includes(item.path) ? 'Stale' : undefined,
-  );
+  const fault = $derived.by(() => {
+    if (workbench.missing.includes(item.path)) return 'Missing';
+    if (workbench.stale.includes(item.path)) return 'Stale';
+    return isUnread(item) && readingOf(item)?.error ? 'Unread' : undefined;
+  });
+  /** A file's ending is not cut in two. */
+  const tail = $derived(Math.max(6, /\.\w{1,8}$/.exec(label)?.[0].length ?? 0));
   let menu = $state<Menu>();
   let button = $state<HTMLElement>();
 
@@ -83,7 +89,7 @@
     >
       <KindIcon kind={item.kind} />
       <span class="grow words">
-        <span class="name"><MiddleClip text={label} tail={6} /></span>
+        <span class="name"><MiddleClip text={label} {tail} /></span>
         {#if !fault}<span class="muted amount">{amountOf(item)}</span>{/if}
       </span>
       {#if fault}<span class="amount fault">! {fault}</span>{/if}

@@ -48,7 +48,7 @@
         {#each recent as item (item.path)}
           <button class="plain card" title={item.path} onclick={() => navigation.openDataset(item.path)}>
             <span class="row"><KindIcon kind={item.kind} /><strong class="clip">{item.name}</strong></span>
-            <span class="clip muted small">{[item.title, amountOf(item)].filter(Boolean).join(' · ')}</span>
+            <span class="clip muted small">{amountOf(item) || item.title}</span>
           </button>
         {/each}
       </div>

@@ -36,9 +36,15 @@ test('a drop shows photos with no click, says what was chosen, and can be correc
   await drop(page, join(folder, 'torn'));
   await page.getByRole('alert').getByText('b.json').waitFor();
   expect(await options('Preview').count()).toBe(1);
+  await page.getByRole('navigation', { name: 'Catalog' }).getByText('! Unread').waitFor();
+  expect(await button('Export dataset').count()).toBe(0);
   await review('drop-failed');
   await button('Read it without the bad items').click();
   await tiles.first().waitFor();
+  await region('Reading').getByText('Left out 1 bad item').waitFor();
+  await button('Export').click();
+  expect(await page.getByRole('radio', { name: 'Conversations' }).isDisabled()).toBe(true);
+  expect(await region('Reading').count()).toBe(0);
 
   const shards = join(folder, 'out/shards');
   await page.evaluate((input) => window.boxwood.call('jobs.submit', { operation: 'dataset export', input }), {

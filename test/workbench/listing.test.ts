@@ -52,6 +52,23 @@ test('files of one name are told apart by their kind, or else by their folder', 
   expect(outline(listingOf(items, [], '/sample').files)).toEqual(['ann · a/x', 'ann · b/x', 'ann · index']);
 });
 
+test('exports are told apart by their format, and an unpacked copy by where it lies', () => {
+  const exported = (path, title) => item(path, 'samples', { madeBy: 7, title });
+  const items = [
+    item('/out/datasets/pets', 'dataset'),
+    item('/out/unpacked/pets/pets', 'dataset'),
+    exported('/pets', 'WebDataset shards'),
+    exported('/pets-2', 'Parquet'),
+  ];
+  const jobs = [{ id: 7, operation: 'dataset export', input: { dataset: items[0].path } }];
+  expect(outline(listingOf(items, jobs, '/sample').datasets)).toEqual([
+    'pets · datasets',
+    '  WebDataset shards',
+    '  Parquet',
+    'pets · unpacked',
+  ]);
+});
+
 test('a count has its unit', () => {
   const amounts = [
     { kind: 'plan', count: 1200 },

@@ -91,7 +91,7 @@ const WORDS: Record<string, Words | undefined> = {
   'dataset export: metadata': 'Table format',
   'dataset export: fractions': ['Shares', 'Of train, validation and test. Copies of a photo stay in one split'],
   'dataset export: names': ['Split names', ''],
-  'dataset export: out': ['Folder', 'Photos keep their bytes. A card in the folder has this account'],
+  'dataset export: out': ['Folder', 'Photos are copied unchanged. A README there says what each rule removed'],
   'dataset export: shardSize': hint('Samples, or a size such as 500M. Usually 10,000, and 500M for Parquet'),
   'dataset export: format': hint(''),
   'dataset scan: against': hint('Another dataset. Samples that it has too are marked as leaks'),

@@ -125,12 +125,18 @@
         {/if}
         {#if cleaning.neglected.length > 0}
           <p class="warning">
-            ▲ These would be exported too: {cleaning.neglected.map((name) => RULE_TITLES[name].toLowerCase()).join(', ')}.
+            ▲ These would be exported too: {cleaning.neglected
+              .map((name) => RULE_TITLES[name].toLowerCase())
+              .join(', ')}.
           </p>
         {/if}
         {#each general as problem, index (index)}<Problem {form} {problem} />{/each}
         <PartsLeftOut dataset={item} />
-        <FormatChoice value={format} onchange={(chosen) => form.set({ format: chosen })} />
+        <FormatChoice
+          value={format}
+          hasTexts={description.textCount > 0}
+          onchange={(chosen) => form.set({ format: chosen })}
+        />
         <details bind:open={isUnfolded}>
           <summary>Options: {summaryOf(form.input)}</summary>
           <div class="stack options"><Pieces {form} pieces={OPTIONS} hidden={idle} /></div>

@@ -2,17 +2,29 @@
   import type { FormatName } from '../../../core/tools/exporting/format.ts';
   import { FORMATS } from './design.ts';
 
-  const { value, onchange }: { value: FormatName; onchange(format: FormatName): void } = $props();
+  interface Props {
+    value: FormatName;
+    hasTexts: boolean;
+    onchange(format: FormatName): void;
+  }
+  const { value, hasTexts, onchange }: Props = $props();
 
   const name = $props.id();
 </script>
 
 <div role="radiogroup" aria-label="Format">
   {#each Object.entries(FORMATS) as [format, { title, use }] (format)}
+    {const disabled = $derived(format === 'conversations' && !hasTexts)}
     <label>
-      <input type="radio" {name} checked={format === value} onchange={() => onchange(format as FormatName)} />
+      <input
+        type="radio"
+        {name}
+        {disabled}
+        checked={format === value}
+        onchange={() => onchange(format as FormatName)}
+      />
       <strong>{title}</strong>
-      <span class="muted small">{use}</span>
+      <span class="muted small">{disabled ? 'Needs texts, and these samples have none' : use}</span>
     </label>
   {/each}
 </div>
@@ -32,6 +44,11 @@
     border: 1px solid var(--control);
     border-radius: var(--radius);
     cursor: pointer;
+  }
+  label:has(:disabled) {
+    border-color: var(--line);
+    color: var(--muted);
+    pointer-events: none;
   }
   label:hover {
     background: var(--hover);

@@ -18,7 +18,7 @@
   const labels = $derived(
     [...Map.groupBy(sample.boxes, ({ label }) => label)].sort((a, b) => b[1].length - a[1].length),
   );
-  const fields = $derived(sample.fields.map(([name, value]) => [name, valueText(value), value === null] as const));
+  const fields = $derived(sample.fields.map(([name, value]) => [name, valueText(value), isEmpty(value)] as const));
   /** Without empty fields, and without those that only repeat a text or the id. */
   const brief = $derived(
     fields.filter(([, text, isMissing]) => !isMissing && text !== sample.id && text !== texts[0]?.text),
@@ -32,6 +32,10 @@
   /** Such as a question's answers. The source's ids and its copy of the text say nothing new. */
   function ownFields(text: string, own: Record<string, unknown> = {}): [string, unknown][] {
     return Object.entries(own).filter(([name, value]) => showsAll || (value !== text && !/(^|_)id$/i.test(name)));
+  }
+
+  function isEmpty(value: unknown): boolean {
+    return value === null || ['', '{}', '[]'].includes(valueText(value));
   }
 
   function clipped(text: string): string {

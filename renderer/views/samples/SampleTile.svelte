@@ -30,7 +30,8 @@
   const { path, sample, size = 176, boxes = false, note, checked }: Props = $props();
 
   const { id, text, photoCount, finding, tags } = $derived(sample);
-  const caption = $derived(text?.trim());
+  /** Without a conversation's marks, which only say where its photos go. */
+  const caption = $derived(text?.replaceAll('<image>', ' ').trim());
   const corner = $derived([note, photoCount > 1 && `${photoCount} photos`].filter(Boolean).join(' · '));
 </script>
 

@@ -3,6 +3,7 @@
   import { counted } from '../../../core/base/wording.ts';
   import type { SourceChoice } from '../../../core/tools/importing/preview.ts';
   import { isUnread, type CatalogItem, type Origin } from '../../../core/workbench/model.ts';
+  import { tabOf, TABS } from '../../datasets/tabs.ts';
   import { canSkipBad } from '../../jobs/job-actions.ts';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import { navigation } from '../../state/navigation.svelte.ts';
@@ -23,6 +24,8 @@
   const key = $derived(`dismissed:${item.path}`);
   let dismissed = $derived(setting<number>(key));
   let isChoosing = $state(false);
+  /** Elsewhere, what the reading left out would pass for what the cleaning or an export did. */
+  const showsSamples = $derived(navigation.route.view === 'dataset' && tabOf(item, navigation.route.tab) === TABS[0]);
 
   const read = (changes: Partial<SourceChoice> = {}): Promise<void> =>
     readSource({ ...origin.choice, ...changes }, item.path);
@@ -45,9 +48,9 @@
     <span class="clip grow" role="status">The source has changed since it was read.</span>
     <button class="quiet" onclick={() => read()}>Read it again</button>
   </section>
-{:else if (choices || notes.length > 0) && dismissed !== (item.madeBy ?? 0)}
+{:else if showsSamples && (choices || notes.length > 0) && dismissed !== (item.madeBy ?? 0)}
   <section class="toolbar small" aria-label="Reading">
-    <span class="clip muted" title={choices}>{choices}</span>
+    {#if choices}<span class="clip muted" title={choices}>{choices}</span>{/if}
     {@render change()}
     <span class="clip grow warning" title={notes.join('\n')}>{notes[0]}</span>
     {#if job && notes.length > 0}

@@ -102,6 +102,8 @@
   }
   select {
     width: 100%;
+    padding-right: 0;
+    text-overflow: ellipsis;
   }
   .problem {
     color: var(--warn);

@@ -23,9 +23,12 @@
   const dataset = $derived(workbench.ownerOf(item)?.path);
   const sides = $derived(description.sides ?? []);
   const column = $derived(sides.length > 1 && view.side === 'Texts' ? 'text' : sides.at(0));
+  const ids = $derived(
+    description.hasIds ? 'Each vector has one' : dataset ? 'Those of the samples, row by row' : 'Only row numbers',
+  );
   const facts = $derived(
     description.facts.flatMap(([name, value]): [string, string][] => {
-      if (name === 'Ids') return [[name, description.hasIds ? 'Each vector has one' : 'Only row numbers']];
+      if (name === 'Ids') return [[name, ids]];
       return name === 'Note' && sides.length > 1 ? [] : [[name, value]];
     }),
   );

@@ -2,12 +2,16 @@ import type { DatasetDescription } from '../../../../core/data/datasets/describe
 import { isNumeric } from '../../../../core/data/datasets/field-values.ts';
 import type { Facet } from '../../../../core/tools/browsing/facets/facet.ts';
 
-/** What people filter by most comes first: tags, labels, what Boxwood measured, and then the source's own fields. */
+/**
+ * What people filter by most comes first: tags, labels, what Boxwood measured, and then the source's own fields.
+ * Among those, numbers and categories come before URLs and keys.
+ */
 export function facetsOf({ fields, count, photoCount, textCount, boxCount }: DatasetDescription): Facet[] {
   const named = (isSource: boolean): Facet[] =>
     fields
       .filter(({ origin, type }) => (origin === 'source') === isSource && type !== 'empty')
-      .map(({ name, type }) => ({ of: 'field', name, type }));
+      .map(({ name, type }): Facet => ({ of: 'field', name, type }))
+      .sort((a, b) => Number(startsOpen(b)) - Number(startsOpen(a)));
   const totals = { photo_count: photoCount, text_count: textCount, box_count: boxCount };
   return [
     { of: 'tags' },
