@@ -65,12 +65,13 @@ export async function findData(path: string, search: boolean, context: Context):
 /** A project's folder stands for what it holds. A folder of shards, all of one kind, stays whole. */
 async function partsOf(path: string, context: Context): Promise<FoundData[]> {
   const whole = await dataAt(path, context);
-  const { kind, title } = whole[0];
+  const { kind, title, photos } = whole[0];
   const entries = GATHERING_KINDS.includes(kind) && isFolder(path) ? visibleEntries(path) : [];
   const mayHaveParts = kind === 'samples' || entries.some((name) => isFolder(join(path, name)));
   if (entries.length === 0 || entries.length > MOST_ENTRIES_OF_A_PROJECT || !mayHaveParts) return whole;
   const parts = await dataUnder(path, context);
-  const others = parts.filter((part) => part.kind !== kind);
+  // Features keep the photos beside them, which they would lose as a part.
+  const others = parts.filter((part) => part.kind !== kind && part.path !== photos);
   // Annotations without their photos are only files.
   if (title === annotationFormat.title && others.length > 0 && !holdsPhotos(path)) return parts;
   if (kind === 'samples' && others.every((part) => COMPANION_KINDS.includes(part.kind))) return [...whole, ...others];

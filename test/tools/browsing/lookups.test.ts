@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PhotoFolder } from '../../../core/data/images/photo-folder.ts';
@@ -6,6 +6,7 @@ import { toNumbers } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { featureArrays, makeImageDb } from '../../support/features.ts';
 import { tempFolder } from '../../support/files.ts';
+import { jpegOf, writeFiles } from '../../support/photos.ts';
 
 test('a photo is found by name in any case, else by an id that only it has', () => {
   const folder = tempFolder();
@@ -13,6 +14,16 @@ test('a photo is found by name in any case, else by an id that only it has', () 
   const photos = new PhotoFolder(folder);
   const found = ['coco_a_001.npz', 'flickr30k_000000000002.npz', 'z_3.npz'].map((key) => photos.find(key));
   expect(found).toEqual([join(folder, 'COCO_a_001.jpg'), join(folder, '002.png'), undefined]);
+});
+
+test('a dropped folder of features and their photos stays whole', async () => {
+  const folder = tempFolder();
+  await makeImageDb(folder);
+  const path = join(folder, 'dropped');
+  await writeFiles(path, { 'images/a.jpg': jpegOf(1) });
+  renameSync(join(folder, 'npz'), join(path, 'features'));
+  const found = await runOperation('lookup data', { path, search: true });
+  expect(found).toMatchObject([{ path, kind: 'features', photos: join(path, 'images') }]);
 });
 
 test('the last page of images has the boxes that the trainer gets, even if a text DB has gone', async () => {
