@@ -218,9 +218,11 @@ export class Workbench {
       .some((folder) => folder && isWithin(folder, resolve(path)));
   }
 
-  /** A JPEG of a photo in the dataset or zip that a catalog item has its photos in. Undefined for any other address. */
+  /** A JPEG of a photo in a catalog dataset, or in the dataset or zip that an item has its photos in. Undefined for any other address. */
   readPackedPhoto(address: string): Promise<Uint8Array> | undefined {
-    const holders = this.catalog.items().flatMap((item) => photosOf(item) ?? []);
+    const holders = this.catalog
+      .items()
+      .flatMap((item) => (item.kind === 'dataset' ? item.path : (photosOf(item) ?? [])));
     const path = holders.find((holder) => address.startsWith(packedPhoto(holder, '')));
     if (path === undefined) return undefined;
     return this.#ask('lookup packed photo', { path, name: address.slice(packedPhoto(path, '').length) });

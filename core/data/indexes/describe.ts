@@ -9,6 +9,7 @@ import { withFile } from '../../formats/bytes/file-source.ts';
 import { HEADER_BYTES, readFaissHeader, typeName } from '../../formats/faiss/faiss-file.ts';
 import { SCORE_MEANINGS, type Metric } from '../../formats/faiss/metric.ts';
 import type { LinkTarget } from '../../storage/links.ts';
+import { lineageOf } from '../datasets/made-from.ts';
 import { isIndex } from '../index-files/locate.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
 import { sourceFacts } from '../source-facts.ts';
@@ -89,6 +90,9 @@ function describeIndex(index: VectorIndex, parameters: SearchParameters): IndexD
   if (tuning)
     facts.push([`Recall@${tuning.k}`, `≈ ${formatShare(tuning.recall)}, from ${formatCount(tuning.queries)} queries`]);
   if (pool) facts.push(['Each vector', POOL_MEANINGS[pool]]);
+  const madeFrom = [provenance?.options.samples, ...sources.flatMap(lineageOf).map((ancestor) => ancestor.madeFrom)];
+  const filters = new Set(madeFrom.flatMap((made) => [made?.where ?? [], made?.top ?? []].flat()));
+  if (filters.size > 0) facts.push(['Samples', `only those that a filter kept: ${[...filters].join('; ')}`]);
   const model = provenance?.options.model?.name;
   if (model) facts.push(['Model', model]);
   if (sources.length > 0) facts.push([FACT.builtFrom, someOf(sources, 3)]);

@@ -49,9 +49,9 @@ export const lookupOperations = (loadOperations: LoadOperations) =>
     defineLookup(
       'lookup queries',
       { path, direction, order: z.enum(['worst', 'best']), hits: positiveInteger, images, ...range },
-      async (input) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input),
+      async (input, context) => (await import('../../tools/browsing/retrieval-pages.ts')).judgedQueries(input, context),
     ),
-    defineLookup('lookup pairs', { path, images, ...range }, async (input) =>
-      (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input),
+    defineLookup('lookup pairs', { path, images, ...range }, async (input, context) =>
+      (await import('../../tools/browsing/retrieval-pages.ts')).subjectPairs(input, context),
     ),
   ] as const;

@@ -103,6 +103,6 @@ export function hitReader(
   };
 }
 
-function barePhoto(key: string, photo: string | undefined): Picture {
+export function barePhoto(key: string, photo: string | undefined): Picture {
   return photo ? { card: { key, photo, boxesNorm: new Float32Array(), captions: [], captionCount: 0 } } : {};
 }

@@ -90,3 +90,24 @@ test('duplicates among embedded photos show those photos', async () => {
   const [{ a, b }] = (await run('lookup pairs', { path: at('pairs'), images: [], offset: 0, limit: 1 })).items;
   expect([a.card.photo, b.card.photo]).toEqual([at('photos/a.png'), at('photos/b.png')]);
 });
+
+test("duplicates among a dataset's vectors show its photos, and lead to its samples", async () => {
+  ensureTransformers();
+  const { at, run, dataset, model } = await colourWorkspace();
+  await run('vectors embed', { source: dataset, model, out: at('store') });
+  await run('retrieval duplicates', { source: at('store'), out: at('pairs') });
+  const [{ a, b }] = (await run('lookup pairs', { path: at('pairs'), images: [], offset: 0, limit: 1 })).items;
+  expect([a.card.photo, b.card.photo]).toEqual([`${dataset}#red.png`, `${dataset}#wrong.png`]);
+  expect(await run('lookup sample ids', { path: dataset, of: at('pairs'), ids: [b.id] })).toEqual(['wrong.png']);
+});
+
+test('an index of vectors that were made under a filter says that it lacks the other samples', async () => {
+  ensureTransformers();
+  const { at, run, dataset, model } = await colourWorkspace();
+  await run('vectors embed', { source: dataset, model, where: "id <> 'blue.png'", out: at('store') });
+  const { path } = await run('index build', { sources: [dataset], out: at('index') });
+  expect((await run('inspect', { path })).facts).toContainEqual([
+    'Samples',
+    expect.stringContaining("id <> 'blue.png'"),
+  ]);
+});
