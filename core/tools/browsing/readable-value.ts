@@ -1,4 +1,4 @@
-// A field of a text's record, as a person would write it.
+// A field of a text's record, as a person would write it. The window imports this.
 
 /** VQA's ten answers become `yes ×7, no ×3`, and its target `3: 0.9, 17: 0.3`. */
 export function readableValue(value: unknown): string {

@@ -1,4 +1,5 @@
 // How the parts of a sample are put into words and colours.
+import { readableValue } from '../../../core/tools/browsing/readable-value.ts';
 import type { Finding } from '../../../core/tools/browsing/sample-pages.ts';
 import type { Problem } from '../../../core/tools/scanning/problems.ts';
 import { coloursOf } from '../photos/boxes.svelte.ts';
@@ -39,14 +40,7 @@ export function valueText(value: unknown): string {
   if (typeof value === 'number') return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
   if (Array.isArray(value) && value.length > 0) {
     if (value.every((item) => typeof item !== 'object')) return value.map(valueText).join(', ');
-    const answers = value.map((item) => (item as { answer?: unknown } | null)?.answer);
-    if (answers.every((answer) => typeof answer === 'string')) return tallyText(answers);
+    if (value.every((item) => typeof item?.answer === 'string')) return readableValue(value);
   }
   return typeof value === 'string' ? value : JSON.stringify(value);
-}
-
-/** VQA has ten people answer each question: `yes × 8, no × 2`. */
-function tallyText(answers: string[]): string {
-  const alike = [...Map.groupBy(answers, (answer) => answer).values()].sort((a, b) => b.length - a.length);
-  return alike.map((same) => (same.length > 1 ? `${same[0]} × ${same.length}` : same[0])).join(', ');
 }
