@@ -7,16 +7,6 @@ import type { Subject } from './subjects.ts';
 
 const LONGEST_TEXT = 2000;
 
-export interface SubjectSample {
-  id: string;
-  /** With the others that share the photo. */
-  ids: string[];
-  /** The position of the photo to show, if it has any. */
-  photo?: number;
-  /** The text that the vector is of, or else the first. */
-  text?: string;
-}
-
 /** Gives each subject its `sample`. Where the ids cannot be followed, it warns instead. */
 export function withSamples(
   subjects: Subject[],

@@ -15,9 +15,18 @@ import type { LinkTarget } from '../../storage/links.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { cardReader, type ImageCard, type ImageSource } from './image-cards.ts';
 import { imageDbs, photosIn, textDbs } from './open-databases.ts';
-import type { SubjectSample } from './subject-samples.ts';
 import { displayText } from './text-rows.ts';
 import { trailFrom } from './trail.ts';
+
+export interface SubjectSample {
+  id: string;
+  /** With the others that share the photo. */
+  ids: string[];
+  /** The position of the photo to show, if it has any. */
+  photo?: number;
+  /** The text that the vector is of, or else the first. */
+  text?: string;
+}
 
 export interface Subject {
   id: string;

@@ -8,7 +8,7 @@ import { Loader } from '../../shared/loader.svelte.ts';
 import { query } from '../../state/bridge.ts';
 import { scopeAt, type DatasetScope, type FilterRule } from '../../state/scope.svelte.ts';
 import { viewState } from '../../state/view-state.svelte.ts';
-import { DEFAULT_VALUES, exportWhere, keyOf, RECOMMENDED, RULE_NAMES, RULE_TITLES, ruleOf, switchOn } from './rules.ts';
+import { DEFAULT_VALUES, exportWhere, keyOf, RECOMMENDED, RULE_NAMES, RULE_TITLES, ruleOf } from './rules.ts';
 import type { RuleName, RuleValues } from './rules.ts';
 
 export interface Step {

@@ -21,7 +21,7 @@
       ({ kind, stale, where, top }) => kind === 'vectors' && !stale && (where ?? top) === undefined,
     ),
   );
-  const vectorsOf = (choice: Choice) =>
+  const vectorsOf = (choice: Choice): DatasetDescription['attachments'][number] | undefined =>
     attached.findLast(({ modality }) => modality === MODALITIES[choice]) ??
     attached.findLast(({ modality }) => !modality);
   const counts = $derived({ Photos: description.photoCount, Texts: description.textCount });
