@@ -128,7 +128,8 @@
     const leave = !(await isLeftOut(chosen));
     await chosen.tag(LEFT_OUT_TAG, leave);
     const whole = scope && of && leave ? `, with all ${chosen.count === 1 ? 'its' : 'their'} photos and texts` : '';
-    workbench.announce(`Exports will ${leave ? 'leave out' : 'keep'} ${counted(chosen.count, chosen.noun)}${whole}`);
+    const message = `Exports will ${leave ? 'leave out' : 'keep'} ${counted(chosen.count, chosen.noun)}${whole}`;
+    workbench.announce(message, { offersUndo: chosen.count > 0 });
   }
 
   async function saveSubset(chosen: Chosen): Promise<void> {

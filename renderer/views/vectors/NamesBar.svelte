@@ -23,7 +23,12 @@
       !item.model &&
       !item.sources.map((path) => workbench.item(path)).some((from) => from && (from.kind !== 'vectors' || from.model)),
   );
-  const datasets = $derived(workbench.itemsOf('dataset').filter((dataset) => !isUnread(dataset)));
+  /** As the catalog lists them, but first those with a sample for each vector. */
+  const datasets = $derived(
+    [...workbench.listing.datasets, ...workbench.listing.sample]
+      .filter((row) => row.item.kind === 'dataset' && !isUnread(row.item))
+      .sort((a, b) => Number(b.item.count === item.count) - Number(a.item.count === item.count)),
+  );
   let showsRows = $state(false);
 
   async function pickFile(): Promise<void> {
@@ -54,8 +59,8 @@
     {#if datasets.length > 0}
       <Menu
         label="Names from a dataset"
-        actions={datasets.map(({ name, path, count }) => ({
-          label: `${name}, ${counted(count, 'sample')}`,
+        actions={datasets.map(({ label, item: { path, count } }) => ({
+          label: `${label}, ${counted(count, 'sample')}`,
           run: () => attachTo(path),
         }))}
       />

@@ -1,10 +1,10 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PhotoFolder } from '../../../core/data/images/photo-folder.ts';
 import { toNumbers } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { featureArrays, makeImageDb } from '../../support/features.ts';
+import { featureArrays, makeImageDb, writeFeatureFolder } from '../../support/features.ts';
 import { tempFolder } from '../../support/files.ts';
 import { jpegOf, writeFiles } from '../../support/photos.ts';
 
@@ -17,11 +17,9 @@ test('a photo is found by name in any case, else by an id that only it has', () 
 });
 
 test('a dropped folder of features and their photos stays whole', async () => {
-  const folder = tempFolder();
-  await makeImageDb(folder);
-  const path = join(folder, 'dropped');
+  const path = tempFolder();
   await writeFiles(path, { 'images/a.jpg': jpegOf(1) });
-  renameSync(join(folder, 'npz'), join(path, 'features'));
+  writeFeatureFolder(join(path, 'features'));
   const found = await runOperation('lookup data', { path, search: true });
   expect(found).toMatchObject([{ path, kind: 'features', photos: join(path, 'images') }]);
 });
