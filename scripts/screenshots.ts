@@ -17,7 +17,7 @@ const SLOWEST_STEP_MS = 90_000;
 async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Promise<void> {
   await page.emulateMedia({ colorScheme });
   await page.mouse.move(0, 0);
-  await page.locator('[data-awaiting-photo], [aria-busy=true]').first().waitFor({ state: 'detached' });
+  await page.locator('[data-awaiting-photo], [data-counting], [role=listbox][aria-busy=true]').first().waitFor({ state: 'detached' });
   await page.evaluate('Promise.allSettled([...document.images].map((image) => image.decode()))');
   await page.screenshot({ path: join(pictures, `${name}.png`) });
 }
@@ -25,14 +25,16 @@ async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Pr
 async function cleanPhotos(app: ElectronApplication): Promise<void> {
   const page = await app.firstWindow();
   page.setDefaultTimeout(SLOWEST_STEP_MS);
-  const main = page.getByRole('main');
-  await page.getByRole('button', { name: 'Create dataset', exact: true }).click();
-  await main.getByText('--out /').waitFor();
-  await main.locator('form button.primary').click();
-  await page.getByRole('button', { name: 'Scan photos', exact: true }).click();
-  await main.locator('form button.primary').click();
-  await page.getByRole('region', { name: 'Filters', exact: true }).getByRole('button', { name: 'problem' }).waitFor();
-  await page.getByRole('listbox', { name: 'Samples' }).getByRole('option').first().click();
+  const click = (name: string): Promise<void> => page.getByRole('button', { name, exact: true }).click();
+  await click('Clean');
+  await click('Scan');
+  await page.getByRole('checkbox', { name: 'Remove: Duplicates', checked: true }).waitFor();
+  await page.getByRole('region', { name: 'Account' }).getByRole('button', { name: 'Duplicates' }).click();
+  await page.getByText('Not duplicates').first().waitFor();
+  await save(page, 'cleaning', 'light');
+
+  await click('Samples');
+  await page.getByRole('listbox', { name: 'Samples' }).getByRole('option').nth(8).waitFor();
   await save(page, 'samples', 'light');
 }
 
@@ -44,7 +46,8 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
   const field = (name: string): Locator => main.getByLabel(name, { exact: true });
   const region = (name: string): Locator => page.getByRole('region', { name, exact: true });
   const options = (list: string): Locator => page.getByRole('listbox', { name: list }).getByRole('option');
-  const outputSuggested = (): Promise<void> => main.getByText('--out /').waitFor();
+  const more = (name: string): Promise<void> => click('More').then(() => page.getByRole('menuitem', { name }).click());
+  const outputSuggested = (): Promise<void> => main.getByText('--out /').waitFor({ state: 'attached' });
   const send = (): Promise<void> => outputSuggested().then(() => main.locator('form button.primary').click());
 
   // Playwright cannot reach a native dialog.
@@ -78,9 +81,9 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
   await save(page, 'buckets', 'dark');
 
   await click('Build index');
-  await field('Metric').selectOption('cosine');
   await send();
-  await page.getByRole('list', { name: 'Hits' }).locator('img').nth(7).waitFor();
+  await options('Start from').first().dblclick();
+  await options('Hits').nth(1).click();
   await save(page, 'hits', 'dark');
 
   await region('Files').getByTitle('feat_th').click();
@@ -88,9 +91,15 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
   await region('Nearest neighbours').locator('img').nth(2).waitFor();
   await save(page, 'images', 'light');
 
-  await click('More');
-  await page.getByRole('menuitem', { name: 'Export package' }).click();
-  await click('Tick all');
+  await more('Draw a map');
+  await send();
+  await page.getByRole('list', { name: 'Clusters in sight' }).getByRole('listitem').first().waitFor();
+  await page.getByRole('group', { name: 'Legend' }).getByRole('button').first().click();
+  await region('Inspector').locator('img').nth(3).waitFor();
+  await save(page, 'map', 'dark');
+
+  await region('Files').getByTitle('feat_th').click();
+  await more('Export package');
   await field('Output file').fill(join(folder, 'Boxwood/shapes.tar'));
   await send();
   await click('Verify');

@@ -40,7 +40,7 @@ export async function openWindow(context, folder, paths = [], environment = {}) 
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const pageErrors = [];
   page.on('pageerror', (error) => pageErrors.push(error.message));
-  page.setDefaultTimeout(Number(process.env.TMO ?? 45_000));
+  page.setDefaultTimeout(45_000);
   onTestFinished(async ({ task }) => {
     if (SHOTS && task.result.state === 'fail') {
       await page.screenshot({ path: join(SHOTS, `failed-${basename(task.file.name)}.png`), timeout: 5000 }).catch(() => {});
