@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Runs on any Node from 20 up: sets up what is missing, then hands over to the engine's Node.
+import { LastWords } from '../core/base/last-words.js';
 import { launchCommand, recallLaunch, sourceStamp } from '../core/setup/launch-cache.js';
 import { supervise } from '../core/setup/supervise.js';
 
@@ -8,11 +9,12 @@ const args = process.argv.slice(2);
 /**
  * @param {string} code
  * @param {string} message
+ * @param {string} [hint]
  * @returns {void}
  */
-function fail(code, message) {
-  if (args.includes('--json')) console.log(JSON.stringify({ error: { code, message } }));
-  console.error(`error: ${message}`);
+function fail(code, message, hint) {
+  if (args.includes('--json')) console.log(JSON.stringify({ error: { code, message, place: {}, hint } }));
+  console.error(`error: ${message}${hint ? `\n${hint}` : ''}`);
   process.exitCode = 1;
 }
 
@@ -20,10 +22,19 @@ try {
   const launch = recallLaunch(sourceStamp()) ?? (await import('../core/setup/engine.js')).ensureEngine();
   const engine = launchCommand(launch, 'cli');
   const env = { ...process.env, ...engine.env, BOXWOOD_LAUNCHER_PID: String(process.pid) };
-  const { status, crash } = await supervise(engine.program, [...engine.args, ...args], { env });
+  const words = new LastWords((text) => process.stderr.write(text));
+  const { status, crash } = await supervise(engine.program, [...engine.args, ...args], {
+    env,
+    hear: (text) => words.hear(text),
+  });
   process.exitCode = status;
-  if (crash) {
-    const cause = crash === 'SIGKILL' ? 'the machine probably ran out of memory' : 'an input is probably damaged';
+  const shortage = words.end(crash);
+  if (shortage) {
+    fail(shortage.code, shortage.message, shortage.hint);
+    if (args.includes('--verbose')) console.error(words.printed);
+  } else if (crash) {
+    const cause =
+      crash === 'SIGKILL' ? 'it was killed, or the machine ran out of memory' : 'an input is probably damaged';
     fail('engine-crashed', `The engine stopped with ${crash} during "boxwood ${args.join(' ')}": ${cause}.`);
   }
 } catch (error) {

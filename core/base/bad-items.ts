@@ -16,6 +16,7 @@ export const NEVER_SKIPPED: ErrorCode[] = [
   'setup-failed',
   'unavailable',
   'disk-full',
+  'out-of-memory',
   'io-error',
 ];
 

@@ -8,6 +8,7 @@ const HINTS = {
   internal: 'This is a fault in Boxwood. Run the command with --verbose and report what it prints.',
   'setup-failed': 'Run "boxwood doctor".',
   'engine-crashed': undefined,
+  'out-of-memory': undefined,
   'cluster-failed': undefined,
   unavailable: 'Run "boxwood doctor".',
   'gpu-failed': 'Use --device cpu.',

@@ -1,4 +1,5 @@
 import { BoxwoodError, type ErrorCode, type ErrorData } from './boxwood-error.js';
+import { outOfMemory, shortageThrown } from './out-of-memory.js';
 import type { Place } from './public-types.js';
 
 export { BoxwoodError, type ErrorCode, type ErrorData, type Place };
@@ -29,6 +30,9 @@ export function toBoxwoodError(thrown: unknown, place: Place = {}): BoxwoodError
 }
 
 function classify(thrown: unknown): BoxwoodError {
+  const isKnown = thrown instanceof BoxwoodError && thrown.code === 'out-of-memory';
+  const shortage = !isKnown && shortageThrown(thrown);
+  if (shortage) return outOfMemory(shortage);
   if (thrown instanceof BoxwoodError) return thrown;
   if (!(thrown instanceof Error)) return new BoxwoodError('internal', String(thrown));
   if (thrown.name === 'AbortError') return new BoxwoodError('cancelled', 'Cancelled');

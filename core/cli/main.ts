@@ -8,6 +8,8 @@ import { createProgram } from './program.ts';
 import { printFailure } from './report.ts';
 import { Terminal } from './terminal.ts';
 
+const LAUNCHER_DESCRIPTOR = 3;
+
 const args = process.argv.slice(2);
 const flags = { json: args.includes('--json'), verbose: args.includes('--verbose') };
 const cancellation = new AbortController();
@@ -36,7 +38,7 @@ main()
   .finally(() => process.off('beforeExit', reportStall));
 
 async function main(): Promise<void> {
-  dieWithLauncher();
+  joinLauncher();
   const named = args.filter((arg) => !Object.hasOwn(GLOBAL_FLAGS, arg));
   const words = named.length === 0 ? ['open', ...args] : args;
   await (await createProgram(terminal, named)).parseAsync(words, { from: 'user' });
@@ -46,10 +48,12 @@ function reportStall(): never {
   throw new Error('The command stopped before it had finished');
 }
 
-function dieWithLauncher(): void {
+function joinLauncher(): void {
   kernels().dieWithParent();
   // It may have been killed before that took hold.
   if (Number(process.env.BOXWOOD_LAUNCHER_PID ?? process.ppid) !== process.ppid) process.exit(1);
+  // The launcher reads what V8 prints as it aborts, and says it in one sentence.
+  if (process.env.BOXWOOD_LAUNCHER_PID) kernels().sendNativeErrorsTo(LAUNCHER_DESCRIPTOR);
   delete process.env.BOXWOOD_LAUNCHER_PID;
 }
 

@@ -46,7 +46,7 @@ function takeIdleEngine(folder) {
 /** @returns {EngineClient} */
 function startEngine() {
   try {
-    return new EngineClient(spawnEngine(prepareEngine('operations'), 'inherit'));
+    return new EngineClient(spawnEngine(prepareEngine('operations'), (text) => process.stderr.write(text)));
   } catch (error) {
     throw new BoxwoodError('setup-failed', /** @type {Error} */ (error).message);
   }

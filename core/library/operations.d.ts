@@ -24,6 +24,7 @@ export type ErrorCode =
   | 'newer-format'
   | 'non-finite'
   | 'not-found'
+  | 'out-of-memory'
   | 'output-busy'
   | 'output-conflict'
   | 'output-exists'

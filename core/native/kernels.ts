@@ -75,6 +75,8 @@ export interface Kernels {
   moveTogether(moves: Move[]): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */
   dieWithParent(): void;
+  /** What native code prints to `stderr` goes to this descriptor from now on. */
+  sendNativeErrorsTo(descriptor: number): void;
 }
 
 export const kernels: () => Kernels = addonLoader('kernels');

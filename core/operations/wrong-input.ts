@@ -4,7 +4,14 @@ import { detectKind, type Kind } from '../tools/inspection/kinds.ts';
 import { flagOf, type FieldSpec } from './spec.ts';
 
 /** These are not about what an input holds. */
-const UNRELATED: ErrorCode[] = ['not-found', 'permission-denied', 'io-error', 'output-exists', 'output-conflict'];
+const UNRELATED: ErrorCode[] = [
+  'not-found',
+  'permission-denied',
+  'io-error',
+  'output-exists',
+  'output-conflict',
+  'out-of-memory',
+];
 
 const EXPLANATIONS: Partial<Record<Kind, { what: string; hint: string }>> = {
   plan: {

@@ -7,7 +7,7 @@ import { engineCommand } from '../../core/workbench/launch.ts';
 const HANG_MS = 60_000;
 const MEMORY_KIB = 2 << 20;
 /** What damage must never lead to. */
-const FAULTS = ['internal', 'engine-crashed', 'limit-exceeded', 'hang'];
+const FAULTS = ['internal', 'engine-crashed', 'limit-exceeded', 'out-of-memory', 'hang'];
 
 /** Call it at the top of a file. Returns a function that runs an operation and gives `{ result }` or `{ code, message }`. */
 export function cappedEngine() {

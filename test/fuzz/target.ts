@@ -58,7 +58,7 @@ export function damagedFiles(prepare) {
 }
 
 function requireClear(error, needsPath) {
-  if (!(error instanceof BoxwoodError) || error.code === 'internal' || /allocation failed/.test(error.reason)) {
+  if (!(error instanceof BoxwoodError) || error.code === 'internal' || error.code === 'out-of-memory') {
     throw error;
   }
   if (needsPath && !error.place.path && error.code !== 'usage') {

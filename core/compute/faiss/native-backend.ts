@@ -1,6 +1,7 @@
 // The backend on our own addon over libfaiss.
 import { closeSync, openSync } from 'node:fs';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
+import { outOfMemory } from '../../base/out-of-memory.js';
 import { threadCount } from '../../base/threads/pool.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { readFaissHeader } from '../../formats/faiss/faiss-file.ts';
@@ -193,6 +194,6 @@ function translate(cause: NodeJS.ErrnoException, refusal: ErrorCode): Error {
   if (code === 'too-long') return tooLongError();
   if (code === 'beyond-fp16') return beyondHalvesError();
   if (ADDON_CODES.includes(code as ErrorCode)) return new BoxwoodError(code as ErrorCode, message);
-  if (code === 'ENOMEM') return new BoxwoodError('limit-exceeded', 'the index needs more memory than there is');
+  if (code === 'ENOMEM') return outOfMemory('refused');
   return code ? Object.assign(cause, { syscall: 'io' }) : faissRefusal(cause, refusal);
 }

@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream';
 import { constants, createGunzip, createInflate, gunzipSync } from 'node:zlib';
 import { BoxwoodError } from '../../base/errors.ts';
+import { shortageThrown } from '../../base/out-of-memory.js';
 
 export const CHUNK_BYTES = 1 << 20;
 
@@ -29,7 +30,7 @@ export function gunzip(bytes: Uint8Array, maxBytes: number): Buffer {
   try {
     return gunzipSync(bytes, { maxOutputLength: maxBytes });
   } catch (error) {
-    if (!(error instanceof RangeError)) throw zlibFailure(error) ?? error;
+    if (!(error instanceof RangeError) || shortageThrown(error)) throw zlibFailure(error) ?? error;
     const reason = `unzipped, it is larger than ${maxBytes >> 20} MiB`;
     throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Unzip it first.' });
   }

@@ -92,12 +92,25 @@ void DieWithParent(const Napi::CallbackInfo&) {
 #endif
 }
 
+// Only C's stream moves. Descriptor 2, which JavaScript and child processes write to, stays the terminal.
+void SendNativeErrorsTo(const Napi::CallbackInfo& info) {
+  const int descriptor = info[0].As<Napi::Number>();
+  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+#if defined(__GLIBC__) || defined(__APPLE__)
+  if (FILE* stream = fdopen(descriptor, "w")) {
+    setvbuf(stream, nullptr, _IONBF, 0);
+    stderr = stream;
+  }
+#endif
+}
+
 }  // namespace
 
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
   exports["moveTogether"] = Napi::Function::New(env, MoveTogether);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
+  exports["sendNativeErrorsTo"] = Napi::Function::New(env, SendNativeErrorsTo);
 }
 
 }  // namespace boxwood

@@ -20,7 +20,7 @@ import { repairImages, repairTexts, type Repair } from './repair.ts';
 import type { TaskName } from './tasks.ts';
 
 /** These say nothing about the data. */
-const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable'];
+const NOT_FINDINGS: ErrorCode[] = ['cancelled', 'internal', 'usage', 'setup-failed', 'unavailable', 'out-of-memory'];
 
 export interface CheckOptions extends SampleChoice {
   paths: string[];

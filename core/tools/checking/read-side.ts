@@ -15,7 +15,7 @@ export function readSide<T>(
     findings.add(code ?? 'missing-file', 'file', basename(path), 'no such file');
   } catch (thrown) {
     const { reason, place, code: cause } = toBoxwoodError(thrown);
-    if (cause === 'permission-denied' || cause === 'io-error') throw thrown;
+    if (cause === 'permission-denied' || cause === 'io-error' || cause === 'out-of-memory') throw thrown;
     const { message } = new BoxwoodError(cause, reason, { ...place, path: undefined });
     findings.add(code ?? 'broken-file', 'file', basename(path), message);
   }

@@ -51,7 +51,7 @@ export function examineEach<Facts>(
       else report('bad-record', 'its key is not UTF-8, or is out of order');
     } catch (thrown) {
       const { code, reason, place } = toBoxwoodError(thrown);
-      if (code === 'io-error' || code === 'setup-failed') throw thrown;
+      if (code === 'io-error' || code === 'setup-failed' || code === 'out-of-memory') throw thrown;
       const fault = code === 'missing-field' || code === 'shape-mismatch' ? code : 'bad-record';
       report(fault, place.field ? `"${place.field}": ${reason}` : reason);
     }
