@@ -33,6 +33,19 @@ export async function checkpoint({ signal }: Pick<Context, 'signal'>): Promise<v
   signal.throwIfAborted();
 }
 
+/** Runs a tight loop over the numbers below `count` in ranges, with a checkpoint after each. */
+export async function inSteps(
+  count: number,
+  context: Pick<Context, 'signal'>,
+  work: (from: number, to: number) => void,
+  step = 1 << 16,
+): Promise<void> {
+  for (let from = 0; from < count; from += step) {
+    work(from, Math.min(count, from + step));
+    await checkpoint(context);
+  }
+}
+
 /** Before a step that cannot be undone. Unlike `checkpoint`, it sees every cancel that has been sent. */
 export async function lastCheckpoint({ signal }: Pick<Context, 'signal'>): Promise<void> {
   // The event loop always polls for signals between two turns, but not always before the first.

@@ -1,12 +1,14 @@
 // The JSON files beside a text DB's LMDB.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { at } from '../../base/errors.ts';
+import type { Context } from '../../base/context.ts';
+import { at, toBoxwoodError } from '../../base/errors.ts';
 import { release } from '../../base/release.ts';
 import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
-import { JsonMembers } from '../../formats/json/json-members.ts';
+import { FileSource } from '../../formats/bytes/file-source.ts';
+import { JsonMembers, readMemberPieces } from '../../formats/json/json-members.ts';
 import { stringifyPythonJson, type PyDict } from '../../formats/json/python-json.ts';
-import { textAddon, type TextList } from '../../native/text.ts';
+import { textAddon, type SideFileSource } from '../../native/text.ts';
 import { appendEntry } from './entries.ts';
 
 export const META_FILE = 'meta.json';
@@ -26,8 +28,24 @@ export function readSideFile(folder: string, name: string): JsonMembers {
   return at({ path }, () => new JsonMembers(readFileSync(path)));
 }
 
+/** In little memory, whatever the file's size. A piece is valid only until the next. */
+export async function* readSidePieces(
+  folder: string,
+  name: string,
+  context: Pick<Context, 'signal'>,
+): AsyncGenerator<JsonMembers> {
+  const file = new FileSource(join(folder, name));
+  try {
+    yield* readMemberPieces(file, context);
+  } catch (error) {
+    throw context.signal.aborted ? error : toBoxwoodError(error, { path: file.path });
+  } finally {
+    file.close();
+  }
+}
+
 /** Writes byte for byte what Python's `json.dump` does. It yields after each piece, so that a caller can pause. */
-export function* writeSideFiles(folder: string, texts: TextList, meta: PyDict): Generator<void> {
+export function* writeSideFiles(folder: string, texts: SideFileSource, meta: PyDict): Generator<void> {
   for (const [name, content] of CONTENTS) {
     const path = join(folder, name);
     const next = new Uint32Array(1);
@@ -54,11 +72,10 @@ export class SideFileWriter {
     appendEntry(this.#entries, { item: 0, recordEnd: 0, tokenCount, id, images });
   }
 
-  /** Call it once. Returns the list that it wrote. */
-  finish(meta: PyDict): TextList {
+  /** Call it once. */
+  finish(meta: PyDict): void {
     const texts = new (textAddon().TextList)();
     texts.add(this.#entries.take(), 0);
     Array.from(writeSideFiles(this.#folder, texts, meta));
-    return texts;
   }
 }

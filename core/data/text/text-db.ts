@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { closingSync } from '../../base/closing.ts';
+import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile, requireExisting } from '../../base/files.ts';
 import { readLz4Frame } from '../../formats/bytes/lz4-frame.ts';
 import { readJsonFile } from '../../formats/json/json-file.ts';
 import type { JsonMembers } from '../../formats/json/json-members.ts';
-import { stringifyPythonJson } from '../../formats/json/python-json.ts';
 import { readMsgpackAsJson } from '../../formats/python/python-msgpack.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import { readUnicodeFile } from '../../formats/text/text-input.ts';
 import { isLmdbFolder, LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
@@ -14,10 +15,12 @@ import type { MadeFrom } from '../datasets/made-from.ts';
 import type { TextMeta } from './meta.ts';
 import { IMAGES_FILE, LENGTHS_FILE, META_FILE, readSideFile, TEXTS_FILE } from './side-files.ts';
 import type { SourceChoice } from './sources/source.ts';
+import { lengthsOf, readListing, type TextListing } from './text-listing.ts';
 import { createTokenizer, findTokenizerFile, parseTokenizerFile } from './tokenizers/load.ts';
 import type { Tokenizer } from './tokenizers/tokenizer.ts';
 
-export const MAX_TEXT_TOKENS = 1_000_000;
+export { MAX_TEXT_TOKENS } from './text-listing.ts';
+
 /** Where the tasks keep their text. */
 const TEXT_FIELDS = ['caption', 'question', 'sentence', 'sentence2', 'hypothesis', 'sent', 'raw', 'text'];
 
@@ -49,6 +52,7 @@ export class TextDb implements Disposable {
   readonly path: string;
   readonly lmdb: LmdbReader;
   readonly #sideFiles = new Map<string, JsonMembers | undefined>();
+  #loaded: { ids: KeyTable; listing: Promise<TextListing> } | undefined;
   #ids: string[] | undefined;
   #lengths: Uint32Array | undefined;
   #meta: TextMeta | undefined;
@@ -71,6 +75,15 @@ export class TextDb implements Disposable {
     return this.#sideFile(LENGTHS_FILE) as JsonMembers;
   }
 
+  /** Unlike `listing` and `ids`, it reads in steps that can be cancelled, and suits any size. `close` frees it. */
+  readListing(context: Pick<Context, 'signal'>): Promise<TextListing> {
+    if (!this.#loaded) {
+      const ids = new KeyTable();
+      this.#loaded = { ids, listing: readListing(this.path, ids, context) };
+    }
+    return this.#loaded.listing;
+  }
+
   get count(): number {
     return this.listing.count;
   }
@@ -82,7 +95,7 @@ export class TextDb implements Disposable {
 
   /** The tokens of each text, without CLS and SEP, in the order of `ids`. */
   get lengths(): Uint32Array {
-    return (this.#lengths ??= readLengths(this.listing, join(this.path, LENGTHS_FILE)));
+    return (this.#lengths ??= lengthsOf(this.listing, join(this.path, LENGTHS_FILE)));
   }
 
   get meta(): TextMeta {
@@ -139,6 +152,7 @@ export class TextDb implements Disposable {
   }
 
   close(): void {
+    this.#loaded?.ids.close();
     this.lmdb.close();
   }
 
@@ -187,21 +201,6 @@ export class TextDb implements Disposable {
       return null; // The record can be shown without its text.
     }
   }
-}
-
-function readLengths(listing: JsonMembers, path: string): Uint32Array {
-  const lengths = listing.wholeNumbers();
-  for (let index = 0; index < lengths.length; index++) {
-    if (lengths[index] > MAX_TEXT_TOKENS) {
-      const place = { path, key: listing.nameAt(index) };
-      throw new BoxwoodError(
-        'bad-value',
-        `${at(place, () => stringifyPythonJson(listing.valueAt(index)))} is not a number of tokens`,
-        place,
-      );
-    }
-  }
-  return lengths;
 }
 
 export function withTextDb<T>(path: string, work: (db: TextDb) => T): T {

@@ -1,10 +1,13 @@
 // The loops of core/formats/json/json-members.ts, which run over tens of millions of bytes.
 #pragma once
 #include <algorithm>
+#include <charconv>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <vector>
 
+#include "flat-json.h"
 #include "job.h"
 
 namespace boxwood::members {
@@ -34,8 +37,10 @@ size_t SkipSpace(Text text, size_t at) {
 
 // May lie past the end, if the string never closes.
 size_t EndOfString(Text text, size_t at) {
-  for (at++; at < text.size() && text[at] != '"'; at++) {
-    if (text[at] == '\\') at++;
+  const char* const start = reinterpret_cast<const char*>(text.data());
+  for (at++; at < text.size(); at += 1 + (text[at] == '\\')) {
+    at = StringStop(start + at, start + text.size()) - start;
+    if (at == text.size() || text[at] == '"') break;
   }
   return at + 1;
 }
@@ -52,31 +57,135 @@ size_t EndOfValue(Text text, size_t at) {
   return at;
 }
 
-// The number of members, or -1 if the text is not an object.
-int64_t Find(Text text, std::span<Member> members) {
+// How far `Find` came: the members that it began, and the byte at which it stopped.
+struct Reach {
+  uint32_t count, at;
+};
+
+// Whether the text is an object.
+bool Find(Text text, std::span<Member> members, size_t& count, size_t& at) {
   const auto is = [&](size_t at, char byte) { return at < text.size() && text[at] == byte; };
-  size_t count = 0, at = SkipSpace(text, !text.empty() && text[0] == 0xef ? 3 : 0);
-  if (!is(at, '{')) return -1;
+  at = SkipSpace(text, !text.empty() && text[0] == 0xef ? 3 : 0);
+  if (!is(at, '{')) return false;
   if (is(SkipSpace(text, at + 1), '}')) {
     at = SkipSpace(text, at + 1);
   } else {
     do {
-      if (count == members.size()) return -1;
+      if (!is(at = SkipSpace(text, at + 1), '"') || count == members.size()) return false;
       Member& member = members[count++];
-      member.name_start = at = SkipSpace(text, at + 1);
-      if (!is(at, '"')) return -1;
+      member.name_start = at;
       member.name_end = at = EndOfString(text, at);
-      if (!is(at = SkipSpace(text, at), ':')) return -1;
+      if (!is(at = SkipSpace(text, at), ':')) return false;
       member.value_start = at = SkipSpace(text, at + 1);
       member.value_end = at = EndOfValue(text, at);
-      if (at == member.value_start) return -1;
+      if (at == member.value_start) return false;
     } while (is(at = SkipSpace(text, at), ','));
   }
-  return is(at, '}') && SkipSpace(text, at + 1) == text.size() ? static_cast<int64_t>(count) : -1;
+  return is(at, '}') && (at = SkipSpace(text, at + 1)) == text.size();
 }
 
 Napi::Value FindMembers(const Napi::CallbackInfo& info) {
-  return Napi::Number::New(info.Env(), Find(BytesOf(info[0]), ElementsOf<Member>(info[1])));
+  size_t count = 0, at = 0;
+  const bool is_object = Find(BytesOf(info[0]), ElementsOf<Member>(info[1]), count, at);
+  ElementsOf<Reach>(info[2])[0] = {uint32_t(count), uint32_t(at)};
+  return Napi::Boolean::New(info.Env(), is_object);
+}
+
+// Gathers strings without their quotes and escapes. It refuses what is wrong or odd, and TypeScript then judges that.
+class Unquoter {
+ public:
+  explicit Unquoter(Text text) : text_(text), bytes_(new uint8_t[text.size()]), out_(bytes_.get()) {}
+
+  // The string that starts at `at`, which then lies behind it.
+  bool String(size_t& at) {
+    if (at >= text_.size() || text_[at] != '"') return false;
+    const char *const start = reinterpret_cast<const char*>(text_.data()), *const end = start + text_.size();
+    for (at++;;) {
+      const size_t plain = StringStop(start + at, end) - (start + at);
+      out_ = std::copy_n(&text_[at], plain, out_);
+      if ((at += plain) == text_.size() || text_[at] < ' ') return false;
+      if (text_[at++] == '"') break;
+      if (!Escape(at)) return false;
+    }
+    ends_.push_back(out_ - bytes_.get());
+    return true;
+  }
+
+  // How many strings the member's list holds, or `kOneString`, or `kOtherValue`.
+  int32_t Value(const Member& member) {
+    const size_t before = ends_.size();
+    size_t at = member.value_start;
+    if (text_[at] != '[') {
+      if (String(at) && at == member.value_end) return kOneString;
+    } else {
+      while (String(at = SkipSpace(text_, at + 1)) && (at = SkipSpace(text_, at)) < member.value_end) {
+        if (text_[at] == ']' && at + 1 == member.value_end) return ends_.size() - before;
+        if (text_[at] != ',') break;
+      }
+    }
+    ends_.resize(before);
+    out_ = bytes_.get() + (before > 0 ? ends_.back() : 0);
+    return kOtherValue;
+  }
+
+  Napi::Value Packed(Napi::Env env) const {
+    auto packed = Napi::Object::New(env);
+    packed["bytes"] = Napi::Buffer<uint8_t>::Copy(env, bytes_.get(), out_ - bytes_.get());
+    packed["ends"] = ToTypedArray(env, ends_);
+    return packed;
+  }
+
+ private:
+  // As in json-members.ts.
+  static constexpr int32_t kOneString = -1, kOtherValue = -2;
+
+  // `at` is behind the backslash.
+  bool Escape(size_t& at) {
+    if (at == text_.size()) return false;
+    if (const size_t simple = std::string_view("\"\\/bfnrt").find(text_[at]); simple != std::string_view::npos) {
+      *out_++ = "\"\\/\b\f\n\r\t"[simple];
+      return ++at;
+    }
+    uint32_t code, low;
+    if (!Unit(at, code) || code >> 10 == 0x37) return false;
+    if (code >> 10 == 0x36) {
+      if (at == text_.size() || text_[at++] != '\\' || !Unit(at, low) || low >> 10 != 0x37) return false;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+    }
+    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *out_++ = following == 0 ? code : 0xff80 >> following | code >> 6 * following;
+    while (following-- > 0) *out_++ = 0x80 | (code >> 6 * following & 0x3f);
+    return true;
+  }
+
+  // A `u` and four hex digits.
+  bool Unit(size_t& at, uint32_t& code) const {
+    if (at + 5 > text_.size() || text_[at] != 'u') return false;
+    const char* const digits = reinterpret_cast<const char*>(&text_[at + 1]);
+    at += 5;
+    return std::from_chars(digits, digits + 4, code, 16).ptr == digits + 4;
+  }
+
+  const Text text_;
+  // No string grows by being unquoted.
+  const std::unique_ptr<uint8_t[]> bytes_;
+  uint8_t* out_;
+  std::vector<uint32_t> ends_;
+};
+
+Napi::Value ReadNames(const Napi::CallbackInfo& info) {
+  Unquoter names(BytesOf(info[0]));
+  for (const Member& member : ElementsOf<const Member>(info[1])) {
+    if (size_t at = member.name_start; !names.String(at)) return info.Env().Undefined();
+  }
+  return names.Packed(info.Env());
+}
+
+Napi::Value ReadStrings(const Napi::CallbackInfo& info) {
+  Unquoter strings(BytesOf(info[0]));
+  int32_t* count = ElementsOf<int32_t>(info[2]).data();
+  for (const Member& member : ElementsOf<const Member>(info[1])) *count++ = strings.Value(member);
+  return strings.Packed(info.Env());
 }
 
 void ReadWholeNumbers(const Napi::CallbackInfo& info) {

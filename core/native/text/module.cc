@@ -3,6 +3,7 @@
 #include "encoder.h"
 #include "json-lists.h"
 #include "json-members.h"
+#include "key-table.h"
 #include "text-list.h"
 
 namespace boxwood {
@@ -28,10 +29,14 @@ static Napi::Value UsualImageIds(const Napi::CallbackInfo& info) {
 static Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports["Encoder"] = Encoder::Define(env);
   exports["TextList"] = TextList::Define(env);
+  exports["KeyTable"] = KeyTable::Define(env);
+  exports["ChosenTexts"] = ChosenTexts::Define(env);
   exports["usualImageIds"] = Napi::Function::New<UsualImageIds>(env);
   exports["scanLists"] = Napi::Function::New<lists::Scan>(env);
   exports["findMembers"] = Napi::Function::New<members::FindMembers>(env);
   exports["readWholeNumbers"] = Napi::Function::New<members::ReadWholeNumbers>(env);
+  exports["readNames"] = Napi::Function::New<members::ReadNames>(env);
+  exports["readStrings"] = Napi::Function::New<members::ReadStrings>(env);
   exports["joinNames"] = Napi::Function::New<members::JoinNames>(env);
   return exports;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,7 +10,7 @@
 
 namespace boxwood {
 
-// Distinct strings, numbered in the order that they came. They lie end to end, so that millions cost few allocations.
+// Strings, numbered in the order that they came. They lie end to end, so that millions cost few allocations.
 class StringTable {
  public:
   static constexpr uint32_t kAbsent = UINT32_MAX;
@@ -35,14 +35,16 @@ class StringTable {
     return {bytes_.data() + starts_[index], starts_[index + 1] - starts_[index]};
   }
 
-  uint32_t Find(std::string_view text) const { return slots_[SlotOf(text, Hash(text))].index; }
+  uint32_t Find(std::string_view text) const { return Find(text, Hash(text)); }
+
+  uint32_t Find(std::string_view text, uint32_t hash) const { return slots_[SlotOf(text, hash)].index; }
 
   // Prefetches for a coming look-up: first the slot, and a little later the string that it points to.
   void FetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
 
   void FetchString(uint32_t hash) const {
     const Slot& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot.index != kAbsent) __builtin_prefetch(bytes_.data() + starts_[slot.index]);
+    if (slot.index != kAbsent && slot.hash == hash) __builtin_prefetch(bytes_.data() + starts_[slot.index]);
   }
 
   void FetchStart(uint32_t index) const { __builtin_prefetch(&starts_[index]); }
@@ -56,45 +58,55 @@ class StringTable {
     Slot& slot = slots_[SlotOf(text, hash)];
     if (slot.index != kAbsent) return slot.index;
     slot = {hash, Size()};
-    bytes_.append(text);
-    starts_.push_back(bytes_.size());
-    if (2 * size_t{Size()} > slots_.size()) Grow();
+    Push(text);
+    if (IsTooFull(++indexed_, slots_.size())) Grow(2 * slots_.size());
     return Size() - 1;
   }
 
-  // The strings' numbers in bytewise order. Most comparisons need only the first eight bytes.
-  LargeVector<uint32_t> Order() const {
-    LargeVector<std::pair<uint64_t, uint32_t>> heads(Size());
-    for (uint32_t index = 0; index < Size(); index++) {
-      uint64_t head = 0;
-      std::memcpy(&head, At(index).data(), std::min<size_t>(8, At(index).size()));
-      heads[index] = {__builtin_bswap64(head), index};
+  // Appends without a look-up, so a string may come twice. `Index` must catch up before the next `Find` or `Add`.
+  void Push(std::string_view text) {
+    bytes_.append(text);
+    starts_.push_back(bytes_.size());
+  }
+
+  // Takes up to `most` pushed strings into the index, and says whether that was all. Of equal ones, the last counts.
+  bool Index(size_t most = kAbsent) {
+    if (indexed_ == Size()) return true;
+    size_t slots = slots_.size();
+    while (IsTooFull(Size(), slots)) slots *= 2;
+    if (slots > slots_.size()) Grow(slots);
+    for (const size_t end = std::min<size_t>(Size(), indexed_ + most); indexed_ < end;) {
+      uint32_t hashes[64];
+      const size_t count = std::min(std::size(hashes), end - indexed_);
+      for (size_t i = 0; i < count; i++) FetchSlot(hashes[i] = Hash(At(indexed_ + i)));
+      for (size_t i = 0; i < count; i++, indexed_++) slots_[SlotOf(At(indexed_), hashes[i])] = {hashes[i], indexed_};
     }
-    // A radix sort, from the last byte that differs to the first.
-    auto moved = heads;
-    uint64_t differing = 0;
-    for (const auto& head : heads) differing |= head.first ^ heads[0].first;
-    for (int shift = 0; shift < 64; shift += 8) {
-      if (uint8_t(differing >> shift) == 0) continue;
-      size_t next[256] = {};
-      for (const auto& head : heads) next[uint8_t(head.first >> shift)]++;
-      std::exclusive_scan(next, next + 256, next, size_t{0});
-      for (const auto& head : heads) moved[next[uint8_t(head.first >> shift)]++] = head;
-      heads.swap(moved);
+    return indexed_ == Size();
+  }
+
+  void DropIndex() {
+    slots_ = LargeVector<Slot>(kLeastSlots);
+    indexed_ = 0;
+  }
+
+  // The string that `order` names at `turn`. It starts fetching those of later turns.
+  std::string_view InTurn(std::span<const uint32_t> order, size_t turn) const {
+    if (turn + 32 < order.size()) {
+      FetchStart(order[turn + 32]);
+      __builtin_prefetch(At(order[turn + 16]).data());
     }
-    for (auto start = heads.begin(), end = start; start < heads.end(); start = end) {
-      while (end < heads.end() && end->first == start->first) end++;
-      std::sort(start, end, [&](const auto& a, const auto& b) { return At(a.second) < At(b.second); });
-    }
-    LargeVector<uint32_t> order(Size());
-    std::transform(heads.begin(), heads.end(), order.begin(), [](const auto& head) { return head.second; });
-    return order;
+    return At(order[turn]);
   }
 
  private:
   struct Slot {
     uint32_t hash = 0, index = kAbsent;
   };
+
+  static constexpr size_t kLeastSlots = 1024;
+
+  // Small tables are kept emptier for speed, and large ones fuller for memory.
+  static bool IsTooFull(size_t count, size_t slots) { return 4 * count > (slots < 1 << 23 ? 2 : 3) * slots; }
 
   size_t SlotOf(std::string_view text, uint32_t hash) const {
     const size_t mask = slots_.size() - 1;
@@ -104,8 +116,8 @@ class StringTable {
     return at;
   }
 
-  void Grow() {
-    LargeVector<Slot> larger(2 * slots_.size());
+  void Grow(size_t count) {
+    LargeVector<Slot> larger(count);
     for (const Slot& slot : slots_) {
       if (slot.index == kAbsent) continue;
       size_t at = slot.hash & (larger.size() - 1);
@@ -117,7 +129,8 @@ class StringTable {
 
   LargeString bytes_;
   LargeVector<size_t> starts_{0};
-  LargeVector<Slot> slots_{1024};
+  LargeVector<Slot> slots_{kLeastSlots};
+  uint32_t indexed_ = 0;
 };
 
 }  // namespace boxwood

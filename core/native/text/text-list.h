@@ -5,23 +5,23 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <optional>
 
 #include "bulk-lmdb.h"
 #include "packer.h"
-#include "python-json.h"
-#include "string-table.h"
+#include "side-files.h"
+#include "sort-strings.h"
 
 namespace boxwood {
 
 class TextList : public Napi::ObjectWrap<TextList> {
  public:
   static Napi::Function Define(Napi::Env env) {
-    return DefineClass(env, "TextList",
-                       {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
-                        InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
-                        InstanceMethod<&TextList::Order>("order"), InstanceMethod<&TextList::Members>("members"),
-                        InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
+    return DefineClass(
+        env, "TextList",
+        {InstanceMethod<&TextList::Add>("add"), InstanceMethod<&TextList::Has>("has"),
+         InstanceMethod<&TextList::Count>("count"), InstanceMethod<&TextList::Lengths>("lengths"),
+         InstanceMethod<&TextList::Members>("members"), InstanceMethod<&TextList::WriteLmdb>("writeLmdb")});
   }
 
   using ObjectWrap::ObjectWrap;
@@ -32,7 +32,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
   static constexpr size_t kSlabBytes = 32 << 20;
 
   struct Text {
-    uint32_t part, record_start, record_bytes, token_count, first_use, image_count;
+    uint32_t part, record_start, record_bytes;
   };
   // In memory, or else at an offset in the spool's file.
   struct Part {
@@ -74,10 +74,16 @@ class TextList : public Napi::ObjectWrap<TextList> {
       const Name *id = ids.data(), *image = images.data();
       for (const auto [item, end, token_count, image_count] : heads) {
         if (ids_.Add(id->text, id->hash) == texts_.size()) {
-          texts_.push_back({part, start, end - start, token_count, uint32_t(uses_.size()), image_count});
+          texts_.push_back({part, start, end - start});
+          lengths_.push_back(token_count);
           content_bytes_ += id->text.size() + end - start;
+          const bool is_list = image_count != kSingleImage;
+          if (is_list) {
+            uses_.push_back(kImageList + lists_.size());
+            lists_.push_back(image_count);
+          }
           for (const Name& key : std::span(image, CountOf(image_count)))
-            uses_.push_back(images_.Add(key.text, key.hash));
+            (is_list ? lists_ : uses_).push_back(images_.Add(key.text, key.hash));
         } else {
           auto repeat = Napi::Object::New(info.Env());
           repeat["item"] = item;
@@ -110,76 +116,21 @@ class TextList : public Napi::ObjectWrap<TextList> {
 
   Napi::Value Count(const Napi::CallbackInfo& info) { return Napi::Number::New(info.Env(), texts_.size()); }
 
-  Napi::Value Lengths(const Napi::CallbackInfo& info) {
-    auto lengths = Napi::Uint32Array::New(info.Env(), texts_.size());
-    std::ranges::transform(texts_, lengths.Data(), &Text::token_count);
-    return lengths;
-  }
+  Napi::Value Lengths(const Napi::CallbackInfo& info) { return ToTypedArray(info.Env(), lengths_); }
 
-  Napi::Value Order(const Napi::CallbackInfo& info) { return ToTypedArray(info.Env(), ids_.Order()); }
-
+  // The caller adds nothing afterwards.
   Napi::Value Members(const Napi::CallbackInfo& info) {
-    const std::string file = info[0].ToString();
-    const bool of_images = file == "texts", of_lengths = file == "lengths";
-    const StringTable& names = of_images ? images_ : ids_;
-    uint32_t& next = ElementsOf<uint32_t>(info[1])[0];
-    if (next == 0 && of_images) GroupByImage();
-    if (next == 0) is_plain_ = NeedsNoEscapes(ids_.AllBytes()) && NeedsNoEscapes(images_.AllBytes());
-    json_.resize(std::max(json_.size(), 2 * SizeOf(info[2])));
-    out_.at = json_.data();
-    for (const size_t enough = SizeOf(info[2]); next < names.Size() && out_.at - json_.data() < enough; next++) {
-      Write(next > 0 ? ", " : "", names.At(next));
-      out_.Raw(": ");
-      if (of_images) WriteTexts(next);
-      else if (of_lengths) out_.at = std::to_chars(out_.at, out_.at + 10, texts_[next].token_count).ptr;
-      else WriteImages(texts_[next]);
+    if (!side_files_) {
+      images_.DropIndex();
+      side_files_.emplace(ids_, images_, AllRows(rows_, ids_.Size()), lengths_, uses_, lists_);
     }
-    return Napi::Buffer<char>::Copy(info.Env(), json_.data(), out_.at - json_.data());
+    return side_files_->Members(info);
   }
 
-  // It leaves room for some marks and a number after the name.
-  void Write(std::string_view before, std::string_view name) {
-    const size_t used = out_.at - json_.data(), needed = used + kMostEscapedBytes * name.size() + 32;
-    if (needed > json_.size()) {
-      json_.resize(2 * needed);
-      out_.at = json_.data() + used;
-    }
-    for (const char mark : before) *out_.at++ = mark;
-    WriteQuoted(out_, name, is_plain_);
-  }
-
-  void GroupByImage() {
-    group_ends_.assign(images_.Size(), 0);
-    grouped_.resize(uses_.size());
-    for (const uint32_t image : uses_) group_ends_[image]++;
-    std::exclusive_scan(group_ends_.begin(), group_ends_.end(), group_ends_.begin(), 0u);
-    for (uint32_t text = 0, use = 0; text < texts_.size(); text++) {
-      for (uint32_t left = CountOf(texts_[text].image_count); left > 0; left--)
-        grouped_[group_ends_[uses_[use++]]++] = text;
-    }
-  }
-
-  void WriteTexts(uint32_t image) {
-    const uint32_t first = image == 0 ? 0 : group_ends_[image - 1];
-    for (size_t at = first; at < group_ends_[image]; at++) Write(at == first ? "[" : ", ", Fetched(ids_, grouped_, at));
-    out_.Raw("]");
-  }
-
-  void WriteImages(const Text& text) {
-    if (text.image_count == kSingleImage) return Write("", Fetched(images_, uses_, text.first_use));
-    out_.Raw("[");
-    for (uint32_t at = 0; at < text.image_count; at++)
-      Write(at > 0 ? ", " : "", images_.At(uses_[text.first_use + at]));
-    out_.Raw("]");
-  }
-
-  // The string that `order` names at `turn`. It starts fetching those of later turns.
-  static std::string_view Fetched(const StringTable& table, const LargeVector<uint32_t>& order, size_t turn) {
-    if (turn + 4 * kAhead < order.size()) {
-      table.FetchStart(order[turn + 4 * kAhead]);
-      __builtin_prefetch(table.At(order[turn + 2 * kAhead]).data());
-    }
-    return table.At(order[turn]);
+  static std::span<uint32_t> AllRows(LargeVector<uint32_t>& rows, size_t count) {
+    rows.resize(count);
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
   }
 
   // Once only. The caller keeps the list alive, and adds nothing, until the job ends.
@@ -191,7 +142,8 @@ class TextList : public Napi::ObjectWrap<TextList> {
   }
 
   void WriteRecords(const std::string& folder, int descriptor, volatile uint32_t* done, CancelFlag cancel) {
-    const LargeVector<uint32_t> order = ids_.Order();
+    LargeVector<uint32_t> order;
+    SortStrings(ids_, AllRows(order, ids_.Size()), cancel);
     BulkLmdb lmdb;
     lmdb.Open(folder, content_bytes_);
     for (size_t turn = 0; turn < order.size() && !cancel.IsSet(); *done = ++turn) {
@@ -204,7 +156,7 @@ class TextList : public Napi::ObjectWrap<TextList> {
       }
       const Text& text = texts_[order[turn]];
       const Part& part = parts_[text.part];
-      char* const room = lmdb.Put(Fetched(ids_, order, turn), text.record_bytes);
+      char* const room = lmdb.Put(ids_.InTurn(order, turn), text.record_bytes);
       if (part.bytes) std::memcpy(room, part.bytes + text.record_start, text.record_bytes);
       else if (pread(descriptor, room, text.record_bytes, part.offset + text.record_start) != text.record_bytes) {
         throw Failure("", "the records that waited in a temporary file could not be read back");
@@ -217,17 +169,12 @@ class TextList : public Napi::ObjectWrap<TextList> {
 
   StringTable ids_, images_;
   LargeVector<Text> texts_;
-  // The images of each text in turn.
-  LargeVector<uint32_t> uses_;
+  // As `SideFiles` takes them.
+  LargeVector<uint32_t> rows_, lengths_, uses_, lists_;
   std::vector<Part> parts_;
   std::vector<std::string> slabs_;
   size_t content_bytes_ = 0;
-
-  // For the side files. `grouped_` has the texts of each image in turn.
-  LargeVector<uint32_t> grouped_, group_ends_;
-  std::string json_;
-  Packer out_;
-  bool is_plain_;
+  std::optional<SideFiles> side_files_;
 };
 
 }  // namespace boxwood

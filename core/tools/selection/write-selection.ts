@@ -14,6 +14,7 @@ import type { TextDb } from '../../data/text/text-db.ts';
 import { isZip } from '../../formats/archives/zip.ts';
 import { readJsonFile } from '../../formats/json/json-file.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
+import { KeyTable, packKeys } from '../../formats/text/key-table.ts';
 import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeSortedLmdb } from '../../storage/lmdb/lmdb-writer.ts';
@@ -108,7 +109,10 @@ async function writeTexts(
         if (owners.push(db) % TEXTS_PER_CHECKPOINT === 0) await checkpoint(context);
       }
     }
-    const order = sideFiles.finish(storedMeta(first)).order();
+    sideFiles.finish(storedMeta(first));
+    const table = new KeyTable();
+    table.addAll(packKeys(ids));
+    const order = await table.order(context).finally(() => table.close());
     if (order.length < ids.length) throw new BoxwoodError('corrupt', 'it lists an id twice', { path: first.path });
     await writeSortedLmdb(folder, async (lmdb) => {
       let done = 0;

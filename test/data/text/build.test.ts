@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
 import { ImageResolver } from '../../../core/data/text/image-resolver.ts';
-import { SideFileWriter } from '../../../core/data/text/side-files.ts';
 import { Spool } from '../../../core/data/text/spool.ts';
 import { TextDb } from '../../../core/data/text/text-db.ts';
 import { normalizeAnswer } from '../../../core/data/text/vqa-answers.ts';
@@ -207,13 +206,6 @@ describe('bad input', () => {
     expect(await failureOf(build)).toMatchObject({ code: 'cancelled' });
     expect(Object.keys(snapshot(folder))).toEqual(['captions.json', 'vocab.txt']);
   });
-});
-
-test('keys come out in byte order', () => {
-  const keys = Array.from({ length: 5000 }, (_, index) => `${index % 3 ? '' : 'id-'}${(index * 7919) % 10007}`);
-  const writer = new SideFileWriter(tempFolder());
-  for (const key of keys) writer.add(key, 1, 'a.npz');
-  expect(Array.from(writer.finish(new Map()).order(), (index) => keys[index])).toEqual(keys.toSorted());
 });
 
 test('a spool gives back what it moved to its file', () => {
