@@ -1,10 +1,11 @@
+import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { parsePlainJson } from '../../formats/json/python-json.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import type { VariantChoice } from '../variant-choice.ts';
 import { countBoxes } from './box-rule.ts';
+import { ImageListing, parseListedKeys } from './image-listing.ts';
 import { locateImageDb, type ImageDbLocation } from './locate.ts';
 import { NameIndex } from './name-index.ts';
 import { sharedNbbFile } from './nbb-file.ts';
@@ -19,7 +20,8 @@ export class ImageDb implements Disposable {
   readonly path: string;
   readonly lmdb: LmdbReader;
   #keys: string[] | undefined;
-  #counts: Map<string, number> | undefined;
+  #counts: Map<string, number> | ImageListing | undefined;
+  #loaded: { listing: ImageListing; keys: Promise<void>; counts?: Promise<void> } | undefined;
   #names: { known: SourceNames | undefined } | undefined;
   #nameIndex: NameIndex | undefined;
 
@@ -54,12 +56,20 @@ export class ImageDb implements Disposable {
 
   listedKeys(): string[] | undefined {
     const listed = this.lmdb.get(KEYS_ENTRY);
-    if (!listed) return undefined;
-    return at({ path: this.path, key: KEYS_ENTRY }, () => {
-      const keys = parsePlainJson(listed.toString());
-      if (Array.isArray(keys) && keys.every((key) => typeof key === 'string')) return keys;
-      throw new BoxwoodError('corrupt', 'this must be a JSON list of keys');
-    });
+    return listed && at({ path: this.path, key: KEYS_ENTRY }, () => parseListedKeys(listed.toString()));
+  }
+
+  /**
+   * Unlike `keys`, it reads in steps that can be cancelled, and suits any size. So does `nbb` after it, unless the counts
+   * were not wanted. `close` frees it.
+   */
+  async readListing(context: Pick<Context, 'signal'>, withCounts = true): Promise<ImageListing> {
+    const listing = this.#loaded?.listing ?? new ImageListing();
+    await (this.#loaded ??= { listing, keys: listing.readKeys(this.lmdb, this.path, context) }).keys;
+    const { rule, nbbFile } = this.location;
+    if (!withCounts || rule.mode === 'fixed') return listing;
+    if (nbbFile) await (this.#loaded.counts ??= listing.readCounts(nbbFile, context));
+    return (this.#counts = listing);
   }
 
   /** What the image was called in its source, as far as that is known. */
@@ -95,6 +105,12 @@ export class ImageDb implements Disposable {
     return count;
   }
 
+  /** `nbb` by row, after `readListing`. */
+  nbbAt(listing: ImageListing, row: number): number {
+    const { rule } = this.location;
+    return rule.mode === 'fixed' ? rule.numBb : (listing.countAt(row) ?? this.nbb(listing.keys.at(row)));
+  }
+
   /** How many rows the trainer gets: `nbb`, or fewer where fewer are stored. It reads the record. */
   boxesPresent(key: string): number {
     return rowCount(this.read(key, ['norm_bb']));
@@ -116,6 +132,7 @@ export class ImageDb implements Disposable {
   }
 
   close(): void {
+    this.#loaded?.listing.close();
     this.lmdb.close();
   }
 

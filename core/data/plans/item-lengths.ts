@@ -1,15 +1,19 @@
 // An item's length is its text's tokens, without CLS and SEP, plus its image's boxes.
 import type { BadItems } from '../../base/bad-items.ts';
+import type { RowMap } from '../../base/columns.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
 import type { ImageDb } from '../images/image-db.ts';
+import type { ImageListing } from '../images/image-listing.ts';
+import { LENGTHS_FILE, readSidePieces } from '../text/side-files.ts';
 import type { TextDb } from '../text/text-db.ts';
 import { mostBoxes, shortImages } from './boxes-present.ts';
+import { ImagePlaces } from './image-places.ts';
 import { longestThatFits, type PlannerName, type PlanRule } from './plan-buckets.ts';
 import { plannedLength } from './plan-epoch.ts';
 
-const TEXTS_PER_CHECKPOINT = 1 << 16;
+const TEXTS_PER_CHECKPOINT = 1 << 14;
 
 export interface Dataset {
   text: TextDb;
@@ -52,7 +56,7 @@ export async function measureItems(
   const [lengths, rows] = [new Uint32Array(total), new Uint32Array(total)];
   const datasetEnds: number[] = [];
   const measures: Lengths[] = [];
-  for (const dataset of datasets) measures.push(await lengthFunction(dataset, rule, context));
+  for (const dataset of datasets) measures.push(await lengthFunction(dataset, dataset.text.lengths, rule, context));
   const claimed = measures.some((own) => own.claimed !== own.present) ? new Uint32Array(total) : lengths;
   const maxTxtLen = rule.maxTxtLen < 0 ? Infinity : rule.maxTxtLen;
   const limit = longestThatFits(rule);
@@ -101,37 +105,45 @@ export type Lengths = Record<'present' | 'claimed', (row: number) => number>;
 
 export async function lengthFunction(
   { text, images }: Dataset,
+  tokens: Uint32Array,
   { numBb = 0, pairs, worstCase }: LengthRule,
   context: Context,
 ): Promise<Lengths> {
-  const tokens = text.lengths;
   const textCopies = (imageCount: number): number => (pairs === 'triplet' ? 1 : imageCount);
   if (images.length === 0) {
     // One record tells, where txt2img.json would have to be read whole.
-    const firstId = text.count > 0 ? text.listing.nameAt(0) : '';
+    const firstId = await firstIdOf(text, context);
     const imageCount = text.lmdb.find(firstId) ? [text.read(firstId).img_fname].flat().length : 1;
     const [copies, boxes] = [textCopies(imageCount), imageCount * numBb];
     const fixed = (row: number): number => copies * tokens[row] + boxes;
     return { present: fixed, claimed: fixed };
   }
-  const keySets = images.map((db) => new Set(db.keys()));
-  const lengthWith = (short: Map<string, number>[], always?: number): Lengths['present'] => {
-    const boxesOf = (key: string): number => {
-      const holder = keySets.findIndex((keys) => keys.has(key));
-      if (holder < 0) throw missingImage(key, images);
-      return always ?? short.at(holder)?.get(key) ?? images[holder].nbb(key);
+  const listings: ImageListing[] = [];
+  for (const db of images) listings.push(await db.readListing(context));
+  const places = await ImagePlaces.read(text, listings, context);
+  const lengthWith = (short: RowMap[], always?: number): Lengths['present'] => {
+    const boxesOf = (place: number): number => {
+      const [holder, row] = [places.holderOf(place), places.rowOf(place)];
+      if (holder === images.length) throw missingImage(places.lackingKey(place), images);
+      return always ?? short.at(holder)?.get(row) ?? images[holder].nbbAt(listings[holder], row);
     };
     return (row) => {
-      const keys = text.imagesAt(row);
-      if (keys.length === 0) throw new BoxwoodError('missing-image', 'the text names no image');
-      return keys.reduce((sum, key) => sum + boxesOf(key), textCopies(keys.length) * tokens[row]);
+      const own = places.of(row);
+      if (typeof own === 'number') return tokens[row] + boxesOf(own);
+      if (own.length === 0) throw new BoxwoodError('missing-image', 'the text names no image');
+      return own.reduce((sum, place) => sum + boxesOf(place), textCopies(own.length) * tokens[row]);
     };
   };
-  const short: Map<string, number>[] = [];
+  const short: RowMap[] = [];
   for (const db of images) short.push(await shortImages(db, context));
   if (worstCase) return { present: lengthWith(short), claimed: lengthWith([], await mostBoxes(images, context)) };
   const claimed = lengthWith([]);
   return { claimed, present: short.some(({ size }) => size > 0) ? lengthWith(short) : claimed };
+}
+
+async function firstIdOf({ path }: TextDb, context: Context): Promise<string> {
+  for await (const piece of readSidePieces(path, LENGTHS_FILE, context)) if (piece.count > 0) return piece.nameAt(0);
+  return '';
 }
 
 export function missingImage(key: string, images: ImageDb[]): BoxwoodError {

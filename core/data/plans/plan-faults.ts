@@ -2,6 +2,7 @@
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { formatCount } from '../../base/wording.ts';
+import { packKeys, type KeyTable } from '../../formats/text/key-table.ts';
 import { lengthFunction, type Dataset, type Lengths } from './item-lengths.ts';
 import { batchOf, epochsOf, type Plan } from './plan-file.ts';
 
@@ -15,7 +16,11 @@ export interface PlanFault {
 /** Measures every item of the plan again. */
 export async function* planFaults(plan: Plan, datasets: Dataset[], context: Context): AsyncGenerator<PlanFault> {
   const lengthsAt = [];
-  for (const dataset of datasets) lengthsAt.push(await lengthFunction(dataset, plan.options, context));
+  for (const dataset of datasets) {
+    const { ids, lengths } = await dataset.text.readListing(context);
+    lengthsAt.push({ ids, ...(await lengthFunction(dataset, lengths, plan.options, context)) });
+    await ids.index(context);
+  }
   for (const epoch of epochsOf(plan)) {
     let isSound = true;
     for await (const fault of epochFaults(epoch, datasets, lengthsAt, context)) {
@@ -30,7 +35,7 @@ export async function* planFaults(plan: Plan, datasets: Dataset[], context: Cont
 async function* epochFaults(
   plan: Plan,
   datasets: Dataset[],
-  lengthsAt: Lengths[],
+  lengthsAt: (Lengths & { ids: KeyTable })[],
   context: Context,
 ): AsyncGenerator<PlanFault> {
   const { stats, options, batches } = plan;
@@ -41,11 +46,13 @@ async function* epochFaults(
   for (let number = 0; number < batches.length; number++) {
     await checkpoint(context);
     const { ids, datasets: positions } = batchOf(plan, number);
+    const packed = packKeys(ids);
+    const rows = lengthsAt.map((own) => own.ids.findAll(packed));
     const longest = { present: 0, claimed: 0 };
     for (const [place, id] of ids.entries()) {
       const position = positions?.[place] ?? 0;
       const { text } = datasets[position];
-      const row = text.listing.indexOf(id);
+      const row = rows[position][place];
       try {
         if (row < 0) throw new BoxwoodError('unknown-key', `${text.path} does not list it`);
         const [own, counted] = [lengthsAt[position].present(row), lengthsAt[position].claimed(row)];

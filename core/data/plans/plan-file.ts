@@ -1,5 +1,5 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
-import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
@@ -13,12 +13,15 @@ import { requireKnownVersion } from '../../storage/provenance.ts';
 import type { BoxRule } from '../images/variants.ts';
 import type { VariantChoice } from '../variant-choice.ts';
 import type { Items, LengthRule } from './item-lengths.ts';
+import { parseLinedPlan, type List } from './lined-plan.ts';
 import type { Batches } from './plan-buckets.ts';
 import type { EpochRule } from './plan-epoch.ts';
 import { placeFinder, planFolder } from './plan-links.ts';
 import type { PlanStats } from './plan-stats.ts';
 
 const FORMAT_VERSION = 1;
+/** A larger plan's batches are parsed as they are needed. */
+const MOST_BYTES_PARSED = 16 << 20;
 
 export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {
   /** How many are planned, from `epoch` on. */
@@ -36,9 +39,9 @@ export interface PlanHeader {
 
 export interface Epoch {
   stats: PlanStats;
-  batches: string[][];
+  batches: List<string[]>;
   /** With several datasets, whose ids may repeat: the dataset of each id in `batches`. */
-  batchDatasets?: number[][];
+  batchDatasets?: List<number[]>;
 }
 
 /** The first epoch lies at the top, so a reader that knows nothing of the others still gets one whole epoch. */
@@ -53,7 +56,10 @@ const boxRule = z.discriminatedUnion('mode', [
   z.object({ mode: z.literal('all') }),
 ]);
 /** A plan may hold millions of ids, so `batchOf` checks each batch when it is asked for. */
-const largeList = z.custom(Array.isArray, 'it must be a list');
+const largeList = z.custom(
+  (list) => typeof list === 'object' && typeof (list as List<unknown> | null)?.at === 'function',
+  'it must be a list',
+);
 
 const epochShape = z.object({
   stats: z.object({
@@ -92,10 +98,16 @@ export function isPlanFile(path: string): boolean {
   return isFile(path) && /^\s*\{\s*"kind":\s*"plan"/.test(readHead(path).toString());
 }
 
+/** Unchecked, and with its DBs where they were when it was made. */
+export function readStoredPlan(path: string, mostBytesParsed = MOST_BYTES_PARSED): Plan {
+  const lined = at({ path }, () => statSync(path).size > mostBytesParsed && parseLinedPlan(readFileSync(path), path));
+  return (lined || readPlainJsonFile(path)) as Plan;
+}
+
 /** With its DBs at their present places. Copies inside the folder `within`, an unpacked package, come first. */
 export function readPlan(path: string, within?: string): Plan {
   return at({ path }, () => {
-    const plan = readPlainJsonFile(path) as Plan & { formatVersion?: number };
+    const plan = readStoredPlan(path) as Plan & { formatVersion?: number };
     requireKnownVersion(plan?.formatVersion, FORMAT_VERSION);
     const absent = (['datasets', 'options', 'stats', 'batches'] as const).find((name) => !plan[name]);
     if (absent) throw new BoxwoodError('missing-field', `the plan has no "${absent}"`);

@@ -1,12 +1,16 @@
 // What `inspect` says about text DBs.
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
+import { eachRow } from '../../base/columns.ts';
+import type { Context } from '../../base/context.ts';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
 import type { TextMeta } from './meta.ts';
-import { readSideFile, TEXTS_FILE } from './side-files.ts';
-import { isTextDb, withTextDb, type TextDb, type TextRecord } from './text-db.ts';
+import { readSidePieces, TEXTS_FILE } from './side-files.ts';
+import { isTextDb, TextDb, withTextDb, type TextRecord } from './text-db.ts';
 
 export interface TextDbDescription extends Description {
   kind: 'text-db';
@@ -21,21 +25,19 @@ export interface TextDbDescription extends Description {
 
 export const textDbKind: KindReader = {
   matches: isTextDb,
-  describe: (path: string): TextDbDescription => withTextDb(path, (db) => describeTextDb(db)),
+  describe: (path: string, _: unknown, context: Context): Promise<TextDbDescription> =>
+    closing(new TextDb(path), (db) => describeTextDb(db, context)),
   record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
 };
 
 /** With `rows`, as a copy of only those would be described, but for its size. */
-export function describeTextDb(db: TextDb, rows?: number[]): TextDbDescription {
+export async function describeTextDb(db: TextDb, context: Context, rows?: Uint32Array): Promise<TextDbDescription> {
   const { path, meta } = db;
-  const count = rows?.length ?? db.count;
+  const { ids, lengths } = await db.readListing(context);
+  const count = rows?.length ?? ids.count;
   const { images } = db.builtWith;
-  const tokens = histogramOf(rows?.map((row) => db.lengths[row]) ?? db.lengths);
-  const imageCount = rows
-    ? new Set(rows.flatMap((row) => db.imagesAt(row))).size
-    : isFile(join(path, TEXTS_FILE))
-      ? readSideFile(path, TEXTS_FILE).count
-      : undefined;
+  const tokens = histogramOf(rows?.map((row) => lengths[row]) ?? lengths);
+  const imageCount = await countImages(db, rows, context);
   const bytes = sizeOnDisk(path);
   const facts: [string, string][] = [
     ['Texts', formatCount(count)],
@@ -46,7 +48,7 @@ export function describeTextDb(db: TextDb, rows?: number[]): TextDbDescription {
   ];
   if (images) facts.push(['Image DB', images]);
   if (count > 0) {
-    const id = db.listing.nameAt(rows?.[0] ?? 0);
+    const id = ids.at(rows?.[0] ?? 0);
     const record = db.read(id);
     facts.push(
       ['First text', `${id}: ${JSON.stringify(db.textOf(record) ?? record.input_ids)}`],
@@ -54,4 +56,17 @@ export function describeTextDb(db: TextDb, rows?: number[]): TextDbDescription {
     );
   }
   return { kind: 'text-db', title: 'Text DB', count, tokens, imageCount, images, meta, bytes, facts };
+}
+
+async function countImages(db: TextDb, rows: Uint32Array | undefined, context: Context): Promise<number | undefined> {
+  if (rows) {
+    return closing(new KeyTable(), async (keys) => {
+      await eachRow(rows.length, context, (place) => db.imagesAt(rows[place]).forEach((key) => keys.add(key)));
+      return keys.count;
+    });
+  }
+  if (!isFile(join(db.path, TEXTS_FILE))) return undefined;
+  let count = 0;
+  for await (const piece of readSidePieces(db.path, TEXTS_FILE, context)) count += piece.count;
+  return count;
 }

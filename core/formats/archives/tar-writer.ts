@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
 
@@ -13,9 +12,12 @@ export type AddMember = (
   chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
 ) => Promise<string>;
 
-export async function writeTar<T>(path: string, fill: (add: AddMember) => Promise<T>): Promise<T> {
+/** `write` gets the archive's bytes. */
+export async function writeTar<T>(write: (bytes: Buffer) => void, fill: (add: AddMember) => Promise<T>): Promise<T> {
   const archive = pack();
-  const written = pipeline(archive, createWriteStream(path));
+  const written = pipeline(archive, async (chunks) => {
+    for await (const chunk of chunks) write(chunk as Buffer);
+  });
 
   const add: AddMember = async (name, size, chunks) => {
     const hash = createHash('sha256');

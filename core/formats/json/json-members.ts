@@ -18,6 +18,7 @@ const PIECE_BYTES = 1 << 20;
 const OPENING_BRACE = 0x7b;
 /** Numbers kept for each member: where its name and its value start and end. */
 const STRIDE = 4;
+const ZERO = 0x30;
 
 /**
  * The members of one large JSON object, in file order. Names and values stay bytes until they are asked for, since
@@ -52,10 +53,14 @@ export class JsonMembers {
     );
   }
 
-  /** Every value. One that is not written in digits alone, or is too large, becomes 2^32 - 1. */
-  wholeNumbers(): Uint32Array {
+  /** Every value. One that is not written in digits alone, or is too large, becomes 2^32 - 1. With `isStrict`, so does `07`. */
+  wholeNumbers(isStrict = false): Uint32Array {
     const numbers = new Uint32Array(this.count);
     textAddon().readWholeNumbers(this.#bytes, this.#spans, numbers);
+    for (let index = 0; isStrict && index < this.count; index++) {
+      const start = this.#spans[index * STRIDE + 2];
+      if (this.#bytes[start] === ZERO && this.#spans[index * STRIDE + 3] > start + 1) numbers[index] = -1;
+    }
     return numbers;
   }
 

@@ -5,6 +5,7 @@ import { closingSync } from '../../base/closing.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
+import { memorySource, type ByteSource } from '../../formats/bytes/byte-source.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
 import { whatItIs } from '../../formats/bytes/why-unknown.ts';
 import {
@@ -39,6 +40,7 @@ export interface LmdbEntry {
   key: Buffer;
   /** Reads the value. An entry whose value is not asked for costs nothing. */
   value(): Buffer;
+  source(): ByteSource;
 }
 
 export function isLmdbFolder(path: string): boolean {
@@ -98,6 +100,11 @@ export class LmdbReader implements Disposable {
 
   get(key: string | Buffer): Buffer | undefined {
     return this.find(key)?.value();
+  }
+
+  /** For a value that may be too large to read at once. It serves until the reader is closed. */
+  sourceOf(key: string): ByteSource | undefined {
+    return this.find(key)?.source();
   }
 
   /** In bytewise key order. */
@@ -170,7 +177,7 @@ export class LmdbReader implements Disposable {
     const node = this.#node(page, index);
     const key = page.subarray(node + NODE_HEADER_BYTES, keyEnd(page, node));
     if (key.length === 0) throw this.#damage(`page ${readUint64(page, 0)} has an entry without a key`);
-    return { key, value: () => this.#value(page, node) };
+    return { key, value: () => this.#value(page, node), source: () => this.#source(page, node) };
   }
 
   #value(page: Buffer, node: number): Buffer {
@@ -185,6 +192,16 @@ export class LmdbReader implements Disposable {
     }
     if (!flags) return page.subarray(start, start + size);
     return this.#readPages(readUint64(page, start), PAGE_HEADER_BYTES + size).subarray(PAGE_HEADER_BYTES);
+  }
+
+  #source(page: Buffer, node: number): ByteSource {
+    const [start, size] = [keyEnd(page, node), page.readUInt32LE(node)];
+    const isLarge = page.readUInt16LE(node + 4) === VALUE_ON_OWN_PAGES && start + 8 <= page.length;
+    const offset = isLarge ? readUint64(page, start) * this.#meta.pageSize + PAGE_HEADER_BYTES : Infinity;
+    // `#value` tells of any damage.
+    if (offset + size > this.#file.size) return memorySource(this.#value(page, node));
+    this.#readPages(readUint64(page, start), PAGE_HEADER_BYTES);
+    return { size, read: (from: number, length: number) => this.#file.read(offset + from, length) };
   }
 
   #damage(detail: string): BoxwoodError {

@@ -41,7 +41,15 @@ const LISTERS: Record<ListedKind, Lister> = {
   index: listIndex,
   map: listMap,
   plan: (path) => ({
-    ...listed(path, [...new Set(epochsOf(readPlan(path)).flatMap(({ batches }) => batches.flat().map(String)))]),
+    ...listed(path, [
+      ...new Set(
+        epochsOf(readPlan(path)).flatMap(({ batches }) =>
+          Array.from({ length: batches.length }, (_, number) => batches.at(number))
+            .flat()
+            .map(String),
+        ),
+      ),
+    ]),
     ...TEXTS,
   }),
 };

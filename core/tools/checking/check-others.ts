@@ -1,12 +1,14 @@
 // What `check` does with data that is no DB.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { isFile, isFolder, isWithin } from '../../base/files.ts';
 import { withPlanDatasets } from '../../data/plans/datasets.ts';
 import { planFaults } from '../../data/plans/plan-faults.ts';
 import { databasesOf, isPlanFile, readPlan } from '../../data/plans/plan-file.ts';
 import { followPlanLinks } from '../../data/plans/plan-links.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import { pathsIn, type LinkTarget } from '../../storage/links.ts';
 import { PROVENANCE_FILE, readProvenance, resolveProvenance } from '../../storage/provenance.ts';
 import { databasesUnder } from '../inspection/database-kind.ts';
@@ -94,11 +96,14 @@ async function checkPlan(findings: Findings, within: string | undefined, context
     if (target.state !== 'missing') reportLink(findings, target);
   }
   // Opening a DB that is gone fails, and the error names it.
-  await withPlanDatasets(plan, { ...context, warn: () => {} }, async (datasets) => {
-    for await (const { kind, id, detail } of planFaults(plan, datasets, context)) {
-      if (kind === 'lengths') findings.add('plan-lengths', 'file', basename(path), detail);
-      else findings.add(PLAN_FAULTS[kind], 'text', id as string, detail);
-    }
-  });
+  await withPlanDatasets(plan, { ...context, warn: () => {} }, (datasets) =>
+    closing(new KeyTable(), async (ids) => {
+      const report = findings.reporter('text', ids);
+      for await (const { kind, id, detail } of planFaults(plan, datasets, context)) {
+        if (kind === 'lengths') findings.add('plan-lengths', 'file', basename(path), detail);
+        else report(PLAN_FAULTS[kind], ids.add(id as string), detail);
+      }
+    }),
+  );
   return plan.batches.length;
 }

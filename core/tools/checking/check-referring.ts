@@ -32,24 +32,28 @@ function objectsOf(image: Entry | undefined): unknown[] {
 }
 
 /** What the loader needs of the four lists. */
-export function checkReferringLists({ findings, scan }: Scanned<TextScan>): void {
+export async function checkReferringLists({ findings, scan }: Scanned<TextScan>, context: Context): Promise<void> {
+  const { records, lengths } = scan;
   if (findings.has('bad-refs')) return;
   const lists = readLists(findings.path);
   lists.forEach((list, file) => {
     const absent = FIELDS_READ[file].find((field) => list.some((entry) => entry[field] === undefined));
     if (absent) findings.add('bad-refs', 'file', REFERRING_FILES[file], `an entry has no "${absent}"`);
   });
-  const unlisted = lists[0].flatMap((ref) => ref.sent_ids ?? []).find((id) => !scan.lengths?.has(String(id)));
+  const unlisted = lists[0]
+    .flatMap((ref) => ref.sent_ids ?? [])
+    .find((id) => !lengths?.has(records.ids.indexOf(String(id))));
   if (unlisted !== undefined) {
     findings.add('bad-refs', 'file', REFERRING_FILES[0], `sentence ${String(unlisted)} is not in id2len.json`);
   }
   const images = byId(lists[3]);
-  for (const [id, facts] of scan.records) {
-    const { image, object } = facts?.referent ?? {};
+  const report = findings.reporter('text', records.ids);
+  await records.each(context, (row) => {
+    const { image, object } = records.referentAt(row) ?? {};
     if (image !== undefined && !objectsOf(images.get(image)).includes(object)) {
-      findings.add('bad-target', 'text', id, `images.json does not list object ${String(object)} for image ${image}`);
+      report('bad-target', row, `images.json does not list object ${String(object)} for image ${image}`);
     }
-  }
+  });
 }
 
 /** Holds each text's annotated box against the row that the trainer takes for it, in one variant. */
@@ -60,12 +64,18 @@ export async function checkTargetBoxes(
 ): Promise<void> {
   if (findings.has('bad-refs')) return;
   const [, annotations, , images] = readLists(findings.path).map(byId);
-  const textsByImage = Map.groupBy(scan.records, ([, facts]) => facts?.referent?.image);
+  const { records } = scan;
+  const report = findings.reporter('text', records.ids);
+  const textsByImage = new Map<number, number[]>();
+  await records.each(context, (text) => {
+    const image = records.referentAt(text)?.image;
+    if (image !== undefined && images.has(image) && !textsByImage.get(image)?.push(text))
+      textsByImage.set(image, [text]);
+  });
   await closing(new ImageDb(variant), async (db) => {
     for (const [imageId, texts] of textsByImage) {
       await checkpoint(context);
-      const image = images.get(imageId);
-      if (imageId === undefined || !image) continue;
+      const image = images.get(imageId) as Entry;
       const key = imageKey(GROUND_TRUTH_PREFIX, imageId);
       const normBb = boxesOf(db, key);
       if (!normBb) continue;
@@ -73,17 +83,17 @@ export async function checkTargetBoxes(
       const boxes = objects.map((object) => annotations.get(object)?.bbox);
       const { width, height } = image;
       const rows = normBb.length / 6;
-      for (const [id, facts] of texts) {
-        const row = objects.indexOf(facts?.referent?.object);
+      for (const text of texts) {
+        const row = objects.indexOf(records.referentAt(text)?.object);
         if (rows !== objects.length) {
           const detail = `images.json lists ${objects.length} objects, and ${key} has ${rows} boxes in ${variant}`;
-          findings.add('wrong-box-count', 'text', id, detail);
+          report('wrong-box-count', text, detail);
         }
         if (row < 0 || typeof width !== 'number' || typeof height !== 'number' || !boxes.every(Array.isArray)) continue;
         if (isBoxAt(boxes[row], { width, height }, normBb, row)) continue;
         const actual = objectsOfRows(boxes, { width, height }, normBb).indexOf(row);
         const where = actual < 0 ? 'no row holds its box' : `its box is in row ${actual}`;
-        findings.add('wrong-target-box', 'text', id, `the target is row ${row} of ${key}, but ${where} (${variant})`);
+        report('wrong-target-box', text, `the target is row ${row} of ${key}, but ${where} (${variant})`);
       }
     }
   });

@@ -1,5 +1,7 @@
 // Whether one of UNITER's tasks can train on the DBs that were scanned.
 import { basename, join } from 'node:path';
+import { RowMap } from '../../base/columns.ts';
+import type { Context } from '../../base/context.ts';
 import { isFile } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { imageKey } from '../../data/images/image-names.ts';
@@ -8,24 +10,33 @@ import { IMAGES_FILE, META_FILE } from '../../data/text/side-files.ts';
 import { rootOf } from './check-between.ts';
 import type { ImageScan } from './check-images.ts';
 import { checkReferringLists } from './check-referring.ts';
-import { imageKeysOf, REFS_FILE, type TextScan } from './check-texts.ts';
-import { GROUND_TRUTH_PREFIX, type TextFacts } from './examine-text.ts';
+import { REFS_FILE, type TextScan } from './check-texts.ts';
+import { GROUND_TRUTH_PREFIX } from './examine-text.ts';
 import type { Scanned } from './problems.ts';
 import { FEATURE_WIDTH, LONGEST_TEXT, needsOf, SOFT_LABEL_WIDTH, VOCABULARY_SIZE, type TaskName } from './tasks.ts';
+import type { TextRecords } from './text-records.ts';
 
 /** The trainer of referring expressions reads this variant from any path that says `coco_gt`. */
 const GROUND_TRUTH_VARIANT = /^feat_numbb100(_compressed)?$/;
 
-export function checkForTask(task: TaskName, texts: Scanned<TextScan>[], images: Scanned<ImageScan>[]): void {
+export async function checkForTask(
+  task: TaskName,
+  texts: Scanned<TextScan>[],
+  images: Scanned<ImageScan>[],
+  context: Context,
+): Promise<void> {
   const variants = readableVariants(task, images);
-  const needs = texts.map(({ scan }) => new Set(scan.records.values().flatMap((facts) => keysRead(task, facts))));
-  texts.forEach((text, position) => {
-    checkText(task, text, needs[position]);
+  const needs: RowMap[] = [];
+  for (const text of texts) {
+    const [{ records }, needed] = [text.scan, new RowMap()];
+    await records.each(context, (row) => imagesRead(task, records, row).forEach((image) => needed.set(image)));
+    needs.push(needed);
+    await checkText(task, text, needed, context);
     checkNames(task, text, texts[0]);
-    if (variants.length > 0) checkPairing(task, text, variants);
-  });
-  const isUsed = (key: string): boolean => texts.length === 0 || needs.some((keys) => keys.has(key));
-  for (const variant of variants) checkVariant(task, variant, isUsed);
+    if (variants.length > 0) await checkPairing(task, text, variants, context);
+  }
+  const isUsed = (image: number): boolean => texts.length === 0 || needs.some((needed) => needed.has(image));
+  for (const variant of variants) await checkVariant(task, variant, isUsed, context);
 }
 
 /** `all` is an archive: beside a variant that the loader can open, it is no fault. */
@@ -48,24 +59,28 @@ function readableVariants(task: TaskName, images: Scanned<ImageScan>[]): Scanned
 }
 
 /** The loader of referring expressions makes the key from the image's number, whatever `img_fname` says. */
-function keysRead(task: TaskName, facts: TextFacts | undefined): string[] {
-  if (task !== 're') return imageKeysOf(facts);
-  return facts?.referent ? [imageKey(GROUND_TRUTH_PREFIX, facts.referent.image)] : [];
+function imagesRead(task: TaskName, records: TextRecords, row: number): number[] {
+  if (task !== 're') return records.images.listAt(row);
+  const referent = records.referentAt(row);
+  return referent ? [records.imageKeys.add(imageKey(GROUND_TRUTH_PREFIX, referent.image))] : [];
 }
 
-function checkText(task: TaskName, text: Scanned<TextScan>, imageKeys: Set<string>): void {
+async function checkText(task: TaskName, text: Scanned<TextScan>, needed: RowMap, context: Context): Promise<void> {
   const { findings, scan } = text;
   findings.makeErrors(needsOf(task).stoppedBy ?? []);
   const size = scan.vocabulary?.size ?? 0;
   if (size > VOCABULARY_SIZE) findings.add('large-vocabulary', 'file', META_FILE, `it has ${formatCount(size)} tokens`);
-  for (const [id, length] of scan.lengths ?? []) {
-    if (length > LONGEST_TEXT) findings.add('long-text', 'text', id, `it has ${length} tokens`);
-  }
-  if (task === 're' || scan.lengths?.values().every((length) => length > LONGEST_TEXT))
-    findings.makeErrors(['long-text']);
-  if (task === 'itm' && imageKeys.size === 1)
-    findings.add('one-image', 'image', [...imageKeys][0], 'every text has it');
-  if (task === 're' && scan.isReferring) checkReferringLists(text);
+  const report = findings.reporter('text', scan.records.ids);
+  let long = 0;
+  await scan.lengths?.each(context, (row, length) => {
+    if (length <= LONGEST_TEXT) return;
+    long++;
+    report('long-text', row, () => `it has ${length} tokens`);
+  });
+  if (task === 're' || long === scan.lengths?.size) findings.makeErrors(['long-text']);
+  if (task === 'itm' && needed.size === 1)
+    findings.add('one-image', 'image', scan.records.imageKeys.at(needed.rows.get(0)), 'every text has it');
+  if (task === 're' && scan.isReferring) await checkReferringLists(text, context);
   else if (task === 're') findings.add('bad-refs', 'file', REFS_FILE, 'no such file');
   else if (scan.isReferring && !isFile(join(findings.path, IMAGES_FILE))) {
     findings.add('wrong-task', 'file', IMAGES_FILE, 'no such file');
@@ -84,30 +99,41 @@ function checkNames(task: TaskName, { findings, scan }: Scanned<TextScan>, first
 }
 
 /** A config gives each text DB one image DB. What the best one lacks is reported. */
-function checkPairing(task: TaskName, { findings, scan }: Scanned<TextScan>, variants: Scanned<ImageScan>[]): void {
-  const needed = [...scan.records].flatMap(([id, facts]) => keysRead(task, facts).map((key) => ({ id, key })));
-  const lacking = variants.map((variant) => ({
-    path: variant.findings.path,
-    texts: needed.filter(({ key }) => !variant.scan.records.has(key)),
-  }));
-  const [best] = lacking.sort((a, b) => a.texts.length - b.texts.length);
-  for (const { id, key } of best.texts) {
-    const isElsewhere = variants.some((variant) => variant.scan.records.has(key));
-    findings.add(isElsewhere ? 'images-in-several-dbs' : 'missing-image', 'text', id, `${best.path} lacks ${key}`);
-  }
+async function checkPairing(
+  task: TaskName,
+  { findings, scan: { records } }: Scanned<TextScan>,
+  variants: Scanned<ImageScan>[],
+  context: Context,
+): Promise<void> {
+  const eachNeed = (visit: (row: number, image: number) => void): Promise<void> =>
+    records.each(context, (row) => imagesRead(task, records, row).forEach((image) => visit(row, image)));
+  const holders = variants.map(({ findings: { path }, scan }) => ({ path, held: scan.records, lacks: 0 }));
+  await eachNeed((_, image) => holders.forEach((holder) => holder.held.has(image) || holder.lacks++));
+  const [best] = holders.sort((a, b) => a.lacks - b.lacks);
+  if (best.lacks === 0) return;
+  const report = findings.reporter('text', records.ids);
+  await eachNeed((row, image) => {
+    if (best.held.has(image)) return;
+    const code = holders.some(({ held }) => held.has(image)) ? 'images-in-several-dbs' : 'missing-image';
+    report(code, row, () => `${best.path} lacks ${records.imageKeys.at(image)}`);
+  });
 }
 
-function checkVariant(task: TaskName, { findings, scan }: Scanned<ImageScan>, isUsed: (key: string) => boolean): void {
-  for (const [key, facts] of scan.records) {
-    if (!facts || !isUsed(key)) continue;
-    const { dim, labelWidth, dtypes, hasStrayMember } = facts;
-    if (dim !== FEATURE_WIDTH) findings.add('wrong-feature-width', 'image', key, `${dim} values a box`);
-    if (task !== 'mrc') continue;
-    if (labelWidth !== SOFT_LABEL_WIDTH) {
-      findings.add('bad-soft-labels', 'image', key, labelWidth ? `they are ${labelWidth} wide` : 'there are none');
-    }
-    if (hasStrayMember) findings.add('unreadable-for-mrc', 'image', key, 'its npz has a member allow_pickle.npy');
-    if (dtypes.includes('float64')) findings.add('unreadable-for-mrc', 'image', key, `it has ${dtypes}`);
-    if (findings.hasKey('fewer-boxes', key)) findings.makeErrors(['fewer-boxes']);
-  }
+function checkVariant(
+  task: TaskName,
+  { findings, scan }: Scanned<ImageScan>,
+  isUsed: (image: number) => boolean,
+  context: Context,
+): Promise<void> {
+  const report = findings.reporter('image', scan.records.keys);
+  return scan.records.eachUsable(context, (image, { dim, labelWidth, dtypes, hasStrayMember }) => {
+    if (!isUsed(image)) return;
+    if (dim !== FEATURE_WIDTH) report('wrong-feature-width', image, () => `${dim} values a box`);
+    if (task !== 'mrc') return;
+    if (labelWidth !== SOFT_LABEL_WIDTH)
+      report('bad-soft-labels', image, () => (labelWidth ? `they are ${labelWidth} wide` : 'there are none'));
+    if (hasStrayMember) report('unreadable-for-mrc', image, 'its npz has a member allow_pickle.npy');
+    if (dtypes.includes('float64')) report('unreadable-for-mrc', image, () => `it has ${dtypes}`);
+    if (findings.hasRow('fewer-boxes', image)) findings.makeErrors(['fewer-boxes']);
+  });
 }

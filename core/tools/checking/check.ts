@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { closingAll } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { isFolder, realPath, requireExisting, visibleEntries } from '../../base/files.ts';
@@ -6,6 +7,7 @@ import { hasFilter } from '../../data/datasets/attachments.ts';
 import { isDataset } from '../../data/datasets/dataset-file.ts';
 import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { linkedImages } from '../../data/plans/datasets.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import { databaseKind, databasesUnder, type DatabaseKind } from '../inspection/database-kind.ts';
 import type { Kind } from '../inspection/kinds.ts';
 import { packageKind } from '../manifests/describe.ts';
@@ -17,6 +19,7 @@ import { checkTexts, type TextScan } from './check-texts.ts';
 import { checkForTask } from './check-training.ts';
 import { Findings, type Problem, type Scanned } from './problems.ts';
 import { repairImages, repairTexts, type Repair } from './repair.ts';
+import type { ScanOptions } from './scan-records.ts';
 import type { TaskName } from './tasks.ts';
 
 /** These say nothing about the data. */
@@ -52,7 +55,11 @@ export interface Training {
   unchecked?: DatabaseKind;
 }
 
-export async function checkPaths(options: CheckOptions, context: Context): Promise<CheckResult> {
+export function checkPaths(options: CheckOptions, context: Context): Promise<CheckResult> {
+  return closingAll((own) => checkAll({ ...options, imageKeys: own(new KeyTable()), own }, context));
+}
+
+async function checkAll(options: CheckOptions & ScanOptions, context: Context): Promise<CheckResult> {
   options.paths.forEach(requireExisting);
   if (options.tokenizer && !options.repair) context.warn('--tokenizer is used only with --repair');
   const all: Findings[] = [];
@@ -66,18 +73,19 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   const checkTarget = async ({ path, within }: Target, mayRepair: boolean): Promise<void> => {
     let findings = new Findings(path);
     const checkDatabase = async <Scan extends ImageScan | TextScan>(
-      check: (findings: Findings, options: CheckOptions, context: Context) => Promise<Scan>,
+      check: (findings: Findings, options: ScanOptions, context: Context) => Promise<Scan>,
       repair: (db: Scanned<Scan>, context: Context, tokenizer?: string) => Promise<Repair[]>,
       scanned: Scanned<Scan>[],
     ): Promise<number | undefined> => {
       let scan = await attempt(findings, () => check(findings, options, context));
       if (!scan) return undefined;
       // Side files that list nothing would only hide that the records are gone.
-      const isRepairable = mayRepair && scan.records.values().some(Boolean);
+      const isRepairable = mayRepair && scan.records.first !== undefined;
       const repairs = isRepairable ? await repair({ findings, scan }, context, options.tokenizer) : [];
       if (repairs.length > 0) {
         repaired.push(...repairs);
         findings = new Findings(path);
+        scan.records.close();
         scan = await check(findings, options, context);
       }
       scanned.push({ findings, scan });
@@ -120,8 +128,8 @@ export async function checkPaths(options: CheckOptions, context: Context): Promi
   // An image DB that cannot be read may well hold the images.
   for (const text of lacksImages ? [] : texts)
     await attempt(text.findings, () => checkAgainstImages(text, images, context));
-  checkSharedImages(texts, images);
-  if (options.for) checkForTask(options.for, texts, images);
+  await checkSharedImages(texts, images, options.imageKeys, context);
+  if (options.for) await checkForTask(options.for, texts, images, context);
 
   const problems = all.flatMap((findings) => findings.problems());
   const errors = problems.filter(({ severity }) => severity === 'error').length;

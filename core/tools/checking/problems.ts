@@ -1,8 +1,9 @@
 // Everything that `check` can find: how serious it is, how it reads, and what to do. The window may import this.
+import { Column } from '../../base/columns.ts';
 import type { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 
-const EXAMPLES_KEPT = 5;
+export const EXAMPLES_KEPT = 5;
 export const KEYS_KEPT = 100_000;
 
 export type Severity = 'error' | 'warning';
@@ -220,6 +221,9 @@ export type FaultCode = keyof typeof FAULTS;
 /** What a problem counts, and so what its `keys` are: image keys, text ids or file names. */
 export type Unit = 'image' | 'text' | 'file' | 'source' | 'sample' | 'attachment';
 
+/** A `detail` that is a function is called only for the few rows that are shown. */
+export type RowReport = (code: FaultCode, row: number, detail: string | (() => string)) => void;
+
 export interface Problem {
   severity: Severity;
   /** A `FaultCode`, or the error code of a path that cannot be opened. */
@@ -252,6 +256,7 @@ export class Findings {
     FaultCode,
     { unit: Unit; keys: Set<string>; unlisted: number; last?: string; examples: string[] }
   >();
+  readonly #rows = new Map<FaultCode, Column>();
   readonly #failures: Problem[] = [];
   readonly #madeErrors = new Set<FaultCode>();
 
@@ -267,6 +272,20 @@ export class Findings {
     if (unit !== 'sample' || found.keys.size < KEYS_KEPT) found.keys.add(key);
     else if (key !== found.last) found.unlisted++;
     found.last = key;
+  }
+
+  /** `add` for the rows of a table, of which there may be tens of millions. A code is for one table only. */
+  reporter(unit: Unit, keys: { at(row: number): string }): RowReport {
+    return (code, row, detail) => {
+      const rows = this.#rows.get(code) ?? new Column();
+      if (rows.length === 0) this.#rows.set(code, rows);
+      if (rows.get(row)) return;
+      rows.set(row, 1);
+      const found = this.#byCode.get(code);
+      if (found && found.keys.size >= KEYS_KEPT) return void found.unlisted++;
+      const isShown = !found || found.examples.length < EXAMPLES_KEPT;
+      this.add(code, unit, keys.at(row), typeof detail === 'string' ? detail : isShown ? detail() : '');
+    };
   }
 
   /** For a path that cannot be opened, or read to its end. */
@@ -293,6 +312,10 @@ export class Findings {
 
   hasKey(code: FaultCode, key: string): boolean {
     return this.#byCode.get(code)?.keys.has(key) ?? false;
+  }
+
+  hasRow(code: FaultCode, row: number): boolean {
+    return Boolean(this.#rows.get(code)?.get(row));
   }
 
   /** For warnings that stop the task which was asked about. */

@@ -1,10 +1,11 @@
 // Runs a task over every record of an LMDB, on all cores.
 import { closing } from '../../base/closing.ts';
-import type { Context } from '../../base/context.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
 import { toBoxwoodError } from '../../base/errors.ts';
 import { batchesOf, mapInWorkers } from '../../base/threads/pool.ts';
 import type { Task } from '../../base/threads/tasks.ts';
 import { KEYS_ENTRY } from '../../data/images/record.ts';
+import { packKeys, type KeyTable, type PackedKeys } from '../../formats/text/key-table.ts';
 import { LmdbReader, withLmdb } from '../../storage/lmdb/lmdb-reader.ts';
 import type { FaultCode, Findings } from './problems.ts';
 import type { TaskName } from './tasks.ts';
@@ -15,6 +16,10 @@ export interface ScanOptions {
   threads?: number;
   /** The task whose needs are checked too. */
   for?: TaskName;
+  /** Numbers the images of all the DBs, so that each key is held once. */
+  imageKeys: KeyTable;
+  /** Closes a table when the check ends. */
+  own<Table extends { close(): void }>(table: Table): Table;
 }
 
 /** What a worker says of one record. `facts` is absent if the record is of no use. */
@@ -26,8 +31,17 @@ export interface Examined<Facts> {
 
 export type Report = (code: FaultCode, detail: string) => void;
 
-export function keySetOf(path: string, unit: 'image' | 'text'): Set<string> {
-  return withLmdb(path, (lmdb) => new Set(recordKeys(lmdb, unit)));
+/** The keys of a DB's records, some thousands at a time. */
+export async function* keyPieces(path: string, unit: 'image' | 'text', context: Context): AsyncGenerator<PackedKeys> {
+  const lmdb = new LmdbReader(path);
+  try {
+    for (const keys of batchesOf(recordKeys(lmdb, unit), KEYS_PER_BATCH.text)) {
+      yield packKeys(keys);
+      await checkpoint(context);
+    }
+  } finally {
+    lmdb.close();
+  }
 }
 
 function* recordKeys(lmdb: LmdbReader, unit: 'image' | 'text'): Generator<string> {
@@ -60,25 +74,34 @@ export function examineEach<Facts>(
   return (keys) => withLmdb(path, (lmdb) => keys.map((key) => examineOne(lmdb, key)));
 }
 
-/** Each record's facts, in key order. The records' own faults go to `findings`. */
+interface Scan<Facts> extends ScanOptions {
+  unit: 'image' | 'text';
+  findings: Findings;
+  /** Gets the records' keys, and so gives each a row. */
+  keys: KeyTable;
+  records: { size: number; store(rows: Uint32Array, facts: (Facts | undefined)[]): void };
+}
+
+/** Stores each record's facts, in key order. The records' own faults go to `findings`. */
 export async function scanRecords<Setup, Facts>(
   task: Task<Setup, string[], Examined<Facts>[]>,
   setup: Setup,
-  { unit, findings, threads }: ScanOptions & { unit: 'image' | 'text'; findings: Findings },
+  { unit, findings, threads, keys, records }: Scan<Facts>,
   context: Context,
-): Promise<Map<string, Facts | undefined>> {
-  const records = new Map<string, Facts | undefined>();
+): Promise<void> {
+  const report = findings.reporter(unit, keys);
   await closing(new LmdbReader(findings.path), async (lmdb) => {
     const total = lmdb.entryCount - Number(unit === 'image' && lmdb.find(KEYS_ENTRY) !== undefined);
     const batches = batchesOf(recordKeys(lmdb, unit), KEYS_PER_BATCH[unit]);
     for await (const batch of mapInWorkers(task, setup, batches, { threads, signal: context.signal })) {
-      for (const { key, facts, faults = [] } of batch) {
-        records.set(key, facts);
-        for (const [code, detail] of faults) findings.add(code, unit, key, detail);
-      }
+      const rows = keys.addAll(packKeys(batch.map(({ key }) => key)));
+      records.store(
+        rows,
+        batch.map(({ facts }) => facts),
+      );
+      batch.forEach(({ faults }, index) => faults?.forEach(([code, detail]) => report(code, rows[index], detail)));
       context.progress({ stage: 'Checking', done: records.size, total, unit: `${unit}s` });
     }
   });
   if (records.size === 0) findings.add('empty-db', 'file', 'data.mdb', 'no entries');
-  return records;
 }

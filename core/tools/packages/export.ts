@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { realPath } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
@@ -9,6 +10,7 @@ import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { loaderCode } from '../../data/plans/loader-file.ts';
 import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
+import { Appender } from '../../storage/appender.ts';
 import { writeOutput, type OutputChoice, type StagedOutput } from '../../storage/atomic-output.ts';
 import { fingerprintOf, MOST_BYTES_READ } from '../../storage/fingerprint.ts';
 import { DATASET_FILE, LOADER_FILE } from '../../storage/layouts.ts';
@@ -126,7 +128,7 @@ async function pack(
   // The manifest comes first, so that reading it takes no time, but its sums are known last. Room is kept for it.
   const widest = { bytes: Number.MAX_SAFE_INTEGER, sha256: '0'.repeat(64) };
   const placeholder = manifestFor([...own.keys(), ...contents.files.keys()].map((path) => ({ path, ...widest })));
-  const manifest = await writeTar(tar, async (addMember) => {
+  const fill = async (addMember: AddMember): Promise<Buffer> => {
     const add: AddMember = (name, size, chunks) => addMember(posix.join(top, name), size, chunks);
     await add(MANIFEST_FILE, placeholder.length, [placeholder]);
     const ownSums: FileSum[] = [];
@@ -139,6 +141,11 @@ async function pack(
     const ownSum = { path: MANIFEST_FILE, sha256: createHash('sha256').update(padded).digest('hex') };
     const sums = Buffer.from(sumsText([ownSum, ...files]));
     await add(SUMS_FILE, sums.length, [sums]);
+    return padded;
+  };
+  const manifest = await closing(new Appender(tar), async (file) => {
+    const padded = await writeTar((bytes) => file.append(bytes), fill);
+    await file.finish(new Uint8Array());
     return padded;
   });
   const start = readHead(tar, 8192).indexOf(placeholder.subarray(0, 64));

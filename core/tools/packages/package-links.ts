@@ -2,7 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { isFolder, realPath } from '../../base/files.ts';
-import { databasesOf, isPlanFile, planOpening, readPlan, type PlanHeader } from '../../data/plans/plan-file.ts';
+import {
+  databasesOf,
+  isPlanFile,
+  planOpening,
+  readPlan,
+  readStoredPlan,
+  type PlanHeader,
+} from '../../data/plans/plan-file.ts';
 import { followPlanLinks } from '../../data/plans/plan-links.ts';
 import { isTextDb } from '../../data/text/text-db.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
@@ -133,7 +140,7 @@ function planLinks(path: string): Found | undefined {
   if (!isPlanFile(path)) return undefined;
   const { datasets, links } = readPlan(path);
   const places = databasesOf({ datasets });
-  const recorded = databasesOf(readPlainJsonFile(path) as PlanHeader);
+  const recorded = databasesOf(readStoredPlan(path));
   const held = new Map<string, HeldLink>();
   for (const [position, db] of recorded.entries()) {
     const stored = parseLinks(links).find((link) => link.path === db) ?? { path: db };

@@ -13,7 +13,7 @@ import { readPlan } from '../../data/plans/plan-file.ts';
 import { describeTextDb } from '../../data/text/describe.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import { inspectPath } from '../inspection/inspect.ts';
-import { keysOf, withDatabases } from '../selection/collection.ts';
+import { withDatabases } from '../selection/collection.ts';
 import type { Contents } from './contents.ts';
 import type { Trim } from './exclusions.ts';
 import type { Holder } from './package-links.ts';
@@ -28,13 +28,8 @@ export async function describeTrims(
   for (const { dataset, kept, fact } of trims) {
     const description = await withDatabases({}, async (open) => {
       const db = open(dataset.source);
-      const keys = keysOf(db);
-      return db instanceof TextDb
-        ? describeTextDb(db, kept)
-        : describeImageDb(
-            db,
-            kept.map((row) => keys[row]),
-          );
+      const rows = Uint32Array.from(kept);
+      return db instanceof TextDb ? describeTextDb(db, context, rows) : describeImageDb(db, context, rows);
     });
     dataset.description = { ...description, facts: [...description.facts, fact] };
   }

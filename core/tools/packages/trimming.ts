@@ -6,8 +6,7 @@ import type { Context } from '../../base/context.ts';
 import { readNbbFile, writeNbbFile } from '../../data/images/nbb-file.ts';
 import { withPlanDatasets } from '../../data/plans/datasets.ts';
 import { planDatasets } from '../../data/plans/make-plan.ts';
-import { readPlan, type PlanHeader } from '../../data/plans/plan-file.ts';
-import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { readPlan, readStoredPlan } from '../../data/plans/plan-file.ts';
 import { NBB_FILE, PROVENANCE_FILE } from '../../storage/layouts.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import { keysOf, withDatabases } from '../selection/collection.ts';
@@ -79,6 +78,6 @@ async function planAgain(
   );
   const dataset = packed.find(({ path }) => path === holder.path);
   if (dataset) dataset.description = await inspectPath(staged, {}, context);
-  writeFileSync(staged, withPlanMembers(staged, { datasets: (readPlainJsonFile(source) as PlanHeader).datasets }));
+  writeFileSync(staged, withPlanMembers(staged, { datasets: readStoredPlan(source).datasets }));
   files.set(holder.path, staged);
 }

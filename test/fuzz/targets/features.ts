@@ -1,5 +1,5 @@
 // The sources of image DBs.
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { writeTar } from '../../../core/formats/archives/tar-writer.ts';
@@ -38,7 +38,10 @@ export const featureTargets = {
 
   'feature-files': damagedFiles(async (folder) => {
     const [reads, tarPath] = [readsIn(folder), join(folder, 'a.tar')];
-    await writeTar(tarPath, (add) => add(NAME, npz().length, [npz()]));
+    await writeTar(
+      (bytes) => appendFileSync(tarPath, bytes),
+      (add) => add(NAME, npz().length, [npz()]),
+    );
     const tar = readFileSync(tarPath).subarray(0, -1024);
     const contents = { 'a.tar': tar, 'a.tar.gz': gzipSync(tar), 'a.zip': encodeZip([[NAME, npz()]], true) };
     return [
