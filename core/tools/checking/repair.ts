@@ -121,7 +121,8 @@ export async function repairTexts(
     });
     const rows = order.subarray(0, count);
     const texts = new (textAddon().ChosenTexts)(ids.native, imageKeys.native, rows, lengths, ...images.toArrays(size));
-    for (const _ of writeSideFiles(scratch, texts, meta ?? new Map())) await checkpoint(context);
+    const writing = writeSideFiles(scratch, texts, meta ?? new Map());
+    while (!writing.next().done) await checkpoint(context);
     return scratch;
   };
   const replacements = Array.from(named, (name): Replacement => {
