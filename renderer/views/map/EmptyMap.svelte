@@ -4,6 +4,7 @@
   import type { DatasetDescription } from '../../../core/data/datasets/describe.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import FillView from '../../datasets/FillView.svelte';
+  import { announceSkipped } from '../../datasets/training-steps.ts';
   import type { JobStep } from '../../jobs/run-jobs.svelte.ts';
   import Switch from '../../shared/Switch.svelte';
   import type { ViewProps } from '../view.ts';
@@ -34,14 +35,20 @@
     const map = { source, sample: MOST_POINTS };
     if (vectors) return [{ operation: 'map', input: { ...map, vectors: vectors.path, of: vectors.modality && of } }];
     return [
-      { operation: 'vectors embed', input: { source, of } },
+      { operation: 'vectors embed', input: { source, of, skipBad: true } },
       (embedded) => ({ operation: 'map', input: { ...map, vectors: embedded.made[0] } }),
     ];
   });
 </script>
 
 <DatasetFrame {item} ownsPrimary hidesFilter>
-  <FillView {item} message="A map puts what is alike side by side, and names the groups." label="Draw a map" {steps}>
+  <FillView
+    {item}
+    message="A map puts what is alike side by side, and names the groups."
+    label="Draw a map"
+    {steps}
+    ondone={announceSkipped}
+  >
     {#if choices.length > 1 && (!vectors || vectors.modality)}
       <Switch label="A point for each of the" {choices} bind:value={() => choice, (value) => (wanted = value)} />
     {/if}
@@ -50,6 +57,7 @@
         It is drawn from the vectors that the dataset has.
       {:else}
         First a model embeds {counted(counts[choice], choice === 'Photos' ? 'photo' : 'text')}. It is downloaded once.
+        What is missing or broken is skipped.
       {/if}
     </p>
   </FillView>

@@ -19,6 +19,7 @@
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { catalogImages } from '../images/image-source.ts';
+  import { findSimilar, findSimilarSample, offerFindSimilar } from '../index/find-similar.ts';
   import { MapColours } from './map-colours.svelte.ts';
   import { MapSelection, MOST_SHARED, type Combining } from './map-selection.svelte.ts';
   import MapCanvas from './MapCanvas.svelte';
@@ -122,6 +123,15 @@
       .join(' '),
   );
   const failed = $derived([about, kept, hits, colours.loader, names].find(({ error }) => error));
+
+  const dataset = $derived(scope && workbench.ownerOf(item));
+  offerFindSimilar(
+    () => {
+      const lone = behind?.ids && only !== undefined ? behind.ids[0] : undefined;
+      return (dataset ? current?.of?.sample : home && current?.record) ?? ((dataset ?? home) && lone);
+    },
+    (id) => (dataset ? findSimilarSample(dataset, id) : home && findSimilar(home, id)),
+  );
 
   function onpick(point: number | undefined, how: Combining): void {
     selection.selectPoints(point === undefined ? [] : [point], how === 'add' && mask?.[point ?? -1] ? 'remove' : how);
