@@ -86,6 +86,10 @@
   // The menu takes a place too, and is not worth it for one entry.
   const folded = $derived(fitting >= others.length ? [] : others.slice(Math.max(0, fitting - 1)));
 
+  // The page has loaded the tags of its own item, and those of a dataset.
+  const other = $derived(records.of && !owner ? path : undefined);
+  $effect(() => void (other && tags.load(other)));
+
   offerCommands(() => [
     ...[...buttons, ...others].map((command) => ({ ...command, title: `Selection: ${command.title}` })),
     ...(records.clear || scope?.selected.length
@@ -164,7 +168,9 @@
       />
     {/if}
     <span class="grow"></span>
-    {#if (isSelection || narrowed?.isSelection) && (scope || records.clear)}<button class="quiet" onclick={clear}>Clear</button>{/if}
+    {#if (isSelection || narrowed?.isSelection) && (scope || records.clear)}<button class="quiet" onclick={clear}>
+        Clear
+      </button>{/if}
   </section>
 {/if}
 {#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}

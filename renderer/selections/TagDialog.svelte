@@ -40,6 +40,6 @@
   <p class="muted small">
     {chosen.noun === 'sample'
       ? 'Tags are kept in the dataset, and show in all its views.'
-      : 'Tags are kept in the library. The files are not changed.'}
+      : 'Tags are kept in the catalog. The files are not changed.'}
   </p>
 </Dialog>

@@ -49,8 +49,10 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
   const [worst] = queryPage(scores, 'textToImage', { offset: 0, limit: 1 }).rows;
   expect(worst.rank).toBeGreaterThan(4);
   await textOf(options('Queries').first()).toContain(`✓ ${worst.rank}`);
+  await textOf(page.getByRole('table', { name: 'Recall' })).toMatch(/Queries\s+600\s+120/);
   await options('Queries').first().click();
   await region(`✓ True match, rank ${worst.rank}`).getByTitle(worst.targets[0]).first().waitFor();
+  await region('Selection').getByText('1 text selected').waitFor();
   await review('evaluation');
   await page.getByRole('radio', { name: 'Image to text' }).check();
   await page.getByRole('radio', { name: 'Best first' }).check();
@@ -60,11 +62,14 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
   await open('twins');
   const [closest] = pairPage(twins, { offset: 0, limit: 1 }).rows;
   await options('Pairs').first().click();
-  await region('Second').getByTitle(closest.b).first().waitFor();
-  await page.keyboard.press('Space');
+  await region('Right').getByTitle(closest.b).first().waitFor();
+  await region('Selection').getByText('1 image selected').waitFor();
+  await page.keyboard.press('x');
+  await textOf(options('Pairs').first()).toContain('left out');
   await review('duplicates');
-  await button('Show marked in their DB').click();
+  await button('Show in their DB').click();
   await textOf(region('Shown records')).toContain('1 of 120');
+  await textOf(options('Images').first()).toContain('left out');
 
   await open('index');
   await heading('index').waitFor();
@@ -83,6 +88,11 @@ test('an evaluation is browsed from its worst failure, duplicates in pairs, and 
       .evaluateAll((tiles) => tiles.slice(0, 4).map(({ title }) => title.split('\n').at(-1)));
   await expect.poll(nearest).toEqual([0, ...neighbours.subarray(0, 3)].map((point) => ids[point]));
   await review('map');
+  await page.keyboard.press('s');
+  await options('Hits').first().waitFor();
+  expect(await page.getByRole('search').getByLabel('Id').inputValue()).toBe(ids[0]);
+  await open('map');
+  await plot.waitFor();
 
   await page.mouse.move(x + 12, y + 2);
   await page.mouse.down();

@@ -2,10 +2,10 @@
 <script lang="ts">
   import { formatCount } from '../../../core/base/wording.ts';
   import type { Description } from '../../../core/data/kind.ts';
-  import { SCORE_MEANINGS } from '../../../core/formats/faiss/metric.ts';
   import type { Candidate, JudgedQuery } from '../../../core/tools/browsing/retrieval-pages.ts';
   import type { Evaluation } from '../../../core/tools/retrieval/results.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
+  import TagChips from '../../selections/TagChips.svelte';
   import Empty from '../../shared/Empty.svelte';
   import Facts from '../../shared/Facts.svelte';
   import PagedGrid from '../../shared/PagedGrid.svelte';
@@ -15,13 +15,17 @@
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { catalogImages } from '../images/image-source.ts';
+  import { scoreText } from '../index/shown.ts';
   import type { ViewProps } from '../view.ts';
+  import { homeOf } from './subject-home.ts';
+  import RecallTable from './RecallTable.svelte';
   import SubjectDetail from './SubjectDetail.svelte';
   import SubjectTile from './SubjectTile.svelte';
 
   const { item, description }: ViewProps<Description & Evaluation> = $props();
 
   const HITS_SHOWN = 4;
+  const DIRECTIONS = ['Text to image', 'Image to text'];
   const view = viewState({ direction: 'Text to image', order: 'Worst first', scroll: 0 });
   let selected = $state.raw<JudgedQuery>();
   let marked = $state<string[]>([]);
@@ -32,13 +36,16 @@
     const asked = { path: item.path, direction, order, hits: HITS_SHOWN, images: catalogImages() } as const;
     return (range, signal) => query('lookup queries', { ...asked, ...range }, signal);
   });
+  const home = $derived(homeOf((selected ?? pager.at(0))?.query));
+  const picked = $derived(marked.length > 0 || !selected ? marked : [selected.query.id]);
   // Text ids and image keys do not mix in one selection.
-  $effect(() => {
-    void direction;
-    [selected, marked] = [undefined, []];
-  });
+  $effect(() => (void direction, clear()));
   const titleOf = ({ isTrue, rank }: Candidate): string =>
     `${isTrue ? '✓ True match, rank' : 'Rank'} ${formatCount(rank)}`;
+
+  function clear(): void {
+    [selected, marked] = [undefined, []];
+  }
 </script>
 
 {#snippet detail()}
@@ -50,11 +57,10 @@
   {/if}
 {/snippet}
 
-<DatasetFrame {item} selection={selected && detail} records={{ selected: marked, clear: () => (marked = []) }}>
+<DatasetFrame {item} selection={selected && detail} records={{ of: home, selected: picked, clear }}>
   <div class="toolbar">
-    <Switch label="Direction" choices={['Text to image', 'Image to text']} bind:value={view.direction} />
+    <Switch label="Direction" choices={DIRECTIONS} bind:value={view.direction} />
     <Switch label="Order" choices={['Worst first', 'Best first']} bind:value={view.order} />
-    <span class="grow small muted clip meaning">{SCORE_MEANINGS[description.metric]}</span>
   </div>
   <PagedGrid
     {pager}
@@ -67,10 +73,10 @@
     bind:scrolled={view.scroll}
   >
     {#snippet cell({ query: asked, candidates })}
-      <div class="query small">
+      <div class={['query small', { byText: !asked.card }]}>
         <figure class="asked">
-          <SubjectTile subject={asked} />
-          <figcaption class="muted clip">Query</figcaption>
+          <SubjectTile subject={asked} isRow={!asked.card} lines={5} />
+          <figcaption class="muted clip">Query <TagChips path={(home ?? item).path} id={asked.id} /></figcaption>
         </figure>
         {#each candidates as candidate (candidate.rank)}
           <figure class={{ true: candidate.isTrue }}>
@@ -78,7 +84,7 @@
             <figcaption class="row">
               <strong>
                 {candidate.isTrue ? '✓ ' : ''}{formatCount(candidate.rank)}
-              </strong><span class={['clip', { muted: !candidate.isTrue }]}>{candidate.score.toFixed(4)}</span>
+              </strong><span class={['clip', { muted: !candidate.isTrue }]}>{scoreText(candidate.score)}</span>
             </figcaption>
           </figure>
         {/each}
@@ -86,13 +92,13 @@
     {/snippet}
     {#snippet empty()}<Empty message="This evaluation has no queries." />{/snippet}
   </PagedGrid>
-  {#snippet overview()}<Facts stacked facts={description.facts} />{/snippet}
+  {#snippet overview()}
+    <RecallTable evaluation={description} />
+    <Facts facts={description.facts} except={DIRECTIONS} />
+  {/snippet}
 </DatasetFrame>
 
 <style>
-  .meaning {
-    text-align: right;
-  }
   .query {
     display: grid;
     grid-template-columns: repeat(6, minmax(0, 112px));
@@ -100,6 +106,9 @@
     height: 100%;
     padding: 10px 16px 0;
     border-bottom: 1px solid var(--line);
+  }
+  .byText {
+    grid-template-columns: minmax(120px, 200px) repeat(5, minmax(0, 112px));
   }
   figcaption {
     margin-top: 4px;

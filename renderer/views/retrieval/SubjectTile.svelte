@@ -3,15 +3,18 @@
   import type { Subject } from '../../../core/tools/browsing/subjects.ts';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
 
-  const { subject }: { subject: Subject } = $props();
+  /** In a row, a text has no frame and takes the width that it is given. */
+  const { subject, isRow = false, lines = 4 }: { subject: Subject; isRow?: boolean; lines?: number } = $props();
   const { id, card, row, text } = $derived(subject);
 </script>
 
-<span class="tile small" title={text ? `${id}: ${text}` : id}>
+<span class={['tile small', { isRow }]} title={text ? `${id}: ${text}` : id}>
   {#if card}
     <PlainPhoto {card} {row} />
   {:else}
-    <span class="frame"><span class={['words', { mono: text === undefined }]}>{text ?? id}</span></span>
+    <span class="frame">
+      <span class={['words', { mono: text === undefined }]} style:-webkit-line-clamp={lines}>{text ?? id}</span>
+    </span>
   {/if}
 </span>
 
@@ -28,8 +31,6 @@
     overflow: hidden;
     color: var(--text);
     -webkit-box-orient: vertical;
-    -webkit-line-clamp: 4;
-    line-clamp: 4;
   }
   .frame {
     flex: 1;
@@ -39,5 +40,13 @@
     border-radius: var(--radius);
     background: var(--raised);
     overflow-wrap: anywhere;
+  }
+  .isRow {
+    aspect-ratio: auto;
+  }
+  .isRow .frame {
+    padding: 0;
+    border: 0;
+    background: none;
   }
 </style>
