@@ -18,6 +18,8 @@
     item: CatalogItem;
     /** One sentence on what the view will show. */
     message: string;
+    /** Takes its place while the jobs run. */
+    meanwhile?: string;
     /** On the button: `Draw a map`. */
     label: string;
     /** Read at the click. */
@@ -29,7 +31,7 @@
     /** Choices or small print, between the sentence and the button. */
     children?: Snippet;
   }
-  const { item, message, label, steps, options, ondone, children }: Props = $props();
+  const { item, message, meanwhile, label, steps, options, ondone, children }: Props = $props();
 
   const { route } = untrack(() => navigation);
   const tab = TABS.find(({ id }) => route.view === 'dataset' && id === route.tab);
@@ -57,7 +59,7 @@
 
 <div class="scroller">
   <section class="stack" aria-label={label}>
-    <p class="message">{message}</p>
+    <p class="message">{run?.status === 'running' ? (meanwhile ?? message) : message}</p>
     {#if run?.status === 'running'}
       <p class="muted" role="status">
         {#if run.steps.length > 1}Step {run.step + 1} of {run.steps.length}:{/if}

@@ -54,7 +54,9 @@
     <span class="clip other" aria-current="page">{labelOf(item)}</span>
   {:else if choices.length > 1}
     <select aria-label="Shown in this view" bind:value={() => item.path, (path) => navigation.openDataset(path)}>
-      {#each choices as choice (choice.path)}<option value={choice.path}>{labelOf(choice)}</option>{/each}
+      {#each choices as choice (choice.path)}<option value={choice.path}>
+          {labelOf(choice).replace(/^[^·]+ · /, '')}
+        </option>{/each}
     </select>
   {/if}
 </nav>
@@ -92,6 +94,7 @@
   select {
     min-width: 80px;
     max-width: 220px;
+    text-overflow: ellipsis;
     height: 24px;
     margin-left: 8px;
     font: var(--font-table);

@@ -58,7 +58,7 @@
         </label>
       </li>
     {:else}
-      <li class="muted none">The library has nothing for this yet. Drop a folder or a file here.</li>
+      <li class="muted none">The catalog has nothing for this yet. Drop a folder or a file here.</li>
     {/each}
   </ul>
 </section>

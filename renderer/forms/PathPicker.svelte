@@ -25,7 +25,7 @@
       .toSorted((a, b) => Number(isNear(b)) - Number(isNear(a)))
       .map((item) => ({
         label: `${item.name} (${detailsOf(item)})`,
-        group: workbench.ownerOf(item)?.name ?? 'In the library',
+        group: workbench.ownerOf(item)?.name ?? 'Files',
         run: () => onpick([item.path]),
       })),
     ...picks.map((pick) => ({

@@ -160,6 +160,25 @@ const check: FormDesign = {
   idle: (form) => (holdsDataset(form) ? [] : FILTER),
 };
 
+const embed: FormDesign = {
+  main: ['source', 'of', 'where', 'model', 'out', 'skipBad'],
+  idle: (form) => unless(form, 'source', ['dataset'], ['of', ...FILTER]),
+};
+
+const map: FormDesign = {
+  main: ['source', 'of', 'where', 'pool', ['sample', 'metric'], 'out'],
+  start: (input) => ({ sample: MOST_POINTS, ...input }),
+  idle: (form) => [
+    ...unless(form, 'source', ['dataset'], ['of', 'vectors', ...FILTER]),
+    ...unless(form, 'source', ['dataset', 'image-db'], ['pool']),
+  ],
+};
+
+const duplicates: FormDesign = {
+  main: ['source', 'of', 'where', 'against', ['threshold', 'metric'], 'out'],
+  idle: (form) => unless(form, 'source', ['dataset'], ['of', 'vectors', ...FILTER]),
+};
+
 /** By operation. */
 export const FORM_DESIGNS: Record<string, FormDesign | undefined> = {
   'images extract': extract,
@@ -167,8 +186,10 @@ export const FORM_DESIGNS: Record<string, FormDesign | undefined> = {
   'text build': textDb,
   buckets: batches,
   'index build': index,
+  'vectors embed': embed,
+  map,
+  'retrieval duplicates': duplicates,
   subset,
   export: exportPackage,
   check,
-  map: { start: (input) => ({ sample: MOST_POINTS, ...input }) },
 };

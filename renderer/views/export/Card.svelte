@@ -59,7 +59,10 @@
   pre {
     white-space: pre-wrap;
   }
-  tr > :global(*) {
-    min-width: 88px;
+  tr > :global(:not([style*='right'])) {
+    min-width: 80px;
+  }
+  tr > :global([style*='right']) {
+    white-space: nowrap;
   }
 </style>

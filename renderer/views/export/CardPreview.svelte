@@ -13,7 +13,7 @@
 
 {#if card}
   <div class="row">
-    <span class="grow muted small">Its card, README.md</span>
+    <span class="grow clip muted small" title="README.md">Its card</span>
     <CopyButton label="Copy Markdown" text={card} />
   </div>
   <Card markdown={card} />

@@ -40,7 +40,8 @@
   function openOptions(): void {
     const { what, attached } = choice ?? {};
     const which = what === 'regions' ? { pool: what } : { of: what };
-    if (attached) navigation.openForm('index build', { sources: [path], vectors: attached.path, metric: 'cosine', ...which });
+    if (attached)
+      navigation.openForm('index build', { sources: [path], vectors: attached.path, metric: 'cosine', ...which });
     else if (what === 'regions') navigation.openForm('images extract', { source: path, where });
     else navigation.openForm('vectors embed', { source: path, of: what, where });
   }
@@ -59,6 +60,7 @@
       <FillView
         item={dataset}
         message="What do you want to find?"
+        meanwhile="The search is being set up. You can use the other tabs meanwhile."
         label="Set up search"
         steps={searchSteps(choice.what, dataset, choice.attached, where)}
         options={openOptions}
@@ -78,7 +80,8 @@
         </div>
         {#if !choice.attached}
           <p class="muted small">
-            It reads {where ? 'the samples that the filter keeps' : 'every sample'}, and skips what is missing or broken.
+            It reads {where ? 'the samples that the filter keeps' : 'every sample'}, and skips what is missing or
+            broken.
           </p>
         {/if}
       </FillView>

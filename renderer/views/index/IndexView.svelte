@@ -67,14 +67,20 @@
     const parameters = workbench.scopeOf(item)?.where ? undefined : point?.parameters;
     return { index: item, question: view.question, k: view.k, skipOwn, parameters };
   });
-  const rivals = rivalsOf(main, () => view.question, () => dim);
+  const rivals = rivalsOf(
+    main,
+    () => view.question,
+    () => dim,
+  );
   const rival = $derived(hasQuestion ? rivals.value?.find(({ index }) => index.path === view.rival) : undefined);
   const other = new Search(() => ({ question: {}, ...rival, k: view.k, skipOwn }));
   const selection = new HitSelection(main, other);
   const { found } = $derived(main);
   /** Beside the query: the selected hit, or else the best. */
   const shown = $derived(selection.current ?? (main.shown?.[0] && { search: main, hit: main.shown[0] }));
-  const isPictured = $derived(view.question.image !== undefined || (main.shown?.some(hasPicture) ?? pool !== undefined));
+  const isPictured = $derived(
+    view.question.image !== undefined || (main.shown?.some(hasPicture) ?? pool !== undefined),
+  );
   const command = $derived.by(() => {
     const spec = workbench.spec('index search');
     return spec && found?.repeatable && commandLine(spec, found.repeatable);
@@ -83,7 +89,11 @@
     ...(found ? [{ label: 'Save hits…', run: () => saveHits(item.path, view.question, found, main.where) }] : []),
     ...(command ? [{ label: 'Copy as command', run: () => copy(command) }] : []),
     { label: 'Search by a file of vectors…', run: () => navigation.openForm('index search', { index: item.path }) },
-    ...HIT_COUNTS.map((k) => ({ label: `${k} hits${k === view.k ? ' ✓' : ''}`, group: 'Show', run: () => (view.k = k) })),
+    ...HIT_COUNTS.map((k) => ({
+      label: `${k} hits${k === view.k ? ' ✓' : ''}`,
+      group: 'Show',
+      run: () => (view.k = k),
+    })),
   ]);
 
   main.wantsFocus = handed !== undefined;
@@ -177,7 +187,9 @@
     {/if}
     <Menu label="Hits" {actions} />
   </SearchBar>
-  <div class={['pair', { isPictured }]}>{#if !isLarge}{@render pair()}{/if}</div>
+  <div class={['pair', { isPictured }]}>
+    {#if !isLarge}{@render pair()}{/if}
+  </div>
   <div class="columns">
     {#each rival ? [main, other] : [main] as search, column (column)}
       <HitGrid
@@ -265,7 +277,8 @@
     padding: 2px 16px;
   }
   select {
-    max-width: 120px;
+    max-width: 140px;
+    text-overflow: ellipsis;
   }
   label {
     gap: 2px;

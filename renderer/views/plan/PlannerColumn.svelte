@@ -18,6 +18,7 @@
   }
   const { name, preview, maxTokens, isSaved, selected, onselect, onsave }: Props = $props();
 
+  const TITLES: Record<string, string | undefined> = { uniter: 'UNITER', tight: 'Tight' };
   const { stats, overBudget } = $derived(preview);
   const figures = $derived([
     ['Batches', formatCount(stats.batches)],
@@ -30,7 +31,7 @@
 <section aria-label="Planner {name}">
   <header class="stack">
     <div class="row">
-      <h2 class="grow">{name}</h2>
+      <h2 class="grow">{TITLES[name] ?? name}</h2>
       {#if isSaved}<span class="small muted saved">This plan</span>{:else}<button class="quiet" onclick={onsave}>
           Save as a plan…
         </button>{/if}

@@ -18,9 +18,10 @@
     return (range, signal) => query('lookup examples', { files: shown, ...range }, signal);
   });
 
+  /** Under a photo there is no room for the names. */
   function summary({ features }: ExampleCard): string {
     const telling = features.filter(({ preview }) => !/^(–$|image\/)/.test(preview));
-    return telling.map(({ name, preview }) => `${name}: ${preview.slice(0, 40)}`).join(' · ');
+    return telling.map(({ name, preview }) => `${hasPhotos ? '' : `${name}: `}${preview.slice(0, 40)}`).join(' · ');
   }
 </script>
 

@@ -32,6 +32,7 @@
 
   const { item, description, startKey, only }: ViewProps<TextDbDescription> = $props();
 
+  const MONO_LETTER_PX = 7.3;
   const view = viewState(
     {
       search: '',
@@ -82,7 +83,7 @@
       columns.photo && '48px',
       'minmax(0, 3fr)',
       ...chosenFields.map(() => 'minmax(0, 1fr)'),
-      columns.id && '72px',
+      columns.id && `clamp(40px, ${Math.max(6, (first.value?.id.length ?? 0) + 1) * MONO_LETTER_PX}px, 16%)`,
       '44px',
     ]
       .filter(Boolean)
@@ -196,7 +197,7 @@
       {/snippet}
     </PagedGrid>
   </div>
-  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+  {#snippet overview()}<Facts facts={description.facts} except={['First text']} />{/snippet}
 </DatasetFrame>
 
 <style>
