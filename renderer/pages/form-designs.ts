@@ -40,8 +40,11 @@ const imageDb: FormDesign = {
   panel: RuleEstimate,
   hasForecast: true,
   start(input, { dataset }) {
-    const source = itemAt(input.sources) ?? (input.sources ? undefined : newestOf(dataset, 'image-db'));
-    const { rule, compress } = tunedIn<{ rule: BoxRule; compress: boolean }>(source);
+    const shown = itemAt(input.sources) ?? (input.sources ? undefined : newestOf(dataset, 'image-db'));
+    // A variant has lost boxes that a looser rule would keep, so the DB that it was cut from is read.
+    const whole = !input.sources && shown?.sources.length === 1 ? itemAt(shown.sources) : undefined;
+    const source = whole?.kind === 'image-db' ? whole : shown;
+    const { rule, compress } = tunedIn<{ rule: BoxRule; compress: boolean }>(shown);
     const hasRule = BOX_WAYS.some(({ fields }) => fields.some((name) => isGiven(input[name])));
     const tuned = rule && !hasRule ? { ...flagsOf(rule), compress } : {};
     return { sources: source && [source.path], photos: source && photosOf(source), ...input, ...tuned };

@@ -123,7 +123,7 @@ test('one click each gives real photos their regions and a text DB that a traine
   await runOperation('dataset create', { sources, photos: join(coco, 'images'), out: dataset });
   // The second has no photo.
   await runOperation('dataset tag', { dataset, where: "id IN ('6818', '397133')", add: ['two'] });
-  const { page, region, options, tab, count, review } = await openDataset(context, folder, dataset);
+  const { page, region, options, tab, count, review, command, field } = await openDataset(context, folder, dataset);
   page.setDefaultTimeout(180_000);
 
   await tab('Regions');
@@ -142,4 +142,6 @@ test('one click each gives real photos their regions and a text DB that a traine
     expect.any(String),
   ]);
   expect((await runOperation('inspect', { path: attachments[2].path })).images).toBe(attachments[1].path);
+  await command('Build image DB');
+  expect(await field('Features').inputValue()).toBe(attachments[0].path);
 }, 400_000);
