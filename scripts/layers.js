@@ -27,8 +27,11 @@ export const LAYERS = [
   'core/cli',
   'electron',
   ...within('renderer', 'state shared selections jobs datasets forms views'),
-  ...within('renderer/views', 'photos thresholds images index retrieval map text plan records partitions'),
-  ...within('renderer/views', 'samples/** vectors sources cleaning dataset-export health export package generic'),
+  ...within(
+    'renderer/views',
+    'photos thresholds images samples/** index retrieval map text vectors sources plan records partitions',
+  ),
+  ...within('renderer/views', 'cleaning dataset-export health export package generic'),
   ...within('renderer', 'pages shell'),
   'renderer',
   'fixtures/**',

@@ -49,7 +49,6 @@ type AnyOperation = Awaited<ReturnType<(typeof GROUPS)[number]['load']>>[number]
 export type OperationName = AnyOperation['name'];
 type Named<Name extends OperationName> = Extract<AnyOperation, { name: Name }>;
 export type OperationInput<Name extends OperationName> = z.input<Named<Name>['input']>;
-export type ParsedInput<Name extends OperationName> = z.output<Named<Name>['input']>;
 export type OperationResult<Name extends OperationName> = Awaited<ReturnType<Named<Name>['run']>>;
 
 /** The groups that have commands with this first word. If none has, all groups. */

@@ -1,7 +1,8 @@
 <!-- @component Fields, rows of fields, switches and components, one under another. -->
 <script lang="ts">
   import Switch from '../shared/Switch.svelte';
-  import { isWays, type Piece, type Ways } from './design.ts';
+  import { isWays, type Ways } from './design.ts';
+  import { type Piece } from './form.svelte.ts';
   import Field from './Field.svelte';
   import type { Form } from './form.svelte.ts';
 

@@ -2,7 +2,7 @@
 import type { Component } from 'svelte';
 import { DEFAULT_RULE } from '../../core/data/images/variants.ts';
 import type { Input } from './form-values.ts';
-import type { Form } from './form.svelte.ts';
+import type { CatalogItem } from '../../core/workbench/model.ts';
 
 export interface Way {
   title: string;
@@ -20,33 +20,32 @@ export interface Ways {
   ways: Way[];
 }
 
-export type FormPart = Component<{ form: Form }>;
 /** A field, a row of fields, a switch, or a component that reads `form.input` and writes with `form.set`. */
-export type Piece = string | string[] | Ways | FormPart;
+export type PieceOf<Form> = string | string[] | Ways | Component<{ form: Form }>;
 
-export interface FormDesign {
+export interface DesignOf<Form> {
   /** What is in sight. The other fields fold away. */
-  main?: Piece[];
+  main?: PieceOf<Form>[];
   /** The fields that components draw. */
   covers?: string[];
   /** Shown beside the fields: a preview, an estimate. */
-  panel?: FormPart;
+  panel?: Component<{ form: Form }>;
   isPanelWide?(form: Form): boolean;
   /** Whether the engine has a forecast of it. */
   hasForecast?: boolean;
   /** Adds to the input of a fresh form: what was just tuned, and what belongs with it. */
-  start?(input: Input, form: Pick<Form, 'dataset'>): Input;
+  start?(input: Input, form: { dataset: CatalogItem | undefined }): Input;
   /** The fields that mean nothing for the present input. One that has a value is shown all the same. */
   idle?(form: Form): string[];
   /** Runs once the job is queued. */
   after?(form: Form): Promise<void>;
 }
 
-export function isWays(piece: Piece): piece is Ways {
+export function isWays<Form>(piece: PieceOf<Form>): piece is Ways {
   return typeof piece === 'object' && 'ways' in piece;
 }
 
-export function fieldsIn(piece: Piece): string[] {
+export function fieldsIn<Form>(piece: PieceOf<Form>): string[] {
   if (typeof piece === 'function') return [];
   return isWays(piece) ? piece.ways.flatMap(({ fields }) => fields) : [piece].flat();
 }

@@ -7,9 +7,12 @@ import { canSkipBad } from '../jobs/job-actions.ts';
 import { call, query } from '../state/bridge.ts';
 import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
-import { BOXES_READ, fieldsIn, isWays, type FormDesign, type Way, type Ways } from './design.ts';
+import { BOXES_READ, fieldsIn, isWays, type DesignOf, type PieceOf, type Way, type Ways } from './design.ts';
 import { isGiven, toFormValues, toInput, type FormValue, type Input } from './form-values.ts';
 import { Review } from './review.svelte.ts';
+
+export type FormDesign = DesignOf<Form>;
+export type Piece = PieceOf<Form>;
 
 const PAUSE_MS = 150;
 
@@ -83,7 +86,7 @@ export class Form {
     for (const ways of this.switches) {
       const { fields } = this.wayOf(ways);
       for (const name of fieldsIn(ways)) {
-        if (!fields.includes(name)) delete input[name];
+        if (!fields.includes(name)) Reflect.deleteProperty(input, name);
         else if (this.field(name)?.type === 'boolean') input[name] = true;
       }
     }

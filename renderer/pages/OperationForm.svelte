@@ -3,7 +3,8 @@
   import { tick, untrack } from 'svelte';
   import { someOf } from '../../core/base/wording.ts';
   import { commandLine, type OperationSpec } from '../../core/operations/spec.ts';
-  import { fieldsIn, type Piece } from '../forms/design.ts';
+  import { fieldsIn } from '../forms/design.ts';
+  import { type Piece } from '../forms/form.svelte.ts';
   import { isGiven } from '../forms/form-values.ts';
   import { Form } from '../forms/form.svelte.ts';
   import { isKeptSelection } from '../forms/library-words.ts';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { counted, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
-import type { ExportResult } from '../../tools/exporting/export-dataset.ts';
 import type { ShardLimit } from '../../tools/exporting/shards.ts';
 import { datasetField, sampleChoiceFields } from '../dataset-fields.ts';
 import { common, field, flag, outputFolder } from '../fields.ts';

@@ -34,6 +34,7 @@ async function outlookOf(operation: Operation, raw: Record<string, unknown>, con
   }
 }
 
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the table's types are inferred from it
 export const formLookups = (loadOperations: LoadOperations) => {
   const named = async (name: string): Promise<Operation> => operationNamed(name, await loadOperations());
   return [

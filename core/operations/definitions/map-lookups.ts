@@ -13,7 +13,8 @@ const address = {
   textDbs: z.array(path).optional(),
   tags: z.array(z.tuple([z.string(), z.array(z.string())])).optional(),
 };
-const browsed = () => import('../../tools/browsing/map/browsed-map.ts');
+const browsed = (): Promise<typeof import('../../tools/browsing/map/browsed-map.ts')> =>
+  import('../../tools/browsing/map/browsed-map.ts');
 
 export const mapLookups = [
   defineLookup('lookup map', address, async (input) => (await browsed()).mapPoints(input)),

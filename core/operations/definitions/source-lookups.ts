@@ -1,10 +1,10 @@
 // What turns a drop into a dataset.
-import * as z from 'zod';
 import { defineLookup } from '../define-lookup.ts';
 import { path, paths } from '../fields.ts';
 import { sourceChoice } from '../source-choice.ts';
 
-const dropped = () => import('../../tools/browsing/dropped-sources.ts');
+const dropped = (): Promise<typeof import('../../tools/browsing/dropped-sources.ts')> =>
+  import('../../tools/browsing/dropped-sources.ts');
 
 export const sourceLookups = [
   defineLookup('lookup sources', { paths }, async (input, context) =>

@@ -1,5 +1,6 @@
 // What a designed form will act on and make. The figures come from the job's own planning, and nothing is written.
 import { basename } from 'node:path';
+import type * as z from 'zod';
 import type { Context } from '../../base/context.ts';
 import { isFolder, sizeOnDisk } from '../../base/files.ts';
 import { counted, formatBytes, formatCount, formatShare, someOf } from '../../base/wording.ts';
@@ -16,8 +17,13 @@ import { displayName } from '../../tools/browsing/display-name.ts';
 import { inspectPath } from '../../tools/inspection/inspect.ts';
 import type { PackagePreview } from '../../tools/packages/preview.ts';
 import { datasetAmong } from '../dataset-vector-fields.ts';
+import type { bucketOperations } from '../definitions/buckets.ts';
+import type { imageOperations } from '../definitions/images.ts';
+import type { indexOperations } from '../definitions/indexes.ts';
+import type { packageOperations } from '../definitions/packages.ts';
+import type { selectionOperations } from '../definitions/selection.ts';
+import type { textOperations } from '../definitions/text.ts';
 import { designIn } from '../index-fields.ts';
-import type { OperationName, ParsedInput } from '../table.ts';
 
 export interface Forecast {
   sentence: string;
@@ -47,7 +53,17 @@ function samplesOf(path: string, choice: SampleChoice): Promise<{ count: number;
   });
 }
 
-type Forecasts = { [Name in OperationName]?: (input: ParsedInput<Name>, context: Context) => Promise<Forecast> };
+type Definition = (
+  | typeof bucketOperations
+  | typeof imageOperations
+  | typeof indexOperations
+  | typeof packageOperations
+  | typeof selectionOperations
+  | typeof textOperations
+)[number];
+type Forecasts = {
+  [One in Definition as One['name']]?: (input: z.output<One['input']>, context: Context) => Promise<Forecast>;
+};
 
 export const FORECASTS: Forecasts = {
   async 'images extract'(input) {

@@ -5,7 +5,6 @@ import { plainSample } from '../../data/datasets/plain-sample.ts';
 import type { TextDb, TextRecord } from '../../data/text/text-db.ts';
 import { fromSamplesOf, keptRecords, type Within } from './db-samples.ts';
 import { allMatches, filteredPage, isWithinSpan, recordMemo, type Sieve, type Span } from './filtered-page.ts';
-import type { ImageSource } from './image-cards.ts';
 import { imageDbs, photosIn, textDbs } from './open-databases.ts';
 import { pageOf, type Page, type PageRange } from './page.ts';
 import { readableValue } from './readable-value.ts';
@@ -43,7 +42,7 @@ export interface TextRow {
 export interface TextSource {
   path: string;
   dataset?: string;
-  images?: ImageSource;
+  images?: { path: string; photos?: string };
   /** Fields of the record, and of its sample. */
   columns?: { record: string[]; sample: string[] };
 }
@@ -108,7 +107,7 @@ function textRow(db: TextDb, index: number, source: TextSource): TextRow {
   }
 }
 
-function photoOf(key: string, { path, photos }: ImageSource): string | undefined {
+function photoOf(key: string, { path, photos }: NonNullable<TextSource['images']>): string | undefined {
   try {
     return photosIn(photos)?.find(key, imageDbs.get(path));
   } catch {

@@ -6,7 +6,6 @@ import type { DatasetWriter } from '../../data/datasets/dataset-writer.ts';
 import type { TextTask } from '../../data/text/tasks.ts';
 import type { LeftOutList } from './left-out.ts';
 import type { PhotoReport } from './naming/photo-report.ts';
-import type { TableLayout } from './tables/layout.ts';
 
 /** What the user says about the sources. A format obeys each of these, or it is refused. */
 export interface SourceFlags {
@@ -38,6 +37,10 @@ export function sinkOf(writer: SampleSink, changes: Partial<Pick<SampleSink, 'ad
   };
 }
 
+export interface TakenColumns extends Pick<SourceFlags, 'idField' | 'textField' | 'imageField'> {
+  all: string[];
+}
+
 export interface Intake {
   flags: SourceFlags;
   threads?: number;
@@ -56,7 +59,7 @@ export interface Intake {
   /** For a preview, which stops after so many samples. A reader that surveys its source first looks no further. */
   most?: number;
   /** Hears which columns were taken. */
-  onLayout?(layout: TableLayout): void;
+  onColumns?(columns: TakenColumns): void;
   /** A folder for working files. */
   scratch: string;
 }

@@ -3,12 +3,10 @@ import { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { PassedOverList } from '../../base/passed-over.ts';
 import { writeDataset } from '../../data/datasets/write-dataset.ts';
-import { ROW_NUMBER } from '../../data/text/tasks.ts';
 import { claimAll } from './create.ts';
-import { sinkOf, type Intake, type SourceFlags } from './format.ts';
+import { sinkOf, type Intake, type SourceFlags, type TakenColumns } from './format.ts';
 import { LeftOutList } from './left-out.ts';
 import { PhotoReport } from './naming/photo-report.ts';
-import type { TableLayout } from './tables/layout.ts';
 
 const SAMPLES_OF_A_PREVIEW = 96;
 
@@ -26,7 +24,7 @@ export interface SourceReading {
   photoFolders?: string[];
   hasPhotos: boolean;
   /** Of a table. */
-  columns?: { all: string[]; idField?: string; textField?: string; imageField?: string };
+  columns?: TakenColumns;
 }
 
 export async function writePreview(choice: SourceChoice, out: string, context: Context): Promise<SourceReading> {
@@ -36,7 +34,7 @@ export async function writePreview(choice: SourceChoice, out: string, context: C
   const { claims, photoFolders } = await claimAll(sources, flags, quiet);
   const [{ format, paths }] = claims;
   const [photoReport, bad, enough] = [new PhotoReport(), new BadItems(true), new AbortController()];
-  let layout: TableLayout | undefined;
+  let columns: TakenColumns | undefined;
   await writeDataset({ out, force: true, sources }, quiet, async (writer, scratch) => {
     const sink = sinkOf(writer, {
       add(sample) {
@@ -52,7 +50,7 @@ export async function writePreview(choice: SourceChoice, out: string, context: C
       leftOut: new LeftOutList(),
       threads: 1,
       most: SAMPLES_OF_A_PREVIEW,
-      onLayout: (taken) => (layout ??= taken),
+      onColumns: (taken) => (columns ??= taken),
     };
     await format.read(paths, intake).catch((error) => {
       if (!enough.signal.aborted) throw error;
@@ -63,13 +61,6 @@ export async function writePreview(choice: SourceChoice, out: string, context: C
     readAs: format.title,
     photoFolders: format.namesPhotos ? [...photoReport.folders] : undefined,
     hasPhotos: !format.namesPhotos || photoReport.folders.size > 0,
-    columns: layout && !layout.isStored && !layout.turns ? columnsOf(layout) : undefined,
+    columns,
   };
-}
-
-function columnsOf({ table, mapping, photoColumns }: TableLayout): SourceReading['columns'] {
-  const [idField, textField, imageField] = [mapping.id, mapping.text, photoColumns.join(',')].map((name) =>
-    name && name !== ROW_NUMBER ? name : undefined,
-  );
-  return { all: table.columns, idField, textField, imageField };
 }

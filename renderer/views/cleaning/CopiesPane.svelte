@@ -1,7 +1,7 @@
 <!-- @component Groups of duplicates, the largest first, or all members of one. -->
 <script lang="ts">
   import { counted } from '../../../core/base/wording.ts';
-  import type { Decision } from '../../../core/tools/browsing/cleaning/copies.ts';
+  import type { Choices, Decision } from '../../../core/tools/browsing/cleaning/copies.ts';
   import Async from '../../shared/Async.svelte';
   import Empty from '../../shared/Empty.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -41,7 +41,7 @@
 
   async function decide(decision: Decision): Promise<void> {
     const [dataset, own] = [path, scope];
-    const apply = (given: Decision) =>
+    const apply = (given: Decision): Promise<Choices> =>
       query('lookup decide copies', { path: dataset, decision: given }).finally(() => own.revision++);
     try {
       // Each swap gives the choices that reverse it.

@@ -104,7 +104,7 @@
                 />
               {/if}
               {#if twin && otherIn}
-                {const open = () => show({ path: otherIn, id: other })}
+                {const open = (): unknown => show({ path: otherIn, id: other })}
                 <TileButton path={otherIn} sample={twin} isSelected={false} onselect={open} onopen={open} />
               {:else}
                 <p class="absent muted small">Its dataset is not at hand, so it cannot be shown.</p>

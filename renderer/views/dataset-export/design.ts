@@ -1,6 +1,7 @@
 // The Export tab's form.
 import type { FormatName } from '../../../core/tools/exporting/format.ts';
-import type { FormDesign, Piece, Ways } from '../../forms/design.ts';
+import type { Ways } from '../../forms/design.ts';
+import type { FormDesign, Piece } from '../../forms/form.svelte.ts';
 import type { Input } from '../../forms/form-values.ts';
 import type { FormRoute } from '../../state/navigation.svelte.ts';
 

@@ -1,8 +1,8 @@
 <!-- @component A few neighbours with rank and score, for the inspector. -->
 <script lang="ts">
   import type { Hit } from '../../../core/tools/browsing/neighbours.ts';
-  import { scoreText } from '../index/shown.ts';
-  import SubjectPhoto from '../index/SubjectPhoto.svelte';
+  import { scoreText } from './subject-words.ts';
+  import SubjectPhoto from './SubjectPhoto.svelte';
 
   const { hits, onchoose }: { hits: Hit[]; onchoose(hit: Hit): void } = $props();
 </script>

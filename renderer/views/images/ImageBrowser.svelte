@@ -21,7 +21,7 @@
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
-  import AttachedNote from '../health/AttachedNote.svelte';
+  import AttachedNote from '../../selections/AttachedNote.svelte';
   import { BoxFocus, className } from '../photos/boxes.svelte.ts';
   import { ClassNames } from '../photos/class-names.svelte.ts';
   import type { ViewProps } from '../view.ts';
@@ -32,7 +32,7 @@
   import ImageTile, { type Drawn } from './ImageTile.svelte';
   import LabelSelect from './LabelSelect.svelte';
   import LargeImage from './LargeImage.svelte';
-  import { findSimilar, offerFindSimilar } from '../index/find-similar.ts';
+  import { findSimilar, offerFindSimilar } from './find-similar.ts';
 
   type Props = ViewProps<ImageDbDescription> & { regions: boolean; modes: Snippet };
   const { item, description, startKey, only, regions, modes }: Props = $props();

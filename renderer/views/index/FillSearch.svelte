@@ -55,40 +55,37 @@
 </script>
 
 <Async loader={described}>
-  {#snippet children()}
-    {#if choice}
-      <FillView
-        item={dataset}
-        message="What do you want to find?"
-        meanwhile="The search is being set up. You can use the other tabs meanwhile."
-        label="Set up search"
-        steps={searchSteps(choice.what, dataset, choice.attached, where)}
-        options={openOptions}
-        {ondone}
-      >
-        <div class="stack ways" role="radiogroup" aria-label="What to search">
-          {#each choices as { what, attached } (what)}
-            {const [title, finds, needs] = $derived(WAYS[what])}
-            <label class="row">
-              <input type="radio" name="what" checked={what === choice.what} onchange={() => (picked = what)} />
-              <span>
-                <strong>{title}</strong>
-                <span class="muted small">{finds} {attached ? 'The dataset has their vectors already.' : needs}</span>
-              </span>
-            </label>
-          {/each}
-        </div>
-        {#if !choice.attached}
-          <p class="muted small">
-            It reads {where ? 'the samples that the filter keeps' : 'every sample'}, and skips what is missing or
-            broken.
-          </p>
-        {/if}
-      </FillView>
-    {:else}
-      <Empty message="This dataset has neither photos nor texts to search." />
-    {/if}
-  {/snippet}
+  {#if choice}
+    <FillView
+      item={dataset}
+      message="What do you want to find?"
+      meanwhile="The search is being set up. You can use the other tabs meanwhile."
+      label="Set up search"
+      steps={searchSteps(choice.what, dataset, choice.attached, where)}
+      options={openOptions}
+      {ondone}
+    >
+      <div class="stack ways" role="radiogroup" aria-label="What to search">
+        {#each choices as { what, attached } (what)}
+          {const [title, finds, needs] = $derived(WAYS[what])}
+          <label class="row">
+            <input type="radio" name="what" checked={what === choice.what} onchange={() => (picked = what)} />
+            <span>
+              <strong>{title}</strong>
+              <span class="muted small">{finds} {attached ? 'The dataset has their vectors already.' : needs}</span>
+            </span>
+          </label>
+        {/each}
+      </div>
+      {#if !choice.attached}
+        <p class="muted small">
+          It reads {where ? 'the samples that the filter keeps' : 'every sample'}, and skips what is missing or broken.
+        </p>
+      {/if}
+    </FillView>
+  {:else}
+    <Empty message="This dataset has neither photos nor texts to search." />
+  {/if}
 </Async>
 
 <style>

@@ -8,7 +8,7 @@
   import { metadataFacts } from '../images/metadata-facts.ts';
   import SampleDetail from '../samples/SampleDetail.svelte';
   import type { Choice } from './hit-selection.svelte.ts';
-  import { captionOf, classOf } from './shown.ts';
+  import { captionOf, classOf } from '../images/subject-words.ts';
 
   const { search, hit }: Choice = $props();
 

@@ -9,7 +9,7 @@
   import HitTile from './HitTile.svelte';
   import type { HitSelection } from './hit-selection.svelte.ts';
   import type { Search } from './search.svelte.ts';
-  import { hasPicture } from './shown.ts';
+  import { hasPicture } from '../images/subject-words.ts';
 
   interface Props {
     search: Search;
@@ -46,7 +46,9 @@
   {:else if !shown}
     <Loading />
   {:else if shown.length === 0}
-    <Empty message={search.where ? 'The index has nothing else that the filter keeps.' : 'The index has nothing else.'} />
+    <Empty
+      message={search.where ? 'The index has nothing else that the filter keeps.' : 'The index has nothing else.'}
+    />
   {:else}
     <VirtualGrid
       bind:this={grid}

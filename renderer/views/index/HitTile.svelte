@@ -3,8 +3,8 @@
   import type { Snippet } from 'svelte';
   import type { Subject } from '../../../core/tools/browsing/subjects.ts';
   import { metadataFacts } from '../images/metadata-facts.ts';
-  import { captionOf, classOf, hasCrop, hasPicture, nameOf, scoreText } from './shown.ts';
-  import SubjectPhoto from './SubjectPhoto.svelte';
+  import { captionOf, classOf, hasCrop, hasPicture, nameOf, scoreText } from '../images/subject-words.ts';
+  import SubjectPhoto from '../images/SubjectPhoto.svelte';
 
   interface Props {
     hit: Subject & { score?: number };

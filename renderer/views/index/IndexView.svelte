@@ -21,7 +21,7 @@
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import FillSearch from './FillSearch.svelte';
-  import { offerFindSimilar, takeQuestion } from './find-similar.ts';
+  import { offerFindSimilar, takeQuestion } from '../images/find-similar.ts';
   import { HitSelection, type Choice } from './hit-selection.svelte.ts';
   import HitDetail from './HitDetail.svelte';
   import HitGrid from './HitGrid.svelte';
@@ -32,7 +32,7 @@
   import { saveHits } from './save-hits.ts';
   import { isAsked, Search } from './search.svelte.ts';
   import SearchBar from './SearchBar.svelte';
-  import { hasPicture, scoreText } from './shown.ts';
+  import { hasPicture, scoreText } from '../images/subject-words.ts';
   import SubjectPane from './SubjectPane.svelte';
 
   const { item, description, startKey, only }: ViewProps<IndexDescription> = $props();

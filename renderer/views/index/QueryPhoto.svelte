@@ -1,7 +1,7 @@
 <!-- @component A photo that was dropped or picked, with the box that was searched with. Dragging draws another. -->
 <script lang="ts">
   import type { Corners } from '../../../core/tools/browsing/photo-shape.ts';
-  import BoxFrame, { insetOf } from './BoxFrame.svelte';
+  import BoxFrame, { insetOf } from '../photos/BoxFrame.svelte';
   import { showPreview } from './query-photo.ts';
 
   const { preview, used, onbox }: { preview: string; used?: number[]; onbox(box: string): void } = $props();

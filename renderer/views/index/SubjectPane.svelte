@@ -5,8 +5,8 @@
   import Facts from '../../shared/Facts.svelte';
   import { metadataFacts } from '../images/metadata-facts.ts';
   import type { Search } from './search.svelte.ts';
-  import { captionOf, classOf, hasCrop, hasPicture, nameOf } from './shown.ts';
-  import SubjectPhoto from './SubjectPhoto.svelte';
+  import { captionOf, classOf, hasCrop, hasPicture, nameOf } from '../images/subject-words.ts';
+  import SubjectPhoto from '../images/SubjectPhoto.svelte';
 
   interface Props {
     label: string;

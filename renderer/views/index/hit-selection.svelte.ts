@@ -38,6 +38,7 @@ export class HitSelection {
     const path = some && main.recordOf(some.hit).path;
     const idsOf = (picks: Choice[]): string[] => {
       const own = picks.filter(({ search, hit }) => search.recordOf(hit).path === path);
+      // eslint-disable-next-line svelte/prefer-svelte-reactivity -- it is not kept
       return [...new Set(own.flatMap(({ search, hit }) => hit.sample?.ids ?? search.recordOf(hit).id))];
     };
     const ids = idsOf(hits);

@@ -17,5 +17,5 @@
 {#if map.value}
   {#key map.value}<ReadableMap {item} {description} map={map.value} />{/key}
 {:else}
-  <DatasetFrame {item}><Async loader={map}>{#snippet children()}{/snippet}</Async></DatasetFrame>
+  <DatasetFrame {item}><Async loader={map}><span></span></Async></DatasetFrame>
 {/if}

@@ -25,6 +25,7 @@
   let grid = $state<{ step(by: number): void }>();
   let isLarge = $state(false);
   let lists = 0;
+  // eslint-disable-next-line no-useless-assignment -- the next list reads it
   const listName = $derived((void points, String(lists++)));
 
   const pager = new Pager<PointCard>(() => {

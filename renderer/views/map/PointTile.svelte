@@ -4,7 +4,7 @@
   import type { PointCard } from '../../../core/tools/browsing/map/meanings.ts';
   import TagChips from '../../selections/TagChips.svelte';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
-  import SamplePhoto from '../samples/SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
 
   /** `holder` has the tags: the dataset, a loose map's DB, or the map itself. */
   const { point, holder, lines = 2 }: { point: PointCard; holder: string; lines?: number } = $props();

@@ -19,7 +19,7 @@
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { catalogImages } from '../images/image-source.ts';
-  import { findSimilar, findSimilarSample, offerFindSimilar } from '../index/find-similar.ts';
+  import { findSimilar, findSimilarSample, offerFindSimilar } from '../images/find-similar.ts';
   import { MapColours } from './map-colours.svelte.ts';
   import { MapSelection, MOST_SHARED, type Combining } from './map-selection.svelte.ts';
   import MapCanvas from './MapCanvas.svelte';

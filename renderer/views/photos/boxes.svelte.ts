@@ -64,3 +64,8 @@ export function labelOf({ classes }: Boxes, row: number, names: readonly string[
 export function rowsOfClass({ classes = [] }: Boxes, id: number): number[] {
   return classes.flatMap((each, row) => (each === id ? row : []));
 }
+
+export function labelColours(label: string): { colour: string; ink: string } {
+  const hash = [...label].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 65_521, 0);
+  return coloursOf({ boxesNorm: new Float32Array() }, hash);
+}

@@ -14,7 +14,7 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { catalogImages } from '../images/image-source.ts';
-  import { scoreText } from '../index/shown.ts';
+  import { scoreText } from '../images/subject-words.ts';
   import type { ViewProps } from '../view.ts';
   import { homeOf, recordIn } from './subject-home.ts';
   import SubjectDetail from './SubjectDetail.svelte';

@@ -15,7 +15,7 @@
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { catalogImages } from '../images/image-source.ts';
-  import { scoreText } from '../index/shown.ts';
+  import { scoreText } from '../images/subject-words.ts';
   import type { ViewProps } from '../view.ts';
   import { homeOf } from './subject-home.ts';
   import RecallTable from './RecallTable.svelte';

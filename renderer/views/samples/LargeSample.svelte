@@ -16,7 +16,7 @@
   import PhotoStrip from './PhotoStrip.svelte';
   import { sampleLoader } from './sample-loader.ts';
   import SampleFacts from './SampleFacts.svelte';
-  import SamplePhoto from './SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
   import ZoomStage from './ZoomStage.svelte';
 
   interface Props {

@@ -1,7 +1,7 @@
 <!-- @component A choice among the photos of a sample that has several. -->
 <script lang="ts">
   import type { WholeSample } from '../../../core/tools/browsing/sample-pages.ts';
-  import SamplePhoto from './SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
 
   let { path, sample, photo = $bindable() }: { path: string; sample: WholeSample; photo: number } = $props();
 

@@ -5,7 +5,7 @@
   import PhotoStrip from './PhotoStrip.svelte';
   import { sampleLoader } from './sample-loader.ts';
   import SampleFacts from './SampleFacts.svelte';
-  import SamplePhoto from './SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
 
   /** `withoutPhoto` is for a view that shows the photo itself. */
   const { path, id, withoutPhoto = false }: { path: string; id: string; withoutPhoto?: boolean } = $props();

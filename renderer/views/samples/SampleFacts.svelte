@@ -6,7 +6,8 @@
   import CopyButton from '../../shared/CopyButton.svelte';
   import Facts from '../../shared/Facts.svelte';
   import Section from '../../shared/Section.svelte';
-  import { findingText, labelColours, valueText } from './shown.ts';
+  import { findingText, valueText } from './shown.ts';
+  import { labelColours } from '../photos/boxes.svelte.ts';
 
   /** `lit` is the label under the pointer. */
   let { sample, lit = $bindable() }: { sample: WholeSample; lit?: string } = $props();

@@ -13,7 +13,7 @@
   import type { SampleCard } from '../../../core/tools/browsing/sample-pages.ts';
   import { LEFT_OUT_TAG } from '../../../core/workbench/model.ts';
   import TagChips from '../../selections/TagChips.svelte';
-  import SamplePhoto from './SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
   import { findingText } from './shown.ts';
 
   interface Props {

@@ -16,7 +16,7 @@
   import { saveSetting, setting } from '../../state/settings.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import { findSimilarSample, offerFindSimilar } from '../index/find-similar.ts';
+  import { findSimilarSample, offerFindSimilar } from '../images/find-similar.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { facetsOf } from './filters/facets.ts';

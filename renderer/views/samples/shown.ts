@@ -2,12 +2,6 @@
 import { readableValue } from '../../../core/tools/browsing/readable-value.ts';
 import type { Finding } from '../../../core/tools/browsing/sample-pages.ts';
 import type { Problem } from '../../../core/tools/scanning/problems.ts';
-import { coloursOf } from '../photos/boxes.svelte.ts';
-
-export function labelColours(label: string): { colour: string; ink: string } {
-  const hash = [...label].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 65_521, 0);
-  return coloursOf({ boxesNorm: new Float32Array() }, hash);
-}
 
 const PROBLEM_TITLES: Record<string, string | undefined> = {
   unscanned: 'Not scanned yet',

@@ -20,9 +20,9 @@
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import AttachedNote from '../health/AttachedNote.svelte';
+  import AttachedNote from '../../selections/AttachedNote.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
-  import { findSimilar, offerFindSimilar } from '../index/find-similar.ts';
+  import { findSimilar, offerFindSimilar } from '../images/find-similar.ts';
   import type { ViewProps } from '../view.ts';
   import TextColumns, { type Columns } from './TextColumns.svelte';
   import TextComparison from './TextComparison.svelte';

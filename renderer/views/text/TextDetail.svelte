@@ -11,7 +11,7 @@
   import { navigation } from '../../state/navigation.svelte.ts';
   import { imageSourceOf } from '../images/image-source.ts';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
-  import SamplePhoto from '../samples/SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
   import TokenChips from './TokenChips.svelte';
 
   interface Props {

@@ -4,7 +4,7 @@
   import TagChips from '../../selections/TagChips.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';
-  import SamplePhoto from '../samples/SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
   import MarkedText from './MarkedText.svelte';
   import type { Columns } from './TextColumns.svelte';
   import TokenChips from './TokenChips.svelte';

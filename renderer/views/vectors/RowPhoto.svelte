@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { VectorRow } from '../../../core/tools/browsing/vector-rows.ts';
   import Photo from '../photos/Photo.svelte';
-  import SamplePhoto from '../samples/SamplePhoto.svelte';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
 
   const { row, dataset, size }: { row: VectorRow; dataset?: string; size: number } = $props();
 </script>

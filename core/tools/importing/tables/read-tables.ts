@@ -13,6 +13,7 @@ import { placeAt } from '../../../formats/tables/table.ts';
 import type { Database } from '../../../storage/sqlite.ts';
 import { addDraft, notePhotos, type Draft } from '../draft.ts';
 import type { Intake } from '../format.ts';
+import type { TakenColumns } from '../format.ts';
 import { PhotoFinder } from '../naming/photo-finder.ts';
 import type { PhotoRoot } from '../naming/photo-root.ts';
 import { PhotoGroups, photosKey } from '../photo-groups.ts';
@@ -36,7 +37,7 @@ export function readTables(all: TableLayout[], intake: Intake, reading: TableRea
   const { sink, context, flags } = intake;
   const layouts = filesOfSplit(all, intake);
   noteTables(layouts, intake);
-  intake.onLayout?.(layouts[0]);
+  if (intake.onColumns && !layouts[0].isStored && !layouts[0].turns) intake.onColumns(columnsOf(layouts[0]));
   return withScratchDb(intake.scratch, async (db) => {
     const finder = new PhotoFinder(intake, db);
     for (const [file, root] of reading.roots ?? []) finder.fixRoot(file, root);
@@ -176,4 +177,11 @@ export async function* draftsOf(
     for (const split of reader.splitsMet ?? []) met.add(split);
   }
   if (flags.split) warnOfUnmetSplits(flags.split, met, context);
+}
+
+function columnsOf({ table, mapping, photoColumns }: TableLayout): TakenColumns {
+  const [idField, textField, imageField] = [mapping.id, mapping.text, photoColumns.join(',')].map((name) =>
+    name && name !== ROW_NUMBER ? name : undefined,
+  );
+  return { all: table.columns, idField, textField, imageField };
 }

@@ -8,8 +8,8 @@ import { offerCommands } from '../../state/commands.svelte.ts';
 import { navigation } from '../../state/navigation.svelte.ts';
 import { setting } from '../../state/settings.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
-import { indexOf, originsOf } from '../images/catalog-indexes.ts';
-import { imageSourceOf } from '../images/image-source.ts';
+import { indexOf, originsOf } from './catalog-indexes.ts';
+import { imageSourceOf } from './image-source.ts';
 
 /** For the page of an index, or for the first index that a dataset gets. */
 let waiting: { path: string; question: Question; box?: { path: string; id: string } } | undefined;
@@ -64,5 +64,10 @@ export async function findSimilar(item: CatalogItem, key: string, row?: number):
   }
   workbench.announce(`To find similar records, ${name} needs an index`);
   if (kind === 'text-db') navigation.openForm('vectors embed', { source: path });
-  else navigation.openForm('index build', { sources: [path], metric: 'cosine', ...(row !== undefined && { pool: 'regions' }) });
+  else
+    navigation.openForm('index build', {
+      sources: [path],
+      metric: 'cosine',
+      ...(row !== undefined && { pool: 'regions' }),
+    });
 }

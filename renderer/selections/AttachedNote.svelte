@@ -1,8 +1,8 @@
 <!-- @component Says that an attachment is out of step with its dataset, and whether the filter still reaches it. -->
 <script lang="ts">
-  import type { Attached } from '../../selections/attached.svelte.ts';
-  import { navigation } from '../../state/navigation.svelte.ts';
-  import { plain, plainLine } from '../../state/wording.ts';
+  import type { Attached } from './attached.svelte.ts';
+  import { navigation } from '../state/navigation.svelte.ts';
+  import { plain, plainLine } from '../state/wording.ts';
 
   const { attached }: { attached: Attached } = $props();
 

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { uprightCorners, type PhotoShape } from '../../../core/tools/browsing/photo-shape.ts';
   import type { SampleBox } from '../../../core/tools/browsing/sample-pages.ts';
-  import { labelColours } from './shown.ts';
+  import { labelColours } from './boxes.svelte.ts';
 
   interface Props {
     boxes: readonly SampleBox[];

@@ -5,9 +5,9 @@
   import BoxedPhoto from '../photos/BoxedPhoto.svelte';
   import { coloursOf, cornersOf, overlay } from '../photos/boxes.svelte.ts';
   import PlainPhoto from '../photos/PlainPhoto.svelte';
-  import SamplePhoto from '../samples/SamplePhoto.svelte';
-  import BoxFrame, { insetOf } from './BoxFrame.svelte';
-  import { hasCrop } from './shown.ts';
+  import SamplePhoto from '../photos/SamplePhoto.svelte';
+  import BoxFrame, { insetOf } from '../photos/BoxFrame.svelte';
+  import { hasCrop } from './subject-words.ts';
 
   interface Props {
     subject: Subject;

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { sizeFor, uprightSize, type Corners, type PhotoShape } from '../../../core/tools/browsing/photo-shape.ts';
   import type { SampleBox } from '../../../core/tools/browsing/sample-pages.ts';
-  import { overlay } from '../photos/boxes.svelte.ts';
+  import { overlay } from './boxes.svelte.ts';
   import { loadPhoto } from './load-photo.ts';
   import SampleBoxes from './SampleBoxes.svelte';
 
