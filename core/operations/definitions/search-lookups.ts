@@ -5,7 +5,14 @@ import { path } from '../fields.ts';
 import { parameterFields } from '../index-fields.ts';
 
 const words = z.string().optional();
-const question = { id: words, of: imageSource.optional(), sample: words, text: words, image: path.optional(), box: words };
+const question = {
+  id: words,
+  of: imageSource.optional(),
+  sample: words,
+  text: words,
+  image: path.optional(),
+  box: words,
+};
 const place = { index: path, dataset: path.optional() };
 const searched = { ...place, images: z.array(imageSource).default([]), where: words, k: range.limit };
 

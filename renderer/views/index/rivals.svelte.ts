@@ -45,7 +45,8 @@ export function rivalsOf(search: Search, question: () => Question, dim: () => nu
 /** From 1, and 0 if it is not there. A region and its image count as the same, and so do a sample's photo and text. */
 export function rankIn(others: Search, own: Search, hit: Subject): number {
   const isPartOf = (part: Subject, whole: Subject): boolean => part.id === `${whole.id}#${part.row}`;
-  const hasSameIds = !hit.sample || (others.index && own.index && originsOf(others.index).join() === originsOf(own.index).join());
+  const hasSameIds =
+    !hit.sample || (others.index && own.index && originsOf(others.index).join() === originsOf(own.index).join());
   const isSame = (other: Subject): boolean =>
     hasSameIds || !other.sample
       ? other.id === hit.id || isPartOf(other, hit) || isPartOf(hit, other)

@@ -15,7 +15,9 @@ export function attachedFor(what: Searchable, { attachments }: DatasetDescriptio
     const databases = sound.filter(({ kind }) => kind === 'image-db');
     return databases.findLast((each) => !holdsEveryBox(each)) ?? databases.at(-1);
   }
-  return sound.findLast(({ kind, modality }) => kind === 'vectors' && modality === (what === 'texts' ? 'text' : 'image'));
+  return sound.findLast(
+    ({ kind, modality }) => kind === 'vectors' && modality === (what === 'texts' ? 'text' : 'image'),
+  );
 }
 
 /** Most of a detector's boxes are of nothing, or of the same thing again. */
@@ -33,7 +35,10 @@ export function searchSteps(
   const source = dataset.path;
   /** With an output that is named after what it holds. */
   async function named(operation: string, field: string, input: JobRequest['input']): Promise<JobRequest> {
-    const outputs = await call('jobs.suggestOutputs', { operation, input: { [field]: `${dataset.name.split('.')[0]}-${what}` } });
+    const outputs = await call('jobs.suggestOutputs', {
+      operation,
+      input: { [field]: `${dataset.name.split('.')[0]}-${what}` },
+    });
     return { operation, input: { ...input, ...outputs } };
   }
   const index = (vectors: string): Promise<JobRequest> => {
@@ -42,7 +47,8 @@ export function searchSteps(
   };
   const last: JobStep = ({ made }) => index(made[0]);
   if (what !== 'regions') {
-    const embed = (): Promise<JobRequest> => named('vectors embed', 'source', { source, of: what, where, skipBad: true });
+    const embed = (): Promise<JobRequest> =>
+      named('vectors embed', 'source', { source, of: what, where, skipBad: true });
     return attached ? [() => index(attached.path)] : [embed, last];
   }
   if (attached) return holdsEveryBox(attached) ? [confidentCut(attached.path), last] : [() => index(attached.path)];

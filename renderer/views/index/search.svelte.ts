@@ -43,7 +43,9 @@ export class Search {
     return others.length > 0 ? undefined : workbench.itemsOf('image-db', 'text-db').find(({ path }) => path === first);
   });
   /** As texts, so that only a real change asks again. */
-  readonly asked = $derived.by(() => JSON.stringify(this.index ? { index: this.index.path, ...this.#request().question } : {}));
+  readonly asked = $derived.by(() =>
+    JSON.stringify(this.index ? { index: this.index.path, ...this.#request().question } : {}),
+  );
   readonly #settings = $derived.by(() => {
     const [{ index, k, skipOwn, parameters }, { dataset, where }] = [this.#request(), this];
     return JSON.stringify({ k, skipOwn, parameters, dataset, where, images: index && imagesFor(index) });
@@ -64,7 +66,9 @@ export class Search {
       // A filter may be about tags.
       if (where !== undefined) void this.scope?.revision;
       if (!isAsked(input)) {
-        return query('lookup search starts', { index, images, dataset, where, k: STARTS }, signal).then((starts) => ({ starts }));
+        return query('lookup search starts', { index, images, dataset, where, k: STARTS }, signal).then((starts) => ({
+          starts,
+        }));
       }
       const vector = (input.text ?? input.image) === undefined ? undefined : (this.read?.vector ?? null);
       if (vector === null) return undefined;

@@ -6,7 +6,11 @@
 
   const { description, onopen }: { description: PackageDescription; onopen(name: string): void } = $props();
 
-  const TITLES: Record<string, string | undefined> = { 'image-db': 'Image DB', 'text-db': 'Text DB', records: 'TFRecords' };
+  const TITLES: Record<string, string | undefined> = {
+    'image-db': 'Image DB',
+    'text-db': 'Text DB',
+    records: 'TFRecords',
+  };
 
   const rows = $derived(
     description.datasets.map(({ path, kind, count }) => {

@@ -16,7 +16,8 @@
 
   const placed = $derived(
     rows.map((row) => {
-      const text = `${labelOf(card, row, names)} ${(width >= SCORED_PX && card.confidences?.[row].toFixed(2)) || ''}`.trim();
+      const text =
+        `${labelOf(card, row, names)} ${(width >= SCORED_PX && card.confidences?.[row].toFixed(2)) || ''}`.trim();
       const [x1, y1] = cornersOf(card, row);
       const extent = text.length * LETTER_WIDTH + PADDING;
       const left = Math.max(0, Math.min(x1 * width - 1, width - extent));

@@ -85,7 +85,9 @@
     {@render modes?.()}
     <span class="grow"></span>
     <label class="row"><input type="checkbox" bind:checked={view.compress} />Compressed</label>
-    <button class="quiet" onclick={() => navigation.openForm(operation, { ...input, out: root ?? view.out })}>Options…</button>
+    <button class="quiet" onclick={() => navigation.openForm(operation, { ...input, out: root ?? view.out })}>
+      Options…
+    </button>
   </div>
   {#if job}<BuildOutcome {job} />{/if}
   <div class="scroller">
