@@ -18,6 +18,12 @@ const settings = process.env.BOXWOOD_LAUNCH
   : launchSettings({});
 
 app.setPath('userData', join(settings.dataFolder, 'window'));
+// On a few cores the page has three background threads. If all compile and wait for a collection, while the page waits
+// for one of them to find a font, it freezes for good. This leaves one free.
+app.commandLine.appendSwitch(
+  'js-flags',
+  '--concurrent-maglev-max-threads=1 --concurrent-turbofan-max-threads=1 --no-concurrent-sparkplug',
+);
 registerScheme();
 // One window for each catalog: a second launch hands its paths to the first.
 if (app.requestSingleInstanceLock({ paths: settings.paths })) app.whenReady().then(start).catch(fail);
