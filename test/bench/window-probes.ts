@@ -61,6 +61,8 @@ export async function* inWindow(scratch, measure) {
   const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env } });
   try {
     const page = await app.firstWindow();
+    // Quitting during a job asks first.
+    await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
     const pid = await app.evaluate(({ webContents }) => webContents.getAllWebContents()[0].getOSProcessId());
     /** The renderer's highest resident size so far, shared pages included (Linux only). */
     const peakBytes = () =>
