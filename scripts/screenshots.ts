@@ -17,7 +17,10 @@ const SLOWEST_STEP_MS = 90_000;
 async function save(page: Page, name: string, colorScheme: 'light' | 'dark'): Promise<void> {
   await page.emulateMedia({ colorScheme });
   await page.mouse.move(0, 0);
-  await page.locator('[data-awaiting-photo], [data-counting], [role=listbox][aria-busy=true]').first().waitFor({ state: 'detached' });
+  await page
+    .locator('[data-awaiting-photo], [data-counting], [role=listbox][aria-busy=true]')
+    .first()
+    .waitFor({ state: 'detached' });
   await page.evaluate('Promise.allSettled([...document.images].map((image) => image.decode()))');
   await page.screenshot({ path: join(pictures, `${name}.png`) });
 }

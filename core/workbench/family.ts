@@ -7,7 +7,7 @@ const JOINING_KINDS = ['image-db', 'text-db', 'plan', 'index', 'vectors'];
 
 /**
  * A dataset with its attachments, or loose items that use each other. A subset or another variant of a DB stands apart
- * from the DB that it was cut from. In the library's order.
+ * from the DB that it was cut from. In the catalog's order.
  */
 export function familyOf(item: CatalogItem, items: readonly CatalogItem[]): CatalogItem[] {
   const dataset = ownerOf(item, items);

@@ -27,12 +27,14 @@ export class PhotoServer {
   /** For a URL from `samplePhotoUrl`. The body of a refusal says why. */
   async respond({ url, signal }: Pick<Request, 'url' | 'signal'>): Promise<Response> {
     const { path = '', id, photo, size } = Object.fromEntries(new URL(url).searchParams);
-    if (!this.#mayServe(path)) return new Response('this dataset is not in the library', { status: 403 });
+    if (!this.#mayServe(path)) return new Response('this dataset is not in the catalog', { status: 403 });
     const input = { path, id, photo: Number(photo), size: Number(size) };
     try {
       const { result } = await this.#queue.run(() => this.start().run<Outcome>('lookup sample photo', input), signal);
       const { bytes, type, shape } = result as ShownPhoto;
-      return new Response(bytes as Uint8Array<ArrayBuffer>, { headers: { 'Content-Type': type, [SHAPE_HEADER]: JSON.stringify(shape) } });
+      return new Response(bytes as Uint8Array<ArrayBuffer>, {
+        headers: { 'Content-Type': type, [SHAPE_HEADER]: JSON.stringify(shape) },
+      });
     } catch (thrown) {
       const { code, reason } = toBoxwoodError(thrown);
       return new Response(reason, { status: code === 'cancelled' ? 503 : code === 'usage' ? 400 : 404 });

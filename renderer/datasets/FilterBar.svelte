@@ -11,7 +11,9 @@
 {#if chips.length > 0}
   <section class="toolbar" aria-label="Dataset filter">
     <FilterChips {chips} />
-    <button class="quiet" onclick={() => scope.clear()}>{scope.onlyCleans ? 'Switch off cleaning' : 'Clear filter'}</button>
+    <button class="quiet" onclick={() => scope.clear()}>
+      {scope.onlyCleans ? 'Switch off cleaning' : 'Clear filter'}
+    </button>
   </section>
 {/if}
 

@@ -35,6 +35,9 @@ export function attachStep(dataset: string): JobStep {
 export function announceSkipped(jobs: Job[]): void {
   const job = jobs.find(({ skipped }) => skipped?.count);
   if (!job?.skipped) return;
-  const skipped = counted(job.skipped.count, job.operation === 'images extract' || job.input.of === 'photos' ? 'photo' : 'text');
+  const skipped = counted(
+    job.skipped.count,
+    job.operation === 'images extract' || job.input.of === 'photos' ? 'photo' : 'text',
+  );
   workbench.announce(`Skipped ${skipped}. The list of jobs says why.`);
 }

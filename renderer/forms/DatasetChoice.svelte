@@ -14,7 +14,7 @@
   /** A path from outside the catalog keeps its row when it is unticked. */
   let unticked = $state.raw<string[]>([]);
   const offered = $derived(workbench.itemsOf(...(field?.accepts ?? [])).map(({ path }) => path));
-  /** What was ticked at the start, and files from outside the library, come first, so that they are in sight. */
+  /** What was ticked at the start, and files from outside the catalog, come first, so that they are in sight. */
   const first = untrack(() => chosen);
   const outside = $derived([...chosen, ...unticked].filter((path) => !offered.includes(path)).sort());
   const rows = $derived([...new Set([...first, ...outside, ...offered])]);

@@ -1,4 +1,4 @@
-<!-- @component Covers a path's input while it is not being typed in: the library's name for it, or else its end. -->
+<!-- @component Covers a path's input while it is not being typed in: the catalog's name for it, or else its end. -->
 <script lang="ts">
   import { workbench } from '../state/workbench.svelte.ts';
   import { detailsOf, isKeptSelection } from './library-words.ts';

@@ -1,4 +1,4 @@
-<!-- @component Ways to fill a path without typing it: the library, by name, and the system's dialogs. -->
+<!-- @component Ways to fill a path without typing it: the catalog, by name, and the system's dialogs. -->
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';

@@ -1,4 +1,4 @@
-// What a fresh form takes over from the library, and from the views that the user has just left.
+// What a fresh form takes over from the catalog, and from the views that the user has just left.
 import { familyOf } from '../../core/workbench/family.ts';
 import type { CatalogItem } from '../../core/workbench/model.ts';
 import { attachmentsOf } from '../../core/workbench/owners.ts';

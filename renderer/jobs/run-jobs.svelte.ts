@@ -12,7 +12,8 @@ export interface JobRequest {
 }
 
 /** As a function, it is given the jobs that have run (`last.made[0]` is a path), and skips itself with `undefined`. */
-export type JobStep = JobRequest | ((last: Job, all: Job[]) => JobRequest | undefined | Promise<JobRequest | undefined>);
+export type JobStep =
+  JobRequest | ((last: Job, all: Job[]) => JobRequest | undefined | Promise<JobRequest | undefined>);
 
 export class JobRun {
   status = $state<'running' | 'done' | 'failed' | 'cancelled'>('running');

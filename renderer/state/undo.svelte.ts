@@ -1,4 +1,4 @@
-// Undo for what outlasts a page: a dataset's filter, tags, and changes to the library.
+// Undo for what outlasts a page: a dataset's filter, tags, and changes to the catalog.
 
 /** Changes of one kind that are closer together than this, as in a drag or in typing, are undone as one. */
 export const ONE_GESTURE_MS = 500;

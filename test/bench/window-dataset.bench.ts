@@ -29,14 +29,23 @@ export default async function* (scratch) {
 async function firstPhotos({ page, timed }, path) {
   const session = await page.context().newCDPSession(page);
   const drag = (type) =>
-    session.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data: { items: [], files: [path], dragOperationsMask: 1 } });
+    session.send('Input.dispatchDragEvent', {
+      type,
+      x: 600,
+      y: 300,
+      data: { items: [], files: [path], dragOperationsMask: 1 },
+    });
   await drag('dragEnter');
   await drag('dragOver');
   return timed(() => drag('drop'), 'main', '', PHOTOS);
 }
 
 async function* measureShards(window, shards) {
-  yield window.row(`First photos of dropped shards, ${OF}`, await firstPhotos(window, shards), 'while the rest is read');
+  yield window.row(
+    `First photos of dropped shards, ${OF}`,
+    await firstPhotos(window, shards),
+    'while the rest is read',
+  );
 }
 
 async function* measureDataset(window, dataset) {

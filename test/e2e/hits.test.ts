@@ -55,7 +55,10 @@ test('a new user gets from dropped photos to region hits in three clicks', { tim
   const searched = async (input) => (await runOperation('index search', { index, id, k: 24, ...input })).results[0];
   const others = await searched({ skipOwn: true });
   expect(others.filter((hit) => !hit.id.startsWith(id.split('#')[0]))).toHaveLength(24);
-  await expectHits(page, others.map((hit) => hit.id));
+  await expectHits(
+    page,
+    others.map((hit) => hit.id),
+  );
   await page.getByText(/cosine, higher is closer.*model-labelled/).waitFor();
   expect(await field('Text').count()).toBe(0);
 
@@ -63,7 +66,9 @@ test('a new user gets from dropped photos to region hits in three clicks', { tim
   await hitsIn(page).nth(1).locator('[data-box]').waitFor();
   await region('Hit').getByText('Hit 2').waitFor();
   await region('Inspector').getByText(others[1].texts[0].trim()).waitFor();
-  await region('Inspector').getByText(/[a-z] \(model-labelled\)/).waitFor();
+  await region('Inspector')
+    .getByText(/[a-z] \(model-labelled\)/)
+    .waitFor();
   await review('region-hits');
   await page.keyboard.press('Enter');
   await page.keyboard.press('ArrowRight');
@@ -71,7 +76,10 @@ test('a new user gets from dropped photos to region hits in three clicks', { tim
   await review('region-hits-large');
   await page.keyboard.press('Escape');
   await field('Other photos only').uncheck();
-  await expectHits(page, (await searched({ k: 25 })).map((hit) => hit.id).filter((each) => each !== id));
+  await expectHits(
+    page,
+    (await searched({ k: 25 })).map((hit) => hit.id).filter((each) => each !== id),
+  );
 
   await drop(page, join(source, 'images/000000025560.jpg'));
   await region('Query').locator('[data-query-box]').waitFor();
@@ -113,7 +121,9 @@ test("hits share their dataset's filter, selection and tags, and a box on a phot
   expect(await field('Compare with').count()).toBe(0);
 
   await hitsIn(page).first().click();
-  await hitsIn(page).nth(2).click({ modifiers: ['ControlOrMeta'] });
+  await hitsIn(page)
+    .nth(2)
+    .click({ modifiers: ['ControlOrMeta'] });
   await region('Selection').getByText('2 samples selected').waitFor();
   await page.keyboard.press('t');
   await page.getByLabel('New tag').fill('alike');

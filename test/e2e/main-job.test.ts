@@ -64,7 +64,10 @@ test('real features and questions become a verified package, through the forms',
   await button('Search').click();
   const index = join(folder, 'out/indexes/coco_train2014');
   const [[, ...expected]] = (await runOperation('index search', { index, id, k: 11 })).results;
-  await expectHits(page, expected.map((hit) => hit.id));
+  await expectHits(
+    page,
+    expected.map((hit) => hit.id),
+  );
   expect(await hitsIn(page).first().innerText()).toContain(expected[0].score.toFixed(3));
   await review('index');
 

@@ -119,12 +119,17 @@ test('samples are searched, filtered by their fields, sorted, saved as a view an
   await page.getByLabel('New tag').fill('bare');
   await page.keyboard.press('Enter');
   await large.getByText('bare').waitFor();
-  expect([await idsOf(dataset, "has_tag('left out')"), await idsOf(dataset, "has_tag('bare')")]).toEqual([['pet-1'], ['pet-2']]);
+  expect([await idsOf(dataset, "has_tag('left out')"), await idsOf(dataset, "has_tag('bare')")]).toEqual([
+    ['pet-1'],
+    ['pet-2'],
+  ]);
   await page.keyboard.press('Escape');
   await tiles.nth(2).getByText('bare').waitFor();
 
   await page.keyboard.press('End');
-  await region('Inspector').getByText(`number ${COUNT - 1}`).waitFor();
+  await region('Inspector')
+    .getByText(`number ${COUNT - 1}`)
+    .waitFor();
   await page.keyboard.press('Escape');
   await facet('Tags').scrollIntoViewIfNeeded();
   await facet('Tags').getByRole('checkbox', { name: 'left out 1' }).check();

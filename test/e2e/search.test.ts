@@ -190,7 +190,9 @@ test('images and regions are searched, compared, tagged and saved', async (conte
   const shared = boxes.filter((box) => wholes.includes(box.split('#')[0])).length;
   await page.getByText(`${shared} of 24 in both`).waitFor();
   const inSight = async (place, ids) => ids.slice(0, await hitsIn(place).count());
-  const sharedInSight = (await inSight(region('Hits of tuned'), boxes)).filter((box) => wholes.includes(box.split('#')[0]));
+  const sharedInSight = (await inSight(region('Hits of tuned'), boxes)).filter((box) =>
+    wholes.includes(box.split('#')[0]),
+  );
   expect(await region('Hits of tuned').getByText('in the other').count()).toBe(sharedInSight.length);
   const inBoth = (await inSight(found, wholes)).filter((whole) => boxes.some((box) => box.startsWith(whole)));
   expect(await found.getByText('in the other').count()).toBe(inBoth.length);
@@ -217,7 +219,10 @@ test('photos are found by a text and by a photo, and plain vectors show their me
     writer.finish([], {});
   });
   await runOperation('index build', { sources: [at('trees-store')], out: at('trees'), metric: 'l2' });
-  const { app, page, button, field, options, region, review, row } = await openWindow(context, folder, [...paths, at('trees')]);
+  const { app, page, button, field, options, region, review, row } = await openWindow(context, folder, [
+    ...paths,
+    at('trees'),
+  ]);
   const found = region('Hits of colours');
 
   await row(at('colours-store')).waitFor();

@@ -34,7 +34,11 @@ export async function openWindow(context, folder, paths = [], environment = {}) 
   const { program, args, env } = windowCommand(settings);
   const display = await someDisplay();
   onTestFinished(display.close);
-  const app = await _electron.launch({ executablePath: program, args, env: { ...env, ...display.env, ...environment } });
+  const app = await _electron.launch({
+    executablePath: program,
+    args,
+    env: { ...env, ...display.env, ...environment },
+  });
   const page = await app.firstWindow();
   // Quitting during a job asks first.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
@@ -43,7 +47,9 @@ export async function openWindow(context, folder, paths = [], environment = {}) 
   page.setDefaultTimeout(45_000);
   onTestFinished(async ({ task }) => {
     if (SHOTS && task.result.state === 'fail') {
-      await page.screenshot({ path: join(SHOTS, `failed-${basename(task.file.name)}.png`), timeout: 5000 }).catch(() => {});
+      await page
+        .screenshot({ path: join(SHOTS, `failed-${basename(task.file.name)}.png`), timeout: 5000 })
+        .catch(() => {});
     }
     await app.close();
     expect(pageErrors).toEqual([]);

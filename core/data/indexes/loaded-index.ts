@@ -49,7 +49,12 @@ export async function loadWithBackend(path: string, device: DeviceChoice, work: 
   const search = async (queries: Float32Array, k: number, searching: CallOptions): Promise<Hits> =>
     requireScoresInRange(queries, k, await searcher.search(queries, k, searching), isTooFew);
   const reconstruct = index.reconstruct.bind(index);
-  return wrapSearch(searcher, { parameters, search: trained ? search : untrained, reconstruct, labels: index.ids.bind(index) });
+  return wrapSearch(searcher, {
+    parameters,
+    search: trained ? search : untrained,
+    reconstruct,
+    labels: index.ids.bind(index),
+  });
 }
 
 /** A search of a matrix whose hits are labels, and not rows. */

@@ -43,7 +43,9 @@ export async function withNarrowing<T>(
   const path = index.location.folder ?? index.location.file;
   const folder = options.dataset ?? (await datasetBehind(path, context));
   if (folder === undefined) {
-    const [flag, or] = isFiltered ? [options.where === undefined ? '--top' : '--where', ''] : ['--skip-own', ' or an image DB'];
+    const [flag, or] = isFiltered
+      ? [options.where === undefined ? '--top' : '--where', '']
+      : ['--skip-own', ' or an image DB'];
     const hint = 'If it belongs to a dataset, run "boxwood dataset attach".';
     throw new BoxwoodError('usage', `${flag} applies only to an index of a dataset${or}`, { path }, { hint });
   }

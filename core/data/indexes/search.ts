@@ -103,7 +103,11 @@ export async function findHits(options: SearchOptions, context: Context): Promis
   );
 }
 
-async function findAmong({ kept, isOther }: Narrowing, options: SearchOptions, context: Context): Promise<SearchResults> {
+async function findAmong(
+  { kept, isOther }: Narrowing,
+  options: SearchOptions,
+  context: Context,
+): Promise<SearchResults> {
   const { id, queries, device, threads, reconstruct } = options;
   const sources =
     queries === undefined
@@ -145,8 +149,9 @@ async function findAmong({ kept, isOther }: Narrowing, options: SearchOptions, c
     for await (const batch of batches) {
       requireListable((results.length + batch.length / dim) * valuesPerQuery);
       const started = performance.now();
-      const hits = await search(index.metric === 'cosine' ? unitRows(batch, dim) : batch)
-        .catch(namingQuery((row) => (queries ? { path: queries, row: results.length + row } : { key: id })));
+      const hits = await search(index.metric === 'cosine' ? unitRows(batch, dim) : batch).catch(
+        namingQuery((row) => (queries ? { path: queries, row: results.length + row } : { key: id })),
+      );
       searchMs += performance.now() - started;
       for (const list of await listHits(index, hits, k, reconstruct ? loaded : undefined, work)) results.push(list);
       context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });

@@ -50,7 +50,10 @@ export function useSubset<T>(
   return index.use({ ...options, device: 'cpu' }, async (whole) => {
     const { dim, metric, count } = index.header;
     if (metric === 'other') {
-      throw new BoxwoodError('unsupported-format', `${kept ? '--where' : '--within'} needs an inner-product or L2 index`);
+      throw new BoxwoodError(
+        'unsupported-format',
+        `${kept ? '--where' : '--within'} needs an inner-product or L2 index`,
+      );
     }
     await requireDevice(options.device);
     const listed = idsFile === undefined ? undefined : await listedLabels(index, whole, idsFile, options);
@@ -66,7 +69,9 @@ export function useSubset<T>(
     const search: LoadedIndex['search'] = async (query, k, searching) => {
       const first = Math.min(count, Math.ceil((2 * k) / kept.share));
       const limits = { first, most: MOST_CANDIDATES, count };
-      return (await searchPassing(whole, query, k, kept.passes, limits, searching)) ?? blocks.search(query, k, searching);
+      return (
+        (await searchPassing(whole, query, k, kept.passes, limits, searching)) ?? blocks.search(query, k, searching)
+      );
     };
     return closing({ ...blocks, search }, work);
   });
@@ -112,7 +117,8 @@ function merged(earlier: Hits, later: Hits, k: number, metric: BackendMetric): H
   for (let start = 0; start < both.labels.length; start += k) {
     for (let slot = start, a = start, b = start; slot < start + k; slot++) {
       const isLater =
-        earlier.labels[a] === NO_HIT || (later.labels[b] !== NO_HIT && sign * later.scores[b] > sign * earlier.scores[a]);
+        earlier.labels[a] === NO_HIT ||
+        (later.labels[b] !== NO_HIT && sign * later.scores[b] > sign * earlier.scores[a]);
       const [from, place] = isLater ? [later, b++] : [earlier, a++];
       both.scores[slot] = from.scores[place];
       both.labels[slot] = from.labels[place];

@@ -58,7 +58,8 @@ export async function findNeighbours(input: NeighbourQuery, context: Context): P
   const id = (text ?? image) === undefined ? idAskedFor(opened, input) : undefined;
   const subjectOf = hitReader(opened, input.images, context);
   const query = id === undefined ? undefined : (of ? hitReader(opened, [of], context) : subjectOf)(id);
-  const isOutside = opened.provenance?.options.pool === 'mean' || (of && query && !isSameBox(query, subjectOf(query.id)));
+  const isOutside =
+    opened.provenance?.options.pool === 'mean' || (of && query && !isSameBox(query, subjectOf(query.id)));
   const region = query && isOutside ? regionVector(query, opened.header.dim) : undefined;
   const vector = region ?? input.vector;
   const own = input.skipOwn ? id : undefined;

@@ -62,7 +62,8 @@ export function idAskedFor(index: VectorIndex, { id, sample, dataset }: Question
     if (own !== undefined && open.rowOf(name) === undefined) return own;
     const ids = new SampleVectors(open, index).idsOf(name).map(whole);
     const held = ids.find((each) => mayHold(index, each));
-    if (held === undefined) throw new BoxwoodError('unknown-key', 'the index has nothing of this sample', { key: name });
+    if (held === undefined)
+      throw new BoxwoodError('unknown-key', 'the index has nothing of this sample', { key: name });
     return held;
   });
 }

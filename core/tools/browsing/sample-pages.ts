@@ -47,7 +47,10 @@ export interface WholeSample {
   finding?: Finding;
 }
 
-export function samplePage(list: SampleList & PageRange & { path: string; field?: string }, context: Context): Promise<Page<SampleCard>> {
+export function samplePage(
+  list: SampleList & PageRange & { path: string; field?: string },
+  context: Context,
+): Promise<Page<SampleCard>> {
   return browseList(list, [list.offset, list.offset + list.limit], context, (dataset, { total, items }) => {
     const { fields } = dataset;
     return { total, items: dataset.samples(items).map((sample) => cardOf(sample, fields, list.field)) };
@@ -55,7 +58,10 @@ export function samplePage(list: SampleList & PageRange & { path: string; field?
 }
 
 /** The ids from the place `first` to the place `last`. */
-export function idsBetween(list: SampleList & { path: string; first: number; last: number }, context: Context): Promise<string[]> {
+export function idsBetween(
+  list: SampleList & { path: string; first: number; last: number },
+  context: Context,
+): Promise<string[]> {
   return browseList(list, [list.first, list.last + 1], context, (dataset, { items }) => idsOfRows(dataset, items));
 }
 

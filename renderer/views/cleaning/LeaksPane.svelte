@@ -69,7 +69,7 @@
   <PaneHead title="No test set yet" />
   <Empty
     message="A leak is a photo that your test set has too. {actions.length > 0
-      ? 'Choose the test set from the library.'
+      ? 'Choose the test set from the catalog.'
       : 'Drop the test set on the window, then choose it here.'}"
   >
     {#if actions.length > 0}<Menu label="Choose a test set" {actions} />{/if}

@@ -41,7 +41,7 @@
     return JSON.stringify(files) === JSON.stringify(description.files) ? folder : undefined;
   }
 
-  /** Adds all that it holds to the library, and shows `name`, or else its first dataset. */
+  /** Adds all that it holds to the catalog, and shows `name`, or else its first dataset. */
   async function open(name?: string): Promise<void> {
     if (job && isActive(job)) return;
     const [{ visit }, { datasets }] = [navigation, description];

@@ -11,7 +11,10 @@ const COUNT = 3000;
 async function numbered({ dim = 16, named = true, ...build } = {}) {
   const { at, run } = workspace();
   const names = Array.from({ length: COUNT }, (_, n) => `s${n}`);
-  writeFileSync(at('rows.jsonl'), names.map((id, n) => JSON.stringify({ id, text: id, image: `${id}.jpg`, n })).join('\n'));
+  writeFileSync(
+    at('rows.jsonl'),
+    names.map((id, n) => JSON.stringify({ id, text: id, image: `${id}.jpg`, n })).join('\n'),
+  );
   await run('dataset create', { sources: [at('rows.jsonl')], out: at('set') });
   const matrix = clusteredMatrix(COUNT, dim, 1);
   writeFileSync(at('ids.txt'), names.join('\n'));

@@ -33,7 +33,11 @@ function untidy(count) {
 
 async function facetsOf(path) {
   const { fields } = await runOperation('inspect', { path });
-  const named = [...fields, { name: 'box_count', type: 'integer' }].map(({ name, type }) => ({ of: 'field', name, type }));
+  const named = [...fields, { name: 'box_count', type: 'integer' }].map(({ name, type }) => ({
+    of: 'field',
+    name,
+    type,
+  }));
   return [{ of: 'tags' }, { of: 'boxes' }, { of: 'length' }, ...named];
 }
 
@@ -73,9 +77,17 @@ test('each count of the filter panel is what its rule keeps on the command line'
 });
 
 test('what is typed is searched as text', async () => {
-  const path = await makeDataset(ODD_TEXTS.map((text) => ({ id: `id ${text}`, texts: [text], fields: { note: text } })));
+  const path = await makeDataset(
+    ODD_TEXTS.map((text) => ({ id: `id ${text}`, texts: [text], fields: { note: text } })),
+  );
   const contains = (part) => idsOf(path, facetRule(field('note', 'text'), { contains: part }).sql);
-  for (const [part, place] of [["it's", 0], ['%', 1], ['_', 1], ['\\', 2], ["') OR", 3]]) {
+  for (const [part, place] of [
+    ["it's", 0],
+    ['%', 1],
+    ['_', 1],
+    ['\\', 2],
+    ["') OR", 3],
+  ]) {
     const wanted = [`id ${ODD_TEXTS[place]}`];
     expect(await contains(part)).toEqual(wanted);
     for (const hasTexts of [true, false]) expect(await idsOf(path, searchRule(part, hasTexts).sql)).toEqual(wanted);
@@ -88,10 +100,18 @@ test('pages of a sorted filter agree with the command line, at the start and dee
   const path = await makeDataset(untidy(20_000));
   const rules = ['bytes >= 500', "has_words('cat*')", "(rating = 1 OR has_box('dog'))"];
   for (const where of [rules[0], rules.join(' AND '), rules.slice(1).join(' AND '), undefined]) {
-    const { count, samples } = await runOperation('dataset list', { dataset: path, where, sort: 'score desc', limit: 4000 });
+    const { count, samples } = await runOperation('dataset list', {
+      dataset: path,
+      where,
+      sort: 'score desc',
+      limit: 4000,
+    });
     for (const offset of [0, 3000, 1000]) {
       const { total, items } = await page(path, { where, sort: 'score desc', offset });
-      expect([total, items.map(({ id }) => id)]).toEqual([count, samples.slice(offset, offset + 1000).map(({ id }) => id)]);
+      expect([total, items.map(({ id }) => id)]).toEqual([
+        count,
+        samples.slice(offset, offset + 1000).map(({ id }) => id),
+      ]);
     }
     expect((await counts(path, field('rating', 'integer'), { where })).missing).toBe(
       (await idsOf(path, `rating IS NULL AND ${where ?? 'true'}`)).length,
@@ -103,7 +123,10 @@ test('pages of a sorted filter agree with the command line, at the start and dee
 
 test('counts and pages follow a change of tags, by the window or by a command', async () => {
   const path = await makeDataset([{ tags: ['a'] }, {}, {}]);
-  const seen = async () => [(await counts(path, { of: 'tags' })).values, (await page(path, { where: "has_tag('a')" })).total];
+  const seen = async () => [
+    (await counts(path, { of: 'tags' })).values,
+    (await page(path, { where: "has_tag('a')" })).total,
+  ];
   expect(await seen()).toEqual([[['a', 1]], 1]);
   await runOperation('lookup tag samples', { path, tag: 'a', tagged: true, ids: ['1'] });
   expect(await seen()).toEqual([[['a', 2]], 2]);
@@ -114,7 +137,11 @@ test('counts and pages follow a change of tags, by the window or by a command', 
 test('saved views are kept in the dataset, and leave its fingerprint alone', async () => {
   const path = await makeDataset([{}]);
   const before = fingerprintOf(path);
-  const view = { name: "Tom's", rules: [{ key: 'sql', label: 'all', sql: 'true' }], sort: { field: 'id', descending: true } };
+  const view = {
+    name: "Tom's",
+    rules: [{ key: 'sql', label: 'all', sql: 'true' }],
+    sort: { field: 'id', descending: true },
+  };
   expect(await runOperation('lookup save view', { path, name: view.name, view })).toBeUndefined();
   expect(await runOperation('lookup saved views', { path })).toEqual([view]);
   expect(fingerprintOf(path)).toBe(before);

@@ -67,7 +67,9 @@ test('photos are served only for datasets in the catalog, and a refusal says why
     workbench.photos.respond({ url: `boxwood://window${samplePhotoUrl({ path, id, photo: 0, size })}` });
   expect((await get('a & b.jpg')).status).toBe(403);
   await workbench.open([path]);
-  expect(Buffer.from(await (await get('a & b.jpg')).arrayBuffer())).toEqual(readFileSync(join(folder, 'photos/a & b.jpg')));
+  expect(Buffer.from(await (await get('a & b.jpg')).arrayBuffer())).toEqual(
+    readFileSync(join(folder, 'photos/a & b.jpg')),
+  );
   expect(await (await get('broken.jpg')).text()).toContain('damaged');
   expect((await get('unknown')).status).toBe(404);
   expect((await get('a & b.jpg', 77)).status).toBe(400);

@@ -55,7 +55,9 @@ export function hasOnlyHeader(path: string, header: string[]): boolean {
 /** Enough of a file to tell its format, with LF for line ends. Empty for binary data. */
 export function textStart(path: string, head = readHead(path)): string {
   const isPacked = isGzip(head);
-  if (!isPacked && head.some((byte) => byte > 0 && byte < 9)) return '';
+  // Not even UTF-32 has so many zeros in a row, and a tar's first name is padded with them.
+  const isBinary = head.some((byte) => byte > 0 && byte < 9) || head.includes(Buffer.alloc(8));
+  if (!isPacked && isBinary) return '';
   const start = plainStart(readHead(path, isPacked ? HEAD_BYTES / 4 : HEAD_BYTES));
   return isGzip(start) ? '' : decodeText(start.subarray(0, HEAD_BYTES)).replace(/\r\n?/g, '\n');
 }

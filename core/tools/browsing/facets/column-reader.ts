@@ -108,7 +108,9 @@ function* readNumbers(cells: (take: Take) => Steps<boolean>, count: number, isWh
   });
   yield;
   const values = [...few].sort((a, b) => a - b);
-  const isListed = (values.length <= 2 || (values.length <= FEW_NUMBERS && max - min <= 2 * FEW_NUMBERS)) && values.every(Number.isSafeInteger);
+  const isListed =
+    (values.length <= 2 || (values.length <= FEW_NUMBERS && max - min <= 2 * FEW_NUMBERS)) &&
+    values.every(Number.isSafeInteger);
   const edges = isListed ? values.slice(1) : binEdges(numbers, isWhole);
   const codes = new Uint16Array(count);
   for (let row = 0; row < count; row++) codes[row] = Number.isNaN(numbers[row]) ? 0 : binOf(edges, numbers[row]) + 1;
