@@ -5,7 +5,7 @@
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { Form } from './form.svelte.ts';
-  import { detailsOf } from './library-words.ts';
+  import { detailsOf } from './catalog-words.ts';
 
   const { form }: { form: Form } = $props();
 

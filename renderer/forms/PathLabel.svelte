@@ -1,7 +1,7 @@
 <!-- @component Covers a path's input while it is not being typed in: the catalog's name for it, or else its end. -->
 <script lang="ts">
   import { workbench } from '../state/workbench.svelte.ts';
-  import { detailsOf, isKeptSelection } from './library-words.ts';
+  import { detailsOf, isKeptSelection } from './catalog-words.ts';
 
   const { path, isInput }: { path: string; isInput: boolean } = $props();
 

@@ -5,7 +5,7 @@
   import Menu, { type MenuAction } from '../shared/Menu.svelte';
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { detailsOf } from './library-words.ts';
+  import { detailsOf } from './catalog-words.ts';
 
   interface Props {
     field: FieldSpec;

@@ -7,7 +7,7 @@
   import { type Piece } from '../forms/form.svelte.ts';
   import { isGiven } from '../forms/form-values.ts';
   import { Form } from '../forms/form.svelte.ts';
-  import { isKeptSelection } from '../forms/library-words.ts';
+  import { isKeptSelection } from '../forms/catalog-words.ts';
   import Pieces from '../forms/Pieces.svelte';
   import Problem from '../forms/Problem.svelte';
   import ReplaceDialog from '../forms/ReplaceDialog.svelte';

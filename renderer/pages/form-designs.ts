@@ -8,7 +8,7 @@ import { type FormDesign } from '../forms/form.svelte.ts';
 import Figures from '../forms/Figures.svelte';
 import { isGiven } from '../forms/form-values.ts';
 import type { Form } from '../forms/form.svelte.ts';
-import { isKeptSelection } from '../forms/library-words.ts';
+import { isKeptSelection } from '../forms/catalog-words.ts';
 import { itemAt, newestOf, tunedIn, withFamily, withFilter } from '../forms/starting-input.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import CardPreview from '../views/export/CardPreview.svelte';
@@ -22,7 +22,7 @@ import RuleEstimate from '../views/thresholds/RuleEstimate.svelte';
 
 const FILTER = ['where', 'top'];
 
-/** `names`, if the field is empty or holds a library item of none of these kinds. */
+/** `names`, if the field is empty or holds a catalog item of none of these kinds. */
 function unless(form: Form, field: string, kinds: string[], names: string[]): string[] {
   const kind = form.itemIn(field)?.kind;
   return (kind ? kinds.includes(kind) : isGiven(form.typed[field])) ? [] : names;
