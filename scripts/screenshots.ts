@@ -65,6 +65,7 @@ async function buildPackage(app: ElectronApplication): Promise<void> {
 
   await click('Options…');
   await field('Output folder').fill(join(folder, 'Boxwood/img_db/shapes'));
+  await region('Preview').getByText('Mean boxes').waitFor();
   await save(page, 'form', 'light');
   await send();
 

@@ -110,12 +110,12 @@ async function* measureMap(app, page) {
   yield await frames('A frame, zooming', true);
   await plot.press('0');
 
-  await page.mouse.move(x + 4, y + 4);
+  await page.mouse.move(x + 12, y + 4);
   await page.mouse.down();
   for (const [right, down] of [
     [width * 0.7, 4],
     [width * 0.7, height - 4],
-    [4, height - 4],
+    [12, height - 4],
   ])
     await page.mouse.move(x + right, y + down, { steps: 10 });
   yield await timed(

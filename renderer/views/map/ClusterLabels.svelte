@@ -35,8 +35,9 @@
   li {
     position: absolute;
     padding: 1px 4px;
-    border-radius: var(--radius);
-    background: color-mix(in srgb, var(--bg) 78%, transparent);
+    /* A plate behind the words would hide a small cluster. */
+    -webkit-text-stroke: 3px var(--bg);
+    paint-order: stroke;
     white-space: nowrap;
     pointer-events: none;
   }

@@ -243,6 +243,7 @@
     margin-right: 44px;
     padding: 4px 12px;
     background: var(--bg);
+    pointer-events: none;
   }
   .zoom {
     top: 8px;
