@@ -5,7 +5,7 @@
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { Form } from './form.svelte.ts';
-  import { detailsOf } from './library-words.ts';
+  import { detailsOf } from './catalog-words.ts';
 
   const { form }: { form: Form } = $props();
 
@@ -14,7 +14,7 @@
   /** A path from outside the catalog keeps its row when it is unticked. */
   let unticked = $state.raw<string[]>([]);
   const offered = $derived(workbench.itemsOf(...(field?.accepts ?? [])).map(({ path }) => path));
-  /** What was ticked at the start, and files from outside the library, come first, so that they are in sight. */
+  /** What was ticked at the start, and files from outside the catalog, come first, so that they are in sight. */
   const first = untrack(() => chosen);
   const outside = $derived([...chosen, ...unticked].filter((path) => !offered.includes(path)).sort());
   const rows = $derived([...new Set([...first, ...outside, ...offered])]);
@@ -58,7 +58,7 @@
         </label>
       </li>
     {:else}
-      <li class="muted none">The library has nothing for this yet. Drop a folder or a file here.</li>
+      <li class="muted none">The catalog has nothing for this yet. Drop a folder or a file here.</li>
     {/each}
   </ul>
 </section>

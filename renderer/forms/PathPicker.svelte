@@ -1,11 +1,11 @@
-<!-- @component Ways to fill a path without typing it: the library, by name, and the system's dialogs. -->
+<!-- @component Ways to fill a path without typing it: the catalog, by name, and the system's dialogs. -->
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';
   import Menu, { type MenuAction } from '../shared/Menu.svelte';
   import { call } from '../state/bridge.ts';
   import { workbench } from '../state/workbench.svelte.ts';
-  import { detailsOf } from './library-words.ts';
+  import { detailsOf } from './catalog-words.ts';
 
   interface Props {
     field: FieldSpec;
@@ -25,7 +25,7 @@
       .toSorted((a, b) => Number(isNear(b)) - Number(isNear(a)))
       .map((item) => ({
         label: `${item.name} (${detailsOf(item)})`,
-        group: workbench.ownerOf(item)?.name ?? 'In the library',
+        group: workbench.ownerOf(item)?.name ?? 'Files',
         run: () => onpick([item.path]),
       })),
     ...picks.map((pick) => ({

@@ -3,10 +3,11 @@
   import { tick, untrack } from 'svelte';
   import { someOf } from '../../core/base/wording.ts';
   import { commandLine, type OperationSpec } from '../../core/operations/spec.ts';
-  import { fieldsIn, type Piece } from '../forms/design.ts';
+  import { fieldsIn } from '../forms/design.ts';
+  import { type Piece } from '../forms/form.svelte.ts';
   import { isGiven } from '../forms/form-values.ts';
   import { Form } from '../forms/form.svelte.ts';
-  import { isKeptSelection } from '../forms/library-words.ts';
+  import { isKeptSelection } from '../forms/catalog-words.ts';
   import Pieces from '../forms/Pieces.svelte';
   import Problem from '../forms/Problem.svelte';
   import ReplaceDialog from '../forms/ReplaceDialog.svelte';

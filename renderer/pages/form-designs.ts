@@ -3,11 +3,12 @@ import { USUAL_TOKEN_BUDGET } from '../../core/data/plans/usual-limits.ts';
 import type { BoxRule } from '../../core/data/images/variants.ts';
 import { photosOf, type CatalogItem } from '../../core/workbench/model.ts';
 import DatasetChoice from '../forms/DatasetChoice.svelte';
-import { BOX_WAYS, BOXES_READ, type FormDesign, type Ways } from '../forms/design.ts';
+import { BOX_WAYS, BOXES_READ, type Ways } from '../forms/design.ts';
+import { type FormDesign } from '../forms/form.svelte.ts';
 import Figures from '../forms/Figures.svelte';
 import { isGiven } from '../forms/form-values.ts';
 import type { Form } from '../forms/form.svelte.ts';
-import { isKeptSelection } from '../forms/library-words.ts';
+import { isKeptSelection } from '../forms/catalog-words.ts';
 import { itemAt, newestOf, tunedIn, withFamily, withFilter } from '../forms/starting-input.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import CardPreview from '../views/export/CardPreview.svelte';
@@ -21,7 +22,7 @@ import RuleEstimate from '../views/thresholds/RuleEstimate.svelte';
 
 const FILTER = ['where', 'top'];
 
-/** `names`, if the field is empty or holds a library item of none of these kinds. */
+/** `names`, if the field is empty or holds a catalog item of none of these kinds. */
 function unless(form: Form, field: string, kinds: string[], names: string[]): string[] {
   const kind = form.itemIn(field)?.kind;
   return (kind ? kinds.includes(kind) : isGiven(form.typed[field])) ? [] : names;
@@ -40,8 +41,11 @@ const imageDb: FormDesign = {
   panel: RuleEstimate,
   hasForecast: true,
   start(input, { dataset }) {
-    const source = itemAt(input.sources) ?? (input.sources ? undefined : newestOf(dataset, 'image-db'));
-    const { rule, compress } = tunedIn<{ rule: BoxRule; compress: boolean }>(source);
+    const shown = itemAt(input.sources) ?? (input.sources ? undefined : newestOf(dataset, 'image-db'));
+    // A variant has lost boxes that a looser rule would keep, so the DB that it was cut from is read.
+    const whole = !input.sources && shown?.sources.length === 1 ? itemAt(shown.sources) : undefined;
+    const source = whole?.kind === 'image-db' ? whole : shown;
+    const { rule, compress } = tunedIn<{ rule: BoxRule; compress: boolean }>(shown);
     const hasRule = BOX_WAYS.some(({ fields }) => fields.some((name) => isGiven(input[name])));
     const tuned = rule && !hasRule ? { ...flagsOf(rule), compress } : {};
     return { sources: source && [source.path], photos: source && photosOf(source), ...input, ...tuned };
@@ -160,6 +164,25 @@ const check: FormDesign = {
   idle: (form) => (holdsDataset(form) ? [] : FILTER),
 };
 
+const embed: FormDesign = {
+  main: ['source', 'of', 'where', 'model', 'out', 'skipBad'],
+  idle: (form) => unless(form, 'source', ['dataset'], ['of', ...FILTER]),
+};
+
+const map: FormDesign = {
+  main: ['source', 'of', 'where', 'pool', ['sample', 'metric'], 'out'],
+  start: (input) => ({ sample: MOST_POINTS, ...input }),
+  idle: (form) => [
+    ...unless(form, 'source', ['dataset'], ['of', 'vectors', ...FILTER]),
+    ...unless(form, 'source', ['dataset', 'image-db'], ['pool']),
+  ],
+};
+
+const duplicates: FormDesign = {
+  main: ['source', 'of', 'where', 'against', ['threshold', 'metric'], 'out'],
+  idle: (form) => unless(form, 'source', ['dataset'], ['of', 'vectors', ...FILTER]),
+};
+
 /** By operation. */
 export const FORM_DESIGNS: Record<string, FormDesign | undefined> = {
   'images extract': extract,
@@ -167,8 +190,10 @@ export const FORM_DESIGNS: Record<string, FormDesign | undefined> = {
   'text build': textDb,
   buckets: batches,
   'index build': index,
+  'vectors embed': embed,
+  map,
+  'retrieval duplicates': duplicates,
   subset,
   export: exportPackage,
   check,
-  map: { start: (input) => ({ sample: MOST_POINTS, ...input }) },
 };

@@ -20,9 +20,9 @@
   import { query } from '../../state/bridge.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
-  import AttachedNote from '../health/AttachedNote.svelte';
+  import AttachedNote from '../../selections/AttachedNote.svelte';
   import { imageSourceOf } from '../images/image-source.ts';
-  import { findSimilar, offerFindSimilar } from '../index/find-similar.ts';
+  import { findSimilar, offerFindSimilar } from '../images/find-similar.ts';
   import type { ViewProps } from '../view.ts';
   import TextColumns, { type Columns } from './TextColumns.svelte';
   import TextComparison from './TextComparison.svelte';
@@ -32,6 +32,7 @@
 
   const { item, description, startKey, only }: ViewProps<TextDbDescription> = $props();
 
+  const MONO_LETTER_PX = 7.3;
   const view = viewState(
     {
       search: '',
@@ -82,7 +83,7 @@
       columns.photo && '48px',
       'minmax(0, 3fr)',
       ...chosenFields.map(() => 'minmax(0, 1fr)'),
-      columns.id && '72px',
+      columns.id && `clamp(40px, ${Math.max(6, (first.value?.id.length ?? 0) + 1) * MONO_LETTER_PX}px, 16%)`,
       '44px',
     ]
       .filter(Boolean)
@@ -196,7 +197,7 @@
       {/snippet}
     </PagedGrid>
   </div>
-  {#snippet overview()}<Facts facts={description.facts} />{/snippet}
+  {#snippet overview()}<Facts facts={description.facts} except={['First text']} />{/snippet}
 </DatasetFrame>
 
 <style>
