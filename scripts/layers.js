@@ -20,7 +20,7 @@ export const LAYERS = [
     'core/tools',
     'importing/** blocks embedding tfrecords/** retrieval partitions maps manifests inspection attachments checking selection',
   ),
-  ...within('core/tools', 'extraction exporting packages scanning browsing/** sample doctor'),
+  ...within('core/tools', 'extraction exporting packages scanning browsing/** hits sample doctor'),
   'core/operations/**',
   'core/workbench',
   'core/library',

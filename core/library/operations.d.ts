@@ -1387,6 +1387,10 @@ export interface Operations {
       device?: 'auto' | 'cpu' | 'gpu';
       /** Include each hit's stored vector in the JSON */
       reconstruct?: boolean;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+      /** Replace the output if it exists */
+      force?: boolean;
       /** Threads to use (default: all cores) */
       threads?: number;
       /** IVF: lists to scan for each query (default: tuned) */
@@ -1401,7 +1405,15 @@ export interface Operations {
       where?: string;
       /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
       top?: string;
-      /** A file of query vectors */
+      /** Search only among the ids in this file, or what this DB or store has */
+      within?: string;
+      /** Read texts, or photos, where a file could be either or hold vectors */
+      of?: 'photos' | 'texts';
+      /** A table's column of ids, for texts or photos */
+      idField?: string;
+      /** A table's column of texts */
+      textField?: string;
+      /** A file of vectors, texts or paths of photos, a text DB, or a folder of photos */
       queries?: string;
       /** Search with the stored vector that has this id */
       id?: string;
@@ -1421,11 +1433,11 @@ export interface Operations {
       k?: number;
       /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
       encoding?: string;
-      /** Search only among the ids in this file */
-      within?: string;
+      /** Write a row for each hit to a .csv, .jsonl or .parquet file */
+      out?: string;
     };
     result: {
-      results: {
+      results?: {
         score: number;
         vector?: {
           dtype:
@@ -1444,30 +1456,57 @@ export interface Operations {
           shape: number[];
           data: (number | string)[];
         };
+        image?: string;
+        region?: number;
+        box?: number[];
         id: string;
         text?: string;
         sample?: string;
         photo?: string;
         texts?: string[];
+        metadata?: Record<string, unknown>;
         sharedWith?: string[];
       }[][];
-      metric: 'cosine' | 'ip' | 'l2' | 'other';
+      queries?: {
+        id: string;
+        text?: string;
+        photo?: string;
+      }[];
+      path?: string;
+      queryCount: number;
+      hitCount: number;
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
       device: string;
-      searchMs: number;
+      metric: 'cosine' | 'ip' | 'l2' | 'other';
       box?: number[];
+      searchMs: number;
     };
   };
-  /** Add vectors to an index, without training it again */
+  /** Add vectors, texts or photos to an index, without training it again */
   'index add': {
     input: {
-      /** Vector files, folders of them, vector stores or image DBs */
+      /** Vectors, image DBs, or texts or photos to embed with the index's model */
       sources: string[];
       /** An index's folder, or a FAISS file */
       index: string;
-      /** For an image DB (default: as in the index's build) */
-      pool?: 'mean' | 'regions';
+      /** The model for texts or photos, if it has moved or the index does not record it */
+      model?: string;
+      /** Where the model runs */
+      device?: 'auto' | 'cpu' | 'gpu';
       /** Threads to use (default: all cores) */
       threads?: number;
+      /** Read texts, or photos, where a file could be either or hold vectors */
+      of?: 'photos' | 'texts';
+      /** A table's column of ids, for texts or photos */
+      idField?: string;
+      /** A table's column of texts */
+      textField?: string;
+      /** For an image DB (default: as in the index's build) */
+      pool?: 'mean' | 'regions';
       /** Allow vectors that different models made, if they share one space */
       mixModels?: boolean;
       /** Go on past bad items, and list them */
@@ -1497,6 +1536,33 @@ export interface Operations {
       path: string;
       count: number;
       added: number;
+      bytes: number;
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+      store?: string;
+    };
+  };
+  /** Take vectors out of an index; a rebuild leaves them out too */
+  'index remove': {
+    input: {
+      /** An index's folder, or a FAISS file */
+      index: string;
+      /** Remove these: a file with an id on each line, or a JSON list */
+      ids?: string;
+      /** Remove these ids */
+      id?: string[];
+      /** Of the text files, such as gbk (default: Unicode or Windows-1252) */
+      encoding?: string;
+      /** Go on past bad items, and list them */
+      skipBad?: boolean;
+    };
+    result: {
+      path: string;
+      count: number;
+      removed: number;
       bytes: number;
       skipped: {
         item: string;
@@ -2355,12 +2421,12 @@ export interface Operations {
       notes: string[];
     };
   };
-  /** Copy part of a dataset or a DB: by ids, by filters, or at random */
+  /** Copy part of a dataset, a DB or a vector store: by ids, by filters, or at random */
   subset: {
     input: {
-      /** A dataset, an image DB or a text DB */
+      /** A dataset, an image DB, a text DB or a vector store */
       source: string;
-      /** The new dataset or text DB, or the folder for the new image DB variant */
+      /** The new dataset, text DB or store, or the folder for the new image DB variant */
       out: string;
       /** Makes anything random repeatable */
       seed?: number;
@@ -2423,18 +2489,31 @@ export interface Operations {
       /** Of what the filter keeps, the share that is highest in a field, such as score:30% */
       top?: string;
     };
-    result: {
-      total: number;
-      skipped: {
-        item: string;
-        code: ErrorCode;
-        reason: string;
-      }[];
-      kind: 'dataset' | 'image-db' | 'text-db';
-      path: string;
-      count: number;
-      bytes: number;
-    };
+    result:
+      | {
+          kind: 'vectors';
+          path: string;
+          count: number;
+          bytes: number;
+          total: number;
+          skipped: {
+            item: string;
+            code: ErrorCode;
+            reason: string;
+          }[];
+        }
+      | {
+          total: number;
+          skipped: {
+            item: string;
+            code: ErrorCode;
+            reason: string;
+          }[];
+          kind: 'dataset' | 'image-db' | 'text-db';
+          path: string;
+          count: number;
+          bytes: number;
+        };
   };
   /** Join image DBs, or text DBs, into one */
   merge: {

@@ -10,8 +10,8 @@ import { flagOf } from './spec.ts';
 
 const ofChoice = z.enum(['photos', 'texts']).optional();
 
-export function ofField(help: string): typeof ofChoice {
-  return field(ofChoice, help, { label: 'Photos or texts' });
+export function ofField(help: string, notes: { advanced?: boolean } = {}): typeof ofChoice {
+  return field(ofChoice, help, { label: 'Photos or texts', ...notes });
 }
 
 export function modalityIn({ of }: { of?: 'photos' | 'texts' }): Modality | undefined {
@@ -43,7 +43,7 @@ export const owningDatasetField = field(
 export type DatasetVectorInput = z.output<z.ZodObject<typeof datasetVectorFields>>;
 
 /** The first of `names` that the input has. */
-function givenFlag(input: object, names: string[]): string | undefined {
+export function givenFlag(input: object, names: string[]): string | undefined {
   const name = names.find((one) => ((input as Record<string, unknown>)[one] ?? false) !== false);
   return name && flagOf(name);
 }

@@ -110,7 +110,13 @@ export const LAYOUTS = {
     entries: ['vectors.npy', 'ids.json', 'ids.npy', 'metadata.jsonl'],
   },
   vectorShards: { title: 'a folder of shards', marker: '0.pkl', entries: [/^(0|[1-9]\d*)\.pkl$/] },
-  index: { title: 'an index', kind: 'index', marker: 'index.faiss', entries: ['index.faiss'], additions: ['ids.json'] },
+  index: {
+    title: 'an index',
+    kind: 'index',
+    marker: 'index.faiss',
+    entries: ['index.faiss'],
+    additions: ['ids.json', 'removed.json'],
+  },
   trainedIndex: {
     title: 'a trained index',
     marker: 'empty.faissindex',

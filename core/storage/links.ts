@@ -44,6 +44,11 @@ export class Links {
     this.#links = new Map(links.map((link) => [link.path, link]));
   }
 
+  /** The output's. */
+  get folder(): string {
+    return this.#folder;
+  }
+
   /** Looks beside the output first, then at the old place. Takes the recorded path, or what `place` gave for it. */
   follow(path: string): LinkTarget {
     const link = this.#linkTo(path);

@@ -5,7 +5,8 @@ import type { Kind } from '../tools/inspection/kinds.ts';
 export const OPERATION_GROUPS: Record<string, string[]> = {
   Build: [
     ...['dataset create', 'images extract', 'images build', 'text build', 'buckets'],
-    ...['vectors embed', 'vectors import', 'index build', 'index add', 'index rebuild', 'retrieval mine'],
+    ...['vectors embed', 'vectors import', 'index build', 'index add', 'index remove', 'index rebuild'],
+    'retrieval mine',
   ],
   Explore: ['map', 'index search', 'dataset list', 'text preview', 'images thresholds', 'neighbourhood', 'inspect'],
   Measure: ['retrieval eval', 'index eval', 'index estimate', 'images compression'],
@@ -45,10 +46,10 @@ export const STEPS: Partial<Record<Kind, string[]>> = {
   ],
   vectors: [
     ...['index build', 'vectors import', 'map', 'retrieval eval', 'retrieval duplicates'],
-    ...['partition', 'vectors export'],
+    ...['subset', 'partition', 'vectors export'],
   ],
   arrays: ['vectors import', 'vectors export'],
-  index: ['export', 'map', 'index add', 'index rebuild', 'index eval', 'check'],
+  index: ['export', 'map', 'index add', 'index remove', 'index rebuild', 'index eval', 'check'],
   plan: ['index build', 'export', 'check', 'batch', 'loader'],
   records: ['records convert', 'records scan', 'records batches'],
   package: ['verify', 'check'],

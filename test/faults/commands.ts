@@ -126,6 +126,15 @@ export function writingCases(at, to) {
       prepare: () => buildIndex(at, to),
       again: 'duplicate-key',
     },
+    'index search': {
+      input: { index: to('index'), queries: at('few'), out: to('hits.parquet') },
+      prepare: () => buildIndex(at, to),
+    },
+    'index remove': {
+      input: { index: to('index'), id: ['shapes_000000000002.npz'] },
+      prepare: () => buildIndex(at, to),
+      again: 'unknown-key',
+    },
     'index rebuild': { input: { index: to('index'), factory: 'HNSW4' }, prepare: () => buildIndex(at, to) },
     'retrieval eval': { input: { ...retrieval(at), out }, old: { metric: 'l2' } },
     'retrieval mine': { input: { ...retrieval(at), negatives: 2, out }, old: { negatives: 1 } },

@@ -1,5 +1,6 @@
 // What an index's files say: its text ids, its own metric, and the facts from its build.
 import { join } from 'node:path';
+import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
@@ -10,7 +11,7 @@ import type { Metric } from '../../formats/faiss/metric.ts';
 import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../storage/id-table.ts';
 import { integerId } from '../../storage/ids.ts';
 import { readProvenance, resolveProvenance, type ResolvedProvenance } from '../../storage/provenance.ts';
-import { requireChecksum, type Checksum } from './checksum.ts';
+import { readChecksum, requireChecksum, type Checksum } from './checksum.ts';
 import { locateIndex, type IndexLocation } from './locate.ts';
 
 /** Those of the options in an index's boxwood.json that reading it needs. */
@@ -83,5 +84,11 @@ export class StoredIndex<Facts extends StoredFacts = StoredFacts> {
   verify(): void {
     if (!this.#isVerified) requireChecksum(this.location.file, this.#facts.checksum);
     this.#isVerified = true;
+  }
+
+  /** As `verify`, but it can be cancelled. */
+  async verifyInJob(context: Context): Promise<void> {
+    const [{ file }, { checksum }] = [this.location, this.#facts];
+    if (checksum) requireChecksum(file, checksum, await readChecksum(file, context));
   }
 }

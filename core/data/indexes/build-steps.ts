@@ -169,6 +169,7 @@ export function sealBuild(build: Build, folder: string, contents: Contents & Pic
   const { factory, idType, tuning, firstId, skipped } = contents;
   const blocks = key === undefined ? undefined : { key, firstId, skipped };
   const sources = feed.sources.map(({ path }) => path);
+  feed.settings.removed?.copyTo(folder);
   const facts = { factory, metric, idType, tuning, ...factsOfFeed(feed), ...models, request, blocks };
   return reportOf(build, contents, { path: out, bytes: sealIndex(folder, sources, facts) });
 }

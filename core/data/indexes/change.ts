@@ -1,38 +1,30 @@
 // Adding to an index, and rebuilding it. Both replace its folder in one step.
 import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
-import { closing } from '../../base/closing.ts';
-import type { Context } from '../../base/context.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
+import { stepwise } from '../../base/steps.ts';
 import { someOf } from '../../base/wording.ts';
-import { requireBackend } from '../../compute/faiss/find-backend.ts';
-import type { CallOptions } from '../../compute/vectors/hits.ts';
-import { byteLengthOf } from '../../formats/arrays/ndarray.ts';
-import { ExactWriter, type ExactLayout } from '../../formats/faiss/exact-file.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
-import { asFaissIds, numberedIds, type Ids } from '../../storage/ids.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import type { Link } from '../../storage/links.ts';
-import { mapFile } from '../../storage/map-file.ts';
 import { PROVENANCE_FILE, resolveProvenance } from '../../storage/provenance.ts';
-import { INDEX_FILE, locateIndex } from '../index-files/locate.ts';
-import { addVectors } from './build-steps.ts';
-import { appendRows } from './build-whole.ts';
+import { locateIndex } from '../index-files/locate.ts';
+import { withAppender } from './append.ts';
 import { buildFromFeed, type RunOptions } from './build.ts';
 import type { IndexRequest } from './choose.ts';
-import { Feed, type FeedPart } from './feed.ts';
-import { sealIndex, storeIds, type BuiltIndex, type IndexFacts } from './index-folder.ts';
-import { indexedRowsOf, stillHolds } from './indexed-rows.ts';
+import { Feed, Numbering, type FeedPart } from './feed.ts';
+import { HeldIds } from './held-ids.ts';
+import { sealIndex, type BuiltIndex, type IndexFacts } from './index-folder.ts';
+import { indexedRowsOf, stillHolds, type IndexedRows } from './indexed-rows.ts';
 import { modelFactsOf, type ModelFacts } from './models.ts';
-import { changedSources, recordedParts, sourceStates, type IndexProvenance } from './sources.ts';
-import { surveyFeed } from './survey.ts';
+import type { RemovedIds } from './removed-ids.ts';
+import { changedSources, recordedParts, removedIdsOf, sourceStates, type IndexProvenance } from './sources.ts';
 import { VectorIndex } from './vector-index.ts';
 
-const COPY_BYTES = 64 << 20;
-
 /** The folder of an index that Boxwood built. Its index.faiss may be damaged or gone. */
-function ownFolder(path: string): { folder: string; provenance: IndexProvenance } {
+export function ownFolder(path: string): { folder: string; provenance: IndexProvenance } {
   const folder = isFile(join(path, PROVENANCE_FILE)) ? path : locateIndex(path).folder;
   const provenance = folder === undefined ? undefined : resolveProvenance<IndexFacts>(folder);
   if (folder !== undefined && provenance?.kind === 'index' && provenance.sources.length > 0)
@@ -61,7 +53,7 @@ export async function rebuildIndex(
   const isNewType = ['factory', 'recall', 'memory'].some((name) => name in given);
   const request = { ...(isNewType ? { seed: recorded.seed } : recorded), ...given };
   const parts = recordedParts(provenance).map((part) => (options.mixModels ? { ...part, mixModels: true } : part));
-  const feed = await Feed.open(parts, { metric, context, threads: options.threads });
+  const feed = await Feed.open(parts, { metric, context, threads: options.threads, removed: removedIdsOf(provenance) });
   const changed = changedSources(provenance, feed);
   if (changed.length > 0) {
     context.warn(`Rebuilding from sources that have changed since they were indexed: ${someOf(changed, 3)}`);
@@ -89,37 +81,63 @@ export interface Addition {
   skipped: SkippedItem[];
 }
 
-interface Appended {
-  added: number;
-  idType: IndexFacts['idType'];
-  skipped: SkippedItem[];
+/** What an addition may ask about the index while it makes its vectors. */
+export interface Joined {
+  index: VectorIndex;
+  has(id: string): boolean;
+  /** The id of the next vector that comes without one. It reads all ids. */
+  nextNumber(): Promise<number>;
 }
 
 export async function addToIndex(
   path: string,
-  part: FeedPart,
+  given: FeedPart | ((joined: Joined) => Promise<FeedPart>),
   threads: number | undefined,
   context: Context,
 ): Promise<Addition> {
   const { folder } = ownFolder(path);
-  return writeOutput({ path: folder, force: true, folder: LAYOUTS.index }, context, async ({ path: staged }) => {
+  return writeOutput({ path: folder, force: true, folder: LAYOUTS.index }, context, async (staged) => {
     // Read only now, under the output's lock, so that two additions at once cannot lose one.
     const { provenance } = ownFolder(folder);
-    const index = new VectorIndex(folder);
-    index.verify();
-    const parts = [...recordedParts(provenance), { ...part, pool: part.pool ?? provenance.options.pool }];
-    const feed = await Feed.open(parts.slice(-1), { metric: index.metric, context, threads });
-    const models = modelsAfterAdding(folder, provenance.options, feed);
-    feed.requireDim(index.header.dim);
-    const { added, idType, skipped } = await (index.layout
-      ? appendExact(index, index.layout, feed, staged)
-      : appendWithBackend(index, feed, staged, { signal: context.signal, threads }));
-    const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
-    const { stores, carried } = linksAfterAdding(provenance, feed);
-    const facts = { ...provenance.options, ...models, idType, parts, stores, blocks: undefined };
-    const bytes = sealIndex(staged, sources, facts, carried);
-    return { path: folder, count: index.header.count + added, added, bytes, skipped };
+    const [index, removed, earlier] = [new VectorIndex(folder), removedIdsOf(provenance), recordedParts(provenance)];
+    await index.verifyInJob(context);
+    return withAppender(index, staged, { signal: context.signal, threads }, async (held, append) => {
+      const has = (id: string): boolean => held.placeOf(id) !== undefined;
+      const nextNumber = (): Promise<number> => numberAfter(held, removed, context);
+      await held.prepare(context);
+      const asked = typeof given === 'function' ? await given({ index, has, nextNumber }) : given;
+      // Catching up with a source that has grown must not bring back what was removed from it.
+      const again = asked.skipBad
+        ? earlier.find(({ sources }) => sources.some((one) => asked.sources.includes(one)))
+        : undefined;
+      const part = { ...asked, pool: asked.pool ?? provenance.options.pool, removed: again?.removed };
+      const feed = await Feed.open([part], { metric: index.metric, context, threads, removed });
+      const models = modelsAfterAdding(folder, provenance.options, feed);
+      feed.requireDim(index.header.dim);
+      const isNumbered = part.ids === undefined && feed.sources.some(({ hasIds }) => !hasIds);
+      feed.held = { has, nextNumber: isNumbered ? await nextNumber() : 0 };
+      const { added, idType, skipped, checksum } = await append(feed);
+      removed?.copyTo(staged.path);
+      const sources = [...provenance.sources, ...feed.sources.map((source) => source.path)];
+      const { stores, carried } = await linksAfterAdding(provenance, feed);
+      const parts = [...earlier, { ...part, firstNumber: removed && isNumbered ? feed.held.nextNumber : undefined }];
+      const facts = { ...provenance.options, ...models, idType, parts, stores, blocks: undefined };
+      const bytes = sealIndex(staged.path, sources, facts, carried, checksum);
+      return { path: folder, count: index.header.count + added, added, bytes, skipped };
+    });
   });
+}
+
+/** The number of a removed vector is not given out again. */
+async function numberAfter(held: HeldIds, removed: RemovedIds | undefined, context: Context): Promise<number> {
+  const numbering = new Numbering();
+  for (const ids of removed ? [held, new HeldIds(removed.table, new BigInt64Array())] : [held]) {
+    for (const piece of ids.pieces()) {
+      numbering.note(piece);
+      await checkpoint(context);
+    }
+  }
+  return numbering.next;
 }
 
 /** Vectors of unknown origin are taken to be of the index's model, so that it can still be searched with a text. */
@@ -134,11 +152,18 @@ function modelsAfterAdding(path: string, held: ModelFacts, feed: Feed): ModelFac
  * The vectors that the index held are not read again, so their sources keep their fingerprints. The exception is a store
  * that has only grown and is now added again: the index has caught up with it.
  */
-function linksAfterAdding(provenance: IndexProvenance, feed: Feed): Pick<IndexFacts, 'stores'> & { carried: Link[] } {
+async function linksAfterAdding(
+  provenance: IndexProvenance,
+  feed: Feed,
+): Promise<Pick<IndexFacts, 'stores'> & { carried: Link[] }> {
+  const { context } = feed.settings;
   const { sources, options, links } = provenance;
   const { stores = [] } = options;
   const byOwnIds = feed.parts[0].ids === undefined ? feed.sources.filter(({ hasIds }) => hasIds) : [];
-  const grown = stores.filter((rows) => byOwnIds.some(({ path }) => path === rows.path) && stillHolds(rows));
+  const grown: IndexedRows[] = [];
+  for (const rows of stores.filter(({ path }) => byOwnIds.some((source) => source.path === path))) {
+    if (await stepwise(stillHolds(rows), context)) grown.push(rows);
+  }
   const isKept = (path: string): boolean => !grown.some((rows) => rows.path === path);
   const carried = links.carried([sources, options]).filter(({ path }) => isKept(path));
   const earlier = new Set(sources.filter(isKept));
@@ -146,55 +171,8 @@ function linksAfterAdding(provenance: IndexProvenance, feed: Feed): Pick<IndexFa
   const stale = read.filter((path) => earlier.has(path) && links.follow(path).state === 'changed');
   if (stale.length > 0) {
     const remedy = '"boxwood index rebuild" replaces them';
-    feed.settings.context.warn(`The index keeps the vectors that ${someOf(stale, 3)} held before changing; ${remedy}`);
+    context.warn(`The index keeps the vectors that ${someOf(stale, 3)} held before changing; ${remedy}`);
   }
-  const renewed = indexedRowsOf(read.filter((path) => !earlier.has(path)));
+  const renewed = await stepwise(indexedRowsOf(read.filter((path) => !earlier.has(path))), context);
   return { stores: [...stores.filter(({ path }) => isKept(path)), ...renewed], carried };
-}
-
-function textIds({ idTable }: VectorIndex): string[] | undefined {
-  return idTable && Array.from({ length: idTable.count }, (_, label) => idTable.idAt(label));
-}
-
-function appendExact(index: VectorIndex, layout: ExactLayout, feed: Feed, folder: string): Promise<Appended> {
-  const { dtype, dim, count, rowsOffset, idsOffset } = layout;
-  if (dtype === 'float16' && feed.sources.some((source) => source.dtype !== dtype)) {
-    feed.settings.context.warn('The index holds float16, so the new vectors are rounded to that');
-  }
-  const file = mapFile(index.location.file);
-  const held =
-    textIds(index) ??
-    (idsOffset === undefined ? numberedIds(0, count) : new BigInt64Array(file.slice(idsOffset, idsOffset + count * 8)));
-  return closing(new ExactWriter(join(folder, INDEX_FILE), layout), async (writer) => {
-    const rows = new Uint8Array(file, rowsOffset, byteLengthOf(dtype, [count, dim]));
-    for (let start = 0; start < rows.length; start += COPY_BYTES)
-      writer.append(rows.subarray(start, start + COPY_BYTES));
-    feed.held = held;
-    const { ids, skipped } = await appendRows(writer, feed, dtype);
-    const { idType, labels } = storeIds(folder, [held, ...ids]);
-    writer.finish(labels.length, [labels]);
-    return { added: labels.length - count, idType, skipped };
-  });
-}
-
-async function appendWithBackend(old: VectorIndex, feed: Feed, folder: string, work: CallOptions): Promise<Appended> {
-  return closing(await requireBackend().read(old.location.file, work), async (index) => {
-    const held: Ids = textIds(old) ?? (await index.ids(work));
-    feed.held = held;
-    const { count, ids, skipped } = await surveyFeed(feed);
-    if (!old.idTable && !ids.every(asFaissIds)) {
-      const hint = 'Build a new index from all the vectors.';
-      throw new BoxwoodError(
-        'bad-key',
-        'the index has integer ids, and these are text',
-        { path: feed.paths.at(-1) },
-        { hint },
-      );
-    }
-    // Once there is a table, labels stay places in it.
-    const { idType, labels } = storeIds(folder, [held, ...ids], old.idTable ? 'table' : 'any');
-    await addVectors(index, feed, labels.subarray(held.length), work);
-    await index.write(join(folder, INDEX_FILE), work);
-    return { added: count, idType, skipped };
-  });
 }

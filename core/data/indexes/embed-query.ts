@@ -26,9 +26,19 @@ export async function embedQuery(
   index: Origin & { dim: number },
   context: Context,
 ): Promise<Float32Array> {
-  const { pooling, ...found } = modelFor(query, index);
   if (query.text?.trim() === '') throw new BoxwoodError('usage', '--text is empty');
-  const modality = query.text === undefined ? 'image' : 'text';
+  const embedder = await queryEmbedder(query, query.text === undefined ? 'image' : 'text', index, context);
+  return embedder.embed([await embedder.prepare(query.photo ?? query.text ?? query.image ?? '')]);
+}
+
+/** The index's own model, or the one that `query` names. */
+export async function queryEmbedder(
+  query: Query,
+  modality: Modality,
+  index: Origin & { dim: number },
+  context: Context,
+): Promise<Pick<Embedder, 'prepare' | 'embed'>> {
+  const { pooling, ...found } = modelFor(query, index);
   const model = { ...found, pooling: pooling ?? (await usualPooling(found.name, modality, context)) };
   const key = JSON.stringify(model);
   // One query is embedded before a GPU has started.
@@ -39,15 +49,21 @@ export async function embedQuery(
   if (embedder !== known?.embedder) modelFor(query, index);
   // The model that this replaces is not closed, since a query may still use it. The garbage collector frees it.
   latest[modality] = { key, embedder };
-  const vector = await embedder.embed([await embedder.prepare(query.photo ?? query.text ?? query.image ?? '')]);
-  if (vector.length === index.dim) return vector;
-  throw new BoxwoodError(
-    'dimension-mismatch',
-    `${model.name} gives ${vector.length} dimensions, but the index has ${index.dim}`,
-  );
+  return {
+    prepare: embedder.prepare,
+    async embed(prepared) {
+      const values = await embedder.embed(prepared);
+      const dim = values.length / prepared.length;
+      if (dim === index.dim) return values;
+      throw new BoxwoodError(
+        'dimension-mismatch',
+        `${model.name} gives ${dim} dimensions, but the index has ${index.dim}`,
+      );
+    },
+  };
 }
 
-function modelFor({ model: given, mixModels }: Query, index: Origin): NamedModel {
+export function modelFor({ model: given, mixModels }: Query, index: Origin): NamedModel {
   const name = given ?? index.model?.name;
   if (name === undefined) {
     throw new BoxwoodError('usage', 'This index does not record the model that made its vectors; name it with --model');

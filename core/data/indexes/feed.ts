@@ -8,9 +8,10 @@ import type { FloatType } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { integerId, SeenIds, type Ids } from '../../storage/ids.ts';
 import { openChosenVectors } from '../vectors/of-samples.ts';
-import { readVectors } from '../vectors/read-vectors.ts';
+import { readVectors, without } from '../vectors/read-vectors.ts';
 import { totalCount } from '../vectors/sources/formats.ts';
 import type { SourceOptions, VectorBlock, VectorSource } from '../vectors/sources/source.ts';
+import type { RemovedIds, Stretch } from './removed-ids.ts';
 
 /** What one `index build` or `index add` was given. */
 export interface FeedPart extends SourceOptions {
@@ -20,12 +21,18 @@ export interface FeedPart extends SourceOptions {
   skipBad?: boolean;
   /** Set where --mix-models was given, so that a rebuild needs it no more. */
   mixModels?: boolean;
+  /** The ids that were removed from the index after these vectors joined it. */
+  removed?: Stretch;
+  /** For its first vector without an id, where removals keep that from being worked out again. */
+  firstNumber?: number;
 }
 
 export interface FeedSettings {
   metric: Metric | 'other';
   context: Context;
   threads?: number;
+  /** For the recorded parts of an index. */
+  removed?: RemovedIds;
 }
 
 export interface Rows {
@@ -43,8 +50,8 @@ export class Feed {
   readonly dim: number;
   /** Before any are skipped. Absent where only reading everything would tell. */
   readonly count: number | undefined;
-  /** The ids of an index that these vectors join. */
-  held: Ids | undefined;
+  /** Of an index that these vectors join. */
+  held: { has(id: string): boolean; nextNumber: number } | undefined;
   readonly #sourcesByPart: VectorSource[][];
 
   static async open(parts: FeedPart[], settings: FeedSettings): Promise<Feed> {
@@ -65,7 +72,7 @@ export class Feed {
     this.#sourcesByPart = sourcesByPart;
     this.sources = sourcesByPart.flat();
     this.dim = this.sources[0].dim;
-    this.count = totalCount(this.sources);
+    this.count = parts.some(({ removed }) => removed) ? undefined : totalCount(this.sources);
     this.requireDim(this.dim);
   }
 
@@ -87,15 +94,20 @@ export class Feed {
 
   /** Checked rows with their ids. */
   async *blocks(dtype: FloatType, bad: BadItems): AsyncGenerator<Required<VectorBlock>> {
-    const { context, threads } = this.settings;
-    const earlier = this.held || this.parts.length > 1 ? new EarlierIds(this.held) : undefined;
+    const { context, threads, removed } = this.settings;
+    const [ids, numbering] = [new SeenIds(), new Numbering()];
     for (const [position, sources] of this.#sourcesByPart.entries()) {
-      const idsFile = this.parts[position].ids;
-      const after = earlier && { seen: earlier.seen, count: earlier.nextNumber };
-      const reading = { dtype, idsFile, after, bad, context, threads };
-      for await (const block of readVectors(sources, reading)) {
-        earlier?.note(block.ids);
-        yield block;
+      const { ids: idsFile, removed: stretch, firstNumber } = this.parts[position];
+      const isRemoved = (id: string | bigint): boolean => removed?.has(String(id), stretch) === true;
+      // A removed id may have been added again by a later part.
+      const add = (id: string): boolean =>
+        isRemoved(id) ? ids.add(`${stretch?.[0]}\0${id}`) : !this.held?.has(id) && ids.add(id);
+      const count = firstNumber ?? this.held?.nextNumber ?? numbering.next;
+      const after = this.held || this.parts.length > 1 ? { seen: { add }, count } : undefined;
+      for await (const block of readVectors(sources, { dtype, idsFile, after, bad, context, threads })) {
+        if (position + 1 < this.parts.length) numbering.note(block.ids);
+        const dropped = new Set(stretch && block.ids.keys().filter((row) => isRemoved(block.ids[row])));
+        if (dropped.size < block.ids.length) yield dropped.size > 0 ? without(dropped, block) : block;
       }
     }
   }
@@ -170,18 +182,12 @@ export function splitRows({ start, end }: Rows, size: number): Rows[] {
   }));
 }
 
-/** Later vectors may not repeat these ids, and those without ids are numbered on from them. */
-class EarlierIds {
-  readonly seen = new SeenIds();
+/** Vectors without ids are numbered on from those before them. */
+export class Numbering {
   #count = 0;
   #largest = -1n;
 
-  constructor(held: Ids = []) {
-    for (const id of held) this.seen.add(String(id));
-    this.note(held);
-  }
-
-  get nextNumber(): number {
+  get next(): number {
     return Math.max(Number(this.#largest) + 1, this.#count);
   }
 
@@ -189,7 +195,7 @@ class EarlierIds {
     this.#count += ids.length;
     for (const id of ids) {
       const integer = typeof id === 'string' ? (integerId(id) ?? -1n) : id;
-      if (integer > this.#largest && integer < 2 ** 52) this.#largest = integer;
+      if (integer > this.#largest && integer < 1n << 52n) this.#largest = integer;
     }
   }
 }

@@ -4,6 +4,7 @@ import { batchesOf } from '../../base/threads/pool.ts';
 import { finderFor, unlinkedError, type Unlinked } from '../datasets/attached-ids.ts';
 import { isDataset } from '../datasets/dataset-file.ts';
 import { withDataset, type Dataset } from '../datasets/dataset.ts';
+import { plainFields } from '../datasets/field-values.ts';
 import type { FindTargets } from '../datasets/id-ways.ts';
 
 const HITS_AT_ONCE = 512;
@@ -11,12 +12,14 @@ const MOST_SHARERS_NAMED = 20;
 
 export interface NamedHit {
   id: string;
-  /** For a typed or photo query, where the indexed store has it. For a hit on a sample's text, that text. */
+  /** Where the indexed store has it. For a hit on a sample's text, that text. */
   text?: string;
   /** In an index of a dataset: the sample's id, the name of its photo, and its texts. */
   sample?: string;
   photo?: string;
   texts?: string[];
+  /** What else the store keeps about it, or the sample's fields. */
+  metadata?: Record<string, unknown>;
   /** Further samples that have the same photo. */
   sharedWith?: string[];
 }
@@ -45,9 +48,10 @@ function nameBatch(dataset: Dataset, hits: NamedHit[], find: FindTargets): void 
   );
   const samples = dataset.samples(found.map(({ targets }) => targets[0].row));
   for (const [index, { hit, targets }] of found.entries()) {
-    const [{ id, photos, texts }, [{ part }, ...others]] = [samples[index], targets];
+    const [{ id, photos, texts, fields }, [{ part }, ...others]] = [samples[index], targets];
     hit.sample = id;
-    hit.photo = photos.at(part?.modality === 'image' ? part.position : 0)?.name;
+    hit.photo = photos.at(part?.modality === 'image' ? part.position : 0)?.name ?? hit.photo;
+    if (fields.size > 0) hit.metadata = { ...hit.metadata, ...plainFields(fields) };
     hit.texts = texts.map(({ text }) => text);
     if (part?.modality === 'text') hit.text = hit.texts[part.position];
     if (others.length > 0)

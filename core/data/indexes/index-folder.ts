@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import { sizeOnDisk } from '../../base/files.ts';
+import { atOnce } from '../../base/steps.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { ID_TABLE_FILE, writeIdTable } from '../../storage/id-table.ts';
 import { asFaissIds, numberedIds, type Ids } from '../../storage/ids.ts';
@@ -57,9 +58,9 @@ export interface Labels {
 
 /**
  * The labels that FAISS gets: the ids if it can hold them all, and otherwise their places in a table in `folder`.
- * `holds` says what it can: any integers, only row numbers, or nothing but places in the table.
+ * `holds` says what it can: any integers, or only row numbers.
  */
-export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 'table' = 'any'): Labels {
+export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' = 'any'): Labels {
   const labels = numberedIds(
     0,
     pieces.reduce((sum, { length }) => sum + length, 0),
@@ -67,11 +68,7 @@ export function storeIds(folder: string, pieces: Ids[], holds: 'any' | 'rows' | 
   const integers = pieces.map(asFaissIds);
   let end = 0;
   const isRows = (piece: BigInt64Array): boolean => piece.every((id) => id === labels[end++]);
-  if (
-    !integers.every((piece) => piece !== undefined) ||
-    holds === 'table' ||
-    (holds === 'rows' && !integers.every(isRows))
-  ) {
+  if (!integers.every((piece) => piece !== undefined) || (holds === 'rows' && !integers.every(isRows))) {
     writeIdTable(join(folder, ID_TABLE_FILE), pieces);
     return { idType: 'text', labels };
   }
@@ -88,13 +85,19 @@ export function factsOfFeed({
     pool: sources.find((source) => source.pool)?.pool,
     parts,
     samples: sources[0].samples?.madeFrom,
-    stores: indexedRowsOf(sources.map(({ path }) => path)),
+    stores: atOnce(indexedRowsOf(sources.map(({ path }) => path))),
   };
 }
 
 /** Call it when index.faiss is written. Returns the folder's size. */
-export function sealIndex(folder: string, sources: string[], facts: Partial<IndexFacts>, carried: Link[] = []): number {
-  const options = { ...facts, checksum: checksumOf(join(folder, INDEX_FILE)) };
+export function sealIndex(
+  folder: string,
+  sources: string[],
+  facts: Partial<IndexFacts>,
+  carried: Link[] = [],
+  checksum = checksumOf(join(folder, INDEX_FILE)),
+): number {
+  const options = { ...facts, checksum };
   writeProvenance(folder, { kind: 'index', sources, options }, carried);
   return sizeOnDisk(folder);
 }

@@ -10,7 +10,6 @@ import { arrayToJson, toFloat32, type ArrayJson } from '../../formats/arrays/arr
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { NO_HIT } from '../../storage/ids.ts';
-import { datasetBehind } from '../datasets/back-links.ts';
 import { readVectors } from '../vectors/read-vectors.ts';
 import { openVectorSources, totalCount } from '../vectors/sources/formats.ts';
 import type { VectorSource } from '../vectors/sources/source.ts';
@@ -21,7 +20,7 @@ import type { LoadedIndex } from './loaded-index.ts';
 import { checkModel, knownModel, requireComparable } from './models.ts';
 import { withNarrowing, type Narrowing, type NarrowingOptions } from './narrowing.ts';
 import { searchPassing } from './pass-over.ts';
-import { useSubset } from './subset.ts';
+import { useSubset, type Belongs } from './subset.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
 const DEFAULT_BATCH_SIZE = 1024;
@@ -33,10 +32,15 @@ const MAX_RESULT_VALUES = 10_000_000;
 const USUAL_OWN_HITS = 100;
 
 export interface SearchOptions extends SearchParameters, Query, NarrowingOptions {
-  /** A file of the ids to search among. */
+  /** A file of the ids to search among, or else what `belongs` tests. */
   within?: string;
+  belongs?: Belongs;
   index: string;
   queries?: string;
+  /** What `queries` holds, if that is not vectors. */
+  embedded?: QuerySet;
+  /** Takes the queries that cannot be used. */
+  bad?: BadItems;
   id?: string;
   /** Makes `id` the `own`. */
   skipOwn?: boolean;
@@ -49,11 +53,45 @@ export interface SearchOptions extends SearchParameters, Query, NarrowingOptions
   device: DeviceChoice;
   reconstruct: boolean;
   threads?: number;
+  /** Gets the hits a batch at a time, in place of `results`. */
+  take?(batch: HitBatch): Promise<void>;
+  /** Set if `take` keeps nothing, so that there may be any number of hits. */
+  isStreamed?: boolean;
+}
+
+export interface NamedQuery {
+  /** Its own, or else its row's number. */
+  id: string;
+  text?: string;
+  photo?: string;
+}
+
+export interface QueryBatch {
+  values: Float32Array;
+  named: NamedQuery[];
+}
+
+export interface QuerySet {
+  total?: number;
+  batches(size: number): AsyncIterable<QueryBatch>;
+}
+
+export interface HitBatch {
+  named: NamedQuery[];
+  lists: SearchHit[][];
+  /** Of all the lists' hits, end to end. */
+  labels: number[];
+  /** The hits of the whole search, as far as that is known. */
+  expected: number;
 }
 
 export interface SearchHit extends NamedHit {
   score: number;
   vector?: ArrayJson;
+  /** In an index of an image DB: the image's key, and the row of the region with its left, top, right and bottom as shares. */
+  image?: string;
+  region?: number;
+  box?: number[];
 }
 
 export interface SearchResults {
@@ -63,24 +101,6 @@ export interface SearchResults {
   searchMs: number;
   /** The part of a photo that was searched with: left, top, right and bottom, in pixels. */
   box?: number[];
-}
-
-/** The hits of a typed or photo query come with their texts, and those in an index of a dataset with their samples. */
-export async function searchIndex(options: SearchOptions, context: Context): Promise<SearchResults> {
-  const found = await findHits(options, context);
-  const { file, folder: index = file } = cachedIndex(options.index).location;
-  const folder = options.dataset ?? (await datasetBehind(index, context));
-  if (folder !== undefined) {
-    const { nameSamples } = await import('./hit-samples.ts');
-    await nameSamples(found.results.flat(), { index, folder, isAsked: options.dataset !== undefined }, context);
-  }
-  if ((options.queries ?? options.id) !== undefined) return found;
-  const metadata = (await import('./hit-metadata.ts')).hitMetadata(cachedIndex(options.index).provenance, context);
-  for (const hit of found.results[0]) {
-    const text = metadata.of(hit.id)?.text;
-    if (typeof text === 'string') hit.text = text;
-  }
-  return found;
 }
 
 export function checkQuery(options: Partial<SearchOptions>): void {
@@ -108,57 +128,68 @@ async function findAmong(
   options: SearchOptions,
   context: Context,
 ): Promise<SearchResults> {
-  const { id, queries, device, threads, reconstruct } = options;
+  const { id, queries, embedded, device, threads, reconstruct, within, belongs, bad = new BadItems(false) } = options;
   const sources =
-    queries === undefined
+    queries === undefined || embedded
       ? []
       : await openVectorSources([queries], { asQueries: true, mixModels: true, encoding: context.encoding });
   const index = cachedIndex(options.index);
   const { dim, count } = index.header;
   const { model, mixModels } = options;
-  if (queries !== undefined) {
+  if (sources.length > 0) {
     const known = knownModel(index.provenance?.options);
     requireComparable(known, sources, mixModels);
     if (model !== undefined) checkModel(known, { name: model }, { path: options.index }, mixModels);
   }
   requireDim(sources, dim);
   const k = Math.max(1, Math.min(options.k, count));
-  const batchSize = Math.min(options.batchSize ?? DEFAULT_BATCH_SIZE, Math.ceil(HITS_PER_BATCH / k));
-  const total = queries === undefined ? 1 : totalCount(sources);
+  const batchSize = Math.min(
+    options.batchSize ?? DEFAULT_BATCH_SIZE,
+    Math.ceil(HITS_PER_BATCH / k / (options.isStreamed && reconstruct ? dim : 1)),
+  );
+  const total = queries === undefined ? 1 : (embedded?.total ?? totalCount(sources));
   const asked = (options.text ?? options.image) === undefined ? undefined : await embedFor(options, index, context);
   const vector = asked?.vector ?? options.vector;
-  const embedded = vector && [vector];
-  const valuesPerQuery = k * (reconstruct ? dim + 1 : 1);
+  const valuesPerQuery = options.isStreamed ? 0 : k * (reconstruct ? dim + 1 : 1);
   requireListable((total ?? 0) * valuesPerQuery);
   const work = { signal: context.signal, threads, warn: context.warn, ...parametersIn(options) };
   const using = { ...work, device, encoding: context.encoding, isOneQuery: total === 1 };
 
-  return useSubset(index, { idsFile: options.within, kept }, using, async (loaded) => {
-    const limits = { first: k + USUAL_OWN_HITS, count };
-    const search = async (batch: Float32Array): Promise<Hits> =>
-      (isOther && (await searchPassing(loaded, batch, k, isOther, limits, work))) ?? loaded.search(batch, k, work);
-    requireParameters(options, loaded.parameters);
-    const batches =
-      id === undefined
-        ? (embedded ?? queryBatches(sources, Math.min(batchSize, total || batchSize), context))
-        : [await loaded.reconstruct(BigInt64Array.of(index.labelOf(id)), work)];
-    await loaded.preload?.(work);
-    await loaded.prepare?.(total ?? batchSize, k, work);
-    const results: SearchHit[][] = [];
-    let searchMs = 0;
-    for await (const batch of batches) {
-      requireListable((results.length + batch.length / dim) * valuesPerQuery);
-      const started = performance.now();
-      const hits = await search(index.metric === 'cosine' ? unitRows(batch, dim) : batch).catch(
-        namingQuery((row) => (queries ? { path: queries, row: results.length + row } : { key: id })),
-      );
-      searchMs += performance.now() - started;
-      for (const list of await listHits(index, hits, k, reconstruct ? loaded : undefined, work)) results.push(list);
-      context.progress({ stage: 'Searching', done: results.length, total, unit: 'queries' });
-    }
-    if (results.length === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
-    return { results, metric: index.metric, device: loaded.device, searchMs, box: asked?.box };
-  });
+  return useSubset(
+    index,
+    { within: within === undefined ? undefined : { path: within, belongs }, kept },
+    using,
+    async (loaded) => {
+      const limits = { first: k + USUAL_OWN_HITS, count };
+      const search = async (batch: Float32Array): Promise<Hits> =>
+        (isOther && (await searchPassing(loaded, batch, k, isOther, limits, work))) ?? loaded.search(batch, k, work);
+      requireParameters(options, loaded.parameters);
+      const one = id === undefined ? vector : await loaded.reconstruct(BigInt64Array.of(index.labelOf(id)), work);
+      const size = Math.min(batchSize, total || batchSize);
+      const batches = one
+        ? [{ values: one, named: [{ id: id ?? '0', text: options.text, photo: options.image }] }]
+        : (embedded?.batches(size) ?? queryBatches(sources, size, bad, context));
+      await loaded.preload?.(work);
+      await loaded.prepare?.(total ?? batchSize, k, work);
+      const results: SearchHit[][] = [];
+      let [searchMs, done] = [0, 0];
+      for await (const { values, named } of batches) {
+        requireListable((done + named.length) * valuesPerQuery);
+        const started = performance.now();
+        const hits = await search(index.metric === 'cosine' ? unitRows(values, dim) : values).catch(
+          namingQuery((row) => (queries ? { path: queries, row: done + row } : { key: id })),
+        );
+        searchMs += performance.now() - started;
+        const { lists, labels } = await listHits(index, hits, k, reconstruct ? loaded : undefined, work);
+        if (options.take) await options.take({ named, lists, labels, expected: (total ?? 0) * k });
+        else for (const list of lists) results.push(list);
+        context.progress({ stage: 'Searching', done: (done += lists.length), total, unit: 'queries' });
+      }
+      if (bad.skipped.length > 0) bad.requireSome(done, 'query', { path: queries });
+      if (done === 0) throw new BoxwoodError('empty-input', 'it holds no queries', { path: queries });
+      return { results, metric: index.metric, device: loaded.device, searchMs, box: asked?.box };
+    },
+  );
 }
 
 export async function embedFor(
@@ -175,33 +206,50 @@ export async function embedFor(
 function requireDim([source]: VectorSource[], dim: number): void {
   if (!source || source.dim === dim) return;
   const reason = `the queries have ${source.dim} dimensions, but the index has ${dim}`;
-  throw new BoxwoodError('dimension-mismatch', reason, { path: source.path });
+  throw new BoxwoodError(
+    'dimension-mismatch',
+    reason,
+    { path: source.path },
+    { hint: source.hasMetadata || source.header ? 'To search with its texts, give --of texts.' : undefined },
+  );
 }
 
 function requireListable(values: number): void {
   if (values <= MAX_RESULT_VALUES) return;
   const reason = `the results would hold ${formatCount(values)} values; the limit is ${formatCount(MAX_RESULT_VALUES)}`;
-  throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use a smaller -k, or fewer queries at a time.' });
+  throw new BoxwoodError(
+    'limit-exceeded',
+    reason,
+    {},
+    { hint: 'Write them to a file with --out, or use a smaller -k.' },
+  );
 }
 
 /** Full batches, whatever the sizes of the files and their blocks: each batch costs a pass over the index. */
-async function* queryBatches(sources: VectorSource[], size: number, context: Context): AsyncGenerator<Float32Array> {
-  const reading = { dtype: 'float32', allowDuplicates: true, bad: new BadItems(false), context } as const;
-  const length = size * sources[0].dim;
-  let batch = new Float32Array(length);
-  let filled = 0;
-  for await (const { vectors } of readVectors(sources, reading)) {
-    for (let rest = toFloat32(vectors); rest.length > 0;) {
-      const part = rest.subarray(0, length - filled);
-      batch.set(part, filled);
-      filled += part.length;
-      rest = rest.subarray(part.length);
-      if (filled < length) continue;
+async function* queryBatches(
+  sources: VectorSource[],
+  size: number,
+  bad: BadItems,
+  context: Context,
+): AsyncGenerator<QueryBatch> {
+  const [{ dim }] = sources;
+  const empty = (): QueryBatch => ({ values: new Float32Array(size * dim), named: [] });
+  let batch = empty();
+  for await (const { vectors, ids } of readVectors(sources, {
+    dtype: 'float32',
+    allowDuplicates: true,
+    bad,
+    context,
+  })) {
+    const values = toFloat32(vectors);
+    for (let row = 0; row < ids.length; row++) {
+      batch.values.set(values.subarray(row * dim, (row + 1) * dim), batch.named.length * dim);
+      if (batch.named.push({ id: String(ids[row]) }) < size) continue;
       yield batch;
-      [batch, filled] = [new Float32Array(length), 0];
+      batch = empty();
     }
   }
-  if (filled > 0) yield batch.subarray(0, filled);
+  if (batch.named.length > 0) yield { ...batch, values: batch.values.subarray(0, batch.named.length * dim) };
 }
 
 async function listHits(
@@ -210,12 +258,10 @@ async function listHits(
   k: number,
   vectorsFrom: LoadedIndex | undefined,
   work: CallOptions,
-): Promise<SearchHit[][]> {
+): Promise<Pick<HitBatch, 'lists' | 'labels'>> {
   const { dim } = index.header;
-  const vectors = await vectorsFrom?.reconstruct(
-    labels.filter((label) => label !== NO_HIT),
-    work,
-  );
+  const found = labels.filter((label) => label !== NO_HIT);
+  const vectors = await vectorsFrom?.reconstruct(found, work);
   const lists = Array.from({ length: labels.length / k }, (): SearchHit[] => []);
   let listed = 0;
   labels.forEach((label, slot) => {
@@ -224,5 +270,5 @@ async function listHits(
     if (vectors) hit.vector = arrayToJson(ndarray('float32', [dim], vectors.subarray(listed * dim, ++listed * dim)));
     lists[Math.floor(slot / k)].push(hit);
   });
-  return lists;
+  return { lists, labels: Array.from(found, Number) };
 }

@@ -8,11 +8,16 @@ import type { LinkTarget } from '../../storage/links.ts';
 import type { ResolvedProvenance } from '../../storage/provenance.ts';
 import { Feed, type FeedPart, type FeedSettings } from './feed.ts';
 import type { IndexFacts } from './index-folder.ts';
+import { RemovedIds } from './removed-ids.ts';
 
 export type IndexProvenance = ResolvedProvenance<IndexFacts>;
 
 export function recordedParts({ sources, options }: IndexProvenance): FeedPart[] {
   return options.parts ?? [{ sources, ids: options.ids, pool: options.pool }];
+}
+
+export function removedIdsOf(provenance: IndexProvenance): RemovedIds | undefined {
+  return RemovedIds.of(provenance.links.folder, recordedParts(provenance));
 }
 
 /** The files of vectors and of ids. */
@@ -55,7 +60,7 @@ export async function openUnchangedSources(
   const parts = recordedParts(provenance);
   const gone = parts.flatMap(({ sources }) => sources).find((path) => !existsSync(path));
   if (gone !== undefined) provenance.links.require(gone, 'a source of the index', hint);
-  const feed = await Feed.open(parts, settings);
+  const feed = await Feed.open(parts, { ...settings, removed: removedIdsOf(provenance) });
   const { samples } = provenance.options;
   if (samples && samples.rowsDigest !== feed.sources[0].samples?.madeFrom.rowsDigest) {
     const reason = `the filter keeps other samples than when the index was built, so ${consequence}`;

@@ -1,6 +1,7 @@
 // Search among some of an index's ids. A filter on an approximate search finds few hits when the subset is small, so
 // the subset's vectors are taken out and searched exactly.
 import { closing } from '../../base/closing.ts';
+import { checkpoint } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { openExactSearch, requireDevice } from '../../compute/search/exact-search.ts';
 import {
@@ -12,7 +13,7 @@ import {
 } from '../../compute/vectors/hits.ts';
 import { ndarray } from '../../formats/arrays/ndarray.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
-import { NO_HIT } from '../../storage/ids.ts';
+import { NO_HIT, numberedIds } from '../../storage/ids.ts';
 import { readIdsFile } from '../vectors/ids-file.ts';
 import { labellingSearch, type LoadedIndex } from './loaded-index.ts';
 import { searchPassing, type Passes } from './pass-over.ts';
@@ -32,8 +33,16 @@ export interface KeptVectors {
   labels(whole: LoadedIndex): Promise<BigInt64Array>;
 }
 
+export type Belongs = (id: string, label: number) => boolean;
+
+/** A file of ids, or with `belongs` a DB. */
+interface Within {
+  path: string;
+  belongs?: Belongs;
+}
+
 export interface Subset {
-  idsFile?: string;
+  within?: Within;
   kept?: KeptVectors;
 }
 
@@ -42,11 +51,11 @@ type SubsetOptions = CallOptions & { device: DeviceChoice; encoding?: string; is
 /** As `index.use`, but searches find only what is in the subset. */
 export function useSubset<T>(
   index: VectorIndex,
-  { idsFile, kept }: Subset,
+  { within, kept }: Subset,
   options: SubsetOptions,
   work: (loaded: LoadedIndex) => Promise<T>,
 ): Promise<T> {
-  if (idsFile === undefined && !kept) return index.use(options, work);
+  if (!within && !kept) return index.use(options, work);
   return index.use({ ...options, device: 'cpu' }, async (whole) => {
     const { dim, metric, count } = index.header;
     if (metric === 'other') {
@@ -56,7 +65,7 @@ export function useSubset<T>(
       );
     }
     await requireDevice(options.device);
-    const listed = idsFile === undefined ? undefined : await listedLabels(index, whole, idsFile, options);
+    const listed = within && (await (within.belongs ? belongingLabels : listedLabels)(index, whole, within, options));
     const findLabels = async (): Promise<BigInt64Array> => {
       const [ofSamples, inFile] = [await kept?.labels(whole), kept && listed && new Set(listed)];
       return ofSamples?.filter((label) => inFile?.has(label) ?? true) ?? (listed as BigInt64Array);
@@ -127,10 +136,27 @@ function merged(earlier: Hits, later: Hits, k: number, metric: BackendMetric): H
   return both;
 }
 
+async function belongingLabels(
+  index: VectorIndex,
+  whole: LoadedIndex,
+  { path, belongs }: Within,
+  work: CallOptions,
+): Promise<BigInt64Array> {
+  const labels = index.idTable ? numberedIds(0, index.header.count) : (await whole.labels(work)).sort();
+  let count = 0;
+  for (let place = 0; place < labels.length; place++) {
+    if (belongs?.(index.idOf(labels[place]), Number(labels[place]))) labels[count++] = labels[place];
+    if (place % 1024 === 0 && work.signal) await checkpoint({ signal: work.signal });
+  }
+  if (count > 0) return labels.subarray(0, count);
+  const like = labels.length > 0 ? `, whose ids are like ${JSON.stringify(index.idOf(labels[0]))}` : '';
+  throw new BoxwoodError('empty-input', `it has nothing of the index${like}`, { path });
+}
+
 async function listedLabels(
   index: VectorIndex,
   whole: LoadedIndex,
-  idsFile: string,
+  { path: idsFile }: Within,
   work: CallOptions & { encoding?: string },
 ): Promise<BigInt64Array> {
   try {

@@ -20,7 +20,7 @@ export interface ReadOptions extends Reading {
   /** For queries, whose ids mean nothing. */
   allowDuplicates?: boolean;
   /** For vectors that join others: the ids that are taken, and the next row number. */
-  after?: { seen: SeenIds; count: number };
+  after?: { seen: Pick<SeenIds, 'add'>; count: number };
   /** Told at the end how many rows there were, skipped ones included. */
   onEnd?: (rows: number) => void;
 }
@@ -95,7 +95,7 @@ function whyNotFinite(original: NdArray, row: number, column: number, dtype: Flo
   return `column ${column} is ${value}${Number.isFinite(value) ? `, which overflows ${dtype}` : ''}`;
 }
 
-export function without(dropped: Set<number>, { vectors, ids, metadata }: CheckedBlock): CheckedBlock {
+export function without(dropped: Pick<Set<number>, 'has'>, { vectors, ids, metadata }: CheckedBlock): CheckedBlock {
   const kept = Array.from(ids.keys()).filter((row) => !dropped.has(row));
   const bytes = Buffer.concat(kept.map((row) => sliceRows(vectors, row, row + 1).bytes));
   return {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Context } from '../../base/context.ts';
+import { BoxwoodError } from '../../base/errors.ts';
 import {
   counted,
   formatBytes,
@@ -10,7 +11,7 @@ import {
   formatTable,
 } from '../../base/wording.ts';
 import { sampleChoiceFields } from '../dataset-fields.ts';
-import { datasetVectorFields, owningDatasetField } from '../dataset-vector-fields.ts';
+import { datasetVectorFields, modalityIn, ofField, owningDatasetField } from '../dataset-vector-fields.ts';
 import { formatParameters } from '../../compute/vectors/hits.ts';
 import type { BuiltIndex } from '../../data/indexes/index-folder.ts';
 import type { SearchHit } from '../../data/indexes/search.ts';
@@ -19,10 +20,10 @@ import { rankFields, slurmFields } from '../cluster-fields.ts';
 import {
   ADVANCED,
   common,
-  extraFile,
   field,
   flag,
   INPUT_FILE,
+  optionalOutput,
   outputFolder,
   path,
   paths,
@@ -31,7 +32,13 @@ import {
 import { afterBuilt, blockSizeField, designIn, indexField, metricField, parameterFields } from '../index-fields.ts';
 import { partIn, poolChoice, presentBuilt, requestFields, requestIn, sourceFields } from '../index-fields.ts';
 import { defineOperation } from '../operation.ts';
-import { deviceField as device, idsField, mixModelsField as mixModels } from '../vector-fields.ts';
+import {
+  deviceField as device,
+  idsField,
+  mixModelsField as mixModels,
+  modelDeviceField,
+  nameField,
+} from '../vector-fields.ts';
 
 const QUERIES_SHOWN = 20;
 const LONGEST_TEXT = 100;
@@ -44,6 +51,12 @@ const sources = field(paths, 'Vector files, folders of them, vector stores, imag
   accepts: ['image-db', 'vectors', 'dataset'],
 });
 const designFields = { pool, metric: metricField, ...requestFields, ...readingFields, ...datasetVectorFields };
+
+const itemFields = {
+  of: ofField('Read texts, or photos, where a file could be either or hold vectors', ADVANCED),
+  idField: nameField("A table's column of ids, for texts or photos"),
+  textField: nameField("A table's column of texts"),
+};
 
 const build = defineOperation({
   name: 'index build',
@@ -111,6 +124,7 @@ const search = defineOperation({
   examples: [
     'boxwood index search indexes/clip --queries queries.npy -k 5',
     'boxwood index search indexes/captions --text "a dog on a beach"',
+    'boxwood index search indexes/photos --queries captions.csv --within img_db/val --out hits.parquet',
     'boxwood index search indexes/regions --image dog.jpg --box 40,10,200,150',
     'boxwood index search indexes/coco --id coco_train2014_000000084002.npz',
     'boxwood index search indexes/regions --id "dog.npz#0" --skip-own --where "width >= 200"',
@@ -119,7 +133,11 @@ const search = defineOperation({
   positionals: ['index'],
   input: z.object({
     index: indexField,
-    queries: field(path.optional(), 'A file of query vectors', { ...INPUT_FILE, accepts: ['vectors'] }),
+    queries: field(path.optional(), 'A file of vectors, texts or paths of photos, a text DB, or a folder of photos', {
+      role: 'input',
+      accepts: ['vectors', 'annotations', 'text-db'],
+      asGiven: true,
+    }),
     id: field(z.string().optional(), 'Search with the stored vector that has this id', { valueName: 'ID' }),
     text: field(z.string().optional(), 'Search with this text, embedded by the model that made the vectors'),
     image: field(
@@ -140,7 +158,14 @@ const search = defineOperation({
     dataset: owningDatasetField,
     k: field(positiveInteger.default(10), 'Hits for each query', { label: 'Hits' }),
     encoding: common.encoding,
-    within: extraFile('Search only among the ids in this file'),
+    out: optionalOutput('file', 'Write a row for each hit to a .csv, .jsonl or .parquet file'),
+    ...itemFields,
+    within: field(path.optional(), 'Search only among the ids in this file, or what this DB or store has', {
+      role: 'input',
+      accepts: ['text-db', 'image-db', 'vectors'],
+      asGiven: true,
+      advanced: true,
+    }),
     ...sampleChoiceFields,
     skipOwn: flag("With --id: leave out the hits of the query's own photo or sample", {
       label: "Leave out the query's own",
@@ -149,28 +174,41 @@ const search = defineOperation({
     batchSize: field(positiveInteger.optional(), 'Queries to search at once', { defaultText: '1024', advanced: true }),
     device,
     reconstruct: flag("Include each hit's stored vector in the JSON", ADVANCED),
+    skipBad: common.skipBad,
+    force: common.force,
     threads: common.threads,
   }),
-  run: async (input, context) => (await import('../../data/indexes/search.ts')).searchIndex(input, context),
-  present({ results, metric, device, searchMs, box }) {
+  run: async (input, context) =>
+    (await import('../../tools/hits/search.ts')).searchIndex({ ...input, modality: modalityIn(input) }, context),
+  present({ results, queries = [], path, queryCount, hitCount, metric, device, searchMs, box }) {
+    const took = `${counted(queryCount, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;
+    if (!results) return `Wrote ${counted(hitCount, 'hit')} to ${path}\n${took}. Score: ${SCORE_MEANINGS[metric]}.`;
     const hasSamples = results.some((hits) => hits.some(({ sample }) => sample !== undefined));
     const rows = results
       .slice(0, QUERIES_SHOWN)
       .flatMap((hits, query) =>
-        hits.map((hit, rank) => [`${query}`, `${rank + 1}`, hit.score.toFixed(4), ...hitCells(hit, hasSamples)]),
+        hits.map((hit, rank) => [
+          oneLine(queries[query].id),
+          `${rank + 1}`,
+          hit.score.toFixed(4),
+          ...hitCells(hit, hasSamples),
+        ]),
       );
     const table = [['Query', 'Rank', 'Score', ...(hasSamples ? ['Sample', 'Photo', 'Text'] : ['Id'])], ...rows].map(
       (row) => (results.length > 1 ? row : row.slice(1)),
     );
-    const more = results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
+    const more =
+      results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
     const part = box ? ` The query is the box ${box.map(Math.round).join()}.` : '';
-    const took = `${counted(results.length, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;
     return `${formatTable(table)}\n${took}. Score: ${SCORE_MEANINGS[metric]}.${more}${part}`;
   },
 });
 
+function oneLine(words: string): string {
+  return words.replace(/[\s\p{Cc}]+/gu, ' ');
+}
+
 function hitCells({ id, text, sample, photo = '', texts = [] }: SearchHit, hasSamples: boolean): string[] {
-  const oneLine = (words: string): string => words.replace(/[\s\p{Cc}]+/gu, ' ');
   if (!hasSamples) return [text ? `${id}  ${oneLine(text)}` : id];
   const shown = text ?? texts.join(' | ');
   const cut = shown.length > LONGEST_TEXT ? `${shown.slice(0, LONGEST_TEXT - 1).toWellFormed()}…` : shown;
@@ -180,21 +218,75 @@ function hitCells({ id, text, sample, photo = '', texts = [] }: SearchHit, hasSa
 const add = defineOperation({
   name: 'index add',
   title: 'Add to index',
-  summary: 'Add vectors to an index, without training it again',
-  examples: ['boxwood index add indexes/clip more.npy --ids more-names.txt'],
+  summary: 'Add vectors, texts or photos to an index, without training it again',
+  examples: [
+    'boxwood index add indexes/clip more.npy --ids more-names.txt',
+    'boxwood index add indexes/clip photos/ --skip-bad',
+  ],
   inPlace: true,
   mode: 'job',
   positionals: ['index', 'sources'],
   input: z.object({
     index: indexField,
     ...sourceFields,
+    sources: field(paths, "Vectors, image DBs, or texts or photos to embed with the index's model", {
+      role: 'input',
+      valueName: 'SOURCE',
+      label: 'Vectors, texts or photos',
+      accepts: ['image-db', 'vectors', 'annotations', 'text-db'],
+    }),
     pool: field(poolChoice.optional(), "For an image DB (default: as in the index's build)", ADVANCED),
+    ...itemFields,
+    model: field(path.optional(), 'The model for texts or photos, if it has moved or the index does not record it', {
+      role: 'input-or-name',
+      valueName: 'NAME',
+      advanced: true,
+    }),
+    device: modelDeviceField,
     threads: common.threads,
   }),
   run: async (input, context) =>
-    (await import('../../data/indexes/change.ts')).addToIndex(input.index, partIn(input), input.threads, context),
-  present: ({ path, count, added }) =>
-    `Added ${counted(added, 'vector')} to ${path}, which now holds ${formatCount(count)}`,
+    (await import('../../tools/hits/add.ts')).addSources(
+      partIn(input),
+      { ...input, modality: modalityIn(input) },
+      context,
+    ),
+  present: ({ path, count, added, store }) =>
+    `Added ${counted(added, 'vector')} to ${path}, which now holds ${formatCount(count)}` +
+    (store ? `\nKeep ${store} with the index: hits and rebuilds read it.` : ''),
+});
+
+const remove = defineOperation({
+  name: 'index remove',
+  title: 'Remove from index',
+  summary: 'Take vectors out of an index; a rebuild leaves them out too',
+  examples: [
+    'boxwood index remove indexes/clip --ids duplicates/drop.txt',
+    'boxwood index remove indexes/clip --id 17',
+  ],
+  inPlace: true,
+  mode: 'job',
+  positionals: ['index'],
+  input: z.object({
+    index: indexField,
+    ids: field(path.optional(), 'Remove these: a file with an id on each line, or a JSON list', {
+      ...INPUT_FILE,
+      label: 'Id list',
+    }),
+    id: field(z.array(z.string().min(1, 'must not be empty')).optional(), 'Remove these ids', {
+      label: 'Ids',
+      valueName: 'ID',
+    }),
+    encoding: common.encoding,
+    skipBad: common.skipBad,
+  }),
+  async run(input, context) {
+    if (!input.ids && !input.id?.length) throw new BoxwoodError('usage', 'Give --ids or --id');
+    const lists = await (await import('../../tools/selection/id-list.ts')).idLists(input.ids, input.id, context);
+    return (await import('../../data/indexes/remove.ts')).removeFromIndex({ ...input, lists }, context);
+  },
+  present: ({ path, count, removed }) =>
+    `Removed ${counted(removed, 'vector')} from ${path}, which now holds ${formatCount(count)}`,
 });
 
 const rebuild = defineOperation({
@@ -252,4 +344,4 @@ const evaluate = defineOperation({
     ]),
 });
 
-export const indexOperations = [build, estimate, search, add, rebuild, evaluate] as const;
+export const indexOperations = [build, estimate, search, add, remove, rebuild, evaluate] as const;

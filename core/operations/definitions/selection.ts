@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { BoxwoodError } from '../../base/errors.ts';
 import { counted, formatBytes, formatCount, formatFacts, formatTable } from '../../base/wording.ts';
 import type { Kind } from '../../tools/inspection/kinds.ts';
 import type { Written } from '../../tools/selection/write-selection.ts';
 import { sampleChoiceFields } from '../dataset-fields.ts';
-import { datasetAmong, refuseForDataset } from '../dataset-vector-fields.ts';
+import { datasetAmong, givenFlag, refuseForDataset } from '../dataset-vector-fields.ts';
 import {
   ADVANCED,
   ANY_DB,
@@ -12,6 +13,7 @@ import {
   field,
   flag,
   INPUT_FILE,
+  INPUT_FOLDER,
   path,
   paths,
   positiveInteger,
@@ -28,6 +30,7 @@ const KINDS = {
   dataset: { title: 'Dataset', noun: 'sample', heading: 'Samples' },
   'image-db': { title: 'Image DB', noun: 'image', heading: 'Images' },
   'text-db': { title: 'Text DB', noun: 'text', heading: 'Texts' },
+  vectors: { title: 'Vector store', noun: 'vector', heading: 'Vectors' },
 };
 
 /** The flags of `subset` that a dataset refuses, with what to do instead. */
@@ -40,13 +43,15 @@ const ONLY_FOR_DATABASES = [
   { names: ['images', 'usedBy', 'wholeImages', ...Object.keys(variantFields(true))] },
 ];
 
-const source = field(path, 'A dataset, an image DB or a text DB', {
-  role: 'input',
-  pick: 'folder',
+const NOT_FOR_STORES = ONLY_FOR_DATABASES.flatMap(({ names }) => names).filter((name) => !name.endsWith('Pattern'));
+
+const SOURCE = {
+  ...INPUT_FOLDER,
   valueName: 'SOURCE',
   label: 'Source',
-  accepts: ['dataset', 'image-db', 'text-db'],
-});
+  accepts: ['dataset', 'image-db', 'text-db'] as Kind[],
+};
+const source = field(path, 'A dataset, an image DB or a text DB', SOURCE);
 const words = z.array(z.string().min(1, 'must not be empty')).optional();
 const bound = wholeNumber.optional();
 
@@ -57,22 +62,24 @@ function otherDatabases(help: string, label: string, accepts: Kind[]): z.ZodOpti
 /** A form suggests a place among those of the source's kind. */
 function sameKindOutput(help: string, suffix: string, textEnding = '.db'): z.ZodString {
   const name = `{input}-${suffix}`;
-  const suggestByKind = { dataset: `datasets/${name}`, 'image-db': `img_db/${name}` };
+  const suggestByKind = { dataset: `datasets/${name}`, 'image-db': `img_db/${name}`, vectors: `stores/${name}` };
   const suggest = `txt_db/${name}${textEnding}`;
   return field(path, help, { role: 'output', pick: 'folder', label: 'Output folder', suggest, suggestByKind });
 }
 
-function writtenFacts({ kind, path, count, bytes }: Written): [string, string][] {
+type Made = Omit<Written, 'kind'> & { kind: keyof typeof KINDS };
+
+function writtenFacts({ kind, path, count, bytes }: Made): [string, string][] {
   return [
     [KINDS[kind].title, path],
     ['Holds', `${counted(count, KINDS[kind].noun)}, ${formatBytes(bytes)}`],
   ];
 }
 
-function nextSteps({ kind, path }: Written): NextStep[] {
+function nextSteps({ kind, path }: Made): NextStep[] {
   if (kind === 'dataset') return [{ label: 'List the samples', operation: 'dataset list', input: { dataset: path } }];
   return [
-    kind === 'image-db'
+    kind !== 'text-db'
       ? { label: 'Build an index', operation: 'index build', input: { sources: [path] } }
       : { label: 'Plan batches', operation: 'buckets', input: { text: [path] } },
   ];
@@ -81,17 +88,21 @@ function nextSteps({ kind, path }: Written): NextStep[] {
 const subset = defineOperation({
   name: 'subset',
   title: 'Make a subset',
-  summary: 'Copy part of a dataset or a DB: by ids, by filters, or at random',
+  summary: 'Copy part of a dataset, a DB or a vector store: by ids, by filters, or at random',
   examples: [
     'boxwood subset pets --where "problem IS NULL" --fraction 0.1 --out pets_small',
     'boxwood subset txt_db/coco_train.db --fraction 0.1 --seed 1 --out txt_db/coco_small.db',
     'boxwood subset img_db/coco_train2014 --used-by txt_db/coco_small.db --out img_db/coco_small',
+    'boxwood subset stores/photos --exclude duplicates/drop.txt --out stores/distinct',
   ],
   mode: 'job',
   positionals: ['source'],
   input: z.object({
-    source,
-    out: sameKindOutput('The new dataset or text DB, or the folder for the new image DB variant', 'subset'),
+    source: field(path, 'A dataset, an image DB, a text DB or a vector store', {
+      ...SOURCE,
+      accepts: [...SOURCE.accepts, 'vectors'],
+    }),
+    out: sameKindOutput('The new dataset, text DB or store, or the folder for the new image DB variant', 'subset'),
     ...sampleChoiceFields,
     count: field(
       positiveInteger.optional(),
@@ -134,6 +145,11 @@ const subset = defineOperation({
   }),
   async run(input, context) {
     const dataset = await datasetAmong([input.source], input);
+    if ((await import('../../data/vectors/store/vector-store.ts')).isStore(input.source)) {
+      const unfit = givenFlag(input, NOT_FOR_STORES);
+      if (unfit) throw new BoxwoodError('usage', `${unfit} does not apply to a vector store`, { path: input.source });
+      return (await import('../../tools/selection/subset-store.ts')).subsetStore(input, context);
+    }
     if (!dataset) return (await import('../../tools/selection/subset.ts')).makeSubset(input, context);
     for (const { names, hint } of ONLY_FOR_DATABASES) refuseForDataset(input, names, dataset, hint);
     return (await import('../../tools/selection/subset-samples.ts')).subsetSamples(input, context);

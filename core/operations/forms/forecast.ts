@@ -161,14 +161,19 @@ export const FORECASTS: Forecasts = {
   async subset(input, context) {
     const { source } = input;
     const ofDataset = isDataset(source);
+    const ofStore = (await import('../../data/vectors/store/vector-store.ts')).isStore(source);
     const { count, total } = await (ofDataset
       ? (await import('../../tools/selection/subset-samples.ts')).countSampleSubset(input, context)
-      : (await import('../../tools/selection/subset.ts')).countSubset(input, context));
+      : ofStore
+        ? (await import('../../tools/selection/subset-store.ts')).countStoreSubset(input, context)
+        : (await import('../../tools/selection/subset.ts')).countSubset(input, context));
     const [noun, made] = ofDataset
       ? ['sample', 'dataset']
-      : isImageDb(source)
-        ? ['image', 'image DB']
-        : ['text', 'text DB'];
+      : ofStore
+        ? ['vector', 'store']
+        : isImageDb(source)
+          ? ['image', 'image DB']
+          : ['text', 'text DB'];
     const isDrawn = (input.count ?? input.fraction) !== undefined;
     const how = input.invert ? 'other ' : isDrawn ? 'random ' : (input.ids ?? input.id) ? 'selected ' : '';
     const kept = hasFilter(input) && !input.invert ? ' that the filter keeps' : '';

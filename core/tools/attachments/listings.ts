@@ -122,7 +122,10 @@ async function listIndex(given: string, _options: SourceOptions, context: Contex
   if (provenance && sourceStates(provenance).every(({ state }) => state === 'found')) {
     const words = { consequence: 'it cannot tell the ids of the index', hint: 'Use "boxwood index rebuild" first.' };
     const feed = await openUnchangedSources(provenance, { metric: 'other', context }, words);
-    if (feed.parts.every(({ ids }) => ids === undefined) && (feed.count ?? header.count) === header.count) {
+    if (
+      feed.parts.every(({ ids, removed }) => (ids ?? removed) === undefined) &&
+      (feed.count ?? header.count) === header.count
+    ) {
       return listVectors(path, feed.sources);
     }
   }

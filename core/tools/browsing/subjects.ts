@@ -58,7 +58,8 @@ function metadataReader(trail: string[]): (id: string) => Metadata | undefined {
   const path = trail.find((each) => isFolder(each) && (isStore(each) || isIndex(each)));
   if (path === undefined) return () => undefined;
   if (isStore(path)) return storedMetadata(path).of;
-  return hitMetadata(resolveProvenance<IndexFacts>(path), silentContext()).of;
+  const stored = hitMetadata(resolveProvenance<IndexFacts>(path), silentContext());
+  return (id) => stored.of(id);
 }
 
 /** Texts are looked up where the vectors came from, since their ids mean nothing elsewhere. Images, in the catalog too. */

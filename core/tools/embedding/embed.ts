@@ -62,9 +62,16 @@ export interface Embedded {
 
 export async function embedSource(options: EmbedOptions, context: Context): Promise<Embedded> {
   const bad = new BadItems(options.skipBad);
-  const { modality, items, passedOver } = await listItems(options, bad, context);
-  const groups = Array.from(batchesOf(items, options.blockSize ?? BLOCK_SIZES[modality]), (own) => () => own);
-  return embedGroups({ modality, groups, passedOver, bad }, options, context);
+  return embedItems({ ...(await listItems(options, bad, context)), bad }, options, context);
+}
+
+export function embedItems(
+  { items, ...listed }: Omit<Listed, 'groups'> & { items: Item[] },
+  options: EmbedOptions,
+  context: Context,
+): Promise<Embedded> {
+  const groups = Array.from(batchesOf(items, options.blockSize ?? BLOCK_SIZES[listed.modality]), (own) => () => own);
+  return embedGroups({ ...listed, groups }, options, context);
 }
 
 /** Without `modality`, the photos if the dataset has some and the model takes them. The store is attached. */
@@ -110,10 +117,12 @@ interface Listed {
   passedOver: PassedOver[];
   bad: BadItems;
   samples?: MadeFrom;
+  /** Where there are several. */
+  sources?: string[];
 }
 
 async function embedGroups(
-  { modality, groups, passedOver, bad, samples }: Listed,
+  { modality, groups, passedOver, bad, samples, sources: given }: Listed,
   options: EmbedOptions,
   context: Context,
 ): Promise<Embedded> {
@@ -122,7 +131,8 @@ async function embedGroups(
   const pooling = options.pooling ?? (groups.length > 0 ? await usualPooling(name, modality, context) : 'mean');
   const model = { name, pooling };
   const devices = new Set<string>();
-  const output = storeOutput(out, options.force, [source]);
+  const sources = given ?? [source];
+  const output = storeOutput(out, options.force, sources);
   const job: BlockJob<Item> = {
     output,
     noun: modality === 'image' ? 'photo' : 'text',
@@ -143,7 +153,7 @@ async function embedGroups(
       });
     },
     join(blocks, fingerprint) {
-      const facts = { source, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
+      const facts = { sources, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
       return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, { bad, devices }, facts));
     },
   };
@@ -171,7 +181,7 @@ async function joinBlocks(
   blocks: Block<Item>[],
   folder: string,
   { bad, devices }: { bad: BadItems; devices: Set<string> },
-  { source, ...facts }: { source: string } & StoreFacts,
+  { sources, ...facts }: { sources: string[] } & StoreFacts,
 ): Promise<void> {
   const read = (block: Block): EmbeddedBlock => readBlock<'vectors'>(block) ?? damagedBlock(block);
   const first = blocks
@@ -188,7 +198,7 @@ async function joinBlocks(
       writer.add({ vectors, ids: items.map(({ id }) => id), metadata: items.map(({ metadata }) => metadata) });
       bad.skipped.push(...skipped);
     }
-    bad.requireSome(writer.count, 'item', { path: source });
-    writer.finish([source], facts);
+    bad.requireSome(writer.count, 'item', { path: sources[0] });
+    writer.finish(sources, facts);
   });
 }

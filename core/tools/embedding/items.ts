@@ -40,7 +40,7 @@ export async function listItems(
   options: ItemOptions,
   bad: BadItems,
   context: Context,
-): Promise<{ modality: Modality; items: Item[]; passedOver: PassedOver[] }> {
+): Promise<{ modality: Modality; items: Item[]; passedOver: PassedOver[]; isNumbered?: boolean }> {
   const { source } = options;
   requireExisting(source);
   if (isFolder(source) && (options.idField ?? options.textField ?? options.split)) {
@@ -49,11 +49,10 @@ export async function listItems(
   }
   const modality = isFolder(source) && !isTextDb(source) ? 'image' : 'text';
   const passedOver = new PassedOverList();
-  const items =
-    modality === 'image'
-      ? photosUnder(source, bad)
-      : await (isFolder(source) ? textsOfDb(source, bad, context) : textsOfFile(options, bad, passedOver, context));
-  return { modality, items, passedOver: passedOver.entries };
+  const listed = isFolder(source)
+    ? { items: modality === 'image' ? photosUnder(source, bad) : await textsOfDb(source, bad, context) }
+    : await textsOfFile(options, bad, passedOver, context);
+  return { modality, ...listed, passedOver: passedOver.entries };
 }
 
 /** A photo's id is its path within the folder. */
@@ -96,7 +95,7 @@ async function textsOfFile(
   bad: BadItems,
   passedOver: PassedOverList,
   context: Context,
-): Promise<Item[]> {
+): Promise<{ items: Item[]; isNumbered: boolean }> {
   const { source: path } = options;
   let choice = options;
   let file = await recognizeFile(path, choice, context);
@@ -129,7 +128,7 @@ async function textsOfFile(
       context.progress({ stage: 'Reading texts', done: items.length, total, unit: 'texts' });
       await checkpoint(context);
     }
-    return items;
+    return { items, isNumbered: file.format.takesFields === true && (file.mapping?.id ?? ROW_NUMBER) === ROW_NUMBER };
   } finally {
     spool.close();
     scratch.remove();

@@ -83,7 +83,7 @@ function isBetween(value: number, least = -Infinity, most = Infinity): boolean {
   return value >= least && value <= most;
 }
 
-function regularExpression(source: string, flag: string): RegExp {
+export function regularExpression(source: string, flag: string): RegExp {
   try {
     return new RegExp(source, 'i');
   } catch (error) {

@@ -88,7 +88,7 @@
   const actions = $derived([
     ...(found ? [{ label: 'Save hits…', run: () => saveHits(item.path, view.question, found, main.where) }] : []),
     ...(command ? [{ label: 'Copy as command', run: () => copy(command) }] : []),
-    { label: 'Search by a file of vectors…', run: () => navigation.openForm('index search', { index: item.path }) },
+    { label: 'Search by a file of queries…', run: () => navigation.openForm('index search', { index: item.path }) },
     ...HIT_COUNTS.map((k) => ({
       label: `${k} hits${k === view.k ? ' ✓' : ''}`,
       group: 'Show',

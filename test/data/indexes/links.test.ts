@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } fr
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
-import { searchIndex } from '../../../core/data/indexes/search.ts';
+import { searchIndex } from '../../../core/tools/hits/search.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { failureOf } from '../../support/errors.ts';
 import { tempFolder } from '../../support/files.ts';

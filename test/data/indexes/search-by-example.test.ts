@@ -23,13 +23,23 @@ describe.each([
   { write: writeTinyFasterRcnn, extracting: {} },
 ])('regions of $write.name', ({ write, extracting }) => {
   test('a photo finds its most confident region, and a box finds its own', async () => {
-    const { search, run, path } = await indexed(write, { extracting });
+    const { search, run, path, at } = await indexed(write, { extracting });
     const { record } = await run('inspect', { path, key: 'scene3.npz' });
     const sharesOf = (row) => record.norm_bb.data.slice(row * 6, row * 6 + 4);
     const pixelsOf = (row) => sharesOf(row).map((edge, side) => edge * (side % 2 ? 180 : 240));
 
     const whole = await search({});
-    expect(whole.results[0][0]).toEqual({ id: 'scene3.npz#0', score: 0 });
+    const region = {
+      image: 'scene3.npz',
+      photo: at('photos/scene3.jpg'),
+      region: 0,
+      box: sharesOf(0).map((edge) => expect.closeTo(edge, 3)),
+    };
+    expect(whole.results[0][0]).toEqual({ id: 'scene3.npz#0', score: 0, ...region });
+    const ofFolder = await search({ image: undefined, queries: at('photos'), k: 1, within: path });
+    expect(ofFolder.results.map(([{ id }]) => id)).toEqual(
+      Object.keys(scenes).map((name) => name.replace('.jpg', '.npz#0')),
+    );
     whole.box.forEach((edge, side) => expect(edge).toBeCloseTo(pixelsOf(0)[side], 0));
     for (const box of [sharesOf(4).map((edge) => Math.min(edge, 1)), pixelsOf(4)])
       expect((await search({ box: box.join() })).results[0][0].id).toBe('scene3.npz#4');
@@ -38,7 +48,7 @@ describe.each([
 
 test("among means, a photo is pooled by the rule of the index's variant", async () => {
   const { search, run, at, path } = await indexed(writeTinyDetr, { building: { pool: 'mean' } });
-  expect((await search({})).results[0][0]).toEqual({ id: 'scene3.npz', score: 0 });
+  expect((await search({})).results[0][0]).toMatchObject({ id: 'scene3.npz', score: 0 });
   const cut = await run('images build', { sources: [path], out: at('db'), numBb: 3 });
   await run('vectors import', { files: [cut.path], out: at('store') });
   await run('index build', { sources: [at('store')], out: at('of-three'), metric: 'l2' });

@@ -1,5 +1,6 @@
 // A vector store: a folder with float16 rows in vectors.npy, their ids, and perhaps a line of metadata for each.
 import { join } from 'node:path';
+import type { Context } from '../../../base/context.ts';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
 import { counted, formatArrayType } from '../../../base/wording.ts';
@@ -8,11 +9,12 @@ import { valuesOf } from '../../../formats/arrays/array-values.ts';
 import type { NdArray } from '../../../formats/arrays/ndarray.ts';
 import { decodeNpy } from '../../../formats/arrays/npy.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
-import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../../storage/id-table.ts';
+import { ID_TABLE_FILE, idLines, readIdTable, type IdTable } from '../../../storage/id-table.ts';
 import { integerId, type Ids } from '../../../storage/ids.ts';
 import { JsonLines } from '../../../storage/json-lines.ts';
 import { mapFile } from '../../../storage/map-file.ts';
 import { readProvenance, resolveProvenance } from '../../../storage/provenance.ts';
+import { integerFinder, type RowFinder } from '../../../storage/row-finder.ts';
 import { storedNpy } from '../../../formats/arrays/npy.ts';
 import type { MadeFrom } from '../../datasets/made-from.ts';
 import type { Metadata } from '../sources/source.ts';
@@ -54,6 +56,7 @@ export class VectorStore {
   #facts?: StoreFacts;
   #vectors?: NdArray;
   #ids?: BigInt64Array | IdTable;
+  #finder?: RowFinder<bigint>;
   #metadata?: JsonLines<Metadata>;
 
   constructor(path: string) {
@@ -95,11 +98,25 @@ export class VectorStore {
     return Array.from({ length: Math.min(end, this.count) - start }, (_, row) => ids.idAt(start + row));
   }
 
+  /** As an id table would list them. */
+  idLines(start: number, end: number): Buffer {
+    const ids = this.#openIds();
+    return ids instanceof BigInt64Array ? idLines(ids.subarray(start, end)) : ids.lines(start, end);
+  }
+
+  /** Before many calls of `findRow`. */
+  prepare(context: Pick<Context, 'signal'>): Promise<void> {
+    const ids = this.#openIds();
+    return (ids instanceof BigInt64Array ? (this.#finder ??= integerFinder(ids)) : ids).prepare(context);
+  }
+
   findRow(id: string): number | undefined {
     const [ids, integer] = [this.#openIds(), integerId(id)];
-    const row =
-      ids instanceof BigInt64Array ? (integer === undefined ? -1 : ids.indexOf(integer)) : (ids.labelOf(id) ?? -1);
-    return row < 0 ? undefined : row;
+    if (!(ids instanceof BigInt64Array)) return ids.labelOf(id);
+    if (integer === undefined || ids.length === 0) return undefined;
+    // Most integer ids count up from the first.
+    const guess = Number(integer - ids[0]);
+    return ids[guess] === integer ? guess : (this.#finder ??= integerFinder(ids)).find(integer);
   }
 
   rowOf(id: string): number {

@@ -6,7 +6,7 @@ import { sliceRows } from '../../../formats/arrays/ndarray.ts';
 import { encodeNpyHeader } from '../../../formats/arrays/npy.ts';
 import { withFile } from '../../../formats/bytes/file-source.ts';
 import type { OutputSpec } from '../../../storage/atomic-output.ts';
-import { ID_TABLE_FILE, writeIdTable } from '../../../storage/id-table.ts';
+import { ID_TABLE_FILE, idLines, writeIdTable } from '../../../storage/id-table.ts';
 import { asFaissIds, type Ids } from '../../../storage/ids.ts';
 import { appendJsonLines, JsonLines } from '../../../storage/json-lines.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
@@ -47,7 +47,7 @@ export class StoreWriter {
   readonly #dim: number;
   readonly #descriptor: number;
   readonly #dataOffset: number;
-  readonly #ids: Ids[] = [];
+  readonly #ids: (BigInt64Array | Buffer)[] = [];
   readonly #rowsById?: Map<string, number>[];
   readonly #laterMetadata = new Map<number, Metadata>();
   #metadataRows = 0;
@@ -68,7 +68,7 @@ export class StoreWriter {
     const { vectors, ids, metadata } = known.size > 0 ? without(new Set(known.keys()), block) : block;
     this.#writeRows(this.count, vectors.bytes);
     if (vectors.bytes.length > 0) this.#rowsCrc = crc32(vectors.bytes, this.#rowsCrc);
-    if (ids.length > 0) this.#ids.push(asFaissIds(ids) ?? ids);
+    if (ids.length > 0) this.#ids.push(asFaissIds(ids) ?? (Array.isArray(ids) ? idLines(ids) : ids));
     if (metadata) this.#appendMetadata(Array.from(ids as ArrayLike<unknown>, (_, row) => metadata[row] ?? {}));
     this.count += ids.length;
     for (const [index, row] of known) {
@@ -80,7 +80,7 @@ export class StoreWriter {
 
   finish(sources: string[], facts: StoreFacts, carried: readonly Link[] = []): void {
     writeAt(this.#descriptor, encodeNpyHeader('float16', [this.count, this.#dim]), 0);
-    if (this.#ids.some(Array.isArray)) writeIdTable(join(this.#folder, ID_TABLE_FILE), this.#ids);
+    if (this.#ids.some((piece) => piece instanceof Buffer)) writeIdTable(join(this.#folder, ID_TABLE_FILE), this.#ids);
     else {
       const path = join(this.#folder, INTEGER_IDS_FILE);
       writeFileSync(path, encodeNpyHeader('int64', [this.count]));

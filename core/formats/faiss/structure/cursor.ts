@@ -1,5 +1,6 @@
 import { BoxwoodError } from '../../../base/errors.ts';
 import type { ByteSource } from '../../bytes/byte-source.ts';
+import type { RowPart } from './row-parts.ts';
 
 const WINDOW_BYTES = 16 << 10;
 
@@ -25,6 +26,10 @@ export class FaissCursor {
   listsFile: ListsFile | undefined;
   /** Where the ids of each plain inverted list lie. */
   readonly idSpans: { offset: number; count: number }[] = [];
+  /** In the order of the file. */
+  readonly rowParts: RowPart[] = [];
+  /** Set by a part whose rows depend on each other, or lie elsewhere. */
+  isInterwoven = false;
   readonly #source: ByteSource;
   #offset = 0;
   #window: Buffer = Buffer.alloc(0);
@@ -32,6 +37,30 @@ export class FaissCursor {
 
   constructor(source: ByteSource) {
     this.#source = source;
+  }
+
+  get offset(): number {
+    return this.#offset;
+  }
+
+  /** Reads an index whose rows are not the vectors, such as centroids. */
+  aside<T>(read: () => T): T {
+    const [{ length }, { isInterwoven }] = [this.rowParts, this];
+    const result = read();
+    [this.rowParts.length, this.isInterwoven] = [length, isInterwoven];
+    return result;
+  }
+
+  /** Notes the count that was just read, which is rounded up to `multiple`. */
+  noteCount(multiple = 1): void {
+    this.rowParts.push({ kind: 'count', start: this.#offset - 8, end: this.#offset, multiple });
+  }
+
+  /** As `array`, for one with `rowBytes` for each vector. */
+  rows(elementBytes: number, rowBytes: number): number {
+    const [start, length] = [this.#offset, this.array(elementBytes)];
+    this.rowParts.push({ kind: 'array', start, end: this.#offset, rowBytes, elementBytes });
+    return length;
   }
 
   skip(bytes: number): void {

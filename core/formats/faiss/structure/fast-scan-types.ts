@@ -1,8 +1,9 @@
 // Indexes whose codes are packed for FAISS's fast-scan kernels.
 import { type FaissCursor, requireSound } from './cursor.ts';
-import { type Blocks, inverted, packedCodes } from './inverted-types.ts';
+import { inverted, packedCodes } from './inverted-types.ts';
 import { type Body, LARGEST, type Part, codeSize } from './part.ts';
 import { type AdditiveKind, additiveQuantiser, productQuantiser } from './quantisers.ts';
+import type { Blocks } from './row-parts.ts';
 
 /** Fast-scan packs 4-bit codes, for an even number of pieces, in blocks of rows. */
 function blocksOf(rows: number, evenPieces: number, pieces: number): Blocks {
@@ -18,9 +19,17 @@ function scanSettings(kernel: number, queries: number): void {
 }
 
 function flatBlocks(file: FaissCursor, part: Part, rows: number, pieces: number): Blocks {
-  const [padded, blocks] = [file.size(), blocksOf(rows, file.size(), pieces)];
+  const padded = file.size();
+  file.noteCount(rows);
+  const blocks = blocksOf(rows, file.size(), pieces);
   requireSound(padded === Math.ceil(part.count / rows) * rows, 'its blocks');
   return blocks;
+}
+
+function flatCodes(file: FaissCursor, part: Part, blocks: Blocks): void {
+  const start = file.offset;
+  packedCodes(file, part.count, blocks);
+  file.rowParts.push({ kind: 'blocks', start, end: file.offset, blocks });
 }
 
 export const productScan: Body = (file, part) => {
@@ -28,7 +37,7 @@ export const productScan: Body = (file, part) => {
   const [kernel, rows, queries] = [file.int(), file.int(), file.int()];
   scanSettings(kernel, queries);
   requireSound(bits === 4, 'its product quantiser');
-  packedCodes(file, part.count, flatBlocks(file, part, rows, pieces));
+  flatCodes(file, part, flatBlocks(file, part, rows, pieces));
 };
 
 export const invertedProductScan = inverted((file, part, lists) => {
@@ -60,7 +69,7 @@ export const additiveScan =
     const { books } = additiveQuantiser(file, part, kind);
     const blocks = flatBlocks(file, part, ...additiveScanShape(file, part, books));
     normScaling(file);
-    packedCodes(file, part.count, blocks);
+    flatCodes(file, part, blocks);
   };
 
 export const invertedAdditiveScan = (kind: AdditiveKind): Body =>

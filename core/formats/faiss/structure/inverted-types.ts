@@ -2,6 +2,7 @@
 import { type FaissCursor, UnknownPart, requireSound } from './cursor.ts';
 import { type Body, type Part, codeSize, codes, inner, kFactor } from './part.ts';
 import { type AdditiveKind, additiveQuantiser, productQuantiser, scalarQuantiser } from './quantisers.ts';
+import type { Blocks, ListPlace } from './row-parts.ts';
 
 const HASHED_DIRECT_MAP = 2;
 
@@ -9,7 +10,7 @@ const HASHED_DIRECT_MAP = 2;
 function centroids(file: FaissCursor, part: Part): number {
   const [lists, probes] = [file.size(), file.size()];
   requireSound(lists > 0 && probes > 0, 'its number of lists');
-  inner(part, { count: lists });
+  file.aside(() => inner(part, { count: lists }));
   return lists;
 }
 
@@ -21,20 +22,17 @@ export const inverted =
     const directMap = file.byte();
     requireSound(directMap <= HASHED_DIRECT_MAP && file.array(8) === (directMap === 1 ? part.count : 0), 'its id map');
     if (directMap === HASHED_DIRECT_MAP) file.array(16);
+    if (directMap > 0) file.isInterwoven = true;
     rest(file, part, (rows) => requireSound(invertedLists(file, lists, rows) === part.count, 'the size of its lists'));
   };
 
 /** The bytes of a row's code, or for fast-scan the shape of the blocks in which rows are packed. */
 type ListRows = number | Blocks;
 
-export interface Blocks {
-  rows: number;
-  bytes: number;
-}
-
 /** Returns how many rows they hold. */
 function invertedLists(file: FaissCursor, lists: number, rows: ListRows): number {
   const tag = file.tag();
+  if (tag === 'il00' || tag === 'ilod') file.isInterwoven = true;
   if (tag === 'il00') return 0;
   if (tag === 'ilod' && typeof rows === 'number') return onDiskLists(file, lists, rows);
   if (tag !== 'ilar' && tag !== 'ilbl') throw new UnknownPart();
@@ -44,16 +42,20 @@ function invertedLists(file: FaissCursor, lists: number, rows: ListRows): number
 
 function plainLists(file: FaissCursor, lists: number, codeBytes: number): number {
   codeSize(file, codeBytes);
-  const [layout, numbers] = [file.tag(), file.sizes()];
+  const [start, layout, numbers] = [file.offset, file.tag(), file.sizes()];
   // Where most lists are empty, only the others are named, each before its size.
   const named = layout === 'sprs' ? numbers.filter((_, place) => place % 2 === 0) : [];
   const sizes = layout === 'sprs' ? numbers.filter((_, place) => place % 2 === 1) : numbers;
   const inOrder = named.every((list, place) => list < lists && list > (named[place - 1] ?? -1));
   requireSound(inOrder && sizes.length === (layout === 'full' ? lists : named.length), 'its lists');
-  for (const size of sizes) {
+  const places = new Map<number, ListPlace>();
+  for (const [place, size] of sizes.entries()) {
+    const codesAt = file.offset;
+    if (size > 0) places.set(named[place] ?? place, { size, codesAt, idsAt: codesAt + size * codeBytes });
     file.skip(size * codeBytes);
     file.skipIds(size);
   }
+  file.rowParts.push({ kind: 'lists', start, end: file.offset, lists, places, code: codeBytes });
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
@@ -81,11 +83,14 @@ function packedLists(file: FaissCursor, lists: number, blocks: Blocks): number {
   file.skip(8);
   requireSound(file.size() === blocks.rows && file.size() === blocks.bytes, 'its blocks');
   let total = 0;
+  const [start, places] = [file.offset, new Map<number, ListPlace>()];
   for (let list = 0; list < lists; list++) {
-    const count = file.array(8);
-    packedCodes(file, count, blocks);
-    total += count;
+    const [idsAt, size] = [file.offset + 8, file.array(8)];
+    if (size > 0) places.set(list, { size, idsAt, codesAt: file.offset + 8 });
+    packedCodes(file, size, blocks);
+    total += size;
   }
+  file.rowParts.push({ kind: 'lists', start, end: file.offset, lists, places, code: blocks });
   return total;
 }
 
@@ -117,6 +122,8 @@ export const invertedProduct = (isRefined: boolean): Body =>
     requireSound(productQuantiser(file, part).codeBytes === codeBytes, 'its code size');
     lists(codeBytes);
     if (!isRefined) return;
+    // Its second codes are found by id.
+    file.isInterwoven = true;
     codes(file, part, productQuantiser(file, part).codeBytes);
     kFactor(file);
   });

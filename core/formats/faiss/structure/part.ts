@@ -23,7 +23,7 @@ export function inner(outer: Part, expected: Partial<Part> = {}): void {
 }
 
 export function codes(file: FaissCursor, { count }: Part, codeBytes: number): void {
-  requireSound(file.array(1) === count * codeBytes, 'the length of its codes');
+  requireSound(file.rows(1, codeBytes) === count * codeBytes, 'the length of its codes');
 }
 
 export function codeSize(file: FaissCursor, expected: number): void {

@@ -4,11 +4,13 @@ import { type Body, LARGEST, codeSize, codes, inner, kFactor } from './part.ts';
 import { type AdditiveKind, additiveQuantiser, productQuantiser, transform } from './quantisers.ts';
 
 export const flat: Body = (file, { count, dim }) =>
-  requireSound(file.array(4) === count * dim, 'the length of its vectors');
+  requireSound(file.rows(4, 4 * dim) === count * dim, 'the length of its vectors');
 
 export const idMap: Body = (file, part) => {
   inner(part);
+  const start = file.offset;
   requireSound(file.array(8) === part.count, 'its list of ids');
+  file.rowParts.push({ kind: 'ids', start, end: file.offset });
 };
 
 export const transformed: Body = (file, part) => {
@@ -62,7 +64,7 @@ export const additive =
   };
 
 export const twoLayers: Body = (file, part) => {
-  const coarse = part.readInner();
+  const coarse = file.aside(() => part.readInner());
   const lists = file.size();
   requireSound(coarse.dim === part.dim && (coarse.count === lists || !part.trained), 'its number of lists');
   file.skip(1);
@@ -73,6 +75,7 @@ export const twoLayers: Body = (file, part) => {
 };
 
 export const layeredGraph: Body = (file, part) => {
+  file.isInterwoven = true;
   for (const elementBytes of [8, 4, 4, 8, 4]) file.array(elementBytes);
   file.skip(16);
   const beam = file.int();
@@ -82,6 +85,7 @@ export const layeredGraph: Body = (file, part) => {
 
 /** NSG keeps each node's neighbours as a run that ends with -1. */
 export const flatGraph: Body = (file, part) => {
+  file.isInterwoven = true;
   file.skip(21);
   const [nodes, width] = [file.int(), file.int()];
   file.skip(8);

@@ -8,6 +8,7 @@ import * as ivf from './inverted-types.ts';
 import { type Body, type Part, codes } from './part.ts';
 import * as plain from './plain-types.ts';
 import { type AdditiveKind, scalarQuantiser } from './quantisers.ts';
+import type { RowPart } from './row-parts.ts';
 
 const DEEPEST_NESTING = 32;
 
@@ -35,11 +36,24 @@ export function invertedListIds(source: ByteSource): BigInt64Array {
   return new BigInt64Array(new Uint8Array(bytes).buffer).sort();
 }
 
+/** Undefined unless each row stands on its own, in parts that are all known here. */
+export function rowPartsOf(source: ByteSource): RowPart[] | undefined {
+  const file = new FaissCursor(source);
+  try {
+    index(file, 0);
+  } catch (error) {
+    if (error instanceof UnknownPart) return undefined;
+    throw error;
+  }
+  return file.isInterwoven ? undefined : file.rowParts;
+}
+
 function index(file: FaissCursor, depth: number): Part {
   if (depth > DEEPEST_NESTING) throw new BoxwoodError('corrupt', 'the index is damaged: its parts nest without end');
   const tag = file.tag();
   if (!Object.hasOwn(BODIES, tag)) throw new UnknownPart();
   const [dim, count] = [file.int(), file.size()];
+  file.noteCount();
   file.skip(16);
   // A wrapper may not have heard that its index was trained.
   const [trained, metric] = [file.flag() || count > 0, file.int()];

@@ -1,0 +1,79 @@
+// The ids of an index that is about to change.
+import { join } from 'node:path';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { labelPieces, type RowFile } from '../../formats/faiss/splice.ts';
+import { ID_TABLE_FILE, IdTableWriter, type IdTable } from '../../storage/id-table.ts';
+import { integerId, type Ids } from '../../storage/ids.ts';
+import { integerFinder, type RowFinder } from '../../storage/row-finder.ts';
+
+const IDS_AT_ONCE = 1 << 16;
+
+type Cancellable = Pick<Context, 'signal'>;
+
+export async function readLabels(rows: RowFile, context: Cancellable): Promise<BigInt64Array> {
+  const labels = new BigInt64Array(rows.count);
+  let filled = 0;
+  for (const piece of labelPieces(rows)) {
+    labels.set(piece, filled);
+    filled += piece.length;
+    await checkpoint(context);
+  }
+  return labels;
+}
+
+/** An id's place is its label where there is a table, and otherwise its place among the labels. */
+export class HeldIds {
+  readonly count: number;
+  readonly table: IdTable | undefined;
+  readonly labels: BigInt64Array;
+  readonly #finder: RowFinder<bigint>;
+
+  /** With a table, `labels` may be empty. */
+  constructor(table: IdTable | undefined, labels: BigInt64Array) {
+    [this.table, this.labels, this.count] = [table, labels, table?.count ?? labels.length];
+    this.#finder = integerFinder(labels);
+  }
+
+  /** Before many calls of `placeOf`. */
+  prepare(context: Cancellable): Promise<void> {
+    return (this.table ?? this.#finder).prepare(context);
+  }
+
+  placeOf(id: string): number | undefined {
+    if (this.table) return this.table.labelOf(id);
+    const label = integerId(id);
+    return label === undefined ? undefined : this.#finder.find(label);
+  }
+
+  *pieces(): Generator<Ids> {
+    for (let start = 0; start < this.count; start += IDS_AT_ONCE) yield this.#piece(start);
+  }
+
+  /** Writes the table of the ids that are kept, by place, and then of `more`. */
+  async writeTable(
+    folder: string,
+    isKept: Uint8Array | undefined,
+    more: Iterable<Ids | Buffer>,
+    context: Cancellable,
+  ): Promise<void> {
+    const writer = new IdTableWriter(join(folder, ID_TABLE_FILE));
+    for (let start = 0; start < this.count; start += IDS_AT_ONCE) {
+      const marks = isKept?.subarray(start, start + IDS_AT_ONCE);
+      if (marks?.includes(0))
+        writer.add(Array.from(this.#piece(start) as ArrayLike<unknown>, String).filter((_, row) => marks[row]));
+      else writer.add(this.table?.lines(start, Math.min(this.count, start + IDS_AT_ONCE)) ?? this.#piece(start));
+      await checkpoint(context);
+    }
+    for (const piece of more) {
+      writer.add(piece);
+      await checkpoint(context);
+    }
+    writer.finish();
+  }
+
+  #piece(start: number): Ids {
+    const { table, labels, count } = this;
+    const length = Math.min(IDS_AT_ONCE, count - start);
+    return table ? Array.from({ length }, (_, row) => table.idAt(start + row)) : labels.subarray(start, start + length);
+  }
+}
