@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Context } from '../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
+import { noteRank } from '../compute/gpu/allotment.ts';
 import { databaseMeantBy } from '../tools/inspection/meant-database.ts';
 import { describeOperation, type Operation } from './operation.ts';
 import { flagOf, type FieldSpec, type NextStep } from './spec.ts';
@@ -61,6 +62,7 @@ export async function perform(
 ): Promise<Outcome> {
   try {
     const input = enter(operation, raw, baseFolder);
+    if (typeof input.rank === 'number' && Number(input.world) > 1) noteRank(input.rank);
     const encoding = input.encoding as string | undefined;
     const whole = await runExplained(operation, input, { ...context, encoding });
     const result = operation.result?.parse(whole) ?? whole;

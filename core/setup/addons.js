@@ -13,6 +13,11 @@ export const ADDONS = {
   text: ensureTextAddon,
   scan: () => ensureOwnAddon('scan', 'Compiling exact search'),
   records: () => ensureOwnAddon('records', 'Compiling the TFRecord parser'),
+  // The Vulkan loader finds the layer in it by this name.
+  gpu: () =>
+    ensureOwnAddon('gpu', 'Compiling the GPU chooser', {
+      linkFlags: process.platform === 'linux' ? ['-Wl,-soname,libboxwood-gpu.so'] : [],
+    }),
 };
 
 /**

@@ -20,7 +20,7 @@ export function sharedFolder() {
 
 /** Links into a new cache what is slow to make. The bundles are left for the copy under test to make. */
 export function borrowCache(home, ...more) {
-  const borrowed = ['runtime', 'kernels', 'lmdb', 'text', 'scan', 'faiss', ...more];
+  const borrowed = ['runtime', 'kernels', 'lmdb', 'text', 'scan', 'gpu', 'faiss', ...more];
   for (const piece of readdirSync(cacheFolder())) {
     if (borrowed.includes(/^(.+)-[0-9a-f]{12}$/.exec(piece)?.[1]))
       symlinkSync(join(cacheFolder(), piece), join(home, piece));

@@ -1,7 +1,7 @@
-import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { checkpoint } from '../context.ts';
 import { BoxwoodError } from '../errors.ts';
+import { ownCores } from './node-share.ts';
 import { movableBuffers, type Convert, type Task, type TaskReply, type TaskRequest } from './tasks.ts';
 
 type WorkerStart = Pick<Task<unknown, unknown, unknown>, 'name' | 'entryUrl'>;
@@ -54,7 +54,7 @@ function startWorker({ name, entryUrl }: WorkerStart): Worker {
 }
 
 export function threadCount(requested?: number): number {
-  return requested ?? availableParallelism();
+  return requested ?? ownCores();
 }
 
 /**

@@ -17,7 +17,7 @@ export function gainsFromGpu(products: number, uploadBytes: number, threads: num
   return cpuSeconds > GPU_START_SECONDS + uploadBytes / UPLOAD_BYTES_PER_SECOND;
 }
 
-/** `auto` never takes a software adapter. */
+/** `auto` never takes a software adapter, or a GPU that was withheld. */
 export function backendFor(choice: GpuChoice): Promise<GpuBackend | undefined> {
   return choice === 'gpu' ? requireGpuBackend() : findGpuBackend('hardware');
 }
@@ -32,7 +32,9 @@ export function warnOnce(work: CallOptions, message: string): void {
 }
 
 /** Gives the name of the backend that is about to work. */
-export function announce({ device, software }: Pick<GpuBackend, 'device' | 'software'>, work: CallOptions): string {
+export function announce(backend: Pick<GpuBackend, 'device' | 'software' | 'withheld'>, work: CallOptions): string {
+  const { device, software, withheld } = backend;
+  if (withheld) warnOnce(work, `--device gpu takes ${device}, which may not be yours: ${withheld}`);
   if (software) warnOnce(work, `${device} emulates a GPU, and is far slower than --device cpu`);
   return device;
 }

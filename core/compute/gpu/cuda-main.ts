@@ -3,6 +3,5 @@
 import { createRequire } from 'node:module';
 import { parentChannel, serve } from '../../engine/server.ts';
 
-const addon = createRequire(import.meta.url)(process.argv[2]);
-
-serve(parentChannel(), (name, args) => addon[name](...(args as unknown[])));
+// It is loaded within a call, so that a failure to load is that call's answer.
+serve(parentChannel(), (name, args) => createRequire(import.meta.url)(process.argv[2])[name](...(args as unknown[])));

@@ -1,13 +1,14 @@
 // Searches on the CUDA backend.
+import { batchesOf } from '../../base/threads/pool.ts';
 import { formatCount } from '../../base/wording.ts';
 import { LARGEST_FLOAT16, toFloat32 } from '../../formats/arrays/array-values.ts';
 import { sliceRows, type NdArray } from '../../formats/arrays/ndarray.ts';
 import type { BackendMetric } from '../../formats/faiss/metric.ts';
 import { cpuSearch } from '../vectors/cpu-search.ts';
-import type { Hits, SearchParameters, CallOptions } from '../vectors/hits.ts';
+import { emptyHits, type Hits, type SearchParameters, type CallOptions } from '../vectors/hits.ts';
 import { squaredNorm } from '../vectors/score-range.ts';
-import { CudaProcess } from './cuda.ts';
-import type { GpuSearch } from './gpu-search.ts';
+import { CudaProcess, findCudaDevices, type PqCodes } from './cuda.ts';
+import type { FileFacts, GpuSearch } from './gpu-search.ts';
 import { gpuFailure } from './gpu.ts';
 import {
   errorBound,
@@ -21,7 +22,9 @@ import {
 } from './shortlists.ts';
 
 const MAX_PROBES = 2048;
+/** Node's messages cannot pass 4 GiB, and a short one makes a cancel prompt. */
 const VALUES_PER_MESSAGE = 4 << 20;
+const PQ_PARTS = [1, 2, 3, 4, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56, 64, 96];
 const SMALLEST_NORMAL_HALF = 2 ** -14;
 /** Squared norm over squared distance. Beyond it, rounding to fp16 moves a vector by several % of a distance. */
 const FAR = 2 ** 14;
@@ -36,10 +39,12 @@ interface FlatCopy {
  * FAISS computes distances from products even there, so those that are still in doubt go on to the CPU.
  */
 export class CudaFlatSearch implements GpuSearch {
-  readonly vectors: NdArray;
+  vectors: NdArray;
   readonly metric: BackendMetric;
   readonly #start: () => CudaProcess;
   readonly #copies = new Map<boolean, FlatCopy>();
+  /** By whether they hold fp16. They outlast the copies. */
+  readonly #processes = new Map<boolean, CudaProcess>();
 
   constructor(vectors: NdArray, metric: BackendMetric, start = (): CudaProcess => new CudaProcess()) {
     this.vectors = vectors;
@@ -48,7 +53,7 @@ export class CudaFlatSearch implements GpuSearch {
   }
 
   get isLost(): boolean {
-    return this.#copies.values().some(({ cuda }) => cuda.isLost);
+    return this.#processes.values().some((cuda) => cuda.isLost);
   }
 
   async load({ signal }: CallOptions): Promise<void> {
@@ -57,23 +62,34 @@ export class CudaFlatSearch implements GpuSearch {
 
   async search(queries: Float32Array, k: number, work: CallOptions): Promise<Hits> {
     const { job, positions } = searchJob(this, queries, k, work);
-    if (positions.length === 0) return job.hits;
-    const { largestNorm } = await this.#copy(true, work.signal);
+    for (const batch of batchesOf(positions, queriesPerMessage(this.vectors.shape[1], shortlistWidth(k)))) {
+      work.signal.throwIfAborted();
+      await this.#searchBatch(job, batch);
+    }
+    return job.hits;
+  }
+
+  replace(vectors: NdArray): void {
+    this.vectors = vectors;
+    this.#copies.clear();
+  }
+
+  close(): void {
+    for (const cuda of this.#processes.values()) cuda.close();
+  }
+
+  async #searchBatch(job: SearchJob, positions: number[]): Promise<void> {
+    const { largestNorm } = await this.#copy(true, job.work.signal);
     const errorOf = (query: Float32Array): number =>
       largestNorm <= LARGEST_FLOAT16 && query.every(isHalfSized)
         ? errorBound(query, largestNorm, this.metric, 'both')
         : Infinity;
     const open = await settle(job, await this.#shortlist(job, positions, true), errorOf);
-    if (open.length === 0) return job.hits;
+    if (open.length === 0) return;
     const unsettled = await settle(job, await this.#shortlist(job, open, false), (query) =>
       errorBound(query, largestNorm, this.metric, 'nothing'),
     );
     if (unsettled.length > 0) await scanOnCpu(job, unsettled);
-    return job.hits;
-  }
-
-  close(): void {
-    for (const { cuda } of this.#copies.values()) cuda.close();
   }
 
   async #shortlist({ queries, k, work }: SearchJob, positions: number[], fp16: boolean): Promise<Shortlists> {
@@ -91,21 +107,28 @@ export class CudaFlatSearch implements GpuSearch {
     if (kept) return kept;
     const [count, dim] = this.vectors.shape;
     const step = Math.ceil(VALUES_PER_MESSAGE / dim);
-    const copy = { cuda: this.#start(), largestNorm: 0 };
+    const copy = { cuda: this.#processes.get(fp16) ?? this.#start(), largestNorm: 0 };
+    this.#processes.set(fp16, copy.cuda);
     try {
+      await copy.cuda.call('clear');
       for (let row = 0; row < count; row += step) {
         signal.throwIfAborted();
         const rows = toFloat32(sliceRows(this.vectors, row, Math.min(count, row + step)));
         copy.largestNorm = Math.max(copy.largestNorm, await copy.cuda.call('append', rows, dim, this.metric === 'l2'));
       }
-      await copy.cuda.call('toGpus', fp16);
+      await copy.cuda.call('toGpus', fp16, (await findCudaDevices()).numbers);
     } catch (error) {
       copy.cuda.close();
+      this.#processes.delete(fp16);
       throw error;
     }
     this.#copies.set(fp16, copy);
     return copy;
   }
+}
+
+function queriesPerMessage(dim: number, k: number): number {
+  return Math.ceil(VALUES_PER_MESSAGE / Math.max(dim, k));
 }
 
 async function scanOnCpu({ vectors, metric, queries, k, hits, work }: SearchJob, positions: number[]): Promise<void> {
@@ -139,16 +162,25 @@ function isHalfSized(value: number): boolean {
   return Math.abs(value) <= LARGEST_FLOAT16;
 }
 
+/** On one GPU FAISS refuses these. On several it aborts, or takes codes for residuals that are none. */
+function whyNotPq({ parts, bits, byResidual, polysemous }: PqCodes): string | undefined {
+  if (bits !== 8) return `CUDA needs PQ codes of 8 bits a part, and these have ${bits}`;
+  if (!PQ_PARTS.includes(parts)) return `CUDA needs PQ codes of ${PQ_PARTS.join(', ')} bytes, and these have ${parts}`;
+  if (!byResidual) return 'CUDA needs PQ codes of residuals';
+  return polysemous ? 'CUDA cannot filter by polysemous codes' : undefined;
+}
+
 /** An IVF index file on the GPUs, or why it cannot go there. The file itself stays a CPU index. */
 export async function cloneToCuda(
   path: string,
-  savedProbes: number,
+  { dim, savedProbes }: FileFacts,
   cuda = new CudaProcess(),
 ): Promise<GpuSearch | string> {
   const refusal = await cuda
     .call('read', path)
-    .then(async (reason) => reason ?? (await cuda.call('toGpus', true)))
-    // FAISS has further limits, such as on the sizes of PQ codes, and finds them as it clones.
+    .then((found) => (typeof found === 'object' ? whyNotPq(found) : found))
+    .then(async (reason) => reason ?? (await cuda.call('toGpus', true, (await findCudaDevices()).numbers)))
+    // FAISS has further limits, such as on the types of scalar codes, and finds them as it clones.
     .catch((error: Error) => error.message);
   if (typeof refusal === 'string') {
     cuda.close();
@@ -158,9 +190,22 @@ export async function cloneToCuda(
     get isLost(): boolean {
       return cuda.isLost;
     },
-    async search(queries: Float32Array, k: number, { nprobe = savedProbes }: SearchParameters): Promise<Hits> {
+    async search(queries: Float32Array, k: number, work: CallOptions & SearchParameters): Promise<Hits> {
+      const { nprobe = savedProbes } = work;
       if (nprobe > MAX_PROBES) throw gpuFailure(`CUDA probes at most ${formatCount(MAX_PROBES)} lists`);
-      const hits = await cuda.call('search', queries, k, nprobe);
+      const [count, step] = [queries.length / dim, queriesPerMessage(dim, k)];
+      const hits = emptyHits(count, k);
+      for (let first = 0; first < count; first += step) {
+        work.signal.throwIfAborted();
+        const { scores, labels } = await cuda.call(
+          'search',
+          queries.subarray(first * dim, (first + step) * dim),
+          k,
+          nprobe,
+        );
+        hits.scores.set(scores, first * k);
+        hits.labels.set(labels, first * k);
+      }
       const fault = whyBeyondHalves(queries, k, hits);
       if (fault) throw gpuFailure(`the vectors are ${fault} for the float16 lists that CUDA searches`);
       return hits;

@@ -5,18 +5,34 @@ import { spawnEngine } from '../../engine/spawn.js';
 import { ensureCudaAddon, isCudaSetUp } from '../../setup/cuda.js';
 import { prepareEngine } from '../../setup/engine.js';
 import type { Hits } from '../vectors/hits.ts';
+import { shareOf, whyNoGpu } from './allotment.ts';
 import { gpuFailure } from './gpu.ts';
+
+/** The GPUs that CUDA_VISIBLE_DEVICES leaves, and the newest CUDA that the driver serves: 12090 is 12.9. */
+interface CudaListing {
+  driver: number;
+  gpus: { name: string; major: number; minor: number }[];
+}
+
+export interface PqCodes {
+  parts: number;
+  bits: number;
+  byResidual: boolean;
+  polysemous: boolean;
+}
 
 /** The C++ in `core/native/cuda`. */
 interface CudaAddon {
-  devices(): string[];
-  /** Gives why no GPU can hold the index, if none can. */
-  read(path: string): string | undefined;
+  devices(): CudaListing;
+  /** Gives why no GPU can hold this type of index, if none can. For IVF-PQ, it gives the codes. */
+  read(path: string): string | PqCodes | undefined;
   /** Adds to a flat index, and gives the largest norm among the rows. */
   append(rows: Float32Array, dim: number, l2: boolean): number;
-  toGpus(fp16: boolean): void;
+  toGpus(fp16: boolean, devices: number[]): void;
   /** For a flat index, `nprobe` is 0. */
   search(queries: Float32Array, k: number, nprobe: number): Hits;
+  /** Drops the index, and keeps the GPUs open. */
+  clear(): void;
 }
 
 const KEPT_STDERR_CHARACTERS = 500;
@@ -52,23 +68,45 @@ export class CudaProcess {
 
 export interface CudaDevices {
   names: string[];
+  /** CUDA's numbers for them. */
+  numbers: number[];
   /** Why there are none. */
   problem?: string;
 }
 
-let found: Promise<CudaDevices> | undefined;
+let listing: Promise<CudaListing | string> | undefined;
 
-export async function findCudaDevices(): Promise<CudaDevices> {
-  return isCudaSetUp() ? (found ??= askCuda()) : { names: [], problem: 'it is not set up' };
+function noDevices(problem: string): CudaDevices {
+  return { names: [], numbers: [], problem };
 }
 
-async function askCuda(): Promise<CudaDevices> {
+/** Those that this process is to use. */
+export async function findCudaDevices(): Promise<CudaDevices> {
+  const found = isCudaSetUp() ? (whyNoGpu() ?? (await (listing ??= askCuda()))) : 'it is not set up';
+  return typeof found === 'string' ? noDevices(found) : usableDevices(found);
+}
+
+/** conda-forge's FAISS holds machine code for capabilities 7.5 to 9.0. For later ones, the driver compiles its PTX. */
+export function usableDevices({ driver, gpus }: CudaListing): CudaDevices {
+  const judged = gpus.map(({ name, major, minor }, number) => {
+    const isOld = major * 10 + minor < 75;
+    const lack = isOld
+      ? 'FAISS has no code for it'
+      : major > 9 && driver < 12090 && 'that needs a driver for CUDA 12.9';
+    return { name, number, problem: lack && `the ${name} has compute capability ${major}.${minor}, and ${lack}` };
+  });
+  const own = shareOf(judged.filter(({ problem }) => !problem));
+  if (own.length === 0) return noDevices(judged.at(0)?.problem || 'CUDA lists no GPU');
+  return { names: own.map(({ name }) => name), numbers: own.map(({ number }) => number) };
+}
+
+async function askCuda(): Promise<CudaListing | string> {
   let cuda: CudaProcess | undefined;
   try {
     cuda = new CudaProcess();
-    return { names: await cuda.call('devices') };
+    return await cuda.call('devices');
   } catch (error) {
-    return { names: [], problem: String((error as Error).cause ?? (error as Error).message) };
+    return String((error as Error).cause ?? (error as Error).message);
   } finally {
     cuda?.close();
   }

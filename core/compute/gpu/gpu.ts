@@ -2,6 +2,7 @@
 import { totalmem } from 'node:os';
 import { BoxwoodError } from '../../base/errors.ts';
 import { requestAdapter, type Adapter } from './adapter.ts';
+import { floatFault } from './float-probe.ts';
 
 const MIB = 2 ** 20;
 const USAGES = { storage: 0x80 | 0x8 | 0x4, uniform: 0x40 | 0x8, readback: 0x1 | 0x8 };
@@ -157,7 +158,17 @@ export class Gpu {
   }
 }
 
-export async function openGpu({ dawn, software }: Adapter, overrides: Partial<GpuSettings> = {}): Promise<Gpu> {
+export async function openGpu(adapter: Adapter, overrides: Partial<GpuSettings> = {}): Promise<Gpu> {
+  const gpu = await openDevice(adapter, overrides);
+  const fault = await floatFault(gpu);
+  if (!fault) return gpu;
+  gpu.device.destroy();
+  // Without the extension, other instructions widen the values.
+  if (gpu.settings.f16) return openGpu(adapter, { ...overrides, f16: false });
+  throw gpuFailure(`the GPU ${fault}, so its hits could be wrong`);
+}
+
+async function openDevice({ dawn, software }: Adapter, overrides: Partial<GpuSettings>): Promise<Gpu> {
   const adapter = await requestAdapter(dawn);
   if (!adapter) throw gpuFailure('the GPU is gone');
   const settings: GpuSettings = {

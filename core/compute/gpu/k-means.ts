@@ -50,13 +50,22 @@ export async function trainCentroids(
   // Otherwise the longest centroid would win every inner product.
   const constrain = (values: Float32Array): Float32Array => (metric === 'ip' ? unitRows(values, dim) : values);
   let centroids = constrain(sampleRows(points, dim, lists, seed + 1));
-  for (let round = 0; round < K_MEANS_ROUNDS; round++) {
-    context.progress({ stage: 'Training centroids', done: round, total: K_MEANS_ROUNDS, unit: 'rounds' });
-    const search = await openCentroids(backend, centroids, plan);
-    const assigned = await nearestLists(search, points, context).finally(() => search.close());
-    const { means, sizes } = await clusterMeans(points, assigned, lists, context);
-    refillEmpty(means, sizes, dim, assigned.length);
-    centroids = constrain(means);
+  let search: GpuSearch | undefined;
+  try {
+    for (let round = 0; round < K_MEANS_ROUNDS; round++) {
+      context.progress({ stage: 'Training centroids', done: round, total: K_MEANS_ROUNDS, unit: 'rounds' });
+      if (search?.replace) search.replace(ndarray('float32', [lists, dim], centroids));
+      else {
+        search?.close();
+        search = await openCentroids(backend, centroids, plan);
+      }
+      const assigned = await nearestLists(search, points, context);
+      const { means, sizes } = await clusterMeans(points, assigned, lists, context);
+      refillEmpty(means, sizes, dim, assigned.length);
+      centroids = constrain(means);
+    }
+  } finally {
+    search?.close();
   }
   return centroids;
 }

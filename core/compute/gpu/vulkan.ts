@@ -1,10 +1,13 @@
 // On Linux, Dawn needs a Vulkan loader and a driver. Electron and Chromium carry a loader, and SwiftShader as a driver.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { gpuAddon } from '../../native/gpu.ts';
 import { installedElectronFolder } from '../../setup/electron.js';
+import { packageRoot } from '../../setup/places.js';
 import { preloadLibrary } from './shared-library.ts';
 
 const LOADER = 'libvulkan.so.1';
+const LAYER = 'VK_LAYER_BOXWOOD_one_gpu';
 const SWIFTSHADER = 'vk_swiftshader_icd.json';
 const DEVICE_FILES = ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'];
 const BROWSER_FOLDERS = [
@@ -32,9 +35,20 @@ export function hasGpuDeviceFile(): boolean {
   return DEVICE_FILES.some((path) => existsSync(path));
 }
 
-/** Dawn opens the loader by its bare name, so loading ours first makes Dawn use it. */
-export function loadVulkanLoader(): boolean {
-  return [LOADER, ...carriedFiles(LOADER)].some((library) => !preloadLibrary(library));
+/** Dawn opens the loader by its bare name, so loading ours first makes Dawn use it. Gives why none loads, if none does. */
+export function loadVulkanLoader(): string | undefined {
+  const failure = preloadLibrary(LOADER);
+  return failure && carriedFiles(LOADER).every((library) => preloadLibrary(library)) ? failure : undefined;
+}
+
+/** Has Vulkan show this process only the GPU with this UUID, as nvidia-smi writes it, or all of them again. */
+export function showOnly(uuid: string | undefined): void {
+  gpuAddon().keepOnly(Buffer.from(uuid?.replace(/^GPU|-/g, '') ?? '', 'hex'));
+  if (!uuid) return;
+  const added = { VK_LAYER_PATH: join(packageRoot, 'core/native/gpu'), VK_INSTANCE_LAYERS: LAYER };
+  for (const [name, value] of Object.entries(added)) {
+    process.env[name] = [...new Set([value, ...(process.env[name]?.split(':') ?? [])])].join(':');
+  }
 }
 
 /** Makes it the only driver. Native code sees this only if the main thread calls it. */

@@ -1,7 +1,8 @@
 // What `--device` means for a model.
 import type { Context } from '../../base/context.ts';
 import { cudaModelFiles } from '../../setup/cuda-models.js';
-import { findAdapter } from '../gpu/adapter.ts';
+import { findAdapter, withoutDawnWarnings } from '../gpu/adapter.ts';
+import { whyNoGpu } from '../gpu/allotment.ts';
 import { cudaBackend, noGpuFound, webGpuBackend } from '../gpu/backends.ts';
 import { announce, fallBack, warnOnce } from '../gpu/choice.ts';
 import { gpuFailure } from '../gpu/gpu.ts';
@@ -17,6 +18,7 @@ export interface ModelGpu {
   /** As results name it. */
   device: string;
   software: boolean;
+  withheld?: string;
   /** The file of a Vulkan driver that the system does not list. */
   driver?: string;
 }
@@ -29,10 +31,11 @@ export async function findModelGpu(accepts: 'hardware' | 'any'): Promise<ModelGp
   if (process.platform === 'linux' && process.arch !== 'x64') return undefined;
   const adapter = await findAdapter(accepts);
   if (adapter) {
-    const { device, software } = webGpuBackend(adapter);
-    return { provider: 'webgpu', device, software, driver: adapter.driver };
+    const { device, software, withheld } = webGpuBackend(adapter);
+    return { provider: 'webgpu', device, software, withheld, driver: adapter.driver };
   }
-  return process.platform === 'darwin' ? { provider: 'coreml', device: 'Core ML', software: false } : undefined;
+  if (process.platform !== 'darwin' || (accepts === 'hardware' && whyNoGpu())) return undefined;
+  return { provider: 'coreml', device: 'Core ML', software: false };
 }
 
 /** Call it on the main thread, before any worker opens a session. */
@@ -41,10 +44,10 @@ export async function chooseProvider(device: DeviceChoice, context: Context, fin
   const problem = findCudaGpu()?.problem;
   if (problem && device === 'gpu') warnOnce(context, `CUDA is set up for models, but ${problem}`);
   const gpu = await find(device === 'gpu' ? 'any' : 'hardware');
-  if (!gpu && device === 'gpu') throw noGpuFound();
+  if (!gpu && device === 'gpu') throw await noGpuFound();
   if (!gpu) return 'cpu';
   try {
-    await start(gpu);
+    await (gpu.provider === 'webgpu' ? withoutDawnWarnings(() => start(gpu)) : start(gpu));
   } catch (error) {
     fallBack(error, device, context);
     return 'cpu';

@@ -5,6 +5,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { someOf } from '../../base/wording.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
 import { gpuFailure } from '../gpu/gpu.ts';
+import { findCudaGpu } from './cuda-provider.ts';
 
 export type Provider = 'cpu' | 'webgpu' | 'coreml' | 'cuda';
 
@@ -50,7 +51,7 @@ export async function loadOnProvider<Inputs, Outputs>(
     throw gpuFailure(`${PROVIDER_NAMES[provider]} cannot run the model: ${words.trim()}`, cause);
   };
   const model = await load({
-    executionProviders: [provider === 'coreml' ? { name: provider, coreMlFlags: CORE_ML_FLAGS } : provider],
+    executionProviders: [providerOptions(provider)],
     intraOpNumThreads: threads,
     logSeverityLevel: ONLY_FATAL_LOGS,
     ...(profile && { enableProfiling: true, profileFilePrefix: join(profile.path, 'run') }),
@@ -66,6 +67,11 @@ export async function loadOnProvider<Inputs, Outputs>(
     return outputs;
   }
   return { run: (inputs) => run(inputs).catch(fail), close: () => model.release().then(dropProfile) };
+}
+
+function providerOptions(name: Provider): object | string {
+  if (name === 'cuda') return { name, deviceId: findCudaGpu()?.deviceId ?? 0 };
+  return name === 'coreml' ? { name, coreMlFlags: CORE_ML_FLAGS } : name;
 }
 
 function requireWorkOn(provider: Provider, profiles: string): void {

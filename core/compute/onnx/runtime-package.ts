@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { cudaModelFiles } from '../../setup/cuda-models.js';
-import { ensureTransformers } from '../../setup/transformers.js';
+import { isReady } from '../../setup/steps.js';
+import { ensureTransformers, transformersFolder } from '../../setup/transformers.js';
 import { preloadLibrary } from '../gpu/shared-library.ts';
 import { findCudaGpu } from './cuda-provider.ts';
 
@@ -13,4 +14,14 @@ export function runtimePackage<Package>(name: string): Package {
   // A process holds one build of onnxruntime. The one for CUDA serves the CPU too.
   if (findCudaGpu()?.name) preloadLibrary(cudaModelFiles().runtime);
   return createRequire(join(ensureTransformers(), 'package.json'))(name) as Package;
+}
+
+/** Why onnxruntime does not load, if it is installed and does not. */
+export function runtimeProblem(): string | undefined {
+  try {
+    if (isReady(transformersFolder())) runtimePackage('onnxruntime-node');
+    return undefined;
+  } catch (error) {
+    return (error as Error).message.split('\n')[0];
+  }
 }

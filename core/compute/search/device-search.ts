@@ -29,7 +29,8 @@ export function exactJob(vectors: NdArray, metric: BackendMetric): GpuJob {
 export function fileJob(path: string, dim: number, { count, lists, parameters }: IndexState): GpuJob {
   const { nprobe = 1 } = parameters;
   const productsPerQuery = lists ? (lists + (count * Math.min(nprobe, lists)) / lists) * dim : 0;
-  return { dim, bytes: statSync(path).size, productsPerQuery, open: (backend) => backend.openFile(path, nprobe) };
+  const facts = { dim, savedProbes: nprobe };
+  return { dim, bytes: statSync(path).size, productsPerQuery, open: (backend) => backend.openFile(path, facts) };
 }
 
 export class DeviceSearch implements ExactSearch {

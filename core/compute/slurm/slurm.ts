@@ -38,6 +38,7 @@ const FAILED_POLLS_BORNE = 20;
 /** How long a file that a node wrote may take to show on a network file system. */
 const OUTPUT_DELAY_MS = 3000;
 const LOG_LINES_SHOWN = 5;
+const RANK_VARIABLES = 'RANK WORLD_SIZE LOCAL_RANK LOCAL_WORLD_SIZE SLURM_STEP_NUM_TASKS SLURM_STEP_TASKS_PER_NODE';
 
 /** Each stage starts when all of the one before has succeeded. Returns what the last one printed. */
 export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, context: Context): Promise<unknown> {
@@ -99,7 +100,7 @@ async function submit(
   // Jobs start in the folder, so no path has to pass through sbatch's own % patterns.
   const output = `${name}-${tasks ? '$SLURM_ARRAY_TASK_ID' : 0}.json`;
   // A job is one process, whatever launched the command that submitted it.
-  const script = `#!/bin/sh\nunset RANK WORLD_SIZE SLURM_STEP_NUM_TASKS\nexec ${command} > "${output}"\n`;
+  const script = `#!/bin/sh\nunset ${RANK_VARIABLES}\nexec ${command} > "${output}"\n`;
   writeFileSync(join(folder, `${name}.sh`), script);
   const own = [`--chdir=${folder}`, `--output=${name}-${tasks ? '%a' : 0}.log`, '--parsable'];
   if (tasks) own.push(`--array=0-${tasks - 1}`);

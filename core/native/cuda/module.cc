@@ -1,4 +1,4 @@
-// FAISS on every NVIDIA GPU. It holds one index in a process of its own, so its calls may block.
+// FAISS on NVIDIA GPUs. It holds one index in a process of its own, so its calls may block.
 #include <cuda_runtime_api.h>
 #include <faiss/IndexFlat.h>
 #include <faiss/IndexIDMap.h>
@@ -15,7 +15,6 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <numeric>
 #include <typeinfo>
 
 #include "job.h"
@@ -73,17 +72,27 @@ int DeviceCount() {
   throw std::runtime_error(driver == 0 ? "no NVIDIA driver was found" : cudaGetErrorString(status));
 }
 
+// Gives { driver, gpus }. It opens no context on any of them.
 Napi::Value Devices(const Napi::CallbackInfo& info) {
-  auto names = Napi::Array::New(info.Env());
+  auto gpus = Napi::Array::New(info.Env());
   for (int device = 0, count = DeviceCount(); device < count; device++) {
     cudaDeviceProp properties{};
     cudaGetDeviceProperties(&properties, device);
-    names.Set(uint32_t(device), std::string(properties.name));
+    auto gpu = Napi::Object::New(info.Env());
+    gpu["name"] = std::string(properties.name);
+    gpu["major"] = properties.major;
+    gpu["minor"] = properties.minor;
+    gpus.Set(uint32_t(device), gpu);
   }
-  return names;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  auto listing = Napi::Object::New(info.Env());
+  listing["driver"] = driver;
+  listing["gpus"] = gpus;
+  return listing;
 }
 
-// (path) gives why no GPU can hold the index, or nothing.
+// (path) gives why no GPU can hold this type of index, or the codes of an IVF-PQ, or nothing.
 Napi::Value Read(const Napi::CallbackInfo& info) {
   Replace(held, faiss::read_index(info[0].As<Napi::String>().Utf8Value().c_str()));
   auto*& core = Core(held);
@@ -97,6 +106,18 @@ Napi::Value Read(const Napi::CallbackInfo& info) {
     return refusal("CUDA needs a flat coarse quantiser");
   }
   if (type == typeid(faiss::IndexIVFFlat)) NarrowLists(core);
+  const auto* quantised = dynamic_cast<faiss::IndexIVFPQ*>(core);
+  if (!quantised) return info.Env().Undefined();
+  auto codes = Napi::Object::New(info.Env());
+  codes["parts"] = quantised->pq.M;
+  codes["bits"] = quantised->pq.nbits;
+  codes["byResidual"] = quantised->by_residual;
+  codes["polysemous"] = quantised->polysemous_ht != 0;
+  return codes;
+}
+
+Napi::Value Clear(const Napi::CallbackInfo& info) {
+  Replace(held, nullptr);
   return info.Env().Undefined();
 }
 
@@ -111,10 +132,14 @@ Napi::Value Append(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), std::sqrt(largest));
 }
 
-// (fp16) splits the index over all GPUs.
+// (fp16, devices) splits the index over these GPUs.
 Napi::Value ToGpus(const Napi::CallbackInfo& info) {
-  std::vector<int> devices(DeviceCount());
-  std::iota(devices.begin(), devices.end(), 0);
+  const auto numbers = info[1].As<Napi::Array>();
+  std::vector<int> devices;
+  for (uint32_t at = 0; at < numbers.Length(); at++) devices.push_back(numbers.Get(at).ToNumber());
+  if (DeviceCount() == 0 || devices.empty()) throw std::runtime_error("this process was given no GPU");
+  // FAISS returns to the current device after each call, which would open the first GPU for every rank.
+  cudaSetDevice(devices[0]);
   while (resources.size() < devices.size()) resources.push_back(new faiss::gpu::StandardGpuResources);
   faiss::gpu::GpuMultipleClonerOptions options;
   options.shard = true;
@@ -152,6 +177,7 @@ Napi::Object Init(Napi::Env env, Napi::Object exports) {
   };
   define("devices", Devices);
   define("read", Read);
+  define("clear", Clear);
   define("append", Append);
   define("toGpus", ToGpus);
   define("search", Search);

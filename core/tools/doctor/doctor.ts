@@ -1,4 +1,5 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { threadCount } from '../../base/threads/pool.ts';
 import { VERSION } from '../../base/version.ts';
 import { counted, formatBytes } from '../../base/wording.ts';
 import { kernels } from '../../native/kernels.ts';
@@ -7,6 +8,7 @@ import { hasDisplay } from '../../setup/display.js';
 import { installedElectronVersion } from '../../setup/electron.js';
 import { cacheFolder, dataFolder, isApp } from '../../setup/places.js';
 import { ensureRuntime } from '../../setup/runtime.js';
+import { openSqlite } from '../../storage/sqlite.ts';
 import type { Check } from './check.ts';
 import { checkFaiss } from './faiss.ts';
 import { examineGpus, type GpuDevice } from './gpus.ts';
@@ -22,13 +24,15 @@ export interface Report {
 export async function examineMachine(): Promise<Report> {
   const { simd } = kernels();
   const cpu = cpus().at(0)?.model.trim() ?? process.arch;
-  const resources = `${counted(availableParallelism(), 'core')}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
+  const share = threadCount() < availableParallelism() ? ` (${threadCount()} for this process)` : '';
+  const resources = `${counted(availableParallelism(), 'core')}${share}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
   const faiss = checkFaiss();
   const gpus = await examineGpus();
   const checks: Check[] = [
     checkRuntime(),
     checkCompiler(),
     faiss.check,
+    checkSqlite(),
     checkWindow(),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
     ...gpus.checks,
@@ -62,6 +66,22 @@ function checkCompiler(): Check {
   if (isApp) return { name, status: 'ok', detail: 'None is needed: the app carries its engine' };
   const remedy = 'Install g++ or clang++, or name one in CXX.';
   return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
+}
+
+function checkSqlite(): Check {
+  const name = 'SQLite';
+  try {
+    openSqlite(':memory:').close();
+    return { name, status: 'ok', detail: 'It holds datasets and the catalog' };
+  } catch (error) {
+    const detail = `Datasets and the window cannot work, because it does not load (${(error as Error).message.split('\n')[0]})`;
+    return {
+      name,
+      status: 'warning',
+      detail,
+      remedy: 'On Linux it needs glibc 2.34 or later. A container can bring that.',
+    };
+  }
 }
 
 function checkWindow(): Check {

@@ -1,9 +1,14 @@
-import { findAdapter, type Adapter } from '../../compute/gpu/adapter.ts';
+import { findAdapter, findObstacle, type Adapter, type Obstacle } from '../../compute/gpu/adapter.ts';
+import { whyNoGpu } from '../../compute/gpu/allotment.ts';
 import { findCudaDevices, type CudaDevices } from '../../compute/gpu/cuda.ts';
+import { sharedGpu } from '../../compute/gpu/gpu.ts';
 import { findCudaGpu, type CudaGpu } from '../../compute/onnx/cuda-provider.ts';
 import { findModelGpu, type ModelGpu } from '../../compute/onnx/device.ts';
+import { runtimeProblem } from '../../compute/onnx/runtime-package.ts';
 import { hasNvidiaDriver, isCudaSetUp } from '../../setup/cuda.js';
 import type { Check } from './check.ts';
+
+const GIVE_A_GPU = 'Ask Slurm for a GPU, or name one in CUDA_VISIBLE_DEVICES.';
 
 export type GpuDevice = { type: 'gpu'; name: string; engine: 'webgpu' | 'cuda'; software: boolean };
 
@@ -11,16 +16,26 @@ export async function examineGpus(): Promise<{ devices: GpuDevice[]; checks: Che
   const [adapter, cuda] = await Promise.all([findAdapter('any'), findCudaDevices()]);
   const devices = cuda.names.map((name): GpuDevice => ({ type: 'gpu', name, engine: 'cuda', software: false }));
   if (adapter) devices.push({ type: 'gpu', name: adapter.name, engine: 'webgpu', software: adapter.software });
-  const models = checkModels(await findModelGpu('any'), findCudaGpu(), hasNvidiaDriver());
-  return { devices, checks: [checkWebGpu(adapter), checkCuda(cuda, hasNvidiaDriver(), isCudaSetUp()), models] };
+  const webGpu = await checkWebGpu(adapter, await findObstacle());
+  const models = checkModelRuntime() ?? checkModels(await findModelGpu('any'), findCudaGpu(), hasNvidiaDriver());
+  return { devices, checks: [webGpu, checkCuda(cuda, hasNvidiaDriver(), isCudaSetUp()), models] };
+}
+
+function checkModelRuntime(): Check | undefined {
+  const problem = runtimeProblem();
+  if (!problem) return undefined;
+  const remedy = 'It needs Linux or Apple silicon. If it is damaged, delete transformers-* from the cache.';
+  return { name: 'Models', status: 'warning', detail: `onnxruntime does not load (${problem})`, remedy };
 }
 
 export function checkModels(gpu: ModelGpu | undefined, cuda: CudaGpu | undefined, hasDriver: boolean): Check {
   const name = 'Models';
   const onCpu = gpu ? `On the CPU, and with --device gpu on ${gpu.device}` : 'On the CPU';
-  const detail = gpu && !gpu.software ? `On ${gpu.device}` : onCpu;
+  const detail = gpu && !gpu.software && !gpu.withheld ? `On ${gpu.device}` : onCpu;
   if (cuda?.problem) {
-    const remedy = 'CUDA for models needs an NVIDIA GPU from 2018 or later, with a driver for CUDA 13.';
+    const remedy = whyNoGpu()
+      ? GIVE_A_GPU
+      : 'CUDA for models needs an NVIDIA GPU from 2018 or later, with a driver for CUDA 13.';
     return { name, status: 'warning', detail: `${detail}. CUDA is set up for them, but ${cuda.problem}`, remedy };
   }
   if (cuda || !hasDriver) return { name, status: 'ok', detail };
@@ -28,21 +43,31 @@ export function checkModels(gpu: ModelGpu | undefined, cuda: CudaGpu | undefined
   return { name, status: 'warning', detail: `${detail}. CUDA is not set up for them`, remedy };
 }
 
-function checkWebGpu(adapter: Adapter | undefined): Check {
+async function checkWebGpu(adapter: Adapter | undefined, obstacle: Obstacle | undefined): Promise<Check> {
   const name = 'WebGPU';
-  if (adapter && !adapter.software) return { name, status: 'ok', detail: adapter.name };
-  const detail = adapter
-    ? `No GPU, only the software adapter ${adapter.name}: --device gpu uses it, and --device auto the CPU`
-    : 'No adapter: --device auto uses the CPU';
-  const driver = process.platform === 'linux' ? 'Vulkan driver' : 'driver';
-  return { name, status: 'warning', detail, remedy: `If this machine has a GPU, install its maker's ${driver}.` };
+  if (obstacle) {
+    const uses = adapter
+      ? `--device gpu uses ${adapter.software ? 'the software adapter ' : ''}${adapter.name}, and --device auto the CPU`
+      : 'No adapter: --device auto uses the CPU';
+    return { name, status: 'warning', detail: `${uses}, because ${obstacle.problem}`, remedy: obstacle.remedy };
+  }
+  const gpu = adapter as Adapter;
+  return sharedGpu(gpu).then(
+    () => ({ name, status: 'ok', detail: gpu.name }),
+    ({ message }: Error) => ({
+      name,
+      status: 'warning',
+      detail: `${gpu.name}: ${message}`,
+      remedy: 'Update its driver.',
+    }),
+  );
 }
 
 export function checkCuda({ names, problem }: CudaDevices, hasDriver: boolean, isSetUp: boolean): Check {
   const name = 'CUDA';
   if (names.length > 0) return { name, status: 'ok', detail: `FAISS on ${names.join(', ')}` };
   if (isSetUp) {
-    const remedy = 'It needs an NVIDIA GPU with a driver for CUDA 12.';
+    const remedy = whyNoGpu() ? GIVE_A_GPU : 'It needs an NVIDIA GPU from 2018 or later, with a driver for CUDA 12.';
     return { name, status: 'warning', detail: `Set up, but ${problem}`, remedy };
   }
   if (!hasDriver) return { name, status: 'ok', detail: 'No NVIDIA driver, so the CUDA backend is not needed' };

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { openGpu, sharedGpu } from '../../../core/compute/gpu/gpu.ts';
-import { normShader, sweepShader, tiledShader } from '../../../core/compute/gpu/score-shaders.ts';
 import { WebGpuSearch } from '../../../core/compute/gpu/webgpu-search.ts';
 import { openExactSearch } from '../../../core/compute/search/exact-search.ts';
 import { unitRows } from '../../../core/compute/vectors/maths.ts';
@@ -128,13 +127,26 @@ test('an adapter without subgroups or f16 gives the same hits', async (context) 
   await check(gpu, randomMatrix(333, 200), randomMatrix(6, 200, { seed: 2 }), 'l2', 10);
 });
 
-test('the f16 shaders are valid, which only Dawn’s null backend can say without a GPU', async () => {
-  const dawn = (globalThis.nullDawn = (await import('webgpu')).create(['backend=null']));
-  const gpu = await openGpu({ dawn, name: 'null', software: true }, { f16: true, subgroups: true });
-  const compile = (code) => gpu.run(async () => void gpu.device.createShaderModule({ code }));
-  const variant = { storage: 'float16', form: 'expanded', f16: true, subgroups: true };
-  for (const shader of [tiledShader, sweepShader, normShader]) await compile(shader(variant));
-  expect((await failureOf(compile('enable f17;'))).code).toBe('gpu-failed');
+test('a shader that does not compile is a failure of the GPU', async (context) => {
+  const gpu = await gpuFor(context);
+  const compiling = gpu.run(async () => void gpu.device.createShaderModule({ code: 'enable f17;' }));
+  expect((await failureOf(compiling)).code).toBe('gpu-failed');
+});
+
+test.for([
+  ['abs(x.low) < vec4f(6e-5)', /flushes small float16 values/],
+  ['(bitcast<vec4u>(x.low) << vec4u(1)) == vec4u(0xff000000)', /does not keep infinities/],
+  ['(bitcast<vec4u>(x.low) << vec4u(1)) > vec4u(0xff000000)', /does not keep NaN/],
+])('a GPU that reads 0 where %s is refused when it is opened', async ([condition, fault], context) => {
+  const adapter = await needAdapter(context);
+  const { prototype } = (await import('webgpu')).globals.GPUDevice;
+  const compile = prototype.createShaderModule;
+  context.onTestFinished(() => void (prototype.createShaderModule = compile));
+  prototype.createShaderModule = function ({ code }) {
+    const spoilt = `var x = load(id.x, octet); x.low = select(x.low, vec4f(), ${condition});`;
+    return compile.call(this, { code: code.replace('let x = load(id.x, octet);', spoilt) });
+  };
+  expect(await failureOf(openGpu(adapter))).toMatchObject({ code: 'gpu-failed', reason: expect.stringMatching(fault) });
 });
 
 test('searches at the same time take turns, and a cancelled one spoils no other', async (context) => {

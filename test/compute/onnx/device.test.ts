@@ -121,15 +121,25 @@ test("an extraction's worker uses the GPU, and onnxruntime keeps no telemetry", 
   expect(readdirSync(at('home'), { recursive: true }).filter((name) => /onnxruntime/.test(name))).toEqual([]);
 });
 
+const card = (name, capability, driver = '580.65.06') => ({ name, driver, capability, uuid: `GPU-${name}` });
+const [H100, L4, V100] = [card('H100', 9), card('L4', 8.9), card('V100', 7)];
+const problem = (words) => ({ problem: expect.stringContaining(words) });
+
 test.for([
-  ['NVIDIA H100, 580.65.06, 9.0\nNVIDIA H100, 580.65.06, 9.0\n', '1', { name: 'NVIDIA H100' }],
-  ['NVIDIA H100, 580.65.06, 9.0\nNVIDIA L4, 580.65.06, 8.9\n', undefined, { name: 'NVIDIA' }],
-  ['NVIDIA H100, 580.65.06, 9.0\n', '', { problem: expect.stringContaining('CUDA_VISIBLE_DEVICES') }],
-  ['NVIDIA H100, 550.54.15, 9.0\n', undefined, { problem: expect.stringContaining('550.54.15') }],
-  ['Tesla V100, 580.65.06, 7.0\n', undefined, { problem: expect.stringContaining('compute capability') }],
-  ['', undefined, { problem: expect.stringContaining('no GPU') }],
-])("CUDA is judged by nvidia-smi's list %j and the visible devices %j", ([listing, visible, expected]) => {
-  expect(cudaGpuOf(listing, visible)).toEqual(expected);
+  [[H100, H100], { CUDA_VISIBLE_DEVICES: '1' }, { name: 'H100', deviceId: 0 }],
+  [[H100, H100, H100], { CUDA_VISIBLE_DEVICES: '0,2', LOCAL_RANK: '1' }, { name: 'H100', deviceId: 1 }],
+  [[H100, H100], { BOXWOOD_RANK: '3' }, { name: 'H100', deviceId: 1 }],
+  [[H100, L4], {}, { name: 'NVIDIA', deviceId: 0 }],
+  [[V100, L4], { CUDA_DEVICE_ORDER: 'PCI_BUS_ID' }, { name: 'L4', deviceId: 1 }],
+  [[V100, L4], { CUDA_VISIBLE_DEVICES: 'GPU-V' }, problem('compute capability')],
+  [[H100], { CUDA_VISIBLE_DEVICES: '' }, problem('hides every GPU')],
+  [[H100], { CUDA_VISIBLE_DEVICES: '3' }, problem('names no GPU')],
+  [[H100], { SLURM_JOB_ID: '7' }, problem('Slurm')],
+  [[card('H100', 9, '550.54.15')], {}, problem('550.54.15')],
+  [[V100], {}, problem('compute capability')],
+  [[], {}, problem('no GPU')],
+])("CUDA is judged by nvidia-smi's list %j and the variables %j", ([gpus, variables, expected]) => {
+  expect(cudaGpuOf(gpus, variables)).toEqual(expected);
 });
 
 test('the build for CUDA has the version that the binding needs', () => {
