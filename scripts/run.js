@@ -29,6 +29,7 @@ const TASKS = {
   screenshots: { needsEngine: true, commands: [['scripts/screenshots.ts']] },
   types: { commands: [['scripts/library-types.ts']] },
   dist: { needsEngine: true, commands: [['scripts/dist/main.ts', ...extra]] },
+  'gpu-kit': { needsEngine: true, commands: [['scripts/gpu-kit/main.ts', ...extra]] },
   lint: {
     commands: [
       [tool('eslint'), '--max-warnings=0', '--no-warn-ignored', ...everythingOrExtra],

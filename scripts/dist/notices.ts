@@ -16,9 +16,14 @@ The libraries under a GNU licence are separate files in boxwood/carried/runtime-
 named with each gives the exact source and the patches that it was built from. libvips is a separate file in
 boxwood/node_modules/@img/sharp-libvips-*/lib, and may be replaced too.`;
 
-export function writeNotices(path: string, condaPackages: CondaPackage[], npmFolders: string[]): void {
+export function writeNotices(
+  path: string,
+  condaPackages: CondaPackage[],
+  npmFolders: string[],
+  introduction = INTRODUCTION,
+): void {
   const gnu = GNU_LICENCES.filter(existsSync).map((file) => readFileSync(file, 'utf8'));
-  const sections = [INTRODUCTION, ...condaPackages.map(condaNotice), ...new Set(npmFolders.map(npmNotice)), ...gnu];
+  const sections = [introduction, ...condaPackages.map(condaNotice), ...new Set(npmFolders.map(npmNotice)), ...gnu];
   writeFileSync(path, sections.join(`\n\n${RULE}\n`));
 }
 

@@ -25,13 +25,16 @@ const CARRIED = [
   /^share\/licenses\//,
 ];
 
+export function condaPackages(prefix: string): CondaPackage[] {
+  return readdirSync(join(prefix, 'conda-meta'))
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => JSON.parse(readFileSync(join(prefix, 'conda-meta', name), 'utf8')) as CondaPackage);
+}
+
 /** Returns the conda packages from which it copied files. */
 export function copyRuntime(prefix: string, target: string, snapshotFolder: string): CondaPackage[] {
   const isCarried = (file: string): boolean => CARRIED.some((pattern) => pattern.test(file));
-  const packages = readdirSync(join(prefix, 'conda-meta'))
-    .filter((name) => name.endsWith('.json'))
-    .map((name) => JSON.parse(readFileSync(join(prefix, 'conda-meta', name), 'utf8')) as CondaPackage)
-    .filter(({ files }) => files.some(isCarried));
+  const packages = condaPackages(prefix).filter(({ files }) => files.some(isCarried));
   const files = packages.flatMap((each) => each.files.filter(isCarried));
   for (const file of [...files, snapshotFolder, READY_MARKER]) {
     cpSync(join(prefix, file), join(target, file), { recursive: true, verbatimSymlinks: true });

@@ -1,39 +1,61 @@
 // `npm run bench:gpu [-- --count N --dim D --queries Q]`: checks every GPU backend against the CPU backend, and times
 // them beside it and beside torch and faiss-gpu in the Python on PATH (or in $PYTHON). Times leave out loading.
+// The GPU kit runs this too, and users send us what it prints. So words from elsewhere go through `anonymous`.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { cpus, release, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Random } from '../../core/base/random.ts';
-import { counted, formatCount, formatDuration, formatShare, formatTable } from '../../core/base/wording.ts';
-import { findAdapter } from '../../core/compute/gpu/adapter.ts';
+import { threadCount } from '../../core/base/threads/pool.ts';
+import { VERSION } from '../../core/base/version.ts';
+import { counted, formatCount, formatShare, formatTable } from '../../core/base/wording.ts';
+import { findAdapter, findObstacle } from '../../core/compute/gpu/adapter.ts';
+import { nvidiaGpus } from '../../core/compute/gpu/allotment.ts';
 import { cudaBackend, webGpuBackend } from '../../core/compute/gpu/backends.ts';
 import { findCudaDevices } from '../../core/compute/gpu/cuda.ts';
 import { openExactSearch } from '../../core/compute/search/exact-search.ts';
 import { toFloat16, toFloat32 } from '../../core/formats/arrays/array-values.ts';
 import { ndarray, sliceRows } from '../../core/formats/arrays/ndarray.ts';
+import { kernels } from '../../core/native/kernels.ts';
+import { isCudaSetUp } from '../../core/setup/cuda.js';
+import { packageRoot } from '../../core/setup/places.js';
+import { checkShapes, describeAdapter, plainWebGpu } from '../compute/gpu/checks.ts';
 import { wrongHits } from '../compute/gpu/wrong-hits.ts';
 import { randomMatrix, work, writeNpy } from '../support/vectors.ts';
-import { medianOf } from './harness.ts';
+import { anonymous } from './anonymous.ts';
 
-const [adapter, cuda] = [await findAdapter('any'), await findCudaDevices()];
-const backends = [adapter && webGpuBackend(adapter), cuda.names.length > 0 && cudaBackend(cuda.names)].filter(Boolean);
-if (cuda.problem) console.log(`The CUDA backend is left out: ${cuda.problem}.`);
-if (backends.length === 0) {
-  console.error('There is no GPU and no software adapter. Run "boxwood doctor".');
-  process.exit(1);
+function stop(reason, status = 1) {
+  console.log(`\nResult: FAILED. ${anonymous(reason)}`);
+  process.exit(status);
 }
+process.on('uncaughtException', (error) => stop(String(error?.message ?? error)));
+
+const { values: sizes } = parseArgs({
+  options: { count: { type: 'string' }, dim: { type: 'string' }, queries: { type: 'string' } },
+});
+if (!Object.values(sizes).every((size) => /^[1-9]\d*$/.test(size)))
+  stop('--count, --dim and --queries are whole numbers above 0.', 2);
+
+// A kernel's full name may hold that of whoever built it.
+const system = `${process.platform} ${/^[\d.]+/.exec(release())} ${process.arch}`;
+const glibc = process.platform === 'linux' ? `, glibc ${process.report.getReport().header.glibcVersionRuntime}` : '';
+console.log(`Boxwood ${VERSION} GPU report\nSystem: ${system}${glibc}`);
+console.log(`CPU: ${cpus()[0].model.trim()}, ${counted(threadCount(), 'thread')}, ${kernels().simd}`);
+for (const { name, driver } of nvidiaGpus()) console.log(`nvidia-smi: ${name}, driver ${driver}`);
+
+const [offered, cuda, obstacle] = [await findAdapter('any'), await findCudaDevices(), await findObstacle()];
+const adapter = offered?.withheld ? undefined : offered;
+if (adapter) console.log(`WebGPU: ${await describeAdapter(adapter)}`);
+if (!adapter) console.log(`WebGPU is left out, because ${anonymous(obstacle.problem)}.`);
+if (cuda.problem && isCudaSetUp()) console.log(`The CUDA backend is left out: ${anonymous(cuda.problem)}.`);
+const backends = [adapter && webGpuBackend(adapter), cuda.names.length > 0 && cudaBackend(cuda.names)].filter(Boolean);
+if (backends.length === 0) stop(offered ? 'Name a GPU that is yours in CUDA_VISIBLE_DEVICES.' : obstacle.remedy);
 const isEmulated = backends.every(({ software }) => software);
 if (isEmulated) console.log('There is only a software adapter: the job is small, and its times say nothing of a GPU.');
 
-const size = (usual, emulated) => ({ type: 'string', default: String(isEmulated ? emulated : usual) });
-const { values } = parseArgs({ options: { count: size(1e6, 2000), dim: size(512, 512), queries: size(1000, 128) } });
-const [count, dim, queryCount] = [values.count, values.dim, values.queries].map(Number);
-if (![count, dim, queryCount].every((value) => Number.isInteger(value) && value > 0)) {
-  console.error('--count, --dim and --queries are whole numbers above 0.');
-  process.exit(2);
-}
+const usual = isEmulated ? { count: 2000, dim: 512, queries: 128 } : { count: 1e6, dim: 512, queries: 1000 };
+const [count, dim, queryCount] = Object.values({ ...usual, ...sizes }).map(Number);
 const cases = [
   [1, 10],
   [queryCount, 10],
@@ -41,28 +63,14 @@ const cases = [
 ].map(([asked, k]) => [asked, Math.min(k, count)]);
 
 let isWrong = false;
-async function verdict(hits, ...search) {
-  const wrong = await wrongHits(hits, ...search);
+function verdict(wrong) {
   isWrong ||= wrong.length > 0;
   return wrong.length > 0 ? `${counted(wrong.length, 'hit')} WRONG` : 'equal';
 }
 
-/** Hard shapes, which reach the shaders that only some adapters run. */
 async function check(backend) {
-  const table = [['Dimension', 'k', 'Metric', 'Type', 'Queries', 'Hits']];
-  for (const [dim, k, metric, dtype, asked, offset] of [
-    [1, 100, 'l2', 'float32', 3, 0],
-    [50, 2048, 'ip', 'float16', 3, 0],
-    [50, 10, 'l2', 'float16', 130, 1000],
-    [512, 100, 'l2', 'float32', 17, 0],
-    [2048, 1, 'ip', 'float32', 5, 0],
-  ]) {
-    const draw = (random) => offset + random.normal();
-    const [vectors, queries] = [randomMatrix(3001, dim, { dtype, draw }), randomMatrix(asked, dim, { seed: 2, draw })];
-    const search = await backend.openExact(vectors, metric);
-    const hits = await search.search(toFloat32(queries), k, work).finally(() => search.close());
-    table.push([dim, k, metric, dtype, asked, await verdict(hits, vectors, queries, metric, k)].map(String));
-  }
+  const table = [['Dimension', 'k', 'Metric', 'Type', 'Queries', 'Values', 'Hits']];
+  for (const { shape, wrong } of await checkShapes(backend)) table.push([...shape.map(String), verdict(wrong)]);
   console.log(`\n${backend.device} against the CPU backend\n${formatTable(table)}`);
 }
 
@@ -87,56 +95,59 @@ async function timeCases(search) {
       return { hits, seconds: (performance.now() - started) / 1000 };
     };
     await once();
-    runs.push(await medianOf(3, once));
+    runs.push([await once(), await once(), await once()].sort((a, b) => a.seconds - b.seconds)[1]);
   }
   search.close();
   return runs;
 }
 
+/** Each peer's `{ label, runs }`, or `{ problem }`. */
 function timePeers() {
-  const python = process.env.PYTHON ?? 'python3';
-  const installed = ['torch', 'faiss'].filter((name) => spawnSync(python, ['-c', `import ${name}`]).status === 0);
-  if (installed.length === 0) return {};
   const scratch = mkdtempSync(join(tmpdir(), 'boxwood-bench-'));
   try {
     const files = [writeNpy(join(scratch, 'v.npy'), vectors), writeNpy(join(scratch, 'q.npy'), queries)];
-    const run = (name) => {
-      const args = [join(import.meta.dirname, 'peers/gpu_search.py'), name, ...files, JSON.stringify(cases)];
-      const { status, stdout } = spawnSync(python, args, { maxBuffer: 1 << 30, stdio: ['ignore', 'pipe', 'inherit'] });
-      return status === 0 && JSON.parse(stdout);
-    };
-    return Object.fromEntries(installed.map((name) => [name, run(name)]));
+    return ['torch', 'faiss'].map((name) => {
+      const script = join(packageRoot, 'test/bench/peers/gpu_search.py');
+      const args = [script, name, ...files, JSON.stringify(cases), isEmulated ? 'any' : 'gpu'];
+      const run = spawnSync(process.env.PYTHON ?? 'python3', args, { maxBuffer: 1 << 30, encoding: 'utf8' });
+      if (run.status === 0) return JSON.parse(run.stdout.trim().split('\n').at(-1));
+      const why = run.error
+        ? 'there is no Python'
+        : run.stderr.trim().split('\n').at(-1) || `it ended with ${run.signal}`;
+      return { problem: `${name} is left out: ${anonymous(why)}` };
+    });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
 for (const backend of backends) await check(backend);
+// A real GPU also runs the shaders that stand in for its optional features. Software adapters have tests for that.
+if (adapter && !adapter.software) await check(await plainWebGpu(adapter));
 
 const [vectors, queries] = [largeMatrix(), randomMatrix(queryCount, dim, { seed: 2 })];
-const table = [['Backend', 'Metric', 'Queries', 'k', 'Time', 'Beside the CPU', 'Hits']];
+const peers = timePeers();
+const table = [['Backend', 'Metric', 'Queries', 'k', 'Time', 'Beside the CPU', 'Beside torch', 'Hits']];
 for (const metric of ['ip', 'l2']) {
   const cpu = await timeCases(await openExactSearch(vectors, metric, 'cpu'));
+  const torch = metric === 'ip' ? peers[0].runs : undefined;
   const report = async (name, runs, judge) => {
     for (const [index, [asked, k]] of cases.entries()) {
       const { seconds } = runs[index];
-      const ratio = `${(cpu[index].seconds / seconds).toPrecision(3)}×`;
+      const ratios = [cpu, torch].map((other) => (other ? `${(other[index].seconds / seconds).toPrecision(3)}×` : ''));
       const hits = await judge(runs[index], sliceRows(queries, 0, asked), k, cpu[index].hits.labels);
-      table.push([name, metric, formatCount(asked), String(k), formatDuration(seconds * 1000), ratio, hits]);
+      table.push([name, metric, formatCount(asked), String(k), `${(seconds * 1000).toFixed(2)} ms`, ...ratios, hits]);
     }
   };
   await report('cpu', cpu, () => '');
   for (const backend of backends) {
     const runs = await timeCases(await backend.openExact(vectors, metric));
-    await report(backend.device, runs, ({ hits }, asked, k) => verdict(hits, vectors, asked, metric, k));
+    await report(backend.device, runs, ({ hits }, asked, k) =>
+      wrongHits(hits, vectors, asked, metric, k).then(verdict),
+    );
   }
-  if (metric !== 'ip') continue;
-  const peers = timePeers();
-  for (const [name, label] of Object.entries({ torch: 'torch.topk', faiss: 'faiss-gpu' })) {
-    if (!peers[name]) console.log(`${label} is left out: Python lacks it, or it finds no GPU.`);
-    else
-      await report(label, peers[name], ({ rows }, _asked, k, truth) => `${formatShare(shared(rows, truth, k))} agree`);
-  }
+  for (const { label, runs } of metric === 'ip' ? peers.filter(({ runs }) => runs) : [])
+    await report(label, runs, ({ rows }, _asked, k, truth) => `${formatShare(shared(rows, truth, k))} agree`);
 }
 
 function shared(rows, truth, k) {
@@ -144,6 +155,7 @@ function shared(rows, truth, k) {
   return rows.filter(isHit).length / rows.length;
 }
 
-const machine = `${cpus()[0].model.trim()}, ${availableParallelism()} cores`;
-console.log(`\n${formatCount(count)} × ${dim} float16; ${machine}\n${formatTable(table)}`);
-if (isWrong) process.exitCode = 1;
+console.log(`\n${formatCount(count)} × ${dim} float16. Above 1× is quicker.\n${formatTable(table)}`);
+for (const { problem } of peers) if (problem) console.log(problem);
+if (isWrong) stop('Some hits are wrong.');
+console.log(`\nResult: passed${isEmulated ? ', on a software adapter' : ''}.`);

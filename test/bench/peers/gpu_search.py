@@ -12,9 +12,9 @@ BLOCK_ROWS = 262_144
 def with_torch(vectors):
     import torch
 
-    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
-    if device is None:
-        return None
+    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    if device == "cpu" and accepts != "any":
+        sys.exit("it finds no GPU")
     blocks = torch.from_numpy(vectors).to(device).split(BLOCK_ROWS)
 
     def search(queries, k):
@@ -23,19 +23,19 @@ def with_torch(vectors):
         rows = torch.cat([part.indices + number * BLOCK_ROWS for number, part in enumerate(best)], 1)
         return rows.gather(1, torch.topk(torch.cat([part.values for part in best], 1), k).indices).cpu().numpy()
 
-    return search
+    return f"torch.topk ({torch.__version__.split('+')[0]}, {device})", search
 
 
 def with_faiss(vectors):
     import faiss
 
     if faiss.get_num_gpus() == 0:
-        return None
+        sys.exit("it finds no GPU")
     options = faiss.GpuMultipleClonerOptions()
     options.shard = options.useFloat16 = True
     index = faiss.index_cpu_to_all_gpus(faiss.IndexFlatIP(vectors.shape[1]), options)
     index.add(vectors.astype(np.float32))
-    return lambda queries, k: index.search(queries, k)[1]
+    return "faiss-gpu", lambda queries, k: index.search(queries, k)[1]
 
 
 def timed(search, queries, k):
@@ -47,7 +47,7 @@ def timed(search, queries, k):
     return {"seconds": statistics.median(seconds), "rows": rows.ravel().tolist()}
 
 
-library, vectors_file, queries_file, cases = sys.argv[1:]
-search = {"torch": with_torch, "faiss": with_faiss}[library](np.load(vectors_file))
+library, vectors_file, queries_file, cases, accepts = sys.argv[1:]
+label, search = {"torch": with_torch, "faiss": with_faiss}[library](np.load(vectors_file))
 queries = np.load(queries_file)
-print(json.dumps(search and [timed(search, queries[:count], k) for count, k in json.loads(cases)]))
+print(json.dumps({"label": label, "runs": [timed(search, queries[:count], k) for count, k in json.loads(cases)]}))
