@@ -35,9 +35,14 @@ export class Random {
     return Math.sqrt(-2 * Math.log(1 - this.fraction())) * Math.cos(2 * Math.PI * this.fraction());
   }
 
-  /** In place. */
-  shuffle<Items extends { length: number; [index: number]: unknown }>(items: Items): Items {
-    for (let last = items.length - 1; last > 0; last--) {
+  /** In place. A long one can be done in steps: each goes `from` where the one before stopped. */
+  shuffle<Items extends { length: number; [index: number]: unknown }>(
+    items: Items,
+    from = 0,
+    to = items.length,
+  ): Items {
+    const stop = Math.max(0, items.length - 1 - to);
+    for (let last = items.length - 1 - from; last > stop; last--) {
       const chosen = this.below(last + 1);
       const item = items[chosen];
       items[chosen] = items[last];

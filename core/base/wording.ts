@@ -38,8 +38,8 @@ export function formatArrayType({ dtype, shape }: { dtype: string; shape: number
 }
 
 /** The first few items, and how many more there are. */
-export function someOf(items: readonly string[], shown = 5): string {
-  const rest = items.length - shown;
+export function someOf(items: readonly string[], shown = 5, total = items.length): string {
+  const rest = total - shown;
   return items.slice(0, shown).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 

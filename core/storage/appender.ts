@@ -5,6 +5,8 @@ import { at, toBoxwoodError } from '../base/errors.ts';
 /** Large enough for the page cache's large pages, and small enough to stay in the processor's cache. */
 const CHUNK_BYTES = 512 << 10;
 const SYNC_EVERY_BYTES = 8 << 20;
+/** What a slow disk writes in about half a second. A sync cannot be cancelled. */
+export const MOST_UNSYNCED_BYTES = 64 << 20;
 
 export class Appender {
   readonly #path: string;
@@ -12,6 +14,7 @@ export class Appender {
   readonly #chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
   #written = 0;
   #filled = 0;
+  #writtenAtSync = 0;
   #syncing: Promise<void> | undefined;
   #failure: Error | undefined;
 
@@ -33,6 +36,11 @@ export class Appender {
       this.#filled += part.length;
       if (this.#filled === CHUNK_BYTES) this.#flush();
     }
+  }
+
+  /** Waits if the disk has fallen behind, so that a cancel never has long to wait for it. */
+  async keepUp(): Promise<void> {
+    if (this.#written - this.#writtenAtSync > MOST_UNSYNCED_BYTES) await this.#syncing;
   }
 
   /** Writes what is left, and then `head` over the start of the file. The caller must still sync. */
@@ -57,6 +65,7 @@ export class Appender {
   }
 
   #sync(): Promise<void> {
+    this.#writtenAtSync = this.#written;
     return new Promise((resolve) =>
       fdatasync(this.#file, (error) => {
         if (error) this.#failure ??= toBoxwoodError(error, { path: this.#path });

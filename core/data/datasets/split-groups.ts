@@ -1,8 +1,9 @@
 // Random splits that leak nothing: a group of samples is never cut.
-import { checkpoint, type Context } from '../../base/context.ts';
+import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { DisjointSets } from '../../base/disjoint-sets.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { Random } from '../../base/random.ts';
+import { rowRange } from '../../formats/text/key-table.ts';
 import type { Dataset } from './dataset.ts';
 
 /** Rows of two samples that hold the same file. */
@@ -47,15 +48,26 @@ export async function splitRows(
   }
   const partOfGroup = new Uint16Array(dataset.count);
   const presentSizes = present.map((group) => sizes[group]);
-  for (const [part, dealt] of dealGroups(presentSizes, weights, seed).entries()) {
+  for (const [part, dealt] of (await dealGroups(presentSizes, weights, seed, context)).entries()) {
     for (const index of dealt) partOfGroup[present[index]] = part;
   }
   return weights.map((_, part) => rows.filter((row) => partOfGroup[groups[row]] === part));
 }
 
+export async function shuffledGroups(count: number, seed: number, context: Context): Promise<Uint32Array> {
+  const [random, groups] = [new Random(seed), rowRange(0, count)];
+  await inSteps(count, context, (from, to) => random.shuffle(groups, from, to));
+  return groups;
+}
+
 /** The groups of each part, as positions in `sizes`. With groups enough, no part is empty. */
-export function dealGroups(sizes: Uint32Array, weights: readonly number[], seed: number): Uint32Array[] {
-  const shuffled = new Random(seed).shuffle(sizes.map((_, group) => group));
+export async function dealGroups(
+  sizes: Uint32Array,
+  weights: readonly number[],
+  seed: number,
+  context: Context,
+): Promise<Uint32Array[]> {
+  const shuffled = await shuffledGroups(sizes.length, seed, context);
   const rowsPerWeight = sizes.reduce((a, b) => a + b, 0) / weights.reduce((a, b) => a + b);
   let [next, dealt, target] = [0, 0, 0];
   return weights.map((weight, part) => {

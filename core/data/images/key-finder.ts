@@ -16,10 +16,33 @@ export class KeyFinder {
 
   /** None, the one match, or the several that fit equally well. `prefix` is the set in which a name's number counts. */
   find(name: string, prefix?: string): NameMatch[] {
-    if (this.#keys.has(name)) return [{ key: name, way: 'name', depth: Infinity }];
-    const own = keysWithFolders(parseImageName(name), undefined).find((key) => this.#keys.has(key));
-    if (own) return [{ key: own, way: 'name', depth: own.split('~').length }];
-    this.#index ??= new NameIndex(Array.from(this.#keys, (key) => [key, this.#nameOf(key)]));
-    return this.#index.match({ name, prefix }).filter(({ otherFolder }) => otherFolder === undefined);
+    return findKeys(
+      name,
+      prefix,
+      (key) => this.#keys.has(key),
+      () => (this.#index ??= new NameIndex(Array.from(this.#keys, (key) => [key, this.#nameOf(key)]))),
+    );
   }
+}
+
+/** The key that a name is, or that was made from it. */
+export function ownKey(name: string, isKey: (key: string) => boolean): NameMatch | undefined {
+  if (isKey(name)) return { key: name, way: 'name', depth: Infinity };
+  const key = keysWithFolders(parseImageName(name), undefined).find(isKey);
+  return key ? { key, way: 'name', depth: key.split('~').length } : undefined;
+}
+
+/** `KeyFinder.find`, for a caller that holds the keys itself. */
+export function findKeys(
+  name: string,
+  prefix: string | undefined,
+  isKey: (key: string) => boolean,
+  index: () => NameIndex,
+): NameMatch[] {
+  const own = ownKey(name, isKey);
+  return own
+    ? [own]
+    : index()
+        .match({ name, prefix })
+        .filter(({ otherFolder }) => otherFolder === undefined);
 }

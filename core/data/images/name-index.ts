@@ -51,32 +51,47 @@ function splitOf(folder: string): string | undefined {
 
 const folded = (text: string): string => text.normalize().toLowerCase();
 
+/** The texts by which a name and its images find each other. */
+export function aliasesOf({ stem }: ImageName): [byStem: string, byId: string | undefined] {
+  return [folded(stem), imageIdOf(stem)];
+}
+
 export class NameIndex {
   readonly #byStem = new Map<string, Entry[]>();
   readonly #byId = new Map<string, Entry[]>();
   readonly #folders = new Set<string>();
-  /** How many folders lie above all the images, and so tell none from another. */
-  readonly #top: number;
-  readonly #isAllBare: boolean;
-  /** The names of no known set differ only in their numbers, as `IMG_1` and `IMG_2` do. */
-  readonly #isOneSeries: boolean;
+  /** The folders that lie above all the images, and so tell none from another. */
+  #above: string[] | undefined;
+  #isAllBare = true;
+  /** What comes before the number in names of no known set, up to the second that differs. */
+  readonly #leads = new Set<string>();
 
   constructor(images: Iterable<[key: string, name: string]>) {
-    const entries = Array.from(images, ([key, name]): Entry => {
-      return { key, keySet: setOfStem(imageStem(key)), ...parseImageName(name) };
-    });
-    const add = (map: Map<string, Entry[]>, alias: string | undefined, entry: Entry): void => {
-      if (alias !== undefined && !map.get(alias)?.push(entry)) map.set(alias, [entry]);
-    };
-    for (const entry of entries) {
-      add(this.#byStem, folded(entry.stem), entry);
-      add(this.#byId, imageIdOf(entry.stem), entry);
-      for (const folder of entry.folders) this.#folders.add(folded(folder));
-    }
-    this.#top = sharedDepth(entries.map(({ folders }) => folders));
-    this.#isAllBare = entries.every(({ stem }) => DIGITS.test(stem));
-    const leads = entries.filter(({ stem }) => !setOfStem(stem)).map(({ stem }) => stem.replace(/\d+$/, ''));
-    this.#isOneSeries = new Set(leads).size === 1;
+    for (const [key, name] of images) this.add(key, name);
+  }
+
+  /** Where the images are too many to hold, `isAsked` says which aliases the coming queries have. */
+  add(key: string, name: string, isAsked?: (alias: string) => boolean): void {
+    const parsed = parseImageName(name);
+    const { folders, stem } = parsed;
+    for (const folder of folders) this.#folders.add(folded(folder));
+    if (this.#above?.length !== 0) this.#above = folders.slice(0, sharedDepth([this.#above ?? folders, folders]));
+    this.#isAllBare &&= DIGITS.test(stem);
+    if (this.#leads.size < 2 && !setOfStem(stem)) this.#leads.add(stem.replace(/\d+$/, ''));
+    const [byStem, byId] = aliasesOf(parsed);
+    if (isAsked && !isAsked(byStem) && !(byId !== undefined && isAsked(byId))) return;
+    const entry = { key, keySet: setOfStem(imageStem(key)), ...parsed };
+    if (!this.#byStem.get(byStem)?.push(entry)) this.#byStem.set(byStem, [entry]);
+    if (byId !== undefined && !this.#byId.get(byId)?.push(entry)) this.#byId.set(byId, [entry]);
+  }
+
+  get #top(): number {
+    return this.#above?.length ?? 0;
+  }
+
+  /** The names of no known set differ only in their numbers, as `IMG_1` and `IMG_2` do. */
+  get #isOneSeries(): boolean {
+    return this.#leads.size === 1;
   }
 
   /** None, the one match, or the several that fit equally well. */

@@ -1,6 +1,7 @@
 // Reads and encodes all the texts of a build, so that no two image names share a key.
 import type { Worker } from 'node:worker_threads';
 import { BadItems } from '../../base/bad-items.ts';
+import { closingSync } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { PassedOverList } from '../../base/passed-over.ts';
@@ -43,7 +44,8 @@ export async function gatherTexts(
   naming: ImageNaming,
   context: Context,
 ): Promise<Pass & { renamed: number }> {
-  const settle = ({ claims }: Pass): Verdicts => (job.db ? claims.refusals() : claims.renames(naming.prefix));
+  const settle = ({ claims }: Pass): Verdicts =>
+    closingSync(claims, () => (job.db ? claims.refusals() : claims.renames(naming.prefix)));
   const first = await readAll(job, naming, context);
   const verdicts = settle(first);
   if (verdicts.size === 0) return { ...first, renamed: 0 };

@@ -1,5 +1,6 @@
 // Finds the keys to which several image names lead, over all threads.
 import { someOf } from '../../base/wording.ts';
+import { KeyTable, packKeys } from '../../formats/text/key-table.ts';
 import { distinctKeys, pairId, type NamedKey } from '../images/distinct-keys.ts';
 import { imageKey, isBareId, parseImageName } from '../images/image-names.ts';
 import { MATCH_WAYS, type MatchCounts } from '../images/match-ways.ts';
@@ -21,29 +22,33 @@ export interface Claims {
 export type Verdicts = Map<string, string | { refusal: string }>;
 
 export class ImageClaims {
-  readonly #first = new Map<string, Claim>();
+  /** Each key, and in the same row the first name that took it, as `storedName` gives it. */
+  readonly #keys = new KeyTable();
+  readonly #names = new KeyTable();
+  /** By row, the first claims in full, if they were looked up in an image DB. */
+  readonly #matched: Claim[] = [];
   /** The keys that several names took, with those names. */
   readonly #contested = new Map<string, Map<string, Claim>>();
   readonly #numbered: [prefix: string, ids: Float64Array][] = [];
 
   add({ named, numbered }: Claims): void {
-    for (const claim of named) this.#add(claim);
+    this.#addAll(named);
     for (const [prefix, ids] of numbered) this.#numbered.push([prefix, Float64Array.from(ids)]);
   }
 
   get counts(): MatchCounts {
     const counts = Object.fromEntries(MATCH_WAYS.map((way) => [way, 0])) as MatchCounts;
-    for (const { way } of this.#first.values()) if (way) counts[way]++;
+    for (const { way } of this.#matched) if (way) counts[way]++;
     return counts;
   }
 
   /** Without an image DB: keys of their own for the names that met at one. */
   renames(prefix: string | undefined): Verdicts {
-    if (this.#first.size > 0) {
+    if (this.#keys.count > 0) {
       for (const [numberIn, ids] of this.#numbered.splice(0)) {
         for (const id of ids) {
           const key = imageKey(numberIn, id);
-          if (this.#first.has(key)) this.#add({ key, name: String(id), numberIn });
+          if (this.#keys.has(key)) this.#addAll([{ key, name: String(id), numberIn }]);
         }
       }
     }
@@ -62,7 +67,7 @@ export class ImageClaims {
         : `cannot be told from another: ${names} all lead to ${rivals[0].key}`;
       for (const claim of rivals) if (claim !== owner) verdicts.set(pairId(claim), { refusal });
     }
-    const claims = [...this.#first.values(), ...this.#contested.values().flatMap((named) => named.values())];
+    const claims = [...this.#matched, ...this.#contested.values().flatMap((named) => named.values())];
     for (const claim of inOtherFolders(claims.filter(({ name }) => name.includes('/')))) {
       const where = claim.otherFolder ? `the folder ${claim.otherFolder}` : 'another folder';
       const refusal = `is not in the image DB: ${claim.key} is from ${where}`;
@@ -71,9 +76,27 @@ export class ImageClaims {
     return verdicts;
   }
 
-  #add(claim: Claim): void {
-    const first = this.#first.get(claim.key);
-    if (!first) return void this.#first.set(claim.key, claim);
+  /** Frees what only `add` and `renames` need. */
+  close(): void {
+    this.#keys.close();
+    this.#names.close();
+  }
+
+  #addAll(claims: Claim[]): void {
+    let next = this.#keys.count;
+    const rows = this.#keys.addAll(packKeys(claims.map(({ key }) => key)));
+    const isFirst = claims.map((_, index) => rows[index] === next && ++next > 0);
+    const firsts = claims.filter((_, index) => isFirst[index]);
+    this.#names.pushAll(packKeys(firsts.map(storedName)));
+    for (const claim of firsts) if (claim.way) this.#matched.push(claim);
+    claims.forEach((claim, index) => isFirst[index] || this.#contest(claim, rows[index]));
+  }
+
+  #contest(claim: Claim, row: number): void {
+    const stored = this.#names.at(row);
+    if (stored === storedName(claim).toWellFormed()) return;
+    const [numberIn, ...name] = stored.split('\0');
+    const first = this.#matched.at(row) ?? { key: claim.key, name: name.join('\0'), numberIn: numberIn || undefined };
     if (shownName(first) === shownName(claim)) return;
     const named = this.#contested.get(claim.key) ?? new Map([[shownName(first), first]]);
     this.#contested.set(claim.key, named.set(shownName(claim), claim));
@@ -94,6 +117,10 @@ function inOtherFolders(claims: Claim[]): Claim[] {
   if (moved.length === 0 || claims.some(({ depth, otherFolder }) => depth && otherFolder === undefined)) return moved;
   const folders = new Set(claims.flatMap(({ name }) => parseImageName(name).folders));
   return moved.filter(({ otherFolder = '' }) => folders.has(otherFolder));
+}
+
+function storedName({ name, numberIn = '' }: Claim): string {
+  return `${numberIn}\0${name}`;
 }
 
 function shownName({ name, numberIn }: Claim): string {

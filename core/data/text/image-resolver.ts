@@ -12,6 +12,8 @@ import type { Claim, Claims, Verdicts } from './image-claims.ts';
 const DIGITS = /^\d+$/;
 /** For numbers of which nothing says what set they are from. */
 export const GUESSED_PREFIX = 'coco_val2014';
+/** A name that was forgotten is claimed again, which changes nothing. */
+const MOST_REMEMBERED = 1 << 18;
 const MISSING_HINT = 'Name the image DB that holds it, or leave such texts out with --skip-bad.';
 
 export interface ImageReference {
@@ -71,6 +73,7 @@ export class ImageResolver {
       return imageKey(this.#prefixFor(prefix), id);
     }
     const asked = `${prefix}\0${id}\0${fileName ?? ''}`;
+    if (this.#resolved.size > MOST_REMEMBERED) this.#resolved.clear();
     let key = this.#resolved.get(asked);
     if (key === undefined) this.#resolved.set(asked, (key = this.#claim(reference)));
     return key;

@@ -1,14 +1,16 @@
 // The JSON files beside a text DB's LMDB.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Context } from '../../base/context.ts';
-import { at, toBoxwoodError } from '../../base/errors.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
+import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { release } from '../../base/release.ts';
 import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
 import { JsonMembers, readMemberPieces } from '../../formats/json/json-members.ts';
 import { stringifyPythonJson, type PyDict } from '../../formats/json/python-json.ts';
 import { textAddon, type SideFileSource } from '../../native/text.ts';
+import { MOST_UNSYNCED_BYTES } from '../../storage/appender.ts';
 import { appendEntry } from './entries.ts';
 
 export const META_FILE = 'meta.json';
@@ -44,19 +46,58 @@ export async function* readSidePieces(
   }
 }
 
-/** Writes byte for byte what Python's `json.dump` does. It yields after each piece, so that a caller can pause. */
-export function* writeSideFiles(folder: string, texts: SideFileSource, meta: PyDict): Generator<void> {
+/** Writes byte for byte what Python's `json.dump` does. It yields a file's path after each piece, for a pause. */
+export function* writeSideFiles(folder: string, texts: SideFileSource, meta: PyDict): Generator<string> {
   for (const [name, content] of CONTENTS) {
     const path = join(folder, name);
     const next = new Uint32Array(1);
     writeFileSync(path, '{');
     for (let members; (members = texts.members(content, next, WRITE_BYTES)).length > 0;) {
       appendFileSync(path, members);
-      yield release(members);
+      release(members);
+      yield path;
     }
     appendFileSync(path, '}');
   }
   writeFileSync(join(folder, META_FILE), stringifyPythonJson(meta, 4));
+}
+
+/** The same, with pauses for a cancel. The disk keeps up, so that the final sync has little left to do. */
+export async function saveSideFiles(
+  folder: string,
+  texts: SideFileSource,
+  meta: PyDict,
+  context: Pick<Context, 'signal'>,
+): Promise<void> {
+  let flushing: Promise<void> | undefined;
+  let [unflushed, pieces] = ['', 0];
+  const flushInTurn = async (path: string): Promise<void> => {
+    await flushing;
+    (flushing = flush(path)).catch(() => {});
+    pieces = 0;
+  };
+  for (const path of writeSideFiles(folder, texts, meta)) {
+    if (unflushed && (path !== unflushed || ++pieces * WRITE_BYTES > MOST_UNSYNCED_BYTES)) await flushInTurn(unflushed);
+    unflushed = path;
+    await checkpoint(context);
+  }
+  if (unflushed) await flushInTurn(unflushed);
+  await flushing;
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.datasync().finally(() => file.close());
+}
+
+/** The image keys or text ids that a member of txt2img.json or img2txts.json gives. */
+export function namesAt(path: string, members: JsonMembers, row: number): string[] {
+  try {
+    const value = members.valueAt(row);
+    return Array.isArray(value) ? value.map(String) : [String(value)];
+  } catch (cause) {
+    throw new BoxwoodError('bad-json', 'broken JSON', { path, key: members.nameAt(row) }, { cause });
+  }
 }
 
 /** For side files without their LMDB. */

@@ -13,7 +13,7 @@ import { isLmdbFolder, LmdbReader } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import type { MadeFrom } from '../datasets/made-from.ts';
 import type { TextMeta } from './meta.ts';
-import { IMAGES_FILE, LENGTHS_FILE, META_FILE, readSideFile, TEXTS_FILE } from './side-files.ts';
+import { IMAGES_FILE, LENGTHS_FILE, META_FILE, namesAt, readSideFile, TEXTS_FILE } from './side-files.ts';
 import type { SourceChoice } from './sources/source.ts';
 import { lengthsOf, readListing, type TextListing } from './text-listing.ts';
 import { createTokenizer, findTokenizerFile, parseTokenizerFile } from './tokenizers/load.ts';
@@ -140,7 +140,7 @@ export class TextDb implements Disposable {
   imagesAt(index: number): string[] {
     const images = this.#sideFile(IMAGES_FILE);
     const row = images?.indexOfNameIn(this.listing, index) ?? -1;
-    if (images && row >= 0) return this.#namesAt(IMAGES_FILE, images, row);
+    if (images && row >= 0) return namesAt(join(this.path, IMAGES_FILE), images, row);
     return [this.read(this.listing.nameAt(index)).img_fname ?? []].flat();
   }
 
@@ -148,7 +148,7 @@ export class TextDb implements Disposable {
     const texts = this.#sideFile(TEXTS_FILE);
     if (!texts) return (this.#textsByImage ??= this.#groupByImage()).get(imageKey) ?? [];
     const row = texts.indexOf(imageKey);
-    return row < 0 ? [] : this.#namesAt(TEXTS_FILE, texts, row);
+    return row < 0 ? [] : namesAt(join(this.path, TEXTS_FILE), texts, row);
   }
 
   close(): void {
@@ -165,20 +165,6 @@ export class TextDb implements Disposable {
       this.#sideFiles.set(name, isFile(join(this.path, name)) ? readSideFile(this.path, name) : undefined);
     }
     return this.#sideFiles.get(name);
-  }
-
-  #namesAt(file: string, members: JsonMembers, row: number): string[] {
-    try {
-      const value = members.valueAt(row);
-      return Array.isArray(value) ? value.map(String) : [String(value)];
-    } catch (cause) {
-      throw new BoxwoodError(
-        'bad-json',
-        'broken JSON',
-        { path: join(this.path, file), key: members.nameAt(row) },
-        { cause },
-      );
-    }
   }
 
   #groupByImage(): Map<string, string[]> {

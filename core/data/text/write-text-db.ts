@@ -1,15 +1,13 @@
-import { open } from 'node:fs/promises';
 import { constants } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { checkpoint, type Context } from '../../base/context.ts';
+import type { Context } from '../../base/context.ts';
 import { errnoError } from '../../base/errno.ts';
 import { toBoxwoodError, type BoxwoodError } from '../../base/errors.ts';
 import { release } from '../../base/release.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
 import { runJob } from '../../native/job.ts';
 import { textAddon } from '../../native/text.ts';
-import { IMAGES_FILE, LENGTHS_FILE, TEXTS_FILE, writeSideFiles } from './side-files.ts';
+import { saveSideFiles } from './side-files.ts';
 import type { Spool } from './spool.ts';
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -65,10 +63,7 @@ export class TextDbWriter {
     );
     const ended = records.catch(() => {}).then(() => true);
     try {
-      const steps = writeSideFiles(this.#folder, this.#texts, meta);
-      while (!steps.next().done) await checkpoint(context);
-      // While the records are being written, so that the final sync has little left to do.
-      await Promise.all([LENGTHS_FILE, IMAGES_FILE, TEXTS_FILE].map((name) => flush(join(this.#folder, name))));
+      await saveSideFiles(this.#folder, this.#texts, meta, context);
     } catch (error) {
       failure.abort(error);
     }
@@ -85,9 +80,4 @@ function lmdbFailure(error: unknown, path: string): BoxwoodError {
   if (!(errno > 0)) return toBoxwoodError(error, { path });
   // LMDB calls a short write EIO, and a write comes up short when the disk fills.
   return errnoError(errno === constants.errno.EIO ? constants.errno.ENOSPC : errno, 'write', path);
-}
-
-async function flush(path: string): Promise<void> {
-  const file = await open(path);
-  await file.datasync().finally(() => file.close());
 }

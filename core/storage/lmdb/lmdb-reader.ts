@@ -25,6 +25,8 @@ const HEAD_BYTES = 512;
 const META_BYTES = 152;
 const MAX_DEPTH = 32;
 const CACHED_PAGES = 4096;
+/** Read at once where leaves follow each other in the file. No page is larger. */
+const READ_AHEAD_BYTES = 128 << 10;
 
 interface Meta {
   pageSize: number;
@@ -41,6 +43,11 @@ export interface LmdbEntry {
   /** Reads the value. An entry whose value is not asked for costs nothing. */
   value(): Buffer;
   source(): ByteSource;
+}
+
+/** Takes an entry as a leaf holds it: the node's header, the key and the value. False if it will not. */
+export interface NodeTaker {
+  putNode(page: Buffer, start: number, end: number): boolean;
 }
 
 export function isLmdbFolder(path: string): boolean {
@@ -65,6 +72,10 @@ export class LmdbReader implements Disposable {
   readonly #file: FileSource;
   readonly #meta: Meta;
   readonly #pages = new Map<number, Buffer>();
+  /** For `copyNode`: the pages that were read ahead, the leaf that it is on, and its place there. */
+  #ahead: { bytes: Buffer; first: number; end: number } | undefined;
+  #leaf: Buffer | undefined;
+  #place = 0;
 
   /** `path` is the environment's folder, or its data file. */
   constructor(path: string) {
@@ -88,12 +99,8 @@ export class LmdbReader implements Disposable {
   find(key: string | Buffer): LmdbEntry | undefined {
     if (this.#meta.depth === 0) return undefined;
     const wanted = typeof key === 'string' ? Buffer.from(key) : key;
-    let page = this.#page(this.#meta.root, 1);
-    for (let level = 2; level <= this.#meta.depth; level++) {
-      // A branch's first node has no key: it takes everything below the second.
-      page = this.#page(childOf(page, this.#node(page, this.#lastAtOrBelow(page, wanted, 1))), level);
-    }
-    const index = this.#lastAtOrBelow(page, wanted, 0);
+    const page = this.#page(this.#leafFor(wanted, 0, wanted.length), this.#meta.depth);
+    const index = this.#lastAtOrBelow(page, 0, wanted, 0, wanted.length);
     const entry = index < 0 ? undefined : this.#entry(page, index);
     return entry?.key.equals(wanted) ? entry : undefined;
   }
@@ -105,6 +112,23 @@ export class LmdbReader implements Disposable {
   /** For a value that may be too large to read at once. It serves until the reader is closed. */
   sourceOf(key: string): ByteSource | undefined {
     return this.find(key)?.source();
+  }
+
+  /**
+   * Hands over the entry whose key is that range of `keys`. It is quick where each call has a higher key than the last.
+   * False for whatever is not a small, sound entry, which `get` can then judge.
+   */
+  copyNode(keys: Uint8Array, start: number, end: number, taker: NodeTaker): boolean {
+    if (this.#meta.depth === 0) return false;
+    let node = this.#advance(keys, start, end);
+    if (node < 0) {
+      this.#leaf = this.#leafAhead(this.#leafFor(keys, start, end));
+      this.#place = 0;
+      if ((node = this.#advance(keys, start, end)) < 0) return false;
+    }
+    const page = this.#leaf as Buffer;
+    const stop = keyEnd(page, node) + page.readUInt32LE(node);
+    return page.readUInt16LE(node + 4) === 0 && stop <= page.length && taker.putNode(page, node, stop);
   }
 
   /** In bytewise key order. */
@@ -134,26 +158,67 @@ export class LmdbReader implements Disposable {
     else for (let i = 0; i < nodeCount(page); i++) yield* this.#leaves(childOf(page, this.#node(page, i)), level + 1);
   }
 
-  #lastAtOrBelow(page: Buffer, key: Buffer, firstIndex: number): number {
+  /** The number of the only leaf that can hold the key. */
+  #leafFor(keys: Uint8Array, start: number, end: number): number {
+    let pageNumber = this.#meta.root;
+    for (let level = 1; level < this.#meta.depth; level++) {
+      const page = this.#page(pageNumber, level);
+      // A branch's first node has no key: it takes everything below the second.
+      pageNumber = childOf(page, this.#node(page, this.#lastAtOrBelow(page, 1, keys, start, end)));
+    }
+    return pageNumber;
+  }
+
+  /** The key's node in the rest of the current leaf, or -1. */
+  #advance(keys: Uint8Array, start: number, end: number): number {
+    const page = this.#leaf;
+    for (const count = page ? nodeCount(page) : 0; page && this.#place < count;) {
+      const node = this.#node(page, this.#place++);
+      const order = compareBytes(keys, start, end, page, node + NODE_HEADER_BYTES, keyEnd(page, node));
+      if (order <= 0) return order === 0 ? node : -1;
+    }
+    return -1;
+  }
+
+  /** Valid until the next call. */
+  #leafAhead(pageNumber: number): Buffer {
+    const { pageSize, depth } = this.#meta;
+    const pagesLeft = Math.floor(this.#file.size / pageSize) - pageNumber;
+    const ahead = (this.#ahead ??= { bytes: Buffer.allocUnsafeSlow(READ_AHEAD_BYTES), first: 0, end: 0 });
+    if (pagesLeft > 0 && (pageNumber < ahead.first || pageNumber >= ahead.end)) {
+      const follows = pageNumber >= ahead.end && pageNumber < ahead.end + 4;
+      const pages = follows ? Math.min(pagesLeft, READ_AHEAD_BYTES / pageSize) : 1;
+      this.#file.read(pageNumber * pageSize, pages * pageSize, ahead.bytes);
+      [ahead.first, ahead.end] = [pageNumber, pageNumber + pages];
+    }
+    const offset = (pageNumber - ahead.first) * pageSize;
+    const page = ahead.bytes.subarray(offset, offset + pageSize);
+    const isSound = pagesLeft > 0 && readUint64(page, 0) === pageNumber && this.#hasSoundHeader(page, depth);
+    // `#page` tells of the damage.
+    return isSound ? page : this.#page(pageNumber, depth);
+  }
+
+  #hasSoundHeader(page: Buffer, level: number): boolean {
+    const nodes = nodeCount(page);
+    const hasRightType = (page[10] & 0x6f) === (level === this.#meta.depth ? PAGE_KIND.leaf : PAGE_KIND.branch);
+    return hasRightType && nodes >= 1 && PAGE_HEADER_BYTES + nodes * 2 <= page.length;
+  }
+
+  #lastAtOrBelow(page: Buffer, firstIndex: number, keys: Uint8Array, start: number, end: number): number {
     let low = firstIndex;
     let high = nodeCount(page);
     while (low < high) {
       const middle = (low + high) >>> 1;
       const node = this.#node(page, middle);
-      if (key.compare(page, node + NODE_HEADER_BYTES, keyEnd(page, node)) >= 0) low = middle + 1;
+      if (compareBytes(keys, start, end, page, node + NODE_HEADER_BYTES, keyEnd(page, node)) >= 0) low = middle + 1;
       else high = middle;
     }
     return low - 1;
   }
 
   #page(pageNumber: number, level: number): Buffer {
-    const { pageSize, depth } = this.#meta;
-    const page = this.#pages.get(pageNumber) ?? this.#readPages(pageNumber, pageSize);
-    const nodes = nodeCount(page);
-    const hasRightType = (page[10] & 0x6f) === (level === depth ? PAGE_KIND.leaf : PAGE_KIND.branch);
-    if (!hasRightType || nodes < 1 || PAGE_HEADER_BYTES + nodes * 2 > pageSize) {
-      throw this.#damage(`page ${pageNumber} has a bad header`);
-    }
+    const page = this.#pages.get(pageNumber) ?? this.#readPages(pageNumber, this.#meta.pageSize);
+    if (!this.#hasSoundHeader(page, level)) throw this.#damage(`page ${pageNumber} has a bad header`);
     if (this.#pages.size >= CACHED_PAGES) this.#pages.clear();
     this.#pages.set(pageNumber, page);
     return page;
@@ -207,6 +272,19 @@ export class LmdbReader implements Disposable {
   #damage(detail: string): BoxwoodError {
     return new BoxwoodError('corrupt', `the LMDB is damaged: ${detail}`, { path: this.#file.path });
   }
+}
+
+/** LMDB's order. For short keys this takes a tenth of the time of `Buffer.compare`. */
+export function compareBytes(
+  a: Uint8Array,
+  aStart: number,
+  aEnd: number,
+  b: Uint8Array,
+  bStart: number,
+  bEnd: number,
+): number {
+  for (; aStart < aEnd && bStart < bEnd; aStart++, bStart++) if (a[aStart] !== b[bStart]) return a[aStart] - b[bStart];
+  return aEnd - aStart - (bEnd - bStart);
 }
 
 function readUint64(bytes: Buffer, offset: number): number {

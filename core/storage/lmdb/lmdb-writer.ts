@@ -3,6 +3,7 @@
 // where keys come out of order.
 import { join } from 'node:path';
 import { BoxwoodError } from '../../base/errors.ts';
+import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
 import { Appender } from '../appender.ts';
 import {
   DATA_FORMAT,
@@ -99,19 +100,38 @@ class LmdbWriter {
     return offset;
   }
 
+  /** Copies an entry from another file's leaf, unless `put` would store it differently. The caller sees to the order. */
+  putNode(page: Buffer, start: number, end: number): boolean {
+    const keyBytes = page.readUInt16LE(start + 6);
+    if (this.#waiting || end - start > LARGEST_NODE_BYTES || keyBytes === 0 || keyBytes > MAX_KEY_BYTES) return false;
+    this.#leaves.addStored(page, start, end);
+    this.#count++;
+    return true;
+  }
+
+  /** See `Appender.keepUp`. */
+  keepUp(): Promise<void> {
+    return this.#file.keepUp();
+  }
+
   /** Returns the two meta pages. */
   writeTree(): Buffer {
     for (const node of this.#waiting?.sort((a, b) => Buffer.compare(a.key, b.key)) ?? []) this.#addEntry(node);
-    let nodes = this.#leaves.finish();
-    let depth = Math.min(1, nodes.length);
-    for (; nodes.length > 1; depth++) {
+    let level = this.#leaves.finish();
+    let depth = Math.min(1, level.pages);
+    for (; level.pages > 1; depth++) {
       const branches = new Level(this.#file, PAGE_KIND.branch);
+      const nodes = level.parents();
+      for (let left = level.pages; left > 2; left--) branches.add(nodes.next().value as TreeNode);
       // A branch needs two children, so the last two stay together.
-      nodes.forEach((node, index, all) => branches.add(node, index === all.length - 2 ? all[index + 1] : undefined));
-      nodes = branches.finish();
-      this.#branchPages += nodes.length;
+      const [last, next] = nodes;
+      branches.add(last, next);
+      branches.add(next);
+      level = branches.finish();
+      this.#branchPages += level.pages;
     }
-    return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, nodes.at(0)?.head)));
+    const [root] = level.parents();
+    return Buffer.concat([0, 1].map((page) => this.#metaPage(page, depth, (root as TreeNode | undefined)?.head)));
   }
 
   #onOwnPages(key: Buffer, value: Uint8Array): TreeNode {
@@ -146,7 +166,7 @@ class LmdbWriter {
     put(80, NO_PAGE);
     page.writeUInt16LE(depth, 94);
     put(96, this.#branchPages);
-    put(104, this.#leaves.parents.length);
+    put(104, this.#leaves.pages);
     put(112, this.#valuePages);
     put(120, this.#count);
     put(128, root ?? NO_PAGE);
@@ -172,12 +192,15 @@ function sizeOf({ key, tail }: TreeNode): number {
 
 /** The pages of one level of the tree. The nodes' offsets follow a page's header, and the nodes fill it from its end. */
 class Level {
-  /** A node for each page that has been written. */
-  readonly parents: TreeNode[] = [];
+  /** How many have been written. */
+  pages = 0;
+  /** For each, a node's header and its first key. */
+  readonly #parents = new ByteWriter(PAGE_BYTES);
   readonly #file: Appender;
   readonly #kind: number;
   readonly #page = Buffer.alloc(PAGE_BYTES);
-  #firstKey: Uint8Array = NOTHING;
+  /** Where the header for the page that is being filled lies in `#parents`. */
+  #parentStart = 0;
   #freeStart = PAGE_HEADER_BYTES;
   #freeEnd = PAGE_BYTES;
 
@@ -190,7 +213,7 @@ class Level {
   add(node: TreeNode, next?: TreeNode): void {
     if (2 + sizeOf(node) + (next ? 2 + sizeOf(next) : 0) > this.#freeEnd - this.#freeStart) this.#writePage();
     if (this.#freeEnd === PAGE_BYTES) {
-      this.#firstKey = new Uint8Array(node.key);
+      this.#startPage(node.key);
       // A branch's first node has no key: it takes everything below the second.
       if (this.#kind === PAGE_KIND.branch) node = { ...node, key: NOTHING };
     }
@@ -202,16 +225,46 @@ class Level {
     this.#page.set(node.tail, offset + NODE_HEADER_BYTES + node.key.length);
   }
 
-  finish(): TreeNode[] {
+  /** The same for a leaf's node that is laid out already. */
+  addStored(source: Buffer, start: number, end: number): void {
+    const size = (end - start + 1) & ~1;
+    if (2 + size > this.#freeEnd - this.#freeStart) this.#writePage();
+    if (this.#freeEnd === PAGE_BYTES) {
+      const keyStart = start + NODE_HEADER_BYTES;
+      this.#startPage(source.subarray(keyStart, keyStart + source.readUInt16LE(start + 6)));
+    }
+    this.#freeStart = this.#page.writeUInt16LE((this.#freeEnd -= size), this.#freeStart);
+    source.copy(this.#page, this.#freeEnd, start, end);
+  }
+
+  finish(): this {
     if (this.#freeEnd < PAGE_BYTES) this.#writePage();
-    return this.parents;
+    return this;
+  }
+
+  /** A node for each page. */
+  *parents(): Generator<TreeNode> {
+    const { bytes, length } = this.#parents;
+    for (let start = 0; start < length;) {
+      const end = start + NODE_HEADER_BYTES + bytes.readUInt16LE(start + 6);
+      yield { key: bytes.subarray(start + NODE_HEADER_BYTES, end), head: bytes.readUIntLE(start, 6), tail: NOTHING };
+      start = end;
+    }
+  }
+
+  #startPage(firstKey: Uint8Array): void {
+    const parents = this.#parents;
+    this.#parentStart = parents.length;
+    parents.length = parents.reserve(NODE_HEADER_BYTES).writeUInt16LE(firstKey.length, parents.length + 6);
+    parents.append(firstKey);
   }
 
   #writePage(): void {
     const page = startPage(this.#page, nextPage(this.#file), this.#kind);
     page.writeUInt16LE(this.#freeStart, 12);
     page.writeUInt16LE(this.#freeEnd, 14);
-    this.parents.push({ key: this.#firstKey, head: nextPage(this.#file), tail: NOTHING });
+    this.#parents.bytes.writeUIntLE(nextPage(this.#file), this.#parentStart, 6);
+    this.pages++;
     this.#file.append(page);
     page.fill(0);
     this.#freeStart = PAGE_HEADER_BYTES;

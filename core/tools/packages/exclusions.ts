@@ -90,6 +90,7 @@ interface Member {
 async function markRows(file: string, targets: Member[], context: Context): Promise<void> {
   const list = await readIdList(file, context.encoding);
   const finders = targets.map((member) => ({ ...member, finder: new RowFinder(member.db) }));
+  for (const { finder } of finders) await finder.prepare(list.ids, context);
   const knows = (id: string, among = finders): boolean => among.some(({ finder }) => finder.knows(id));
   const [images, texts] = ['image', 'text'].map((noun) => finders.filter(({ db }) => nounOf(db) === noun));
   const isTextId = (id: string): boolean => texts.some(({ finder }) => finder.hasKey(id));

@@ -1,7 +1,7 @@
 // Random choices among groups of rows, which are never cut.
+import { inSteps, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
-import { Random } from '../../base/random.ts';
-import { dealGroups } from '../../data/datasets/split-groups.ts';
+import { shuffledGroups } from '../../data/datasets/split-groups.ts';
 
 /** How many of `available` rows `--count` or `--fraction` asks for. Undefined for all. */
 export function drawTarget(
@@ -14,20 +14,20 @@ export function drawTarget(
 }
 
 /** As near to `count` rows as whole groups allow, without passing it; but one group at least. Gives places in `sizes`. */
-export function drawGroups(sizes: Uint32Array, count: number, seed: number): Uint32Array {
-  const shuffled = new Random(seed).shuffle(sizes.map((_, group) => group));
-  let remaining = count;
-  const drawn = shuffled.filter((group) => sizes[group] <= remaining && (remaining -= sizes[group]) >= 0);
-  return drawn.length > 0 ? drawn : shuffled.subarray(0, 1);
-}
-
-export function drawRows(groups: number[][], count: number, seed: number): number[] {
-  const sizes = Uint32Array.from(groups, ({ length }) => length);
-  return Array.from(drawGroups(sizes, count, seed), (group) => groups[group]).flat();
-}
-
-/** Deals all groups into parts whose sizes follow `weights`. With groups enough, no part is empty. */
-export function dealRows(groups: number[][], weights: number[], seed: number): number[][] {
-  const sizes = Uint32Array.from(groups, ({ length }) => length);
-  return dealGroups(sizes, weights, seed).map((part) => Array.from(part, (group) => groups[group]).flat());
+export async function drawGroups(
+  sizes: Uint32Array,
+  count: number,
+  seed: number,
+  context: Context,
+): Promise<Uint32Array> {
+  const groups = await shuffledGroups(sizes.length, seed, context);
+  let [remaining, drawn] = [count, 0];
+  await inSteps(groups.length, context, (from, to) => {
+    for (let turn = from; turn < to && remaining > 0; turn++) {
+      if (sizes[groups[turn]] > remaining) continue;
+      remaining -= sizes[groups[turn]];
+      groups[drawn++] = groups[turn];
+    }
+  });
+  return groups.subarray(0, Math.max(1, drawn));
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Context } from '../../base/context.ts';
+import { closing } from '../../base/closing.ts';
+import { inSteps, type Context } from '../../base/context.ts';
 import { at, BoxwoodError, type ErrorCode } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import { counted, someOf } from '../../base/wording.ts';
@@ -10,12 +11,15 @@ import { requireField } from '../../data/images/record.ts';
 import { describeRule } from '../../data/images/variants.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import type { OutputChoice } from '../../storage/atomic-output.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
 import { vocabularyDifferences } from '../checking/diff.ts';
 import { commonKind } from '../inspection/database-kind.ts';
-import { imagesAt, keysOf, withDatabases, type Database } from './collection.ts';
+import { imagesOfRows, keyTableOf, withDatabases, type Database } from './collection.ts';
 import { ANSWER_FILES, writeSelection, type Part, type Written } from './write-selection.ts';
+
+const EXAMPLES = 5;
 
 export interface MergeOptions extends VariantChoice, OutputChoice {
   sources: string[];
@@ -31,32 +35,61 @@ export function mergeDatabases(options: MergeOptions, context: Context): Promise
   const { sources, out, force, keepFirst } = options;
   commonKind(sources);
   return withDatabases(options, async (open) => {
-    const dbs = sources.map(open);
-    const [first, ...others] = dbs.filter((db) => keysOf(db).length > 0);
+    const filled: Database[] = [];
+    let total = 0;
+    for (const db of sources.map(open)) {
+      const { count } = await keyTableOf(db, context);
+      if (count > 0) filled.push(db);
+      total += count;
+    }
+    const [first, ...others] = filled;
     if (!first) throw new BoxwoodError('empty-input', 'every DB is empty', { path: sources[0] });
     for (const other of others) {
       if (first instanceof ImageDb) requireSameLayout(first, other as ImageDb);
-      else requireSameVocabulary(first, other as TextDb);
+      else await requireSameVocabulary(first, other as TextDb, context);
     }
-    const owners = new Map<string, Database>();
-    const parts = [first, ...others].map((db) => unclaimedRows(db, owners, keepFirst));
+    const parts = await closing(new KeyTable(), (claimed) => unclaimedRows(filled, claimed, keepFirst, context));
     const written = await writeSelection(parts, { out, force, selection: { keepFirst } }, context);
-    return { ...written, duplicates: dbs.reduce((sum, db) => sum + keysOf(db).length, 0) - written.count };
+    return { ...written, duplicates: total - written.count };
   });
 }
 
-function unclaimedRows(db: Database, owners: Map<string, Database>, keepFirst: boolean): Part {
-  const keys = keysOf(db);
-  const clashes = keys.filter((key) => owners.has(key));
-  if (clashes.length > 0 && !keepFirst) {
-    const earlier = [...new Set(clashes.map((key) => owners.get(key)?.path))].join(' and ');
-    const reason = `it shares ${counted(clashes.length, 'key')} with ${earlier}: ${someOf(clashes)}`;
-    const hint = '--keep-first takes each from the first DB that has it. "boxwood diff" tells whether they differ.';
-    throw new BoxwoodError('duplicate-key', reason, { path: db.path }, { hint });
+/** Each DB's rows whose keys no earlier DB has. */
+async function unclaimedRows(
+  dbs: Database[],
+  claimed: KeyTable,
+  keepFirst: boolean,
+  context: Context,
+): Promise<Part[]> {
+  const parts: Part[] = [];
+  /** Where the keys of each earlier DB end in `claimed`. */
+  const ends: number[] = [];
+  for (const db of dbs) {
+    const keys = await keyTableOf(db, context);
+    const [rows, earlierEnd] = [new Uint32Array(keys.count), claimed.count];
+    const [examples, owners] = [[] as string[], new Set<string>()];
+    let kept = 0;
+    await inSteps(keys.count, context, (from, to) => {
+      const claims = claimed.addAll(keys.pack(from, to));
+      for (let row = from; row < to; row++) {
+        const claim = claims[row - from];
+        if (claim >= earlierEnd) rows[kept++] = row;
+        else if (!keepFirst) {
+          if (examples.length < EXAMPLES) examples.push(keys.at(row));
+          owners.add(dbs[ends.findIndex((end) => claim < end)].path);
+        }
+      }
+    });
+    if (owners.size > 0) {
+      const clashes = keys.count - kept;
+      const reason = `it shares ${counted(clashes, 'key')} with ${[...owners].join(' and ')}: ${someOf(examples, EXAMPLES, clashes)}`;
+      const hint = '--keep-first takes each from the first DB that has it. "boxwood diff" tells whether they differ.';
+      throw new BoxwoodError('duplicate-key', reason, { path: db.path }, { hint });
+    }
+    parts.push({ db, rows: rows.subarray(0, kept) });
+    ends.push(claimed.count);
   }
-  const rows = [...keys.keys()].filter((row) => !owners.has(keys[row]));
-  for (const row of rows) owners.set(keys[row], db);
-  return { db, rows };
+  return parts;
 }
 
 function requireSame<Db extends Database>(first: Db, other: Db, code: ErrorCode, traitOf: (db: Db) => string): void {
@@ -75,7 +108,7 @@ function requireSameLayout(first: ImageDb, other: ImageDb): void {
   requireSame(first, other, 'bad-value', (db) => describeRule(db.location.stored.rule));
 }
 
-function requireSameVocabulary(first: TextDb, other: TextDb): void {
+async function requireSameVocabulary(first: TextDb, other: TextDb, context: Context): Promise<void> {
   const place = { path: other.path };
   const differences = vocabularyDifferences(other.meta, first.meta);
   if (differences.length > 0) {
@@ -87,11 +120,12 @@ function requireSameVocabulary(first: TextDb, other: TextDb): void {
       { hint },
     );
   }
-  requireSame(first, other, 'bad-value', (db) =>
+  const kindOf = async (db: TextDb): Promise<string> =>
     isFile(join(db.path, REFS_FILE))
       ? 'referring expressions'
-      : `texts with ${counted(imagesAt(db, 0).length, 'image')}`,
-  );
+      : `texts with ${counted((await imagesOfRows(db, context)).numbersAt(0).length, 'image')}`;
+  const [expected, found] = [await kindOf(first), await kindOf(other)];
+  requireSame(first, other, 'bad-value', (db) => (db === first ? expected : found));
   for (const name of ANSWER_FILES) {
     const tables = [first, other].map(({ path }) => join(path, name));
     if (tables.every(isFile) && !readFileSync(tables[0]).equals(readFileSync(tables[1]))) {

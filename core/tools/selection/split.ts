@@ -1,16 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join, parse, relative } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
-import type { Context } from '../../base/context.ts';
+import { inSteps, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
-import { checkedFractions } from '../../data/datasets/split-groups.ts';
+import { checkedFractions, dealGroups } from '../../data/datasets/split-groups.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
+import { rowRange } from '../../formats/text/key-table.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import { groupByImage, keysOf, nounOf, withDatabases, type Database } from './collection.ts';
-import { dealRows } from './draw.ts';
-import { readIdList } from './id-list.ts';
+import { groupByImage, keyTableOf, nounOf, placesByKey, withDatabases, type Database } from './collection.ts';
 import { RowFinder } from './named-rows.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
@@ -46,15 +45,22 @@ export function splitDatabase(options: SplitOptions, context: Context): Promise<
   return withDatabases(options, async (open) => {
     const db = open(source);
     const badItems = new BadItems(options.skipBad);
-    const chosen = lists.length > 0 ? await listedRows(db, lists, badItems, context) : randomRows(db, weights, seed);
+    const { count } = await keyTableOf(db, context);
+    const partOfRow = await (lists.length > 0
+      ? listedParts(db, lists, badItems, context)
+      : randomParts(db, weights, seed, context));
+    // Only the last can be empty, which is for what no list names.
+    const { places, ends } = await placesByKey(partOfRow, names.length + 1, context);
+    const chosen = Array.from(ends, (end, part) => places.subarray(part > 0 ? ends[part - 1] : 0, end)).filter(
+      ({ length }) => length > 0,
+    );
     const split = { ...options, source: db.path, names };
     const parts = await writeSplit(split, chosen, context, async (rows, { folder, name, selection }) => {
       const target = join(folder, nounOf(db) === 'text' ? `${name}.db` : name);
-      const part = { db, rows: rows.sort((a, b) => a - b) };
-      const written = await writeSelection([part], { out: target, force: false, selection }, context);
+      const written = await writeSelection([{ db, rows }], { out: target, force: false, selection }, context);
       return { ...written, path: join(out, relative(folder, written.path)) };
     });
-    return { kind: parts[0].kind, path: out, count: keysOf(db).length, parts, skipped: badItems.skipped };
+    return { kind: parts[0].kind, path: out, count, parts, skipped: badItems.skipped };
   });
 }
 
@@ -111,31 +117,54 @@ function partNames({ names, lists, fractions }: SplitOptions, count: number): st
   return chosen;
 }
 
-function randomRows(db: Database, weights: number[], seed: number): number[][] {
-  const groups = groupByImage(db, [...keysOf(db).keys()]);
-  if (groups.length >= weights.length) return dealRows(groups, weights, seed);
-  const reason = `${weights.length} parts need as many separate images, and it has ${groups.length}`;
-  throw new BoxwoodError('empty-input', reason, { path: db.path });
+/** The part of each row. */
+async function randomParts(db: Database, weights: number[], seed: number, context: Context): Promise<Uint32Array> {
+  const { of, sizes } = await groupByImage(db, rowRange(0, (await keyTableOf(db, context)).count), context);
+  if (sizes.length < weights.length) {
+    const reason = `${weights.length} parts need as many separate images, and it has ${sizes.length}`;
+    throw new BoxwoodError('empty-input', reason, { path: db.path });
+  }
+  const dealt = await dealGroups(sizes, weights, seed, context);
+  // Both arrays have served, and are large, so they take the parts.
+  const partOfGroup = sizes;
+  for (const [part, groups] of dealt.entries()) {
+    await inSteps(groups.length, context, (from, to) => {
+      for (let place = from; place < to; place++) partOfGroup[groups[place]] = part;
+    });
+  }
+  await inSteps(of.length, context, (from, to) => {
+    for (let row = from; row < to; row++) of[row] = partOfGroup[of[row]];
+  });
+  return of;
 }
 
 /** A part for each list, and one more for what no list names. */
-async function listedRows(db: Database, lists: string[], badItems: BadItems, context: Context): Promise<number[][]> {
-  const [finder, keys] = [new RowFinder(db), keysOf(db)];
-  const owners = new Map<number, string>();
-  const parts: number[][] = [];
-  for (const path of lists) {
-    const rows = [...finder.require(await readIdList(path, context.encoding), badItems)];
-    badItems.requireSome(rows.length, 'id', { path });
-    for (const row of rows) {
-      if (owners.has(row))
-        throw new BoxwoodError('duplicate-key', `${owners.get(row)} names it too`, { path, key: keys[row] });
-      owners.set(row, path);
-    }
-    parts.push(rows);
+async function listedParts(db: Database, lists: string[], badItems: BadItems, context: Context): Promise<Uint32Array> {
+  const [finder, keys, rest] = [new RowFinder(db), await keyTableOf(db, context), lists.length];
+  const partOfRow = new Uint32Array(keys.count).fill(rest);
+  for (const [part, path] of lists.entries()) {
+    let named = 0;
+    let clash: number | undefined;
+    await finder.require(path, badItems, context, (row) => {
+      named++;
+      if (partOfRow[row] >= part) partOfRow[row] = part;
+      else clash ??= row;
+    });
+    badItems.requireSome(named, 'id', { path });
+    if (clash === undefined) continue;
+    throw new BoxwoodError('duplicate-key', `${lists[partOfRow[clash]]} names it too`, { path, key: keys.at(clash) });
   }
-  const all = [...keys.keys()];
-  const cut = groupByImage(db, all).filter((group) => group.some((row) => owners.get(row) !== owners.get(group[0])));
-  if (cut.length > 0) context.warn(`The lists put the texts of ${counted(cut.length, 'image')} in more than one part`);
-  const rest = all.filter((row) => !owners.has(row));
-  return rest.length > 0 ? [...parts, rest] : parts;
+  const { of, sizes } = await groupByImage(db, rowRange(0, keys.count), context);
+  const CUT = -2;
+  const partOfGroup = new Int32Array(sizes.length).fill(-1);
+  let cut = 0;
+  await inSteps(keys.count, context, (from, to) => {
+    for (let row = from; row < to; row++) {
+      const earlier = partOfGroup[of[row]];
+      if (earlier === CUT || earlier === partOfRow[row]) continue;
+      partOfGroup[of[row]] = earlier < 0 ? partOfRow[row] : (cut++, CUT);
+    }
+  });
+  if (cut > 0) context.warn(`The lists put the texts of ${counted(cut, 'image')} in more than one part`);
+  return partOfRow;
 }

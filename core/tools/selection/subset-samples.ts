@@ -100,10 +100,11 @@ async function drawn(dataset: Dataset, rows: Uint32Array, options: Options, cont
   const sizes = new Uint32Array(dataset.count);
   for (const row of rows) sizes[groups[row]]++;
   const present = sizes.map((_, group) => group).filter((group) => sizes[group] > 0);
-  const places = drawGroups(
+  const places = await drawGroups(
     present.map((group) => sizes[group]),
     target,
     seed,
+    context,
   );
   const isDrawn = marks(
     dataset,

@@ -9,28 +9,26 @@ import { ImageDb } from '../../data/images/image-db.ts';
 import { encodeImageRecord } from '../../data/images/record.ts';
 import { sourceNamesOf } from '../../data/images/source-names.ts';
 import { writeVariant } from '../../data/images/write-variant.ts';
-import { META_FILE, SideFileWriter } from '../../data/text/side-files.ts';
+import { META_FILE } from '../../data/text/side-files.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
 import { isZip } from '../../formats/archives/zip.ts';
 import { readJsonFile } from '../../formats/json/json-file.ts';
 import type { PyDict } from '../../formats/json/python-json.ts';
-import { KeyTable, packKeys } from '../../formats/text/key-table.ts';
 import { writeOutput, type OutputChoice } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
-import { writeSortedLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
 import type { DatabaseKind } from '../inspection/database-kind.ts';
-import { imagesAt, type Database } from './collection.ts';
-import { writeReferringFiles } from './referring-files.ts';
+import type { Database } from './collection.ts';
+import { copyTexts, storedValue } from './copy-texts.ts';
+import { writeReferringFiles, type ReferringPart } from './referring-files.ts';
 
 /** VQA's labels mean nothing without their table. */
 export const ANSWER_FILES = ['ans2label.pkl', 'ans2label.json'];
-const TEXTS_PER_CHECKPOINT = 4096;
 
 export interface Part<Db = Database> {
   db: Db;
-  rows: number[];
+  rows: Uint32Array | number[];
 }
 
 export interface SelectionOutput extends OutputChoice {
@@ -74,7 +72,7 @@ async function writeImages(
   const { path } = await writeVariant(output, context, async (writer) => {
     const names = new Map<string, string>();
     for (const { db, rows } of parts) {
-      for (const key of rows.map((row) => db.keys()[row])) {
+      for (const key of Array.from(rows, (row) => db.keys()[row])) {
         names.set(key, db.nameOf(key));
         // Only a threshold variant keeps its counts.
         const nbb = rule.mode === 'threshold' ? db.nbb(key) : 0;
@@ -98,32 +96,8 @@ async function writeTexts(
   const sources = [...parts.map(({ db }) => db.path), ...inputs];
   const [{ db: first }] = parts;
   await writeOutput({ path: out, force, sources, folder: LAYOUTS.textDb }, context, async ({ path: folder }) => {
-    const sideFiles = new SideFileWriter(folder);
-    const ids: string[] = [];
-    const owners: TextDb[] = [];
-    for (const { db, rows } of parts) {
-      for (const row of rows) {
-        const images = imagesAt(db, row);
-        sideFiles.add(db.ids[row], db.lengths[row], images.length === 1 ? images[0] : images);
-        ids.push(db.ids[row]);
-        if (owners.push(db) % TEXTS_PER_CHECKPOINT === 0) await checkpoint(context);
-      }
-    }
-    sideFiles.finish(storedMeta(first));
-    const table = new KeyTable();
-    table.addAll(packKeys(ids));
-    const order = await table.order(context).finally(() => table.close());
-    if (order.length < ids.length) throw new BoxwoodError('corrupt', 'it lists an id twice', { path: first.path });
-    await writeSortedLmdb(folder, async (lmdb) => {
-      let done = 0;
-      for (const index of order) {
-        lmdb.put(ids[index], storedValue(owners[index], ids[index]));
-        if (++done % TEXTS_PER_CHECKPOINT > 0) continue;
-        context.progress({ stage: 'Copying', done, total: ids.length, unit: 'texts' });
-        await checkpoint(context);
-      }
-    });
-    writeTaskFiles(folder, parts);
+    await copyTexts(folder, parts, storedMeta(first), context);
+    await writeTaskFiles(folder, parts, context);
     const images = sharedValue(parts.map(({ db }) => db.builtWith.images));
     const inherited = { ...first.builtWith, images };
     // The texts were matched against the image DB of that day, whatever has become of it.
@@ -139,23 +113,18 @@ function storedMeta({ path }: TextDb): PyDict {
   throw new BoxwoodError('corrupt', 'this must be a JSON object', { path: join(path, META_FILE) });
 }
 
-function writeTaskFiles(folder: string, parts: Part<TextDb>[]): void {
+async function writeTaskFiles(folder: string, parts: Part<TextDb>[], context: Context): Promise<void> {
   for (const name of ANSWER_FILES) {
     const table = parts.map(({ db }) => join(db.path, name)).find(isFile);
     if (table) writeFileSync(join(folder, name), readFileSync(table));
   }
   if (!isFile(join(parts[0].db.path, REFS_FILE))) return;
-  writeReferringFiles(
-    folder,
-    parts.map(({ db, rows }) => ({ folder: db.path, sentenceIds: new Set(rows.map((row) => db.ids[row])) })),
-  );
-}
-
-function storedValue(db: Database, key: string): Buffer {
-  const value = db.lmdb.get(key);
-  if (value) return value;
-  const hint = 'Run "boxwood check" on this DB.';
-  throw new BoxwoodError('unknown-key', 'it is listed, but has no record', { path: db.path, key }, { hint });
+  const referring: ReferringPart[] = [];
+  for (const { db, rows } of parts) {
+    const { ids } = await db.readListing(context);
+    referring.push({ folder: db.path, sentenceIds: new Set(Array.from(rows, (row) => ids.at(row))) });
+  }
+  writeReferringFiles(folder, referring);
 }
 
 function sharedValue<T>(values: T[]): T | undefined {

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withTextDb } from '../../../core/data/text/text-db.ts';
+import { silentContext } from '../../../core/base/context.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { withDatabases } from '../../../core/tools/selection/collection.ts';
 import { RowFinder } from '../../../core/tools/selection/named-rows.ts';
 import { tempFolder } from '../../support/files.ts';
 import { writeJson, writeVocabulary } from '../../support/texts.ts';
@@ -15,8 +16,9 @@ test('a photo’s name stands for its own texts, and for no others', async () =>
   );
   const tokenizer = writeVocabulary(join(folder, 'vocab.txt'));
   const { path } = await runOperation('text build', { files: [file], tokenizer, out: join(folder, 'db') });
-  withTextDb(path, (db) => {
-    const finder = new RowFinder(db);
+  await withDatabases({}, async (open) => {
+    const finder = new RowFinder(open(path));
+    await finder.prepare([...names, 'dog_2.jpg', 'sock/front.jpg', '1'], silentContext());
     expect(names.map((name) => finder.rowsOf(name))).toEqual([[0], [1], [2], [3], [4]]);
     expect(['dog_2.jpg', 'sock/front.jpg', '1'].flatMap((name) => finder.rowsOf(name))).toEqual([]);
   });
