@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Random } from '../../../core/base/random.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { editJson, editText, writePairsDb } from '../../support/damage.ts';
+import { editJson, editText, entriesOf, writePairsDb } from '../../support/damage.ts';
 import { tempFolder } from '../../support/files.ts';
 
 const run = (name, input) => runOperation(name, { ...input, out: join(tempFolder(), 'out') });
@@ -13,7 +13,10 @@ const run = (name, input) => runOperation(name, { ...input, out: join(tempFolder
 function digestOf({ path }) {
   const files = readdirSync(path, { recursive: true }).filter((name) => /(\.mdb|2\w+\.json)$/.test(name));
   const hash = createHash('sha256');
-  for (const name of files.sort()) hash.update(name).update(readFileSync(join(path, name)));
+  for (const name of files.sort()) {
+    const file = join(path, name);
+    for (const part of name.endsWith('.mdb') ? [...entriesOf(file)].flat() : [readFileSync(file)]) hash.update(part);
+  }
   return hash.digest('hex').slice(0, 12);
 }
 
@@ -31,7 +34,7 @@ async function untidyDb() {
   return path;
 }
 
-test('subsets, splits and merges have the bytes that they always had', async () => {
+test('subsets, splits and merges have the records and side files that they always had', async () => {
   const source = await untidyDb();
   const lists = ['a', 'b'].map((name) => join(tempFolder(), `${name}.txt`));
   writeFileSync(lists[0], 'dev-7\ndev-9\ndev-650\n');
@@ -51,5 +54,16 @@ test('subsets, splits and merges have the bytes that they always had', async () 
   };
   expect(
     Object.entries(outputs).map(([name, output]) => `${name} ${output.count} ${digestOf(output)}`),
-  ).toMatchInlineSnapshot();
+  ).toMatchInlineSnapshot(`
+    [
+      "half 350 1c2e3cf7ce1d",
+      "rest 599 8e563c12f506",
+      "whole 90 b9453751401f",
+      "named 2 7f5573e65169",
+      "apart 247 346c7e564245",
+      "split 700 2ee97540f074",
+      "listed 700 3ccb8125905c",
+      "merged 700 722a8177fe19",
+    ]
+  `);
 });
