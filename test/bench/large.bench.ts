@@ -10,6 +10,7 @@ import { Random } from '../../core/base/random.ts';
 import { formatCount } from '../../core/base/wording.ts';
 import { runProgram } from '../../core/setup/steps.js';
 import { boxwoodCommand, cachedInput, measure } from './harness.ts';
+import { largeImages } from './large-images.ts';
 
 const TEXTS = Number(process.env.BOXWOOD_BENCH_TEXTS ?? 20_000_000);
 const ONLY = new RegExp(process.env.BOXWOOD_BENCH_ONLY ?? '');
@@ -34,6 +35,13 @@ const COMMANDS = [
   { work: 'subset, less a list', args: ({ db, list }, out) => ['subset', db, '--exclude', list, '--out', out] },
   { work: 'split', args: ({ db }, out) => ['split', db, '--fractions', '0.9,0.05,0.05', '--out', out] },
   { work: 'merge', args: ({ halves }, out) => ['merge', ...halves, '--out', out] },
+  { work: 'check', args: ({ db }) => ['check', db] },
+  { work: 'diff', args: ({ db }) => ['diff', db, db] },
+  { work: 'export', args: ({ db }, out) => ['export', db, '--out', out] },
+  { work: 'export, less a list', args: ({ db, list }, out) => ['export', db, '--exclude', list, '--out', out] },
+  // These run only where BOXWOOD_BENCH_ONLY chooses them. Their image DB takes 7 GB more in the cache.
+  { work: 'with images: check', isExtra: true, args: (input) => ['check', input.db, largeImages(input).images] },
+  { work: 'with images: check a plan', isExtra: true, args: (input) => ['check', largeImages(input).plan] },
 ];
 
 function generate({ captions, vocabulary, list }, count) {
@@ -96,7 +104,7 @@ export default async function* (scratch) {
     for (const path of [out, pauses]) rmSync(path, { recursive: true, force: true });
     runProgram('sync', []);
   };
-  for (const { work, args } of COMMANDS.filter(({ work }) => ONLY.test(work))) {
+  for (const { work, args } of COMMANDS.filter(({ work, isExtra }) => ONLY.test(work) && !(isExtra && ONLY.test('')))) {
     const commands = inputs.map((input) => boxwoodCommand(args(input, out)));
     const runs = [];
     for (const command of commands) {

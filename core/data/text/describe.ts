@@ -1,12 +1,10 @@
 // What `inspect` says about text DBs.
 import { join } from 'node:path';
 import { closing } from '../../base/closing.ts';
-import { eachRow } from '../../base/columns.ts';
 import type { Context } from '../../base/context.ts';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { formatRange, histogramOf, type Histogram } from '../../base/histogram.ts';
 import { formatBytes, formatCount } from '../../base/wording.ts';
-import { KeyTable } from '../../formats/text/key-table.ts';
 import { FACT, type Description, type KindReader } from '../kind.ts';
 import type { TextMeta } from './meta.ts';
 import { readSidePieces, TEXTS_FILE } from './side-files.ts';
@@ -30,14 +28,15 @@ export const textDbKind: KindReader = {
   record: (path: string, key: string): TextRecord => withTextDb(path, (db) => db.read(key)),
 };
 
-/** With `rows`, as a copy of only those would be described, but for its size. */
-export async function describeTextDb(db: TextDb, context: Context, rows?: Uint32Array): Promise<TextDbDescription> {
+/** With `part`, as a copy of only its rows would be described, but for its size. */
+export async function describeTextDb(db: TextDb, context: Context, part?: { rows: Uint32Array; imageCount: number }): Promise<TextDbDescription> {
+  const rows = part?.rows;
   const { path, meta } = db;
   const { ids, lengths } = await db.readListing(context);
   const count = rows?.length ?? ids.count;
   const { images } = db.builtWith;
   const tokens = histogramOf(rows?.map((row) => lengths[row]) ?? lengths);
-  const imageCount = await countImages(db, rows, context);
+  const imageCount = part?.imageCount ?? (await countImages(db, context));
   const bytes = sizeOnDisk(path);
   const facts: [string, string][] = [
     ['Texts', formatCount(count)],
@@ -58,13 +57,7 @@ export async function describeTextDb(db: TextDb, context: Context, rows?: Uint32
   return { kind: 'text-db', title: 'Text DB', count, tokens, imageCount, images, meta, bytes, facts };
 }
 
-async function countImages(db: TextDb, rows: Uint32Array | undefined, context: Context): Promise<number | undefined> {
-  if (rows) {
-    return closing(new KeyTable(), async (keys) => {
-      await eachRow(rows.length, context, (place) => db.imagesAt(rows[place]).forEach((key) => keys.add(key)));
-      return keys.count;
-    });
-  }
+async function countImages(db: TextDb, context: Context): Promise<number | undefined> {
   if (!isFile(join(db.path, TEXTS_FILE))) return undefined;
   let count = 0;
   for await (const piece of readSidePieces(db.path, TEXTS_FILE, context)) count += piece.count;

@@ -15,6 +15,7 @@ export function compactLmdb(source: string, targetFolder: string, context: Conte
         at({ path: source }, () => writer.put(entry.key, entry.value()));
         if (++done % ENTRIES_PER_CHECKPOINT > 0) continue;
         context.progress({ stage: 'Compacting', done, total: reader.entryCount, unit: 'records' });
+        await writer.keepUp();
         await checkpoint(context);
       }
     }),

@@ -8,7 +8,7 @@ import { isFile } from '../../base/files.ts';
 import { writeListedKeys } from '../../data/images/image-listing.ts';
 import { writeNbbRows } from '../../data/images/nbb-file.ts';
 import { KEYS_ENTRY } from '../../data/images/record.ts';
-import { IMAGES_FILE, LENGTHS_FILE, META_FILE, TEXTS_FILE, writeSideFiles } from '../../data/text/side-files.ts';
+import { IMAGES_FILE, LENGTHS_FILE, META_FILE, saveSideFiles, TEXTS_FILE } from '../../data/text/side-files.ts';
 import type { ByteSource } from '../../formats/bytes/byte-source.ts';
 import { fileAt } from '../../formats/bytes/file-source.ts';
 import type { KeyTable } from '../../formats/text/key-table.ts';
@@ -121,8 +121,7 @@ export async function repairTexts(
     });
     const rows = order.subarray(0, count);
     const texts = new (textAddon().ChosenTexts)(ids.native, imageKeys.native, rows, lengths, ...images.toArrays(size));
-    const writing = writeSideFiles(scratch, texts, meta ?? new Map());
-    while (!writing.next().done) await checkpoint(context);
+    await saveSideFiles(scratch, texts, meta ?? new Map(), context);
     return scratch;
   };
   const replacements = Array.from(named, (name): Replacement => {
@@ -186,6 +185,7 @@ async function copyWithKeys(
       if (order === 0) continue;
       target.put(entry.key, entry.value());
       context.progress({ stage: 'Rewriting', done: ++done, total, unit: 'images' });
+      await target.keepUp();
       await checkpoint(context);
     }
     if (!isListed) target.put(name, new Uint8Array(mapFile(keysFile)));

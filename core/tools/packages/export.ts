@@ -144,7 +144,10 @@ async function pack(
     return padded;
   };
   const manifest = await closing(new Appender(tar), async (file) => {
-    const padded = await writeTar((bytes) => file.append(bytes), fill);
+    const padded = await writeTar((bytes) => {
+ file.append(bytes);
+ return file.keepUp();
+ }, fill);
     await file.finish(new Uint8Array());
     return padded;
   });

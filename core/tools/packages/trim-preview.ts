@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BadItems } from '../../base/bad-items.ts';
+import { Column, eachRow } from '../../base/columns.ts';
 import type { Context } from '../../base/context.ts';
 import { removeTree } from '../../base/files.ts';
 import { describeImageDb } from '../../data/images/describe.ts';
@@ -13,7 +14,7 @@ import { readPlan } from '../../data/plans/plan-file.ts';
 import { describeTextDb } from '../../data/text/describe.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import { inspectPath } from '../inspection/inspect.ts';
-import { withDatabases } from '../selection/collection.ts';
+import { imagesOfRows, withDatabases } from '../selection/collection.ts';
 import type { Contents } from './contents.ts';
 import type { Trim } from './exclusions.ts';
 import type { Holder } from './package-links.ts';
@@ -28,19 +29,26 @@ export async function describeTrims(
   for (const { dataset, kept, fact } of trims) {
     const description = await withDatabases({}, async (open) => {
       const db = open(dataset.source);
-      const rows = Uint32Array.from(kept);
-      return db instanceof TextDb ? describeTextDb(db, context, rows) : describeImageDb(db, context, rows);
+      if (!(db instanceof TextDb)) return describeImageDb(db, context, kept);
+      const [images, isUsed] = [await imagesOfRows(db, context, kept), new Column()];
+      let imageCount = 0;
+      const use = (image: number): void => {
+        imageCount += 1 - isUsed.get(image);
+        isUsed.set(image, 1);
+      };
+      await eachRow(kept.length, context, (place) => images.each(kept[place], use));
+      return describeTextDb(db, context, { rows: kept, imageCount });
     });
     dataset.description = { ...description, facts: [...description.facts, fact] };
   }
-  const keptRows = new Map(trims.map(({ dataset, kept }) => [dataset.path, new Set(kept)]));
+  const keptRows = new Map(trims.map(({ dataset, kept }) => [dataset.path, maskOf(kept)]));
   const plans = holders.filter(
     ({ kind, links }) => kind === 'plan' && links.some(({ packed = '' }) => keptRows.has(packed)),
   );
   for (const { path, links } of plans) {
     const item = contents.datasets.find((packed) => packed.path === path);
     if (!item) continue;
-    const keptOf = (db: string): Set<number> | undefined =>
+    const keptOf = (db: string): Column | undefined =>
       keptRows.get(links.find(({ target }) => target.path === db)?.packed ?? '');
     const plan = readPlan(item.source);
     const scratch = mkdtempSync(join(tmpdir(), 'boxwood-plan-'));
@@ -58,15 +66,21 @@ export async function describeTrims(
   return plans.map(({ path }) => path);
 }
 
-function keptTexts({ text, images }: Dataset, keptOf: (db: string) => Set<number> | undefined): Dataset['keeps'] {
+function keptTexts({ text, images }: Dataset, keptOf: (db: string) => Column | undefined): Dataset['keeps'] {
   const rows = keptOf(text.path);
-  if (rows || !images.some(({ path }) => keptOf(path))) return rows && ((row) => rows.has(row));
+  if (rows || !images.some(({ path }) => keptOf(path))) return rows && ((row) => rows.get(row) > 0);
   // The text DB is not packed, so its texts go only by losing their images.
   const keys = new Set(
     images.flatMap((db) => {
       const kept = keptOf(db.path);
-      return db.keys().filter((_, row) => kept?.has(row) ?? true);
+      return db.keys().filter((_, row) => !kept || kept.get(row) > 0);
     }),
   );
   return (row) => text.imagesAt(row).every((key) => keys.has(key));
+}
+
+function maskOf(rows: Uint32Array): Column {
+  const mask = new Column();
+  for (const row of rows) mask.set(row, 1);
+  return mask;
 }

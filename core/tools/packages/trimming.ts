@@ -2,14 +2,17 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join, posix, relative } from 'node:path';
 import { BadItems } from '../../base/bad-items.ts';
+import { Column, eachRow } from '../../base/columns.ts';
 import type { Context } from '../../base/context.ts';
-import { readNbbFile, writeNbbFile } from '../../data/images/nbb-file.ts';
+import { writeNbbRows } from '../../data/images/nbb-file.ts';
 import { withPlanDatasets } from '../../data/plans/datasets.ts';
 import { planDatasets } from '../../data/plans/make-plan.ts';
 import { readPlan, readStoredPlan } from '../../data/plans/plan-file.ts';
+import type { KeyTable } from '../../formats/text/key-table.ts';
 import { NBB_FILE, PROVENANCE_FILE } from '../../storage/layouts.ts';
+import { readCounts } from '../checking/check-images.ts';
 import { inspectPath } from '../inspection/inspect.ts';
-import { keysOf, withDatabases } from '../selection/collection.ts';
+import { keyTableOf, withDatabases } from '../selection/collection.ts';
 import { writeSelection } from '../selection/write-selection.ts';
 import { filesUnder, type Contents } from './contents.ts';
 import type { Trim } from './exclusions.ts';
@@ -36,18 +39,18 @@ export async function applyTrims(
 /** Returns the copy's LMDB folder. */
 async function trimDb({ files }: Contents, trim: Trim, out: string, context: Context): Promise<string> {
   const { dataset, kept, fact } = trim;
-  const { path, keys } = await withDatabases({}, async (open) => {
+  const { path, top } = await withDatabases({}, async (open) => {
     const db = open(dataset.source);
     const output = { out, force: false, selection: { export: true } };
-    const written = await writeSelection([{ db, rows: kept }], output, context);
-    return { ...written, keys: new Set(kept.map((row) => keysOf(db)[row])) };
+    const { path } = await writeSelection([{ db, rows: kept }], output, context);
+    // An image DB's nbb files lie beside its variant. Those of other rules serve the variant `all`.
+    const top = path === out ? dataset.path : posix.dirname(dataset.path);
+    for (const [name, file] of basename(dataset.path).startsWith('all') && path !== out ? files : []) {
+      if (posix.dirname(name) !== top || !NBB_FILE.test(basename(name))) continue;
+      await trimCounts(file, join(out, basename(name)), await keyTableOf(db, context), kept, context);
+    }
+    return { path, top };
   });
-  // An image DB's nbb files lie beside its variant. Those of other rules serve the variant `all`.
-  const top = path === out ? dataset.path : posix.dirname(dataset.path);
-  for (const [name, file] of basename(dataset.path).startsWith('all') && path !== out ? files : []) {
-    if (posix.dirname(name) !== top || !NBB_FILE.test(basename(name))) continue;
-    writeNbbFile(join(out, basename(name)), new Map([...readNbbFile(file)].filter(([key]) => keys.has(key))));
-  }
   for (const file of filesUnder(out)) {
     const name = file.startsWith(`${path}/`)
       ? posix.join(dataset.path, relative(path, file))
@@ -58,6 +61,13 @@ async function trimDb({ files }: Contents, trim: Trim, out: string, context: Con
   const description = await inspectPath(path, {}, { ...context, warn: () => {} });
   dataset.description = { ...description, facts: [...description.facts, fact] };
   return path;
+}
+
+async function trimCounts(from: string, to: string, keys: KeyTable, kept: Uint32Array, context: Context): Promise<void> {
+  const isKept = new Column();
+  await eachRow(kept.length, context, (place) => isKept.set(kept[place], 1));
+  const counts = await readCounts(from, keys, context);
+  await writeNbbRows(to, keys, counts.rows.toArray(), (row) => (isKept.get(row) ? counts.get(row) : undefined), context);
 }
 
 /** With the plan's own options and seed. Texts whose image is left out are bad items, and so leave the plan too. */
