@@ -40,7 +40,17 @@ export function largeImages({ db, count }) {
     cachedInput(`large-images-${count}`, (folder) => {
       const { images, plan } = inputIn(folder);
       runProgram(process.execPath, [...process.execArgv, import.meta.filename, images, String(count)]);
-      const [program, ...args] = boxwoodCommand(['buckets', '--text', db, '--images', images, '--max-tokens', 10240, '--out', plan]);
+      const [program, ...args] = boxwoodCommand([
+        'buckets',
+        '--text',
+        db,
+        '--images',
+        images,
+        '--max-tokens',
+        10240,
+        '--out',
+        plan,
+      ]);
       runProgram(program, args);
     }),
   );

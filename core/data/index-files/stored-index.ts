@@ -14,6 +14,8 @@ import { readProvenance, resolveProvenance, type ResolvedProvenance } from '../.
 import { readChecksum, requireChecksum, type Checksum } from './checksum.ts';
 import { locateIndex, type IndexLocation } from './locate.ts';
 
+const MOST_BYTES_MAPPED = 256 << 20;
+
 /** Those of the options in an index's boxwood.json that reading it needs. */
 export interface StoredFacts {
   metric: Metric;
@@ -90,5 +92,12 @@ export class StoredIndex<Facts extends StoredFacts = StoredFacts> {
   async verifyInJob(context: Context): Promise<void> {
     const [{ file }, { checksum }] = [this.location, this.#facts];
     if (checksum) requireChecksum(file, checksum, await readChecksum(file, context));
+  }
+
+  /** `verify`, which for a large file can be cancelled and keeps none of it in memory. */
+  async verifyAnySize(context: Context): Promise<void> {
+    if (this.#isVerified || (this.#facts.checksum?.bytes ?? 0) <= MOST_BYTES_MAPPED) return this.verify();
+    await this.verifyInJob(context);
+    this.#isVerified = true;
   }
 }

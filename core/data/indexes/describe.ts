@@ -52,12 +52,14 @@ const POOL_MEANINGS = { mean: 'an image (the mean of its regions)', regions: 'a 
 export const indexKind: KindReader = {
   matches: isIndex,
 
-  async describe(path: string, _: unknown, { signal }: Context): Promise<IndexDescription> {
+  async describe(path: string, _: unknown, context: Context): Promise<IndexDescription> {
+    await cachedIndex(path).verifyAnySize(context);
     const index = cachedIndex(path);
+    if (index.layout) return describeIndex(index, {});
     // Only reading it all tells whether an index of another layout is whole.
-    if (index.layout) index.verify();
-    else return index.use({ signal, device: 'cpu' }, async ({ parameters }) => describeIndex(index, parameters));
-    return describeIndex(index, {});
+    return index.use({ signal: context.signal, device: 'cpu' }, async ({ parameters }) =>
+      describeIndex(index, parameters),
+    );
   },
 
   record(path: string, key: string, _: unknown, { signal }: Context): Promise<{ vector: ArrayJson }> {

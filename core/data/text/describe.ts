@@ -29,7 +29,11 @@ export const textDbKind: KindReader = {
 };
 
 /** With `part`, as a copy of only its rows would be described, but for its size. */
-export async function describeTextDb(db: TextDb, context: Context, part?: { rows: Uint32Array; imageCount: number }): Promise<TextDbDescription> {
+export async function describeTextDb(
+  db: TextDb,
+  context: Context,
+  part?: { rows: Uint32Array; imageCount: number },
+): Promise<TextDbDescription> {
   const rows = part?.rows;
   const { path, meta } = db;
   const { ids, lengths } = await db.readListing(context);

@@ -13,7 +13,10 @@ export type AddMember = (
 ) => Promise<string>;
 
 /** `write` gets the archive's bytes. */
-export async function writeTar<T>(write: (bytes: Buffer) => void | Promise<void>, fill: (add: AddMember) => Promise<T>): Promise<T> {
+export async function writeTar<T>(
+  write: (bytes: Buffer) => void | Promise<void>,
+  fill: (add: AddMember) => Promise<T>,
+): Promise<T> {
   const archive = pack();
   const written = pipeline(archive, async (chunks) => {
     for await (const chunk of chunks) await write(chunk as Buffer);

@@ -118,7 +118,12 @@ function markRows(file: string, targets: Member[], context: Context): Promise<vo
     });
     if (first.ofText !== undefined && first.ofImage !== undefined) {
       const reason = `${first.ofText} is a text's id, but ${first.ofImage} is only an image's number, so the list may be of either`;
-      throw new BoxwoodError('ambiguous', reason, { path: file }, { hint: 'Name the DB that it is for with --exclude-from.' });
+      throw new BoxwoodError(
+        'ambiguous',
+        reason,
+        { path: file },
+        { hint: 'Name the DB that it is for with --exclude-from.' },
+      );
     }
     const unknown = own(new KeyTable());
     await eachId((id) => {
@@ -150,7 +155,11 @@ async function markTexts(imageDbs: Member[], textDbs: Member[], context: Context
   }
   for (const { db, isOut } of gone > 0 ? textDbs : []) {
     const images = await imagesOfRows(db, context);
-    await eachRow(isOut.length, context, (row) => images.some(row, (image) => fates.get(image) === GONE) && (isOut[row] = 1));
+    await eachRow(
+      isOut.length,
+      context,
+      (row) => images.some(row, (image) => fates.get(image) === GONE) && (isOut[row] = 1),
+    );
   }
 }
 

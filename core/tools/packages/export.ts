@@ -145,9 +145,9 @@ async function pack(
   };
   const manifest = await closing(new Appender(tar), async (file) => {
     const padded = await writeTar((bytes) => {
- file.append(bytes);
- return file.keepUp();
- }, fill);
+      file.append(bytes);
+      return file.keepUp();
+    }, fill);
     await file.finish(new Uint8Array());
     return padded;
   });

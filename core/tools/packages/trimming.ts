@@ -63,11 +63,23 @@ async function trimDb({ files }: Contents, trim: Trim, out: string, context: Con
   return path;
 }
 
-async function trimCounts(from: string, to: string, keys: KeyTable, kept: Uint32Array, context: Context): Promise<void> {
+async function trimCounts(
+  from: string,
+  to: string,
+  keys: KeyTable,
+  kept: Uint32Array,
+  context: Context,
+): Promise<void> {
   const isKept = new Column();
   await eachRow(kept.length, context, (place) => isKept.set(kept[place], 1));
   const counts = await readCounts(from, keys, context);
-  await writeNbbRows(to, keys, counts.rows.toArray(), (row) => (isKept.get(row) ? counts.get(row) : undefined), context);
+  await writeNbbRows(
+    to,
+    keys,
+    counts.rows.toArray(),
+    (row) => (isKept.get(row) ? counts.get(row) : undefined),
+    context,
+  );
 }
 
 /** With the plan's own options and seed. Texts whose image is left out are bad items, and so leave the plan too. */
