@@ -1844,8 +1844,16 @@ export interface Operations {
       threshold?: number;
       /** Inner product, cosine, or squared distance */
       metric?: 'cosine' | 'ip' | 'l2';
-      /** Keeps every pair */
+      /** Keeps the pairs, the groups and the ids to leave out */
       out?: string;
+      /** Compare all pairs, or only those in near clusters; auto is exact up to 100,000 vectors */
+      method?: 'auto' | 'clusters' | 'exact';
+      /** Use clusters, and aim to find this share of the pairs (default: 0.99) */
+      recall?: number;
+      /** Use clusters, and measure the recall on this many vectors (default: 4000) */
+      sample?: number;
+      /** Makes anything random repeatable */
+      seed?: number;
       /** An id for each vector: lines of text, a JSON list or npy */
       ids?: string;
     };
@@ -1873,6 +1881,19 @@ export interface Operations {
       vectors: number;
       affected: number;
       groups?: number;
+      dropped?: number;
+      listed?: number;
+      method?: 'clusters' | 'exact';
+      clusters?: number;
+      probes?: number;
+      recall?: null | number;
+      sample?: {
+        vectors: number;
+        pairs: number;
+        found: number;
+        matched: number;
+        complete: number;
+      };
     };
   };
   /** Project vectors onto a plane, keeping neighbours near, for the window to show */

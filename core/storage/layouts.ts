@@ -128,7 +128,11 @@ export const LAYOUTS = {
     kind: 'evaluation',
     entries: ['text_to_image.jsonl', 'image_to_text.jsonl', 'scores.json'],
   },
-  duplicates: { title: 'a list of duplicates', kind: 'duplicates', entries: ['pairs.jsonl', 'drop.txt'] },
+  duplicates: {
+    title: 'a list of duplicates',
+    kind: 'duplicates',
+    entries: ['pairs.jsonl', 'groups.jsonl', 'drop.txt'],
+  },
   negatives: {
     title: 'a set of hard negatives',
     kind: 'negatives',

@@ -3,8 +3,7 @@ import { DisjointSets } from '../../base/disjoint-sets.ts';
 import type { Dataset } from './dataset.ts';
 import { findField } from './fields.ts';
 
-/** `shared photos` links samples that belong on one side of a split, though they need not be duplicates. */
-export type Finder = 'dataset scan' | 'retrieval duplicates' | 'shared photos';
+export type Finder = 'dataset scan' | 'retrieval duplicates' | 'shared photos' | 'chain of duplicates';
 
 /** Each is stored as a link from a sample to itself, which no finder replaces. */
 export const HAND_CHOICES = ['kept by hand', 'not a duplicate'] as const;
@@ -17,6 +16,11 @@ const DEMERITS: Partial<Record<Finder, number>> = { 'dataset scan': 2, 'retrieva
 
 export function isHandChoice(finder: string): finder is HandChoice {
   return (HAND_CHOICES as readonly string[]).includes(finder);
+}
+
+/** Such links join samples that belong on one side of a split, though they need not be duplicates. */
+export function onlyRelates(finder: string): boolean {
+  return finder === 'shared photos' || finder === 'chain of duplicates';
 }
 
 export function storedLinks({ db, count }: Dataset): Iterable<StoredLink> {
@@ -41,7 +45,7 @@ export class CopyGroups {
     for (const [finder, row, kept] of storedLinks(dataset)) {
       this.related.join(row, kept);
       if (isHandChoice(finder)) this.choices.set(row, finder);
-      else if (finder !== 'shared photos') {
+      else if (!onlyRelates(finder)) {
         copies.join(row, kept);
         this.#demerits[row] |= DEMERITS[finder] ?? 0;
       }

@@ -9,7 +9,7 @@ import { makeLinks } from '../../storage/links.ts';
 import { readProvenance } from '../../storage/provenance.ts';
 import { sqliteFailure, type Database } from '../../storage/sqlite.ts';
 import { followContainer } from './containers.ts';
-import { isHandChoice, storedLinks, type Finder } from './copy-groups.ts';
+import { isHandChoice, onlyRelates, storedLinks, type Finder } from './copy-groups.ts';
 import { createDatasetFile } from './dataset-file.ts';
 import { withDataset, type Dataset } from './dataset.ts';
 import { digestOfRows } from './digests.ts';
@@ -93,7 +93,7 @@ function copyLinks(parent: Dataset, rows: Uint32Array, db: Database): void {
   const [copies, related] = [new DisjointSets(count), new DisjointSets(count)];
   for (const [finder, row, kept] of storedLinks(parent)) {
     related.join(row, kept);
-    if (finder !== 'shared photos') copies.join(row, kept);
+    if (!onlyRelates(finder)) copies.join(row, kept);
   }
 
   // Each group has a head in the copy: the sample that it keeps if that is there, or else its first.
@@ -113,7 +113,7 @@ function copyLinks(parent: Dataset, rows: Uint32Array, db: Database): void {
   const insert = db.prepare('INSERT OR IGNORE INTO main.sample_links VALUES (?, ?, ?)');
   const link = (finder: Finder, row: number, kept: number): unknown => row !== kept && insert.run(finder, row, kept);
   for (const [finder, row, kept] of storedLinks(parent)) {
-    if (finder === 'shared photos') continue;
+    if (onlyRelates(finder)) continue;
     const present = [newRows[row], newRows[kept]].filter((newRow) => newRow !== LEFT_OUT);
     if (present.length === 0) continue;
     if (isHandChoice(finder)) insert.run(finder, present[0], present[0]);

@@ -17,18 +17,21 @@ const ID_AT = '(SELECT id FROM short_fields WHERE _row = ?)';
 /**
  * Replaces what `retrieval duplicates` found before, and sets the fields, in one transaction. Each group is a list of
  * rows with the one to keep first. Once there is a scan, a sample without a problem or with more pixels beats that one.
+ * The samples of a chain need not be duplicates, but share a `photo_group`.
  */
 export function recordDuplicates(
   dataset: Dataset,
   groups: Iterable<ArrayLike<number>>,
   warn: (message: string) => void,
+  chains: Iterable<ArrayLike<number>> = [],
 ): DuplicateCounts {
-  function* links(): Generator<SampleLink> {
-    for (const group of groups) for (let place = 1; place < group.length; place++) yield [group[place], group[0]];
+  function* links(lists: typeof groups): Generator<SampleLink> {
+    for (const group of lists) for (let place = 1; place < group.length; place++) yield [group[place], group[0]];
   }
   return dataset.db
     .transaction(() => {
-      replaceLinks(dataset, 'retrieval duplicates', links());
+      replaceLinks(dataset, 'retrieval duplicates', links(groups));
+      replaceLinks(dataset, 'chain of duplicates', links(chains));
       return setDuplicateFields(dataset, 'retrieval duplicates', warn);
     })
     .immediate();

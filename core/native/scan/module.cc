@@ -1,31 +1,22 @@
-// Exact top-k search over rows in memory or in a mapped file. It needs no library.
+// Exact search, ranks and close pairs over rows in memory or in a mapped file. It needs no library.
 #include <sys/mman.h>
 
 #include <atomic>
 #include <cerrno>
-#include <future>
 #include <numeric>
 
+#include "close-pairs.h"
 #include "job.h"
+#include "ranks.h"
 #include "scan.h"
 
 namespace boxwood {
 namespace {
 
-// A packed block stays in the second-level cache while every query passes over it.
-constexpr size_t kBlockBytes = 128 << 10;
 // Threads take this much at a time when there is one query, so that each reads long runs.
 constexpr size_t kRunBytes = 4 << 20;
 // Fewer multiplications than this take less time than starting a thread.
 constexpr size_t kWorkPerThread = 1 << 20;
-
-// Calls work(thread) on each of `threads` threads, this one included, and passes on an exception.
-void OnThreads(size_t threads, const std::function<void(size_t)>& work) {
-  std::vector<std::future<void>> others;
-  for (size_t thread = 1; thread < threads; thread++) others.push_back(std::async(std::launch::async, work, thread));
-  work(0);
-  for (auto& other : others) other.get();
-}
 
 void Search(Scan scan, size_t count, size_t k, size_t threads, float* scores, int64_t* rows, CancelFlag cancel) {
   AlignedFloats padded(scan.query_count * scan.stride);
@@ -127,6 +118,76 @@ Napi::Value Rescore(const Napi::CallbackInfo& info) {
   });
 }
 
+// From { bytes, dtype, shape }.
+Matrix MatrixOf(const Napi::Value& value) {
+  const auto array = value.As<Napi::Object>();
+  const auto shape = array.Get("shape").As<Napi::Array>();
+  const bool halves = array.Get("dtype").ToString().Utf8Value() == "float16";
+  return {BytesOf(array.Get("bytes")).data(), SizeOf(shape.Get(0u)), SizeOf(shape.Get(1u)), halves};
+}
+
+template <typename T>
+std::span<T> Field(const Napi::Value& object, const char* name) {
+  return ElementsOf<T>(object.As<Napi::Object>().Get(name));
+}
+
+// The calls from here to FindPairs are described in scan.ts.
+Napi::Value CountExtremes(const Napi::CallbackInfo& info) {
+  const Matrix matrix = MatrixOf(info[0]);
+  const auto count = ElementsOf<uint32_t>(info[1]);
+  return StartJob(info, [=](CancelFlag cancel) {
+    for (size_t row = 0; row < matrix.count && !cancel.IsSet(); row++) count[0] += !SquaredNorm(matrix, row);
+  });
+}
+
+Napi::Value RankJob(const Napi::CallbackInfo& info) {
+  const auto side = [](const Napi::Value& value) {
+    const auto scores = Field<float>(value, "scores"), hit_scores = Field<float>(value, "hitScores");
+    return Standings{scores.data(),
+                     Field<uint32_t>(value, "better").data(),
+                     Field<uint32_t>(value, "tied").data(),
+                     Field<uint32_t>(value, "ranks").data(),
+                     hit_scores.size() / scores.size(),
+                     Field<int32_t>(value, "hitRows").data(),
+                     hit_scores.data(),
+                     std::vector<uint32_t>(scores.size())};
+  };
+  return StartJob(info,
+                  [texts = MatrixOf(info[0]), images = MatrixOf(info[1]), l2 = info[2].ToBoolean().Value(),
+                   image_of = ElementsOf<uint32_t>(info[3]), of_texts = side(info[4]), of_images = side(info[5]),
+                   done = ElementsOf<uint32_t>(info[6]).data(), threads = SizeOf(info[7])](CancelFlag cancel) mutable {
+                    RankBothWays(texts, images, l2, image_of, of_texts, of_images, *done, {threads, cancel});
+                  });
+}
+
+Napi::Value FindCopies(const Napi::CallbackInfo& info) {
+  return StartJob(
+      info, [matrix = MatrixOf(info[0]), l2 = info[1].ToBoolean().Value(), bound = info[2].ToNumber().FloatValue(),
+             firsts = ElementsOf<uint32_t>(info[3]), scores = ElementsOf<float>(info[4])](CancelFlag cancel) {
+        FirstCopies(matrix, l2, bound, firsts, scores, cancel);
+      });
+}
+
+Napi::Value FindCentres(const Napi::CallbackInfo& info) {
+  return StartJob(info, [matrix = MatrixOf(info[0]), rows = ElementsOf<uint32_t>(info[1]), centres = MatrixOf(info[2]),
+                         nearest = ElementsOf<uint32_t>(info[3]), threads = SizeOf(info[4])](CancelFlag cancel) {
+    NearestCentres(matrix, rows, centres, nearest, {threads, cancel});
+  });
+}
+
+Napi::Value FindPairs(const Napi::CallbackInfo& info) {
+  const auto given = info[0].As<Napi::Object>();
+  const PairSearch search{MatrixOf(given.Get("queries")),    MatrixOf(given.Get("candidates")),
+                          given.Get("l2").ToBoolean(),       given.Get("bound").ToNumber().FloatValue(),
+                          given.Get("isOneSet").ToBoolean(), Field<uint32_t>(given, "rows"),
+                          Field<uint32_t>(given, "probes"),  Field<int32_t>(given, "homes"),
+                          SizeOf(given.Get("clusters"))};
+  const PairLists lists{Field<uint32_t>(info[1], "starts"), Field<uint32_t>(info[1], "rows"),
+                        Field<float>(info[1], "scores")};
+  return StartJob(info,
+                  [=, threads = SizeOf(info[2])](CancelFlag cancel) { ClosePairs(search, lists, {threads, cancel}); });
+}
+
 // (descriptor, size). The mapping is read-only, and ends when the buffer is collected.
 Napi::Value MapFile(const Napi::CallbackInfo& info) {
   const size_t size = SizeOf(info[1]);
@@ -155,6 +216,11 @@ Napi::Value Preload(const Napi::CallbackInfo& info) {
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports["search"] = Napi::Function::New(env, SearchJob);
   exports["rescore"] = Napi::Function::New(env, Rescore);
+  exports["countExtremes"] = Napi::Function::New(env, CountExtremes);
+  exports["rank"] = Napi::Function::New(env, RankJob);
+  exports["findCopies"] = Napi::Function::New(env, FindCopies);
+  exports["findCentres"] = Napi::Function::New(env, FindCentres);
+  exports["findPairs"] = Napi::Function::New(env, FindPairs);
   exports["mapFile"] = Napi::Function::New(env, MapFile);
   exports["preload"] = Napi::Function::New(env, Preload);
   return exports;

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <future>
 #include <vector>
 
 #include "half.h"
@@ -13,6 +15,16 @@ namespace boxwood {
 constexpr size_t kCacheLine = 64;
 constexpr size_t kPageBytes = 4096;
 constexpr size_t kTileRows = 4;
+// A packed block stays in the second-level cache while every query passes over it.
+constexpr size_t kBlockBytes = 128 << 10;
+
+// Calls work(thread) on each of `threads` threads, this one included, and passes on an exception.
+void OnThreads(size_t threads, const std::function<void(size_t)>& work) {
+  std::vector<std::future<void>> others;
+  for (size_t thread = 1; thread < threads; thread++) others.push_back(std::async(std::launch::async, work, thread));
+  work(0);
+  for (auto& other : others) other.get();
+}
 
 // A number for each row of a tile.
 using Quad = float __attribute__((vector_size(16), may_alias));
@@ -27,6 +39,17 @@ class AlignedFloats {
 
  private:
   std::vector<float> storage_;
+};
+
+// Rows of float16 or float32, not aligned.
+struct Matrix {
+  const uint8_t* bytes;
+  size_t count;
+  size_t dim;
+  bool halves;
+
+  size_t row_bytes() const { return dim * (halves ? 2 : 4); }
+  const uint8_t* Row(size_t row) const { return bytes + row * row_bytes(); }
 };
 
 struct Scan {
@@ -112,13 +135,16 @@ using avx2::AnyAbove;
 }  // namespace avx512
 #endif
 
+#ifdef BOXWOOD_X86
+#define BOXWOOD_WIDEST(name) \
+  (SimdLevel() == Simd::kAvx512 ? avx512::name : SimdLevel() == Simd::kAvx2 ? avx2::name : plain::name)
+#else
+#define BOXWOOD_WIDEST(name) plain::name
+#endif
+
 // Offers rows [begin, end) to each query's hits.
 inline void ScanRows(const Scan& scan, size_t begin, size_t end, Block block, TopK* best) {
-#ifdef BOXWOOD_X86
-  if (SimdLevel() == Simd::kAvx512) return avx512::ScanRows(scan, begin, end, block, best);
-  if (SimdLevel() == Simd::kAvx2) return avx2::ScanRows(scan, begin, end, block, best);
-#endif
-  plain::ScanRows(scan, begin, end, block, best);
+  BOXWOOD_WIDEST(ScanRows)(scan, begin, end, block, best);
 }
 
 }  // namespace boxwood

@@ -152,3 +152,40 @@ inline void ScanRows(const Scan& scan, size_t begin, size_t end, Block block, To
   const auto for_floats = scan.l2 ? ScanCodes<float, true> : ScanCodes<float, false>;
   (scan.halves ? for_halves : for_floats)(scan, begin, end, block, best);
 }
+
+template <typename CodeA, typename CodeB, bool kL2>
+BOXWOOD_TARGET float ScoreCodes(const uint8_t* a, const uint8_t* b, size_t dim) {
+  Vec sum = {};
+  size_t i = 0;
+  for (; i + kLanes <= dim; i += kLanes) {
+    sum = Accumulate<kL2>(Load<CodeA>(a + i * sizeof(CodeA)), Load<CodeB>(b + i * sizeof(CodeB)), sum);
+  }
+  if (i < dim) {
+    const Vec tail = LoadTail<CodeA>(a + i * sizeof(CodeA), dim - i);
+    sum = Accumulate<kL2>(tail, LoadTail<CodeB>(b + i * sizeof(CodeB), dim - i), sum);
+  }
+  const Quad totals = SumEach(sum, sum, sum, sum);
+  return kL2 ? -totals[0] : totals[0];
+}
+
+// One pair's score, to the bit as a scan gives it.
+template <bool kL2>
+float ScorePair(const Matrix& a, size_t row_a, const Matrix& b, size_t row_b) {
+  const auto for_halves = b.halves ? ScoreCodes<uint16_t, uint16_t, kL2> : ScoreCodes<uint16_t, float, kL2>;
+  const auto for_floats = b.halves ? ScoreCodes<float, uint16_t, kL2> : ScoreCodes<float, float, kL2>;
+  return (a.halves ? for_halves : for_floats)(a.Row(row_a), b.Row(row_b), a.dim);
+}
+
+// The nearest integers to a row times `factor`, then zeros up to a whole vector.
+template <typename Code>
+BOXWOOD_TARGET void RoundRow(const uint8_t* row, size_t dim, float factor, void* out) {
+  using Ints = int32_t __attribute__((vector_size(sizeof(Vec))));
+  using Shorts = int16_t __attribute__((vector_size(sizeof(Vec) / 2)));
+  for (size_t i = 0; i < dim; i += kLanes) {
+    const uint8_t* from = row + i * sizeof(Code);
+    // At this magnitude a float's last place is 1, so the sum does the rounding.
+    const Vec shifted = (i + kLanes <= dim ? Load<Code>(from) : LoadTail<Code>(from, dim - i)) * factor + 0x1.8p23f;
+    const Shorts rounded = __builtin_convertvector(reinterpret_cast<Ints>(shifted), Shorts);
+    std::memcpy(static_cast<int16_t*>(out) + i, &rounded, sizeof rounded);
+  }
+}

@@ -3,7 +3,8 @@ import { datasetAmong, datasetVectorFields, modalityIn } from '../dataset-vector
 import { owningDatasetField, refuseForDataset } from '../dataset-vector-fields.ts';
 import { counted, formatFacts, formatTable } from '../../base/wording.ts';
 import { duplicateFacts, evaluationFacts, negativeFacts } from '../../tools/retrieval/wording.ts';
-import { buildFields, common, field, optionalOutput, outputFolder, path, positiveInteger, TEXT_DB } from '../fields.ts';
+import { ADVANCED, buildFields, common, field, optionalOutput, outputFolder, path } from '../fields.ts';
+import { positiveInteger, TEXT_DB } from '../fields.ts';
 import { defineOperation } from '../operation.ts';
 import { deviceField, idsField, layoutFields, metricChoice, mixModelsField, nameField } from '../vector-fields.ts';
 
@@ -105,7 +106,21 @@ const duplicates = defineOperation({
     }),
     threshold: field(z.number().optional(), 'The least score of a pair, or for l2 the most (default for cosine: 0.95)'),
     metric: field(metricChoice.default('cosine'), METRIC_HELP),
-    out: optionalOutput('folder', 'Keeps every pair', 'duplicates'),
+    out: optionalOutput('folder', 'Keeps the pairs, the groups and the ids to leave out', 'duplicates'),
+    method: field(
+      z.enum(['auto', 'exact', 'clusters']).default('auto'),
+      'Compare all pairs, or only those in near clusters; auto is exact up to 100,000 vectors',
+      ADVANCED,
+    ),
+    recall: field(z.number().gt(0).max(1).optional(), 'Use clusters, and aim to find this share of the pairs', {
+      ...ADVANCED,
+      defaultText: '0.99',
+    }),
+    sample: field(positiveInteger.optional(), 'Use clusters, and measure the recall on this many vectors', {
+      ...ADVANCED,
+      defaultText: '4000',
+    }),
+    seed: common.seed,
     ids: idsField('vector'),
     ...datasetVectorFields,
     dataset: owningDatasetField,
@@ -135,7 +150,7 @@ const duplicates = defineOperation({
       ['Saved', result.path],
     ]);
     const rows = result.pairs.slice(0, PAIRS_SHOWN).map(({ a, b, score }) => [score.toFixed(4), a, b]);
-    const more = result.count > PAIRS_SHOWN ? `\nThe closest ${PAIRS_SHOWN} are shown; --out keeps all.` : '';
+    const more = result.count > PAIRS_SHOWN ? `\nThe closest ${PAIRS_SHOWN} are shown; --out keeps more.` : '';
     return rows.length > 0 ? `${facts}\n\n${formatTable([['Score', 'Id', 'Match'], ...rows])}${more}` : facts;
   },
 });

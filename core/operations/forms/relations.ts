@@ -37,6 +37,12 @@ const RELATIONS: Relation[] = [
     check: async (input) => (await import('../../tools/retrieval/duplicates.ts')).thresholdOf(input as never),
   },
   {
+    of: 'retrieval duplicates',
+    needs: ['method', 'recall', 'sample', 'device'],
+    blames: 'method',
+    check: async (input) => (await import('../../tools/retrieval/duplicates.ts')).checkMethod(input as never),
+  },
+  {
     of: 'dataset tag',
     needs: ['add', 'remove'],
     check: async (input) => (await import('../../data/datasets/tags.ts')).checkTagChange(input),

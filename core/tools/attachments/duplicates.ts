@@ -61,8 +61,11 @@ export async function findSampleDuplicates(
       const targets = targetsOf(close as CloseVectors, Boolean(theirs), finder(opened), chosen);
       await lastCheckpoint(context);
       if (named) return { leaks: recordLeaks(opened, 'retrieval duplicates', leaksOf(targets, named), context.warn) };
-      const groups = sampleGroups(opened, close as CloseVectors, targets);
-      return { duplicates: recordDuplicates(opened, groups, context.warn).duplicates };
+      const { ids, links, groups: chains } = close as CloseVectors;
+      const copies = new DisjointSets(ids.length);
+      for (const { a, b } of links) copies.join(a, b);
+      const [groups, linked] = [copies, chains].map((sets) => sampleGroups(opened, sets, targets));
+      return { duplicates: recordDuplicates(opened, groups, context.warn, linked).duplicates };
     });
     return { ...found, dataset: folder, ...counts };
   } catch (error) {
@@ -117,12 +120,15 @@ function* lookedUp(rows: Iterable<number>, ids: string[], find: FindTargets): Ge
 
 /** By the row of each vector that is close to another. */
 function targetsOf(
-  { ids, links }: CloseVectors,
+  { ids, links, groups }: CloseVectors,
   isBetweenSets: boolean,
   find: FindTargets,
   chosen: Uint8Array,
 ): Map<number, Target[]> {
-  const rows = new Set(links.flatMap(({ a, b }) => (isBetweenSets ? a : [a, b])));
+  const rows = new Set(isBetweenSets ? links.map(({ a }) => a) : []);
+  for (let row = 0; !isBetweenSets && row < ids.length; row++) {
+    if (groups.find(row) !== row) rows.add(groups.find(row)).add(row);
+  }
   return new Map(lookedUp(rows, ids, find).map(([row, targets]) => [row, targets.filter(({ row }) => chosen[row])]));
 }
 
@@ -146,9 +152,7 @@ function leaksOf(targets: Map<number, Target[]>, named: [number, string][]): Map
 }
 
 /** Samples are duplicates if all their photos are, or all their texts. Conversations must also say the same. */
-function sampleGroups(dataset: Dataset, { ids, links }: CloseVectors, targets: Map<number, Target[]>): number[][] {
-  const close = new DisjointSets(ids.length);
-  for (const { a, b } of links) close.join(a, b);
+function sampleGroups(dataset: Dataset, close: DisjointSets, targets: Map<number, Target[]>): number[][] {
   const partsByRow = new Map<number, { group: number; part: Target['part'] }[]>();
   for (const [vector, found] of targets) {
     for (const { row, part } of found) {

@@ -1,18 +1,18 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
+import type { Standings } from '../../native/scan.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { appendJsonLines } from '../../storage/json-lines.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
-import { shortScore, visitNeighbours, type Comparison } from './neighbours.ts';
+import { shortScore } from './neighbours.ts';
+import { rankSplit } from './ranks.ts';
 import { RANKS_FILES, type Evaluation, type RankedQuery, type Recalls } from './results.ts';
 import { loadSplit, sourcePaths, type SplitOptions, type Task } from './split.ts';
 
 const CUT_OFFS = [1, 5, 10];
 const HITS_KEPT = 10;
-/** Deep enough to settle most queries in one pass. */
-const FIRST_DEPTH = 32;
 
 export interface EvaluateOptions extends SplitOptions {
   out?: string;
@@ -21,7 +21,6 @@ export interface EvaluateOptions extends SplitOptions {
 
 interface Ranking {
   recalls: Recalls;
-  device: string;
   worstFirst(): Iterable<RankedQuery>;
 }
 
@@ -34,8 +33,8 @@ export async function evaluateRetrieval(
 
   async function evaluate(folder?: string): Promise<Evaluation & { device: string }> {
     const split = await loadSplit(options, context);
-    const images = await rankTargets(split.textToImage, 'Ranking images', options, context);
-    const texts = await rankTargets(split.imageToText, 'Ranking texts', options, context);
+    const { device, ofTexts, ofImages } = await rankSplit(split, folder ? HITS_KEPT : 0, options, context);
+    const [images, texts] = [rankingOf(split.textToImage, ofTexts), rankingOf(split.imageToText, ofImages)];
     const [textToImage, imageToText] = [images.recalls, texts.recalls];
     const mean = (meanRecall(textToImage) + meanRecall(imageToText)) / 2;
     const evaluation = { textToImage, imageToText, mean, metric, text, textVectors, imageVectors, textIds, imageIds };
@@ -46,7 +45,7 @@ export async function evaluateRetrieval(
       writeFileSync(join(folder, 'scores.json'), `${JSON.stringify(scores, null, 2)}\n`);
       writeProvenance<Evaluation>(folder, { kind: 'evaluation', sources, options: evaluation });
     }
-    return { ...evaluation, device: images.device };
+    return { ...evaluation, device };
   }
 
   if (out === undefined) return evaluate();
@@ -64,34 +63,12 @@ function uniterScores(side: 'txt' | 'img', recalls: Recalls): Record<string, num
   return { [`${side}_r1`]: r1, [`${side}_r5`]: r5, [`${side}_r10`]: r10, [`${side}_r_mean`]: meanRecall(recalls) };
 }
 
-async function rankTargets(
-  { queries, candidates, targets }: Task,
-  stage: string,
-  comparison: Comparison,
-  context: Context,
-): Promise<Ranking> {
-  const count = queries.ids.length;
-  const kept = Math.min(HITS_KEPT, candidates.ids.length);
-  const [ranks, targetScores] = [new Uint32Array(count), new Float32Array(count)];
-  const [hitRows, hitScores] = [new Int32Array(count * kept), new Float32Array(count * kept)];
-  let ties = 0;
-
-  function visit(query: number, rows: Int32Array, scores: Float32Array): boolean {
-    const own = targets[query];
-    let place = 0;
-    while (place < rows.length && !own.includes(rows[place])) place++;
-    if (place === rows.length) return false;
-    ranks[query] = place + 1;
-    targetScores[query] = scores[place];
-    hitRows.set(rows.subarray(0, kept), query * kept);
-    hitScores.set(scores.subarray(0, kept), query * kept);
-    const [first, last] = [scores.indexOf(scores[place]), scores.lastIndexOf(scores[place])];
-    const strangers = first === last ? 0 : rows.subarray(first, last + 1).filter((row) => !own.includes(row)).length;
-    if (CUT_OFFS.some((cutOff) => first < cutOff && first + strangers >= cutOff)) ties++;
-    return true;
-  }
-
-  const device = await visitNeighbours(queries, candidates, { ...comparison, stage, k: FIRST_DEPTH, visit }, context);
+function rankingOf({ queries, candidates, targets }: Task, standings: Standings): Ranking {
+  const { ranks, better, tied, scores: targetScores, hitRows, hitScores } = standings;
+  const [count, kept] = [ranks.length, hitRows.length / ranks.length];
+  const ties = tied.filter(
+    (others, query) => others > 0 && CUT_OFFS.some((cut) => better[query] < cut && better[query] + others >= cut),
+  ).length;
   const [r1, r5, r10] = CUT_OFFS.map((cutOff) => ranks.filter((rank) => rank <= cutOff).length / count);
   const sorted = ranks.toSorted();
   const medianRank = (sorted[(count - 1) >> 1] + sorted[count >> 1]) / 2;
@@ -108,5 +85,5 @@ async function rankTargets(
     }
   }
 
-  return { recalls: { r1, r5, r10, medianRank, meanRank, queries: count, ties }, device, worstFirst };
+  return { recalls: { r1, r5, r10, medianRank, meanRank, queries: count, ties }, worstFirst };
 }

@@ -1,4 +1,4 @@
-// Vectors in memory, ready to be compared.
+// Vectors in memory or in a mapped file, ready to be compared.
 import { BadItems } from '../../base/bad-items.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
@@ -12,6 +12,7 @@ import type { SourceOptions } from '../../data/vectors/sources/source.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { byteLengthOf, ndarray, type NdArray } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
+import { HeldBytes } from '../../storage/held-bytes.ts';
 
 export interface Matrix {
   path: string;
@@ -51,27 +52,26 @@ export async function loadMatrix(
   const dtype = metric !== 'cosine' && sources.every((source) => source.dtype === 'float16') ? 'float16' : 'float32';
   const total = totalCount(sources);
   const ids: string[] = [];
-  let bytes = new Uint8Array();
-  for await (const block of readVectors(sources, { dtype, idsFile, bad, context, threads })) {
-    const { vectors } = block;
-    const rows = metric === 'cosine' ? ndarray(dtype, vectors.shape, unitRows(toFloat32(vectors), dim)) : vectors;
-    const filled = byteLengthOf(dtype, [ids.length, dim]);
-    const needed = filled + rows.bytes.length;
-    if (needed > bytes.length) {
-      const larger = new Uint8Array(Math.max(byteLengthOf(dtype, [total ?? 0, dim]), total ? needed : 2 * needed));
-      larger.set(bytes);
-      bytes = larger;
+  const held = new HeldBytes(byteLengthOf(dtype, [total ?? 0, dim]));
+  let bytes: Uint8Array;
+  try {
+    for await (const block of readVectors(sources, { dtype, idsFile, bad, context, threads })) {
+      const { vectors } = block;
+      const rows = metric === 'cosine' ? ndarray(dtype, vectors.shape, unitRows(toFloat32(vectors), dim)) : vectors;
+      held.append(rows.bytes);
+      for (const id of block.ids) ids.push(String(id));
+      context.progress({ stage: 'Reading vectors', done: ids.length, total, unit: 'vectors' });
     }
-    bytes.set(rows.bytes, filled);
-    for (const id of block.ids) ids.push(String(id));
-    context.progress({ stage: 'Reading vectors', done: ids.length, total, unit: 'vectors' });
+    bad.requireSome(ids.length, 'vector', { path });
+    bytes = held.all();
+  } finally {
+    held.close();
   }
-  bad.requireSome(ids.length, 'vector', { path });
   const shape = [ids.length, dim];
   const hasIds = idsFile !== undefined || sources.some((source) => source.hasIds);
   return {
     path,
-    vectors: ndarray(dtype, shape, bytes.subarray(0, byteLengthOf(dtype, shape))),
+    vectors: ndarray(dtype, shape, bytes),
     ids,
     hasIds,
     model: sources.map(knownModel).find(Boolean),

@@ -1,12 +1,15 @@
 // Exact neighbours of every query, as deep as each one needs.
 import { checkpoint, type Context } from '../../base/context.ts';
 import { counted } from '../../base/wording.ts';
+import { backendFor, gainsFromGpu } from '../../compute/gpu/choice.ts';
 import { MAX_GPU_K } from '../../compute/gpu/shortlists.ts';
 import { openExactSearch } from '../../compute/search/exact-search.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
 import { namingQuery } from '../../compute/vectors/score-range.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import { backendMetric, type Metric } from '../../formats/faiss/metric.ts';
+import { runJob } from '../../native/job.ts';
+import { scanAddon } from '../../native/scan.ts';
 import { pickRows, type Matrix } from './matrix.ts';
 
 const HITS_PER_BATCH = 1 << 20;
@@ -24,6 +27,23 @@ export interface NeighbourSearch extends Comparison {
   k: number;
   /** Gets a query's hits, best first and ties by row. False asks for more of them, unless `isAll`. */
   visit(query: number, rows: Int32Array, scores: Float32Array, isAll: boolean): boolean;
+}
+
+export async function takesGpu(queries: Matrix, candidates: Matrix, { device, threads }: Comparison): Promise<boolean> {
+  if (device !== 'auto') return device === 'gpu';
+  const values = candidates.ids.length * candidates.vectors.shape[1];
+  // The CPU's own way takes about a quarter of the time of two searches.
+  const products = (queries.ids.length * values) / 4;
+  return gainsFromGpu(products, 2 * values, threads) && (await backendFor(device)) !== undefined;
+}
+
+/** Whether scores may overflow or vanish. Only a search tells if they do. */
+export async function hasExtremes(matrices: Matrix[], { signal }: Context): Promise<boolean> {
+  const count = new Uint32Array(1);
+  for (const { vectors } of new Set(matrices)) {
+    await runJob(signal, (cancel) => scanAddon().countExtremes(vectors, count, cancel));
+  }
+  return count[0] > 0;
 }
 
 /** Returns the device that did the first pass. */

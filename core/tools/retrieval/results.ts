@@ -12,6 +12,7 @@ export type Direction = 'textToImage' | 'imageToText';
 
 export const RANKS_FILES = { textToImage: 'text_to_image.jsonl', imageToText: 'image_to_text.jsonl' };
 export const PAIRS_FILE = 'pairs.jsonl';
+export const GROUPS_FILE = 'groups.jsonl';
 export const DROP_FILE = 'drop.txt';
 export const HARD_IMAGES_FILE = 'txt2hardimgs_rank0.json';
 export const HARD_TEXTS_FILE = 'img2hardtxts.json';
@@ -45,7 +46,28 @@ export interface RankedQuery {
   hits: { id: string; score: number }[];
 }
 
-export interface Duplicates {
+/** Some queries' true pairs, beside those that were found. Identical vectors, which are never missed, count once. */
+export interface RecallSample {
+  vectors: number;
+  pairs: number;
+  found: number;
+  /** The vectors that have a pair. */
+  matched: number;
+  /** Those of them whose pairs were all found. */
+  complete: number;
+}
+
+export interface ClusterSearch {
+  clusters: number;
+  /** The clusters that each vector looked into. */
+  probes: number;
+  /** The share of the sample's pairs that were found, or null if it has none. 1 for an exact search. */
+  recall: number | null;
+  sample: RecallSample;
+}
+
+/** Results of the first release have nothing after `groups`, and are exact. */
+export interface Duplicates extends Partial<ClusterSearch> {
   source: string;
   against?: string;
   metric: Metric;
@@ -56,8 +78,19 @@ export interface Duplicates {
   vectors: number;
   /** Those of them that are in a pair. */
   affected: number;
-  /** Within one set: the groups that pairs link. Keeping one of each removes `affected - groups` vectors. */
+  /** Within one set: the groups that pairs link, also through others. */
   groups?: number;
+  /** The ids in drop.txt. Within one set that is `affected - groups`, less those that only a chain links. */
+  dropped?: number;
+  /** The pairs that are kept: all, or if they are too many, one for each dropped vector. */
+  listed?: number;
+  method?: 'exact' | 'clusters';
+}
+
+export interface Group {
+  keep: string[];
+  /** Each is close to one of `keep`. */
+  drop: string[];
 }
 
 /** `a` is in `source`; `b` is in `against`, or later in `source`. */

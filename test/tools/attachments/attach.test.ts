@@ -202,6 +202,13 @@ test('duplicates among attached vectors set duplicate_of and leak; conversations
   });
   expect(await run('retrieval duplicates', { source: dataset, against })).toMatchObject({ leaks: 1 });
   expect(await field('leak')).toEqual([null, null, 'b', null, null, null]);
+
+  // c is near b, which is near a. It is far from a, so it stays, but on the same side of a split.
+  const chain = await store('chain', { a: [1, 0, 0], b: [1, 0.25, 0], c: [1, 0.55, 0] });
+  await run('dataset attach', { dataset, paths: [chain], of: 'photos' });
+  await run('retrieval duplicates', { source: chain });
+  expect(await field('duplicate_of')).toEqual([null, 'a', null, null, null, null]);
+  expect((await field('photo_group')).slice(0, 3)).toEqual(['a', 'a', 'a']);
 });
 
 test.for(['index build', 'map', 'retrieval duplicates', 'vectors embed'])(

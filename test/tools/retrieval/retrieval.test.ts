@@ -1,14 +1,18 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { silentContext } from '../../../core/base/context.ts';
+import { cpuSearch } from '../../../core/compute/vectors/cpu-search.ts';
+import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { rankSplit } from '../../../core/tools/retrieval/ranks.ts';
 import { pairPage, queryPage } from '../../../core/tools/retrieval/results.ts';
 import { readIdList } from '../../../core/tools/selection/id-list.ts';
 import { failureOf } from '../../support/errors.ts';
 import { tempFolder } from '../../support/files.ts';
 import { python } from '../../support/python.ts';
 import { makeTextDb } from '../../support/texts.ts';
-import { bruteForce, matrixOf, randomMatrix, writeNpy } from '../../support/vectors.ts';
+import { bruteForce, matrixOf, randomMatrix, work, writeNpy } from '../../support/vectors.ts';
 
 const readJson = (...parts) => JSON.parse(readFileSync(join(...parts), 'utf8'));
 
@@ -61,6 +65,44 @@ test('scores, ranks and hard negatives equal those of NumPy, ties included', asy
     await runOperation('retrieval mine', { ...input, negatives: 3, out: at('hard') });
     expect(readJson(at('hard'), 'txt2hardimgs_rank0.json')).toEqual(directions.textToImage.hard);
     expect(readJson(at('hard'), 'img2hardtxts.json')).toEqual(directions.imageToText.hard);
+  }
+});
+
+test.for([
+  ['ip', (random) => random.below(3)],
+  ['ip', (random) => 5 + random.normal() / 10],
+  ['l2', (random) => random.normal() * 10 ** random.below(3)],
+])('one pass gives the %s ranks, ties and hits of two searches', async ([metric, draw]) => {
+  const side = (count, seed, dtype) => ({
+    ids: Array(count).fill(''),
+    vectors: randomMatrix(count, 13, { draw, seed, dtype }),
+  });
+  const [texts, images] = [side(1100, 1, 'float32'), side(550, 2, 'float16')];
+  const textToImage = { queries: texts, candidates: images, targets: texts.ids.map((_, row) => [row % 550]) };
+  const imageToText = { queries: images, candidates: texts, targets: images.ids.map((_, row) => [row, row + 550]) };
+  for (const hits of [0, 10]) {
+    const ranked = await rankSplit({ textToImage, imageToText }, hits, { metric, device: 'cpu' }, silentContext());
+    for (const [{ queries, candidates, targets }, standings] of [
+      [textToImage, ranked.ofTexts],
+      [imageToText, ranked.ofImages],
+    ]) {
+      const k = candidates.ids.length;
+      const all = await cpuSearch(candidates.vectors, metric).search(toFloat32(queries.vectors), k, work);
+      const expected = targets.map((own, query) => {
+        const [rows, scores] = [all.labels, all.scores].map((values) => values.subarray(query * k, (query + 1) * k));
+        const places = own.map((row) => rows.indexOf(BigInt(row)));
+        const place = Math.min(...places);
+        const [first, last] = [scores.indexOf(scores[place]), scores.lastIndexOf(scores[place])];
+        const tied = last + 1 - first - places.filter((other) => other <= last).length;
+        return [place + 1, first, tied, scores[place], rows.subarray(0, hits), scores.subarray(0, hits)].join();
+      });
+      const { ranks, better, tied, scores, hitRows, hitScores } = standings;
+      const found = targets.map((_, query) => {
+        const best = [hitRows, hitScores].map((values) => values.subarray(query * hits, (query + 1) * hits));
+        return [ranks[query], better[query], tied[query], scores[query], ...best].join();
+      });
+      expect(found).toEqual(expected);
+    }
   }
 });
 
@@ -139,7 +181,7 @@ test('a scaled copy in another set is a leak at cosine 1', async () => {
 
 test('drop.txt leaves one of each group, or names the leaks, in a form that subset reads back', async () => {
   const folder = tempFolder();
-  const source = writeNpy(join(folder, 'a.npy'), matrixOf([[0], [9], [0.5], [1], [20], [9]]));
+  const source = writeNpy(join(folder, 'a.npy'), matrixOf([[0], [9], [0.5], [-0.5], [20], [9]]));
   const against = writeNpy(join(folder, 'b.npy'), matrixOf([[20], [9]]));
   const dropped = async (names, more = {}) => {
     const [ids, out] = [join(folder, 'ids.json'), join(folder, 'out')];
