@@ -105,7 +105,7 @@ async function trainCentres(pairing: Pairing, random: Random, context: Context):
   const points = valuesAt(candidates, random.shuffle(drawRows(candidates, clusters * POINTS_PER_CLUSTER, random)));
   const centres = points.slice(0, clusters * dim);
   for (let done = 0; done < ITERATIONS; done++) {
-    context.progress({ stage: 'Making clusters', done, total: ITERATIONS });
+    context.progress({ stage: 'Making clusters', done, total: ITERATIONS, unit: 'rounds' });
     const homes = await nearestCentres(matrixOf(points, dim), matrixOf(centres, dim), 1, pairing, context);
     const { means, sizes } = await clusterMeans(points, homes, clusters, context);
     const moved = metric === 'cosine' ? unitRows(means, dim) : means;
@@ -128,7 +128,7 @@ async function chooseDepth(
   const { queries, candidates } = pairing;
   const [clusters, dim] = centres.shape;
   if (recall === 1) return clusters;
-  context.progress({ stage: 'Trying a sample', done: 0 });
+  context.progress({ stage: 'Trying a sample', done: 0, unit: 'vectors' });
 
   async function depthFor(askers: ArrayLike<number>, matches: Float32Array): Promise<number> {
     const homes = await nearestCentres(matrixOf(matches, dim), centres, 1, pairing, context);
