@@ -81,7 +81,11 @@
       </div>
     {/snippet}
     {#snippet empty()}
-      <Empty message={description.method === 'clusters' ? `The clusters hold no pair as close as ${description.threshold}.` : `No two vectors are as close as ${description.threshold}.`}>
+      <Empty
+        message={description.method === 'clusters'
+          ? `The clusters hold no pair as close as ${description.threshold}.`
+          : `No two vectors are as close as ${description.threshold}.`}
+      >
         <button
           onclick={() =>
             navigation.openForm('retrieval duplicates', { source: description.source, against: description.against })}
