@@ -1250,7 +1250,7 @@ export interface Operations {
       nprobe?: number;
       /** HNSW: candidates to keep in a search (default: tuned) */
       efSearch?: number;
-      /** Refined indexes: rank k times this many hits again */
+      /** Refined indexes: rank k times this many hits again (default: tuned) */
       kFactor?: number;
       /** Choose and tune an index to find this share of the true 10 nearest, such as 0.95 */
       recall?: number;
@@ -1286,6 +1286,10 @@ export interface Operations {
           };
           recall: number;
           msPerQuery: number;
+        }[];
+        contest?: {
+          factory: string;
+          cpuMsPerQuery?: number;
         }[];
         parameters: {
           nprobe?: number;
@@ -1352,7 +1356,7 @@ export interface Operations {
       nprobe?: number;
       /** HNSW: candidates to keep in a search (default: tuned) */
       efSearch?: number;
-      /** Refined indexes: rank k times this many hits again */
+      /** Refined indexes: rank k times this many hits again (default: tuned) */
       kFactor?: number;
       /** Choose and tune an index to find this share of the true 10 nearest, such as 0.95 */
       recall?: number;
@@ -1372,6 +1376,10 @@ export interface Operations {
       dim: number;
       exact: boolean;
       exactBytes?: number;
+      candidates?: {
+        bytes?: number;
+        factory: string;
+      }[];
       bytes?: number;
       factory: string;
     };
@@ -1397,7 +1405,7 @@ export interface Operations {
       nprobe?: number;
       /** HNSW: candidates to keep in a search (default: tuned) */
       efSearch?: number;
-      /** Refined indexes: rank k times this many hits again */
+      /** Refined indexes: rank k times this many hits again (default: tuned) */
       kFactor?: number;
       /** With --id: leave out the hits of the query's own photo or sample */
       skipOwn?: boolean;
@@ -1592,7 +1600,7 @@ export interface Operations {
       nprobe?: number;
       /** HNSW: candidates to keep in a search (default: tuned) */
       efSearch?: number;
-      /** Refined indexes: rank k times this many hits again */
+      /** Refined indexes: rank k times this many hits again (default: tuned) */
       kFactor?: number;
       /** Choose and tune an index to find this share of the true 10 nearest, such as 0.95 */
       recall?: number;
@@ -1626,6 +1634,10 @@ export interface Operations {
           };
           recall: number;
           msPerQuery: number;
+        }[];
+        contest?: {
+          factory: string;
+          cpuMsPerQuery?: number;
         }[];
         parameters: {
           nprobe?: number;
@@ -1662,7 +1674,7 @@ export interface Operations {
       nprobe?: number;
       /** HNSW: candidates to keep in a search (default: tuned) */
       efSearch?: number;
-      /** Refined indexes: rank k times this many hits again */
+      /** Refined indexes: rank k times this many hits again (default: tuned) */
       kFactor?: number;
       /** Hits for each query */
       k?: number;

@@ -49,6 +49,7 @@ export const parameterFields = {
     label: 'efSearch',
   }),
   kFactor: field(count, 'Refined indexes: rank k times this many hits again', {
+    defaultText: 'tuned',
     advanced: true,
     label: 'Refine factor',
   }),
@@ -133,7 +134,17 @@ export function presentBuilt({ path, count, dim, bytes, factory, metric, device,
     const mark = setting === formatParameters(tuning.parameters) ? 'saved' : '';
     return [setting || '–', formatShare(recall), `${msPerQuery.toFixed(3)} ms`, mark];
   });
-  return `${facts}\n\n${formatTable([['Search', `Recall@${tuning.k}`, 'Per query', ''], ...rows])}`;
+  const curve = formatTable([['Search', `Recall@${tuning.k}`, 'Per query', ''], ...rows]);
+  const entrants = tuning.contest?.map(({ factory: type, cpuMsPerQuery }) => [
+    type,
+    cpuMsPerQuery === undefined ? 'too inexact' : `${cpuMsPerQuery.toFixed(3)} ms`,
+    type === factory ? 'chosen' : '',
+  ]);
+  return [
+    facts,
+    ...(entrants ? [formatTable([['Timed on a sample', 'CPU per query', ''], ...entrants])] : []),
+    curve,
+  ].join('\n\n');
 }
 
 export function afterBuilt({ path, firstId }: BuiltIndex): NextStep[] {

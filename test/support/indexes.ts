@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
 import { silentContext } from '../../core/base/context.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { tempFolder } from './files.ts';
@@ -17,6 +18,15 @@ export function indexBench(count = 3000, dim = 16) {
   const build = (options, name = 'index') =>
     runOperation('index build', { sources: [source], out: join(folder, name), metric: 'l2', ...options }, context);
   return { folder, matrix, source, queries, warnings, build };
+}
+
+/** Stops the wall clock and the CPU's, until the test ends. The result moves both on by some milliseconds. */
+export function stopClocks() {
+  let clock = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => clock);
+  vi.spyOn(process, 'cpuUsage').mockImplementation((since) => ({ user: clock * 1000 - (since?.user ?? 0), system: 0 }));
+  onTestFinished(() => vi.restoreAllMocks());
+  return (ms) => (clock += ms);
 }
 
 export function indexHash(folder) {

@@ -9,7 +9,7 @@ export function need(context, present, reason) {
   context.skip(reason);
 }
 
-const realDataFolder = resolve(process.env.BOXWOOD_REAL_DATA ?? join(packageRoot, '../shared/data'));
+export const realDataFolder = resolve(process.env.BOXWOOD_REAL_DATA ?? join(packageRoot, '../shared/data'));
 
 /** A path in the folder of real public files. They are not ours to ship, so no script can supply them: this only skips. */
 export function realData(context, ...parts) {

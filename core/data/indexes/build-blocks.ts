@@ -22,8 +22,9 @@ import { checksumOf } from '../index-files/checksum.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
 import { createIndex, finishIndex, reportOf, trainIndex, type Build } from './build-steps.ts';
 import { buildWhole, outputSpecOf, writeIndexFolder } from './build-whole.ts';
-import { chooseIndex, exactType, isExactRequest } from './choose.ts';
+import { isExactRequest } from './choose.ts';
 import { CodeBlocks } from './code-blocks.ts';
+import { chooseIndex } from './contest.ts';
 import type { Rows } from './feed.ts';
 import type { BuiltIndex, IndexFacts } from './index-folder.ts';
 import { countOf } from './survey.ts';
@@ -128,7 +129,8 @@ async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
   folder.remove();
   if (isExactRequest(request)) return buildWhole(build);
   const expected = await countOf(feed);
-  const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
+  const choice = await chooseIndex(build, expected);
+  const { factory, dtype } = choice;
   if (dtype) return buildWhole(build);
   return closing(await createIndex(build, factory), async (index) => {
     const { codeSize } = index.describe();
@@ -142,7 +144,7 @@ async function prepare(build: BlockBuild): Promise<Plan | BuiltIndex> {
       const reason = `a block of codes would pass ${formatBytes(MAX_BLOCK_BYTES)}`;
       throw new BoxwoodError('limit-exceeded', reason, {}, { hint: 'Use a smaller --block-size.' });
     }
-    return folder.writePlan(key, index, work, (ids) => trainIndex(build, index, factory, expected, ids));
+    return folder.writePlan(key, index, work, (ids) => trainIndex(build, index, choice, expected, ids));
   });
 }
 

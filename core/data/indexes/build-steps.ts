@@ -14,10 +14,10 @@ import { DEFAULT_RECALL, MIN_TRAINING_PER_LIST, type IndexRequest } from './choo
 import { farVectorsWarning } from './far-vectors.ts';
 import type { Feed } from './feed.ts';
 import { exactNeighbours, readQueries } from './ground-truth.ts';
-import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type Labels } from './index-folder.ts';
+import { factsOfFeed, sealIndex, storeIds, type BuiltIndex, type IndexFacts, type Labels } from './index-folder.ts';
 import type { ModelFacts } from './models.ts';
 import { surveyFeed, type Sample } from './survey.ts';
-import { tuneIndex, TUNING_K, type Tuning } from './tune.ts';
+import { tuneIndex, TUNING_K, type Entrant, type Tuning } from './tune.ts';
 
 export interface Build {
   feed: Feed;
@@ -30,11 +30,14 @@ export interface Build {
   work: BuildStepOptions;
   /** Set for a block-wise build, whose result may not depend on the thread count. */
   key?: string;
+  /** Set for a rebuild, which repeats what the last build chose by time. */
+  earlier?: Partial<Pick<IndexFacts, 'factory' | 'tuning'>>;
 }
 
 /** What training leaves for the later steps, besides the index. */
 export interface Trained extends Labels {
   factory: string;
+  contest?: Entrant[];
   firstId: string;
   skipped: SkippedItem[];
   /** Vectors that training never saw. */
@@ -72,7 +75,7 @@ export async function createIndex({ feed, metric, request, work }: Build, factor
 export async function trainIndex(
   build: Build,
   index: BackendIndex,
-  factory: string,
+  { factory, contest }: Pick<Trained, 'factory' | 'contest'>,
   expected: number,
   folder: string,
 ): Promise<Trained> {
@@ -112,6 +115,7 @@ export async function trainIndex(
   const heldOut = { values: sample.values.slice(0, queries * dim), rows: sample.rows.slice(0, queries) };
   return {
     factory,
+    contest,
     firstId: String(ids[0][0]),
     skipped,
     heldOut,
@@ -175,9 +179,9 @@ export function sealBuild(build: Build, folder: string, contents: Contents & Pic
 }
 
 async function tune(
-  { feed, request, device, work }: Build,
+  { feed, request, device, work, earlier }: Build,
   index: BackendIndex,
-  { labels, heldOut, factory }: Trained,
+  { labels, heldOut, factory, contest }: Trained,
 ): Promise<Tuning | undefined> {
   const { context } = feed.settings;
   const fixed = parametersIn(request);
@@ -192,10 +196,11 @@ async function tune(
   const labelsOf = (places: number[]): bigint[] => places.map((row) => labels[row]);
   const trial = { queries, truth: rows.map(labelsOf), own: given ? undefined : labelsOf(heldOut.rows) };
   const target = request.recall ?? DEFAULT_RECALL;
-  const tuning = await tuneIndex(index, trial, { target, fixed, threads: work.threads }, context);
+  const earlierKFactor = earlier?.factory === factory ? earlier.tuning?.parameters.kFactor : undefined;
+  const tuning = await tuneIndex(index, trial, { target, fixed, earlierKFactor, threads: work.threads }, context);
   if (tuning.recall < target && (request.recall !== undefined || request.factory === undefined)) {
     const remedy = request.factory === undefined ? 'more --memory allows larger codes' : 'try another type';
     context.warn(`${factory} reaches a recall of ${formatShare(tuning.recall)}, not ${formatShare(target)}; ${remedy}`);
   }
-  return tuning;
+  return { ...tuning, ...(contest && { contest }) };
 }

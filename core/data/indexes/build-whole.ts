@@ -9,7 +9,8 @@ import type { Ids } from '../../storage/ids.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
 import { addVectors, createIndex, finishIndex, sealBuild, trainIndex, type Build } from './build-steps.ts';
-import { chooseIndex, exactType, isExactRequest } from './choose.ts';
+import { exactType, isExactRequest } from './choose.ts';
+import { chooseIndex } from './contest.ts';
 import type { Feed } from './feed.ts';
 import { storeIds, type BuiltIndex } from './index-folder.ts';
 import { countOf } from './survey.ts';
@@ -27,10 +28,11 @@ export function buildWhole(build: Build): Promise<BuiltIndex> {
   return writeIndexFolder(build, async (folder) => {
     if (isExactRequest(request)) return buildExact(build, exactType(feed), folder);
     const expected = await countOf(feed);
-    const { factory, dtype } = chooseIndex(request, expected, feed.dim, exactType(feed));
+    const choice = await chooseIndex(build, expected);
+    const { factory, dtype } = choice;
     if (dtype) return buildExact(build, dtype, folder);
     return closing(await createIndex(build, factory), async (index) => {
-      const trained = await trainIndex(build, index, factory, expected, folder);
+      const trained = await trainIndex(build, index, choice, expected, folder);
       // FAISS's own adds depend on the thread count, and an NSG graph takes only one.
       const adding = build.key === undefined ? work : { ...work, threads: 1 };
       await addVectors(index, feed, trained.labels, adding, factory.includes('NSG') ? expected : undefined);

@@ -9,7 +9,7 @@ import { attachMade } from '../vectors/of-samples.ts';
 import type { Phase } from './build-blocks.ts';
 import type { Build } from './build-steps.ts';
 import { buildWhole } from './build-whole.ts';
-import { chooseIndex, exactType, isExactRequest, type Choice, type IndexRequest } from './choose.ts';
+import { candidateTypes, exactType, isExactRequest, type Choice, type IndexRequest } from './choose.ts';
 import { Feed, type FeedPart } from './feed.ts';
 import { readQueries } from './ground-truth.ts';
 import type { BuiltIndex } from './index-folder.ts';
@@ -32,6 +32,7 @@ export interface Design {
   parts: FeedPart[];
   request: IndexRequest;
   metric: Metric;
+  earlier?: Build['earlier'];
 }
 
 export async function buildIndex(design: Design, options: RunOptions, context: Context): Promise<BuiltIndex> {
@@ -45,7 +46,7 @@ export async function buildFromFeed(
   options: RunOptions,
   context: Context,
 ): Promise<BuiltIndex> {
-  const { request, metric } = design;
+  const { request, metric, earlier } = design;
   const { out, force, device, threads, blockSize, phase } = options;
   const models = modelFactsOf(feed.sources, feed.mixesModels, context);
   const share = resolveRank(options);
@@ -59,7 +60,7 @@ export async function buildFromFeed(
     });
   const coarse = device === 'cpu' ? undefined : new GpuCoarseDevice(device, context);
   const work = { signal: context.signal, threads, warn: context.warn, coarse };
-  const build: Build = { feed, models, request, metric, out, force, device, work };
+  const build: Build = { feed, models, request, metric, out, force, device, work, earlier };
   const run = async (): Promise<BuiltIndex> => {
     if (blockSize === undefined && phase === undefined && share.world === 1) return buildWhole(build);
     const { buildInBlocks } = await import('./build-blocks.ts');
@@ -79,6 +80,8 @@ export interface Estimate extends Omit<Choice, 'dtype'> {
   exact: boolean;
   /** Of an exact index of the same vectors. */
   exactBytes?: number;
+  /** Set if the build will time these and take the quickest. `factory` and `bytes` are then those of the largest. */
+  candidates?: Omit<Choice, 'dtype'>[];
 }
 
 /** What `buildIndex` would make. */
@@ -87,8 +90,8 @@ export async function estimateIndex({ parts, request, metric }: Design, context:
   modelFactsOf(feed.sources, feed.mixesModels, context);
   const [count, { dim }] = [await countOf(feed), feed];
   if (count === 0) throw new BoxwoodError('empty-input', 'it holds no vectors', { path: parts[0].sources[0] });
-  const [{ factory, bytes, dtype }, exact] = [request, {}].map((asked) =>
-    chooseIndex(asked, count, dim, exactType(feed)),
-  );
-  return { count, dim, factory, exact: dtype !== undefined, bytes, exactBytes: exact.bytes };
+  const [types, [exact]] = [request, {}].map((asked) => candidateTypes(asked, count, dim, exactType(feed)));
+  const [{ factory, bytes, dtype }] = types.toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+  const candidates = types.length > 1 ? types : undefined;
+  return { count, dim, factory, exact: dtype !== undefined, bytes, exactBytes: exact.bytes, candidates };
 }

@@ -66,7 +66,7 @@ export async function rebuildIndex(
   });
   const built = await buildFromFeed(
     feed,
-    { parts, request, metric },
+    { parts, request, metric, earlier: isNewType ? undefined : provenance.options },
     { ...options, out: folder, force: true },
     context,
   );

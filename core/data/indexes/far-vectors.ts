@@ -10,7 +10,8 @@ const ROWS_MEASURED = 1000;
 
 /** Undefined unless the type is one of those, and the sample is far enough out to suffer. */
 export function farVectorsWarning(factory: string, sample: Float32Array, dim: number): string | undefined {
-  if (!/PCA|IMI/.test(factory) && (factory.includes('IVF') || !/PQ|SQfp16/.test(factory))) return undefined;
+  if (!/PCA|IMI|Refine\(SQfp16/.test(factory) && (factory.includes('IVF') || !/PQ|SQfp16/.test(factory)))
+    return undefined;
   const rows = Math.min(ROWS_MEASURED, sample.length / dim);
   const values = sample.subarray(0, rows * dim);
   const mean = toFloat32(meanOfRows(ndarray('float32', [rows, dim], values)));

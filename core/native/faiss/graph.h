@@ -61,18 +61,20 @@ inline faiss::IndexHNSW* FlatGraph(faiss::Index* index) {
 
 // A walk jumps all over memory, and with small pages each jump also misses the address cache. Linux 6.1 and later can
 // move memory to large pages; elsewhere this does nothing.
-inline void UseLargePages([[maybe_unused]] faiss::IndexHNSW& index) {
+template <typename Items>
+void UseLargePages([[maybe_unused]] const Items& items) {
 #ifdef __linux__
-  const auto collapse = [](const auto& items) {
-    constexpr int kMadviseCollapse = 25;
-    constexpr uintptr_t kPageBytes = 2 << 20;
-    const uintptr_t begin = (uintptr_t(items.data()) + kPageBytes - 1) & -kPageBytes;
-    const uintptr_t end = uintptr_t(items.data() + items.size()) & -kPageBytes;
-    if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, kMadviseCollapse);
-  };
-  collapse(As<faiss::IndexFlat>(index.storage)->codes);
-  collapse(index.hnsw.neighbors);
+  constexpr int kMadviseCollapse = 25;
+  constexpr uintptr_t kPageBytes = 2 << 20;
+  const uintptr_t begin = (uintptr_t(items.data()) + kPageBytes - 1) & -kPageBytes;
+  const uintptr_t end = uintptr_t(items.data() + items.size()) & -kPageBytes;
+  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, kMadviseCollapse);
 #endif
+}
+
+inline void UseLargePages(faiss::IndexHNSW& index) {
+  UseLargePages(As<faiss::IndexFlat>(index.storage)->codes);
+  UseLargePages(index.hnsw.neighbors);
 }
 
 // One thread's view of a graph.

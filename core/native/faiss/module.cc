@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "codes.h"
+#include "fast-scan.h"
 #include "grow-graph.h"
 #include "pq-search.h"
 #include "precision.h"
@@ -31,6 +32,8 @@ struct State {
   std::unique_ptr<faiss::Index> index;
   // For an IDMap, which has no reverse map of its own. Filled on first use.
   std::unordered_map<int64_t, int64_t> rows_by_id;
+  // For refined fast-scan lists. Made on first use.
+  std::unique_ptr<ListFinder> finder;
 };
 
 // False if the index has no such id.
@@ -59,16 +62,12 @@ void AddRows(faiss::Index* index, size_t count, const float* vectors) {
 }
 
 // An index that numbers its own rows gets an id map when it is first given ids that are not those numbers.
-void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
+void AddNumbered(State& state, std::span<int64_t> ids, const std::function<void(faiss::Index*)>& add_rows) {
   faiss::Index* index = state.index.get();
   auto* map = As<faiss::IndexIDMap>(index);
-  if (!map && (Find<faiss::IndexIDMap>(index) || ListsWithIds(index))) {
-    return index->add_with_ids(ids.size(), vectors, ids.data());
-  }
+  state.rows_by_id.clear();
   int64_t row = index->ntotal;
-  if (!map && std::all_of(ids.begin(), ids.end(), [&](int64_t id) { return id == row++; })) {
-    return AddRows(index, ids.size(), vectors);
-  }
+  if (!map && std::all_of(ids.begin(), ids.end(), [&](int64_t id) { return id == row++; })) return add_rows(index);
   if (!map) {
     const int64_t count = std::exchange(index->ntotal, 0);  // The constructor insists on an empty index.
     state.index.reset(map = new faiss::IndexIDMap2(state.index.release()));
@@ -77,24 +76,48 @@ void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
     map->id_map.resize(count);
     std::iota(map->id_map.begin(), map->id_map.end(), 0);
   }
-  AddRows(map->index, ids.size(), vectors);
+  add_rows(map->index);
   map->id_map.insert(map->id_map.end(), ids.begin(), ids.end());
   map->ntotal = map->index->ntotal;
 }
 
+void AddWithIds(State& state, const float* vectors, std::span<int64_t> ids) {
+  faiss::Index* index = state.index.get();
+  if (!As<faiss::IndexIDMap>(index) && (Find<faiss::IndexIDMap>(index) || ListsWithIds(index))) {
+    return index->add_with_ids(ids.size(), vectors, ids.data());
+  }
+  AddNumbered(state, ids, [&](faiss::Index* numbered) { AddRows(numbered, ids.size(), vectors); });
+}
+
+using Searcher = std::function<void(size_t count, const float* queries, size_t k, float* scores, int64_t* rows)>;
+
+// Empty unless the index has refined fast-scan lists that our own code can search.
+Searcher FastScanOf([[maybe_unused]] State& state) {
+#ifdef BOXWOOD_X86
+  if (const auto parts = RefinedLists::Of(state.index.get()); FastScan::Suits(parts)) {
+    const auto* flat = As<faiss::IndexFlat>(parts.lists->quantizer);
+    if (flat && !state.finder) state.finder = std::make_unique<ListFinder>(*flat);
+    return [parts, finder = state.finder.get()](auto... piece) { FastScan(parts, finder).Search(piece...); };
+  }
+#endif
+  return {};
+}
+
 // `lists` is there if the index has lists that it can search.
-void SearchPiece(faiss::Index* index, PqSearch* lists, size_t count, const float* queries, size_t k, float* scores,
-                 int64_t* ids) {
+void SearchPiece(faiss::Index* index, PqSearch* lists, const Searcher& fast_scan, size_t count, const float* queries,
+                 size_t k, float* scores, int64_t* ids) {
   if (auto* map = As<faiss::IndexIDMap>(index)) {
-    SearchPiece(map->index, lists, count, queries, k, scores, ids);
+    SearchPiece(map->index, lists, fast_scan, count, queries, k, scores, ids);
     for (size_t slot = 0; slot < count * k; slot++) ids[slot] = ids[slot] < 0 ? -1 : map->id_map.at(ids[slot]);
   } else if (auto* chain = As<faiss::IndexPreTransform>(index);
              chain && chain->is_trained && (lists || ExpandingFlat(chain->index))) {
     const float* const changed = chain->apply_chain(count, queries);
     const std::unique_ptr<const float[]> owned(changed == queries ? nullptr : changed);
-    SearchPiece(chain->index, lists, count, changed, k, scores, ids);
+    SearchPiece(chain->index, lists, fast_scan, count, changed, k, scores, ids);
   } else if (lists && As<faiss::IndexIVFPQ>(index)) {
     lists->Search(count, queries, k, scores, ids);
+  } else if (fast_scan && As<faiss::IndexRefine>(index)) {
+    fast_scan(count, queries, k, scores, ids);
   } else if (auto* graph = FlatGraph(index); graph && graph->ntotal > 0) {
     SearchGraph(*graph, count, queries, k, scores, ids);
   } else if (auto* flat = ExpandingFlat(index)) {
@@ -187,6 +210,7 @@ class Index : public Napi::ObjectWrap<Index> {
       Validate(state.index.get());
       DropCancellingTables(state.index.get());
       if (auto* graph = FlatGraph(Find<faiss::IndexHNSW>(state.index.get()))) UseLargePages(*graph);
+      if (const auto refined = RefinedLists::Of(state.index.get())) UseLargePages(refined.fine->codes);
     });
   }
 
@@ -210,7 +234,7 @@ class Index : public Napi::ObjectWrap<Index> {
     facts["trained"] = index->is_trained;
     facts["lists"] = double(ivf ? ivf->nlist : 0);
     facts["centroidDim"] = HasCentroids(ivf) ? ivf->d : 0;
-    facts["codeSize"] = double(ListsTakingCodes(index) ? ivf->sa_code_size() : 0);
+    facts["codeSize"] = double(CodeSize(index));
     facts["nprobe"] = nprobe;
     facts["efSearch"] = ef_search;
     facts["kFactor"] = k_factor;
@@ -230,6 +254,7 @@ class Index : public Napi::ObjectWrap<Index> {
       const auto* ivf = Find<faiss::IndexIVF>(state.index.get());
       RequireFit(training.centroids.empty() || (ivf && training.centroids.size() == ivf->nlist * ivf->d));
       RequireScorable(vectors, state.index->d);
+      state.finder.reset();
       Train(state.index.get(), {vectors.size() / state.index->d, vectors.data()}, training);
       DropCancellingTables(state.index.get());
     });
@@ -261,7 +286,7 @@ class Index : public Napi::ObjectWrap<Index> {
     return Run(info, true, [lists, vectors = ElementsOf<float>(info[0]), codes = BytesOf(info[2])](State& state) {
       const auto* ivf = ListsTakingCodes(state.index.get());
       const size_t count = vectors.size() / state.index->d;
-      RequireFit(ivf && ivf->is_trained && codes.size() == count * ivf->sa_code_size());
+      RequireFit(ivf && ivf->is_trained && codes.size() == count * CodeSize(state.index.get()));
       RequireFit(lists.empty() || lists.size() == count);
       RequireScorable(vectors, state.index->d);
       Encode(state.index.get(), {count, vectors.data()}, lists, codes.data());
@@ -271,9 +296,11 @@ class Index : public Napi::ObjectWrap<Index> {
   // (codes, ids)
   Napi::Value AddAllCodes(const Napi::CallbackInfo& info) {
     return Run(info, true, [codes = BytesOf(info[0]), ids = ElementsOf<int64_t>(info[1])](State& state) {
-      const auto* ivf = ListsTakingCodes(state.index.get());
-      RequireFit(ivf && codes.size() == ids.size() * ivf->sa_code_size());
-      AddCodes(state.index.get(), codes.data(), ids);
+      faiss::Index* index = state.index.get();
+      RequireFit(ListsTakingCodes(index) && codes.size() == ids.size() * CodeSize(index));
+      const auto refined = RefinedLists::Of(index);
+      if (refined) AddNumbered(state, ids, [&](faiss::Index*) { AddRefinedCodes(refined, ids.size(), codes.data()); });
+      else AddCodes(index, codes.data(), ids);
     });
   }
 
@@ -281,7 +308,6 @@ class Index : public Napi::ObjectWrap<Index> {
   Napi::Value Add(const Napi::CallbackInfo& info) {
     return Run(info, true, [vectors = ElementsOf<float>(info[0]), ids = ElementsOf<int64_t>(info[1])](State& state) {
       RequireFit(vectors.size() == ids.size() * state.index->d);
-      state.rows_by_id.clear();
       RequireScorable(vectors, state.index->d);
       const PreciseQuantiser precise(state.index.get());
       AddWithIds(state, vectors.data(), ids);
@@ -311,10 +337,11 @@ class Index : public Napi::ObjectWrap<Index> {
       parameters.ApplyTo(index);
       const auto* suited = PqSearch::Suited(Find<faiss::IndexIVF>(index));
       const auto lists = suited ? std::make_unique<PqSearch>(*suited) : nullptr;
+      const Searcher fast_scan = FastScanOf(state);
       const PreciseQuantiser precise(index);
       // Small pieces keep every thread busy, and an exception inside one is an error, where FAISS's own loops abort.
       InPieces(count, kPieceQueries, [&](size_t begin, size_t end) {
-        SearchPiece(index, lists.get(), end - begin, &queries[begin * index->d], k, &scores[begin * k],
+        SearchPiece(index, lists.get(), fast_scan, end - begin, &queries[begin * index->d], k, &scores[begin * k],
                     &ids[begin * k]);
       });
       // Rounding can take the distance of a query's own code just below zero.

@@ -5,6 +5,7 @@
 #include <faiss/IndexIDMap.h>
 #include <faiss/IndexIVFFlat.h>
 #include <faiss/IndexIVFPQ.h>
+#include <faiss/IndexIVFPQFastScan.h>
 #include <faiss/IndexPreTransform.h>
 #include <faiss/IndexRefine.h>
 #include <faiss/IndexScalarQuantizer.h>
@@ -56,8 +57,29 @@ inline faiss::IndexIVF* ListsWithIds(faiss::Index* index) {
   return Find<faiss::IndexIDMap>(index) || Find<faiss::IndexRefine>(index) ? nullptr : Find<faiss::IndexIVF>(index);
 }
 
+// Fast-scan lists, whose best rows are scored again by finer codes.
+struct RefinedLists {
+  // Empty for any other type. `index` may be an id map.
+  static RefinedLists Of(faiss::Index* index) {
+    auto* whole = As<faiss::IndexRefine>(As<faiss::IndexIDMap>(index) ? Inside(index) : index);
+    if (!whole) return {};
+    auto *base = whole->base_index, *fine = whole->refine_index;
+    auto* lists = As<faiss::IndexIVFPQFastScan>(As<faiss::IndexPreTransform>(base) ? Inside(base) : base);
+    if (!lists || lists->bbs != 32 || !lists->direct_map.no()) return {};
+    if (!As<faiss::IndexScalarQuantizer>(fine) && !As<faiss::IndexFlat>(fine)) return {};
+    return {whole, lists, As<faiss::IndexFlatCodes>(fine)};
+  }
+
+  explicit operator bool() const { return whole; }
+
+  faiss::IndexRefine* whole = nullptr;
+  faiss::IndexIVFPQFastScan* lists = nullptr;
+  faiss::IndexFlatCodes* fine = nullptr;
+};
+
 // The inverted lists, if codes can be appended to them. Other kinds accept codes too, and then answer wrongly or crash.
 inline faiss::IndexIVF* ListsTakingCodes(faiss::Index* index) {
+  if (const auto refined = RefinedLists::Of(index)) return refined.lists;
   auto* ivf = ListsWithIds(index);
   if (!ivf) return nullptr;
   const auto& type = typeid(*ivf);

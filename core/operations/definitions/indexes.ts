@@ -109,11 +109,15 @@ const estimate = defineOperation({
   input: z.object({ sources, ...designFields }),
   run: async (input, context) =>
     (await import('../../data/indexes/build.ts')).estimateIndex(await designIn(input, context), context),
-  present: ({ count, dim, factory, exact, bytes }) =>
+  present: ({ count, dim, factory, exact, bytes, candidates }) =>
     formatFacts([
       ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
-      ['Type', factory + (exact ? ' (exact)' : '')],
-      ['Size', bytes === undefined ? 'not known for this type' : `≈ ${formatBytes(bytes)}`],
+      ['Type', candidates ? 'the quickest of these, which the build times' : factory + (exact ? ' (exact)' : '')],
+      ...(candidates ?? []).map((type): [string, string] => ['', `${type.factory}, ≈ ${formatBytes(type.bytes ?? 0)}`]),
+      [
+        'Size',
+        bytes === undefined ? 'not known for this type' : `${candidates ? 'up to ' : ''}≈ ${formatBytes(bytes)}`,
+      ],
     ]),
 });
 

@@ -134,14 +134,17 @@ export const FORECASTS: Forecasts = {
   async 'index build'(input, context) {
     const { estimateIndex } = await import('../../data/indexes/build.ts');
     const design = await designIn(input, context);
-    const { count, dim, factory, exact, bytes, exactBytes } = await estimateIndex(design, context);
+    const { count, dim, factory, exact, bytes, exactBytes, candidates } = await estimateIndex(design, context);
     const hasRegions = design.parts[0].sources.some(isImageDb);
     const noun = !hasRegions ? 'vector' : input.pool === 'regions' ? 'region' : 'whole photo';
     const kept = hasFilter(input) ? ' that the filter keeps' : '';
     const metric = { cosine: 'cosine similarity', ip: 'inner product', l2: 'Euclidean distance' }[input.metric];
     const facts: [string, string][] = [
       ['Expected memory', bytes === undefined ? 'Not known for this type' : `≈ ${formatBytes(bytes)}`],
-      ['Type', `${factory} (${exact ? 'exact' : 'approximate'})`],
+      [
+        'Type',
+        `${candidates ? `The quickest of ${candidates.length} types` : factory} (${exact ? 'exact' : 'approximate'})`,
+      ],
       ['Vectors', `${formatCount(count)}, each of ${counted(dim, 'dimension')}`],
     ];
     if (!exact && bytes !== undefined && exactBytes) {
