@@ -33,11 +33,11 @@ export function sqliteCode(error: unknown): string | undefined {
 }
 
 /** Any other error is returned as it is. */
-export function sqliteFailure(cause: unknown, path?: string): unknown {
+export function sqliteFailure(cause: unknown, path: string): unknown {
   // Code on the way up, such as `writeOutput`, wraps what it does not know.
   let inner = cause;
   while (inner instanceof BoxwoodError && inner.code === 'internal') inner = inner.cause;
-  const hasNoRoom = sqliteCode(inner) === 'SQLITE_CANTOPEN' && path !== undefined && isDiskFull(path);
+  const hasNoRoom = sqliteCode(inner) === 'SQLITE_CANTOPEN' && isDiskFull(path);
   const failure = FAILURES.find(([start]) => (hasNoRoom ? 'SQLITE_FULL' : sqliteCode(inner))?.startsWith(start));
   return failure ? new BoxwoodError(failure[1], failure[2], { path }, { cause }) : cause;
 }

@@ -44,7 +44,7 @@ export async function copySamples(
     copyLinks(parent, rows, db);
     db.exec(`CREATE INDEX main.samples_by_id ON short_fields (id); ${LATER_INDEXES} COMMIT`);
   } catch (error) {
-    throw sqliteFailure(error);
+    throw sqliteFailure(error, join(folder, DATASET_FILE));
   } finally {
     db?.close();
   }

@@ -44,7 +44,7 @@ export function openDatasetFile(folder: string, access: 'read' | 'write'): Datab
     return db;
   } catch (error) {
     db?.close();
-    throw toBoxwoodError(sqliteFailure(error), { path });
+    throw toBoxwoodError(sqliteFailure(error, path), { path });
   }
 }
 
