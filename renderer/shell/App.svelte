@@ -45,16 +45,19 @@
     await call('desktop.settled', { failure });
   }
 
+  const hasFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer?.types.includes('Files') ?? false;
+  /** A form puts files into its fields instead. */
+  const wouldOpen = (event: DragEvent): boolean =>
+    hasFiles(event) && !(event.target as Element).closest('[data-takes-drops]');
+
   function ondragover(event: DragEvent): void {
-    const hasFiles = event.dataTransfer?.types.includes('Files') ?? false;
-    if (hasFiles) event.preventDefault();
-    // A form puts them into its fields.
-    dragging = hasFiles && !(event.target as Element).closest('[data-takes-drops]');
+    if (hasFiles(event)) event.preventDefault();
+    dragging = wouldOpen(event);
   }
 
   function ondrop(event: DragEvent): void {
     // A view may have taken the drop, as a search takes a photo.
-    const isToOpen = dragging && !event.defaultPrevented;
+    const isToOpen = wouldOpen(event) && !event.defaultPrevented;
     dragging = false;
     if (!isToOpen) return;
     event.preventDefault();

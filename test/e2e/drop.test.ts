@@ -98,11 +98,11 @@ test('vectors and bare indexes are given names, boxes their photos, and a packag
   await button('Choose another file…').click();
   const third = options('Vectors').nth(2).getByText('The blotches of number 2');
   await third.click();
-  await review('vectors-named');
   await page.keyboard.press('ControlOrMeta+Z');
   await third.waitFor({ state: 'detached' });
   await page.keyboard.press('ControlOrMeta+Shift+Z');
   await third.waitFor();
+  await review('vectors-named');
 
   await drop(page, at('bare.index'));
   await heading('bare.index').waitFor();
