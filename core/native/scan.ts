@@ -1,7 +1,7 @@
-import type { NdArray } from '../formats/arrays/ndarray.ts';
 import type { JobTail } from './faiss.ts';
 import { addonLoader } from './load.ts';
 
+type Matrix = { dtype: string; shape: number[]; bytes: Uint8Array };
 type Scanned = [codes: Uint8Array, bytesPerValue: number, dim: number, l2: boolean, queries: Float32Array];
 type Found = [scores: Float32Array, rows: BigInt64Array];
 
@@ -20,8 +20,8 @@ export interface Standings {
 }
 
 export interface PairSearch {
-  queries: NdArray;
-  candidates: NdArray;
+  queries: Matrix;
+  candidates: Matrix;
   l2: boolean;
   /** The least score of a pair, where a distance is negated. */
   bound: number;
@@ -43,7 +43,7 @@ export interface PairLists {
   scores: Float32Array;
 }
 
-type Ranked = [texts: NdArray, images: NdArray, l2: boolean, imageOfText: Uint32Array];
+type Ranked = [texts: Matrix, images: Matrix, l2: boolean, imageOfText: Uint32Array];
 
 /** The C++ in `core/native/scan`. Calls that take `cancel` go through `runJob`. */
 export interface ScanAddon {
@@ -55,16 +55,16 @@ export interface ScanAddon {
    */
   rescore(...call: [...Scanned, positions: Uint32Array, shortlists: Uint32Array, ...Found, ...JobTail]): Promise<void>;
   /** Counts the rows that are so long or so short that their scores may overflow or vanish. */
-  countExtremes(vectors: NdArray, count: Uint32Array, cancel: Uint8Array): Promise<void>;
+  countExtremes(vectors: Matrix, count: Uint32Array, cancel: Uint8Array): Promise<void>;
   /** Both directions in one pass, for rows that are not extreme. `done` counts the texts meanwhile. */
   rank(...call: [...Ranked, ofTexts: Standings, ofImages: Standings, done: Uint32Array, ...JobTail]): Promise<void>;
   /** Each row's score with itself and, if that reaches `bound`, the first row that has the same bytes. */
   findCopies(
-    ...call: [vectors: NdArray, l2: boolean, bound: number, firsts: Uint32Array, own: Float32Array, cancel: Uint8Array]
+    ...call: [vectors: Matrix, l2: boolean, bound: number, firsts: Uint32Array, own: Float32Array, cancel: Uint8Array]
   ): Promise<void>;
   /** The nearest centres of some rows, by estimated distance, as many as the length of `nearest` allows. */
   findCentres(
-    ...call: [vectors: NdArray, rows: Uint32Array, centres: NdArray, nearest: Uint32Array, ...JobTail]
+    ...call: [vectors: Matrix, rows: Uint32Array, centres: Matrix, nearest: Uint32Array, ...JobTail]
   ): Promise<void>;
   /** If the pairs do not fit, the last of `starts` is beyond the end of `rows`, and nothing else is filled. */
   findPairs(search: PairSearch, lists: PairLists, ...job: JobTail): Promise<void>;

@@ -1,7 +1,7 @@
 import { findAdapter, findObstacle, type Adapter, type Obstacle } from '../../compute/gpu/adapter.ts';
 import { whyNoGpu } from '../../compute/gpu/allotment.ts';
 import { findCudaDevices, type CudaDevices } from '../../compute/gpu/cuda.ts';
-import { sharedGpu } from '../../compute/gpu/gpu.ts';
+import { sharedGpu } from '../../compute/gpu/open-gpu.ts';
 import { findCudaGpu, type CudaGpu } from '../../compute/onnx/cuda-provider.ts';
 import { findModelGpu, type ModelGpu } from '../../compute/onnx/device.ts';
 import { runtimeProblem } from '../../compute/onnx/runtime-package.ts';

@@ -1,7 +1,7 @@
 // Hard shapes, which reach the shaders that only some adapters run. The benchmark and the GPU kit run them too.
 import { requestAdapter } from '../../../core/compute/gpu/adapter.ts';
 import { webGpuBackend } from '../../../core/compute/gpu/backends.ts';
-import { openGpu, sharedGpu } from '../../../core/compute/gpu/gpu.ts';
+import { openGpu, sharedGpu } from '../../../core/compute/gpu/open-gpu.ts';
 import { WebGpuSearch } from '../../../core/compute/gpu/webgpu-search.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';
 import { randomMatrix, work } from '../../support/vectors.ts';

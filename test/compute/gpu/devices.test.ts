@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { findAdapter } from '../../../core/compute/gpu/adapter.ts';
 import { webGpuBackend } from '../../../core/compute/gpu/backends.ts';
 import { gainsFromGpu } from '../../../core/compute/gpu/choice.ts';
-import { sharedGpu } from '../../../core/compute/gpu/gpu.ts';
+import { sharedGpu } from '../../../core/compute/gpu/open-gpu.ts';
 import { DeviceSearch, exactJob } from '../../../core/compute/search/device-search.ts';
 import { openExactSearch } from '../../../core/compute/search/exact-search.ts';
 import { toFloat32 } from '../../../core/formats/arrays/array-values.ts';

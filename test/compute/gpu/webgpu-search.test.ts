@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openGpu, sharedGpu } from '../../../core/compute/gpu/gpu.ts';
+import { openGpu, sharedGpu } from '../../../core/compute/gpu/open-gpu.ts';
 import { WebGpuSearch } from '../../../core/compute/gpu/webgpu-search.ts';
 import { openExactSearch } from '../../../core/compute/search/exact-search.ts';
 import { unitRows } from '../../../core/compute/vectors/maths.ts';
