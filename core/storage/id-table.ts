@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import type { Context } from '../base/context.ts';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { sizeOnDisk } from '../base/files.ts';
+import { atOnce, type Steps } from '../base/steps.ts';
 import { formatBytes } from '../base/wording.ts';
 import { NEWLINE } from '../formats/bytes/lines.ts';
 import { readJsonFile } from '../formats/json/json-file.ts';
@@ -18,6 +19,7 @@ const OPENING = `{"formatVersion": ${FORMAT_VERSION}, "ids": [\n`;
 const CLOSING = '\n]}\n';
 /** The most that Node reads at once. */
 const MAX_BYTES = 2 ** 31 - 1;
+const BYTES_PER_STEP = 4 << 20;
 
 export interface IdTable {
   count: number;
@@ -71,27 +73,30 @@ export function writeIdTable(path: string, pieces: readonly (Ids | Buffer)[]): v
 }
 
 export function readIdTable(path: string): IdTable {
-  return at({ path }, () => linedTable(path, readFileSync(path)) ?? parsedTable(path));
+  return atOnce(readingIdTable(path));
 }
 
-/** Undefined unless the file is laid out as `writeIdTable` leaves it. */
-function linedTable(path: string, bytes: Buffer): IdTable | undefined {
+export function* readingIdTable(path: string): Steps<IdTable> {
+  const bytes = at({ path }, () => readFileSync(path));
   const end = bytes.length - CLOSING.length;
-  if (bytes.toString('latin1', 0, OPENING.length) !== OPENING || bytes.toString('latin1', end) !== CLOSING) {
-    return undefined;
-  }
-  return tableOfLines(path, bytes.subarray(OPENING.length - 1, end));
+  const isLined = bytes.toString('latin1', 0, OPENING.length) === OPENING && bytes.toString('latin1', end) === CLOSING;
+  const lines = isLined ? bytes.subarray(OPENING.length - 1, end) : at({ path }, () => parsedLines(path));
+  return yield* tableOfLines(path, lines);
 }
 
 /** `bytes` has a line feed before each id, and a comma after each but the last. */
-function tableOfLines(path: string, bytes: Buffer): IdTable {
+function* tableOfLines(path: string, bytes: Buffer): Steps<IdTable> {
   let starts = new Uint32Array(1024);
   let count = 0;
-  for (let at = 0; at < bytes.length - 1; at++) {
-    if (bytes[at] !== NEWLINE) continue;
-    if (count + 1 === starts.length) starts = doubled(starts);
-    starts[count++] = at + 1;
+  function noteLines(from: number, to: number): void {
+    for (let at = from; at < to; at++) {
+      if (bytes[at] !== NEWLINE) continue;
+      if (count + 1 === starts.length) starts = doubled(starts);
+      starts[count++] = at + 1;
+    }
   }
+  for (let from = 0; from < bytes.length; from += BYTES_PER_STEP)
+    yield noteLines(from, Math.min(bytes.length - 1, from + BYTES_PER_STEP));
   starts[count] = bytes.length + 2;
   const finder = new RowFinder<Buffer>({
     count,
@@ -133,7 +138,7 @@ function hashOf(bytes: Uint8Array, start: number, end: number): number {
 }
 
 /** For a table that another program wrote or reformatted. */
-function parsedTable(path: string): IdTable {
+function parsedLines(path: string): Buffer {
   const table = readJsonFile(path);
   const field = (name: string): unknown => (table instanceof Map ? table.get(name) : undefined);
   requireKnownVersion(field('formatVersion'), FORMAT_VERSION);
@@ -141,5 +146,5 @@ function parsedTable(path: string): IdTable {
   if (!Array.isArray(ids) || !ids.every((id) => typeof id === 'string')) {
     throw new BoxwoodError('corrupt', '"ids" must be a list of strings');
   }
-  return tableOfLines(path, Buffer.concat([Buffer.of(NEWLINE), idLines(ids)]));
+  return Buffer.concat([Buffer.of(NEWLINE), idLines(ids)]);
 }

@@ -25,19 +25,5 @@ export function asFaissIds(ids: Ids): BigInt64Array | undefined {
   return integers;
 }
 
-/** One `Set` holds no more than 2^24 entries. */
-const IDS_PER_SET = 2 ** 23;
-
-export class SeenIds {
-  readonly #sets = [new Set<string>()];
-
-  /** False if it was seen before. */
-  add(id: string): boolean {
-    if (this.#sets.some((set) => set.has(id))) return false;
-    if (this.#sets[0].add(id).size === IDS_PER_SET) this.#sets.unshift(new Set());
-    return true;
-  }
-}
-
 /** Integers, or text. Text that spells an integer is the same id as that integer. */
 export type Ids = BigInt64Array | string[];

@@ -1,7 +1,8 @@
 // JSON Lines that Boxwood wrote itself, read by line number.
 import { appendFileSync } from 'node:fs';
 import { BoxwoodError } from '../base/errors.ts';
-import { withFile, type FileSource } from '../formats/bytes/file-source.ts';
+import { atOnce, type Steps } from '../base/steps.ts';
+import { fileAt, withFile } from '../formats/bytes/file-source.ts';
 
 const CHUNK_BYTES = 4 << 20;
 
@@ -16,19 +17,24 @@ export function appendJsonLines(path: string, values: Iterable<unknown>): void {
   appendFileSync(path, text);
 }
 
+/** With the end of the last line. */
+export function* lineStarts(path: string): Steps<number[]> {
+  const [file, starts] = [fileAt(path), [0]];
+  for (let offset = 0; offset < file.size; offset += CHUNK_BYTES) {
+    const chunk = file.read(offset, Math.min(CHUNK_BYTES, file.size - offset));
+    for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) starts.push(offset + at + 1);
+    yield;
+  }
+  return starts;
+}
+
 /** Holds only where each line starts. */
 export class JsonLines<Value> {
   readonly path: string;
-  readonly #starts = [0];
+  readonly #starts: number[];
 
-  constructor(path: string) {
-    this.path = path;
-    withFile(path, (file: FileSource) => {
-      for (let offset = 0; offset < file.size; offset += CHUNK_BYTES) {
-        const chunk = file.read(offset, Math.min(CHUNK_BYTES, file.size - offset));
-        for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) this.#starts.push(offset + at + 1);
-      }
-    });
+  constructor(path: string, starts = atOnce(lineStarts(path))) {
+    [this.path, this.#starts] = [path, starts];
   }
 
   get count(): number {

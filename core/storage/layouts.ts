@@ -170,3 +170,8 @@ export const LAYOUTS = {
     ],
   },
 } satisfies Record<string, FolderLayout>;
+
+/** Beside an index: the stores of the texts and photos that were added to it. */
+export function addedFolderOf(index: string): string {
+  return `${index}.added`;
+}

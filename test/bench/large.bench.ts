@@ -11,6 +11,7 @@ import { formatCount } from '../../core/base/wording.ts';
 import { runProgram } from '../../core/setup/steps.js';
 import { boxwoodCommand, cachedInput, measure } from './harness.ts';
 import { largeImages } from './large-images.ts';
+import { largeStores } from './large-stores.ts';
 
 const TEXTS = Number(process.env.BOXWOOD_BENCH_TEXTS ?? 20_000_000);
 const ONLY = new RegExp(process.env.BOXWOOD_BENCH_ONLY ?? '');
@@ -42,6 +43,13 @@ const COMMANDS = [
   // These run only where BOXWOOD_BENCH_ONLY chooses them. Their image DB takes 7 GB more in the cache.
   { work: 'with images: check', isExtra: true, args: (input) => ['check', input.db, largeImages(input).images] },
   { work: 'with images: check a plan', isExtra: true, args: (input) => ['check', largeImages(input).plan] },
+  // Their stores take 4 GB.
+  { work: 'stores: merge', isExtra: true, args: (input, out) => ['vectors', 'merge', largeStores(input).shards, '--out', out] },
+  {
+    work: 'stores: subset, less half',
+    isExtra: true,
+    args: (input, out) => ['subset', largeStores(input).store, '--exclude', largeStores(input).half, '--out', out],
+  },
 ];
 
 function generate({ captions, vocabulary, list }, count) {

@@ -216,7 +216,7 @@ test('photos are found by a text and by a photo, and plain vectors show their me
   await closing(new StoreWriter(at('trees-store'), 2), (writer) => {
     const vectors = toFloat16(ndarray('float32', [3, 2], Float32Array.of(0, 1, 1, 1, 2, 1)));
     writer.add({ vectors, ids: ['t0', 't1', 't2'], metadata: ['ash', '<i>elm</i>', 'oak'].map((tree) => ({ tree })) });
-    writer.finish([], {});
+    return writer.finish([], {}, { signal: new AbortController().signal });
   });
   await runOperation('index build', { sources: [at('trees-store')], out: at('trees'), metric: 'l2' });
   const { app, page, button, field, options, region, review, row } = await openWindow(context, folder, [

@@ -103,7 +103,13 @@ export async function addToIndex(
     await index.verifyInJob(context);
     return withAppender(index, staged, { signal: context.signal, threads }, async (held, append) => {
       const has = (id: string): boolean => held.placeOf(id) !== undefined;
-      const nextNumber = (): Promise<number> => numberAfter(held, removed, context);
+      const nextNumber = (): Promise<number> => {
+        if (!provenance.options.samples) return numberAfter(held, removed, context);
+        const reason =
+          "this index is of a dataset, and what is added has no ids; a number could be taken for a sample's";
+        const hint = 'Give a column of ids, or for vectors --ids.';
+        throw new BoxwoodError('usage', reason, { path: folder }, { hint });
+      };
       await held.prepare(context);
       const asked = typeof given === 'function' ? await given({ index, has, nextNumber }) : given;
       // Catching up with a source that has grown must not bring back what was removed from it.
@@ -174,5 +180,9 @@ async function linksAfterAdding(
     context.warn(`The index keeps the vectors that ${someOf(stale, 3)} held before changing; ${remedy}`);
   }
   const renewed = await stepwise(indexedRowsOf(read.filter((path) => !earlier.has(path))), context);
+  for (const { path, count, grewAt = [] } of grown) {
+    const now = renewed.find((rows) => rows.path === path);
+    if (now) now.grewAt = now.count > count ? [...grewAt, [count, recordedParts(provenance).length]] : grewAt;
+  }
   return { stores: [...stores.filter(({ path }) => isKept(path)), ...renewed], carried };
 }

@@ -12,8 +12,9 @@ import { namingQuery } from '../../compute/vectors/score-range.ts';
 import { NO_HIT, type Ids } from '../../storage/ids.ts';
 import { Feed, type FeedSettings } from './feed.ts';
 import { exactNeighbours, readQueries, recallOf } from './ground-truth.ts';
+import { heldIdsOf } from './held-ids.ts';
 import { knownModel, requireComparable } from './models.ts';
-import { openUnchangedSources } from './sources.ts';
+import { openUnchangedSources, removedIdsOf } from './sources.ts';
 import { surveyFeed } from './survey.ts';
 import { cachedIndex, type VectorIndex } from './vector-index.ts';
 
@@ -58,7 +59,7 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
     const { mixModels } = options;
     const model = knownModel(index.provenance?.options);
     const queries = await readQueries(options.queries, dim, settings, { model, mixModels });
-    const feed = await openTruth(index, options, settings);
+    const feed = await openTruth(index, options, settings, () => loaded.labels(work));
     if (feed && options.vectors) requireComparable(model, feed.sources, mixModels);
     const k = Math.max(1, Math.min(options.k, count));
     await loaded.preload?.(work);
@@ -99,11 +100,20 @@ export function evaluateIndex(options: EvaluateOptions, context: Context): Promi
 
 /** Undefined for another tool's exact index, whose own hits are the ground truth. */
 async function openTruth(
-  { provenance, layout }: VectorIndex,
+  index: VectorIndex,
   { vectors, ids }: EvaluateOptions,
   settings: FeedSettings,
+  loadedLabels: () => Promise<BigInt64Array>,
 ): Promise<Feed | undefined> {
-  if (vectors) return Feed.open([{ sources: vectors, ids, pool: provenance?.options.pool }], settings);
+  const { provenance, layout } = index;
+  if (vectors) {
+    const part = { sources: vectors, ids, pool: provenance?.options.pool };
+    const gone = provenance && removedIdsOf(provenance);
+    if (!gone) return Feed.open([part], settings);
+    const held = await heldIdsOf(index, loadedLabels, settings.context);
+    const removed = gone.except((id) => held.placeOf(id) !== undefined);
+    return Feed.open([{ ...part, removed: [0, gone.count] }], { ...settings, removed });
+  }
   if (ids !== undefined) throw new BoxwoodError('usage', '--ids names the rows of --vectors, which is not given');
   if (provenance?.sources.length) {
     return openUnchangedSources(provenance, settings, {

@@ -6,7 +6,8 @@ import { unitRows } from '../../compute/vectors/maths.ts';
 import { toFloat32 } from '../../formats/arrays/array-values.ts';
 import type { FloatType } from '../../formats/arrays/ndarray.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
-import { integerId, SeenIds, type Ids } from '../../storage/ids.ts';
+import { integerId, type Ids } from '../../storage/ids.ts';
+import { SeenIds } from '../../storage/seen-ids.ts';
 import { openChosenVectors } from '../vectors/of-samples.ts';
 import { readVectors, without } from '../vectors/read-vectors.ts';
 import { totalCount } from '../vectors/sources/formats.ts';
@@ -110,6 +111,7 @@ export class Feed {
         if (dropped.size < block.ids.length) yield dropped.size > 0 ? without(dropped, block) : block;
       }
     }
+    ids.close();
   }
 
   /** The values as FAISS gets them: float32, and of unit length for cosine. */

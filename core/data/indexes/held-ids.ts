@@ -1,10 +1,13 @@
 // The ids of an index that is about to change.
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
-import { labelPieces, type RowFile } from '../../formats/faiss/splice.ts';
+import { FileSource } from '../../formats/bytes/file-source.ts';
+import { labelPieces, openRowFile, type RowFile } from '../../formats/faiss/splice.ts';
 import { ID_TABLE_FILE, IdTableWriter, type IdTable } from '../../storage/id-table.ts';
 import { integerId, type Ids } from '../../storage/ids.ts';
 import { integerFinder, type RowFinder } from '../../storage/row-finder.ts';
+import type { VectorIndex } from './vector-index.ts';
 
 const IDS_AT_ONCE = 1 << 16;
 
@@ -19,6 +22,19 @@ export async function readLabels(rows: RowFile, context: Cancellable): Promise<B
     await checkpoint(context);
   }
   return labels;
+}
+
+/** `loadedLabels` serves the types whose labels cannot be read from the file. */
+export async function heldIdsOf(
+  { idTable, location }: VectorIndex,
+  loadedLabels: () => Promise<BigInt64Array>,
+  context: Cancellable,
+): Promise<HeldIds> {
+  if (idTable) return new HeldIds(idTable, new BigInt64Array());
+  return closing(new FileSource(location.file), async (file) => {
+    const rows = openRowFile(file);
+    return new HeldIds(undefined, await (rows ? readLabels(rows, context) : loadedLabels()));
+  });
 }
 
 /** An id's place is its label where there is a table, and otherwise its place among the labels. */

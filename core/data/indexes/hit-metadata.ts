@@ -38,7 +38,7 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
     warned.add(path);
     return undefined;
   };
-  const usable: (IndexedStore & { isRemoved(id: string): boolean })[] = [];
+  const usable: Holder[] = [];
   // A store's own ids are not the index's if others were given. A dataset's samples have their own texts.
   const own = parts.filter(({ ids, samples }) => (ids ?? samples) === undefined);
   let firstLabel = 0;
@@ -62,7 +62,13 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
     // Row numbers ran on from the sources before it.
     if (stores.get(path).store.facts.numbered && path !== sources[0]) continue;
     const readers = own.filter((part) => part.sources.includes(path));
-    usable.push({ ...indexed, isRemoved: (id) => readers.every((part) => removed?.has(id, part.removed)) });
+    const firstPart = parts.indexOf(readers[0]);
+    usable.push({
+      ...indexed,
+      firstPart,
+      partOf: (row) => rows?.grewAt?.findLast(([first]) => first <= row)?.[1] ?? firstPart,
+      isRemoved: (id) => readers.every((part) => removed?.has(id, part.removed)),
+    });
   }
   return {
     of(id: string, label?: number): Metadata | undefined {
@@ -70,12 +76,29 @@ export function hitMetadata(provenance: IndexProvenance | undefined, context: Co
       for (const findRow of [(store: IndexedStore) => store.rowAt(label), (store: IndexedStore) => store.rowOf(id)]) {
         for (const store of holders) {
           const row = findRow(store);
-          if (row !== undefined) return store.at(row);
+          if (row !== undefined) return firstToJoin(store, row, id, holders);
         }
       }
       return undefined;
     },
   };
+}
+
+interface Holder extends IndexedStore {
+  /** Places among the index's parts. */
+  firstPart: number;
+  partOf(row: number): number;
+  isRemoved(id: string): boolean;
+}
+
+/** A store may have grown by an id that the index had taken from another by then. That row was skipped. */
+function firstToJoin(store: Holder, row: number, id: string, holders: Holder[]): Metadata | undefined {
+  const part = store.partOf(row);
+  for (const other of part > store.firstPart ? holders : []) {
+    const otherRow = other !== store && other.firstPart < part ? other.rowOf(id) : undefined;
+    if (otherRow !== undefined && other.partOf(otherRow) < part) return firstToJoin(other, otherRow, id, holders);
+  }
+  return store.at(row);
 }
 
 /** The rows of a store that went into an index. */

@@ -21,6 +21,8 @@ export interface IndexedRows {
   digest: string;
   /** Of the metadata. Earlier releases did not record them. */
   pages?: PageList;
+  /** For each time that the index caught up with the store: the first new row, and the part that read it. */
+  grewAt?: [row: number, part: number][];
 }
 
 export function* indexedRowsOf(paths: string[]): Steps<IndexedRows[]> {

@@ -14,6 +14,7 @@ export class RemovedIds {
   readonly count: number;
   readonly #path: string;
   #table: IdTable | undefined;
+  #isBack: ((id: string) => boolean) | undefined;
 
   /** Undefined if nothing was removed. */
   static of(folder: string, parts: { removed?: Stretch }[]): RemovedIds | undefined {
@@ -33,7 +34,14 @@ export class RemovedIds {
   }
 
   has(id: string, stretch: Stretch | undefined): boolean {
-    return stretch !== undefined && this.table.labelOf(id, stretch[0]) !== undefined;
+    return stretch !== undefined && this.table.labelOf(id, stretch[0]) !== undefined && !this.#isBack?.(id);
+  }
+
+  /** Without the ids that were added again, for vectors that belong to no one part. */
+  except(isBack: (id: string) => boolean): RemovedIds {
+    const others = new RemovedIds(this.#path, this.count);
+    others.#isBack = isBack;
+    return others;
   }
 
   copyTo(folder: string): void {

@@ -2,11 +2,12 @@
 import { checkpoint } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorCode, type Place } from '../../base/errors.ts';
 import { formatPassedOver, PassedOverList } from '../../base/passed-over.ts';
-import { counted } from '../../base/wording.ts';
+import { counted, formatCount } from '../../base/wording.ts';
 import { nonFiniteRows } from '../../compute/vectors/maths.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { ndarray, sliceRows, type FloatType, type NdArray } from '../../formats/arrays/ndarray.ts';
-import { numberedIds, SeenIds, type Ids } from '../../storage/ids.ts';
+import { numberedIds, type Ids } from '../../storage/ids.ts';
+import { SeenIds } from '../../storage/seen-ids.ts';
 import { warnOfEach } from './dropped.ts';
 import { readIdsFile } from './ids-file.ts';
 import { totalCount } from './sources/formats.ts';
@@ -21,6 +22,8 @@ export interface ReadOptions extends Reading {
   allowDuplicates?: boolean;
   /** For vectors that join others: the ids that are taken, and the next row number. */
   after?: { seen: Pick<SeenIds, 'add'>; count: number };
+  /** Catching up with a store passes over every id that it had before, and a list of millions fills the memory. */
+  mostRepeatsListed?: number;
   /** Told at the end how many rows there were, skipped ones included. */
   onEnd?: (rows: number) => void;
 }
@@ -35,7 +38,7 @@ export async function* readVectors(
   sources: readonly VectorSource[],
   options: ReadOptions,
 ): AsyncGenerator<CheckedBlock> {
-  const { dtype, idsFile, after, bad, context } = options;
+  const { dtype, idsFile, after, bad, context, mostRepeatsListed = 100_000 } = options;
   const given = idsFile === undefined ? undefined : await readIdsFile(idsFile, context.encoding);
   const requireIdsFor = (count: number | undefined): void => {
     if (!given || count === undefined || given.length === count) return;
@@ -44,9 +47,10 @@ export async function* readVectors(
   };
   requireIdsFor(totalCount(sources));
   const mayRepeat = given !== undefined || after !== undefined || sources.some(({ hasIds }) => hasIds);
-  const seen = mayRepeat && !options.allowDuplicates ? (after?.seen ?? new SeenIds()) : undefined;
+  const own = new SeenIds();
+  const seen = mayRepeat && !options.allowDuplicates ? (after?.seen ?? own) : undefined;
   const firstNumber = after?.count ?? 0;
-  let position = 0;
+  let [position, repeats] = [0, 0];
   const passedOver = options.passedOver ?? new PassedOverList();
   warnOfEach(sources, ({ notice }) => notice, context);
 
@@ -74,7 +78,8 @@ export async function* readVectors(
         for (const { row, reason } of underflowedRows(block.vectors, vectors)) drop(row, 'bad-value', reason);
         for (let row = 0; seen && row < ids.length; row++) {
           if (dropped.has(row) || seen.add(String(ids[row]))) continue;
-          drop(row, 'duplicate-key', 'this id occurs twice', given && { path: idsFile, row: first + row });
+          if (++repeats > mostRepeatsListed) dropped.add(row);
+          else drop(row, 'duplicate-key', 'this id occurs twice', given && { path: idsFile, row: first + row });
         }
         const checked = { ...block, vectors, ids };
         if (dropped.size < ids.length) yield dropped.size > 0 ? without(dropped, checked) : checked;
@@ -83,7 +88,12 @@ export async function* readVectors(
       throw toBoxwoodError(error, { path: source.path });
     }
   }
+  own.close();
   requireIdsFor(position);
+  if (repeats > mostRepeatsListed)
+    context.warn(
+      `Left out ${counted(repeats, 'repeated id')}; only the first ${formatCount(mostRepeatsListed)} are listed`,
+    );
   options.onEnd?.(position);
   // A caller without a summary of its own still tells of lines that may have been rows.
   const unusual = formatPassedOver(passedOver.entries.filter(({ cause }) => cause !== 'header'));

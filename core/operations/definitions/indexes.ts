@@ -201,8 +201,7 @@ const search = defineOperation({
     const table = [['Query', 'Rank', 'Score', ...(hasSamples ? ['Sample', 'Photo', 'Text'] : ['Id'])], ...rows].map(
       (row) => (results.length > 1 ? row : row.slice(1)),
     );
-    const more =
-      results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
+    const more = results.length > QUERIES_SHOWN ? ` The first ${QUERIES_SHOWN} are shown; --json gives all.` : '';
     const part = box ? ` The query is the box ${box.map(Math.round).join()}.` : '';
     return `${formatTable(table)}\n${took}. Score: ${SCORE_MEANINGS[metric]}.${more}${part}`;
   },
@@ -286,8 +285,7 @@ const remove = defineOperation({
   }),
   async run(input, context) {
     if (!input.ids && !input.id?.length) throw new BoxwoodError('usage', 'Give --ids or --id');
-    const lists = await (await import('../../tools/selection/id-list.ts')).idLists(input.ids, input.id, context);
-    return (await import('../../data/indexes/remove.ts')).removeFromIndex({ ...input, lists }, context);
+    return (await import('../../tools/hits/remove.ts')).removeListed(input, context);
   },
   present: ({ path, count, removed }) =>
     `Removed ${counted(removed, 'vector')} from ${path}, which now holds ${formatCount(count)}`,

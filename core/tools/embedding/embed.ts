@@ -2,7 +2,7 @@
 import { isAbsolute } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
-import type { Context } from '../../base/context.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
 import type { PassedOver } from '../../base/passed-over.ts';
 import { batchesOf, threadCount } from '../../base/threads/pool.ts';
 import { counted } from '../../base/wording.ts';
@@ -154,7 +154,7 @@ async function embedGroups(
     },
     join(blocks, fingerprint) {
       const facts = { sources, model: { ...model, weights: weightsOf(model.name) }, fingerprint, samples };
-      return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, { bad, devices }, facts));
+      return writeOutput(output, context, ({ path }) => joinBlocks(blocks, path, { bad, devices }, facts, context));
     },
   };
   const { isWritten, count, total, made, missing } = await runInBlocks(job, options, context);
@@ -182,13 +182,14 @@ async function joinBlocks(
   folder: string,
   { bad, devices }: { bad: BadItems; devices: Set<string> },
   { sources, ...facts }: { sources: string[] } & StoreFacts,
+  context: Context,
 ): Promise<void> {
   const read = (block: Block): EmbeddedBlock => readBlock<'vectors'>(block) ?? damagedBlock(block);
   const first = blocks
     .values()
     .map(read)
     .find(({ rows }) => rows.length > 0);
-  await closing(new StoreWriter(folder, first?.vectors.shape[1] ?? 0), (writer) => {
+  await closing(new StoreWriter(folder, first?.vectors.shape[1] ?? 0), async (writer) => {
     for (const block of blocks) {
       const saved = read(block);
       const { vectors, rows, skipped } = saved;
@@ -197,8 +198,9 @@ async function joinBlocks(
       const items = rows.map((row) => all[row]);
       writer.add({ vectors, ids: items.map(({ id }) => id), metadata: items.map(({ metadata }) => metadata) });
       bad.skipped.push(...skipped);
+      await checkpoint(context);
     }
     bad.requireSome(writer.count, 'item', { path: sources[0] });
-    writer.finish(sources, facts);
+    await writer.finish(sources, facts, context);
   });
 }

@@ -61,7 +61,7 @@ export async function givenItems(
     return { items: [photoItem(basename(source), source)] };
   const table = isFolder(source) ? undefined : (await openAnnotations(source, choice, { ...context, warn() {} })).table;
   if (modality === 'image' && table) return { items: await listedPhotos(source, table, idField, bad, context) };
-  const listed = await listItems({ source, ...textChoice(table, choice) }, bad, context);
+  const listed = await listItems({ source, onlyNamedImages: true, ...textChoice(table, choice) }, bad, context);
   if (listed.modality === modality) return listed;
   throw new BoxwoodError('usage', `it holds no ${modality === 'text' ? 'texts' : 'photos'}`, { path: source });
 }

@@ -16,7 +16,7 @@ import { Spool } from '../../data/text/spool.ts';
 import { ROW_NUMBER } from '../../data/text/tasks.ts';
 import { isTextDb, TextDb } from '../../data/text/text-db.ts';
 import type { Metadata } from '../../data/vectors/sources/source.ts';
-import { SeenIds } from '../../storage/ids.ts';
+import { SeenIds } from '../../storage/seen-ids.ts';
 import { temporaryFolder } from '../../storage/temporary-folder.ts';
 import type { BlockItem } from '../blocks/block-files.ts';
 import { fileStamp, photosIn } from '../blocks/photo-items.ts';
@@ -34,6 +34,8 @@ export type ItemGroup = () => Item[];
 export interface ItemOptions extends SourceChoice {
   source: string;
   split?: string;
+  /** Leaves out the row number that stands for the image of a text that names none. */
+  onlyNamedImages?: boolean;
 }
 
 export async function listItems(
@@ -103,12 +105,16 @@ async function textsOfFile(
   if (file.problem) file = await recognizeFile(path, (choice = { ...options, imageField: ROW_NUMBER }), context);
   if (file.problem) throw toBoxwoodError(file.problem, { path });
   if (options.split) requireSplits([file], options.split);
+  const isRowImage = file.mapping?.image === ROW_NUMBER;
+  const hasImages = choice === options && !(options.onlyNamedImages && isRowImage);
+  // Advice on how lines pair with images is for `text build`.
+  const pairing = !hasImages && isRowImage && file.table?.container === 'plain-text' && { perImage: 1 };
   const scratch = temporaryFolder();
   const spool = new Spool(join(scratch.path, 'spool'));
   try {
     const { setup, batches, total } = await file.format.open(
       [file],
-      { ...choice, imagesAreNamed: true, spool, passedOver },
+      { ...pairing, ...choice, imagesAreNamed: true, spool, passedOver },
       context,
     );
     const [items, seen] = [[] as Item[], new SeenIds()];
@@ -119,7 +125,7 @@ async function textsOfFile(
         for (const { id, text, image } of bad.attempt(place, () => reader.read(index)) ?? []) {
           bad.attempt({ ...place, key: id }, () => {
             if (!seen.add(id)) throw new BoxwoodError('duplicate-key', 'duplicate id; an earlier text has it too');
-            const images = choice === options ? [image].flat().map((each) => each.fileName ?? each.id) : [];
+            const images = hasImages ? [image].flat().map((each) => each.fileName ?? each.id) : [];
             items.push(textItem(id, text, images, place));
           });
         }

@@ -7,12 +7,14 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { removeTree } from '../../base/files.ts';
 import type { Modality } from '../../compute/models/embedder.ts';
 import type { DeviceChoice } from '../../compute/vectors/hits.ts';
+import { datasetBehind } from '../../data/datasets/back-links.ts';
 import { addToIndex, ownFolder, type Addition, type Joined } from '../../data/indexes/change.ts';
 import { modelFor } from '../../data/indexes/embed-query.ts';
 import type { FeedPart } from '../../data/indexes/feed.ts';
 import { knownModel } from '../../data/indexes/models.ts';
 import { removedIdsOf, type IndexProvenance } from '../../data/indexes/sources.ts';
-import { SeenIds } from '../../storage/ids.ts';
+import { addedFolderOf } from '../../storage/layouts.ts';
+import { SeenIds } from '../../storage/seen-ids.ts';
 import { embedItems } from '../embedding/embed.ts';
 import { givenItems, type ItemChoice } from '../embedding/given-items.ts';
 import { modalityAt } from '../embedding/given-kind.ts';
@@ -27,11 +29,18 @@ export interface AddOptions extends ItemChoice {
   threads?: number;
 }
 
-export async function addSources(
-  part: FeedPart,
-  options: AddOptions,
-  context: Context,
-): Promise<Addition & { store?: string }> {
+type Added = Addition & { store?: string };
+
+export async function addSources(part: FeedPart, options: AddOptions, context: Context): Promise<Added> {
+  const dataset = await datasetBehind(ownFolder(options.index).folder, { warn() {} });
+  const added = await addAny(part, options, context);
+  // Only the user knows whether the new ids name the same things as the dataset's.
+  if (dataset !== undefined)
+    context.warn(`Hits come without the samples of ${dataset} until you run "boxwood dataset attach" for the index`);
+  return added;
+}
+
+async function addAny(part: FeedPart, options: AddOptions, context: Context): Promise<Added> {
   const modalities: (Modality | undefined)[] = [];
   for (const source of part.sources) modalities.push(await modalityAt(source, { ...part, ...options }, context));
   const [modality] = modalities;
@@ -58,7 +67,7 @@ export async function addSources(
     }
     const { name, pooling } = modelFor({ ...options, mixModels: part.mixModels }, { ...facts, path });
     const items = await newItems(part, { ...options, modality }, joined, bad, context);
-    const [out, { sources, skipBad = false, mixModels }] = [nextStore(path), part];
+    const [out, { sources, skipBad = false, mixModels }] = [nextStore(path, provenance?.sources ?? []), part];
     const how = { model: name, pooling, device: options.device, threads: options.threads, batchSize: BATCH_SIZE };
     await embedItems(
       { modality, items, passedOver: [], bad, sources },
@@ -110,10 +119,12 @@ async function newItems(
   return all;
 }
 
-function nextStore(index: string): string {
-  let number = 1;
-  while (existsSync(join(`${index}.added`, String(number)))) number++;
-  return join(`${index}.added`, String(number));
+/** A store that is gone keeps its place, or the index would take the new one for it. */
+function nextStore(index: string, recorded: string[]): string {
+  for (let number = 1; ; number++) {
+    const store = join(addedFolderOf(index), String(number));
+    if (!existsSync(store) && !recorded.includes(store)) return store;
+  }
 }
 
 /** Unless the failure came so late that the index names it already. */

@@ -3,11 +3,12 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
-import { isFolder, requireExisting, visibleEntries } from '../../base/files.ts';
+import { isFolder, isWithin, realPath, requireExisting, visibleEntries } from '../../base/files.ts';
 import { isImageDb, listVariants, locateImageDb } from '../../data/images/locate.ts';
 import type { Description } from '../../data/kind.ts';
-import { LOADER_FILE } from '../../storage/layouts.ts';
+import { addedFolderOf, LOADER_FILE } from '../../storage/layouts.ts';
 import { isLmdbFolder, LMDB_LOCK_FILE } from '../../storage/lmdb/lmdb-reader.ts';
+import { resolveProvenance } from '../../storage/provenance.ts';
 import { databasesUnder } from '../inspection/database-kind.ts';
 import { inspectPath } from '../inspection/inspect.ts';
 import { KINDS_BUT_SAMPLES } from '../inspection/kinds.ts';
@@ -63,7 +64,14 @@ function pathsAt(path: string): string[] {
   if (isFolder(path) && visibleEntries(path).length === 0) {
     throw new BoxwoodError('empty-input', 'the folder is empty', { path });
   }
+  if (isFolder(addedFolderOf(path)) && readsAdded(path)) return [path, addedFolderOf(path)];
   return !isLmdbFolder(path) && isImageDb(path) ? listVariants(path).map(({ folder }) => folder) : [path];
+}
+
+/** The user did not make that folder, and would not think of packing it. */
+function readsAdded(index: string): boolean {
+  const sources = isFolder(index) ? resolveProvenance(index)?.sources : undefined;
+  return sources?.some((source) => isWithin(realPath(addedFolderOf(index)), realPath(source))) ?? false;
 }
 
 /** `img_db/coco` and `txt_db/coco` cannot both be `coco`. */

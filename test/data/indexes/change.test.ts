@@ -159,3 +159,18 @@ test('a removal that cannot be done changes nothing', async () => {
     skipped: [{ item: '7' }],
   });
 });
+
+test.each(['Flat', 'HNSW8'])('eval --vectors leaves out what was removed and not added again: %s', async (factory) => {
+  const folder = tempFolder();
+  const [matrix, index, warnings] = [clusteredMatrix(40, 4), join(folder, 'index'), []];
+  const run = (name, input) => runOperation(name, input, { ...silentContext(), warn: (text) => warnings.push(text) });
+  const vectors = writeNpy(join(folder, 'all.npy'), matrix);
+  await run('index build', { sources: [vectors], out: index, metric: 'l2' });
+  await run('index remove', { index, id: range(0, 20).map(String) });
+  writeFileSync(join(folder, 'ids.txt'), '0\n1\n');
+  const back = writeNpy(join(folder, 'back.npy'), sliceRows(matrix, 0, 2));
+  await run('index add', { index, sources: [back], ids: join(folder, 'ids.txt') });
+  await run('index rebuild', { index, factory, ...(factory !== 'Flat' && { efSearch: 64 }) });
+  const { recall } = await run('index eval', { index, queries: vectors, vectors: [vectors], k: 3 });
+  expect([recall, warnings]).toEqual([1, []]);
+});

@@ -1,6 +1,8 @@
 // Texts and photos as queries and as additions, and hits as files that Python reads.
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packageRoot } from '../../../core/setup/places.js';
 import { colourPng, colourWorkspace, workspace, writeColourPhotos } from '../../support/colour-dataset.ts';
 import { failureOf } from '../../support/errors.ts';
 import { writeFiles } from '../../support/photos.ts';
@@ -132,8 +134,22 @@ test('--within takes a text DB, an image DB or a store', async () => {
   });
 });
 
+test("--within an image DB follows COCO's image numbers, and never a line's", async () => {
+  const { at, file, run, search } = await indexed('captions.csv');
+  const within = join(packageRoot, 'fixtures/data/v1/images/feat_th0.2_max100_min2');
+  cpSync(dirname(within), at('images'), { recursive: true });
+  const found = async (name, text) => {
+    await run('vectors embed', { source: file(name, text), model: at('model'), out: at('texts'), force: true });
+    await run('index build', { sources: [at('texts')], out: at('of-texts'), force: true });
+    const { results } = await search({ index: at('of-texts'), text: 'red', k: 9, within: at(`images/${basename(within)}`) });
+    return results[0].map(({ id }) => id);
+  };
+  expect(await found('coco.csv', 'id,image_id,caption\n1,77,red red\n50,2,blue blue\n')).toEqual(['50']);
+  expect(await failureOf(found('lines.txt', 'red red\nblue blue\n'))).toMatchObject({ code: 'empty-input' });
+});
+
 test("new texts and photos are embedded by the index's model, and outlast a move and a rebuild", async () => {
-  const { at, file, run, search, index } = await indexed('photos');
+  const { at, file, run, search, index, warnings } = await indexed('photos');
   await run('index remove', { index, id: ['wrong.png'] });
   await writeFiles(at('photos'), { 'cyan.png': colourPng([0, 250, 250]) });
   expect(await failureOf(run('index add', { index, sources: [at('photos')] }))).toMatchObject({
@@ -145,6 +161,9 @@ test("new texts and photos are embedded by the index's model, and outlast a move
     count: 4,
   });
   for (const words of ['red green', 'red blue']) await run('index add', { index, sources: [file('new.txt', words)] });
+  expect(warnings).toEqual([]);
+  await run('export', { paths: [index], out: at('index.tar') });
+  await run('unpack', { path: at('index.tar'), out: at('unpacked') });
   for (const name of ['index', 'index.added', 'store', 'photos']) {
     await writeFiles(at('moved'), { note: '' });
     renameSync(at(name), at(`moved/${name}`));
@@ -161,6 +180,8 @@ test("new texts and photos are embedded by the index's model, and outlast a move
       { id: '6', text: 'red blue' },
     ]);
   }
+  const { results } = await search({ index: at('unpacked/index'), text: 'red blue' });
+  expect(results[0]).toEqual([{ id: '6', score: expect.any(Number), text: 'red blue' }]);
 });
 
 test("a dataset's index still filters after a removal", async () => {
@@ -170,4 +191,51 @@ test("a dataset's index still filters after a removal", async () => {
   await run('index remove', { index: at('index'), id: ['red.png'] });
   const { results } = await run('index search', { index: at('index'), text: 'red', k: 1, where: "text != 'green'" });
   expect([results[0], warnings]).toMatchObject([[{ sample: 'wrong.png', photo: 'wrong.png' }], []]);
+
+  writeFileSync(at('new.txt'), 'red green');
+  expect(await failureOf(run('index add', { index: at('index'), sources: [at('new.txt')] }))).toMatchObject({
+    code: 'usage',
+  });
+  await run('index add', { index: at('index'), sources: [at('photos/red.png')] });
+  expect(warnings).toEqual([expect.stringMatching(/dataset attach/)]);
+  await run('dataset attach', { dataset, paths: [at('index')] });
+  const back = await run('index search', { index: at('index'), text: 'red', k: 1, where: "text != 'blue'" });
+  expect(back.results[0]).toMatchObject([{ sample: 'red.png', texts: ['red'] }]);
+});
+
+test('a hit has the text of the vector that the index took, where two stores have its id', async () => {
+  const { at, run } = workspace();
+  const put = (out, rows, append) => {
+    const lines = rows.map(([id, text, x]) => JSON.stringify({ id, text, embedding: [x, 1] }));
+    writeFileSync(at('rows.jsonl'), lines.join('\n'));
+    return run('vectors import', { files: [at('rows.jsonl')], out: at(out), append });
+  };
+  const index = at('index');
+  await put('first', [['a', 'A', 1]]);
+  await run('index build', { sources: [at('first')], out: index, metric: 'l2' });
+  await put('second', [['x', 'taken', 2]]);
+  await run('index add', { index, sources: [at('second')] });
+  await put(
+    'first',
+    [
+      ['x', 'skipped', 3],
+      ['y', 'Y', 4],
+    ],
+    true,
+  );
+  await run('index add', { index, sources: [at('first')], skipBad: true });
+  const { results } = await run('index search', { index, id: 'a' });
+  expect(results[0].map(({ text, score }) => [text, score])).toEqual([
+    ['A', 0],
+    ['taken', 1],
+    ['Y', 9],
+  ]);
+});
+
+test('an addition does not take the place of a store that is gone', async () => {
+  const { file, run, search, index } = await indexed('captions.csv');
+  await run('index add', { index, sources: [file('new.txt', 'red green')] });
+  rmSync(`${index}.added`, { recursive: true });
+  await run('index add', { index, sources: [file('new.txt', 'red blue')] });
+  expect((await search({ text: 'red blue' })).results[0]).toMatchObject([{ text: 'red blue' }]);
 });

@@ -5,7 +5,7 @@ import { BoxwoodError } from '../../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../../base/files.ts';
 import { PassedOverList, type PassedOver } from '../../../base/passed-over.ts';
 import { writeOutput, type OutputChoice } from '../../../storage/atomic-output.ts';
-import { SeenIds } from '../../../storage/ids.ts';
+import { SeenIds } from '../../../storage/seen-ids.ts';
 import { resolveProvenance } from '../../../storage/provenance.ts';
 import { warnOfDropped } from '../dropped.ts';
 import { readVectors } from '../read-vectors.ts';
@@ -106,12 +106,13 @@ export async function writeStore(
           });
         }
       }
+      seen.close();
       bad.requireSome(writer.count, 'vector', { path: files[0] });
       const numbered = idsFile === undefined && bad.skipped.length === 0 && !all.some(({ hasIds }) => hasIds);
       const hasGaps = nextNumber > writer.count + writer.overwritten;
       const facts = { numbered, ...origin, nextNumber: hasGaps ? nextNumber - writer.overwritten : undefined };
       const carried = before?.links.carried([before.sources, before.options]);
-      writer.finish([...(before?.sources ?? []), ...paths], facts, carried);
+      await writer.finish([...(before?.sources ?? []), ...paths], facts, context, carried);
       return { count: writer.count, overwritten: writer.overwritten };
     }),
   );

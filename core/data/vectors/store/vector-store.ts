@@ -3,15 +3,16 @@ import { join } from 'node:path';
 import type { Context } from '../../../base/context.ts';
 import { at, BoxwoodError } from '../../../base/errors.ts';
 import { isFile } from '../../../base/files.ts';
+import { atOnce, stepwise, type Steps } from '../../../base/steps.ts';
 import { counted, formatArrayType } from '../../../base/wording.ts';
 import type { EmbeddingModel } from '../../../compute/models/model.ts';
 import { valuesOf } from '../../../formats/arrays/array-values.ts';
 import type { NdArray } from '../../../formats/arrays/ndarray.ts';
 import { decodeNpy } from '../../../formats/arrays/npy.ts';
 import { fileAt } from '../../../formats/bytes/file-source.ts';
-import { ID_TABLE_FILE, idLines, readIdTable, type IdTable } from '../../../storage/id-table.ts';
+import { ID_TABLE_FILE, idLines, readingIdTable, type IdTable } from '../../../storage/id-table.ts';
 import { integerId, type Ids } from '../../../storage/ids.ts';
-import { JsonLines } from '../../../storage/json-lines.ts';
+import { JsonLines, lineStarts } from '../../../storage/json-lines.ts';
 import { mapFile } from '../../../storage/map-file.ts';
 import { readProvenance, resolveProvenance } from '../../../storage/provenance.ts';
 import { integerFinder, type RowFinder } from '../../../storage/row-finder.ts';
@@ -83,13 +84,13 @@ export class VectorStore {
   }
 
   get metadata(): JsonLines<Metadata> | undefined {
-    const path = join(this.path, METADATA_FILE);
-    if (!this.#metadata && isFile(path)) {
-      const lines = new JsonLines<Metadata>(path);
-      this.#requireCount(lines.count, path);
-      this.#metadata = lines;
-    }
-    return this.#metadata;
+    return this.#metadata ?? atOnce(this.#readMetadata());
+  }
+
+  /** Opens the ids and the metadata now, in steps that can be cancelled. */
+  async load(context: Pick<Context, 'signal'>, withMetadata = true): Promise<void> {
+    if (!this.#ids) await stepwise(this.#readIds(), context);
+    if (!this.#metadata && withMetadata) await stepwise(this.#readMetadata(), context);
   }
 
   ids(start: number, end: number): Ids {
@@ -105,7 +106,8 @@ export class VectorStore {
   }
 
   /** Before many calls of `findRow`. */
-  prepare(context: Pick<Context, 'signal'>): Promise<void> {
+  async prepare(context: Pick<Context, 'signal'>): Promise<void> {
+    await this.load(context, false);
     const ids = this.#openIds();
     return (ids instanceof BigInt64Array ? (this.#finder ??= integerFinder(ids)) : ids).prepare(context);
   }
@@ -129,10 +131,21 @@ export class VectorStore {
   }
 
   #openIds(): BigInt64Array | IdTable {
-    if (this.#ids) return this.#ids;
+    return this.#ids ?? atOnce(this.#readIds());
+  }
+
+  *#readMetadata(): Steps<JsonLines<Metadata> | undefined> {
+    const path = join(this.path, METADATA_FILE);
+    if (!isFile(path)) return undefined;
+    const lines = new JsonLines<Metadata>(path, yield* lineStarts(path));
+    this.#requireCount(lines.count, path);
+    return (this.#metadata = lines);
+  }
+
+  *#readIds(): Steps<BigInt64Array | IdTable> {
     const isText = isFile(join(this.path, ID_TABLE_FILE));
     const path = join(this.path, isText ? ID_TABLE_FILE : INTEGER_IDS_FILE);
-    const ids = isText ? readIdTable(path) : valuesOf(mapNpy(path));
+    const ids = isText ? yield* readingIdTable(path) : valuesOf(mapNpy(path));
     if (!(ids instanceof BigInt64Array || 'idAt' in ids))
       throw new BoxwoodError('corrupt', 'the ids must be int64', { path });
     this.#requireCount(ids instanceof BigInt64Array ? ids.length : ids.count, path);

@@ -1,14 +1,16 @@
 import { appendFileSync, closeSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { inSteps, type Context } from '../../../base/context.ts';
 import { isFile } from '../../../base/files.ts';
+import { stepwise, type Steps } from '../../../base/steps.ts';
 import { sliceRows } from '../../../formats/arrays/ndarray.ts';
 import { encodeNpyHeader } from '../../../formats/arrays/npy.ts';
-import { withFile } from '../../../formats/bytes/file-source.ts';
+import { fileAt } from '../../../formats/bytes/file-source.ts';
 import type { OutputSpec } from '../../../storage/atomic-output.ts';
-import { ID_TABLE_FILE, idLines, writeIdTable } from '../../../storage/id-table.ts';
+import { ID_TABLE_FILE, IdTableWriter } from '../../../storage/id-table.ts';
 import { asFaissIds, type Ids } from '../../../storage/ids.ts';
-import { appendJsonLines, JsonLines } from '../../../storage/json-lines.ts';
+import { appendJsonLines, JsonLines, lineStarts } from '../../../storage/json-lines.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import type { Link } from '../../../storage/links.ts';
 import { writeProvenance } from '../../../storage/provenance.ts';
@@ -30,13 +32,14 @@ export function writeAt(descriptor: number, bytes: Uint8Array, position: number)
     done += writeSync(descriptor, bytes, done, bytes.length - done, position + done);
 }
 
-function crcOfFile(path: string, start: number): number {
-  return withFile(path, (file) => {
-    let crc = 0;
-    for (let offset = start; offset < file.size; offset += CHECKED_BYTES)
-      crc = crc32(file.read(offset, Math.min(CHECKED_BYTES, file.size - offset)), crc);
-    return crc;
-  });
+function* crcOfFile(path: string, start: number): Steps<number> {
+  const file = fileAt(path);
+  let crc = 0;
+  for (let offset = start; offset < file.size; offset += CHECKED_BYTES) {
+    crc = crc32(file.read(offset, Math.min(CHECKED_BYTES, file.size - offset)), crc);
+    yield;
+  }
+  return crc;
 }
 
 /** Fills a staged folder. Rows are float16 and checked; ids are distinct unless `overwrites`. */
@@ -47,7 +50,9 @@ export class StoreWriter {
   readonly #dim: number;
   readonly #descriptor: number;
   readonly #dataOffset: number;
-  readonly #ids: (BigInt64Array | Buffer)[] = [];
+  /** Those that wait for it to be known whether any id is text. */
+  readonly #integers: BigInt64Array[] = [];
+  #table?: IdTableWriter;
   readonly #rowsById?: Map<string, number>[];
   readonly #laterMetadata = new Map<number, Metadata>();
   #metadataRows = 0;
@@ -68,7 +73,7 @@ export class StoreWriter {
     const { vectors, ids, metadata } = known.size > 0 ? without(new Set(known.keys()), block) : block;
     this.#writeRows(this.count, vectors.bytes);
     if (vectors.bytes.length > 0) this.#rowsCrc = crc32(vectors.bytes, this.#rowsCrc);
-    if (ids.length > 0) this.#ids.push(asFaissIds(ids) ?? (Array.isArray(ids) ? idLines(ids) : ids));
+    if (ids.length > 0) this.#addIds(ids);
     if (metadata) this.#appendMetadata(Array.from(ids as ArrayLike<unknown>, (_, row) => metadata[row] ?? {}));
     this.count += ids.length;
     for (const [index, row] of known) {
@@ -78,31 +83,43 @@ export class StoreWriter {
     this.overwritten += known.size;
   }
 
-  finish(sources: string[], facts: StoreFacts, carried: readonly Link[] = []): void {
+  async finish(
+    sources: string[],
+    facts: StoreFacts,
+    context: Pick<Context, 'signal'>,
+    carried: readonly Link[] = [],
+  ): Promise<void> {
     writeAt(this.#descriptor, encodeNpyHeader('float16', [this.count, this.#dim]), 0);
-    if (this.#ids.some((piece) => piece instanceof Buffer)) writeIdTable(join(this.#folder, ID_TABLE_FILE), this.#ids);
-    else {
-      const path = join(this.#folder, INTEGER_IDS_FILE);
-      writeFileSync(path, encodeNpyHeader('int64', [this.count]));
-      for (const piece of this.#ids) appendFileSync(path, new Uint8Array((piece as BigInt64Array).slice().buffer));
-    }
+    await stepwise(this.#writeIds(), context);
     if (this.#metadataRows > 0 || this.#laterMetadata.size > 0) this.#appendMetadata([]);
-    if (this.#laterMetadata.size > 0) this.#replaceMetadata();
-    writeProvenance(
-      this.#folder,
-      { kind: STORE_KIND, sources, options: { ...facts, checksum: this.#checksum() } },
-      carried,
-    );
+    if (this.#laterMetadata.size > 0) await this.#replaceMetadata(context);
+    const checksum = await stepwise(this.#checksum(), context);
+    writeProvenance(this.#folder, { kind: STORE_KIND, sources, options: { ...facts, checksum } }, carried);
   }
 
   close(): void {
     closeSync(this.#descriptor);
   }
 
-  #checksum(): string {
-    const rows = this.overwritten > 0 ? crcOfFile(join(this.#folder, VECTORS_FILE), this.#dataOffset) : this.#rowsCrc;
+  #addIds(ids: Ids): void {
+    const integers = !this.#table && (Array.isArray(ids) ? asFaissIds(ids) : ids);
+    if (integers) return void this.#integers.push(integers);
+    this.#table ??= new IdTableWriter(join(this.#folder, ID_TABLE_FILE));
+    for (const piece of [...this.#integers.splice(0), ids]) this.#table.add(piece);
+  }
+
+  *#writeIds(): Steps<void> {
+    if (this.#table) return this.#table.finish();
+    const path = join(this.#folder, INTEGER_IDS_FILE);
+    writeFileSync(path, encodeNpyHeader('int64', [this.count]));
+    for (const piece of this.#integers) yield appendFileSync(path, new Uint8Array(piece.slice().buffer));
+  }
+
+  *#checksum(): Steps<string> {
+    const vectors = join(this.#folder, VECTORS_FILE);
+    const crcs = [this.overwritten > 0 ? yield* crcOfFile(vectors, this.#dataOffset) : this.#rowsCrc];
     const others = [INTEGER_IDS_FILE, ID_TABLE_FILE, METADATA_FILE].map((name) => join(this.#folder, name));
-    const crcs = [rows, ...others.filter(isFile).map((file) => crcOfFile(file, 0))];
+    for (const file of others.filter(isFile)) crcs.push(yield* crcOfFile(file, 0));
     return crcs.map((crc) => crc.toString(16).padStart(8, '0')).join('');
   }
 
@@ -130,14 +147,14 @@ export class StoreWriter {
     this.#metadataRows = this.count + rows.length;
   }
 
-  #replaceMetadata(): void {
+  async #replaceMetadata(context: Pick<Context, 'signal'>): Promise<void> {
     const path = join(this.#folder, METADATA_FILE);
     const earlier = `${path}.earlier`;
     renameSync(path, earlier);
-    appendJsonLines(
-      path,
-      new JsonLines(earlier).values().map((metadata, row) => this.#laterMetadata.get(row) ?? metadata),
-    );
+    const lines = new JsonLines(earlier, await stepwise(lineStarts(earlier), context));
+    const replaced = (from: number, to: number): unknown[] =>
+      lines.slice(from, to).map((metadata, row) => this.#laterMetadata.get(from + row) ?? metadata);
+    await inSteps(lines.count, context, (from, to) => appendJsonLines(path, replaced(from, to)), 1024);
     rmSync(earlier);
   }
 }
