@@ -30,7 +30,13 @@ async function writeShards(root, count) {
 export function largeStores({ count }) {
   const root = cachedInput(`large-stores-${count}`, (folder) => {
     runProgram(process.execPath, [...process.execArgv, import.meta.filename, folder, String(count)]);
-    const [program, ...args] = boxwoodCommand(['vectors', 'merge', join(folder, 'shards'), '--out', join(folder, 'store')]);
+    const [program, ...args] = boxwoodCommand([
+      'vectors',
+      'merge',
+      join(folder, 'shards'),
+      '--out',
+      join(folder, 'store'),
+    ]);
     runProgram(program, args);
   });
   return { shards: join(root, 'shards'), store: join(root, 'store'), half: join(root, 'half.txt') };

@@ -44,7 +44,11 @@ const COMMANDS = [
   { work: 'with images: check', isExtra: true, args: (input) => ['check', input.db, largeImages(input).images] },
   { work: 'with images: check a plan', isExtra: true, args: (input) => ['check', largeImages(input).plan] },
   // Their stores take 4 GB.
-  { work: 'stores: merge', isExtra: true, args: (input, out) => ['vectors', 'merge', largeStores(input).shards, '--out', out] },
+  {
+    work: 'stores: merge',
+    isExtra: true,
+    args: (input, out) => ['vectors', 'merge', largeStores(input).shards, '--out', out],
+  },
   {
     work: 'stores: subset, less half',
     isExtra: true,

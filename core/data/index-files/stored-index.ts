@@ -2,13 +2,14 @@
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { atOnce, type Steps } from '../../base/steps.ts';
 import { counted } from '../../base/wording.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
 import { withFile } from '../../formats/bytes/file-source.ts';
 import { readExactLayout, type ExactLayout } from '../../formats/faiss/exact-file.ts';
 import { readFaissHeader, type FaissHeader } from '../../formats/faiss/faiss-file.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
-import { ID_TABLE_FILE, readIdTable, type IdTable } from '../../storage/id-table.ts';
+import { ID_TABLE_FILE, readingIdTable, type IdTable } from '../../storage/id-table.ts';
 import { integerId } from '../../storage/ids.ts';
 import { readProvenance, resolveProvenance, type ResolvedProvenance } from '../../storage/provenance.ts';
 import { readChecksum, requireChecksum, type Checksum } from './checksum.ts';
@@ -59,9 +60,14 @@ export class StoredIndex<Facts extends StoredFacts = StoredFacts> {
 
   /** Undefined where labels are the ids themselves. */
   get idTable(): IdTable | undefined {
+    return this.#table ?? (this.#facts.idType === 'text' ? atOnce(this.readIds()) : undefined);
+  }
+
+  /** `idTable`, in steps. */
+  *readIds(): Steps<IdTable | undefined> {
     if (this.#table || this.#facts.idType !== 'text') return this.#table;
     const path = join(this.location.folder as string, ID_TABLE_FILE);
-    const table = readIdTable(path);
+    const table = yield* readingIdTable(path);
     if (table.count === this.header.count) return (this.#table = table);
     const reason = `it has ${counted(table.count, 'id')}, but the index has ${counted(this.header.count, 'vector')}`;
     throw new BoxwoodError('shape-mismatch', reason, { path });

@@ -101,6 +101,7 @@ export async function addToIndex(
     const { provenance } = ownFolder(folder);
     const [index, removed, earlier] = [new VectorIndex(folder), removedIdsOf(provenance), recordedParts(provenance)];
     await index.verifyInJob(context);
+    await stepwise(index.readIds(), context);
     return withAppender(index, staged, { signal: context.signal, threads }, async (held, append) => {
       const has = (id: string): boolean => held.placeOf(id) !== undefined;
       const nextNumber = (): Promise<number> => {

@@ -2,8 +2,9 @@
 import { join } from 'node:path';
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
-import { checkpoint, type Context } from '../../base/context.ts';
+import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { stepwise } from '../../base/steps.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
 import { openRowFile, spliced } from '../../formats/faiss/splice.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
@@ -44,6 +45,7 @@ export function removeFromIndex(options: RemoveOptions, context: Context): Promi
     writeOutput({ path: folder, force: true, folder: LAYOUTS.index }, context, async ({ path: staged }) => {
       const index = new VectorIndex(folder);
       await index.verifyInJob(context);
+      await stepwise(index.readIds(), context);
       return closing(new FileSource(index.location.file), (file) => writeRest(index, file, staged, options, context));
     }),
   );
@@ -67,7 +69,8 @@ async function writeRest(
   const held = new HeldIds(index.idTable, await readLabels(rows, context));
   const bad = new BadItems(options.skipBad);
   const stays = await placesThatStay(held, provenance.options.pool === 'regions', options, bad, context);
-  const count = stays.reduce((sum, one) => sum + one, 0);
+  let count = 0;
+  await inSteps(stays.length, context, (from, to) => stays.subarray(from, to).forEach((one) => (count += one)));
   bad.requireSome(held.count - count, 'id', { path: options.lists[0].path });
   if (count === 0)
     throw new BoxwoodError('empty-input', 'that would remove every vector, so nothing was changed', { path });

@@ -141,7 +141,12 @@ test("--within an image DB follows COCO's image numbers, and never a line's", as
   const found = async (name, text) => {
     await run('vectors embed', { source: file(name, text), model: at('model'), out: at('texts'), force: true });
     await run('index build', { sources: [at('texts')], out: at('of-texts'), force: true });
-    const { results } = await search({ index: at('of-texts'), text: 'red', k: 9, within: at(`images/${basename(within)}`) });
+    const { results } = await search({
+      index: at('of-texts'),
+      text: 'red',
+      k: 9,
+      within: at(`images/${basename(within)}`),
+    });
     return results[0].map(({ id }) => id);
   };
   expect(await found('coco.csv', 'id,image_id,caption\n1,77,red red\n50,2,blue blue\n')).toEqual(['50']);
