@@ -24,7 +24,7 @@ test('real features and questions go all the way to a verified package', (contex
   ).toBe(1);
   expect(run('index', 'build', 'img', '--metric', 'cosine', '--out', 'index')).toMatchObject({ count: 11, dim: 2048 });
   const [hits] = run('index', 'search', 'index', '--id', key, '-k', '20').results;
-  expect([hits.length, hits[0]]).toEqual([11, { id: key, score: expect.closeTo(1, 4) }]);
+  expect([hits.length, hits[0]]).toEqual([11, { id: key, image: key, score: expect.closeTo(1, 4) }]);
   expect(run('export', 'img', 'vqa.db', 'plan.json', 'index', '--out', 'all.tar').path).toBe(join(cwd, 'all.tar'));
   expect(run('verify', 'all.tar').ok).toBe(true);
   expect(run('inspect', 'all.tar').datasets.map(({ kind }) => kind)).toEqual(['image-db', 'text-db', 'plan', 'index']);

@@ -53,7 +53,7 @@ export async function findObstacle(): Promise<Obstacle | undefined> {
 function withholding(problem: string): Obstacle {
   const remedy =
     problem === NO_SLURM_GPU
-      ? 'Ask Slurm for one, as in --gres=gpu:1. Where Slurm does not manage GPUs, set CUDA_VISIBLE_DEVICES.'
+      ? 'Ask Slurm for one, with its gres option. Where Slurm does not manage GPUs, set CUDA_VISIBLE_DEVICES.'
       : 'If the GPU is yours to use, say --device gpu.';
   return { problem, remedy };
 }
@@ -114,7 +114,7 @@ function loadDawn(): Promise<{ create(flags: string[]): GPU } | Obstacle> {
     .catch(({ message }: Error) => ({
       problem: `Dawn, the WebGPU engine, does not load (${message.split('\n')[0]})`,
       remedy:
-        'Dawn needs glibc 2.34 or macOS 15, or later. With an NVIDIA GPU, "boxwood setup --cuda" does without it.',
+        'Dawn needs glibc 2.34 or macOS 15, or later. An NVIDIA GPU does without it. Run "boxwood setup --cuda" for one.',
     }));
 }
 

@@ -94,7 +94,7 @@ test('in a Slurm job without a GPU, --device gpu does not take one either', asyn
   const { auto, backendFor } = await machine({ SLURM_JOB_ID: '7' });
   expect(await auto()).toEqual([undefined, undefined]);
   const { reason, hint } = await failureOf(backendFor('gpu'));
-  expect([reason, hint]).toEqual([expect.stringMatching(/Slurm job has no GPU/), expect.stringMatching(/--gres/)]);
+  expect([reason, hint]).toEqual([expect.stringMatching(/Slurm job has no GPU/), expect.stringMatching(/gres/)]);
 });
 
 test('doctor tells a Dawn that does not load from a missing loader and from a missing driver', async () => {

@@ -72,7 +72,7 @@ describe('from an image DB', () => {
     const facts = { kind: 'index', count: 5, dim: 16, sources: [db.path], pool: 'mean', metric: 'cosine', exact: true };
     expect(await runOperation('inspect', { path })).toMatchObject(facts);
     const { results } = await runOperation('index search', { index: path, id: db.keys[3], k: 1 });
-    expect(results).toEqual([[{ id: db.keys[3], score: expect.closeTo(1, 5) }]]);
+    expect(results).toEqual([[{ id: db.keys[3], image: db.keys[3], score: expect.closeTo(1, 5) }]]);
   });
 
   test('regions are those that the chosen rule keeps, on any number of threads', async () => {
