@@ -10,6 +10,8 @@
 #include "simd.h"
 
 #ifdef BOXWOOD_X86
+#include "inflate-output.h"
+#include "inflate-scalar.h"
 #include "inflate.h"
 #endif
 
@@ -23,9 +25,15 @@ constexpr int kLevel = 1;
 bool IsDense(Bytes from, Room to) { return from.size() >= 16 << 10 && from.size() >= to.size() / 5 * 3; }
 
 #ifdef BOXWOOD_X86
-bool InflateDense(Bytes from, Room to) {
-  thread_local const auto inflater = std::unique_ptr<inflate::DenseInflater>(new inflate::DenseInflater);
+template <typename Decoder>
+bool InflateWith(Bytes from, Room to) {
+  thread_local const std::unique_ptr<inflate::DenseInflater<Decoder>> inflater(new inflate::DenseInflater<Decoder>);
   return inflater->Inflate(from, to);
+}
+
+bool InflateDense(Bytes from, Room to) {
+  return HasAvx512Bytes() ? InflateWith<inflate::VectorDecoder>(from, to)
+                          : InflateWith<inflate::ScalarDecoder>(from, to);
 }
 #endif
 
@@ -33,7 +41,7 @@ bool InflateDense(Bytes from, Room to) {
 
 bool Inflate(Bytes from, Room to) {
 #ifdef BOXWOOD_X86
-  if (IsDense(from, to) && HasAvx512Bytes() && InflateDense(from, to)) return true;
+  if (IsDense(from, to) && inflate::HasBmi2() && InflateDense(from, to)) return true;
 #endif
   thread_local std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
@@ -60,7 +68,7 @@ void ExportDeflate(Napi::Env env, Napi::Object exports) {
       Napi::Function::New(env, [](Call info) { return Napi::Number::New(info.Env(), Crc32(BytesOf(info[0]))); });
   exports["libdeflate"] = codec;
 #ifdef BOXWOOD_X86
-  if (!HasAvx512Bytes()) return;
+  if (!inflate::HasBmi2()) return;
   exports["inflateDense"] = Napi::Function::New(
       env, [](Call info) { return Napi::Boolean::New(info.Env(), InflateDense(BytesOf(info[0]), BytesOf(info[1]))); });
 #endif

@@ -4,24 +4,8 @@
 
 namespace boxwood::inflate {
 
-enum class BlockState { kGoesOn, kBlockEnded, kFailed };
-
-class Output {
+class Output : public Target {
  public:
-  void Start(std::span<uint8_t> target) {
-    target_ = target;
-    filled_ = 0;
-  }
-
-  bool IsFull() const { return filled_ == target_.size(); }
-
-  bool Append(const uint8_t* bytes, size_t count) {
-    if (count > target_.size() - filled_) return false;
-    std::memcpy(target_.data() + filled_, bytes, count);
-    filled_ += count;
-    return true;
-  }
-
   // Sets `used` to the count of words up to where it stopped.
   BOXWOOD_AVX512_BYTES BlockState Write(const BlockCodes& codes, std::span<const uint16_t> words, size_t& used) {
     const size_t matches = Split(codes, words);
@@ -146,19 +130,6 @@ class Output {
     return row - copies_[0];
   }
 
-  bool Repeat(size_t distance, size_t length) {
-    if (distance > filled_ || length > target_.size() - filled_) return false;
-    uint8_t* const to = target_.data() + filled_;
-    if (distance >= length) std::memcpy(to, to - distance, length);
-    else if (distance == 1) std::memset(to, to[-1], length);
-    else
-      for (size_t i = 0; i < length; i++) to[i] = to[i - distance];
-    filled_ += length;
-    return true;
-  }
-
-  std::span<uint8_t> target_;
-  size_t filled_ = 0;
   // A byte for each word, which means something only for a literal.
   alignas(64) uint8_t literals_[Lanes::kMostSteps + 128] = {};
   // Four bytes for each match: the ranks of its length and its distance, and the word with the extra bits.
@@ -166,6 +137,27 @@ class Output {
   // The index of each match's first word.
   alignas(64) uint16_t places_[kRows] = {};
   alignas(64) uint32_t copies_[kColumns][kRows];
+};
+
+// The decoder for AVX-512, as `DenseInflater` uses it.
+class VectorDecoder : public Output {
+ public:
+  BOXWOOD_AVX512_BYTES bool Use(const CodeLengths& lengths) { return codes_.Build(lengths); }
+
+  BOXWOOD_AVX512_BYTES SpanEnd InflateSpan(Bytes input, int first_bit, size_t bits) {
+    static_assert(kLongestSpanBits <= Lanes::kCount * Lanes::kLongestStride * 8);
+    const int joined = lanes_.Run(codes_, input, first_bit, bits / 8 / Lanes::kCount);
+    for (int lane = 0;; lane++) {
+      size_t used = 0;
+      const BlockState state = Write(codes_, lanes_.WordsOf(lane), used);
+      if (state == BlockState::kGoesOn && lane + 1 < joined) continue;
+      return {state, lanes_.PositionAfter(lane, used), state == BlockState::kGoesOn && joined < Lanes::kCount};
+    }
+  }
+
+ private:
+  BlockCodes codes_;
+  Lanes lanes_;
 };
 
 }  // namespace boxwood::inflate

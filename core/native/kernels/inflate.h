@@ -1,35 +1,37 @@
-// Inflates dense data, such as arrays of floats, with AVX-512.
+// Inflates dense data, such as arrays of floats.
 //
 // In such data literals and short matches alternate at random, so an ordinary decoder mispredicts a branch every few
 // bytes. This one decodes without branching, in many places of a block at once.
 #pragma once
-#include "inflate-output.h"
+#include "inflate-format.h"
 
 namespace boxwood::inflate {
 
+template <typename Decoder>
 class DenseInflater {
  public:
   // False if the stream is invalid, does not fill `target` exactly, or does not suit this method.
-  BOXWOOD_AVX512_BYTES bool Inflate(std::span<const uint8_t> source, std::span<uint8_t> target) {
+  bool Inflate(std::span<const uint8_t> source, std::span<uint8_t> target) {
     if (target.size() > INT32_MAX) return false;
     source_ = source;
     position_ = setbacks_ = 0;
-    output_.Start(target);
+    decoder_.Start(target);
     size_t expected = kUsualBlockBits;
     for (bool last = false; !last;) {
       const uint8_t* const header = Header();
       size_t read = position_ % 8 + 3;
       last = BitsAt(header, read - 3) & 1;
       const uint32_t type = BitsAt(header, read - 2) & 3;
-      if (type == kFixed) codes_.UseFixed();
-      if (type > kDynamic || (type == kDynamic && !codes_.Read(header, read)) || !Advance(read)) return false;
+      if (type == kFixed) lengths_.UseFixed();
+      if (type > kDynamic || (type == kDynamic && !lengths_.Read(header, read)) || !Advance(read)) return false;
+      if (type != kStored && !decoder_.Use(lengths_)) return false;
       const size_t start = position_;
       if (!(type == kStored ? CopyStoredBlock() : InflateBlock(expected + expected / 32))) return false;
       if (type == kStored) continue;
       if (!last && position_ - start < expected / 4 && !Setback()) return false;
       expected = std::max(position_ - start, kShortestSpanBits * 4);
     }
-    return output_.IsFull();
+    return decoder_.IsFull();
   }
 
  private:
@@ -37,8 +39,6 @@ class DenseInflater {
 
   // zlib ends a block after 16,383 tokens, so one block's size predicts the next.
   static constexpr size_t kUsualBlockBits = 160'000;
-  static constexpr size_t kShortestSpanBits = Lanes::kCount * 256,
-                          kLongestSpanBits = Lanes::kCount * Lanes::kLongestStride * 8;
 
   // The input from the current byte on, where a whole header can be read even past its end.
   const uint8_t* Header() {
@@ -63,10 +63,10 @@ class DenseInflater {
     const uint16_t size = Load<uint16_t>(&source_[start - 4]), complement = Load<uint16_t>(&source_[start - 2]);
     position_ = (start + size) * 8;
     return (size ^ complement) == 0xffff && size <= source_.size() - start &&
-           output_.Append(source_.data() + start, size);
+           decoder_.Append(source_.data() + start, size);
   }
 
-  BOXWOOD_AVX512_BYTES bool InflateBlock(size_t expected) {
+  bool InflateBlock(size_t expected) {
     for (size_t beyond = kShortestSpanBits;; beyond = std::min(3 * beyond, kLongestSpanBits)) {
       const size_t start = position_, left = source_.size() * 8 - position_;
       const BlockState state = InflateSpan(std::clamp(std::min(expected, left), kShortestSpanBits, kLongestSpanBits));
@@ -75,24 +75,17 @@ class DenseInflater {
     }
   }
 
-  BOXWOOD_AVX512_BYTES BlockState InflateSpan(size_t bits) {
-    const int joined = lanes_.Run(codes_, source_.subspan(position_ / 8), position_ % 8, bits / 8 / Lanes::kCount);
-    for (int lane = 0;; lane++) {
-      size_t used = 0;
-      const BlockState state = output_.Write(codes_, lanes_.WordsOf(lane), used);
-      if (state == BlockState::kGoesOn && lane + 1 < joined) continue;
-      if (state == BlockState::kGoesOn && joined < Lanes::kCount && !Setback()) return BlockState::kFailed;
-      return Advance(lanes_.PositionAfter(lane, used)) ? state : BlockState::kFailed;
-    }
+  BlockState InflateSpan(size_t bits) {
+    const SpanEnd end = decoder_.InflateSpan(source_.subspan(position_ / 8), position_ % 8, bits);
+    return (!end.is_early || Setback()) && Advance(end.position) ? end.state : BlockState::kFailed;
   }
 
-  BlockCodes codes_;
-  Lanes lanes_;
-  Output output_;
+  CodeLengths lengths_;
+  Decoder decoder_;
   std::span<const uint8_t> source_;
   size_t position_ = 0;  // in bits
   size_t setbacks_ = 0;
-  uint8_t last_header_[BlockCodes::kMostHeaderBytes] = {};
+  uint8_t last_header_[CodeLengths::kMostHeaderBytes] = {};
 };
 
 }  // namespace boxwood::inflate
