@@ -29,12 +29,12 @@ const buildArgs = ({ captions, vocabulary }, out) => [
 
 /** `args` takes what `largeInput` gives, and a path that it may write to. */
 const COMMANDS = [
-  { work: 'text build', args: buildArgs },
+  { work: 'text build', isExtra: true, args: buildArgs },
   { work: 'inspect', args: ({ db }) => ['inspect', db] },
   { work: 'subset, one id', args: ({ db }, out) => ['subset', db, '--id', '5', '--out', out] },
   { work: 'subset, half', args: ({ db }, out) => ['subset', db, '--fraction', '0.5', '--out', out] },
   { work: 'subset, less a list', args: ({ db, list }, out) => ['subset', db, '--exclude', list, '--out', out] },
-  { work: 'split', args: ({ db }, out) => ['split', db, '--fractions', '0.9,0.05,0.05', '--out', out] },
+  { work: 'split', args: ({ db }, out) => ['split', db, '--fractions', '0.9', '0.05', '0.05', '--out', out] },
   { work: 'merge', args: ({ halves }, out) => ['merge', ...halves, '--out', out] },
   { work: 'check', args: ({ db }) => ['check', db] },
   { work: 'diff', args: ({ db }) => ['diff', db, db] },

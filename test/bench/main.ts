@@ -28,7 +28,7 @@ for (const name of chosen) {
     for await (const { work, peer, ours, note = '' } of benchmark(scratch)) {
       const ratio = peer ? `${(peer.seconds / ours.seconds).toFixed(2)}×` : '–';
       table.push([work, time(peer), time(ours), ratio, memory(peer), memory(ours), note]);
-      console.error(`${work}: ${peer ? ratio : time(ours)}`);
+      console.error(table.at(-1).join('  '));
     }
   } finally {
     rmSync(scratch, { recursive: true, force: true });
