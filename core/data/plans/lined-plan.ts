@@ -1,4 +1,5 @@
 // A large plan, as `writePlan` lays it out. Parsing 20M ids at once would take seconds and a gigabyte.
+import { isUtf8 } from 'node:buffer';
 import { Column } from '../../base/columns.ts';
 import { at } from '../../base/errors.ts';
 import { NEWLINE } from '../../formats/bytes/lines.ts';
@@ -15,6 +16,7 @@ const [OPENING, CLOSING, COMMA] = Buffer.from('[],');
 
 /** The plan, with a `List` that parses a line on demand in place of each list of batches. Undefined for another layout. */
 export function parseLinedPlan(bytes: Buffer, path: string): unknown {
+  if (!isUtf8(bytes)) return undefined;
   const lists: List<unknown>[] = [];
   let [outline, done, lines] = ['', 0, 0];
   for (let found; (found = bytes.indexOf(LIST_START, done)) >= 0;) {

@@ -1,5 +1,5 @@
 import { BadItems, type SkippedItem } from '../../base/bad-items.ts';
-import { checkpoint, type Context } from '../../base/context.ts';
+import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { counted } from '../../base/wording.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
@@ -73,13 +73,16 @@ export async function planDatasets(
       epoch: epoch + done,
     });
     batchesByEpoch.push(batches.starts.length);
+    await checkpoint(context);
     return { batches, stats: planStats(items.lengths, batches, options.maxTokens, items.tooLong) };
   };
   const { batches, stats } = await planAt(0);
   // Each is planned when its turn comes, so that they are never all in memory.
   const later = Array.from({ length: epochs - 1 }, (_, place) => () => planAt(place + 1));
-  const overcounted =
-    items.claimed === items.lengths ? 0 : items.claimed.filter((length, item) => length > items.lengths[item]).length;
+  let overcounted = 0;
+  await inSteps(items.claimed === items.lengths ? 0 : items.lengths.length, context, (from, to) => {
+    for (let item = from; item < to; item++) if (items.claimed[item] > items.lengths[item]) overcounted++;
+  });
   if (overcounted > 0 && options.planner === 'uniter' && !options.worstCase) {
     context.warn(
       `UNITER's sampler counts boxes that do not exist for ${counted(overcounted, 'item')}, so its batches are smaller than ` +
@@ -102,6 +105,7 @@ export async function planDatasets(
       { first: batches, later },
       items,
       datasets.map(({ text }) => text.listing),
+      context,
     );
   } else for (const plan of later) await plan();
   return {

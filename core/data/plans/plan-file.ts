@@ -1,6 +1,8 @@
 // plan.json: the batches as lists of text ids, and all that is needed to collate them later.
 import { closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
+import { eachRow } from '../../base/columns.ts';
+import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
@@ -22,6 +24,8 @@ import type { PlanStats } from './plan-stats.ts';
 const FORMAT_VERSION = 1;
 /** A larger plan's batches are parsed as they are needed. */
 const MOST_BYTES_PARSED = 16 << 20;
+const BATCHES_PER_STEP = 256;
+const BYTES_PER_WRITE = 8 << 20;
 
 export interface PlanOptions extends LengthRule, EpochRule, VariantChoice {
   /** How many are planned, from `epoch` on. */
@@ -164,6 +168,14 @@ export function batchOf(plan: Plan, number: number): { ids: string[]; datasets?:
   return { ids: ids.map(String), datasets };
 }
 
+/** Reads every batch, since `readPlan` alone does not show damage inside one. */
+export async function requireSoundBatches(path: string, context: Pick<Context, 'signal'>): Promise<void> {
+  for (const epoch of epochsOf(readPlan(path))) {
+    const read = (number: number): unknown => at({ path }, () => batchOf(epoch, number));
+    await eachRow(epoch.batches.length, context, read, BATCHES_PER_STEP);
+  }
+}
+
 /** The start of a plan's file, before its batches: a member to a line. */
 export function planOpening(members: object): string {
   const lines = Object.entries(members).map(([name, value]) => `"${name}": ${JSON.stringify(value)}`);
@@ -182,28 +194,35 @@ export async function writePlan(
   epochs: { first: Batches; later: (() => Promise<PlannedEpoch>)[] },
   items: Items,
   listings: JsonMembers[],
+  context: Pick<Context, 'signal'>,
 ): Promise<void> {
   const { rows, datasetEnds } = items;
   const file = openSync(path, 'w');
-  const writeLists = (name: string, joined: Buffer | string): void => {
+  const writeLists = async (name: string, joined: Buffer): Promise<void> => {
     writeFileSync(file, `,\n"${name}": [${joined.length > 0 ? '\n[' : ''}`);
-    writeFileSync(file, joined);
+    await inSteps(
+      joined.length,
+      context,
+      (from, to) => writeFileSync(file, joined.subarray(from, to)),
+      BYTES_PER_WRITE,
+    );
     writeFileSync(file, `${joined.length > 0 ? ']' : ''}\n]`);
   };
-  const writeEpoch = (members: object, batches: Batches): void => {
+  const writeEpoch = async (members: object, batches: Batches): Promise<void> => {
+    await checkpoint(context);
     writeFileSync(file, planOpening(members));
-    writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
-    if (listings.length > 1) writeLists('batchDatasets', joinDatasets(batches, datasetEnds));
+    await writeLists('batches', JsonMembers.joinNames(listings, datasetEnds, rows, batches));
+    if (listings.length > 1) await writeLists('batchDatasets', await joinDatasets(batches, datasetEnds, context));
   };
   try {
-    writeEpoch(
+    await writeEpoch(
       { kind: 'plan', formatVersion: FORMAT_VERSION, createdBy: `boxwood ${VERSION}`, ...header },
       epochs.first,
     );
     for (const [done, plan] of epochs.later.entries()) {
       const { batches, stats } = await plan();
       writeFileSync(file, done === 0 ? ',\n"laterEpochs": [\n' : '},\n');
-      writeEpoch({ stats }, batches);
+      await writeEpoch({ stats }, batches);
       requireReadable(fstatSync(file).size / (done + 2), epochs.later.length + 1);
     }
     writeFileSync(file, epochs.later.length > 0 ? '}\n]}\n' : '}\n');
@@ -221,11 +240,19 @@ function requireReadable(bytesPerEpoch: number, epochs: number): void {
   throw new BoxwoodError('limit-exceeded', reason, {}, { hint });
 }
 
-function joinDatasets({ order, starts, ends }: Batches, datasetEnds: number[]): string {
+async function joinDatasets(
+  { order, starts, ends }: Batches,
+  datasetEnds: number[],
+  context: Pick<Context, 'signal'>,
+): Promise<Buffer> {
   const datasetOf = (item: number): number => {
     let dataset = 0;
     while (item >= datasetEnds[dataset]) dataset++;
     return dataset;
   };
-  return Array.from(starts, (start, batch) => order.subarray(start, ends[batch]).map(datasetOf).join()).join('],\n[');
+  const lines: string[] = [];
+  const addLine = (batch: number): number =>
+    lines.push(order.subarray(starts[batch], ends[batch]).map(datasetOf).join());
+  await eachRow(starts.length, context, addLine, BATCHES_PER_STEP);
+  return Buffer.from(lines.join('],\n['));
 }

@@ -8,6 +8,7 @@ import { realPath } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
 import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { loaderCode } from '../../data/plans/loader-file.ts';
+import { requireSoundBatches } from '../../data/plans/plan-file.ts';
 import { writeTar, type AddMember } from '../../formats/archives/tar-writer.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { Appender } from '../../storage/appender.ts';
@@ -74,6 +75,9 @@ export async function exportPackage(options: ExportOptions, context: Context): P
   if (earlier.length > 0 && packageKind.matches(out)) for (const [name] of earlier) contents.files.delete(name);
   const trims = await planTrims(contents, options, context);
   const holders = findHolders(contents);
+  for (const { kind, path } of holders) {
+    if (kind === 'plan') await requireSoundBatches(contents.files.get(path) as string, context);
+  }
   const sources = [...contents.files.values(), ...(options.exclude ?? [])];
   const datasets = await writeOutput({ path: out, force, sources }, context, async (staged) => {
     await applyTrims(contents, trims, holders, staged.scratch, context);

@@ -1,5 +1,5 @@
 // What lets `check`, `diff` and `export` take tens of millions of records, tried with small limits.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RowMap } from '../../../core/base/columns.ts';
@@ -99,4 +99,21 @@ test("a large plan's batches are parsed one at a time, to the same values", asyn
   });
   writeFileSync(out, JSON.stringify(JSON.parse(whole), null, 1));
   expect(readStoredPlan(out, 0)).toEqual(JSON.parse(whole));
+});
+
+test('a large plan with a damaged batch is not packed, even from inside a folder', async () => {
+  const [folder, out] = [join(tempFolder(), 'plans'), join(tempFolder(), 'package.tar')];
+  const [text, plan] = [[(await makeTextDb(tempFolder(), { images: 20 })).path], join(folder, 'plan.json')];
+  mkdirSync(folder);
+  await runOperation('buckets', { text, numBb: 10, maxTokens: 200, epochs: 2, out: plan });
+  // Spaces take it past the size up to which a plan is parsed whole.
+  const lines = `${readFileSync(plan, 'utf8')}${' '.repeat(16 << 20)}`.split('\n');
+  const line = lines.lastIndexOf('"batches": [') + 2;
+  writeFileSync(plan, lines.with(line, '["1" "2"],').join('\n'));
+  for (const path of [plan, folder]) {
+    const { code, place } = await failureOf(runOperation('export', { paths: [path], out }));
+    expect([code, place, existsSync(out)]).toEqual(['bad-json', { path: plan, line: line + 1 }, false]);
+  }
+  writeFileSync(plan, lines.join('\n'));
+  expect((await runOperation('export', { paths: [plan], out })).datasets).toMatchObject([{ kind: 'plan' }]);
 });
