@@ -72,12 +72,14 @@ export async function writeListedKeys(
 }
 
 export class ImageListing {
-  /** The listed keys, by row. After them come those that only the nbb file has. */
+  /** The listed keys, by row. */
   readonly keys = new KeyTable();
   /** How many are listed. */
   count = 0;
   /** One more than each box count, so that 0 means none. */
   readonly #counts = new Column();
+  /** Keys that have a box count but are not listed, and those counts. */
+  readonly #unlisted = { keys: new KeyTable(), counts: new Column() };
 
   /** In the order of `__keys__`, or in key order where that entry is missing. */
   async readKeys(lmdb: LmdbReader, path: string, context: Cancellable): Promise<void> {
@@ -92,14 +94,16 @@ export class ImageListing {
 
   async readCounts(nbbFile: string, context: Cancellable): Promise<void> {
     for await (const { keys, counts } of readNbbPieces(nbbFile, context)) {
-      this.keys.addAll(keys).forEach((row, index) => this.setCount(row, counts[index]));
+      this.keys.findAll(keys).forEach((row, index) => {
+        if (row < 0) this.set(keyAt(keys, index), counts[index]);
+        else this.setCount(row, counts[index]);
+      });
     }
   }
 
   /** -1 if it is not listed. */
   rowOf(key: string): number {
-    const row = this.keys.indexOf(key);
-    return row < this.count ? row : -1;
+    return this.keys.indexOf(key);
   }
 
   countAt(row: number): number | undefined {
@@ -113,16 +117,21 @@ export class ImageListing {
   /** With `set`, what `ImageDb` needs of a `Map` of box counts. */
   get(key: string): number | undefined {
     const row = this.keys.indexOf(key);
-    return row < 0 ? undefined : this.countAt(row);
+    if (row >= 0) return this.countAt(row);
+    const other = this.#unlisted.keys.indexOf(key);
+    return other < 0 ? undefined : this.#unlisted.counts.get(other);
   }
 
   set(key: string, count: number): void {
-    this.setCount(this.keys.add(key), count);
+    const row = this.keys.indexOf(key);
+    if (row >= 0) this.setCount(row, count);
+    else this.#unlisted.counts.set(this.#unlisted.keys.add(key), count);
   }
 
   close(): void {
     this.keys.close();
     this.#counts.close();
+    this.#unlisted.keys.close();
   }
 }
 

@@ -3,6 +3,8 @@ import { imageIdOf, imageStem, isPublicStem, parseImageName, sharedDepth, type I
 import type { MatchWay } from './match-ways.ts';
 
 const DIGITS = /^\d+$/;
+/** So many images of one alias are kept, once they have been fetched. */
+const MANY_NAMESAKES = 32;
 
 export interface NameQuery {
   name: string;
@@ -56,7 +58,14 @@ export function aliasesOf({ stem }: ImageName): [byStem: string, byId: string | 
   return [folded(stem), imageIdOf(stem)];
 }
 
+type Images = Iterable<[key: string, name: string]>;
+
+function entryOf(key: string, parsed: ImageName): Entry {
+  return { key, keySet: setOfStem(imageStem(key)), ...parsed };
+}
+
 export class NameIndex {
+  readonly #fetch: ((alias: string) => Images) | undefined;
   readonly #byStem = new Map<string, Entry[]>();
   readonly #byId = new Map<string, Entry[]>();
   readonly #folders = new Set<string>();
@@ -66,7 +75,9 @@ export class NameIndex {
   /** What comes before the number in names of no known set, up to the second that differs. */
   readonly #leads = new Set<string>();
 
-  constructor(images: Iterable<[key: string, name: string]>) {
+  /** For images that were added but not held, `fetch` gives at least those with an alias, in the order that they came. */
+  constructor(images: Images, fetch?: (alias: string) => Images) {
+    this.#fetch = fetch;
     for (const [key, name] of images) this.add(key, name);
   }
 
@@ -80,7 +91,7 @@ export class NameIndex {
     if (this.#leads.size < 2 && !setOfStem(stem)) this.#leads.add(stem.replace(/\d+$/, ''));
     const [byStem, byId] = aliasesOf(parsed);
     if (isAsked && !isAsked(byStem) && !(byId !== undefined && isAsked(byId))) return;
-    const entry = { key, keySet: setOfStem(imageStem(key)), ...parsed };
+    const entry = entryOf(key, parsed);
     if (!this.#byStem.get(byStem)?.push(entry)) this.#byStem.set(byStem, [entry]);
     if (byId !== undefined && !this.#byId.get(byId)?.push(entry)) this.#byId.set(byId, [entry]);
   }
@@ -97,7 +108,7 @@ export class NameIndex {
   /** None, the one match, or the several that fit equally well. */
   match(query: NameQuery): NameMatch[] {
     const name = parseImageName(query.name);
-    const sameStem = DIGITS.test(name.stem) ? undefined : this.#byStem.get(folded(name.stem));
+    const sameStem = DIGITS.test(name.stem) ? undefined : this.#withAlias(0, folded(name.stem));
     const all = sameStem ?? this.#withId(name.stem).filter((entry) => this.#sharesId(entry, name.stem, query.prefix));
     // The folders can rule out a lone match, but never turn several matches into one.
     const [entry, ...others] = narrowed(all, name, query.key);
@@ -115,11 +126,22 @@ export class NameIndex {
   /** Keys that resemble a name without being its own, for a message. */
   near(name: string): string[] {
     const { stem } = parseImageName(name);
-    return (this.#byStem.get(folded(stem)) ?? this.#withId(stem)).map(({ key }) => key);
+    return (this.#withAlias(0, folded(stem)) ?? this.#withId(stem)).map(({ key }) => key);
   }
 
   #withId(stem: string): Entry[] {
-    return this.#byId.get(imageIdOf(stem) ?? '') ?? [];
+    const id = imageIdOf(stem);
+    return (id === undefined ? undefined : this.#withAlias(1, id)) ?? [];
+  }
+
+  /** `kind` is the alias's place in `aliasesOf`. */
+  #withAlias(kind: 0 | 1, alias: string): Entry[] | undefined {
+    const held = kind === 0 ? this.#byStem : this.#byId;
+    if (!this.#fetch || held.has(alias)) return held.get(alias);
+    const fetched = Array.from(this.#fetch(alias), ([key, name]) => entryOf(key, parseImageName(name)));
+    const entries = fetched.filter((entry) => aliasesOf(entry)[kind] === alias);
+    if (fetched.length >= MANY_NAMESAKES && entries.length > 0) held.set(alias, entries);
+    return entries.length > 0 ? entries : undefined;
   }
 
   /** Whether two stems that end in the same number mean the same by it. */

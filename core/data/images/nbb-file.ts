@@ -10,11 +10,7 @@ import { changeStamp } from '../../storage/open-cache.ts';
 
 const LARGEST_COUNT = 1_000_000;
 
-export function writeNbbFile(path: string, counts: Map<string, number>): void {
-  writeFileSync(path, stringifyPythonJson(counts));
-}
-
-/** The same, for any number of keys. A row without a count is left out. */
+/** A row without a count is left out. */
 export async function writeNbbRows(
   path: string,
   keys: KeyTable,

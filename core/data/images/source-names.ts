@@ -16,19 +16,41 @@ export interface SourceNames {
   names: Map<string, string>;
 }
 
-/** Undefined where the keys say all that matters, as with the public sets. */
-export function sourceNamesOf(namesByKey: Map<string, string>): SourceNames | undefined {
-  const parsed = Array.from(namesByKey, ([key, name]) => ({ key, ...parseImageName(name) }));
-  const own = parsed.filter(({ stem }) => !isPublicStem(stem));
-  const top = sharedDepth(own.map(({ folders }) => folders));
-  const names = new Map<string, string>();
-  for (const { key, folders, stem, extension } of parsed) {
-    const name = formatImageName({ folders: folders.slice(top), stem, extension });
-    const isKeysId = /^\d+$/.test(name) && !isBareId(key) && PADDED_ID.test(plainImageName(key));
-    if (name !== plainImageName(key) && !isKeysId) names.set(key, name);
+/** Works out names.json in two passes, so that only the names that it needs are held: `see` every name, then `add` each. */
+export class SourceNamer {
+  /** The folders above all the images that are of no public set. */
+  #above: string[] | undefined;
+  #isAllPadded = true;
+  readonly #names = new Map<string, string>();
+
+  see(source: string): void {
+    const { folders, stem } = parseImageName(source);
+    if (isPublicStem(stem)) return;
+    this.#above = folders.slice(0, sharedDepth([this.#above ?? folders, folders]));
+    this.#isAllPadded &&= PADDED_ID.test(stem);
   }
-  if (names.size === 0 && own.every(({ stem }) => PADDED_ID.test(stem) || top === 0)) return undefined;
-  return { folder: own[0]?.folders[top - 1] ?? '', names };
+
+  add(key: string, source: string): void {
+    if (source === key && !this.#above?.length) return;
+    const { folders, stem, extension } = parseImageName(source);
+    const name = formatImageName({ folders: folders.slice(this.#above?.length), stem, extension });
+    const isKeysId = /^\d+$/.test(name) && !isBareId(key) && PADDED_ID.test(plainImageName(key));
+    if (name !== plainImageName(key) && !isKeysId) this.#names.set(key, name);
+  }
+
+  /** Undefined where the keys say all that matters, as with the public sets. */
+  get result(): SourceNames | undefined {
+    const folder = this.#above?.at(-1);
+    if (this.#names.size === 0 && (this.#isAllPadded || folder === undefined)) return undefined;
+    return { folder: folder ?? '', names: this.#names };
+  }
+}
+
+export function sourceNamesOf(namesByKey: Map<string, string>): SourceNames | undefined {
+  const namer = new SourceNamer();
+  for (const name of namesByKey.values()) namer.see(name);
+  for (const [key, name] of namesByKey) namer.add(key, name);
+  return namer.result;
 }
 
 /** The fullest name that is known for a key's image. */

@@ -1,15 +1,19 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { closing } from '../../base/closing.ts';
+import { Column, eachRow } from '../../base/columns.ts';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile } from '../../base/files.ts';
-import { stringifyPythonJson } from '../../formats/json/python-json.ts';
+import { KeyTable, rowRange } from '../../formats/text/key-table.ts';
 import { writeOutputs, type OutputSpec } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { isLmdbFolder, LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
 import { writeDetector, type RecordedDetector } from './detector-file.ts';
-import { readNbbFile, writeNbbFile } from './nbb-file.ts';
+import { writeListedKeys } from './image-listing.ts';
+import { readNbbPieces, writeNbbRows } from './nbb-file.ts';
 import { KEYS_ENTRY } from './record.ts';
 import { writeSourceNames, type SourceNames } from './source-names.ts';
 import { nbbFileName, variantName, type Variant } from './variants.ts';
@@ -32,6 +36,8 @@ export interface VariantWriter {
   dataFile: string;
   /** A bad or repeated key throws and leaves the writer usable. Returns the value's offset in `dataFile`, if known. */
   add(key: string, value: Uint8Array, nbb: number): number | undefined;
+  /** See `Appender.keepUp`. */
+  keepUp(): Promise<void>;
   /** Records what the images were called in their source. */
   setNames(names: SourceNames | undefined): void;
 }
@@ -55,49 +61,72 @@ export function variantOutput({
   };
 }
 
-/** Writes one variant with its `__keys__` and nbb file, all or nothing. Returns its folder and its box counts. */
+/** Writes one variant with its `__keys__` and nbb file, all or nothing. Returns its folder. */
 export async function writeVariant(
   output: VariantOutput,
   context: Context,
   fill: (writer: VariantWriter) => Promise<void>,
-): Promise<{ path: string; counts: Map<string, number> }> {
+): Promise<{ path: string }> {
   const { out, variant, sources, options, detector } = output;
   const outputs = [variantOutput(output)];
   const [{ path }] = outputs;
   const nbbPath = variant.rule.mode === 'threshold' ? join(out, nbbFileName(variant.rule)) : undefined;
   if (nbbPath) outputs.push({ path: nbbPath, force: true });
 
-  const counts = new Map<string, number>();
   await writeOutputs(outputs, context, async ([folder, nbbFile]) => {
-    await writeLmdb(folder.path, async (lmdb) => {
-      await fill({
-        dataFile: join(folder.path, LMDB_DATA_FILE),
-        add(key: string, value: Uint8Array, nbb: number): number | undefined {
-          if (key === KEYS_ENTRY)
-            throw new BoxwoodError('bad-key', 'this key is reserved for the list of keys', { key });
-          if (counts.has(key)) throw new BoxwoodError('duplicate-key', 'duplicate key', { key });
-          const offset = lmdb.put(key, value);
-          counts.set(key, nbb);
-          return offset;
-        },
-        setNames: (names) => names && writeSourceNames(folder.path, names),
+    const fillAndList: Parameters<typeof writeLmdb>[1] = (lmdb) =>
+      closing(new KeyTable(), async (keys) => {
+        const counts = new Column();
+        await fill({
+          dataFile: join(folder.path, LMDB_DATA_FILE),
+          add(key: string, value: Uint8Array, nbb: number): number | undefined {
+            if (key === KEYS_ENTRY)
+              throw new BoxwoodError('bad-key', 'this key is reserved for the list of keys', { key });
+            if (keys.has(key)) throw new BoxwoodError('duplicate-key', 'duplicate key', { key });
+            const offset = lmdb.put(key, value);
+            counts.set(keys.add(key), nbb);
+            return offset;
+          },
+          keepUp: () => lmdb.keepUp(),
+          setNames: (names) => names && writeSourceNames(folder.path, names),
+        });
+        const [rows, list] = [rowRange(0, keys.count), join(folder.scratch, KEYS_ENTRY)];
+        if (nbbPath) {
+          const twin = join(out, variantName({ ...variant, compressed: !variant.compressed }));
+          await checkSharedCounts(nbbPath, twin, keys, counts, context);
+          await writeNbbRows(nbbFile.path, keys, rows, (row) => counts.get(row), context);
+        }
+        await writeListedKeys(list, keys, rows, context);
+        // The list takes as much memory again.
+        keys.close();
+        lmdb.put(KEYS_ENTRY, readFileSync(list));
       });
-      lmdb.put(KEYS_ENTRY, Buffer.from(stringifyPythonJson([...counts.keys()])));
-    });
+    await writeLmdb(folder.path, fillAndList, false, context);
     writeProvenance(folder.path, { kind: 'image-db', sources, options: { ...variant, ...options } });
     if (detector) writeDetector(folder.path, detector);
-    if (!nbbPath) return;
-    checkSharedCounts(nbbPath, join(out, variantName({ ...variant, compressed: !variant.compressed })), counts);
-    writeNbbFile(nbbFile.path, counts);
   });
-  return { path, counts };
+  return { path };
 }
 
 /** Other counts in the shared nbb file would silently spoil the twin variant. */
-function checkSharedCounts(nbbPath: string, twin: string, counts: Map<string, number>): void {
+async function checkSharedCounts(
+  nbbPath: string,
+  twin: string,
+  keys: KeyTable,
+  counts: Column,
+  context: Context,
+): Promise<void> {
   if (!isLmdbFolder(twin) || !isFile(nbbPath)) return;
-  const existing = readNbbFile(nbbPath);
-  if (existing.size === counts.size && counts.entries().every(([key, nbb]) => existing.get(key) === nbb)) return;
+  const agrees = new Column();
+  let isSame = true;
+  for await (const piece of readNbbPieces(nbbPath, context)) {
+    keys.findAll(piece.keys).forEach((row, index) => {
+      if (row < 0) isSame = false;
+      else agrees.set(row, Number(piece.counts[index] === counts.get(row)));
+    });
+  }
+  await eachRow(keys.count, context, (row) => (isSame &&= agrees.get(row) > 0));
+  if (isSame) return;
   throw new BoxwoodError(
     'output-conflict',
     `${twin} shares this file, and holds other images or box counts`,

@@ -33,7 +33,7 @@ export interface KeptVectors {
   labels(whole: LoadedIndex): Promise<BigInt64Array>;
 }
 
-export type Belongs = (id: string, label: number) => boolean;
+export type Belongs = (id: string, label: number) => boolean | Promise<boolean>;
 
 /** A file of ids, or with `belongs` a DB. */
 interface Within {
@@ -145,7 +145,7 @@ async function belongingLabels(
   const labels = index.idTable ? numberedIds(0, index.header.count) : (await whole.labels(work)).sort();
   let count = 0;
   for (let place = 0; place < labels.length; place++) {
-    if (belongs?.(index.idOf(labels[place]), Number(labels[place]))) labels[count++] = labels[place];
+    if (await belongs?.(index.idOf(labels[place]), Number(labels[place]))) labels[count++] = labels[place];
     if (place % 1024 === 0 && work.signal) await checkpoint({ signal: work.signal });
   }
   if (count > 0) return labels.subarray(0, count);

@@ -95,7 +95,7 @@ export class ImagePlaces {
     const listings = this.#listings;
     const found = listings.map((listing) => listing.keys.findAll(keys));
     return keys.ends.map((_, index) => {
-      const holder = found.findIndex((rows, own) => rows[index] >= 0 && rows[index] < listings[own].count);
+      const holder = found.findIndex((rows) => rows[index] >= 0);
       const row = holder < 0 ? this.#lacking.add(keyAt(keys, index)) : found[holder][index];
       return row * (listings.length + 1) + (holder < 0 ? listings.length : holder);
     });

@@ -2,8 +2,11 @@
 // the sorted keys at the end. The library would hold each value in a transaction first, and leave pages half empty
 // where keys come out of order.
 import { join } from 'node:path';
+import { Column } from '../../base/columns.ts';
+import { checkpoint, silentContext, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { ByteWriter } from '../../formats/bytes/byte-writer.ts';
+import { KeyTable } from '../../formats/text/key-table.ts';
 import { Appender } from '../appender.ts';
 import {
   DATA_FORMAT,
@@ -25,6 +28,8 @@ const ROOM_TO_GROW_BYTES = 1 << 30;
 const NO_PAGE = 0xffff_ffff_ffff_ffffn;
 const ZEROS = Buffer.alloc(2 * PAGE_BYTES);
 const NOTHING = new Uint8Array();
+const HEAD_BYTES = 6;
+const NODES_PER_STEP = 1 << 13;
 
 /** A node as a page holds it. */
 interface TreeNode {
@@ -52,33 +57,80 @@ export function writeSortedLmdb<T>(folder: string, fill: Fill<T>): Promise<T> {
 }
 
 /** `folder` should be a staged output: its `commit` is what makes the data durable. */
-export async function writeLmdb<T>(folder: string, fill: Fill<T>, keysAscend = false): Promise<T> {
+export async function writeLmdb<T>(
+  folder: string,
+  fill: Fill<T>,
+  keysAscend = false,
+  context: Pick<Context, 'signal'> = silentContext(),
+): Promise<T> {
+  const waiting = keysAscend ? undefined : new WaitingNodes();
   const file = new Appender(join(folder, LMDB_DATA_FILE));
   try {
-    const writer = new LmdbWriter(file, keysAscend);
+    const writer = new LmdbWriter(file, waiting);
     const result = await fill(writer);
-    await file.finish(writer.writeTree());
+    await file.finish(await writer.writeTree(context));
     return result;
   } finally {
+    waiting?.close();
     await file.close();
+  }
+}
+
+/** The entries that wait to be sorted. As objects, tens of millions would not fit the heap. */
+class WaitingNodes {
+  tailBytes = 0;
+  readonly #keys = new KeyTable();
+  /** Each node's head and tail. */
+  readonly #rests = new ByteWriter();
+  readonly #ends = new Column();
+
+  push({ key, head, tail }: TreeNode): void {
+    const rests = this.#rests;
+    this.#keys.pushAll({ bytes: key, ends: Uint32Array.of(key.length) });
+    rests.length = rests.reserve(HEAD_BYTES).writeUIntLE(head, rests.length, HEAD_BYTES);
+    rests.append(tail);
+    this.#ends.push(rests.length);
+    this.tailBytes += tail.length;
+  }
+
+  /** Some thousands at a time. */
+  async *sorted(context: Pick<Context, 'signal'>): AsyncGenerator<TreeNode[]> {
+    const [order, rests] = [await this.#keys.order(context), this.#rests.bytes];
+    for (let from = 0; from < order.length; from += NODES_PER_STEP) {
+      const rows = order.subarray(from, from + NODES_PER_STEP);
+      const { bytes, ends } = this.#keys.packRows(rows);
+      yield Array.from(rows, (row, index) => {
+        const start = row > 0 ? this.#ends.get(row - 1) : 0;
+        return {
+          key: bytes.subarray(index > 0 ? ends[index - 1] : 0, ends[index]),
+          head: rests.readUIntLE(start, HEAD_BYTES),
+          tail: rests.subarray(start + HEAD_BYTES, this.#ends.get(row)),
+        };
+      });
+      await checkpoint(context);
+    }
+  }
+
+  close(): void {
+    this.#keys.close();
+    this.#ends.close();
   }
 }
 
 class LmdbWriter {
   readonly #file: Appender;
   readonly #leaves: Level;
-  /** The entries that wait to be sorted. Undefined where they come in order. */
-  readonly #waiting: TreeNode[] | undefined;
-  #waitingBytes = 0;
+  /** Undefined where the keys come in order. */
+  readonly #waiting: WaitingNodes | undefined;
   #lastKey: Uint8Array = NOTHING;
   #count = 0;
   #valuePages = 0;
   #branchPages = 0;
 
-  constructor(file: Appender, keysAscend: boolean) {
+  constructor(file: Appender, waiting: WaitingNodes | undefined) {
     this.#file = file;
     this.#leaves = new Level(file, PAGE_KIND.leaf);
-    this.#waiting = keysAscend ? undefined : [];
+    this.#waiting = waiting;
     file.append(ZEROS);
   }
 
@@ -90,13 +142,11 @@ class LmdbWriter {
     const key = typeof name === 'string' ? Buffer.from(name) : name;
     checkKey(key);
     const isSmall = NODE_HEADER_BYTES + key.length + value.length <= LARGEST_NODE_BYTES;
-    const isInLeaf = isSmall && this.#waitingBytes < MOST_WAITING_BYTES;
+    const isInLeaf = isSmall && (this.#waiting?.tailBytes ?? 0) < MOST_WAITING_BYTES;
     const offset = isInLeaf ? undefined : this.#file.size + PAGE_HEADER_BYTES;
     const node = isInLeaf ? { key, head: value.length, tail: value } : this.#onOwnPages(key, value);
-    if (this.#waiting) {
-      this.#waiting.push({ ...node, tail: Buffer.from(node.tail) });
-      this.#waitingBytes += node.tail.length;
-    } else this.#addEntry(node);
+    if (this.#waiting) this.#waiting.push(node);
+    else this.#addEntry(node);
     return offset;
   }
 
@@ -115,8 +165,11 @@ class LmdbWriter {
   }
 
   /** Returns the two meta pages. */
-  writeTree(): Buffer {
-    for (const node of this.#waiting?.sort((a, b) => Buffer.compare(a.key, b.key)) ?? []) this.#addEntry(node);
+  async writeTree(context: Pick<Context, 'signal'>): Promise<Buffer> {
+    for await (const nodes of this.#waiting?.sorted(context) ?? []) {
+      for (const node of nodes) this.#addEntry(node);
+      await this.keepUp();
+    }
     let level = this.#leaves.finish();
     let depth = Math.min(1, level.pages);
     for (; level.pages > 1; depth++) {
@@ -147,7 +200,9 @@ class LmdbWriter {
 
   #addEntry(node: TreeNode): void {
     if (Buffer.compare(node.key, this.#lastKey) <= 0) {
-      throw new BoxwoodError('corrupt', 'the key comes twice, or out of order', { key: String(node.key) });
+      throw new BoxwoodError('corrupt', 'the key comes twice, or out of order', {
+        key: Buffer.from(node.key).toString(),
+      });
     }
     this.#lastKey = node.key;
     this.#leaves.add(node);
@@ -219,7 +274,7 @@ class Level {
     }
     const offset = (this.#freeEnd -= sizeOf(node));
     this.#freeStart = this.#page.writeUInt16LE(offset, this.#freeStart);
-    this.#page.writeUIntLE(node.head, offset, 6);
+    this.#page.writeUIntLE(node.head, offset, HEAD_BYTES);
     this.#page.writeUInt16LE(node.key.length, offset + 6);
     this.#page.set(node.key, offset + NODE_HEADER_BYTES);
     this.#page.set(node.tail, offset + NODE_HEADER_BYTES + node.key.length);

@@ -7,7 +7,9 @@ import { Column, eachRow } from '../../base/columns.ts';
 import type { Context } from '../../base/context.ts';
 import { removeTree } from '../../base/files.ts';
 import { describeImageDb } from '../../data/images/describe.ts';
+import type { ImageListing } from '../../data/images/image-listing.ts';
 import { withPlanDatasets } from '../../data/plans/datasets.ts';
+import { ImagePlaces } from '../../data/plans/image-places.ts';
 import type { Dataset } from '../../data/plans/item-lengths.ts';
 import { planDatasets } from '../../data/plans/make-plan.ts';
 import { readPlan } from '../../data/plans/plan-file.ts';
@@ -54,8 +56,9 @@ export async function describeTrims(
     const scratch = mkdtempSync(join(tmpdir(), 'boxwood-plan-'));
     try {
       const staged = join(scratch, 'plan.json');
-      await withPlanDatasets(plan, context, (opened) => {
-        const trimmed = opened.map((dataset) => ({ ...dataset, keeps: keptTexts(dataset, keptOf) }));
+      await withPlanDatasets(plan, context, async (opened) => {
+        const trimmed: Dataset[] = [];
+        for (const dataset of opened) trimmed.push({ ...dataset, keeps: await keptTexts(dataset, keptOf, context) });
         return planDatasets(trimmed, plan.options, new BadItems(true), { staged, final: staged }, context);
       });
       item.description = await inspectPath(staged, {}, context);
@@ -66,17 +69,26 @@ export async function describeTrims(
   return plans.map(({ path }) => path);
 }
 
-function keptTexts({ text, images }: Dataset, keptOf: (db: string) => Column | undefined): Dataset['keeps'] {
+async function keptTexts(
+  { text, images }: Dataset,
+  keptOf: (db: string) => Column | undefined,
+  context: Context,
+): Promise<Dataset['keeps']> {
   const rows = keptOf(text.path);
   if (rows || !images.some(({ path }) => keptOf(path))) return rows && ((row) => rows.get(row) > 0);
   // The text DB is not packed, so its texts go only by losing their images.
-  const keys = new Set(
-    images.flatMap((db) => {
-      const kept = keptOf(db.path);
-      return db.keys().filter((_, row) => !kept || kept.get(row) > 0);
-    }),
-  );
-  return (row) => text.imagesAt(row).every((key) => keys.has(key));
+  const listings: ImageListing[] = [];
+  for (const db of images) listings.push(await db.readListing(context, false));
+  const [places, masks] = [await ImagePlaces.read(text, listings, context), images.map(({ path }) => keptOf(path))];
+  const keeps = (holder: number, row: number): boolean => row >= 0 && masks[holder]?.get(row) !== 0;
+  const stays = (place: number): boolean => {
+    const [first, row] = [places.holderOf(place), places.rowOf(place)];
+    if (first === images.length) return false;
+    if (keeps(first, row)) return true;
+    const key = listings[first].keys.at(row);
+    return listings.some((listing, holder) => keeps(holder, listing.rowOf(key)));
+  };
+  return (row) => [places.of(row)].flat().every(stays);
 }
 
 function maskOf(rows: Uint32Array): Column {

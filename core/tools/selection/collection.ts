@@ -5,15 +5,14 @@ import { DisjointSets } from '../../base/disjoint-sets.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { TextDb } from '../../data/text/text-db.ts';
 import type { VariantChoice } from '../../data/variant-choice.ts';
-import { KeyTable, packKeys } from '../../formats/text/key-table.ts';
-import { imagesOfRecord } from '../checking/examine-text.ts';
+import type { KeyTable } from '../../formats/text/key-table.ts';
 import { commonKind } from '../inspection/database-kind.ts';
 import { ImageTable, RowImages, ROWS_PER_STEP } from './row-images.ts';
 
 export type Database = ImageDb | TextDb;
 
 /** What has been read of each DB. Those that were opened together number their images alike. */
-const loaded = new WeakMap<Database, { table: ImageTable; keys?: KeyTable; images?: Promise<RowImages> }>();
+const loaded = new WeakMap<Database, { table: ImageTable; images?: Promise<RowImages> }>();
 
 /** Opens DBs for the length of `work`. */
 export function withDatabases<T>(
@@ -36,18 +35,12 @@ function loadedOf(db: Database): NonNullable<ReturnType<typeof loaded.get>> {
   return state;
 }
 
-/** As `keysOf`, for a DB of any size. */
+/** Text ids or image keys, in the order in which the trainer sees them. A row is a position in this list. */
 export async function keyTableOf(db: Database, context: Context): Promise<KeyTable> {
-  if (db instanceof TextDb) return (await db.readListing(context)).ids;
-  const state = loadedOf(db);
-  if (!state.keys) {
-    const keys = packKeys(db.keys());
-    (state.keys = new KeyTable()).pushAll(keys);
-  }
-  return state.keys;
+  return db instanceof TextDb ? (await db.readListing(context)).ids : (await db.readListing(context, false)).keys;
 }
 
-/** As `imagesAt`, for a DB of any size. Records are read, where they must be, for `rows`, and for others on demand. */
+/** The images that each row holds or uses. Records are read, where they must be, for `rows`, and for others on demand. */
 export async function imagesOfRows(db: Database, context: Context, rows?: Uint32Array): Promise<RowImages> {
   const state = loadedOf(db);
   const images = await (state.images ??= RowImages.read(db, await keyTableOf(db, context), state.table, context));
@@ -55,24 +48,8 @@ export async function imagesOfRows(db: Database, context: Context, rows?: Uint32
   return images;
 }
 
-/** Text ids or image keys, in the order in which the trainer sees them. A row is a position in this list. */
-export function keysOf(db: Database): string[] {
-  return db instanceof TextDb ? db.ids : db.keys();
-}
-
 export function nounOf(db: Database): 'text' | 'image' {
   return db instanceof TextDb ? 'text' : 'image';
-}
-
-export function imagesAt(db: Database, row: number): string[] {
-  if (!(db instanceof TextDb)) return [db.keys()[row]];
-  const named = db.imagesAt(row);
-  return named.length > 0 ? named : [imagesOfRecord(db.read(db.ids[row])) ?? []].flat();
-}
-
-/** The images that a DB holds or uses. */
-export function imagesOf(db: Database): Set<string> {
-  return new Set(keysOf(db).flatMap((_, row) => imagesAt(db, row)));
 }
 
 /** The rows below `count` that pass, in order. */

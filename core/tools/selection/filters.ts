@@ -52,7 +52,7 @@ export async function rowTests(
     tests.push((row) => !own.some(row, has));
   }
   if ((minBoxes ?? maxBoxes) !== undefined) {
-    const boxesOf = boxCounter(db, holders, open);
+    const boxesOf = await boxCounter(db, holders, open, context);
     const own = await imagesOfRows(db, context);
     tests.push((row) => own.keysAt(row).every((key) => isBetween(boxesOf(key), minBoxes, maxBoxes)));
   }
@@ -125,10 +125,19 @@ async function imageTest(dbs: Database[], context: Context): Promise<(image: num
 }
 
 /** NaN, which lies in no range, for an image that no DB holds. */
-function boxCounter(db: Database, holders: Database[], open: (path: string) => Database): (key: string) => number {
-  if (db instanceof ImageDb) return (key) => db.nbb(key);
+async function boxCounter(
+  db: Database,
+  holders: Database[],
+  open: (path: string) => Database,
+  context: Context,
+): Promise<(key: string) => number> {
+  if (db instanceof ImageDb) {
+    await db.readListing(context);
+    return (key) => db.nbb(key);
+  }
   const recorded = db.builtWith.images;
   const sources = (holders.length === 0 && recorded ? [open(recorded)] : holders).filter((db) => db instanceof ImageDb);
   if (sources.length === 0) throw new BoxwoodError('usage', 'To filter texts by box count, give --images DIR');
+  for (const source of sources) await source.readListing(context);
   return (key) => sources.find((source) => source.has(key))?.nbb(key) ?? NaN;
 }

@@ -45,7 +45,7 @@ export function mergeDatabases(options: MergeOptions, context: Context): Promise
     const [first, ...others] = filled;
     if (!first) throw new BoxwoodError('empty-input', 'every DB is empty', { path: sources[0] });
     for (const other of others) {
-      if (first instanceof ImageDb) requireSameLayout(first, other as ImageDb);
+      if (first instanceof ImageDb) await requireSameLayout(first, other as ImageDb, context);
       else await requireSameVocabulary(first, other as TextDb, context);
     }
     const parts = await closing(new KeyTable(), (claimed) => unclaimedRows(filled, claimed, keepFirst, context));
@@ -98,9 +98,10 @@ function requireSame<Db extends Database>(first: Db, other: Db, code: ErrorCode,
   throw new BoxwoodError(code, `it holds ${found}, but ${first.path} holds ${expected}`, { path: other.path });
 }
 
-function requireSameLayout(first: ImageDb, other: ImageDb): void {
+async function requireSameLayout(first: ImageDb, other: ImageDb, context: Context): Promise<void> {
+  const [firstKeys, otherKeys] = [await keyTableOf(first, context), await keyTableOf(other, context)];
   const dimOf = (db: ImageDb): number => {
-    const [key] = db.keys();
+    const key = (db === first ? firstKeys : otherKeys).at(0);
     return at({ path: db.path, key }, () => requireField(db.readStored(key, ['features']), 'features').shape[1]);
   };
   sharedDetector([first.path, other.path]);

@@ -1,13 +1,14 @@
 // Writes some rows of some DBs as a new DB. Stored values are copied, not encoded again.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { eachRow } from '../../base/columns.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, sizeOnDisk } from '../../base/files.ts';
 import { sharedDetector } from '../../data/images/detector-file.ts';
 import { ImageDb } from '../../data/images/image-db.ts';
 import { encodeImageRecord } from '../../data/images/record.ts';
-import { sourceNamesOf } from '../../data/images/source-names.ts';
+import { SourceNamer } from '../../data/images/source-names.ts';
 import { writeVariant } from '../../data/images/write-variant.ts';
 import { META_FILE } from '../../data/text/side-files.ts';
 import type { TextDb } from '../../data/text/text-db.ts';
@@ -19,7 +20,7 @@ import { LAYOUTS } from '../../storage/layouts.ts';
 import { resolveProvenance, writeProvenance } from '../../storage/provenance.ts';
 import { REFS_FILE } from '../checking/check-texts.ts';
 import type { DatabaseKind } from '../inspection/database-kind.ts';
-import type { Database } from './collection.ts';
+import { keyTableOf, type Database } from './collection.ts';
 import { copyTexts, storedValue } from './copy-texts.ts';
 import { writeReferringFiles, type ReferringPart } from './referring-files.ts';
 
@@ -70,20 +71,31 @@ async function writeImages(
   const detector = sharedDetector(parts.map(({ db }) => db.path));
   const output = { out, variant: { rule, compressed }, force, sources, options, detector };
   const { path } = await writeVariant(output, context, async (writer) => {
-    const names = new Map<string, string>();
+    const namer = new SourceNamer();
     for (const { db, rows } of parts) {
-      for (const key of Array.from(rows, (row) => db.keys()[row])) {
-        names.set(key, db.nameOf(key));
-        // Only a threshold variant keeps its counts.
-        const nbb = rule.mode === 'threshold' ? db.nbb(key) : 0;
+      // Only a threshold variant keeps its counts.
+      const hasCounts = rule.mode === 'threshold';
+      const listing = await db.readListing(context, hasCounts);
+      for (const row of rows) {
+        const key = listing.keys.at(row);
+        namer.see(db.nameOf(key));
+        const nbb = hasCounts ? db.nbbAt(listing, row) : 0;
         const value = storedValue(db, key);
         const fits = isZip(value) === compressed;
         writer.add(key, fits ? value : encodeImageRecord(db.readStored(key), compressed), nbb);
         context.progress({ stage: 'Copying', done: ++done, total, unit: 'images' });
+        await writer.keepUp();
         await checkpoint(context);
       }
     }
-    writer.setNames(sourceNamesOf(names));
+    for (const { db, rows } of parts) {
+      const keys = await keyTableOf(db, context);
+      await eachRow(rows.length, context, (place) => {
+        const key = keys.at(rows[place]);
+        namer.add(key, db.nameOf(key));
+      });
+    }
+    writer.setNames(namer.result);
   });
   return path;
 }
