@@ -7,6 +7,7 @@ import { at, BoxwoodError } from '../base/errors.ts';
 import { isFile, isFolder, isWithin, makeFolders, removeTree } from '../base/files.ts';
 import { haveSameBytes } from '../formats/bytes/file-source.ts';
 import { kernels, type Move } from '../native/kernels.ts';
+import { freeLater } from './free-later.ts';
 import type { FolderLayout } from './layouts.ts';
 import { tryLock, type Lock } from './lock.ts';
 import { ownershipOf } from './ownership.ts';
@@ -141,6 +142,7 @@ export class Staging {
   #clear(): void {
     if (existsSync(this.#previous) && !existsSync(this.target)) renameSync(this.#previous, this.target);
     finishExchange(this.#folder, this.target);
+    freeLater(this.#folder);
     [this.path, this.scratch, this.#previous].forEach(removeTree);
   }
 }

@@ -1,4 +1,13 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentContext } from '../../core/base/context.ts';
@@ -29,6 +38,13 @@ test('an output is replaced only with force, and nothing else is left', async ()
   await build(out, 'new', { force: true });
   expect(dataIn(out)).toBe('new');
   expect(readdirSync(folder)).toEqual(['out']);
+});
+
+test('a failed build of a large file leaves nothing, though its space is freed later', async () => {
+  const folder = tempFolder();
+  const grow = () => (truncateSync(join(folder, '.out.partial/new/data'), 200 << 20), fail());
+  expect((await failureOf(build(join(folder, 'out'), '', {}, grow))).message).toContain('stop');
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 test('a failed build leaves the old output, and none of the folders made for it', async () => {
