@@ -10,6 +10,7 @@ import type { Dataset } from './dataset.ts';
 const SHARED_PHOTOS = `
   SELECT sample, min(sample) OVER (PARTITION BY name, container, field, offset, item) FROM photos
   WHERE name IN (SELECT name FROM photos GROUP BY name HAVING count(*) > 1)`;
+const GROUPS_PER_STEP = 1 << 16;
 const FOUND_LINKS = 'SELECT sample, kept FROM sample_links';
 
 /**
@@ -68,16 +69,24 @@ export async function dealGroups(
   context: Context,
 ): Promise<Uint32Array[]> {
   const shuffled = await shuffledGroups(sizes.length, seed, context);
-  const rowsPerWeight = sizes.reduce((a, b) => a + b, 0) / weights.reduce((a, b) => a + b);
-  let [next, dealt, target] = [0, 0, 0];
-  return weights.map((weight, part) => {
+  let [rows, next, dealt, target] = [0, 0, 0, 0];
+  await inSteps(sizes.length, context, (from, to) => {
+    for (let group = from; group < to; group++) rows += sizes[group];
+  });
+  const rowsPerWeight = rows / weights.reduce((a, b) => a + b);
+  const parts: Uint32Array[] = [];
+  for (const [part, weight] of weights.entries()) {
     target += weight * rowsPerWeight;
     const [first, laterParts] = [next, weights.length - 1 - part];
     const belongsHere = (): boolean =>
       next === first || laterParts === 0 || dealt + sizes[shuffled[next]] / 2 <= target;
-    while (next < shuffled.length - laterParts && belongsHere()) dealt += sizes[shuffled[next++]];
-    return shuffled.subarray(first, next);
-  });
+    while (next < shuffled.length - laterParts && belongsHere()) {
+      dealt += sizes[shuffled[next++]];
+      if (next % GROUPS_PER_STEP === 0) await checkpoint(context);
+    }
+    parts.push(shuffled.subarray(first, next));
+  }
+  return parts;
 }
 
 /** `--fractions`: fractions or percentages. */
