@@ -1,4 +1,5 @@
 import { flushCompileCache } from 'node:module';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { toBoxwoodError, type ErrorData } from '../errors.ts';
 
@@ -44,6 +45,8 @@ function serveTask<Setup, Item, Result>(task: Task<Setup, Item, Result>): void {
     const { id, item } = request;
     try {
       const convert = await (prepared ??= task.prepare(setup));
+      // Addons free their buffers between turns of the event loop, and a steady stream of messages is all one turn.
+      await nextTurn();
       const result = await convert(item);
       parentPort?.postMessage({ id, result } satisfies TaskReply<Result>, [...movableBuffers(result)]);
     } catch (error) {
