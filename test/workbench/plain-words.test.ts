@@ -14,7 +14,8 @@ const specs = allOperations()
   .filter(({ mode }) => mode !== 'lookup');
 const TERMINAL = /(?<![^\s("])(--[a-z]|-k\b)|["`]boxwood [a-z]/;
 /** These write for a terminal, for another program or into a file. */
-const NOT_SHOWN = /^core\/(cli|setup|library)\/|(launch|plain-words|card|cuda-provider|allotment|slurm\/slurm|spec|\.d)\.ts$/;
+const NOT_SHOWN =
+  /^core\/(cli|setup|library)\/|(launch|plain-words|card|cuda-provider|allotment|slurm\/slurm|spec|\.d)\.ts$/;
 
 const title = (name) => `“${specs.find((spec) => spec.name === name).title}”`;
 const label = (operation, name) =>

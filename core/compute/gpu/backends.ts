@@ -23,7 +23,10 @@ export function webGpuBackend(adapter: Adapter): GpuBackend {
     software,
     withheld,
     async openExact(vectors: NdArray, metric: BackendMetric): Promise<GpuSearch> {
-      const [{ sharedGpu }, { WebGpuSearch }] = await Promise.all([import('./open-gpu.ts'), import('./webgpu-search.ts')]);
+      const [{ sharedGpu }, { WebGpuSearch }] = await Promise.all([
+        import('./open-gpu.ts'),
+        import('./webgpu-search.ts'),
+      ]);
       return new WebGpuSearch(await sharedGpu(adapter), vectors, metric);
     },
     openFile: async () => 'WebGPU searches only exact indexes',

@@ -52,9 +52,8 @@ test('subsets, splits and merges have the records and side files that they alway
     listed: await run('split', { source, lists }),
     merged: await run('merge', { sources: [tenth.path, source], keepFirst: true }),
   };
-  expect(
-    Object.entries(outputs).map(([name, output]) => `${name} ${output.count} ${digestOf(output)}`),
-  ).toMatchInlineSnapshot(`
+  expect(Object.entries(outputs).map(([name, output]) => `${name} ${output.count} ${digestOf(output)}`))
+    .toMatchInlineSnapshot(`
     [
       "half 350 1c2e3cf7ce1d",
       "rest 599 8e563c12f506",
