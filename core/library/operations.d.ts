@@ -1445,7 +1445,20 @@ export interface Operations {
       out?: string;
     };
     result: {
-      results?: {
+      queries?: {
+        id: string;
+        text?: string;
+        photo?: string;
+      }[];
+      path?: string;
+      queryCount: number;
+      hitCount: number;
+      skipped: {
+        item: string;
+        code: ErrorCode;
+        reason: string;
+      }[];
+      results: {
         score: number;
         vector?: {
           dtype:
@@ -1475,23 +1488,10 @@ export interface Operations {
         metadata?: Record<string, unknown>;
         sharedWith?: string[];
       }[][];
-      queries?: {
-        id: string;
-        text?: string;
-        photo?: string;
-      }[];
-      path?: string;
-      queryCount: number;
-      hitCount: number;
-      skipped: {
-        item: string;
-        code: ErrorCode;
-        reason: string;
-      }[];
-      device: string;
       metric: 'cosine' | 'ip' | 'l2' | 'other';
-      box?: number[];
+      device: string;
       searchMs: number;
+      box?: number[];
     };
   };
   /** Add vectors, texts or photos to an index, without training it again */

@@ -15,7 +15,15 @@ import { bundledPackages, carriedPackages, copyPackage } from './npm-packages.ts
 import { copyRuntime } from './runtime.ts';
 
 /** The app needs the sources too: set-up finds addons by their hash, and can compile the CUDA backend. */
-const OWN_FILES = ['node_modules/lmdb/package.json', 'package.json', 'LICENSE', 'bin', 'core/setup', 'core/native'];
+const OWN_FILES = [
+  'node_modules/lmdb/package.json',
+  'package.json',
+  'LICENSE',
+  'bin',
+  'core/setup',
+  'core/native',
+  ...['boxwood-error', 'last-words', 'out-of-memory'].map((name) => `core/base/${name}.js`),
+];
 
 export function stageApp(stage: string): void {
   const { prefix } = ensureRuntime();

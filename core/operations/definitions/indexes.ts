@@ -186,7 +186,7 @@ const search = defineOperation({
     (await import('../../tools/hits/search.ts')).searchIndex({ ...input, modality: modalityIn(input) }, context),
   present({ results, queries = [], path, queryCount, hitCount, metric, device, searchMs, box }) {
     const took = `${counted(queryCount, 'query', 'queries')} in ${formatDuration(searchMs)} on ${device}`;
-    if (!results) return `Wrote ${counted(hitCount, 'hit')} to ${path}\n${took}. Score: ${SCORE_MEANINGS[metric]}.`;
+    if (path) return `Wrote ${counted(hitCount, 'hit')} to ${path}\n${took}. Score: ${SCORE_MEANINGS[metric]}.`;
     const hasSamples = results.some((hits) => hits.some(({ sample }) => sample !== undefined));
     const rows = results
       .slice(0, QUERIES_SHOWN)

@@ -21,9 +21,9 @@ export interface SearchRequest extends SearchOptions, ItemChoice {
   skipBad?: boolean;
 }
 
-export interface Searched extends Omit<SearchResults, 'results'> {
-  /** Both are absent with `out`. They go query by query. */
-  results?: SearchResults['results'];
+/** With `out`, the hits are in that file, and `results` is empty. */
+export interface Searched extends SearchResults {
+  /** In the order of `results`. */
   queries?: NamedQuery[];
   path?: string;
   queryCount: number;
@@ -48,7 +48,7 @@ export async function searchIndex(request: SearchRequest, context: Context): Pro
     const hitFile = await open(path);
     const found = await search(request, context, (named, lists) => hitFile.add(named, lists));
     await hitFile.finish();
-    return { path: out, ...found };
+    return { results: [], path: out, ...found };
   });
 }
 
