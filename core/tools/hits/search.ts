@@ -56,7 +56,7 @@ async function search(
   request: SearchRequest,
   context: Context,
   take: (queries: NamedQuery[], hits: SearchResults['results']) => unknown,
-): Promise<Searched> {
+): Promise<Omit<Searched, 'results'>> {
   const { queries, within, out, dataset } = request;
   const bad = new BadItems(request.skipBad ?? false);
   const choice = { ...request, asQueries: true, encoding: context.encoding };
