@@ -86,6 +86,11 @@ export function realPath(path: string): string {
   return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }
 
+/** Equal for two lists that name the same files, in any order and through any links. */
+export function keyOfPaths(paths: readonly string[]): string {
+  return paths.map(realPath).sort().join('\0');
+}
+
 /** Whether `path` is `folder` or lies under it. Links are not followed. */
 export function isWithin(folder: string, path: string): boolean {
   const route = relative(folder, path);

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BoxwoodError } from '../base/errors.ts';
-import { isFolder, isWithin, realPath, removeTree, visibleEntries } from '../base/files.ts';
+import { isFolder, isWithin, keyOfPaths, realPath, removeTree, visibleEntries } from '../base/files.ts';
 import type { DatasetDescription } from '../data/datasets/describe.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
 import { DATASET_FILE, PROVENANCE_FILE } from '../storage/layouts.ts';
@@ -83,8 +83,8 @@ export class SourceReader {
   }
 
   #unreadOf(sources: string[]): CatalogItem | undefined {
-    const named = (paths: string[]): string => paths.map(realPath).sort().join('\0');
-    return this.#options.catalog.items().find((item) => isUnread(item) && named(item.sources) === named(sources));
+    const wanted = keyOfPaths(sources);
+    return this.#options.catalog.items().find((item) => isUnread(item) && keyOfPaths(item.sources) === wanted);
   }
 
   async #reopen(path: string, sources: string[]): Promise<string> {

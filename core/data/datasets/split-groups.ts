@@ -1,4 +1,5 @@
 // Random splits that leak nothing: a group of samples is never cut.
+import { eachRow } from '../../base/columns.ts';
 import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { DisjointSets } from '../../base/disjoint-sets.ts';
 import { BoxwoodError } from '../../base/errors.ts';
@@ -70,9 +71,7 @@ export async function dealGroups(
 ): Promise<Uint32Array[]> {
   const shuffled = await shuffledGroups(sizes.length, seed, context);
   let [rows, next, dealt, target] = [0, 0, 0, 0];
-  await inSteps(sizes.length, context, (from, to) => {
-    for (let group = from; group < to; group++) rows += sizes[group];
-  });
+  await eachRow(sizes.length, context, (group) => (rows += sizes[group]));
   const rowsPerWeight = rows / weights.reduce((a, b) => a + b);
   const parts: Uint32Array[] = [];
   for (const [part, weight] of weights.entries()) {

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { checkpoint, type Context } from '../../base/context.ts';
-import { isFolder, realPath, visibleEntries } from '../../base/files.ts';
+import { isFolder, keyOfPaths, visibleEntries } from '../../base/files.ts';
 import { isDataset } from '../../data/datasets/dataset-file.ts';
 import { isPhotoName } from '../../data/images/image-names.ts';
 import { isStore } from '../../data/vectors/store/vector-store.ts';
@@ -83,12 +83,11 @@ function bulkOf(names: string[]): 'photos' | 'shards' | undefined {
 
 /** The newest dataset in these folders that was made of just these sources, and of all their splits. */
 export function datasetMadeOf(sources: readonly string[], folders: readonly string[]): string | undefined {
-  const named = (paths: readonly string[]): string => paths.map(realPath).sort().join('\0');
-  const wanted = named(sources);
+  const wanted = keyOfPaths(sources);
   const fits = (path: string): boolean => {
     try {
       const made = isDataset(path) ? resolveProvenance(path) : undefined;
-      return made !== undefined && made.options.split === undefined && named(made.sources) === wanted;
+      return made !== undefined && made.options.split === undefined && keyOfPaths(made.sources) === wanted;
     } catch {
       // Another dataset's damage is no reason to refuse this source.
       return false;
