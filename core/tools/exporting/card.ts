@@ -1,4 +1,5 @@
 // An export's README.md. Its YAML header tells the Hub and `load_dataset` the splits' files and the columns' types.
+import { randomUUID } from 'node:crypto';
 import { stringify } from 'yaml';
 import { VERSION } from '../../base/version.ts';
 import { counted, formatCount } from '../../base/wording.ts';
@@ -58,9 +59,15 @@ function header({ title, license, format, features: columns, splits }: CardFacts
     {
       pretty_name: title,
       license,
-      // The imagefolder reader heeds only a config's own features.
       configs: [
-        { config_name: 'default', data_files: files, features: format === 'imagefolder' ? features : undefined },
+        {
+          config_name: 'default',
+          // `load_dataset` keys its cache on the folder's name and this header, and would serve an earlier export.
+          description: `Export ${randomUUID()}`,
+          data_files: files,
+          // The imagefolder reader heeds only a config's own features.
+          features: format === 'imagefolder' ? features : undefined,
+        },
       ],
       dataset_info: {
         features,

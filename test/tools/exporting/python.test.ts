@@ -192,6 +192,17 @@ test('extras go into shards, bytes into any format, and what is left out is name
   expect(table.warnings.join()).toContain('3 other files (a.npy, a.bin, a.mp)');
 });
 
+test('load_dataset does not serve an earlier export of the same name from its cache', async (context) => {
+  const run = python(context);
+  const { dataset } = await numberedDataset(3);
+  const loads = await Array.fromAsync(
+    ['webdataset', 'parquet', 'imagefolder'].flatMap((format) => [1, 2].map((n) => ({ format, n }))),
+    async ({ format, n }) => [(await exported(dataset, format, { where: `n = ${n}` })).out],
+  );
+  const texts = readWithDatasets(run, loads).map(({ train }) => train.rows[0].text ?? train.rows[0].txt);
+  expect(texts).toEqual(['text 1', 'text 2', 'text 1', 'text 2', 'text 1', 'text 2']);
+});
+
 test('the lines of Python that the window shows read each format', async (context) => {
   const run = python(context);
   const { dataset } = await numberedDataset(3);
@@ -199,7 +210,12 @@ test('the lines of Python that the window shows read each format', async (contex
     const { result } = await exported(dataset, format, { out: join(tempFolder(), `it's "here"`) });
     return `${readingCode(result)}\nresult.append(sorted(sample))`;
   });
-  const keys = run(['result = []', ...codes].join('\n'));
+  const keys = run(
+    ['import os', 'os.environ["HF_DATASETS_CACHE"] = args["cache"]', 'result = []', ...codes].join('\n'),
+    {
+      cache: tempFolder(),
+    },
+  );
   const wanted = [
     ['jpg', 'txt'],
     ['image', 'text'],
