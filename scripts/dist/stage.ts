@@ -1,6 +1,7 @@
 // Lays out what electron-builder.yml expects.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { buildSync } from 'esbuild';
 import { LOADER_SOURCE } from '../../core/data/plans/loader-file.ts';
 import { installedElectronVersion } from '../../core/setup/electron.js';
 import { CARRIED_BUNDLE } from '../../core/setup/engine-bundle.js';
@@ -15,15 +16,7 @@ import { bundledPackages, carriedPackages, copyPackage } from './npm-packages.ts
 import { copyRuntime } from './runtime.ts';
 
 /** The app needs the sources too: set-up finds addons by their hash, and can compile the CUDA backend. */
-const OWN_FILES = [
-  'node_modules/lmdb/package.json',
-  'package.json',
-  'LICENSE',
-  'bin',
-  'core/setup',
-  'core/native',
-  ...['boxwood-error', 'last-words', 'out-of-memory'].map((name) => `core/base/${name}.js`),
-];
+const OWN_FILES = ['node_modules/lmdb/package.json', 'package.json', 'LICENSE', 'bin', 'core/setup', 'core/native'];
 
 export function stageApp(stage: string): void {
   const { prefix } = ensureRuntime();
@@ -33,7 +26,7 @@ export function stageApp(stage: string): void {
   const carried = join(root, 'carried');
 
   cpSync(ensureWindowBundle(), join(stage, 'app'), { recursive: true });
-  for (const path of [...OWN_FILES, LOADER_SOURCE])
+  for (const path of [...OWN_FILES, ...launcherFiles(), LOADER_SOURCE])
     cpSync(join(packageRoot, path), join(root, path), { recursive: true });
   const packages = carriedPackages();
   for (const folder of packages) copyPackage(folder, join(root, relative(packageRoot, folder)));
@@ -52,6 +45,22 @@ export function stageApp(stage: string): void {
 
   writeCommand(join(stage, 'command'), basename(prefix), relative(prefix, snapshot));
   writeNotices(join(stage, 'THIRD-PARTY-NOTICES.txt'), condaPackages, [...packages, ...bundledPackages()]);
+}
+
+/** The launcher and set-up run from their sources, so the app needs every file that they import. */
+function launcherFiles(): string[] {
+  const { metafile } = buildSync({
+    absWorkingDir: packageRoot,
+    entryPoints: ['bin/*.js', 'core/setup/*.js'],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    packages: 'external',
+    outdir: 'unwritten',
+    write: false,
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
 }
 
 function faissAddons(prefix: string): string[] {
