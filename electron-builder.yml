@@ -34,6 +34,10 @@ mac:
   target: dmg
   category: public.app-category.developer-tools
   darkModeSupport: true
+  # Renaming Electron breaks its signature, which Apple silicon insists on. "-" signs without a certificate.
+  identity: '-'
+  # The hardened runtime would refuse the addons, and those that set-up installs later.
+  hardenedRuntime: false
   extraFiles:
     - from: command
       to: Resources/bin/boxwood

@@ -1,7 +1,7 @@
 // The part of the conda environment that the app carries.
 import { cpSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { READY_MARKER, SetupError } from '../../core/setup/steps.js';
+import { READY_MARKER, runProgram, SetupError } from '../../core/setup/steps.js';
 
 /** A record in `conda-meta`. */
 export interface CondaPackage {
@@ -24,6 +24,9 @@ const CARRIED = [
   /^include\/faiss\/Index\.h$/,
   /^share\/licenses\//,
 ];
+
+/** How a 64-bit binary for macOS begins. */
+const MACH_O = 0xfeedfacf;
 
 export function condaPackages(prefix: string): CondaPackage[] {
   return readdirSync(join(prefix, 'conda-meta'))
@@ -63,4 +66,6 @@ export function shortenStrings(path: string, text: string, shorter: string): voi
   const { mode } = lstatSync(path);
   rmSync(path);
   writeFileSync(path, bytes, { mode });
+  // The old signature no longer fits, and Apple silicon kills whatever loads such code. This one needs no certificate.
+  if (bytes.readUInt32LE(0) === MACH_O) runProgram('codesign', ['--force', '--sign', '-', path]);
 }
