@@ -9,6 +9,7 @@ import { counted } from '../../base/wording.ts';
 import { readHead } from '../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../formats/bytes/why-unknown.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { requireModelsCanRun } from '../../setup/transformers.js';
 import { findModelFile, firstModelFile } from '../models/model-files.ts';
 import { PREPROCESSOR_FILE } from '../models/preprocessor.ts';
 import { ANY, Weights, WEIGHTS_FILES } from '../onnx/weights.ts';
@@ -33,6 +34,7 @@ type Found = Omit<DetectorSpec, 'facts'> & Pick<DetectorFacts, 'kind' | 'inputSi
 
 /** Downloads what is missing. The tensors are checked when the detector is opened. */
 export async function findDetector(choice: DetectorChoice, context: Context): Promise<DetectorSpec> {
+  requireModelsCanRun();
   const name = isFile(choice.model) || isFolder(choice.model) ? resolve(choice.model) : choice.model;
   const config = isFile(name) ? undefined : await firstModelFile(name, ['config.yaml', 'config.json'], context);
   const isFasterRcnn = config?.endsWith('.yaml') === true;

@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import type { Context } from '../../base/context.ts';
 import { at, BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
 import { readPlainJsonFile } from '../../formats/json/json-file.ts';
+import { SetupError } from '../../setup/steps.js';
+import { requireModelsCanRun } from '../../setup/transformers.js';
 import type { SessionSettings } from '../onnx/session.ts';
 import { WEIGHTS_FILES } from '../onnx/weights.ts';
 import { unitRows } from '../vectors/maths.ts';
@@ -24,6 +26,8 @@ export interface Embedder extends Pick<Network, 'tokens' | 'close'> {
 }
 
 async function configOf(name: string, context: Context): Promise<ModelConfig> {
+  // Every use of a model starts here.
+  requireModelsCanRun();
   return Object(readPlainJsonFile(await requireModelFile(name, ['config.json'], context, MODEL_HINT))) as ModelConfig;
 }
 
@@ -83,7 +87,7 @@ export async function openEmbedder(
   context: Context,
 ): Promise<Embedder> {
   const failure = (doing: string, cause: unknown): unknown => {
-    if (cause instanceof BoxwoodError) return cause;
+    if (cause instanceof BoxwoodError || cause instanceof SetupError) return cause;
     const reason = `The model ${name} cannot ${doing}: ${(cause as Error).message}`;
     return new BoxwoodError('unavailable', reason, {}, { hint: MODEL_HINT, cause });
   };

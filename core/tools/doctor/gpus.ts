@@ -6,6 +6,7 @@ import { findCudaGpu, type CudaGpu } from '../../compute/onnx/cuda-provider.ts';
 import { findModelGpu, type ModelGpu } from '../../compute/onnx/device.ts';
 import { runtimeProblem } from '../../compute/onnx/runtime-package.ts';
 import { hasNvidiaDriver, isCudaSetUp } from '../../setup/cuda.js';
+import { whyNoModels } from '../../setup/transformers.js';
 import type { Check } from './check.ts';
 
 const GIVE_A_GPU = 'Ask Slurm for a GPU, or name one in CUDA_VISIBLE_DEVICES.';
@@ -22,9 +23,11 @@ export async function examineGpus(): Promise<{ devices: GpuDevice[]; checks: Che
 }
 
 function checkModelRuntime(): Check | undefined {
+  const obstacle = whyNoModels();
+  if (obstacle) return { name: 'Models', status: 'warning', detail: obstacle.problem, remedy: obstacle.remedy };
   const problem = runtimeProblem();
   if (!problem) return undefined;
-  const remedy = 'It needs Linux or Apple silicon. If it is damaged, delete transformers-* from the cache.';
+  const remedy = 'If it is damaged, delete transformers-* from the cache.';
   return { name: 'Models', status: 'warning', detail: `onnxruntime does not load (${problem})`, remedy };
 }
 

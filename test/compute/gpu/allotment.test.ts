@@ -117,6 +117,7 @@ test('doctor gives the reason when SQLite or onnxruntime does not load', async (
   vi.doMock('../../../core/setup/transformers.js', () => ({
     ensureTransformers: () => folder,
     transformersFolder: () => folder,
+    whyNoModels: () => undefined,
   }));
   vi.doMock('../../../core/storage/sqlite.ts', () => ({
     openSqlite() {
