@@ -33,6 +33,7 @@ export class ImageDb implements Disposable {
   }
 
   get count(): number {
+    this.lmdb.refuseNamedDatabases();
     return this.lmdb.entryCount - (this.lmdb.find(KEYS_ENTRY) ? 1 : 0);
   }
 

@@ -11,5 +11,6 @@ export const NODE_HEADER_BYTES = 8;
 /** LMDB needs two nodes to fit on a page. */
 export const LARGEST_NODE_BYTES = 2038;
 export const PAGE_KIND = { branch: 1, leaf: 2, value: 4, meta: 8 } as const;
-/** A node's flag. */
+/** A node's flags. The value of a named database is the description of its tree. */
 export const VALUE_ON_OWN_PAGES = 1;
+export const NAMED_DATABASE = 2;

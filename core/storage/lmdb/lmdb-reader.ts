@@ -6,11 +6,12 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder } from '../../base/files.ts';
 import { formatCount } from '../../base/wording.ts';
 import { memorySource, type ByteSource } from '../../formats/bytes/byte-source.ts';
-import { FileSource } from '../../formats/bytes/file-source.ts';
+import { FileSource, readHead } from '../../formats/bytes/file-source.ts';
 import { whatItIs } from '../../formats/bytes/why-unknown.ts';
 import {
   DATA_FORMAT,
   MAGIC,
+  NAMED_DATABASE,
   NODE_HEADER_BYTES,
   PAGE_HEADER_BYTES,
   PAGE_KIND,
@@ -23,6 +24,11 @@ export const LMDB_LOCK_FILE = 'lock.mdb';
 
 const HEAD_BYTES = 512;
 const META_BYTES = 152;
+const TREE_BYTES = 48;
+/** In LMDB 0.9, and in later ones, whose pages have a longer header. */
+const MAGIC_OFFSETS = [16, 24];
+/** Named databases are entries of the unnamed one, which then has few others. */
+const LEAVES_SEARCHED_FOR_NAMES = 16;
 const MAX_DEPTH = 32;
 const CACHED_PAGES = 4096;
 /** Read at once where leaves follow each other in the file. No page is larger. */
@@ -56,7 +62,16 @@ export function isLmdbFolder(path: string): boolean {
 
 /** `lmdb.open(path, subdir=False)` makes one file and no folder. */
 export function isLmdbHead(head: Buffer): boolean {
-  return head.length >= 20 && head.readUInt32LE(16) === MAGIC;
+  return dataFormatOf(head) !== undefined;
+}
+
+export function isLmdb(path: string): boolean {
+  return isLmdbFolder(path) || (isFile(path) && isLmdbHead(readHead(path)));
+}
+
+function dataFormatOf(head: Buffer): number | undefined {
+  const offset = MAGIC_OFFSETS.find((each) => head.length >= each + 8 && head.readUInt32LE(each) === MAGIC);
+  return offset === undefined ? undefined : head.readUInt32LE(offset + 4);
 }
 
 export function lmdbDataFile(path: string): string {
@@ -94,6 +109,28 @@ export class LmdbReader implements Disposable {
 
   get fileBytes(): number {
     return this.#file.size;
+  }
+
+  /** What `open_db` made, with the number of entries in each. Those entries cannot be read here. */
+  namedDatabases(): { name: string; count: number }[] {
+    if (this.#meta.depth === 0) return [];
+    const found: { name: string; count: number }[] = [];
+    for (const page of this.#leaves(this.#meta.root, 1).take(LEAVES_SEARCHED_FOR_NAMES)) {
+      for (let index = 0; index < nodeCount(page); index++) {
+        const node = this.#node(page, index);
+        const tree = keyEnd(page, node);
+        if (page.readUInt16LE(node + 4) !== NAMED_DATABASE || tree + TREE_BYTES > page.length) continue;
+        found.push({ name: this.#entry(page, index).key.toString(), count: readUint64(page, tree + 32) });
+      }
+    }
+    return found;
+  }
+
+  /** For a reader that would take their names for records. */
+  refuseNamedDatabases(): void {
+    // Names alone fit one page. Among many records, each is refused when it is read.
+    const [first] = this.#meta.depth === 1 ? this.namedDatabases() : [];
+    if (first) throw this.#named(first.name);
   }
 
   find(key: string | Buffer): LmdbEntry | undefined {
@@ -250,7 +287,7 @@ export class LmdbReader implements Disposable {
     const size = page.readUInt32LE(node);
     const flags = page.readUInt16LE(node + 4);
     if (flags > VALUE_ON_OWN_PAGES) {
-      throw new BoxwoodError('unsupported-format', 'the LMDB holds named databases', { path: this.#file.path });
+      throw this.#named(page.toString('utf8', node + NODE_HEADER_BYTES, start));
     }
     if (start + (flags ? 8 : size) > page.length) {
       throw this.#damage(`a value runs past the end of page ${readUint64(page, 0)}`);
@@ -267,6 +304,12 @@ export class LmdbReader implements Disposable {
     if (offset + size > this.#file.size) return memorySource(this.#value(page, node));
     this.#readPages(readUint64(page, start), PAGE_HEADER_BYTES);
     return { size, read: (from: number, length: number) => this.#file.read(offset + from, length) };
+  }
+
+  #named(name: string): BoxwoodError {
+    const reason = `the LMDB holds named databases, such as ${JSON.stringify(name)}, and only the unnamed one can be read`;
+    const hint = 'With py-lmdb, copy the entries of open_db(NAME) into a new LMDB.';
+    return new BoxwoodError('unsupported-format', reason, { path: this.#file.path }, { hint });
   }
 
   #damage(detail: string): BoxwoodError {
@@ -327,12 +370,14 @@ function readNewestMeta(file: FileSource): Meta {
 function readMeta(file: FileSource, offset: number): Meta {
   const bytes = file.read(offset, META_BYTES);
   const place = { path: file.path };
-  if (
-    bytes.readUInt32LE(24) === MAGIC ||
-    (bytes.readUInt32LE(16) === MAGIC && bytes.readUInt32LE(20) !== DATA_FORMAT)
-  ) {
-    const reason = 'the LMDB has a data format other than 1, the one that py-lmdb and LMDB 0.9 use';
-    throw new BoxwoodError('unsupported-format', reason, place);
+  const format = dataFormatOf(bytes);
+  if (format !== undefined && format !== DATA_FORMAT) {
+    const reason = `the LMDB has data format ${format}, and only format 1, of LMDB 0.9, can be read`;
+    const hint =
+      format === 3
+        ? 'LMDB 1.0 wrote it. With py-lmdb 3, copy its entries into a new LMDB that is opened with lib_version=0.'
+        : 'Read its entries with the program that wrote it, and write them again with py-lmdb.';
+    throw new BoxwoodError('unsupported-format', reason, place, { hint });
   }
   if (bytes.readUInt32LE(16) !== MAGIC) {
     throw new BoxwoodError('corrupt', `not an LMDB file, or its header is damaged`, { ...place, offset });

@@ -6,7 +6,7 @@ import { contentsNote, isFile, isFolder, requireExisting } from '../../../base/f
 import { containerOf } from '../../../formats/bags/containers.ts';
 import { fileAt, readHead, withFile } from '../../../formats/bytes/file-source.ts';
 import { whyUnknown } from '../../../formats/bytes/why-unknown.ts';
-import { isLmdbFolder, LMDB_DATA_FILE } from '../../../storage/lmdb/lmdb-reader.ts';
+import { isLmdb, isLmdbFolder, LMDB_DATA_FILE, withLmdb } from '../../../storage/lmdb/lmdb-reader.ts';
 import { isImageDb } from '../locate.ts';
 import { setFormat, whatItHolds } from './array-sets.ts';
 import { FEATURE_FORMATS } from './formats.ts';
@@ -45,8 +45,10 @@ export function requireSources(path: string): Discovery {
   if (found.refusal) throw found.refusal;
   // Reading it says what it holds instead.
   if (isFile(path) && withFile(path, containerOf)) return { ...found, files: [{ format: setFormat.name, path }] };
-  if (isLmdbFolder(path))
+  if (isLmdb(path)) {
+    withLmdb(path, (lmdb) => lmdb.refuseNamedDatabases());
     throw new BoxwoodError('empty-input', 'the records of this LMDB hold no region features with boxes', { path });
+  }
   if (!isFolder(path))
     throw new BoxwoodError('unknown-format', whyUnknown(path).replace('that Boxwood knows', 'of region features'), {
       path,
