@@ -12,7 +12,8 @@ export async function serve(handle) {
 
 /** Puts `handle` in the place of the Hugging Face hub. */
 export async function serveHub(handle, environment = {}) {
-  const settings = { HF_ENDPOINT: await serve(handle), HF_HUB_OFFLINE: '', HF_TOKEN: '', ...environment };
+  const noToken = { HF_TOKEN: '', HUGGING_FACE_HUB_TOKEN: '', HF_ACCESS_TOKEN: '', HF_TOKEN_PATH: '/dev/null' };
+  const settings = { HF_ENDPOINT: await serve(handle), HF_HUB_OFFLINE: '', ...noToken, ...environment };
   for (const entry of Object.entries(settings)) vi.stubEnv(...entry);
   onTestFinished(() => void vi.unstubAllEnvs());
 }

@@ -1,6 +1,5 @@
 // The files of a model: from its folder, or by its name from our cache, from Hugging Face's, or else from the hub.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
@@ -8,7 +7,7 @@ import { isFile, isFolder } from '../../base/files.ts';
 import { cacheFolder } from '../../setup/places.js';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { download, type Outcome } from './download.ts';
-import { hubUrl, isModelName, repositoryOf } from './hub.ts';
+import { hubUrl, huggingFaceHome, isModelName, repositoryOf, withHome } from './hub.ts';
 import { downloadedModelsFolder } from './model.ts';
 
 const OFFLINE_HINT =
@@ -36,7 +35,8 @@ export async function firstModelFile(name: string, files: string[], context: Con
   }
   if (!isRefused) return undefined;
   const reason = `"${name}" is neither a path nor a model that the Hugging Face hub gives out`;
-  throw new BoxwoodError('not-found', reason, {}, { hint: 'A private or gated model needs HF_TOKEN.' });
+  const hint = 'A private or gated model needs a valid token, from HF_TOKEN or "hf auth login".';
+  throw new BoxwoodError('not-found', reason, {}, { hint });
 }
 
 /** Like `firstModelFile`, where one of them must be there. */
@@ -68,8 +68,7 @@ function cachesOf(name: string): string[] {
 }
 
 function inHuggingFaceCache(repository: string, part: 'snapshots' | '.no_exist'): string[] {
-  const { HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
-  const hub = HF_HUB_CACHE || join(HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface'), 'hub');
+  const hub = withHome(process.env.HF_HUB_CACHE || join(huggingFaceHome(), 'hub'));
   const model = join(hub, `models--${repository.replace('/', '--')}`);
   const reference = join(model, 'refs/main');
   return isFile(reference) ? [join(model, part, readFileSync(reference, 'utf8').trim())] : [];

@@ -153,3 +153,32 @@ test("folders, the first release's caches and Hugging Face's cache need no hub",
   expect(await failureOf(modelFile(join(home, 'gone'), 'other', silentContext()))).toMatchObject({ code: 'not-found' });
   expect(starts).toEqual([]);
 });
+
+async function startLoggedInHub(saved, environment) {
+  const [home, tokens] = [tempFolder(), []];
+  writeFileSync(join(home, 'token'), saved);
+  const handle = ({ headers }, response) => (tokens.push(headers.authorization), response.end('weights'));
+  await startHub(handle, { HOME: home, HF_HOME: home, HF_TOKEN_PATH: '', ...environment });
+  return tokens;
+}
+
+test.for([
+  [{}, 'Bearer saved'],
+  [{ HF_HOME: '~' }, 'Bearer saved'],
+  [{ HF_HOME: '~/other', HF_TOKEN_PATH: '~/token' }, 'Bearer saved'],
+  [{ HF_TOKEN: 'given\r\n' }, 'Bearer given'],
+  [{ HUGGING_FACE_HUB_TOKEN: 'older' }, 'Bearer older'],
+  [{ HF_HUB_DISABLE_IMPLICIT_TOKEN: '1' }, undefined],
+  [{ HF_HOME: '~/other' }, undefined],
+])('after "hf auth login", %o sends %s', async ([environment, sent]) => {
+  const tokens = await startLoggedInHub('saved\n', environment);
+  await fetchWeights();
+  expect(tokens).toEqual([sent]);
+});
+
+test('a token that cannot be sent is not shown either', async () => {
+  await startLoggedInHub('secret\nsecond line');
+  const { message } = await failureOf(fetchWeights());
+  expect(message).toMatch(/token is not one word$/);
+  expect(message).not.toContain('secret');
+});
