@@ -1,4 +1,5 @@
 // This process's share of a machine on which a launcher has started several.
+import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 
 export type Variables = Record<string, string | undefined>;
@@ -8,9 +9,21 @@ function leadingNumber(value: string | undefined): number | undefined {
   return /^\d/.test(value ?? '') ? parseInt(value as string) : undefined;
 }
 
-/** The shell of `srun -n4 --pty` is alone, though its step has four tasks. */
+/** The shell of `srun -n4 --pty bash` is alone, though its step has four tasks: the others have no input, and end. */
+export function isInSlurmShell({ SLURM_PTY_PORT, SLURM_TASK_PID }: Variables): boolean {
+  // With `srun --pty boxwood`, the task is our launcher, and every task runs it.
+  if (!SLURM_PTY_PORT || Number(SLURM_TASK_PID) === process.ppid) return false;
+  try {
+    // The tasks of an `srun` in that shell inherit the variable, but have no terminal.
+    const [, , , , terminal] = readFileSync(`/proc/${SLURM_TASK_PID}/stat`, 'latin1').replace(/.*\) /s, '').split(' ');
+    return terminal !== '0';
+  } catch {
+    return true;
+  }
+}
+
 function slurmTasksHere(variables: Variables): number {
-  return (!variables.SLURM_PTY_PORT && leadingNumber(variables.SLURM_STEP_TASKS_PER_NODE)) || 1;
+  return (!isInSlurmShell(variables) && leadingNumber(variables.SLURM_STEP_TASKS_PER_NODE)) || 1;
 }
 
 /** Its number among the ranks on this machine. Undefined if no launcher has started others beside it. */

@@ -1,13 +1,12 @@
 // Which share of a split job this process does.
 import { BoxwoodError } from '../../base/errors.ts';
+import { isInSlurmShell, type Variables } from '../../base/threads/node-share.ts';
 
 export interface Rank {
   /** From 0 to `world` - 1. */
   rank: number;
   world: number;
 }
-
-type Variables = Record<string, string | undefined>;
 
 /** Flags come first, then torchrun's variables, then those of a Slurm step (`srun`). Otherwise it is rank 0 of 1. */
 export function resolveRank(flags: Partial<Rank>, variables: Variables = process.env): Rank {
@@ -21,10 +20,8 @@ export function resolveRank(flags: Partial<Rank>, variables: Variables = process
   }
   if (flags.rank !== undefined) throw new BoxwoodError('usage', '--rank needs --world');
   // A batch script has SLURM_NTASKS too, though it is one process. Only a step has SLURM_STEP_NUM_TASKS.
-  for (const names of [
-    ['RANK', 'WORLD_SIZE'],
-    ['SLURM_PROCID', 'SLURM_STEP_NUM_TASKS'],
-  ]) {
+  const ofStep = isInSlurmShell(variables) ? [] : ['SLURM_PROCID', 'SLURM_STEP_NUM_TASKS'];
+  for (const names of [['RANK', 'WORLD_SIZE'], ofStep]) {
     const [rank, world] = names.map(number);
     if (rank !== undefined && world !== undefined) return checked(rank, world);
   }

@@ -30,6 +30,8 @@ export interface Submission {
 
 interface SlurmJob extends SlurmStage {
   id: string;
+  /** Absent for the local one. Each cluster has its own job numbers. */
+  cluster?: string;
 }
 
 const POLL_MS = { first: 250, longest: 10_000 };
@@ -38,6 +40,8 @@ const FAILED_POLLS_BORNE = 20;
 /** How long a file that a node wrote may take to show on a network file system. */
 const OUTPUT_DELAY_MS = 3000;
 const LOG_LINES_SHOWN = 5;
+/** People set these to filter what the two programs act on, which could hide our jobs from them. */
+const FILTER_VARIABLE = /^(SQUEUE|SCANCEL)_/;
 const RANK_VARIABLES = 'RANK WORLD_SIZE LOCAL_RANK LOCAL_WORLD_SIZE SLURM_STEP_NUM_TASKS SLURM_STEP_TASKS_PER_NODE';
 
 /** Each stage starts when all of the one before has succeeded. Returns what the last one printed. */
@@ -57,7 +61,7 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
   const jobs: SlurmJob[] = [];
   let keepsLogs = false;
   try {
-    for (const stage of stages) jobs.push({ ...stage, id: await submit(stage, folder, sbatch, jobs.at(-1)) });
+    for (const stage of stages) jobs.push(await submit(stage, folder, sbatch, jobs.at(-1)));
     keepsLogs = true;
     let printed: unknown;
     for (const job of jobs) printed = await follow(job, folder, context);
@@ -65,10 +69,9 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
     return printed;
   } catch (error) {
     if (jobs.length > 0)
-      await slurm(
-        'scancel',
-        jobs.map(({ id }) => id),
-      ).catch(({ message }: Error) => context.warn(message));
+      await slurm('scancel', [...onClusterOf(jobs[0]), ...jobs.map(({ id }) => id)]).catch(({ message }: Error) =>
+        context.warn(message),
+      );
     throw error;
   } finally {
     if (!keepsLogs || context.signal.aborted) removeOwnEntries(folder, layoutOfJobs(stages));
@@ -82,8 +85,9 @@ function layoutOfJobs(stages: SlurmStage[]): FolderLayout {
 }
 
 async function slurm(program: string, args: string[], cwd?: string): Promise<string> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !FILTER_VARIABLE.test(name)));
   try {
-    return (await promisify(execFile)(program, args, { cwd })).stdout.trim();
+    return (await promisify(execFile)(program, args, { cwd, env })).stdout.trim();
   } catch (cause) {
     const { stderr, message } = cause as Error & { stderr?: string };
     const hint = 'Options for the jobs go in --sbatch, such as --sbatch=--partition=NAME.';
@@ -91,12 +95,16 @@ async function slurm(program: string, args: string[], cwd?: string): Promise<str
   }
 }
 
-async function submit(
-  { name, command, tasks }: SlurmStage,
-  folder: string,
-  options: string[],
-  after?: SlurmJob,
-): Promise<string> {
+function onClusterOf({ cluster }: SlurmJob): string[] {
+  return cluster ? [`--clusters=${cluster}`] : [];
+}
+
+function titleOf({ id, cluster }: SlurmJob): string {
+  return `Slurm job ${id}${cluster ? ` on ${cluster}` : ''}`;
+}
+
+async function submit(stage: SlurmStage, folder: string, options: string[], after?: SlurmJob): Promise<SlurmJob> {
+  const { name, command, tasks } = stage;
   // Jobs start in the folder, so no path has to pass through sbatch's own % patterns.
   const output = `${name}-${tasks ? '$SLURM_ARRAY_TASK_ID' : 0}.json`;
   // A job is one process, whatever launched the command that submitted it.
@@ -104,9 +112,12 @@ async function submit(
   writeFileSync(join(folder, `${name}.sh`), script);
   const own = [`--chdir=${folder}`, `--output=${name}-${tasks ? '%a' : 0}.log`, '--parsable'];
   if (tasks) own.push(`--array=0-${tasks - 1}`);
-  if (after) own.push(`--dependency=afterok:${after.id}`, '--kill-on-invalid-dep=yes');
+  // Given several clusters, sbatch would choose again, and the number would mean another job there.
+  if (after) own.push(...onClusterOf(after), `--dependency=afterok:${after.id}`, '--kill-on-invalid-dep=yes');
   const printed = await slurm('sbatch', [`--job-name=boxwood-${name}`, ...options, ...own, `${name}.sh`], folder);
-  return printed.slice(printed.lastIndexOf('\n') + 1).split(';')[0];
+  const [, id, cluster] = /^(\d+)(?:;(\S+))?$/m.exec(printed) ?? [];
+  if (id) return { ...stage, id, cluster };
+  throw new BoxwoodError('cluster-failed', `sbatch gave no job number${printed && `: ${printed}`}`);
 }
 
 /** Waits until no task is in the queue, so that the others finish their share even when one has failed. */
@@ -118,7 +129,7 @@ async function follow(job: SlurmJob, folder: string, context: Context): Promise<
       if (queued.length === 0) break;
       const state = queued.some((task) => !task.startsWith('PENDING')) ? 'running' : queued[0].toLowerCase();
       context.progress({
-        stage: `Slurm job ${job.id}, ${job.name}: ${state}`,
+        stage: `${titleOf(job)}, ${job.name}: ${state}`,
         done: total - queued.length,
         total,
         unit: 'tasks',
@@ -142,11 +153,11 @@ async function follow(job: SlurmJob, folder: string, context: Context): Promise<
   return printed[0];
 }
 
-async function queuedTasks({ id }: SlurmJob): Promise<string[]> {
+async function queuedTasks(job: SlurmJob): Promise<string[]> {
+  const args = [...onClusterOf(job), '--noheader', '--array', `--jobs=${job.id}`, '--format=%T (%r)'];
   try {
-    return (await slurm('squeue', ['--noheader', '--array', `--jobs=${id}`, '--format=%T (%r)']))
-      .split('\n')
-      .filter(Boolean);
+    // With --clusters or SLURM_CLUSTERS, a line may name the cluster.
+    return (await slurm('squeue', args)).split('\n').filter((line) => line && !line.startsWith('CLUSTER: '));
   } catch (error) {
     // Slurm forgets a job some minutes after its end.
     if (/Invalid job id/.test((error as Error).message)) return [];
@@ -173,7 +184,7 @@ function logOf({ name }: SlurmJob, task: number, folder: string): string[] {
 
 /** A task's own error keeps its code and place. One that was killed or cancelled is known only by its log. */
 function failure(job: SlurmJob, tasks: number[], error: Printed['error'], folder: string): BoxwoodError {
-  const which = `Slurm job ${job.id} (${job.name}${job.tasks ? `, task ${tasks.join(', ')} of ${job.tasks}` : ''})`;
+  const which = `${titleOf(job)} (${job.name}${job.tasks ? `, task ${tasks.join(', ')} of ${job.tasks}` : ''})`;
   const hint = `${which} failed; its logs are in ${folder}. The same command again keeps any finished blocks.`;
   if (error && error.code !== 'cancelled') {
     const reason = error.message.slice(new BoxwoodError(error.code, '', error.place).message.length);

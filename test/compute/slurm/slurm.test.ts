@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
 import { runOnSlurm } from '../../../core/compute/slurm/slurm.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { ensureTransformers } from '../../../core/setup/transformers.js';
+import { launcher } from '../../support/cli.ts';
 import { failureOf } from '../../support/errors.ts';
 import { extractionWorkspace, levelsIn } from '../../support/extraction.ts';
 import { tempFolder } from '../../support/files.ts';
@@ -22,6 +23,9 @@ test(
   { timeout: 180_000 },
   async (context) => {
     await startSlurm(context);
+    // A user's filters, which match none of the jobs.
+    vi.stubEnv('SQUEUE_STATES', 'SUSPENDED');
+    vi.stubEnv('SCANCEL_NAME', 'other');
     const { folder, build } = indexBench();
     const factory = 'IVF16,PQ4np';
     const name = `it's 100% "odd" $HOME`;
@@ -79,6 +83,7 @@ test(
     await failureOf(
       runOnSlurm({ beside: recipe, stages: [{ name: 'sleeps', command: 'sleep 600', tasks: 2 }] }, cancelling),
     );
+    vi.stubEnv('SQUEUE_STATES', undefined);
     await vi.waitUntil(() => execFileSync('squeue', ['-h'], { encoding: 'utf8' }) === '', {
       timeout: 30_000,
       interval: 200,
@@ -93,4 +98,20 @@ test('a file that a job leaves among the logs stays', { timeout: 120_000 }, asyn
   await runOnSlurm({ beside: join(folder, 'out'), stages }, silentContext());
   const [logs] = readdirSync(folder);
   expect(readdirSync(join(folder, logs))).toEqual(['profile.txt']);
+});
+
+test('an interactive shell is alone, and the tasks that it starts are ranks', { timeout: 120_000 }, async (context) => {
+  await startSlurm(context);
+  const { folder } = indexBench();
+  const build = `"${process.execPath}" "${launcher}" index build v.npy --factory IVF4,Flat --block-size 1000 --json`;
+  // Task 0 stands for what is typed, since the other shell reads nothing.
+  const typed = `
+    [ $SLURM_PROCID = 0 ] || exit 0
+    ${build} --out alone > alone.json
+    srun --overlap -n2 sh -c '${build} --out shared > rank$SLURM_PROCID.json'`;
+  writeFileSync(join(folder, 'typed.sh'), typed);
+  execFileSync('script', ['-qec', 'srun -n2 --pty sh typed.sh', '/dev/null'], { cwd: folder, stdio: 'ignore' });
+  const printed = (name) => JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8'));
+  expect(printed('alone')).toMatchObject({ path: expect.stringMatching(/alone$/), blocks: { total: 3, encoded: 3 } });
+  expect([printed('rank0').blocks.encoded, printed('rank1').blocks.encoded]).toEqual([2, 1]);
 });
