@@ -1,5 +1,5 @@
 // A device on an adapter, with the settings that it allows.
-import { totalmem } from 'node:os';
+import { usableMemory } from '../../base/memory.ts';
 import { requestAdapter, type Adapter } from './adapter.ts';
 import { floatFault } from './float-probe.ts';
 import { Gpu, gpuFailure, type GpuSettings } from './gpu.ts';
@@ -23,7 +23,7 @@ async function openDevice({ dawn, software }: Adapter, overrides: Partial<GpuSet
     // Every adapter allows this much, and larger buffers gain nothing.
     bufferBytes: 128 * MIB,
     // WebGPU does not tell a GPU's memory, and one that shares the machine's would take it all.
-    residentBytes: Number(process.env.BOXWOOD_GPU_MIB) * MIB || totalmem() / 2,
+    residentBytes: Number(process.env.BOXWOOD_GPU_MIB) * MIB || usableMemory() / 2,
     dispatchProducts: software ? 2 ** 27 : 2 ** 33,
     f16: adapter.features.has('shader-f16'),
     subgroups: adapter.features.has('subgroups') && dawn.wgslLanguageFeatures.has('subgroup_id'),

@@ -1,6 +1,6 @@
 // Which index a build makes.
-import { totalmem } from 'node:os';
 import { BoxwoodError } from '../../base/errors.ts';
+import { usableMemory } from '../../base/memory.ts';
 import { counted, formatBytes } from '../../base/wording.ts';
 import { findBackend } from '../../compute/faiss/find-backend.ts';
 import { PARAMETER_NAMES, type SearchParameters } from '../../compute/vectors/hits.ts';
@@ -61,7 +61,7 @@ export function candidateTypes(request: IndexRequest, count: number, dim: number
   const sized = (name: string): Choice => ({ factory: name, bytes: factoryNeeds(name, count, dim).bytes });
   const exact = { ...sized(exactFactory(dtype, 'IDMap2')), dtype };
   if (isExactRequest(request)) return [exact];
-  const memory = request.memory ?? (factory === undefined ? totalmem() / 2 : Infinity);
+  const memory = request.memory ?? (factory === undefined ? usableMemory() / 2 : Infinity);
   const fits = ({ bytes = 0 }: Choice): boolean => bytes <= memory;
   const candidates =
     factory !== undefined

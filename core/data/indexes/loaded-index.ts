@@ -1,6 +1,6 @@
 // A FAISS file made ready to search: mapped if it is exact, and otherwise read by the backend.
-import { totalmem } from 'node:os';
 import { BoxwoodError } from '../../base/errors.ts';
+import { usableMemory } from '../../base/memory.ts';
 import { threadCount } from '../../base/threads/pool.ts';
 import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import { DeviceSearch, fileJob } from '../../compute/search/device-search.ts';
@@ -72,7 +72,7 @@ export async function loadExact(path: string, layout: ExactLayout, device: Devic
   const ids = idsOffset === undefined ? undefined : new DataView(file, idsOffset, count * 8);
   const labelAt = (row: number): bigint => ids?.getBigInt64(row * 8, true) ?? BigInt(row);
   const exact = await openExactSearch(vectors, layout.metric, device);
-  let isPreloaded = vectors.bytes.length > totalmem() / 2; // So large a file would only push itself out again.
+  let isPreloaded = vectors.bytes.length > usableMemory() / 2; // So large a file would only push itself out again.
 
   /** One pass over the ids finds all the labels that are not simply their rows. */
   function rowsOf(labels: BigInt64Array): Map<bigint, number> {

@@ -3,6 +3,7 @@
 import { closing } from '../../base/closing.ts';
 import { checkpoint } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { usableMemory } from '../../base/memory.ts';
 import { openExactSearch, requireDevice } from '../../compute/search/exact-search.ts';
 import {
   unfilledHits,
@@ -92,7 +93,8 @@ function blockSearch(
   { dim, metric }: { dim: number; metric: BackendMetric },
   { device, isOneQuery }: SubsetOptions,
 ): LoadedIndex {
-  const size = Math.ceil(BLOCK_BYTES[isOneQuery ? 'oneQuery' : 'manyQueries'] / (dim * 4));
+  const blockBytes = isOneQuery ? BLOCK_BYTES.oneQuery : Math.min(BLOCK_BYTES.manyQueries, usableMemory() / 4);
+  const size = Math.ceil(blockBytes / (dim * 4));
   let all: BigInt64Array | undefined;
   let open: { start: number; exact: ExactSearch } | undefined;
   return {

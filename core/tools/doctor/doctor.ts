@@ -1,4 +1,5 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { usableMemory } from '../../base/memory.ts';
 import { threadCount } from '../../base/threads/pool.ts';
 import { VERSION } from '../../base/version.ts';
 import { counted, formatBytes } from '../../base/wording.ts';
@@ -25,7 +26,8 @@ export async function examineMachine(): Promise<Report> {
   const { simd } = kernels();
   const cpu = cpus().at(0)?.model.trim() ?? process.arch;
   const share = threadCount() < availableParallelism() ? ` (${threadCount()} for this process)` : '';
-  const resources = `${counted(availableParallelism(), 'core')}${share}, ${formatBytes(totalmem())}, SIMD level ${simd}`;
+  const limit = usableMemory() < totalmem() ? ` (${formatBytes(usableMemory())} for this process)` : '';
+  const resources = `${counted(availableParallelism(), 'core')}${share}, ${formatBytes(totalmem())}${limit}, SIMD level ${simd}`;
   const faiss = checkFaiss();
   const gpus = await examineGpus();
   const checks: Check[] = [

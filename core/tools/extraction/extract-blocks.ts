@@ -2,6 +2,7 @@
 import { BadItems, NEVER_SKIPPED } from '../../base/bad-items.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
+import { usableMemory } from '../../base/memory.ts';
 import { mapInWorkers, threadCount } from '../../base/threads/pool.ts';
 import type { DetectorSpec } from '../../compute/detectors/detector.ts';
 import { deviceOf } from '../../compute/onnx/device.ts';
@@ -83,7 +84,7 @@ export function shareOut(
   threads: number,
   photoCount: number,
   provider: Provider,
-  memory = process.availableMemory(),
+  memory = Math.min(process.availableMemory(), usableMemory()),
 ): { workers: number; threads: number } {
   const onGpu = provider === 'cuda' ? Math.min(CUDA_WORKERS, threads) : 1;
   const wanted = provider === 'cpu' ? Math.ceil(threads / MOST_THREADS_PER_WORKER) : onGpu;
