@@ -1,7 +1,7 @@
 // The calls that need the desktop: dialogs, the menu and the clipboard. The bridge's types are derived from `CALLS`.
 import { clipboard, dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
-import { idListText } from '../core/storage/id-list-file.ts';
+import { idListText } from '../core/storage/id-list-text.ts';
 import { call, request, WORKBENCH_CALLS, type WorkbenchHost } from '../core/workbench/calls.ts';
 import { recipeOf } from '../core/workbench/saved-recipe.ts';
 import { saveAs } from './dialogs.ts';

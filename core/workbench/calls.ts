@@ -2,27 +2,12 @@
 import * as z from 'zod';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { sourceChoice } from '../operations/source-choice.ts';
-import { idListText } from '../storage/id-list-file.ts';
+import { idListText } from '../storage/id-list-text.ts';
+import { call, request, type Call, type WorkbenchHost } from './call.ts';
+import { FILE_CALLS } from './file-calls.ts';
 import { LONGEST_TAG } from './model.ts';
-import type { Workbench } from './workbench.ts';
 
-export interface WorkbenchHost {
-  workbench: Workbench;
-  /** The paths named on the command line. */
-  startPaths: string[];
-}
-
-export interface Call<Shape extends z.ZodRawShape, Result, Host> {
-  schema: z.ZodObject<Shape>;
-  handle(args: z.output<z.ZodObject<Shape>>, host: Host): Result;
-}
-
-export function call<Shape extends z.ZodRawShape, Result, Host = WorkbenchHost>(
-  shape: Shape,
-  handle: Call<Shape, Result, Host>['handle'],
-): Call<Shape, Result, Host> {
-  return { schema: z.strictObject(shape), handle };
-}
+export { call, request, type Call, type WorkbenchHost };
 
 /** A thrown error would lose its code and place on the way, so it travels as data. */
 export type CallReply<Value> = { value: Value } | { error: ErrorData };
@@ -46,8 +31,6 @@ export async function answer<Host>(
 const path = z.string().min(1);
 const ids = z.array(z.string());
 const ticket = z.string();
-/** The engine checks `input` against the operation's own schema. */
-export const request = { operation: z.string(), input: z.record(z.string(), z.unknown()) };
 
 export const WORKBENCH_CALLS = {
   start: call({}, async (_, { workbench, startPaths }) => ({
@@ -86,6 +69,8 @@ export const WORKBENCH_CALLS = {
   'catalog.attachPhotos': call({ path, folder: path }, (args, { workbench }) =>
     workbench.attachPhotos(args.path, args.folder),
   ),
+
+  ...FILE_CALLS,
 
   'settings.list': call({}, (_, { workbench }) => workbench.catalog.settings()),
   'settings.save': call({ settings: z.record(z.string(), z.unknown()) }, ({ settings }, { workbench }) =>

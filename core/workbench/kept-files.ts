@@ -1,24 +1,32 @@
-// Job results and id lists are too large for the catalog, so they are files beside it.
+// Job results, id lists and uploaded photos are too large for the catalog, so they are files beside it.
 import { createHash } from 'node:crypto';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile, writeFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { silentContext } from '../base/context.ts';
 import { at, BoxwoodError } from '../base/errors.ts';
-import { makeFolders } from '../base/files.ts';
+import { makeFolders, visibleEntries } from '../base/files.ts';
 import { formatBytes } from '../base/wording.ts';
+import { PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
+import { writeOutput } from '../storage/atomic-output.ts';
 import { requireKnownVersion } from '../storage/provenance.ts';
+import { checkUploadSize } from './folder-entries.ts';
 
 const RESULT_VERSION = 1;
 const RESULTS_KEPT = 100;
 const LARGEST_RESULT_BYTES = 64 << 20;
+const UPLOADS_KEPT = 100;
+const UPLOAD_BYTES_KEPT = 256 << 20;
 
 export class KeptFiles {
   readonly #results: string;
   readonly #selections: string;
+  readonly #uploads: string;
 
   constructor(dataFolder: string) {
     this.#results = join(dataFolder, 'results');
     this.#selections = join(dataFolder, 'selections');
+    this.#uploads = join(dataFolder, 'uploads');
   }
 
   saveResult(jobId: number, result: unknown): void {
@@ -52,5 +60,31 @@ export class KeptFiles {
     // Writing it again would change its date, and a recipe would take it for a new input.
     if (statSync(path, { throwIfNoEntry: false })?.size !== Buffer.byteLength(text)) writeFileSync(path, text);
     return path;
+  }
+
+  /** Keeps a query photo from the user's own machine. It is named by its content; of `name` only a photo's ending is used. */
+  async keepUpload(name: string, bytes: Uint8Array): Promise<string> {
+    checkUploadSize(name, bytes.length);
+    const ending = PHOTO_EXTENSIONS.find((each) => each === extname(name).toLowerCase()) ?? '';
+    const path = join(this.#uploads, createHash('sha256').update(bytes).digest('hex').slice(0, 32) + ending);
+    makeFolders(this.#uploads);
+    await writeOutput({ path, force: true }, silentContext(), (staged) =>
+      writeFile(staged.path, bytes, { mode: 0o600 }),
+    );
+    this.#pruneUploads(path);
+    return path;
+  }
+
+  #pruneUploads(newest: string): void {
+    const older = visibleEntries(this.#uploads)
+      .map((name) => join(this.#uploads, name))
+      .filter((path) => path !== newest)
+      .map((path) => ({ path, stats: statSync(path) }))
+      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+    let bytes = statSync(newest).size;
+    for (const [place, { path, stats }] of older.entries()) {
+      bytes += stats.size;
+      if (place + 1 >= UPLOADS_KEPT || bytes > UPLOAD_BYTES_KEPT) rmSync(path, { force: true });
+    }
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { silentContext } from '../../../core/base/context.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { idListText } from '../../../core/storage/id-list-file.ts';
+import { idListText } from '../../../core/storage/id-list-text.ts';
 import { readableValue } from '../../../core/tools/browsing/readable-value.ts';
 import { attachedWorkspace } from '../../support/attached.ts';
 import { idsOf, makeDataset } from '../../support/datasets.ts';
