@@ -1,9 +1,10 @@
 // Opening the catalog's SQLite file, whatever state it is in.
-import { mkdirSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { packageRoot } from '../setup/places.js';
+import { Presence } from './presence.ts';
 
 // Required, not imported, so that the window's bundle leaves the native package where it is.
 const Database = createRequire(`${packageRoot}/`)('better-sqlite3') as typeof Sqlite;
@@ -22,13 +23,23 @@ const DAMAGE = /^SQLITE_(CORRUPT|NOTADB|ERROR)/;
 
 export const CATALOG_FILE = 'catalog.sqlite';
 
-/** `notice` tells the user why the catalog is not as they left it. */
-export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?: string } {
+export interface CatalogFile {
+  db: Sqlite.Database;
+  /** Tells the user why the catalog is not as they left it. */
+  notice?: string;
+  /** Absent if the catalog is only in memory. */
+  presence?: Presence;
+}
+
+export function openCatalogFile(folder: string): CatalogFile {
   const path = join(folder, CATALOG_FILE);
+  let presence: Presence | undefined;
   try {
-    mkdirSync(folder, { recursive: true });
-    return openOrReplace(path);
+    presence = new Presence(folder);
+    presence.requireSafe();
+    return { ...openOrReplace(path, presence), presence };
   } catch (error) {
+    presence?.close();
     const why =
       error instanceof NewerCatalog ? 'was written by a newer Boxwood' : `cannot be used (${(error as Error).message})`;
     return {
@@ -40,12 +51,13 @@ export function openCatalogFile(folder: string): { db: Sqlite.Database; notice?:
 
 class NewerCatalog extends Error {}
 
-function openOrReplace(path: string): { db: Sqlite.Database; notice?: string } {
+function openOrReplace(path: string, presence: Presence): CatalogFile {
   try {
     return { db: openAndMigrate(path) };
   } catch (error) {
     if (!DAMAGE.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
   }
+  if (presence.others().length > 0) throw new Error('it is damaged, and another workbench has it open');
   const aside = `${path}.damaged-${Date.now()}`;
   renameSync(path, aside);
   const db = openAndMigrate(path);
@@ -57,19 +69,28 @@ function openOrReplace(path: string): { db: Sqlite.Database; notice?: string } {
 function openAndMigrate(path: string): Sqlite.Database {
   const db = new Database(path);
   try {
-    const version = db.pragma('user_version', { simple: true }) as number;
-    if (version > MIGRATIONS.length) throw new NewerCatalog();
-    if (db.pragma('integrity_check', { simple: true }) !== 'ok' || !hasSchemaOf(db, version))
-      throw new Database.SqliteError('damaged', 'SQLITE_CORRUPT');
+    knownVersion(db);
+    // Another program may have chosen WAL, whose shared memory does not work between machines.
+    db.pragma('journal_mode = DELETE');
+    // All under one lock, or a workbench that starts beside another would take its migration for damage.
     db.transaction(() => {
+      const version = knownVersion(db);
+      if (db.pragma('integrity_check', { simple: true }) !== 'ok' || !hasSchemaOf(db, version))
+        throw new Database.SqliteError('damaged', 'SQLITE_CORRUPT');
       for (const migration of MIGRATIONS.slice(version)) db.exec(migration);
       db.pragma(`user_version = ${MIGRATIONS.length}`);
-    })();
+    }).immediate();
     return db;
   } catch (error) {
     db.close();
     throw error;
   }
+}
+
+function knownVersion(db: Sqlite.Database): number {
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version > MIGRATIONS.length) throw new NewerCatalog();
+  return version;
 }
 
 /** SQLite's own check does not notice a table whose definition has changed. */

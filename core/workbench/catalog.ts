@@ -2,6 +2,7 @@ import type Sqlite from 'better-sqlite3';
 import * as z from 'zod';
 import { openCatalogFile } from './catalog-file.ts';
 import { JOB_STATUSES, type Job, type CatalogItem } from './model.ts';
+import type { Presence } from './presence.ts';
 
 // SQLite keeps no checksums, so a row can be valid JSON and yet damaged. One that lacks what the window needs is left out.
 const texts = z.array(z.string());
@@ -28,9 +29,19 @@ const isJob = (row: unknown): row is Job => jobShape.safeParse(row).success;
 export class Catalog {
   readonly notice: string | undefined;
   readonly #db: Sqlite.Database;
+  readonly #presence: Presence | undefined;
 
   constructor(folder: string) {
-    ({ db: this.#db, notice: this.notice } = openCatalogFile(folder));
+    ({ db: this.#db, notice: this.notice, presence: this.#presence } = openCatalogFile(folder));
+  }
+
+  /** Tells this workbench from others that have the file open. Undefined if the catalog is only in memory. */
+  get user(): string | undefined {
+    return this.#presence?.id;
+  }
+
+  otherUsers(): string[] {
+    return this.#presence?.others() ?? [];
   }
 
   /** Oldest first. */
@@ -114,6 +125,7 @@ export class Catalog {
 
   close(): void {
     this.#db.close();
+    this.#presence?.close();
   }
 
   #parsed<Row>(sql: string, ...parameters: string[]): Row[] {

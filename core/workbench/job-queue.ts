@@ -27,7 +27,7 @@ export interface JobQueueOptions {
 /** Runs jobs one after another, since each uses every core, and each in an engine of its own. */
 export class JobQueue {
   readonly #options: JobQueueOptions;
-  readonly #jobs: Map<number, Job>;
+  readonly #jobs = new Map<number, Job>();
   readonly #running = new Map<number, { engine: EngineClient; cancellation: AbortController }>();
   #last: Promise<unknown> = Promise.resolve();
   #lastReading: Promise<unknown> = Promise.resolve();
@@ -35,19 +35,31 @@ export class JobQueue {
 
   constructor(options: JobQueueOptions) {
     this.#options = options;
-    this.#jobs = new Map(options.catalog.jobs().map((job) => [job.id, job]));
-    for (const job of this.list().filter(isActive)) {
-      Object.assign(job, { status: 'interrupted', ...NOT_RUNNING });
-    }
+    this.#catchUp();
   }
 
+  /** Oldest first. A job of another workbench is listed once it has ended. */
   list(): Job[] {
-    return [...this.#jobs.values()];
+    try {
+      this.#catchUp();
+    } catch {
+      // The catalog is closed or out of reach. Our own jobs are known without it.
+    }
+    return [...this.#jobs.values()].sort((a, b) => a.id - b.id);
   }
 
   /** The `reading` of a drop waits only for other readings, since the user is looking at it. */
   submit(operation: string, input: Record<string, unknown>, lane?: 'reading'): { job: Job; finished: Promise<Job> } {
-    const job = this.#options.catalog.addJob({ operation, input, status: 'queued', warnings: [], made: [], next: [] });
+    const { catalog } = this.#options;
+    const job = catalog.addJob({
+      operation,
+      input,
+      owner: catalog.user,
+      status: 'queued',
+      warnings: [],
+      made: [],
+      next: [],
+    });
     this.#jobs.set(job.id, job);
     this.#options.onChange(job);
     const finished = (lane ? this.#lastReading : this.#last).then(() => this.#run(job));
@@ -89,6 +101,19 @@ export class JobQueue {
   close(): void {
     this.#closed = true;
     for (const { engine } of this.#running.values()) engine.close();
+  }
+
+  #catchUp(): void {
+    const { catalog } = this.#options;
+    const isOthers = ({ owner }: Job): boolean => catalog.user !== undefined && owner !== catalog.user;
+    // In this order, or a job of a workbench that starts in between would seem to have no owner.
+    const [saved, present] = [catalog.jobs().filter(isOthers), catalog.otherUsers()];
+    for (const job of this.#jobs.values()) if (isOthers(job)) this.#jobs.delete(job.id);
+    for (const job of saved) {
+      if (!isActive(job)) this.#jobs.set(job.id, job);
+      else if (!present.includes(job.owner ?? ''))
+        this.#jobs.set(job.id, { ...job, status: 'interrupted', ...NOT_RUNNING });
+    }
   }
 
   async #run(job: Job): Promise<Job> {

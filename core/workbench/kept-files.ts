@@ -1,6 +1,6 @@
 // Job results, id lists and uploaded photos are too large for the catalog, so they are files beside it.
-import { createHash } from 'node:crypto';
-import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { silentContext } from '../base/context.ts';
@@ -22,8 +22,11 @@ export class KeptFiles {
   readonly #results: string;
   readonly #selections: string;
   readonly #uploads: string;
+  /** Without the catalog's file, job ids start again from 1, and would name the results of other jobs. */
+  readonly #unsaved: Map<number, string> | undefined;
 
-  constructor(dataFolder: string) {
+  constructor(dataFolder: string, hasCatalogFile = true) {
+    this.#unsaved = hasCatalogFile ? undefined : new Map();
     this.#results = join(dataFolder, 'results');
     this.#selections = join(dataFolder, 'selections');
     this.#uploads = join(dataFolder, 'uploads');
@@ -32,6 +35,7 @@ export class KeptFiles {
   saveResult(jobId: number, result: unknown): void {
     const text = JSON.stringify({ formatVersion: RESULT_VERSION, result });
     if (text.length > LARGEST_RESULT_BYTES) throw new RangeError(`it takes ${formatBytes(text.length)}`);
+    if (this.#unsaved) return void this.#unsaved.set(jobId, text).delete(jobId - RESULTS_KEPT);
     makeFolders(this.#results);
     writeFileSync(join(this.#results, `${jobId}.json`), text);
     for (const name of readdirSync(this.#results)) {
@@ -43,7 +47,7 @@ export class KeptFiles {
     const path = join(this.#results, `${jobId}.json`);
     let stored: { formatVersion?: number; result?: unknown };
     try {
-      stored = { ...JSON.parse(await readFile(path, 'utf8')) };
+      stored = { ...JSON.parse(this.#unsaved ? (this.#unsaved.get(jobId) ?? '') : await readFile(path, 'utf8')) };
     } catch (cause) {
       throw new BoxwoodError('not-found', 'This result is no longer kept', {}, { cause, hint: 'Run the job again.' });
     }
@@ -58,7 +62,11 @@ export class KeptFiles {
     const path = join(this.#selections, createHash('sha256').update(text).digest('hex').slice(0, 12) + extension);
     makeFolders(this.#selections);
     // Writing it again would change its date, and a recipe would take it for a new input.
-    if (statSync(path, { throwIfNoEntry: false })?.size !== Buffer.byteLength(text)) writeFileSync(path, text);
+    if (statSync(path, { throwIfNoEntry: false })?.size === Buffer.byteLength(text)) return path;
+    // Another workbench's job may be reading it.
+    const partial = join(this.#selections, `.${randomUUID()}`);
+    writeFileSync(partial, text);
+    renameSync(partial, path);
     return path;
   }
 

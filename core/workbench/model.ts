@@ -69,6 +69,8 @@ export interface HistoryStep {
 export interface Job extends Omit<HistoryStep, 'path'> {
   id: number;
   status: JobStatus;
+  /** The workbench that runs it, of those that share the catalog. */
+  owner?: string;
   startedAt?: number;
   endedAt?: number;
   /** Absent unless it is running. */

@@ -36,6 +36,8 @@ export class SourceReader {
     this.#options = options;
     this.#previews = join(options.dataFolder, 'previews');
     this.#folders = [options.outputFolder, options.dataFolder].map((folder) => join(folder, 'datasets'));
+    // Another workbench may be showing a preview that the catalog does not name.
+    if (!options.catalog.user || options.catalog.otherUsers().length > 0) return;
     const inUse = options.catalog.items().map(({ origin }) => origin?.preview);
     const previews = isFolder(this.#previews) ? visibleEntries(this.#previews) : [];
     for (const path of previews.map((name) => join(this.#previews, name))) if (!inUse.includes(path)) removeTree(path);

@@ -62,7 +62,7 @@ export class Workbench {
   constructor(options: WorkbenchOptions) {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
-    this.files = new KeptFiles(options.dataFolder);
+    this.files = new KeptFiles(options.dataFolder, this.catalog.user !== undefined);
     this.photos = new PhotoServer(
       options.engine,
       (path) => this.catalog.item(path)?.kind === 'dataset' || this.sources.isPreview(path),
