@@ -13,7 +13,16 @@ const SYSTEM_ERRORS: Record<string, [ErrorCode, string]> = {
   EROFS: ['permission-denied', 'the file system is read-only'],
   ENOSPC: ['disk-full', 'the disk is full'],
   EDQUOT: ['disk-full', 'the disk quota is used up'],
+  ESTALE: ['io-error', 'another machine removed or replaced it while it was open here'],
 };
+
+/** Like an error's `code`, but Node has no names for these two, which network file systems give. */
+export function errnoName(error: unknown): string | undefined {
+  const { code, errno } = error as { code?: string; errno?: number };
+  if (errno === undefined) return code;
+  const [quota, stale] = process.platform === 'darwin' ? [-69, -70] : [-122, -116];
+  return errno === quota ? 'EDQUOT' : errno === stale ? 'ESTALE' : code;
+}
 
 /** Turns anything thrown into a `BoxwoodError`. `place` fills in what the error does not know itself. */
 export function toBoxwoodError(thrown: unknown, place: Place = {}): BoxwoodError {
@@ -36,7 +45,8 @@ function classify(thrown: unknown): BoxwoodError {
   if (thrown instanceof BoxwoodError) return thrown;
   if (!(thrown instanceof Error)) return new BoxwoodError('internal', String(thrown));
   if (thrown.name === 'AbortError') return new BoxwoodError('cancelled', 'Cancelled');
-  const { code, path, syscall } = thrown as Error & { code?: string; path?: string; syscall?: string };
+  const { path, syscall } = thrown as Error & { path?: string; syscall?: string };
+  const code = errnoName(thrown);
   if (code === 'setup-failed') return new BoxwoodError(code, thrown.message);
   if (code && Object.hasOwn(SYSTEM_ERRORS, code)) return new BoxwoodError(...SYSTEM_ERRORS[code], { path });
   return new BoxwoodError(syscall ? 'io-error' : 'internal', thrown.message, { path });

@@ -1,5 +1,5 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
-import { existsSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, renameSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { noteConsulted } from './consulted.ts';
 import { at, BoxwoodError } from './errors.ts';
@@ -7,6 +7,9 @@ import { someOf } from './wording.ts';
 
 /** ERR_INVALID_ARG_VALUE is Node's answer to a path with a NUL in it. */
 const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
+const NFS_TYPE = 0x6969;
+/** Processes may share it, since whatever has this name is on its way out. */
+const REMOVED_NAME = '.boxwood-removed';
 
 function entryType(path: string): 'file' | 'folder' | undefined {
   try {
@@ -63,14 +66,42 @@ export function makeFolders(path: string): void {
   }
 }
 
-/** Removes a file or folder if it is there, even one with write-protected folders inside. */
-export function removeTree(path: string): void {
+/**
+ * Removes a file or folder if it is there, even one with write-protected folders or open files inside. `staying` is a
+ * folder above it that is not to be removed next.
+ */
+export function removeTree(path: string, staying = dirname(path)): void {
+  // No staging folder stays.
+  removeFilesOnNfs(path, join(staying.replace(/\/\.[^/]+\.partial(\/.*)?$/s, '/'), REMOVED_NAME));
   const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   try {
     remove();
   } catch {
     unprotect(path);
     remove();
+  }
+}
+
+/**
+ * NFS keeps a removed file that is open or mapped as `.nfsXXXX`, which cannot be moved and holds its folder until the
+ * last user ends. So each file is moved out first, where it replaces the one before.
+ */
+function removeFilesOnNfs(path: string, outside: string): void {
+  const moveOut = (entry: string, isDirectory: boolean): void => {
+    if (!isDirectory) return renameSync(entry, outside);
+    for (const child of readdirSync(entry, { withFileTypes: true }))
+      moveOut(join(entry, child.name), child.isDirectory());
+  };
+  try {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats || statfsSync(dirname(path)).type !== NFS_TYPE) return;
+    try {
+      moveOut(path, stats.isDirectory());
+    } finally {
+      rmSync(outside, { force: true });
+    }
+  } catch {
+    // The rest is removed where it is.
   }
 }
 

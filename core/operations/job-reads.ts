@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { isNotingConsulted, noteConsulted, notingConsulted } from '../base/consulted.ts';
 import { isFolder, makeFolders, removeTree, visibleEntries } from '../base/files.ts';
 import { readPlainJsonFile } from '../formats/json/json-file.ts';
+import { clearUp } from '../storage/remove-own.ts';
 import { hiddenBeside } from '../storage/staging.ts';
 
 const VARIABLE = 'BOXWOOD_CONSULTED';
@@ -20,7 +21,7 @@ export async function collectingJobReads<T>(beside: string, submit: (prefix: str
       (readPlainJsonFile(join(folder, name)) as string[]).forEach(noteConsulted);
     return result;
   } finally {
-    removeTree(folder);
+    clearUp(folder, {}, () => removeTree(folder));
   }
 }
 

@@ -22,9 +22,11 @@ export interface StagedOutput {
   scratch: string;
 }
 
+type OutputContext = Pick<Context, 'signal'> & Partial<Pick<Context, 'warn'>>;
+
 export function writeOutput<T>(
   spec: OutputSpec,
-  context: Pick<Context, 'signal'>,
+  context: OutputContext,
   build: (staged: StagedOutput) => T | Promise<T>,
 ): Promise<T> {
   return writeOutputs([spec], context, ([staged]) => build(staged));
@@ -33,7 +35,7 @@ export function writeOutput<T>(
 /** Builds an output and the files that describe it, such as its ids, and replaces them together. */
 export function writeOutputs<T>(
   specs: readonly OutputSpec[],
-  context: Pick<Context, 'signal'>,
+  context: OutputContext,
   build: (staged: StagedOutput[]) => T | Promise<T>,
 ): Promise<T> {
   return stage(specs, context, build, commitTogether);
@@ -42,7 +44,7 @@ export function writeOutputs<T>(
 /** Builds outputs that are each right on their own and, only when all are on the disk, renames them in order. */
 export function writeSeparateOutputs<T>(
   specs: readonly OutputSpec[],
-  context: Pick<Context, 'signal'>,
+  context: OutputContext,
   build: (staged: StagedOutput[]) => T | Promise<T>,
 ): Promise<T> {
   return stage(specs, context, build, (stagings) => stagings.forEach((staging) => staging.commit()));
@@ -54,7 +56,7 @@ function commitTogether([main, ...companions]: Staging[]): void {
 
 async function stage<T>(
   specs: readonly OutputSpec[],
-  context: Pick<Context, 'signal'>,
+  context: OutputContext,
   build: (staged: StagedOutput[]) => T | Promise<T>,
   commit: (stagings: Staging[]) => void,
 ): Promise<T> {
@@ -76,7 +78,7 @@ async function stage<T>(
   } catch (thrown) {
     throw namingTheTarget(toBoxwoodError(thrown), specs[0].path);
   } finally {
-    for (const staging of stagings.toReversed()) staging.release();
+    for (const staging of stagings.toReversed()) staging.release(context);
   }
 }
 

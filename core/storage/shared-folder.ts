@@ -1,7 +1,6 @@
 // Replaces an output entry by entry, in a folder that also holds someone else's files. Those are never moved.
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { removeTree } from '../base/files.ts';
 import type { Move } from '../native/kernels.ts';
 import type { Ownership } from './ownership.ts';
 import { outputConflict } from './replaceable.ts';
@@ -38,15 +37,15 @@ export function planExchange(staging: string, target: string, old: Ownership, wr
 }
 
 /** Clears up after an exchange. One that a power cut stopped is finished if the old entries had left, else undone. */
-export function finishExchange(staging: string, target: string): void {
+export function finishExchange(staging: string, target: string, discard: (folder: string) => void): void {
   const withdrawn = join(staging, WITHDRAWN);
   const placing = join(staging, PLACING);
   const rest = [placing, withdrawn].find((folder) => existsSync(folder));
   if (!rest) return;
   if (entryAt(rest) === 'folder') moveInto(rest, target);
   // `placing` goes last: if `withdrawn` were left alone, the next build would put the old entries back.
-  removeTree(withdrawn);
-  removeTree(placing);
+  discard(withdrawn);
+  discard(placing);
 }
 
 function moveInto(from: string, to: string): void {

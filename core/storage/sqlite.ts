@@ -14,6 +14,9 @@ export function openSqlite(path: string, options?: Sqlite.Options): Database {
   return new Database(path, options);
 }
 
+const NO_LOCKS =
+  'its file system has no working locks, which SQLite needs; put it on another, or have Lustre mounted with flock';
+
 /** By the start of SQLite's code. It gives the plain `ERROR` for a table that is not as expected. */
 const FAILURES: [string, ErrorCode, string][] = [
   ['SQLITE_FULL', 'disk-full', 'the disk is full'],
@@ -23,6 +26,8 @@ const FAILURES: [string, ErrorCode, string][] = [
   ['SQLITE_NOTADB', 'corrupt', 'it is not a SQLite file, or its header is damaged'],
   ['SQLITE_CORRUPT', 'corrupt', 'the file is damaged or cut short'],
   ['SQLITE_ERROR', 'corrupt', 'its tables are not as Boxwood wrote them'],
+  ['SQLITE_IOERR_LOCK', 'io-error', NO_LOCKS],
+  ['SQLITE_IOERR_RDLOCK', 'io-error', NO_LOCKS],
   ['SQLITE_IOERR', 'io-error', 'the disk could not be read or written; it may be full'],
   ['SQLITE_TOOBIG', 'limit-exceeded', 'a value is larger than 512 MiB'],
 ];

@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, lstatSync, mkdirSync, openSync } from 'node:fs';
 import { readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Context } from '../base/context.ts';
 import { errnoError } from '../base/errno.ts';
 import { at, BoxwoodError } from '../base/errors.ts';
 import { isFile, isFolder, isWithin, makeFolders, removeTree } from '../base/files.ts';
@@ -11,9 +12,12 @@ import { freeLater } from './free-later.ts';
 import type { FolderLayout } from './layouts.ts';
 import { tryLock, type Lock } from './lock.ts';
 import { ownershipOf } from './ownership.ts';
+import { clearUp } from './remove-own.ts';
 import { finishExchange, planExchange } from './shared-folder.ts';
 
 const LONGEST_NAME_BYTES = 255;
+/** Starts the names of what could not be removed from a staging folder. */
+const DISCARDED = 'discarded-';
 
 /** The hidden entry `.NAME.ending` beside `target`. A name too long for that is replaced by its hash. */
 export function hiddenBeside(target: string, ending: string): string {
@@ -101,12 +105,17 @@ export class Staging {
   }
 
   /** Removes every trace but a committed target, down to parent folders that were made for it. */
-  release(): void {
-    try {
-      if (this.#lock) this.#clear();
-    } finally {
-      this.#lock?.release();
-    }
+  release(context: Partial<Pick<Context, 'warn'>> = {}): void {
+    clearUp(this.#folder, context, () => {
+      if (!this.#lock) return;
+      try {
+        this.#clear();
+        for (const name of readdirSync(this.#folder))
+          if (name.startsWith(DISCARDED)) removeTree(join(this.#folder, name));
+      } finally {
+        this.#lock.release();
+      }
+    });
     try {
       for (let folder = this.#folder; isWithin(this.#outermostMade, folder); folder = dirname(folder)) {
         if (existsSync(folder)) rmdirSync(folder);
@@ -141,9 +150,18 @@ export class Staging {
 
   #clear(): void {
     if (existsSync(this.#previous) && !existsSync(this.target)) renameSync(this.#previous, this.target);
-    finishExchange(this.#folder, this.target);
+    finishExchange(this.#folder, this.target, discard);
     freeLater(this.#folder);
-    [this.path, this.scratch, this.#previous].forEach(removeTree);
+    [this.path, this.scratch, this.#previous].forEach(discard);
+  }
+}
+
+/** What stays, as a file in use may on a network file system, must neither block the name nor pass for an output. */
+function discard(path: string): void {
+  try {
+    removeTree(path);
+  } catch {
+    renameSync(path, join(dirname(path), DISCARDED + randomUUID()));
   }
 }
 

@@ -22,8 +22,8 @@ export function temporaryFolder(): TemporaryFolder {
     // Another process took the new lock for an abandoned one.
     if (!folder) return temporaryFolder();
     try {
-      // A second claim succeeds only on a file system without locks. There every folder would look abandoned.
-      if (!claim(path)) removeAbandoned();
+      // Without real locks, the folder of a suspended job would look abandoned.
+      if (!folder.isLeased) removeAbandoned();
       mkdirSync(path, { mode: 0o700 });
       return folder;
     } catch (error) {
@@ -38,14 +38,19 @@ export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>)
   return work(path).finally(remove);
 }
 
-function claim(path: string): TemporaryFolder | undefined {
+function claim(path: string): (TemporaryFolder & { isLeased: boolean }) | undefined {
   const lock = tryLock(`${path}.lock`);
   if (!lock) return undefined;
   return {
     path,
+    isLeased: lock.isLease,
     remove(): void {
-      removeTree(path);
-      lock.release();
+      try {
+        removeTree(path);
+        lock.release();
+      } catch {
+        // The lock's file stays, so a later command tries again.
+      }
     },
   };
 }

@@ -24,6 +24,8 @@ function hashOf(path) {
     db.close();
   } else if (basename(path) === 'boxwood.json') {
     hash.update(readFileSync(path, 'utf8').replace(/"msPerQuery": [^,\n]+/g, ''));
+  } else if (basename(path) === 'README.md') {
+    hash.update(readFileSync(path, 'utf8').replace(/Export [\da-f-]{36}/, ''));
   } else {
     hash.update(readFileSync(path));
   }

@@ -26,16 +26,17 @@ export function needFaults(context) {
   need(context, process.getuid() !== 0 || findProgram('setpriv'), 'root needs setpriv to obey permissions');
 }
 
-function tripwire() {
-  const source = join(import.meta.dirname, 'tripwire.cc');
-  const folder = ensureFolder(keyedFolder('tripwire', [readFileSync(source)]), undefined, (target) => {
+/** Compiles one of the C++ files in this folder. */
+export function preloadable(name) {
+  const source = join(import.meta.dirname, `${name}.cc`);
+  const folder = ensureFolder(keyedFolder(name, [readFileSync(source)]), undefined, (target) => {
     mkdirSync(target, { recursive: true });
     // Linked statically, or the system's libstdc++ would be loaded in the place of the runtime's newer one.
     const linking = ['-shared', '-fPIC', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL,-z,now'];
     const flags = ['-std=c++17', '-O1', '-fvisibility-inlines-hidden', ...linking];
-    execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', join(target, 'tripwire.so'), '-ldl']);
+    execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', join(target, `${name}.so`), '-ldl']);
   });
-  return join(folder, 'tripwire.so');
+  return join(folder, `${name}.so`);
 }
 
 export function argumentsOf(operation, input) {
@@ -43,10 +44,10 @@ export function argumentsOf(operation, input) {
 }
 
 /** Starts a command that obeys permissions, in a process group of its own, as a shell would. */
-export function start(args, { watch = '/nowhere', fault = '', step = 0, call = '', env = {} } = {}) {
+export function start(args, { watch = '/nowhere', fault = '', step = 0, call = '', preload = '', env = {} } = {}) {
   const log = join(tempFolder(), 'log');
   const planted = {
-    LD_PRELOAD: tripwire(),
+    LD_PRELOAD: `${preloadable('tripwire')} ${preload}`.trim(),
     TRIP_FOLDER: watch,
     TRIP_LOG: log,
     TRIP_FAULT: fault,
@@ -77,6 +78,7 @@ export function start(args, { watch = '/nowhere', fault = '', step = 0, call = '
   return {
     ended,
     isPaused: () => engine() > 0 && /\) T /.test(readFileSync(`/proc/${engine()}/stat`, 'utf8')),
+    kill: () => process.kill(engine(), 'SIGKILL'),
     resume: () => process.kill(engine(), 'SIGCONT'),
   };
 }

@@ -1,6 +1,6 @@
 // Submits Boxwood commands as a chain of Slurm jobs, and follows them to the end.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -9,7 +9,7 @@ import { at, BoxwoodError, type ErrorData } from '../../base/errors.ts';
 import { makeFolders } from '../../base/files.ts';
 import { findProgram } from '../../setup/places.js';
 import type { FolderLayout } from '../../storage/layouts.ts';
-import { removeOwnEntries } from '../../storage/remove-own.ts';
+import { clearUp, removeOwnEntries } from '../../storage/remove-own.ts';
 
 export interface SlurmStage {
   /** A word for the job's name and its logs. */
@@ -74,7 +74,8 @@ export async function runOnSlurm({ beside, stages, sbatch = [] }: Submission, co
       );
     throw error;
   } finally {
-    if (!keepsLogs || context.signal.aborted) removeOwnEntries(folder, layoutOfJobs(stages));
+    if (!keepsLogs || context.signal.aborted)
+      clearUp(folder, context, () => removeOwnEntries(folder, layoutOfJobs(stages)));
   }
 }
 
@@ -140,8 +141,11 @@ async function follow(job: SlurmJob, folder: string, context: Context): Promise<
     }
     await setTimeout(wait, undefined, { signal: context.signal });
   }
-  const outputs = (): (Printed | undefined)[] =>
-    Array.from({ length: total }, (_, task) => printedBy(join(folder, `${job.name}-${task}.json`)));
+  const outputs = (): (Printed | undefined)[] => {
+    // NFS remembers for up to a minute that a file was absent, unless its folder is opened.
+    readdirSync(folder);
+    return Array.from({ length: total }, (_, task) => printedBy(join(folder, `${job.name}-${task}.json`)));
+  };
   if (outputs().includes(undefined)) await setTimeout(OUTPUT_DELAY_MS, undefined, { signal: context.signal });
   const printed = outputs();
   const failed = printed.flatMap((output, task) => (!output || output.error ? [task] : []));

@@ -17,6 +17,7 @@ import { checkReplaceable } from '../../storage/atomic-output.ts';
 import { ID_TABLE_FILE } from '../../storage/id-table.ts';
 import { changeStamp } from '../../storage/open-cache.ts';
 import { readProvenance } from '../../storage/provenance.ts';
+import { clearUp } from '../../storage/remove-own.ts';
 import { clearLeftovers } from '../../storage/staging.ts';
 import { checksumOf } from '../index-files/checksum.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
@@ -88,7 +89,7 @@ export async function buildInBlocks(whole: Build, sharing: Sharing): Promise<Bui
           copyFileSync(join(build.folder.trained, ID_TABLE_FILE), join(folder, ID_TABLE_FILE));
         return finishIndex(build, opened, trained, folder);
       });
-      build.folder.remove();
+      clearUp(build.folder.path, context, () => build.folder.remove());
       return { ...built, blocks: { total, encoded, missing } };
     });
   } catch (error) {
@@ -110,7 +111,7 @@ function finished(build: BlockBuild): BuiltIndex | undefined {
   if (facts?.blocks?.key !== key || sizeOnDisk(file) === 0 || checksumOf(file).crc !== facts.checksum?.crc)
     return undefined;
   clearLeftovers(out);
-  folder.remove();
+  clearUp(folder.path, build.work, () => folder.remove());
   const { count } = withFile(file, readFaissHeader);
   return reportOf(build, { ...facts, ...facts.blocks, count }, { path: out, bytes: sizeOnDisk(out) });
 }

@@ -1,6 +1,6 @@
 // `OUT.blocks`: what the ranks of a block-wise build share, and what a killed build starts again from.
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { at, BoxwoodError } from '../../base/errors.ts';
 import { isFile, isFolder, makeFolders, visibleEntries } from '../../base/files.ts';
 import type { BackendIndex } from '../../compute/faiss/backend.ts';
@@ -122,8 +122,8 @@ export class WorkFolder {
     if (isFolder(this.#codes)) clearLeftoversIn(this.#codes);
     // Retro names its own blocks in the same way.
     if (this.#hasTraining()) {
-      removeOwnEntries(this.#codes, { title: 'blocks of codes', entries: [BLOCK_NAME] });
-      removeOwnEntries(this.trained, { ...LAYOUTS.trainedIndex, marker: PLAN_FILE });
+      removeOwnEntries(this.#codes, { title: 'blocks of codes', entries: [BLOCK_NAME] }, dirname(this.path));
+      removeOwnEntries(this.trained, { ...LAYOUTS.trainedIndex, marker: PLAN_FILE }, dirname(this.path));
     }
     [this.#codes, this.trained, this.path].forEach(removeIfEmpty);
   }

@@ -107,7 +107,7 @@ export function writeBlock<Name extends string>(
 /** The folder goes with them, unless it holds something else. */
 export function removeBlocks(folder: string): void {
   try {
-    for (const name of readdirSync(folder)) if (BLOCK_NAME.test(name)) removeTree(join(folder, name));
+    for (const name of readdirSync(folder)) if (BLOCK_NAME.test(name)) removeTree(join(folder, name), dirname(folder));
     rmdirSync(folder);
   } catch (error) {
     // Another rank may have been first. A folder that is a link stays.

@@ -5,6 +5,7 @@ import { checkpoint, type Context } from '../../base/context.ts';
 import type { BoxwoodError } from '../../base/errors.ts';
 import { ownsBlock, resolveRank, type Rank } from '../../compute/slurm/rank.ts';
 import { checkReplaceable, type OutputSpec } from '../../storage/atomic-output.ts';
+import { clearUp } from '../../storage/remove-own.ts';
 import { hiddenBeside } from '../../storage/staging.ts';
 import { hashOf, itemsIn, planBlocks, removeBlocks, type Block, type BlockItem } from './block-files.ts';
 
@@ -82,6 +83,6 @@ export async function runInBlocks<Item extends BlockItem>(
     if (rank.world > 1 && (error as BoxwoodError).code === 'output-busy') return run;
     throw error;
   }
-  removeBlocks(folder);
+  clearUp(folder, context, () => removeBlocks(folder));
   return written();
 }

@@ -1,9 +1,9 @@
 // Hugging Face's imagefolder: a folder for each split, with its photos and a table of metadata.
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { removeTree } from '../../base/files.ts';
 import { someOf } from '../../base/wording.ts';
 import { jsonText } from '../../data/datasets/field-values.ts';
 import type { FieldValue } from '../../data/datasets/sample.ts';
@@ -99,5 +99,5 @@ async function rewriteAsParquet(
     await file.add({ payload: cellsOf(records, columns) });
   }
   await file.finish();
-  rmSync(from);
+  removeTree(from);
 }

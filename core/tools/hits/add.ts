@@ -130,6 +130,6 @@ function nextStore(index: string, recorded: string[]): string {
 /** Unless the failure came so late that the index names it already. */
 function discard(store: string, index: string): void {
   if (ownFolder(index).provenance.sources.includes(store)) return;
-  removeTree(store);
+  removeTree(store, dirname(index));
   if (readdirSync(dirname(store)).length === 0) rmdirSync(dirname(store));
 }

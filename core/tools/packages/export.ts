@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createReadStream, createWriteStream, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { closing } from '../../base/closing.ts';
 import type { Context } from '../../base/context.ts';
-import { realPath } from '../../base/files.ts';
+import { realPath, removeTree } from '../../base/files.ts';
 import { VERSION } from '../../base/version.ts';
 import type { SampleChoice } from '../../data/datasets/selection.ts';
 import { loaderCode } from '../../data/plans/loader-file.ts';
@@ -187,7 +187,7 @@ async function addFiles(
     const isLmdb = basename(source) === LMDB_DATA_FILE;
     const packed = isLmdb ? join(compacted, LMDB_DATA_FILE) : source;
     if (isLmdb) {
-      rmSync(compacted, { recursive: true, force: true });
+      removeTree(compacted);
       mkdirSync(compacted);
       await compactLmdb(source, compacted, context);
       const fingerprint = fingerprintOf(dirname(source), MOST_BYTES_READ, new Map([[source, packed]]));

@@ -9,6 +9,7 @@ import { someOf } from '../../../base/wording.ts';
 import type { OutputChoice } from '../../../storage/atomic-output.ts';
 import { isDangling } from '../../../storage/dangling.ts';
 import { outputConflict } from '../../../storage/replaceable.ts';
+import { clearUp } from '../../../storage/remove-own.ts';
 import { modelOfAll } from '../same-model.ts';
 import { findVectorFiles, openVectorSources, requireOneDim } from '../sources/formats.ts';
 import type { VectorSource } from '../sources/source.ts';
@@ -50,8 +51,10 @@ export async function mergeShards(options: MergeOptions, context: Context): Prom
   const { count, dim } = await writing.catch(async (error: BoxwoodError) => {
     throw error.code === 'duplicate-key' ? await overlap(error, sources, context) : error;
   });
-  const kept = options.removeShards ? removeShards(folder, shards) : [];
-  if (kept.length > 0) context.warn(`Not merged, and so kept: ${someOf(kept)}`);
+  clearUp(folder, context, () => {
+    const kept = options.removeShards ? removeShards(folder, shards) : [];
+    if (kept.length > 0) context.warn(`Not merged, and so kept: ${someOf(kept)}`);
+  });
   return { path: out, count, dim, shards: shards.length };
 }
 

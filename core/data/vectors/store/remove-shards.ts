@@ -1,8 +1,8 @@
 // `vectors merge --remove-shards` deletes only what the output now holds.
-import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, readdirSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { BoxwoodError } from '../../../base/errors.ts';
-import { isFolder } from '../../../base/files.ts';
+import { isFolder, removeTree } from '../../../base/files.ts';
 import { someOf } from '../../../base/wording.ts';
 import { LAYOUTS } from '../../../storage/layouts.ts';
 import { layoutOf, ownershipOf } from '../../../storage/ownership.ts';
@@ -29,15 +29,16 @@ export function requireRemovable({ path, sources }: Shard, keepsMetadata: boolea
 
 /** A shard that is a link loses only the link. Gives what stays in the shards' folders. */
 export function removeShards(folder: string, shards: Shard[]): string[] {
+  const remove = (file: string): void => removeTree(file, dirname(folder));
   const kept = shards.flatMap(({ path, sources, idsFiles }) => {
     if (!lstatSync(path).isDirectory()) {
-      for (const file of isFolder(path) ? [path] : [path, ...idsFiles]) rmSync(file);
+      for (const file of isFolder(path) ? [path] : [path, ...idsFiles]) remove(file);
       return [];
     }
     const own = isStore(path)
       ? ownershipOf(path, LAYOUTS.store).own.map((name) => join(path, name))
       : [...sources.map((source) => source.path), ...idsFiles];
-    for (const file of own) rmSync(file);
+    for (const file of own) remove(file);
     return removeIfEmpty(path);
   });
   removeIfEmpty(folder);

@@ -7,7 +7,7 @@ import { finderFor, unlinkedError } from '../../../data/datasets/attached-ids.ts
 import { withDataset, type Dataset } from '../../../data/datasets/dataset.ts';
 import { knownKeying } from '../../../data/datasets/keying.ts';
 import type { IdTable } from '../../../storage/id-table.ts';
-import { DATASET_FILE } from '../../../storage/layouts.ts';
+import { DATASET_FILE, PROVENANCE_FILE } from '../../../storage/layouts.ts';
 
 const IDS_AT_ONCE = 8192;
 
@@ -26,7 +26,9 @@ const known = new WeakMap<IdTable, { stamp: string; links: Promise<SampleLinks> 
 /** Tags and fields come and go, but a dataset's rows stay for as long as its file does. */
 export function sampleLinks(dataset: Dataset, path: string, ids: IdTable): Promise<SampleLinks> {
   const { ino, birthtimeMs } = statSync(join(dataset.folder, DATASET_FILE));
-  const stamp = [dataset.folder, ino, birthtimeMs, dataset.count, knownKeying(dataset, path)?.idsAre].join();
+  // NFS tells no time of birth, and gives an inode's number out again.
+  const madeAt = statSync(join(dataset.folder, PROVENANCE_FILE), { throwIfNoEntry: false })?.mtimeMs;
+  const stamp = [dataset.folder, ino, birthtimeMs, madeAt, dataset.count, knownKeying(dataset, path)?.idsAre].join();
   let entry = known.get(ids);
   if (entry?.stamp !== stamp) {
     // With a connection of its own and no way to cancel, since several lookups wait for it.
