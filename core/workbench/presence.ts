@@ -5,8 +5,9 @@ import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { closingSync } from '../base/closing.ts';
+import { toBoxwoodError } from '../base/errors.ts';
 import { isWithin, makeFolders, realPath, visibleEntries } from '../base/files.ts';
-import { openSqlite, sqliteCode, type Database } from '../storage/sqlite.ts';
+import { openSqlite, sqliteCode, sqliteFailure, type Database } from '../storage/sqlite.ts';
 
 const MOUNTS = '/proc/self/mountinfo';
 /** NFS, where `nolock` shows as the first, and Lustre. */
@@ -29,7 +30,7 @@ export class Presence {
     } catch (error) {
       this.#lock.close();
       rmSync(hidden, { force: true });
-      throw error;
+      throw new Error(toBoxwoodError(sqliteFailure(error, hidden)).reason, { cause: error });
     }
   }
 
