@@ -18,8 +18,15 @@ function fail(code, message, hint) {
   process.exitCode = 1;
 }
 
+/** @returns {Promise<import('../core/setup/launch-cache.js').Launch>} */
+async function setUp() {
+  const { hasDisplay } = await import('../core/setup/display.js');
+  const { ensureEngine } = await import('../core/setup/engine.js');
+  return ensureEngine({ window: args.length === 0 && hasDisplay() });
+}
+
 try {
-  const launch = recallLaunch(sourceStamp()) ?? (await import('../core/setup/engine.js')).ensureEngine();
+  const launch = recallLaunch(sourceStamp()) ?? (await setUp());
   const engine = launchCommand(launch, 'cli');
   const env = { ...process.env, ...engine.env, BOXWOOD_LAUNCHER_PID: String(process.pid) };
   const words = new LastWords((text) => process.stderr.write(text));

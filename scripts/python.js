@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram, keyedFolder, packageRoot } from '../core/setup/places.js';
-import { createCondaEnvironment, findConda } from '../core/setup/runtime.js';
+import { findConda, findProgram, keyedFolder, packageRoot } from '../core/setup/places.js';
+import { createCondaEnvironment } from '../core/setup/runtime.js';
 import { ensureFolder, runProgram, SetupError } from '../core/setup/steps.js';
 
 /**

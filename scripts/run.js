@@ -23,6 +23,7 @@ const everythingOrExtra = extra.length > 0 ? extra : ['.'];
 const TASKS = {
   setup: { needsEngine: true, commands: [] },
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
+  'test:fresh': { commands: [['test/fresh/main.ts', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
   'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
   fuzz: { needsEngine: true, commands: [['test/fuzz/main.ts', ...extra]] },
@@ -55,8 +56,8 @@ const TASKS = {
 
 try {
   const { needsEngine, commands } = TASKS[taskName];
-  ensureDependencies();
   if (needsEngine) ensureEngine();
+  else ensureDependencies();
   const runtime = ensureRuntime();
   const env = { ...toolEnvironment(runtime), NODE_COMPILE_CACHE: join(cacheFolder(), 'compile-cache') };
   for (const command of commands) {

@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { dependencyFolder } from './dependencies.js';
-import { cacheFolder, carriedFolder, findProgram, keyedFolder, packageRoot } from './places.js';
+import { ensureNpmHeaders } from './npm-runtime.js';
+import { cacheFolder, carriedFolder, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
-import { ensureFolder, runProgram, SetupError } from './steps.js';
+import { ensureFolders, isReady, runProgram, SetupError } from './steps.js';
+import { ensureCompiler } from './toolchain.js';
 
 /**
  * @typedef {object} AddonRecipe
@@ -16,11 +18,6 @@ import { ensureFolder, runProgram, SetupError } from './steps.js';
  */
 
 const COMMON_FLAGS = ['-c', '-O2', '-fPIC', '-fvisibility=hidden'];
-
-/** @returns {string | undefined} */
-export function findCompiler() {
-  return process.env.CXX || findProgram('g++', 'clang++', 'c++');
-}
 
 /**
  * The sources and headers of one of our addons, with the headers that they all share.
@@ -45,12 +42,23 @@ export function ownSources(name) {
  * @returns {string[]}
  */
 export function linkFrom(prefix, ...libraries) {
-  const folder = join(prefix, 'lib');
+  const folder = libraryFolder(prefix, libraries[0]) ?? join(prefix, 'lib');
   // Relative to the addon, so that a cache can be moved, and the app can carry both.
   const origin = process.platform === 'darwin' ? '@loader_path' : '$ORIGIN';
   const isSibling = [cacheFolder(), carriedFolder].includes(dirname(prefix));
   const atRunTime = isSibling ? `${origin}/../../../${basename(prefix)}/lib` : folder;
   return [`-L${folder}`, '-Xlinker', '-rpath', '-Xlinker', atRunTime, ...libraries.map((library) => `-l${library}`)];
+}
+
+/**
+ * Where a prefix has this shared library. On Red Hat's systems, CMake installs into lib64.
+ * @param {string} prefix
+ * @param {string} library
+ * @returns {string | undefined}
+ */
+export function libraryFolder(prefix, library) {
+  const file = `lib${library}.${process.platform === 'darwin' ? 'dylib' : 'so'}`;
+  return ['lib', 'lib64'].map((name) => join(prefix, name)).find((folder) => existsSync(join(folder, file)));
 }
 
 /**
@@ -66,26 +74,48 @@ function withoutPlaces(flag) {
 }
 
 /**
- * Compiles a Node addon unless the cache has it. It calls the compiler itself, because node-gyp needs Python.
+ * Compiles those of these Node addons that the cache lacks. It calls the compiler itself, because node-gyp needs Python.
+ * @param {AddonRecipe[]} recipes
+ * @param {string} label
+ * @returns {string[]} Their files.
+ */
+export function ensureAddons(recipes, label) {
+  const builds = recipes.map((recipe) => {
+    const flags = [...COMMON_FLAGS, ...recipe.compileFlags, ...(recipe.linkFlags ?? [])].map(withoutPlaces);
+    const folder = keyedFolder(recipe.name, [...flags, ...recipe.keyFiles.map((file) => readFileSync(file))]);
+    return { ...recipe, folder };
+  });
+  const folders = builds.map(({ folder }) => folder);
+  if (!folders.every(isReady)) {
+    // Either may be a step of its own.
+    const [compiler, headers] = [ensureCompiler(), lacksHeaders() ? ensureNpmHeaders() : runtimeHeaders()];
+    ensureFolders(folders, label, (missing) =>
+      compile(
+        compiler,
+        headers,
+        builds.filter(({ folder }) => missing.includes(folder)),
+      ),
+    );
+  }
+  return builds.map(({ folder, name }) => addonFile(folder, name));
+}
+
+/**
  * @param {AddonRecipe} recipe
  * @returns {string} The addon's file.
  */
 export function ensureAddon(recipe) {
-  const { name, compileFlags, linkFlags = [] } = recipe;
-  const flags = [...COMMON_FLAGS, ...compileFlags, ...linkFlags].map(withoutPlaces);
-  const folder = keyedFolder(name, [...flags, ...recipe.keyFiles.map((file) => readFileSync(file))]);
-  ensureFolder(folder, recipe.label, () => compile(recipe, folder));
-  return addonFile(folder, name);
+  return ensureAddons([recipe], recipe.label)[0];
 }
 
 /**
  * @param {string} name A folder in core/native.
  * @param {string} label
- * @param {Partial<Pick<AddonRecipe, 'compileFlags' | 'linkFlags'>>} [flags]
- * @returns {string} The addon's file.
+ * @param {Partial<AddonRecipe>} [changes]
+ * @returns {AddonRecipe}
  */
-export function ensureOwnAddon(name, label, flags = {}) {
-  return ensureAddon({ name, label, ...ownSources(name), compileFlags: [], ...flags });
+export function ownRecipe(name, label, changes = {}) {
+  return { name, label, ...ownSources(name), compileFlags: [], ...changes };
 }
 
 /**
@@ -99,33 +129,52 @@ export function addonFile(folder, name) {
 }
 
 /**
- * @param {AddonRecipe} recipe
- * @param {string} folder
+ * @param {string} compiler
+ * @param {string} headers
+ * @param {(AddonRecipe & { folder: string })[]} builds
  * @returns {void}
  */
-function compile({ name, sources, compileFlags, linkFlags = [] }, folder) {
-  const compiler = findCompiler();
-  if (!compiler) throw new SetupError('No C++ compiler was found. Install g++ or clang++, or name one in CXX.');
-  const output = addonFile(folder, name);
-  mkdirSync(dirname(output), { recursive: true });
-  const includes = [nodeHeaders(), dependencyFolder('node-addon-api'), join(packageRoot, 'core', 'native')];
+function compile(compiler, headers, builds) {
+  const includes = [headers, dependencyFolder('node-addon-api'), join(packageRoot, 'core', 'native')];
   // Assertions would otherwise name this machine's folders in the app.
   const hidden = [cacheFolder(), packageRoot].map((path) => `-ffile-prefix-map=${path}=.`);
   const common = [...COMMON_FLAGS, ...hidden, ...includes.map((path) => `-I${path}`)];
-  const objects = sources.map((source) => {
-    const object = join(folder, `${basename(source)}.o`);
-    const language = source.endsWith('.c') ? ['-x', 'c'] : ['-std=c++20'];
-    runProgram(compiler, [...common, ...language, ...compileFlags, source, '-o', object]);
-    return object;
-  });
   const lateBinding = process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : [];
-  runProgram(compiler, ['-shared', '-pthread', ...lateBinding, ...objects, ...linkFlags, '-o', output]);
-  for (const object of objects) rmSync(object);
+  /** @type {Map<string, { command: string[], object: string }>} Addons that differ only in linking share objects. */
+  const units = new Map();
+  const links = builds.map(({ name, folder, sources, compileFlags, linkFlags = [] }) => {
+    const output = addonFile(folder, name);
+    mkdirSync(dirname(output), { recursive: true });
+    const objects = sources.map((source) => {
+      const language = source.endsWith('.c') ? ['-x', 'c'] : ['-std=c++20'];
+      const command = [compiler, ...common, ...language, ...compileFlags, source];
+      const unit = units.get(command.join('\0')) ?? { command, object: join(folder, `${basename(source)}.o`) };
+      units.set(command.join('\0'), unit);
+      return unit.object;
+    });
+    return [compiler, '-shared', '-pthread', ...lateBinding, ...objects, ...linkFlags, '-o', output];
+  });
+  runAll(Array.from(units.values(), ({ command, object }) => [...command, '-o', object]));
+  runAll(links);
+  for (const { object } of units.values()) rmSync(object);
+}
+
+/**
+ * @param {string[][]} commands
+ * @returns {void}
+ */
+function runAll(commands) {
+  const runner = join(packageRoot, 'core/setup/run-all.js');
+  const failure = runProgram(ensureRuntime().node, [runner], { input: JSON.stringify(commands) });
+  if (failure) throw new SetupError(failure);
 }
 
 /** @returns {string} */
-function nodeHeaders() {
-  const folder = join(dirname(realpathSync(ensureRuntime().node)), '..', 'include', 'node');
-  if (existsSync(join(folder, 'node_api.h'))) return folder;
-  throw new SetupError(`Node's headers are not in ${folder}. Install them (libnode-dev), or put micromamba on PATH.`);
+function runtimeHeaders() {
+  return join(dirname(realpathSync(ensureRuntime().node)), '..', 'include', 'node');
+}
+
+/** @returns {boolean} Distributions put the headers of their Node in another package. */
+export function lacksHeaders() {
+  return !existsSync(join(runtimeHeaders(), 'node_api.h'));
 }

@@ -1,7 +1,7 @@
 // onnxruntime for CUDA. Only "boxwood setup --cuda-models" installs it.
 import { join } from 'node:path';
-import { keyedFolder } from './places.js';
-import { createCondaEnvironment, findConda } from './runtime.js';
+import { findConda, keyedFolder } from './places.js';
+import { createCondaEnvironment } from './runtime.js';
 import { ensureFolder, runProgram, SetupError } from './steps.js';
 
 /**

@@ -1,9 +1,9 @@
 // The FAISS CUDA backend. It is 1.8 GB, so only "boxwood setup --cuda" installs it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureOwnAddon, linkFrom } from './compiler.js';
-import { findProgram, keyedFolder } from './places.js';
-import { createCondaEnvironment, findConda } from './runtime.js';
+import { ensureAddon, linkFrom, ownRecipe } from './compiler.js';
+import { findConda, findProgram, keyedFolder } from './places.js';
+import { createCondaEnvironment } from './runtime.js';
 import { ensureFolder, isReady, SetupError } from './steps.js';
 
 const CUDA_VERSION = '12.9';
@@ -39,8 +39,10 @@ function ensureCudaEnvironment() {
 /** @returns {string} The addon's file. */
 export function ensureCudaAddon() {
   const prefix = ensureCudaEnvironment();
-  return ensureOwnAddon('cuda', 'Compiling the CUDA backend', {
-    compileFlags: ['-O1', `-I${join(prefix, 'include')}`, `-I${join(prefix, 'targets/x86_64-linux/include')}`],
-    linkFlags: linkFrom(prefix, 'faiss', 'cudart'),
-  });
+  return ensureAddon(
+    ownRecipe('cuda', 'Compiling the CUDA backend', {
+      compileFlags: ['-O1', `-I${join(prefix, 'include')}`, `-I${join(prefix, 'targets/x86_64-linux/include')}`],
+      linkFlags: linkFrom(prefix, 'faiss', 'cudart'),
+    }),
+  );
 }

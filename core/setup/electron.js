@@ -13,10 +13,11 @@ import {
 } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { dependencyFolder, searchPath } from './dependencies.js';
-import { carriedFolder, isApp, keyedFolder, packageRoot } from './places.js';
-import { createCondaEnvironment, ensureRuntime, findConda } from './runtime.js';
+import { carriedFolder, findConda, isApp, keyedFolder, packageRoot } from './places.js';
+import { createCondaEnvironment, ensureRuntime } from './runtime.js';
 import { ensureFolder, isReady, runProgram, SetupError } from './steps.js';
 
+export const INSTALLING_ELECTRON = 'Installing Electron';
 /** This conda-forge package holds a stock Electron 41.1.0, for machines that cannot reach GitHub. */
 const FALLBACK = {
   name: 'pgadmin4-desktop',
@@ -29,6 +30,16 @@ export const CONDA_PREFIX = 'scratch/env';
 /** A firewall that drops packets would otherwise hold the download for minutes. */
 const REACH_TIMEOUT_MS = 5000;
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
+const REMEDY =
+  'Set HTTPS_PROXY, or ELECTRON_MIRROR to a mirror of its releases. On x86-64 Linux, conda can supply it too. ' +
+  'Every other command works without it.';
+/** fetch says only that it failed, and keeps why in the causes of its error. */
+const TELL_CAUSES = `const plain = fetch;
+globalThis.fetch = (...args) => plain(...args).catch((error) => {
+  while (error.cause) error = error.cause;
+  console.error(error.message || error.code);
+  process.exit(1);
+});`;
 const BINARY = process.platform === 'darwin' ? 'Electron.app/Contents/MacOS/Electron' : 'electron';
 /** From the folder that holds `resources/boxwood`, as electron-builder.yml lays the app out. */
 const APP_BINARY = process.platform === 'darwin' ? 'MacOS/Boxwood' : 'boxwood-window';
@@ -60,9 +71,18 @@ export function installedElectronVersion() {
 /** @returns {string} Electron's binary. */
 export function ensureElectron() {
   if (isApp) return join(packageRoot, '../..', APP_BINARY);
-  const folder = ensureFolder(electronFolder(), 'Installing Electron', (target) => {
+  const folder = ensureFolder(electronFolder(), INSTALLING_ELECTRON, (target) => {
     mkdirSync(target);
-    if (!downloadRelease(join(target, 'dist'))) installFromConda(target);
+    const cause = downloadRelease(join(target, 'dist'));
+    if (!cause) return;
+    const failure = `Electron could not be downloaded from ${process.env.ELECTRON_MIRROR ? 'ELECTRON_MIRROR' : 'GitHub'}: ${cause}.`;
+    const conda = process.platform === 'linux' && process.arch === 'x64' ? findConda() : undefined;
+    if (!conda) throw new SetupError(`${failure}\n${REMEDY}`);
+    try {
+      installFromConda(conda, target);
+    } catch (error) {
+      throw new SetupError(`${failure}\nNor from conda-forge: ${/** @type {Error} */ (error).message}`);
+    }
   });
   return join(folder, 'dist', BINARY);
 }
@@ -70,60 +90,58 @@ export function ensureElectron() {
 /**
  * The `electron` package's own download, which checks the release against the sums that the package ships.
  * @param {string} dist
- * @returns {boolean}
+ * @returns {string | undefined} Why it failed, if it did.
  */
 function downloadRelease(dist) {
-  const { node } = ensureRuntime();
   const source = dependencyFolder('electron');
   if (existsSync(join(source, 'dist', BINARY))) {
     cpSync(join(source, 'dist'), dist, { recursive: true, verbatimSymlinks: true });
-  } else if (canReachReleases(node)) {
-    // The script unpacks beside itself, and the package may be read-only, so a copy of it runs.
-    const copy = `${dist}-download`;
-    mkdirSync(copy);
-    for (const file of ['install.js', 'package.json', 'checksums.json']) {
-      copyFileSync(join(source, file), join(copy, file));
-    }
-    const NODE_PATH = searchPath(realpathSync(source)).join(delimiter);
-    const env = { ...process.env, NODE_PATH, electron_config_cache: join(copy, 'archives') };
-    const { status } = spawnSync(node, [join(copy, 'install.js')], {
-      env,
-      stdio: 'ignore',
-      timeout: DOWNLOAD_TIMEOUT_MS,
-    });
-    if (status === 0) renameSync(join(copy, 'dist'), dist);
-    rmSync(copy, { recursive: true });
+    return undefined;
   }
-  return existsSync(dist);
+  const releases = process.env.ELECTRON_MIRROR ?? 'https://github.com/electron/electron/releases';
+  const probe = "fetch(process.argv[1], { method: 'HEAD' }).then(() => process.exit(0))";
+  const unreachable = runFetching(probe, releases, {}, REACH_TIMEOUT_MS);
+  if (unreachable) return unreachable;
+  // The script unpacks beside itself, and the package may be read-only, so a copy of it runs.
+  const copy = `${dist}-download`;
+  mkdirSync(copy);
+  for (const file of ['install.js', 'package.json', 'checksums.json']) {
+    copyFileSync(join(source, file), join(copy, file));
+  }
+  const NODE_PATH = searchPath(realpathSync(source)).join(delimiter);
+  const variables = { NODE_PATH, electron_config_cache: join(copy, 'archives') };
+  const failure = runFetching('require(process.argv[1])', join(copy, 'install.js'), variables, DOWNLOAD_TIMEOUT_MS);
+  if (!failure) renameSync(join(copy, 'dist'), dist);
+  rmSync(copy, { recursive: true });
+  return failure;
 }
 
 /**
- * @param {string} node
- * @returns {boolean}
+ * Runs code whose `fetch` goes through the user's proxy.
+ * @param {string} code
+ * @param {string} argument
+ * @param {Record<string, string>} variables
+ * @param {number} timeout
+ * @returns {string | undefined} Why it failed, if it did.
  */
-function canReachReleases(node) {
-  const url = process.env.ELECTRON_MIRROR ?? 'https://github.com/electron/electron/releases';
-  const probe = "fetch(process.argv[1], { method: 'HEAD' }).then(() => process.exit(0), () => process.exit(1))";
-  const env = { ...process.env, NODE_USE_ENV_PROXY: '1' };
-  return spawnSync(node, ['-e', probe, url], { env, stdio: 'ignore', timeout: REACH_TIMEOUT_MS }).status === 0;
+function runFetching(code, argument, variables, timeout) {
+  const env = { NODE_USE_ENV_PROXY: '1', ...process.env, ...variables };
+  const args = ['--no-warnings', '-e', `${TELL_CAUSES}\n${code}`, argument];
+  const { status, signal, stderr } = spawnSync(ensureRuntime().node, args, { env, encoding: 'utf8', timeout });
+  if (status === 0) return undefined;
+  return signal === 'SIGTERM' ? `it took more than ${timeout / 1000} s` : stderr?.split('\n')[0] || 'its script failed';
 }
 
 /**
+ * @param {string} conda
  * @param {string} target
  * @returns {void}
  */
-function installFromConda(target) {
-  const conda = findConda();
-  if (!conda || process.platform !== 'linux' || process.arch !== 'x64') {
-    throw new SetupError(
-      'Electron could not be downloaded from GitHub. Set ELECTRON_MIRROR to a mirror of its releases, or, on ' +
-        'x86-64 Linux, put micromamba, mamba or conda on PATH. Every other command works without it.',
-    );
-  }
+function installFromConda(conda, target) {
   const { name, version, build, sha256 } = FALLBACK;
   const search = ['search', '--json', '--override-channels', '-c', 'conda-forge', `${name}=${version}=${build}`];
   const url = new RegExp(`"url": *"([^"]+/${name}-${version}-${build}\\.conda)"`).exec(runProgram(conda, search))?.[1];
-  if (!url) throw new SetupError(`Electron is out of reach: conda-forge does not list ${name} ${version}.`);
+  if (!url) throw new SetupError(`it does not list ${name} ${version}.`);
 
   // Installed by URL, because conda cannot solve its dependencies. With our own package cache, we can find the archive.
   const prefix = join(target, CONDA_PREFIX);

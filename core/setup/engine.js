@@ -1,10 +1,22 @@
-import { ADDONS } from './addons.js';
-import { ensureDependencies } from './dependencies.js';
+import { existsSync, readdirSync } from 'node:fs';
+import { RECIPES } from './addons.js';
+import { addonFile, ensureAddons, lacksHeaders } from './compiler.js';
+import { ensureDependencies, findDependency, INSTALLING_PACKAGES, isCheckout } from './dependencies.js';
+import { ensureElectron, INSTALLING_ELECTRON } from './electron.js';
 import { ensureEngineBundle } from './engine-bundle.js';
-import { ensureFaissAddon, findFaiss } from './faiss.js';
+import { faissRecipes } from './faiss.js';
 import { launchCommand, recallLaunch, rememberLaunch, sourceStamp } from './launch-cache.js';
-import { ensureRuntime } from './runtime.js';
+import { INSTALLING_HEADERS } from './npm-runtime.js';
+import { cacheFolder, isApp } from './places.js';
+import { condaRuntimeMarker, ensureRuntime, runtimeStep } from './runtime.js';
+import { sqliteRecipe } from './sqlite.js';
 import { ensureSnapshot } from './startup-snapshot.js';
+import { inSteps, SetupError } from './steps.js';
+import { GET_CONDA, glibcLoss, glibcVersion, isGlibcBelow, OLDEST_GLIBC, PREBUILT_GLIBC } from './system.js';
+import { condaForCompiler, ensureCompiler, findCompiler, INSTALLING_COMPILER } from './toolchain.js';
+import { BUILDING_WINDOW, ensureWindowBundle } from './window-bundle.js';
+
+const COMPILING = 'Compiling native code';
 
 /**
  * Does whatever set-up is missing, and says how to start an engine process.
@@ -17,18 +29,87 @@ export function prepareEngine(entry) {
 
 /**
  * Checks all that an engine needs, and makes what is missing.
+ * @param {{ window?: boolean }} [wanted] With `window`, the window's steps are done and counted too.
  * @returns {import('./launch-cache.js').Launch}
  */
-export function ensureEngine() {
-  ensureDependencies();
-  const stamp = sourceStamp();
-  const runtime = ensureRuntime();
-  const addons = Object.fromEntries(Object.entries(ADDONS).map(([name, ensure]) => [name, ensure()]));
+export function ensureEngine({ window = false } = {}) {
+  const plan = () => planSteps(window);
+  return inSteps({ plan, notes: limits }, () => {
+    if (!hasCompiled()) requirePrerequisites();
+    const runtime = ensureRuntime();
+    ensureDependencies();
+    const stamp = sourceStamp();
+    const addons = compileAll(runtime);
+    const launch = { node: runtime.node, snapshot: ensureSnapshot(runtime), ...ensureEngineBundle(stamp), addons };
+    rememberLaunch(stamp, { ...launch, awaitedRuntime: runtime.prefix ? undefined : condaRuntimeMarker() });
+    if (window) {
+      ensureElectron();
+      ensureWindowBundle();
+    }
+    return launch;
+  });
+}
+
+/** @returns {void} Before any download, so that nobody waits for a refusal. */
+function requirePrerequisites() {
+  if (isGlibcBelow(OLDEST_GLIBC)) {
+    throw new SetupError(
+      `Boxwood needs glibc ${OLDEST_GLIBC} or later, and this system has ${glibcVersion()}. Run it in a container, such as with Apptainer.`,
+    );
+  }
+  if (!condaForCompiler()) ensureCompiler();
+}
+
+/** @returns {boolean} If so, this machine may do without a compiler, as a cluster's compute nodes do. */
+function hasCompiled() {
+  return isApp || (existsSync(cacheFolder()) && readdirSync(cacheFolder()).some((name) => name.startsWith('kernels-')));
+}
+
+/**
+ * @param {import('./runtime.js').Runtime} runtime
+ * @returns {Record<string, string>} The files of the addons.
+ */
+function compileAll({ prefix }) {
+  // The slowest go first, so that the cores finish together.
+  const sqlite = isGlibcBelow(PREBUILT_GLIBC) ? [sqliteRecipe()] : [];
   // A wrong FAISS_ROOT must stop only the commands that need FAISS.
-  const faiss = process.env.FAISS_ROOT ? undefined : findFaiss();
-  if (faiss) ensureFaissAddon(faiss);
-  const launch = { node: runtime.node, snapshot: ensureSnapshot(runtime), ...ensureEngineBundle(stamp), addons };
-  // A launch without conda is not remembered, so that the next command notices when conda has been installed.
-  if (runtime.prefix) rememberLaunch(stamp, launch);
-  return launch;
+  const faiss = prefix && !process.env.FAISS_ROOT ? faissRecipes(prefix) : [];
+  const recipes = [...sqlite, ...faiss, ...Object.values(RECIPES).map((recipe) => recipe())];
+  const files = ensureAddons(recipes, COMPILING);
+  // Each machine that shares this cache chooses its build of FAISS when it needs one.
+  return Object.fromEntries(
+    recipes.flatMap((recipe, at) => (faiss.includes(recipe) ? [] : [[recipe.name, files[at]]])),
+  );
+}
+
+/**
+ * @param {boolean} window
+ * @returns {string[]} The steps that a first start takes on this machine.
+ */
+function planSteps(window) {
+  const runtime = runtimeStep();
+  return [
+    ...(runtime ? [runtime] : []),
+    ...(isCheckout() ? [INSTALLING_PACKAGES] : []),
+    ...(findCompiler() ? [] : [INSTALLING_COMPILER]),
+    ...(!runtime && lacksHeaders() ? [INSTALLING_HEADERS] : []),
+    COMPILING,
+    ...(window ? [INSTALLING_ELECTRON, BUILDING_WINDOW] : []),
+  ];
+}
+
+/** @returns {string[]} What this machine does without. */
+function limits() {
+  const notes = [];
+  if (!ensureRuntime().prefix) {
+    const faissNode = findDependency('faiss-node');
+    const hasPortable = faissNode && existsSync(addonFile(faissNode, 'faiss-node'));
+    const indexes = hasPortable ? ', and approximate indexes are slower' : ', and only exact indexes work';
+    notes.push(
+      `Without conda, image DBs build more slowly${process.env.FAISS_ROOT ? '' : indexes}. To get conda, which needs no root, run:\n  ${GET_CONDA}`,
+    );
+  }
+  const loss = glibcLoss();
+  if (loss) notes.push(`${loss.detail}. ${loss.remedy}`);
+  return notes;
 }

@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { ADDONS } from './addons.js';
-import { ensureOwnAddon, linkFrom } from './compiler.js';
+import { ensureAddon, libraryFolder, linkFrom, ownRecipe, ownSources } from './compiler.js';
 import { ensureRuntime } from './runtime.js';
 import { SetupError } from './steps.js';
 
 /**
  * @typedef {object} FaissLibrary
- * @property {string} prefix Holds `include/faiss` and `lib`.
+ * @property {string} prefix Holds `include/faiss` and `lib` or `lib64`.
  * @property {'faiss' | 'faiss_avx2'} name
  */
 
@@ -22,6 +22,9 @@ export function findFaiss() {
   if (!existsSync(join(prefix, 'include', 'faiss', 'Index.h'))) {
     throw new SetupError(`${prefix} has no include/faiss/Index.h. Point FAISS_ROOT at an installed libfaiss.`);
   }
+  if (!libraryFolder(prefix, 'faiss')) {
+    throw new SetupError(`${prefix} has no shared libfaiss in lib or lib64. Build FAISS with -DBUILD_SHARED_LIBS=ON.`);
+  }
   const runsAvx2 = createRequire(import.meta.url)(ADDONS.kernels()).simd !== 'plain';
   return { prefix, name: hasAvx2Build(prefix) && runsAvx2 ? 'faiss_avx2' : 'faiss' };
 }
@@ -30,17 +33,36 @@ export function findFaiss() {
  * @param {string} prefix
  * @returns {boolean}
  */
-export function hasAvx2Build(prefix) {
-  return ['so', 'dylib'].some((ending) => existsSync(join(prefix, 'lib', `libfaiss_avx2.${ending}`)));
+function hasAvx2Build(prefix) {
+  return libraryFolder(prefix, 'faiss_avx2') !== undefined;
+}
+
+/**
+ * @param {FaissLibrary} library
+ * @returns {import('./compiler.js').AddonRecipe}
+ */
+function faissRecipe({ prefix, name }) {
+  return ownRecipe('faiss', 'Compiling the FAISS backend', {
+    // That header holds the version, which may change under the same FAISS_ROOT.
+    keyFiles: [...ownSources('faiss').keyFiles, join(prefix, 'include', 'faiss', 'Index.h')],
+    compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
+    linkFlags: linkFrom(prefix, name),
+  });
+}
+
+/**
+ * @param {string} prefix
+ * @returns {import('./compiler.js').AddonRecipe[]} One for each build of libfaiss there.
+ */
+export function faissRecipes(prefix) {
+  const avx2 = hasAvx2Build(prefix) ? [faissRecipe({ prefix, name: 'faiss_avx2' })] : [];
+  return [faissRecipe({ prefix, name: 'faiss' }), ...avx2];
 }
 
 /**
  * @param {FaissLibrary} library
  * @returns {string} The addon's file.
  */
-export function ensureFaissAddon({ prefix, name }) {
-  return ensureOwnAddon('faiss', 'Compiling the FAISS backend', {
-    compileFlags: ['-O2', '-ffp-contract=fast', `-I${join(prefix, 'include')}`],
-    linkFlags: linkFrom(prefix, name),
-  });
+export function ensureFaissAddon(library) {
+  return ensureAddon(faissRecipe(library));
 }

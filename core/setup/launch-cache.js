@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
-import { cacheFolder, packageRoot } from './places.js';
+import { cacheFolder, findConda, packageRoot } from './places.js';
 
 /**
  * @typedef {object} Launch The paths from which an engine starts.
@@ -12,6 +12,7 @@ import { cacheFolder, packageRoot } from './places.js';
  * @property {string} bundle A folder with a file for each entry point.
  * @property {string} compileCache A folder for Node's compile cache.
  * @property {Record<string, string>} addons
+ * @property {string} [awaitedRuntime] Only without conda: a file that will exist once its runtime does.
  */
 
 /** @typedef {keyof typeof import('./entry-points.js').ENGINES} EngineEntry */
@@ -62,7 +63,8 @@ export function recallLaunch(stamp) {
   try {
     /** @type {Launch & { stamp: string, cache: string }} */
     const launch = JSON.parse(readFileSync(launchFile(), 'utf8'));
-    const { node, snapshot = node, bundle, addons } = launch;
+    const { node, snapshot = node, bundle, addons, awaitedRuntime } = launch;
+    if (awaitedRuntime && (findConda() || existsSync(awaitedRuntime))) return undefined;
     const isWhole = [node, snapshot, bundle, ...Object.values(addons)].every(existsSync);
     return launch.stamp === stamp && launch.cache === cacheFolder() && isWhole ? launch : undefined;
   } catch {

@@ -69,10 +69,20 @@ export function findProgram(...names) {
 }
 
 /**
+ * The quickest of them. Their shell hooks define functions, and leave the programs off PATH.
+ * @returns {string | undefined}
+ */
+export function findConda() {
+  const { MAMBA_EXE, CONDA_EXE } = process.env;
+  const mambas = [MAMBA_EXE, findProgram('micromamba', 'mamba'), join(homedir(), '.local/bin/micromamba')];
+  return [...mambas, CONDA_EXE, findProgram('conda')].find((path) => path && isExecutable(path));
+}
+
+/**
  * @param {string} path
  * @returns {boolean}
  */
-function isExecutable(path) {
+export function isExecutable(path) {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();

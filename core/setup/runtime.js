@@ -1,6 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
-import { findProgram, keyedFolder } from './places.js';
-import { ensureFolder, isReady, runProgram, SetupError } from './steps.js';
+import { ensureNpmNode, INSTALLING_NODE } from './npm-runtime.js';
+import { findConda, keyedFolder } from './places.js';
+import { ensureFolder, isReady, READY_MARKER, runProgram } from './steps.js';
 
 /**
  * @typedef {object} Runtime
@@ -17,13 +18,7 @@ const PACKAGES = [
   'libdeflate',
 ];
 
-/** The first Node that runs TypeScript without a flag. */
-const OLDEST_OWN_NODE = { major: 22, minor: 18 };
-
-/** @returns {string | undefined} */
-export function findConda() {
-  return findProgram('micromamba', 'mamba', 'conda');
-}
+const INSTALLING_RUNTIME = 'Installing Node 24 and FAISS from conda-forge';
 
 /**
  * @param {string} conda
@@ -38,33 +33,41 @@ export function createCondaEnvironment(conda, prefix, packages, env = process.en
   });
 }
 
+/** @returns {string} */
+function condaPrefix() {
+  return keyedFolder('runtime', PACKAGES);
+}
+
+/** @returns {string} */
+export function condaRuntimeMarker() {
+  return join(condaPrefix(), READY_MARKER);
+}
+
 /**
- * The conda environment, made on first use; without conda, the user's own Node.
+ * The conda environment, made on first use. Without conda, the user's own Node if it will do, or else npm's.
  * @returns {Runtime}
  */
 export function ensureRuntime() {
-  const prefix = keyedFolder('runtime', PACKAGES);
+  const prefix = condaPrefix();
   if (!isReady(prefix)) {
     const conda = findConda();
-    if (!conda) return ownRuntime();
-    ensureFolder(prefix, 'Installing Node 24 and FAISS from conda-forge', () =>
-      createCondaEnvironment(conda, prefix, PACKAGES),
-    );
+    if (!conda) return { node: ownNode() ?? ensureNpmNode() };
+    ensureFolder(prefix, INSTALLING_RUNTIME, () => createCondaEnvironment(conda, prefix, PACKAGES));
   }
   return { node: join(prefix, 'bin', 'node'), prefix };
 }
 
-/** @returns {Runtime} */
-function ownRuntime() {
-  const node = process.env.BOXWOOD_NODE ?? process.execPath;
-  const [major, minor] = process.versions.node.split('.').map(Number);
-  if (major > OLDEST_OWN_NODE.major || (major === OLDEST_OWN_NODE.major && minor >= OLDEST_OWN_NODE.minor)) {
-    return { node };
-  }
-  throw new SetupError(
-    `This is Node ${process.versions.node} and no conda was found. Put micromamba, mamba or conda on PATH ` +
-      `(https://mamba.readthedocs.io), or use Node ${OLDEST_OWN_NODE.major}.${OLDEST_OWN_NODE.minor} or later.`,
-  );
+/** @returns {string | undefined} The step by which this machine gets its runtime, if it takes one. */
+export function runtimeStep() {
+  if (isReady(condaPrefix()) || findConda()) return INSTALLING_RUNTIME;
+  return ownNode() ? undefined : INSTALLING_NODE;
+}
+
+/** @returns {string | undefined} */
+function ownNode() {
+  if (process.env.BOXWOOD_NODE) return process.env.BOXWOOD_NODE;
+  // Before 24, fetch may ignore proxies. Some distributions build Node without TypeScript.
+  return parseInt(process.versions.node) >= 24 && process.features.typescript ? process.execPath : undefined;
 }
 
 /**

@@ -30,16 +30,52 @@ export function isReady(folder) {
  * @returns {string} The folder.
  */
 export function ensureFolder(folder, label, build) {
-  if (isReady(folder)) return folder;
-  mkdirSync(dirname(folder), { recursive: true });
-  withLock(`${folder}.lock`, () => {
-    if (isReady(folder)) return;
-    rmSync(folder, { recursive: true, force: true });
-    if (label) announce(label, () => build(folder));
-    else build(folder);
-    writeFileSync(join(folder, READY_MARKER), '');
-  });
+  ensureFolders([folder], label, () => build(folder));
   return folder;
+}
+
+/**
+ * As `ensureFolder`, for folders that are filled together.
+ * @param {string[]} folders
+ * @param {string | undefined} label
+ * @param {(missing: string[]) => void} build
+ * @returns {void}
+ */
+export function ensureFolders(folders, label, build) {
+  // Sorted, so that two processes never wait for each other.
+  const wanted = folders.filter((folder) => !isReady(folder)).sort();
+  for (const folder of wanted) mkdirSync(dirname(folder), { recursive: true });
+  const fill = () => {
+    const missing = wanted.filter((folder) => !isReady(folder));
+    if (missing.length === 0) return;
+    for (const folder of missing) rmSync(folder, { recursive: true, force: true });
+    if (label) announce(label, () => build(missing));
+    else build(missing);
+    for (const folder of missing) writeFileSync(join(folder, READY_MARKER), '');
+  };
+  wanted.reduceRight((inner, folder) => () => withLock(`${folder}.lock`, inner), fill)();
+}
+
+/** @type {{ plan: () => string[], labels?: string[] } | undefined} */
+let counting;
+
+/**
+ * Numbers the steps that `work` announces. Those that were done before keep their numbers, and are not shown.
+ * @template T
+ * @param {{ plan: () => string[], notes: () => string[] }} about All the labels in order, and what is said after the
+ * last. Neither is asked for unless there is something to do.
+ * @param {() => T} work
+ * @returns {T}
+ */
+export function inSteps({ plan, notes }, work) {
+  counting = { plan };
+  try {
+    const result = work();
+    if (counting.labels) for (const note of notes()) writeSync(2, `Set-up: ${note}\n`);
+    return result;
+  } finally {
+    counting = undefined;
+  }
 }
 
 /**
@@ -49,7 +85,9 @@ export function ensureFolder(folder, label, build) {
  */
 export function announce(label, work) {
   const started = Date.now();
-  writeSync(2, `Set-up: ${label}… `);
+  const labels = counting ? (counting.labels ??= counting.plan()) : [];
+  const place = labels.includes(label) ? `, step ${labels.indexOf(label) + 1} of ${labels.length}` : '';
+  writeSync(2, `Set-up${place}: ${label}… `);
   try {
     work();
   } catch (error) {
@@ -63,7 +101,7 @@ export function announce(label, work) {
  * Runs a program quietly. Its output is shown only if it fails.
  * @param {string} program
  * @param {string[]} args
- * @param {{ cwd?: string, env?: NodeJS.ProcessEnv }} [options]
+ * @param {{ cwd?: string, env?: NodeJS.ProcessEnv, input?: string }} [options]
  * @returns {string} What it printed on stdout.
  */
 export function runProgram(program, args, options = {}) {

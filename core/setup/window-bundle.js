@@ -5,6 +5,7 @@ import { cacheFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureFolder, runProgram } from './steps.js';
 
+export const BUILDING_WINDOW = 'Building the window';
 const SOURCE_FOLDERS = ['core', 'electron', 'renderer'];
 const BUNDLED_PACKAGES = ['svelte', 'vite', 'zod'];
 /** Not at once, because another checkout or version may have its window open. */
@@ -23,7 +24,7 @@ export function ensureWindowBundle() {
     ...['package.json', ...sources.sort()].flatMap((file) => [file, readFileSync(join(packageRoot, file))]),
     ...BUNDLED_PACKAGES.map((name) => readFileSync(join(dependencyFolder(name), 'package.json'))),
   ]);
-  ensureFolder(folder, 'Building the window', () => {
+  ensureFolder(folder, BUILDING_WINDOW, () => {
     runProgram(ensureRuntime().node, [join(packageRoot, 'core/setup/build-window.js'), folder], { cwd: packageRoot });
     pruneBundles();
   });

@@ -3,15 +3,26 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type Sqlite from 'better-sqlite3';
 import { BoxwoodError, toBoxwoodError, type ErrorCode } from '../base/errors.ts';
+import { ensureAddon } from '../setup/compiler.js';
 import { packageRoot } from '../setup/places.js';
+import { sqliteRecipe } from '../setup/sqlite.js';
 
 export type Database = Sqlite.Database;
 export type Statement<Row = unknown> = Sqlite.Statement<unknown[], Row>;
 
+/** Set once the package's own binary has failed to load, as it does with an older C library. */
+let nativeBinding: string | undefined;
+
 export function openSqlite(path: string, options?: Sqlite.Options): Database {
   // Required, not imported, so that a bundle leaves the native package where it is.
   const Database = createRequire(`${packageRoot}/`)('better-sqlite3') as typeof Sqlite;
-  return new Database(path, options);
+  try {
+    return new Database(path, { ...options, nativeBinding });
+  } catch (error) {
+    if (nativeBinding || (error as NodeJS.ErrnoException).code !== 'ERR_DLOPEN_FAILED') throw error;
+    nativeBinding = ensureAddon(sqliteRecipe());
+    return openSqlite(path, options);
+  }
 }
 
 const NO_LOCKS =

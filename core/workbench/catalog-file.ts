@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { packageRoot } from '../setup/places.js';
+import { openSqlite } from '../storage/sqlite.ts';
 import { Presence } from './presence.ts';
 
 // Required, not imported, so that the window's bundle leaves the native package where it is.
@@ -67,7 +68,7 @@ function openOrReplace(path: string, presence: Presence): CatalogFile {
 }
 
 function openAndMigrate(path: string): Sqlite.Database {
-  const db = new Database(path);
+  const db = openSqlite(path);
   try {
     knownVersion(db);
     // Another program may have chosen WAL, whose shared memory does not work between machines.
@@ -97,7 +98,7 @@ function knownVersion(db: Sqlite.Database): number {
 function hasSchemaOf(db: Sqlite.Database, version: number): boolean {
   const schemaOf = (each: Sqlite.Database): string =>
     each.prepare(`SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_stat*' ORDER BY name`).pluck().all().join();
-  const model = new Database(':memory:').exec(MIGRATIONS.slice(0, version).join('\n'));
+  const model = openSqlite(':memory:').exec(MIGRATIONS.slice(0, version).join('\n'));
   const expected = schemaOf(model);
   model.close();
   return schemaOf(db) === expected;
@@ -108,7 +109,7 @@ function salvage(damagedPath: string, db: Sqlite.Database): void {
   const copy = db.transaction((table: string) => {
     let damaged: Sqlite.Database | undefined;
     try {
-      damaged = new Database(damagedPath, { readonly: true });
+      damaged = openSqlite(damagedPath, { readonly: true });
       const rows = damaged.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw();
       const insert = db.prepare(
         `INSERT OR IGNORE INTO ${table} VALUES (${rows

@@ -3,10 +3,11 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { buildSync } from 'esbuild';
 import { LOADER_SOURCE } from '../../core/data/plans/loader-file.ts';
+import { ensureAddon } from '../../core/setup/compiler.js';
 import { installedElectronVersion } from '../../core/setup/electron.js';
 import { CARRIED_BUNDLE } from '../../core/setup/engine-bundle.js';
 import { ensureEngine } from '../../core/setup/engine.js';
-import { ensureFaissAddon, hasAvx2Build } from '../../core/setup/faiss.js';
+import { faissRecipes } from '../../core/setup/faiss.js';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureRuntime } from '../../core/setup/runtime.js';
 import { SetupError } from '../../core/setup/steps.js';
@@ -34,7 +35,8 @@ export function stageApp(stage: string): void {
   const { snapshot, bundle, compileCache, addons } = ensureEngine();
   if (!snapshot) throw new SetupError('The start-up snapshot could not be made.');
   const condaPackages = copyRuntime(prefix, join(carried, basename(prefix)), relative(prefix, dirname(snapshot)));
-  for (const path of [...Object.values(addons), ...faissAddons(prefix)]) {
+  // The user's CPU chooses between the builds of FAISS, not the builder's.
+  for (const path of [...Object.values(addons), ...faissRecipes(prefix).map(ensureAddon)]) {
     const [folder] = relative(cacheFolder(), path).split('/');
     cpSync(join(cacheFolder(), folder), join(carried, folder), { recursive: true });
   }
@@ -61,12 +63,6 @@ function launcherFiles(): string[] {
     metafile: true,
   });
   return Object.keys(metafile.inputs);
-}
-
-function faissAddons(prefix: string): string[] {
-  // The user's CPU chooses between the builds of FAISS, not the builder's.
-  const avx2 = hasAvx2Build(prefix) ? [ensureFaissAddon({ prefix, name: 'faiss_avx2' })] : [];
-  return [ensureFaissAddon({ prefix, name: 'faiss' }), ...avx2];
 }
 
 function writeCommand(path: string, runtime: string, snapshot: string): void {

@@ -8,6 +8,7 @@ import { describeOperation } from '../../core/operations/operation.ts';
 import { commandArguments } from '../../core/operations/spec.ts';
 import { findProgram, keyedFolder } from '../../core/setup/places.js';
 import { ensureFolder } from '../../core/setup/steps.js';
+import { ensureCompiler } from '../../core/setup/toolchain.js';
 import { launcher } from '../support/cli.ts';
 import { tempFolder } from '../support/files.ts';
 import { findOperation } from '../support/operations.ts';
@@ -34,7 +35,7 @@ export function preloadable(name) {
     // Linked statically, or the system's libstdc++ would be loaded in the place of the runtime's newer one.
     const linking = ['-shared', '-fPIC', '-static-libstdc++', '-static-libgcc', '-Wl,--exclude-libs,ALL,-z,now'];
     const flags = ['-std=c++17', '-O1', '-fvisibility-inlines-hidden', ...linking];
-    execFileSync(process.env.CXX ?? 'c++', [...flags, source, '-o', join(target, `${name}.so`), '-ldl']);
+    execFileSync(ensureCompiler(), [...flags, source, '-o', join(target, `${name}.so`), '-ldl']);
   });
   return join(folder, `${name}.so`);
 }

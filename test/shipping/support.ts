@@ -8,8 +8,7 @@ import { writeHdf5 } from '../../core/formats/bags/hdf5.ts';
 import { cacheFolder } from '../../core/setup/places.js';
 import { writeVocabulary } from '../support/texts.ts';
 
-/** The Node that the user typed `npm test` with, which may be older than the engine's. */
-export const usersNode = process.env.npm_node_execpath ?? process.execPath;
+export { usersNode } from '../support/bare-machine.ts';
 
 /** For a whole file of tests. Its name has a space, as users' folders do. */
 export function sharedFolder() {
@@ -20,7 +19,19 @@ export function sharedFolder() {
 
 /** Links into a new cache what is slow to make. The bundles are left for the copy under test to make. */
 export function borrowCache(home, ...more) {
-  const borrowed = ['runtime', 'kernels', 'lmdb', 'text', 'scan', 'gpu', 'faiss', ...more];
+  const borrowed = [
+    'runtime',
+    'node',
+    'headers',
+    'compiler',
+    'sqlite',
+    'kernels',
+    'text',
+    'scan',
+    'gpu',
+    'faiss',
+    ...more,
+  ];
   for (const piece of readdirSync(cacheFolder())) {
     if (borrowed.includes(/^(.+)-[0-9a-f]{12}$/.exec(piece)?.[1]))
       symlinkSync(join(cacheFolder(), piece), join(home, piece));

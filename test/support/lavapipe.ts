@@ -1,8 +1,8 @@
 // Mesa's software adapter. Unlike SwiftShader, it has shader-f16 and a choice of subgroup sizes.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { keyedFolder } from '../../core/setup/places.js';
-import { createCondaEnvironment, findConda } from '../../core/setup/runtime.js';
+import { findConda, keyedFolder } from '../../core/setup/places.js';
+import { createCondaEnvironment } from '../../core/setup/runtime.js';
 import { ensureFolder } from '../../core/setup/steps.js';
 import { need } from './prerequisites.ts';
 

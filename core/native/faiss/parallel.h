@@ -1,6 +1,8 @@
 // Loops on the OpenMP that libfaiss brings. Linking the compiler's own could load a second one, and threads of our own
 // would compete with OpenMP's, which spin for a while after each loop.
 #pragma once
+#include <omp.h>
+
 #include <atomic>
 #include <exception>
 #include <functional>
@@ -8,8 +10,6 @@
 
 #include "job.h"
 
-extern "C" void omp_set_num_threads(int);
-extern "C" int omp_get_thread_num();
 extern "C" void GOMP_parallel(void (*body)(void*), void* data, unsigned threads, unsigned flags);
 
 namespace boxwood {

@@ -2,13 +2,15 @@
 #pragma once
 #include <faiss/impl/io.h>
 #include <unistd.h>
-#include <uv.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "job.h"
+
+// Node has libuv, but not every Node comes with its header.
+extern "C" const char* uv_err_name(int);
 
 namespace boxwood {
 

@@ -4,11 +4,12 @@ import { threadCount } from '../../base/threads/pool.ts';
 import { VERSION } from '../../base/version.ts';
 import { counted, formatBytes } from '../../base/wording.ts';
 import { kernels } from '../../native/kernels.ts';
-import { findCompiler } from '../../setup/compiler.js';
 import { hasDisplay } from '../../setup/display.js';
 import { installedElectronVersion } from '../../setup/electron.js';
 import { cacheFolder, dataFolder, isApp } from '../../setup/places.js';
 import { ensureRuntime } from '../../setup/runtime.js';
+import { compilerInstallLine, GET_CONDA, glibcLoss } from '../../setup/system.js';
+import { condaForCompiler, findCompiler } from '../../setup/toolchain.js';
 import { openSqlite } from '../../storage/sqlite.ts';
 import type { Check } from './check.ts';
 import { checkFaiss } from './faiss.ts';
@@ -35,6 +36,7 @@ export async function examineMachine(): Promise<Report> {
     checkCompiler(),
     faiss.check,
     checkSqlite(),
+    ...checkCLibrary(),
     checkWindow(),
     { name: 'CPU', status: 'ok', detail: `${cpu}, ${resources}` },
     ...gpus.checks,
@@ -56,8 +58,8 @@ function checkRuntime(): Check {
   return {
     name,
     status: 'warning',
-    detail: `Your own ${node}, without conda: zlib stands in for libdeflate, so image DBs build more slowly`,
-    remedy: 'Put micromamba, mamba or conda on PATH; the next command then sets up the rest.',
+    detail: `${node}, without conda: zlib stands in for libdeflate, so image DBs build more slowly`,
+    remedy: `Install micromamba, and the next command sets up the rest: ${GET_CONDA}`,
   };
 }
 
@@ -66,8 +68,14 @@ function checkCompiler(): Check {
   const compiler = findCompiler();
   if (compiler) return { name, status: 'ok', detail: compiler };
   if (isApp) return { name, status: 'ok', detail: 'None is needed: the app carries its engine' };
-  const remedy = 'Install g++ or clang++, or name one in CXX.';
+  if (condaForCompiler()) return { name, status: 'ok', detail: 'conda supplies one when it is next needed' };
+  const remedy = `Name g++ 11 or clang 16, or later, in CXX, or run: ${compilerInstallLine() ?? GET_CONDA}`;
   return { name, status: 'warning', detail: 'None found; the next version of Boxwood will need one', remedy };
+}
+
+function checkCLibrary(): Check[] {
+  const loss = glibcLoss();
+  return loss ? [{ name: 'C library', status: 'warning', ...loss }] : [];
 }
 
 function checkSqlite(): Check {
@@ -77,12 +85,7 @@ function checkSqlite(): Check {
     return { name, status: 'ok', detail: 'It holds datasets and the catalog' };
   } catch (error) {
     const detail = `Datasets and the window cannot work, because it does not load (${(error as Error).message.split('\n')[0]})`;
-    return {
-      name,
-      status: 'warning',
-      detail,
-      remedy: 'On Linux it needs glibc 2.34 or later. A container can bring that.',
-    };
+    return { name, status: 'warning', detail, remedy: 'Run "boxwood setup" on this machine, which compiles it.' };
   }
 }
 
