@@ -1,21 +1,30 @@
-// The calls that need the desktop: dialogs, the menu and the clipboard. The bridge's types are derived from `CALLS`.
+// The calls that need the desktop: dialogs, the menu and the clipboard.
 import { clipboard, dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
+import type { RemotePlace } from '../core/remote/remote-place.ts';
 import { idListText } from '../core/storage/id-list-text.ts';
-import { call, request, WORKBENCH_CALLS, type WorkbenchHost } from '../core/workbench/calls.ts';
+import { call, request } from '../core/workbench/calls.ts';
 import { recipeOf } from '../core/workbench/saved-recipe.ts';
+import type { Workbench } from '../core/workbench/workbench.ts';
 import { saveAs } from './dialogs.ts';
 import { menuEntry, setMenu } from './menu.ts';
 import { theme } from './window-place.ts';
 
-export interface DesktopHost extends WorkbenchHost {
+export interface DesktopHost {
   window: BrowserWindow;
+  /** This machine's, whichever the window shows. */
+  workbench: Workbench;
+  connect(place: RemotePlace): Promise<void>;
   /** The first view is drawn, or has failed with this message. */
   onSettled(failure?: string): void;
 }
 
-export const CALLS = {
-  ...WORKBENCH_CALLS,
+export const DESKTOP_CALLS = {
+  'desktop.connect': call(
+    { host: z.string(), path: z.string().optional(), command: z.string().optional() },
+    ({ host, path, command }, { connect }: DesktopHost) =>
+      connect({ host, paths: path ? [path] : [], command: command || undefined }),
+  ),
   'desktop.settled': call({ failure: z.string().optional() }, ({ failure }, host: DesktopHost) =>
     host.onSettled(failure),
   ),
@@ -39,12 +48,12 @@ export const CALLS = {
       return (await dialog.showOpenDialog(window, { title, properties })).filePaths;
     },
   ),
-  'desktop.copy': call({ text: z.string() }, ({ text }) => clipboard.writeText(text)),
+  'desktop.copy': call({ text: z.string() }, ({ text }, _: DesktopHost) => clipboard.writeText(text)),
   'desktop.saveText': call({ name: z.string(), text: z.string() }, ({ name, text }, { window }: DesktopHost) =>
     saveAs(window, name, () => text),
   ),
-  'desktop.reveal': call({ path: z.string().min(1) }, (args) => shell.showItemInFolder(args.path)),
-  'desktop.theme': call({ theme }, (args, { workbench }) => {
+  'desktop.reveal': call({ path: z.string().min(1) }, (args, _: DesktopHost) => shell.showItemInFolder(args.path)),
+  'desktop.theme': call({ theme }, (args, { workbench }: DesktopHost) => {
     nativeTheme.themeSource = args.theme;
     workbench.catalog.saveSettings(args);
   }),

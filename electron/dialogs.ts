@@ -3,16 +3,18 @@ import { dialog, type BrowserWindow } from 'electron';
 import { silentContext } from '../core/base/context.ts';
 import { writeOutput } from '../core/storage/atomic-output.ts';
 
-/** Asks where to save, and writes there. The dialog itself asks before replacing a file. */
+/** The dialog itself asks before replacing a file. */
+export async function askWhereToSave(window: BrowserWindow, name: string): Promise<string | undefined> {
+  const options: Electron.SaveDialogOptions = { defaultPath: name, properties: ['showOverwriteConfirmation'] };
+  return (await dialog.showSaveDialog(window, options)).filePath || undefined;
+}
+
 export async function saveAs(
   window: BrowserWindow,
   name: string,
   content: (path: string) => string | Uint8Array,
 ): Promise<string | undefined> {
-  const { filePath } = await dialog.showSaveDialog(window, {
-    defaultPath: name,
-    properties: ['showOverwriteConfirmation'],
-  });
+  const filePath = await askWhereToSave(window, name);
   if (!filePath) return undefined;
   const data = content(filePath);
   await writeOutput({ path: filePath, force: true }, silentContext(), ({ path }) => writeFileSync(path, data));

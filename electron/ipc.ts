@@ -1,19 +1,17 @@
-import { ipcMain, type BrowserWindow } from 'electron';
+import type { BrowserWindow } from 'electron';
 import { BoxwoodError } from '../core/base/errors.ts';
-import { answer } from '../core/workbench/calls.ts';
-import { CALLS, type DesktopHost } from './calls.ts';
+import type { CallReply } from '../core/workbench/calls.ts';
 import { CALL_CHANNEL } from './channels.ts';
 import { PAGE_URL } from './protocol.ts';
 
-/** Answers our own page only. */
-export function answerCalls(host: DesktopHost): void {
-  ipcMain.handle(CALL_CHANNEL, ({ senderFrame }, name: unknown, args: unknown) =>
-    isOurPage(senderFrame, host.window)
-      ? answer(CALLS, name, args, host)
+/** Answers this window's own page only. */
+export function answerCalls(
+  { webContents }: BrowserWindow,
+  answer: (name: string, args: unknown) => Promise<CallReply<unknown>>,
+): void {
+  webContents.ipc.handle(CALL_CHANNEL, ({ senderFrame }, name: unknown, args: unknown) =>
+    senderFrame === webContents.mainFrame && senderFrame.url === PAGE_URL
+      ? answer(String(name), args)
       : { error: new BoxwoodError('permission-denied', 'Unknown sender').toData() },
   );
-}
-
-function isOurPage(frame: Electron.WebFrameMain | null, window: BrowserWindow): boolean {
-  return frame === window.webContents.mainFrame && frame.url === PAGE_URL;
 }

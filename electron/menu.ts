@@ -1,4 +1,4 @@
-import { Menu, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
+import { BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron';
 import { z } from 'zod';
 import { sendEvent } from './events.ts';
 
@@ -17,12 +17,25 @@ export const menuEntry = z.object({
 });
 export type MenuEntry = z.output<typeof menuEntry>;
 
+const entriesByWindow = new WeakMap<BrowserWindow, MenuEntry[]>();
 let shownLayout: string | undefined;
+
+/** All windows share one menu, which is that of the window in front. */
+export function giveMenu(window: BrowserWindow): void {
+  const show = (): void => showMenu(entriesByWindow.get(window) ?? [], window);
+  show();
+  window.on('focus', show);
+}
 
 /** The native menu shows the page's commands. The page handles their keys, so the menu only displays them. */
 export function setMenu(entries: MenuEntry[], window: BrowserWindow): void {
+  entriesByWindow.set(window, entries);
+  if ((BrowserWindow.getFocusedWindow() ?? window) === window) showMenu(entries, window);
+}
+
+function showMenu(entries: MenuEntry[], window: BrowserWindow): void {
   // Building the menu again would close it, so it is done only when its items change.
-  const layout = JSON.stringify(entries.map((entry) => ({ ...entry, enabled: undefined })));
+  const layout = JSON.stringify([window.id, entries.map((entry) => ({ ...entry, enabled: undefined }))]);
   if (layout !== shownLayout) Menu.setApplicationMenu(Menu.buildFromTemplate(templateOf(entries, window)));
   shownLayout = layout;
   for (const { id, enabled } of entries) {

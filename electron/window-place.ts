@@ -15,8 +15,8 @@ export function restoreTheme(catalog: Catalog): void {
   nativeTheme.themeSource = theme.catch('system').parse(catalog.settings().theme);
 }
 
-export function keepPlace(window: BrowserWindow, catalog: Catalog): void {
-  const { data: left } = place.safeParse(catalog.settings().window);
+export function keepPlace(window: BrowserWindow, catalog: Catalog, setting: string): void {
+  const { data: left } = place.safeParse(catalog.settings()[setting]);
   if (left && isOnScreen(left.bounds)) window.setBounds(left.bounds);
   else {
     window.setContentSize(...FIRST_SIZE);
@@ -24,7 +24,7 @@ export function keepPlace(window: BrowserWindow, catalog: Catalog): void {
   }
   if (left?.maximized) window.maximize();
   window.on('close', () =>
-    catalog.saveSettings({ window: { bounds: window.getNormalBounds(), maximized: window.isMaximized() } }),
+    catalog.saveSettings({ [setting]: { bounds: window.getNormalBounds(), maximized: window.isMaximized() } }),
   );
 }
 

@@ -6,6 +6,9 @@ import ts from 'typescript';
 /** @typedef {{ root: string, layers: string[] }} Project */
 /** @typedef {{ source: string, typesOnly: boolean }} Import */
 
+/** What a module of the core may import, and still run in a web page. */
+const PAGE_PACKAGES = ['msgpackr/pack'];
+
 /** @type {Map<string, string[]>} */
 const importsByFile = new Map();
 
@@ -64,7 +67,9 @@ function isPure(file, seen = new Set()) {
   if (seen.has(file)) return true;
   seen.add(file);
   const imports = [...readFileSync(file, 'utf8').matchAll(/^import (?!type )[^;]*?from '([^']+)'/gm)];
-  return imports.every(([, source]) => source.startsWith('.') && isPure(resolve(dirname(file), source), seen));
+  return imports.every(([, source]) =>
+    source.startsWith('.') ? isPure(resolve(dirname(file), source), seen) : PAGE_PACKAGES.includes(source),
+  );
 }
 
 /**

@@ -23,6 +23,7 @@ export const LAYERS = [
   ...within('core/tools', 'extraction exporting packages scanning browsing/** hits sample doctor'),
   'core/operations/**',
   'core/workbench',
+  'core/remote',
   'core/library',
   'core/cli',
   'electron',

@@ -1,6 +1,6 @@
 // The table of commands: one for each operation, and those that only a terminal has.
 import * as z from 'zod';
-import { field, flag, path } from '../operations/fields.ts';
+import { field, flag, path, wholeNumber } from '../operations/fields.ts';
 import { reportingJobReads } from '../operations/job-reads.ts';
 import { describeOperation, type Operation } from '../operations/operation.ts';
 import { parseInput } from '../operations/perform.ts';
@@ -19,7 +19,7 @@ export interface TableCommand {
 /** With `firstWord`, it may leave out commands that start otherwise. */
 export async function allCommands(firstWord?: string): Promise<TableCommand[]> {
   const operations = (await loadOperations(firstWord)).filter(({ mode }) => mode !== 'lookup');
-  return [...operations.map(commandFor), open, setup, completion];
+  return [...operations.map(commandFor), open, serve, setup, completion];
 }
 
 function commandFor(operation: Operation): TableCommand {
@@ -36,13 +36,13 @@ function commandFor(operation: Operation): TableCommand {
 
 function terminalCommand<Input extends z.ZodObject>(
   definition: Pick<Operation<string, Input>, 'name' | 'summary' | 'examples' | 'input' | 'positionals'>,
-  run: (input: z.output<Input>, json: boolean, terminal: Terminal) => Promise<void>,
+  run: (input: z.output<Input>, json: boolean, terminal: Terminal, raw: Record<string, unknown>) => Promise<void>,
 ): TableCommand {
   const operation = { ...definition, title: definition.name, mode: 'query' } as unknown as Operation;
   return {
     name: operation.name,
     describe: () => describeOperation(operation),
-    run: (raw, json, terminal) => run(parseInput(operation, raw) as z.output<Input>, json, terminal),
+    run: (raw, json, terminal) => run(parseInput(operation, raw) as z.output<Input>, json, terminal, raw),
   };
 }
 
@@ -50,19 +50,70 @@ const open = terminalCommand(
   {
     name: 'open',
     summary: 'Open the window, on these datasets if any are named',
-    examples: ['boxwood open img_db/coco_val2014 txt_db/coco_val.db --screenshot coco.png'],
+    examples: [
+      'boxwood open img_db/coco_val2014 txt_db/coco_val.db --screenshot coco.png',
+      'boxwood open gpu-server:data/coco',
+    ],
     positionals: ['paths'],
     input: z.object({
-      paths: field(z.array(path).default([]), 'Datasets, or folders of them', { role: 'input' }),
+      paths: field(z.array(path).default([]), 'Datasets, or folders of them. HOST:PATH opens one over SSH', {
+        role: 'input',
+      }),
       screenshot: field(path.optional(), 'Save the view of the first PATH as a PNG, and exit', {
         role: 'output',
         pick: 'file',
       }),
       force: flag('Replace the screenshot if it exists'),
+      remoteCommand: field(z.string().min(1).optional(), 'The shell command that starts Boxwood on HOST', {
+        valueName: 'COMMAND',
+        defaultText: 'boxwood',
+      }),
     }),
   },
-  async ({ paths, ...flags }, json, terminal) =>
-    (await import('./open-window.ts')).openWindow(paths, { ...flags, json }, terminal),
+  // The paths as they were typed, since one may be on another machine.
+  async (flags, json, terminal, { paths = [] }) =>
+    (await import('./open-window.ts')).openWindow(paths as string[], { ...flags, json }, terminal),
+);
+
+const serve = terminalCommand(
+  {
+    name: 'serve',
+    summary: 'Serve the workbench to a browser, until it is stopped',
+    examples: ['boxwood serve data/coco', 'boxwood serve --socket ~/boxwood.sock'],
+    positionals: ['paths'],
+    input: z.object({
+      paths: field(z.array(path).default([]), 'Datasets, or folders of them', { role: 'input' }),
+      port: field(
+        wholeNumber.max(65535, 'must be at most 65535').optional(),
+        'The port on 127.0.0.1. 0 picks a free one',
+        {
+          defaultText: '7450 if it is free',
+        },
+      ),
+      socket: field(path.optional(), 'Listen on this Unix socket instead, which only you can open', {
+        valueName: 'PATH',
+      }),
+      publicUrl: field(
+        z
+          .url({
+            protocol: /^https?$/,
+            error: 'must be an address such as https://hub.example.org/user/me/proxy/7450/',
+          })
+          .optional(),
+        "The page's address behind a proxy",
+        { valueName: 'URL' },
+      ),
+      idleMinutes: field(
+        z.number().positive('must be above 0').optional(),
+        'Stop after this long with no page and no job',
+        {
+          defaultText: 'never',
+        },
+      ),
+      stdio: flag('Speak to a window over standard input and output. The window runs this through ssh'),
+    }),
+  },
+  async (flags, json, terminal) => (await import('./serve.ts')).serve(flags, json, terminal),
 );
 
 const setup = terminalCommand(

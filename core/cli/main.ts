@@ -17,6 +17,7 @@ const terminal = new Terminal(cancellation.signal);
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   process.on(signal, () => {
+    if (signal === 'SIGHUP' && terminal.onHangUp) return terminal.onHangUp();
     cancellation.abort();
     setTimeout(
       () => process.exit(printFailure(toBoxwoodError(cancellation.signal.reason), flags, terminal)),

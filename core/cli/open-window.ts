@@ -1,13 +1,14 @@
 // `boxwood` and `boxwood open`.
 import { spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { closing } from '../base/closing.ts';
 import { BoxwoodError } from '../base/errors.ts';
 import { isFile, requireExisting } from '../base/files.ts';
 import { execute } from '../operations/run.ts';
 import { loadOperation } from '../operations/table.ts';
+import { requireHost, splitHost } from '../remote/remote-place.ts';
 import { hasDisplay } from '../setup/display.js';
 import { dataFolder } from '../setup/places.js';
 import { writeOutput } from '../storage/atomic-output.ts';
@@ -23,17 +24,41 @@ const STDERR_KEPT = 2000;
 
 export interface OpenFlags {
   screenshot?: string;
+  remoteCommand?: string;
   force: boolean;
   json: boolean;
 }
 
-export async function openWindow(paths: string[], flags: OpenFlags, terminal: Terminal): Promise<void> {
-  paths.forEach(requireExisting);
+export async function openWindow(given: string[], flags: OpenFlags, terminal: Terminal): Promise<void> {
+  const { paths, remote } = placesOf(given, flags);
   if (flags.screenshot) return saveScreenshot(paths, flags.screenshot, flags, terminal);
-  if (hasDisplay()) return runWindow({ paths }, {}, terminal.signal);
-  if (paths.length === 0) return runSample(flags, terminal);
-  const hint = 'Add --screenshot FILE.png for a picture of the view, or use "boxwood inspect".';
+  if (hasDisplay()) return runWindow({ paths, remote }, {}, terminal.signal);
+  if (given.length === 0) return runSample(flags, terminal);
+  const hint = 'Use "boxwood serve" and a browser, add --screenshot FILE.png for a picture, or use "boxwood inspect".';
   throw new BoxwoodError('unavailable', 'There is no display, so the window cannot open', {}, { hint });
+}
+
+/** A local file whose name has a colon stays one. */
+function placesOf(given: string[], flags: OpenFlags): Pick<LaunchSettings, 'paths' | 'remote'> {
+  const places = given.map((text) => (existsSync(text) ? undefined : splitHost(text)));
+  const host = places[0]?.host;
+  if (places.some((place) => place?.host !== host))
+    throw new BoxwoodError('usage', 'One window shows one machine, so all paths must be on the same');
+  if (host === undefined) {
+    if (flags.remoteCommand) throw new BoxwoodError('usage', '--remote-command needs a HOST:PATH');
+    const paths = given.map((path) => resolve(path));
+    paths.forEach(requireExisting);
+    return { paths };
+  }
+  if (flags.screenshot)
+    throw new BoxwoodError(
+      'not-found',
+      'no such file or folder',
+      { path: resolve(given[0]) },
+      { hint: `For data on ${host}, take the screenshot there.` },
+    );
+  requireHost(host);
+  return { paths: places.flatMap((place) => place?.path || []), remote: { host, command: flags.remoteCommand } };
 }
 
 async function saveScreenshot(paths: string[], path: string, flags: OpenFlags, terminal: Terminal): Promise<void> {
@@ -82,4 +107,7 @@ async function runSample({ json }: OpenFlags, terminal: Terminal): Promise<void>
   const recipe = join(out, 'recipe.json');
   if (!isFile(recipe)) await execute('sample', { out, force: true }, terminal);
   await printOutcome(await loadOperation('run'), await execute('run', { recipe }, terminal), json, terminal);
+  terminal.note(
+    'To use the workbench from a browser on your laptop, run "boxwood serve" (in a clone, "npm start -- serve").',
+  );
 }

@@ -14,6 +14,8 @@ function printable(text: string): string {
 /** Progress and warnings on stderr, and cancellation by Ctrl-C. */
 export class Terminal implements Context {
   readonly signal: AbortSignal;
+  /** Set by a command that goes on when its terminal is gone. */
+  onHangUp: (() => void) | undefined;
   readonly #pace = new Pace();
   #lastDrawn = performance.now();
   #barShown = false;

@@ -43,8 +43,8 @@ function contextFor(channel: ServerChannel, id: number, signal: AbortSignal): Co
 /** The link to the process that started this one with `spawnEngine`. This process ends when the link does. */
 export function parentChannel(): ServerChannel {
   process.on('disconnect', () => process.exit());
-  // Ctrl-C in a terminal reaches the whole process group, but the parent decides what stops.
-  process.on('SIGINT', () => {});
+  // Ctrl-C and a terminal's hang-up reach the whole process group, but the parent decides what stops.
+  for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
   return {
     send: (reply) => process.send?.(reply, () => {}),
     onMessage: (listener) => process.on('message', listener),

@@ -5,7 +5,7 @@ import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { build } from 'vite';
 import { packageRoot } from './places.js';
 
-const outDir = process.argv[2];
+const [outDir, sourceHash] = process.argv.slice(2);
 // Tests set NODE_ENV, and would otherwise cache a development build.
 process.env.NODE_ENV = 'production';
 
@@ -16,6 +16,8 @@ await build({
   configFile: false,
   logLevel: 'warn',
   root: join(packageRoot, 'renderer'),
+  // A proxy may serve the page under any path.
+  base: './',
   plugins: [svelte({ configFile: false })],
   build: { outDir: join(outDir, 'page'), target: 'esnext', modulePreload: false, reportCompressedSize: false },
 });
@@ -26,7 +28,12 @@ for (const [name, intro] of Object.entries({ main: APP_ROOT, preload: '' })) {
     configFile: false,
     logLevel: 'warn',
     root: packageRoot,
-    define: { 'process.env.BOXWOOD_BUNDLED': 'true' },
+    // ws would take the bundler's stubs for its optional addons.
+    define: {
+      'process.env.BOXWOOD_BUNDLED': 'true',
+      'process.env.WS_NO_BUFFER_UTIL': 'true',
+      'process.env.WS_NO_UTF_8_VALIDATE': 'true',
+    },
     ssr: { noExternal: true, external: ['electron'] },
     build: {
       ssr: `electron/${name}.ts`,
@@ -44,6 +51,7 @@ const manifest = {
   productName: 'Boxwood',
   desktopName: 'boxwood.desktop',
   version,
+  sourceHash,
   description,
   author: 'The Boxwood contributors',
   main: 'main.cjs',

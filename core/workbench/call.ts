@@ -4,7 +4,7 @@ import type { Workbench } from './workbench.ts';
 
 export interface WorkbenchHost {
   workbench: Workbench;
-  /** The paths named on the command line. */
+  /** The paths named on the command line. Only the first page to start opens them. */
   startPaths: string[];
 }
 

@@ -1,8 +1,10 @@
 // What a window may ask of the workbench. Whoever shows the window carries these calls, and may add calls of its own.
+import { hostname } from 'node:os';
 import * as z from 'zod';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { sourceChoice } from '../operations/source-choice.ts';
 import { idListText } from '../storage/id-list-text.ts';
+import { PHOTO_SIZES } from '../tools/browsing/photo-shape.ts';
 import { call, request, type Call, type WorkbenchHost } from './call.ts';
 import { FILE_CALLS } from './file-calls.ts';
 import { LONGEST_TAG } from './model.ts';
@@ -31,6 +33,7 @@ export async function answer<Host>(
 const path = z.string().min(1);
 const ids = z.array(z.string());
 const ticket = z.string();
+const size = z.literal(PHOTO_SIZES);
 
 export const WORKBENCH_CALLS = {
   start: call({}, async (_, { workbench, startPaths }) => ({
@@ -40,13 +43,22 @@ export const WORKBENCH_CALLS = {
     notice: workbench.catalog.notice,
     settings: workbench.catalog.settings(),
     sampleFolder: workbench.sampleFolder,
-    paths: startPaths,
+    host: hostname(),
+    paths: startPaths.splice(0),
   })),
 
   query: call({ ticket, ...request }, (args, { workbench }) =>
     workbench.query(args.ticket, args.operation, args.input),
   ),
   'query.cancel': call({ ticket }, (args, { workbench }) => workbench.cancelQuery(args.ticket)),
+
+  'photo.sample': call(
+    { ticket, path, id: z.string(), photo: z.int(), size },
+    ({ ticket, ...address }, { workbench }) => workbench.samplePhoto(ticket, address),
+  ),
+  'photo.file': call({ ticket, path, size }, (args, { workbench }) =>
+    workbench.photoFile(args.ticket, args.path, args.size),
+  ),
 
   'catalog.open': call({ paths: z.array(path) }, ({ paths }, { workbench }) => workbench.open(paths)),
   'catalog.openSource': call({ path }, (args, { workbench }) =>

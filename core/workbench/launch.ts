@@ -9,8 +9,9 @@ import type { WorkbenchOptions } from './workbench.ts';
 
 /** What the main process is told at its start. */
 export interface LaunchSettings extends Omit<WorkbenchOptions, 'emit'> {
-  /** Absolute paths to open. */
+  /** Absolute paths to open, or with `remote` those on its host. */
   paths: string[];
+  remote?: { host: string; command?: string };
   /** Save the first view here, and quit. */
   screenshot?: string;
 }

@@ -1,9 +1,8 @@
 import { access } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts';
 import { isFile, isFolder, isWithin } from '../base/files.ts';
 import { Pace } from '../base/pace.ts';
-import { packedPhoto, PHOTO_EXTENSIONS } from '../data/images/photo-folder.ts';
 import { EngineClient } from '../engine/client.js';
 import type { EngineCommand } from '../engine/protocol.ts';
 import { spawnEngine } from '../engine/spawn.js';
@@ -11,19 +10,14 @@ import type { Outcome } from '../operations/perform.ts';
 import type { OperationSpec } from '../operations/spec.ts';
 import type { OperationInput, OperationName, OperationResult } from '../operations/table.ts';
 import type { FoundData } from '../tools/browsing/find-data.ts';
+import type { PhotoAddress, PhotoSize } from '../tools/browsing/photo-shape.ts';
+import type { ShownPhoto } from '../tools/browsing/shrink-photo.ts';
 import { Catalog } from './catalog.ts';
 import { JobQueue } from './job-queue.ts';
 import { KeptFiles } from './kept-files.ts';
-import {
-  isUnread,
-  MESSAGES_KEPT,
-  photosOf,
-  showProgress,
-  type QueryStatus,
-  type Job,
-  type CatalogItem,
-} from './model.ts';
-import { PhotoServer } from './photo-server.ts';
+import { isUnread, MESSAGES_KEPT, showProgress, type QueryStatus, type Job, type CatalogItem } from './model.ts';
+import { findPhoto } from './photo-access.ts';
+import { PHOTO_LOOKUPS, PhotoServer } from './photo-server.ts';
 import { SourceReader } from './source-reader.ts';
 import { suggestOutputs } from './suggest-output.ts';
 
@@ -63,10 +57,7 @@ export class Workbench {
     this.#options = options;
     this.catalog = new Catalog(options.dataFolder);
     this.files = new KeptFiles(options.dataFolder, this.catalog.user !== undefined);
-    this.photos = new PhotoServer(
-      options.engine,
-      (path) => this.catalog.item(path)?.kind === 'dataset' || this.sources.isPreview(path),
-    );
+    this.photos = new PhotoServer(options.engine);
     this.jobs = new JobQueue({
       engine: options.engine,
       catalog: this.catalog,
@@ -95,19 +86,19 @@ export class Workbench {
 
   /** Progress and warnings are emitted as they come. The reply repeats the warnings, since it may overtake an event. */
   async query(ticket: string, operation: string, input: unknown): Promise<{ result: unknown; warnings: string[] }> {
-    const cancellation = new AbortController();
     const pace = new Pace();
     let status: QueryStatus = { ticket, warnings: [] };
     const report = (changes: Partial<QueryStatus>): void => {
       status = { ...status, ...changes };
       this.#options.emit('query', status);
     };
-    this.#queries.set(ticket, cancellation);
-    try {
+    return this.#cancellable(ticket, async (signal) => {
+      if (PHOTO_LOOKUPS.some((name) => name === operation))
+        throw new BoxwoodError('usage', 'Photos have calls of their own');
       if ((await this.#specOf(operation)).mode === 'job') throw new BoxwoodError('usage', `${operation} runs as a job`);
       const engine = this.#engineFor(MODEL_QUERIES.includes(operation) ? 'models' : 'queries');
       const { result } = await engine.run<Outcome>(operation, input, {
-        signal: cancellation.signal,
+        signal,
         progress: (update) => report({ progress: showProgress(update, pace) }),
         warn(message) {
           const { warnings } = status;
@@ -116,9 +107,7 @@ export class Workbench {
         },
       });
       return { result, warnings: status.warnings };
-    } finally {
-      this.#queries.delete(ticket);
-    }
+    });
   }
 
   cancelQuery(ticket: string): void {
@@ -209,23 +198,16 @@ export class Workbench {
     this.#announceItems();
   }
 
-  /** The page may see pictures in the photo folders of catalog items, and no other file. */
-  mayServePhoto(path: string): boolean {
-    if (!PHOTO_EXTENSIONS.includes(extname(path).toLowerCase())) return false;
-    return this.catalog
-      .items()
-      .map(photosOf)
-      .some((folder) => folder && isWithin(folder, resolve(path)));
+  async samplePhoto(ticket: string, address: PhotoAddress): Promise<ShownPhoto> {
+    const { path } = address;
+    if (this.catalog.item(path)?.kind !== 'dataset' && !this.sources.isPreview(path))
+      throw new BoxwoodError('permission-denied', 'this dataset is not in the catalog', { path });
+    return this.#cancellable(ticket, (signal) => this.photos.make('lookup sample photo', address, signal));
   }
 
-  /** A JPEG of a photo in a catalog dataset, or in the dataset or zip that an item has its photos in. Undefined for any other address. */
-  readPackedPhoto(address: string): Promise<Uint8Array> | undefined {
-    const holders = this.catalog
-      .items()
-      .flatMap((item) => (item.kind === 'dataset' ? item.path : (photosOf(item) ?? [])));
-    const path = holders.find((holder) => address.startsWith(packedPhoto(holder, '')));
-    if (path === undefined) return undefined;
-    return this.#ask('lookup packed photo', { path, name: address.slice(packedPhoto(path, '').length) });
+  async photoFile(ticket: string, address: string, size: PhotoSize): Promise<ShownPhoto> {
+    const input = { ...findPhoto(this.catalog.items(), address), size };
+    return this.#cancellable(ticket, (signal) => this.photos.make('lookup photo file', input, signal));
   }
 
   async suggestOutputs(operation: string, input: Record<string, unknown>): Promise<Record<string, string>> {
@@ -253,6 +235,12 @@ export class Workbench {
     this.photos.close();
     for (const engine of this.#engines.values()) engine.close();
     this.catalog.close();
+  }
+
+  #cancellable<Value>(ticket: string, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    const cancellation = new AbortController();
+    this.#queries.set(ticket, cancellation);
+    return work(cancellation.signal).finally(() => this.#queries.delete(ticket));
   }
 
   #engineFor(purpose: 'queries' | 'models'): EngineClient {

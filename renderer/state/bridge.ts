@@ -1,9 +1,10 @@
 import { BoxwoodError } from '../../core/base/errors.ts';
 import type { OperationInput, OperationName, OperationResult } from '../../core/operations/table.ts';
 import type { Bridge, CallArgs, CallName, CallResult } from '../../electron/bridge.ts';
+import { browserBridge } from './browser-bridge.ts';
 import { queryNotes } from './query-notes.svelte.ts';
 
-export const bridge = (window as unknown as { boxwood: Bridge }).boxwood;
+export const bridge = (window as { boxwood?: Bridge }).boxwood ?? browserBridge();
 
 let callsUnderWay = 0;
 
@@ -45,8 +46,4 @@ export async function query<Name extends OperationName>(
     queryNotes.end(ticket);
     signal?.removeEventListener('abort', cancel);
   }
-}
-
-export function photoUrl(path: string): string {
-  return `/photo?path=${encodeURIComponent(path)}`;
 }

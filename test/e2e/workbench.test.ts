@@ -105,13 +105,7 @@ test('the page shows names as text, and sees photos only once their folder is at
 
   const loads = () =>
     page.evaluate(
-      (file) =>
-        Object.assign(new Image(), { src: `/photo?path=${encodeURIComponent(file)}` })
-          .decode()
-          .then(
-            () => true,
-            () => false,
-          ),
+      async (path) => 'value' in (await window.boxwood.call('photo.file', { ticket: '', path, size: 0 })),
       photo,
     );
   expect(await loads()).toBe(false);

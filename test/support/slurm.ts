@@ -3,23 +3,15 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { findProgram } from '../../core/setup/places.js';
 import { tempFolder } from './files.ts';
 import { need } from './prerequisites.ts';
+import { freePort } from './server.ts';
 
 const daemon = (name) => findProgram(name) ?? [`/usr/sbin/${name}`].find(existsSync);
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Until the test ends, sbatch and the rest talk to this cluster. */
 export async function startSlurm(context) {

@@ -78,18 +78,6 @@ test("a project's folder opens as its datasets, and a folder of shards as one", 
   ]);
 });
 
-test('only pictures inside attached folders may be served', async () => {
-  const folder = tempFolder();
-  const { path } = await makeImageDb(folder);
-  const workbench = start(folder);
-  await workbench.open([path]);
-  workbench.attachPhotos(path, join(folder, 'npz'));
-  const served = ['npz/a.JPG', 'npz/a.txt', 'npz/../a.jpg', 'npz2/a.jpg'].map((name) =>
-    workbench.mayServePhoto(`${folder}/${name}`),
-  );
-  expect(served).toEqual([true, false, false, false]);
-});
-
 test('a newer catalog is left as it is', () => {
   const folder = tempFolder();
   const path = join(folder, CATALOG_FILE);

@@ -22,9 +22,6 @@ export const lookupOperations = (loadOperations: LoadOperations) =>
     defineLookup('lookup data', { path, search: z.boolean() }, async (input, context) =>
       (await import('../../tools/browsing/find-data.ts')).findData(input.path, input.search, context),
     ),
-    defineLookup('lookup packed photo', { path, name: z.string() }, async (input) =>
-      (await import('../../tools/browsing/packed-photos.ts')).readPackedPhoto(input.path, input.name),
-    ),
     defineLookup('lookup item sizes', { plan: path }, async ({ plan }, context) =>
       (await import('../../data/plans/item-sizes.ts')).readItemSizes(plan, context),
     ),

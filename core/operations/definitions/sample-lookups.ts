@@ -30,6 +30,11 @@ export const sampleLookups = [
     async (input) => (await import('../../tools/browsing/sample-photos.ts')).samplePhoto(input),
   ),
   defineLookup(
+    'lookup photo file',
+    { path, name: z.string().optional(), size: z.literal(PHOTO_SIZES) },
+    async (input) => (await import('../../tools/browsing/packed-photos.ts')).photoFile(input),
+  ),
+  defineLookup(
     'lookup facet',
     {
       path,

@@ -1,12 +1,12 @@
-// Photos that the window cannot open as files: those of a dataset, which may lie in shards or Parquet, and of a zip.
+// Photos by name, for image DBs and hits. They may be packed in a zip, or in a dataset's shards or Parquet.
+import { readFile } from 'node:fs/promises';
 import { BoxwoodError } from '../../base/errors.ts';
 import { isDataset } from '../../data/datasets/dataset-file.ts';
 import { Dataset } from '../../data/datasets/dataset.ts';
 import { OpenCache } from '../../storage/open-cache.ts';
 import { photosAt } from '../extraction/photo-source.ts';
-import { shrinkPhoto } from './shrink-photo.ts';
+import { shrinkPhoto, type ShownPhoto } from './shrink-photo.ts';
 
-const LONGEST_SIDE = 1600;
 /** Each may hold a row group of Parquet, which the next photo is likely to lie in. */
 const MOST_OPEN = 2;
 
@@ -28,10 +28,19 @@ export function packedNames(path: string): string[] {
   }
 }
 
-/** As an upright JPEG. */
-export async function readPackedPhoto(path: string, name: string): Promise<Uint8Array> {
+/** Without a `name`, `path` is the photo itself. */
+export async function photoFile({
+  path,
+  name,
+  size,
+}: {
+  path: string;
+  name?: string;
+  size: number;
+}): Promise<ShownPhoto> {
+  if (name === undefined) return shrinkPhoto(await readFile(path), size);
   const read = (): Promise<Buffer> => holders.get(path).read(name);
-  return (await shrinkPhoto(await (reading = reading.then(read, read)), LONGEST_SIDE)).bytes;
+  return shrinkPhoto(await (reading = reading.then(read, read)), size);
 }
 
 function openZip(path: string): Holder {

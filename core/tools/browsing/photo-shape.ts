@@ -4,10 +4,6 @@
 export const PHOTO_SIZES = [128, 256, 512, 1024, 0] as const;
 export type PhotoSize = (typeof PHOTO_SIZES)[number];
 
-export const SAMPLE_PHOTO_ROUTE = '/sample-photo';
-/** Holds a `PhotoShape` as JSON. */
-export const SHAPE_HEADER = 'Photo-Shape';
-
 export interface PhotoAddress {
   /** The dataset. */
   path: string;
@@ -25,10 +21,6 @@ export interface PhotoShape {
 }
 
 export type Corners = [x1: number, y1: number, x2: number, y2: number];
-
-export function samplePhotoUrl({ path, id, photo, size }: PhotoAddress): string {
-  return `${SAMPLE_PHOTO_ROUTE}?${new URLSearchParams({ path, id, photo: String(photo), size: String(size) })}`;
-}
 
 /** The smallest size that is sharp at so many pixels. */
 export function sizeFor(pixels: number): PhotoSize {

@@ -1,6 +1,6 @@
 <!-- @component A photo that fills its frame, and tells its shape. One that cannot be read leaves the frame bare. -->
 <script lang="ts">
-  import { photoUrl } from '../../state/bridge.ts';
+  import { loadPhotoFile } from './load-photo.ts';
   import { cachedThumbnail, thumbnailUrl } from './thumbnails.ts';
 
   interface Props {
@@ -11,18 +11,24 @@
   }
   const { photo, sharp, onshape }: Props = $props();
 
-  let src = $derived(sharp ? photoUrl(photo) : cachedThumbnail(photo));
+  let src = $derived(cachedThumbnail(photo));
   let broken = $state<string>();
 
   $effect(() => {
-    if (sharp) return;
     const request = new AbortController();
-    thumbnailUrl(photo, request.signal).then(
-      (url) => request.signal.aborted || (src = url),
-      () => request.signal.aborted || (broken = photo),
+    const { signal } = request;
+    (sharp ? wholeUrl(signal) : thumbnailUrl(photo, signal)).then(
+      (url) => signal.aborted || (src = url),
+      () => signal.aborted || (broken = photo),
     );
     return () => request.abort();
   });
+
+  async function wholeUrl(signal: AbortSignal): Promise<string> {
+    const url = URL.createObjectURL(await loadPhotoFile(photo, 0, signal));
+    signal.addEventListener('abort', () => URL.revokeObjectURL(url));
+    return url;
+  }
 
   function onload({ currentTarget }: Event): void {
     const { naturalWidth, naturalHeight } = currentTarget as HTMLImageElement;

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { sizeOnDisk } from '../../../core/base/files.ts';
 import { MemberReader } from '../../../core/data/datasets/member-reader.ts';
 import { runOperation } from '../../../core/operations/run.ts';
-import { samplePhotoUrl, uprightCorners } from '../../../core/tools/browsing/photo-shape.ts';
+import { uprightCorners } from '../../../core/tools/browsing/photo-shape.ts';
 import { samplePhoto } from '../../../core/tools/browsing/sample-photos.ts';
 import { shrinkPhoto } from '../../../core/tools/browsing/shrink-photo.ts';
 import { ThumbnailCache } from '../../../core/tools/browsing/thumbnail-cache.ts';
@@ -63,16 +63,13 @@ test('photos are served only for datasets in the catalog, and a refusal says why
   const { folder, path } = await datasetOf({ 'a & b.jpg': jpegOf(1), 'broken.jpg': Buffer.from('no photo') });
   const workbench = new Workbench({ engine: engineCommand(), dataFolder: folder, outputFolder: folder, emit() {} });
   onTestFinished(() => workbench.close());
-  const get = (id, size = 0) =>
-    workbench.photos.respond({ url: `boxwood://window${samplePhotoUrl({ path, id, photo: 0, size })}` });
-  expect((await get('a & b.jpg')).status).toBe(403);
+  const get = (id, size = 0) => workbench.samplePhoto('ticket', { path, id, photo: 0, size });
+  await expect(get('a & b.jpg')).rejects.toMatchObject({ code: 'permission-denied' });
   await workbench.open([path]);
-  expect(Buffer.from(await (await get('a & b.jpg')).arrayBuffer())).toEqual(
-    readFileSync(join(folder, 'photos/a & b.jpg')),
-  );
-  expect(await (await get('broken.jpg')).text()).toContain('damaged');
-  expect((await get('unknown')).status).toBe(404);
-  expect((await get('a & b.jpg', 77)).status).toBe(400);
+  expect(Buffer.from((await get('a & b.jpg')).bytes)).toEqual(readFileSync(join(folder, 'photos/a & b.jpg')));
+  await expect(get('broken.jpg')).rejects.toThrow('damaged');
+  await expect(get('unknown')).rejects.toMatchObject({ code: 'missing-image' });
+  await expect(get('a & b.jpg', 77)).rejects.toMatchObject({ code: 'usage' });
 });
 
 test('the newest screenful goes first, in its own order, and what is aborted never runs', async () => {

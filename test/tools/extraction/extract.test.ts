@@ -8,6 +8,7 @@ import { readDetector } from '../../../core/data/images/detector-file.ts';
 import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { shareOut } from '../../../core/tools/extraction/extract-blocks.ts';
+import { findPhoto } from '../../../core/workbench/photo-access.ts';
 import { samplesOf } from '../../support/datasets.ts';
 import { failureOf } from '../../support/errors.ts';
 import { extractionWorkspace, levelsIn, redPng } from '../../support/extraction.ts';
@@ -283,7 +284,10 @@ test.for(['webdataset', 'parquet'])(
       const source = { path: variant, photos: (await run('inspect', { path: variant })).photos, texts: [] };
       for (const [key, level] of Object.entries(levels)) {
         const { photo } = await run('lookup image', { source, key });
-        const jpeg = await run('lookup packed photo', { path: dataset, name: photo.slice(dataset.length + 1) });
+        const { bytes: jpeg } = await run('lookup photo file', {
+          ...findPhoto([{ kind: 'dataset', path: dataset }], photo),
+          size: 0,
+        });
         expect(Math.abs((await sharp(jpeg).raw().toBuffer())[0] - level)).toBeLessThan(4);
       }
     }
