@@ -6,7 +6,7 @@ import { cacheFolder, isApp, keyedFolder, packageRoot } from './places.js';
 import { ensureRuntime } from './runtime.js';
 import { ensureFolder, runProgram } from './steps.js';
 
-export const BUILDING_WINDOW = BUILDING_WINDOW;
+export const BUILDING_WINDOW = 'Building the window';
 const SOURCE_FOLDERS = ['core', 'electron', 'renderer'];
 const BUNDLED_PACKAGES = ['msgpackr', 'svelte', 'vite', 'ws', 'zod'];
 /** Not at once, because another checkout or version may have its window open. */
