@@ -2,11 +2,9 @@
 import { clipboard, dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { RemotePlace } from '../core/remote/remote-place.ts';
-import { idListText } from '../core/storage/id-list-text.ts';
-import { call, request } from '../core/workbench/calls.ts';
-import { recipeOf } from '../core/workbench/saved-recipe.ts';
+import { call } from '../core/workbench/calls.ts';
 import type { Workbench } from '../core/workbench/workbench.ts';
-import { saveAs } from './dialogs.ts';
+import { askWhereToSave, saveAs } from './dialogs.ts';
 import { menuEntry, setMenu } from './menu.ts';
 import { theme } from './window-place.ts';
 
@@ -28,20 +26,15 @@ export const DESKTOP_CALLS = {
   'desktop.settled': call({ failure: z.string().optional() }, ({ failure }, host: DesktopHost) =>
     host.onSettled(failure),
   ),
-  'desktop.saveIds': call({ ids: z.array(z.string()), name: z.string() }, (args, { window }: DesktopHost) =>
-    saveAs(window, args.name, () => idListText(args.ids)),
-  ),
-  'desktop.saveRecipe': call(
-    { steps: z.array(z.object(request)) },
-    async ({ steps }, { workbench, window }: DesktopHost) => {
-      const specs = await workbench.operations();
-      return saveAs(window, 'recipe.json', (file) => `${JSON.stringify(recipeOf(steps, specs, file), null, 2)}\n`);
-    },
-  ),
   'desktop.pick': call(
-    { pick: z.enum(['file', 'folder', 'new-file']), title: z.string(), many: z.boolean().default(false) },
-    async ({ pick, title, many }, { window }: DesktopHost) => {
-      if (pick === 'new-file') return [(await dialog.showSaveDialog(window, { title })).filePath].filter(Boolean);
+    {
+      pick: z.enum(['file', 'folder', 'new-file']),
+      title: z.string(),
+      many: z.boolean().default(false),
+      name: z.string().default(''),
+    },
+    async ({ pick, title, many, name }, { window }: DesktopHost) => {
+      if (pick === 'new-file') return [await askWhereToSave(window, name, title)].filter((path) => path !== undefined);
       const properties: Electron.OpenDialogOptions['properties'] =
         pick === 'file' ? ['openFile'] : ['openDirectory', 'createDirectory'];
       if (many) properties.push('multiSelections');

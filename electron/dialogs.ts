@@ -4,8 +4,8 @@ import { silentContext } from '../core/base/context.ts';
 import { writeOutput } from '../core/storage/atomic-output.ts';
 
 /** The dialog itself asks before replacing a file. */
-export async function askWhereToSave(window: BrowserWindow, name: string): Promise<string | undefined> {
-  const options: Electron.SaveDialogOptions = { defaultPath: name, properties: ['showOverwriteConfirmation'] };
+export async function askWhereToSave(window: BrowserWindow, name: string, title?: string): Promise<string | undefined> {
+  const options: Electron.SaveDialogOptions = { title, defaultPath: name, properties: ['showOverwriteConfirmation'] };
   return (await dialog.showSaveDialog(window, options)).filePath || undefined;
 }
 

@@ -33,7 +33,7 @@ export const LAYERS = [
     'photos thresholds images samples/** index retrieval map text vectors sources plan records partitions',
   ),
   ...within('renderer/views', 'cleaning dataset-export health export package generic'),
-  ...within('renderer', 'pages shell'),
+  ...within('renderer', 'picker pages shell'),
   'renderer',
   'fixtures/**',
 ];

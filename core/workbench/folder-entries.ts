@@ -6,7 +6,7 @@ export const LARGEST_UPLOAD_BYTES = 32 << 20;
 
 export function checkUploadSize(name: string, bytes: number): void {
   if (bytes <= LARGEST_UPLOAD_BYTES) return;
-  const reason = `${name} takes ${formatBytes(bytes)}, and a query photo may take ${formatBytes(LARGEST_UPLOAD_BYTES)}`;
+  const reason = `${name} is too large to send: a query photo may take ${formatBytes(LARGEST_UPLOAD_BYTES)}`;
   throw new BoxwoodError('usage', reason, {}, { hint: 'Search with a smaller copy of it.' });
 }
 

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
-  import { call } from '../state/bridge.ts';
+  import { pickPaths } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import type { Form } from './form.svelte.ts';
   import { detailsOf } from './catalog-words.ts';
@@ -26,7 +26,7 @@
   }
 
   async function browse(pick: 'file' | 'folder'): Promise<void> {
-    choose(await call('desktop.pick', { pick, title: `Add a ${pick}`, many: true }), true);
+    choose(await pickPaths({ pick, title: `Add a ${pick}`, many: true }), true);
   }
 </script>
 
@@ -58,7 +58,7 @@
         </label>
       </li>
     {:else}
-      <li class="muted none">The catalog has nothing for this yet. Drop a folder or a file here.</li>
+      <li class="muted none">The catalog has nothing for this yet. Add a folder or a file.</li>
     {/each}
   </ul>
 </section>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { FieldSpec } from '../../core/operations/spec.ts';
   import Switch from '../shared/Switch.svelte';
+  import { isRemote } from '../state/system.ts';
   import type { Form } from './form.svelte.ts';
   import PathLabel from './PathLabel.svelte';
   import PathPicker from './PathPicker.svelte';
@@ -80,7 +81,9 @@
               placeholder={field.defaultText ??
                 (field.role === 'input'
                   ? field.required || field.positional
-                    ? 'Choose, or drop here'
+                    ? isRemote
+                      ? 'Choose, or type a path'
+                      : 'Choose, or drop here'
                     : 'Optional'
                   : undefined)}
               bind:value={() => text, (typed) => place([typed], texts, index)}

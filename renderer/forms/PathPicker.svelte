@@ -3,7 +3,7 @@
   import type { FieldSpec } from '../../core/operations/spec.ts';
   import type { CatalogItem } from '../../core/workbench/model.ts';
   import Menu, { type MenuAction } from '../shared/Menu.svelte';
-  import { call } from '../state/bridge.ts';
+  import { pickPaths } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { detailsOf } from './catalog-words.ts';
 
@@ -41,7 +41,7 @@
 
   async function browse(kind: 'file' | 'folder'): Promise<void> {
     const pick = kind === 'file' && field.role === 'output' ? 'new-file' : kind;
-    const paths = await call('desktop.pick', { pick, title: field.label, many: field.list });
+    const paths = await pickPaths({ pick, title: field.label, many: field.list, asksLater: true });
     if (paths.length > 0) onpick(paths);
   }
 </script>

@@ -70,7 +70,13 @@ export class Form {
     const text = $derived(JSON.stringify(this.input));
     $effect(() => {
       void sources;
-      this.#suggesting = untrack(() => this.suggestOutputs());
+      // A path may be in the middle of being typed.
+      let isWanted = true;
+      const pause = this.#suggesting && new Promise((resume) => setTimeout(resume, PAUSE_MS));
+      this.#suggesting = pause
+        ? pause.then(() => (isWanted ? this.suggestOutputs() : undefined))
+        : untrack(() => this.suggestOutputs());
+      return () => (isWanted = false);
     });
     $effect(() => {
       void text;

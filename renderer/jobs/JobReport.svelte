@@ -4,6 +4,7 @@
   import { isActive, type Job } from '../../core/workbench/model.ts';
   import ErrorNote from '../shared/ErrorNote.svelte';
   import { plain } from '../state/wording.ts';
+  import JobDownloads from './JobDownloads.svelte';
   import JobNotes from './JobNotes.svelte';
   import JobProgress from './JobProgress.svelte';
   import JobStatus from './JobStatus.svelte';
@@ -21,5 +22,6 @@
     </div>
     {#if job.text}<pre>{plain(job.text, job.operation)}</pre>{/if}
   {/if}
+  <JobDownloads {job} />
   <JobNotes {job} />
 </section>

@@ -6,6 +6,7 @@
   import Dialog from '../shared/Dialog.svelte';
   import MiddleClip from '../shared/MiddleClip.svelte';
   import { call } from '../state/bridge.ts';
+  import { pickPaths } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { commandOf, titleOf } from './job-actions.ts';
 
@@ -20,8 +21,10 @@
   const chosen = $derived(offered.filter((_, index) => !dropped[index]));
 
   async function save(): Promise<void> {
-    const file = await call('desktop.saveRecipe', { steps: $state.snapshot(chosen) });
+    // Beside the data, since its paths are relative.
+    const [file] = await pickPaths({ pick: 'new-file', title: 'Save the recipe', name: 'recipe.json' });
     if (!file) return;
+    await call('files.saveRecipe', { path: file, steps: $state.snapshot(chosen) });
     workbench.announce(`Saved ${file.split('/').at(-1)}`);
     onclose();
   }

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { isActive, type Job } from '../../core/workbench/model.ts';
   import { commandOf, retryLabel, titleOf } from '../jobs/job-actions.ts';
+  import JobDownloads from '../jobs/JobDownloads.svelte';
   import JobNotes from '../jobs/JobNotes.svelte';
   import JobReport from '../jobs/JobReport.svelte';
   import Async from '../shared/Async.svelte';
@@ -49,6 +50,7 @@
     <Async loader={result}>
       {#snippet children(value)}<View {job} result={value as never} />{/snippet}
     </Async>
+    <JobDownloads {job} />
     <JobNotes {job} />
   {:else}
     <JobReport {job} />

@@ -14,8 +14,8 @@
   import JobReport from '../jobs/JobReport.svelte';
   import CommandLine from '../shared/CommandLine.svelte';
   import CopyButton from '../shared/CopyButton.svelte';
-  import { bridge } from '../state/bridge.ts';
   import { navigation, type FormRoute } from '../state/navigation.svelte.ts';
+  import { droppedPaths, hasFiles } from '../state/system.ts';
   import { plain } from '../state/wording.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { FORM_DESIGNS } from './form-designs.ts';
@@ -89,10 +89,10 @@
 
   async function ondrop(event: DragEvent): Promise<void> {
     isDraggedOver = false;
-    const paths = Array.from(event.dataTransfer?.files ?? [], (file) => bridge.pathOf(file)).filter(Boolean);
-    if (paths.length === 0) return;
+    if (!hasFiles(event)) return;
     event.preventDefault();
-    const left = await form.take(paths, (event.target as Element).closest<HTMLElement>('[data-takes]')?.dataset.takes);
+    const field = (event.target as Element).closest<HTMLElement>('[data-takes]')?.dataset.takes;
+    const left = await form.take(await droppedPaths(event), field);
     const names = left.map((path) => path.replace(/.*\//, ''));
     if (left.length > 0)
       workbench.announce(`No field here takes ${someOf(names, 3)}. Drop it on the field that you mean.`);
@@ -112,7 +112,7 @@
   bind:this={element}
   {onsubmit}
   {ondrop}
-  ondragover={({ dataTransfer }) => (isDraggedOver = dataTransfer?.types.includes('Files') ?? false)}
+  ondragover={(event) => (isDraggedOver = hasFiles(event))}
   ondragleave={({ relatedTarget }) => (isDraggedOver &&= element?.contains(relatedTarget as Node) ?? false)}
 >
   <header>

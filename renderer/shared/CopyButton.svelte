@@ -1,11 +1,11 @@
 <script lang="ts">
-  import { call } from '../state/bridge.ts';
+  import { copyText } from '../state/system.ts';
 
   const { text, label = 'Copy' }: { text: string; label?: string } = $props();
   let copied = $state<string>();
 
   async function copy(): Promise<void> {
-    await call('desktop.copy', { text });
+    await copyText(text);
     copied = text;
   }
 </script>

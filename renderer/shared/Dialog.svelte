@@ -6,10 +6,14 @@
     label: string;
     /** In pixels. */
     width?: number;
+    /** It keeps one height, whatever it holds. */
+    isTall?: boolean;
+    /** A stray click beside it must not throw away what was typed. */
+    holdsInput?: boolean;
     onclose(): void;
     children: Snippet;
   }
-  const { label, width = 520, onclose, children }: Props = $props();
+  const { label, width = 520, isTall = false, holdsInput = false, onclose, children }: Props = $props();
 
   function open(dialog: HTMLDialogElement): () => void {
     const opener = document.activeElement as HTMLElement | null;
@@ -18,7 +22,14 @@
   }
 </script>
 
-<dialog class="stack" aria-label={label} style:width="{width}px" closedby="any" {onclose} {@attach open}>
+<dialog
+  class={['stack', { tall: isTall }]}
+  aria-label={label}
+  style:width="{width}px"
+  closedby={holdsInput ? 'closerequest' : 'any'}
+  {onclose}
+  {@attach open}
+>
   {@render children()}
 </dialog>
 
@@ -32,6 +43,11 @@
     background: var(--raised);
     color: inherit;
     box-shadow: var(--shadow);
+  }
+  .tall {
+    height: 560px;
+    max-height: 84vh;
+    margin-top: 8vh;
   }
   dialog::backdrop {
     background: var(--scrim);

@@ -4,7 +4,15 @@
     label: string;
     /** Actions of one group stand together, under it as a heading. An empty one makes only a dividing line. */
     group?: string;
+    /** Sets apart actions that have no group. */
+    section?: number;
     isDangerous?: boolean;
+    /** Its shortcut, as it is shown. */
+    keys?: string;
+    /** Why it cannot run now. */
+    disabled?: string;
+    /** For one of several choices: whether it is the chosen one. */
+    checked?: boolean;
     run(): unknown;
   }
 </script>
@@ -15,12 +23,16 @@
     /** What the button shows, if not the label. */
     text?: string;
     quiet?: boolean;
+    /** It is one of a menu bar's, and opens to the right. */
+    isInBar?: boolean;
     actions: MenuAction[];
   }
-  const { label, text, quiet = false, actions }: Props = $props();
+  const { label, text, quiet = false, isInBar = false, actions }: Props = $props();
+
+  const MOST_IN_A_COLUMN = 30;
 
   const id = $props.id();
-  const groups = $derived([...Map.groupBy(actions, ({ group }) => group)]);
+  const groups = $derived([...Map.groupBy(actions, ({ group, section }) => group ?? section)]);
   let menu = $state<HTMLElement>();
   let opener = $state<HTMLElement>();
   let isOpen = $state(false);
@@ -30,7 +42,11 @@
     menu?.showPopover({ source: opener });
   }
 
-  const entries = (): HTMLElement[] => [...(menu?.querySelectorAll<HTMLElement>('[role=menuitem]') ?? [])];
+  export function isShown(): boolean {
+    return isOpen;
+  }
+
+  const entries = (): HTMLElement[] => [...(menu?.querySelectorAll<HTMLElement>('button:enabled') ?? [])];
 
   function onkeydown(event: KeyboardEvent): void {
     const all = entries();
@@ -67,6 +83,7 @@
 </button>
 <div
   {id}
+  class={{ bar: isInBar, long: isInBar && actions.length > MOST_IN_A_COLUMN }}
   role="menu"
   aria-label={label}
   tabindex="-1"
@@ -76,17 +93,21 @@
   ontoggle={() => isOpen && entries().at(0)?.focus()}
   {onkeydown}
 >
-  {#each isOpen ? groups : [] as [group, members] (group)}
+  {#each isOpen ? groups : [] as [key, members] (key)}
+    {const group = $derived(members[0].group)}
     <div role="group" aria-label={group || undefined}>
       {#if group}<p class="muted" aria-hidden="true">{group}</p>{/if}
-      {#each members as { label, isDangerous, run }, index (index)}
+      {#each members as { label, isDangerous, keys, disabled, checked, run }, index (index)}
         <button
           type="button"
           class={['plain', { dangerous: isDangerous }]}
-          role="menuitem"
+          role={checked === undefined ? 'menuitem' : 'menuitemradio'}
+          aria-checked={checked}
+          disabled={disabled !== undefined}
           onclick={() => (close(), run())}
         >
-          {label}
+          <span class="grow">{label}</span>
+          {#if checked || keys}<span class="muted small" aria-hidden="true">{checked ? '✓' : keys}</span>{/if}
         </button>
       {/each}
     </div>
@@ -115,6 +136,19 @@
       flip-block,
       flip-inline flip-block;
   }
+  .bar {
+    width: max-content;
+    position-area: bottom span-right;
+  }
+  .long {
+    max-width: 90vw;
+    columns: 200px 3;
+    column-gap: 0;
+  }
+  .bar.long > [role='group'] {
+    border: 0;
+    break-inside: avoid;
+  }
   [role='group'] {
     padding: 4px;
   }
@@ -125,14 +159,17 @@
     padding: 2px 8px;
     font: var(--font-badge);
   }
-  [role='menuitem'] {
-    display: block;
+  [role='group'] > .plain {
+    display: flex;
+    align-items: center;
+    gap: 24px;
+    overflow-wrap: anywhere;
     width: 100%;
     min-height: 24px;
     padding: 2px 8px;
     outline: none;
   }
-  [role='menuitem']:is(:hover, :focus) {
+  [role='group'] > .plain:is(:hover, :focus) {
     background: var(--selected);
   }
   .dangerous {

@@ -5,6 +5,7 @@
   import { removeFromCatalog, startRenaming } from '../state/catalog-actions.ts';
   import { layers, layout } from '../state/layout.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { isRemote } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import CatalogRow from './CatalogRow.svelte';
 
@@ -143,7 +144,9 @@
           />
         {/each}
       </ul>
-      {#if count === 0}<p class="muted small">Drop photos or shards here.</p>{/if}
+      {#if count === 0}<p class="muted small">
+          {isRemote ? 'Open photos or shards to start.' : 'Drop photos or shards here.'}
+        </p>{/if}
     </section>
   {/each}
   {#if words.length > 0 && lines.length === 0}<p class="muted small">No name matches.</p>{/if}

@@ -1,6 +1,9 @@
 <script lang="ts">
   import { amountOf } from '../../core/workbench/listing.ts';
+  import { layers } from '../state/layout.svelte.ts';
+  import { link } from '../state/link.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { isRemote } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import KindIcon from './KindIcon.svelte';
 
@@ -24,8 +27,8 @@
 </script>
 
 <div class="page">
-  <section class="stack drop">
-    <h1>Drop a folder of photos</h1>
+  <section class={['stack drop', { remote: isRemote }]}>
+    <h1>{isRemote ? `Open a folder of photos on ${link.host}` : 'Drop a folder of photos'}</h1>
     <p class="muted">
       Or shards, a Hugging Face dataset, conversations or COCO annotations. Opening them never changes them.
     </p>
@@ -40,6 +43,11 @@
         {workbench.preparingSample ? 'Preparing the sample…' : 'Open the sample'}
       </button>
     </div>
+    {#if !isRemote}
+      <p class="muted">
+        Is the data on a server?<button class="quiet" onclick={() => (layers.connect = true)}>Connect over SSH…</button>
+      </p>
+    {/if}
   </section>
   {#if recent.length > 0}
     <section class="stack" aria-label="Recent">
@@ -84,6 +92,9 @@
     border-radius: var(--radius-floating);
     background: var(--panel);
     text-align: center;
+  }
+  .remote {
+    border: 1px solid var(--line);
   }
   .drop .row {
     margin-top: 12px;

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { layers, layout } from '../state/layout.svelte.ts';
+  import { link } from '../state/link.svelte.ts';
   import { navigation } from '../state/navigation.svelte.ts';
+  import { isRemote } from '../state/system.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import CatalogList from './CatalogList.svelte';
   import { shortcutLabel } from './keys.ts';
@@ -25,6 +27,11 @@
     {@render stepButton(1, 'Forward', 'Mod+]', navigation.canGoForward)}
     <button class="quiet" onclick={() => workbench.pickAndOpen('folder')}>Open…</button>
   </div>
+  {#if isRemote}
+    <p class="row muted small host" title="The data and the jobs are on {link.host}">
+      <span class={['dot', link.status.state]}></span><span class="clip">on {link.host}</span>
+    </p>
+  {/if}
   {#if workbench.operations.length > 0}<CatalogList />{:else}<span class="grow"></span>{/if}
   <button class="plain row muted small palette" onclick={() => (layers.palette = true)}>
     <span class="grow">All commands</span>{shortcutLabel('Mod+K')}
@@ -51,6 +58,21 @@
     padding: 10px 8px 10px 16px;
     flex: none;
     overflow: hidden;
+  }
+  .host {
+    gap: 6px;
+    margin: -10px 16px 8px;
+  }
+  .dot {
+    flex: none;
+    width: 6px;
+    height: 6px;
+    border: 1px solid var(--warn);
+    border-radius: 50%;
+  }
+  .dot.open {
+    border-color: var(--ok);
+    background: var(--ok);
   }
   .palette {
     height: 29px;

@@ -1,14 +1,14 @@
-// Every command, once. The palette, the native menu and the shortcuts are all made from this list.
+// Every command, once. The palette, the menus and the shortcuts are all made from this list.
 import { stepsOf } from '../../core/workbench/lineage.ts';
 import type { Row as ListedRow } from '../../core/workbench/listing.ts';
 import { groupOf, inMenuOrder } from '../../core/workbench/menus.ts';
 import type { MenuEntry } from '../../electron/menu.ts';
-import { call } from '../state/bridge.ts';
 import { removeFromCatalog, startRenaming } from '../state/catalog-actions.ts';
 import { offeredCommands, type Command } from '../state/commands.svelte.ts';
 import { chooseTheme, layers, layout, type Theme } from '../state/layout.svelte.ts';
 import { navigation } from '../state/navigation.svelte.ts';
 import { openFormHere } from '../state/open-form.ts';
+import { copyText, isBrowser, revealAction } from '../state/system.ts';
 import { changes } from '../state/undo.svelte.ts';
 import { workbench } from '../state/workbench.svelte.ts';
 import { focusPane, focusSearch } from './panes.ts';
@@ -17,6 +17,7 @@ type Row = [id: string, title: string, run: () => unknown, more?: Partial<Comman
 
 /** A dividing line comes before these in their menus. */
 const GROUP_STARTS = [
+  'connect',
   'save-recipe',
   'rename',
   'remove',
@@ -49,7 +50,13 @@ export function listCommands(): Command[] {
   ];
   const isReplaced = ({ id, shortcut }: Command): boolean =>
     offered.some((command) => command.id === id || (shortcut && command.shortcut === shortcut));
-  return [...standard.filter((command) => !isReplaced(command)), ...offered];
+  const all = [...standard.filter((command) => !isReplaced(command)), ...offered];
+  return isBrowser ? all.map((command) => ({ ...command, shortcut: browserShortcut(command.shortcut) })) : all;
+}
+
+/** A browser keeps Mod+1 to Mod+9 for its tabs, and F6 for its address bar. */
+function browserShortcut(shortcut: string | undefined): string | undefined {
+  return shortcut?.replace(/^Mod\+(\d)$/, '$1').replace(/.*F6$/, 'Mod+$&');
 }
 
 function goTo({ item: { path } }: ListedRow, name: string): Command {
@@ -58,10 +65,12 @@ function goTo({ item: { path } }: ListedRow, name: string): Command {
 
 export function menuEntries(commands: Command[]): MenuEntry[] {
   return commands.flatMap(({ id, title, menu, submenu, shortcut, disabled, checked }) =>
-    menu
-      ? { id, title, menu, submenu, startsGroup: GROUP_STARTS.includes(id), shortcut, enabled: !disabled, checked }
-      : [],
+    menu ? { id, title, menu, submenu, startsGroup: startsGroup({ id }), shortcut, enabled: !disabled, checked } : [],
   );
+}
+
+export function startsGroup({ id }: Pick<Command, 'id'>): boolean {
+  return GROUP_STARTS.includes(id);
 }
 
 function unless(possible: unknown, reason: string): Partial<Command> {
@@ -72,6 +81,8 @@ function fileRows(): Row[] {
   const item = workbench.shown;
   const path = item?.path ?? '';
   const needsItem = unless(item, 'Open a dataset first');
+  const reveal = revealAction(path, workbench.files.includes(path));
+  const connect: Row = ['connect', 'Connect over SSH…', () => (layers.connect = true)];
   return [
     ['open-folder', 'Open folder…', () => workbench.pickAndOpen('folder'), { shortcut: 'Mod+O' }],
     ['open-file', 'Open file…', () => workbench.pickAndOpen('file'), { shortcut: 'Mod+Shift+O' }],
@@ -87,6 +98,7 @@ function fileRows(): Row[] {
       () => workbench.openSample(),
       unless(!workbench.preparingSample, 'It is being prepared'),
     ],
+    ...(isBrowser ? [] : [connect]),
     [
       'save-recipe',
       'Save history as recipe…',
@@ -100,8 +112,8 @@ function fileRows(): Row[] {
       () => workbench.attachPhotos(path),
       unless(item?.kind === 'image-db', 'Open an image DB first'),
     ],
-    ['copy-path', 'Copy path', () => call('desktop.copy', { text: path }), needsItem],
-    ['reveal', 'Show in file manager', () => call('desktop.reveal', { path }), needsItem],
+    ['copy-path', 'Copy path', () => copyText(path), needsItem],
+    ...(reveal ? [['reveal', reveal.label, () => workbench.perform(reveal), needsItem] satisfies Row] : []),
     ['remove', 'Remove from catalog', () => removeFromCatalog(path), needsItem],
   ];
 }

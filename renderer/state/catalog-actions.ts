@@ -5,6 +5,7 @@ import type { CatalogItem } from '../../core/workbench/model.ts';
 import { call } from './bridge.ts';
 import { layers, layout } from './layout.svelte.ts';
 import { navigation } from './navigation.svelte.ts';
+import { copyText, revealAction } from './system.ts';
 import { changes } from './undo.svelte.ts';
 import { workbench } from './workbench.svelte.ts';
 
@@ -51,10 +52,11 @@ export async function removeFromCatalog(path: string): Promise<void> {
 }
 
 export function catalogActions({ path }: CatalogItem): { label: string; isDangerous?: boolean; run(): unknown }[] {
+  const reveal = revealAction(path, workbench.files.includes(path));
   return [
     ...(workbench.row(path) ? [{ label: 'Rename…', run: () => startRenaming(path) }] : []),
-    { label: 'Show in file manager', run: () => call('desktop.reveal', { path }) },
-    { label: 'Copy path', run: () => call('desktop.copy', { text: path }) },
+    ...(reveal ? [{ label: reveal.label, run: () => workbench.perform(reveal) }] : []),
+    { label: 'Copy path', run: () => copyText(path) },
     { label: 'Remove from catalog', isDangerous: true, run: () => removeFromCatalog(path) },
   ];
 }

@@ -1,6 +1,7 @@
 import type { HistoryStep } from '../../core/workbench/model.ts';
 import { call } from './bridge.ts';
 import { saveSetting, setting } from './settings.ts';
+import { isBrowser } from './system.ts';
 
 export type Theme = 'system' | 'light' | 'dark';
 
@@ -20,20 +21,30 @@ export const layout = $state({
 });
 
 /** What floats over the panes. `recipe` holds the steps that are on offer, and `renaming` a catalog item's path. */
-export const layers = $state<{ palette: boolean; shortcuts: boolean; recipe?: HistoryStep[]; renaming?: string }>({
+export const layers = $state({
   palette: false,
   shortcuts: false,
+  connect: false,
+  recipe: undefined as HistoryStep[] | undefined,
+  renaming: undefined as string | undefined,
 });
 
 /** Restores the layout, and from then on saves it. */
 export function keepLayout(): void {
   Object.assign(layout, setting<object>('layout'));
+  showTheme(layout.theme);
   $effect.root(() => {
     $effect(() => saveSetting('layout', $state.snapshot(layout)));
   });
 }
 
 export async function chooseTheme(theme: Theme): Promise<void> {
-  layout.theme = theme;
-  await call('desktop.theme', { theme });
+  showTheme((layout.theme = theme));
+  // The desktop window reads this before the page has loaded.
+  saveSetting('theme', theme);
+  if (!isBrowser) await call('desktop.theme', { theme });
+}
+
+function showTheme(theme: Theme): void {
+  document.documentElement.style.colorScheme = theme === 'system' ? '' : theme;
 }

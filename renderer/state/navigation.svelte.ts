@@ -32,20 +32,41 @@ export interface Visit {
   state: VisitState;
 }
 
+/** A history that is kept in step with this one: a browser's. */
+export interface HistoryMirror {
+  /** The current visit is about to have another after it. */
+  leaving(): void;
+  added(): void;
+  changed(): void;
+  /** It answers with `arrive`. */
+  step(by: -1 | 1): void;
+}
+
 const VISITS_KEPT = 200;
 const RECENT_KEPT = 10;
 
 /** The window's current page, and its history for Back and Forward. */
 class Navigation {
-  #visits = $state.raw<Visit[]>([{ route: { view: 'home' }, state: new VisitState() }]);
+  /** Old ones are forgotten, and after a reload only the browser knows the others. The rest keep their positions. */
+  #visits = $state.raw<(Visit | undefined)[]>([{ route: { view: 'home' }, state: new VisitState() }]);
   #position = $state(0);
   /** The datasets last shown, newest first. */
   recent = $state.raw<string[]>([]);
 
-  readonly visit = $derived(this.#visits[this.#position]);
+  mirror = $state.raw<HistoryMirror>();
+
+  readonly visit = $derived(this.#visits[this.#position] as Visit);
   readonly route = $derived(this.visit.route);
-  readonly canGoBack = $derived(this.#position > 0);
+  readonly canGoBack = $derived(this.mirror ? this.#position > 0 : this.#visits[this.#position - 1] !== undefined);
   readonly canGoForward = $derived(this.#position < this.#visits.length - 1);
+
+  get position(): number {
+    return this.#position;
+  }
+
+  get length(): number {
+    return this.#visits.length;
+  }
 
   go(route: Route, values?: Record<string, unknown>): void {
     this.#endWith(this.visit, { route, state: new VisitState(values) });
@@ -89,7 +110,19 @@ class Navigation {
   }
 
   step(by: -1 | 1): void {
-    if (this.#visits[this.#position + by]) this.#position += by;
+    if (!(by < 0 ? this.canGoBack : this.canGoForward)) return;
+    if (this.mirror) return this.mirror.step(by);
+    this.#position += by;
+    this.remember();
+  }
+
+  /** The mirror has moved. `saved` is what it kept of that visit, and `length` how many there are at least. */
+  arrive(position: number, saved: Visit, length: number): void {
+    // Until there is a mirror, the start page only stands in for whatever came first.
+    const known = this.mirror ? this.#visits : [];
+    const visits = Array.from({ length: Math.max(length, position + 1) }, (_, place) => known[place]);
+    this.#visits = visits.with(position, known[position] ?? saved);
+    this.#position = position;
     this.remember();
   }
 
@@ -102,15 +135,18 @@ class Navigation {
   /** Saves the page for the next launch. A page that shows `only` some records does not overwrite the saved view. */
   remember(): void {
     const { route, state } = this.visit;
+    this.mirror?.changed();
     if (route.view === 'home') saveSetting('page', null);
     if (route.view !== 'dataset') return;
     saveSetting('page', route.path);
     if (!route.only) saveSetting(`view:${route.path}`, state.values());
   }
 
-  #endWith(...visits: Visit[]): void {
-    this.#visits = [...this.#visits.slice(0, this.#position), ...visits].slice(-VISITS_KEPT);
-    this.#position = this.#visits.length - 1;
+  #endWith(left: Visit, added: Visit): void {
+    this.mirror?.leaving();
+    this.#visits = [...this.#visits.slice(0, this.#position), left, added].fill(undefined, 0, -VISITS_KEPT);
+    this.#position++;
+    this.mirror?.added();
   }
 }
 

@@ -7,11 +7,15 @@ import { listingOf, type NamedItem, type Row } from '../../core/workbench/listin
 import { isActive, type Job, type CatalogItem } from '../../core/workbench/model.ts';
 import { ownerOf } from '../../core/workbench/owners.ts';
 import { bridge, call } from './bridge.ts';
+import { followBrowserHistory } from './browser-history.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
+import { link } from './link.svelte.ts';
 import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
 import { queryNotes } from './query-notes.svelte.ts';
 import { scopeAt, type DatasetScope } from './scope.svelte.ts';
 import { flushSettings, loadSettings, saveSetting, setting, settingsUnder } from './settings.ts';
+import { untilSettled } from './settled.ts';
+import { isBrowser, isRemote, pickPaths, type FileAction } from './system.ts';
 import { changes, type Change } from './undo.svelte.ts';
 
 const ANNOUNCED_FOR_MS = 5000;
@@ -37,6 +41,8 @@ class WorkbenchState {
   problems = $state.raw<ErrorData[]>([]);
   /** Catalog items that are no longer where they were. */
   missing = $state.raw<string[]>([]);
+  /** Those on a server that are single files, and so can be downloaded. */
+  files = $state.raw<string[]>([]);
   /** The latest request to open paths, while it lasts, and the page from which it was made. */
   #openRequest = $state.raw<{ from: Visit }>();
   preparingSample = $state(false);
@@ -71,13 +77,14 @@ class WorkbenchState {
     });
     bridge.on('job', (job) => {
       const index = this.jobs.findIndex(({ id }) => id === job.id);
-      // A job may have changed any dataset's fields or tags.
-      if (job.status === 'done') for (const { path } of this.itemsOf('dataset')) scopeAt(path).revision++;
+      if (job.status === 'done') this.#rereadDatasets();
       this.jobs = index < 0 ? [...this.jobs, job] : this.jobs.with(index, job);
     });
     bridge.on('query', (status) => queryNotes.update(status));
     bridge.on('open', (paths) => void this.open(paths));
-    const { operations, items, jobs, notice, settings, sampleFolder, paths } = await call('start', {});
+    void link.watch(() => void this.#catchUp());
+    const { operations, items, jobs, notice, settings, sampleFolder, paths, host } = await call('start', {});
+    link.serverName = host;
     this.#load(settings);
     keepLayout();
     [this.#stored, this.#sampleFolder] = [items, sampleFolder];
@@ -85,11 +92,37 @@ class WorkbenchState {
     if (notice) this.problems = [{ code: 'corrupt', message: notice, reason: notice, place: {} }];
     layout.jobs ||= jobs.at(-1)?.status === 'interrupted' && !jobs.at(-1)?.hidden;
     void this.findMissing();
-    const lastShown = this.item(setting<string>('page') ?? '');
-    if (paths.length === 0 && lastShown) navigation.openDataset(lastShown.path);
-    await this.open(paths);
+    if (!(isBrowser && followBrowserHistory())) await this.#showFirst(paths);
     this.ready = true;
     void this.#refreshOld();
+  }
+
+  async #showFirst(paths: string[]): Promise<void> {
+    if (paths.length === 0) {
+      const lastShown = this.item(setting<string>('page') ?? '');
+      return lastShown && navigation.openDataset(lastShown.path);
+    }
+    // A server names its path to every new tab. Looking through a source again would keep the first photos waiting.
+    const isNamed = ({ path, origin }: CatalogItem): boolean =>
+      [[path], origin?.choice.sources].some((named) => named?.join('\0') === paths.join('\0'));
+    const known = isRemote ? this.items.findLast(isNamed) : undefined;
+    if (!known) return this.open(paths);
+    navigation.openDataset(known.path);
+    void untilSettled().then(async () => (this.problems = (await call('catalog.open', { paths })).errors));
+  }
+
+  /** After a break in the link, during which events were missed. */
+  async #catchUp(): Promise<void> {
+    const { items, jobs } = await call('start', {});
+    const hasFinished = jobs.some(({ id, status }) => status === 'done' && this.job(id)?.status !== 'done');
+    [this.#stored, this.jobs] = [items, jobs];
+    if (hasFinished) this.#rereadDatasets();
+    await this.findMissing();
+  }
+
+  /** A job may have changed any dataset's fields or tags. */
+  #rereadDatasets(): void {
+    for (const { path } of this.itemsOf('dataset')) scopeAt(path).revision++;
   }
 
   #load(settings: Record<string, unknown>): void {
@@ -207,11 +240,21 @@ class WorkbenchState {
   }
 
   async findMissing(): Promise<void> {
-    this.missing = await call('catalog.missing', {});
+    const paths = this.items.map(({ path }) => path);
+    const [missing, kinds] = await Promise.all([
+      call('catalog.missing', {}),
+      isRemote ? call('files.kinds', { paths }) : [],
+    ]);
+    [this.missing, this.files] = [missing, paths.filter((_, index) => kinds[index] === 'file')];
+  }
+
+  async perform({ run }: FileAction): Promise<void> {
+    const outcome = await run();
+    if (outcome) this.announce(outcome);
   }
 
   async locate({ path, name }: CatalogItem, pick: 'file' | 'folder'): Promise<void> {
-    const [chosen] = await call('desktop.pick', { pick, title: `Where is ${name} now?` });
+    const [chosen] = await pickPaths({ pick, title: `Where is ${name} now?` });
     flushSettings();
     const found = chosen && (await call('catalog.locate', { path, chosen }).catch((error) => this.report(error)));
     if (!found) return;
@@ -221,11 +264,11 @@ class WorkbenchState {
   }
 
   async pickAndOpen(pick: 'file' | 'folder'): Promise<void> {
-    await this.open(await call('desktop.pick', { pick, title: `Open a ${pick}`, many: true }));
+    await this.open(await pickPaths({ pick, title: `Open a ${pick}`, many: true }));
   }
 
   async attachPhotos(path: string): Promise<void> {
-    const [folder] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
+    const [folder] = await pickPaths({ pick: 'folder', title: 'Choose the folder of photos' });
     if (folder) await call('catalog.attachPhotos', { path, folder });
   }
 

@@ -5,8 +5,9 @@ export default {
   name: 'page',
   viteEnvironment: 'client',
   setup(global) {
+    global.location = { pathname: '/' };
     global.window = {
-      boxwood: { call: async () => ({ value: undefined }) },
+      boxwood: { shell: 'desktop', call: async () => ({ value: undefined }) },
       addEventListener() {},
       setTimeout: (run, ms) => setTimeout(run, ms),
     };

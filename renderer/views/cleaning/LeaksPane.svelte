@@ -70,7 +70,7 @@
   <Empty
     message="A leak is a photo that your test set has too. {actions.length > 0
       ? 'Choose the test set from the catalog.'
-      : 'Drop the test set on the window, then choose it here.'}"
+      : 'Open the test set, then choose it here.'}"
   >
     {#if actions.length > 0}<Menu label="Choose a test set" {actions} />{/if}
   </Empty>

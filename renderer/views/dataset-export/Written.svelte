@@ -6,6 +6,7 @@
   import type { Job } from '../../../core/workbench/model.ts';
   import { commandOf } from '../../jobs/job-actions.ts';
   import JobNotes from '../../jobs/JobNotes.svelte';
+  import Reveal from '../../jobs/Reveal.svelte';
   import CopyButton from '../../shared/CopyButton.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
   import MiddleClip from '../../shared/MiddleClip.svelte';
@@ -26,7 +27,7 @@
   {const code = $derived(readingCode(written))}
   <div class="row">
     <span class="grow mono muted"><MiddleClip text={path} tail={24} /></span>
-    <button class="quiet" onclick={() => call('desktop.reveal', { path })}>Show in folder</button>
+    <Reveal {path} />
   </div>
   <p class="muted small">
     {splits

@@ -20,6 +20,7 @@
   import { call, query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
+  import { pickPaths } from '../../state/system.ts';
   import { plain } from '../../state/wording.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { nameOf } from './names.ts';
@@ -38,7 +39,7 @@
 
   async function relink(paths: string[]): Promise<void> {
     const from = paths.length > 1 || /\.(tar|zip|parquet)$/.test(paths[0]) ? folderOf(paths[0]) : paths[0];
-    const [to] = await call('desktop.pick', { pick: 'folder', title: `Where is ${nameOf(from)} now?` });
+    const [to] = await pickPaths({ pick: 'folder', title: `Where is ${nameOf(from)} now?` });
     if (!to) return;
     await query('dataset relink', { dataset, from, to });
     await refresh('The photos are linked again');

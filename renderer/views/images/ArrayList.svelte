@@ -3,18 +3,19 @@
   import { formatArrayType } from '../../../core/base/wording.ts';
   import type { ArraySummary } from '../../../core/tools/browsing/array-summary.ts';
   import { rounded } from '../../shared/rounded.ts';
-  import { call, query } from '../../state/bridge.ts';
+  import { query } from '../../state/bridge.ts';
+  import { copyText, pickPaths } from '../../state/system.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
 
   const { path, key, arrays }: { path: string; key: string; arrays: ArraySummary[] } = $props();
 
   async function copy(name: string): Promise<void> {
-    await call('desktop.copy', { text: await query('lookup array', { path, key, name }) });
+    await copyText(query('lookup array', { path, key, name }));
     workbench.announce(`Copied ${name}`);
   }
 
   async function save(name: string): Promise<void> {
-    const [out] = await call('desktop.pick', { pick: 'new-file', title: `Save ${name} as .npy` });
+    const [out] = await pickPaths({ pick: 'new-file', title: `Save ${name} as .npy`, name: `${name}.npy` });
     if (!out) return;
     workbench.announce(`Saved ${name} to ${await query('lookup save array', { path, key, name, out })}`);
   }

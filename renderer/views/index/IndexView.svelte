@@ -14,8 +14,9 @@
   import { Loader } from '../../shared/loader.svelte.ts';
   import Menu from '../../shared/Menu.svelte';
   import Section from '../../shared/Section.svelte';
-  import { call, query } from '../../state/bridge.ts';
+  import { query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { copyText } from '../../state/system.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
@@ -122,7 +123,7 @@
   }
 
   async function copy(text: string): Promise<void> {
-    await call('desktop.copy', { text });
+    await copyText(text);
     workbench.announce('Copied the command');
   }
 </script>

@@ -2,8 +2,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Question } from '../../../core/tools/browsing/questions.ts';
-  import { bridge } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
+  import { photoPath } from '../../state/system.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { previewOf } from './query-photo.ts';
 
@@ -20,6 +20,9 @@
   let typed = $derived((by === 'text' ? question.text : (question.id ?? question.sample)) ?? '');
   let field = $state<HTMLInputElement>();
   let picker = $state<HTMLInputElement>();
+  /** On its way to a server, which may take longer than the user stays. */
+  let sending = $state.raw<File>();
+  $effect(() => () => (sending = undefined));
 
   offerCommands(() => [
     { id: 'find', title: 'Search the index', shortcut: 'Mod+F', menu: 'Edit', run: () => field?.select() },
@@ -27,11 +30,20 @@
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
+    sending = undefined;
     if (typed.trim()) onask({ [by]: typed.trim() });
   }
 
   async function askByPhoto(file: File): Promise<void> {
-    onask({ image: bridge.pathOf(file) }, await previewOf(file));
+    sending = file;
+    try {
+      const [image, preview] = await Promise.all([photoPath(file), previewOf(file)]);
+      if (sending === file) onask({ image }, preview);
+    } catch (thrown) {
+      workbench.report(thrown);
+    } finally {
+      if (sending === file) sending = undefined;
+    }
   }
 
   function onpick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
@@ -67,7 +79,9 @@
     />
     <button aria-label="Search" title="Search (Enter)">↵</button>
     {#if readsPhotos}
-      <button type="button" title="Or drop a photo here" onclick={() => picker?.click()}>By photo…</button>
+      <button type="button" title="Or drop a photo here" onclick={() => picker?.click()}>
+        {sending ? 'Reading it…' : 'By photo…'}
+      </button>
       <input type="file" accept="image/*" hidden bind:this={picker} onchange={onpick} />
     {/if}
   </form>

@@ -1,7 +1,7 @@
 import { counted } from '../../../core/base/wording.ts';
 import type { Neighbours } from '../../../core/tools/browsing/neighbours.ts';
 import type { Question } from '../../../core/tools/browsing/questions.ts';
-import { call } from '../../state/bridge.ts';
+import { saveText } from '../../state/system.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 
 const FORMAT_VERSION = 1;
@@ -21,6 +21,6 @@ export async function saveHits(index: string, question: Question, found: Neighbo
   }));
   const query = found.query ? { id: found.query.id } : question;
   const document = { formatVersion: FORMAT_VERSION, index, query, where, score: found.scoreMeaning, hits };
-  const file = await call('desktop.saveText', { name: 'hits.json', text: `${JSON.stringify(document, null, 2)}\n` });
+  const file = await saveText('hits.json', `${JSON.stringify(document, null, 2)}\n`);
   if (file) workbench.announce(`Saved ${counted(hits.length, 'hit')} to ${file}`);
 }

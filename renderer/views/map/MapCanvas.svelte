@@ -6,6 +6,7 @@
   import type { ClusterLabel } from '../../../core/tools/browsing/map/browsed-map.ts';
   import type { Colouring } from '../../../core/tools/browsing/map/colouring.ts';
   import type { Mask } from '../../../core/tools/browsing/map/point-set.ts';
+  import { layout } from '../../state/layout.svelte.ts';
   import { Camera } from './camera.svelte.ts';
   import ClusterLabels from './ClusterLabels.svelte';
   import { nearestPoint, pixelOf, pointsInside, type Point } from './geometry.ts';
@@ -60,7 +61,7 @@
     untrack(() => camera.resize(...size));
   });
   $effect(() => {
-    void isDark.current;
+    void [isDark.current, layout.theme];
     const [inks, stacked] = [inksOf(canvas, colouring?.entries), keys];
     $effect(() => {
       const view = { ...camera.projection, width, height, ratio: Math.min(2, devicePixelRatio) };

@@ -4,6 +4,7 @@
   import { isActive } from '../../../core/workbench/model.ts';
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import JobReport from '../../jobs/JobReport.svelte';
+  import Reveal from '../../jobs/Reveal.svelte';
   import Async from '../../shared/Async.svelte';
   import Facts from '../../shared/Facts.svelte';
   import { Loader } from '../../shared/loader.svelte.ts';
@@ -12,6 +13,7 @@
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import { call, query } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { isRemote } from '../../state/system.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import Card from '../export/Card.svelte';
@@ -77,6 +79,7 @@
       bind:value={() => PARTS[view.part], (part) => (view.part = part.toLowerCase())}
     />
     <span class="grow muted small clip">{counted(description.count, 'file')}, {formatBytes(description.bytes)}</span>
+    {#if isRemote}<Reveal path={item.path} quiet={false} />{/if}
     <button disabled={job && isActive(job)} onclick={verify}>Verify</button>
   </div>
   {#if job}<div class="toolbar check"><div class="grow"><JobReport {job} /></div></div>{/if}

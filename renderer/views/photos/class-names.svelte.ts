@@ -1,7 +1,8 @@
 import type { ClassList } from '../../../core/tools/browsing/image-list.ts';
 import { Loader } from '../../shared/loader.svelte.ts';
-import { call, query } from '../../state/bridge.ts';
+import { query } from '../../state/bridge.ts';
 import { saveSetting, setting } from '../../state/settings.ts';
+import { pickPaths } from '../../state/system.ts';
 import { workbench } from '../../state/workbench.svelte.ts';
 
 /** An image DB's class names, from the vocabulary that was attached or found. Create it while a component initialises. */
@@ -22,7 +23,7 @@ export class ClassNames {
 
   /** A file that cannot be read is reported, and the names stay as they were. */
   async attach(): Promise<void> {
-    const [vocabulary] = await call('desktop.pick', { pick: 'file', title: 'Choose the class names, one to a line' });
+    const [vocabulary] = await pickPaths({ pick: 'file', title: 'Choose the class names, one to a line' });
     if (!vocabulary) return;
     try {
       await query('lookup classes', { path: this.#path, vocabulary });

@@ -9,11 +9,11 @@
   import Facts from '../../shared/Facts.svelte';
   import NoMatches from '../../shared/NoMatches.svelte';
   import TileSize, { TILE_COMMANDS, tileSize } from '../../shared/TileSize.svelte';
-  import { call } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
   import { saveSetting, setting } from '../../state/settings.ts';
+  import { copyText } from '../../state/system.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { findSimilarSample, offerFindSimilar } from '../images/find-similar.ts';
@@ -86,7 +86,7 @@
   async function copyCommand(): Promise<void> {
     const spec = workbench.spec('dataset list');
     if (!spec) return;
-    await call('desktop.copy', { text: commandLine(spec, { dataset: path, where: set.where, sort: set.sort }) });
+    await copyText(commandLine(spec, { dataset: path, where: set.where, sort: set.sort }));
     workbench.announce('Copied the command that lists these samples');
   }
 </script>

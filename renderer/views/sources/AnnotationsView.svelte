@@ -4,8 +4,8 @@
   import DatasetFrame from '../../datasets/DatasetFrame.svelte';
   import Empty from '../../shared/Empty.svelte';
   import Facts from '../../shared/Facts.svelte';
-  import { call } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { pickPaths } from '../../state/system.ts';
   import { viewState } from '../../state/view-state.svelte.ts';
   import type { ViewProps } from '../view.ts';
   import { openSource, readSource } from './read-source.ts';
@@ -26,7 +26,7 @@
   );
 
   async function choosePhotos(): Promise<void> {
-    const [photos] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
+    const [photos] = await pickPaths({ pick: 'folder', title: 'Choose the folder of photos' });
     const { idField, textField, imageField } = view.columns;
     if (photos) await readSource({ sources: [item.path], photos, idField, textField, imageField });
   }

@@ -7,7 +7,7 @@
   import Dialog from '../../shared/Dialog.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import MiddleClip from '../../shared/MiddleClip.svelte';
-  import { call } from '../../state/bridge.ts';
+  import { pickPaths } from '../../state/system.ts';
 
   interface Props {
     origin: Origin;
@@ -26,7 +26,7 @@
   let error = $state.raw<ErrorData>();
 
   async function pickPhotos(): Promise<void> {
-    const [photos] = await call('desktop.pick', { pick: 'folder', title: 'Choose the folder of photos' });
+    const [photos] = await pickPaths({ pick: 'folder', title: 'Choose the folder of photos' });
     if (photos) changes = { ...changes, photos };
   }
 

@@ -7,8 +7,8 @@
   import Dialog from '../../shared/Dialog.svelte';
   import ErrorNote from '../../shared/ErrorNote.svelte';
   import Menu from '../../shared/Menu.svelte';
-  import { call } from '../../state/bridge.ts';
   import { navigation } from '../../state/navigation.svelte.ts';
+  import { pickPaths } from '../../state/system.ts';
   import { workbench } from '../../state/workbench.svelte.ts';
   import { giveNames, namingKey } from './naming.ts';
   import VectorTable from './VectorTable.svelte';
@@ -32,7 +32,7 @@
   let showsRows = $state(false);
 
   async function pickFile(): Promise<void> {
-    const [names] = await call('desktop.pick', { pick: 'file', title: 'Choose a list of names, or a table' });
+    const [names] = await pickPaths({ pick: 'file', title: 'Choose a list of names, or a table' });
     if (names) await giveNames(item, { operation: 'vectors name', input: { vectors: item.path, names } });
   }
 
