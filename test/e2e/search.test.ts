@@ -10,6 +10,7 @@ import { encodeNpy } from '../../core/formats/arrays/npy.ts';
 import { encodePng } from '../../core/formats/photos/png.ts';
 import { runOperation } from '../../core/operations/run.ts';
 import { ensureTransformers } from '../../core/setup/transformers.js';
+import { needFaiss } from '../support/faiss.ts';
 import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
 import { writeTinyClip } from '../support/tiny-clip.ts';
@@ -94,6 +95,7 @@ test('S searches from a box and from a selected hit, and without an index leads 
 });
 
 test('images and regions are searched, compared, tagged and saved', async (context) => {
+  needFaiss(context);
   const folder = tempFolder();
   const { images, texts } = await buildSample(folder);
   const means = join(folder, 'means');

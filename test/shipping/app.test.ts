@@ -6,6 +6,7 @@ import { _electron } from 'playwright-core';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { shellQuote } from '../../core/operations/spec.ts';
 import { cacheFolder, findProgram, packageRoot } from '../../core/setup/places.js';
+import { ensureRuntime } from '../../core/setup/runtime.js';
 import { someDisplay } from '../../core/workbench/virtual-display.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { needWindow } from '../e2e/window.ts';
@@ -16,7 +17,9 @@ const folder = sharedFolder();
 const [release, unpacked, installed] = ['release', 'unpacked', 'installed'].map((name) => join(folder, name));
 const app = join(unpacked, `boxwood-${manifest.version}`);
 const UNSHARE = ['unshare', '--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
-const canRun = Boolean(findProgram('dpkg-deb')) && spawnSync(UNSHARE[0], [...UNSHARE.slice(1), 'true']).status === 0;
+const canRun =
+  Boolean(ensureRuntime().prefix && findProgram('dpkg-deb')) &&
+  spawnSync(UNSHARE[0], [...UNSHARE.slice(1), 'true']).status === 0;
 let deb;
 let display;
 
@@ -34,7 +37,9 @@ beforeAll(async () => {
   succeed(['dpkg-deb', '--extract', deb, installed]);
   display = await someDisplay().catch(() => undefined);
 }, 600_000);
-beforeEach((context) => need(context, canRun, 'the app is tested with dpkg-deb, in a mount namespace of its own'));
+beforeEach((context) =>
+  need(context, canRun, 'the app is built with conda and dpkg-deb, and tested in a mount namespace of its own'),
+);
 afterAll(() => display?.close());
 
 /**

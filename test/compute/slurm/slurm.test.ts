@@ -9,6 +9,7 @@ import { ensureTransformers } from '../../../core/setup/transformers.js';
 import { launcher } from '../../support/cli.ts';
 import { failureOf } from '../../support/errors.ts';
 import { extractionWorkspace, levelsIn } from '../../support/extraction.ts';
+import { needFaiss } from '../../support/faiss.ts';
 import { tempFolder } from '../../support/files.ts';
 import { indexBench, indexHash } from '../../support/indexes.ts';
 import { readAll } from '../../support/read-vectors.ts';
@@ -101,6 +102,7 @@ test('a file that a job leaves among the logs stays', { timeout: 120_000 }, asyn
 });
 
 test('an interactive shell is alone, and the tasks that it starts are ranks', { timeout: 120_000 }, async (context) => {
+  needFaiss(context);
   await startSlurm(context);
   const { folder } = indexBench();
   const build = `"${process.execPath}" "${launcher}" index build v.npy --factory IVF4,Flat --block-size 1000 --json`;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { convertImages } from '../../../core/data/images/convert.ts';
 import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { NativeConverter } from '../../../core/data/images/native-convert.ts';
@@ -12,10 +12,13 @@ import { encodeZip } from '../../../core/formats/archives/zip.ts';
 import { toFloat16 } from '../../../core/formats/arrays/array-values.ts';
 import { encodeNpy } from '../../../core/formats/arrays/npy.ts';
 import { encodeNpz } from '../../../core/formats/arrays/npz.ts';
+import { kernels } from '../../../core/native/kernels.ts';
 import { runOperation } from '../../../core/operations/run.ts';
 import { featureArrays, floats, writeFeatureFolder, writeNpz } from '../../support/features.ts';
 import { tempFolder } from '../../support/files.ts';
-import { realData } from '../../support/prerequisites.ts';
+import { need, realData } from '../../support/prerequisites.ts';
+
+beforeEach((context) => need(context, kernels().libdeflate, 'the native converter needs libdeflate, from conda'));
 
 const USUAL = { variant: { rule: DEFAULT_RULE, compressed: false }, keepOrder: false, naming: {}, alreadyCut: [] };
 

@@ -6,6 +6,7 @@ import { expect, test, vi } from 'vitest';
 import { sliceRows } from '../../../core/formats/arrays/ndarray.ts';
 import { launcher } from '../../support/cli.ts';
 import { failureOf } from '../../support/errors.ts';
+import { needFaiss } from '../../support/faiss.ts';
 import { hitIds, indexBench, indexHash } from '../../support/indexes.ts';
 import { python } from '../../support/python.ts';
 import { writeNpy } from '../../support/vectors.ts';
@@ -78,7 +79,8 @@ test('a restart keeps sound blocks, redoes damaged ones, and refuses those of an
   expect(indexHash(path)).toBe(indexHash((await build({ factory: options.factory }, 'serial')).path));
 });
 
-test('a killed build goes on where it stopped', async () => {
+test('a killed build goes on where it stopped', async (context) => {
+  needFaiss(context);
   const { folder, source, build } = indexBench(6000);
   const out = join(folder, 'index');
   const args = ['index', 'build', source, '--out', out, '--metric=l2', '--factory=IVF16,PQ4np', '--block-size=50'];

@@ -61,7 +61,7 @@ function streamOf(chosen) {
 
 function denseInflater(context) {
   const { inflateDense } = kernels();
-  if (!inflateDense) context.skip('this CPU lacks AVX2');
+  if (!inflateDense) context.skip('this CPU lacks AVX2, or there is no libdeflate');
   return (stream, size) => {
     const guarded = Buffer.alloc(size + 128, 0xaa);
     const accepted = inflateDense(stream, guarded.subarray(64, -64));
