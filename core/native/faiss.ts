@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { ensureFaissAddon, findFaiss } from '../setup/faiss.js';
+import { SetupError } from '../setup/steps.js';
 
 /** The last two arguments of every native job. */
 export type JobTail = [threads: number, cancel: Uint8Array];
@@ -62,6 +63,12 @@ export function faissAddon(): FaissAddon | undefined {
   const library = loaded ? undefined : findFaiss();
   // OpenMP's idle threads would spin for 200 ms after each loop, which on a shared machine starves the working ones.
   process.env.KMP_BLOCKTIME ??= '1';
-  if (library) loaded = createRequire(import.meta.url)(ensureFaissAddon(library)) as FaissAddon;
-  return loaded;
+  if (!library) return loaded;
+  const addon = ensureFaissAddon(library);
+  try {
+    return (loaded = createRequire(import.meta.url)(addon) as FaissAddon);
+  } catch (error) {
+    const advice = 'If it needs newer libraries than the system has, put their folder in LD_LIBRARY_PATH.';
+    throw new SetupError(`The libfaiss in ${library.prefix} does not load: ${(error as Error).message}. ${advice}`);
+  }
 }

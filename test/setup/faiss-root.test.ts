@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { libraryFolder } from '../../core/setup/compiler.js';
@@ -25,4 +25,10 @@ test('FAISS_ROOT needs only the headers and the shared library of FAISS, which m
   const libraries = libraryFolder(prefix, 'faiss');
   for (const name of readdirSync(libraries)) symlinkSync(join(libraries, name), join(root, 'lib64', name));
   expect(load()).toEqual({ stdout: '1.7.4\n', stderr: expect.stringContaining('Compiling the FAISS backend') });
+
+  for (const name of readdirSync(libraries).filter((file) => file.startsWith('libfaiss'))) {
+    rmSync(join(root, 'lib64', name));
+    writeFileSync(join(root, 'lib64', name), 'damaged');
+  }
+  expect(load).toThrow(`The libfaiss in ${root} does not load: ${root}/lib64/libfaiss`);
 });
