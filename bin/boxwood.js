@@ -22,7 +22,8 @@ function fail(code, message, hint) {
 async function setUp() {
   const { hasDisplay } = await import('../core/setup/display.js');
   const { ensureEngine } = await import('../core/setup/engine.js');
-  return ensureEngine({ window: args.length === 0 && hasDisplay() });
+  const electron = args.length === 0 && hasDisplay();
+  return ensureEngine({ electron, page: electron || args[0] === 'serve' });
 }
 
 try {

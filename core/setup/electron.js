@@ -32,7 +32,7 @@ const REACH_TIMEOUT_MS = 5000;
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
 const REMEDY =
   'Set HTTPS_PROXY, or ELECTRON_MIRROR to a mirror of its releases. On x86-64 Linux, conda can supply it too. ' +
-  'Every other command works without it.';
+  'Without it, "boxwood serve" shows the same workbench in a browser.';
 /** fetch says only that it failed, and keeps why in the causes of its error. */
 const TELL_CAUSES = `const plain = fetch;
 globalThis.fetch = (...args) => plain(...args).catch((error) => {

@@ -29,11 +29,11 @@ export function prepareEngine(entry) {
 
 /**
  * Checks all that an engine needs, and makes what is missing.
- * @param {{ window?: boolean }} [wanted] With `window`, the window's steps are done and counted too.
+ * @param {{ electron?: boolean, page?: boolean }} [more] What the command will need next, so that it is counted too.
  * @returns {import('./launch-cache.js').Launch}
  */
-export function ensureEngine({ window = false } = {}) {
-  const plan = () => planSteps(window);
+export function ensureEngine({ electron = false, page = false } = {}) {
+  const plan = () => [...engineSteps(), ...(electron ? [INSTALLING_ELECTRON] : []), ...(page ? [BUILDING_WINDOW] : [])];
   return inSteps({ plan, notes: limits }, () => {
     if (!hasCompiled()) requirePrerequisites();
     const runtime = ensureRuntime();
@@ -42,10 +42,8 @@ export function ensureEngine({ window = false } = {}) {
     const addons = compileAll(runtime);
     const launch = { node: runtime.node, snapshot: ensureSnapshot(runtime), ...ensureEngineBundle(stamp), addons };
     rememberLaunch(stamp, { ...launch, awaitedRuntime: runtime.prefix ? undefined : condaRuntimeMarker() });
-    if (window) {
-      ensureElectron();
-      ensureWindowBundle();
-    }
+    if (electron) ensureElectron();
+    if (page) ensureWindowBundle();
     return launch;
   });
 }
@@ -82,11 +80,8 @@ function compileAll({ prefix }) {
   );
 }
 
-/**
- * @param {boolean} window
- * @returns {string[]} The steps that a first start takes on this machine.
- */
-function planSteps(window) {
+/** @returns {string[]} The steps that a first start takes on this machine. */
+function engineSteps() {
   const runtime = runtimeStep();
   return [
     ...(runtime ? [runtime] : []),
@@ -94,7 +89,6 @@ function planSteps(window) {
     ...(findCompiler() ? [] : [INSTALLING_COMPILER]),
     ...(!runtime && lacksHeaders() ? [INSTALLING_HEADERS] : []),
     COMPILING,
-    ...(window ? [INSTALLING_ELECTRON, BUILDING_WINDOW] : []),
   ];
 }
 
