@@ -2,7 +2,9 @@
 
 /** Programs that run as processes. */
 export const ENGINES = {
-  cli: 'core/cli/main.ts',
+  cli: 'core/cli/start.ts',
+  // What `cli` runs.
+  commands: 'core/cli/main.ts',
   cuda: 'core/compute/gpu/cuda-main.ts',
   operations: 'core/operations/engine-main.ts',
 };
