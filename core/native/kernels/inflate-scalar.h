@@ -4,6 +4,8 @@
 // All lanes but the first start at a guessed position. As in inflate-lanes.h, a lane is used only from a token that
 // the lane before it has reached too.
 #pragma once
+#include <utility>
+
 #include "inflate-format.h"
 #include "simd.h"
 
@@ -20,98 +22,103 @@ inline bool HasBmi2() {
 class CanonicalCode {
  public:
   // False unless the code uses up every pattern exactly.
-  bool Build(Bytes lengths) {
-    uint32_t ranks[kLongest + 1] = {}, patterns = 0;
-    std::ranges::fill(counts_, 0);
-    for (const uint8_t length : lengths) counts_[length]++;
-    for (int length = 1; length <= kLongest; length++) {
-      ranks[length] = ranks[length - 1] + counts_[length - 1];
-      patterns += counts_[length] << (kLongest - length);
+  template <size_t kCount>
+  bool Build(const uint8_t (&lengths)[kCount]) {
+    // Four parts are sorted in turns, since a counter that has just been stored is slow to load.
+    constexpr size_t kParts = 4, kPart = kCount / kParts;
+    uint32_t ranks[kParts][kLongest + 1] = {}, rank = 0, code = 0;
+    const auto for_each_symbol = [&](auto visit) {
+      for (size_t at = 0; at < kPart; at++) {
+        for (size_t part = 0; part < kParts; part++) visit(part * kPart + at, ranks[part][lengths[part * kPart + at]]);
+      }
+    };
+    for_each_symbol([](size_t, uint32_t& count) { count++; });
+    for (int length = 0; length <= kLongest; length++) {
+      first_ranks_[length] = rank;
+      first_codes_[length] = code *= 2;
+      for (auto& part : ranks) rank += std::exchange(part[length], rank);
+      counts_[length] = rank - first_ranks_[length];
+      if (length > 0) code += counts_[length];
     }
-    for (size_t symbol = 0; symbol < lengths.size(); symbol++) symbols_[ranks[lengths[symbol]]++] = symbol;
-    return patterns == 1 << kLongest;
+    for_each_symbol([&](size_t symbol, uint32_t& next) { symbols_[next++] = symbol; });
+    return code == 1 << kLongest;
   }
 
-  // Gives `visit` each symbol of up to `longest` bits, with its code word as the input has it, and that word's length.
-  void ForEach(uint32_t longest, auto visit) const {
-    for (uint32_t length = 1, code = 0, rank = counts_[0]; length <= longest; length++, code *= 2) {
-      for (uint32_t left = counts_[length]; left > 0; left--, code++) {
-        visit(symbols_[rank++], (kReversedBytes[code & 255] << 8 | kReversedBytes[code >> 8]) >> (16 - length), length);
-      }
+  // Gives `visit` each symbol whose code word has this length, and that word as the input has it.
+  void ForEach(uint32_t length, auto visit) const {
+    for (uint32_t at = 0, count = counts_[length]; at < count; at++) {
+      visit(symbols_[first_ranks_[length] + at], Reversed(first_codes_[length] + at, length));
     }
+  }
+
+  // Quickest for the highest symbols.
+  uint32_t WordOf(uint32_t symbol, uint32_t length) const {
+    uint32_t at = counts_[length] - 1;
+    while (symbols_[first_ranks_[length] + at] != symbol) at--;
+    return Reversed(first_codes_[length] + at, length);
   }
 
   uint32_t Decode(const uint8_t* bytes, uint32_t& position) const {
     uint64_t bits = BitsAt(bytes, position);
-    for (uint32_t length = 1, code = 0, rank = counts_[0];; length++, bits >>= 1) {
+    for (uint32_t length = 1, code = 0;; length++, bits >>= 1) {
       code = 2 * code + bits % 2;
-      if (code < counts_[length]) {
-        position += length;
-        return symbols_[rank + code];
-      }
-      code -= counts_[length];
-      rank += counts_[length];
+      if (code - first_codes_[length] >= counts_[length]) continue;
+      position += length;
+      return symbols_[first_ranks_[length] + code - first_codes_[length]];
     }
   }
 
  private:
-  uint32_t counts_[kLongest + 1];
+  static uint32_t Reversed(uint32_t code, uint32_t length) {
+    return (kReversedBytes[code & 255] << 8 | kReversedBytes[code >> 8]) >> (16 - length);
+  }
+
+  uint32_t counts_[kLongest + 1], first_ranks_[kLongest + 1], first_codes_[kLongest + 1];
   // By length, starting with the unused ones.
   uint16_t symbols_[288];
-};
-
-// An entry for each pattern of `kBits`. It doubles as longer words come, so that a short word is written few times.
-template <int kBits>
-class CodeTable {
- public:
-  void Start(uint32_t missing) { entries_[0] = missing, size_ = 1; }
-  void Set(uint32_t word, uint32_t bits, uint32_t entry) {
-    Grow(bits);
-    for (size_t at = word; at < size_; at += 1 << bits) entries_[at] = entry;
-  }
-  void Finish() { Grow(kBits); }
-
-  uint32_t operator[](uint64_t bits) const { return entries_[LowBits(bits, kBits)]; }
-
- private:
-  void Grow(uint32_t bits) {
-    for (; size_ < 1u << bits; size_ *= 2) std::copy_n(entries_, size_, entries_ + size_);
-  }
-
-  uint32_t entries_[1 << kBits];
-  size_t size_;
 };
 
 class ScalarDecoder : public Target {
  public:
   BOXWOOD_BMI2 bool Use(const CodeLengths& lengths) {
     if (!symbol_code_.Build(lengths.symbols) || !distance_code_.Build(lengths.distances)) return false;
-    tokens_.Start(kRare);
-    symbol_code_.ForEach(kTokenBits, [&](uint32_t symbol, uint32_t word, uint32_t bits) {
-      if (symbol < 256) return tokens_.Set(word, bits, symbol << 24 | kOneLiteral | bits);
-      if (symbol == 256 || symbol >= 257 + kLengthCodes) return;
-      const uint32_t shortest = ShortestLength(symbol - 257), all_bits = bits + LengthExtraBits(symbol - 257);
-      if (shortest > kMatchBytes || all_bits > kTokenBits) return;
-      for (uint32_t extra = 0; extra < 1u << (all_bits - bits); extra++) {
-        tokens_.Set(word | extra << bits, all_bits, (shortest + extra) << 16 | kMatch | all_bits);
+    // A table doubles as longer words come, so that each word is written once.
+    literals_[0] = 0;
+    for (uint32_t bits = 1; bits <= kTokenBits; bits++) {
+      std::copy_n(literals_, 1 << (bits - 1), literals_ + (1 << (bits - 1)));
+      symbol_code_.ForEach(bits, [&](uint32_t symbol, uint32_t word) {
+        if (symbol < 256) literals_[word] = symbol << 24 | kOneLiteral | bits;
+      });
+    }
+    std::ranges::transform(literals_, tokens_, [](uint32_t entry) { return entry ? entry : kRare; });
+    for (uint32_t code = 0; ShortestLength(code) <= kMatchBytes; code++) {
+      const uint32_t bits = lengths.symbols[257 + code], all_bits = bits + LengthExtraBits(code);
+      if (bits == 0 || all_bits > kTokenBits) continue;
+      for (uint32_t rest = 0, word = symbol_code_.WordOf(257 + code, bits); rest < 1u << (kTokenBits - bits); rest++) {
+        tokens_[word | rest << bits] =
+            (ShortestLength(code) + LowBits(rest, all_bits - bits)) << 16 | kMatch | all_bits;
       }
-    });
-    tokens_.Finish();
-    for (size_t at = 0; at < std::size(literals_); at++) literals_[at] = tokens_[at] & kOneLiteral ? tokens_[at] : 0;
-    distances_.Start(kRare);
-    distance_code_.ForEach(kDistanceBits, [&](uint32_t code, uint32_t word, uint32_t bits) {
-      if (code >= kDistanceCodes) return;
-      distances_.Set(word, bits, ShortestDistance(code) << 16 | bits << 8 | (bits + DistanceExtraBits(code)));
-    });
-    distances_.Finish();
+    }
+    distances_[0] = {.bits = kRare + kMatch};
+    for (uint32_t bits = 1; bits <= kDistanceBits; bits++) {
+      std::copy_n(distances_, 1 << (bits - 1), distances_ + (1 << (bits - 1)));
+      distance_code_.ForEach(bits, [&](uint32_t code, uint32_t word) {
+        if (code >= kDistanceCodes) return;
+        const uint32_t extra_bits = DistanceExtraBits(code);
+        distances_[word] = {uint16_t(extra_bits << 8 | bits), uint16_t(ShortestDistance(code)),
+                            kMatch + bits + extra_bits};
+      });
+    }
+    distances_[kNoDistance] = {.shortest = kFarEnough};
     return true;
   }
 
   BOXWOOD_BMI2 SpanEnd InflateSpan(Bytes input, int first_bit, size_t bits) {
     // Whole bytes apart, so that even a code of nothing but 8-bit words is in step.
     const uint32_t stride = bits / 8 / kLanes * 8, edge = kLanes * stride + kOverrunBits;
-    const size_t wanted = edge / 8 + kSlackBytes, present = std::min(wanted, input.size());
-    std::fill(std::copy_n(input.data(), present, input_), input_ + wanted, 0);
+    const size_t wanted = edge / 8 + kSlackBytes;
+    input_ = wanted <= input.size() ? input.data() : padded_;
+    if (input_ == padded_) std::fill(std::ranges::copy(input, padded_).out, padded_ + wanted, 0);
     const uint32_t count = Run(first_bit, stride, edge);
 
     uint32_t position = first_bit;
@@ -140,31 +147,41 @@ class ScalarDecoder : public Target {
   }
 
  private:
-  static constexpr uint32_t kLanes = 5, kRound = 16, kMostSteps = 4096, kLongestCatchUp = 256;
-  // One load gives 57 bits. A step that needs more counts as rare: adding the spare bits carries into that flag.
-  static constexpr uint32_t kStepTokens = 4, kSpareBits = 63 - 57;
-  static constexpr uint32_t kTokenBits = 11, kDistanceBits = 10;
-  static constexpr uint32_t kMatchBytes = 16, kStepBytes = kStepTokens + kMatchBytes;
-  // A round that starts before the edge stays within the slack, since no step takes more than eleven bytes.
-  static constexpr uint32_t kOverrunBits = 8 << 10, kSlackBytes = 11 * kRound + 16;
+  static constexpr uint32_t kLanes = 8, kRound = 16, kMostSteps = 4096, kLongestCatchUp = 256;
+  // One load gives 57 bits. A step that needs more counts as rare.
+  static constexpr uint32_t kStepTokens = 5, kStepBits = 57;
+  static constexpr uint32_t kTokenBits = 11, kDistanceBits = 9;
+  static constexpr uint32_t kMatchBytes = 16, kStepBytes = 8 + kMatchBytes;
+  // A round that starts before the edge stays within the slack, since no step takes more than twelve bytes.
+  static constexpr uint32_t kOverrunBits = 8 << 10, kSlackBytes = 12 * kRound + 16;
 
   // The bytes of a token's entry, lowest first: its bits and these flags, 1 for a literal, a match's length, and the
-  // literal. Those of a distance's: all its bits, the bits of its code word, and the shortest distance in two.
-  static constexpr uint32_t kBitCount = 63, kRare = 64, kMatch = 128, kOneLiteral = 1 << 8;
+  // literal.
+  static constexpr uint32_t kRare = 64, kMatch = 128, kOneLiteral = 1 << 8;
   // A step without a match copies nothing, from far enough back not to wait for a recent store.
-  static constexpr uint32_t kNoDistance = 256 << 16;
+  static constexpr uint32_t kNoDistance = 1 << kDistanceBits, kFarEnough = 256;
   static constexpr uint16_t kEnd = UINT16_MAX, kInvalid = kEnd - 1;
 
-  // Up to three literals and then any token.
+  struct Distance {
+    // Where its extra bits lie, as BEXTR takes it.
+    uint16_t extra, shortest;
+    // All its bits, and what cancels `kMatch` in the lowest byte of a sum.
+    uint32_t bits;
+  };
+
+  // Up to four literals and then any token.
   struct Step {
     // `distance` is 0 where the step needs more care, and `rare_distance` then holds it.
     uint16_t distance, rare_distance;
-    uint8_t backwards[kStepTokens];
+    // A fifth literal lies just before these.
+    uint8_t literals_backwards[4];
     // The sum of the tokens' entries. With a `distance` of 0, `length` takes in the next byte too.
-    uint8_t unused, literals, length, length_high;
+    uint8_t bits, literals, length, length_high;
     uint32_t end;
 
-    uint32_t Literals() const { return __builtin_bswap32(Load<uint32_t>(backwards)); }
+    uint64_t Literals() const { return __builtin_bswap64(Load<uint64_t>(this)); }
+    // Where a token's entry is stored, over all but the literal of the entry before it.
+    uint8_t* PlaceOf(uint32_t token) { return reinterpret_cast<uint8_t*>(this) + 4 - token; }
   };
 
   static constexpr uint32_t ShortestDistance(uint32_t code) {
@@ -185,41 +202,43 @@ class ScalarDecoder : public Target {
     }
   }
 
-  // Each look-up is made in all lanes before the next, or else waiting instructions would fill the CPU's queues.
+  // Each lane is one look-up ahead of the next. So few instructions wait in the CPU's queues, and few registers are
+  // live.
   BOXWOOD_BMI2 __attribute__((always_inline)) void TakeSteps(size_t at) {
     uint64_t bits[kLanes];
-    uint32_t sums[kLanes] = {};
+    uint32_t sums[kLanes];
+#pragma GCC unroll 32
+    for (uint32_t turn = 0; turn <= kLanes + kStepTokens; turn++) {
+      if (const uint32_t lane = turn - kStepTokens - 1; lane < kLanes)
+        EndStep(&steps_[lane][at], bits[lane], sums[lane]);
 #pragma GCC unroll 8
-    for (uint32_t lane = 0; lane < kLanes; lane++) bits[lane] = BitsAt(input_, steps_[lane][at - 1].end);
-#pragma GCC unroll 8
-    for (uint32_t token = 0; token < kStepTokens; token++) {
-#pragma GCC unroll 8
-      for (uint32_t lane = 0; lane < kLanes; lane++) {
-        const uint32_t entry =
-            token + 1 < kStepTokens ? literals_[LowBits(bits[lane], kTokenBits)] : tokens_[bits[lane]];
-        bits[lane] >>= entry & kBitCount;
-        sums[lane] += entry;
-        // Each store leaves its highest byte standing.
-        std::memcpy(reinterpret_cast<uint8_t*>(&steps_[lane][at]) + offsetof(Step, backwards) - token, &entry, 4);
+      for (uint32_t behind = kStepTokens; behind > 0; behind--) {
+        const uint32_t lane = turn - behind, token = behind - 1;
+        if (lane >= kLanes) continue;
+        const uint64_t entry = (token + 1 < kStepTokens ? literals_ : tokens_)[LowBits(bits[lane], kTokenBits)];
+        bits[lane] >>= entry % 64;
+        sums[lane] = token > 0 ? sums[lane] + entry : entry;
+        std::memcpy(steps_[lane][at].PlaceOf(token), &entry, 4);
+        // Otherwise the compiler puts off the sums, and runs out of registers.
+        asm("" : "+r"(sums[lane]) : : "memory");
       }
+      if (turn < kLanes) bits[turn] = BitsAt(input_, steps_[turn][at - 1].end);
     }
-#pragma GCC unroll 8
-    for (uint32_t lane = 0; lane < kLanes; lane++) {
-      Step& step = steps_[lane][at];
-      const uint32_t start = steps_[lane][at - 1].end, sum = sums[lane];
-      uint32_t distance = distances_[bits[lane]];
-      // The compiler would make a branch of this choice.
-      asm("test %2, %b1; cmovz %3, %0" : "+r"(distance) : "q"(sum), "n"(int8_t(kMatch)), "rm"(kNoDistance) : "cc");
-      const uint32_t all = sum + distance + kSpareBits;
-      if (__builtin_expect(all & kRare, false)) {
-        const uint8_t last_token = reinterpret_cast<uint8_t*>(&step)[offsetof(Step, backwards) + 1 - kStepTokens];
-        DecodeRare(start + ((sum - last_token) & kBitCount), uint8_t(sum >> 8), step);
-        continue;
-      }
-      std::memcpy(reinterpret_cast<uint8_t*>(&step) + offsetof(Step, unused), &sum, 4);
-      step.distance = (distance >> 16) + (_bzhi_u32(bits[lane], distance) >> (distance >> 8 & 31));
-      step.end = start + (all & kBitCount) - kSpareBits;
+  }
+
+  BOXWOOD_BMI2 __attribute__((always_inline)) void EndStep(Step* step, uint64_t bits, uint32_t sum) {
+    uint64_t index = LowBits(bits, kDistanceBits);
+    // The compiler would make a branch of this choice.
+    asm("test %2, %b1; cmovz %3, %0" : "+r"(index) : "q"(sum), "n"(int8_t(kMatch)), "m"(no_distance_) : "cc");
+    const Distance& distance = distances_[index];
+    std::memcpy(reinterpret_cast<uint8_t*>(step) + offsetof(Step, bits), &sum, 4);
+    const uint8_t all = sum + distance.bits;
+    if (__builtin_expect(all > kStepBits, false)) {
+      DecodeRare(step[-1].end + uint8_t(step->bits - *step->PlaceOf(kStepTokens - 1)), step->literals, *step);
+      return;
     }
+    step->distance = distance.shortest + __bextr_u32(bits, Load<uint32_t>(&distance));
+    step->end = step[-1].end + all;
   }
 
   // Completes a step that has some literals with the token at `position`, and returns its end.
@@ -229,15 +248,15 @@ class ScalarDecoder : public Target {
       return LowBits(BitsAt(input_, position - count), count);
     };
     const uint32_t symbol = symbol_code_.Decode(input_, position);
-    uint16_t length = symbol < 256 ? 0 : symbol == 256 ? kEnd : kInvalid, distance = kNoDistance >> 16;
-    if (symbol < 256) step.backwards[kStepTokens - ++literals] = symbol;
+    uint16_t length = symbol < 256 ? 0 : symbol == 256 ? kEnd : kInvalid, distance = kFarEnough;
     if (symbol > 256 && symbol < 257 + kLengthCodes) {
       length = ShortestLength(symbol - 257) + take(LengthExtraBits(symbol - 257));
       const uint32_t code = distance_code_.Decode(input_, position);
       distance = ShortestDistance(code) + take(DistanceExtraBits(code));
       if (code >= kDistanceCodes) length = kInvalid;
     }
-    step.rare_distance = distance;
+    if (symbol < 256) step.PlaceOf(literals++)[3] = symbol;
+    else step.rare_distance = distance;
     step.distance = length > kMatchBytes ? 0 : distance;
     step.literals = literals;
     step.length = length;
@@ -254,8 +273,8 @@ class ScalarDecoder : public Target {
     for (; step != end; step++) {
       const size_t after_literals = filled + step->literals, length = step->length, distance = step->distance;
       if (distance <= length || distance > after_literals) break;
-      const uint32_t literals = step->Literals();
-      std::memcpy(target + filled, &literals, 4);
+      const uint64_t literals = step->Literals();
+      std::memcpy(target + filled, &literals, 8);
       std::memmove(target + after_literals, target + (after_literals - distance), kMatchBytes);
       filled = after_literals + length;
     }
@@ -264,7 +283,7 @@ class ScalarDecoder : public Target {
   }
 
   BlockState WriteCarefully(const Step& step) {
-    const uint32_t literals = step.Literals();
+    const uint64_t literals = step.Literals();
     if (!Append(reinterpret_cast<const uint8_t*>(&literals), step.literals)) return BlockState::kFailed;
     const uint32_t length = step.distance ? step.length : step.length | step.length_high << 8;
     if (length == kEnd) return BlockState::kBlockEnded;
@@ -273,13 +292,16 @@ class ScalarDecoder : public Target {
     return length != kInvalid && Repeat(distance, length) ? BlockState::kGoesOn : BlockState::kFailed;
   }
 
+  // In memory, since registers are short.
+  const uint64_t no_distance_ = kNoDistance;
   // As `tokens_`, but anything else than a literal is 0 and so takes no bits.
   uint32_t literals_[1 << kTokenBits];
-  CodeTable<kTokenBits> tokens_;
-  CodeTable<kDistanceBits> distances_;
+  uint32_t tokens_[1 << kTokenBits];
+  Distance distances_[kNoDistance + 1];
   CanonicalCode symbol_code_, distance_code_;
-  // A copy of the span. Bits past the input read as zero.
-  uint8_t input_[(kLongestSpanBits + kOverrunBits) / 8 + kSlackBytes];
+  const uint8_t* input_;
+  // A copy of a span near the end, so that bits past the input read as zero.
+  uint8_t padded_[(kLongestSpanBits + kOverrunBits) / 8 + kSlackBytes];
   // A lane's first entry holds only its start. The excess keeps the lanes in different cache sets.
   alignas(64) Step steps_[kLanes][kMostSteps + 20];
 };
