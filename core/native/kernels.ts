@@ -71,6 +71,8 @@ export interface Kernels {
   findNonFinite(values: NodeJS.TypedArray, bytesPerValue: number): number;
   /** Takes an exclusive lock that ends with the descriptor or the process. False if another holds it. */
   tryLock(descriptor: number): boolean;
+  /** On Linux, frees the page cache of a stretch of a file, as far as the disk has it. */
+  dropFromCache(descriptor: number, start: number, length: number): void;
   /** Makes all the moves, even if this process is killed among them, or makes none and returns the error's number. */
   moveTogether(moves: Move[]): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */

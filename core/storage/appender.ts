@@ -1,6 +1,7 @@
 // Appends to a large new file. The disk catches up while we work, so that the final sync has little left to do.
 import { closeSync, fdatasync, openSync, writeSync } from 'node:fs';
 import { at, toBoxwoodError } from '../base/errors.ts';
+import { kernels } from '../native/kernels.ts';
 
 /** Large enough for the page cache's large pages, and small enough to stay in the processor's cache. */
 const CHUNK_BYTES = 512 << 10;
@@ -9,6 +10,11 @@ const SYNC_EVERY_BYTES = 8 << 20;
 export const MOST_UNSYNCED_BYTES = 64 << 20;
 
 export class Appender {
+  /**
+   * Whether what the disk has leaves the page cache. The same few pages then serve again and again, and push out nothing
+   * else. In a virtual machine, pages that have lain unused can take three times as long to write.
+   */
+  dropsSynced = false;
   readonly #path: string;
   readonly #file: number;
   readonly #chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
@@ -65,10 +71,12 @@ export class Appender {
   }
 
   #sync(): Promise<void> {
-    this.#writtenAtSync = this.#written;
+    const [start, end] = [this.#writtenAtSync, this.#written];
+    this.#writtenAtSync = end;
     return new Promise((resolve) =>
       fdatasync(this.#file, (error) => {
         if (error) this.#failure ??= toBoxwoodError(error, { path: this.#path });
+        else if (this.dropsSynced) kernels().dropFromCache(this.#file, start, end - start);
         this.#syncing = undefined;
         resolve();
       }),

@@ -1,7 +1,7 @@
 // A short text that changes when the content of a file or folder does, and stays when it is copied or moved.
 import { createHash, type Hash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { isFile, isFolder, realPath } from '../base/files.ts';
 import { withFile } from '../formats/bytes/file-source.ts';
 import { readPlainJsonFile } from '../formats/json/json-file.ts';
@@ -30,17 +30,19 @@ export function fingerprintOf(
   if (!names) return undefined;
   const hash = createHash('sha256').update(JSON.stringify([names, recordedChecksum(path)]));
   const stride = Math.ceil(names.length / MOST_FILES_READ);
+  const base = normalize(path);
   const files = names
     .filter((_, index) => index % stride === 0)
-    .map((name) => standIns?.get(join(path, name)) ?? join(path, name))
+    .map((name) => standIns?.get(join(path, name)) ?? (name ? `${base}/${name}` : base))
     .map((file) => ({ file, size: readableSize(file) }))
     .sort((a, b) => a.size - b.size);
+  const room = Buffer.allocUnsafe(MOST_BYTES_READ / MOST_BLOCKS);
   let left = budget;
   // Smallest first, so that the budget which small files do not use goes to the large ones.
   for (const [done, { file, size }] of files.entries()) {
     const share = Math.min(size, Math.max(BLOCK_BYTES, Math.floor(left / (files.length - done))));
     hash.update(`${size},`);
-    if (size > 0) hashSample(hash, file, share);
+    if (size > 0) hashSample(hash, file, share, room);
     left -= share;
   }
   return `${budget}:${hash.digest('hex').slice(0, 32)}`;
@@ -99,12 +101,13 @@ function readableSize(file: string): number {
   return stats?.isFile() ? stats.size : 0;
 }
 
-function hashSample(hash: Hash, path: string, bytes: number): void {
+function hashSample(hash: Hash, path: string, bytes: number, room: Buffer): void {
   withFile(path, (file) => {
     const blocks = bytes >= file.size ? 1 : Math.min(MOST_BLOCKS, Math.max(2, Math.floor(bytes / BLOCK_BYTES)));
     const length = Math.min(file.size, Math.floor(bytes / blocks));
     for (let block = 0; block < blocks; block++) {
-      hash.update(file.read(block && Math.floor(((file.size - length) * block) / (blocks - 1)), length));
+      const start = block && Math.floor(((file.size - length) * block) / (blocks - 1));
+      hash.update(file.read(start, length, length <= room.length ? room.subarray(0, length) : undefined));
     }
   });
 }

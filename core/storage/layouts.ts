@@ -1,5 +1,6 @@
 // What each kind of output folder consists of. Boxwood replaces or deletes these entries, and no others.
 import { join } from 'node:path';
+import { isFile } from '../base/files.ts';
 import { readPlainJsonFile } from '../formats/json/json-file.ts';
 
 export const SOURCE_NAMES_FILE = 'names.json';
@@ -48,9 +49,12 @@ function plainOrTyped(folder: string, files: string[]): LayoutEntry {
 }
 
 function splitEntries(folder: string): LayoutEntry[] {
+  const path = join(folder, 'split.json');
+  // A command's first error costs 4 ms, in which V8 finds the lines of the bundle.
+  if (!isFile(path)) return [];
   let summary: { formatVersion?: unknown; sizes?: object } | null;
   try {
-    summary = readPlainJsonFile(join(folder, 'split.json')) as typeof summary;
+    summary = readPlainJsonFile(path) as typeof summary;
   } catch {
     return [];
   }

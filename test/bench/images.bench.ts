@@ -1,9 +1,11 @@
+// BOXWOOD_BENCH_ONLY=plain or =compressed chooses one encoding.
 import { mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runProgram } from '../../core/setup/steps.js';
 import { afresh, boxwoodCommand, cachedInput, inTurns, peerCommand, shareOfCopying } from './harness.ts';
 
 const IMAGES = 2000;
+const ONLY = new RegExp(process.env.BOXWOOD_BENCH_ONLY ?? '');
 const PEERS = { parent: "peer built like UNITER's converter", workers: 'peer that encodes in its workers' };
 
 export function npzInput() {
@@ -17,7 +19,7 @@ export function npzInput() {
 
 export default async function* (scratch) {
   const [source, ourOut, peerOut] = [npzInput(), join(scratch, 'ours'), join(scratch, 'peer')];
-  for (const encoding of ['plain', 'compressed']) {
+  for (const encoding of ['plain', 'compressed'].filter((name) => ONLY.test(name))) {
     const flags = encoding === 'plain' ? [] : ['--compress'];
     const [ours, ...peers] = await inTurns(encoding === 'plain' ? 5 : 3, [
       afresh(ourOut, boxwoodCommand(['images', 'build', source, '--out', ourOut, ...flags])),

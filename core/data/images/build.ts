@@ -96,6 +96,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       await closing(new NativeConverter(settings, threads), async (shortcut) => {
         const scan = { files, stage: 'Converting', badItems, threads, shortcut };
         for await (const image of scanImages(convertImages, settings, scan, context)) {
+          writer.describe();
           const key = (renames.size > 0 && renames.get(pairId(image))) || image.key;
           tally.add(key, image);
           const photoName = attached?.photoNames.get(image.place.key ?? '');

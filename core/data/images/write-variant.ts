@@ -36,6 +36,8 @@ export interface VariantWriter {
   dataFile: string;
   /** A bad or repeated key throws and leaves the writer usable. Returns the value's offset in `dataFile`, if known. */
   add(key: string, value: Uint8Array, nbb: number): number | undefined;
+  /** Writes boxwood.json now rather than last. That reads samples of the sources, while other threads may work on. */
+  describe(): void;
   /** See `Appender.keepUp`. */
   keepUp(): Promise<void>;
   /** Records what the images were called in their source. */
@@ -74,9 +76,16 @@ export async function writeVariant(
   if (nbbPath) outputs.push({ path: nbbPath, force: true });
 
   await writeOutputs(outputs, context, async ([folder, nbbFile]) => {
+    let isDescribed = false;
+    const describe = (): void => {
+      if (!isDescribed)
+        writeProvenance(folder.path, { kind: 'image-db', sources, options: { ...variant, ...options } });
+      isDescribed = true;
+    };
     const fillAndList: Parameters<typeof writeLmdb>[1] = (lmdb) =>
       closing(new KeyTable(), async (keys) => {
         const counts = new Column();
+        lmdb.dropSynced();
         await fill({
           dataFile: join(folder.path, LMDB_DATA_FILE),
           add(key: string, value: Uint8Array, nbb: number): number | undefined {
@@ -87,6 +96,7 @@ export async function writeVariant(
             counts.set(keys.add(key), nbb);
             return offset;
           },
+          describe,
           keepUp: () => lmdb.keepUp(),
           setNames: (names) => names && writeSourceNames(folder.path, names),
         });
@@ -102,7 +112,7 @@ export async function writeVariant(
         lmdb.put(KEYS_ENTRY, readFileSync(list));
       });
     await writeLmdb(folder.path, fillAndList, false, context);
-    writeProvenance(folder.path, { kind: 'image-db', sources, options: { ...variant, ...options } });
+    describe();
     if (detector) writeDetector(folder.path, detector);
   });
   return { path };

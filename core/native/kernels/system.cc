@@ -26,6 +26,13 @@ Napi::Value TryLock(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), !held);
 }
 
+void DropFromCache([[maybe_unused]] const Napi::CallbackInfo& info) {
+#ifdef __linux__
+  const auto number = [&](int index) { return info[index].As<Napi::Number>().Int64Value(); };
+  posix_fadvise(number(0), number(1), number(2), POSIX_FADV_DONTNEED);
+#endif
+}
+
 bool Swap(const char* first, const char* second) {
 #if defined(__linux__)
   constexpr unsigned kExchange = 2;  // RENAME_EXCHANGE, which older C libraries do not declare
@@ -108,6 +115,7 @@ void SendNativeErrorsTo(const Napi::CallbackInfo& info) {
 
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
+  exports["dropFromCache"] = Napi::Function::New(env, DropFromCache);
   exports["moveTogether"] = Napi::Function::New(env, MoveTogether);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
   exports["sendNativeErrorsTo"] = Napi::Function::New(env, SendNativeErrorsTo);

@@ -159,6 +159,11 @@ class LmdbWriter {
     return true;
   }
 
+  /** See `Appender.dropsSynced`. */
+  dropSynced(): void {
+    this.#file.dropsSynced = true;
+  }
+
   /** See `Appender.keepUp`. */
   keepUp(): Promise<void> {
     return this.#file.keepUp();
