@@ -5,7 +5,7 @@ export interface DeflateCodec {
   inflate(source: Uint8Array, target: Uint8Array): boolean;
   /** The bytes written, or 0 if they do not fit. */
   deflate(source: Uint8Array, target: Uint8Array): number;
-  crc32(bytes: Uint8Array): number;
+  crc32(bytes: Uint8Array, earlier: number): number;
 }
 
 /** `BoxRule` in record-cutter.h, and the encoding. */

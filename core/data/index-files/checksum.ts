@@ -1,6 +1,5 @@
 // A FAISS file has no checksum, and FAISS trusts every byte of it. So boxwood.json holds one.
 import { open } from 'node:fs/promises';
-import { crc32 as continueCrc } from 'node:zlib';
 import { closing } from '../../base/closing.ts';
 import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError, toBoxwoodError } from '../../base/errors.ts';
@@ -33,7 +32,7 @@ class RunningChecksum {
 
   add(chunk: Uint8Array): void {
     const piece = Math.floor(this.bytes / PIECE_BYTES);
-    if (chunk.length > 0) this.#crcs[piece] = continueCrc(chunk, this.#crcs[piece] ?? 0);
+    if (chunk.length > 0) this.#crcs[piece] = crc32(chunk, this.#crcs[piece]);
     this.bytes += chunk.length;
   }
 

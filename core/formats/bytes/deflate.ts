@@ -21,7 +21,7 @@ export const zlibCodec: DeflateCodec = {
     const deflated = deflateRawSync(source, { level: 1 });
     return deflated.length <= target.length ? deflated.copy(target) : 0;
   },
-  crc32: (bytes: Uint8Array): number => zlibCrc32(bytes),
+  crc32: zlibCrc32,
 };
 
 function codec(): DeflateCodec {
@@ -47,6 +47,7 @@ export function deflate(bytes: Uint8Array): Buffer {
   return room.subarray(0, size);
 }
 
-export function crc32(bytes: Uint8Array): number {
-  return codec().crc32(bytes);
+/** `earlier` is the CRC of the bytes before these. */
+export function crc32(bytes: Uint8Array, earlier = 0): number {
+  return codec().crc32(bytes, earlier);
 }

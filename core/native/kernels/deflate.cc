@@ -64,8 +64,13 @@ void ExportDeflate(Napi::Env env, Napi::Object exports) {
       env, [](Call info) { return Napi::Boolean::New(info.Env(), Inflate(BytesOf(info[0]), BytesOf(info[1]))); });
   codec["deflate"] = Napi::Function::New(
       env, [](Call info) { return Napi::Number::New(info.Env(), Deflate(BytesOf(info[0]), BytesOf(info[1]))); });
-  codec["crc32"] =
-      Napi::Function::New(env, [](Call info) { return Napi::Number::New(info.Env(), Crc32(BytesOf(info[0]))); });
+  codec["crc32"] = Napi::Function::New(env, [](Call info) {
+    const Bytes bytes = BytesOf(info[0]);
+    const uint32_t earlier = info[1].As<Napi::Number>();
+    // libdeflate takes a null pointer as a request for the first value.
+    return Napi::Number::New(info.Env(),
+                             bytes.empty() ? earlier : libdeflate_crc32(earlier, bytes.data(), bytes.size()));
+  });
   exports["libdeflate"] = codec;
 #ifdef BOXWOOD_X86
   if (!inflate::HasBmi2()) return;
