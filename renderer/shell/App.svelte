@@ -154,10 +154,17 @@
   </div>
 {:else}<Connecting />{/if}
 <Announcement />
-{#if dragging}<div class="drop">
-    <h2>{isRemote ? `Data must be on ${link.host}` : 'Drop to open'}</h2>
-    {#if isRemote}<p class="muted">Only a photo to search with can be dropped from here.</p>{/if}
-  </div>{/if}
+{#if dragging}
+  <div class="drop">
+    {#if !isRemote}
+      <h2>Drop to open</h2>
+    {:else if document.querySelector('[data-takes-photo]')}
+      <h2>Drop a photo to search with</h2>
+    {:else}
+      <h2>The data must be on {link.host}</h2>
+    {/if}
+  </div>
+{/if}
 {#if layers.palette}<Palette {commands} onclose={() => (layers.palette = false)} />{/if}
 {#if layers.shortcuts}<Shortcuts {commands} onclose={() => (layers.shortcuts = false)} />{/if}
 {#if layers.recipe}<RecipeDialog steps={layers.recipe} onclose={() => (layers.recipe = undefined)} />{/if}
@@ -202,7 +209,6 @@
     inset: 8px;
     display: grid;
     place-content: center;
-    text-align: center;
     border: 2px dashed var(--accent);
     border-radius: var(--radius-floating);
     background: color-mix(in srgb, var(--selected) 90%, transparent);

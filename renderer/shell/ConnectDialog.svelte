@@ -1,8 +1,10 @@
 <!-- @component Opens a window on another machine's data. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
   import Dialog from '../shared/Dialog.svelte';
   import { call } from '../state/bridge.ts';
+  import { link } from '../state/link.svelte.ts';
 
   interface Place {
     host: string;
@@ -18,9 +20,14 @@
 
   const id = $props.id();
   let recent = $state.raw<Place[]>(JSON.parse(localStorage.getItem(STORED_AS) ?? '[]'));
-  let place = $state<Place>({ host: '', path: '', command: '' });
-  let isUnfolded = $state(false);
+  /** In a window that could not connect, this mends its connection, and the new window takes its place. */
+  const failed = link.hasOpened ? undefined : link.host;
+  const before = untrack(() => recent).find(({ host }) => host === failed);
+  let place = $state<Place>({ host: failed ?? '', path: '', command: '', ...before });
+  let isUnfolded = $state(failed !== undefined);
   let error = $state.raw<ErrorData>();
+  /** A second click would open a second window. */
+  let isOpening = $state(false);
   let submitter: HTMLElement;
 
   function remember(places: Place[]): void {
@@ -35,17 +42,20 @@
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     const [host, path, command] = [place.host.trim(), place.path.trim(), place.command.trim()];
+    isOpening = true;
     try {
       await call('desktop.connect', { host, path: path || undefined, command: command || undefined });
       remember([{ host, path, command }, ...recent.filter((other) => other.host !== host)]);
-      onclose();
+      if (failed === undefined) onclose();
+      else window.close();
     } catch (thrown) {
       error = toBoxwoodError(thrown).toData();
+      isOpening = false;
     }
   }
 </script>
 
-<Dialog label="Connect over SSH" width={480} holdsInput {onclose}>
+<Dialog label="Connect over SSH" width={520} holdsInput {onclose}>
   <h2>Connect over SSH</h2>
   <p class="muted">Opens a window on a server's data. Boxwood must be installed there.</p>
   <form class="stack" {onsubmit} oninput={() => (error = undefined)}>
@@ -58,7 +68,9 @@
         aria-invalid={error !== undefined}
         bind:value={place.host}
       />
-      {#if error}<p class="small problem" role="alert">{error.reason} <span class="muted">{error.hint}</span></p>{/if}
+      {#if error}<p class="small problem" role="alert">
+          {error.reason}<br /><span class="muted">{error.hint}</span>
+        </p>{/if}
     </div>
     <div class="field">
       <label for="{id}-path">Path to open</label>
@@ -94,7 +106,7 @@
     {/if}
     <div class="row foot">
       <button type="button" onclick={onclose}>Cancel</button>
-      <button class="primary" bind:this={submitter}>Connect</button>
+      <button class="primary" disabled={isOpening} bind:this={submitter}>Connect</button>
     </div>
   </form>
 </Dialog>
@@ -110,6 +122,9 @@
   .problem {
     color: var(--danger);
     overflow-wrap: anywhere;
+  }
+  h3 {
+    margin-top: 8px;
   }
   ul {
     margin: -4px -8px 0;

@@ -2,7 +2,9 @@
 <script lang="ts">
   import CopyButton from '../shared/CopyButton.svelte';
   import { call } from '../state/bridge.ts';
+  import { layers } from '../state/layout.svelte.ts';
   import { link } from '../state/link.svelte.ts';
+  import { isBrowser } from '../state/system.ts';
 
   const { state: condition, message, hint } = $derived(link.status);
 </script>
@@ -15,6 +17,7 @@
       {#if hint}<p class="muted">{hint}</p>{/if}
       <div class="row">
         <button class="primary" onclick={() => call('link.retry', {})}>Retry</button>
+        {#if !isBrowser}<button onclick={() => (layers.connect = true)}>Change host or command…</button>{/if}
         <CopyButton label="Copy details" text={[message, hint].filter(Boolean).join('\n')} />
       </div>
     </section>

@@ -7,6 +7,8 @@ class Link {
   hasOpened = $state(bridge.shell === 'desktop');
   /** What the server calls itself. */
   serverName = $state<string>();
+  /** How many files are on their way over SSH. A browser shows its own. */
+  downloads = $state(0);
 
   /** The name that the user connected to, if there is one. */
   readonly host = $derived((bridge.shell === 'ssh' && this.status.host) || this.serverName || 'the server');

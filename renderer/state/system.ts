@@ -60,7 +60,8 @@ async function download(paths: string[]): Promise<string | undefined> {
   for (const path of paths) {
     if (isBrowser) follow(await call('files.download', { path }), '');
     else {
-      const place = await call('desktop.download', { path });
+      link.downloads++;
+      const place = await call('desktop.download', { path }).finally(() => link.downloads--);
       if (!place) break;
       saved = `Saved ${place}`;
     }

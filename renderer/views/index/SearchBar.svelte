@@ -82,7 +82,7 @@
       <button type="button" title="Or drop a photo here" onclick={() => picker?.click()}>
         {sending ? 'Reading it…' : 'By photo…'}
       </button>
-      <input type="file" accept="image/*" hidden bind:this={picker} onchange={onpick} />
+      <input type="file" accept="image/*" hidden data-takes-photo bind:this={picker} onchange={onpick} />
     {/if}
   </form>
   {@render children()}
