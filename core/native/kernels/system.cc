@@ -75,20 +75,20 @@ Napi::Value MoveTogether(const Napi::CallbackInfo& info) {
   }
   if (moves.size() == 1) return Napi::Number::New(info.Env(), MoveAll(moves));
 #ifdef __linux__
-  // The child borrows our memory, so it can report there, and must run none of our signal handlers.
-  volatile int error = EINTR;
+  // The child borrows our memory, so it must run none of our signal handlers. It cannot report there, because under an
+  // emulator it gets a copy.
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t child = vfork();
   if (child == 0) {
     setsid();
-    error = MoveAll(moves);
-    _exit(0);
+    _exit(MoveAll(moves));
   }
-  if (child > 0) waitpid(child, nullptr, 0);
+  int status;
+  const bool has_exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (child > 0) return Napi::Number::New(info.Env(), error);
+  if (child > 0) return Napi::Number::New(info.Env(), has_exited ? WEXITSTATUS(status) : EINTR);
 #endif
   return Napi::Number::New(info.Env(), MoveAll(moves));
 }
