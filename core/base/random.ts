@@ -31,6 +31,7 @@ export class Random {
     return Math.floor(this.fraction() * limit);
   }
 
+  /** The last bits of `Math.log` and `Math.cos` differ between x86 and Arm, so round what is kept to float32. */
   normal(): number {
     return Math.sqrt(-2 * Math.log(1 - this.fraction())) * Math.cos(2 * Math.PI * this.fraction());
   }

@@ -53,6 +53,6 @@ function textRecipe() {
     label: 'Compiling the text encoder',
     sources: [...sources, join(root, LIBLMDB, 'mdb.c'), join(root, LIBLMDB, 'midl.c')],
     keyFiles: [...keyFiles, join(root, 'package.json')],
-    compileFlags: ['-w', '-ftree-vectorize', `-I${join(root, LIBLMDB)}`],
+    compileFlags: ['-w', '-ftree-vectorize', '-include', 'text/lmdb-pages.h', `-I${join(root, LIBLMDB)}`],
   };
 }

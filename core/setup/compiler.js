@@ -17,7 +17,8 @@ import { ensureCompiler } from './toolchain.js';
  * @property {string[]} [linkFlags]
  */
 
-const COMMON_FLAGS = ['-c', '-O2', '-fPIC', '-fvisibility=hidden'];
+/** On Arm, compilers would otherwise fuse `a * b + c`, which rounds differently from x86 and NumPy. */
+const COMMON_FLAGS = ['-c', '-O2', '-fPIC', '-fvisibility=hidden', '-ffp-contract=off'];
 
 /**
  * The sources and headers of one of our addons, with the headers that they all share.

@@ -52,6 +52,29 @@ test('reads a deep tree that py-lmdb wrote, overwrote and deleted from, and crea
   expect(snapshot(folder)).toEqual(before);
 });
 
+test.for([16384, 32768])('reads the pages of %d bytes that py-lmdb writes on Arm', (pageSize, context) => {
+  const folder = tempFolder();
+  const { stat, entries } = python(context)(
+    `
+    import lmdb, struct
+    folder, size = args
+    with lmdb.open(folder): pass
+    # LMDB goes on with the size that an empty DB states.
+    meta = bytearray(open(folder + "/data.mdb", "rb").read(152))
+    struct.pack_into("<I", meta, 40, size)
+    open(folder + "/data.mdb", "wb").write(meta.ljust(size, b"\\0") + (b"\\1" + meta[1:]).ljust(size, b"\\0"))
+    entries = [[f"{i:04}", "v" * [0, 300, 5000, size // 2, size + 1][i % 5]] for i in range(200)]
+    with lmdb.open(folder, map_size=1 << 30) as env:
+        with env.begin(write=True) as txn:
+            for key, value in entries: txn.put(key.encode(), value.encode())
+        result = {"stat": env.stat(), "entries": entries}
+    `,
+    [folder, pageSize],
+  );
+  expect(stat).toMatchObject({ psize: pageSize, depth: 2 });
+  expect(readAll(folder)).toEqual(entries);
+});
+
 test('py-lmdb reads what we write, in any key order and over several transactions', async (context) => {
   const entries = Array.from({ length: 3000 }, (_, i) => [
     `${(i * 7919) % 3000}-é`,
