@@ -53,7 +53,7 @@ export interface Move {
 
 /** The C++ in `core/native/kernels`. */
 export interface Kernels {
-  simd: 'plain' | 'avx2' | 'avx512';
+  simd: 'plain' | 'avx2' | 'avx512' | 'neon';
   libdeflate?: DeflateCodec;
   /** Our own inflater alone, where the CPU can run it. Also false for a valid stream that does not suit it. */
   inflateDense?: DeflateCodec['inflate'];

@@ -32,12 +32,12 @@ export function cachedInput(name, generate) {
 }
 
 /** The OpenBLAS in faiss's wheel takes CPUs that it does not know for a Pentium 4, and is then five times slower. */
-const PEER_BLAS = { avx512: ['OPENBLAS_CORETYPE=SkylakeX'], avx2: ['OPENBLAS_CORETYPE=Haswell'], plain: [] };
+const PEER_BLAS = { avx512: ['OPENBLAS_CORETYPE=SkylakeX'], avx2: ['OPENBLAS_CORETYPE=Haswell'] };
 
 export function peerCommand(script, args, pythonEnvironment = 'base') {
   return [
     'env',
-    ...PEER_BLAS[kernels().simd],
+    ...(PEER_BLAS[kernels().simd] ?? []),
     ensurePython(pythonEnvironment),
     join(packageRoot, 'test/bench/peers', script),
     ...args.map(String),

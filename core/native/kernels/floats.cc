@@ -15,9 +15,9 @@ void Store(uint8_t* bytes, size_t index, T value) {
   std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
 }
 
-#ifdef BOXWOOD_X86
 // Both return how many values they did; the caller finishes the rest. Memory is the limit, so AVX-512 gains nothing.
-BOXWOOD_AVX2 size_t NarrowAvx2(const uint8_t* from, uint8_t* to, size_t count) {
+#ifdef BOXWOOD_X86
+BOXWOOD_AVX2 size_t NarrowVectors(const uint8_t* from, uint8_t* to, size_t count) {
   for (size_t i = 0; i + 8 <= count; i += 8) {
     const __m256 floats = _mm256_loadu_ps(reinterpret_cast<const float*>(from + i * 4));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i * 2), _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
@@ -25,13 +25,32 @@ BOXWOOD_AVX2 size_t NarrowAvx2(const uint8_t* from, uint8_t* to, size_t count) {
   return count - count % 8;
 }
 
-BOXWOOD_AVX2 size_t WidenAvx2(const uint8_t* from, uint8_t* to, size_t count) {
+BOXWOOD_AVX2 size_t WidenVectors(const uint8_t* from, uint8_t* to, size_t count) {
   for (size_t i = 0; i + 8 <= count; i += 8) {
     const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i * 2));
     _mm256_storeu_ps(reinterpret_cast<float*>(to + i * 4), _mm256_cvtph_ps(halves));
   }
   return count - count % 8;
 }
+#elif defined(BOXWOOD_NEON)
+size_t NarrowVectors(const uint8_t* from, uint8_t* to, size_t count) {
+  for (size_t i = 0; i < count / 8; i++) {
+    Store(to, i, vcvt_high_f16_f32(vcvt_f16_f32(Load<float32x4_t>(from, 2 * i)), Load<float32x4_t>(from, 2 * i + 1)));
+  }
+  return count - count % 8;
+}
+
+size_t WidenVectors(const uint8_t* from, uint8_t* to, size_t count) {
+  for (size_t i = 0; i < count / 8; i++) {
+    const auto halves = Load<float16x8_t>(from, i);
+    Store(to, 2 * i, vcvt_f32_f16(vget_low_f16(halves)));
+    Store(to, 2 * i + 1, vcvt_high_f32_f16(halves));
+  }
+  return count - count % 8;
+}
+#else
+size_t NarrowVectors(const uint8_t*, uint8_t*, size_t) { return 0; }
+size_t WidenVectors(const uint8_t*, uint8_t*, size_t) { return 0; }
 #endif
 
 void FloatsToHalves(const Napi::CallbackInfo& info) {
@@ -44,10 +63,7 @@ void HalvesToFloats(const Napi::CallbackInfo& info) {
   const auto from = BytesOf(info[0]), to = BytesOf(info[1]);
   if (from.size() * 2 != to.size()) throw Napi::RangeError::New(info.Env(), "source and target differ in length");
   const size_t count = from.size() / 2;
-  size_t i = 0;
-#ifdef BOXWOOD_X86
-  if (SimdLevel() != Simd::kPlain) i = WidenAvx2(from.data(), to.data(), count);
-#endif
+  size_t i = SimdLevel() == Simd::kPlain ? 0 : WidenVectors(from.data(), to.data(), count);
   for (; i < count; i++) Store(to.data(), i, HalfToFloat(Load<uint16_t>(from.data(), i)));
 }
 
@@ -77,10 +93,7 @@ BOXWOOD_AVX2 double FindNonFiniteHalf(Bytes bytes) { return FindFullExponent<uin
 
 void NarrowFloats(Bytes from, Room to) {
   const size_t count = to.size() / 2;
-  size_t i = 0;
-#ifdef BOXWOOD_X86
-  if (SimdLevel() != Simd::kPlain) i = NarrowAvx2(from.data(), to.data(), count);
-#endif
+  size_t i = SimdLevel() == Simd::kPlain ? 0 : NarrowVectors(from.data(), to.data(), count);
   for (; i < count; i++) Store(to.data(), i, FloatToHalf(Load<float>(from.data(), i)));
 }
 

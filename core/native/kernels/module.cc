@@ -21,7 +21,7 @@ static Napi::Object Init(Napi::Env env, Napi::Object exports) {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
 #endif
-  const char* const level_names[] = {"plain", "avx2", "avx512"};
+  const char* const level_names[] = {"plain", "avx2", "avx512", "neon"};
   exports["simd"] = level_names[static_cast<int>(SimdLevel())];
   ExportDeflate(env, exports);
   ExportDeflateFloats(env, exports);

@@ -6,6 +6,7 @@
 #include <future>
 #include <vector>
 
+#include "bytes.h"
 #include "half.h"
 #include "simd.h"
 #include "top-k.h"
@@ -133,11 +134,34 @@ using avx2::AnyAbove;
 #include "tiles.h"
 #undef BOXWOOD_TARGET
 }  // namespace avx512
-#endif
 
-#ifdef BOXWOOD_X86
 #define BOXWOOD_WIDEST(name) \
   (SimdLevel() == Simd::kAvx512 ? avx512::name : SimdLevel() == Simd::kAvx2 ? avx2::name : plain::name)
+#elif defined(BOXWOOD_NEON)
+namespace neon {
+#define BOXWOOD_TARGET
+// Eight lanes, summed in AVX2's order, so that the two give the same scores to the bit.
+using Vec = float32x4x2_t;
+constexpr size_t kTileQueries = 2;
+inline Vec operator-(Vec a, Vec b) { return {a.val[0] - b.val[0], a.val[1] - b.val[1]}; }
+inline Vec operator+(Vec a, float b) { return {a.val[0] + b, a.val[1] + b}; }
+inline Vec WidenHalves(const uint8_t* bytes) {
+  const auto halves = Load<float16x8_t>(bytes);
+  return {vcvt_f32_f16(vget_low_f16(halves)), vcvt_high_f32_f16(halves)};
+}
+inline Vec MultiplyAdd(Vec a, Vec b, Vec sum) {
+  return {vfmaq_f32(sum.val[0], a.val[0], b.val[0]), vfmaq_f32(sum.val[1], a.val[1], b.val[1])};
+}
+inline Quad SumEach(Vec a, Vec b, Vec c, Vec d) {
+  return vpaddq_f32(vpaddq_f32(a.val[0], b.val[0]), vpaddq_f32(c.val[0], d.val[0])) +
+         vpaddq_f32(vpaddq_f32(a.val[1], b.val[1]), vpaddq_f32(c.val[1], d.val[1]));
+}
+inline bool AnyAbove(Quad v, float bar) { return !vminvq_u32(vcleq_f32(v, vdupq_n_f32(bar))); }
+#include "tiles.h"
+#undef BOXWOOD_TARGET
+}  // namespace neon
+
+#define BOXWOOD_WIDEST(name) (SimdLevel() == Simd::kNeon ? neon::name : plain::name)
 #else
 #define BOXWOOD_WIDEST(name) plain::name
 #endif

@@ -126,6 +126,29 @@ BOXWOOD_AVX2 inline void MultiplyAvx2(const int32_t* const* queries, const int32
     _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out + s / 2 * out_stride + s % 2 * 8), sums[s]);
   }
 }
+#elif defined(BOXWOOD_NEON)
+inline void MultiplyNeon(const int32_t* const* queries, const int32_t* panel, size_t words, int32_t* out,
+                         size_t out_stride) {
+  // The sums of a whole panel would not stay in registers.
+  for (size_t row = 0; row < kPanelRows; row += 8) {
+    int32x4_t sums[2 * kGroupQueries];
+#pragma GCC unroll 12
+    for (auto& sum : sums) sum = vdupq_n_s32(0);
+    for (size_t word = 0; word < words; word++) {
+      const int16x8x2_t values = vld2q_s16(reinterpret_cast<const int16_t*>(panel + word * kPanelRows + row));
+      const int16x8_t first = values.val[0], second = values.val[1];
+#pragma GCC unroll 6
+      for (size_t q = 0; q < kGroupQueries; q++) {
+        const int16x4_t query = vcreate_s16(static_cast<uint32_t>(queries[q][word]));
+        int32x4_t &low = sums[2 * q], &high = sums[2 * q + 1];
+        low = vmlal_lane_s16(vmlal_lane_s16(low, vget_low_s16(first), query, 0), vget_low_s16(second), query, 1);
+        high = vmlal_high_lane_s16(vmlal_high_lane_s16(high, first, query, 0), second, query, 1);
+      }
+    }
+#pragma GCC unroll 12
+    for (size_t s = 0; s < 2 * kGroupQueries; s++) vst1q_s32(out + s / 2 * out_stride + row + s % 2 * 4, sums[s]);
+  }
+}
 #endif
 
 // Four scores lie within `slack` of `score`, unless that is NaN.
@@ -175,6 +198,8 @@ class Panels {
     auto multiply = MultiplyPlain;
 #ifdef BOXWOOD_X86
     if (SimdLevel() != Simd::kPlain) multiply = MultiplyAvx2;
+#elif defined(BOXWOOD_NEON)
+    if (SimdLevel() != Simd::kPlain) multiply = MultiplyNeon;
 #endif
     std::vector<int32_t> products(kGroupQueries * padded_);
     const float *weights = weights_.data(), *offsets = offsets_.data();

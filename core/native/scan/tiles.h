@@ -10,9 +10,11 @@ constexpr size_t kLanes = sizeof(Vec) / sizeof(float);
 template <typename Code>
 BOXWOOD_TARGET inline Vec Load(const void* bytes) {
   if constexpr (sizeof(Code) == 2) return WidenHalves(static_cast<const uint8_t*>(bytes));
-  Vec values;
-  std::memcpy(&values, bytes, sizeof values);
-  return values;
+  // Through memcpy, a vector of two registers would go by the stack.
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    Vec values;
+  };
+  return static_cast<const Unaligned*>(bytes)->values;
 }
 
 // The last few values of a row, then zeros.
@@ -183,9 +185,10 @@ BOXWOOD_TARGET void RoundRow(const uint8_t* row, size_t dim, float factor, void*
   using Shorts = int16_t __attribute__((vector_size(sizeof(Vec) / 2)));
   for (size_t i = 0; i < dim; i += kLanes) {
     const uint8_t* from = row + i * sizeof(Code);
+    const Vec values = i + kLanes <= dim ? Load<Code>(from) : LoadTail<Code>(from, dim - i);
     // At this magnitude a float's last place is 1, so the sum does the rounding.
-    const Vec shifted = (i + kLanes <= dim ? Load<Code>(from) : LoadTail<Code>(from, dim - i)) * factor + 0x1.8p23f;
-    const Shorts rounded = __builtin_convertvector(reinterpret_cast<Ints>(shifted), Shorts);
+    const Vec shifted = MultiplyAdd(values, Vec{} + factor, Vec{} + 0x1.8p23f);
+    const Shorts rounded = __builtin_convertvector(__builtin_bit_cast(Ints, shifted), Shorts);
     std::memcpy(static_cast<int16_t*>(out) + i, &rounded, sizeof rounded);
   }
 }

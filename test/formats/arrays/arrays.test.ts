@@ -106,6 +106,20 @@ describe('float16', () => {
     expect(plain).toBe(best);
   });
 
+  test('a value converts to the same bits in a vector as alone, NaN too', () => {
+    const halves = Uint16Array.from({ length: 1 << 16 }, (_, bits) => bits);
+    const singles = Uint32Array.from(halves, (bits) => Math.imul(bits, 0x9e3779b1));
+    for (const [convert, from, To] of [
+      [kernels().halvesToFloats, halves, Uint32Array],
+      [kernels().floatsToHalves, singles, Uint16Array],
+    ]) {
+      const [together, alone] = [new To(from.length), new To(from.length)];
+      convert(from, together);
+      from.forEach((_, at) => convert(from.subarray(at, at + 1), alone.subarray(at, at + 1)));
+      expect(alone.findIndex((bits, at) => bits !== together[at])).toBe(-1);
+    }
+  });
+
   test('widening gives what roundTo predicts', async () => {
     await fc.assert(
       fc.property(fc.float(), (value) =>
