@@ -24,6 +24,7 @@ const TASKS = {
   setup: { needsEngine: true, commands: [] },
   test: { needsEngine: true, commands: [[tool('vitest'), 'run', ...extra]] },
   'test:fresh': { commands: [['test/fresh/main.ts', ...extra]] },
+  'test:arm': { needsEngine: true, commands: [['scripts/test-arm.ts', ...extra]] },
   bench: { needsEngine: true, commands: [['test/bench/main.ts', ...extra]] },
   'bench:gpu': { needsEngine: true, commands: [['test/bench/gpu.ts', ...extra]] },
   fuzz: { needsEngine: true, commands: [['test/fuzz/main.ts', ...extra]] },
