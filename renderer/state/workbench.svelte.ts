@@ -102,7 +102,7 @@ class WorkbenchState {
       const lastShown = this.item(setting<string>('page') ?? '');
       return lastShown && navigation.openDataset(lastShown.path);
     }
-    // A server names its path to every new tab. Looking through a source again would keep the first photos waiting.
+    // Looking through a known source again would keep the first photos waiting, so that comes after them.
     const isNamed = ({ path, origin }: CatalogItem): boolean =>
       [[path], origin?.choice.sources].some((named) => named?.join('\0') === paths.join('\0'));
     const known = isRemote ? this.items.findLast(isNamed) : undefined;

@@ -119,7 +119,7 @@ test('class names are attached and remembered, odd names stay text, and a large 
 
   const { app, page, button, options, answerDialog, review } = await openWindow(context, folder, [path]);
   const thumbnail = options('Images').locator('img');
-  await expect.poll(() => thumbnail.evaluate(({ naturalWidth }) => naturalWidth)).toBe(480);
+  await expect.poll(() => thumbnail.evaluate(({ naturalWidth }) => naturalWidth)).toBe(512);
   expect(await options('Images').textContent()).toContain(`${stem}.npz`);
   await answerDialog(join(photos, `${stem}.png`));
   await button('Attach class names…').click();

@@ -37,16 +37,17 @@ async function oneOfEachKind(folder) {
 }
 
 /** Runs in the main process. Queries wait until `failQueries()`, and from then on fail, except those named in `spared`. */
-function interceptQueries({ ipcMain }, channel) {
-  const handle = ipcMain._invokeHandlers.get(channel);
+function interceptQueries({ BrowserWindow }, channel) {
+  const { ipc } = BrowserWindow.getAllWindows()[0].webContents;
+  const handle = ipc._invokeHandlers.get(channel);
   const error = { code: 'corrupt', message: 'The disk is on fire', reason: 'The disk is on fire', place: {} };
   let failure;
   globalThis.holdQueries = (spared) => {
     globalThis.spared = spared;
     failure = new Promise((settle) => (globalThis.failQueries = () => settle({ error })));
   };
-  ipcMain.removeHandler(channel);
-  ipcMain.handle(channel, (event, name, args) =>
+  ipc.removeHandler(channel);
+  ipc.handle(channel, (event, name, args) =>
     name === 'query' && !globalThis.spared.includes(args.operation) ? failure : handle(event, name, args),
   );
 }
@@ -106,14 +107,16 @@ test('every view fits the smallest window', async (context) => {
   }
 });
 
-/** Runs in the main process. Opening a path waits until `finishOpening()`. */
-function holdOpening({ ipcMain }, channel) {
-  const handle = ipcMain._invokeHandlers.get(channel);
+/** Runs in the main process. A reload is given `path` as a launch is, and opening it waits until `finishOpening()`. */
+function holdOpening({ BrowserWindow }, [channel, path]) {
+  const { ipc } = BrowserWindow.getAllWindows()[0].webContents;
+  const handle = ipc._invokeHandlers.get(channel);
   const held = new Promise((resume) => (globalThis.finishOpening = resume));
-  ipcMain.removeHandler(channel);
-  ipcMain.handle(channel, async (event, name, args) => {
+  ipc.removeHandler(channel);
+  ipc.handle(channel, async (event, name, args) => {
     if (name === 'catalog.open') await held;
-    return handle(event, name, args);
+    const reply = await handle(event, name, args);
+    return name === 'start' ? { value: { ...reply.value, paths: [path] } } : reply;
   });
 }
 
@@ -123,7 +126,7 @@ test('a dataset given at launch leaves alone a form that was opened meanwhile', 
   const { app, page, command, field, options } = await openWindow(context, folder, [path]);
   await options('Images').first().waitFor();
 
-  await app.evaluate(holdOpening, CALL_CHANNEL);
+  await app.evaluate(holdOpening, [CALL_CHANNEL, path]);
   await page.reload();
   await page.getByText('Opening…').waitFor();
   await command('plan batches');
