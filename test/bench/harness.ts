@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { kernels } from '../../core/native/kernels.ts';
 import { cacheFolder, packageRoot } from '../../core/setup/places.js';
 import { ensureFolder, runProgram } from '../../core/setup/steps.js';
@@ -71,6 +72,17 @@ function anonymousBytes(pid) {
   } catch {
     return 0;
   }
+}
+
+/** Seconds from a SIGTERM to the exit. Undefined if the command ended before it. */
+export async function stopDelay([program, ...args], afterSeconds) {
+  const child = spawn(program, args, { stdio: 'ignore' });
+  const exit = once(child, 'exit');
+  await setTimeout(1000 * afterSeconds);
+  const sent = performance.now();
+  child.kill('SIGTERM');
+  const [status] = await exit;
+  return status === 0 ? undefined : (performance.now() - sent) / 1000;
 }
 
 /** The run with the median time. */

@@ -3,7 +3,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatBytes, formatCount } from '../../core/base/wording.ts';
 import { runProgram } from '../../core/setup/steps.js';
-import { boxwoodCommand, cachedInput, measure, peerCommand } from './harness.ts';
+import { boxwoodCommand, cachedInput, measure, peerCommand, stopDelay } from './harness.ts';
 
 const LARGER = Number(process.env.BOXWOOD_BENCH_VECTORS ?? 20_000_000);
 const DIM = 16;
@@ -29,11 +29,14 @@ export default async function* (scratch) {
       const ours = await measure(boxwoodCommand(['index', 'add', index, more]));
       if (JSON.parse(ours.stdout).count !== JSON.parse(peer.stdout).count) throw new Error('The counts differ');
       if (ours.peakBytes > LIMIT) throw new Error(`Adding took ${formatBytes(ours.peakBytes)}`);
+      const delays = [];
+      for (const share of [0.25, 0.5, 0.75])
+        delays.push((await stopDelay(boxwoodCommand(['index', 'add', index, more]), ours.seconds * share)) ?? 0);
       yield {
         work: `Add 10,000 to ${formatCount(count)} × ${DIM}, ${type}`,
         peer,
         ours,
-        note: 'the peer checks neither ids nor checksum',
+        note: `the peer checks neither ids nor checksum; stops ${Math.max(...delays).toFixed(2)} s after a SIGTERM`,
       };
       for (const path of [index, join(scratch, 'peer.faiss')]) rmSync(path, { recursive: true });
     }

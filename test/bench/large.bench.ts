@@ -1,15 +1,12 @@
 // Commands on a text DB of CC12M's kind, with an image for each text, at 20M texts and at a tenth of that. The "peer" is
 // the larger run, so a ratio of 10 is linear growth. It needs about 15 GB in the cache and 8 GB in the temporary folder.
 // BOXWOOD_BENCH_TEXTS sets another size, and BOXWOOD_BENCH_ONLY is a pattern that chooses among the rows.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { Random } from '../../core/base/random.ts';
 import { formatCount } from '../../core/base/wording.ts';
 import { runProgram } from '../../core/setup/steps.js';
-import { boxwoodCommand, cachedInput, measure } from './harness.ts';
+import { boxwoodCommand, cachedInput, measure, stopDelay } from './harness.ts';
 import { largeImages } from './large-images.ts';
 import { largeStores } from './large-stores.ts';
 
@@ -95,17 +92,6 @@ export function largeInput(count) {
       runBoxwood(['split', input.db, '--parts', 2, '--out', join(folder, 'halves')]);
     }),
   );
-}
-
-/** Seconds from a SIGTERM to the exit. Undefined if the command ended before it. */
-async function stopDelay([program, ...args], afterSeconds) {
-  const child = spawn(program, args, { stdio: 'ignore' });
-  const exit = once(child, 'exit');
-  await setTimeout(1000 * afterSeconds);
-  const sent = performance.now();
-  child.kill('SIGTERM');
-  const [status] = await exit;
-  return status === 0 ? undefined : (performance.now() - sent) / 1000;
 }
 
 export default async function* (scratch) {

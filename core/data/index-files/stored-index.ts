@@ -5,14 +5,14 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { atOnce, type Steps } from '../../base/steps.ts';
 import { counted } from '../../base/wording.ts';
 import type { EmbeddingModel } from '../../compute/models/model.ts';
-import { withFile } from '../../formats/bytes/file-source.ts';
+import { withFile, type FileSource } from '../../formats/bytes/file-source.ts';
 import { readExactLayout, type ExactLayout } from '../../formats/faiss/exact-file.ts';
 import { readFaissHeader, type FaissHeader } from '../../formats/faiss/faiss-file.ts';
 import type { Metric } from '../../formats/faiss/metric.ts';
 import { ID_TABLE_FILE, readingIdTable, type IdTable } from '../../storage/id-table.ts';
 import { integerId } from '../../storage/ids.ts';
 import { readProvenance, resolveProvenance, type ResolvedProvenance } from '../../storage/provenance.ts';
-import { readChecksum, requireChecksum, type Checksum } from './checksum.ts';
+import { cloneFor, readChecksum, requireChecksum, type Checksum, type Shared } from './checksum.ts';
 import { locateIndex, type IndexLocation } from './locate.ts';
 
 const MOST_BYTES_MAPPED = 256 << 20;
@@ -94,10 +94,19 @@ export class StoredIndex<Facts extends StoredFacts = StoredFacts> {
     this.#isVerified = true;
   }
 
-  /** As `verify`, but it can be cancelled. */
-  async verifyInJob(context: Context): Promise<void> {
+  /**
+   * Clones an exact index to `path`, so that rows can be added without copying those that it has. `file` is its own. Without
+   * an id map, one may have to go before the rows.
+   */
+  async cloneRows(file: FileSource, path: string): Promise<Shared | undefined> {
+    const { rowsOffset = 0, idsOffset } = this.layout ?? {};
+    return idsOffset ? cloneFor(file, this.#facts.checksum, [rowsOffset, idsOffset - 8], path) : undefined;
+  }
+
+  /** As `verify`, but it can be cancelled. Damage in what is `shared` stays, and fails the clone's checksum too. */
+  async verifyInJob(context: Context, shared?: Shared): Promise<void> {
     const [{ file }, { checksum }] = [this.location, this.#facts];
-    if (checksum) requireChecksum(file, checksum, await readChecksum(file, context));
+    if (checksum) requireChecksum(file, checksum, await readChecksum(file, context, shared));
   }
 
   /** `verify`, which for a large file can be cancelled and keeps none of it in memory. */

@@ -1,9 +1,10 @@
-// Writes an index with more vectors. Only those are encoded; the old ones are copied as they are.
+// Writes an index with more vectors. Only those are encoded; the old ones are copied as they are, or cloned.
 import { join } from 'node:path';
 import type { SkippedItem } from '../../base/bad-items.ts';
 import { closing } from '../../base/closing.ts';
-import { checkpoint } from '../../base/context.ts';
+import { checkpoint, type Context } from '../../base/context.ts';
 import { BoxwoodError } from '../../base/errors.ts';
+import { stepwise } from '../../base/steps.ts';
 import type { BackendIndex } from '../../compute/faiss/backend.ts';
 import { requireBackend } from '../../compute/faiss/find-backend.ts';
 import type { CallOptions } from '../../compute/vectors/hits.ts';
@@ -14,7 +15,7 @@ import { emptied, openRowFile, spliced, type RowFile } from '../../formats/faiss
 import type { StagedOutput } from '../../storage/atomic-output.ts';
 import { idLines } from '../../storage/id-table.ts';
 import { asFaissIds, numberedIds, type Ids } from '../../storage/ids.ts';
-import { readChecksum, writeChecked } from '../index-files/checksum.ts';
+import { readChecksum, writeChecked, type Shared } from '../index-files/checksum.ts';
 import { INDEX_FILE } from '../index-files/locate.ts';
 import type { VectorBlock } from '../vectors/sources/source.ts';
 import { asType } from '../vectors/underflow.ts';
@@ -28,18 +29,23 @@ export interface Appended extends Pick<IndexFacts, 'idType' | 'checksum'> {
   skipped: SkippedItem[];
 }
 
-/** Opens what the index holds, and gives `work` the way to write it with more. */
+/** Checks the index, opens what it holds, and gives `work` the way to write it with more. */
 export function withAppender<T>(
   index: VectorIndex,
   staged: StagedOutput,
-  call: CallOptions & { signal: AbortSignal },
+  context: Context,
+  threads: number | undefined,
   work: (held: HeldIds, append: (feed: Feed) => Promise<Appended>) => Promise<T>,
 ): Promise<T> {
+  const call = { signal: context.signal, threads };
   return closing(new FileSource(index.location.file), async (file) => {
+    const shared = await index.cloneRows(file, join(staged.path, INDEX_FILE));
+    await index.verifyInJob(context, shared);
+    await stepwise(index.readIds(), context);
     const rows = openRowFile(file);
     if (rows) {
       const held = new HeldIds(index.idTable, await readLabels(rows, call));
-      return work(held, (feed) => appendBySplice({ index, held, feed, staged, call }, rows));
+      return work(held, (feed) => appendBySplice({ index, held, feed, staged, call }, rows, shared));
     }
     return closing(await requireBackend().read(file.path, call), async (loaded) => {
       const held = new HeldIds(index.idTable, index.idTable ? new BigInt64Array() : await loaded.ids(call));
@@ -81,7 +87,7 @@ async function readAdded(
 }
 
 /** The new vectors become a small index of the same type, whose rows then join those of the old one. */
-async function appendBySplice(job: Job, rows: RowFile): Promise<Appended> {
+async function appendBySplice(job: Job, rows: RowFile, shared?: Shared): Promise<Appended> {
   const { index, held, feed, staged } = job;
   const { context } = feed.settings;
   const path = join(staged.scratch, INDEX_FILE);
@@ -106,6 +112,7 @@ async function appendBySplice(job: Job, rows: RowFile): Promise<Appended> {
       spliced(sides),
       context,
       rows.file.size + file.size,
+      shared,
     );
     return { added: count, idType: isText ? 'text' : 'integer', skipped, checksum };
   });

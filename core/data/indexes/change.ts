@@ -100,10 +100,8 @@ export async function addToIndex(
     // Read only now, under the output's lock, so that two additions at once cannot lose one.
     const { provenance } = ownFolder(folder);
     const [index, removed, earlier] = [new VectorIndex(folder), removedIdsOf(provenance), recordedParts(provenance)];
-    await index.verifyInJob(context);
-    await stepwise(index.readIds(), context);
-    return withAppender(index, staged, { signal: context.signal, threads }, async (held, append) => {
-      const has = (id: string): boolean => held.placeOf(id) !== undefined;
+    return withAppender(index, staged, context, threads, async (held, append) => {
+      const has = await held.membership(context);
       const nextNumber = (): Promise<number> => {
         if (!provenance.options.samples) return numberAfter(held, removed, context);
         const reason =
@@ -111,7 +109,6 @@ export async function addToIndex(
         const hint = 'Give a column of ids, or for vectors --ids.';
         throw new BoxwoodError('usage', reason, { path: folder }, { hint });
       };
-      await held.prepare(context);
       const asked = typeof given === 'function' ? await given({ index, has, nextNumber }) : given;
       // Catching up with a source that has grown must not bring back what was removed from it.
       const again = asked.skipBad

@@ -187,17 +187,22 @@ export function splitRows({ start, end }: Rows, size: number): Rows[] {
 /** Vectors without ids are numbered on from those before them. */
 export class Numbering {
   #count = 0;
-  #largest = -1n;
+  #largest = -1;
 
   get next(): number {
-    return Math.max(Number(this.#largest) + 1, this.#count);
+    return Math.max(this.#largest + 1, this.#count);
   }
 
   note(ids: Ids): void {
     this.#count += ids.length;
-    for (const id of ids) {
-      const integer = typeof id === 'string' ? (integerId(id) ?? -1n) : id;
-      if (integer > this.#largest && integer < 1n << 52n) this.#largest = integer;
-    }
+    if (ids instanceof BigInt64Array) {
+      // A bigint for each of millions of ids would take seconds.
+      const halves = new Uint32Array(ids.buffer, ids.byteOffset, 2 * ids.length);
+      for (let at = 0; at < halves.length; at += 2) this.#see(halves[at + 1] * 2 ** 32 + halves[at]);
+    } else for (const id of ids) this.#see(Number(integerId(id) ?? -1));
+  }
+
+  #see(id: number): void {
+    if (id > this.#largest && id < 2 ** 52) this.#largest = id;
   }
 }

@@ -1,7 +1,7 @@
 // The ids of an index that is about to change.
 import { join } from 'node:path';
 import { closing } from '../../base/closing.ts';
-import { checkpoint, type Context } from '../../base/context.ts';
+import { checkpoint, inSteps, type Context } from '../../base/context.ts';
 import { FileSource } from '../../formats/bytes/file-source.ts';
 import { labelPieces, openRowFile, type RowFile } from '../../formats/faiss/splice.ts';
 import { ID_TABLE_FILE, IdTableWriter, type IdTable } from '../../storage/id-table.ts';
@@ -10,6 +10,7 @@ import { integerFinder, type RowFinder } from '../../storage/row-finder.ts';
 import type { VectorIndex } from './vector-index.ts';
 
 const IDS_AT_ONCE = 1 << 16;
+const MOST_BITS_PER_ID = 32;
 
 type Cancellable = Pick<Context, 'signal'>;
 
@@ -53,6 +54,29 @@ export class HeldIds {
   /** Before many calls of `placeOf`. */
   prepare(context: Cancellable): Promise<void> {
     return (this.table ?? this.#finder).prepare(context);
+  }
+
+  /** Tells whether an id is held. Integers that lie close together take a bit each, which is far quicker to set up. */
+  async membership(context: Cancellable): Promise<(id: string) => boolean> {
+    const { labels, count } = this;
+    const halves = new Uint32Array(labels.buffer, labels.byteOffset, 2 * labels.length);
+    const end = this.table ? 0 : Math.min(2 ** 32, MOST_BITS_PER_ID * count);
+    const bits = new Uint8Array(end / 8);
+    let isDense = end > 0;
+    const mark = (from: number, to: number): void => {
+      for (let row = from; isDense && row < to; row++) {
+        const low = halves[2 * row];
+        isDense = low < end && halves[2 * row + 1] === 0;
+        if (isDense) bits[low >>> 3] |= 1 << (low & 7);
+      }
+    };
+    await inSteps(labels.length, context, mark, 16 * IDS_AT_ONCE);
+    if (!isDense) await this.prepare(context);
+    return (id) => {
+      if (!isDense) return this.placeOf(id) !== undefined;
+      const label = Number(integerId(id) ?? -1);
+      return label >= 0 && label < end && ((bits[label >>> 3] >> (label & 7)) & 1) > 0;
+    };
   }
 
   placeOf(id: string): number | undefined {

@@ -4,8 +4,15 @@ import { formatCount } from '../../base/wording.ts';
 /** Bytes that can be read in any order: a file or a buffer. */
 export interface ByteSource {
   readonly size: number;
-  /** Exactly `length` bytes, or a `truncated` error. */
-  read(offset: number, length: number): Buffer;
+  /** Exactly `length` bytes, or a `truncated` error. The result may be `into`, which has that length. */
+  read(offset: number, length: number, into?: Buffer): Buffer;
+}
+
+/** Bytes that have not been read yet. */
+export interface Stretch {
+  file: ByteSource;
+  offset: number;
+  length: number;
 }
 
 export function asBuffer(view: ArrayBufferView): Buffer {

@@ -1,6 +1,6 @@
 // Adds rows to a FAISS file and takes rows out of it, in one sequential copy. No code is decoded and the index is never
 // in memory, so this also serves the types from which FAISS itself cannot remove: fast-scan and refined ones.
-import { asBuffer, type ByteSource } from '../bytes/byte-source.ts';
+import { asBuffer, type ByteSource, type Stretch } from '../bytes/byte-source.ts';
 import { encodeFaissHeader, readFaissHeader } from './faiss-file.ts';
 import type { BackendMetric } from './metric.ts';
 import type { Blocks, ListPlace, RowPart } from './structure/row-parts.ts';
@@ -12,7 +12,7 @@ const ROWS_AT_ONCE = 1 << 16;
 const PAUSE = new Uint8Array();
 
 type Part<Kind> = Extract<RowPart, { kind: Kind }>;
-type Pieces = Generator<Uint8Array>;
+type Pieces = Generator<Uint8Array | Stretch>;
 
 /** A slot is a row's number or, where inverted lists hold the labels, its place in the lists taken end to end. */
 export interface RowFile {
@@ -119,7 +119,7 @@ export function* spliced(given: Side[]): Pieces {
   for (const { labels, isKept } of sides) {
     const bytes = asBuffer(labels);
     const read = (start: number, length: number): Buffer => Buffer.from(bytes.subarray(start, start + length));
-    yield* keptRows({ size: bytes.length, read }, 0, labels.length, 8, isKept);
+    yield* isKept ? keptRows({ size: bytes.length, read }, 0, labels.length, 8, isKept) : [bytes];
   }
 }
 
@@ -208,13 +208,14 @@ function* repacked(runs: Run[], total: number, { rows, bytes }: Blocks): Pieces 
 }
 
 function* keptRows(file: ByteSource, offset: number, count: number, rowBytes: number, isKept?: Uint8Array): Pieces {
+  if (!isKept) return yield { file, offset, length: count * rowBytes };
   const step = Math.ceil(CHUNK_BYTES / rowBytes);
   for (let start = 0; start < count; start += step) {
     const length = Math.min(step, count - start);
     const bytes = file.read(offset + start * rowBytes, length * rowBytes);
-    const marks = isKept?.subarray(start, start + length);
-    let filled = marks ? 0 : bytes.length;
-    for (let row = marks?.indexOf(1) ?? -1; marks && row >= 0;) {
+    const marks = isKept.subarray(start, start + length);
+    let filled = 0;
+    for (let row = marks.indexOf(1); row >= 0;) {
       const gap = marks.indexOf(0, row);
       const end = gap < 0 ? length : gap;
       bytes.copyWithin(filled, row * rowBytes, end * rowBytes);

@@ -174,3 +174,18 @@ test.each(['Flat', 'HNSW8'])('eval --vectors leaves out what was removed and not
   const { recall } = await run('index eval', { index, queries: vectors, vectors: [vectors], k: 3 });
   expect([recall, warnings]).toEqual([1, []]);
 });
+
+test.for([
+  ['close together', [0, 7, 8, 95], [1, 94, 96, -1, 2 ** 32 + 7]],
+  ['far apart', [7, 2 ** 32 + 8, 128, -3], [8, 3, 2 ** 32 + 7, 127, -7]],
+])('only the ids that it holds are refused, if those are %s', async ([, held, fresh]) => {
+  const { at, list, rows, run, index } = bench();
+  await run('index build', { sources: rows(0, 4).sources, ids: list('held.txt', held), out: index });
+  const ids = list('more.txt', [...held, ...fresh]);
+  const { skipped, added } = await run('index add', { index, sources: rows(4, 13).sources, ids, skipBad: true });
+  expect([skipped.length, added]).toEqual([4, 5]);
+  await run('index add', { index, sources: rows(13, 14).sources });
+  const [found] = await hitIds(index, { queries: at('0-4.npy'), k: 10 });
+  const all = [...held, ...fresh];
+  expect(found.toSorted()).toEqual([...all, Math.max(...all) + 1].map(String).sort());
+});
