@@ -1,8 +1,8 @@
 import { cpSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../../core/setup/places.js';
+import { openSqlite } from '../../core/storage/sqlite.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
 import { PLACEHOLDER, repoint } from '../fixtures/formats.ts';
 import { colourWorkspace } from '../support/colour-dataset.ts';
@@ -95,7 +95,7 @@ test("the first release's catalog opens with its tags and jobs, among 200 other 
   const folder = tempFolder();
   cpSync(join(packageRoot, 'fixtures/data/v1'), folder, { recursive: true });
   repoint(folder, PLACEHOLDER, folder);
-  const db = new Database(join(folder, 'data/catalog.sqlite'));
+  const db = openSqlite(join(folder, 'data/catalog.sqlite'));
   for (const [table, column] of [
     ['library', 'path'],
     ['library', 'data'],

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { Random } from '../../core/base/random.ts';
+import { openSqlite } from '../../core/storage/sqlite.ts';
 import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
 import { tempFolder } from '../support/files.ts';
@@ -50,7 +50,7 @@ test('whatever is cut off or flipped, the catalog opens, gives only sound rows a
 
 test('a damaged catalog is set aside, and the tables that can be read are kept', () => {
   const { folder, path } = filledCatalog();
-  const db = new Database(path);
+  const db = openSqlite(path);
   const jobsPage = db.prepare(`SELECT rootpage FROM sqlite_schema WHERE name = 'jobs'`).pluck().get();
   db.close();
   const damaged = readFileSync(path).fill(255, (jobsPage - 1) * 4096, jobsPage * 4096);

@@ -3,9 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { packageRoot } from '../../core/setup/places.js';
+import { openSqlite } from '../../core/storage/sqlite.ts';
 import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
 import { engineCommand } from '../../core/workbench/launch.ts';
@@ -81,7 +81,7 @@ test('each keeps its own results, and sees the jobs that the other has finished'
 test("processes that start together migrate the first release's catalog once, and lose no write", async () => {
   const folder = tempFolder();
   cpSync(join(packageRoot, 'fixtures/data/v1/catalog-1'), folder, { recursive: true });
-  const gate = new Database(join(folder, CATALOG_FILE));
+  const gate = openSqlite(join(folder, CATALOG_FILE));
   const earlier = gate.prepare('SELECT count(*) FROM jobs').pluck().get();
   const work = `for (let n = 0; n < 10; n++) catalog.setTag('/a', 'tag', [String(catalog.addJob(job).id)], true)`;
   const others = await Promise.all([1, 2, 3].map(() => otherProcess(folder, work)));
@@ -99,7 +99,7 @@ test("processes that start together migrate the first release's catalog once, an
 test('a catalog that was put in WAL mode leaves it, with what only its log held', () => {
   const [source, folder] = [tempFolder(), tempFolder()];
   cpSync(join(packageRoot, 'fixtures/data/v1/catalog-1'), source, { recursive: true });
-  const db = new Database(join(source, CATALOG_FILE)).exec('PRAGMA journal_mode = WAL');
+  const db = openSqlite(join(source, CATALOG_FILE)).exec('PRAGMA journal_mode = WAL');
   db.prepare('INSERT INTO jobs (data) VALUES (?)').run(JSON.stringify({ ...JOB, operation: 'logged' }));
   const count = db.prepare('SELECT count(*) FROM jobs').pluck().get();
   cpSync(source, folder, { recursive: true });
@@ -115,7 +115,7 @@ test('a catalog that was put in WAL mode leaves it, with what only its log held'
 
 test('a workbench without the catalog touches neither its results nor its previews', async () => {
   const folder = tempFolder();
-  new Database(join(folder, CATALOG_FILE)).exec('PRAGMA user_version = 999').close();
+  openSqlite(join(folder, CATALOG_FILE)).exec('PRAGMA user_version = 999').close();
   for (const name of ['results', 'previews/kept']) mkdirSync(join(folder, name), { recursive: true });
   writeFileSync(join(folder, 'results/1.json'), 'theirs');
   const { jobs, files } = start(folder);
@@ -128,7 +128,7 @@ test('a workbench without the catalog touches neither its results nor its previe
 test('a damaged catalog is not moved from under another workbench', () => {
   const folder = tempFolder();
   start(folder);
-  new Database(join(folder, CATALOG_FILE)).exec('DROP TABLE tags').close();
+  openSqlite(join(folder, CATALOG_FILE)).exec('DROP TABLE tags').close();
   expect(start(folder).catalog.notice).toMatch(/damaged, and another workbench has it open/);
   expect(readdirSync(folder).sort()).toEqual([CATALOG_FILE, 'workbenches']);
 });

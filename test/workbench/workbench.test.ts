@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { packageRoot } from '../../core/setup/places.js';
+import { openSqlite } from '../../core/storage/sqlite.ts';
 import { CATALOG_FILE } from '../../core/workbench/catalog-file.ts';
 import { Catalog } from '../../core/workbench/catalog.ts';
 import { isAboutAnItem } from '../../core/workbench/item-errors.ts';
@@ -81,7 +81,7 @@ test("a project's folder opens as its datasets, and a folder of shards as one", 
 test('a newer catalog is left as it is', () => {
   const folder = tempFolder();
   const path = join(folder, CATALOG_FILE);
-  new Database(path).exec('PRAGMA user_version = 999').close();
+  openSqlite(path).exec('PRAGMA user_version = 999').close();
   const before = readFileSync(path);
   const catalog = new Catalog(folder);
   catalog.saveItem({ path: '/a' });
