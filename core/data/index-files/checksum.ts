@@ -66,6 +66,11 @@ export async function cloneFor(
   return { original, start: first * PIECE_BYTES, end: last * PIECE_BYTES, crcs: pieces.slice(first, last) };
 }
 
+/** On Zen 3, reading a file takes three times as long into memory 16 bytes past a page's start, where malloc puts it. */
+function newChunk(): Buffer {
+  return Buffer.allocUnsafeSlow(CHUNK_BYTES + 48).subarray(48);
+}
+
 /** Takes a file in chunks of `CHUNK_BYTES`, of which only the last may be shorter. */
 class RunningChecksum {
   bytes = 0;
@@ -91,7 +96,7 @@ class RunningChecksum {
 /** As `checksumOf`, for a job: it can be cancelled, and keeps nothing in memory. */
 export function readChecksum(path: string, context: Context, shared?: Shared): Promise<Checksum> {
   return closing(new FileSource(path), async (file) => {
-    const [sum, chunk] = [new RunningChecksum(), Buffer.allocUnsafeSlow(CHUNK_BYTES)];
+    const [sum, chunk] = [new RunningChecksum(), newChunk()];
     while (sum.bytes < file.size) {
       if (sum.bytes === shared?.start) sum.passOver(shared);
       const length = Math.min(CHUNK_BYTES, file.size - sum.bytes);
@@ -114,7 +119,7 @@ export async function writeChecked(
   total?: number,
   shared?: Shared,
 ): Promise<Checksum> {
-  const [sum, chunk] = [new RunningChecksum(), Buffer.allocUnsafeSlow(CHUNK_BYTES)];
+  const [sum, chunk] = [new RunningChecksum(), newChunk()];
   let [filled, syncing] = [0, Promise.resolve()];
   try {
     return await closing(await open(path, shared ? 'r+' : 'w'), async (file) => {

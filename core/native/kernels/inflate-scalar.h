@@ -4,8 +4,6 @@
 // All lanes but the first start at a guessed position. As in inflate-lanes.h, a lane is used only from a token that
 // the lane before it has reached too.
 #pragma once
-#include <utility>
-
 #include "inflate-format.h"
 #include "simd.h"
 
@@ -23,24 +21,18 @@ class CanonicalCode {
  public:
   // False unless the code uses up every pattern exactly.
   template <size_t kCount>
-  bool Build(const uint8_t (&lengths)[kCount]) {
-    // Four parts are sorted in turns, since a counter that has just been stored is slow to load.
-    constexpr size_t kParts = 4, kPart = kCount / kParts;
-    uint32_t ranks[kParts][kLongest + 1] = {}, rank = 0, code = 0;
-    const auto for_each_symbol = [&](auto visit) {
-      for (size_t at = 0; at < kPart; at++) {
-        for (size_t part = 0; part < kParts; part++) visit(part * kPart + at, ranks[part][lengths[part * kPart + at]]);
-      }
-    };
-    for_each_symbol([](size_t, uint32_t& count) { count++; });
-    for (int length = 0; length <= kLongest; length++) {
+  BOXWOOD_BMI2 bool Build(const uint8_t (&lengths)[kCount]) {
+    uint32_t rank = 0, code = 0;
+    for (int length = 1; length <= kLongest; length++) {
       first_ranks_[length] = rank;
       first_codes_[length] = code *= 2;
-      for (auto& part : ranks) rank += std::exchange(part[length], rank);
-      counts_[length] = rank - first_ranks_[length];
-      if (length > 0) code += counts_[length];
+      for (size_t from = 0; from < kCount; from += 64) {
+        uint64_t found = Equal(lengths + from, length);
+        if (from + 32 < kCount) found |= Equal(lengths + from + 32, length) << 32;
+        for (; found; found &= found - 1) symbols_[rank++] = from + __builtin_ctzll(found);
+      }
+      code += counts_[length] = rank - first_ranks_[length];
     }
-    for_each_symbol([&](size_t symbol, uint32_t& next) { symbols_[next++] = symbol; });
     return code == 1 << kLongest;
   }
 
@@ -69,12 +61,18 @@ class CanonicalCode {
   }
 
  private:
+  // A bit for each of 32 bytes.
+  BOXWOOD_BMI2 static uint64_t Equal(const uint8_t* bytes, uint8_t wanted) {
+    const __m256i loaded = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
+    return uint32_t(_mm256_movemask_epi8(_mm256_cmpeq_epi8(loaded, _mm256_set1_epi8(wanted))));
+  }
+
   static uint32_t Reversed(uint32_t code, uint32_t length) {
     return (kReversedBytes[code & 255] << 8 | kReversedBytes[code >> 8]) >> (16 - length);
   }
 
   uint32_t counts_[kLongest + 1], first_ranks_[kLongest + 1], first_codes_[kLongest + 1];
-  // By length, starting with the unused ones.
+  // By length.
   uint16_t symbols_[288];
 };
 
@@ -99,17 +97,18 @@ class ScalarDecoder : public Target {
             (ShortestLength(code) + LowBits(rest, all_bits - bits)) << 16 | kMatch | all_bits;
       }
     }
-    distances_[0] = {.bits = kRare + kMatch};
-    for (uint32_t bits = 1; bits <= kDistanceBits; bits++) {
-      std::copy_n(distances_, 1 << (bits - 1), distances_ + (1 << (bits - 1)));
+    distance_bits_[0] = kMatch + kRare;
+    for (uint32_t bits = 1, half = 1; bits <= kDistanceBits; bits++, half *= 2) {
+      std::copy_n(distances_, half, distances_ + half);
+      std::copy_n(distance_bits_, half, distance_bits_ + half);
       distance_code_.ForEach(bits, [&](uint32_t code, uint32_t word) {
         if (code >= kDistanceCodes) return;
-        const uint32_t extra_bits = DistanceExtraBits(code);
-        distances_[word] = {uint16_t(extra_bits << 8 | bits), uint16_t(ShortestDistance(code)),
-                            kMatch + bits + extra_bits};
+        distances_[word] = ShortestDistance(code) << 16 | DistanceExtraBits(code) << 8 | bits;
+        distance_bits_[word] = kMatch + bits + DistanceExtraBits(code);
       });
     }
-    distances_[kNoDistance] = {.shortest = kFarEnough};
+    distances_[kNoDistance] = kFarEnough << 16;
+    distance_bits_[kNoDistance] = 0;
     return true;
   }
 
@@ -162,13 +161,6 @@ class ScalarDecoder : public Target {
   static constexpr uint32_t kNoDistance = 1 << kDistanceBits, kFarEnough = 256;
   static constexpr uint16_t kEnd = UINT16_MAX, kInvalid = kEnd - 1;
 
-  struct Distance {
-    // Where its extra bits lie, as BEXTR takes it.
-    uint16_t extra, shortest;
-    // All its bits, and what cancels `kMatch` in the lowest byte of a sum.
-    uint32_t bits;
-  };
-
   // Up to four literals and then any token.
   struct Step {
     // `distance` is 0 where the step needs more care, and `rare_distance` then holds it.
@@ -207,6 +199,7 @@ class ScalarDecoder : public Target {
   BOXWOOD_BMI2 __attribute__((always_inline)) void TakeSteps(size_t at) {
     uint64_t bits[kLanes];
     uint32_t sums[kLanes];
+    bits[0] = BitsAt(input_, steps_[0][at - 1].end);
 #pragma GCC unroll 32
     for (uint32_t turn = 0; turn <= kLanes + kStepTokens; turn++) {
       if (const uint32_t lane = turn - kStepTokens - 1; lane < kLanes)
@@ -222,7 +215,7 @@ class ScalarDecoder : public Target {
         // Otherwise the compiler puts off the sums, and runs out of registers.
         asm("" : "+r"(sums[lane]) : : "memory");
       }
-      if (turn < kLanes) bits[turn] = BitsAt(input_, steps_[turn][at - 1].end);
+      if (turn + 1 < kLanes) bits[turn + 1] = BitsAt(input_, steps_[turn + 1][at - 1].end);
     }
   }
 
@@ -230,14 +223,13 @@ class ScalarDecoder : public Target {
     uint64_t index = LowBits(bits, kDistanceBits);
     // The compiler would make a branch of this choice.
     asm("test %2, %b1; cmovz %3, %0" : "+r"(index) : "q"(sum), "n"(int8_t(kMatch)), "m"(no_distance_) : "cc");
-    const Distance& distance = distances_[index];
     std::memcpy(reinterpret_cast<uint8_t*>(step) + offsetof(Step, bits), &sum, 4);
-    const uint8_t all = sum + distance.bits;
+    const uint8_t all = sum + distance_bits_[index];
     if (__builtin_expect(all > kStepBits, false)) {
       DecodeRare(step[-1].end + uint8_t(step->bits - *step->PlaceOf(kStepTokens - 1)), step->literals, *step);
       return;
     }
-    step->distance = distance.shortest + __bextr_u32(bits, Load<uint32_t>(&distance));
+    step->distance = (distances_[index] >> 16) + __bextr_u32(bits, distances_[index]);
     step->end = step[-1].end + all;
   }
 
@@ -297,7 +289,10 @@ class ScalarDecoder : public Target {
   // As `tokens_`, but anything else than a literal is 0 and so takes no bits.
   uint32_t literals_[1 << kTokenBits];
   uint32_t tokens_[1 << kTokenBits];
-  Distance distances_[kNoDistance + 1];
+  // Where a distance's extra bits lie, as BEXTR takes it, and above that the shortest distance.
+  uint32_t distances_[kNoDistance + 1] = {};
+  // All its bits, and what cancels `kMatch` in the lowest byte of a sum.
+  uint8_t distance_bits_[kNoDistance + 1];
   CanonicalCode symbol_code_, distance_code_;
   const uint8_t* input_;
   // A copy of a span near the end, so that bits past the input read as zero.

@@ -26,7 +26,7 @@ class DenseInflater {
       if (type > kDynamic || (type == kDynamic && !lengths_.Read(header, read)) || !Advance(read)) return false;
       if (type != kStored && !decoder_.Use(lengths_)) return false;
       const size_t start = position_;
-      if (!(type == kStored ? CopyStoredBlock() : InflateBlock(expected + expected / 32))) return false;
+      if (!(type == kStored ? CopyStoredBlock() : InflateBlock(expected + expected / 128))) return false;
       if (type == kStored) continue;
       if (!last && position_ - start < expected / 4 && !Setback()) return false;
       expected = std::max(position_ - start, kShortestSpanBits * 4);

@@ -23,7 +23,7 @@ class RecordEncoder {
 
  private:
   void Put(Bytes bytes) {
-    if (size_ + bytes.size() <= room_.size()) std::ranges::copy(bytes, room_.begin() + size_);
+    if (size_ + bytes.size() <= room_.size()) std::copy_n(bytes.data(), bytes.size(), room_.data() + size_);
     size_ += bytes.size();
   }
   void Put(std::string_view text) { Put(BytesOfText(text)); }

@@ -22,12 +22,16 @@ struct Array {
 class Scratch {
  public:
   Room Take(size_t size) {
-    if (size > bytes_.size()) bytes_.resize(size);
-    return {bytes_.data(), size};
+    if (size > lines_.size() * sizeof(Line)) lines_.resize(size / sizeof(Line) + 1);
+    return {reinterpret_cast<uint8_t*>(lines_.data()), size};
   }
 
  private:
-  std::vector<uint8_t> bytes_;
+  // On Zen 3, reading a file takes three times as long into memory 16 bytes past a page's start, where malloc puts it.
+  struct alignas(64) Line {
+    uint8_t bytes[64];
+  };
+  std::vector<Line> lines_;
 };
 
 inline std::string_view TextOf(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
