@@ -49,6 +49,11 @@ export class Appender {
     if (this.#written - this.#writtenAtSync > MOST_UNSYNCED_BYTES) await this.#syncing;
   }
 
+  /** Has the disk catch up now, in the background. */
+  startSync(): void {
+    if (this.#written > this.#writtenAtSync) this.#syncing ??= this.#sync();
+  }
+
   /** Writes what is left, and then `head` over the start of the file. The caller must still sync. */
   async finish(head: Uint8Array): Promise<void> {
     this.#write(this.#chunk.subarray(0, this.#filled), this.#written);
@@ -67,7 +72,7 @@ export class Appender {
     this.#write(this.#chunk, this.#written);
     this.#written = this.size;
     this.#filled = 0;
-    if (this.#written % SYNC_EVERY_BYTES === 0) this.#syncing ??= this.#sync();
+    if (this.#written % SYNC_EVERY_BYTES === 0) this.startSync();
   }
 
   #sync(): Promise<void> {

@@ -100,6 +100,7 @@ export async function writeVariant(
           keepUp: () => lmdb.keepUp(),
           setNames: (names) => names && writeSourceNames(folder.path, names),
         });
+        lmdb.startSync();
         const [rows, list] = [rowRange(0, keys.count), join(folder.scratch, KEYS_ENTRY)];
         if (nbbPath) {
           const twin = join(out, variantName({ ...variant, compressed: !variant.compressed }));

@@ -164,6 +164,11 @@ class LmdbWriter {
     this.#file.dropsSynced = true;
   }
 
+  /** See `Appender.startSync`. */
+  startSync(): void {
+    this.#file.startSync();
+  }
+
   /** See `Appender.keepUp`. */
   keepUp(): Promise<void> {
     return this.#file.keepUp();

@@ -3,7 +3,7 @@ import type { BadItems } from '../../../base/bad-items.ts';
 import { checkpoint, type Context } from '../../../base/context.ts';
 import { BoxwoodError, toBoxwoodError, type ErrorData, type Place } from '../../../base/errors.ts';
 import { release } from '../../../base/release.ts';
-import { mapInWorkers, type Shortcut } from '../../../base/threads/pool.ts';
+import { mapInWorkers, threadCount, type Shortcut } from '../../../base/threads/pool.ts';
 import type { Task } from '../../../base/threads/tasks.ts';
 import { checkKey } from '../../../storage/lmdb/lmdb-writer.ts';
 import { pairId } from '../distinct-keys.ts';
@@ -98,7 +98,9 @@ export async function* scanImages<Setup, Value>(
   let linesBefore = 0;
   try {
     const items = itemsOf(files, spool, context);
-    for await (const result of mapInWorkers(task, setup, items, { threads, signal, shortcut })) {
+    // Native threads are soon through the usual number, while a build looks at its sources.
+    const itemsAhead = shortcut && 4 * threadCount(threads) + 4;
+    for await (const result of mapInWorkers(task, setup, items, { threads, signal, shortcut, itemsAhead })) {
       if (!result.continues) linesBefore = 0;
       const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
       for (const outcome of result.outcomes) {
