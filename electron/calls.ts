@@ -48,6 +48,7 @@ export const DESKTOP_CALLS = {
   'desktop.reveal': call({ path: z.string().min(1) }, (args, _: DesktopHost) => shell.showItemInFolder(args.path)),
   'desktop.theme': call({ theme }, (args, { workbench }: DesktopHost) => {
     nativeTheme.themeSource = args.theme;
+    // A window over SSH keeps its settings on the server, but the next launch takes its theme from here.
     workbench.catalog.saveSettings(args);
   }),
   'desktop.menu': call({ entries: z.array(menuEntry) }, ({ entries }, { window }: DesktopHost) =>

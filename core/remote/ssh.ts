@@ -45,6 +45,7 @@ export async function dialSsh(options: SshOptions): Promise<{ socket: WebSocket;
     const socket = new WebSocket(address, SUBPROTOCOL, { createConnection: () => streams as Socket, maxPayload: 0 });
     // The link hears of it by the close, and ssh's own end says more.
     socket.on('error', () => {}).on('close', () => ssh.kill());
+    ended.catch(() => socket.terminate());
     await Promise.race([new Promise((opened) => socket.once('open', opened)), ended]);
     return { socket, home: theirs.home };
   } catch (error) {

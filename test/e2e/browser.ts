@@ -7,16 +7,16 @@ import { drivePage } from './page.ts';
 
 /**
  * The server's home is `folder`, so its outputs go to `folder`/Boxwood. `reach` may put something between the two, and
- * returns the address to open. All is closed when the test ends.
+ * returns the address, unless it opens the page itself. All is closed when the test ends.
  */
 export async function openBrowser(context, folder, paths = [], reach = async ({ url }) => url) {
   need(context, chromiumProgram, 'Chromium is not installed');
   const server = await startServer(folder, ['--port', '0', ...paths], onTestFinished);
-  const address = await reach(server);
   const browser = await launchChromium();
   const page = await (await browser.newContext({ viewport: { width: 1280, height: 720 } })).newPage();
   const helpers = drivePage(page, () => browser.close());
-  await page.goto(address);
+  const address = await reach(server, page);
+  if (address) await page.goto(address);
   await helpers.untilReady();
   return { ...helpers, server, browser };
 }

@@ -1,31 +1,104 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
 import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
+import { startPrefixProxy, startTunnel } from '../support/server.ts';
+import { startSshd } from '../support/sshd.ts';
+import { openBrowser } from './browser.ts';
 import { expectHits, hitsIn } from './hits.ts';
 import { openWindow } from './window.ts';
 
-test('real features and questions become a verified package, through the forms', async (context) => {
+/** Each opens the page, and says where outputs go, how a folder is chosen, and which tunnel can be cut. */
+const SHELLS = {
+  async 'the window'(context, folder) {
+    const window = await openWindow(context, folder);
+    const openFolder = (path) => window.answerDialog(path).then(() => window.button('Open folder…').click());
+    return { ...window, out: join(folder, 'out'), openFolder };
+  },
+
+  async 'a browser'(context, folder) {
+    let tunnel;
+    const browser = await openBrowser(context, folder, [], async ({ port, token }) => {
+      tunnel = await startTunnel(port, onTestFinished);
+      return `http://localhost:${tunnel.port}/?token=${token}`;
+    });
+    expect(browser.page.url()).not.toContain(browser.server.token);
+    return { ...onServer(browser, folder), tunnel, download: () => downloadIn(browser) };
+  },
+
+  async 'a browser, under a path prefix'(context, folder) {
+    let proxy;
+    const browser = await openBrowser(context, folder, [], async ({ port, token }, page) => {
+      proxy = await startPrefixProxy(port, '/user/me/proxy/7450/', onTestFinished);
+      await page.goto(`http://localhost:${proxy.port}/user/me/proxy/7450/`);
+      await page.getByLabel('paste the token').fill(token);
+      await page.keyboard.press('Enter');
+    });
+    onTestFinished(() => {
+      expect(proxy.strays).toEqual([]);
+      expect(proxy.log.join()).not.toContain(browser.server.token);
+    });
+    return { ...onServer(browser, folder), download: () => downloadIn(browser) };
+  },
+
+  async 'the window, over SSH'(context, folder) {
+    const { env, tunnel } = await startSshd(context, folder);
+    const laptop = tempFolder();
+    const window = await openWindow(context, laptop, [], env, { host: 'lab' });
+    await window.untilReady();
+    await expect.poll(() => window.page.title()).toBe('Boxwood on lab');
+    const download = async () => {
+      const copy = join(laptop, 'copy.tar');
+      await window.answerSave(copy);
+      await window.more('Download');
+      await window.page.getByText(`Saved ${copy}`).waitFor();
+      return copy;
+    };
+    return { ...onServer(window, folder), tunnel, download };
+  },
+};
+
+function onServer(shell, home) {
+  const { page, button } = shell;
+  const openFolder = async (path) => {
+    await button('Open…').first().click();
+    await page.getByRole('combobox', { name: 'Path' }).fill(path);
+    await button(`Choose “${basename(path)}”`).click();
+  };
+  // The views are those of the window.
+  return { ...shell, out: join(home, 'Boxwood'), openFolder, review() {} };
+}
+
+async function downloadIn({ page, more }) {
+  const [download] = await Promise.all([page.waitForEvent('download'), more('Download')]);
+  return download.path();
+}
+
+test.for(Object.keys(SHELLS))('real features and questions become a verified package in %s', async (name, context) => {
   const features = realData(context, 'reference-imgdb/npz/coco_train2014');
   const photos = realData(context, 'lxmert-tsv-coco10/images');
   const [questions, answers] = ['questions', 'annotations'].map((name) =>
     realData(context, `vqa-v2/matched_${name}.json`),
   );
   const folder = tempFolder();
-  const { page, button, field, heading, region, options, submit, answerDialog, review } = await openWindow(
-    context,
-    folder,
-  );
+  const shell = await SHELLS[name](context, folder);
+  const { page, button, field, heading, region, options, submit, review, out, tunnel } = shell;
 
-  await answerDialog(features);
-  await button('Open folder…').click();
+  await shell.openFolder(features);
   await button('Options…').click();
   await field('Photos').fill(photos);
-  await expect.poll(() => field('Output folder').inputValue()).toBe(join(folder, 'out/img_db/coco_train2014'));
+  await expect.poll(() => field('Output folder').inputValue()).toBe(join(out, 'img_db/coco_train2014'));
   await review('images-form');
   await submit();
+  if (tunnel) {
+    await expect.poll(() => existsSync(join(out, 'img_db')), { interval: 1 }).toBe(true);
+    tunnel.cut();
+    await page.getByText(/^Reconnecting to /).waitFor();
+    await expect.poll(() => existsSync(join(out, 'img_db/coco_train2014'))).toBe(true);
+    tunnel.mend();
+  }
   await options('Images').nth(10).waitFor();
   expect(await options('Images').count()).toBe(11);
   await expect.poll(() => options('Images').locator('img').count()).toBe(10);
@@ -62,7 +135,7 @@ test('real features and questions become a verified package, through the forms',
   const id = 'coco_train2014_000000131486.npz';
   await field('Id').fill(id);
   await button('Search').click();
-  const index = join(folder, 'out/indexes/coco_train2014');
+  const index = join(out, 'indexes/coco_train2014');
   const [[, ...expected]] = (await runOperation('index search', { index, id, k: 11 })).results;
   await expectHits(
     page,
@@ -72,13 +145,15 @@ test('real features and questions become a verified package, through the forms',
   await review('index');
 
   await button('Export package').click();
-  await field('Output file').fill(join(folder, 'out/coco.tar'));
+  await field('Output file').fill(join(out, 'coco.tar'));
   await submit();
   await heading('coco.tar').waitFor();
   await button('Verify').click();
   await region('Outcome').getByText('is intact').waitFor();
   await button('Jobs').click();
   await review('package');
-  const { datasets } = await runOperation('inspect', { path: join(folder, 'out/coco.tar') });
+  const path = join(out, 'coco.tar');
+  if (shell.download) expect(readFileSync(await shell.download()).equals(readFileSync(path))).toBe(true);
+  const { datasets } = await runOperation('inspect', { path });
   expect(datasets.map(({ kind }) => kind).sort()).toEqual(['image-db', 'index', 'plan', 'text-db']);
 });

@@ -67,11 +67,20 @@ test("ssh's questions come to the window, and a refused login is not tried again
 });
 
 test('it says what to do when Boxwood is absent there, or is another', async (context) => {
-  const { sshd, ssh, until, prepared: restore } = await connect(context, {
+  const {
+    sshd,
+    ssh,
+    until,
+    prepared: restore,
+  } = await connect(context, {
     command: 'boxwood',
     prepare: (sshd) => sshd.replaceBoxwood(),
   });
-  await until({ state: 'failed', message: expect.stringContaining('not found on lab'), hint: expect.stringContaining('Install') });
+  await until({
+    state: 'failed',
+    message: expect.stringContaining('not found on lab'),
+    hint: expect.stringContaining('Install'),
+  });
   for (const [script, words] of [
     [`echo "error: unknown command 'serve'" >&2; exit 2`, 'lab has an older Boxwood'],
     [`echo 'BOXWOOD-SERVER {"version":"9.0.0","build":"abc"}'; cat`, 'lab has Boxwood 9.0.0 (build abc)'],

@@ -32,9 +32,18 @@ export async function startSshd(context, home, { passphrase = '' } = {}) {
 
   const { PATH, BOXWOOD_HOME = '' } = process.env;
   const there = { ...homeIn(home), BOXWOOD_HOME, TMPDIR: folder };
-  const settings = Object.entries({ ...there, PATH: `${at('far')}:/usr/bin:/bin` }).map((pair) => shellQuote(pair.join('=')));
-  writeScript(at('login'), `echo "Welcome to the lab"\ncd ${shellQuote(home)}\nexec env ${settings.join(' ')} sh -c "$SSH_ORIGINAL_COMMAND"`);
-  writeScript(at('far/boxwood'), `PATH=${shellQuote(PATH)} exec ${[process.execPath, launcher].map(shellQuote).join(' ')} "$@"`);
+  const settings = Object.entries({ ...there, PATH: `${at('far')}:/usr/bin:/bin` }).map((pair) =>
+    shellQuote(pair.join('=')),
+  );
+  writeScript(
+    at('login'),
+    `echo "Welcome to the lab"\ncd ${shellQuote(home)}\nexec env ${settings.join(' ')} sh -c "$SSH_ORIGINAL_COMMAND"`,
+  );
+  writeScript(
+    at('far/boxwood'),
+    `PATH=${shellQuote(PATH)} exec ${[process.execPath, launcher].map(shellQuote).join(' ')} "$@"`,
+  );
+  const real = readFileSync(at('far/boxwood'));
   const port = await freePort();
   const config = [
     ...[`ListenAddress 127.0.0.1:${port}`, `HostKey ${at('host')}`, `AuthorizedKeysFile ${at('user.pub')}`],
@@ -73,7 +82,6 @@ export async function startSshd(context, home, { passphrase = '' } = {}) {
     forgetHostKey: () => rmSync(at('known')),
     /** Puts a script in the place of Boxwood there, or nothing. Returns what undoes it. */
     replaceBoxwood(lines) {
-      const real = readFileSync(at('far/boxwood'));
       if (lines) writeScript(at('far/boxwood'), lines);
       else rmSync(at('far/boxwood'));
       return () => writeFileSync(at('far/boxwood'), real, { mode: 0o755 });
