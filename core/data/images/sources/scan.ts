@@ -99,7 +99,7 @@ export async function* scanImages<Setup, Value>(
   try {
     const items = itemsOf(files, spool, context);
     // Native threads are soon through the usual number, while a build looks at its sources.
-    const itemsAhead = shortcut && 4 * threadCount(threads) + 4;
+    const itemsAhead = shortcut && 4 * threadCount(threads) + 8;
     for await (const result of mapInWorkers(task, setup, items, { threads, signal, shortcut, itemsAhead })) {
       if (!result.continues) linesBefore = 0;
       const placed = (place: Place): Place => shownPlace(place, spool, linesBefore);
