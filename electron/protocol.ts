@@ -1,6 +1,6 @@
 // The page comes through a scheme of our own. Nothing else can be loaded.
 import { app, protocol, session } from 'electron';
-import { CONTENT_POLICY, readPageFiles } from '../core/remote/page-files.ts';
+import { readPage } from '../core/remote/page.ts';
 
 const SCHEME = 'boxwood';
 export const PAGE_URL = `${SCHEME}://window/index.html`;
@@ -11,14 +11,8 @@ export function registerScheme(): void {
 }
 
 export function servePage(): void {
-  const files = readPageFiles(app.getAppPath());
-  protocol.handle(SCHEME, ({ url }) => {
-    const file = files.get(new URL(url).pathname.slice(1));
-    if (!file) return new Response(null, { status: 404 });
-    return new Response(file.bytes, {
-      headers: { 'Content-Type': file.type, 'Content-Security-Policy': CONTENT_POLICY },
-    });
-  });
+  const { html, headers } = readPage(app.getAppPath());
+  protocol.handle(SCHEME, ({ url }) => (url === PAGE_URL ? new Response(html, { headers }) : Response.error()));
   session.defaultSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
   // The spell checker would download dictionaries.
   session.defaultSession.setSpellCheckerLanguages([]);

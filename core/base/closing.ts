@@ -1,4 +1,4 @@
-// In place of `using`, which Node 22 lacks.
+// Closes what a piece of work has opened.
 
 interface Resource {
   close(): unknown;

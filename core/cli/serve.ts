@@ -47,7 +47,7 @@ export async function serve({ stdio, ...flags }: ServeFlags, json: boolean, term
     const server = own(new WorkbenchServer({ ...settings, bundle: ensureWindowBundle(), token, publicUrl }));
     if (socket) await listenOnSocket(server.http, socket);
     const port = socket ? USUAL_PORT : await listenOnLoopback(server.http, flags.port);
-    await server.warmUp();
+    await server.prepare();
     const url = `${publicUrl ?? `http://127.0.0.1:${port}/`}${token ? `?token=${token}` : ''}`;
     const tunnel = tunnelLine(`${port}:${socket ?? `127.0.0.1:${port}`}`);
     if (json) terminal.printJson({ url, tunnel, ...(socket ? { socket } : { port }) });

@@ -3,13 +3,14 @@ import { createServer, STATUS_CODES, type IncomingMessage, type Server } from 'n
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import * as z from 'zod';
+import { BoxwoodError } from '../base/errors.ts';
 import { answer, call, WORKBENCH_CALLS, type WorkbenchHost } from '../workbench/calls.ts';
 import { isActive } from '../workbench/model.ts';
 import { readResultPart, requireResult } from '../workbench/results.ts';
 import { Workbench, type WorkbenchOptions } from '../workbench/workbench.ts';
 import { Downloads } from './downloads.ts';
 import { Gate } from './gate.ts';
-import { readPageFiles } from './page-files.ts';
+import { readPage } from './page.ts';
 import { LARGEST_MESSAGE_BYTES, SOCKET_ROUTE, SUBPROTOCOL } from './protocol.ts';
 import { Sessions } from './sessions.ts';
 import { WebRoutes } from './web-routes.ts';
@@ -45,12 +46,13 @@ export class WorkbenchServer {
   readonly #workbench: Workbench;
   readonly #sessions: Sessions;
   readonly #prefix: string;
+  readonly #paths: string[];
 
   constructor({ bundle, paths, token, publicUrl, ...options }: ServerOptions) {
     const [gate, downloads] = [new Gate(token, publicUrl), new Downloads()];
-    const routes = new WebRoutes(gate, downloads, readPageFiles(bundle));
+    const routes = new WebRoutes(gate, downloads, readPage(bundle));
     const workbench = new Workbench({ ...options, emit: (name, payload) => this.#sessions.announce(name, payload) });
-    this.#workbench = workbench;
+    [this.#workbench, this.#paths] = [workbench, paths];
     this.#prefix = publicUrl?.pathname ?? '/';
     this.#sessions = new Sessions((name, args) =>
       answer<ServerHost>(SERVER_CALLS, name, args, { workbench, downloads, startPaths: paths }),
@@ -74,10 +76,12 @@ export class WorkbenchServer {
     });
   }
 
-  /** Starts the engines while the user is still reaching for a browser. */
-  async warmUp(): Promise<void> {
+  /** Starts the engines and opens the paths now, so that a bad one is told in the terminal and no page waits for them. */
+  async prepare(): Promise<void> {
     this.#workbench.photos.start();
     await this.#workbench.operations();
+    const [error] = (await this.#workbench.open([...this.#paths])).errors;
+    if (error) throw BoxwoodError.fromData(error);
   }
 
   get isInUse(): boolean {

@@ -4,12 +4,12 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import type { Downloads } from './downloads.ts';
 import type { Gate } from './gate.ts';
-import { CONTENT_POLICY, type PageFile } from './page-files.ts';
+import type { Page } from './page.ts';
 
 const LARGEST_FORM_BYTES = 1024;
 
 const HEADERS = new Map([
-  ['Content-Security-Policy', CONTENT_POLICY],
+  ['Content-Security-Policy', "default-src 'none'"],
   ['Cross-Origin-Opener-Policy', 'same-origin'],
   ['Cross-Origin-Resource-Policy', 'same-origin'],
   ['Referrer-Policy', 'strict-origin'],
@@ -31,10 +31,11 @@ const TOKEN_FORM = `<!doctype html>
 export class WebRoutes {
   readonly #gate: Gate;
   readonly #downloads: Downloads;
-  readonly #files: Map<string, PageFile & { gzipped?: Buffer }>;
+  readonly #page: Page;
+  readonly #gzipped: Buffer;
 
-  constructor(gate: Gate, downloads: Downloads, files: Map<string, PageFile>) {
-    [this.#gate, this.#downloads, this.#files] = [gate, downloads, files];
+  constructor(gate: Gate, downloads: Downloads, page: Page) {
+    [this.#gate, this.#downloads, this.#page, this.#gzipped] = [gate, downloads, page, gzipSync(page.html)];
   }
 
   async respond(
@@ -52,7 +53,8 @@ export class WebRoutes {
       response.setHeader('Set-Cookie', gate.cookie);
     } else if (!gate.mayLoadPage(request)) return askForToken(route, response);
     if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(response, 405);
-    return this.#downloads.send(route, response) ?? this.#sendPageFile(route, request, response);
+    if (route === '') return this.#sendPage(request, response);
+    return this.#downloads.send(route, response) ?? refuse(response, 404);
   }
 
   /** For those who would keep the token out of a proxy's log. The page reads it from the fragment, which is never sent. */
@@ -64,14 +66,10 @@ export class WebRoutes {
     return response.writeHead(303, headers).end();
   }
 
-  #sendPageFile(route: string, { headers }: IncomingMessage, response: ServerResponse): unknown {
-    const file = this.#files.get(route || 'index.html');
-    if (!file) return refuse(response, 404);
-    response.setHeader('Content-Type', file.type);
-    // These are named after their content.
-    if (route.startsWith('assets/')) response.setHeader('Cache-Control', 'private, max-age=31536000, immutable');
-    if (!headers['accept-encoding']?.includes('gzip')) return response.end(file.bytes);
-    return response.setHeader('Content-Encoding', 'gzip').end((file.gzipped ??= gzipSync(file.bytes)));
+  #sendPage(request: IncomingMessage, response: ServerResponse): unknown {
+    const { html, headers } = this.#page;
+    if (!request.headers['accept-encoding']?.includes('gzip')) return response.writeHead(200, headers).end(html);
+    return response.writeHead(200, { ...headers, 'Content-Encoding': 'gzip' }).end(this.#gzipped);
   }
 }
 

@@ -16,10 +16,19 @@ await build({
   configFile: false,
   logLevel: 'warn',
   root: join(packageRoot, 'renderer'),
-  // A proxy may serve the page under any path.
-  base: './',
   plugins: [svelte({ configFile: false })],
-  build: { outDir: join(outDir, 'page'), target: 'esnext', modulePreload: false, reportCompressedSize: false },
+  build: {
+    outDir: join(outDir, 'page'),
+    target: 'esnext',
+    modulePreload: false,
+    reportCompressedSize: false,
+    // core/remote/page.ts joins the script and the styles into one file.
+    chunkSizeWarningLimit: Infinity,
+    rolldownOptions: {
+      input: join(packageRoot, 'renderer/main.ts'),
+      output: { entryFileNames: 'index.js', assetFileNames: 'index[extname]' },
+    },
+  },
 });
 
 // One at a time, because a sandboxed preload script cannot load a shared chunk.

@@ -34,7 +34,10 @@ export class PhotoServer {
 
   /** Call it ahead of the first photo, which then need not wait for the engine. */
   start(): EngineClient {
-    if (!this.#engine?.isOpen) this.#engine = new EngineClient(spawnEngine(this.#command), { isShared: true });
+    if (this.#engine?.isOpen) return this.#engine;
+    this.#engine = new EngineClient(spawnEngine(this.#command), { isShared: true });
+    // The first photo reports whatever is wrong.
+    this.#engine.run('lookup photo decoder', {}).catch(() => {});
     return this.#engine;
   }
 

@@ -111,7 +111,7 @@ function runCase({ machine, says, check: checkCase }, folder) {
   // The page is bundled by binaries that npm leaves out on an early Node 20.
   const bundle = "(await import('./core/setup/window-bundle.js')).ensureWindowBundle()";
   const window = succeed(clone, 'node', '--input-type=module', '-e', `console.log(${bundle})`).stdout.trim();
-  assert.ok(existsSync(join(window, 'page/index.html')));
+  assert.ok(existsSync(join(window, 'page/index.js')));
 
   console.log(succeed(clone, 'npm', 'test', '--', ...SOME_TESTS).stdout.match(/^ *Tests .*/m)[0]);
 }

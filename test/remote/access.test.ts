@@ -26,9 +26,9 @@ test('without the token, or from elsewhere, a request gets nothing', async () =>
   const server = await serve(tempFolder());
   const { port, token } = server;
   const page = await get(server, `/?token=${token}`);
-  const asset = `/${/assets\/[^"]+\.js/.exec(page.body)[0]}`;
   const cookie = page.headers['set-cookie'][0].split(';')[0];
-  expect((await get(server, asset, { cookie })).status).toBe(200);
+  expect(page.body).toContain('<script');
+  expect(await get(server, '/', { cookie })).toMatchObject({ status: 200, body: page.body });
   expect(page.body + cookie).not.toContain(token);
 
   const wrong = token.replace(/^./, (first) => (first === '0' ? '1' : '0'));
@@ -47,15 +47,15 @@ test('without the token, or from elsewhere, a request gets nothing', async () =>
     [403, '', { cookie, 'sec-fetch-site': 'same-site', 'sec-fetch-mode': 'no-cors' }],
   ];
   for (const [status, query, headers] of refused) {
-    expect(await get(server, asset + query, headers)).toMatchObject({ status, body: '' });
+    expect(await get(server, `/socket${query}`, headers)).toMatchObject({ status, body: '' });
     const home = await get(server, `/${query}`, headers);
-    expect([home.status, home.headers['set-cookie'], home.body.includes('assets/')]).toEqual([
+    expect([home.status, home.headers['set-cookie'], home.body.includes('<script')]).toEqual([
       status,
       undefined,
       false,
     ]);
   }
-  for (const path of ['/../package.json', '/%2e%2e/main.cjs', '/assets/../../main.cjs', '//etc/passwd'])
+  for (const path of ['/../package.json', '/%2e%2e/main.cjs', '/page/index.js', '//etc/passwd'])
     expect(await get(server, path, { cookie })).toMatchObject({ status: 404, body: '' });
 
   const address = `ws://127.0.0.1:${port}/socket?session=s`;

@@ -121,7 +121,7 @@ export async function startPrefixProxy(port, prefix, defer) {
     log.push(url, headers.referer ?? '');
     if (url.startsWith(prefix))
       return request({ port, host: '127.0.0.1', method, headers, path: url.slice(prefix.length - 1) });
-    if (url !== '/favicon.ico') strays.push(url);
+    strays.push(url);
   };
   const server = createServer((asked, answer) => {
     const onward = forward(asked);

@@ -19,7 +19,7 @@ function writeScript(path, lines) {
 }
 
 /** The user's home there is `home`. `env` is for the client: ssh finds its config only in the real home. */
-export async function startSshd(context, home, { passphrase = '' } = {}) {
+export async function startSshd(context, home, { passphrase = '', jumps = false } = {}) {
   need(context, SSHD && findProgram('ssh'), 'OpenSSH is not installed');
   // Short, since sockets go there.
   const folder = mkdtempSync(join(tmpdir(), 'ssh-'));
@@ -49,7 +49,7 @@ export async function startSshd(context, home, { passphrase = '' } = {}) {
     ...[`ListenAddress 127.0.0.1:${port}`, `HostKey ${at('host')}`, `AuthorizedKeysFile ${at('user.pub')}`],
     ...['StrictModes no', 'PasswordAuthentication no', 'KbdInteractiveAuthentication no', 'PidFile none'],
     // As on many clusters.
-    ...['DisableForwarding yes', `ForceCommand ${at('login')}`],
+    ...[jumps ? `PermitOpen 127.0.0.1:${port}` : 'DisableForwarding yes', `ForceCommand ${at('login')}`],
   ];
   writeFileSync(at('sshd_config'), config.join('\n'));
   const sshd = spawn(SSHD, ['-D', '-e', '-f', at('sshd_config')]);
@@ -68,10 +68,12 @@ export async function startSshd(context, home, { passphrase = '' } = {}) {
   const tunnel = await startTunnel(port, onTestFinished);
   writeFileSync(at('known'), `lab ${readFileSync(at('host.pub'))}`);
   const client = [
-    ...['Host lab', 'HostName 127.0.0.1', `Port ${tunnel.port}`, 'HostKeyAlias lab', `IdentityFile ${at('user')}`],
+    // It is its own jump host.
+    ...(jumps ? ['Host lab', 'ProxyJump gate', `Port ${port}`] : []),
+    ...['Host lab gate', 'HostName 127.0.0.1', `Port ${tunnel.port}`, 'HostKeyAlias lab', `IdentityFile ${at('user')}`],
     ...['IdentitiesOnly yes', 'IdentityAgent none', `UserKnownHostsFile ${at('known')}`],
     // As people set it for their terminals.
-    ...['RequestTTY force', 'RemoteCommand tmux attach'],
+    ...['Host lab', 'RequestTTY force', 'RemoteCommand tmux attach'],
   ];
   writeFileSync(at('config'), client.join('\n'));
   writeScript(at('near/ssh'), `exec ${findProgram('ssh')} -F ${at('config')} "$@"`);

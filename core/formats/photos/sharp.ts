@@ -5,7 +5,7 @@ import { packageRoot } from '../../setup/places.js';
 
 let library: typeof Sharp | undefined;
 
-export function sharp(bytes: Buffer, options?: Parameters<typeof Sharp>[1]): ReturnType<typeof Sharp> {
+export function loadSharp(): typeof Sharp {
   if (!library) {
     // Required, not imported, so that a bundle leaves the native package where it is.
     library = createRequire(`${packageRoot}/`)('sharp') as typeof Sharp;
@@ -13,5 +13,9 @@ export function sharp(bytes: Buffer, options?: Parameters<typeof Sharp>[1]): Ret
     library.concurrency(1);
     library.block({ operation: ['VipsForeignLoadSvg'] });
   }
-  return library(bytes, options);
+  return library;
+}
+
+export function sharp(bytes: Buffer, options?: Parameters<typeof Sharp>[1]): ReturnType<typeof Sharp> {
+  return loadSharp()(bytes, options);
 }

@@ -34,6 +34,11 @@ export const sampleLookups = [
     { path, name: z.string().optional(), size: z.literal(PHOTO_SIZES) },
     async (input) => (await import('../../tools/browsing/packed-photos.ts')).photoFile(input),
   ),
+  // Only loads it, ahead of the first photo.
+  defineLookup('lookup photo decoder', {}, async () => {
+    await import('../../tools/browsing/sample-photos.ts');
+    (await import('../../formats/photos/sharp.ts')).loadSharp();
+  }),
   defineLookup(
     'lookup facet',
     {
