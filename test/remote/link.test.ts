@@ -12,7 +12,7 @@ import { writeFeatureFolder } from '../support/features.ts';
 import { tempFolder } from '../support/files.ts';
 import { homeIn, linkTo, startServer, startTunnel } from '../support/server.ts';
 
-test('a message arrives as a structured clone would', () => {
+test('a message arrives as a structured clone would', async () => {
   const anything = fc.anything({
     withMap: true,
     withSet: true,
@@ -38,7 +38,7 @@ test('a message arrives as a structured clone would', () => {
     expect(decodeMessage(encodeMessage(sent))).toEqual(structuredClone(sent));
   };
   survives(odd);
-  fc.assert(fc.property(anything, survives), { numRuns: 300 });
+  await fc.assert(fc.property(anything, survives), { numRuns: 300 });
 });
 
 async function served(args = ['--port', '0']) {
