@@ -1,5 +1,5 @@
 // Bundles the engine into the folder named on the command line.
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import { findDependency } from './dependencies.js';
@@ -28,12 +28,6 @@ await build({
   legalComments: 'none',
   logLevel: 'error',
 });
-
-// core/cli/start.ts runs this one as a script, in which `import()` is not available.
-const commands = join(outdir, 'commands.cjs');
-const packageImport = new RegExp(`\\bimport(?=\\(\\s*"(${externalPackages().join('|')})["/])`, 'g');
-const code = readFileSync(commands, 'utf8').replace(packageImport, 'importPackage');
-writeFileSync(commands, `(function (require, __filename, importPackage) {${code}})`);
 
 // The bundle lies in the cache, from where Node would not find the packages.
 for (const name of externalPackages()) {

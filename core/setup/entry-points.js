@@ -2,9 +2,7 @@
 
 /** Programs that run as processes. */
 export const ENGINES = {
-  cli: 'core/cli/start.ts',
-  // What `cli` runs.
-  commands: 'core/cli/main.ts',
+  cli: 'core/cli/main.ts',
   cuda: 'core/compute/gpu/cuda-main.ts',
   operations: 'core/operations/engine-main.ts',
 };

@@ -29,16 +29,10 @@ test('every task is an entry point, under its own name', async () => {
 });
 
 test('no bundled package is loaded by name at run time, where the app would lack it', () => {
-  const code = readFileSync(join(ensureEngine().bundle, 'commands.cjs'), 'utf8');
+  const code = readFileSync(join(ensureEngine().bundle, 'cli.cjs'), 'utf8');
   const names = Array.from(code.matchAll(/\(\s*"([^"]+)"\s*\)/g), ([, text]) => text);
   expect(names).toContain('lz4-napi');
   expect(names.filter((text) => BUNDLED_PACKAGES.includes(text))).toEqual([]);
-});
-
-test('the commands load no package by `import()`, which a script lacks', () => {
-  const code = readFileSync(join(ensureEngine().bundle, 'commands.cjs'), 'utf8');
-  expect(code).toMatch(/importPackage\(\s*"hyparquet"/);
-  expect(code.match(/(?<![\w.])import\(.{0,40}/gs)).toBeNull();
 });
 
 // One other character slows every start by some milliseconds. esbuild escapes those in strings, but not in a regex.
@@ -72,10 +66,7 @@ test('a command follows an edited source, and gets over a damaged or half-delete
 
   writeFileSync(join(root, 'core/base/version.ts'), "export const VERSION = 'edited';\n");
   expect(version()).toBe('edited');
-  // V8 would run this code, since it checks only the header.
-  for (const file of cached(/\/\w+ --version\.bin$/)) writeFileSync(file, readFileSync(file).fill(0xaa, 1000));
-  expect(version()).toBe('edited');
-  for (const file of cached(/\/code\/[^/]+\/[\w .-]+$|\/launch\/.*json$/)) truncateSync(file, 100);
+  for (const file of cached(/\/code\/[^/]+\/\w+$|\/launch\/.*json$/)) truncateSync(file, 100);
   expect(version()).toBe('edited');
   for (const folder of cached(/\/bundle-\w+$/)) rmSync(folder, { recursive: true });
   expect(version()).toBe('edited');
