@@ -11,7 +11,7 @@ import { isLmdbFolder } from '../../storage/lmdb/lmdb-reader.ts';
 import { resolveProvenance } from '../../storage/provenance.ts';
 import { imagesOfRows, keyTableOf, nounOf, rowsWhere, withDatabases, type Database } from '../selection/collection.ts';
 import { isRowLike, readLongIdList, requireId } from '../selection/id-list.ts';
-import { RowFinder } from '../selection/named-rows.ts';
+import { KeyLookup } from '../selection/named-rows.ts';
 import type { Contents, PackedItem } from './contents.ts';
 
 /** They hold vectors, texts or ids of their own, which cannot be taken out. */
@@ -99,7 +99,7 @@ function markRows(file: string, targets: Member[], context: Context): Promise<vo
     function* all(): Generator<string> {
       for (let place = 0; place < ids.count; place++) yield ids.at(place);
     }
-    const finders = targets.map((member) => ({ ...member, finder: new RowFinder(member.db) }));
+    const finders = targets.map((member) => ({ ...member, finder: new KeyLookup(member.db) }));
     for (const { finder } of finders) await finder.prepare(all(), context);
     const knows = (id: string, among = finders): boolean => among.some(({ finder }) => finder.knows(id));
     const [images, texts] = ['image', 'text'].map((noun) => finders.filter(({ db }) => nounOf(db) === noun));

@@ -21,7 +21,7 @@ interface RowsByImage {
 }
 
 /** Finds rows by key. An image also goes by its file's name or, in an image DB, its number; it stands for all its texts. */
-export class RowFinder {
+export class KeyLookup {
   readonly #db: Database;
   #keys!: KeyTable;
   #byImage: RowsByImage | undefined;

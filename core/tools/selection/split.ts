@@ -10,7 +10,7 @@ import { rowRange } from '../../formats/text/key-table.ts';
 import { writeOutput } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
 import { groupByImage, keyTableOf, nounOf, placesByKey, withDatabases, type Database } from './collection.ts';
-import { RowFinder } from './named-rows.ts';
+import { KeyLookup } from './named-rows.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
 const SPLIT_FILE = 'split.json';
@@ -140,7 +140,7 @@ async function randomParts(db: Database, weights: number[], seed: number, contex
 
 /** A part for each list, and one more for what no list names. */
 async function listedParts(db: Database, lists: string[], badItems: BadItems, context: Context): Promise<Uint32Array> {
-  const [finder, keys, rest] = [new RowFinder(db), await keyTableOf(db, context), lists.length];
+  const [finder, keys, rest] = [new KeyLookup(db), await keyTableOf(db, context), lists.length];
   const partOfRow = new Uint32Array(keys.count).fill(rest);
   for (const [part, path] of lists.entries()) {
     let named = 0;

@@ -16,7 +16,7 @@ import {
 } from './collection.ts';
 import { drawGroups, drawTarget } from './draw.ts';
 import { rowTests, type Filters } from './filters.ts';
-import { RowFinder } from './named-rows.ts';
+import { KeyLookup } from './named-rows.ts';
 import { ROWS_PER_STEP } from './row-images.ts';
 import { writeSelection, type Written } from './write-selection.ts';
 
@@ -101,7 +101,7 @@ async function namedRows(
   badItems: BadItems,
   context: Context,
 ): Promise<{ isNamed?: Uint8Array; isExcluded: Uint8Array }> {
-  const finder = new RowFinder(db);
+  const finder = new KeyLookup(db);
   let isNamed: Uint8Array | undefined;
   for (const list of [ids, id]) {
     if (!list) continue;
