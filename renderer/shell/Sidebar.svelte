@@ -25,7 +25,7 @@
     <h2><button class="plain" onclick={() => navigation.go({ view: 'home' })}>Boxwood</button></h2>
     {@render stepButton(-1, 'Back', 'Mod+[', navigation.canGoBack)}
     {@render stepButton(1, 'Forward', 'Mod+]', navigation.canGoForward)}
-    <button class="quiet" onclick={() => workbench.pickAndOpen('folder')}>Open…</button>
+    <button class="quiet" onclick={() => workbench.pickAnyAndOpen()}>Open…</button>
   </div>
   {#if isRemote}
     <p class="row muted small host" title="The data and the jobs are on {link.host}">

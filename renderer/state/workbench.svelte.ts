@@ -11,6 +11,7 @@ import { followBrowserHistory } from './browser-history.ts';
 import { keepLayout, layout } from './layout.svelte.ts';
 import { link } from './link.svelte.ts';
 import { navigation, type IdFilter, type Visit } from './navigation.svelte.ts';
+import { picking } from './picking.svelte.ts';
 import { queryNotes } from './query-notes.svelte.ts';
 import { scopeAt, type DatasetScope } from './scope.svelte.ts';
 import { flushSettings, loadSettings, saveSetting, setting, settingsUnder } from './settings.ts';
@@ -265,6 +266,12 @@ class WorkbenchState {
 
   async pickAndOpen(pick: 'file' | 'folder'): Promise<void> {
     await this.open(await pickPaths({ pick, title: `Open a ${pick}`, many: true }));
+  }
+
+  /** A server takes no drop, so there the one button must open files too. Not every system's dialog can offer both. */
+  async pickAnyAndOpen(): Promise<void> {
+    if (!isRemote) return this.pickAndOpen('folder');
+    await this.open(await picking.ask({ pick: 'either', title: 'Open a folder or file', many: true }));
   }
 
   async attachPhotos(path: string): Promise<void> {

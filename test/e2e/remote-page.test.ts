@@ -33,7 +33,7 @@ test("a browser picks the server's files, sends a query photo, downloads results
     return [download.suggestedFilename(), readFileSync(await download.path(), 'utf8')];
   };
 
-  await menu('File menu', 'Open file…');
+  await button('Open…').click();
   await options('Files').first().waitFor();
   await page.keyboard.type('my');
   await page.keyboard.press('Tab');
@@ -44,7 +44,7 @@ test("a browser picks the server's files, sends a query photo, downloads results
   await heading('captions.csv').waitFor();
   expect(await downloaded(() => more('Download'))).toEqual(['captions.csv', readFileSync(at('captions.csv'), 'utf8')]);
 
-  await button('Open…').click();
+  await menu('File menu', 'Open folder…');
   await path.fill(at('colours'));
   await button('Choose “colours”').click();
   const send = (name, buffer) => page.locator('[type=file]').setInputFiles({ name, mimeType: 'image/png', buffer });
