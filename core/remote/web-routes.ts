@@ -18,7 +18,9 @@ const HEADERS = new Map([
 ]);
 
 const FORM_POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'";
-const TOKEN_FORM = `<!doctype html>
+const WRONG_TOKEN =
+  '<p role="alert"><strong>That is not this server&#39;s token.</strong> Each start has a new one.</p>';
+const tokenForm = (note: string): string => `<!doctype html>
 <html lang="en" style="color-scheme: light dark; font: 15px/1.5 system-ui">
 <meta charset="utf-8"><title>Token needed</title>
 <form method="post" action="./" style="max-width: 26em; margin: 25vh auto">
@@ -26,7 +28,7 @@ const TOKEN_FORM = `<!doctype html>
 <p><label for="token">Open the whole address that the server printed at its start, or paste the token from it here.</label></p>
 <p style="display: flex; gap: 8px"><input id="token" name="token" type="password" autofocus required style="flex: 1; font: inherit; padding: 4px 8px">
 <button style="font: inherit; padding: 4px 16px">Open</button></p>
-</form>`;
+${note}</form>`;
 
 export class WebRoutes {
   readonly #gate: Gate;
@@ -49,7 +51,7 @@ export class WebRoutes {
     if (gate.isForeign(request)) return refuse(response, 403);
     if (route === '' && request.method === 'POST') return this.#signIn(request, response);
     if (query.has('token')) {
-      if (!gate.isToken(query.get('token'))) return askForToken(route, response);
+      if (!gate.isToken(query.get('token'))) return askForToken(route, response, WRONG_TOKEN);
       response.setHeader('Set-Cookie', gate.cookie);
     } else if (!gate.mayLoadPage(request)) return askForToken(route, response);
     if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(response, 405);
@@ -61,7 +63,7 @@ export class WebRoutes {
   async #signIn(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     if (!(Number(request.headers['content-length']) <= LARGEST_FORM_BYTES)) return refuse(response, 413);
     const token = new URLSearchParams(await text(request)).get('token')?.trim() ?? '';
-    if (!this.#gate.isToken(token)) return askForToken('', response);
+    if (!this.#gate.isToken(token)) return askForToken('', response, WRONG_TOKEN);
     const headers = { 'Set-Cookie': this.#gate.cookie, Location: `./#${new URLSearchParams({ token })}` };
     return response.writeHead(303, headers).end();
   }
@@ -77,9 +79,9 @@ function refuse(response: ServerResponse, status: number): unknown {
   return response.writeHead(status, { Connection: 'close' }).end();
 }
 
-function askForToken(route: string, response: ServerResponse): unknown {
+function askForToken(route: string, response: ServerResponse, note = ''): unknown {
   if (route !== '') return refuse(response, 401);
   return response
     .writeHead(401, { 'Content-Type': 'text/html', 'Content-Security-Policy': FORM_POLICY })
-    .end(TOKEN_FORM);
+    .end(tokenForm(note));
 }

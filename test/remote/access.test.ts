@@ -32,6 +32,9 @@ test('without the token, or from elsewhere, a request gets nothing', async () =>
   expect(page.body + cookie).not.toContain(token);
 
   const wrong = token.replace(/^./, (first) => (first === '0' ? '1' : '0'));
+  const isToldWrong = async (...asked) => (await get(server, ...asked)).body.includes('role="alert"');
+  const told = [isToldWrong('/'), isToldWrong(`/?token=${wrong}`), isToldWrong('/', {}, `token=${wrong}`)];
+  expect(await Promise.all(told)).toEqual([false, true, true]);
   const refused = [
     [401, '', {}],
     [401, '?token=', {}],
