@@ -75,5 +75,7 @@ export async function serve({ stdio, ...flags }: ServeFlags, json: boolean, term
 function tunnelLine(forward: string): string {
   const [user, login] = [userInfo().username, process.env.SLURM_SUBMIT_HOST];
   const jump = login && login !== hostname() ? ['-J', `${user}@${login}`] : [];
-  return ['ssh', '-N', ...jump, '-L', forward, `${user}@${hostname()}`].map(shellQuote).join(' ');
+  // Without it, ssh holds a dead link open after a change of network, and the page waits without a word.
+  const keepAlive = ['-o', 'ServerAliveInterval=15'];
+  return ['ssh', '-N', ...jump, '-L', forward, ...keepAlive, `${user}@${hostname()}`].map(shellQuote).join(' ');
 }

@@ -83,9 +83,11 @@ export class Link {
     void this.#connect();
   }
 
+  /** Calls that wait are ended, so that their callers can clean up. */
   close(): void {
     this.#isClosed = true;
     this.#socket?.close();
+    for (const [id, call] of this.#pending) this.#send(id, call);
   }
 
   async #connect(): Promise<void> {
@@ -114,11 +116,14 @@ export class Link {
       this.#show({ state: 'lost' });
       setTimeout(() => void this.#connect(), FIRST_PAUSE_MS);
     });
+    this.#sendReceipt();
     for (const [id, call] of this.#pending) this.#send(id, call);
     this.#show({ state: 'open' });
   }
 
   #send(id: number, call: PendingCall): void {
+    if (this.#isClosed)
+      return this.#settle(id, { error: new BoxwoodError('cancelled', 'The link was closed').toData() });
     if (!this.#socket) return;
     const { name, args, isRepeat } = call;
     const bytes = encodeMessage({ type: 'call', id, name, args, isRepeat });
@@ -132,11 +137,13 @@ export class Link {
   #hear(message: ServerMessage): void {
     if (message.type === 'event') return this.#options.onEvent(message.name, message.payload);
     this.#settle(message.id, message.reply);
-    if (this.#received.push(message.id) > 1) return;
-    setTimeout(() => {
-      const ids = this.#received.splice(0);
-      this.#socket?.send(encodeMessage({ type: 'received', ids }));
-    }, RECEIPT_MS);
+    if (this.#received.push(message.id) === 1) setTimeout(() => this.#sendReceipt(), RECEIPT_MS);
+  }
+
+  /** While the link is down it waits, or the server would keep those replies for as long as the page is open. */
+  #sendReceipt(): void {
+    if (this.#received.length > 0)
+      this.#socket?.send(encodeMessage({ type: 'received', ids: this.#received.splice(0) }));
   }
 
   #settle(id: number, reply: CallReply<unknown>): void {

@@ -21,11 +21,35 @@ export type ServerMessage =
 /** Like the structured clone between local processes, it keeps typed arrays, maps, sets, NaN and undefined. */
 const codec = new Packr({ moreTypes: true, copyBuffers: true });
 
+/**
+ * Users' ids and field names must arrive as they are. The codec would rename `__proto__`, call a field named like a
+ * method, drop a leading byte order mark and replace half a surrogate pair. Such text travels as JSON, after this mark.
+ */
+const QUOTED = '\0';
+const ALTERED = /^(\0|\ufeff|(__proto__|constructor|hasOwnProperty|toJSON)$)|\p{Surrogate}/u;
+
+const quote = (text: string): string => (ALTERED.test(text) ? QUOTED + JSON.stringify(text) : text);
+const unquote = (text: string): string => (text.startsWith(QUOTED) ? JSON.parse(text.slice(1)) : text);
+
 export function encodeMessage(message: PageMessage | ServerMessage): Uint8Array<ArrayBuffer> {
   // A copy, since the codec's own buffer never shrinks while a part of it is held.
-  return new Uint8Array(codec.pack(message));
+  return new Uint8Array(codec.pack(mapTexts(message, quote)));
 }
 
 export function decodeMessage(bytes: Uint8Array): unknown {
-  return codec.unpack(bytes);
+  return mapTexts(codec.unpack(bytes), unquote);
+}
+
+/** A copy in which every string and key has been changed. */
+function mapTexts(root: unknown, change: (text: string) => string): unknown {
+  const copy = (value: unknown): unknown => {
+    if (typeof value === 'string') return change(value);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map(copy);
+    if (value instanceof Set) return new Set([...value].map(copy));
+    if (value instanceof Map) return new Map([...value].map(([key, each]) => [copy(key), copy(each)]));
+    if (Object.prototype.toString.call(value) !== '[object Object]') return value;
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [change(key), copy(each)]));
+  };
+  return copy(root);
 }

@@ -11,6 +11,11 @@ const KEPT_MS = 3600_000;
 /** Proxies close a connection that is silent for a minute. */
 const PING_MS = 25_000;
 const POLICY_VIOLATION = 1008;
+/** These change nothing, so a new server answers them too, as when a laptop wakes after the old one has gone idle. */
+const REPEATABLE = new Set([
+  ...['start', 'query.cancel', 'photo.sample', 'photo.file', 'catalog.missing', 'settings.list', 'tags.list'],
+  ...['files.places', 'files.list', 'files.kinds', 'files.read', 'files.download'],
+]);
 
 const pageMessage: z.ZodType<PageMessage> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('call'), id: z.int(), name: z.string(), args: z.unknown(), isRepeat: z.boolean() }),
@@ -72,7 +77,8 @@ export class Sessions {
     if (message.type === 'received') return message.ids.forEach((id) => session.replies.delete(id));
     const { id, name, args, isRepeat } = message;
     if (!isRepeat) session.firstId = Math.min(session.firstId, id);
-    const reply = session.replies.get(id) ?? (id < session.firstId ? unknownOutcome() : this.#answer(name, args));
+    const isDoubtful = id < session.firstId && !REPEATABLE.has(name);
+    const reply = session.replies.get(id) ?? (isDoubtful ? unknownOutcome() : this.#answer(name, args));
     session.replies.set(id, reply);
     // Photos are compressed already.
     send(socket, { type: 'reply', id, reply: await reply }, !name.startsWith('photo.'));

@@ -38,6 +38,12 @@ test('a message arrives as a structured clone would', async () => {
     expect(decodeMessage(encodeMessage(sent))).toEqual(structuredClone(sent));
   };
   survives(odd);
+  const names = [...Object.getOwnPropertyNames(Object.prototype), 'toJSON', '\0', '\0"a"', '\ufeff', 'caf\udce9'];
+  for (const name of names.flatMap((each) => [each, each + 'é'.repeat(200)])) {
+    const payload = [Object.fromEntries([[name, name]]), new Map([[name, new Set([name])]])];
+    const [fields, map] = decodeMessage(encodeMessage({ type: 'event', name: '', payload })).payload;
+    expect([Object.entries(fields), map]).toEqual([[[name, name]], payload[1]]);
+  }
   await fc.assert(fc.property(anything, survives), { numRuns: 300 });
 });
 
@@ -69,13 +75,14 @@ test('a job whose reply is lost with the link runs once, and goes on without a p
   await expect.poll(async () => (await ask('start')).jobs).toMatchObject([{ id, status: 'done' }]);
 });
 
-test('a call that a stopped server may have run is not run again by the next', async () => {
+test('a call that a stopped server may have run is not run again by the next, unless it only reads', async () => {
   const { folder, build, server: first } = await served(['--socket', 's']);
   const { socket } = first;
   const tunnel = await startTunnel(socket, onTestFinished);
   const { ask } = linkTo({ port: tunnel.port }, onTestFinished);
   await ask('start');
   tunnel.isDeaf = true;
+  const read = ask('files.kinds', { paths: [folder] });
   const submitted = ask('jobs.submit', build).catch(({ message }) => message);
   await expect.poll(() => existsSync(build.input.out)).toBe(true);
   tunnel.cut();
@@ -83,6 +90,7 @@ test('a call that a stopped server may have run is not run again by the next', a
   await startServer(folder, ['--socket', socket], onTestFinished);
   tunnel.mend();
   expect(await submitted).toContain('may or may not');
+  expect(await read).toEqual(['folder']);
   expect((await ask('start')).jobs).toHaveLength(1);
 });
 
@@ -113,7 +121,9 @@ test('into a log goes not the token but a private file, and an idle server stops
   expect(statSync(path).mode & 0o777).toBe(0o600);
   expect((await fetch(url)).status).toBe(200);
   expect(printed).not.toContain(url.searchParams.get('token'));
-  expect(printed).toMatch(new RegExp(`ssh -N -J \\S+@login1 -L ${url.port}:127.0.0.1:${url.port} \\S+@`));
+  expect(printed).toMatch(
+    new RegExp(`ssh -N -J \\S+@login1 -L ${url.port}:127.0.0.1:${url.port} -o ServerAliveInterval=15 \\S+@`),
+  );
   expect([await ended, existsSync(path)]).toEqual([[0, null], false]);
 });
 

@@ -1,5 +1,5 @@
 // A window's link through a real sshd, without the window.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runOperation } from '../../core/operations/run.ts';
@@ -50,6 +50,14 @@ test('a build and a download outlast the link, and a path is only text', async (
   sshd.tunnel.mend();
   await downloaded;
   expect([readFileSync(copy).equals(bytes), sshd.logins()]).toEqual([true, 3]);
+
+  // Closing the window leaves nothing of a download that was under way.
+  const laptop = tempFolder();
+  sshd.tunnel.isDeaf = true;
+  const abandoned = ssh.download(result, join(laptop, 'copy')).catch(({ code }) => code);
+  await expect.poll(() => readdirSync(laptop)).not.toEqual([]);
+  ssh.close();
+  expect([await abandoned, readdirSync(laptop)]).toEqual(['cancelled', []]);
 });
 
 test("ssh's questions come to the window, and a refused login is not tried again unasked", async (context) => {
