@@ -13,9 +13,9 @@ const specs = allOperations()
   .map(describeOperation)
   .filter(({ mode }) => mode !== 'lookup');
 const TERMINAL = /(?<![^\s("])(--[a-z]|-k\b)|["`]boxwood [a-z]/;
-/** These write for a terminal, for another program or into a file. */
+/** These write for a terminal, for another program or into a file, or say what to run on a server. */
 const NOT_SHOWN =
-  /^core\/(cli|setup|library)\/|(launch|plain-words|card|cuda-provider|allotment|slurm\/slurm|spec|\.d)\.ts$/;
+  /^core\/(cli|setup|library)\/|(remote\/(listen|relay|ssh)|launch|plain-words|card|cuda-provider|allotment|slurm\/slurm|spec|\.d)\.ts$/;
 
 const title = (name) => `“${specs.find((spec) => spec.name === name).title}”`;
 const label = (operation, name) =>

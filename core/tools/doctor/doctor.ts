@@ -85,7 +85,7 @@ function checkSqlite(): Check {
     return { name, status: 'ok', detail: 'It holds datasets and the catalog' };
   } catch (error) {
     const detail = `Datasets and the window cannot work, because it does not load (${(error as Error).message.split('\n')[0]})`;
-    return { name, status: 'warning', detail, remedy: 'Run "boxwood setup" on this machine, which compiles it.' };
+    return { name, status: 'warning', detail, remedy: 'Run set-up again on this machine, which compiles it.' };
   }
 }
 
