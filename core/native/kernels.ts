@@ -30,6 +30,11 @@ export interface ConvertedImage {
   hasBoxOutside: boolean;
 }
 
+export interface CutRecord extends ConvertedImage {
+  /** Of the arrays' values alone, as they are stored before any compression. */
+  arrayBytes: number;
+}
+
 /** Each job fills `room` and `facts` as image-converter.cc says, and gives the count of images, or why there is none. */
 export interface ImageConverter {
   fromNpz(room: Uint8Array, facts: Uint32Array, paths: string[]): Promise<number>;
@@ -61,7 +66,7 @@ export interface Kernels {
   cutRecord(
     arrays: { name: string; descr: string; shape: number[]; bytes: Uint8Array }[],
     settings: ConverterSettings,
-  ): ConvertedImage | undefined;
+  ): CutRecord | undefined;
   ImageConverter?: new (settings: ConverterSettings, threads: number) => ImageConverter;
   /** Deflates without matches. The bytes written, or 0 if the data is too repetitive for that or does not fit. */
   deflateFloats(source: Uint8Array, target: Uint8Array): number;

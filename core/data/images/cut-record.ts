@@ -3,7 +3,7 @@ import { BoxwoodError } from '../../base/errors.ts';
 import { findNonFinite, toFloat16, toNumbers } from '../../formats/arrays/array-values.ts';
 import { descrOf, sliceRows } from '../../formats/arrays/ndarray.ts';
 import { LARGEST_FLOAT16, roundTo } from '../../formats/arrays/rounding.ts';
-import { kernels, type ConvertedImage, type ConverterSettings } from '../../native/kernels.ts';
+import { kernels, type ConverterSettings, type CutRecord } from '../../native/kernels.ts';
 import {
   checkShapes,
   decodeImageRecord,
@@ -23,7 +23,7 @@ const MOST_ARRAYS = 0xffff;
 export const UNCUT: Variant = { rule: { mode: 'all' }, compressed: false };
 
 /** Like UNITER's converter, it counts boxes before narrowing float32 to float16, and leaves other types alone. */
-export function cutRecord(source: ImageRecord, variant: Variant, keepOrder: boolean): ConvertedImage {
+export function cutRecord(source: ImageRecord, variant: Variant, keepOrder: boolean): CutRecord {
   checkShapes(source);
   if (source.size > MOST_ARRAYS) throw new BoxwoodError('limit-exceeded', 'a record holds at most 65,535 arrays');
   const arrays = Array.from(source, ([name, { dtype, shape, bytes }]) => ({

@@ -4,14 +4,7 @@ import { defineTask } from '../../base/threads/tasks.ts';
 import { toNumbers } from '../../formats/arrays/array-values.ts';
 import { NO_CONFIDENCES, PRECISIONS, type ConfidenceTable, type SizeModel } from './confidence-table.ts';
 import { cutRecord, UNCUT } from './cut-record.ts';
-import {
-  decodeImageRecord,
-  encodeImageRecord,
-  firstRows,
-  noConfidences,
-  rowCount,
-  type ImageRecord,
-} from './record.ts';
+import { decodeImageRecord, encodeImageRecord, firstRows, noConfidences, type ImageRecord } from './record.ts';
 import type { Naming } from './sources/naming.ts';
 import { forEachImage, scanImages, type Scan } from './sources/scan.ts';
 
@@ -38,18 +31,17 @@ interface ImageFacts {
 
 export const readImageFacts = defineTask(import.meta.url, 'readImageFacts', ({ naming, needsConfidences }: Settings) =>
   forEachImage(naming, (image, _place, position): ImageFacts => {
-    const record = decodeImageRecord(cutRecord(image.record, UNCUT, true).bytes);
-    const rows = rowCount(record);
+    const { bytes, arrayBytes, nbb: rows } = cutRecord(image.record, UNCUT, true);
+    const sized = position % SIZED_EVERY === 0 ? decodeImageRecord(bytes) : undefined;
     const conf = image.record.get('conf');
     if (!conf && needsConfidences) throw noConfidences(rows);
     return {
       confidences: conf ? Float64Array.from(toNumbers(conf)).sort().reverse() : new Float64Array(rows),
       // NumPy compares integers with a float as float64.
       precision: conf ? PRECISIONS.findIndex((dtype) => dtype === conf.dtype || dtype === 'float64') : NO_CONFIDENCES,
-      rowBytes: record.values().reduce((sum, { bytes }) => sum + bytes.length, 0) / rows,
+      rowBytes: arrayBytes / rows,
       storedCount: image.nbb ?? -1,
-      sizes:
-        position % SIZED_EVERY === 0 ? { plain: sizesOf(record, false), compressed: sizesOf(record, true) } : undefined,
+      sizes: sized && { plain: sizesOf(sized, false), compressed: sizesOf(sized, true) },
     };
   }),
 );

@@ -68,6 +68,9 @@ Napi::Value CutRecord(const Napi::CallbackInfo& info) {
   const size_t size = encoder.Encode(arrays, settings.Get("compressed").ToBoolean(), room);
   auto result = Napi::Object::New(info.Env());
   result["bytes"] = Napi::Buffer<uint8_t>::Copy(info.Env(), room.data(), size);
+  size_t array_bytes = 0;
+  for (const Array& array : arrays) array_bytes += array.bytes.size();
+  result["arrayBytes"] = array_bytes;
   result["nbb"] = facts->nbb;
   result["reordered"] = facts->reordered;
   result["hasBoxOutside"] = facts->has_box_outside;

@@ -106,11 +106,15 @@ function imageIn(file: ImageFile): PendingImage {
   };
 }
 
+/** One read of so little costs less than the several that an npz's parts take. */
+const READ_WHOLE_BYTES = 64 << 10;
+
 function withContent<T>({ path, bytes, zip, problem }: FileRef, work: (source: ByteSource) => T): T {
   if (problem) throw new BoxwoodError('not-found', problem, { path });
   const unzipped = (source: ByteSource): T =>
     work(/\.gz$/i.test(path) ? memorySource(gunzip(whole(source), MAX_MEMBER_BYTES)) : source);
-  if (!zip) return bytes ? at({ path }, () => unzipped(memorySource(bytes))) : withFile(path, unzipped);
+  if (!zip && bytes) return at({ path }, () => unzipped(memorySource(bytes)));
+  if (!zip) return withFile(path, (file) => unzipped(file.size <= READ_WHOLE_BYTES ? memorySource(whole(file)) : file));
   return withFile(zip.path, (archive) => at({ path }, () => unzipped(memorySource(readZipEntry(archive, zip.entry)))));
 }
 
