@@ -20,7 +20,9 @@ export const convertImages = defineTask(
   ({ variant, keepOrder, naming, alreadyCut }: ConvertSettings) =>
     forEachImage(naming, ({ record, nbb }, { path = '' }): ConvertedImage => {
       const isCut = alreadyCut.includes(path);
-      if (!isCut || nbb === undefined) return cutRecord(record, variant, keepOrder || isCut);
-      return { ...cutRecord(record, { ...variant, rule: { mode: 'fixed', numBb: nbb } }, true), nbb };
+      const keptCount = isCut ? nbb : undefined;
+      const rule: Variant['rule'] = keptCount === undefined ? variant.rule : { mode: 'fixed', numBb: keptCount };
+      const { bytes, reordered, hasBoxOutside, ...cut } = cutRecord(record, { ...variant, rule }, keepOrder || isCut);
+      return { bytes, nbb: keptCount ?? cut.nbb, reordered, hasBoxOutside };
     }),
 );
