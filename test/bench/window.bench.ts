@@ -19,15 +19,15 @@ export default async function* (scratch) {
 }
 
 async function* measureWindow({ app, page, row, timed }, input, scratch) {
-  const open = async (name, pattern) => {
+  const open = async (name, list) => {
     await app.evaluate(
       ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
       join(input, name),
     );
     return timed(
       () => page.getByRole('navigation').getByRole('button', { name: 'Open…' }).click(),
-      'main [role=listbox] [role=option]',
-      pattern,
+      `main [role=listbox][aria-label=${list}] [role=option]`,
+      'background',
     );
   };
   const scroll = async (what) => {
@@ -41,7 +41,7 @@ async function* measureWindow({ app, page, row, timed }, input, scratch) {
   const show = (name) => page.getByRole('radio', { name, exact: true }).check();
 
   const texts = `${formatCount(IMAGES * 5)} texts`;
-  yield row(`First page of ${texts}`, await open('captions.db', 'background'), 'never opened before');
+  yield row(`First page of ${texts}`, await open('captions.db', 'Texts'), 'never opened before');
   yield await scroll('texts');
   const search = (words) => () => page.getByLabel('Search the texts').fill(words);
   yield row('First matches of a search', await timed(search('purple ring'), 'main [role=listbox] mark', 'purple|ring'));
@@ -50,17 +50,17 @@ async function* measureWindow({ app, page, row, timed }, input, scratch) {
   yield row('The rest of that search', performance.now() - searching, 'the first one reads every record');
   yield row(
     'A second search, to its end',
-    await timed(search('coco_train2014_000000119999'), 'main div:has(> [data-count])', `^5 of ${texts}\\s*has`),
+    await timed(search('coco_train2014_000000119999'), 'main div:has(> [data-count])', `^5 of ${texts}\\s*$`),
   );
 
   yield row(
     `First page of ${formatCount(IMAGES)} images`,
-    await open('images', 'npz'),
+    await open('images', 'Images'),
     'never opened before; with photos and captions',
   );
   yield await scroll('images');
   await show('Regions');
-  await page.getByRole('listbox', { name: 'Regions' }).getByText('#9').first().waitFor();
+  await page.getByRole('listbox', { name: 'Regions' }).locator('[data-key$="#9"]').first().waitFor();
   yield await scroll('regions');
   await show('Thresholds');
   await page.getByLabel('Estimate').waitFor();
