@@ -1,11 +1,12 @@
 <script lang="ts">
+  import LineIcon from '../shared/LineIcon.svelte';
+
   const { kind }: { kind: string } = $props();
 
   const GRID = 'M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z';
   const BOXES = 'M1.5 2.5h9v7h-9zM6.5 6.5h8v7h-8z';
   const LINES = 'M2 3.5h12M2 6.5h12M2 9.5h12M2 12.5h7';
   const MATRIX = 'M4.5 2.5h-2v11h2M11.5 2.5h2v11h-2M6 6h1M9 6h1M6 10h1M9 10h1';
-  const FILE = 'M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3';
   const SHAPES: Record<string, string | undefined> = {
     dataset: GRID,
     features: BOXES,
@@ -22,17 +23,4 @@
   };
 </script>
 
-<svg viewBox="0 0 16 16" aria-hidden="true"><path d={SHAPES[kind] ?? FILE} /></svg>
-
-<style>
-  svg {
-    flex: none;
-    width: 14px;
-    height: 14px;
-    fill: none;
-    stroke: var(--muted);
-    stroke-width: 1.2;
-    stroke-linecap: round;
-    stroke-linejoin: round;
-  }
-</style>
+<LineIcon shape={SHAPES[kind]} />
