@@ -1,7 +1,6 @@
 import { app, dialog, type BrowserWindow } from 'electron';
 import { counted } from '../core/base/wording.ts';
 import type { JobQueue } from '../core/workbench/job-queue.ts';
-import { isActive } from '../core/workbench/model.ts';
 
 const [KEEP_WORKING, QUIT] = [0, 1];
 
@@ -26,7 +25,7 @@ export function askBeforeQuitting(window: BrowserWindow, jobs: JobQueue): void {
     if (response === QUIT) quit();
   };
   window.on('close', (event) => {
-    const count = jobs.list().filter(isActive).length;
+    const count = jobs.active().length;
     if (count === 0 || state === 'agreed') return;
     event.preventDefault();
     if (state === 'guarding') void ask(count);

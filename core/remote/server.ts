@@ -4,8 +4,8 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import * as z from 'zod';
 import { BoxwoodError } from '../base/errors.ts';
-import { answer, call, WORKBENCH_CALLS, type WorkbenchHost } from '../workbench/calls.ts';
-import { isActive } from '../workbench/model.ts';
+import { call, type WorkbenchHost } from '../workbench/call.ts';
+import { answer, WORKBENCH_CALLS } from '../workbench/calls.ts';
 import { readResultPart, requireResult } from '../workbench/results.ts';
 import { Workbench, type WorkbenchOptions } from '../workbench/workbench.ts';
 import { Downloads } from './downloads.ts';
@@ -85,7 +85,7 @@ export class WorkbenchServer {
   }
 
   get isInUse(): boolean {
-    return this.#sessions.hasPages || this.#workbench.jobs.list().some(isActive);
+    return this.#sessions.hasPages || this.#workbench.jobs.active().length > 0;
   }
 
   close(): void {

@@ -48,6 +48,11 @@ export class JobQueue {
     return [...this.#jobs.values()].sort((a, b) => a.id - b.id);
   }
 
+  /** Queued or running. These are always our own, so unlike `list` it reads no file. */
+  active(): Job[] {
+    return [...this.#jobs.values()].filter(isActive);
+  }
+
   /** The `reading` of a drop waits only for other readings, since the user is looking at it. */
   submit(operation: string, input: Record<string, unknown>, lane?: 'reading'): { job: Job; finished: Promise<Job> } {
     const { catalog } = this.#options;

@@ -11,7 +11,7 @@ import type { SourceGroup } from '../tools/browsing/dropped-sources.ts';
 import type { SourceChoice, SourceReading } from '../tools/importing/preview.ts';
 import type { Catalog } from './catalog.ts';
 import type { JobQueue } from './job-queue.ts';
-import { isActive, isUnread, type CatalogItem } from './model.ts';
+import { isUnread, type CatalogItem } from './model.ts';
 
 interface SourceReaderOptions {
   catalog: Catalog;
@@ -61,7 +61,7 @@ export class SourceReader {
     const preview = await this.preview(choice);
     const item = path === undefined ? undefined : catalog.item(path);
     if (!item?.origin) return this.#start(choice, preview);
-    for (const job of jobs.list()) if (isActive(job) && job.input.out === path) jobs.cancel(job.id);
+    for (const job of jobs.active()) if (job.input.out === path) jobs.cancel(job.id);
     if (isUnread(item) || (await this.#isUntouched(item.path))) return this.#start(choice, preview, item);
     catalog.saveItem({ ...item, origin: undefined });
     return this.#start(choice, preview);
