@@ -2,7 +2,7 @@
 import { clipboard, dialog, nativeTheme, shell, type BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { RemotePlace } from '../core/remote/remote-place.ts';
-import { call } from '../core/workbench/calls.ts';
+import { call } from '../core/workbench/call.ts';
 import type { Workbench } from '../core/workbench/workbench.ts';
 import { askWhereToSave, saveAs } from './dialogs.ts';
 import { menuEntry, setMenu } from './menu.ts';
@@ -43,7 +43,7 @@ export const DESKTOP_CALLS = {
   ),
   'desktop.copy': call({ text: z.string() }, ({ text }, _: DesktopHost) => clipboard.writeText(text)),
   'desktop.saveText': call({ name: z.string(), text: z.string() }, ({ name, text }, { window }: DesktopHost) =>
-    saveAs(window, name, () => text),
+    saveAs(window, name, text),
   ),
   'desktop.reveal': call({ path: z.string().min(1) }, (args, _: DesktopHost) => shell.showItemInFolder(args.path)),
   'desktop.theme': call({ theme }, (args, { workbench }: DesktopHost) => {

@@ -9,14 +9,9 @@ export async function askWhereToSave(window: BrowserWindow, name: string, title?
   return (await dialog.showSaveDialog(window, options)).filePath || undefined;
 }
 
-export async function saveAs(
-  window: BrowserWindow,
-  name: string,
-  content: (path: string) => string | Uint8Array,
-): Promise<string | undefined> {
+export async function saveAs(window: BrowserWindow, name: string, text: string): Promise<string | undefined> {
   const filePath = await askWhereToSave(window, name);
   if (!filePath) return undefined;
-  const data = content(filePath);
-  await writeOutput({ path: filePath, force: true }, silentContext(), ({ path }) => writeFileSync(path, data));
+  await writeOutput({ path: filePath, force: true }, silentContext(), ({ path }) => writeFileSync(path, text));
   return filePath;
 }

@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import type { BrowserWindow } from 'electron';
 import { z } from 'zod';
 import type { SshLink } from '../core/remote/ssh-link.ts';
-import { answer, call, type CallReply } from '../core/workbench/calls.ts';
+import { call } from '../core/workbench/call.ts';
+import { answer, type CallReply } from '../core/workbench/calls.ts';
 import { askWhereToSave } from './dialogs.ts';
 
 export interface SshHost {

@@ -5,11 +5,9 @@ import { BoxwoodError, toBoxwoodError, type ErrorData } from '../base/errors.ts'
 import { sourceChoice } from '../operations/source-choice.ts';
 import { idListText } from '../storage/id-list-text.ts';
 import { PHOTO_SIZES } from '../tools/browsing/photo-shape.ts';
-import { call, request, type Call, type WorkbenchHost } from './call.ts';
+import { call, request, type Call } from './call.ts';
 import { FILE_CALLS } from './file-calls.ts';
 import { LONGEST_TAG } from './model.ts';
-
-export { call, request, type Call, type WorkbenchHost };
 
 /** A thrown error would lose its code and place on the way, so it travels as data. */
 export type CallReply<Value> = { value: Value } | { error: ErrorData };

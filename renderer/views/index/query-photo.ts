@@ -1,5 +1,4 @@
 // The page may not read a file by its path, so a small copy of a query's photo is kept with the view's state.
-import { shrink } from '../photos/thumbnails.ts';
 
 const PREVIEW_WIDTH = 512;
 
@@ -7,6 +6,14 @@ const PREVIEW_WIDTH = 512;
 export async function previewOf(file: File): Promise<string> {
   const small = await shrink(file, PREVIEW_WIDTH).catch(() => new Blob());
   return btoa(Array.from(new Uint8Array(await small.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(''));
+}
+
+async function shrink(file: Blob, width: number): Promise<Blob> {
+  const bitmap = await createImageBitmap(file, { resizeWidth: width, resizeQuality: 'medium' });
+  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+  canvas.getContext('2d', { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  return canvas.convertToBlob({ type: 'image/jpeg', quality: 0.85 });
 }
 
 /** An attachment for an `img`. */

@@ -28,14 +28,6 @@ async function load(photo: string, signal: AbortSignal): Promise<string> {
   return cachedThumbnail(photo) ?? remember(photo, small);
 }
 
-export async function shrink(file: Blob, width: number): Promise<Blob> {
-  const bitmap = await createImageBitmap(file, { resizeWidth: width, resizeQuality: 'medium' });
-  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
-  canvas.getContext('2d', { willReadFrequently: true })?.drawImage(bitmap, 0, 0);
-  bitmap.close();
-  return canvas.convertToBlob({ type: 'image/jpeg', quality: 0.85 });
-}
-
 function remember(photo: string, thumbnail: Blob): string {
   for (const [oldest, { url, bytes }] of cache) {
     if (cachedBytes + thumbnail.size <= CACHE_BYTES) break;
