@@ -63,12 +63,12 @@
     if (!isSelection) return `${counted(count, 'sample')} in the filter`;
     return `${counted(count, scope ? 'sample' : noun)} selected`;
   });
-  let tagging = $state.raw<Chosen>();
+  let tagging = $state.raw<Promise<Chosen>>();
 
   const canSubset = $derived(scope !== undefined || chosenRecords(item, []).subset !== undefined);
   const keeps = $derived(tally.value?.isLeftOut);
   const buttons = $derived([
-    action('tag', 'Tag…', (chosen) => (tagging = chosen), 'T'),
+    command('tag', 'Tag…', () => (tagging = choose()), 'T'),
     ...(canSubset ? [action('leave-out', keeps ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
   ]);
   const isInSamples = $derived(
@@ -91,20 +91,24 @@
   $effect(() => void (other && tags.load(other)));
 
   offerCommands(() => [
-    ...[...buttons, ...others].map((command) => ({ ...command, title: `Selection: ${command.title}` })),
+    ...[...buttons, ...others].map((offered) => ({ ...offered, title: `Selection: ${offered.title}` })),
     ...(records.clear || scope?.selected.length
       ? [{ id: 'selection-clear', title: 'Clear the selection', shortcut: 'Escape', run: clear }]
       : []),
   ]);
 
   function action(id: string, title: string, act: (chosen: Chosen) => unknown, shortcut?: string): Command {
+    return command(id, title, async () => act(await choose()), shortcut);
+  }
+
+  function command(id: string, title: string, run: () => unknown, shortcut?: string): Command {
     return {
       id: `selection-${id}`,
       title,
       shortcut,
       menu: 'Edit',
       disabled: count > 0 ? undefined : 'Select or filter some records first',
-      run: async () => act(await choose()),
+      run,
     };
   }
 
@@ -173,7 +177,7 @@
       </button>{/if}
   </section>
 {/if}
-{#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}
+{#if tagging}<TagDialog choosing={tagging} onclose={() => (tagging = undefined)} />{/if}
 
 <style>
   section {

@@ -39,8 +39,11 @@ test('a check leads to records, which are tagged, saved, compared and left out o
   await button('Show 2 texts').click();
   const shownIds = () => options('Texts').locator('[data-id]').allTextContents();
   await expect.poll(shownIds).toEqual(['11', '12']);
-  await page.keyboard.press('T');
-  await page.keyboard.type(TAG);
+  await region('Selection').getByText('2 texts shown').waitFor();
+  // No letter is lost while the page still asks which records are meant.
+  await window.lagging(() => page.keyboard.type(`t${TAG}`));
+  expect(await page.getByLabel('New tag').inputValue()).toBe(TAG);
+  await page.getByRole('heading', { name: 'Tag 2 texts' }).waitFor();
   await review('tag');
   await page.keyboard.press('Enter');
   await options('Texts').last().getByText(TAG).waitFor();

@@ -6,8 +6,11 @@ import { hasDisplay } from '../../core/setup/display.js';
 import { findProgram } from '../../core/setup/places.js';
 import { windowCommand } from '../../core/workbench/launch.ts';
 import { someDisplay } from '../../core/workbench/virtual-display.ts';
+import { CALL_CHANNEL } from '../../electron/channels.ts';
 import { need } from '../support/prerequisites.ts';
 import { drivePage } from './page.ts';
+
+const LAG_MS = Number(process.env.BOXWOOD_LAG_MS ?? 0);
 
 export function needWindow(context) {
   need(context, hasDisplay() || findProgram('Xvfb'), 'there is no display, and Xvfb is not installed');
@@ -21,6 +24,31 @@ export async function drop(page, ...files) {
   // A real drag repeats this event too.
   await expect.poll(() => send('dragOver').then(() => page.getByText('Drop to open').count())).toBe(1);
   await send('drop');
+}
+
+/**
+ * From now on calls arrive `ms` late and in order, as on a slow link. The reply to a query takes up to twice that
+ * more, so replies overtake each other, as on a busy machine.
+ */
+function lagCalls(app, ms) {
+  return app.evaluate(
+    ({ BrowserWindow }, [channel, ms]) => {
+      const { ipc } = BrowserWindow.getAllWindows()[0].webContents;
+      // Electron has no public way to read a handler back.
+      const answer = (ipc.unlagged ??= ipc._invokeHandlers.get(channel));
+      const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+      let queries = 0;
+      ipc.removeHandler(channel);
+      ipc.handle(channel, async (event, name, args) => {
+        if (ms === 0) return answer(event, name, args);
+        await pause(ms);
+        const reply = await answer(event, name, args);
+        if (name === 'query') await pause(2 * ms * ((++queries * 0.618) % 1));
+        return reply;
+      });
+    },
+    [CALL_CHANNEL, ms],
+  );
 }
 
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
@@ -39,11 +67,19 @@ export async function openWindow(context, folder, paths = [], environment = {}, 
   // Quitting during a job asks first.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
   const helpers = drivePage(page, () => app.close());
+  if (LAG_MS > 0) await lagCalls(app, LAG_MS);
   if (!remote) await helpers.untilReady();
 
   return {
     ...helpers,
     app,
+
+    /** Does `work` while the page waits long for each reply. */
+    async lagging(work) {
+      await lagCalls(app, 500);
+      await work();
+      await lagCalls(app, LAG_MS);
+    },
 
     /** Playwright cannot reach native dialogs, so the next one is answered for it. */
     answerDialog: (...filePaths) =>

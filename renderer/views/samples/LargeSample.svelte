@@ -41,7 +41,7 @@
   let stage = $state<ZoomStage>();
   let lit = $state<string>();
   let showsBoxes = $state(setting<boolean>('large-boxes') ?? true);
-  let tagging = $state.raw<Chosen>();
+  let tagging = $state.raw<Promise<Chosen>>();
 
   const leaveLabel = $derived(sample?.tags.includes(LEFT_OUT_TAG) ? 'Keep in exports' : 'Leave out of exports');
 
@@ -53,7 +53,7 @@
   ]);
 
   function tag(): void {
-    tagging = chosenSamples(scopeAt(path), { ids: [id] }, 1);
+    tagging = Promise.resolve(chosenSamples(scopeAt(path), { ids: [id] }, 1));
   }
 
   /** Its tags are asked for, since a quick X may come before the sample is shown. */
@@ -175,7 +175,7 @@
     </Async>
   </aside>
 </div>
-{#if tagging}<TagDialog chosen={tagging} onclose={() => (tagging = undefined)} />{/if}
+{#if tagging}<TagDialog choosing={tagging} onclose={() => (tagging = undefined)} />{/if}
 
 <style>
   .layer {
