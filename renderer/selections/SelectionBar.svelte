@@ -7,6 +7,7 @@
   import Menu from '../shared/Menu.svelte';
   import { query } from '../state/bridge.ts';
   import { offerCommands, type Command } from '../state/commands.svelte.ts';
+  import { inTurn } from '../state/in-turn.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { chosenRecords, chosenSamples, nounOf } from './chosen.ts';
@@ -68,7 +69,7 @@
   const canSubset = $derived(scope !== undefined || chosenRecords(item, []).subset !== undefined);
   const keeps = $derived(tally.value?.isLeftOut);
   const buttons = $derived([
-    command('tag', 'Tag…', () => (tagging = choose()), 'T'),
+    command('tag', 'Tag…', () => (tagging = inTurn(choose)), 'T'),
     ...(canSubset ? [action('leave-out', keeps ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
   ]);
   const isInSamples = $derived(
@@ -98,7 +99,7 @@
   ]);
 
   function action(id: string, title: string, act: (chosen: Chosen) => unknown, shortcut?: string): Command {
-    return command(id, title, async () => act(await choose()), shortcut);
+    return command(id, title, async () => act(await inTurn(choose)), shortcut);
   }
 
   function command(id: string, title: string, run: () => unknown, shortcut?: string): Command {
@@ -151,8 +152,10 @@
   }
 
   function clear(): void {
-    records.clear?.();
-    void owner?.selectRecords(undefined, NONE);
+    void inTurn(() => {
+      records.clear?.();
+      void owner?.selectRecords(undefined, NONE);
+    });
   }
 </script>
 

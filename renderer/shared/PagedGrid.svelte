@@ -87,9 +87,10 @@
   async function onmark(from: number, to: number, how: 'toggle' | 'extend'): Promise<void> {
     if (!idOf) return;
     const isFirstMark = marked.length === 0;
+    const [first, last] = [Math.min(from, to), Math.max(from, to)];
     const items =
       how === 'extend'
-        ? await pager.slice(Math.min(from, to), Math.max(from, to))
+        ? (pager.held(first, last) ?? (await pager.slice(first, last)))
         : [isFirstMark ? pager.at(from) : undefined, pager.at(to)].filter((item) => item !== undefined);
     const ids = items.map(idOf);
     const unmarks = how === 'toggle' && markedIds.has(ids[0]);

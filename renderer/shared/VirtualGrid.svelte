@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { on } from 'svelte/events';
+  import { inTurn } from '../state/in-turn.ts';
 
   interface Props {
     label: string;
@@ -18,8 +19,8 @@
     onselect(index: number | undefined, isMarking?: boolean): void;
     /** With this, several cells can be marked besides the selected one. */
     isMarked?(index: number): boolean;
-    /** `from` is the cell that was selected before. */
-    onmark?(from: number, to: number, how: 'toggle' | 'extend'): void;
+    /** `from` is the cell that was selected before. Later clicks and keys wait for a promise. */
+    onmark?(from: number, to: number, how: 'toggle' | 'extend'): void | Promise<void>;
     onopen?(): void;
     /** The cursor alone does not count as selected. */
     marksOnly?: boolean;
@@ -91,21 +92,29 @@
 
   /** Selects the cell so many places on, and brings it into sight. */
   export function step(by: number, extend = false): void {
-    const index = Math.max(0, Math.min(count - 1, selected === undefined && by < count ? 0 : (selected ?? 0) + by));
-    const rowTop = Math.floor(index / columns) * cellHeight;
-    viewport.scrollTop = Math.max(rowTop + cellHeight - height, Math.min(top, rowTop)) / speed;
-    choose(index, extend ? 'extend' : undefined);
+    whenDue(() => {
+      const index = Math.max(0, Math.min(count - 1, selected === undefined && by < count ? 0 : (selected ?? 0) + by));
+      const rowTop = Math.floor(index / columns) * cellHeight;
+      viewport.scrollTop = Math.max(rowTop + cellHeight - height, Math.min(top, rowTop)) / speed;
+      return choose(index, extend ? 'extend' : undefined);
+    });
   }
 
-  function choose(index: number, how?: 'toggle' | 'extend'): void {
-    if (how) onmark?.(selected ?? index, index, how);
+  /** The grid may be gone by the time that a click's turn comes. */
+  function whenDue(act: () => unknown): void {
+    void inTurn(() => viewport?.isConnected && act());
+  }
+
+  function choose(index: number, how?: 'toggle' | 'extend'): void | Promise<void> {
+    const marking = how && onmark?.(selected ?? index, index, how);
     onselect(index, how !== undefined);
+    return marking;
   }
 
   /** A part of a cell with `data-mark` acts as its checkbox. */
   function onclick(index: number, { shiftKey, ctrlKey, metaKey, target }: MouseEvent): void {
     const toggles = ctrlKey || metaKey || (target as Element).closest('[data-mark]');
-    choose(index, shiftKey ? 'extend' : toggles ? 'toggle' : undefined);
+    whenDue(() => choose(index, shiftKey ? 'extend' : toggles ? 'toggle' : undefined));
   }
 
   /** In a list that scrolls faster than its scrollbar, a turn of the wheel would skip whole screens. */
@@ -123,7 +132,7 @@
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Escape') return onselect(undefined);
+    if (event.key === 'Escape') return whenDue(() => onselect(undefined));
     const page = Math.max(1, Math.floor(height / cellHeight)) * columns;
     const steps: Record<string, number | undefined> = {
       ArrowLeft: -1,
@@ -138,8 +147,9 @@
     const by = steps[event.key];
     if (count === 0 || event.altKey) return;
     if (by !== undefined) step(by, event.shiftKey);
-    else if (event.key === ' ' && selected !== undefined) choose(selected, 'toggle');
-    else if (event.key === 'Enter' && selected !== undefined) onopen?.();
+    else if (event.key === ' ' && selected !== undefined)
+      whenDue(() => selected !== undefined && choose(selected, 'toggle'));
+    else if (event.key === 'Enter' && selected !== undefined) whenDue(() => onopen?.());
     else return;
     event.preventDefault();
   }
@@ -178,7 +188,7 @@
           aria-posinset={index + 1}
           aria-setsize={count}
           onclick={(event) => onclick(index, event)}
-          ondblclick={() => onopen?.()}
+          ondblclick={() => whenDue(() => onopen?.())}
         >
           {@render cell(index)}
         </div>

@@ -55,6 +55,17 @@ export class Pager<Item> {
     untrack(() => this.#sync());
   }
 
+  /** The items from `first` to `last`, if all their pages are here. */
+  held(first: number, last: number): Item[] | undefined {
+    const items: Item[] = [];
+    for (let index = first; index <= last; index++) {
+      const item = this.at(index);
+      if (item === undefined) return undefined;
+      items.push(item);
+    }
+    return items;
+  }
+
   /** The items from `first` to `last`, in sight or not. */
   async slice(first: number, last: number): Promise<Item[]> {
     const items: Item[] = [];

@@ -6,10 +6,11 @@ import { Catalog } from '../../core/workbench/catalog.ts';
 import { attachedWorkspace } from '../support/attached.ts';
 import { tempFolder } from '../support/files.ts';
 import { realData } from '../support/prerequisites.ts';
+import { makeTextDb } from '../support/texts.ts';
 import { openWindow } from './window.ts';
 
-async function openDataset(context, folder, dataset) {
-  const window = await openWindow(context, folder, [dataset]);
+async function openDataset(context, folder, ...paths) {
+  const window = await openWindow(context, folder, paths);
   const { page } = window;
   const tab = (name) => page.getByRole('navigation', { name: 'Views' }).getByRole('button', { name }).click();
   return { ...window, tab, count: () => page.locator('[data-count]').innerText() };
@@ -145,3 +146,28 @@ test('one click each gives real photos their regions and a text DB that a traine
   await command('Build image DB');
   expect(await field('Features').inputValue()).toBe(attachments[0].path);
 }, 400_000);
+
+test('keys that come faster than the engine answers act in their order', async (context) => {
+  const { folder, dataset, tagged } = await attachedWorkspace();
+  const loose = await makeTextDb(join(folder, 'loose'), { images: 200 });
+  const { page, options, region, tab, lagging, row } = await openDataset(context, folder, dataset, loose.path);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+
+  await row(dataset).click();
+  await tab('Texts');
+  await options('Texts').first().click();
+  await region('Selection').getByText('1 sample selected').waitFor();
+  // Each X comes before the page knows the text's sample, and so does the key after it.
+  await lagging(() => press('ArrowDown', 'ArrowDown', 'x', 'End', 'x', 'Escape'));
+  await expect.poll(() => tagged('left out')).toEqual(['2', '6']);
+  await region('Selection').waitFor({ state: 'detached' });
+
+  await row(loose.path).click();
+  await page.getByText('400 texts').first().waitFor();
+  await options('Texts').first().click();
+  // Most of this range has not been loaded.
+  await lagging(() => press('Shift+End', 'x', 'Escape'));
+  await page.getByText('Exports will leave out 400 texts').waitFor();
+});

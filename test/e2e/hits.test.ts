@@ -159,7 +159,7 @@ test("hits share their dataset's filter, selection and tags, and a box on a phot
   await tab('Search');
   await field('Id').fill('elm');
   await field('Id').press('Enter');
+  await expect.poll(async () => (await hitsIn(page).allInnerTexts()).join()).toMatch(/ash[^]*oak|oak[^]*ash/);
   await region('Query').getByText('elm').first().waitFor();
-  expect((await hitsIn(page).allInnerTexts()).join()).toMatch(/ash[^]*oak|oak[^]*ash/);
   await review('hits-named');
 });

@@ -46,13 +46,13 @@ async function embedAndIndex(source, model, out) {
 }
 
 test('a new user reaches the hits of a search on the sample in three clicks', async (context) => {
-  const { page, button, options, region, review } = await openWindow(context, tempFolder());
+  const { page, button, field, options, region, review } = await openWindow(context, tempFolder());
   await page.evaluate(() => addEventListener('click', () => (window.clicks = (window.clicks ?? 0) + 1), true));
   await button('Open the sample').click();
   await options('Images').nth(1).click();
   await button('See more').click();
-  await region('Query').getByText('shapes_000000000002.npz').waitFor();
   await hitsIn(region('Hits of index')).nth(3).locator('img').waitFor();
+  expect(await field('Id').inputValue()).toBe('shapes_000000000002.npz');
   expect(await page.evaluate('clicks')).toBe(3);
   await page.getByText(/cosine, higher is closer · .* ms on \w+/).waitFor();
   await region('Search by text or photo').getByRole('button', { name: 'Embed texts or photos…' }).waitFor();

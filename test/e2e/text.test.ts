@@ -58,6 +58,7 @@ test('texts are searched, brushed by length, limited, and shown as tokens', asyn
 
   await button('Tag…').click();
   await page.keyboard.type('odd\n');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await page.getByRole('listbox', { name: 'Texts' }).press('Escape');
   await region('Tags').getByRole('button').click();
   await region('Shown records').waitFor();
@@ -66,6 +67,7 @@ test('texts are searched, brushed by length, limited, and shown as tokens', asyn
   await page.getByRole('checkbox', { name: 'With unknown tokens' }).uncheck();
   await page.getByRole('button', { name: /^Remove filter: 10 to/ }).click();
   await expect.poll(count).toBe('3,000 texts');
+  await expect.poll(() => options('Texts').first().getAttribute('aria-setsize')).toBe('3000');
   await page.getByRole('listbox', { name: 'Texts' }).press('End');
   await region('Inspector')
     .getByRole('heading', { name: plain.at(-1).caption })

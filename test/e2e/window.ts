@@ -40,7 +40,8 @@ function lagCalls(app, ms) {
       let queries = 0;
       ipc.removeHandler(channel);
       ipc.handle(channel, async (event, name, args) => {
-        if (ms === 0) return answer(event, name, args);
+        // The page does not wait for this one, and sends the last as the window closes.
+        if (ms === 0 || name === 'settings.save') return answer(event, name, args);
         await pause(ms);
         const reply = await answer(event, name, args);
         if (name === 'query') await pause(2 * ms * ((++queries * 0.618) % 1));

@@ -10,7 +10,6 @@
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import { query } from '../../state/bridge.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
-  import { workbench } from '../../state/workbench.svelte.ts';
   import LargeSample from './LargeSample.svelte';
   import SampleTile, { tileHeight } from './SampleTile.svelte';
   import { valueText } from './shown.ts';
@@ -96,12 +95,12 @@
     else [selected, current, awaited] = [[], undefined, undefined];
   }
 
-  function onmark(from: number, to: number, how: 'toggle' | 'extend'): void {
+  async function onmark(from: number, to: number, how: 'toggle' | 'extend'): Promise<void> {
     if (how === 'extend') {
-      query('lookup samples between', { ...list, first: Math.min(from, to), last: Math.max(from, to) }).then(
-        (ids) => (selected = [...new Set([...selected, ...ids])]),
-        (error) => workbench.report(error),
-      );
+      const [first, last] = [Math.min(from, to), Math.max(from, to)];
+      const held = pager.held(first, last)?.map(({ id }) => id);
+      const ids = held ?? (await query('lookup samples between', { ...list, first, last }));
+      selected = [...new Set([...selected, ...ids])];
       return;
     }
     const id = pager.at(to)?.id;
