@@ -4,10 +4,7 @@
 // All lanes but the first start at a guessed position. As in inflate-lanes.h, a lane is used only from a token that
 // the lane before it has reached too.
 #pragma once
-#include "inflate-format.h"
-#include "simd.h"
-
-#define BOXWOOD_BMI2 __attribute__((target("avx2,bmi,bmi2")))
+#include "inflate-tables.h"
 
 namespace boxwood::inflate {
 
@@ -16,101 +13,9 @@ inline bool HasBmi2() {
   return SimdLevel() != Simd::kPlain && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
 }
 
-// A Huffman code that is decoded a bit at a time, for the rare tokens that the tables leave out.
-class CanonicalCode {
- public:
-  // False unless the code uses up every pattern exactly.
-  template <size_t kCount>
-  BOXWOOD_BMI2 bool Build(const uint8_t (&lengths)[kCount]) {
-    uint32_t rank = 0, code = 0;
-    for (int length = 1; length <= kLongest; length++) {
-      first_ranks_[length] = rank;
-      first_codes_[length] = code *= 2;
-      for (size_t from = 0; from < kCount; from += 64) {
-        uint64_t found = Equal(lengths + from, length);
-        if (from + 32 < kCount) found |= Equal(lengths + from + 32, length) << 32;
-        for (; found; found &= found - 1) symbols_[rank++] = from + __builtin_ctzll(found);
-      }
-      code += counts_[length] = rank - first_ranks_[length];
-    }
-    return code == 1 << kLongest;
-  }
-
-  // Gives `visit` each symbol whose code word has this length, and that word as the input has it.
-  void ForEach(uint32_t length, auto visit) const {
-    for (uint32_t at = 0, count = counts_[length]; at < count; at++) {
-      visit(symbols_[first_ranks_[length] + at], Reversed(first_codes_[length] + at, length));
-    }
-  }
-
-  // Quickest for the highest symbols.
-  uint32_t WordOf(uint32_t symbol, uint32_t length) const {
-    uint32_t at = counts_[length] - 1;
-    while (symbols_[first_ranks_[length] + at] != symbol) at--;
-    return Reversed(first_codes_[length] + at, length);
-  }
-
-  uint32_t Decode(const uint8_t* bytes, uint32_t& position) const {
-    uint64_t bits = BitsAt(bytes, position);
-    for (uint32_t length = 1, code = 0;; length++, bits >>= 1) {
-      code = 2 * code + bits % 2;
-      if (code - first_codes_[length] >= counts_[length]) continue;
-      position += length;
-      return symbols_[first_ranks_[length] + code - first_codes_[length]];
-    }
-  }
-
- private:
-  // A bit for each of 32 bytes.
-  BOXWOOD_BMI2 static uint64_t Equal(const uint8_t* bytes, uint8_t wanted) {
-    const __m256i loaded = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
-    return uint32_t(_mm256_movemask_epi8(_mm256_cmpeq_epi8(loaded, _mm256_set1_epi8(wanted))));
-  }
-
-  static uint32_t Reversed(uint32_t code, uint32_t length) {
-    return (kReversedBytes[code & 255] << 8 | kReversedBytes[code >> 8]) >> (16 - length);
-  }
-
-  uint32_t counts_[kLongest + 1], first_ranks_[kLongest + 1], first_codes_[kLongest + 1];
-  // By length.
-  uint16_t symbols_[288];
-};
-
 class ScalarDecoder : public Target {
  public:
-  BOXWOOD_BMI2 bool Use(const CodeLengths& lengths) {
-    if (!symbol_code_.Build(lengths.symbols) || !distance_code_.Build(lengths.distances)) return false;
-    // A table doubles as longer words come, so that each word is written once.
-    literals_[0] = 0;
-    for (uint32_t bits = 1; bits <= kTokenBits; bits++) {
-      std::copy_n(literals_, 1 << (bits - 1), literals_ + (1 << (bits - 1)));
-      symbol_code_.ForEach(bits, [&](uint32_t symbol, uint32_t word) {
-        if (symbol < 256) literals_[word] = symbol << 24 | kOneLiteral | bits;
-      });
-    }
-    std::ranges::transform(literals_, tokens_, [](uint32_t entry) { return entry ? entry : kRare; });
-    for (uint32_t code = 0; ShortestLength(code) <= kMatchBytes; code++) {
-      const uint32_t bits = lengths.symbols[257 + code], all_bits = bits + LengthExtraBits(code);
-      if (bits == 0 || all_bits > kTokenBits) continue;
-      for (uint32_t rest = 0, word = symbol_code_.WordOf(257 + code, bits); rest < 1u << (kTokenBits - bits); rest++) {
-        tokens_[word | rest << bits] =
-            (ShortestLength(code) + LowBits(rest, all_bits - bits)) << 16 | kMatch | all_bits;
-      }
-    }
-    distance_bits_[0] = kMatch + kRare;
-    for (uint32_t bits = 1, half = 1; bits <= kDistanceBits; bits++, half *= 2) {
-      std::copy_n(distances_, half, distances_ + half);
-      std::copy_n(distance_bits_, half, distance_bits_ + half);
-      distance_code_.ForEach(bits, [&](uint32_t code, uint32_t word) {
-        if (code >= kDistanceCodes) return;
-        distances_[word] = ShortestDistance(code) << 16 | DistanceExtraBits(code) << 8 | bits;
-        distance_bits_[word] = kMatch + bits + DistanceExtraBits(code);
-      });
-    }
-    distances_[kNoDistance] = kFarEnough << 16;
-    distance_bits_[kNoDistance] = 0;
-    return true;
-  }
+  BOXWOOD_BMI2 bool Use(const CodeLengths& lengths) { return tables_.Build(lengths); }
 
   BOXWOOD_BMI2 SpanEnd InflateSpan(Bytes input, int first_bit, size_t bits) {
     // Whole bytes apart, so that even a code of nothing but 8-bit words is in step.
@@ -118,7 +23,7 @@ class ScalarDecoder : public Target {
     const size_t wanted = edge / 8 + kSlackBytes;
     input_ = wanted <= input.size() ? input.data() : padded_;
     if (input_ == padded_) std::fill(std::ranges::copy(input, padded_).out, padded_ + wanted, 0);
-    const uint32_t count = Run(first_bit, stride, edge);
+    const uint32_t count = Run(tables_, first_bit, stride, edge);
 
     uint32_t position = first_bit;
     for (uint32_t lane = 0; lane < kLanes; lane++) {
@@ -133,7 +38,7 @@ class ScalarDecoder : public Target {
           break;
         }
         Step single{};
-        position = DecodeRare(position, 0, single);
+        position = DecodeRare(position, single);
         if (const BlockState state = WriteCarefully(single); state != BlockState::kGoesOn) return {state, position};
       }
       while ((step = WriteUsual(step, end)) != end) {
@@ -146,45 +51,44 @@ class ScalarDecoder : public Target {
   }
 
  private:
-  static constexpr uint32_t kLanes = 8, kRound = 16, kMostSteps = 4096, kLongestCatchUp = 256;
-  // One load gives 57 bits. A step that needs more counts as rare.
-  static constexpr uint32_t kStepTokens = 5, kStepBits = 57;
-  static constexpr uint32_t kTokenBits = 11, kDistanceBits = 9;
-  static constexpr uint32_t kMatchBytes = 16, kStepBytes = 8 + kMatchBytes;
-  // A round that starts before the edge stays within the slack, since no step takes more than twelve bytes.
-  static constexpr uint32_t kOverrunBits = 8 << 10, kSlackBytes = 12 * kRound + 16;
+  static constexpr uint32_t kStepTokens = StepTables::kStepTokens, kStepBytes = 16;
+  static_assert(kStepTokens - 1 + StepTables::kLongestMatch <= kStepBytes);
+  // One lane for each stage of a step: the load, the tokens and the end.
+  static constexpr uint32_t kLanes = kStepTokens + 2;
+  static constexpr uint32_t kRound = 8, kMostSteps = 4096, kLongestCatchUp = 256;
+  // A round that starts before the edge stays within the slack, and so does the step that is under way after it, since
+  // none takes more than eleven bytes.
+  static constexpr uint32_t kOverrunBits = 8 << 10, kSlackBytes = 11 * (kRound + 1) + 16;
+  // Lengths that no match has.
+  static constexpr uint32_t kEnd = 259, kInvalid = 260;
 
-  // The bytes of a token's entry, lowest first: its bits and these flags, 1 for a literal, a match's length, and the
-  // literal.
-  static constexpr uint32_t kRare = 64, kMatch = 128, kOneLiteral = 1 << 8;
-  // A step without a match copies nothing, from far enough back not to wait for a recent store.
-  static constexpr uint32_t kNoDistance = 1 << kDistanceBits, kFarEnough = 256;
-  static constexpr uint16_t kEnd = UINT16_MAX, kInvalid = kEnd - 1;
+  struct alignas(16) Step {
+    // In `distance`, with the length in the bits below it. No output is long enough to have such a distance.
+    static constexpr uint32_t kUnusual = 1u << 31;
 
-  // Up to four literals and then any token.
-  struct Step {
-    // `distance` is 0 where the step needs more care, and `rare_distance` then holds it.
-    uint16_t distance, rare_distance;
-    // A fifth literal lies just before these.
-    uint8_t literals_backwards[4];
-    // The sum of the tokens' entries. With a `distance` of 0, `length` takes in the next byte too.
-    uint8_t bits, literals, length, length_high;
-    uint32_t end;
+    uint32_t first_sum, last_sum, distance, end;
 
-    uint64_t Literals() const { return __builtin_bswap64(Load<uint64_t>(this)); }
-    // Where a token's entry is stored, over all but the literal of the entry before it.
-    uint8_t* PlaceOf(uint32_t token) { return reinterpret_cast<uint8_t*>(this) + 4 - token; }
+    uint32_t LiteralCount() const { return last_sum / StepTables::kOneLiteral % 8; }
+    uint32_t UsualLength() const { return uint16_t(last_sum) >> StepTables::kLengthShift; }
+    uint8_t& Literal(uint32_t index) { return reinterpret_cast<uint8_t*>(this)[StepTables::kPlaceOfLiteral[index]]; }
   };
 
-  static constexpr uint32_t ShortestDistance(uint32_t code) {
-    return 1 + (code < 2 ? code : (2 + code % 2) << DistanceExtraBits(code));
-  }
+  // What the lanes keep in registers.
+  struct Progress {
+    uint64_t bits[kLanes];
+    uint32_t sums[kLanes];
+  };
 
-  // Takes steps in all lanes until each has reached the next one's start, and returns their count.
-  BOXWOOD_BMI2 __attribute__((noinline)) uint32_t Run(uint32_t first_bit, uint32_t stride, uint32_t edge) {
+  // Takes steps in all lanes until each has reached the next one's start, and returns their count. `tables` is an
+  // argument so that one register reaches them all.
+  BOXWOOD_BMI2 __attribute__((noinline)) uint32_t Run(const StepTables& tables, uint32_t first_bit, uint32_t stride,
+                                                      uint32_t edge) {
     for (uint32_t lane = 0; lane < kLanes; lane++) steps_[lane][0].end = first_bit + lane * stride;
+    const uint8_t* const input = input_;
+    Progress progress;
+    TakeTurns<true>(tables, input, 1, progress);
     for (size_t count = kRound;; count += kRound) {
-      for (size_t at = count - kRound; at < count; at++) TakeSteps(at + 1);
+      for (size_t at = count - kRound; at < count; at++) TakeTurns<false>(tables, input, at + 2, progress);
       bool arrived = true, at_edge = count == kMostSteps;
       for (uint32_t lane = 0; lane < kLanes; lane++) {
         arrived &= steps_[lane][count].end >= (lane + 1) * stride;
@@ -194,110 +98,131 @@ class ScalarDecoder : public Target {
     }
   }
 
-  // Each lane is one look-up ahead of the next. So few instructions wait in the CPU's queues, and few registers are
-  // live.
-  BOXWOOD_BMI2 __attribute__((always_inline)) void TakeSteps(size_t at) {
-    uint64_t bits[kLanes];
-    uint32_t sums[kLanes];
-    bits[0] = BitsAt(input_, steps_[0][at - 1].end);
-#pragma GCC unroll 32
-    for (uint32_t turn = 0; turn <= kLanes + kStepTokens; turn++) {
-      if (const uint32_t lane = turn - kStepTokens - 1; lane < kLanes)
-        EndStep(&steps_[lane][at], bits[lane], sums[lane]);
+  // Starts step `at` in each lane in turn. In every turn each other lane does one stage, of this step or the one before
+  // it. So no instruction waits for a look-up of its own turn, and the work never runs dry between steps.
+  template <bool kIsFirst>
+  BOXWOOD_BMI2 __attribute__((always_inline)) void TakeTurns(const StepTables& tables, const uint8_t* input, size_t at,
+                                                             Progress& progress) {
 #pragma GCC unroll 8
-      for (uint32_t behind = kStepTokens; behind > 0; behind--) {
-        const uint32_t lane = turn - behind, token = behind - 1;
-        if (lane >= kLanes) continue;
-        const uint64_t entry = (token + 1 < kStepTokens ? literals_ : tokens_)[LowBits(bits[lane], kTokenBits)];
-        bits[lane] >>= entry % 64;
-        sums[lane] = token > 0 ? sums[lane] + entry : entry;
-        std::memcpy(steps_[lane][at].PlaceOf(token), &entry, 4);
-        // Otherwise the compiler puts off the sums, and runs out of registers.
-        asm("" : "+r"(sums[lane]) : : "memory");
-      }
-      if (turn + 1 < kLanes) bits[turn + 1] = BitsAt(input_, steps_[turn + 1][at - 1].end);
+    for (uint32_t turn = 0; turn < kLanes; turn++) {
+      [&]<uint32_t... kIndexes>(std::integer_sequence<uint32_t, kIndexes...>) BOXWOOD_BMI2
+          __attribute__((always_inline)) {
+            (DoStage<kIsFirst, kLanes - 1 - kIndexes>(tables, input, at, turn, progress), ...);
+          }(std::make_integer_sequence<uint32_t, kLanes>());
     }
   }
 
-  BOXWOOD_BMI2 __attribute__((always_inline)) void EndStep(Step* step, uint64_t bits, uint32_t sum) {
-    uint64_t index = LowBits(bits, kDistanceBits);
-    // The compiler would make a branch of this choice.
-    asm("test %2, %b1; cmovz %3, %0" : "+r"(index) : "q"(sum), "n"(int8_t(kMatch)), "m"(no_distance_) : "cc");
-    std::memcpy(reinterpret_cast<uint8_t*>(step) + offsetof(Step, bits), &sum, 4);
-    const uint8_t all = sum + distance_bits_[index];
-    if (__builtin_expect(all > kStepBits, false)) {
-      DecodeRare(step[-1].end + uint8_t(step->bits - *step->PlaceOf(kStepTokens - 1)), step->literals, *step);
-      return;
+  // The registers are just enough. Left to itself, the compiler keeps addresses in them and the lanes in memory.
+  template <bool kIsFirst, uint32_t kStage>
+  BOXWOOD_BMI2 __attribute__((always_inline)) void DoStage(const StepTables& tables, const uint8_t* input, size_t at,
+                                                           uint32_t turn, Progress& progress) {
+    if (kIsFirst && kStage > turn) return;
+    const uint32_t lane = (turn + kLanes - kStage) % kLanes;
+    Step* const step = &steps_[lane][at - (kStage > turn)];
+    uint64_t& bits = progress.bits[lane];
+    uint32_t& sum = progress.sums[lane];
+    if constexpr (kStage == 0) {
+      // As `BitsAt`.
+      uint64_t position = step[-1].end;
+      asm("mov %k1, %k0; shr $3, %k0; and $7, %k1; shrx %1, (%2,%0), %0"
+          : "=&r"(bits), "+r"(position)
+          : "r"(input)
+          : "cc", "memory");
+    } else if constexpr (kStage <= kStepTokens) {
+      // Looks up the lowest bits, and shifts out those that the entry counts.
+      constexpr size_t kOffset =
+          offsetof(StepTables, tokens) + sizeof tables.tokens[0] * StepTables::kTableOfToken[kStage - 1];
+      uint64_t entry;
+      asm("mov %k1, %k0; and %4, %k0; mov %c3(%2,%0,4), %k0; shrx %0, %1, %1"
+          : "=&r"(entry), "+r"(bits)
+          : "r"(&tables), "n"(kOffset), "n"((1 << StepTables::kTokenBits) - 1)
+          : "cc", "memory");
+      sum = kStage > 1 ? sum + entry : entry;
+      if (kStage == StepTables::kFirstSumTokens) sum = uint8_t(step->first_sum = sum);
+      // Otherwise the compiler puts off the sums.
+      asm("" : "+r"(sum) : : "memory");
+    } else {
+      const uint32_t index =
+          LowBits(bits, StepTables::kDistanceBits) | (sum & (StepTables::kNoMatch | StepTables::kRare));
+      step->last_sum = sum;
+      const uint32_t all = sum % StepTables::kOneLiteral + tables.distance_bits[index];
+      if (__builtin_expect(all > StepTables::kMostStepBits, false)) return EndRareStep(step);
+      step->distance = (tables.distances[index] >> 16) + __bextr_u32(bits, tables.distances[index]);
+      step->end = step[-1].end + all;
     }
-    step->distance = (distances_[index] >> 16) + __bextr_u32(bits, distances_[index]);
-    step->end = step[-1].end + all;
+  }
+
+  // Keeps the step's literals, and decodes its last token anew.
+  BOXWOOD_BMI2 __attribute__((noinline)) void EndRareStep(Step* step) const {
+    constexpr uint32_t kFourthLiteral = 0xff0000, kLiteralCount = 7 * StepTables::kOneLiteral;
+    uint32_t position = step[-1].end + step->first_sum % StepTables::kOneLiteral;
+    position += tables_.tokens[0][LowBits(BitsAt(input_, position), StepTables::kTokenBits)] % StepTables::kOneLiteral;
+    step->last_sum &= kFourthLiteral | kLiteralCount;
+    DecodeRare(position, *step);
   }
 
   // Completes a step that has some literals with the token at `position`, and returns its end.
-  BOXWOOD_BMI2 __attribute__((noinline)) uint32_t DecodeRare(uint32_t position, uint32_t literals, Step& step) const {
+  BOXWOOD_BMI2 uint32_t DecodeRare(uint32_t position, Step& step) const {
     const auto take = [&](uint32_t count) {
       position += count;
       return LowBits(BitsAt(input_, position - count), count);
     };
-    const uint32_t symbol = symbol_code_.Decode(input_, position);
-    uint16_t length = symbol < 256 ? 0 : symbol == 256 ? kEnd : kInvalid, distance = kFarEnough;
+    const uint32_t symbol = tables_.symbol_code.Decode(input_, position);
+    uint32_t length = symbol < 256 ? 0 : symbol == 256 ? kEnd : kInvalid;
+    step.distance = StepTables::kFarEnough;
     if (symbol > 256 && symbol < 257 + kLengthCodes) {
       length = ShortestLength(symbol - 257) + take(LengthExtraBits(symbol - 257));
-      const uint32_t code = distance_code_.Decode(input_, position);
-      distance = ShortestDistance(code) + take(DistanceExtraBits(code));
+      const uint32_t code = tables_.distance_code.Decode(input_, position);
       if (code >= kDistanceCodes) length = kInvalid;
+      else step.distance = ShortestDistance(code) + take(DistanceExtraBits(code));
     }
-    if (symbol < 256) step.PlaceOf(literals++)[3] = symbol;
-    else step.rare_distance = distance;
-    step.distance = length > kMatchBytes ? 0 : distance;
-    step.literals = literals;
-    step.length = length;
-    step.length_high = length >> 8;
+    if (symbol < 256) step.Literal(step.LiteralCount()) = symbol;
+    if (length > StepTables::kLongestMatch) step.distance |= Step::kUnusual | length << 16;
+    else step.last_sum += symbol < 256 ? StepTables::kOneLiteral : length << StepTables::kLengthShift;
     return step.end = position;
   }
 
-  // Copies literals and matches with fixed sizes. Returns the first step that needs more care.
+  // Writes a step's literals and its match with one store. Returns the first step that needs more care.
   BOXWOOD_BMI2 __attribute__((noinline)) const Step* WriteUsual(const Step* step, const Step* end) {
+    // By the count of literals: where each lies in the step. The high bit picks a byte of the match instead.
+    alignas(16) static constexpr auto kOrders = Tabulate<uint8_t, (kStepTokens + 1) * kStepBytes>([](uint32_t at) {
+      return at % kStepBytes < at / kStepBytes ? StepTables::kPlaceOfLiteral[at % kStepBytes] : 128;
+    });
+    const auto load = [](const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); };
     uint8_t* const target = target_.data();
     size_t filled = filled_;
     end = step + std::min<size_t>(end - step, (target_.size() - filled) / kStepBytes);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (; step != end; step++) {
-      const size_t after_literals = filled + step->literals, length = step->length, distance = step->distance;
-      if (distance <= length || distance > after_literals) break;
-      const uint64_t literals = step->Literals();
-      std::memcpy(target + filled, &literals, 8);
-      std::memmove(target + after_literals, target + (after_literals - distance), kMatchBytes);
-      filled = after_literals + length;
+      const size_t literals = step->LiteralCount(), size = literals + step->UsualLength(), distance = step->distance;
+      if (distance < size || distance > filled) break;
+      const __m128i order = load(&kOrders[literals * kStepBytes]);
+      const __m128i bytes =
+          _mm_blendv_epi8(_mm_shuffle_epi8(load(step), order), load(target + (filled - distance)), order);
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(target + filled), bytes);
+      filled += size;
     }
     filled_ = filled;
     return step;
   }
 
-  BlockState WriteCarefully(const Step& step) {
-    const uint64_t literals = step.Literals();
-    if (!Append(reinterpret_cast<const uint8_t*>(&literals), step.literals)) return BlockState::kFailed;
-    const uint32_t length = step.distance ? step.length : step.length | step.length_high << 8;
+  BlockState WriteCarefully(Step step) {
+    uint8_t literals[kStepTokens];
+    for (uint32_t index = 0; index < kStepTokens; index++) literals[index] = step.Literal(index);
+    if (!Append(literals, step.LiteralCount())) return BlockState::kFailed;
+    const uint32_t length =
+        step.distance >= Step::kUnusual ? (step.distance - Step::kUnusual) >> 16 : step.UsualLength();
     if (length == kEnd) return BlockState::kBlockEnded;
     if (length == 0) return BlockState::kGoesOn;
-    const uint32_t distance = step.distance ? step.distance : step.rare_distance;
-    return length != kInvalid && Repeat(distance, length) ? BlockState::kGoesOn : BlockState::kFailed;
+    return length != kInvalid && Repeat(uint16_t(step.distance), length) ? BlockState::kGoesOn : BlockState::kFailed;
   }
 
-  // In memory, since registers are short.
-  const uint64_t no_distance_ = kNoDistance;
-  // As `tokens_`, but anything else than a literal is 0 and so takes no bits.
-  uint32_t literals_[1 << kTokenBits];
-  uint32_t tokens_[1 << kTokenBits];
-  // Where a distance's extra bits lie, as BEXTR takes it, and above that the shortest distance.
-  uint32_t distances_[kNoDistance + 1] = {};
-  // All its bits, and what cancels `kMatch` in the lowest byte of a sum.
-  uint8_t distance_bits_[kNoDistance + 1];
-  CanonicalCode symbol_code_, distance_code_;
+  StepTables tables_;
   const uint8_t* input_;
   // A copy of a span near the end, so that bits past the input read as zero.
   uint8_t padded_[(kLongestSpanBits + kOverrunBits) / 8 + kSlackBytes];
-  // A lane's first entry holds only its start. The excess keeps the lanes in different cache sets.
+  // A lane's first entry holds only its start. The excess has room for the step that is under way at the end, and keeps
+  // the lanes in different cache sets.
   alignas(64) Step steps_[kLanes][kMostSteps + 20];
 };
 
