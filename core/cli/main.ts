@@ -1,4 +1,5 @@
 // The command line's engine. bin/boxwood.js starts it, and reports it if it crashes.
+import { readSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { BoxwoodError, toBoxwoodError } from '../base/errors.ts';
 import { CANCEL_GRACE_MS } from '../engine/client.js';
@@ -53,8 +54,11 @@ function joinLauncher(): void {
   kernels().dieWithParent();
   // It may have been killed before that took hold.
   if (Number(process.env.BOXWOOD_LAUNCHER_PID ?? process.ppid) !== process.ppid) process.exit(1);
+  if (!process.env.BOXWOOD_LAUNCHER_PID) return;
+  // It sends a byte once it knows that this engine was built from today's sources.
+  if (readSync(LAUNCHER_DESCRIPTOR, Buffer.alloc(1)) === 0) process.exit(1);
   // The launcher reads what V8 prints as it aborts, and says it in one sentence.
-  if (process.env.BOXWOOD_LAUNCHER_PID) kernels().sendNativeErrorsTo(LAUNCHER_DESCRIPTOR);
+  kernels().sendNativeErrorsTo(LAUNCHER_DESCRIPTOR);
   delete process.env.BOXWOOD_LAUNCHER_PID;
 }
 

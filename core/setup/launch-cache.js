@@ -5,6 +5,9 @@ import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { cacheFolder, findConda, packageRoot } from './places.js';
 
+/** A file without it may name an engine that does not wait for the launcher's word. */
+const FORMAT_VERSION = 2;
+
 /**
  * @typedef {object} Launch The paths from which an engine starts.
  * @property {string} node
@@ -60,13 +63,22 @@ function launchFile() {
  * @returns {Launch | undefined}
  */
 export function recallLaunch(stamp) {
+  const launch = lastLaunch();
+  return launch?.stamp === stamp ? launch : undefined;
+}
+
+/**
+ * It is out of date unless its stamp is still that of the sources.
+ * @returns {(Launch & { stamp: string }) | undefined}
+ */
+export function lastLaunch() {
   try {
-    /** @type {Launch & { stamp: string, cache: string }} */
+    /** @type {Launch & { stamp: string, cache: string, formatVersion?: number }} */
     const launch = JSON.parse(readFileSync(launchFile(), 'utf8'));
     const { node, snapshot = node, bundle, addons, awaitedRuntime } = launch;
     if (awaitedRuntime && (findConda() || existsSync(awaitedRuntime))) return undefined;
     const isWhole = [node, snapshot, bundle, ...Object.values(addons)].every(existsSync);
-    return launch.stamp === stamp && launch.cache === cacheFolder() && isWhole ? launch : undefined;
+    return launch.formatVersion === FORMAT_VERSION && launch.cache === cacheFolder() && isWhole ? launch : undefined;
   } catch {
     return undefined;
   }
@@ -81,7 +93,7 @@ export function rememberLaunch(stamp, launch) {
   const partial = `${launchFile()}.${process.pid}`;
   try {
     mkdirSync(dirname(partial), { recursive: true });
-    writeFileSync(partial, JSON.stringify({ ...launch, cache: cacheFolder(), stamp }));
+    writeFileSync(partial, JSON.stringify({ formatVersion: FORMAT_VERSION, ...launch, cache: cacheFolder(), stamp }));
     renameSync(partial, launchFile());
   } catch {
     // The file only saves time, and the packaged app must run where the cache cannot be written.
