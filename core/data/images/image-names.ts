@@ -47,10 +47,10 @@ export function isPublicStem(stem: string): boolean {
 
 /** Of a public set's image only the stem counts, in one spelling. */
 export function parseImageName(name: string): ImageName {
+  const stem = imageStem(name);
+  if (isPublicStem(stem)) return { folders: [], stem: NLVR2_STEM.exec(stem)?.[1] ?? stem.toLowerCase(), extension: '' };
   const parts = name.split(/[/\\]/);
   const file = parts.pop() as string;
-  const stem = imageStem(file);
-  if (isPublicStem(stem)) return { folders: [], stem: NLVR2_STEM.exec(stem)?.[1] ?? stem.toLowerCase(), extension: '' };
   const folders = parts.filter((part) => part !== '' && part !== '.');
   return { folders, stem, extension: file.slice(stem.length).replace(/\.np[yz]/gi, '') };
 }
