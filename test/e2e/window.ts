@@ -1,4 +1,5 @@
 // Drives the real window.
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { _electron } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
@@ -10,6 +11,7 @@ import { CALL_CHANNEL } from '../../electron/channels.ts';
 import { need } from '../support/prerequisites.ts';
 import { drivePage } from './page.ts';
 
+const QUIT_WITHIN_MS = 30_000;
 const LAG_MS = Number(process.env.BOXWOOD_LAG_MS ?? 0);
 
 export function needWindow(context) {
@@ -52,6 +54,18 @@ function lagCalls(app, ms) {
   );
 }
 
+/** Clears up after a test. Quitting itself is tested in desktop.test.ts, so a window that stays is reported and killed. */
+async function closeOrKill(app, child, printed) {
+  const timer = setTimeout(() => {
+    const processes = spawnSync('ps', ['-o', 'pid,stat,wchan:20,args', '-g', `${child.pid}`], { encoding: 'utf8' });
+    console.warn(`The window did not quit, and was killed.\n${printed()}\n${processes.stdout}`);
+    // Playwright makes it the leader of a group, and waits for its streams to close.
+    for (const stream of child.stdio) stream?.destroy();
+    if (processes.status === 0) process.kill(-child.pid, 'SIGKILL');
+  }, QUIT_WITHIN_MS);
+  await app.close().finally(() => clearTimeout(timer));
+}
+
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
 export async function openWindow(context, folder, paths = [], environment = {}, remote = undefined) {
   needWindow(context);
@@ -67,7 +81,15 @@ export async function openWindow(context, folder, paths = [], environment = {}, 
   const page = await app.firstWindow();
   // Quitting during a job asks first.
   await app.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 1 })));
-  const helpers = drivePage(page, () => app.close());
+  // Electron would show such an error in a box, which nobody closes.
+  await app.evaluate(() => void process.on('uncaughtException', (error) => console.error('Uncaught:', error)));
+  const child = app.process();
+  let printed = '';
+  child.stderr.on('data', (text) => (printed += text));
+  const helpers = drivePage(page, async () => {
+    await closeOrKill(app, child, () => printed);
+    expect(printed).not.toContain('Uncaught:');
+  });
   if (LAG_MS > 0) await lagCalls(app, LAG_MS);
   if (!remote) await helpers.untilReady();
 
