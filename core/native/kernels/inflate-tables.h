@@ -83,6 +83,9 @@ struct StepTables {
   static constexpr uint32_t kTokenBits = 10, kDistanceBits = 9, kLongestMatch = 12;
   static constexpr uint32_t kOneLiteral = 64, kNoMatch = 1 << kDistanceBits, kRare = 2 * kNoMatch, kLengthShift = 11;
   static constexpr uint32_t kStepTokens = 5, kFirstSumTokens = 3;
+  // No field of a sum runs into the next.
+  static_assert(kStepTokens * kTokenBits < kOneLiteral && (kFirstSumTokens + 1) * kOneLiteral <= 256);
+  static_assert(8 * kOneLiteral <= kNoMatch && 2 * kRare <= 1 << kLengthShift && kLongestMatch << kLengthShift < 65536);
   static constexpr uint32_t kTableOfToken[kStepTokens] = {0, 1, 2, 1, 3};
   // In the bytes of both sums.
   static constexpr uint8_t kPlaceOfLiteral[kStepTokens] = {1, 2, 3, 6, 7};
