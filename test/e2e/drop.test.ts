@@ -35,7 +35,7 @@ test('a drop shows photos with no click, says what was chosen, and can be correc
 
   await drop(page, join(folder, 'torn'));
   await page.getByRole('alert').getByText('b.json').waitFor();
-  expect(await options('Preview').count()).toBe(1);
+  await expect.poll(() => options('Preview').count()).toBe(1);
   await page.getByRole('navigation', { name: 'Catalog' }).getByText('! Unread').waitFor();
   expect(await button('Export dataset').count()).toBe(0);
   await review('drop-failed');
