@@ -11,7 +11,8 @@ import { CALL_CHANNEL } from '../../electron/channels.ts';
 import { need } from '../support/prerequisites.ts';
 import { drivePage } from './page.ts';
 
-const QUIT_WITHIN_MS = 30_000;
+/** Generous for a busy machine, and within the time that a test's hook may take. */
+const QUIT_WITHIN_MS = 120_000;
 const LAG_MS = Number(process.env.BOXWOOD_LAG_MS ?? 0);
 
 export function needWindow(context) {
@@ -54,16 +55,18 @@ function lagCalls(app, ms) {
   );
 }
 
-/** Clears up after a test. Quitting itself is tested in desktop.test.ts, so a window that stays is reported and killed. */
+/** A window that does not quit fails its test, with what it was doing, and is killed. */
 async function closeOrKill(app, child, printed) {
+  let stuck;
   const timer = setTimeout(() => {
     const processes = spawnSync('ps', ['-o', 'pid,stat,wchan:20,args', '-g', `${child.pid}`], { encoding: 'utf8' });
-    console.warn(`The window did not quit, and was killed.\n${printed()}\n${processes.stdout}`);
+    stuck = new Error(`The window did not quit, and was killed.\n${printed()}\n${processes.stdout}`);
     // Playwright makes it the leader of a group, and waits for its streams to close.
     for (const stream of child.stdio) stream?.destroy();
     if (processes.status === 0) process.kill(-child.pid, 'SIGKILL');
   }, QUIT_WITHIN_MS);
   await app.close().finally(() => clearTimeout(timer));
+  if (stuck) throw stuck;
 }
 
 /** Opens the window with its catalog and outputs in `folder`. It closes when the test ends. */
