@@ -64,14 +64,13 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
 
   // Files of one extension in one folder are taken to be alike, so that few are opened and no damaged one is passed over.
   const siblings = new Map<string, string>();
-  const files: (Partial<SourceFile> & { path: string; family?: string; isSound?: boolean })[] = [];
+  const files: (Partial<SourceFile> & { path: string; isSound?: boolean })[] = [];
 
-  const addFile = (file: string, isAmongPairs: boolean, folder = dirname(file), name = basename(file)): void => {
-    const named = formatByName(name);
-    if (named === 'photo') return void found.photos.add(folder);
+  const addFile = (file: string, isAmongPairs: boolean): void => {
+    const named = formatByName(file);
+    if (named === 'photo') return void found.photos.add(dirname(file));
     if (named === 'npy' && isAmongPairs) return void files.push({ format: named, path: file });
-    const family = `${folder}/*${extname(name)}`;
-    const known = siblings.get(family);
+    const known = siblings.get(familyOf(file));
     if (known && known !== setFormat.name) return void files.push({ format: known, path: file });
     const candidate = looks-- > 0 ? candidateAt(file) : undefined;
     const format = named
@@ -79,9 +78,9 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
       : candidate && FEATURE_FORMATS.find((one) => one.matches?.(candidate))?.name;
     if (format === 'npy' && !isAmongPairs)
       found.refusal ??= new BoxwoodError('missing-field', NO_BOXES, { path: file });
-    else files.push({ format, path: file, family, isSound: !format && (!candidate || candidate.holds() === 'other') });
+    else files.push({ format, path: file, isSound: !format && (!candidate || candidate.holds() === 'other') });
     if (extname(file) && (format === setFormat.name || format === dictFormat.name || (format === 'npz' && !known)))
-      siblings.set(family, format);
+      siblings.set(familyOf(file), format);
     if (!format && candidate && dialectOfFile(file)?.layout === 'labels')
       found.refusal ??= new BoxwoodError('missing-field', NO_FEATURES, { path: file });
   };
@@ -106,7 +105,7 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
       const isLink = entry.isSymbolicLink();
       if (entry.isFile() || (isLink && (formatByName(child) ?? isFile(child)))) {
         const isMate = infos && INFO_SUFFIX.test(entry.name) && infos.has(entry.name.replace(INFO_SUFFIX, ''));
-        if (!isMate) addFile(child, Boolean(infos), folder, entry.name);
+        if (!isMate) addFile(child, Boolean(infos));
       } else if (
         depth > 0 &&
         (entry.isDirectory() || (isLink && isFolder(child))) &&
@@ -121,11 +120,15 @@ export function discover(path: string, limits: SearchLimits = FULL_SEARCH): Disc
   else if (basename(path) === LMDB_DATA_FILE) addFolder(dirname(path), 0);
   else if (INFO_SUFFIX.test(path)) addFile(path.replace(INFO_SUFFIX, ''), true);
   else addFile(path, formatByName(path) === 'npy' && isFile(infoPathOf(path)));
-  for (const { path: file, format: told, family = '', isSound } of files) {
-    const format = told ?? siblings.get(family);
+  for (const { path: file, format: told, isSound } of files) {
+    const format = told ?? siblings.get(familyOf(file));
     if (format && !(isSound && format === setFormat.name)) found.files.push({ format, path: file });
   }
   return { ...found, files: withoutCopies(found.files) };
+}
+
+function familyOf(path: string): string {
+  return `${dirname(path)}/*${extname(path)}`;
 }
 
 function candidateAt(path: string): Candidate {
