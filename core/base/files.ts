@@ -1,13 +1,13 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
-import { existsSync, realpathSync, renameSync, rmSync, statfsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { noteConsulted } from './consulted.ts';
 import { at, BoxwoodError } from './errors.ts';
+import { fileSystemOf } from './file-systems.ts';
 import { someOf } from './wording.ts';
 
 /** ERR_INVALID_ARG_VALUE is Node's answer to a path with a NUL in it. */
 const NO_SUCH_PATH = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
-const NFS_TYPE = 0x6969;
 /** Processes may share it, since whatever has this name is on its way out. */
 const REMOVED_NAME = '.boxwood-removed';
 
@@ -94,7 +94,7 @@ function removeFilesOnNfs(path: string, outside: string): void {
   };
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (!stats || statfsSync(dirname(path)).type !== NFS_TYPE) return;
+    if (!stats || fileSystemOf(dirname(path)) !== 'nfs') return;
     try {
       moveOut(path, stats.isDirectory());
     } finally {

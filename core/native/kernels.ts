@@ -78,6 +78,11 @@ export interface Kernels {
   tryLock(descriptor: number): boolean;
   /** On Linux, frees the page cache of a stretch of a file, as far as the disk has it. */
   dropFromCache(descriptor: number, start: number, length: number): void;
+  /**
+   * Asks Linux for pages of this size behind `bytes`, whose content is lost. Returns where the first starts, or undefined
+   * if it was not granted.
+   */
+  useLargePages(bytes: Uint8Array, pageBytes: number): number | undefined;
   /** Makes all the moves, even if this process is killed among them, or makes none and returns the error's number. */
   moveTogether(moves: Move[]): number;
   /** On Linux, has this process killed when its parent is, so that a killed launcher leaves no engine behind. */

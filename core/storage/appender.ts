@@ -2,6 +2,7 @@
 import { closeSync, fdatasync, openSync, writeSync } from 'node:fs';
 import { at, toBoxwoodError } from '../base/errors.ts';
 import { kernels } from '../native/kernels.ts';
+import { DirectWriter } from './direct-writer.ts';
 
 /** Large enough for the page cache's large pages, and small enough to stay in the processor's cache. */
 const CHUNK_BYTES = 512 << 10;
@@ -15,9 +16,17 @@ export class Appender {
    * else. In a virtual machine, pages that have lain unused can take three times as long to write.
    */
   dropsSynced = false;
+  /**
+   * Whether a file that outgrows its first sync goes on through a `DirectWriter`. That pays where other threads need the
+   * processors, and this one often waits for them. Until `finish`, the file can then have gaps.
+   */
+  writesDirectly = false;
   readonly #path: string;
   readonly #file: number;
-  readonly #chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  readonly #ordinaryChunk: Buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  #chunk = this.#ordinaryChunk;
+  #direct: DirectWriter | undefined;
+  /** Including direct writes that are under way. */
   #written = 0;
   #filled = 0;
   #writtenAtSync = 0;
@@ -36,11 +45,11 @@ export class Appender {
   /** Copies the bytes. */
   append(bytes: Uint8Array): void {
     for (let done = 0; done < bytes.length;) {
-      const part = bytes.subarray(done, done + CHUNK_BYTES - this.#filled);
+      const part = bytes.subarray(done, done + this.#chunk.length - this.#filled);
       this.#chunk.set(part, this.#filled);
       done += part.length;
       this.#filled += part.length;
-      if (this.#filled === CHUNK_BYTES) this.#flush();
+      if (this.#filled === this.#chunk.length) this.#flush();
     }
   }
 
@@ -56,6 +65,7 @@ export class Appender {
 
   /** Writes what is left, and then `head` over the start of the file. The caller must still sync. */
   async finish(head: Uint8Array): Promise<void> {
+    await this.#direct?.settled();
     this.#write(this.#chunk.subarray(0, this.#filled), this.#written);
     this.#write(head, 0);
     await this.#syncing;
@@ -63,16 +73,33 @@ export class Appender {
   }
 
   async close(): Promise<void> {
-    await this.#syncing;
-    at({ path: this.#path }, () => closeSync(this.#file));
+    try {
+      await this.#direct?.close();
+    } finally {
+      await this.#syncing;
+      at({ path: this.#path }, () => closeSync(this.#file));
+    }
   }
 
   #flush(): void {
     if (this.#failure) throw this.#failure;
-    this.#write(this.#chunk, this.#written);
+    const [chunk, start] = [this.#chunk, this.#written];
+    if (chunk === this.#ordinaryChunk) this.#write(chunk, start);
+    else this.#direct?.write(chunk, start, () => this.#writeAgain(chunk, start));
     this.#written = this.size;
     this.#filled = 0;
+    if (this.writesDirectly && this.#written === SYNC_EVERY_BYTES) this.#direct = DirectWriter.open(this.#path);
+    this.#chunk = this.#direct?.takeChunk(this.#written) ?? this.#ordinaryChunk;
     if (this.#written % SYNC_EVERY_BYTES === 0) this.startSync();
+  }
+
+  /** An ordinary write either succeeds where the direct one did not, or gives the true cause. */
+  #writeAgain(chunk: Buffer, start: number): void {
+    try {
+      this.#write(chunk, start);
+    } catch (error) {
+      this.#failure ??= toBoxwoodError(error);
+    }
   }
 
   #sync(): Promise<void> {

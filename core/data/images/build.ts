@@ -8,8 +8,6 @@ import { histogramOf, type Histogram } from '../../base/histogram.ts';
 import { release } from '../../base/release.ts';
 import { counted, someOf } from '../../base/wording.ts';
 import type { ConvertedImage } from '../../native/kernels.ts';
-import { attachOutput } from '../datasets/attachments.ts';
-import { attachedKeys } from './attached-keys.ts';
 import { convertImages, type ConvertSettings } from './convert.ts';
 import { sharedDetector } from './detector-file.ts';
 import { distinctKeys, pairId, type NamedKey } from './distinct-keys.ts';
@@ -64,7 +62,11 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
   }
   const alreadyCut = variants.filter(({ rule }) => sameRule(rule, variant.rule)).map(({ folder }) => folder);
   const settings: ConvertSettings = { variant, keepOrder, alreadyCut, naming: await readNaming(options, context) };
-  const attached = files.length === 1 && variants.length === 1 ? await attachedKeys(variants[0].folder) : undefined;
+  // The code for datasets is loaded only for a source that can be attached to one.
+  const isOneVariant = files.length === 1 && variants.length === 1;
+  const attached = isOneVariant
+    ? await (await import('./attached-keys.ts')).attachedKeys(variants[0].folder)
+    : undefined;
   const photoNames = new Map<string, string>();
   const output = {
     out,
@@ -93,6 +95,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       badItems.report(new BoxwoodError('not-found', 'it is a link to a file that does not exist', { path }));
     }
     const { path } = await writeVariant(output, context, async (writer) => {
+      writer.writeDirectly();
       await closing(new NativeConverter(settings, threads), async (shortcut) => {
         const scan = { files, stage: 'Converting', badItems, threads, shortcut };
         for await (const image of scanImages(convertImages, settings, scan, context)) {
@@ -124,8 +127,10 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     return write(tally, renames);
   });
 
-  if (attached)
+  if (attached) {
+    const { attachOutput } = await import('../datasets/attachments.ts');
     await attachOutput(attached.samples.dataset, { ...attached.attachment, path, keys: photoNames }, context);
+  }
 
   const otherLinks = dangling.filter((link) => !mayHoldFeatures(link));
   const notices = [

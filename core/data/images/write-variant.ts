@@ -34,6 +34,8 @@ export interface VariantOutput {
 export interface VariantWriter {
   /** The LMDB's file, while it is being written. */
   dataFile: string;
+  /** Call it first, and only if nothing reads `dataFile`. See `Appender.writesDirectly`. */
+  writeDirectly(): void;
   /** A bad or repeated key throws and leaves the writer usable. Returns the value's offset in `dataFile`, if known. */
   add(key: string, value: Uint8Array, nbb: number): number | undefined;
   /** Writes boxwood.json now rather than last. That reads samples of the sources, while other threads may work on. */
@@ -96,6 +98,7 @@ export async function writeVariant(
             counts.set(keys.add(key), nbb);
             return offset;
           },
+          writeDirectly: () => lmdb.writeDirectly(),
           describe,
           keepUp: () => lmdb.keepUp(),
           setNames: (names) => names && writeSourceNames(folder.path, names),

@@ -2,12 +2,15 @@
 #include <fcntl.h>
 #include <napi.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <string>
 #include <vector>
+
+#include "bytes.h"
 
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -31,6 +34,23 @@ void DropFromCache([[maybe_unused]] const Napi::CallbackInfo& info) {
   const auto number = [&](int index) { return info[index].As<Napi::Number>().Int64Value(); };
   posix_fadvise(number(0), number(1), number(2), POSIX_FADV_DONTNEED);
 #endif
+}
+
+Napi::Value UseLargePages(const Napi::CallbackInfo& info) {
+#ifdef __linux__
+  const auto bytes = BytesOf(info[0]);
+  const size_t large = info[1].As<Napi::Number>().Uint32Value(), small = getpagesize();
+  const size_t skipped = -reinterpret_cast<uintptr_t>(bytes.data()) % large;
+  if (skipped + large > bytes.size()) return info.Env().Undefined();
+  uint8_t* const first = &bytes[skipped];
+  madvise(first, (bytes.size() - skipped) / large * large, MADV_HUGEPAGE);
+  // The advice is accepted even where it is not followed. Only a large page arrives whole when its start is touched.
+  madvise(first, large, MADV_DONTNEED);
+  *static_cast<volatile uint8_t*>(first) = 0;
+  unsigned char state = 0;
+  if (mincore(first + large - small, small, &state) == 0 && state & 1) return Napi::Number::New(info.Env(), skipped);
+#endif
+  return info.Env().Undefined();
 }
 
 bool Swap(const char* first, const char* second) {
@@ -116,6 +136,7 @@ void SendNativeErrorsTo(const Napi::CallbackInfo& info) {
 void ExportSystem(Napi::Env env, Napi::Object exports) {
   exports["tryLock"] = Napi::Function::New(env, TryLock);
   exports["dropFromCache"] = Napi::Function::New(env, DropFromCache);
+  exports["useLargePages"] = Napi::Function::New(env, UseLargePages);
   exports["moveTogether"] = Napi::Function::New(env, MoveTogether);
   exports["dieWithParent"] = Napi::Function::New(env, DieWithParent);
   exports["sendNativeErrorsTo"] = Napi::Function::New(env, SendNativeErrorsTo);

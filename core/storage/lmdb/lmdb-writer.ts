@@ -164,6 +164,11 @@ class LmdbWriter {
     this.#file.dropsSynced = true;
   }
 
+  /** See `Appender.writesDirectly`. */
+  writeDirectly(): void {
+    this.#file.writesDirectly = true;
+  }
+
   /** See `Appender.startSync`. */
   startSync(): void {
     this.#file.startSync();
