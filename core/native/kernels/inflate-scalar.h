@@ -55,7 +55,7 @@ class ScalarDecoder : public Target {
   static_assert(kStepTokens - 1 + StepTables::kLongestMatch <= kStepBytes);
   // One lane for each stage of a step: the load, the tokens and the end.
   static constexpr uint32_t kLanes = kStepTokens + 2;
-  static constexpr uint32_t kRound = 8, kMostSteps = 4096, kLongestCatchUp = 256;
+  static constexpr uint32_t kRound = 16, kMostSteps = 4096, kLongestCatchUp = 256;
   // A round that starts before the edge stays within the slack, and so does the step that is under way after it, since
   // none takes more than eleven bytes.
   static constexpr uint32_t kOverrunBits = 8 << 10, kSlackBytes = 11 * (kRound + 1) + 16;
