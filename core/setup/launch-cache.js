@@ -121,6 +121,10 @@ export function launchCommand({ node, snapshot, bundle, compileCache, addons }, 
       ORT_DISABLE_TELEMETRY: '1',
       // Node's fetch otherwise ignores HTTPS_PROXY, which npm and conda obey.
       NODE_USE_ENV_PROXY: process.env.NODE_USE_ENV_PROXY ?? '1',
+      // By default glibc maps and unmaps each large block, such as a record or the snapshot. The page faults then cost more
+      // than the copy.
+      MALLOC_MMAP_THRESHOLD_: String(16 << 20),
+      MALLOC_TRIM_THRESHOLD_: String(128 << 20),
       // sharp decodes on libuv's threads, of which the whole process has 4 unless it is told otherwise at its start.
       UV_THREADPOOL_SIZE: process.env.UV_THREADPOOL_SIZE ?? String(Math.max(4, availableParallelism())),
     },

@@ -1,9 +1,5 @@
 #include <napi.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "simd.h"
 
 namespace boxwood {
@@ -15,12 +11,6 @@ void ExportImageConverter(Napi::Env env, Napi::Object exports);
 void ExportSystem(Napi::Env env, Napi::Object exports);
 
 static Napi::Object Init(Napi::Env env, Napi::Object exports) {
-#ifdef __GLIBC__
-  // Records are a few hundred kB. By default glibc maps and unmaps each one, and the page faults cost more than the
-  // copy.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
-#endif
   const char* const level_names[] = {"plain", "avx2", "avx512", "neon"};
   exports["simd"] = level_names[static_cast<int>(SimdLevel())];
   ExportDeflate(env, exports);
