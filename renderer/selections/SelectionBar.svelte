@@ -7,7 +7,7 @@
   import Menu from '../shared/Menu.svelte';
   import { query } from '../state/bridge.ts';
   import { offerCommands, type Command } from '../state/commands.svelte.ts';
-  import { inTurn } from '../state/in-turn.ts';
+  import { inTurn, withSelection } from '../state/in-turn.ts';
   import { navigation } from '../state/navigation.svelte.ts';
   import { workbench } from '../state/workbench.svelte.ts';
   import { chosenRecords, chosenSamples, nounOf } from './chosen.ts';
@@ -69,7 +69,7 @@
   const canSubset = $derived(scope !== undefined || chosenRecords(item, []).subset !== undefined);
   const keeps = $derived(tally.value?.isLeftOut);
   const buttons = $derived([
-    command('tag', 'Tag…', () => (tagging = inTurn(choose)), 'T'),
+    command('tag', 'Tag…', () => (tagging = withSelection(choose)), 'T'),
     ...(canSubset ? [action('leave-out', keeps ? 'Keep in exports' : 'Leave out of exports', leaveOut, 'X')] : []),
   ]);
   const isInSamples = $derived(
@@ -99,7 +99,7 @@
   ]);
 
   function action(id: string, title: string, act: (chosen: Chosen) => unknown, shortcut?: string): Command {
-    return command(id, title, async () => act(await inTurn(choose)), shortcut);
+    return command(id, title, async () => act(await withSelection(choose)), shortcut);
   }
 
   function command(id: string, title: string, run: () => unknown, shortcut?: string): Command {

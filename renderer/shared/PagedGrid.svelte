@@ -1,6 +1,7 @@
 <!-- @component A virtual grid or list over a pager, with its empty, loading and error states. -->
 <script lang="ts" generics="Item">
   import { untrack, type Snippet } from 'svelte';
+  import { beforeSelectionIsRead } from '../state/in-turn.ts';
   import ErrorNote from './ErrorNote.svelte';
   import Loading from './Loading.svelte';
   import type { Pager } from './pager.svelte.ts';
@@ -60,6 +61,7 @@
     const item = awaited && index !== undefined ? pager.at(index) : undefined;
     if (item) [selected, awaited] = [item, false];
   });
+  $effect(() => beforeSelectionIsRead(() => (awaited && index !== undefined ? catchUp(index) : undefined)));
   $effect(() => {
     if (listName !== shownList) [shownList, index, awaited, scrolled] = [listName, undefined, false, 0];
   });
@@ -78,6 +80,11 @@
     return item !== undefined && holds(item);
   }
 
+  async function catchUp(position: number): Promise<void> {
+    const item = await pager.fetchAt(position);
+    if (awaited) [selected, awaited] = [item, false];
+  }
+
   function onselect(chosen: number | undefined): void {
     index = chosen;
     awaited = chosen !== undefined;
@@ -91,7 +98,7 @@
     const items =
       how === 'extend'
         ? (pager.held(first, last) ?? (await pager.slice(first, last)))
-        : [isFirstMark ? pager.at(from) : undefined, pager.at(to)].filter((item) => item !== undefined);
+        : await Promise.all((isFirstMark ? [from, to] : [to]).map((position) => pager.fetchAt(position)));
     const ids = items.map(idOf);
     const unmarks = how === 'toggle' && markedIds.has(ids[0]);
     marked = unmarks ? marked.filter((id) => id !== ids[0]) : [...new Set([...marked, ...ids])];

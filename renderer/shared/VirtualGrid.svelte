@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { on } from 'svelte/events';
-  import { inTurn } from '../state/in-turn.ts';
+  import { inTurn, withSelection } from '../state/in-turn.ts';
 
   interface Props {
     label: string;
@@ -97,12 +97,12 @@
       const rowTop = Math.floor(index / columns) * cellHeight;
       viewport.scrollTop = Math.max(rowTop + cellHeight - height, Math.min(top, rowTop)) / speed;
       return choose(index, extend ? 'extend' : undefined);
-    });
+    }, extend);
   }
 
   /** The grid may be gone by the time that a click's turn comes. */
-  function whenDue(act: () => unknown): void {
-    void inTurn(() => viewport?.isConnected && act());
+  function whenDue(act: () => unknown, readsSelection: boolean): void {
+    void (readsSelection ? withSelection : inTurn)(() => viewport?.isConnected && act());
   }
 
   function choose(index: number, how?: 'toggle' | 'extend'): void | Promise<void> {
@@ -114,7 +114,8 @@
   /** A part of a cell with `data-mark` acts as its checkbox. */
   function onclick(index: number, { shiftKey, ctrlKey, metaKey, target }: MouseEvent): void {
     const toggles = ctrlKey || metaKey || (target as Element).closest('[data-mark]');
-    whenDue(() => choose(index, shiftKey ? 'extend' : toggles ? 'toggle' : undefined));
+    const how = shiftKey ? 'extend' : toggles ? 'toggle' : undefined;
+    whenDue(() => choose(index, how), how !== undefined);
   }
 
   /** In a list that scrolls faster than its scrollbar, a turn of the wheel would skip whole screens. */
@@ -132,7 +133,7 @@
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Escape') return whenDue(() => onselect(undefined));
+    if (event.key === 'Escape') return whenDue(() => onselect(undefined), false);
     const page = Math.max(1, Math.floor(height / cellHeight)) * columns;
     const steps: Record<string, number | undefined> = {
       ArrowLeft: -1,
@@ -148,8 +149,8 @@
     if (count === 0 || event.altKey) return;
     if (by !== undefined) step(by, event.shiftKey);
     else if (event.key === ' ' && selected !== undefined)
-      whenDue(() => selected !== undefined && choose(selected, 'toggle'));
-    else if (event.key === 'Enter' && selected !== undefined) whenDue(() => onopen?.());
+      whenDue(() => selected !== undefined && choose(selected, 'toggle'), true);
+    else if (event.key === 'Enter' && selected !== undefined) whenDue(() => onopen?.(), true);
     else return;
     event.preventDefault();
   }
@@ -188,7 +189,7 @@
           aria-posinset={index + 1}
           aria-setsize={count}
           onclick={(event) => onclick(index, event)}
-          ondblclick={() => whenDue(() => onopen?.())}
+          ondblclick={() => whenDue(() => onopen?.(), true)}
         >
           {@render cell(index)}
         </div>

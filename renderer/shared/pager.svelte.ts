@@ -1,6 +1,6 @@
 import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
-import { toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
+import { BoxwoodError, toBoxwoodError, type ErrorData } from '../../core/base/errors.ts';
 import type { Page } from '../../core/tools/browsing/page.ts';
 
 const PAGE_SIZE = 48;
@@ -47,6 +47,13 @@ export class Pager<Item> {
   /** Undefined while its page loads. */
   at(index: number): Item | undefined {
     return this.#pages.get(Math.floor(index / PAGE_SIZE))?.[index % PAGE_SIZE];
+  }
+
+  /** An item whose page may not be here, and may never come, since the view can scroll on. */
+  async fetchAt(index: number): Promise<Item> {
+    const item = this.at(index) ?? (await this.slice(index, index)).at(0);
+    if (item === undefined) throw new BoxwoodError('not-found', 'That record is no longer in the list');
+    return item;
   }
 
   /** Says which items are in sight. */

@@ -3,7 +3,11 @@
 // that the next key moves to.
 import { tick } from 'svelte';
 
+/** Selects the record under a grid's cursor, if that has not happened for want of its page. */
+type CatchUp = () => Promise<void> | undefined;
+
 let last: Promise<unknown> | undefined;
+const grids = new Set<CatchUp>();
 
 /** Runs `step` at once, unless an earlier one is unfinished. A step is unfinished until its promise settles. */
 export async function inTurn<Value>(step: () => Value | Promise<Value>): Promise<Value> {
@@ -16,4 +20,21 @@ export async function inTurn<Value>(step: () => Value | Promise<Value>): Promise
   });
   last = ended;
   return outcome;
+}
+
+/**
+ * As `inTurn`, for a step that reads the selection. Keys can take a cursor to a record that has not arrived. The next
+ * move need not wait for it, but such a step must.
+ */
+export function withSelection<Value>(step: () => Value | Promise<Value>): Promise<Value> {
+  return inTurn(() => {
+    const arrivals = [...grids].flatMap((catchUp) => catchUp() ?? []);
+    return arrivals.length === 0 ? step() : Promise.all(arrivals).then(tick).then(step);
+  });
+}
+
+/** Returns the function that undoes it. */
+export function beforeSelectionIsRead(catchUp: CatchUp): () => void {
+  grids.add(catchUp);
+  return () => void grids.delete(catchUp);
 }

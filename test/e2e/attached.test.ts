@@ -170,4 +170,24 @@ test('keys that come faster than the engine answers act in their order', async (
   // Most of this range has not been loaded.
   await lagging(() => press('Shift+End', 'x', 'Escape'));
   await page.getByText('Exports will leave out 400 texts').waitFor();
+
+  // Space marks a text whose page is not here yet.
+  await page.keyboard.press('Home');
+  await region('Selection').getByText('1 text selected').waitFor();
+  await lagging(() =>
+    press(
+      'PageDown',
+      'PageDown',
+      'PageDown',
+      'PageDown',
+      'PageDown',
+      'PageDown',
+      'PageDown',
+      'Space',
+      'Home',
+      'Space',
+      'x',
+    ),
+  );
+  await page.getByText('Exports will keep 2 texts').waitFor();
 });

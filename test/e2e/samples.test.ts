@@ -136,3 +136,25 @@ test('samples are searched, filtered by their fields, sorted, saved as a view an
   await facet('Tags').getByRole('combobox').selectOption('Hide these');
   await shows("NOT has_tag('left out')");
 });
+
+test('a key acts on the sample under the cursor, though its tile has not arrived', async (context) => {
+  const folder = tempFolder();
+  const sample = (_, row) => ({ id: `${row}`, photos: [], texts: [`number ${row}`] });
+  const dataset = await makeDataset(() => Array.from({ length: 1000 }, sample), { out: join(folder, 'texts') });
+  const { page, options, region, lagging } = await openWindow(context, folder, [dataset]);
+  const pressQuickly = (...keys) =>
+    lagging(async () => {
+      for (const key of keys) await page.keyboard.press(key);
+    });
+  const leftOut = () => expect.poll(() => idsOf(dataset, "has_tag('left out')"));
+  await options('Samples').first().getByText('number 0').click();
+  await region('Selection').getByText('1 sample selected').waitFor();
+
+  // Each end of the list is dropped while the other is in sight.
+  await pressQuickly('End', 'x');
+  await leftOut().toEqual(['999']);
+  await pressQuickly('Home', 'ArrowRight', 'Shift+ArrowRight', 'x');
+  await leftOut().toEqual(['1', '2', '999']);
+  await pressQuickly('End', 'ArrowLeft', 'Enter', 'ArrowLeft', 'x');
+  await leftOut().toEqual(['1', '2', '997', '999']);
+});

@@ -10,6 +10,7 @@
   import Empty from '../../shared/Empty.svelte';
   import { query } from '../../state/bridge.ts';
   import { offerCommands } from '../../state/commands.svelte.ts';
+  import { withSelection } from '../../state/in-turn.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
   import { saveSetting, setting } from '../../state/settings.ts';
   import { offerHidingBoxes } from '../photos/boxes.svelte.ts';
@@ -53,13 +54,14 @@
   ]);
 
   function tag(): void {
-    tagging = Promise.resolve(chosenSamples(scopeAt(path), { ids: [id] }, 1));
+    tagging = withSelection(() => chosenSamples(scopeAt(path), { ids: [id] }, 1));
   }
 
   /** Its tags are asked for, since a quick X may come before the sample is shown. */
   async function leaveOut(): Promise<void> {
-    const [scope, { id: asked, tags }] = [scopeAt(path), await query('lookup sample', { path, id })];
-    await scope.tag(LEFT_OUT_TAG, { ids: [asked] }, !tags.includes(LEFT_OUT_TAG));
+    const shown = await withSelection(() => ({ path, id }));
+    const { tags } = await query('lookup sample', shown);
+    await scopeAt(shown.path).tag(LEFT_OUT_TAG, { ids: [shown.id] }, !tags.includes(LEFT_OUT_TAG));
   }
 
   function toggleBoxes(): void {

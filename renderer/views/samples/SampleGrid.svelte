@@ -9,6 +9,7 @@
   import { Pager } from '../../shared/pager.svelte.ts';
   import VirtualGrid from '../../shared/VirtualGrid.svelte';
   import { query } from '../../state/bridge.ts';
+  import { beforeSelectionIsRead } from '../../state/in-turn.ts';
   import { scopeAt } from '../../state/scope.svelte.ts';
   import LargeSample from './LargeSample.svelte';
   import SampleTile, { tileHeight } from './SampleTile.svelte';
@@ -72,10 +73,11 @@
   $effect(() => ontotal?.(pager.error ? undefined : pager.total));
   $effect(() => {
     const sample = awaited && cursor !== undefined ? pager.at(cursor) : undefined;
-    if (!sample) return;
-    if (awaited === 'select') selected = [sample.id];
-    [current, awaited] = [sample.id, undefined];
+    if (sample) arriveAt(sample);
   });
+  $effect(() =>
+    beforeSelectionIsRead(() => (awaited && cursor !== undefined ? pager.fetchAt(cursor).then(arriveAt) : undefined)),
+  );
 
   // When the selection is cleared from outside, no sample is left to inspect.
   let hadSelection = false;
@@ -86,6 +88,12 @@
 
   export function focus(): void {
     grid?.focus();
+  }
+
+  function arriveAt({ id }: SampleCard): void {
+    if (!awaited) return;
+    if (awaited === 'select') selected = [id];
+    [current, awaited] = [id, undefined];
   }
 
   function onselect(index: number | undefined, isMarking = false): void {
@@ -103,8 +111,8 @@
       selected = [...new Set([...selected, ...ids])];
       return;
     }
-    const id = pager.at(to)?.id;
-    if (id !== undefined) selected = chosen.has(id) ? selected.filter((other) => other !== id) : [...selected, id];
+    const { id } = await pager.fetchAt(to);
+    selected = chosen.has(id) ? selected.filter((other) => other !== id) : [...selected, id];
   }
 
   /** A sample that a tag has just taken out of the filter has left its place to the next one. */
