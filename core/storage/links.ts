@@ -138,6 +138,11 @@ export function makeLinks(folder: string, value: unknown, carried: readonly Link
   });
 }
 
+/** To be `carried`, for a target of which a smaller sample tells as much. */
+export function sampledLink(path: string, budget: number): Link {
+  return { path, fingerprint: fingerprintIfReadable(path, budget) };
+}
+
 /** What a file of ours holds as `links`. People edit these files. */
 export function parseLinks(stored: unknown): Link[] {
   const isText = (value: unknown): boolean => value === undefined || typeof value === 'string';

@@ -23,6 +23,9 @@ import type { FloatType } from './sources/source.ts';
 import { sameRule, variantName, type Variant } from './variants.ts';
 import { writeVariant } from './write-variant.ts';
 
+/** Enough for the start and the end of each file that is sampled. An npz ends with the checksums of all its arrays. */
+const NPZ_SAMPLED_BYTES = 4 << 20;
+
 export interface ImageBuildOptions {
   sources: string[];
   out: string;
@@ -68,11 +71,18 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
     ? await (await import('./attached-keys.ts')).attachedKeys(variants[0].folder)
     : undefined;
   const photoNames = new Map<string, string>();
+  const photoFolder = options.photos ?? photos;
+  const isNpzFolder =
+    sources.length === 1 &&
+    isFolder(sources[0]) &&
+    sources[0] !== photoFolder &&
+    files.every(({ format }) => format === 'npz');
   const output = {
     out,
     variant,
     force,
     sources,
+    sampledBytes: isNpzFolder ? NPZ_SAMPLED_BYTES : undefined,
     protect: variants.map(({ folder }) => folder),
     detector: variants.length > 0 ? sharedDetector(files.map(({ path }) => path)) : undefined,
     options: {
@@ -81,7 +91,7 @@ export async function buildImageDb(options: ImageBuildOptions, context: Context)
       annotations,
       featureType,
       encoding: context.encoding,
-      photos: options.photos ?? photos,
+      photos: photoFolder,
       samples: attached?.samples,
     },
   };

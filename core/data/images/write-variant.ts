@@ -8,6 +8,7 @@ import { isFile } from '../../base/files.ts';
 import { KeyTable, rowRange } from '../../formats/text/key-table.ts';
 import { writeOutputs, type OutputSpec } from '../../storage/atomic-output.ts';
 import { LAYOUTS } from '../../storage/layouts.ts';
+import { sampledLink } from '../../storage/links.ts';
 import { writeLmdb } from '../../storage/lmdb/lmdb-writer.ts';
 import { isLmdbFolder, LMDB_DATA_FILE } from '../../storage/lmdb/lmdb-reader.ts';
 import { writeProvenance } from '../../storage/provenance.ts';
@@ -24,6 +25,8 @@ export interface VariantOutput {
   variant: Variant;
   force: boolean;
   sources: string[];
+  /** How many bytes of each source its fingerprint reads, where fewer than usual will do. */
+  sampledBytes?: number;
   /** Further inputs that the output must not replace. */
   protect?: string[];
   /** Recorded in boxwood.json. */
@@ -71,7 +74,7 @@ export async function writeVariant(
   context: Context,
   fill: (writer: VariantWriter) => Promise<void>,
 ): Promise<{ path: string }> {
-  const { out, variant, sources, options, detector } = output;
+  const { out, variant, sources, sampledBytes, options, detector } = output;
   const outputs = [variantOutput(output)];
   const [{ path }] = outputs;
   const nbbPath = variant.rule.mode === 'threshold' ? join(out, nbbFileName(variant.rule)) : undefined;
@@ -80,8 +83,9 @@ export async function writeVariant(
   await writeOutputs(outputs, context, async ([folder, nbbFile]) => {
     let isDescribed = false;
     const describe = (): void => {
-      if (!isDescribed)
-        writeProvenance(folder.path, { kind: 'image-db', sources, options: { ...variant, ...options } });
+      if (isDescribed) return;
+      const sampled = sampledBytes ? sources.map((source) => sampledLink(source, sampledBytes)) : [];
+      writeProvenance(folder.path, { kind: 'image-db', sources, options: { ...variant, ...options } }, sampled);
       isDescribed = true;
     };
     const fillAndList: Parameters<typeof writeLmdb>[1] = (lmdb) =>

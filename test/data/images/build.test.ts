@@ -5,7 +5,9 @@ import { silentContext } from '../../../core/base/context.ts';
 import { countBoxes } from '../../../core/data/images/box-rule.ts';
 import { ImageDb } from '../../../core/data/images/image-db.ts';
 import { toFloat16, toNumbers } from '../../../core/formats/arrays/array-values.ts';
+import { encodeNpz } from '../../../core/formats/arrays/npz.ts';
 import { runOperation } from '../../../core/operations/run.ts';
+import { resolveProvenance } from '../../../core/storage/provenance.ts';
 import { failureOf } from '../../support/errors.ts';
 import { featureArrays, floats, makeImageDb, writeFeatureFolder, writeNpz } from '../../support/features.ts';
 import { snapshot, tempFolder } from '../../support/files.ts';
@@ -16,6 +18,19 @@ const NBB = 'nbb_th0.2_max100_min10.json';
 const build = (sources, out, options = {}, context = undefined) =>
   runOperation('images build', { sources: [sources].flat(), out, threads: 1, ...options }, context);
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+test('the link to a folder of npz sees one changed value in the middle of a file of the same size', async () => {
+  const [source, arrays] = [tempFolder(), featureArrays({ dim: 256 })];
+  const save = (id) => writeFileSync(join(source, `${id}.npz`), encodeNpz(Object.entries(arrays), false));
+  for (let id = 0; id < 1024; id++) save(id);
+  const { path } = await build(source, tempFolder());
+  const state = () => resolveProvenance(path).links.follow(source).state;
+  save(500);
+  expect(state()).toBe('found');
+  arrays.features.bytes[10_000] ^= 1;
+  save(500);
+  expect(state()).toBe('changed');
+});
 
 test("real features give the records of UNITER's converter", async (context) => {
   const source = realData(context, 'reference-imgdb/npz/coco_train2014');
