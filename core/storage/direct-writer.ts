@@ -39,6 +39,7 @@ export class DirectWriter {
     this.#file = file;
     this.#memory = memory;
     const chunkAt = (index: number): Buffer => memory.subarray(start + index * CHUNK_BYTES).subarray(0, CHUNK_BYTES);
+    // Chunks are taken from the end, and the first page already has its memory.
     this.#spare = Array.from({ length: CHUNKS }, (_, index) => chunkAt(index)).reverse();
   }
 

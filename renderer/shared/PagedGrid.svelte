@@ -59,9 +59,11 @@
 
   $effect(() => {
     const item = awaited && index !== undefined ? pager.at(index) : undefined;
-    if (item) [selected, awaited] = [item, false];
+    if (item) arriveAt(item);
   });
-  $effect(() => beforeSelectionIsRead(() => (awaited && index !== undefined ? catchUp(index) : undefined)));
+  $effect(() =>
+    beforeSelectionIsRead(() => (awaited && index !== undefined ? pager.fetchAt(index).then(arriveAt) : undefined)),
+  );
   $effect(() => {
     if (listName !== shownList) [shownList, index, awaited, scrolled] = [listName, undefined, false, 0];
   });
@@ -80,8 +82,7 @@
     return item !== undefined && holds(item);
   }
 
-  async function catchUp(position: number): Promise<void> {
-    const item = await pager.fetchAt(position);
+  function arriveAt(item: Item): void {
     if (awaited) [selected, awaited] = [item, false];
   }
 

@@ -174,20 +174,6 @@ test('keys that come faster than the engine answers act in their order', async (
   // Space marks a text whose page is not here yet.
   await page.keyboard.press('Home');
   await region('Selection').getByText('1 text selected').waitFor();
-  await lagging(() =>
-    press(
-      'PageDown',
-      'PageDown',
-      'PageDown',
-      'PageDown',
-      'PageDown',
-      'PageDown',
-      'PageDown',
-      'Space',
-      'Home',
-      'Space',
-      'x',
-    ),
-  );
+  await lagging(() => press(...Array(7).fill('PageDown'), 'Space', 'Home', 'Space', 'x'));
   await page.getByText('Exports will keep 2 texts').waitFor();
 });
